@@ -1,0 +1,1 @@
+"""Stacks, the engine that runs them, and the clouds they run on."""

@@ -1,0 +1,78 @@
+"""A cloud as resource types see it: JSON in, JSON out, and errors by class."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from threading import Lock
+from typing import Any, Protocol
+from urllib.parse import parse_qs, urlsplit
+
+from .errors import NotFound
+
+Json = dict[str, Any]
+
+_FINDERS = {"flavor": "compute", "image": "image"}
+
+
+class Connection(Protocol):
+    def request(self, service: str, method: str, path: str, **options: Any) -> Any: ...
+    def find(self, service: str, kind: str, name_or_id: str) -> Mapping[str, Any]: ...
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    connect: Callable[[], Connection]
+
+    def get(self, path: str, **query: Any) -> Any:
+        return self.connect().request(self.name, "GET", path, params=query)
+
+    def get_if_present(self, path: str) -> Any:
+        try:
+            return self.get(path)
+        except NotFound:
+            return None
+
+    def list(self, path: str, collection: str, **query: Any) -> Iterator[Json]:
+        """Every item of a collection, across pages."""
+        while True:
+            page = self.get(path, **query)
+            yield from page[collection]
+            links = {link["rel"]: link["href"] for link in page.get(f"{collection}_links", ())}
+            if "next" not in links:
+                return
+            query = parse_qs(urlsplit(links["next"]).query)
+
+    def post(self, path: str, body: Json) -> Any:
+        return self.connect().request(self.name, "POST", path, json=body)
+
+    def put(self, path: str, body: Json) -> Any:
+        return self.connect().request(self.name, "PUT", path, json=body)
+
+    def delete(self, path: str) -> bool:
+        """False if it was gone already."""
+        try:
+            self.connect().request(self.name, "DELETE", path)
+        except NotFound:
+            return False
+        return True
+
+
+class Cloud:
+    """Lives for one operation, so that a hundred servers look up their image once."""
+
+    def __init__(self, connect: Callable[[], Connection]) -> None:
+        self.compute = Service("compute", connect)
+        self.network = Service("network", connect)
+        self._connect = connect
+        self._found: dict[tuple[str, str], Mapping[str, Any]] = {}
+        self._finding = Lock()
+
+    def find(self, kind: str, name_or_id: str) -> Mapping[str, Any]:
+        """A flavor, image, network, subnet, port or security_group."""
+        with self._finding:
+            if (key := (kind, name_or_id)) not in self._found:
+                self._found[key] = self._connect().find(_FINDERS.get(kind, "network"), *key)
+            return self._found[key]
+
+    def id_of(self, kind: str, name_or_id: str) -> str:
+        return str(self.find(kind, name_or_id)["id"])

@@ -1,0 +1,244 @@
+"""The only way in for a change to a stack.
+
+Each function checks a request, and in one transaction puts it in the stack's inbox together
+with whatever the caller must see at once. A worker carries it out. Bad templates raise
+`TemplateError`; anything else that cannot be done raises `Refused`.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from django.db import IntegrityError, transaction
+
+from . import tasks
+from .engine import planner
+from .engine.graph import PATH_SEPARATOR, Graph
+from .engine.records import StackRecord
+from .engine.store import load_graph
+from .language.bundle import Bundle, Source
+from .models import Command, Control, Event, Project, Resource, Revision, Stack
+from .models.locking import writing
+from .resources.registry import implementation
+from .resources.scaling import ScalingPolicy
+from .status import Action, Kind, State
+
+DEFAULT_TIMEOUT_MINUTES = 60
+STACK_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,254}")
+
+
+class Refused(Exception):
+    """Nothing was changed. The message says why."""
+
+
+class PlanChanged(Refused):
+    pass
+
+
+def check_name(project: Project, name: str) -> None:
+    if not STACK_NAME.fullmatch(name):
+        raise Refused(
+            "A stack's name starts with a letter, and has up to 255 letters, digits, '_', '.' or '-'."
+        )
+    if project.stacks.filter(name=name, parent=None, deleted_at=None).exists():
+        raise Refused(f"This project already has a stack named '{name}'. Choose another name.")
+
+
+def preview_create(project: Project, name: str, source: Source) -> planner.Plan:
+    return _plan_creation(project, name, tasks.runtime().new_id(), source)
+
+
+def preview_update(stack: Stack, source: Source, *, keep_sizes: bool = False) -> planner.Plan:
+    runtime = tasks.runtime()
+    bundle = Bundle(source, runtime.limits)
+    return planner.plan(load_graph(stack, runtime), bundle, keep_sizes=keep_sizes)
+
+
+def create_stack(
+    project: Project,
+    name: str,
+    source: Source,
+    *,
+    by: str,
+    timeout_minutes: int = DEFAULT_TIMEOUT_MINUTES,
+) -> Stack:
+    runtime = tasks.runtime()
+    stack_id = runtime.new_id()
+    _plan_creation(project, name, stack_id, source)
+    try:
+        with writing():
+            stack = Stack.objects.create(
+                id=stack_id, root_id=stack_id, project=project, name=name, created_at=runtime.now()
+            )
+            Control.objects.create(root=stack)
+            with _accepting(stack, by) as desk:
+                desk.revise(source, timeout_minutes)
+                desk.accept(Kind.CREATE)
+    except IntegrityError:  # someone took the name since it was checked
+        check_name(project, name)
+        raise
+    return stack
+
+
+def update_stack(
+    stack: Stack,
+    source: Source,
+    *,
+    by: str,
+    keep_sizes: bool = False,
+    timeout_minutes: int | None = None,
+    may_destroy: Collection[str] | None = None,
+) -> None:
+    """`may_destroy` is `Plan.destroys` of the plan that was approved, if one was."""
+    if may_destroy is None:
+        preview_update(stack, source, keep_sizes=keep_sizes)
+    with _accepting(stack, by) as desk:
+        desk.refuse_while_deleting()
+        if stack.action == Action.SUSPEND and stack.state != State.FAILED:
+            raise Refused("The stack is suspended. Resume it first.")
+        if may_destroy is not None:  # planned under the lock, so that no signal slips between
+            fresh = preview_update(stack, source, keep_sizes=keep_sizes)
+            if not fresh.destroys.issubset(may_destroy):
+                raise PlanChanged("The stack has changed, and the update would now destroy more.")
+        desk.revise(source, timeout_minutes)
+        desk.accept(Kind.UPDATE, arguments={"keep_sizes": keep_sizes})
+
+
+def delete_stack(stack: Stack, *, by: str) -> None:
+    with _accepting(stack, by) as desk:
+        if not desk.is_deleting:
+            desk.accept(Kind.DELETE)
+
+
+def suspend_stack(stack: Stack, *, by: str) -> None:
+    with _accepting(stack, by) as desk:
+        desk.refuse_while_deleting()
+        if stack.action == Action.SUSPEND and stack.state != State.FAILED:
+            raise Refused("The stack is already suspended.")
+        desk.accept(Kind.SUSPEND)
+
+
+def resume_stack(stack: Stack, *, by: str) -> None:
+    with _accepting(stack, by) as desk:
+        if stack.action != Action.SUSPEND and stack.status != "RESUME_FAILED":
+            raise Refused("The stack is not suspended.")
+        desk.accept(Kind.RESUME)
+
+
+def resize_group(group: Resource, size: int, *, by: str) -> None:
+    with _accepting(group.root, by) as desk:
+        desk.refuse_while_deleting()
+        group.refresh_from_db(fields=["sizing", "deleted_at"])
+        if group.deleted_at or not group.sizing:
+            raise Refused(f"'{group.name}' is not a group.")
+        if desk.stack.action == Action.SUSPEND:
+            raise Refused("The stack is suspended. Resume it first.")
+        if not (low := group.sizing["min"]) <= size <= (high := group.sizing["max"]):
+            raise Refused(f"Give a size from {low} to {high}, or update the group's bounds.")
+        desk.accept(Kind.RESIZE, resource_id=group.id, arguments={"size": size})
+
+
+def signal_resource(policy: Resource, *, by: str) -> None:
+    """Every signal ends in one event, also one that is refused here."""
+    if not isinstance(implementation(policy.implementation), ScalingPolicy):
+        raise Refused(f"'{policy.name}' does not take signals.")
+    with _accepting(policy.root, by) as desk:
+        action = desk.stack.action
+        if action != Action.SUSPEND and not desk.is_deleting:
+            desk.accept(Kind.SIGNAL, resource_id=policy.id)
+            return
+        desk.publish(_signal_event(policy, f"Cannot signal resource during {action}"))
+    raise Refused(f"Signal resource during {action} is not supported.")
+
+
+class _Desk:
+    """Accepts one command for a root stack whose row is locked."""
+
+    def __init__(self, stack: Stack, control: Control, author: str) -> None:
+        self.stack, self._control, self._author = stack, control, author
+        self._runtime = tasks.runtime()
+
+    @property
+    def is_deleting(self) -> bool:
+        return self.stack.action == Action.DELETE and self.stack.state != State.FAILED
+
+    def refuse_while_deleting(self) -> None:
+        if self.is_deleting:
+            raise Refused(f"The stack {'has been' if self.stack.deleted_at else 'is being'} deleted.")
+
+    def revise(self, source: Source, timeout_minutes: int | None) -> None:
+        last = self._last_revision()
+        revision = Revision(
+            root=self.stack,
+            number=last["number"] + 1,
+            created_at=self._runtime.now(),
+            author=self._author,
+            timeout_minutes=timeout_minutes or last["timeout_minutes"],
+        )
+        revision.source = source
+        revision.save()
+
+    def accept(self, kind: Kind, **details: Any) -> None:
+        stack, now, last = self.stack, self._runtime.now(), self._last_revision()
+        command = Command.objects.create(
+            root=stack,
+            kind=kind,
+            revision=last["number"],
+            timeout_minutes=last["timeout_minutes"],
+            author=self._author,
+            accepted_at=now,
+            **details,
+        )
+        if kind.is_for_whole_stack:
+            stack.command, stack.action, stack.state = command.id, kind.name, State.IN_PROGRESS
+            stack.reason = f"Stack {kind.name} started"
+            stack.started_at, stack.finished_at = now, None
+            stack.save()
+            self.publish(Event.of_stack(stack, now, stack.action, stack.state, stack.reason))
+        self._control.due_at = now
+        transaction.on_commit(partial(self._runtime.wake, stack.id, None), robust=True)
+
+    def publish(self, event: Event) -> None:
+        ring = partial(self._runtime.ring, self.stack.id, self.stack.project_id)
+        self._control.publish([event], ring)
+
+    def _last_revision(self) -> dict[str, Any]:
+        revisions = self.stack.revisions.order_by("number").values("number", "timeout_minutes")
+        return dict(revisions.last() or {"number": 0, "timeout_minutes": DEFAULT_TIMEOUT_MINUTES})
+
+
+@contextmanager
+def _accepting(stack: Stack, author: str) -> Iterator[_Desk]:
+    if stack.parent_id:
+        raise Refused(f"'{stack.name}' is a nested stack. Act on the stack that holds it.")
+    with Control.locked(stack.id) as control:
+        stack.refresh_from_db()
+        yield _Desk(stack, control, author)
+
+
+def _plan_creation(project: Project, name: str, stack_id: str, source: Source) -> planner.Plan:
+    runtime = tasks.runtime()
+    check_name(project, name)
+    graph = Graph([StackRecord(stack_id, name, runtime.now())], [], project.id, runtime.public_url)
+    return planner.plan(graph, Bundle(source, runtime.limits))
+
+
+def _signal_event(policy: Resource, reason: str) -> Event:
+    names, stack = [policy.name], policy.stack
+    while stack.parent:
+        names.insert(0, Resource.objects.values_list("name", flat=True).get(id=stack.owner_id))
+        stack = stack.parent
+    return Event(
+        root_id=policy.root_id,
+        time=tasks.runtime().now(),
+        stack_id=policy.stack_id,
+        resource_id=policy.id,
+        name=policy.name,
+        path=PATH_SEPARATOR.join(names),
+        physical_id=policy.physical_id,
+        action=Action.SIGNAL,
+        state=State.COMPLETE,
+        reason=reason,
+    )

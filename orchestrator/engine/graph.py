@@ -1,0 +1,112 @@
+"""A root stack and everything nested in it, indexed for reading."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from orchestrator.resources.base import Instance
+from orchestrator.status import Action, Role
+
+from .records import ResourceRecord, StackRecord
+
+LONGEST_NAME = 255
+PATH_SEPARATOR = " > "
+
+
+class Graph:
+    def __init__(
+        self,
+        stacks: Iterable[StackRecord],
+        resources: Iterable[ResourceRecord],
+        project_id: str,
+        public_url: str,
+    ) -> None:
+        self.project_id, self.public_url = project_id, public_url
+        self.stacks = {stack.id: stack for stack in stacks}
+        self.root = next(stack for stack in self.stacks.values() if stack.parent_id is None)
+        self.resources: dict[str, ResourceRecord] = {}
+        self.last_position = 0
+        self._slots: dict[str, dict[str, list[ResourceRecord]]] = defaultdict(dict)
+        for row in resources:
+            self.add(row)
+
+    def add(self, row: ResourceRecord) -> None:
+        self.resources[row.id] = row
+        self.last_position = max(self.last_position, row.position)
+        self._slots[row.stack_id].setdefault(row.name, []).append(row)
+
+    def remove(self, row: ResourceRecord) -> None:
+        del self.resources[row.id]
+        slots = self._slots[row.stack_id]
+        slots[row.name].remove(row)
+        if not slots[row.name]:
+            del slots[row.name]
+        if nested := self.nested(row):
+            del self.stacks[nested.id]
+            self._slots.pop(nested.id, None)
+
+    def rows(self, stack: StackRecord) -> list[ResourceRecord]:
+        return [row for rows in self._slots[stack.id].values() for row in rows]
+
+    def named(self, stack_id: str, name: str) -> list[ResourceRecord]:
+        """The rows that share a name: the current one first, then in a lasting order."""
+        rows = self._slots[stack_id].get(name, ())
+        return sorted(rows, key=lambda row: (row.role != Role.CURRENT, row.id))
+
+    def current(self, stack_id: str, name: str) -> ResourceRecord:
+        return self.named(stack_id, name)[0]
+
+    def below(self, stack: StackRecord) -> Iterator[ResourceRecord]:
+        """Every row at any depth, each before the resource that holds it."""
+        for row in self.rows(stack):
+            if nested := self.nested(row):
+                yield from self.below(nested)
+            yield row
+
+    def nested(self, row: ResourceRecord) -> StackRecord | None:
+        return self.stacks.get(row.physical_id)
+
+    def owner(self, stack: StackRecord) -> ResourceRecord | None:
+        return self.resources.get(stack.owner_id)
+
+    def lineage(self, row: ResourceRecord) -> list[ResourceRecord]:
+        """The row, the resource that holds its stack, and so on up to the root."""
+        owner = self.owner(self.stacks[row.stack_id])
+        return [row, *self.lineage(owner)] if owner else [row]
+
+    def path(self, row: ResourceRecord) -> str:
+        return PATH_SEPARATOR.join(each.name for each in reversed(self.lineage(row)))
+
+    def physical_name(self, row: ResourceRecord) -> str:
+        return f"{self.stacks[row.stack_id].name}-{row.name}-{row.id[-12:]}"[-LONGEST_NAME:]
+
+    def members(self, stack: StackRecord) -> list[str]:
+        """Names in the order to keep them: a group sheds the failed first, then the oldest."""
+
+        def worth(row: ResourceRecord) -> tuple[bool, bool, int]:
+            working = row.is_standing and not row.has_failed
+            return row.role != Role.RETIRED, working, row.position
+
+        rows = (self.current(stack.id, name) for name in self._slots[stack.id])
+        wanted = (row for row in rows if row.role != Role.RETIRED or row.is_standing)
+        return [row.name for row in sorted(wanted, key=worth, reverse=True)]
+
+    def instance(self, row: ResourceRecord) -> Instance:
+        nested = self.nested(row)
+        return Instance(
+            type=row.type,
+            id=row.id,
+            physical_id=row.physical_id or None,
+            physical_name=self.physical_name(row),
+            properties=row.properties,
+            attributes=nested.outputs if nested else row.attributes,
+            public_url=self.public_url,
+            children=partial(self._working, nested) if nested else dict,
+        )
+
+    def _working(self, stack: StackRecord) -> dict[str, Instance]:
+        return {
+            row.name: self.instance(row)
+            for row in sorted(self.rows(stack), key=lambda row: row.position)
+            if row.role == Role.CURRENT and row.action != Action.INIT and not row.has_failed
+        }

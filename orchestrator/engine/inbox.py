@@ -1,0 +1,123 @@
+"""Decides, for a root stack's commands in the order they came, which run, wait or end."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from orchestrator.status import Action, Kind, Progress, State
+
+from .operation import Operation
+from .procedures import carry_out
+from .records import CommandRecord, ResourceRecord
+from .signals import Declined, Scaling, find_group, weigh
+from .workspace import Workspace
+
+
+class Inbox:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._graph, self._journal = workspace.graph, workspace.journal
+        self._open: list[CommandRecord] = []
+        self.last_id = 0
+
+    def receive(self, commands: Iterable[CommandRecord]) -> None:
+        for command in commands:
+            self._open.append(command)
+            self.last_id = command.id
+            if command.progress == Progress.RUNNING:  # another worker began it
+                self._spawn(command)
+
+    @property
+    def wants_to_supersede(self) -> bool:
+        return self._superseding() is not None
+
+    @property
+    def has_ended_any(self) -> bool:
+        """If so, a command that was waiting may now be able to run."""
+        return any(command.progress == Progress.DONE for command in self._open)
+
+    def dispatch(self) -> None:
+        """Call this with no cloud call in flight if it `wants_to_supersede`."""
+        if newest := self._superseding():
+            self._workspace.drop_routines()
+            for command in self._open[: self._open.index(newest)]:
+                if command.progress != Progress.DONE:
+                    self._supersede(command, newest)
+        earlier: list[CommandRecord] = []
+        for command in self._open:
+            if command.progress == Progress.WAITING:
+                self._consider(command, earlier)
+            if command.progress != Progress.DONE:
+                earlier.append(command)
+        self._open = earlier
+
+    def _superseding(self) -> CommandRecord | None:
+        waiting = (it for it in reversed(self._open) if it.progress == Progress.WAITING)
+        return next((command for command in waiting if command.kind.supersedes), None)
+
+    def _supersede(self, command: CommandRecord, by: CommandRecord) -> None:
+        if command.progress == Progress.WAITING and not command.kind.is_for_whole_stack:
+            self._decline(command, _busy_with(by))
+        else:
+            self._end(command, "superseded")
+
+    def _consider(self, command: CommandRecord, earlier: list[CommandRecord]) -> None:
+        if command.kind.is_for_whole_stack:
+            if not earlier:
+                self._start(command)
+            return
+        try:
+            obstacle = next((_busy_with(it) for it in earlier if it.kind.is_for_whole_stack), "")
+            if not obstacle:
+                group = find_group(self._graph, command)
+                obstacle = "the group is already scaling" if self._is_scaling(group) else ""
+            if not obstacle:
+                self._scale(command, weigh(self._graph, command, group, self._now()))
+            elif command.kind is Kind.SIGNAL:  # a person's resize waits instead
+                raise Declined(obstacle)
+        except Declined as reason:
+            self._decline(command, str(reason))
+
+    def _is_scaling(self, group: ResourceRecord) -> bool:
+        """Also true of a group inside it or around it, since the two would share members."""
+        graph = self._graph
+        running = (it for it in self._open if it.progress == Progress.RUNNING)
+        others = (graph.resources[it.arguments["group"]] for it in running if "group" in it.arguments)
+        return any(group in graph.lineage(it) or it in graph.lineage(group) for it in others)
+
+    def _scale(self, command: CommandRecord, scaling: Scaling) -> None:
+        group, change = scaling.group, f"from {scaling.before} to {scaling.after}"
+        command.arguments |= {"group": group.id, "cooldown": scaling.cooldown}
+        if command.kind is Kind.SIGNAL:
+            self._report(command, f"Applied: {change}")
+        group.sizing = {**(group.sizing or {}), "size": scaling.after}
+        self._start(command).begin(group, Action.UPDATE, f"Resizing {change}")
+
+    def _start(self, command: CommandRecord) -> Operation:
+        command.progress = Progress.RUNNING
+        command.deadline = self._now() + timedelta(minutes=command.timeout_minutes)
+        self._journal.save(command)
+        return self._spawn(command)
+
+    def _spawn(self, command: CommandRecord) -> Operation:
+        operation = Operation(self._workspace, command)
+        self._workspace.loop.spawn(carry_out(operation))
+        return operation
+
+    def _decline(self, command: CommandRecord, reason: str) -> None:
+        self._report(command, f"Declined: {reason}")
+        self._end(command, f"declined: {reason}")
+
+    def _report(self, command: CommandRecord, outcome: str) -> None:
+        row = self._graph.resources.get(command.resource_id)
+        self._journal.event(row or self._graph.root, Action.SIGNAL, State.COMPLETE, outcome)
+
+    def _end(self, command: CommandRecord, outcome: str) -> None:
+        command.progress, command.outcome = Progress.DONE, outcome
+        self._journal.save(command)
+
+    def _now(self) -> datetime:
+        return self._workspace.runtime.now()
+
+
+def _busy_with(command: CommandRecord) -> str:
+    return f"the stack is being {command.kind.past_tense}"

@@ -1,0 +1,137 @@
+"""Changes a graph and remembers what changed, until a commit takes it.
+
+Statuses, counts and events are derived here in one step, so no commit can hold one without
+the others.
+"""
+
+from orchestrator.resources.base import ResourceType
+from orchestrator.status import Action, Role, State, condition
+
+from .graph import Graph
+from .records import Batch, CommandRecord, EventRecord, ResourceRecord, StackRecord
+from .runtime import Runtime
+
+LONGEST_REASON = 1000
+
+
+class Journal:
+    def __init__(self, graph: Graph, runtime: Runtime) -> None:
+        self._graph, self._runtime = graph, runtime
+        self._batch = Batch()
+
+    def take(self) -> Batch:
+        batch, self._batch = self._batch, Batch()
+        return batch
+
+    def save(self, record: ResourceRecord | StackRecord | CommandRecord) -> None:
+        if isinstance(record, ResourceRecord):
+            self._batch.resources[record.id] = record
+        elif isinstance(record, StackRecord):
+            self._batch.stacks[record.id] = record
+        else:
+            self._batch.commands[record.id] = record
+
+    def doubt(self, row: ResourceRecord) -> None:
+        self._batch.doubts.add(row.id)
+
+    def add_resource(
+        self, stack: StackRecord, name: str, type_name: str, kind: ResourceType
+    ) -> ResourceRecord:
+        """A row that has not started. It takes the place of any others of its name."""
+        others = self._graph.named(stack.id, name)
+        position = others[0].position if others else self._graph.last_position + 1
+        role = Role.INCOMING if others and others[0].role == Role.CURRENT else Role.CURRENT
+        row = ResourceRecord(
+            self._runtime.new_id(), stack.id, name, type_name, kind.name, position, role
+        )
+        self._graph.add(row)
+        self._count(row, +1)
+        self.save(row)
+        return row
+
+    def add_stack(self, owner: ResourceRecord) -> StackRecord:
+        name = self._graph.physical_name(owner)
+        stack = StackRecord(
+            self._runtime.new_id(), name, self._runtime.now(), owner.stack_id, owner.id
+        )
+        self._graph.stacks[stack.id] = stack
+        owner.physical_id = stack.id
+        self.save(stack)
+        self.save(owner)
+        return stack
+
+    def forget(self, row: ResourceRecord) -> None:
+        """Its row stays in the database, marked deleted, for watchers and for history."""
+        self._count(row, -1)
+        for record in filter(None, (row, self._graph.nested(row))):
+            record.deleted_at = self._runtime.now()
+            self.save(record)
+        self._graph.remove(row)
+
+    def set_role(self, row: ResourceRecord, role: Role) -> None:
+        if row.role != role:
+            row.role = role
+            self.save(row)
+
+    def promote(self, row: ResourceRecord) -> None:
+        for rival in self._graph.named(row.stack_id, row.name):
+            self.set_role(rival, Role.CURRENT if rival is row else Role.RETIRED)
+
+    def set_status(self, row: ResourceRecord, action: str, state: State, reason: str = "") -> None:
+        self._count(row, -1)
+        for record in filter(None, (row, self._graph.nested(row))):
+            self._stamp(record, action, state, reason)
+        self._count(row, +1)
+        self.event(row, action, state, row.reason)
+
+    def set_reason(self, row: ResourceRecord, reason: str) -> None:
+        """Say what it is waiting for. This is no event."""
+        if row.reason != (reason := _fit(reason)):
+            for record in filter(None, (row, self._graph.nested(row))):
+                record.reason = reason
+                self.save(record)
+
+    def event(self, of: ResourceRecord | StackRecord, action: str, state: State, reason: str) -> None:
+        if isinstance(of, StackRecord):
+            about = (of.id, "", of.name, "", of.id)
+        else:
+            about = (of.stack_id, of.id, of.name, self._graph.path(of), of.physical_id)
+        now = self._runtime.now()
+        self._batch.events.append(EventRecord(now, *about, action, state, _fit(reason)))
+
+    def finish_root(self, command: CommandRecord, state: State, reason: str) -> None:
+        root, action = self._graph.root, Action[command.kind.name]
+        self._stamp(root, action, state, reason)
+        root.command = command.id
+        if action is Action.DELETE and state is State.COMPLETE:
+            root.deleted_at = root.finished_at
+        self.event(root, action, state, reason)
+
+    def _stamp(
+        self, record: ResourceRecord | StackRecord, action: str, state: State, reason: str
+    ) -> None:
+        now = self._runtime.now()
+        if state is State.IN_PROGRESS:
+            record.started_at, record.finished_at = now, None
+        else:
+            record.finished_at = now
+        record.action, record.state, record.reason = action, state, _fit(reason)
+        self.save(record)
+
+    def _count(self, row: ResourceRecord, step: int) -> None:
+        if row.is_nested:  # counting it would count its failures twice
+            return
+        heading = condition(row.action, row.state)
+        for each in self._graph.lineage(row):
+            stack = self._graph.stacks[each.stack_id]
+            stack.health[heading] = stack.health.get(heading, 0) + step
+            if not stack.health[heading]:
+                del stack.health[heading]
+            self.save(stack)
+
+
+def _fit(reason: str) -> str:
+    """One storable line of bounded length, whatever a cloud or an exception said."""
+    if len(reason) > LONGEST_REASON:
+        reason = reason[: LONGEST_REASON - 3] + "..."
+    return reason if reason.isprintable() else "".join(c if c.isprintable() else " " for c in reason)

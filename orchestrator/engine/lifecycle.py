@@ -1,0 +1,242 @@
+"""Takes one physical object through one action.
+
+Every step starts from what the row says, not from where a coroutine stood. So the same code
+starts work, resumes it after a crash, and finishes it for a command that was superseded.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+from orchestrator.cloud.errors import CloudError, TemporaryError
+from orchestrator.language.values import taint
+from orchestrator.resources.base import CloudType, Phase, Quota, Seen, Target
+from orchestrator.status import Action, Role, State
+
+from .loop import Promise, all_succeed
+from .operation import Abandoned, Failure, Operation
+from .polling import Poller
+from .quota import Amounts, Gate
+from .records import ResourceRecord, StackRecord
+
+
+class Lifecycle:
+    def __init__(self, op: Operation) -> None:
+        self.op, self._journal = op, op.journal
+        self._poller = Poller(op)
+        self._adopted: dict[str, Promise[bool]] = {}
+
+    def adopt(self, scope: StackRecord) -> None:
+        """Carry on with whatever is already under way."""
+        for row in self.op.graph.below(scope) if scope.health.get("in_progress") else ():
+            if row.is_busy and not row.is_nested:
+                self._adopted[row.id] = self.op.loop.spawn(self._finish(row, row.action))
+
+    async def settled(self, row: ResourceRecord) -> None:
+        if row.id in self._adopted:
+            await self._adopted[row.id]
+
+    async def all_settled(self) -> None:
+        await all_succeed(self._adopted.values())
+
+    async def interrupt(self, row: ResourceRecord) -> None:
+        """Stop adopted work on a row that is to be deleted."""
+        if row.action != Action.DELETE:
+            self.op.abandoned.add(row.id)
+        await self.settled(row)
+        self.op.abandoned.discard(row.id)
+
+    async def may_start(self, row: ResourceRecord) -> bool:
+        """Wait until new work could go out at once, and say whether it still should."""
+        if row.is_in_cloud:
+            await self.op.loop.vacancy()
+        return not self.op.halted
+
+    async def perform(self, row: ResourceRecord, action: Action) -> bool:
+        if action is not Action.CREATE:  # a create begins only once its quota admits it
+            self.op.begin(row, action)
+        return await self._finish(row, action)
+
+    async def is_sound(self, row: ResourceRecord) -> bool:
+        seen = await self._poller.until_idle(row, await self._poller.observe(row))
+        return seen is not None and seen.phase is not Phase.FAILED
+
+    async def _finish(self, row: ResourceRecord, action: str) -> bool:
+        op, gate = self.op, None
+        try:
+            if action == Action.CREATE and isinstance(row.type, CloudType) and row.type.quota:
+                gate = await self._pass_gate(row, row.type.quota)
+                if gate is None:
+                    return False
+            if row.action == Action.INIT:
+                op.begin(row, action)
+            await _STEPS[action](self, row)
+        except Abandoned:
+            return False
+        except Exception as error:
+            if row.action == Action.INIT:
+                op.begin(row, action)
+            op.fail(row, op.explain(row, error))
+            return False
+        finally:
+            if gate:
+                gate.leave()
+        op.complete(row)
+        return True
+
+    async def _pass_gate(self, row: ResourceRecord, quota: Quota) -> Gate | None:
+        op = self.op
+        gate = op.workspace.gates.setdefault(quota.service, Gate(op.loop))
+
+        def read_room() -> Amounts:
+            try:
+                return quota.room(op.cloud)
+            except TemporaryError:
+                raise
+            except CloudError:  # a cloud may keep its quotas to itself
+                return {}
+
+        async def attempt() -> bool:
+            return await gate.enter(
+                demand={} if row.physical_id else await op.call(row, quota.demand),
+                read_room=lambda: op.loop.call(read_room, lambda: None),
+                on_full=lambda: self._journal.set_reason(row, "Waiting for room in the quota"),
+                give_up=lambda: row.id in op.abandoned or (op.halted and not row.is_busy),
+            )
+
+        return gate if await op.patiently(row, attempt) else None
+
+    # The actions
+
+    async def _create(self, row: ResourceRecord) -> None:
+        try:
+            if not row.physical_id:
+                await self._hand_over(to=row)
+            seen = await self.op.patiently(row, partial(self._make, row))
+            if isinstance(row.type, CloudType) and row.type.synchronous:
+                seen = await self._poller.observe(row)
+            self._accept(row, await self._poller.until_idle(row, seen))
+        except Abandoned:
+            raise
+        except Exception as error:
+            raise Failure(self.op.explain(row, error) + await self._hand_back(row)) from None
+        if row.role == Role.INCOMING:
+            self._journal.promote(row)
+
+    async def _update(self, row: ResourceRecord) -> None:
+        if row.suspended:
+            await self._resume(row)
+        if row.released:
+            await self._hand_over(to=row)
+        self._accept(row, await self._drive(row, row.type.update))
+        row.unapplied = []
+
+    async def _delete(self, row: ResourceRecord) -> None:
+        if row.sent_at:
+            await self.op.patiently(row, partial(self._look_for_token, row))
+        if row.physical_id and (seen := await self._drive(row, row.type.delete)):
+            raise Failure(seen.detail)
+
+    async def _suspend(self, row: ResourceRecord) -> None:
+        row.suspended = True
+        self._journal.save(row)
+        self._accept(row, await self._drive(row, row.type.suspend))
+
+    async def _resume(self, row: ResourceRecord) -> None:
+        self._accept(row, await self._drive(row, row.type.resume))
+        row.suspended = False
+
+    # Their parts
+
+    async def _drive(self, row: ResourceRecord, act: Callable[[Target], Seen | None]) -> Seen | None:
+        """Nudge the object, wait until it is idle, and repeat until there is nothing left to do."""
+        while True:
+            seen = await self.op.patiently(row, partial(self.op.call, row, act))
+            if seen is None or seen.phase is not Phase.BUSY:
+                return seen
+            if await self._poller.until_idle(row, seen) is None:
+                return None
+
+    def _accept(self, row: ResourceRecord, seen: Seen | None) -> None:
+        if seen is None:
+            raise Failure("It no longer exists in the cloud.")
+        if seen.phase is Phase.FAILED:
+            raise Failure(seen.detail)
+        if seen.attributes is not None:
+            row.attributes = taint(dict(seen.attributes), row.properties)
+            self._journal.save(row)
+
+    async def _make(self, row: ResourceRecord) -> Seen | None:
+        def note_request(sent: bool) -> None:
+            row.sent_at = self.op.now() if sent else None
+            self._journal.save(row)
+
+        if row.sent_at:
+            await self._look_for_token(row)
+        if row.physical_id:
+            return Seen(Phase.BUSY, detail=row.reason)
+        try:
+            seen = await self.op.call(row, row.type.create, intent=lambda: note_request(True))
+        except CloudError as error:
+            note_request(error.may_have_acted)
+            raise
+        row.physical_id = seen.id
+        note_request(False)
+        return seen
+
+    async def _look_for_token(self, row: ResourceRecord) -> None:
+        """Find out whether a create request, whose answer was lost, made anything."""
+        assert isinstance(row.type, CloudType) and row.sent_at is not None
+        self._journal.doubt(row)
+        certain_from = row.sent_at + self.op.workspace.runtime.call_timeout
+        while True:
+            is_conclusive = self.op.now() >= certain_from
+            if (found := await self.op.call(row, row.type.find)) or is_conclusive:
+                break
+            await self.op.pause(row, "Checking whether an unanswered request went through")
+        row.physical_id, row.sent_at = found[0] if found else "", None
+        self._journal.save(row)
+
+    async def _hand_over(self, to: ResourceRecord) -> None:
+        """Give one row whatever the rows of its name cannot share, such as an address."""
+        if not isinstance(kind := to.type, CloudType):
+            return
+        for rival in self.op.graph.named(to.stack_id, to.name):
+            if rival is not to and rival.physical_id and rival.type is kind:
+                rival.released = True
+                self._journal.save(rival)
+                await self._drive(rival, kind.release)
+                self._clear_wait(rival)
+        if to.released:
+            self._accept(to, await self._drive(to, kind.restore))
+            to.released = False
+            self._journal.save(to)
+            self._clear_wait(to)
+
+    async def _hand_back(self, failed: ResourceRecord) -> str:
+        """Undo a hand-over to a replacement that failed. Returns what to add to its reason."""
+        old = self.op.graph.current(failed.stack_id, failed.name)
+        if old is failed or not old.released:
+            return ""
+        try:
+            await self._hand_over(to=old)
+        except Abandoned:
+            raise
+        except Exception as error:
+            cause = self.op.explain(old, error)
+            reason = f"Could not be restored after its replacement failed: {cause}"
+            self._journal.set_status(old, Action.UPDATE, State.FAILED, reason)
+            return f" Restoring the old one failed too: {cause}"
+        return ""
+
+    def _clear_wait(self, row: ResourceRecord) -> None:
+        if row.state == State.COMPLETE:
+            self._journal.set_reason(row, "")
+
+
+_STEPS = {
+    Action.CREATE.value: Lifecycle._create,
+    Action.UPDATE.value: Lifecycle._update,
+    Action.DELETE.value: Lifecycle._delete,
+    Action.SUSPEND.value: Lifecycle._suspend,
+    Action.RESUME.value: Lifecycle._resume,
+}

@@ -1,0 +1,161 @@
+"""Runs a stack's coroutines in a fixed order, on a clock and a pool that are passed in.
+
+asyncio would tie them to real time and to one running thread. These can sit idle between
+Celery tasks, be replayed from a seed, or be dropped at any await.
+"""
+
+import heapq
+from collections import deque
+from collections.abc import Callable, Coroutine, Generator, Iterable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from .runtime import Runtime
+
+T = TypeVar("T")
+Routine = Coroutine["Promise[Any]", None, Any]
+
+CALLS_AT_ONCE = 8
+"""For each root stack, so that a large one leaves threads for the others."""
+
+
+class Promise(Generic[T]):
+    __slots__ = ("done", "error", "value", "waiters")
+    value: T
+
+    def __init__(self) -> None:
+        self.done = False
+        self.error: Exception | None = None
+        self.waiters: list[Routine] = []
+
+    def __await__(self) -> Generator["Promise[T]", None, T]:
+        if not self.done:
+            yield self
+        if self.error:
+            raise self.error
+        return self.value
+
+
+@dataclass
+class Call:
+    work: Callable[[], Any]
+    at_launch: Callable[[], None]
+    promise: Promise[Any]
+
+
+class Loop:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._routines: dict[Routine, Promise[Any]] = {}
+        self._ready: deque[Routine] = deque()
+        self._timers: dict[datetime, Promise[None]] = {}
+        self._due: list[datetime] = []
+        self._vacancies: deque[Promise[None]] = deque()
+        self._queued: deque[Call] = deque()
+        self._flying: dict[Future[Any], Promise[Any]] = {}
+
+    # For coroutines:
+
+    def spawn(self, routine: Coroutine[Any, None, T]) -> Promise[T]:
+        """An exception that escapes it is a fault of the engine, and escapes `advance` too."""
+        self._routines[routine] = promise = Promise[T]()
+        self._ready.append(routine)
+        return promise
+
+    def resolve(self, promise: Promise[T], value: T) -> None:
+        promise.done, promise.value = True, value
+        self._ready.extend(promise.waiters)
+        promise.waiters.clear()
+
+    def sleep_until(self, when: datetime) -> Promise[None]:
+        if when not in self._timers:
+            self._timers[when] = Promise()
+            heapq.heappush(self._due, when)
+        return self._timers[when]
+
+    def call(self, work: Callable[[], T], at_launch: Callable[[], None]) -> Promise[T]:
+        """Run `work` on the pool. What `at_launch` records is committed before it starts."""
+        self._queued.append(call := Call(work, at_launch, Promise()))
+        return call.promise
+
+    def vacancy(self) -> Promise[None]:
+        """Kept when a new call would start soon."""
+        self._vacancies.append(promise := Promise[None]())
+        return promise
+
+    # For the runner:
+
+    @property
+    def has_calls_in_flight(self) -> bool:
+        return bool(self._flying)
+
+    @property
+    def has_work(self) -> bool:
+        """Whether there is something to do without waiting."""
+        has_room = len(self._flying) < CALLS_AT_ONCE
+        return bool(self._ready or (has_room and (self._queued or self._vacancies)))
+
+    @property
+    def next_timer(self) -> datetime | None:
+        return self._due[0] if self._due else None
+
+    def advance(self, steps: int) -> None:
+        now = self._runtime.now()
+        while self._due and self._due[0] <= now:
+            self.resolve(self._timers.pop(heapq.heappop(self._due)), None)
+        for _ in range(steps):
+            has_room = len(self._queued) + len(self._flying) < CALLS_AT_ONCE
+            if not self._ready and self._vacancies and has_room:
+                self.resolve(self._vacancies.popleft(), None)
+            if not self._ready:
+                return
+            self._step(self._ready.popleft())
+
+    def prepare_calls(self) -> list[Call]:
+        calls: list[Call] = []
+        while self._queued and len(calls) + len(self._flying) < CALLS_AT_ONCE:
+            call = self._queued.popleft()
+            try:
+                call.at_launch()
+            except Exception as error:
+                call.promise.error = error
+                self.resolve(call.promise, None)
+            else:
+                calls.append(call)
+        return calls
+
+    def launch(self, calls: Iterable[Call], wrap: Callable[[Callable[[], Any]], Any]) -> None:
+        for call in calls:
+            self._flying[self._runtime.pool.submit(partial(wrap, call.work))] = call.promise
+
+    def collect(self, seconds: float) -> None:
+        """Hand answers to their callers at once, so that they are on record if nothing else runs."""
+        self._runtime.pool.wait(self._flying, seconds)
+        for future in [future for future in self._flying if future.done()]:
+            promise = self._flying.pop(future)
+            try:
+                promise.value = future.result()
+            except Exception as error:
+                promise.error = error
+            promise.done = True
+            for routine in promise.waiters:
+                self._step(routine)
+
+    def close(self) -> None:
+        for routine in list(self._routines):
+            routine.close()
+
+    def _step(self, routine: Routine) -> None:
+        try:
+            routine.send(None).waiters.append(routine)
+        except StopIteration as stop:
+            self.resolve(self._routines.pop(routine), stop.value)
+
+
+async def all_succeed(promises: Iterable[Promise[bool]]) -> bool:
+    """Waits for every one, also after a failure."""
+    outcomes = [await promise for promise in promises]
+    return all(outcomes)

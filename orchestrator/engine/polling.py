@@ -1,0 +1,53 @@
+"""Looks at objects in the cloud, with one listing for all of a type that wait together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from orchestrator.resources.base import CloudType, Phase, Seen
+
+from .loop import Promise
+from .operation import Operation
+from .records import ResourceRecord
+
+
+@dataclass
+class _Round:
+    askers: int = 0
+    listing: Promise[Mapping[str, Seen | None]] = field(init=False)
+
+
+class Poller:
+    def __init__(self, op: Operation) -> None:
+        self._op = op
+        self._open_rounds: dict[str, _Round] = {}
+
+    async def observe(self, row: ResourceRecord) -> Seen | None:
+        async def attempt() -> Seen | None:
+            listing = await self._join_round(row)
+            # Listings skip what they cannot reach, so an absence proves nothing.
+            return listing.get(row.physical_id) or await self._op.call(row, row.type.observe)
+
+        return await self._op.patiently(row, attempt)
+
+    async def until_idle(self, row: ResourceRecord, seen: Seen | None) -> Seen | None:
+        while seen and seen.phase is Phase.BUSY:
+            await self._op.pause(row, seen.detail)
+            seen = await self.observe(row)
+        return seen
+
+    def _join_round(self, row: ResourceRecord) -> Promise[Mapping[str, Seen | None]]:
+        """A round stays open until its request goes out, so no one gets a stale answer."""
+        kind = row.type
+        assert isinstance(kind, CloudType)
+        if kind.name not in self._open_rounds:
+            new = self._open_rounds[kind.name] = _Round()
+            target = self._op.target(row)
+
+            def close() -> None:
+                del self._open_rounds[kind.name]
+
+            new.listing = self._op.loop.call(
+                lambda: kind.survey(target) if new.askers > 1 else {}, close
+            )
+        self._open_rounds[kind.name].askers += 1
+        return self._open_rounds[kind.name].listing

@@ -1,0 +1,149 @@
+"""The engine's copy of a stack's rows. Each field is a column of the model of the same name."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from orchestrator.resources.base import CloudType, Properties, ResourceType
+from orchestrator.resources.nesting import NestedType
+from orchestrator.resources.registry import implementation
+from orchestrator.status import Action, Kind, Progress, Role, State
+
+
+@dataclass(eq=False, slots=True)
+class StackRecord:
+    id: str
+    name: str
+    created_at: datetime
+    parent_id: str | None = None
+    owner_id: str = ""
+    """The resource that holds a nested stack."""
+    action: str = Action.INIT
+    state: str = State.COMPLETE
+    reason: str = ""
+    command: int = 0
+    revision: int = 0
+    file: str = ""
+    """Where its resources are defined."""
+    description: str = ""
+    parameters: dict[str, Any] = field(default_factory=dict)
+    outputs: dict[str, Any] = field(default_factory=dict)
+    health: dict[str, int] = field(default_factory=dict)
+    """How many resources, at any depth, are in each condition."""
+    started_at: datetime | None = None
+    finished_at: datetime | None = None
+    deleted_at: datetime | None = None
+
+
+@dataclass(eq=False, slots=True)
+class ResourceRecord:
+    """One physical object. A replacement is another record of the same name."""
+
+    id: str
+    stack_id: str
+    name: str
+    type_name: str
+    implementation: str
+    position: int
+    role: str = Role.CURRENT
+    action: str = Action.INIT
+    state: str = State.COMPLETE
+    reason: str = ""
+    command: int = 0
+    """The command that last acted on it."""
+    revision: int = 0
+    physical_id: str = ""
+    properties: Properties = field(default_factory=dict)
+    unapplied: list[str] = field(default_factory=list)
+    """The properties that an unfinished update may not have applied."""
+    attributes: dict[str, Any] = field(default_factory=dict)
+    uses: list[str] = field(default_factory=list)
+    former_uses: list[str] = field(default_factory=list)
+    """What it used before an update, kept until that update has cleaned up."""
+    sent_at: datetime | None = None
+    """When a create request went out whose answer is not on record."""
+    suspended: bool = False
+    released: bool = False
+    sizing: dict[str, Any] | None = None
+    cooldown_until: datetime | None = None
+    started_at: datetime | None = None
+    finished_at: datetime | None = None
+    deleted_at: datetime | None = None
+
+    @property
+    def type(self) -> ResourceType:
+        return implementation(self.implementation)
+
+    @property
+    def is_nested(self) -> bool:
+        return isinstance(self.type, NestedType)
+
+    @property
+    def is_in_cloud(self) -> bool:
+        return isinstance(self.type, CloudType)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.state == State.IN_PROGRESS
+
+    @property
+    def has_failed(self) -> bool:
+        return self.state == State.FAILED
+
+    @property
+    def was_never_finished(self) -> bool:
+        """If so, nothing can have come to depend on it."""
+        return self.action == Action.INIT or (
+            self.action == Action.CREATE and self.state != State.COMPLETE
+        )
+
+    @property
+    def is_standing(self) -> bool:
+        """Whether there is, or is about to be, something here to keep."""
+        if self.action in (Action.INIT, Action.DELETE):
+            return False
+        if self.is_nested:  # a failure inside is mended inside
+            return bool(self.physical_id)
+        return not (self.action == Action.CREATE and self.has_failed)
+
+
+@dataclass(eq=False, slots=True)
+class CommandRecord:
+    id: int
+    kind: Kind
+    revision: int
+    resource_id: str
+    arguments: dict[str, Any]
+    timeout_minutes: int
+    progress: str = Progress.WAITING
+    deadline: datetime | None = None
+    outcome: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class EventRecord:
+    time: datetime
+    stack_id: str
+    resource_id: str
+    """Empty for an event of the stack itself."""
+    name: str
+    path: str
+    physical_id: str
+    action: str
+    state: str
+    reason: str
+
+
+@dataclass
+class Batch:
+    """What one commit writes."""
+
+    stacks: dict[str, StackRecord] = field(default_factory=dict)
+    resources: dict[str, ResourceRecord] = field(default_factory=dict)
+    commands: dict[int, CommandRecord] = field(default_factory=dict)
+    events: list[EventRecord] = field(default_factory=list)
+    doubts: set[str] = field(default_factory=set)
+    """Resources whose create request may have made an object that is not on record."""
+
+    def __bool__(self) -> bool:
+        return any((self.stacks, self.resources, self.commands, self.events, self.doubts))

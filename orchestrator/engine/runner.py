@@ -1,0 +1,123 @@
+"""One turn of a worker on one root stack: read the inbox, advance, commit, call, and let go."""
+
+import logging
+import traceback
+from collections import OrderedDict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import lru_cache, partial
+from threading import Lock
+
+from django.db import InterfaceError, OperationalError
+
+from orchestrator.cloud.permit import run_with_permit
+from orchestrator.language.problems import TemplateError
+
+from .inbox import Inbox
+from .runtime import Runtime
+from .store import LeaseLost, Store, load_graph
+from .workspace import Workspace
+
+logger = logging.getLogger(__name__)
+
+TIME_SLICE = timedelta(seconds=5)
+STEPS_PER_COMMIT = 400
+INBOX_POLL_SECONDS = 0.1
+ROOTS_KEPT = 64
+
+
+@dataclass
+class _Loaded:
+    fence: int
+    workspace: Workspace
+    inbox: Inbox
+
+
+class Runner:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._kept: OrderedDict[str, _Loaded] = OrderedDict()
+        self._keeping = Lock()
+
+    def run(self, root_id: str) -> None:
+        if (store := Store.acquire(root_id, self._runtime)) is None:
+            return
+        try:
+            due_at = self._run_leased(store)
+        except LeaseLost:
+            logger.warning("Stack %s went to another worker while this one was held up.", root_id)
+        else:
+            if due_at:
+                self._runtime.wake(root_id, due_at)
+
+    def _run_leased(self, store: Store) -> datetime | None:
+        loaded = None
+        try:
+            loaded = self._recall(store) or self._load(store)
+            due_at = self._work(store, loaded.workspace, loaded.inbox)
+            # Kept first: the next turn may begin, on another thread, the moment we let go.
+            last_command, kept, loaded = loaded.inbox.last_id, loaded, None
+            self._keep(store, kept)
+            return store.release(due_at, last_command)
+        except (LeaseLost, OperationalError, InterfaceError):
+            raise  # the lease runs out, and the sweep brings a worker back
+        except Exception as error:
+            # An exception's message may quote a secret, so only a template's fault is repeated.
+            cause = str(error) if isinstance(error, TemplateError) else type(error).__name__
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            logger.error("Stack %s stopped on %s\n%s", store.root.id, cause, frames)
+            store.abort(f"Hearth could not go on: {cause}. The worker's log has the details.")
+            return None
+        finally:
+            if loaded:
+                loaded.workspace.drop_routines()
+
+    def _work(self, store: Store, workspace: Workspace, inbox: Inbox) -> datetime | None:
+        """Returns when there will next be something to do."""
+        runtime = self._runtime
+        slice_ends = runtime.now() + TIME_SLICE
+        may_call = partial(store.lease_outlasts, runtime.call_timeout)
+        renew_below = (runtime.call_timeout + runtime.lease) / 2
+        while True:
+            inbox.receive(store.commands(after=inbox.last_id))
+            is_leaving = runtime.stopping.is_set() or runtime.now() >= slice_ends
+            is_draining = inbox.wants_to_supersede and workspace.loop.has_calls_in_flight
+            calls = []
+            if not (is_leaving or is_draining):
+                inbox.dispatch()
+                workspace.loop.advance(STEPS_PER_COMMIT)
+                calls = workspace.loop.prepare_calls()
+            loop, batch = workspace.loop, workspace.journal.take()
+            if batch or not store.lease_outlasts(renew_below):
+                store.commit(batch)
+            loop.launch(calls, partial(run_with_permit, may_call))
+
+            can_go_on = loop.has_work or inbox.has_ended_any
+            if loop.has_calls_in_flight:
+                is_eager = can_go_on and not (is_leaving or is_draining)
+                loop.collect(0 if is_eager else INBOX_POLL_SECONDS)
+            elif is_leaving:
+                return runtime.now()
+            elif not can_go_on:
+                return loop.next_timer
+
+    def _load(self, store: Store) -> _Loaded:
+        graph, bundles = load_graph(store.root, self._runtime), lru_cache(maxsize=4)(store.bundle)
+        workspace = Workspace(self._runtime, graph, bundles, store.connector())
+        return _Loaded(store.fence, workspace, Inbox(workspace))
+
+    def _recall(self, store: Store) -> _Loaded | None:
+        """The root as this worker left it, if no other has held the lease since."""
+        with self._keeping:
+            loaded = self._kept.pop(store.root.id, None)
+        if loaded and loaded.fence != store.fence - 1:
+            loaded.workspace.drop_routines()
+            return None
+        return loaded
+
+    def _keep(self, store: Store, loaded: _Loaded) -> None:
+        loaded.fence = store.fence
+        with self._keeping:
+            self._kept[store.root.id] = loaded
+            if len(self._kept) > ROOTS_KEPT:
+                self._kept.popitem(last=False)[1].workspace.drop_routines()

@@ -1,0 +1,50 @@
+"""All that the engine takes from the world around it, so that a simulation can stand in."""
+
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from random import Random
+from threading import Event
+from typing import Any, Protocol
+from uuid import UUID
+
+from orchestrator.cloud.client import Connection
+from orchestrator.language.limits import Limits
+
+
+class Pool(Protocol):
+    def submit(self, work: Callable[[], Any], /) -> Future[Any]: ...
+
+    def wait(self, futures: Collection[Future[Any]], seconds: float) -> None:
+        """Return once one is done, or the time is up."""
+
+
+class ThreadPool(ThreadPoolExecutor):
+    def wait(self, futures: Collection[Future[Any]], seconds: float) -> None:
+        wait(futures, seconds, FIRST_COMPLETED)
+
+
+@dataclass
+class Runtime:
+    now: Callable[[], datetime]
+    random: Random
+    pool: Pool
+    connect: Callable[[str, Mapping[str, Any] | None], Connection]
+    """From a project's id and its cloud's settings."""
+    wake: Callable[[str, datetime | None], None]
+    """Asks a worker to run a root stack, now or later. The message may be lost or doubled."""
+    ring: Callable[[str, str], None]
+    """Tells watchers that a root stack, of a project, has changed. This may be lost too."""
+    limits: Limits
+    public_url: str
+    call_timeout: timedelta
+    stopping: Event = field(default_factory=Event)
+
+    @property
+    def lease(self) -> timedelta:
+        """Long enough to start a call, and short enough for quick recovery."""
+        return self.call_timeout * 1.4
+
+    def new_id(self) -> str:
+        return str(UUID(int=self.random.getrandbits(128), version=4))

@@ -1,0 +1,62 @@
+"""Deletes objects that a create request made after we had given up on it.
+
+A request with a lost answer can land late, so its token is looked up a few more times.
+"""
+
+import logging
+from dataclasses import replace
+from functools import partial
+
+from orchestrator.cloud.client import Cloud
+from orchestrator.cloud.errors import CloudError
+from orchestrator.models import Doubt, Resource
+from orchestrator.models.locking import writing
+from orchestrator.resources.base import CloudType
+
+from .operation import make_target
+from .records import ResourceRecord
+from .runtime import Runtime
+from .store import FIRST_AUDIT, read
+
+logger = logging.getLogger(__name__)
+
+AUDITS = 4
+SLOWDOWN = 6
+
+
+def audit_doubts(runtime: Runtime) -> None:
+    now = runtime.now()
+    for doubt in Doubt.objects.filter(due_at__lte=now):
+        unclaimed = Doubt.objects.filter(pk=doubt.pk, due_at=doubt.due_at)
+        next_due = now + FIRST_AUDIT * SLOWDOWN**doubt.audits
+        with writing():
+            if not unclaimed.update(due_at=next_due):
+                continue
+        try:
+            is_clear = _remove_strays(doubt.resource_id, runtime)
+        except CloudError as error:
+            logger.warning("Could not look for strays of %s: %s", doubt.resource_id, error.status)
+            continue
+        with writing():
+            claimed = Doubt.objects.filter(pk=doubt.pk, due_at=next_due)
+            if is_clear and doubt.audits + 1 >= AUDITS:
+                claimed.delete()
+            elif is_clear:
+                claimed.update(audits=doubt.audits + 1)
+
+
+def _remove_strays(resource_id: str, runtime: Runtime) -> bool:
+    """True if there were none."""
+    stored = Resource.objects.filter(id=resource_id)
+    root = stored.get().root
+    row = ResourceRecord(**next(read(stored, ResourceRecord)))
+    assert isinstance(row.type, CloudType)
+    if not row.deleted_at and not row.physical_id and (row.is_busy or row.sent_at):
+        return False  # the runner has yet to choose its object
+    cloud = Cloud(partial(runtime.connect, root.project_id, root.project.cloud))
+    target = make_target(row, row.name, root.id, cloud, runtime)
+    strays = [it for it in row.type.find(target) if row.deleted_at or it != row.physical_id]
+    for stray in strays:
+        logger.warning("Deleting %s, a second object for resource %s.", stray, row.id)
+        row.type.delete(replace(target, id=stray))
+    return not strays

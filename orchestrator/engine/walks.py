@@ -1,0 +1,123 @@
+"""Delete, clean-up, suspend and resume: walks along the edges that the rows have stored."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from graphlib import CycleError, TopologicalSorter
+
+from orchestrator.status import Action, Role, State
+
+from .lifecycle import Lifecycle
+from .loop import Promise, all_succeed
+from .records import ResourceRecord, StackRecord
+
+Visit = Callable[[ResourceRecord], Awaitable[bool]]
+
+
+class Walks:
+    """A failure stops only what depends on it; other branches go on."""
+
+    def __init__(self, lifecycle: Lifecycle) -> None:
+        self._lifecycle, self._op = lifecycle, lifecycle.op
+        self._graph, self._journal = self._op.graph, self._op.journal
+        self._removals: dict[str, Promise[bool]] = {}
+
+    def remove(self, row: ResourceRecord) -> Promise[bool]:
+        if row.id not in self._removals:
+            self._removals[row.id] = self._op.loop.spawn(self._remove(row))
+        return self._removals[row.id]
+
+    async def all_removed(self) -> None:
+        await all_succeed(list(self._removals.values()))
+
+    async def empty(self, stack: StackRecord) -> bool:
+        rows = self._graph.rows(stack)
+        return await self._walk(rows, self.remove, lambda row: row.uses + row.former_uses)
+
+    def needs_cleaning(self, row: ResourceRecord) -> bool:
+        return row.role == Role.RETIRED or (row.is_nested and row.is_busy)
+
+    async def clean(self, stack: StackRecord) -> bool:
+        """Delete what an update has retired, now that all its users have moved."""
+
+        async def visit(row: ResourceRecord) -> bool:
+            if row.role == Role.RETIRED:
+                return await self.remove(row)
+            if self.needs_cleaning(row) and (nested := self._graph.nested(row)):
+                return self._op.conclude(row, await self.clean(nested))
+            return True
+
+        # A row that stays still passes on the order between two that go.
+        rows = self._graph.rows(stack)
+        rows = [row for row in rows if self.needs_cleaning(row) or row.uses or row.former_uses]
+        is_clean = not any(map(self.needs_cleaning, rows))
+        if not (is_clean or await self._walk(rows, visit, lambda it: it.former_uses or it.uses)):
+            return False
+        for row in rows:
+            if row.former_uses and not row.deleted_at:
+                row.former_uses = []
+                self._journal.save(row)
+        return True
+
+    async def switch(self, stack: StackRecord, action: Action) -> bool:
+        """Suspend or resume."""
+
+        async def visit(row: ResourceRecord) -> bool:
+            await self._lifecycle.settled(row)
+            if self._op.owns(row) and not row.is_busy:
+                return row.state == State.COMPLETE
+            if not row.is_standing:
+                return True
+            if nested := self._graph.nested(row):
+                self._op.begin(row, action)
+                return self._op.conclude(row, await self.switch(nested, action))
+            return await self._lifecycle.perform(row, action)
+
+        rows, users_first = self._graph.rows(stack), action is Action.SUSPEND
+        return await self._walk(rows, visit, lambda row: row.uses, users_first=users_first)
+
+    async def _remove(self, row: ResourceRecord) -> bool:
+        await self._lifecycle.interrupt(row)
+        if row.deleted_at:
+            return True
+        if row.action == Action.INIT:
+            self._journal.forget(row)
+            return True
+        if self._op.owns(row) and row.action == Action.DELETE and row.has_failed:
+            return False
+        if nested := self._graph.nested(row):
+            self._op.begin(row, Action.DELETE)
+            return self._op.conclude(row, await self.empty(nested))
+        return await self._lifecycle.perform(row, Action.DELETE)
+
+    async def _walk(
+        self,
+        rows: Sequence[ResourceRecord],
+        visit: Visit,
+        uses: Callable[[ResourceRecord], Iterable[str]],
+        *,
+        users_first: bool = True,
+    ) -> bool:
+        async def in_turn(row: ResourceRecord, earlier: list[Promise[bool]]) -> bool:
+            return await all_succeed(earlier) and await visit(row)
+
+        by_id = {row.id: row for row in rows}
+        after: dict[str, list[str]] = {row.id: [] for row in rows}
+        for row in rows:
+            for used in dict.fromkeys(uses(row)):
+                if used in by_id:
+                    later, earlier = (used, row.id) if users_first else (row.id, used)
+                    after[later].append(earlier)
+        visits: dict[str, Promise[bool]] = {}
+        for key in _order_breaking_cycles(after):
+            waits = [visits[other] for other in after[key]]
+            visits[key] = self._op.loop.spawn(in_turn(by_id[key], waits))
+        return await all_succeed(visits.values())
+
+
+def _order_breaking_cycles(after: dict[str, list[str]]) -> list[str]:
+    """Rows from different revisions can form a cycle, and a stack must still be deletable."""
+    while True:
+        try:
+            return list(TopologicalSorter(after).static_order())
+        except CycleError as error:
+            earlier, later = error.args[1][:2]
+            after[later].remove(earlier)

@@ -1,0 +1,1 @@
+"""The template language. Pure: no Django, no network, no files on disk."""

@@ -1,0 +1,81 @@
+"""Heat's conversions between kinds of value, shared by parameters and properties."""
+
+import json
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from .problems import Unacceptable
+from .values import describe, lift
+
+_TRUTHS = {
+    **dict.fromkeys(["1", "t", "true", "on", "y", "yes"], True),
+    **dict.fromkeys(["0", "f", "false", "off", "n", "no"], False),
+}
+
+
+@dataclass(frozen=True)
+class Kind:
+    noun: str
+    advice: str
+    convert: Callable[[Any], Any]
+
+    def coerce(self, value: Any, subject: str) -> Any:
+        try:
+            return lift(self.convert, value)
+        except (TypeError, ValueError, KeyError, OverflowError, RecursionError):
+            what = f"{subject} must be {self.noun}, not {describe(value)}."
+            raise Unacceptable(what, self.advice) from None
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict | list):
+        raise TypeError
+    return str(value)
+
+
+def _number(value: Any) -> int | float:
+    text = _text(value)
+    with suppress(ValueError):
+        return int(text)
+    if not math.isfinite(number := float(text)):
+        raise ValueError
+    return number
+
+
+def _integer(value: Any) -> int:
+    if (number := _number(value)) % 1:
+        raise ValueError
+    return int(number)
+
+
+def _list(value: Any) -> list[str]:
+    if isinstance(value, list):
+        return ["" if item is None else str(item) for item in value]
+    return _text(value).split(",") if value != "" else []
+
+
+def _json(value: Any) -> Any:
+    if isinstance(value, str):
+        return json.loads(value) if value else value
+    if not isinstance(value, dict | list):
+        raise TypeError
+    return value
+
+
+TEXT = Kind("text", "Give a single value.", _text)
+NUMBER = Kind("a number", "Write it like 3 or 0.5.", _number)
+INTEGER = Kind("a whole number", "Write it like 3.", _integer)
+BOOLEAN = Kind("a boolean", "Write true or false.", lambda v: _TRUTHS[str(v).strip().lower()])
+LIST = Kind("a list", "Separate the items with commas.", _list)
+JSON = Kind("JSON", 'Write it like {"key": "value"}.', _json)
+
+PARAMETER_KINDS = {
+    "string": TEXT,
+    "number": NUMBER,
+    "boolean": BOOLEAN,
+    "comma_delimited_list": LIST,
+    "json": JSON,
+}

@@ -1,0 +1,137 @@
+"""Values that are unknown until apply, or secret.
+
+A value is JSON data in which any part may be wrapped in `Marked`.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+MASK = "******"
+SHORT_SECRET = 6
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Marked:
+    value: Any = None
+    unknown: bool = False
+    secret: bool = False
+
+    def __repr__(self) -> str:
+        return "(known after apply)" if self.unknown else MASK
+
+
+UNKNOWN = Marked(unknown=True)
+
+
+def secret(value: Any) -> Marked:
+    if is_known(value):
+        return Marked(reveal(value), secret=True)
+    return Marked(unknown=True, secret=True)
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(value, dict):
+        return {key: map_leaves(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_leaves(item, change) for item in value]
+    return change(value)
+
+
+def is_known(*values: Any) -> bool:
+    return not any(isinstance(leaf, Marked) and leaf.unknown for leaf in leaves(values))
+
+
+def is_secret(*values: Any) -> bool:
+    return any(isinstance(leaf, Marked) and leaf.secret for leaf in leaves(values))
+
+
+def reveal(value: Any) -> Any:
+    """The value with its secrets unwrapped. What is unknown stays marked."""
+    return map_leaves(
+        value, lambda leaf: leaf.value if isinstance(leaf, Marked) and not leaf.unknown else leaf
+    )
+
+
+def masked(value: Any) -> Any:
+    """Plain JSON that is safe to show."""
+    return map_leaves(value, lambda leaf: repr(leaf) if isinstance(leaf, Marked) else leaf)
+
+
+def lift(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Apply a function of plain values; the result inherits the arguments' marks."""
+    result = function(*map(reveal, arguments)) if is_known(*arguments) else UNKNOWN
+    return secret(result) if is_secret(*arguments) else result
+
+
+def opened(value: Any) -> Any:
+    """A secret list or map as a list or map of secrets, so that it can be taken apart."""
+    if isinstance(value, Marked) and isinstance(value.value, dict):
+        return {key: secret(item) for key, item in value.value.items()}
+    if isinstance(value, Marked) and isinstance(value.value, list):
+        return [secret(item) for item in value.value]
+    return value
+
+
+def select(value: Any, path: Sequence[Any], missing: Any = None) -> Any:
+    """Follow keys and indexes into a value."""
+    for key in path:
+        value = opened(value)
+        if isinstance(value, Marked):
+            return value if value.unknown else missing
+        try:
+            value = value[str(key)] if isinstance(value, dict) else value[int(key)]
+        except (LookupError, TypeError, ValueError):
+            return missing
+    return value
+
+
+def same(one: Any, other: Any) -> bool:
+    """Whether two known values are equal as JSON, where true is not 1."""
+    return json.dumps(reveal(one), sort_keys=True) == json.dumps(reveal(other), sort_keys=True)
+
+
+def describe(value: Any) -> str:
+    """A value as it may appear in a message."""
+    if isinstance(value, dict | list):
+        return "a map" if isinstance(value, dict) else "a list"
+    if isinstance(value, Marked):
+        return "a hidden value" if value.secret else repr(value)
+    shown = repr(value) if isinstance(value, str) else json.dumps(value)
+    return shown if len(shown) <= 60 else f"{shown[:57]}..."
+
+
+def scrub(text: str, source: Any) -> str:
+    """Mask the secrets of `source` in text that may quote them, such as a cloud's error."""
+    for word in _secret_words(source):
+        if len(word) < SHORT_SECRET:  # "a" would otherwise eat half of every sentence
+            text = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", MASK, text)
+        else:
+            text = text.replace(word, MASK)
+    return text
+
+
+def taint(value: Any, source: Any) -> Any:
+    """Mark as secret each text in `value` that repeats a secret of `source`."""
+    if not is_secret(source):
+        return value
+    return map_leaves(
+        value,
+        lambda leaf: secret(leaf) if isinstance(leaf, str) and scrub(leaf, source) != leaf else leaf,
+    )
+
+
+def _secret_words(source: Any) -> list[str]:
+    hidden = [leaf.value for leaf in leaves(source) if isinstance(leaf, Marked)]
+    words = {str(leaf) for leaf in leaves(hidden) if leaf not in (None, "")}
+    return sorted(words, key=len, reverse=True)

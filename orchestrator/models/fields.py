@@ -1,0 +1,77 @@
+"""A JSON column that is encrypted whenever its value holds a secret."""
+
+import json
+from base64 import urlsafe_b64encode
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from cryptography.fernet import Fernet, MultiFernet
+from django.conf import settings
+from django.db import models
+from django.utils.crypto import salted_hmac
+
+from orchestrator.language.values import Marked, reveal
+
+_FERNET_PREFIX = "gAAAA"  # no JSON text starts with it
+
+Path = list[str | int]
+
+
+class SealedJSONField(models.Field):  # type: ignore[type-arg]
+    """Secret marks survive the round trip. With `always`, the value is encrypted regardless."""
+
+    def __init__(self, *args: Any, always: bool = False, **kwargs: Any) -> None:
+        self.always = always
+        super().__init__(*args, **{**kwargs, "editable": False})
+
+    def deconstruct(self) -> Any:
+        name, path, args, kwargs = super().deconstruct()
+        del kwargs["editable"]
+        return name, path, args, kwargs | ({"always": True} if self.always else {})
+
+    def get_internal_type(self) -> str:
+        return "TextField"
+
+    def get_prep_value(self, value: Any) -> str | None:
+        if value is None:
+            return None
+        secrets = list(_secret_paths(value, []))
+        if not (secrets or self.always):
+            return json.dumps(value)
+        return _cipher().encrypt(json.dumps([reveal(value), secrets]).encode()).decode()
+
+    def from_db_value(self, text: str | None, *_: Any) -> Any:
+        if text is None:
+            return None
+        if not text.startswith(_FERNET_PREFIX):
+            return json.loads(text)
+        sealed = json.loads(_cipher().decrypt(text))
+        for path in sealed[1]:
+            *way, last = [0, *path]
+            holder = sealed
+            for key in way:
+                holder = holder[key]
+            holder[last] = Marked(holder[last], secret=True)
+        return sealed[0]
+
+    def value_to_string(self, obj: models.Model) -> str:
+        return self.get_prep_value(self.value_from_object(obj)) or ""
+
+    def to_python(self, value: Any) -> Any:
+        return self.from_db_value(value or None) if isinstance(value, str) else value
+
+
+def _secret_paths(value: Any, path: Path) -> Iterator[Path]:
+    if isinstance(value, Marked):
+        yield path
+    elif isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _secret_paths(item, [*path, key])
+
+
+@cache
+def _cipher() -> MultiFernet:
+    secrets = [settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS]
+    keys = (salted_hmac("hearth.sealed", "", it, algorithm="sha256").digest() for it in secrets)
+    return MultiFernet(Fernet(urlsafe_b64encode(key)) for key in keys)

@@ -1,0 +1,92 @@
+"""What was asked of a stack, and what happened to it."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import TYPE_CHECKING, Self
+
+from django.db import models
+from django.db.models import Q
+
+from orchestrator.language.bundle import Source
+from orchestrator.status import Progress
+
+from .fields import SealedJSONField
+
+if TYPE_CHECKING:
+    from .stacks import Stack
+
+
+class Revision(models.Model):
+    root = models.ForeignKey("Stack", models.CASCADE, related_name="revisions", db_index=False)
+    number = models.PositiveIntegerField()
+    created_at = models.DateTimeField()
+    author = models.CharField(max_length=255)
+    timeout_minutes = models.PositiveIntegerField()
+    content = SealedJSONField(always=True)  # any file may hold a password
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["root", "number"], name="revision_number"),)
+
+    def __str__(self) -> str:
+        return f"revision {self.number}"
+
+    @property
+    def source(self) -> Source:
+        return Source(**self.content)
+
+    @source.setter
+    def source(self, source: Source) -> None:
+        self.content = asdict(source)
+
+
+class Command(models.Model):
+    """A root stack's inbox."""
+
+    root = models.ForeignKey("Stack", models.CASCADE, related_name="commands")
+    kind = models.CharField(max_length=16)
+    revision = models.PositiveIntegerField()
+    resource_id = models.CharField(max_length=36, default="")
+    arguments = models.JSONField(default=dict)
+    author = models.CharField(max_length=255)
+    accepted_at = models.DateTimeField()
+    timeout_minutes = models.PositiveIntegerField()
+    progress = models.CharField(max_length=16, default=Progress.WAITING.value)
+    deadline = models.DateTimeField(null=True)
+    outcome = models.TextField(default="")
+
+    class Meta:
+        indexes = (
+            models.Index(fields=["root", "id"], condition=~Q(progress="done"), name="open_commands"),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.kind} by {self.author}"
+
+
+class Event(models.Model):
+    root = models.ForeignKey("Stack", models.CASCADE, related_name="events", db_index=False)
+    number = models.BigIntegerField()
+    time = models.DateTimeField()
+    stack_id = models.CharField(max_length=36)
+    resource_id = models.CharField(max_length=36, default="")
+    name = models.CharField(max_length=255)
+    path = models.TextField(default="")
+    physical_id = models.TextField(default="")
+    action = models.CharField(max_length=16)
+    state = models.CharField(max_length=16)
+    reason = models.TextField(default="")
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["root", "number"], name="event_number"),)
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.status}"
+
+    @property
+    def status(self) -> str:
+        return f"{self.action}_{self.state}"
+
+    @classmethod
+    def of_stack(cls, root: "Stack", time: datetime, action: str, state: str, reason: str) -> Self:
+        about = {"stack_id": root.id, "physical_id": root.id, "name": root.name}
+        return cls(root=root, time=time, action=action, state=state, reason=reason, **about)

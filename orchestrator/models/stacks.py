@@ -1,0 +1,132 @@
+"""The present state of stacks. `orchestrator.engine.records` says what the columns mean."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Self
+
+from django.db import models, transaction
+from django.db.models import Q
+
+from orchestrator.status import Action, Role, State
+
+from .fields import SealedJSONField
+from .history import Event, Revision
+from .locking import writing
+from .projects import Project
+
+
+class Tracked(models.Model):
+    """What stacks and resources have in common: the status of their last action."""
+
+    id = models.CharField(primary_key=True, max_length=36)
+    name = models.CharField(max_length=255)
+    action = models.CharField(max_length=16, default=Action.INIT.value)
+    state = models.CharField(max_length=16, default=State.COMPLETE.value)
+    reason = models.TextField(default="")
+    command = models.BigIntegerField(default=0)
+    revision = models.PositiveIntegerField(default=0)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+    deleted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def status(self) -> str:
+        return f"{self.action}_{self.state}"
+
+
+class Stack(Tracked):
+    project = models.ForeignKey(Project, models.PROTECT, related_name="stacks")
+    root = models.ForeignKey("self", models.CASCADE, related_name="+")
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
+    owner_id = models.CharField(max_length=36, default="")
+    created_at = models.DateTimeField()
+    file = models.TextField(default="")
+    description = models.TextField(default="")
+    parameters = SealedJSONField(default=dict)
+    outputs = SealedJSONField(default=dict)
+    health = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(
+                fields=["project", "name"],
+                condition=Q(parent=None, deleted_at=None),
+                name="one_live_root_per_name",
+            ),
+        )
+
+    def latest_revision(self) -> Revision:
+        return Revision.objects.filter(root_id=self.root_id).latest("number")
+
+
+class Resource(Tracked):
+    root = models.ForeignKey(Stack, models.CASCADE, related_name="+", db_index=False)
+    stack = models.ForeignKey(Stack, models.CASCADE, related_name="resources")
+    sequence = models.BigIntegerField()
+    """The root's sequence number when this row last changed."""
+    type_name = models.TextField("type")
+    implementation = models.CharField(max_length=255)
+    position = models.BigIntegerField()
+    role = models.CharField(max_length=16, default=Role.CURRENT.value)
+    physical_id = models.TextField(default="")
+    properties = SealedJSONField(default=dict)
+    unapplied = models.JSONField(default=list)
+    attributes = SealedJSONField(default=dict)
+    uses = models.JSONField(default=list)
+    former_uses = models.JSONField(default=list)
+    sent_at = models.DateTimeField(null=True)
+    suspended = models.BooleanField(default=False)
+    released = models.BooleanField(default=False)
+    sizing = models.JSONField(null=True)
+    cooldown_until = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = (models.Index(fields=["root", "sequence"]),)
+
+
+class Control(models.Model):
+    """The row that every change to a root stack locks: its lease, its schedule and its counter."""
+
+    root = models.OneToOneField(Stack, models.CASCADE, primary_key=True, related_name="control")
+    fence = models.BigIntegerField(default=0)
+    """Rises with each new holder of the lease. A commit under an older number is refused."""
+    lease_until = models.DateTimeField(null=True)
+    due_at = models.DateTimeField(null=True, db_index=True)
+    sequence = models.BigIntegerField(default=0)
+    """Numbers events and changes, so that a watcher can ask for all since a number."""
+
+    def __str__(self) -> str:
+        return self.root_id
+
+    @classmethod
+    @contextmanager
+    def locked(cls, root_id: str) -> Iterator[Self]:
+        with writing():
+            control = cls.objects.select_for_update().get(root_id=root_id)
+            yield control
+            control.save()
+
+    def publish(self, events: Sequence[Event], ring: Callable[[], None]) -> None:
+        """Give this transaction's changes a new number, and tell watchers once it commits."""
+        for number, event in enumerate(events, self.sequence + 1):
+            event.number = number
+        self.sequence += len(events) or 1
+        Event.objects.bulk_create(events)
+        transaction.on_commit(ring, robust=True)
+
+
+class Doubt(models.Model):
+    """A resource whose create request went unanswered, and may yet make a second object."""
+
+    resource = models.OneToOneField(Resource, models.CASCADE, primary_key=True, related_name="+")
+    due_at = models.DateTimeField(db_index=True)
+    audits = models.PositiveSmallIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return self.resource_id

@@ -1,0 +1,106 @@
+from typing import Any
+
+from orchestrator.language.template import Definition
+from orchestrator.language.values import UNKNOWN, is_known, lift, reveal
+
+from ..base import Instance, ResourceType
+from ..nesting import Nest
+from ..scaling import GroupKeys, Measure, PolicyKeys, ScalingGroup, ScalingPolicy
+from ..schema import Integer, List, String, unsupported
+from .instance import PAIR, Ec2Instance
+
+_PASSED_ON = ("ImageId", "KeyName", "SecurityGroups", "UserData", "NovaSchedulerHints")
+
+
+class LaunchConfiguration(ResourceType):
+    """The properties that a group gives its instances."""
+
+    name = "AWS::AutoScaling::LaunchConfiguration"
+    properties = {
+        **{name: Ec2Instance.properties[name] for name in _PASSED_ON},
+        "InstanceType": String("The flavor's name or id.", required=True),
+        **unsupported("BlockDeviceMappings InstanceId KernelId RamDiskId"),
+    }
+
+
+class AutoScalingGroup(ScalingGroup):
+    """Instances made from a launch configuration."""
+
+    name = "AWS::AutoScaling::AutoScalingGroup"
+    keys = GroupKeys("MinSize", "MaxSize", "DesiredCapacity", "Cooldown")
+    properties = {
+        "AvailabilityZones": List("As in Heat, it places nothing.", of=String(), required=True),
+        "LaunchConfigurationName": String("What members are.", required=True, in_place=True),
+        "MinSize": Integer("The fewest members.", required=True, min=0, in_place=True),
+        "MaxSize": Integer("The most members.", required=True, min=0, in_place=True),
+        "DesiredCapacity": Integer("The size after a create or update.", in_place=True),
+        "Cooldown": Integer("Seconds between one scaling and the next.", in_place=True),
+        "Tags": List("Given to every member.", of=PAIR),
+        **unsupported("HealthCheckGracePeriod HealthCheckType InstanceId"),
+        **unsupported("LoadBalancerNames VPCZoneIdentifier"),
+    }
+    attributes = {"InstanceList": "The members' addresses, separated by commas."}
+
+    def member(self, nest: Nest) -> Definition | None:
+        named = reveal(nest.me.properties["LaunchConfigurationName"])
+        # In a plan, a configuration that is still to be made is as unknown as its name here.
+        matches = [
+            used
+            for used in nest.uses
+            if isinstance(used.type, LaunchConfiguration) and used.reference == named
+        ]
+        if len(matches) != 1 and not is_known(named):
+            return None
+        where = nest.where / "properties" / "LaunchConfigurationName"
+        if not matches:
+            advice = "Write {get_resource: NAME}, with a launch configuration of this template."
+            raise where.error("bad-value", "This names no launch configuration.", advice)
+        tags = _member_tags(nest.me.properties.get("Tags", []), nest.me.reference)
+        return Definition(Ec2Instance.name, {**matches[0].properties, "Tags": tags}, where)
+
+    def read(self, me: Instance, name: str) -> Any:
+        if (members := me.children()) is None:
+            return UNKNOWN
+        addresses = [each.attribute("PublicIp") for each in members.values()]
+        joined = lift(lambda found: ",".join(filter(None, found)) or None, addresses)
+        return joined if name == "InstanceList" else None
+
+
+def _member_tags(tags: Any, group: Any) -> Any:
+    """The group's tags, plus the ones by which alarms pick out its members."""
+    if not is_known(tags):
+        return UNKNOWN
+    has_own = any(tag["Key"].startswith("metering.") for tag in reveal(tags))
+    keys = ["AutoScalingGroupName"] if has_own else ["groupname", "AutoScalingGroupName"]
+    return [*tags, *({"Key": f"metering.{key}", "Value": group} for key in keys)]
+
+
+class AwsScalingPolicy(ScalingPolicy):
+    """Resizes a group each time it is signalled. Its reference is its webhook."""
+
+    name = "AWS::AutoScaling::ScalingPolicy"
+    keys = PolicyKeys(
+        "AutoScalingGroupName",
+        "AdjustmentType",
+        "ScalingAdjustment",
+        "MinAdjustmentStep",
+        "Cooldown",
+    )
+    measures = {
+        "ChangeInCapacity": Measure.CHANGE,
+        "ExactCapacity": Measure.EXACT,
+        "PercentChangeInCapacity": Measure.PERCENT,
+    }
+    properties = {
+        "AutoScalingGroupName": String("The group.", required=True),
+        "AdjustmentType": String(
+            "How to read the adjustment.", required=True, choices=tuple(measures), in_place=True
+        ),
+        "ScalingAdjustment": Integer("The change, size or percent.", required=True, in_place=True),
+        "MinAdjustmentStep": Integer("The least change by percent.", min=0, in_place=True),
+        "Cooldown": Integer("Seconds before the group may scale again.", in_place=True),
+    }
+    attributes = {"AlarmUrl": "A secret address; a POST to it signals the policy."}
+
+    def reference(self, me: Instance) -> Any:
+        return self.webhook(me)

@@ -1,0 +1,192 @@
+"""The contract between the engine and a resource type."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from random import Random
+from typing import Any, ClassVar
+
+from orchestrator.cloud.client import Cloud
+from orchestrator.language.document import Location
+from orchestrator.language.problems import Unacceptable, suggest
+from orchestrator.language.values import reveal, scrub, select
+
+from .schema import Property, check_fields
+
+Properties = dict[str, Any]
+
+TOKEN_PREFIX = "hearth-"
+
+
+class Phase(Enum):
+    BUSY = auto()
+    READY = auto()
+    SUSPENDED = auto()
+    FAILED = auto()
+
+
+@dataclass(frozen=True)
+class Seen:
+    """An object as it was just now. One that does not exist is None instead."""
+
+    phase: Phase = Phase.READY
+    id: str = ""
+    detail: str = ""
+    """What it is busy with, or why it failed."""
+    attributes: Mapping[str, Any] | None = None
+    """None keeps the stored ones."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """What an action works on. Its values are plain: known, and with secrets unwrapped."""
+
+    cloud: Cloud
+    random: Random
+    name: str
+    """A name for the object, should the template give none."""
+    id: str
+    token: str
+    """Unique to this object. `create` stamps it on, and `find` looks for it."""
+    stack_token: str
+    """Shared by all objects of the root stack, so that one listing finds them."""
+    properties: Properties
+    changed: Collection[str]
+    attributes: Mapping[str, Any]
+
+    @staticmethod
+    def is_token(text: str) -> bool:
+        return re.fullmatch(f"{TOKEN_PREFIX}[0-9a-f-]{{36}}", text) is not None
+
+
+@dataclass(frozen=True)
+class Instance:
+    """What a template can read of a resource. Its values may be secret or, in a plan, unknown."""
+
+    type: "ResourceType"
+    id: Any
+    physical_id: Any
+    physical_name: Any
+    properties: Properties
+    attributes: Any
+    public_url: str
+    children: Callable[[], Mapping[str, "Instance"] | None] = field(default=dict)
+    """The working resources of its nested stack; None where a plan cannot tell."""
+
+    @property
+    def reference(self) -> Any:
+        return self.type.reference(self)
+
+    def attribute(self, name: str, path: Sequence[Any] = ()) -> Any:
+        return self.type.attribute(self, name, path)
+
+
+class ResourceType:
+    """A type that lives in Hearth's database alone. `CloudType` adds a cloud.
+
+    No action waits. One that leaves its object BUSY is called again once the object is idle,
+    and after any crash, so each must look first and take only the step that is still missing.
+    The exception is `create`, which the engine never repeats without looking for the token.
+    The request that makes the object must be its last.
+    """
+
+    name: ClassVar[str]
+    properties: ClassVar[Mapping[str, Property]] = {}
+    attributes: ClassVar[Mapping[str, str]] = {}
+    """Each attribute's name and meaning."""
+    unsupported_attributes: ClassVar[Collection[str]] = ()
+
+    def check(self, given: Any, where: Location) -> Properties:
+        checked = check_fields(self.properties, given, self.name, where)
+        with where.blamed():
+            try:
+                self.validate(reveal(checked))
+            except Unacceptable as fault:
+                fault.what, fault.advice = scrub(fault.what, checked), scrub(fault.advice, checked)
+                raise
+        return checked
+
+    def validate(self, properties: Properties) -> None:
+        """Raise `Unacceptable` if the properties do not go together. Some may be unknown."""
+
+    def forcing(self, properties: Properties, changed: Collection[str]) -> set[str]:
+        """The properties that call for a replacement, given the new values."""
+        fixed = {name for name, spec in self.properties.items() if not spec.in_place}
+        return fixed.intersection(changed)
+
+    def reference(self, me: Instance) -> Any:
+        return me.physical_id
+
+    def attribute_names(self, me: Instance) -> Collection[str]:
+        return self.attributes
+
+    def attribute(self, me: Instance, name: str, path: Sequence[Any]) -> Any:
+        if name in self.unsupported_attributes:
+            what = f"Hearth does not support the attribute '{name}' of {self.name}."
+            raise Unacceptable(what, "Remove it to run this template.", code="unsupported")
+        if name != "show" and name not in (names := self.attribute_names(me)):
+            what = f"{self.name} has no attribute '{name}'."
+            raise Unacceptable(what, suggest(name, names), code="unknown-attribute")
+        return select(self.read(me, name), path)
+
+    def read(self, me: Instance, name: str) -> Any:
+        """The value of an attribute that is known to exist."""
+        return select(me.attributes, [name])
+
+    def create(self, target: Target) -> Seen:
+        return Seen(id=target.name)
+
+    def observe(self, target: Target) -> Seen | None:
+        return Seen()
+
+    def update(self, target: Target) -> Seen | None:
+        return Seen()
+
+    def delete(self, target: Target) -> Seen | None:
+        return None
+
+    def suspend(self, target: Target) -> Seen | None:
+        return Seen()
+
+    def resume(self, target: Target) -> Seen | None:
+        return Seen()
+
+
+@dataclass(frozen=True)
+class Quota:
+    """For a service that accepts more parallel requests than it has room for."""
+
+    service: str
+    room: Callable[[Cloud], Mapping[str, float]]
+    demand: Callable[[Target], Mapping[str, float]]
+
+
+class CloudType(ResourceType, ABC):
+    """A type whose methods call a cloud, and so run on the thread pool."""
+
+    quota: Quota | None = None
+    synchronous: ClassVar[bool] = False
+    """Whether a new object is worth looking at straight away."""
+
+    @abstractmethod
+    def find(self, target: Target) -> list[str]:
+        """The ids of all objects that bear the target's token."""
+
+    def release(self, target: Target) -> Seen | None:
+        """Give up what a replacement needs, such as an address."""
+        return Seen()
+
+    def restore(self, target: Target) -> Seen | None:
+        """Take back what `release` gave up."""
+        return Seen()
+
+    def survey(self, target: Target) -> Mapping[str, Seen | None]:
+        """Observe by one listing, by id, the objects of this type that have the stack's token."""
+        return {}
+
+
+def may_set(properties: Properties, name: str, value: str) -> bool:
+    """Whether a property has this value, or may turn out to."""
+    return not isinstance(given := properties.get(name, ""), str) or given == value

@@ -1,0 +1,92 @@
+from collections.abc import Sequence
+from typing import Any
+
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.template import Definition, parse_definition
+from orchestrator.language.values import UNKNOWN, is_known, reveal, select
+
+from ..base import Instance
+from ..nesting import Nest, reach_inside
+from ..scaling import GroupKeys, Measure, PolicyKeys, ScalingGroup, ScalingPolicy
+from ..schema import Integer, Map, Number, String, unsupported
+
+
+class AutoScalingGroup(ScalingGroup):
+    """Copies of one resource, which policies and people can make more or fewer."""
+
+    name = "OS::Heat::AutoScalingGroup"
+    keys = GroupKeys("min_size", "max_size", "desired_capacity", "cooldown")
+    properties = {
+        "resource": Map("A member's type and properties.", required=True, in_place=True),
+        "min_size": Integer("The fewest members.", required=True, min=0, in_place=True),
+        "max_size": Integer("The most members.", required=True, min=0, in_place=True),
+        "desired_capacity": Integer("The size after a create or update.", in_place=True),
+        "cooldown": Integer("Seconds between one scaling and the next.", in_place=True),
+        **unsupported("rolling_updates"),
+    }
+    attributes = {
+        "current_size": "The number of working members.",
+        "refs": "The members' references, oldest first.",
+        "refs_map": "The members' references, by name.",
+        "outputs_list": "An attribute of each member, oldest first.",
+        "outputs": "An attribute of each member, by name.",
+    }
+
+    def member(self, nest: Nest) -> Definition | None:
+        written = nest.me.properties["resource"]
+        if not is_known(type_name := reveal(select(written, ["type"]))):
+            return None
+        where = nest.where / "properties" / "resource"
+        member = parse_definition({**written, "type": type_name}, "The group's resource", where)
+        if member.depends_on:
+            what = "A group's members cannot have 'depends_on'."
+            raise (where / "depends_on").error("bad-shape", what, "Move it to the group.")
+        return member
+
+    def attribute(self, me: Instance, name: str, path: Sequence[Any]) -> Any:
+        if name.startswith("resource."):
+            return reach_inside(me, name, path, lambda them, n: list(them.values())[int(n)])
+        if name not in ("outputs", "outputs_list"):
+            return super().attribute(me, name, path)
+        if not path:
+            what, advice = f"'{name}' needs an attribute to gather.", f"Write [group, {name}, NAME]."
+            raise Unacceptable(what, advice, code="bad-call")
+        if (members := me.children()) is None:
+            return UNKNOWN
+        gathered = {key: each.attribute(str(path[0]), path[1:]) for key, each in members.items()}
+        return gathered if name == "outputs" else list(gathered.values())
+
+    def read(self, me: Instance, name: str) -> Any:
+        if (members := me.children()) is None:
+            return UNKNOWN
+        refs = {key: each.reference for key, each in members.items()}
+        return {"current_size": len(refs), "refs": list(refs.values()), "refs_map": refs}.get(name)
+
+
+class HeatScalingPolicy(ScalingPolicy):
+    """Resizes a group each time it is signalled."""
+
+    name = "OS::Heat::ScalingPolicy"
+    keys = PolicyKeys(
+        "auto_scaling_group_id",
+        "adjustment_type",
+        "scaling_adjustment",
+        "min_adjustment_step",
+        "cooldown",
+    )
+    measures = {
+        "change_in_capacity": Measure.CHANGE,
+        "exact_capacity": Measure.EXACT,
+        "percent_change_in_capacity": Measure.PERCENT,
+    }
+    properties = {
+        "auto_scaling_group_id": String("The group.", required=True),
+        "adjustment_type": String(
+            "How to read the adjustment.", required=True, choices=tuple(measures), in_place=True
+        ),
+        "scaling_adjustment": Number("The change, size or percent.", required=True, in_place=True),
+        "min_adjustment_step": Integer("The least change by percent.", min=0, in_place=True),
+        "cooldown": Number("Seconds before the group may scale again.", in_place=True),
+    }
+    attributes = {"alarm_url": "A secret address; a POST to it signals the policy."}
+    unsupported_attributes = ("signal_url",)

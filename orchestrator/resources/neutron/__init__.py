@@ -1,0 +1,5 @@
+"""The OS::Neutron types."""
+
+from .port import Port
+
+TYPES = [Port]

@@ -1,0 +1,6 @@
+"""The OS::Nova types."""
+
+from .server import Server
+from .server_group import ServerGroup
+
+TYPES = [Server, ServerGroup]

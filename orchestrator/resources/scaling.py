@@ -1,0 +1,140 @@
+"""Autoscaling, shared by Heat's own types and the AWS-compatible ones."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, ClassVar, NamedTuple
+
+from orchestrator.language.limits import how_to_raise
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.template import Definition
+from orchestrator.language.values import is_known, reveal, secret, select
+
+from .base import Instance, Properties, ResourceType, Seen, Target
+from .nesting import Blueprint, Nest, NestedType, Sizing
+
+WEBHOOK_PATH = "v1/signal/{resource_id}/{key}"
+WEBHOOK_KEY = "webhook_key"
+
+
+class GroupKeys(NamedTuple):
+    min: str
+    max: str
+    desired: str
+    cooldown: str
+
+
+class ScalingGroup(NestedType):
+    keys: ClassVar[GroupKeys]
+    """How this type spells the properties that every group has."""
+
+    @abstractmethod
+    def member(self, nest: Nest) -> Definition | None:
+        """None if a plan cannot know it."""
+
+    def validate(self, properties: Properties) -> None:
+        keys = self.keys
+        low, high, desired = (properties.get(key) for key in (keys.min, keys.max, keys.desired))
+        if not is_known(low, high) or low is None or high is None:
+            return
+        if low > high:
+            what = f"{keys.min} ({low}) is above {keys.max} ({high})."
+            raise Unacceptable(what, f"Lower {keys.min} or raise {keys.max}.", at=keys.min)
+        if desired is not None and is_known(desired) and not low <= desired <= high:
+            what = f"{keys.desired} ({desired}) is outside the group's bounds."
+            advice = f"Give a size from {low} to {high}, or change {keys.min} or {keys.max}."
+            raise Unacceptable(what, advice, at=keys.desired)
+
+    def reference(self, me: Instance) -> Any:
+        return me.physical_name
+
+    def blueprint(self, nest: Nest) -> Blueprint | None:
+        low, high, desired, cooldown = (reveal(nest.me.properties.get(key)) for key in self.keys)
+        if nest.live_size is not None and (nest.keep_size or desired is None):
+            desired = nest.live_size
+        if (member := self.member(nest)) is None or not is_known(low, high, desired):
+            return None
+        size = clamp(desired or 0, low, high)
+        if size > (most := nest.bundle.limits.resources):
+            what = f"A group of {size:,} is past the limit of {most:,} resources in a stack."
+            raise nest.where.error("too-big", what, how_to_raise("resources"))
+        members = dict.fromkeys(nest.members[:size], member)
+        while len(members) < size:
+            members[nest.new_name()] = member
+        sizing = Sizing(low, size, high, cooldown if isinstance(cooldown, int) else 0)
+        return Blueprint(members, nest.where, sizing=sizing, member=member)
+
+
+class Measure(Enum):
+    CHANGE = auto()
+    EXACT = auto()
+    PERCENT = auto()
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    group: str
+    measure: Measure
+    amount: float
+    least_step: int = 0
+    cooldown: float | None = None
+    """None leaves it to the group."""
+
+    def wanted_size(self, size: int) -> int:
+        """Before the group's bounds apply."""
+        if self.measure is Measure.EXACT:
+            return int(self.amount)
+        if self.measure is Measure.CHANGE:
+            return size + int(self.amount)
+        change = abs(size * self.amount / 100)
+        step = max(math.ceil(change) if change < 1 else math.floor(change), self.least_step)
+        return size + (step if self.amount > 0 else -step if self.amount else 0)
+
+
+class PolicyKeys(NamedTuple):
+    group: str
+    measure: str
+    amount: str
+    least_step: str
+    cooldown: str
+
+
+class ScalingPolicy(ResourceType):
+    keys: ClassVar[PolicyKeys]
+    measures: ClassVar[Mapping[str, Measure]]
+
+    def validate(self, properties: Properties) -> None:
+        keys = self.keys
+        measure, amount = properties[keys.measure], properties[keys.amount]
+        if not is_known(measure) or self.measures[measure] is Measure.PERCENT:
+            return
+        if keys.least_step in properties:
+            what = f"{keys.least_step} applies only to adjustments by percent."
+            raise Unacceptable(what, f"Remove it, or change {keys.measure}.", at=keys.least_step)
+        if is_known(amount) and amount % 1:
+            what = f"A group cannot be adjusted by {amount} members."
+            raise Unacceptable(what, "Give a whole number.", at=keys.amount)
+
+    def create(self, target: Target) -> Seen:
+        key = secret(target.random.randbytes(24).hex())
+        return Seen(id=target.name, attributes={WEBHOOK_KEY: key})
+
+    def read(self, me: Instance, name: str) -> Any:
+        return None if name == "show" else self.webhook(me)
+
+    def webhook(self, me: Instance) -> Any:
+        # Built at each read, not stored, so that it follows the server's address.
+        key = reveal(select(me.attributes, [WEBHOOK_KEY]))
+        if not is_known(me.id, key):
+            return secret(key)
+        return secret(f"{me.public_url}/{WEBHOOK_PATH.format(resource_id=me.id, key=key)}")
+
+    def adjustment(self, properties: Properties) -> Adjustment:
+        group, measure, amount, step, cooldown = (reveal(properties.get(key)) for key in self.keys)
+        return Adjustment(group, self.measures[measure], amount, step or 0, cooldown)
+
+
+def clamp(size: int, low: int, high: int) -> int:
+    return max(low, min(size, high))

@@ -1,0 +1,137 @@
+"""Declared properties: their kinds, their constraints, and what changing them does."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from orchestrator.language import coercion
+from orchestrator.language.constraints import between
+from orchestrator.language.document import Location
+from orchestrator.language.problems import Problems, Unacceptable, suggest
+from orchestrator.language.values import Marked, describe, is_known, opened, reveal
+
+
+@dataclass(frozen=True)
+class Property:
+    """Any value at all. The subclasses narrow it."""
+
+    doc: str = ""
+    required: bool = field(default=False, kw_only=True)
+    default: Any = field(default=None, kw_only=True)
+    in_place: bool = field(default=False, kw_only=True)
+    """Whether a change can be made without replacing the resource."""
+    formerly: str = field(default="", kw_only=True)
+    """An old spelling that Heat still accepts."""
+
+    def check(self, value: Any, subject: str, where: Location) -> Any:
+        return value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scalar(Property):
+    kind: ClassVar[coercion.Kind]
+    choices: Collection[Any] = ()
+    min: int | None = None
+    max: int | None = None
+
+    def check(self, value: Any, subject: str, where: Location) -> Any:
+        with where.blamed():
+            value = self.kind.coerce(value, subject)
+            if not is_known(value):
+                return value
+            refusal, bounds = f"{subject} cannot be {describe(value)}.", between(self.min, self.max)
+            if self.choices and reveal(value) not in self.choices:
+                raise Unacceptable(refusal, f"Choose from: {', '.join(self.choices)}.")
+            if not bounds.holds(reveal(value)):
+                raise Unacceptable(refusal, f"It must {bounds.rule}.")
+        return value
+
+
+class String(Scalar):
+    kind = coercion.TEXT
+
+
+class Integer(Scalar):
+    kind = coercion.INTEGER
+
+
+class Number(Scalar):
+    kind = coercion.NUMBER
+
+
+class Boolean(Scalar):
+    kind = coercion.BOOLEAN
+
+
+@dataclass(frozen=True, kw_only=True)
+class List(Property):
+    of: Property
+
+    def check(self, value: Any, subject: str, where: Location) -> Any:
+        if _wholly_unknown(value := opened(value)):
+            return value
+        return [
+            self.of.check(item, f"An item of {subject}", where / index)
+            for index, item in enumerate(where.sequence(value, subject))
+            if item is not None
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Map(Property):
+    fields: Mapping[str, Property] | None = None
+    """None allows any keys."""
+
+    def check(self, value: Any, subject: str, where: Location) -> Any:
+        if _wholly_unknown(value := opened(value)):
+            return value
+        if self.fields is None:
+            return where.mapping(value, subject)
+        return check_fields(self.fields, value, subject, where)
+
+
+class Unsupported(Property):
+    """Heat has this property and Hearth cannot honour it, so it is refused by name."""
+
+    def check(self, value: Any, subject: str, where: Location) -> Any:
+        if value not in ("", [], {}):
+            raise where.unsupported(f"the property {subject}")
+
+
+def unsupported(names: str) -> dict[str, Property]:
+    return dict.fromkeys(names.split(), Unsupported())
+
+
+def check_fields(
+    schema: Mapping[str, Property], value: Any, owner: str, where: Location
+) -> dict[str, Any]:
+    """The fields converted and checked, with defaults added and nulls left out."""
+    if _wholly_unknown(value := opened(value)):
+        return {name: value for name, spec in schema.items() if not isinstance(spec, Unsupported)}
+    unread = dict(where.mapping(value, f"The properties of {owner}"))
+    problems, checked, absent = Problems(), {}, []
+    for name, spec in schema.items():
+        spellings = [key for key in (name, spec.formerly) if key and key in unread]
+        given = {key: item for key in spellings if (item := unread.pop(key)) is not None}
+        with problems.gathered():
+            if len(given) > 1:
+                what = f"'{spec.formerly}' is an old spelling of '{name}', and both are given."
+                raise (where / spec.formerly).error("bad-value", what, f"Keep '{name}'.")
+            for key, item in given.items():
+                checked[name] = spec.check(item, f"'{key}'", where / key)
+        if not given:
+            checked[name] = spec.default
+            absent += [name] if spec.required else []
+    for name in unread:
+        with problems.gathered():
+            what = f"{owner} has no property '{name}'."
+            raise (where / name).error("unknown-property", what, suggest(name, schema))
+    problems.raise_any()
+    if absent:  # last, since a misspelling above is the likelier cause
+        what = f"{owner} needs {' and '.join(map(repr, absent))}."
+        raise where.error("missing-property", what, "Add it under 'properties'.")
+    return {name: item for name, item in checked.items() if item is not None}
+
+
+def _wholly_unknown(value: Any) -> bool:
+    return isinstance(value, Marked) and value.unknown

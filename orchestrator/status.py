@@ -1,0 +1,64 @@
+"""The words for what a stack, a resource or a command is doing."""
+
+from enum import StrEnum
+
+
+class Action(StrEnum):
+    INIT = "INIT"
+    CREATE = "CREATE"
+    UPDATE = "UPDATE"
+    DELETE = "DELETE"
+    SUSPEND = "SUSPEND"
+    RESUME = "RESUME"
+    SIGNAL = "SIGNAL"
+
+
+class State(StrEnum):
+    IN_PROGRESS = "IN_PROGRESS"
+    COMPLETE = "COMPLETE"
+    FAILED = "FAILED"
+
+
+class Role(StrEnum):
+    """How a row stands among the rows that share a resource's name."""
+
+    CURRENT = "current"
+    INCOMING = "incoming"
+    RETIRED = "retired"
+
+
+class Kind(StrEnum):
+    CREATE = "create"
+    UPDATE = "update"
+    DELETE = "delete"
+    SUSPEND = "suspend"
+    RESUME = "resume"
+    SIGNAL = "signal"
+    RESIZE = "resize"
+
+    @property
+    def supersedes(self) -> bool:
+        return self in (Kind.UPDATE, Kind.DELETE)
+
+    @property
+    def past_tense(self) -> str:
+        return self.removesuffix("e") + "ed"
+
+    @property
+    def is_for_whole_stack(self) -> bool:
+        return self not in (Kind.SIGNAL, Kind.RESIZE)
+
+
+class Progress(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    DONE = "done"
+
+
+def condition(action: str, state: str) -> str:
+    """The heading under which a resource is counted in its stack's health."""
+    if action == Action.INIT:
+        return "waiting"
+    if action == Action.SUSPEND and state == State.COMPLETE:
+        return "suspended"
+    return state.lower()
