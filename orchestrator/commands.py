@@ -46,6 +46,23 @@ def check_name(project: Project, name: str) -> None:
         raise Refused(f"This project already has a stack named '{name}'. Choose another name.")
 
 
+def obstacle(stack: Stack, kind: Kind) -> str:
+    """Why the stack's status rules out this kind of command, if it does."""
+    action = "" if stack.state == State.FAILED else stack.action
+    if action == Action.DELETE:
+        return f"The stack {'has been' if stack.deleted_at else 'is being'} deleted."
+    if kind is Kind.RESUME:
+        can_resume = stack.action == Action.SUSPEND or stack.status == "RESUME_FAILED"
+        return "" if can_resume else "The stack is not suspended."
+    if kind is Kind.SUSPEND:
+        return "The stack is already suspended." if action == Action.SUSPEND else ""
+    # After a failed suspend, an update brings every member back; scaling would not.
+    is_suspended = (action if kind is Kind.UPDATE else stack.action) == Action.SUSPEND
+    if is_suspended and kind is not Kind.DELETE:
+        return "The stack is suspended. Resume it first."
+    return ""
+
+
 def preview_create(project: Project, name: str, source: Source) -> planner.Plan:
     return _plan_creation(project, name, tasks.runtime().new_id(), source)
 
@@ -95,9 +112,6 @@ def update_stack(
     if may_destroy is None:
         preview_update(stack, source, keep_sizes=keep_sizes)
     with _accepting(stack, by) as desk:
-        desk.refuse_while_deleting()
-        if stack.action == Action.SUSPEND and stack.state != State.FAILED:
-            raise Refused("The stack is suspended. Resume it first.")
         if may_destroy is not None:  # planned under the lock, so that no signal slips between
             fresh = preview_update(stack, source, keep_sizes=keep_sizes)
             if not fresh.destroys.issubset(may_destroy):
@@ -108,33 +122,25 @@ def update_stack(
 
 def delete_stack(stack: Stack, *, by: str) -> None:
     with _accepting(stack, by) as desk:
-        if not desk.is_deleting:
+        if not obstacle(stack, Kind.DELETE):  # asking twice is no error
             desk.accept(Kind.DELETE)
 
 
 def suspend_stack(stack: Stack, *, by: str) -> None:
     with _accepting(stack, by) as desk:
-        desk.refuse_while_deleting()
-        if stack.action == Action.SUSPEND and stack.state != State.FAILED:
-            raise Refused("The stack is already suspended.")
         desk.accept(Kind.SUSPEND)
 
 
 def resume_stack(stack: Stack, *, by: str) -> None:
     with _accepting(stack, by) as desk:
-        if stack.action != Action.SUSPEND and stack.status != "RESUME_FAILED":
-            raise Refused("The stack is not suspended.")
         desk.accept(Kind.RESUME)
 
 
 def resize_group(group: Resource, size: int, *, by: str) -> None:
     with _accepting(group.root, by) as desk:
-        desk.refuse_while_deleting()
         group.refresh_from_db(fields=["sizing", "deleted_at"])
         if group.deleted_at or not group.sizing:
             raise Refused(f"'{group.name}' is not a group.")
-        if desk.stack.action == Action.SUSPEND:
-            raise Refused("The stack is suspended. Resume it first.")
         if not (low := group.sizing["min"]) <= size <= (high := group.sizing["max"]):
             raise Refused(f"Give a size from {low} to {high}, or update the group's bounds.")
         desk.accept(Kind.RESIZE, resource_id=group.id, arguments={"size": size})
@@ -146,7 +152,7 @@ def signal_resource(policy: Resource, *, by: str) -> None:
         raise Refused(f"'{policy.name}' does not take signals.")
     with _accepting(policy.root, by) as desk:
         action = desk.stack.action
-        if action != Action.SUSPEND and not desk.is_deleting:
+        if not obstacle(desk.stack, Kind.SIGNAL):
             desk.accept(Kind.SIGNAL, resource_id=policy.id)
             return
         desk.publish(_signal_event(policy, f"Cannot signal resource during {action}"))
@@ -159,14 +165,6 @@ class _Desk:
     def __init__(self, stack: Stack, control: Control, author: str) -> None:
         self.stack, self._control, self._author = stack, control, author
         self._runtime = tasks.runtime()
-
-    @property
-    def is_deleting(self) -> bool:
-        return self.stack.action == Action.DELETE and self.stack.state != State.FAILED
-
-    def refuse_while_deleting(self) -> None:
-        if self.is_deleting:
-            raise Refused(f"The stack {'has been' if self.stack.deleted_at else 'is being'} deleted.")
 
     def revise(self, source: Source, timeout_minutes: int | None) -> None:
         last = self._last_revision()
@@ -181,6 +179,8 @@ class _Desk:
         revision.save()
 
     def accept(self, kind: Kind, **details: Any) -> None:
+        if reason := obstacle(self.stack, kind):
+            raise Refused(reason)
         stack, now, last = self.stack, self._runtime.now(), self._last_revision()
         command = Command.objects.create(
             root=stack,

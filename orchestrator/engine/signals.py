@@ -25,6 +25,8 @@ class Scaling:
 def find_group(graph: Graph, command: CommandRecord) -> ResourceRecord:
     row = graph.resources.get(command.resource_id)
     if row and isinstance(row.type, ScalingPolicy):
+        if not row.is_standing:
+            raise Declined("the policy has not been created")
         name = row.type.adjustment(row.properties).group
         row = next((graph.owner(it) for it in graph.stacks.values() if it.name == name), None)
     if not (row and row.sizing and row.is_standing):

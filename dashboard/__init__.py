@@ -1,0 +1,1 @@
+"""Hearth's pages, its site configuration and its command line."""

@@ -1,0 +1,113 @@
+"""docs/running.md lists the environment variables that these read."""
+
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+from orchestrator.language.limits import Limits
+
+from .storage import BUNDLED, data_directory, secret_key
+
+HEARTH_DATA_DIR = data_directory()
+HEARTH_PUBLIC_URL = os.environ.get("HEARTH_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
+HEARTH_CALL_TIMEOUT = float(os.environ.get("HEARTH_CALL_TIMEOUT", 20))
+HEARTH_LIMITS = Limits.from_environment()
+HEARTH_SANDBOX_TRANSPORT = "orchestrator.sandbox.transport.Transport"
+HEARTH_EXAMPLES = BUNDLED / "examples"
+
+SECRET_KEY = secret_key(HEARTH_DATA_DIR)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", urlsplit(HEARTH_PUBLIC_URL).hostname]
+ALLOWED_HOSTS += os.environ.get("HEARTH_ALLOWED_HOSTS", "").replace(",", " ").split()
+CSRF_TRUSTED_ORIGINS = [HEARTH_PUBLIC_URL]
+DATA_UPLOAD_MAX_MEMORY_SIZE = HEARTH_LIMITS.request_bytes
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+
+INSTALLED_APPS = [
+    "dashboard",
+    "orchestrator",
+    "orchestrator.sandbox",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "dashboard.middleware.refuse_large_requests",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "dashboard.site.urls"
+ASGI_APPLICATION = "dashboard.site.asgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BUNDLED / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "dashboard.projects.context",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [BUNDLED / "static"]
+SERVESTATIC_USE_FINDERS = True
+SERVESTATIC_MAX_AGE = 0  # names carry no hash, so browsers must ask after an upgrade
+
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "stacks"
+LOGOUT_REDIRECT_URL = "login"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+
+def _sqlite(name: str, synchronous: str) -> dict[str, Any]:
+    # A deferred transaction that meets another writer fails at once instead of waiting.
+    options = {"transaction_mode": "IMMEDIATE", "timeout": 30}
+    options["init_command"] = f"PRAGMA journal_mode=WAL; PRAGMA synchronous={synchronous}"
+    path = HEARTH_DATA_DIR / f"{name}.sqlite3"
+    return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
+
+
+DATABASES = {"default": _sqlite("hearth", "FULL"), "sandbox": _sqlite("sandbox", "NORMAL")}
+DATABASE_ROUTERS = ["orchestrator.sandbox.database.Router"]
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+
+CELERY_BROKER_URL = "memory://localhost/"
+CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.02}
+CELERY_IMPORTS = ["orchestrator.tasks"]
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_TIMER_PRECISION = 0.05
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Its warnings quote the path of each refused request, and a webhook's path is a secret.
+    "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},
+}

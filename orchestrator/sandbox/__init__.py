@@ -1,0 +1,1 @@
+"""A simulated OpenStack, reached through the same driver as a real one."""

@@ -1,0 +1,106 @@
+"""What exists in the sandbox. Each project has a cloud to itself."""
+
+from uuid import NAMESPACE_OID, UUID, uuid5
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+
+class Tenant(models.Model):
+    id = models.CharField(primary_key=True, max_length=64)
+    ids_issued = models.BigIntegerField(default=0)
+
+    max_instances = models.PositiveIntegerField("servers", default=10)
+    max_cores = models.PositiveIntegerField("cores", default=20)
+    max_ram = models.PositiveIntegerField("memory in MiB", default=51200)
+    max_server_groups = models.PositiveIntegerField("server groups", default=10)
+    max_server_group_members = models.PositiveIntegerField("members of a server group", default=10)
+    max_ports = models.PositiveIntegerField("ports", default=500)
+
+    build_seconds = models.FloatField(
+        "seconds to build a server",
+        default=2,
+        validators=[MinValueValidator(0), MaxValueValidator(86400)],
+    )
+    builds_fail = models.BooleanField("new servers end in ERROR", default=False)
+
+    def __str__(self) -> str:
+        return self.id
+
+    def new_id(self) -> str:
+        """Looks random, but repeats when a simulation is replayed."""
+        self.ids_issued += 1
+        self.save(update_fields=["ids_issued"])
+        return str(UUID(int=uuid5(NAMESPACE_OID, f"{self.id}/{self.ids_issued}").int, version=4))
+
+
+class Owned(models.Model):
+    """Every tenant starts with the same well-known ids, so `uuid` is not the primary key."""
+
+    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="%(class)ss", db_index=False)
+    uuid = models.CharField(max_length=36)
+    name = models.CharField(max_length=255, default="")
+
+    class Meta:
+        abstract = True
+        ordering = ("id",)
+        constraints = (models.UniqueConstraint(fields=["tenant", "uuid"], name="%(class)s_uuid"),)
+
+    def __str__(self) -> str:
+        return self.name or self.uuid
+
+
+class Network(Owned):
+    is_external = models.BooleanField(default=False)
+
+
+class Subnet(Owned):
+    network = models.ForeignKey(Network, models.CASCADE, related_name="subnets")
+    cidr = models.CharField(max_length=64)
+
+
+class SecurityGroup(Owned):
+    pass
+
+
+class ServerGroup(Owned):
+    policy = models.CharField(max_length=32)
+    rules = models.JSONField(default=dict)
+
+
+class Server(Owned):
+    status = models.CharField(max_length=32, default="BUILD")
+    task = models.CharField(max_length=32, default="")
+    due_at = models.DateTimeField(null=True, db_index=True)
+    """When the task ends."""
+    fault = models.TextField(default="")
+    """Known from the start, and shown once the build has ended in ERROR."""
+    flavor = models.CharField(max_length=32)
+    image = models.CharField(max_length=36)
+    group = models.ForeignKey(ServerGroup, models.SET_NULL, null=True, related_name="members")
+    tags = models.JSONField(default=list)
+    metadata = models.JSONField(default=dict)
+    options = models.JSONField(default=dict)
+    """Fields of the boot request that are only reported back."""
+    created_at = models.DateTimeField()
+
+
+class Port(Owned):
+    network = models.ForeignKey(Network, models.PROTECT, related_name="ports")
+    mac_address = models.CharField(max_length=17)
+    server = models.ForeignKey(Server, models.SET_NULL, null=True, related_name="ports")
+    made_by_nova = models.BooleanField(default=False)
+    """Such a port goes with its server."""
+    options = models.JSONField(default=dict)
+
+
+class Address(models.Model):
+    port = models.ForeignKey(Port, models.CASCADE, related_name="addresses")
+    subnet = models.ForeignKey(Subnet, models.PROTECT, related_name="addresses")
+    ip = models.CharField(max_length=45)
+
+    class Meta:
+        ordering = ("id",)
+
+    def __str__(self) -> str:
+        return self.ip

@@ -1,0 +1,4 @@
+from . import networks, ports
+from .api import service
+
+__all__ = ["networks", "ports", "service"]

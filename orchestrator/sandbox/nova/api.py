@@ -1,0 +1,39 @@
+"""Nova's errors, versions and flavors."""
+
+from ..rest import Json, Refusal, Request, Service
+
+FLAVORS: dict[str, Json] = {
+    name: {"id": str(number), "name": name, "ram": ram, "vcpus": vcpus, "disk": disk}
+    for number, (name, ram, vcpus, disk) in enumerate(
+        [
+            ("m1.tiny", 512, 1, 1),
+            ("m1.small", 2048, 1, 20),
+            ("m1.medium", 4096, 2, 40),
+            ("m1.large", 8192, 4, 80),
+            ("m1.xlarge", 16384, 8, 160),
+        ],
+        start=1,
+    )
+}
+_ERRORS = {400: "badRequest", 403: "forbidden", 404: "itemNotFound", 409: "conflictingRequest"}
+
+service = Service("/v2.1", {"id": "v2.1", "min_version": "2.1", "version": "2.64"}, 
+    lambda refusal: {_ERRORS[refusal.status]: {"code": refusal.status, "message": refusal.message}}
+)
+
+
+@service.route("GET", "/flavors/detail")
+def list_flavors(request: Request) -> Json:
+    return {"flavors": list(FLAVORS.values())}
+
+
+@service.route("GET", "/flavors/{}")
+def show_flavor(request: Request, flavor_id: str) -> Json:
+    return {"flavor": find_flavor(flavor_id, status=404)}
+
+
+def find_flavor(flavor_id: str, status: int = 400) -> Json:
+    for flavor in FLAVORS.values():
+        if flavor["id"] == flavor_id:
+            return flavor
+    raise Refusal(status, f"Flavor {flavor_id} could not be found.")

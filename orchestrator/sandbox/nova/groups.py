@@ -1,0 +1,47 @@
+from ..models import ServerGroup, Tenant
+from ..rest import Json, Refusal, Request
+from .api import service
+
+
+def find_group(tenant: Tenant, uuid: str, status: int = 404) -> ServerGroup:
+    if (group := tenant.servergroups.filter(uuid=uuid).first()) is None:
+        raise Refusal(status, f"Instance group {uuid} could not be found.")
+    return group
+
+
+def _show(group: ServerGroup) -> Json:
+    members = [server.uuid for server in group.members.all()]
+    policy = {"policy": group.policy, "rules": group.rules}
+    return {"id": group.uuid, "name": group.name, "members": members, **policy}
+
+
+@service.route("POST", "/os-server-groups")
+def create_group(request: Request) -> Json:
+    tenant, fields = request.tenant, request.body["server_group"]
+    if tenant.servergroups.count() >= tenant.max_server_groups:
+        raise Refusal(403, "Quota exceeded, too many server groups.")
+    if fields.get("rules") and fields["policy"] != "anti-affinity":
+        raise Refusal(400, "Only anti-affinity policy supports rules.")
+    group = tenant.servergroups.create(
+        uuid=tenant.new_id(),
+        name=fields["name"],
+        policy=fields["policy"],
+        rules=fields.get("rules", {}),
+    )
+    return {"server_group": _show(group)}
+
+
+@service.route("GET", "/os-server-groups")
+def list_groups(request: Request) -> Json:
+    groups = request.tenant.servergroups.prefetch_related("members")
+    return {"server_groups": [_show(group) for group in groups]}
+
+
+@service.route("GET", "/os-server-groups/{}")
+def show_group(request: Request, uuid: str) -> Json:
+    return {"server_group": _show(find_group(request.tenant, uuid))}
+
+
+@service.route("DELETE", "/os-server-groups/{}", 204)
+def delete_group(request: Request, uuid: str) -> None:
+    find_group(request.tenant, uuid).delete()

@@ -1,0 +1,47 @@
+"""A server's slow work. No thread runs it: each request first ends the tasks that are due."""
+
+from datetime import datetime, timedelta
+
+from ..models import Server, Tenant
+from ..rest import Refusal
+from .quotas import check_room, demand
+
+# Each task: the status during it, the status after it, and its share of the build time.
+_TASKS = {
+    "scheduling": ("BUILD", "BUILD", 0.1),
+    "spawning": ("BUILD", "ACTIVE", 0.9),
+    "suspending": ("ACTIVE", "SUSPENDED", 0.25),
+    "resuming": ("SUSPENDED", "ACTIVE", 0.25),
+    "resize_migrating": ("RESIZE", "VERIFY_RESIZE", 0.5),
+    "rebuilding": ("REBUILD", "ACTIVE", 0.5),
+    "deleting": (None, "DELETED", 0.25),
+}
+
+
+def begin(server: Server, task: str, now: datetime) -> None:
+    during, _, share = _TASKS[task]
+    server.task, server.status = task, during or server.status
+    server.due_at = now + timedelta(seconds=server.tenant.build_seconds * share)
+    server.save()
+
+
+def catch_up(tenant: Tenant, now: datetime) -> None:
+    while server := tenant.servers.filter(due_at__lte=now).order_by("due_at", "id").first():
+        _finish(server)
+
+
+def _finish(server: Server) -> None:
+    assert server.due_at is not None
+    if server.task == "deleting":
+        server.ports.filter(made_by_nova=True).delete()
+        server.delete()
+    elif server.task == "scheduling":
+        try:  # boots sent together all passed the first check, so Nova checks again
+            check_room(server.tenant, demand(server.flavor))
+        except Refusal as refusal:
+            server.fault = refusal.message
+        begin(server, "spawning", server.due_at)
+    else:
+        server.status = "ERROR" if server.fault else _TASKS[server.task][1]
+        server.task, server.due_at = "", None
+        server.save()

@@ -1,0 +1,24 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from threading import RLock
+
+from django.db import transaction
+
+from . import neutron, nova
+from .database import ALIAS
+from .models import Tenant
+
+# Threads that queue here get their turn sooner than by SQLite's own polling.
+_turn = RLock()
+
+
+@contextmanager
+def open_tenant(project_id: str, now: datetime) -> Iterator[Tenant]:
+    """A project's cloud as it is at `now`, locked, and set up on first use."""
+    with _turn, transaction.atomic(ALIAS):
+        tenant, is_new = Tenant.objects.select_for_update().get_or_create(id=project_id)
+        if is_new:
+            neutron.networks.provision(tenant)
+        nova.tasks.catch_up(tenant, now)
+        yield tenant

@@ -1,0 +1,68 @@
+"""Answers openstacksdk's requests in process, with no socket between."""
+
+import json
+from collections.abc import Callable
+from datetime import datetime
+from io import BytesIO
+from typing import Any
+from urllib.parse import parse_qs, unquote, urlsplit
+
+from requests import PreparedRequest, Response
+from requests.adapters import BaseAdapter
+
+from . import glance, neutron, nova
+from .rest import Json, Refusal, Request
+from .tenants import open_tenant
+
+NEVER = "2999-01-01T00:00:00Z"
+SERVICES = {"compute": nova.service, "network": neutron.service, "image": glance.service}
+
+
+class Transport(BaseAdapter):
+    url = "http://sandbox.invalid/"
+
+    def __init__(self, now: Callable[[], datetime]) -> None:
+        super().__init__()
+        self._now = now
+
+    def cloud_config(self, project_id: str) -> Json:
+        """An entry of clouds.yaml. Only this process can use it, so it holds no secret."""
+        auth = {"auth_url": f"{self.url}identity/v3", "token": "any", "project_id": project_id}
+        return {"auth_type": "v3token", "auth": auth}
+
+    def send(self, request: PreparedRequest, *args: Any, **options: Any) -> Response:
+        response = Response()
+        body: Json | None
+        if request.path_url == "/identity/v3/auth/tokens":
+            project = json.loads(request.body or "")["auth"]["scope"]["project"]
+            response.headers["X-Subject-Token"] = project["id"]
+            response.status_code, body = 201, self._token(project)
+        else:
+            response.status_code, body = self._answer(request)
+        response.request, response.url = request, request.url or ""
+        response.headers["Content-Type"] = "application/json"
+        response.raw = BytesIO(b"" if body is None else json.dumps(body).encode())
+        return response
+
+    def close(self) -> None:
+        pass
+
+    def _token(self, project: Json) -> Json:
+        catalog = [
+            {"type": name, "endpoints": [{"interface": "public", "url": self.url + name}]}
+            for name in SERVICES
+        ]
+        return {"token": {"expires_at": NEVER, "project": project, "catalog": catalog}}
+
+    def _answer(self, sent: PreparedRequest) -> tuple[int, Json | None]:
+        address, now = urlsplit(sent.url or ""), self._now()
+        name, slash, path = unquote(address.path).removeprefix("/").partition("/")
+        service, body = SERVICES[name], json.loads(sent.body or "null")
+        if not path:
+            return 200, service.discovery(self.url + name)
+        try:
+            with open_tenant(sent.headers["X-Auth-Token"], now) as tenant:
+                request = Request(tenant, now, parse_qs(address.query), body)
+                return service.answer(sent.method or "GET", slash + path, request)
+        except Refusal as refusal:
+            return refusal.status, service.error_body(refusal)

@@ -1,0 +1,79 @@
+"""A test's view of the sandbox, and a tap on the wire to it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import requests
+
+from orchestrator.sandbox.models import Port, Server, ServerGroup, Tenant
+from orchestrator.sandbox.tenants import open_tenant
+from orchestrator.sandbox.transport import Transport
+
+
+@dataclass
+class _Fault:
+    request: str
+    effect: Any
+    lands: bool
+    times: float
+
+
+class CloudView:
+    def __init__(self, world, monkeypatch):
+        self._world, self._faults, self.requests = world, [], []
+        self._answer = Transport._answer
+        monkeypatch.setattr(Transport, "_answer", lambda *arguments: self._tapped(*arguments))
+
+    def set(self, **settings):
+        Tenant.objects.filter(id=self._tenant().id).update(**settings)
+
+    def fail(self, request, effect, *, lands=False, times=1):
+        """Answer matching requests with an HTTP status, or by calling `effect`.
+
+        With `lands`, the cloud carries the request out first.
+        """
+        self._faults.append(_Fault(request, effect, lands, times))
+
+    def heal(self):
+        self._faults.clear()
+
+    @staticmethod
+    def time_out():
+        raise requests.ReadTimeout
+
+    def count(self, request):
+        return sum(bool(re.search(request, line)) for line in self.requests)
+
+    @property
+    def servers(self):
+        return list(Server.objects.filter(tenant=self._tenant()))
+
+    @property
+    def statuses(self):
+        return sorted(server.status for server in self.servers)
+
+    @property
+    def ports(self):
+        return list(Port.objects.filter(tenant=self._tenant(), made_by_nova=False))
+
+    @property
+    def objects(self):
+        everything = [*self.servers, *self.ports, *ServerGroup.objects.filter(tenant=self._tenant())]
+        return {each.uuid: each for each in everything}
+
+    def _tenant(self):
+        with open_tenant(self._world.project.id, self._world.time) as tenant:
+            return tenant
+
+    def _tapped(self, transport, sent):
+        self.requests.append(line := f"{sent.method} {sent.path_url}")
+        fault = next((it for it in self._faults if it.times and re.search(it.request, line)), None)
+        if fault is None:
+            return self._answer(transport, sent)
+        fault.times -= 1
+        if fault.lands:
+            self._answer(transport, sent)
+        if callable(fault.effect):
+            return fault.effect()
+        return fault.effect, {"fault": {"message": f"The cloud answered {fault.effect}."}}

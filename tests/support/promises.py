@@ -1,0 +1,129 @@
+"""Checks the five promises of docs/architecture.md, in every test that runs the engine."""
+
+from collections import Counter, defaultdict
+from random import Random
+
+from dashboard import feed
+from orchestrator import commands
+from orchestrator.models import Command, Control, Event, Resource, Stack
+from orchestrator.resources.base import CloudType
+from orchestrator.resources.registry import implementation
+from orchestrator.status import condition
+
+SERVER_STATUSES = {
+    "CREATE_COMPLETE": "ACTIVE",
+    "UPDATE_COMPLETE": "ACTIVE",
+    "RESUME_COMPLETE": "ACTIVE",
+    "SUSPEND_COMPLETE": "SUSPENDED",
+}
+
+
+class Broken(BaseException):
+    """Raised inside the engine's turn, which must not take it for a fault of its own."""
+
+
+class Watcher:
+    """Keeps a page's state, as static/js/stack-state.js does."""
+
+    def __init__(self, root_id):
+        self.root_id, self.sequence, self.resources, self.events = root_id, None, {}, []
+
+    def catch_up(self):
+        message = feed.changes(self.root_id, self.sequence, feed.sequence(self.root_id))
+        self.sequence, self.stack = message["sequence"], message["stack"]
+        self.resources |= {row["id"]: row for row in message["resources"]}
+        for removed in message["removed"]:
+            self.resources.pop(removed, None)
+        self.events = [*self.events, *message["events"]][-feed.EVENTS_SHOWN :]
+        return self.stack, self.resources, self.events
+
+
+class Promises:
+    def __init__(self, world):
+        self._world, self._watchers, self._may_destroy = world, {}, {}
+        self._attention = Random(0)
+
+    def approved(self, root_id, plan):
+        command = Command.objects.filter(root_id=root_id).latest("id").id
+        standing = Resource.objects.filter(root_id=root_id, deleted_at=None).exclude(action="INIT")
+        self._may_destroy[command] = set(standing.values_list("id", flat=True)) - plan.destroys
+
+    def after_commit(self, root_id):
+        try:
+            self._the_tree_agrees(root_id)
+        except AssertionError as error:
+            raise Broken(f"after commit {self._world.commits}") from error
+        if self._attention.random() < 0.3:  # a page misses most rings
+            self._watchers.setdefault(root_id, Watcher(root_id)).catch_up()
+
+    def at_rest(self):
+        self._nothing_is_stuck()
+        self._the_record_is_true()
+        self._every_signal_was_answered()
+        self._nothing_unplanned_was_destroyed()
+        for root_id, watcher in self._watchers.items():
+            assert watcher.catch_up() == Watcher(root_id).catch_up()
+
+    def at_the_end(self):
+        """Whatever a test left behind can be deleted, down to the last object."""
+        self._world.cloud.heal()
+        for stack in Stack.objects.filter(parent=None):
+            commands.delete_stack(stack, by="test")
+        self._world.settle()
+        self._world.wait(3600)
+        self._world.wait(60)
+        assert not Stack.objects.filter(deleted_at=None).exists()
+        assert not Resource.objects.filter(deleted_at=None).exists()
+        assert self._world.cloud.objects == {}
+
+    def _the_tree_agrees(self, root_id):
+        stacks = {it.id: it for it in Stack.objects.filter(root_id=root_id, deleted_at=None)}
+        rows = defaultdict(list)
+        live = Resource.objects.filter(root_id=root_id, deleted_at=None)
+        for row in live.values_list("stack_id", "physical_id", "action", "state", "implementation"):
+            rows[row[0]].append(row[1:])
+
+        def count(stack):
+            health = Counter()
+            for physical_id, action, state, kind in rows[stack.id]:
+                if nested := stacks.get(physical_id):
+                    assert nested.status == f"{action}_{state}"
+                    health += count(nested)
+                elif not hasattr(implementation(kind), "blueprint"):
+                    health[condition(action, state)] += 1
+            assert stack.health == health
+            return health
+
+        if root_id in stacks:
+            count(stacks[root_id])
+
+    def _nothing_is_stuck(self):
+        for model in (Stack, Resource):
+            assert not list(model.objects.filter(state="IN_PROGRESS", deleted_at=None))
+        assert not list(Command.objects.exclude(progress="done"))
+        assert not list(Control.objects.exclude(lease_until=None))
+
+    def _the_record_is_true(self):
+        in_cloud = self._world.cloud.objects
+        live = Resource.objects.filter(deleted_at=None)
+        rows = [row for row in live if isinstance(implementation(row.implementation), CloudType)]
+        if not any(row.sent_at for row in rows):
+            assert in_cloud.keys() <= {row.physical_id for row in rows}, "an object has leaked"
+        for row in rows:
+            status = getattr(in_cloud.get(row.physical_id), "status", None)
+            if status and row.status in SERVER_STATUSES:
+                assert status == SERVER_STATUSES[row.status]
+            if row.status == "CREATE_FAILED" and not row.reason.startswith("Timed out"):
+                assert status != "ACTIVE", "a working server is shown as failed"
+
+    def _every_signal_was_answered(self):
+        answers = Event.objects.filter(action="SIGNAL").exclude(reason__startswith="Cannot signal")
+        declined_resizes = Command.objects.filter(kind="resize", outcome__startswith="declined")
+        signals = Command.objects.filter(kind="signal")
+        assert answers.count() == signals.count() + declined_resizes.count()
+
+    def _nothing_unplanned_was_destroyed(self):
+        for command, safe in self._may_destroy.items():
+            destroyed = Resource.objects.filter(command=command, action="DELETE")
+            assert not [row for row in destroyed if row.id in safe]
+        self._may_destroy.clear()

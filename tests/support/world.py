@@ -1,0 +1,223 @@
+"""The production engine, database and cloud driver, on a simulated clock, queue and thread pool."""
+
+import heapq
+from concurrent.futures import Future
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from random import Random
+from textwrap import dedent
+
+from django.conf import settings
+
+from orchestrator import commands, tasks
+from orchestrator.engine.runner import Runner
+from orchestrator.engine.runtime import Runtime
+from orchestrator.engine.store import Store, due_roots
+from orchestrator.engine.strays import audit_doubts
+from orchestrator.language.bundle import Source
+from orchestrator.language.values import reveal
+from orchestrator.models import Control, Event, Project, Resource, Stack
+
+from .cloud import CloudView
+from .promises import Promises
+
+CALL_LATENCY = timedelta(milliseconds=20)
+LONGEST_WAIT = timedelta(hours=3)
+
+
+class WorkerDied(BaseException):
+    """No `except Exception` can catch it, just as none can catch kill -9."""
+
+
+def example(name):
+    return (Path(settings.HEARTH_EXAMPLES) / name).read_text()
+
+
+def hot(body, version="2021-04-16"):
+    return f"heat_template_version: {version}\n{dedent(body)}"
+
+
+def source_of(template, files=None, environment=None, **parameters):
+    text = example(template) if template.endswith(".yaml") else template
+    environments = {"env.yaml": dedent(environment)} if environment else {}
+    every_file = {"main.yaml": text, **(files or {}), **environments}
+    return Source("main.yaml", every_file, list(environments), parameters)
+
+
+class SimulatedPool:
+    """Runs one waiting call at a time, in an order drawn from the seed."""
+
+    def __init__(self, world):
+        self._world, self.waiting = world, {}
+
+    def submit(self, work):
+        self.waiting[future := Future()] = work
+        return future
+
+    def wait(self, futures, seconds):
+        future = self._world.random.choice(list(futures))
+        self._world.time += CALL_LATENCY
+        try:
+            future.set_result(self.waiting.pop(future)())
+        except Exception as error:
+            future.set_exception(error)
+
+
+class World:
+    def __init__(self, monkeypatch, seed=0):
+        self.time, self.random = datetime(2030, 1, 1, tzinfo=UTC), Random(seed)
+        self.project = Project.objects.create(id=f"{seed:032}", name="demo")
+        self.cloud = CloudView(self, monkeypatch)
+        self.runtime = Runtime(
+            now=lambda: self.time,
+            random=self.random,
+            pool=SimulatedPool(self),
+            connect=tasks.connector(lambda: self.time),
+            wake=lambda root_id, at: heapq.heappush(self.queue, (at or self.time, root_id)),
+            ring=lambda root_id, project_id: None,
+            limits=settings.HEARTH_LIMITS,
+            public_url="http://testserver",
+            call_timeout=timedelta(seconds=20),
+        )
+        self.queue, self.commits, self._after_commit = [], 0, {}
+        self.runner, self.promises = Runner(self.runtime), Promises(self)
+        monkeypatch.setattr(tasks, "runtime", lambda: self.runtime)
+        commit = Store.commit
+
+        def commit_and_check(store, batch):
+            commit(store, batch)
+            self.commits += 1
+            self.promises.after_commit(store.root.id)
+            if action := self._after_commit.pop(self.commits, None):
+                action()
+
+        monkeypatch.setattr(Store, "commit", commit_and_check)
+
+    def start(self, template, name="shop", timeout_minutes=60, **inputs):
+        source = source_of(template, **inputs)
+        stack = commands.create_stack(
+            self.project, name, source, by="test", timeout_minutes=timeout_minutes
+        )
+        return StackView(self, stack.id, template, inputs)
+
+    def create(self, template, **inputs):
+        stack = self.start(template, **inputs)
+        self.settle()
+        return stack
+
+    def after_commits(self, count, action):
+        """Do something just after the engine's `count`th commit from now."""
+        self._after_commit[self.commits + count] = action
+
+    @property
+    def has_pending_actions(self):
+        return bool(self._after_commit)
+
+    def forget_pending_actions(self):
+        self._after_commit.clear()
+
+    def kill_worker(self):
+        raise WorkerDied
+
+    def wait(self, seconds):
+        end = self.time + timedelta(seconds=seconds)
+        while (due := self._next_due()) and due <= end:
+            self._turn(due)
+        self.time = max(self.time, end)
+        audit_doubts(self.runtime)
+
+    def settle(self):
+        give_up = self.time + LONGEST_WAIT
+        while due := self._next_due():
+            assert self.time < give_up, "an operation never ended"
+            self._turn(due)
+        self.promises.at_rest()
+
+    def _next_due(self):
+        if self.queue:
+            return self.queue[0][0]
+        busy = Control.objects.exclude(due_at=None)
+        return min((max(it.due_at, it.lease_until or it.due_at) for it in busy), default=None)
+
+    def _turn(self, due):
+        self.time = max(self.time, due)
+        root_id = heapq.heappop(self.queue)[1] if self.queue else due_roots(self.time)[0]
+        try:
+            self.runner.run(root_id)
+        except WorkerDied:
+            self.runtime.pool.waiting.clear()
+            self.runner, self.queue = Runner(self.runtime), []
+
+
+class StackView:
+    """A stack as its user sees it and acts on it. Reads are always fresh."""
+
+    def __init__(self, world, stack_id, template, inputs):
+        self.world, self.id, self._template, self._inputs = world, stack_id, template, inputs
+
+    @property
+    def row(self):
+        return Stack.objects.get(id=self.id)
+
+    @property
+    def status(self):
+        return self.row.status
+
+    @property
+    def reason(self):
+        return self.row.reason
+
+    @property
+    def outputs(self):
+        return {name: reveal(output["value"]) for name, output in self.row.outputs.items()}
+
+    def __getitem__(self, path):
+        stack_id = self.id
+        for name in path.split("/"):
+            row = Resource.objects.get(
+                stack_id=stack_id, name=name, role="current", deleted_at=None
+            )
+            stack_id = row.physical_id
+        return row
+
+    def members(self, path):
+        rows = Resource.objects.filter(stack_id=self[path].physical_id, deleted_at=None)
+        return list(rows.order_by("position"))
+
+    def events(self, **match):
+        return list(Event.objects.filter(root_id=self.id, **match).order_by("number"))
+
+    def signal_outcomes(self):
+        return [event.reason for event in self.events(action="SIGNAL")]
+
+    def plan(self, template=None, keep_sizes=False, **inputs):
+        source = source_of(template or self._template, **self._inputs | inputs)
+        return commands.preview_update(self.row, source, keep_sizes=keep_sizes)
+
+    def start_update(self, template=None, keep_sizes=False, **inputs):
+        plan = self.plan(template, keep_sizes, **inputs)
+        self._template, self._inputs = template or self._template, self._inputs | inputs
+        source = source_of(self._template, **self._inputs)
+        commands.update_stack(
+            self.row, source, by="test", keep_sizes=keep_sizes, may_destroy=plan.destroys
+        )
+        self.world.promises.approved(self.id, plan)
+
+    def update(self, template=None, **options):
+        self.start_update(template, **options)
+        self.world.settle()
+
+    def signal(self, policy):
+        commands.signal_resource(self[policy], by="test")
+
+    def resize(self, group, size):
+        commands.resize_group(self[group], size, by="test")
+
+    def suspend(self):
+        commands.suspend_stack(self.row, by="test")
+
+    def resume(self):
+        commands.resume_stack(self.row, by="test")
+
+    def delete(self):
+        commands.delete_stack(self.row, by="test")
