@@ -6,6 +6,7 @@ from typing import Any
 from orchestrator import commands
 from orchestrator.language.values import is_secret, masked
 from orchestrator.models import Control, Event, Resource, Stack
+from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
 from orchestrator.resources.scaling import ScalingPolicy
 from orchestrator.status import Kind, condition
@@ -50,6 +51,7 @@ def _stack(stack: Stack) -> Json:
     return {
         **_status({name: getattr(stack, name) for name in (*_STATUS, "description", "health")}),
         "is_deleted": stack.deleted_at is not None,
+        "revision": stack.revision,
         "obstacles": {kind.value: commands.obstacle(stack, kind) for kind in Kind},
         "parameters": masked(stack.parameters),
         "outputs": {
@@ -61,7 +63,13 @@ def _stack(stack: Stack) -> Json:
 
 def _resource(row: Any) -> Json:
     shown = _status({name: row[name] for name in (*_STATUS, *_RESOURCE)})
-    shown["takes_signals"] = isinstance(implementation(row["implementation"]), ScalingPolicy)
+    kind = implementation(row["implementation"])
+    shown["is_nested"] = isinstance(kind, NestedType)
+    if isinstance(kind, ScalingPolicy) and row["physical_id"]:
+        properties = Resource.objects.values_list("properties", flat=True).get(id=row["id"])
+        adjustment = kind.adjustment(properties)
+        effect = "Resizes its group" if is_secret(properties) else str(adjustment)
+        shown["policy"] = {"effect": effect, "may_shrink": adjustment.may_shrink}
     return shown
 
 

@@ -39,9 +39,7 @@ class PlanChanged(Refused):
 
 def check_name(project: Project, name: str) -> None:
     if not STACK_NAME.fullmatch(name):
-        raise Refused(
-            "A stack's name starts with a letter, and has up to 255 letters, digits, '_', '.' or '-'."
-        )
+        raise Refused("Start with a letter, and use up to 255 letters, digits, '_', '.' or '-'.")
     if project.stacks.filter(name=name, parent=None, deleted_at=None).exists():
         raise Refused(f"This project already has a stack named '{name}'. Choose another name.")
 

@@ -43,7 +43,10 @@ def sweep() -> None:
 
 
 def send_wake(root_id: str, at: datetime | None) -> None:
-    run_stack.apply_async((root_id,), eta=at if at and at > timezone.now() else None)
+    if at and at > timezone.now():
+        run_stack.apply_async((root_id,), eta=at)
+    else:
+        run_stack.delay(root_id)
 
 
 @cache

@@ -1,5 +1,22 @@
-from celery import Celery
+from celery import Celery, bootsteps
+from celery.worker import WorkController
+
+from orchestrator import tasks
+
+SWEEP_SECONDS = 2
+
+
+class Sweep(bootsteps.StartStopStep):
+    """On the worker's own timer, so that there is no beat process to run."""
+
+    requires = ("celery.worker.components:Timer",)
+
+    def start(self, parent: WorkController) -> None:
+        parent.timer.call_after(0, tasks.sweep)
+        parent.timer.call_repeatedly(SWEEP_SECONDS, tasks.sweep)
+
 
 app = Celery("hearth")
 app.config_from_object("django.conf:settings", namespace="CELERY")
+app.steps["worker"].add(Sweep)
 app.set_default()  # for every thread, not only this one

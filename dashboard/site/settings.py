@@ -59,7 +59,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "dashboard.projects.context",
+                "dashboard.access.navigation",
             ]
         },
     }
@@ -70,12 +70,13 @@ SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_MAX_AGE = 0  # names carry no hash, so browsers must ask after an upgrade
 
 LOGIN_URL = "login"
-LOGIN_REDIRECT_URL = "stacks"
+LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "login"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+PASSWORD_RESET_TIMEOUT = 24 * 3600  # of the sign-in link
 TIME_ZONE = "UTC"
 USE_I18N = False
 

@@ -1,1 +1,8 @@
-urlpatterns=[]
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("admin/", admin.site.urls),
+    path("", include("orchestrator.api.urls")),
+    path("", include("dashboard.urls")),
+]

@@ -64,7 +64,7 @@ class Convergence:
             keep_size=self._keep_sizes,
             new_name=lambda: "".join(random.choices(letters, k=length)),
         )
-        assert blueprint is not None, "only a plan has unknown values"
+        assert blueprint.is_known, "only a plan has unknown values"
         self._check_limits(row, blueprint)
         return blueprint
 

@@ -97,7 +97,7 @@ def draw_blueprint(
     uses: Sequence[Instance],
     keep_size: bool,
     new_name: Callable[[], str],
-) -> Blueprint | None:
+) -> Blueprint:
     """What a nested resource should hold. `row` is the one being kept, if any."""
     assert isinstance(me.type, NestedType)
     stack = graph.nested(row) if row else None

@@ -75,7 +75,7 @@ class Frame:
         definition = self.blueprint.definitions[name]
         if definition not in self._needs:
             named = [(other, definition.where / "depends_on") for other in definition.depends_on]
-            found = {}
+            found: dict[str, None] = {}
             for expression, where in [*named, *resources_named(definition.properties)]:
                 if next(resources_named(expression), None):
                     what = "The name of a resource cannot come from another resource."
@@ -143,5 +143,7 @@ def _check_size(value: Any, limits: Limits) -> None:
                 raise Unacceptable("This value is too large.", how_to_raise(limit), code="too-big")
         if not containers:
             return
-        level = [item for it in containers for item in (it.values() if isinstance(it, dict) else it)]
+        level = [
+            item for it in containers for item in (it.values() if isinstance(it, dict) else it)
+        ]
     raise Unacceptable("This value nests too deeply.", how_to_raise("yaml_depth"), code="too-big")

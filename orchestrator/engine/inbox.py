@@ -81,7 +81,9 @@ class Inbox:
         """Also true of a group inside it or around it, since the two would share members."""
         graph = self._graph
         running = (it for it in self._open if it.progress == Progress.RUNNING)
-        others = (graph.resources[it.arguments["group"]] for it in running if "group" in it.arguments)
+        others = (
+            graph.resources[it.arguments["group"]] for it in running if "group" in it.arguments
+        )
         return any(group in graph.lineage(it) or it in graph.lineage(group) for it in others)
 
     def _scale(self, command: CommandRecord, scaling: Scaling) -> None:

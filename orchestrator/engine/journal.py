@@ -63,7 +63,7 @@ class Journal:
     def forget(self, row: ResourceRecord) -> None:
         """Its row stays in the database, marked deleted, for watchers and for history."""
         self._count(row, -1)
-        for record in filter(None, (row, self._graph.nested(row))):
+        for record in self._with_its_stack(row):
             record.deleted_at = self._runtime.now()
             self.save(record)
         self._graph.remove(row)
@@ -79,7 +79,7 @@ class Journal:
 
     def set_status(self, row: ResourceRecord, action: str, state: State, reason: str = "") -> None:
         self._count(row, -1)
-        for record in filter(None, (row, self._graph.nested(row))):
+        for record in self._with_its_stack(row):
             self._stamp(record, action, state, reason)
         self._count(row, +1)
         self.event(row, action, state, row.reason)
@@ -87,11 +87,13 @@ class Journal:
     def set_reason(self, row: ResourceRecord, reason: str) -> None:
         """Say what it is waiting for. This is no event."""
         if row.reason != (reason := _fit(reason)):
-            for record in filter(None, (row, self._graph.nested(row))):
+            for record in self._with_its_stack(row):
                 record.reason = reason
                 self.save(record)
 
-    def event(self, of: ResourceRecord | StackRecord, action: str, state: State, reason: str) -> None:
+    def event(
+        self, of: ResourceRecord | StackRecord, action: str, state: State, reason: str
+    ) -> None:
         if isinstance(of, StackRecord):
             about = (of.id, "", of.name, "", of.id)
         else:
@@ -106,6 +108,9 @@ class Journal:
         if action is Action.DELETE and state is State.COMPLETE:
             root.deleted_at = root.finished_at
         self.event(root, action, state, reason)
+
+    def _with_its_stack(self, row: ResourceRecord) -> list[ResourceRecord | StackRecord]:
+        return [row, nested] if (nested := self._graph.nested(row)) else [row]
 
     def _stamp(
         self, record: ResourceRecord | StackRecord, action: str, state: State, reason: str
@@ -134,4 +139,6 @@ def _fit(reason: str) -> str:
     """One storable line of bounded length, whatever a cloud or an exception said."""
     if len(reason) > LONGEST_REASON:
         reason = reason[: LONGEST_REASON - 3] + "..."
-    return reason if reason.isprintable() else "".join(c if c.isprintable() else " " for c in reason)
+    return (
+        reason if reason.isprintable() else "".join(c if c.isprintable() else " " for c in reason)
+    )

@@ -96,8 +96,9 @@ class Lifecycle:
                 return {}
 
         async def attempt() -> bool:
+            demand: Amounts = {} if row.physical_id else await op.call(row, quota.demand)
             return await gate.enter(
-                demand={} if row.physical_id else await op.call(row, quota.demand),
+                demand,
                 read_room=lambda: op.loop.call(read_room, lambda: None),
                 on_full=lambda: self._journal.set_reason(row, "Waiting for room in the quota"),
                 give_up=lambda: row.id in op.abandoned or (op.halted and not row.is_busy),
@@ -147,7 +148,9 @@ class Lifecycle:
 
     # Their parts
 
-    async def _drive(self, row: ResourceRecord, act: Callable[[Target], Seen | None]) -> Seen | None:
+    async def _drive(
+        self, row: ResourceRecord, act: Callable[[Target], Seen | None]
+    ) -> Seen | None:
         """Nudge the object, wait until it is idle, and repeat until there is nothing left to do."""
         while True:
             seen = await self.op.patiently(row, partial(self.op.call, row, act))
@@ -185,7 +188,8 @@ class Lifecycle:
 
     async def _look_for_token(self, row: ResourceRecord) -> None:
         """Find out whether a create request, whose answer was lost, made anything."""
-        assert isinstance(row.type, CloudType) and row.sent_at is not None
+        assert isinstance(row.type, CloudType)
+        assert row.sent_at is not None
         self._journal.doubt(row)
         certain_from = row.sent_at + self.op.workspace.runtime.call_timeout
         while True:

@@ -132,7 +132,7 @@ class Loop:
             self._flying[self._runtime.pool.submit(partial(wrap, call.work))] = call.promise
 
     def collect(self, seconds: float) -> None:
-        """Hand answers to their callers at once, so that they are on record if nothing else runs."""
+        """Hand answers to their callers at once, so they are on record if nothing else runs."""
         self._runtime.pool.wait(self._flying, seconds)
         for future in [future for future in self._flying if future.done()]:
             promise = self._flying.pop(future)

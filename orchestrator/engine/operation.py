@@ -159,7 +159,7 @@ class Operation:
                 backoff = min(backoff * 2, LONGEST_BACKOFF)
 
     async def pause(self, row: ResourceRecord, doing: str, seconds: float = 0) -> None:
-        """Wait for the next round, showing why. Rounds fall on a grid, so one listing serves all."""
+        """Wait for the next round, showing why. Rounds coincide, so one listing serves all."""
         now, deadline = self.now(), self.command.deadline
         assert deadline is not None
         if now >= deadline:

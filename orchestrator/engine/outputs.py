@@ -15,7 +15,9 @@ from .workspace import Workspace
 def live_frame(graph: Graph, stack: StackRecord, bundle: Bundle, blueprint: Blueprint) -> Frame:
     """A frame that reads the stack's rows as they are."""
     identity = Identity(stack.id, stack.name, graph.project_id)
-    return Frame(bundle, blueprint, identity, lambda it: graph.instance(graph.current(stack.id, it)))
+    return Frame(
+        bundle, blueprint, identity, lambda it: graph.instance(graph.current(stack.id, it))
+    )
 
 
 def store_outputs(workspace: Workspace, stack: StackRecord, frame: Frame) -> None:

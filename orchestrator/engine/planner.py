@@ -105,9 +105,9 @@ class _Planner:
 
     def stack(self, blueprint: Blueprint, stack: StackRecord | None, place: _Place) -> _Outcome:
         instances: dict[str, Instance] = {}
-        identity = Identity(
-            *((stack.id, stack.name) if stack else (UNKNOWN, UNKNOWN)), self.graph.project_id
-        )
+        identity = Identity(UNKNOWN, UNKNOWN, self.graph.project_id)
+        if stack:
+            identity = replace(identity, stack_id=stack.id, stack_name=stack.name)
         frame = Frame(self.bundle, blueprint, identity, lambda it: instances.get(it, self._faulty))
         rows = self.graph.rows(stack) if stack else []
         names = list(blueprint.definitions)
@@ -182,9 +182,10 @@ class _Planner:
         )
         stack = self.graph.nested(row) if row else None
         before = row.sizing["size"] if row and row.sizing else None
-        if blueprint is None:
+        if not blueprint.is_known:
             self.plan.sizes.append(Resize(str(place), before, None))
             self._put_at_risk(stack, "the group is known only after apply")
+            self.stack(blueprint, None, place)  # lists nothing, but finds the member's faults
             return _Outcome(None, {})
         if sizing := blueprint.sizing:
             self._resize(row, before, sizing.size, place)
@@ -230,7 +231,9 @@ class _Planner:
         # One that has not started may have by the time the plan is applied.
         certain = certain and row.action != Action.INIT
         path, ids = self.graph.path(row), (row.id, row.physical_id)
-        self.plan.changes.append(Change(Verb.DELETE, path, row.type_name, because, certain, 1, *ids))
+        self.plan.changes.append(
+            Change(Verb.DELETE, path, row.type_name, because, certain, 1, *ids)
+        )
         if nested := self.graph.nested(row):
             for inner in self.graph.rows(nested):
                 self._delete(inner, f"it is part of {row.name}", certain=certain)

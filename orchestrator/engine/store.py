@@ -62,7 +62,9 @@ class Store:
     def acquire(cls, root_id: str, runtime: Runtime) -> Self | None:
         """None if the root is not due, or another worker has it."""
         now = runtime.now()
-        wanted = Control.objects.filter(_is_free(now), root_id=root_id, due_at__lte=now + EARLY_WAKE)
+        wanted = Control.objects.filter(
+            _is_free(now), root_id=root_id, due_at__lte=now + EARLY_WAKE
+        )
         if not wanted.exists():  # most wake-ups that find nothing need no lock
             return None
         with writing():
@@ -85,7 +87,10 @@ class Store:
         root = self.root
         root_record = batch.stacks.pop(root.id, None)
         owned = {"root_id": root.id}
-        stacks = [Stack(**owned, project_id=root.project_id, **_values(it)) for it in batch.stacks.values()]
+        stacks = [
+            Stack(**owned, project_id=root.project_id, **_values(it))
+            for it in batch.stacks.values()
+        ]
         resources = [Resource(**owned, **_values(it)) for it in batch.resources.values()]
         events = [Event(**owned, **_values(it)) for it in batch.events]
         with self._fenced() as control:
@@ -168,4 +173,6 @@ def _values(record: Any) -> dict[str, Any]:
 def _upsert(model: Any, rows: list[Any], columns: list[str]) -> None:
     # Six times faster than bulk_update.
     changing = [name for name in columns if name != "id"]
-    model.objects.bulk_create(rows, update_conflicts=True, unique_fields=["id"], update_fields=changing)
+    model.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["id"], update_fields=changing
+    )

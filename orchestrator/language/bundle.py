@@ -58,6 +58,12 @@ class Bundle:
                 raise where.error("unknown-parameter", what, suggest(name, declared))
         return bind(declared, given, self.environment.parameter_defaults)
 
+    def preset(self, name: str) -> Any:
+        """The value that the files give one of those parameters, or None."""
+        environment, default = self.environment, self.main.parameters[name].default
+        offered = (environment.parameters.get(name), environment.parameter_defaults.get(name))
+        return next((value for value in offered if value is not None), default)
+
     def document(self, key: str) -> Document:
         if key not in self._documents:
             self._documents[key] = Document(key, self.source.files[key], self.limits)

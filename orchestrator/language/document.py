@@ -43,9 +43,9 @@ class _Loader(yaml.CSafeLoader):
 
 
 for _tag in ("timestamp", "value"):
-    _Loader.add_constructor(YAML_TAG + _tag, _Loader.construct_yaml_str)
+    _Loader.add_constructor(YAML_TAG + _tag, yaml.SafeLoader.construct_yaml_str)
 for _tag in ("binary", "set", "omap", "pairs"):
-    _Loader.add_constructor(YAML_TAG + _tag, _Loader.construct_undefined)
+    _Loader.add_constructor(YAML_TAG + _tag, yaml.SafeLoader.construct_undefined)
 
 
 class Document:

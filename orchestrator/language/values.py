@@ -127,7 +127,9 @@ def taint(value: Any, source: Any) -> Any:
         return value
     return map_leaves(
         value,
-        lambda leaf: secret(leaf) if isinstance(leaf, str) and scrub(leaf, source) != leaf else leaf,
+        lambda leaf: (
+            secret(leaf) if isinstance(leaf, str) and scrub(leaf, source) != leaf else leaf
+        ),
     )
 
 

@@ -48,10 +48,9 @@ class SealedJSONField(models.Field):  # type: ignore[type-arg]
             return json.loads(text)
         sealed = json.loads(_cipher().decrypt(text))
         for path in sealed[1]:
-            *way, last = [0, *path]
-            holder = sealed
-            for key in way:
-                holder = holder[key]
+            holder, last = sealed, 0
+            for key in path:
+                holder, last = holder[last], key
             holder[last] = Marked(holder[last], secret=True)
         return sealed[0]
 

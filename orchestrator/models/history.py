@@ -56,7 +56,9 @@ class Command(models.Model):
 
     class Meta:
         indexes = (
-            models.Index(fields=["root", "id"], condition=~Q(progress="done"), name="open_commands"),
+            models.Index(
+                fields=["root", "id"], condition=~Q(progress="done"), name="open_commands"
+            ),
         )
 
     def __str__(self) -> str:

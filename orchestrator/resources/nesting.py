@@ -34,6 +34,8 @@ class Blueprint:
     sizing: Sizing | None = None
     member: Definition | None = None
     """What every member of a group is, even of an empty one."""
+    is_known: bool = True
+    """False in a plan, if what the stack holds turns on unknown values."""
 
     @classmethod
     def of(cls, template: Template, parameters: Mapping[str, Any]) -> "Blueprint":
@@ -58,8 +60,7 @@ class Nest:
 
 class NestedType(ResourceType, ABC):
     @abstractmethod
-    def blueprint(self, nest: Nest) -> Blueprint | None:
-        """None if that turns on values which a plan does not know."""
+    def blueprint(self, nest: Nest) -> Blueprint: ...
 
 
 class TemplateResource(NestedType):

@@ -50,12 +50,12 @@ class ScalingGroup(NestedType):
     def reference(self, me: Instance) -> Any:
         return me.physical_name
 
-    def blueprint(self, nest: Nest) -> Blueprint | None:
+    def blueprint(self, nest: Nest) -> Blueprint:
         low, high, desired, cooldown = (reveal(nest.me.properties.get(key)) for key in self.keys)
         if nest.live_size is not None and (nest.keep_size or desired is None):
             desired = nest.live_size
         if (member := self.member(nest)) is None or not is_known(low, high, desired):
-            return None
+            return Blueprint({}, nest.where, member=member, is_known=False)
         size = clamp(desired or 0, low, high)
         if size > (most := nest.bundle.limits.resources):
             what = f"A group of {size:,} is past the limit of {most:,} resources in a stack."
@@ -81,6 +81,18 @@ class Adjustment:
     least_step: int = 0
     cooldown: float | None = None
     """None leaves it to the group."""
+
+    def __str__(self) -> str:
+        if self.measure is Measure.EXACT:
+            return f"Sets the size to {self.amount:g}"
+        unit = "%" if self.measure is Measure.PERCENT else ""
+        return (
+            f"{'Shrinks' if self.amount < 0 else 'Grows'} its group by {abs(self.amount):g}{unit}"
+        )
+
+    @property
+    def may_shrink(self) -> bool:
+        return self.measure is Measure.EXACT or self.amount < 0
 
     def wanted_size(self, size: int) -> int:
         """Before the group's bounds apply."""

@@ -8,7 +8,9 @@ IMAGES: dict[str, Json] = {
     }.items()
 }
 
-service = Service("/v2", {"id": "v2.16"}, lambda refusal: {"message": refusal.message, "code": refusal.status})
+service = Service(
+    "/v2", {"id": "v2.16"}, lambda refusal: {"message": refusal.message, "code": refusal.status}
+)
 
 
 @service.route("GET", "/images")

@@ -4,7 +4,9 @@ from tests.support.world import example
 
 AWS = example("capacity_aws.yaml").replace("MaxSize: 8", "MaxSize: 0")
 AWS = AWS.replace("size: {type: number, default: 4}", "step: {type: number, default: 1}")
-AWS = AWS.replace("{get_param: size}", "0").replace("Adjustment: 2", "Adjustment: {get_param: step}")
+AWS = AWS.replace("{get_param: size}", "0").replace(
+    "Adjustment: 2", "Adjustment: {get_param: step}"
+)
 
 
 @pytest.mark.parametrize(

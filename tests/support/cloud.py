@@ -59,7 +59,11 @@ class CloudView:
 
     @property
     def objects(self):
-        everything = [*self.servers, *self.ports, *ServerGroup.objects.filter(tenant=self._tenant())]
+        everything = [
+            *self.servers,
+            *self.ports,
+            *ServerGroup.objects.filter(tenant=self._tenant()),
+        ]
         return {each.uuid: each for each in everything}
 
     def _tenant(self):

@@ -50,7 +50,9 @@ class Ec2Instance(Machine):
         for hint in properties.get("NovaSchedulerHints", []):
             hints.setdefault(hint["Key"], []).append(hint["Value"])
         return {
-            **{ours: properties[aws] for aws, ours in _SERVER_SPELLING.items() if aws in properties},
+            **{
+                ours: properties[aws] for aws, ours in _SERVER_SPELLING.items() if aws in properties
+            },
             "metadata": {tag["Key"]: tag["Value"] for tag in properties.get("Tags", [])},
             "scheduler_hints": {key: v[0] if len(v) == 1 else v for key, v in hints.items()},
             "security_groups": [

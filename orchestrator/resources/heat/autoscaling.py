@@ -49,8 +49,8 @@ class AutoScalingGroup(ScalingGroup):
         if name not in ("outputs", "outputs_list"):
             return super().attribute(me, name, path)
         if not path:
-            what, advice = f"'{name}' needs an attribute to gather.", f"Write [group, {name}, NAME]."
-            raise Unacceptable(what, advice, code="bad-call")
+            what = f"'{name}' needs an attribute to gather."
+            raise Unacceptable(what, f"Write [group, {name}, NAME].", code="bad-call")
         if (members := me.children()) is None:
             return UNKNOWN
         gathered = {key: each.attribute(str(path[0]), path[1:]) for key, each in members.items()}

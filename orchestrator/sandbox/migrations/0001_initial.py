@@ -6,177 +6,316 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
-    dependencies = [
-    ]
+    dependencies = []
 
     operations = [
         migrations.CreateModel(
-            name='Network',
+            name="Network",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('uuid', models.CharField(max_length=36)),
-                ('name', models.CharField(default='', max_length=255)),
-                ('is_external', models.BooleanField(default=False)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uuid", models.CharField(max_length=36)),
+                ("name", models.CharField(default="", max_length=255)),
+                ("is_external", models.BooleanField(default=False)),
             ],
             options={
-                'ordering': ('id',),
-                'abstract': False,
+                "ordering": ("id",),
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='Server',
+            name="Server",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('uuid', models.CharField(max_length=36)),
-                ('name', models.CharField(default='', max_length=255)),
-                ('status', models.CharField(default='BUILD', max_length=32)),
-                ('task', models.CharField(default='', max_length=32)),
-                ('due_at', models.DateTimeField(db_index=True, null=True)),
-                ('fault', models.TextField(default='')),
-                ('flavor', models.CharField(max_length=32)),
-                ('image', models.CharField(max_length=36)),
-                ('tags', models.JSONField(default=list)),
-                ('metadata', models.JSONField(default=dict)),
-                ('options', models.JSONField(default=dict)),
-                ('created_at', models.DateTimeField()),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uuid", models.CharField(max_length=36)),
+                ("name", models.CharField(default="", max_length=255)),
+                ("status", models.CharField(default="BUILD", max_length=32)),
+                ("task", models.CharField(default="", max_length=32)),
+                ("due_at", models.DateTimeField(db_index=True, null=True)),
+                ("fault", models.TextField(default="")),
+                ("flavor", models.CharField(max_length=32)),
+                ("image", models.CharField(max_length=36)),
+                ("tags", models.JSONField(default=list)),
+                ("metadata", models.JSONField(default=dict)),
+                ("options", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField()),
             ],
             options={
-                'ordering': ('id',),
-                'abstract': False,
+                "ordering": ("id",),
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='ServerGroup',
+            name="ServerGroup",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('uuid', models.CharField(max_length=36)),
-                ('name', models.CharField(default='', max_length=255)),
-                ('policy', models.CharField(max_length=32)),
-                ('rules', models.JSONField(default=dict)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uuid", models.CharField(max_length=36)),
+                ("name", models.CharField(default="", max_length=255)),
+                ("policy", models.CharField(max_length=32)),
+                ("rules", models.JSONField(default=dict)),
             ],
             options={
-                'ordering': ('id',),
-                'abstract': False,
+                "ordering": ("id",),
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='Tenant',
+            name="Tenant",
             fields=[
-                ('id', models.CharField(max_length=64, primary_key=True, serialize=False)),
-                ('ids_issued', models.BigIntegerField(default=0)),
-                ('max_instances', models.PositiveIntegerField(default=10, verbose_name='servers')),
-                ('max_cores', models.PositiveIntegerField(default=20, verbose_name='cores')),
-                ('max_ram', models.PositiveIntegerField(default=51200, verbose_name='memory in MiB')),
-                ('max_server_groups', models.PositiveIntegerField(default=10, verbose_name='server groups')),
-                ('max_server_group_members', models.PositiveIntegerField(default=10, verbose_name='members of a server group')),
-                ('max_ports', models.PositiveIntegerField(default=500, verbose_name='ports')),
-                ('build_seconds', models.FloatField(default=2, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(86400)], verbose_name='seconds to build a server')),
-                ('builds_fail', models.BooleanField(default=False, verbose_name='new servers end in ERROR')),
+                ("id", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("ids_issued", models.BigIntegerField(default=0)),
+                ("max_instances", models.PositiveIntegerField(default=10, verbose_name="servers")),
+                ("max_cores", models.PositiveIntegerField(default=20, verbose_name="cores")),
+                (
+                    "max_ram",
+                    models.PositiveIntegerField(default=51200, verbose_name="memory in MiB"),
+                ),
+                (
+                    "max_server_groups",
+                    models.PositiveIntegerField(default=10, verbose_name="server groups"),
+                ),
+                (
+                    "max_server_group_members",
+                    models.PositiveIntegerField(
+                        default=10, verbose_name="members of a server group"
+                    ),
+                ),
+                ("max_ports", models.PositiveIntegerField(default=500, verbose_name="ports")),
+                (
+                    "build_seconds",
+                    models.FloatField(
+                        default=2,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(86400),
+                        ],
+                        verbose_name="seconds to build a server",
+                    ),
+                ),
+                (
+                    "builds_fail",
+                    models.BooleanField(default=False, verbose_name="new servers end in ERROR"),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Port',
+            name="Port",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('uuid', models.CharField(max_length=36)),
-                ('name', models.CharField(default='', max_length=255)),
-                ('mac_address', models.CharField(max_length=17)),
-                ('made_by_nova', models.BooleanField(default=False)),
-                ('options', models.JSONField(default=dict)),
-                ('network', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='ports', to='sandbox.network')),
-                ('server', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='ports', to='sandbox.server')),
-                ('tenant', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='%(class)ss', to='sandbox.tenant')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uuid", models.CharField(max_length=36)),
+                ("name", models.CharField(default="", max_length=255)),
+                ("mac_address", models.CharField(max_length=17)),
+                ("made_by_nova", models.BooleanField(default=False)),
+                ("options", models.JSONField(default=dict)),
+                (
+                    "network",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="ports",
+                        to="sandbox.network",
+                    ),
+                ),
+                (
+                    "server",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="ports",
+                        to="sandbox.server",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="sandbox.tenant",
+                    ),
+                ),
             ],
             options={
-                'ordering': ('id',),
-                'abstract': False,
+                "ordering": ("id",),
+                "abstract": False,
             },
         ),
         migrations.AddField(
-            model_name='server',
-            name='group',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='members', to='sandbox.servergroup'),
+            model_name="server",
+            name="group",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="members",
+                to="sandbox.servergroup",
+            ),
         ),
         migrations.CreateModel(
-            name='Subnet',
+            name="Subnet",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('uuid', models.CharField(max_length=36)),
-                ('name', models.CharField(default='', max_length=255)),
-                ('cidr', models.CharField(max_length=64)),
-                ('network', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='subnets', to='sandbox.network')),
-                ('tenant', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='%(class)ss', to='sandbox.tenant')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uuid", models.CharField(max_length=36)),
+                ("name", models.CharField(default="", max_length=255)),
+                ("cidr", models.CharField(max_length=64)),
+                (
+                    "network",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="subnets",
+                        to="sandbox.network",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="sandbox.tenant",
+                    ),
+                ),
             ],
             options={
-                'ordering': ('id',),
-                'abstract': False,
+                "ordering": ("id",),
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='Address',
+            name="Address",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('ip', models.CharField(max_length=45)),
-                ('port', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='addresses', to='sandbox.port')),
-                ('subnet', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='addresses', to='sandbox.subnet')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("ip", models.CharField(max_length=45)),
+                (
+                    "port",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="addresses",
+                        to="sandbox.port",
+                    ),
+                ),
+                (
+                    "subnet",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="addresses",
+                        to="sandbox.subnet",
+                    ),
+                ),
             ],
             options={
-                'ordering': ('id',),
+                "ordering": ("id",),
             },
         ),
         migrations.AddField(
-            model_name='servergroup',
-            name='tenant',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='%(class)ss', to='sandbox.tenant'),
+            model_name="servergroup",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="%(class)ss",
+                to="sandbox.tenant",
+            ),
         ),
         migrations.AddField(
-            model_name='server',
-            name='tenant',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='%(class)ss', to='sandbox.tenant'),
+            model_name="server",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="%(class)ss",
+                to="sandbox.tenant",
+            ),
         ),
         migrations.CreateModel(
-            name='SecurityGroup',
+            name="SecurityGroup",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('uuid', models.CharField(max_length=36)),
-                ('name', models.CharField(default='', max_length=255)),
-                ('tenant', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='%(class)ss', to='sandbox.tenant')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uuid", models.CharField(max_length=36)),
+                ("name", models.CharField(default="", max_length=255)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="sandbox.tenant",
+                    ),
+                ),
             ],
             options={
-                'ordering': ('id',),
-                'abstract': False,
+                "ordering": ("id",),
+                "abstract": False,
             },
         ),
         migrations.AddField(
-            model_name='network',
-            name='tenant',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='%(class)ss', to='sandbox.tenant'),
+            model_name="network",
+            name="tenant",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="%(class)ss",
+                to="sandbox.tenant",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='subnet',
-            constraint=models.UniqueConstraint(fields=('tenant', 'uuid'), name='subnet_uuid'),
+            model_name="subnet",
+            constraint=models.UniqueConstraint(fields=("tenant", "uuid"), name="subnet_uuid"),
         ),
         migrations.AddConstraint(
-            model_name='servergroup',
-            constraint=models.UniqueConstraint(fields=('tenant', 'uuid'), name='servergroup_uuid'),
+            model_name="servergroup",
+            constraint=models.UniqueConstraint(fields=("tenant", "uuid"), name="servergroup_uuid"),
         ),
         migrations.AddConstraint(
-            model_name='server',
-            constraint=models.UniqueConstraint(fields=('tenant', 'uuid'), name='server_uuid'),
+            model_name="server",
+            constraint=models.UniqueConstraint(fields=("tenant", "uuid"), name="server_uuid"),
         ),
         migrations.AddConstraint(
-            model_name='securitygroup',
-            constraint=models.UniqueConstraint(fields=('tenant', 'uuid'), name='securitygroup_uuid'),
+            model_name="securitygroup",
+            constraint=models.UniqueConstraint(
+                fields=("tenant", "uuid"), name="securitygroup_uuid"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='port',
-            constraint=models.UniqueConstraint(fields=('tenant', 'uuid'), name='port_uuid'),
+            model_name="port",
+            constraint=models.UniqueConstraint(fields=("tenant", "uuid"), name="port_uuid"),
         ),
         migrations.AddConstraint(
-            model_name='network',
-            constraint=models.UniqueConstraint(fields=('tenant', 'uuid'), name='network_uuid'),
+            model_name="network",
+            constraint=models.UniqueConstraint(fields=("tenant", "uuid"), name="network_uuid"),
         ),
     ]

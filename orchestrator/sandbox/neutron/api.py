@@ -10,10 +10,12 @@ from ..rest import Json, Refusal, Request, Service, matching
 
 T = TypeVar("T", bound=Owned)
 
-service = Service("/v2.0", {"id": "v2.0"}, 
+service = Service(
+    "/v2.0",
+    {"id": "v2.0"},
     lambda refusal: {
         "NeutronError": {"type": refusal.kind, "message": refusal.message, "detail": ""}
-    }
+    },
 )
 
 

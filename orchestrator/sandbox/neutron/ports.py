@@ -103,7 +103,9 @@ def _free_mac(network: Network, written: str) -> str:
 
 def _subnet_for(port: Port, wanted: Json) -> Subnet:
     subnets = port.network.subnets.all()
-    choices = [find(subnets, port.tenant, wanted["subnet_id"])] if "subnet_id" in wanted else subnets
+    choices = (
+        [find(subnets, port.tenant, wanted["subnet_id"])] if "subnet_id" in wanted else subnets
+    )
     if "ip_address" not in wanted:
         return choices[0]
     try:

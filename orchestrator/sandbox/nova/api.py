@@ -17,8 +17,10 @@ FLAVORS: dict[str, Json] = {
 }
 _ERRORS = {400: "badRequest", 403: "forbidden", 404: "itemNotFound", 409: "conflictingRequest"}
 
-service = Service("/v2.1", {"id": "v2.1", "min_version": "2.1", "version": "2.64"}, 
-    lambda refusal: {_ERRORS[refusal.status]: {"code": refusal.status, "message": refusal.message}}
+service = Service(
+    "/v2.1",
+    {"id": "v2.1", "min_version": "2.1", "version": "2.64"},
+    lambda refusal: {_ERRORS[refusal.status]: {"code": refusal.status, "message": refusal.message}},
 )
 
 

@@ -8,7 +8,12 @@ from .boot import ZONE, attach, find_image
 from .quotas import check_room, demand
 
 _SERVERS = Server.objects.prefetch_related("ports__addresses", "ports__network")
-_VM_STATES = {"BUILD": "building", "VERIFY_RESIZE": "resized", "RESIZE": "active", "REBUILD": "active"}
+_VM_STATES = {
+    "BUILD": "building",
+    "VERIFY_RESIZE": "resized",
+    "RESIZE": "active",
+    "REBUILD": "active",
+}
 
 
 def _vm_state(server: Server) -> str:

@@ -1,0 +1,12 @@
+"""The `hearth` command. Django loads late, and only for the commands that need it."""
+
+import click
+
+from .serve import serve
+from .validate import validate
+
+
+@click.group(commands=[serve, validate])
+@click.version_option(package_name="hearth-orchestrator")
+def hearth() -> None:
+    """Runs OpenStack Heat templates, and shows every nested resource live."""

@@ -1,0 +1,105 @@
+"""A stack's files, pasted or uploaded. An upload lands in an editor, so an error loses nothing."""
+
+import posixpath
+from dataclasses import dataclass, replace
+from typing import Self
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest
+from django.utils.text import normalize_newlines
+
+from orchestrator.engine.validation import validate
+from orchestrator.language.bundle import Bundle, Source, check_file_size
+from orchestrator.language.document import decode
+from orchestrator.language.problems import Problem, Problems, TemplateError
+
+PASTED_NAME = "template.yaml"
+
+
+@dataclass
+class File:
+    path: str
+    text: str = ""
+    role: str = "file"
+    """Or "template" or "environment"."""
+
+
+class FilesForm:
+    """`files` starts with the main template."""
+
+    def __init__(self, files: list[File]) -> None:
+        self.files = files
+        self._problems = Problems()
+
+    @classmethod
+    def of(cls, source: Source) -> Self:
+        roles = {source.template: "template"} | dict.fromkeys(source.environments, "environment")
+        roles |= {path: "file" for path in source.files if path not in roles}
+        return cls([File(path, source.files[path], role) for path, role in roles.items()])
+
+    @classmethod
+    def posted(cls, request: HttpRequest) -> Self:
+        data = request.POST
+        main = File(_path(data.get("name", "")) or PASTED_NAME, data.get("text", ""), "template")
+        rows = zip(*map(data.getlist, ("file_path", "file_text", "file_role")), strict=False)
+        form = cls([main, *(File(_path(path), text, role) for path, text, role in rows)])
+        for file in form.files:  # browsers send a text area's lines with CRLF
+            file.text = normalize_newlines(file.text)
+        for role in ("template", "file", "environment"):
+            for upload in request.FILES.getlist(role):
+                with form._problems.gathered():
+                    form._attach(upload, role)
+        form.files = [file for file in form.files if file.path or file.text.strip()]
+        return form
+
+    def source(self, before: Source) -> Source:
+        """The files in place of those of `before`. Raises `TemplateError`."""
+        seen: set[str] = set()
+        for file in self.files:
+            with self._problems.gathered():
+                _check(file, seen)
+            seen.add(file.path)
+        self._problems.raise_any()
+        source = replace(
+            before,
+            template=self.files[0].path,
+            files={file.path: file.text for file in self.files},
+            environments=[file.path for file in self.files if file.role == "environment"],
+        )
+        validate(source, settings.HEARTH_LIMITS, with_values=False)
+        declared = Bundle(source, settings.HEARTH_LIMITS).main.parameters
+        still_used = {name: it for name, it in before.parameters.items() if name in declared}
+        return replace(source, parameters=still_used)
+
+    def _attach(self, upload: UploadedFile, role: str) -> None:
+        name = upload.name or ""
+        check_file_size(name, upload.size or 0, settings.HEARTH_LIMITS)
+        text = normalize_newlines(decode(name, upload.read()))
+        # A browser sends no folders, so a file's new version is known by its name alone.
+        namesakes = [file for file in self.files if posixpath.basename(file.path) == name]
+        main = self.files[0]
+        if role == "template":
+            main.path, main.text = main.path if main in namesakes else name, text
+        elif len(namesakes) == 1 and (namesakes[0].role == role or namesakes[0].text == text):
+            namesakes[0].text = text
+        else:
+            self.files.append(File(name, text, role))
+
+
+def _path(typed: str) -> str:
+    typed = typed.strip()
+    return posixpath.normpath(typed) if typed and "://" not in typed else typed
+
+
+def _check(file: File, seen: set[str]) -> None:
+    if file.role == "template" and not file.text.strip():
+        raise TemplateError(
+            Problem("missing-file", "There is no template.", "Upload or paste one.")
+        )
+    if not file.path:
+        advice = "Give it the path by which the template names it."
+        raise TemplateError(Problem("bad-name", "A pasted file has no path.", advice))
+    if file.path in seen:
+        advice = "Remove one, or give it the path by which the template names it."
+        raise TemplateError(Problem("bad-name", "Two files have this path.", advice, file.path))

@@ -1,0 +1,138 @@
+"""A template's parameters as a form."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.utils.text import normalize_newlines
+
+from orchestrator import commands
+from orchestrator.language.bundle import Bundle
+from orchestrator.language.coercion import BOOLEAN, JSON, LIST, TEXT
+from orchestrator.language.parameters import Parameter
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.template import ParameterGroup
+
+from ..models import Draft
+
+LONGEST_TIMEOUT_MINUTES = 60 * 24 * 365
+
+
+class ParameterField(forms.Field):
+    """Cleans to the value to store, or to None where the files' own value should apply.
+
+    A default that is left alone is thus not stored, and follows later versions of the template.
+    """
+
+    def __init__(self, parameter: Parameter, preset: Any, stored: Any) -> None:
+        self._parameter, self._preset, self._stored = parameter, preset, stored
+        current = preset if stored is None else stored
+        rules = [it.description or f"It must {it.rule}." for it in parameter.constraints]
+        super().__init__(
+            label=parameter.label,
+            help_text=" ".join(filter(None, [parameter.description, *rules])),
+            required=current is None,
+            initial="" if parameter.hidden else self._text(current),
+            widget=self._widget(current),
+        )
+
+    def clean(self, value: Any) -> Any:
+        parameter = self._parameter
+        text = None if value is None else normalize_newlines(value)
+        is_untouched = text is None or (text == "" if parameter.hidden else text == self.initial)
+        if is_untouched:
+            chosen = self._stored
+        elif text == self._text(self._preset) or not (text or parameter.kind in (TEXT, LIST)):
+            chosen = None
+        else:
+            chosen = text
+        if (effective := self._preset if chosen is None else chosen) is None:
+            raise forms.ValidationError("This parameter has no default, so it needs a value.")
+        try:
+            parameter.accept(effective)
+        except Unacceptable as fault:
+            raise forms.ValidationError(str(fault)) from None
+        return chosen
+
+    def _text(self, value: Any) -> str:
+        kind = self._parameter.kind
+        if isinstance(value, list) and kind is LIST:
+            return ",".join(map(str, value))
+        if isinstance(value, dict | list):
+            return json.dumps(value, indent=2, ensure_ascii=False)
+        if kind is BOOLEAN and isinstance(value, bool):
+            return json.dumps(value)
+        return "" if value is None else normalize_newlines(str(value))
+
+    def _widget(self, current: Any) -> forms.Widget:
+        parameter, text = self._parameter, self._text(current)
+        if parameter.hidden:
+            hint = "" if current is None else "Set. Type to replace it."
+            return forms.PasswordInput({"placeholder": hint, "autocomplete": "new-password"})
+        allowed = next((it.choices for it in parameter.constraints if it.choices), ())
+        if choices := allowed or ((True, False) if parameter.kind is BOOLEAN else ()):
+            texts = [self._text(choice) for choice in choices]
+            return forms.Select(choices=[(it, it) for it in texts + [text] * (text not in texts)])
+        if parameter.kind is JSON or "\n" in text:
+            return forms.Textarea({"rows": 4, "spellcheck": "false"})
+        return forms.TextInput({"spellcheck": "false"})
+
+
+class ParametersForm(forms.Form):
+    use_required_attribute = False
+
+    name = forms.CharField(label="Stack name")
+    timeout_minutes = forms.IntegerField(
+        label="Timeout in minutes",
+        help_text="What is unfinished by then fails, and says what it was waiting for.",
+        min_value=1,
+        max_value=LONGEST_TIMEOUT_MINUTES,
+    )
+
+    def __init__(self, draft: Draft, data: Mapping[str, Any] | None = None) -> None:
+        initial = {"name": draft.name, "timeout_minutes": draft.timeout_minutes}
+        super().__init__(data, initial=initial)
+        self._draft, bundle = draft, Bundle(draft.source, settings.HEARTH_LIMITS)
+        self.template = bundle.main
+        self.fields["name"].disabled = draft.stack_id is not None
+        for name, parameter in self.template.parameters.items():
+            stored = bundle.source.parameters.get(name)
+            self.fields[_key(name)] = ParameterField(parameter, bundle.preset(name), stored)
+
+    def groups(self) -> Iterator[tuple[ParameterGroup, list[forms.BoundField]]]:
+        groups = self.template.groups
+        grouped = {name for group in groups for name in group.names}
+        rest = tuple(name for name in self.template.parameters if name not in grouped)
+        others = ParameterGroup("Other parameters" if groups else "Parameters", "", rest)
+        for group in (*groups, others):
+            if group.names:
+                yield group, [self[_key(name)] for name in group.names]
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        try:
+            if self._draft.stack_id is None:
+                commands.check_name(self._draft.project, name)
+        except commands.Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        return name
+
+    def save(self) -> None:
+        """Keeps every good value, also beside bad ones: a secret is never sent back to the page."""
+        self.full_clean()
+        draft, cleaned, source = self._draft, self.cleaned_data, self._draft.source
+        values = {
+            it: cleaned.get(_key(it), source.parameters.get(it)) for it in self.template.parameters
+        }
+        given = {name: value for name, value in values.items() if value is not None}
+        draft.source = replace(source, parameters=given)
+        draft.name = cleaned.get("name", draft.name)
+        draft.timeout_minutes = cleaned.get("timeout_minutes", draft.timeout_minutes)
+        draft.keep()
+
+
+def _key(name: str) -> str:
+    return f"parameter-{name}"

@@ -1,0 +1,44 @@
+from dataclasses import asdict
+from datetime import timedelta
+from uuid import uuid4
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from orchestrator.commands import DEFAULT_TIMEOUT_MINUTES
+from orchestrator.language.bundle import Source
+from orchestrator.models import Project, Stack
+from orchestrator.models.fields import SealedJSONField
+
+KEPT_FOR = timedelta(days=7)
+
+
+class Draft(models.Model):
+    """A create or update on its way through the forms. It keeps secrets out of their pages."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    stack = models.ForeignKey(Stack, models.CASCADE, null=True, related_name="+")
+    """None for a create."""
+    name = models.CharField(max_length=255)
+    timeout_minutes = models.PositiveIntegerField(default=DEFAULT_TIMEOUT_MINUTES)
+    content = SealedJSONField(always=True)
+    saved_at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def source(self) -> Source:
+        return Source(**self.content)
+
+    @source.setter
+    def source(self, source: Source) -> None:
+        self.content = asdict(source)
+
+    def keep(self) -> None:
+        """Save it, and clear away the drafts that were abandoned."""
+        Draft.objects.filter(saved_at__lt=timezone.now() - KEPT_FOR).delete()
+        self.save()

@@ -1,0 +1,40 @@
+from channels.security.websocket import WebsocketDenier
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import path, re_path
+
+from orchestrator import commands
+
+from .consumers import StackFeed, StackListFeed
+from .views import accounts, actions, drafts, health, sandbox, stacks
+
+urlpatterns = [
+    path("", stacks.home, name="home"),
+    path("healthz", health.check),
+    path("accounts/login/", LoginView.as_view(redirect_authenticated_user=True), name="login"),
+    path("accounts/logout/", LogoutView.as_view(), name="logout"),
+    path("accounts/link/<int:user_id>/<token>/", accounts.follow_link, name="sign-in-link"),
+    path("projects/<project_id>/", stacks.listing, name="stacks"),
+    path("projects/<project_id>/new/", drafts.new, name="new"),
+    path("projects/<project_id>/examples/<name>/", drafts.run_example, name="example"),
+    path("projects/<project_id>/sandbox/", sandbox.page, name="sandbox"),
+    path("projects/<project_id>/sandbox/inventory/", sandbox.inventory, name="inventory"),
+    path("stacks/<stack_id>/", stacks.detail, name="stack"),
+    path("stacks/<stack_id>/events/", stacks.events, name="events"),
+    path("stacks/<stack_id>/update/", drafts.update, name="update"),
+    path("stacks/<stack_id>/retry/", drafts.retry, name="retry"),
+    path("stacks/<stack_id>/suspend/", actions.run, {"command": commands.suspend_stack}, "suspend"),
+    path("stacks/<stack_id>/resume/", actions.run, {"command": commands.resume_stack}, "resume"),
+    path("stacks/<stack_id>/delete/", actions.run, {"command": commands.delete_stack}, "delete"),
+    path("stacks/<stack_id>/resize/", actions.resize, name="resize"),
+    path("stacks/<stack_id>/signal/", actions.signal, name="signal"),
+    path("stacks/<stack_id>/reveal/", actions.reveal_output, name="reveal"),
+    path("drafts/<uuid:draft_id>/files/", drafts.files, name="draft-files"),
+    path("drafts/<uuid:draft_id>/parameters/", drafts.parameters, name="draft-parameters"),
+    path("drafts/<uuid:draft_id>/plan/", drafts.plan, name="draft-plan"),
+]
+
+websocket_urlpatterns = [
+    path("live/projects/<slug:id>/", StackListFeed.as_asgi()),
+    path("live/stacks/<slug:id>/", StackFeed.as_asgi()),
+    re_path("", WebsocketDenier.as_asgi()),
+]

@@ -1,0 +1,63 @@
+"""What the stack page's buttons send. The outcome reaches the page by its feed."""
+
+from collections.abc import Callable
+from functools import wraps
+from http import HTTPStatus
+from typing import Any
+
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from orchestrator import commands
+from orchestrator.language.values import reveal
+from orchestrator.models import Resource, Stack
+
+from ..access import find_stack
+
+
+def _button(act: Callable[..., dict[str, Any] | None]) -> Callable[..., JsonResponse]:
+    @require_POST
+    @never_cache
+    @wraps(act)
+    def view(request: HttpRequest, stack_id: str, **options: Any) -> JsonResponse:
+        stack = find_stack(request, stack_id, to_change=True)
+        try:
+            return JsonResponse(act(request, stack, **options) or {})
+        except commands.Refused as refusal:
+            return JsonResponse({"error": str(refusal)}, status=HTTPStatus.CONFLICT)
+
+    return view
+
+
+@_button
+def run(request: HttpRequest, stack: Stack, command: Callable[..., None]) -> None:
+    command(stack, by=request.user.get_username())
+
+
+@_button
+def resize(request: HttpRequest, stack: Stack) -> None:
+    try:
+        size = int(request.POST.get("size", ""))
+    except ValueError:
+        raise commands.Refused("Give the size as a whole number.") from None
+    commands.resize_group(_resource(request, stack), size, by=request.user.get_username())
+
+
+@_button
+def signal(request: HttpRequest, stack: Stack) -> None:
+    commands.signal_resource(_resource(request, stack), by=request.user.get_username())
+
+
+@_button
+def reveal_output(request: HttpRequest, stack: Stack) -> dict[str, Any]:
+    if (output := stack.outputs.get(request.POST.get("output"))) is None:
+        raise commands.Refused("The stack no longer has this output.")
+    return {"value": reveal(output["value"])}
+
+
+def _resource(request: HttpRequest, stack: Stack) -> Resource:
+    live = Resource.objects.filter(root=stack, deleted_at=None)
+    if (resource := live.filter(id=request.POST.get("resource")).first()) is None:
+        raise commands.Refused("The stack no longer has this resource.")
+    return resource

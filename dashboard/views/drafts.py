@@ -1,0 +1,171 @@
+"""Create and update, in three steps: the files, the parameters, the plan."""
+
+import posixpath
+import re
+from http import HTTPStatus
+from itertools import count
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from orchestrator import commands
+from orchestrator.engine.planner import Plan
+from orchestrator.language.bundle import Source
+from orchestrator.language.problems import TemplateError
+from orchestrator.models import Project
+from orchestrator.status import Kind
+
+from ..access import about, find_project, find_stack
+from ..examples import examples
+from ..forms.files import PASTED_NAME, FilesForm
+from ..forms.parameters import ParametersForm
+from ..models import Draft
+from ..reports import PlanReport, quoted
+
+
+@never_cache
+def new(request: HttpRequest, project_id: str) -> HttpResponse:
+    project = find_project(request, project_id, to_change=True)
+    draft = Draft(author_id=request.user.pk, project=project)
+    draft.source = Source(PASTED_NAME, {PASTED_NAME: ""})
+    return _edit_files(request, draft)
+
+
+@never_cache
+def update(request: HttpRequest, stack_id: str) -> HttpResponse:
+    return _edit_files(request, _draft_of_stack(request, stack_id))
+
+
+@require_POST
+def retry(request: HttpRequest, stack_id: str) -> HttpResponse:
+    draft = _draft_of_stack(request, stack_id)
+    draft.keep()
+    return redirect("draft-plan", draft.id)
+
+
+@require_POST
+def run_example(request: HttpRequest, project_id: str, name: str) -> HttpResponse:
+    project = find_project(request, project_id, to_change=True)
+    if name not in examples() or not project.is_simulated:
+        raise Http404
+    source, author = examples()[name].source, request.user.get_username()
+    try:
+        stack = commands.create_stack(project, _free_name(project, name), source, by=author)
+    except (commands.Refused, TemplateError) as refusal:
+        messages.error(request, str(refusal))
+        return redirect("stacks", project.id)
+    return redirect("stack", stack.id)
+
+
+@never_cache
+def files(request: HttpRequest, draft_id: UUID) -> HttpResponse:
+    return _edit_files(request, _find_draft(request, draft_id))
+
+
+@never_cache
+def parameters(request: HttpRequest, draft_id: UUID) -> HttpResponse:
+    draft = _find_draft(request, draft_id)
+    if request.method != "POST":
+        return _step(request, draft, "parameters", form=ParametersForm(draft))
+    ParametersForm(draft, request.POST).save()
+    if "back" in request.POST:
+        return redirect("draft-files", draft.id)
+    form, problems = ParametersForm(draft, request.POST), []
+    try:
+        if form.is_valid():
+            _preview(draft)
+            return redirect("draft-plan", draft.id)
+    except TemplateError as error:
+        problems = quoted(error, draft.source.files)
+    return _step(request, draft, "parameters", form=form, problems=problems, is_refused=True)
+
+
+@never_cache
+def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
+    draft, is_post = _find_draft(request, draft_id), request.method == "POST"
+    keep_sizes = "keep_sizes" in (request.POST if is_post else request.GET)
+    context: dict[str, Any] = {"keep_sizes": keep_sizes, "is_refused": is_post}
+    try:
+        if is_post:
+            try:
+                return _apply(request, draft, keep_sizes)
+            except commands.PlanChanged as change:
+                messages.warning(request, f"{change} Nothing was done. This is the new plan.")
+        context["report"] = PlanReport(_preview(draft, keep_sizes=keep_sizes))
+        context["obstacle"] = draft.stack and commands.obstacle(draft.stack, Kind.UPDATE)
+    except TemplateError as error:
+        context["problems"] = quoted(error, draft.source.files)
+    except commands.Refused as refusal:
+        context["obstacle"] = str(refusal)
+    return _step(request, draft, "plan", **context)
+
+
+def _edit_files(request: HttpRequest, draft: Draft) -> HttpResponse:
+    offered = examples().values()
+    if request.method != "POST":
+        return _step(request, draft, "files", form=FilesForm.of(draft.source), examples=offered)
+    form = FilesForm.posted(request)
+    try:
+        draft.source = form.source(before=draft.source)
+    except TemplateError as error:
+        problems = quoted(error, {file.path: file.text for file in form.files})
+        return _step(request, draft, "files", form=form, problems=problems, is_refused=True)
+    draft.name = draft.name or _free_name(draft.project, draft.source.template)
+    draft.keep()
+    return redirect("draft-parameters", draft.id)
+
+
+def _preview(draft: Draft, *, keep_sizes: bool = False) -> Plan:
+    if draft.stack:
+        return commands.preview_update(draft.stack, draft.source, keep_sizes=keep_sizes)
+    return commands.preview_create(draft.project, draft.name, draft.source)
+
+
+def _apply(request: HttpRequest, draft: Draft, keep_sizes: bool) -> HttpResponse:
+    terms: dict[str, Any] = {"by": request.user.get_username()}
+    terms["timeout_minutes"] = draft.timeout_minutes
+    if stack := draft.stack:
+        approved = set(request.POST.get("may_destroy", "").split())
+        commands.update_stack(
+            stack, draft.source, keep_sizes=keep_sizes, may_destroy=approved, **terms
+        )
+    else:
+        stack = commands.create_stack(draft.project, draft.name, draft.source, **terms)
+    draft.delete()
+    return redirect("stack", stack.id)
+
+
+def _step(
+    request: HttpRequest, draft: Draft, step: str, is_refused: bool = False, **context: Any
+) -> HttpResponse:
+    context |= about(request, draft.project) | {"draft": draft, "step": step}
+    status = HTTPStatus.BAD_REQUEST if is_refused else HTTPStatus.OK
+    return render(request, f"dashboard/draft_{step}.html", context, status=status)
+
+
+def _find_draft(request: HttpRequest, draft_id: UUID) -> Draft:
+    draft = get_object_or_404(Draft, id=draft_id, author=request.user.pk)
+    draft.project = find_project(request, draft.project_id, to_change=True)
+    return draft
+
+
+def _draft_of_stack(request: HttpRequest, stack_id: str) -> Draft:
+    stack = find_stack(request, stack_id, to_change=True).root
+    revision = stack.latest_revision()
+    draft = Draft(author_id=request.user.pk, project=stack.project, stack=stack, name=stack.name)
+    draft.source, draft.timeout_minutes = revision.source, revision.timeout_minutes
+    return draft
+
+
+def _free_name(project: Project, path: str) -> str:
+    """A name for a stack, after its template's file."""
+    stem = re.sub(r"[^A-Za-z0-9_.-]+", "-", posixpath.splitext(posixpath.basename(path))[0])[:200]
+    stem = stem if commands.STACK_NAME.fullmatch(stem) else "stack"
+    taken = set(project.stacks.filter(parent=None, deleted_at=None).values_list("name", flat=True))
+    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return next(name for name in names if name not in taken)

@@ -1,0 +1,41 @@
+"""The pages that show stacks. Each carries a snapshot, which its script keeps current."""
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from orchestrator.models import Project
+
+from .. import feed
+from ..access import about, find_project, find_stack
+from ..examples import examples
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    if project := Project.objects.readable_by(request.user).first():
+        return redirect("stacks", project.id)
+    return render(request, "dashboard/no_project.html")
+
+
+@never_cache
+def listing(request: HttpRequest, project_id: str) -> HttpResponse:
+    project = find_project(request, project_id)
+    context = {"snapshot": feed.stack_list(project.id), "examples": examples().values()}
+    return render(request, "dashboard/stacks.html", about(request, project) | context)
+
+
+@never_cache
+def detail(request: HttpRequest, stack_id: str) -> HttpResponse:
+    stack = find_stack(request, stack_id)
+    if stack.parent_id:
+        return redirect("stack", stack.root_id)
+    context = {"stack": stack, "snapshot": feed.changes(stack.id, None, feed.sequence(stack.id))}
+    return render(request, "dashboard/stack.html", about(request, stack.project) | context)
+
+
+def events(request: HttpRequest, stack_id: str) -> HttpResponse:
+    stack = find_stack(request, stack_id)
+    pages = Paginator(stack.events.order_by("-number"), feed.EVENTS_SHOWN)
+    context = {"stack": stack, "page": pages.get_page(request.GET.get("page"))}
+    return render(request, "dashboard/events.html", about(request, stack.project) | context)

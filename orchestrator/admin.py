@@ -1,0 +1,174 @@
+"""Django admin. What the engine owns is read-only here, and actions go through `commands`."""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.utils.html import format_html
+
+from . import commands
+from .language.values import masked
+from .models import Event, Membership, Project, Resource, Stack
+
+admin.site.site_header = admin.site.site_title = "Hearth admin"
+
+
+class EngineAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """Staff see the projects that they belong to, and act on those where they are members."""
+
+    show_full_result_count = False
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        projects = Project.objects.readable_by(request.user)
+        return super().get_queryset(request).filter(root__project__in=projects)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    has_delete_permission = has_change_permission
+
+    def has_command_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(f"orchestrator.change_{self.opts.model_name}")
+
+    def send(self, request: HttpRequest, rows: Iterable[Any], command: Callable[..., None]) -> None:
+        changeable = Project.objects.changeable_by(request.user)
+        for row in rows:
+            try:
+                if not changeable.filter(id=row.root.project_id).exists():
+                    raise commands.Refused("You can read its project, but not change it.")
+                command(row, by=request.user.get_username())
+            except commands.Refused as refusal:
+                self.message_user(request, f"{row}: {refusal}", messages.ERROR)
+            else:
+                self.message_user(request, f"{row}: accepted.", messages.SUCCESS)
+
+    def send_once_confirmed(
+        self, request: HttpRequest, rows: Iterable[Any], command: Callable[..., None], question: str
+    ) -> HttpResponse | None:
+        if "confirmed" in request.POST:
+            self.send(request, rows, command)
+            return None
+        context = self.admin_site.each_context(request) | {"title": question, "rows": rows}
+        return TemplateResponse(request, "admin/confirm_command.html", context)
+
+
+def _as_json(field: str) -> Any:
+    @admin.display(description=field)
+    def show(row: Stack | Resource) -> str:
+        text = json.dumps(masked(getattr(row, field)), indent=2, ensure_ascii=False)
+        return format_html("<pre>{}</pre>", text)
+
+    return show
+
+
+_TIMES = ("started_at", "finished_at", "deleted_at")
+_DELETED = ("deleted_at", admin.EmptyFieldListFilter)
+
+
+@admin.register(Stack)
+class StackAdmin(EngineAdmin):
+    list_display = ("name", "project", "status", "parent", "created_at", "deleted_at")
+    list_filter = (
+        ("project", admin.RelatedOnlyFieldListFilter),
+        ("parent", admin.EmptyFieldListFilter),
+        _DELETED,
+        "action",
+        "state",
+    )
+    list_select_related = ("project", "parent")
+    search_fields = ("name", "id", "reason")
+    ordering = ("-created_at",)
+    fields = (
+        *("name", "id", "project", "parent", "description", "revision"),
+        *("status", "reason", "health", "created_at", *_TIMES),
+        *("shown_parameters", "shown_outputs"),
+    )
+    actions = ("suspend", "resume", "delete")
+    shown_parameters = staticmethod(_as_json("parameters"))
+    shown_outputs = staticmethod(_as_json("outputs"))
+
+    @admin.action(description="Suspend selected stacks", permissions=["command"])
+    def suspend(self, request: HttpRequest, stacks: QuerySet[Stack]) -> None:
+        self.send(request, stacks, commands.suspend_stack)
+
+    @admin.action(description="Resume selected stacks", permissions=["command"])
+    def resume(self, request: HttpRequest, stacks: QuerySet[Stack]) -> None:
+        self.send(request, stacks, commands.resume_stack)
+
+    @admin.action(description="Delete selected stacks", permissions=["command"])
+    def delete(self, request: HttpRequest, stacks: QuerySet[Stack]) -> HttpResponse | None:
+        question = "Delete these stacks, and all that they made in the cloud?"
+        return self.send_once_confirmed(request, stacks, commands.delete_stack, question)
+
+
+@admin.register(Resource)
+class ResourceAdmin(EngineAdmin):
+    list_display = ("name", "type_name", "status", "root", "physical_id", "deleted_at")
+    list_filter = (
+        ("root__project", admin.RelatedOnlyFieldListFilter),
+        _DELETED,
+        "action",
+        "state",
+        "type_name",
+    )
+    list_select_related = ("root",)
+    search_fields = ("name", "physical_id", "root__name", "reason")
+    ordering = ("-root__created_at", "position")
+    fields = (
+        *("name", "type_name", "root", "stack", "physical_id", "role", "sizing"),
+        *("status", "reason", *_TIMES, "shown_properties", "shown_attributes"),
+    )
+    actions = ("signal",)
+    shown_properties = staticmethod(_as_json("properties"))
+    shown_attributes = staticmethod(_as_json("attributes"))
+
+    @admin.action(description="Signal selected policies", permissions=["command"])
+    def signal(self, request: HttpRequest, policies: QuerySet[Resource]) -> HttpResponse | None:
+        question = "Signal these policies? One that shrinks its group destroys members."
+        return self.send_once_confirmed(request, policies, commands.signal_resource, question)
+
+
+@admin.register(Event)
+class EventAdmin(EngineAdmin):
+    list_display = ("time", "root", "path", "status", "reason")
+    list_filter = (("root__project", admin.RelatedOnlyFieldListFilter), "time", "action", "state")
+    list_select_related = ("root",)
+    search_fields = ("root__name", "path", "physical_id", "reason")
+    ordering = ("-id",)
+    fields = ("time", "root", "number", "name", "path", "physical_id", "status", "reason")
+
+
+class MembershipInline(admin.TabularInline):  # type: ignore[type-arg]
+    model = Membership
+    extra = 0
+    autocomplete_fields = ("user", "project")
+
+
+@admin.register(Project)
+class ProjectAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    list_display = ("name", "id", "kind_of_cloud")
+    list_filter = (("memberships__user", admin.RelatedOnlyFieldListFilter),)
+    search_fields = ("name", "id")
+    inlines = (MembershipInline,)
+
+    @admin.display(description="cloud")
+    def kind_of_cloud(self, project: Project) -> str:
+        return "Sandbox (simulated)" if project.is_simulated else "OpenStack"
+
+
+admin.site.unregister(User)
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
+    list_filter = ("is_active", "is_staff", "is_superuser", "memberships__project")
+    inlines = (MembershipInline,)

@@ -1,0 +1,20 @@
+// The sandbox is a cloud like any other and announces nothing, so this page asks.
+
+import { byId } from "./dom.js";
+
+const EVERY = 1_000;
+const inventory = byId("inventory");
+let shown = "";
+
+async function refresh() {
+  const response = await fetch(inventory.dataset.source, { signal: AbortSignal.timeout(10_000) });
+  if (response.redirected) location.reload(); // to sign in
+  if (!response.ok) throw new Error(response.statusText);
+  const html = await response.text();
+  if (html !== shown) inventory.innerHTML = shown = html; // escaped by the server's template
+}
+
+while (true) {
+  await new Promise((resolve) => setTimeout(resolve, EVERY));
+  if (!document.hidden) byId("offline").hidden = await refresh().then(() => true, () => false);
+}

@@ -1,0 +1,58 @@
+// What the stack page's buttons do. Each asks first if it may destroy something.
+
+import { ask, confirm, plural } from "./dialogs.js";
+import { byId } from "./dom.js";
+
+const TOAST_MILLISECONDS = 7_000;
+const MOST_TOASTS = 3;
+
+export function toast(text, level) {
+  const notice = document.createElement("p");
+  notice.className = `notice ${level}`;
+  notice.textContent = text;
+  byId("toasts").append(notice);
+  if (byId("toasts").childElementCount > MOST_TOASTS) byId("toasts").firstElementChild.remove();
+  setTimeout(() => notice.remove(), TOAST_MILLISECONDS);
+}
+
+/** Resolves to the answer, or to nothing once it has shown why there is none. */
+export async function send(command, fields = {}) {
+  const csrfmiddlewaretoken = document.querySelector("[name=csrfmiddlewaretoken]").value;
+  const body = new URLSearchParams({ ...fields, csrfmiddlewaretoken });
+  try {
+    const response = await fetch(`${command}/`, { method: "POST", body });
+    const answer = await response.json();
+    if (response.ok) return answer;
+    toast(answer.error, "error");
+  } catch {
+    toast("Hearth did not confirm that. Reload the page, and see whether it happened.", "error");
+  }
+}
+
+export const commands = {
+  suspend: () => send("suspend"),
+
+  resume: () => send("resume"),
+
+  async delete({ stack, resources }) {
+    const text = `This destroys its ${plural(resources.size, "resource")}, and cannot be undone.`;
+    if (await confirm(`Delete ${stack.name}?`, text, "Delete the stack")) await send("delete");
+  },
+
+  async signal(state, { id, name, policy }) {
+    const text = `${policy.effect}. Any members that it removes are destroyed.`;
+    if (policy.may_shrink && !(await confirm(`Signal ${name}?`, text, "Send the signal"))) return;
+    await send("signal", { resource: id });
+  },
+
+  async resize(state, { id, name, sizing: { min, size, max } }) {
+    Object.assign(byId("size"), { min, max, value: size });
+    const label = `Members, from ${min} to ${max}`;
+    if (!(await ask("resize", { title: `Resize ${name}`, label }))) return;
+    const wanted = byId("size").valueAsNumber;
+    const lost = (state.resources.get(id)?.sizing.size ?? 0) - wanted; // it may have scaled meanwhile
+    const text = `This destroys ${plural(lost, "member")}: failed ones first, then the oldest.`;
+    if (lost > 0 && !(await confirm(`Shrink ${name} to ${wanted}?`, text, "Shrink the group"))) return;
+    await send("resize", { resource: id, size: wanted });
+  },
+};

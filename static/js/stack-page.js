@@ -1,0 +1,57 @@
+import { byId, fill, oncePerFrame, setText } from "./dom.js";
+import { follow } from "./live.js";
+import { commands, toast } from "./stack-commands.js";
+import { drawEvents, drawValues } from "./stack-panels.js";
+import { StackState } from "./stack-state.js";
+import { StackTree } from "./stack-tree.js";
+import { drawBadge, drawHealth, statusLabel } from "./status.js";
+import { now } from "./time.js";
+
+export const state = new StackState();
+const tree = new StackTree(byId("tree"), state);
+
+function drawHeading({ stack }) {
+  document.title = `${stack.name} · ${statusLabel(stack)} · Hearth`;
+  drawBadge(byId("status"), stack);
+  drawHealth(byId("stack-health"), stack.health);
+  setText(byId("description"), stack.description);
+  byId("cause").hidden = stack.state !== "FAILED";
+  fill(byId("cause"), { title: `${statusLabel(stack)}.`, reason: stack.reason });
+}
+
+function drawButtons({ stack }) {
+  if (!byId("actions")) return; // a reader has none
+  byId("actions").hidden = stack.is_deleted;
+  byId("retry").hidden = !stack.health.failed || Boolean(stack.obstacles.update);
+  for (const button of byId("actions").querySelectorAll("[data-command]")) {
+    button.title = stack.obstacles[button.dataset.command];
+    button.disabled = Boolean(button.title);
+  }
+}
+
+const redraw = oncePerFrame(() => {
+  for (const draw of [drawHeading, drawButtons, drawEvents, drawValues]) draw(state);
+  tree.draw();
+});
+
+follow(
+  (message) => {
+    state.apply(message);
+    redraw();
+    for (const { action, name, reason } of message.is_snapshot ? [] : message.events) {
+      if (action === "SIGNAL") toast(`${name}: ${reason}`, reason.startsWith("Applied") ? "" : "warning");
+    }
+  },
+  () => `?since=${state.sequence}`,
+);
+
+const hasRunningClock = ({ state, cooldown_until }) =>
+  state === "IN_PROGRESS" || Date.parse(cooldown_until) > now() - 2000;
+
+setInterval(() => [...state.resources.values()].some(hasRunningClock) && redraw(), 500);
+
+addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-command]");
+  const resource = state.resources.get(button?.closest("tr")?.dataset.id);
+  commands[button?.dataset.command]?.(state, resource);
+});
