@@ -14,13 +14,15 @@ _GRAVEST_FIRST = (Verb.DELETE, Verb.REPLACE, Verb.CHANGE, Verb.ADD)
 
 class PlanReport:
     def __init__(self, plan: Plan) -> None:
-        ordered = sorted(plan.changes, key=lambda change: _GRAVEST_FIRST.index(change.verb))
+        ordered = sorted(
+            plan.changes, key=lambda it: (_GRAVEST_FIRST.index(it.verb), not it.certain)
+        )
         self.plan, self.changes = plan, ordered[:CHANGES_SHOWN]
         self.unlisted = len(ordered) - len(self.changes)
-        totals = Counter[Verb]()
+        totals = Counter[tuple[Verb, bool]]()
         for change in ordered:
-            totals[change.verb] += change.copies
-        self.totals = [(verb, totals[verb]) for verb in reversed(_GRAVEST_FIRST)]
+            totals[change.verb, change.certain] += change.copies
+        self.totals = [(it, totals[it, True], totals[it, False]) for it in _GRAVEST_FIRST[::-1]]
         self.may_destroy = " ".join(sorted(plan.destroys))
         self.has_live_groups = any(size.before is not None for size in plan.sizes)
 

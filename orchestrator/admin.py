@@ -112,7 +112,7 @@ class StackAdmin(EngineAdmin):
 
 @admin.register(Resource)
 class ResourceAdmin(EngineAdmin):
-    list_display = ("name", "type_name", "status", "root", "physical_id", "deleted_at")
+    list_display = ("name", "type_name", "status", "root", "deleted_at")
     list_filter = (
         ("root__project", admin.RelatedOnlyFieldListFilter),
         _DELETED,

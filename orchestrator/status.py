@@ -58,7 +58,7 @@ class Progress(StrEnum):
 def condition(action: str, state: str) -> str:
     """The heading under which a resource is counted in its stack's health."""
     if action == Action.INIT:
-        return "waiting"
+        return "pending"
     if action == Action.SUSPEND and state == State.COMPLETE:
         return "suspended"
     return state.lower()

@@ -30,7 +30,8 @@ class ParameterField(forms.Field):
     def __init__(self, parameter: Parameter, preset: Any, stored: Any) -> None:
         self._parameter, self._preset, self._stored = parameter, preset, stored
         current = preset if stored is None else stored
-        rules = [it.description or f"It must {it.rule}." for it in parameter.constraints]
+        unlisted = [it for it in parameter.constraints if not it.choices]
+        rules = [it.description or f"It must {it.rule}." for it in unlisted]
         super().__init__(
             label=parameter.label,
             help_text=" ".join(filter(None, [parameter.description, *rules])),

@@ -74,16 +74,16 @@ def _compare(wanted: Wanted, row: ResourceRecord) -> Decision:
     if forcing := kind.forcing(plain, changed):
         known = {name: value for name, value in plain.items() if name not in unknown}
         certain = kind.forcing(known, differing) & forcing
-        return Decision(Verb.REPLACE, row, changed, _names(certain or forcing), bool(certain))
+        return Decision(Verb.REPLACE, row, changed, _why(certain, forcing), bool(certain))
     if changed:
-        return Decision(Verb.CHANGE, row, changed, _names(differing or unknown), bool(differing))
+        return Decision(Verb.CHANGE, row, changed, _why(differing, unknown), bool(differing))
     if row.suspended or row.released or (row.has_failed and not row.is_nested):
         return Decision(Verb.CHANGE, row, because="it is out of service")
     return Decision(Verb.KEEP, row)
 
 
-def _names(properties: set[str]) -> str:
-    return ", ".join(sorted(properties))
+def _why(certain: set[str], possible: set[str]) -> str:
+    return f"{'' if certain else 'if '}it has a new {', '.join(sorted(certain or possible))}"
 
 
 def draw_blueprint(

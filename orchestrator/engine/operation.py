@@ -148,13 +148,18 @@ class Operation:
             return await self.loop.call(partial(method, self.target(row)), at_launch)
         return method(self.target(row))
 
-    async def patiently(self, row: ResourceRecord, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Repeat through the cloud's temporary errors, until the deadline."""
+    async def patiently(
+        self,
+        row: ResourceRecord,
+        attempt: Callable[[], Awaitable[T]],
+        through: type[CloudError] = TemporaryError,
+    ) -> T:
+        """Repeat through the cloud's errors, until the deadline."""
         backoff = 1.0
         while True:
             try:
                 return await attempt()
-            except TemporaryError as error:
+            except through as error:
                 await self.pause(row, f"Trying again after: {error}", backoff)
                 backoff = min(backoff * 2, LONGEST_BACKOFF)
 

@@ -12,7 +12,7 @@ from orchestrator.language.template import Definition
 from orchestrator.language.values import UNKNOWN, is_known, same
 from orchestrator.resources.base import Instance, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
-from orchestrator.status import Action, State
+from orchestrator.status import Action
 
 from .decisions import Decision, Verb, decide, draw_blueprint
 from .frame import Frame, Identity, Wanted
@@ -181,14 +181,18 @@ class _Planner:
             new_name=self._new_names.__next__,
         )
         stack = self.graph.nested(row) if row else None
+        rows = self.graph.rows(stack) if stack else []
         before = row.sizing["size"] if row and row.sizing else None
         if not blueprint.is_known:
             self.plan.sizes.append(Resize(str(place), before, None))
-            self._put_at_risk(stack, "the group is known only after apply")
+            self._put_at_risk(rows, "the group is known only after apply")
             self.stack(blueprint, None, place)  # lists nothing, but finds the member's faults
             return _Outcome(None, {})
         if sizing := blueprint.sizing:
             self._resize(row, before, sizing.size, place)
+            if row and row.is_busy and sizing.size < (before or 0):
+                staying = [it for it in rows if it.name in blueprint.definitions]
+                self._put_at_risk(staying, "if it fails or lags while the group is still scaling")
         if stack:
             _refuse_immutable_changes(blueprint, stack.parameters)
         return self.stack(blueprint, stack, place)
@@ -199,8 +203,6 @@ class _Planner:
         scaled = bool(row and row.sizing and row.sizing["size"] != row.sizing["configured"])
         if place.copies:
             self.plan.sizes.append(Resize(str(place), before, after, scaled and after != before))
-        if row and row.state == State.IN_PROGRESS and after < (before or 0):
-            self._put_at_risk(self.graph.nested(row), "another member fails or starts first")
 
     def _list(
         self, decision: Decision, wanted: Wanted, rows: list[ResourceRecord], place: _Place
@@ -238,8 +240,8 @@ class _Planner:
             for inner in self.graph.rows(nested):
                 self._delete(inner, f"it is part of {row.name}", certain=certain)
 
-    def _put_at_risk(self, stack: StackRecord | None, because: str) -> None:
-        for row in self.graph.rows(stack) if stack else ():
+    def _put_at_risk(self, rows: list[ResourceRecord], because: str) -> None:
+        for row in rows:
             self._delete(row, because, certain=False)
 
     def _outputs(self, frame: Frame, place: _Place) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from orchestrator.cloud.errors import CloudError
 from orchestrator.resources.base import CloudType, Phase, Seen
 
 from .loop import Promise
@@ -27,7 +28,8 @@ class Poller:
             # Listings skip what they cannot reach, so an absence proves nothing.
             return listing.get(row.physical_id) or await self._op.call(row, row.type.observe)
 
-        return await self._op.patiently(row, attempt)
+        # A look that is refused says nothing of the object, so it cannot be what fails it.
+        return await self._op.patiently(row, attempt, through=CloudError)
 
     async def until_idle(self, row: ResourceRecord, seen: Seen | None) -> Seen | None:
         while seen and seen.phase is Phase.BUSY:

@@ -1,13 +1,13 @@
 import { copyOf, setText } from "./dom.js";
 
-const CONDITIONS = ["complete", "suspended", "in_progress", "waiting", "failed"];
+const CONDITIONS = ["complete", "suspended", "in_progress", "pending", "failed"];
 
 export const count = (number) => number.toLocaleString("en");
 
 const words = (name) => name.toLowerCase().replaceAll("_", " ");
 
 export function statusLabel({ action, state }) {
-  if (action === "INIT") return "Not started";
+  if (action === "INIT") return "Pending";
   if (action === "SIGNAL") return "Signal";
   return action[0] + words(`${action}_${state}`).slice(1);
 }

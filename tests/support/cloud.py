@@ -71,7 +71,8 @@ class CloudView:
             return tenant
 
     def _tapped(self, transport, sent):
-        self.requests.append(line := f"{sent.method} {sent.path_url}")
+        unversioned = re.sub(r"/v[\d.]+/", "/", sent.path_url)
+        self.requests.append(line := f"{sent.method} {unversioned}")
         fault = next((it for it in self._faults if it.times and re.search(it.request, line)), None)
         if fault is None:
             return self._answer(transport, sent)

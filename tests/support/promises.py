@@ -67,6 +67,7 @@ class Promises:
     def at_the_end(self):
         """Whatever a test left behind can be deleted, down to the last object."""
         self._world.cloud.heal()
+        self._world.cloud.set(build_seconds=2)
         for stack in Stack.objects.filter(parent=None):
             commands.delete_stack(stack, by="test")
         self._world.settle()
@@ -114,7 +115,7 @@ class Promises:
             if status and row.status in SERVER_STATUSES:
                 assert status == SERVER_STATUSES[row.status]
             if row.status == "CREATE_FAILED" and not row.reason.startswith("Timed out"):
-                assert status != "ACTIVE", "a working server is shown as failed"
+                assert status != "ACTIVE", f"a working server is shown as failed: {row.reason}"
 
     def _every_signal_was_answered(self):
         answers = Event.objects.filter(action="SIGNAL").exclude(reason__startswith="Cannot signal")

@@ -9,6 +9,7 @@ from textwrap import dedent
 
 from django.conf import settings
 
+from dashboard.examples import examples
 from orchestrator import commands, tasks
 from orchestrator.engine.runner import Runner
 from orchestrator.engine.runtime import Runtime
@@ -38,7 +39,13 @@ def hot(body, version="2021-04-16"):
 
 
 def source_of(template, files=None, environment=None, **parameters):
-    text = example(template) if template.endswith(".yaml") else template
+    """`template` is a template's text, or the name of an example."""
+    text = template
+    if template.endswith(".yaml"):
+        text, files = (
+            example(template),
+            examples()[Path(template).stem].source.files | (files or {}),
+        )
     environments = {"env.yaml": dedent(environment)} if environment else {}
     every_file = {"main.yaml": text, **(files or {}), **environments}
     return Source("main.yaml", every_file, list(environments), parameters)

@@ -1,0 +1,43 @@
+import os
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import chromium
+from tests.support.served import PASSWORD, PATIENCE
+
+expect.set_options(timeout=PATIENCE * 1000 / 2)
+
+
+@pytest.fixture
+def browser():
+    """Not shared between tests: Django refuses the database while Playwright's loop runs."""
+    if not chromium.find():
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("Needs Chromium: sudo apt-get install chromium")
+    with sync_playwright() as playwright:
+        yield chromium.launch(playwright)
+
+
+@pytest.fixture
+def open_tab(browser, served):
+    """Opens a signed-in tab with a network of its own. No script in it may fail."""
+    errors = []
+
+    def open_tab():
+        page = browser.new_context(base_url=served.url).new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto("/")
+        page.get_by_label("Username").fill("admin")
+        page.get_by_label("Password").fill(PASSWORD)
+        page.get_by_role("button", name="Sign in").click()
+        expect(page.locator("#live")).to_have_text("Live")
+        return page
+
+    yield open_tab
+    assert errors == []
+
+
+@pytest.fixture
+def page(open_tab):
+    return open_tab()

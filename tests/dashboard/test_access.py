@@ -1,0 +1,81 @@
+import pytest
+from django.test import Client
+
+from dashboard.models import Draft
+
+READS = [
+    "{project}",
+    "{project}sandbox/",
+    "{project}sandbox/inventory/",
+    "{stack}",
+    "{stack}events/",
+]
+WRITES = [
+    *("{project}" + page for page in ["new/", "examples/port/", "sandbox/"]),
+    *("{stack}" + f"{it}/" for it in ["update", "retry", "suspend", "resume", "delete"]),
+    *("{stack}" + f"{it}/" for it in ["resize", "signal", "reveal"]),
+]
+
+
+@pytest.mark.parametrize(
+    ("role", "to_read", "to_write"),
+    [("anonymous", 302, 302), (None, 404, 404), ("reader", 200, 403)],
+)
+def test_only_members_can_change_a_project_and_only_its_people_see_it(
+    world, sign_in, role, to_read, to_write
+):
+    stack = world.create("capacity.yaml")
+    client = Client() if role == "anonymous" else sign_in(role)
+    places = {"project": f"/projects/{world.project.id}/", "stack": f"/stacks/{stack.id}/"}
+
+    assert {client.get(it.format(**places)).status_code for it in READS} == {to_read}
+    assert {client.post(it.format(**places)).status_code for it in WRITES} == {to_write}
+    assert (stack.row.commands.count(), world.project.stacks.filter(parent=None).count()) == (1, 1)
+
+
+def test_a_draft_is_its_authors_alone(world, member, sign_in):
+    member.post(f"/stacks/{world.create('capacity.yaml').id}/retry/")
+    page = f"/drafts/{Draft.objects.get().id}/plan/"
+
+    assert member.get(page).status_code == 200
+    assert sign_in("member", "grace").get(page).status_code == 404
+
+
+def test_someone_in_no_project_is_told_so(sign_in):
+    assert "not in a project yet" in sign_in(None).get("/").text
+
+
+def test_a_nested_stacks_address_leads_to_its_root(world, member):
+    stack = world.create("capacity.yaml")
+
+    assert member.get(f"/stacks/{stack['group'].physical_id}/").url == f"/stacks/{stack.id}/"
+
+
+def test_a_button_that_is_refused_says_why(world, member):
+    stack = world.create("capacity.yaml")
+    page, group = f"/stacks/{stack.id}/", stack["group"].id
+
+    answers = [
+        member.post(f"{page}resume/"),
+        member.post(f"{page}resize/", {"resource": group, "size": "many"}),
+        member.post(f"{page}signal/", {"resource": group}),
+        member.post(f"{page}signal/", {"resource": "gone"}),
+    ]
+
+    assert [answer.json()["error"] for answer in answers] == [
+        "The stack is not suspended.",
+        "Give the size as a whole number.",
+        "'group' does not take signals.",
+        "The stack no longer has this resource.",
+    ]
+
+
+def test_the_sandboxs_switches_take_effect_and_bad_values_do_not(world, member):
+    url = f"/projects/{world.project.id}/sandbox/"
+    fields = member.get(url).context["form"].initial | {"builds_fail": True}
+
+    assert member.post(url, fields | {"max_instances": -1}).context["form"].errors
+    member.post(url, fields)
+    world.create("suspend.yaml")
+
+    assert member.get(url).text.count("No valid host was found") == 2

@@ -1,0 +1,177 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.html import escape
+
+from dashboard.examples import examples
+from dashboard.models import Draft
+from orchestrator.language.values import reveal
+from orchestrator.models import Stack
+from tests.support.world import example, hot
+
+QUOTA = example("quota.yaml")
+KINDS = hot("""
+    parameters:
+      word: {type: string, default: hi}
+      count: {type: number, constraints: [range: {min: 1}]}
+      flag: {type: boolean, default: yes}
+      names: {type: comma_delimited_list, default: [a, b]}
+      data: {type: json, default: {a: 1}}
+      password: {type: string, hidden: true}
+""")
+
+
+def upload(name, content):
+    return SimpleUploadedFile(name, content if isinstance(content, bytes) else content.encode())
+
+
+def address(page):
+    return page.request["PATH_INFO"]
+
+
+@pytest.fixture
+def start(member, world):
+    return lambda **fields: member.post(f"/projects/{world.project.id}/new/", fields, follow=True)
+
+
+def submit(page, **typed):
+    """Sends the parameters' form as it stands, but for what is typed."""
+    form = page.context["form"]
+    shown = {field.name: field.value() for field in form}
+    shown |= {name: "" for name in shown if name == "parameter-password"}
+    typed = {name if name in shown else f"parameter-{name}": text for name, text in typed.items()}
+    return page.client.post(address(page), shown | typed, follow=True)
+
+
+def apply(world, page):
+    approved = page.context["report"].may_destroy
+    page.client.post(address(page), {"may_destroy": approved})
+    world.settle()
+    return Stack.objects.get(parent=None)
+
+
+def update(page, stack, **fields):
+    source = stack.latest_revision().source
+    fields = {"name": source.template, "text": source.files[source.template], **fields}
+    return page.client.post(f"/stacks/{stack.id}/update/", fields, follow=True)
+
+
+@pytest.mark.parametrize("name", examples())
+def test_each_example_runs_with_one_click(member, world, name):
+    page = member.post(f"/projects/{world.project.id}/examples/{name}/", follow=True)
+    world.settle()
+
+    assert Stack.objects.get(id=page.context["stack"].id).status == "CREATE_COMPLETE"
+
+
+def test_only_what_was_typed_is_stored_so_defaults_follow_the_template(start, world):
+    plan = submit(start(text=KINDS), count="2", names="x,y", password="s3cret!")
+    stack = apply(world, plan)
+
+    assert reveal(stack.parameters) == {
+        **{"word": "hi", "count": 2, "flag": True, "names": ["x", "y"], "data": {"a": 1}},
+        "password": "s3cret!",
+    }
+    assert not Draft.objects.exists()
+
+    form = update(plan, stack, text=KINDS.replace("default: hi", "default: bye"))
+    assert "s3cret!" not in form.text
+    values = reveal(apply(world, submit(form, names="")).parameters)
+
+    assert [values[it] for it in ("word", "count", "names", "password")] == [
+        "bye",
+        2,
+        [],
+        "s3cret!",
+    ]
+
+
+def test_bad_values_are_named_beside_their_fields_and_nothing_typed_is_lost(start, world):
+    page = submit(start(text=KINDS), name="2 bad", count="0", data="{oops", password="s3cret!")
+
+    assert page.status_code == 400
+    assert set(page.context["form"].errors) == {"name", "parameter-count", "parameter-data"}
+    assert "It must be at least 1." in page.text
+    assert "{oops" in page.text
+    assert "s3cret!" not in page.text
+
+    stack = apply(world, submit(page, name="good", count="1", data=""))
+    assert (stack.name, reveal(stack.parameters["password"])) == ("good", "s3cret!")
+
+
+def test_a_parameter_with_no_value_is_asked_for(start):
+    errors = submit(start(text=KINDS)).context["form"].errors
+
+    assert set(errors) == {"parameter-count", "parameter-password"}
+
+
+def test_a_value_that_breaks_a_groups_bounds_is_refused_with_the_line(start):
+    page = submit(start(template=upload("quota.yaml", QUOTA)), size="12")
+
+    assert "quota.yaml, line 18" in page.text
+    assert 'value="12"' in page.text
+    assert not Stack.objects.exists()
+
+
+def test_an_upload_with_a_fault_comes_back_in_the_editor(start):
+    broken = QUOTA.replace("flavor", "flavour")
+
+    page = start(template=upload("quota.yaml", broken), file=[upload("other.txt", "kept")])
+
+    assert page.status_code == 400
+    assert "quota.yaml, line 23" in page.text
+    assert f"\n{escape(broken)}</textarea>" in page.text
+    assert "\nkept</textarea>" in page.text
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({}, "There is no template."),
+        ({"template": ("a.yaml", QUOTA.encode("utf-16"))}, "Save it as UTF-8."),
+        ({"template": ("a.yaml", b"#" * (4 * 2**20 + 1))}, "HEARTH_MAX_FILE_BYTES"),
+        ({"template": ("a.yaml", b"#" * (16 * 2**20))}, "HEARTH_MAX_REQUEST_BYTES"),
+        ({"template": ("a.yaml", QUOTA), "file": ("a.yaml", "other")}, "Two files have this path."),
+    ],
+    ids=["nothing", "utf-16", "large file", "large request", "same path"],
+)
+def test_files_that_cannot_be_used(start, fields, message):
+    page = start(**{name: upload(*file) for name, file in fields.items()})
+
+    assert page.status_code in (400, 413)
+    assert message in page.text
+
+
+def test_files_saved_on_windows_are_stored_as_clean_ones(start, world):
+    windows = b"\xef\xbb\xbf" + QUOTA.replace("\n", "\r\n").encode()
+    environment = upload("env.yaml", "parameters:\r\n  size: 2\r\nresource_registry:\r\n")
+
+    stack = apply(world, submit(start(template=upload("q.yaml", windows), environment=environment)))
+
+    assert stack.latest_revision().source.files["q.yaml"] == QUOTA
+    assert len(world.cloud.servers) == 2
+
+
+def test_a_child_is_put_in_its_folder_once_and_later_uploads_find_it(start, world):
+    main, child = example("web_tier.yaml"), example("web_tier/member.yaml")
+    page = start(text=main, file=[upload("member.yaml", child)])
+    assert escape("change its path to 'web_tier/member.yaml'") in page.text
+
+    placed = {"file_path": "web_tier/member.yaml", "file_text": child, "file_role": "file"}
+    stack = apply(world, submit(start(text=main, **placed), size="1"))
+    newer = upload("member.yaml", child.replace("cirros", "debian"))
+    plan = submit(update(page, stack, file=[newer], **placed))
+
+    assert "it has a new image" in plan.text
+
+
+def test_a_plan_that_went_stale_is_shown_again_and_not_applied(member, world):
+    stack = world.create("capacity.yaml")
+    plan = member.post(f"/stacks/{stack.id}/retry/", follow=True)
+    stack.signal("grow")
+    world.settle()
+
+    again = member.post(address(plan), {"may_destroy": plan.context["report"].may_destroy})
+
+    assert "would now destroy more" in again.text
+    assert len(again.context["report"].plan.destroys) == 2
+    assert stack.status == "CREATE_COMPLETE"

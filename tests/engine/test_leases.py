@@ -1,0 +1,47 @@
+from datetime import timedelta
+
+from orchestrator.engine import converge
+from orchestrator.engine.runner import Runner
+
+
+def test_a_second_worker_leaves_a_leased_stack_alone(world):
+    stack, commits = world.start("suspend.yaml"), []
+
+    def second_worker():
+        before = world.commits
+        Runner(world.runtime).run(stack.id)
+        commits.append(world.commits - before)
+
+    world.after_commits(1, second_worker)
+    world.settle()
+
+    assert commits == [0]
+    assert stack.status == "CREATE_COMPLETE"
+
+
+def test_a_worker_that_was_held_up_past_its_lease_neither_calls_nor_commits(world, caplog):
+    stack = world.start("port.yaml")
+
+    def pause_while_another_finishes():
+        world.time += timedelta(minutes=5)
+        Runner(world.runtime).run(stack.id)
+
+    world.after_commits(1, pause_while_another_finishes)
+    world.settle()
+
+    assert stack.status == "CREATE_COMPLETE"
+    assert world.cloud.count("POST /network") == 1
+    assert "went to another worker" in caplog.text
+
+
+def test_a_fault_in_the_engine_itself_fails_the_stack_and_a_retry_mends_it(world, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(converge.Convergence, "_keep", None)
+        stack = world.create("suspend.yaml")
+        stack.update()
+
+    assert stack.status == "UPDATE_FAILED"
+    assert "Hearth could not go on: TypeError" in stack.reason
+
+    stack.update()
+    assert stack.status == "UPDATE_COMPLETE"

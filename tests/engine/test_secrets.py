@@ -1,0 +1,55 @@
+import json
+
+from django.db import connection
+
+from dashboard import feed
+from tests.support.world import hot
+
+PASSWORD = "correct-horse-battery"
+CHILD = hot("""
+    parameters:
+      line: {type: string}
+    resources:
+      vm:
+        type: OS::Nova::Server
+        properties: {image: cirros, flavor: m1.tiny, name: {get_param: line}}
+    outputs:
+      name: {value: {get_attr: [vm, name]}}
+""")
+PARENT = hot("""
+    parameters:
+      password: {type: string, hidden: true}
+    resources:
+      key: {type: OS::Heat::RandomString}
+      child:
+        type: child.yaml
+        properties:
+          line: {str_replace: {template: pw-X, params: {X: {get_param: password}}}}
+    outputs:
+      name: {value: {get_attr: [child, name]}}
+      key: {value: {get_resource: key}}
+""")
+
+
+def everything_stored_or_shown(stack):
+    connection.ensure_connection()
+    shown = feed.changes(stack.id, None, feed.sequence(stack.id))
+    return "\n".join([*connection.connection.iterdump(), json.dumps(shown)])
+
+
+def test_a_secret_stays_one_through_functions_children_and_the_cloud(world):
+    stack = world.create(PARENT, files={"child.yaml": CHILD}, password=PASSWORD)
+
+    assert stack.outputs["name"] == world.cloud.servers[0].name == f"pw-{PASSWORD}"
+    everything = everything_stored_or_shown(stack)
+    assert PASSWORD not in everything
+    assert stack.outputs["key"] not in everything
+
+
+def test_a_clouds_error_that_quotes_a_secret_is_masked(world, caplog):
+    child = CHILD.replace("image: cirros", "image: {get_param: line}")
+
+    stack = world.create(PARENT, files={"child.yaml": child}, password=PASSWORD)
+
+    assert stack.reason == "child > vm: The cloud has no image '******'."
+    assert PASSWORD not in everything_stored_or_shown(stack) + caplog.text
