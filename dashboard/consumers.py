@@ -80,7 +80,7 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
             await self.close(code)
 
     def _is_same_origin(self) -> bool:
-        """Cookies go to every port of a host, so unlike Channels' check this one counts the port."""
+        """Cookies go to every port of a host, so this check, unlike Channels', counts ports."""
         headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
         ours = (headers.get(b"host"), urlsplit(settings.HEARTH_PUBLIC_URL).netloc)
         return headers.get(b"origin", "").partition("://")[2] in ours

@@ -1,5 +1,6 @@
+from typing import Any
+
 from celery import Celery, bootsteps
-from celery.worker import WorkController
 
 from orchestrator import tasks
 
@@ -11,7 +12,7 @@ class Sweep(bootsteps.StartStopStep):
 
     requires = ("celery.worker.components:Timer",)
 
-    def start(self, parent: WorkController) -> None:
+    def start(self, parent: Any) -> None:
         parent.timer.call_after(0, tasks.sweep)
         parent.timer.call_repeatedly(SWEEP_SECONDS, tasks.sweep)
 

@@ -8,6 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -31,7 +32,7 @@ from ..reports import PlanReport, quoted
 @never_cache
 def new(request: HttpRequest, project_id: str) -> HttpResponse:
     project = find_project(request, project_id, to_change=True)
-    draft = Draft(author_id=request.user.pk, project=project)
+    draft = Draft(author=_author(request), project=project)
     draft.source = Source(PASTED_NAME, {PASTED_NAME: ""})
     return _edit_files(request, draft)
 
@@ -148,8 +149,13 @@ def _step(
     return render(request, f"dashboard/draft_{step}.html", context, status=status)
 
 
+def _author(request: HttpRequest) -> User:
+    assert isinstance(request.user, User), "every page needs a sign-in"
+    return request.user
+
+
 def _find_draft(request: HttpRequest, draft_id: UUID) -> Draft:
-    draft = get_object_or_404(Draft, id=draft_id, author=request.user.pk)
+    draft = get_object_or_404(Draft, id=draft_id, author=_author(request))
     draft.project = find_project(request, draft.project_id, to_change=True)
     return draft
 
@@ -157,7 +163,7 @@ def _find_draft(request: HttpRequest, draft_id: UUID) -> Draft:
 def _draft_of_stack(request: HttpRequest, stack_id: str) -> Draft:
     stack = find_stack(request, stack_id, to_change=True).root
     revision = stack.latest_revision()
-    draft = Draft(author_id=request.user.pk, project=stack.project, stack=stack, name=stack.name)
+    draft = Draft(author=_author(request), project=stack.project, stack=stack, name=stack.name)
     draft.source, draft.timeout_minutes = revision.source, revision.timeout_minutes
     return draft
 

@@ -96,7 +96,9 @@ class Lifecycle:
                 return {}
 
         async def attempt() -> bool:
-            demand: Amounts = {} if row.physical_id else await op.call(row, quota.demand)
+            demand: Amounts = {}
+            if not row.physical_id:
+                demand = await op.call(row, quota.demand)
             return await gate.enter(
                 demand,
                 read_room=lambda: op.loop.call(read_room, lambda: None),

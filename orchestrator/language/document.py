@@ -28,6 +28,8 @@ def decode(name: str, content: bytes) -> str:
 class _Loader(yaml.CSafeLoader):
     """YAML 1.1 narrowed to what JSON can hold, which is all that Heat's clients can send."""
 
+    yaml_constructors = dict(yaml.CSafeLoader.yaml_constructors)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         return {
             key if isinstance(key, str) else json.dumps(key): value
@@ -43,9 +45,9 @@ class _Loader(yaml.CSafeLoader):
 
 
 for _tag in ("timestamp", "value"):
-    _Loader.add_constructor(YAML_TAG + _tag, yaml.SafeLoader.construct_yaml_str)
+    _Loader.yaml_constructors[YAML_TAG + _tag] = _Loader.construct_yaml_str
 for _tag in ("binary", "set", "omap", "pairs"):
-    _Loader.add_constructor(YAML_TAG + _tag, yaml.SafeLoader.construct_undefined)
+    del _Loader.yaml_constructors[YAML_TAG + _tag]
 
 
 class Document:

@@ -68,7 +68,11 @@ def test_only_what_was_typed_is_stored_so_defaults_follow_the_template(start, wo
     stack = apply(world, plan)
 
     assert reveal(stack.parameters) == {
-        **{"word": "hi", "count": 2, "flag": True, "names": ["x", "y"], "data": {"a": 1}},
+        "word": "hi",
+        "count": 2,
+        "flag": True,
+        "names": ["x", "y"],
+        "data": {"a": 1},
         "password": "s3cret!",
     }
     assert not Draft.objects.exists()

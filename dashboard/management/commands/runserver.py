@@ -7,6 +7,8 @@ from django.utils import autoreload
 
 class Command(runserver.Command):
     help = "Runs `hearth serve`, and again when the code changes."
+    addr: str
+    port: str
 
     def inner_run(self, *args: Any, **options: Any) -> None:
         """Django's own server has neither websockets nor a worker."""

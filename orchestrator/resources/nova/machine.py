@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from orchestrator.cloud.client import Json
+from orchestrator.cloud.errors import CloudError
 
 from ..base import CloudType, Phase, Properties, Quota, Seen, Target
 from . import boot
@@ -61,7 +62,7 @@ class Machine(CloudType, ABC):
         if "flavor" in changed:
             flavor = cloud.find("flavor", wanted["flavor"])
             if server["status"] == "VERIFY_RESIZE":
-                return self._act(target, {"confirmResize": None}, "Confirming the resize")
+                return self._confirm_resize(target)
             if server["flavor"]["original_name"] != flavor["name"]:
                 return self._act(target, {"resize": {"flavorRef": flavor["id"]}}, "Resizing")
         if "image" in changed:
@@ -93,6 +94,15 @@ class Machine(CloudType, ABC):
         if seen and seen.phase is Phase.SUSPENDED:
             return self._act(target, {"resume": None}, "Resuming")
         return seen
+
+    def _confirm_resize(self, target: Target) -> Seen:
+        try:
+            return self._act(target, {"confirmResize": None}, "Confirming the resize")
+        except CloudError as error:
+            # Nova shows no task while it confirms. Only a refusal tells that it is at it.
+            if error.status not in (400, 409):
+                raise
+            return Seen(Phase.BUSY, detail=f"Confirming the resize: {error}")
 
     def _demand(self, target: Target) -> dict[str, float]:
         return boot.demand(self.server_properties(target.properties), target.cloud)

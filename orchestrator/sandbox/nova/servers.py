@@ -8,6 +8,7 @@ from .boot import ZONE, attach, find_image
 from .quotas import check_room, demand
 
 _SERVERS = Server.objects.prefetch_related("ports__addresses", "ports__network")
+_UNREPORTED = ("", "confirming")
 _VM_STATES = {
     "BUILD": "building",
     "VERIFY_RESIZE": "resized",
@@ -34,7 +35,7 @@ def _show(server: Server) -> Json:
         "name": server.name,
         "tenant_id": server.tenant_id,
         "status": server.status,
-        "OS-EXT-STS:task_state": server.task or None,
+        "OS-EXT-STS:task_state": None if server.task in _UNREPORTED else server.task,
         "OS-EXT-STS:vm_state": _vm_state(server),
         "OS-EXT-AZ:availability_zone": ZONE,
         "flavor": {"original_name": server.flavor, **flavor},
@@ -120,9 +121,7 @@ def act(request: Request, uuid: str) -> None:
     elif verb == "resize":
         _resize(_find_idle(request, uuid, verb), find_flavor(arguments["flavorRef"]), request)
     elif verb == "confirmResize":
-        server = _find_idle(request, uuid, verb, "VERIFY_RESIZE")
-        server.status = "ACTIVE"
-        server.save()
+        tasks.begin(_find_idle(request, uuid, verb, "VERIFY_RESIZE"), "confirming", request.now)
     else:
         raise Refusal(400, f"There is no such action: {verb}")
 

@@ -13,6 +13,7 @@ _TASKS = {
     "suspending": ("ACTIVE", "SUSPENDED", 0.25),
     "resuming": ("SUSPENDED", "ACTIVE", 0.25),
     "resize_migrating": ("RESIZE", "VERIFY_RESIZE", 0.5),
+    "confirming": ("VERIFY_RESIZE", "ACTIVE", 0.5),
     "rebuilding": ("REBUILD", "ACTIVE", 0.5),
     "deleting": (None, "DELETED", 0.25),
 }
