@@ -68,7 +68,7 @@ def time_hearth(page: Page, size: int) -> tuple[float, float]:
     return seconds, page.evaluate("longestGap")
 
 
-def time_heat(url: str, size: int) -> float:
+def report_heat(url: str, size: int) -> None:
     def wait_while_busy(link: str) -> str:
         while (stack := session.get(link).json()["stack"])["stack_status"].endswith("PROGRESS"):
             time.sleep(0.5)
@@ -85,7 +85,7 @@ def time_heat(url: str, size: int) -> float:
     try:
         if not (outcome := wait_while_busy(link)).startswith("CREATE_COMPLETE"):
             raise click.ClickException(f"Heat ended in {outcome}")
-        return time.perf_counter() - started
+        click.echo(f"Heat: {time.perf_counter() - started:.1f} s. Deleting its stack...")
     finally:
         session.delete(link)
         wait_while_busy(link)
@@ -106,7 +106,7 @@ def main(size: int, runs: int, heat: str | None) -> None:
     click.echo(f"Hearth: median {median(seconds):.1f} s, {min(seconds):.1f} to {max(seconds):.1f}")
     click.echo(f"  longest gap between frames: median {median(gaps):.0f} ms, worst {max(gaps):.0f}")
     if heat:
-        click.echo(f"Heat: {time_heat(heat, size):.1f} s")
+        report_heat(heat, size)
 
 
 if __name__ == "__main__":

@@ -27,6 +27,8 @@ POLL_SECONDS = 4.0
 """Bounds the delay from a lost ring, and the silence after which a page gives up on us."""
 ACCESS_ENDED = 4403
 HEARTBEAT = "{}"
+LONGEST_PIECE = 256 * 1024
+"""Daphne refuses to send a message of more than 1 MiB."""
 
 _reads_under_way: dict[tuple[str, int | None, int], asyncio.Future[str]] = {}
 
@@ -71,13 +73,19 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
                 next_check = clock() + POLL_SECONDS
                 while clock() < next_check:
                     self._rung.clear()
-                    await self.send(await self.news() or HEARTBEAT)
+                    await self._send_line(await self.news() or HEARTBEAT)
                     await asyncio.sleep(BATCH_SECONDS)
                     with suppress(TimeoutError):
                         await asyncio.wait_for(self._rung.wait(), next_check - clock())
             code = ACCESS_ENDED
         finally:
             await self.close(code)
+
+    async def _send_line(self, text: str) -> None:
+        """In as many pieces as it takes. A line break ends it."""
+        line = f"{text}\n"
+        for start in range(0, len(line), LONGEST_PIECE):
+            await self.send(line[start : start + LONGEST_PIECE])
 
     def _is_same_origin(self) -> bool:
         """Cookies go to every port of a host, so this check, unlike Channels', counts ports."""

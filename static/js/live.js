@@ -31,15 +31,18 @@ export function follow(receive, query = () => "") {
   }
 
   function connect() {
+    const pieces = []; // of a long message
     hangUp();
     socket = new WebSocket(location.origin.replace("http", "ws") + byId("live").dataset.path + query());
     socket.onclose = ({ code }) => (code === ACCESS_ENDED ? location.reload() : lose());
     socket.onmessage = ({ data }) => {
-      const message = JSON.parse(data);
+      after(LONGEST_SILENCE, lose);
+      pieces.push(data);
+      if (!data.endsWith("\n")) return;
+      const message = JSON.parse(pieces.splice(0).join(""));
       if (Object.keys(message).length) receive(message);
       retry = FIRST_RETRY;
       show(true);
-      after(LONGEST_SILENCE, lose);
     };
     after(LONGEST_SILENCE, lose);
   }

@@ -68,12 +68,17 @@ def test_a_page_outlives_a_restart_of_the_server(page, served):
     expect(page.get_by_text("Connection lost.")).to_be_hidden()
 
 
-def test_a_thousand_members_are_counted_and_shown_a_page_at_a_time(page):
+def test_thousands_of_members_arrive_at_once_and_are_shown_a_page_at_a_time(page):
     press(page, "Run thousand")
-
     expect(group(page, "strings")).to_contain_text("1,000 complete")
+
+    press(page, "Resize")
+    page.get_by_label("Members").fill("4000")  # more than one websocket message can hold
+    page.keyboard.press("Enter")
+
+    expect(group(page, "strings")).to_contain_text("4,000 complete")
     expect(page.locator("tr.resource")).to_have_count(1 + 50)
-    expect(page.locator("tr.more")).to_contain_text("Not shown: 950 complete")
+    expect(page.locator("tr.more")).to_contain_text("Not shown: 3,950 complete")
     press(page, "Show more")
     expect(page.locator("tr.resource")).to_have_count(1 + 100)
     press(page, "What strings holds")
