@@ -194,7 +194,7 @@ class _Desk:
             stack.reason = f"Stack {kind.name} started"
             stack.started_at, stack.finished_at = now, None
             stack.save()
-            self.publish(Event.of_stack(stack, now, stack.action, stack.state, stack.reason))
+            self.publish(stack.event(now, stack.state, stack.reason))
         self._control.due_at = now
         transaction.on_commit(partial(self._runtime.wake, stack.id, None), robust=True)
 

@@ -127,7 +127,7 @@ class Store:
         with self._fenced() as control:
             root.refresh_from_db(fields=["action", "state"])
             state = State.FAILED if root.state == State.IN_PROGRESS else root.state
-            event = Event.of_stack(root, now, root.action, state, cause)
+            event = root.event(now, state, cause)
             control.publish([event], partial(self._runtime.ring, root.id, root.project_id))
             busy = {"root_id": root.id, "state": State.IN_PROGRESS}
             Resource.objects.filter(**busy).update(**failed, sequence=control.sequence)

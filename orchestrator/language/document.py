@@ -124,6 +124,10 @@ class Document:
         written = lines[line - 1] if line <= len(lines) else ""
         if "\t" in written[: len(written) - len(written.lstrip())]:
             advice = "This line is indented with a tab. Use spaces."
+        elif written.startswith("```"):
+            advice = "Remove the ``` lines, which belong to the page that this was copied from."
+        elif odd := [n for n, it in enumerate(lines[:line], 1) if "\N{NO-BREAK SPACE}" in it]:
+            advice = f"Line {odd[-1]} has a no-break space. Type a plain one in its place."
         elif error.context_mark and error.context_mark.line + 1 != line:
             start = error.context_mark.line + 1
             advice = f"Check the indentation, quotes and brackets from line {start} on."

@@ -1,8 +1,6 @@
 """What was asked of a stack, and what happened to it."""
 
 from dataclasses import asdict
-from datetime import datetime
-from typing import TYPE_CHECKING, Self
 
 from django.db import models
 from django.db.models import Q
@@ -11,9 +9,6 @@ from orchestrator.language.bundle import Source
 from orchestrator.status import Progress
 
 from .fields import SealedJSONField
-
-if TYPE_CHECKING:
-    from .stacks import Stack
 
 
 class Revision(models.Model):
@@ -87,8 +82,3 @@ class Event(models.Model):
     @property
     def status(self) -> str:
         return f"{self.action}_{self.state}"
-
-    @classmethod
-    def of_stack(cls, root: "Stack", time: datetime, action: str, state: str, reason: str) -> Self:
-        about = {"stack_id": root.id, "physical_id": root.id, "name": root.name}
-        return cls(root=root, time=time, action=action, state=state, reason=reason, **about)

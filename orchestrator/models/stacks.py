@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Self
 
 from django.db import models, transaction
@@ -63,6 +64,11 @@ class Stack(Tracked):
 
     def latest_revision(self) -> Revision:
         return Revision.objects.filter(root_id=self.root_id).latest("number")
+
+    def event(self, time: datetime, state: str, reason: str) -> Event:
+        """About a root stack's own action. It is saved by `Control.publish`."""
+        about = {"stack_id": self.id, "physical_id": self.id, "name": self.name}
+        return Event(root=self, time=time, action=self.action, state=state, reason=reason, **about)
 
 
 class Resource(Tracked):

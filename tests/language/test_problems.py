@@ -26,6 +26,8 @@ def problems(template, limits=None, with_values=True, **inputs):
     [
         ("[affinity]", "[affinity", 13, "from line 12 on"),
         ("      name:", "\tname:", 11, "indented with a tab"),
+        ("heat_template", "```yaml\nheat_template", 1, "Remove the ``` lines"),
+        ("version: ", "version:\xa0", 2, "Line 1 has a no-break space"),
         ("2013-05-23", "2013-05-32", 1, "Did you mean '2013-05-23'?"),
         ("resources:", "Resources:", 7, "Did you mean 'resources'?"),
         ("type: number", "type: integer", 5, "Choose from: boolean"),
