@@ -51,7 +51,6 @@ def _stack(stack: Stack) -> Json:
     return {
         **_status({name: getattr(stack, name) for name in (*_STATUS, "description", "health")}),
         "is_deleted": stack.deleted_at is not None,
-        "revision": stack.revision,
         "obstacles": {kind.value: commands.obstacle(stack, kind) for kind in Kind},
         "parameters": masked(stack.parameters),
         "outputs": {

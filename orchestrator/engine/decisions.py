@@ -83,7 +83,9 @@ def _compare(wanted: Wanted, row: ResourceRecord) -> Decision:
 
 
 def _why(certain: set[str], possible: set[str]) -> str:
-    return f"{'' if certain else 'if '}it has a new {', '.join(sorted(certain or possible))}"
+    names = sorted(certain or possible)
+    claim = f"{', '.join(names)} {'differ' if len(names) > 1 else 'differs'}"
+    return claim if certain else f"if {claim}"
 
 
 def draw_blueprint(

@@ -7,7 +7,7 @@ import { StackTree } from "./stack-tree.js";
 import { drawBadge, drawHealth, statusLabel } from "./status.js";
 import { now } from "./time.js";
 
-export const state = new StackState();
+const state = new StackState();
 const tree = new StackTree(byId("tree"), state);
 
 function drawHeading({ stack }) {

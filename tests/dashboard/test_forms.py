@@ -165,7 +165,7 @@ def test_a_child_is_put_in_its_folder_once_and_later_uploads_find_it(start, worl
     newer = upload("member.yaml", child.replace("cirros", "debian"))
     plan = submit(update(page, stack, file=[newer], **placed))
 
-    assert "it has a new image" in plan.text
+    assert "image differs" in plan.text
 
 
 def test_a_plan_that_went_stale_is_shown_again_and_not_applied(member, world):

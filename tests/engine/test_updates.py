@@ -85,7 +85,7 @@ def test_a_plan_says_what_forces_a_replacement_deep_in_a_group(world):
 
     assert (doomed.path, doomed.because) == (
         f"web > {member.name} > server",
-        "it has a new user_data",
+        "user_data differs",
     )
     assert doomed.physical_id == world.cloud.servers[0].uuid
 
