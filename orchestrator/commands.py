@@ -8,6 +8,7 @@ with whatever the caller must see at once. A worker carries it out. Bad template
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -35,6 +36,14 @@ class Refused(Exception):
 
 class PlanChanged(Refused):
     pass
+
+
+@dataclass(frozen=True)
+class Approval:
+    """What a person agreed to: a plan's `destroys`, and the revision that was the latest then."""
+
+    may_destroy: Collection[str]
+    revision: int
 
 
 def check_name(project: Project, name: str) -> None:
@@ -104,15 +113,16 @@ def update_stack(
     by: str,
     keep_sizes: bool = False,
     timeout_minutes: int | None = None,
-    may_destroy: Collection[str] | None = None,
+    approval: Approval | None = None,
 ) -> None:
-    """`may_destroy` is `Plan.destroys` of the plan that was approved, if one was."""
-    if may_destroy is None:
+    if approval is None:
         preview_update(stack, source, keep_sizes=keep_sizes)
     with _accepting(stack, by) as desk:
-        if may_destroy is not None:  # planned under the lock, so that no signal slips between
+        if approval:  # planned under the lock, so that no signal slips between
+            if approval.revision != stack.latest_revision().number:
+                raise PlanChanged("The stack has been updated since that plan was made.")
             fresh = preview_update(stack, source, keep_sizes=keep_sizes)
-            if not fresh.destroys.issubset(may_destroy):
+            if not fresh.destroys.issubset(approval.may_destroy):
                 raise PlanChanged("The stack has changed, and the update would now destroy more.")
         desk.revise(source, timeout_minutes)
         desk.accept(Kind.UPDATE, arguments={"keep_sizes": keep_sizes})

@@ -2,7 +2,7 @@
 
 import posixpath
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
@@ -46,11 +46,13 @@ class FilesForm:
         form = cls([main, *(File(_path(path), text, role) for path, text, role in rows)])
         for file in form.files:  # browsers send a text area's lines with CRLF
             file.text = normalize_newlines(file.text)
-        for role in ("template", "file", "environment"):
-            for upload in request.FILES.getlist(role):
-                with form._problems.gathered():
-                    form._attach(upload, role)
         form.files = [file for file in form.files if file.path or file.text.strip()]
+        for role in ("template", "file", "environment"):
+            uploads = request.FILES.getlist(role)
+            may_replace = form.files[1:] if uploads and not form._lacks_a_file() else []
+            for upload in uploads:
+                with form._problems.gathered():
+                    form._attach(upload, role, may_replace)
         return form
 
     def source(self, before: Source) -> Source:
@@ -61,30 +63,49 @@ class FilesForm:
                 _check(file, seen)
             seen.add(file.path)
         self._problems.raise_any()
-        source = replace(
-            before,
-            template=self.files[0].path,
-            files={file.path: file.text for file in self.files},
-            environments=[file.path for file in self.files if file.role == "environment"],
-        )
+        source = self._source()
         validate(source, settings.HEARTH_LIMITS, with_values=False)
-        declared = Bundle(source, settings.HEARTH_LIMITS).main.parameters
-        still_used = {name: it for name, it in before.parameters.items() if name in declared}
-        return replace(source, parameters=still_used)
+        return replace(source, parameters=_still_wanted(before, source))
 
-    def _attach(self, upload: UploadedFile, role: str) -> None:
-        name = upload.name or ""
+    def _source(self) -> Source:
+        environments = [file.path for file in self.files if file.role == "environment"]
+        return Source(self.files[0].path, {it.path: it.text for it in self.files}, environments)
+
+    def _lacks_a_file(self) -> bool:
+        try:
+            validate(self._source(), settings.HEARTH_LIMITS, with_values=False)
+        except TemplateError as error:
+            return any(problem.code == "missing-file" for problem in error.problems)
+        return False
+
+    def _attach(self, upload: UploadedFile, role: str, may_replace: list[File]) -> None:
+        """A browser sends no folders, so a file's new version is known by its name alone."""
+        name, main = upload.name or "", self.files[0]
         check_file_size(name, upload.size or 0, settings.HEARTH_LIMITS)
         text = normalize_newlines(decode(name, upload.read()))
-        # A browser sends no folders, so a file's new version is known by its name alone.
         namesakes = [file for file in self.files if posixpath.basename(file.path) == name]
-        main = self.files[0]
         if role == "template":
             main.path, main.text = main.path if main in namesakes else name, text
-        elif len(namesakes) == 1 and (namesakes[0].role == role or namesakes[0].text == text):
+        elif len(namesakes) == 1 and namesakes[0] in may_replace:
+            may_replace.remove(namesakes[0])
             namesakes[0].text = text
-        else:
+        elif not any(file.text == text for file in namesakes):
             self.files.append(File(name, text, role))
+            if namesakes and all(file.path != name for file in namesakes):
+                what = f"This upload has the same name as '{namesakes[0].path}'."
+                advice = "Give it its full path below, and remove any file that it replaces."
+                raise TemplateError(Problem("bad-name", what, advice, name))
+
+
+def _still_wanted(before: Source, after: Source) -> dict[str, Any]:
+    """The values typed before, but for those that an environment has since given anew."""
+    old, new = (Bundle(source, settings.HEARTH_LIMITS) for source in (before, after))
+    return {
+        name: value
+        for name, value in before.parameters.items()
+        if name in new.main.parameters
+        if new.environment.parameters.get(name) in (None, old.environment.parameters.get(name))
+    }
 
 
 def _path(typed: str) -> str:

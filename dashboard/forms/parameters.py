@@ -22,11 +22,6 @@ LONGEST_TIMEOUT_MINUTES = 60 * 24 * 365
 
 
 class ParameterField(forms.Field):
-    """Cleans to the value to store, or to None where the files' own value should apply.
-
-    A default that is left alone is thus not stored, and follows later versions of the template.
-    """
-
     def __init__(self, parameter: Parameter, preset: Any, stored: Any) -> None:
         self._parameter, self._preset, self._stored = parameter, preset, stored
         current = preset if stored is None else stored
@@ -40,23 +35,24 @@ class ParameterField(forms.Field):
             widget=self._widget(current),
         )
 
-    def clean(self, value: Any) -> Any:
+    def to_python(self, value: Any) -> Any:
+        """The value to store, or None where the files' own value should apply.
+
+        A default that is left alone is thus not stored, and follows later templates.
+        """
         parameter = self._parameter
-        text = None if value is None else normalize_newlines(value)
-        is_untouched = text is None or (text == "" if parameter.hidden else text == self.initial)
-        if is_untouched:
-            chosen = self._stored
-        elif text == self._text(self._preset) or not (text or parameter.kind in (TEXT, LIST)):
-            chosen = None
-        else:
-            chosen = text
-        if (effective := self._preset if chosen is None else chosen) is None:
+        if value is None or (text := normalize_newlines(value)) == self.initial:
+            return self._stored
+        is_blank = not text and parameter.kind not in (TEXT, LIST)
+        return None if is_blank or text == self._text(self._preset) else text
+
+    def validate(self, value: Any) -> None:
+        if (effective := self._preset if value is None else value) is None:
             raise forms.ValidationError("This parameter has no default, so it needs a value.")
         try:
-            parameter.accept(effective)
+            self._parameter.accept(effective)
         except Unacceptable as fault:
             raise forms.ValidationError(str(fault)) from None
-        return chosen
 
     def _text(self, value: Any) -> str:
         kind = self._parameter.kind
@@ -122,14 +118,13 @@ class ParametersForm(forms.Form):
         return name
 
     def save(self) -> None:
-        """Keeps every good value, also beside bad ones: a secret is never sent back to the page."""
+        """Keeps bad values too: the template may be what is wrong, and no page holds a secret."""
         self.full_clean()
-        draft, cleaned, source = self._draft, self.cleaned_data, self._draft.source
-        values = {
-            it: cleaned.get(_key(it), source.parameters.get(it)) for it in self.template.parameters
-        }
+        draft, cleaned = self._draft, self.cleaned_data
+        fields = {name: self[_key(name)] for name in self.template.parameters}
+        values = {name: bound.field.to_python(bound.data) for name, bound in fields.items()}
         given = {name: value for name, value in values.items() if value is not None}
-        draft.source = replace(source, parameters=given)
+        draft.source = replace(draft.source, parameters=given)
         draft.name = cleaned.get("name", draft.name)
         draft.timeout_minutes = cleaned.get("timeout_minutes", draft.timeout_minutes)
         draft.keep()

@@ -67,6 +67,7 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BUNDLED / "static"]
 SERVESTATIC_USE_FINDERS = True
+SERVESTATIC_AUTOREFRESH = True  # else a file changed by a pull is sent with its old length
 SERVESTATIC_MAX_AGE = 0  # names carry no hash, so browsers must ask after an upgrade
 
 LOGIN_URL = "login"

@@ -97,8 +97,10 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
                 return _apply(request, draft, keep_sizes)
             except commands.PlanChanged as change:
                 messages.warning(request, f"{change} Nothing was done. This is the new plan.")
+        if draft.stack:
+            context["revision"] = draft.stack.latest_revision().number
+            context["obstacle"] = commands.obstacle(draft.stack, Kind.UPDATE)
         context["report"] = PlanReport(_preview(draft, keep_sizes=keep_sizes))
-        context["obstacle"] = draft.stack and commands.obstacle(draft.stack, Kind.UPDATE)
     except TemplateError as error:
         context["problems"] = quoted(error, draft.source.files)
     except commands.Refused as refusal:
@@ -131,10 +133,11 @@ def _apply(request: HttpRequest, draft: Draft, keep_sizes: bool) -> HttpResponse
     terms: dict[str, Any] = {"by": request.user.get_username()}
     terms["timeout_minutes"] = draft.timeout_minutes
     if stack := draft.stack:
-        approved = set(request.POST.get("may_destroy", "").split())
-        commands.update_stack(
-            stack, draft.source, keep_sizes=keep_sizes, may_destroy=approved, **terms
+        doomed, revision = request.POST.get("may_destroy", ""), request.POST.get("revision", "")
+        terms["approval"] = commands.Approval(
+            set(doomed.split()), int(revision) if revision.isdecimal() else 0
         )
+        commands.update_stack(stack, draft.source, keep_sizes=keep_sizes, **terms)
     else:
         stack = commands.create_stack(draft.project, draft.name, draft.source, **terms)
     draft.delete()

@@ -11,6 +11,7 @@ from dataclasses import asdict, replace
 from orchestrator.language.document import Location
 from orchestrator.language.limits import how_to_raise
 from orchestrator.language.template import Template
+from orchestrator.language.values import taint
 from orchestrator.resources.nesting import Blueprint, Sizing
 from orchestrator.status import Action, Role, State
 
@@ -45,6 +46,8 @@ class Convergence:
             needs = [visits[other] for other in frame.needs(name)]
             visits[name] = self._op.loop.spawn(self._resource(stack, frame, name, needs))
         succeeded = await all_succeed(visits.values())
+        if not succeeded:
+            await self._fall_back(stack)
         store_outputs(self._op.workspace, stack, frame)
         return succeeded
 
@@ -78,13 +81,24 @@ class Convergence:
         for row in self._graph.rows(stack):
             if row.name not in blueprint.definitions:
                 journal.set_role(row, Role.RETIRED)
-                if row.was_never_finished:
+                # A nested stack that failed may hold much that works, so it waits its turn.
+                if row.was_never_finished and not (row.is_nested and row.has_failed):
                     self._walks.remove(row)
             elif row.action == Action.INIT:
                 journal.set_reason(row, "")
         for name, definition in blueprint.definitions.items():
             if not self._graph.named(stack.id, name):
                 journal.add_resource(stack, name, definition.type, frame.type_of(definition)[0])
+
+    async def _fall_back(self, stack: StackRecord) -> None:
+        """Reinstate what gave way to a replacement that none of its users could move to."""
+        rows = self._graph.rows(stack)
+        users = (it for it in rows if it.role == Role.CURRENT and it.is_standing and it.is_in_cloud)
+        used = {each for user in users for each in user.uses}
+        for old in rows:
+            is_deserted = self._graph.current(stack.id, old.name).id not in used
+            if old.released and old.id in used and is_deserted:
+                await self._lifecycle.reinstate(old)
 
     def _is_unwell(self, stack: StackRecord, name: str) -> bool:
         row, *others = self._graph.named(stack.id, name)
@@ -104,15 +118,17 @@ class Convergence:
         ours = next((row for row in rows if op.owns(row) and row.action != Action.DELETE), None)
         if ours and not ours.is_busy:  # done before a change of worker
             return ours.state == State.COMPLETE
-        if op.halted and not ours:
-            return False
         definition = frame.blueprint.definitions[name]
         try:
             wanted = frame.wanted(definition)
             uses = [self._graph.current(stack.id, other).id for other in frame.needs(name)]
             decision = Decision(Verb.CHANGE, ours) if ours else decide(wanted, rows)
-            if decision.suspect and not await self._lifecycle.is_sound(decision.suspect):
-                decision = replace(decision, verb=Verb.REPLACE)
+            old = decision.row
+            has_work = decision.verb is not Verb.KEEP or (old and old.is_nested)
+            if op.halted and has_work and not ours:
+                return False
+            if old and old.is_suspect and not await self._lifecycle.is_sound(old):
+                decision = replace(decision, verb=Verb.REPLACE, is_broken=True)
         except Exception as error:
             row = rows[0] if rows and rows[0].is_standing else self._new_row(stack, name, frame)
             op.begin(row, Action.CREATE if row.action == Action.INIT else Action.UPDATE)
@@ -142,13 +158,13 @@ class Convergence:
     async def _make(
         self, stack: StackRecord, name: str, frame: Frame, decision: Decision, uses: list[str]
     ) -> bool:
-        # A failed object still holds its quota, so it goes first if nothing can be using it.
-        is_member = frame.blueprint.member is not None
+        # A broken object still holds its quota, so it goes first if nothing can be using it.
+        broken_member = decision.row if frame.blueprint.member and decision.is_broken else None
         wrecks = [
             row
             for row in self._graph.named(stack.id, name)
             if row.has_failed and not row.is_nested
-            if row.was_never_finished or (is_member and row is decision.row)
+            if row.was_never_finished or row is broken_member
         ]
         row = self._new_row(stack, name, frame)
         wanted = frame.wanted(frame.blueprint.definitions[name])
@@ -207,6 +223,7 @@ class Convergence:
             if row.uses != uses and row.action != Action.INIT:
                 row.former_uses = list(dict.fromkeys(row.former_uses + row.uses))
             self._journal.save(row)
+            row.attributes = taint(row.attributes, wanted.properties)  # one may be newly hidden
         row.type_name, row.properties, row.uses = described
 
     def _check_limits(self, row: ResourceRecord, blueprint: Blueprint) -> None:

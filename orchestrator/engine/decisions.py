@@ -33,16 +33,11 @@ class Decision:
     because: str = ""
     certain: bool = True
     """False when it turns on an unknown value."""
+    is_broken: bool = False
 
     @property
     def kept(self) -> ResourceRecord | None:
         return self.row if self.verb in (Verb.KEEP, Verb.CHANGE) else None
-
-    @property
-    def suspect(self) -> ResourceRecord | None:
-        """The row to be kept, if only the cloud can tell whether it is still worth keeping."""
-        row = self.kept
-        return row if row and row.is_in_cloud and (row.has_failed or row.is_busy) else None
 
 
 def decide(wanted: Wanted, rows: Sequence[ResourceRecord]) -> Decision:
@@ -57,7 +52,7 @@ def decide(wanted: Wanted, rows: Sequence[ResourceRecord]) -> Decision:
         return options[0]
     if wreck := next((row for row in rows if row.action != Action.INIT), None):
         because = "it failed" if wreck.has_failed else "it is being deleted"
-        return Decision(Verb.REPLACE, wreck, because=because)
+        return Decision(Verb.REPLACE, wreck, because=because, is_broken=True)
     return Decision(Verb.ADD)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from orchestrator.resources.base import Instance
-from orchestrator.status import Action, Role
+from orchestrator.status import Role, State
 
 from .records import ResourceRecord, StackRecord
 
@@ -83,9 +83,9 @@ class Graph:
     def members(self, stack: StackRecord) -> list[str]:
         """Names in the order to keep them: a group sheds the failed first, then the oldest."""
 
-        def worth(row: ResourceRecord) -> tuple[bool, bool, int]:
-            working = row.is_standing and not row.has_failed
-            return row.role != Role.RETIRED, working, row.position
+        def worth(row: ResourceRecord) -> tuple[bool, bool, bool, int]:
+            is_useful = self._is_working(row) if row.has_failed else row.is_standing
+            return row.role != Role.RETIRED, is_useful, not row.has_failed, row.position
 
         rows = (self.current(stack.id, name) for name in self._slots[stack.id])
         wanted = (row for row in rows if row.role != Role.RETIRED or row.is_standing)
@@ -108,5 +108,13 @@ class Graph:
         return {
             row.name: self.instance(row)
             for row in sorted(self.rows(stack), key=lambda row: row.position)
-            if row.role == Role.CURRENT and row.action != Action.INIT and not row.has_failed
+            if row.role == Role.CURRENT and self._is_working(row)
         }
+
+    def _is_working(self, row: ResourceRecord) -> bool:
+        """It was made and is still there, even if a later change to it failed."""
+        if row.was_never_finished or not row.is_standing:
+            return False
+        nested = self.nested(row) if row.state != State.COMPLETE else None
+        inside = self.rows(nested) if nested else ()
+        return all(self._is_working(each) for each in inside if each.role == Role.CURRENT)

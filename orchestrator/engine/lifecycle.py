@@ -60,6 +60,20 @@ class Lifecycle:
         seen = await self._poller.until_idle(row, await self._poller.observe(row))
         return seen is not None and seen.phase is not Phase.FAILED
 
+    async def reinstate(self, old: ResourceRecord) -> str:
+        """Give a row back what it released, and its place. Returns the cause if that fails."""
+        try:
+            await self._hand_over(to=old)
+        except Abandoned:
+            raise
+        except Exception as error:
+            cause = self.op.explain(old, error)
+            reason = f"Could not be restored after its replacement failed: {cause}"
+            self._journal.set_status(old, Action.UPDATE, State.FAILED, reason)
+            return cause
+        self._journal.promote(old)
+        return ""
+
     async def _finish(self, row: ResourceRecord, action: str) -> bool:
         op, gate = self.op, None
         try:
@@ -221,16 +235,7 @@ class Lifecycle:
     async def _hand_back(self, failed: ResourceRecord) -> str:
         """Undo a hand-over to a replacement that failed. Returns what to add to its reason."""
         old = self.op.graph.current(failed.stack_id, failed.name)
-        if old is failed or not old.released:
-            return ""
-        try:
-            await self._hand_over(to=old)
-        except Abandoned:
-            raise
-        except Exception as error:
-            cause = self.op.explain(old, error)
-            reason = f"Could not be restored after its replacement failed: {cause}"
-            self._journal.set_status(old, Action.UPDATE, State.FAILED, reason)
+        if old is not failed and old.released and (cause := await self.reinstate(old)):
             return f" Restoring the old one failed too: {cause}"
         return ""
 

@@ -59,7 +59,9 @@ class Operation:
             self.journal.set_status(row, action, State.IN_PROGRESS, reason)
 
     def complete(self, row: ResourceRecord) -> None:
-        self.journal.set_status(row, row.action, State.COMPLETE)
+        lacking = ", ".join(row.unapplied) if row.action != Action.DELETE else ""
+        reason = lacking and f"An update that failed has not applied: {lacking}"
+        self.journal.set_status(row, row.action, State.COMPLETE, reason)
         if row.action == Action.DELETE:
             self.journal.forget(row)
         elif row.sizing and row.action in (Action.CREATE, Action.UPDATE):

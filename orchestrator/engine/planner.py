@@ -33,6 +33,12 @@ class Change:
     """The new members of a group are alike, and listed once."""
     resource_id: str = ""
     physical_id: str = ""
+    erases: bool = False
+    """The object stays, but loses what is stored on it."""
+
+    @property
+    def destroys(self) -> bool:
+        return self.erases or self.verb in (Verb.REPLACE, Verb.DELETE)
 
 
 @dataclass(frozen=True)
@@ -52,9 +58,8 @@ class Plan:
 
     @property
     def destroys(self) -> frozenset[str]:
-        """The rows that will or may be replaced or deleted."""
-        doomed = (it for it in self.changes if it.verb in (Verb.REPLACE, Verb.DELETE))
-        return frozenset(change.resource_id for change in doomed)
+        """The rows that will or may be replaced, erased or deleted."""
+        return frozenset(change.resource_id for change in self.changes if change.destroys)
 
 
 def plan(graph: Graph, bundle: Bundle, *, keep_sizes: bool = False) -> Plan:
@@ -113,9 +118,9 @@ class _Planner:
         names = list(blueprint.definitions)
         newcomers: dict[str, Instance] = {}
         if blueprint.member:
-            present = {row.name for row in rows}
+            present = {row.name: row.position for row in rows}
             new = [name for name in names if name not in present]
-            names = [name for name in reversed(names) if name in present]
+            names = sorted(present.keys() & names, key=present.__getitem__)  # as Graph lists them
             sample = self._resource(frame, blueprint.member, [], place.enter(NEW_MEMBER, len(new)))
             newcomers = dict.fromkeys(new, sample)
         with self.problems.gathered(str(place)):
@@ -141,8 +146,8 @@ class _Planner:
         with self.problems.gathered(str(place)):
             wanted = frame.wanted(definition)
             decision = decide(wanted, rows)
-            if decision.suspect:
-                because = "if it is broken" if decision.suspect.has_failed else "if its work fails"
+            if decision.kept and decision.kept.is_suspect:
+                because = "if it is broken" if decision.kept.has_failed else "if its work fails"
                 decision = replace(decision, verb=Verb.REPLACE, because=because, certain=False)
             self._list(decision, wanted, rows, place)
             kept = decision.kept
@@ -211,6 +216,7 @@ class _Planner:
         if decision.verb is Verb.KEEP:
             self.plan.unchanged += 1
         elif place.copies:
+            erasing = {name for name, spec in wanted.type.properties.items() if spec.erases}
             self.plan.changes.append(
                 Change(
                     decision.verb,
@@ -219,7 +225,9 @@ class _Planner:
                     decision.because,
                     decision.certain,
                     place.copies,
-                    *((row.id, row.physical_id) if row else ("", "")),
+                    resource_id=row.id if row else "",
+                    physical_id=row.physical_id if row else "",
+                    erases=decision.verb is Verb.CHANGE and bool(erasing & decision.changed),
                 )
             )
         if row and decision.verb is Verb.REPLACE and (nested := self.graph.nested(row)):

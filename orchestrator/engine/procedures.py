@@ -75,6 +75,7 @@ def _account_for_the_rest(op: Operation, scope: StackRecord) -> None:
     """After a failure nothing may be left in progress, and what never started says why."""
     for row in op.graph.below(scope):
         if row.is_busy:
-            op.conclude(row, succeeded=False)
+            # One of ours has all that it wants, and was only waiting for the clean-up.
+            op.conclude(row, succeeded=op.owns(row))
         elif row.action == Action.INIT:
             op.journal.set_reason(row, f"Not started, {op.excuse}")

@@ -91,6 +91,11 @@ class ResourceRecord:
         return self.state == State.FAILED
 
     @property
+    def is_suspect(self) -> bool:
+        """Whether only the cloud can tell if it is still worth keeping."""
+        return self.is_in_cloud and self.is_standing and self.state != State.COMPLETE
+
+    @property
     def was_never_finished(self) -> bool:
         """If so, nothing can have come to depend on it."""
         return self.action == Action.INIT or (

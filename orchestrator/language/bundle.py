@@ -54,7 +54,7 @@ class Bundle:
         for name in given:
             if name not in declared:
                 what = f"A value is given for '{name}', which is not a parameter of this template."
-                where = self.main.where / "parameters"
+                where = self.environment.origins.get(name, self.main.where / "parameters")
                 raise where.error("unknown-parameter", what, suggest(name, declared))
         return bind(declared, given, self.environment.parameter_defaults)
 

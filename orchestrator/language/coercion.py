@@ -59,7 +59,9 @@ def _list(value: Any) -> list[str]:
 
 def _json(value: Any) -> Any:
     if isinstance(value, str):
-        return json.loads(value) if value else value
+        parsed = json.loads(value) if value else value
+        json.dumps(parsed, allow_nan=False, ensure_ascii=False).encode()  # Python reads too much
+        return parsed
     if not isinstance(value, dict | list):
         raise TypeError
     return value

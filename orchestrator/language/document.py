@@ -11,7 +11,7 @@ import yaml
 
 from .limits import Limits, how_to_raise
 from .problems import Problem, TemplateError, Unacceptable, suggest
-from .values import describe
+from .values import describe, scrub
 
 YAML_TAG = "tag:yaml.org,2002:"
 
@@ -38,9 +38,12 @@ class _Loader(yaml.CSafeLoader):
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         try:
-            return super().construct_object(node, deep)
-        except (ValueError, LookupError):
-            problem = f"this value cannot be read as {node.tag.removeprefix(YAML_TAG)}"
+            value = super().construct_object(node, deep)
+            if isinstance(value, int | float):
+                json.dumps(value, allow_nan=False)
+            return value
+        except (ValueError, LookupError, OverflowError):
+            problem = f"this value is no {node.tag.removeprefix(YAML_TAG)} that JSON can hold"
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
 
 
@@ -168,13 +171,14 @@ class Location:
         return self.error("unsupported", what, "Remove it to run this template.")
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Give this location to a bad value found inside the block."""
+    def blamed(self, secrets: Any = None) -> Iterator[None]:
+        """Give this location to a bad value found inside the block, and mask these secrets."""
         try:
             yield
         except Unacceptable as fault:
             where = self / fault.at if fault.at else self
-            raise where.error(fault.code, fault.what, fault.advice) from None
+            what, advice = scrub(fault.what, secrets), scrub(fault.advice, secrets)
+            raise where.error(fault.code, what, advice) from None
 
     def mapping(
         self,

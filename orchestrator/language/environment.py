@@ -21,6 +21,8 @@ class Environment:
     parameters: dict[str, Any] = field(default_factory=dict)
     parameter_defaults: dict[str, Any] = field(default_factory=dict)
     registry: dict[str, Alias] = field(default_factory=dict)
+    origins: dict[str, Location] = field(default_factory=dict)
+    """Where each of the `parameters` is written."""
 
 
 def merge_environments(documents: Iterable[Document]) -> Environment:
@@ -33,6 +35,7 @@ def merge_environments(documents: Iterable[Document]) -> Environment:
             (top / title).mapping(written.get(title), f"'{title}'") for title in _SECTIONS
         )
         merged.parameters |= parameters
+        merged.origins |= {name: top / "parameters" / name for name in parameters}
         merged.parameter_defaults |= defaults
         for name, target in registry.items():
             where = top / "resource_registry" / name

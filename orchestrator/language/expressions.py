@@ -58,7 +58,7 @@ def evaluate(expression: Any, scope: Scope) -> Any:
         if not isinstance(leaf, Call):
             return leaf
         arguments = evaluate(leaf.arguments, scope)
-        with leaf.where.blamed():
+        with leaf.where.blamed(secrets=arguments):
             return leaf.function.apply(arguments, scope, leaf.where)
 
     return map_leaves(expression, result)

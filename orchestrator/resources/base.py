@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from orchestrator.cloud.client import Cloud
 from orchestrator.language.document import Location
 from orchestrator.language.problems import Unacceptable, suggest
-from orchestrator.language.values import reveal, scrub, select
+from orchestrator.language.values import reveal, select
 
 from .schema import Property, check_fields
 
@@ -100,12 +100,8 @@ class ResourceType:
 
     def check(self, given: Any, where: Location) -> Properties:
         checked = check_fields(self.properties, given, self.name, where)
-        with where.blamed():
-            try:
-                self.validate(reveal(checked))
-            except Unacceptable as fault:
-                fault.what, fault.advice = scrub(fault.what, checked), scrub(fault.advice, checked)
-                raise
+        with where.blamed(secrets=checked):
+            self.validate(reveal(checked))
         return checked
 
     def validate(self, properties: Properties) -> None:

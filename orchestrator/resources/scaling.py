@@ -139,6 +139,8 @@ class ScalingPolicy(ResourceType):
     def webhook(self, me: Instance) -> Any:
         # Built at each read, not stored, so that it follows the server's address.
         key = reveal(select(me.attributes, [WEBHOOK_KEY]))
+        if key is None:  # the policy has not been created
+            return None
         if not is_known(me.id, key):
             return secret(key)
         return secret(f"{me.public_url}/{WEBHOOK_PATH.format(resource_id=me.id, key=key)}")

@@ -20,6 +20,8 @@ class Property:
     default: Any = field(default=None, kw_only=True)
     in_place: bool = field(default=False, kw_only=True)
     """Whether a change can be made without replacing the resource."""
+    erases: bool = field(default=False, kw_only=True)
+    """Whether such a change loses what is stored on the resource."""
     formerly: str = field(default="", kw_only=True)
     """An old spelling that Heat still accepts."""
 

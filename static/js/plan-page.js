@@ -10,7 +10,7 @@ form.addEventListener("submit", async (event) => {
   if (isConfirmed) return;
   event.preventDefault();
   const doomed = plural(Number(form.dataset.destroys), "resource");
-  const text = `It replaces or deletes up to ${doomed}. What is stored on them will be lost.`;
+  const text = `It replaces, erases or deletes up to ${doomed}. What is stored on them will be lost.`;
   isConfirmed = await confirm("Apply this update?", text, "Apply and destroy");
   if (isConfirmed) form.requestSubmit();
 });

@@ -53,6 +53,9 @@ export const commands = {
     const lost = (state.resources.get(id)?.sizing.size ?? 0) - wanted; // it may have scaled meanwhile
     const text = `This destroys ${plural(lost, "member")}: failed ones first, then the oldest.`;
     if (lost > 0 && !(await confirm(`Shrink ${name} to ${wanted}?`, text, "Shrink the group"))) return;
-    await send("resize", { resource: id, size: wanted });
+    const mustWait = [state.stack, state.resources.get(id)].some((each) => each?.state === "IN_PROGRESS");
+    if ((await send("resize", { resource: id, size: wanted })) && mustWait) {
+      toast(`${name} will be resized to ${wanted} when the running work ends.`, "");
+    }
   },
 };

@@ -22,7 +22,9 @@ function drawHeading({ stack }) {
 function drawButtons({ stack }) {
   if (!byId("actions")) return; // a reader has none
   byId("actions").hidden = stack.is_deleted;
-  byId("retry").hidden = !stack.health.failed || Boolean(stack.obstacles.update);
+  // A failed delete, suspend or resume is tried again by its own button.
+  const needsUpdate = stack.state === "FAILED" ? ["CREATE", "UPDATE"].includes(stack.action) : stack.health.failed;
+  byId("retry").hidden = !needsUpdate || Boolean(stack.obstacles.update);
   for (const button of byId("actions").querySelectorAll("[data-command]")) {
     button.title = stack.obstacles[button.dataset.command];
     button.disabled = Boolean(button.title);

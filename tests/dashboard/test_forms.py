@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.html import escape
@@ -42,9 +44,13 @@ def submit(page, **typed):
     return page.client.post(address(page), shown | typed, follow=True)
 
 
+def approve(page):
+    fields = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', page.text))
+    return page.client.post(address(page), fields)
+
+
 def apply(world, page):
-    approved = page.context["report"].may_destroy
-    page.client.post(address(page), {"may_destroy": approved})
+    approve(page)
     world.settle()
     return Stack.objects.get(parent=None)
 
@@ -174,8 +180,46 @@ def test_a_plan_that_went_stale_is_shown_again_and_not_applied(member, world):
     stack.signal("grow")
     world.settle()
 
-    again = member.post(address(plan), {"may_destroy": plan.context["report"].may_destroy})
+    again = approve(plan)
 
     assert "would now destroy more" in again.text
     assert len(again.context["report"].plan.destroys) == 2
     assert stack.status == "CREATE_COMPLETE"
+
+
+def test_a_plan_from_before_someone_elses_update_is_not_applied(member, world):
+    stack = world.create("capacity.yaml")
+    plan = member.post(f"/stacks/{stack.id}/retry/", follow=True)
+    stack.update(floor=1)
+
+    assert "updated since that plan was made" in approve(plan).text
+    assert stack.row.parameters["floor"] == 1
+
+
+def test_a_second_file_of_the_same_name_does_not_overwrite_the_first(start):
+    main = hot("resources: {web: {type: web/main.yaml}, db: {type: db/main.yaml}}")
+    web, db = hot("description: web"), hot("description: db")
+    placed = {"file_path": "web/main.yaml", "file_text": web, "file_role": "file"}
+
+    page = start(text=main, file=[upload("main.yaml", db)], **placed)
+
+    assert "Give it its full path" in page.text
+    assert [file.text for file in page.context["form"].files] == [main, web, db]
+
+
+def test_a_new_value_in_an_environment_wins_over_one_typed_earlier(start, world):
+    plan = submit(start(text=KINDS), count="2", password="typed")
+    environment = upload("env.yaml", "parameters: {password: rotated}")
+
+    stack = apply(world, submit(update(plan, apply(world, plan), environment=environment)))
+
+    assert reveal([stack.parameters["password"], stack.parameters["count"]]) == ["rotated", 2]
+
+
+def test_going_back_to_loosen_a_constraint_keeps_the_value_that_broke_it(start):
+    page = start(text=KINDS)
+    files = page.client.post(address(page), {"parameter-count": "0", "back": ""}).url
+
+    page = page.client.post(files, {"text": KINDS.replace("min: 1", "min: 0")}, follow=True)
+
+    assert page.context["form"]["parameter-count"].value() == "0"

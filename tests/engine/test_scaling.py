@@ -1,7 +1,7 @@
 import pytest
 
 from orchestrator import commands
-from tests.support.world import hot
+from tests.support.world import example, hot
 
 
 def group(size, policy, cooldown=0, member="{type: OS::Heat::None}"):
@@ -158,3 +158,27 @@ def test_a_policy_that_was_never_created_declines(world):
     world.settle()
 
     assert stack.signal_outcomes() == ["Declined: the policy has not been created"]
+
+
+def test_a_resize_past_the_limit_on_resources_is_declined(world):
+    stack = world.create(group(2, by(1)).replace("max_size: 20", "max_size: 99999"))
+
+    stack.resize("group", 60_000)
+    world.settle()
+
+    assert "limit of 50,000 resources" in stack.signal_outcomes()[0]
+    assert stack["group"].sizing["size"] == 2
+
+
+def test_a_member_still_being_built_stays_out_of_outputs_that_another_group_refreshes(world):
+    other = "  other: {type: OS::Heat::AutoScalingGroup, properties: %s}\noutputs:"
+    other %= "{min_size: 1, max_size: 2, resource: {type: OS::Heat::None}}"
+    template = example("web_tier.yaml").replace("outputs:", other)
+    member = {"web_tier/member.yaml": example("web_tier/member.yaml")}
+    stack = world.create(template, files=member, size=1)
+
+    stack.resize("web", 2)
+    stack.resize("other", 2)
+    world.wait(1)
+
+    assert stack.outputs["addresses"] == "10.0.0.2"

@@ -53,3 +53,23 @@ def test_a_clouds_error_that_quotes_a_secret_is_masked(world, caplog):
 
     assert stack.reason == "child > vm: The cloud has no image '******'."
     assert PASSWORD not in everything_stored_or_shown(stack) + caplog.text
+
+
+def test_hiding_a_parameter_later_hides_what_was_made_from_it(world):
+    files = {"child.yaml": CHILD}
+    stack = world.create(PARENT.replace("true", "false"), files=files, password=PASSWORD)
+
+    stack.update(PARENT)
+
+    assert PASSWORD not in everything_stored_or_shown(stack)
+
+
+def test_a_secret_used_as_a_name_is_not_quoted(world):
+    stack = world.create(
+        hot("""
+        resources: {key: {type: OS::Heat::RandomString}}
+        outputs: {odd: {value: {get_attr: [key, {get_resource: key}]}}}
+        """)
+    )
+
+    assert "has no attribute '******'" in stack.row.outputs["odd"]["error"]

@@ -28,6 +28,7 @@ def problems(template, limits=None, with_values=True, **inputs):
         ("      name:", "\tname:", 11, "indented with a tab"),
         ("heat_template", "```yaml\nheat_template", 1, "Remove the ``` lines"),
         ("version: ", "version:\xa0", 2, "Line 1 has a no-break space"),
+        ("max_size: 11", "max_size: .inf", 17, "no float that JSON can hold"),
         ("2013-05-23", "2013-05-32", 1, "Did you mean '2013-05-23'?"),
         ("resources:", "Resources:", 7, "Did you mean 'resources'?"),
         ("type: number", "type: integer", 5, "Choose from: boolean"),
@@ -81,6 +82,19 @@ def test_independent_faults_are_reported_together():
     found = problems(QUOTA.replace("flavor:", "flavour:").replace("policies", "polices"))
 
     assert [problem.line for problem in found] == [12, 23]
+
+
+def test_a_misspelt_parameter_is_blamed_on_the_environment_that_has_it():
+    (problem,) = problems(QUOTA, environment="parameters:\n  sise: 3")
+
+    assert (problem.place, problem.advice) == ("env.yaml, line 2", "Did you mean 'size'?")
+
+
+@pytest.mark.parametrize("text", ["[NaN]", "[1e999]", '"\\ud83d"'])
+def test_json_that_only_python_would_read_is_refused(text):
+    (problem,) = problems(hot("parameters: {data: {type: json}}"), data=text)
+
+    assert "must be JSON" in problem.what
 
 
 def test_a_hidden_value_is_not_quoted():

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from orchestrator.sandbox.glance import IMAGES
+from orchestrator.sandbox.models import Address
 from tests.support.world import hot
 
 
@@ -128,3 +129,27 @@ def test_an_aws_group_passes_its_tags_on_and_follows_its_launch_configuration(wo
         ("m1.small", "web")
     ] * 2
     assert sorted(stack.outputs["addresses"].split(",")) == ["10.0.0.2", "10.0.0.3"]
+
+
+def test_a_rebuild_counts_as_destroying_and_a_resize_does_not(world):
+    stack = world.create(server())
+
+    assert stack.plan(server(image="debian")).destroys == {stack["vm"].id}
+    assert stack.plan(server(flavor="m1.small")).destroys == set()
+
+
+def test_a_fixed_address_goes_to_the_replacement_and_comes_back_if_that_fails(world):
+    def holder():
+        return Address.objects.get(ip="10.0.0.77").port.server.uuid
+
+    fixed = {"networks": [{"network": "private", "fixed_ip": "10.0.0.77"}]}
+    stack = world.create(server(**fixed))
+    first = holder()
+    world.cloud.set(builds_fail=True)
+    stack.update(server(config_drive=True, **fixed))
+    assert (stack.status, holder()) == ("UPDATE_FAILED", first)
+
+    world.cloud.set(builds_fail=False)
+    stack.update()
+
+    assert holder() == stack["vm"].physical_id != first

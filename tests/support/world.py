@@ -205,9 +205,8 @@ class StackView:
         plan = self.plan(template, keep_sizes, **inputs)
         self._template, self._inputs = template or self._template, self._inputs | inputs
         source = source_of(self._template, **self._inputs)
-        commands.update_stack(
-            self.row, source, by="test", keep_sizes=keep_sizes, may_destroy=plan.destroys
-        )
+        approval = commands.Approval(plan.destroys, self.row.latest_revision().number)
+        commands.update_stack(self.row, source, by="test", keep_sizes=keep_sizes, approval=approval)
         self.world.promises.approved(self.id, plan)
 
     def update(self, template=None, **options):

@@ -31,7 +31,7 @@ class Server(Machine):
     name = "OS::Nova::Server"
     properties = {
         "name": String("Its name.", in_place=True),
-        "image": String("The image's name or id.", required=True, in_place=True),
+        "image": String("The image's name or id.", required=True, in_place=True, erases=True),
         "flavor": String("The flavor's name or id.", required=True, in_place=True),
         "networks": List("Its interfaces; Nova chooses if left out.", of=_NIC),
         "key_name": String("The key pair to install."),
@@ -91,18 +91,24 @@ class Server(Machine):
         }
 
     def release(self, target: Target) -> Seen | None:
-        """Detach the template's own ports, so that the replacement can boot on them."""
-        if not (held := [port for port in _ports(target) if port["device_id"] == target.id]):
-            return Seen()
+        """Detach the ports and addresses that the template names, for the replacement to take."""
+        held = [port for port in _ports(target) if port["device_id"] == target.id]
+        held += filter(None, (_holder(nic, target) for nic in _fixed(target)))
         for port in held:
             target.cloud.compute.delete(f"/servers/{target.id}/os-interface/{port['id']}")
-        return Seen(Phase.BUSY, detail="Detaching its ports")
+        return Seen(Phase.BUSY, detail="Detaching its ports") if held else Seen()
 
     def restore(self, target: Target) -> Seen | None:
-        for port in _ports(target):
-            if port["device_id"] != target.id:
-                attachment = {"interfaceAttachment": {"port_id": port["id"]}}
-                target.cloud.compute.post(f"/servers/{target.id}/os-interface", attachment)
+        cloud = target.cloud
+        lost: list[Json] = [
+            {"port_id": port["id"]} for port in _ports(target) if port["device_id"] != target.id
+        ]
+        for nic in _fixed(target):
+            if not _holder(nic, target):
+                network = cloud.id_of("network", nic["network"])
+                lost.append({"net_id": network, "fixed_ips": [{"ip_address": nic["fixed_ip"]}]})
+        for each in lost:
+            cloud.compute.post(f"/servers/{target.id}/os-interface", {"interfaceAttachment": each})
         return Seen()
 
 
@@ -131,3 +137,15 @@ def _ports(target: Target) -> list[Json]:
         except NotFound:
             continue
     return ports
+
+
+def _fixed(target: Target) -> list[Properties]:
+    return [nic for nic in target.properties.get("networks", []) if "fixed_ip" in nic]
+
+
+def _holder(nic: Properties, target: Target) -> Json | None:
+    """The port that Nova made for an interface with a fixed address."""
+    for port in target.cloud.network.list("/ports", "ports", device_id=target.id):
+        if any(address["ip_address"] == nic["fixed_ip"] for address in port["fixed_ips"]):
+            return port
+    return None

@@ -42,7 +42,7 @@ def create_server(request: Request) -> Json:
         if "port" in nic:
             attach(server, nic["port"])
         else:
-            _plug_in(server, nic, groups)
+            plug_in(server, nic, groups)
     return {"server": {"id": server.uuid}}
 
 
@@ -69,7 +69,7 @@ def _interfaces(tenant: Tenant, wanted: str | list[Json]) -> list[Json]:
     return [{"uuid": network.uuid} for network in own]
 
 
-def _plug_in(server: Server, nic: Json, security_groups: list[str]) -> None:
+def plug_in(server: Server, nic: Json, security_groups: list[str]) -> Port:
     fields: Json = {"network_id": nic["uuid"]}
     if "fixed_ip" in nic:
         fields["fixed_ips"] = [{"ip_address": nic["fixed_ip"]}]
@@ -81,6 +81,7 @@ def _plug_in(server: Server, nic: Json, security_groups: list[str]) -> None:
         raise Refusal(403 if refusal.kind == "OverQuota" else 400, refusal.message) from None
     port.server, port.made_by_nova = server, True
     port.save()
+    return port
 
 
 def _security_group(tenant: Tenant, name_or_id: str) -> str:

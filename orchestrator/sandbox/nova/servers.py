@@ -4,7 +4,7 @@ from ..models import Server
 from ..rest import Json, Refusal, Request
 from . import tasks
 from .api import FLAVORS, find_flavor, service
-from .boot import ZONE, attach, find_image
+from .boot import ZONE, attach, find_image, plug_in
 from .quotas import check_room, demand
 
 _SERVERS = Server.objects.prefetch_related("ports__addresses", "ports__network")
@@ -138,7 +138,14 @@ def _resize(server: Server, flavor: Json, request: Request) -> None:
 @service.route("POST", "/servers/{}/os-interface")
 def attach_interface(request: Request, uuid: str) -> Json:
     server = _find_idle(request, uuid, "attach_interface")
-    port = attach(server, request.body["interfaceAttachment"]["port_id"])
+    wanted = request.body["interfaceAttachment"]
+    if "port_id" in wanted:
+        port = attach(server, wanted["port_id"])
+    else:
+        nic = {"uuid": wanted["net_id"]}
+        if "fixed_ips" in wanted:
+            nic["fixed_ip"] = wanted["fixed_ips"][0]["ip_address"]
+        port = plug_in(server, nic, [])
     return {"interfaceAttachment": {"port_id": port.uuid, "net_id": port.network.uuid}}
 
 

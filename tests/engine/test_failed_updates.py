@@ -1,0 +1,120 @@
+"""An update that fails keeps what works, and says so."""
+
+from collections import Counter
+
+from tests.support.world import example, hot
+
+GROUP = hot("""
+    parameters:
+      flavor: {type: string, default: m1.tiny}
+      drive: {type: boolean, default: false}
+    resources:
+      group:
+        type: OS::Heat::AutoScalingGroup
+        properties:
+          min_size: 2
+          max_size: 3
+          resource:
+            type: OS::Nova::Server
+            properties:
+              image: cirros
+              flavor: {get_param: flavor}
+              config_drive: {get_param: drive}
+      second:
+        type: OS::Heat::RandomString
+        properties: {salt: {get_attr: [group, resource.1]}}
+    outputs:
+      members: {value: {get_attr: [group, refs]}}
+""")
+
+
+def test_members_that_run_are_kept_and_listed_although_their_update_failed(world):
+    stack = world.create(GROUP)
+    servers, members = world.cloud.servers, stack.outputs["members"]
+
+    stack.update(flavor="m1.typo")
+    stack.update(drive=True)
+
+    assert stack.status == "UPDATE_FAILED"
+    assert (world.cloud.servers, stack.outputs["members"]) == (servers, members)
+
+
+def test_a_failed_group_that_is_renamed_keeps_its_servers_until_the_new_one_stands(world):
+    world.cloud.set(max_instances=3)
+    stack = world.create("quota.yaml", size=4)
+
+    stack.update(example("quota.yaml").replace("  servers:", "  web:"), size=2)
+
+    assert (stack.status, world.cloud.statuses) == ("UPDATE_FAILED", ["ACTIVE"] * 3)
+
+
+def test_a_failed_member_does_not_shift_the_others_in_the_plan(world):
+    stack = world.create(GROUP)
+    world.cloud.set(builds_fail=True)
+    stack.resize("group", 3)
+    world.settle()
+    world.cloud.set(builds_fail=False)
+
+    assert "second" not in [change.path for change in stack.plan().changes]
+    stack.update()
+
+    assert len(stack.events(name="second", action="CREATE", state="COMPLETE")) == 1
+
+
+def test_child_templates_that_did_their_part_are_not_failed_and_a_scale_in_keeps_them(world):
+    world.cloud.set(max_instances=5)
+    stack = world.create("web_tier.yaml", size=3)
+    addresses = stack.outputs["addresses"]
+
+    stack.update(greeting="new")
+
+    members = stack.members("web")
+    assert Counter(it.status for it in members) == {"UPDATE_COMPLETE": 2, "UPDATE_FAILED": 1}
+    assert stack.outputs["addresses"] == addresses
+
+    stack.update(size=2)
+    assert stack.members("web") == [it for it in members if it.state == "COMPLETE"]
+    assert (stack.status, world.cloud.statuses) == ("UPDATE_COMPLETE", ["ACTIVE"] * 2)
+
+
+def test_a_port_keeps_its_address_if_its_server_cannot_move_to_the_replacement(world):
+    template = hot("""
+        parameters:
+          mac: {type: string, default: "fa:16:3e:aa:00:01"}
+        resources:
+          port:
+            type: OS::Neutron::Port
+            properties: {network: private, mac_address: {get_param: mac}}
+          vm:
+            type: OS::Nova::Server
+            properties: {image: cirros, flavor: m1.tiny, networks: [port: {get_resource: port}]}
+    """)
+    stack = world.create(template)
+    (old,) = world.cloud.ports
+    world.cloud.set(builds_fail=True)
+
+    stack.update(mac="fa:16:3e:aa:00:02")
+    assert (stack["port"].physical_id, old.addresses.get().ip) == (old.uuid, "10.0.0.2")
+
+    world.cloud.set(builds_fail=False)
+    stack.update()
+    (new,) = world.cloud.ports
+    assert (new.mac_address, new.addresses.count()) == ("fa:16:3e:aa:00:02", 1)
+    assert (stack.status, new.server.status) == ("UPDATE_COMPLETE", "ACTIVE")
+
+
+def test_a_suspend_and_resume_do_not_hide_what_was_never_applied(world):
+    stack = world.create(GROUP)
+    stack.update(flavor="m1.typo")
+
+    stack.suspend()
+    stack.resume()
+    world.settle()
+
+    assert stack.members("group")[0].reason == "An update that failed has not applied: flavor"
+
+
+def test_a_policy_that_was_never_made_has_no_address(world):
+    world.cloud.set(builds_fail=True)
+
+    assert world.create("web_tier.yaml", size=1).outputs["scale_out_url"] is None
