@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from datetime import timedelta
 from uuid import uuid4
 
@@ -7,14 +6,13 @@ from django.db import models
 from django.utils import timezone
 
 from orchestrator.commands import DEFAULT_TIMEOUT_MINUTES
-from orchestrator.language.bundle import Source
 from orchestrator.models import Project, Stack
-from orchestrator.models.fields import SealedJSONField
+from orchestrator.models.history import HoldsSource
 
 KEPT_FOR = timedelta(days=7)
 
 
-class Draft(models.Model):
+class Draft(HoldsSource):
     """A create or update on its way through the forms. It keeps secrets out of their pages."""
 
     id = models.UUIDField(primary_key=True, default=uuid4)
@@ -24,19 +22,10 @@ class Draft(models.Model):
     """None for a create."""
     name = models.CharField(max_length=255)
     timeout_minutes = models.PositiveIntegerField(default=DEFAULT_TIMEOUT_MINUTES)
-    content = SealedJSONField(always=True)
     saved_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def source(self) -> Source:
-        return Source(**self.content)
-
-    @source.setter
-    def source(self, source: Source) -> None:
-        self.content = asdict(source)
 
     def keep(self) -> None:
         """Save it, and clear away the drafts that were abandoned."""

@@ -48,8 +48,9 @@ class FilesForm:
             file.text = normalize_newlines(file.text)
         form.files = [file for file in form.files if file.path or file.text.strip()]
         for role in ("template", "file", "environment"):
-            uploads = request.FILES.getlist(role)
-            may_replace = form.files[1:] if uploads and not form._lacks_a_file() else []
+            uploads, may_replace = request.FILES.getlist(role), form.files[1:]
+            if uploads and may_replace and role != "template" and form._lacks_a_file():
+                may_replace = []  # an upload may be the one that is lacking
             for upload in uploads:
                 with form._problems.gathered():
                     form._attach(upload, role, may_replace)

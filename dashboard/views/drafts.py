@@ -73,16 +73,17 @@ def parameters(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     draft = _find_draft(request, draft_id)
     if request.method != "POST":
         return _step(request, draft, "parameters", form=ParametersForm(draft))
-    ParametersForm(draft, request.POST).save()
+    form, problems = ParametersForm(draft, request.POST), []
+    form.save()
     if "back" in request.POST:
         return redirect("draft-files", draft.id)
-    form, problems = ParametersForm(draft, request.POST), []
     try:
         if form.is_valid():
             _preview(draft)
             return redirect("draft-plan", draft.id)
     except TemplateError as error:
         problems = quoted(error, draft.source.files)
+    form = ParametersForm(draft, request.POST)  # anew, so that it shows which secrets are now set
     return _step(request, draft, "parameters", form=form, problems=problems, is_refused=True)
 
 

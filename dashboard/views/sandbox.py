@@ -25,13 +25,14 @@ def page(request: HttpRequest, project_id: str) -> HttpResponse:
     is_post = request.method == "POST"
     project = find_project(request, project_id, to_change=is_post)
     with _open(project) as tenant:
-        context = about(request, project) | _inventory(tenant)
         form = SandboxForm(request.POST if is_post else None, instance=tenant)
         if form.is_valid():
             form.save()
             messages.success(request, "The sandbox's settings are saved.")
             return redirect("sandbox", project.id)
-    return render(request, "dashboard/sandbox.html", context | {"form": form})
+        tenant.refresh_from_db()  # a form with errors has set its good values on it
+        context = _inventory(tenant) | {"form": form}
+    return render(request, "dashboard/sandbox.html", about(request, project) | context)
 
 
 def inventory(request: HttpRequest, project_id: str) -> HttpResponse:

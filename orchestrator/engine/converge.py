@@ -95,9 +95,8 @@ class Convergence:
         rows = self._graph.rows(stack)
         users = (it for it in rows if it.role == Role.CURRENT and it.is_standing and it.is_in_cloud)
         used = {each for user in users for each in user.uses}
-        for old in rows:
-            is_deserted = self._graph.current(stack.id, old.name).id not in used
-            if old.released and old.id in used and is_deserted:
+        for old in (row for row in rows if row.released and row.id in used):
+            if self._graph.current(stack.id, old.name).id not in used:
                 await self._lifecycle.reinstate(old)
 
     def _is_unwell(self, stack: StackRecord, name: str) -> bool:
@@ -230,7 +229,7 @@ class Convergence:
         """The plan checks these too, but cannot see what unknown values or signals will add."""
         limits, stack = self.bundle.limits, self._graph.stacks[row.physical_id]
         added = len(blueprint.definitions) - len(self._graph.rows(stack))
-        if added > 0 and len(self._graph.resources) + added > limits.resources:
+        if self._graph.would_pass(limits.resources, added):
             what = f"The stack would have more than {limits.resources:,} resources."
             raise Failure(f"{what} {how_to_raise('resources')}")
         if len(self._graph.lineage(row)) > limits.nesting:

@@ -45,6 +45,10 @@ class Graph:
             del self.stacks[nested.id]
             self._slots.pop(nested.id, None)
 
+    def would_pass(self, most: int, added: int) -> bool:
+        """Shrinking never does, even in a stack that is past its limit already."""
+        return added > 0 and len(self.resources) + added > most
+
     def rows(self, stack: StackRecord) -> list[ResourceRecord]:
         return [row for rows in self._slots[stack.id].values() for row in rows]
 

@@ -87,8 +87,8 @@ class Inbox:
         return any(group in graph.lineage(it) or it in graph.lineage(group) for it in others)
 
     def _scale(self, command: CommandRecord, scaling: Scaling) -> None:
-        most, added = self._workspace.runtime.limits.resources, scaling.after - scaling.before
-        if added > 0 and len(self._graph.resources) + added > most:
+        most = self._workspace.runtime.limits.resources
+        if self._graph.would_pass(most, added=scaling.after - scaling.before):
             raise Declined(f"the stack would pass the limit of {most:,} resources")
         group, change = scaling.group, f"from {scaling.before} to {scaling.after}"
         command.arguments |= {"group": group.id, "cooldown": scaling.cooldown}

@@ -11,19 +11,11 @@ from orchestrator.status import Progress
 from .fields import SealedJSONField
 
 
-class Revision(models.Model):
-    root = models.ForeignKey("Stack", models.CASCADE, related_name="revisions", db_index=False)
-    number = models.PositiveIntegerField()
-    created_at = models.DateTimeField()
-    author = models.CharField(max_length=255)
-    timeout_minutes = models.PositiveIntegerField()
+class HoldsSource(models.Model):
     content = SealedJSONField(always=True)  # any file may hold a password
 
     class Meta:
-        constraints = (models.UniqueConstraint(fields=["root", "number"], name="revision_number"),)
-
-    def __str__(self) -> str:
-        return f"revision {self.number}"
+        abstract = True
 
     @property
     def source(self) -> Source:
@@ -32,6 +24,20 @@ class Revision(models.Model):
     @source.setter
     def source(self, source: Source) -> None:
         self.content = asdict(source)
+
+
+class Revision(HoldsSource):
+    root = models.ForeignKey("Stack", models.CASCADE, related_name="revisions", db_index=False)
+    number = models.PositiveIntegerField()
+    created_at = models.DateTimeField()
+    author = models.CharField(max_length=255)
+    timeout_minutes = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["root", "number"], name="revision_number"),)
+
+    def __str__(self) -> str:
+        return f"revision {self.number}"
 
 
 class Command(models.Model):

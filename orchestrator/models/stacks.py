@@ -63,7 +63,8 @@ class Stack(Tracked):
         )
 
     def latest_revision(self) -> Revision:
-        return Revision.objects.filter(root_id=self.root_id).latest("number")
+        """Its source is read and decrypted only if it is asked for."""
+        return Revision.objects.filter(root_id=self.root_id).defer("content").latest("number")
 
     def event(self, time: datetime, state: str, reason: str) -> Event:
         """About a root stack's own action. It is saved by `Control.publish`."""

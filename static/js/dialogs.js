@@ -1,4 +1,5 @@
 import { byId, fill } from "./dom.js";
+import { count } from "./status.js";
 
 /** Resolves to whether the user went ahead. */
 export function ask(dialogId, slots) {
@@ -13,5 +14,4 @@ export function ask(dialogId, slots) {
 
 export const confirm = (title, text, verb) => ask("confirm", { title, text, verb });
 
-export const plural = (number, noun) =>
-  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;

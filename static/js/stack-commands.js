@@ -29,6 +29,12 @@ export async function send(command, fields = {}) {
   }
 }
 
+/** Disables a command's button, with the reason, if the stack's status rules it out. */
+export function drawObstacle(button, { obstacles }) {
+  button.title = obstacles[button.dataset.command];
+  button.disabled = Boolean(button.title);
+}
+
 export const commands = {
   suspend: () => send("suspend"),
 

@@ -1,6 +1,6 @@
 import { byId, fill, oncePerFrame, setText } from "./dom.js";
 import { follow } from "./live.js";
-import { commands, toast } from "./stack-commands.js";
+import { commands, drawObstacle, toast } from "./stack-commands.js";
 import { drawEvents, drawValues } from "./stack-panels.js";
 import { StackState } from "./stack-state.js";
 import { StackTree } from "./stack-tree.js";
@@ -25,10 +25,7 @@ function drawButtons({ stack }) {
   // A failed delete, suspend or resume is tried again by its own button.
   const needsUpdate = stack.state === "FAILED" ? ["CREATE", "UPDATE"].includes(stack.action) : stack.health.failed;
   byId("retry").hidden = !needsUpdate || Boolean(stack.obstacles.update);
-  for (const button of byId("actions").querySelectorAll("[data-command]")) {
-    button.title = stack.obstacles[button.dataset.command];
-    button.disabled = Boolean(button.title);
-  }
+  for (const button of byId("actions").querySelectorAll("[data-command]")) drawObstacle(button, stack);
 }
 
 const redraw = oncePerFrame(() => {

@@ -1,6 +1,7 @@
 // The nested tree, as the rows of one table.
 
 import { fill, reconcile, setText } from "./dom.js";
+import { drawObstacle } from "./stack-commands.js";
 import { count, describeHealth, drawBadge, drawHealth } from "./status.js";
 import { duration, elapsed, now } from "./time.js";
 
@@ -94,8 +95,7 @@ export class StackTree {
     const button = row.querySelector(`[data-command="${command}"]`);
     if (!button) return; // a reader has none
     button.hidden = !applies;
-    button.title = this.state.stack.obstacles[command];
-    button.disabled = Boolean(button.title);
+    drawObstacle(button, this.state.stack);
   }
 }
 
