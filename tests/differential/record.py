@@ -90,7 +90,7 @@ def record_case(heat_url: str, name: str, steps: list[Step]) -> list[Answer]:
             else:
                 raise ValueError("there is no stack to update")
             if response.status_code in REFUSALS:
-                message = response.json()["error"]["message"]
+                message = response.json()["error"].get("message", response.text)
                 report(name, number, "(refused)", response.status_code, message)
                 answers.append("refused")
                 continue

@@ -202,11 +202,10 @@ condition-on-resources-and-outputs:
       skipped: {type: OS::Heat::Value, condition: never, properties: {value: 1}}
       kept: {type: OS::Heat::Value, condition: {not: never}, depends_on: skipped, properties: {value: 2}}
       unchecked: {type: No::Such::Type, condition: false, properties: {a: {get_resource: ghost}}}
-      unconditional: {type: OS::Heat::Value, condition: null, properties: {value: 3}}
     outputs:
       hidden: {condition: never, value: {get_attr: [skipped, value]}}
       inline: {condition: {equals: [a, a]}, value: {get_attr: [kept, value]}}
-      null-condition: {condition: null, value: {get_attr: [unconditional, value]}}
+      null-condition: {condition: null, value: 3}
 
 disabled-resource-reference-in-output:
   template: |
@@ -252,3 +251,8 @@ condition-flips-on-update:
   updates:
     - parameters: {wanted: true}
     - parameters: {}
+
+resource-condition-null:
+  template: |
+    resources:
+      box: {type: OS::Heat::None, condition: null}
