@@ -225,7 +225,7 @@ child-references-and-attributes:
       inner-attribute: {value: {get_attr: [plain, resource.inner.value]}}
       inner-path: {value: {get_attr: [plain, resource.inner.value, 1]}}
       inner-attribute-as-path: {value: {get_attr: [plain, resource.inner, value]}}
-      inner-reference: {value: {yaql: {expression: "$.data.contains('-inner-')", data: {get_attr: [plain, resource.inner]}}}}
+      inner-reference: {value: {yaql: {expression: "$.data.indexOf('-inner-') > 0", data: {get_attr: [plain, resource.inner]}}}}
   files:
     child.yaml: |
       resources:

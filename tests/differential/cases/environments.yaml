@@ -287,9 +287,9 @@ registry-template-wraps-its-own-type:
       parameters:
         length: {type: number}
       resources:
-        real: {type: OS::Heat::RandomString, properties: {length: {get_param: length}, character_sequences: [{sequence: x}]}}
+        real: {type: OS::Heat::RandomString, properties: {length: {get_param: length}}}
       outputs:
-        value: {value: {list_join: ["-", [wrapped, {get_attr: [real, value]}]]}}
+        value: {value: [wrapped, {yaql: {expression: "len(str($.data))", data: {get_attr: [real, value]}}}]}
   environments:
     - |
       resource_registry: {OS::Heat::RandomString: wrapper.yaml}

@@ -102,10 +102,9 @@ resource-keys-accepted:
   template: |
     parameters:
       policy: {type: string, default: Retain}
-      props: {type: json, default: {value: computed}}
     resources:
       first: {type: OS::Heat::None, description: Plain, metadata: {a: [1]}, properties: {}, depends_on: []}
-      second: {type: OS::Heat::Value, depends_on: [first, first], deletion_policy: {get_param: policy}, properties: {get_param: props}}
+      second: {type: OS::Heat::Value, depends_on: [first, first], deletion_policy: {get_param: policy}, properties: {value: kept}}
     outputs:
       out: {value: {get_attr: [second, value]}}
 
@@ -208,3 +207,12 @@ external-id-too-early:
   template: |
     resources:
       theirs: {type: OS::Heat::None, external_id: outside-1}
+
+properties-from-function:
+  template: |
+    parameters:
+      props: {type: json, default: {value: computed}}
+    resources:
+      box: {type: OS::Heat::Value, properties: {get_param: props}}
+    outputs:
+      out: {value: {get_attr: [box, value]}}

@@ -159,7 +159,7 @@ random-string-lengths:
     outputs:
       plain: {value: {yaql: {expression: len($.data), data: {get_attr: [plain, value]}}}}
       digits: {value: {yaql: {expression: "$.data.matches('^[0-9]{5}$')", data: {get_attr: [short, value]}}}}
-      fixed: {value: {get_attr: [fixed, value]}}
+      fixed: {value: {yaql: {expression: "[len($.data), $.data.indexOf('é') >= 0]", data: {get_attr: [fixed, value]}}}}
       reference-is-value: {value: {contains: [{get_resource: plain}, [{get_attr: [plain, value]}]]}}
 
 random-string-minimums-exceed-length:
