@@ -15,7 +15,10 @@ Json = dict[str, Any]
 
 EVENTS_SHOWN = 200
 _STATUS = ("id", "name", "action", "state", "reason", "started_at", "finished_at")
-_RESOURCE = ("stack_id", "type_name", "physical_id", "position", "role", "sizing", "cooldown_until")
+_RESOURCE = (
+    *("stack_id", "type_name", "physical_id", "position", "role", "sizing", "cooldown_until"),
+    *("paused_at", "condemned", "external"),
+)
 
 
 def sequence(root_id: str) -> int:
@@ -48,10 +51,12 @@ def stack_list(project_id: str) -> Json:
 
 
 def _stack(stack: Stack) -> Json:
+    obstacles = {kind.value: commands.obstacle(stack, kind) for kind in Kind}
+    obstacles["rollback"] = obstacles["cancel"] or commands.rollback_obstacle(stack)
     return {
         **_status({name: getattr(stack, name) for name in (*_STATUS, "description", "health")}),
         "is_deleted": stack.deleted_at is not None,
-        "obstacles": {kind.value: commands.obstacle(stack, kind) for kind in Kind},
+        "obstacles": obstacles,
         "parameters": masked(stack.parameters),
         "outputs": {
             name: {**masked(output), "is_secret": is_secret(output)}

@@ -22,6 +22,7 @@ class Draft(HoldsSource):
     """None for a create."""
     name = models.CharField(max_length=255)
     timeout_minutes = models.PositiveIntegerField(default=DEFAULT_TIMEOUT_MINUTES)
+    rollback = models.BooleanField(default=False)
     saved_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:

@@ -92,9 +92,17 @@ class StackAdmin(EngineAdmin):
         *("status", "reason", "health", "created_at", *_TIMES),
         *("shown_parameters", "shown_outputs"),
     )
-    actions = ("suspend", "resume", "delete")
+    actions = ("run_check", "cancel", "suspend", "resume", "delete")
     shown_parameters = staticmethod(_as_json("parameters"))
     shown_outputs = staticmethod(_as_json("outputs"))
+
+    @admin.action(description="Check selected stacks", permissions=["command"])
+    def run_check(self, request: HttpRequest, stacks: QuerySet[Stack]) -> None:
+        self.send(request, stacks, commands.check_stack)
+
+    @admin.action(description="Cancel what selected stacks are applying", permissions=["command"])
+    def cancel(self, request: HttpRequest, stacks: QuerySet[Stack]) -> None:
+        self.send(request, stacks, commands.cancel_stack)
 
     @admin.action(description="Suspend selected stacks", permissions=["command"])
     def suspend(self, request: HttpRequest, stacks: QuerySet[Stack]) -> None:

@@ -15,19 +15,26 @@ from typing import Any
 from django.db import IntegrityError, transaction
 
 from . import tasks
-from .engine import planner
+from .engine import notices, planner
 from .engine.graph import PATH_SEPARATOR, Graph
+from .engine.journal import Journal
+from .engine.plans import Plan
 from .engine.records import StackRecord
-from .engine.store import load_graph
+from .engine.store import Store, load_graph
 from .language.bundle import Bundle, Source
+from .language.problems import Unacceptable
+from .language.sizes import measure
 from .models import Command, Control, Event, Project, Resource, Revision, Stack
 from .models.locking import writing
+from .previews import preview
 from .resources.registry import implementation
 from .resources.scaling import ScalingPolicy
-from .status import Action, Kind, State
+from .resources.webhooks import Listener
+from .status import Action, Kind, Progress, Role, State
 
 DEFAULT_TIMEOUT_MINUTES = 60
 STACK_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,254}")
+_CAN_BE_CANCELLED = (Action.CREATE, Action.UPDATE, Action.ROLLBACK)
 
 
 class Refused(Exception):
@@ -55,6 +62,15 @@ def check_name(project: Project, name: str) -> None:
 
 def obstacle(stack: Stack, kind: Kind) -> str:
     """Why the stack's status rules out this kind of command, if it does."""
+    if kind.is_notice:  # a delete or a suspend may be waiting for this very one
+        return ""
+    if kind is Kind.CANCEL:
+        is_running = stack.state == State.IN_PROGRESS and stack.action in _CAN_BE_CANCELLED
+        return (
+            ""
+            if is_running
+            else f"Cancelling update when stack is {stack.status} is not supported."
+        )
     action = "" if stack.state == State.FAILED else stack.action
     if action == Action.DELETE:
         return f"The stack {'has been' if stack.deleted_at else 'is being'} deleted."
@@ -70,14 +86,13 @@ def obstacle(stack: Stack, kind: Kind) -> str:
     return ""
 
 
-def preview_create(project: Project, name: str, source: Source) -> planner.Plan:
+def preview_create(project: Project, name: str, source: Source) -> Plan:
     return _plan_creation(project, name, tasks.runtime().new_id(), source)
 
 
-def preview_update(stack: Stack, source: Source, *, keep_sizes: bool = False) -> planner.Plan:
-    runtime = tasks.runtime()
-    bundle = Bundle(source, runtime.limits)
-    return planner.plan(load_graph(stack, runtime), bundle, keep_sizes=keep_sizes)
+def preview_update(stack: Stack, source: Source, *, keep_sizes: bool = False) -> Plan:
+    graph = load_graph(stack, tasks.runtime())
+    return preview(stack.project, graph, source, keep_sizes=keep_sizes)
 
 
 def create_stack(
@@ -87,10 +102,11 @@ def create_stack(
     *,
     by: str,
     timeout_minutes: int = DEFAULT_TIMEOUT_MINUTES,
+    rollback: bool = False,
 ) -> Stack:
     runtime = tasks.runtime()
     stack_id = runtime.new_id()
-    _plan_creation(project, name, stack_id, source)
+    source = _plan_creation(project, name, stack_id, source).source
     try:
         with writing():
             stack = Stack.objects.create(
@@ -98,8 +114,8 @@ def create_stack(
             )
             Control.objects.create(root=stack)
             with _accepting(stack, by) as desk:
-                desk.revise(source, timeout_minutes)
-                desk.accept(Kind.CREATE)
+                desk.revise(source, timeout_minutes, rollback)
+                desk.accept(Kind.CREATE, arguments={"rollback_to": 0} if rollback else {})
     except IntegrityError:  # someone took the name since it was checked
         check_name(project, name)
         raise
@@ -113,19 +129,54 @@ def update_stack(
     by: str,
     keep_sizes: bool = False,
     timeout_minutes: int | None = None,
+    rollback: bool = False,
     approval: Approval | None = None,
 ) -> None:
+    """With an approval, `source` must be that of the approved plan."""
     if approval is None:
-        preview_update(stack, source, keep_sizes=keep_sizes)
+        source = preview_update(stack, source, keep_sizes=keep_sizes).source
     with _accepting(stack, by) as desk:
         if approval:  # planned under the lock, so that no signal slips between
             if approval.revision != stack.latest_revision().number:
                 raise PlanChanged("The stack has been updated since that plan was made.")
-            fresh = preview_update(stack, source, keep_sizes=keep_sizes)
+            runtime = tasks.runtime()
+            graph, bundle = load_graph(stack, runtime), Bundle(source, runtime.limits)
+            fresh = planner.plan(graph, bundle, keep_sizes=keep_sizes)
             if not fresh.destroys.issubset(approval.may_destroy):
                 raise PlanChanged("The stack has changed, and the update would now destroy more.")
-        desk.revise(source, timeout_minutes)
-        desk.accept(Kind.UPDATE, arguments={"keep_sizes": keep_sizes})
+        desk.revise(source, timeout_minutes, rollback)
+        arguments: dict[str, Any] = {"keep_sizes": keep_sizes}
+        if rollback and stack.good_revision:  # with none, a rollback would delete everything
+            arguments["rollback_to"] = stack.good_revision
+        desk.accept(Kind.UPDATE, arguments=arguments)
+
+
+def rollback_obstacle(stack: Stack) -> str:
+    """Why the running create or update could not be cancelled with a rollback."""
+    if stack.action == Action.ROLLBACK:
+        return "The stack is already rolling back."
+    if stack.good_revision == stack.latest_revision().number:
+        return "It is too late to roll back: old resources are being deleted."
+    if stack.action == Action.UPDATE and not stack.good_revision:
+        return "No earlier revision of this stack was applied in full."
+    return ""
+
+
+def cancel_stack(stack: Stack, *, by: str, rollback: bool = False) -> None:
+    with _accepting(stack, by) as desk:
+        if reason := obstacle(stack, Kind.CANCEL) or (rollback_obstacle(stack) if rollback else ""):
+            raise Refused(reason)
+        running = stack.commands.get(id=stack.command)
+        cancels = running.arguments.get("cancels", running.id)
+        arguments = {"interrupts": stack.action, "cancels": cancels}
+        if rollback:
+            arguments["rollback_to"] = stack.good_revision
+        desk.accept(Kind.CANCEL, arguments=arguments)
+
+
+def check_stack(stack: Stack, *, by: str) -> None:
+    with _accepting(stack, by) as desk:
+        desk.accept(Kind.CHECK)
 
 
 def delete_stack(stack: Stack, *, by: str) -> None:
@@ -167,6 +218,58 @@ def signal_resource(policy: Resource, *, by: str) -> None:
     raise Refused(f"Signal resource during {action} is not supported.")
 
 
+def report_to_resource(resource: Resource, report: dict[str, Any], *, by: str) -> None:
+    """A guest's word to a wait condition's handle or a deployment."""
+    if not isinstance(kind := implementation(resource.implementation), Listener):
+        raise Refused(f"'{resource.name}' does not take reports.")
+    try:
+        measure(report, tasks.runtime().limits)
+        kind.check_report(report)
+    except Unacceptable as fault:
+        raise Refused(str(fault)) from None
+    with _accepting(resource.root, by) as desk:
+        desk.accept(Kind.REPORT, resource_id=resource.id, payload=report)
+
+
+def clear_hook(resource: Resource, hook: str, *, by: str) -> None:
+    with _accepting(resource.root, by) as desk:
+        resource.refresh_from_db(fields=["paused_at"])
+        if not hook or resource.paused_at != hook:
+            raise Refused(f'The "{hook}" hook is not defined on {resource.name}, or is cleared.')
+        desk.accept(Kind.UNHOOK, resource_id=resource.id, arguments={"hook": hook})
+
+
+def mark_resource(resource: Resource, *, by: str, unhealthy: bool = True, reason: str = "") -> None:
+    """The next update replaces an unhealthy resource. The mark is there once this returns."""
+    runtime = tasks.runtime()
+    with Store.borrow(resource.root_id, runtime) as store:
+        if store is None:
+            raise Refused("The stack is busy. Mark the resource once the running work has ended.")
+        if refusal := obstacle(store.root, Kind.MARK):
+            raise Refused(refusal)
+        graph = load_graph(store.root, runtime)
+        row = graph.resources.get(resource.id)
+        if not (row and row.is_standing and row.role == Role.CURRENT):
+            raise Refused(f"'{resource.name}' is not in use, so there is nothing to mark.")
+        reason = reason or f"Marked {'un' * unhealthy}healthy by {by}"
+        notices.mark(journal := Journal(graph, runtime), row, unhealthy=unhealthy, reason=reason)
+        store.commit(journal.take())
+        _record(store.root, Kind.MARK, by, resource_id=row.id, progress=Progress.DONE)
+
+
+def _record(stack: Stack, kind: Kind, author: str, **details: Any) -> Command:
+    revision = stack.latest_revision()
+    return Command.objects.create(
+        root=stack,
+        kind=kind,
+        revision=revision.number,
+        timeout_minutes=revision.timeout_minutes,
+        author=author,
+        accepted_at=tasks.runtime().now(),
+        **details,
+    )
+
+
 class _Desk:
     """Accepts one command for a root stack whose row is locked."""
 
@@ -174,14 +277,16 @@ class _Desk:
         self.stack, self._control, self._author = stack, control, author
         self._runtime = tasks.runtime()
 
-    def revise(self, source: Source, timeout_minutes: int | None) -> None:
-        last = self._last_revision()
+    def revise(self, source: Source, timeout_minutes: int | None, rollback: bool) -> None:
+        last = self.stack.revisions.defer("content").order_by("number").last()
+        last = last or Revision(number=0, timeout_minutes=DEFAULT_TIMEOUT_MINUTES)
         revision = Revision(
             root=self.stack,
-            number=last["number"] + 1,
+            number=last.number + 1,
             created_at=self._runtime.now(),
             author=self._author,
-            timeout_minutes=timeout_minutes or last["timeout_minutes"],
+            timeout_minutes=timeout_minutes or last.timeout_minutes,
+            rollback=rollback,
         )
         revision.source = source
         revision.save()
@@ -189,20 +294,15 @@ class _Desk:
     def accept(self, kind: Kind, **details: Any) -> None:
         if reason := obstacle(self.stack, kind):
             raise Refused(reason)
-        stack, now, last = self.stack, self._runtime.now(), self._last_revision()
-        command = Command.objects.create(
-            root=stack,
-            kind=kind,
-            revision=last["number"],
-            timeout_minutes=last["timeout_minutes"],
-            author=self._author,
-            accepted_at=now,
-            **details,
-        )
-        if kind.is_for_whole_stack:
+        stack, now = self.stack, self._runtime.now()
+        command = _record(stack, kind, self._author, **details)
+        if kind is Kind.CANCEL:  # the action goes on until its work in flight has ended
+            stack.command, stack.reason = command.id, f"Stack {stack.action} is being cancelled"
+        elif kind.is_for_whole_stack:
             stack.command, stack.action, stack.state = command.id, kind.name, State.IN_PROGRESS
             stack.reason = f"Stack {kind.name} started"
             stack.started_at, stack.finished_at = now, None
+        if kind.is_for_whole_stack:
             stack.save()
             self.publish(stack.event(now, stack.state, stack.reason))
         self._control.due_at = now
@@ -211,10 +311,6 @@ class _Desk:
     def publish(self, event: Event) -> None:
         ring = partial(self._runtime.ring, self.stack.id, self.stack.project_id)
         self._control.publish([event], ring)
-
-    def _last_revision(self) -> dict[str, Any]:
-        revisions = self.stack.revisions.order_by("number").values("number", "timeout_minutes")
-        return dict(revisions.last() or {"number": 0, "timeout_minutes": DEFAULT_TIMEOUT_MINUTES})
 
 
 @contextmanager
@@ -226,11 +322,11 @@ def _accepting(stack: Stack, author: str) -> Iterator[_Desk]:
         yield _Desk(stack, control, author)
 
 
-def _plan_creation(project: Project, name: str, stack_id: str, source: Source) -> planner.Plan:
+def _plan_creation(project: Project, name: str, stack_id: str, source: Source) -> Plan:
     runtime = tasks.runtime()
     check_name(project, name)
     graph = Graph([StackRecord(stack_id, name, runtime.now())], [], project.id, runtime.public_url)
-    return planner.plan(graph, Bundle(source, runtime.limits))
+    return preview(project, graph, source)
 
 
 def _signal_event(policy: Resource, reason: str) -> Event:

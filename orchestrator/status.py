@@ -10,6 +10,8 @@ class Action(StrEnum):
     DELETE = "DELETE"
     SUSPEND = "SUSPEND"
     RESUME = "RESUME"
+    CHECK = "CHECK"
+    ROLLBACK = "ROLLBACK"
     SIGNAL = "SIGNAL"
 
 
@@ -27,26 +29,40 @@ class Role(StrEnum):
     RETIRED = "retired"
 
 
+class Deletion(StrEnum):
+    DELETE = "Delete"
+    RETAIN = "Retain"
+
+
 class Kind(StrEnum):
     CREATE = "create"
     UPDATE = "update"
     DELETE = "delete"
     SUSPEND = "suspend"
     RESUME = "resume"
+    CHECK = "check"
+    CANCEL = "cancel"
     SIGNAL = "signal"
     RESIZE = "resize"
+    REPORT = "report"
+    UNHOOK = "unhook"
+    MARK = "mark"
 
     @property
     def supersedes(self) -> bool:
-        return self in (Kind.UPDATE, Kind.DELETE)
+        return self in (Kind.UPDATE, Kind.DELETE, Kind.CANCEL)
 
     @property
     def past_tense(self) -> str:
-        return self.removesuffix("e") + "ed"
+        return "cancelled" if self is Kind.CANCEL else self.removesuffix("e") + "ed"
+
+    @property
+    def is_notice(self) -> bool:
+        return self in (Kind.REPORT, Kind.UNHOOK)
 
     @property
     def is_for_whole_stack(self) -> bool:
-        return self not in (Kind.SIGNAL, Kind.RESIZE)
+        return not self.is_notice and self not in (Kind.SIGNAL, Kind.RESIZE, Kind.MARK)
 
 
 class Progress(StrEnum):

@@ -1,31 +1,34 @@
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from orchestrator.engine import validation
-from orchestrator.language.bundle import Source, check_file_size
+from orchestrator.engine.validation import review
+from orchestrator.fetching import Web, hosts_from_environment
+from orchestrator.language.bundle import Bundle, Source, check_file_size
 from orchestrator.language.document import decode
 from orchestrator.language.limits import Limits
-from orchestrator.language.problems import Problem, TemplateError
+from orchestrator.language.problems import Problem, Problems, TemplateError
+from orchestrator.language.quoting import quoted
 
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
-class LocalFiles(dict[str, str]):
-    """The user's own files, each read when a template first asks for it."""
+class DiskAndWeb(Web):
+    """Here the paths that a template names are the user's own, so they are read."""
 
     def __init__(self, limits: Limits) -> None:
+        super().__init__(hosts_from_environment(), limits)
         self._limits = limits
 
-    def __contains__(self, path: object) -> bool:
-        if isinstance(path, str) and not super().__contains__(path) and os.path.isfile(path):  # noqa: PTH113 - never raises
-            self.read(path)
-        return super().__contains__(path)
+    def fetch(self, key: str) -> bytes | None:
+        path = key.removeprefix("file://")
+        return self.read(path) if os.path.isfile(path) else super().fetch(key)  # noqa: PTH113 - never raises
 
-    def read(self, path: str) -> None:
+    def read(self, path: str) -> bytes:
         try:
             with Path(path).open("rb") as file:
                 content = file.read(self._limits.file_bytes + 1)
@@ -33,7 +36,7 @@ class LocalFiles(dict[str, str]):
             what, advice = f"This file cannot be read: {error.strerror}.", "Check its permissions."
             raise TemplateError(Problem("missing-file", what, advice, path)) from None
         check_file_size(path, len(content), self._limits)
-        self[path] = decode(path, content)
+        return content
 
 
 def _pairs(context: click.Context, option: click.Parameter, given: list[str]) -> dict[str, str]:
@@ -51,20 +54,57 @@ def _pairs(context: click.Context, option: click.Parameter, given: list[str]) ->
     "-P", "--parameter", "parameters", metavar="KEY=VALUE", multiple=True, callback=_pairs
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the problems as JSON.")
+@click.option("--strict", is_flag=True, help="Exit with 1 for a warning too.")
 def validate(
-    template: str, environments: tuple[str, ...], parameters: dict[str, str], as_json: bool
+    template: str,
+    environments: tuple[str, ...],
+    parameters: dict[str, str],
+    as_json: bool,
+    strict: bool,
 ) -> None:
     """Check a template and the files that it names. Needs no server and no cloud."""
-    limits = Limits.from_environment()
-    files, problems = LocalFiles(limits), list[Problem]()
+    found = _review(template, environments, parameters)
+    errors = sum(problem.is_error for problem, _ in found)
+    if as_json:
+        listed = [asdict(problem) | {"source": line} for problem, line in found]
+        for each in listed:
+            del each["is_quotable"]
+        click.echo(json.dumps({"valid": not errors, "problems": listed}))
+    else:
+        for problem, line in found:
+            _show(problem, line)
+        click.echo(_verdict(template, errors, warnings=len(found) - errors))
+    raise SystemExit(1 if errors or (strict and found) else 0)
+
+
+def _review(
+    template: str, environments: Sequence[str], parameters: dict[str, str]
+) -> list[tuple[Problem, str]]:
+    limits, files, unreadable = Limits.from_environment(), {}, Problems()
+    outside = DiskAndWeb(limits)
     try:
         for path in (template, *environments):
-            files.read(path)
-        validation.validate(Source(template, files, list(environments), parameters), limits)
+            with unreadable.gathered():
+                files[path] = decode(path, outside.read(path))
+        unreadable.raise_any()
+        bundle = Bundle(Source(template, files, list(environments), parameters), limits, outside)
     except TemplateError as error:
-        problems += error.problems
-    if as_json:
-        click.echo(json.dumps({"valid": not problems, "problems": list(map(asdict, problems))}))
-    else:
-        click.echo("\n".join(map(str, problems)) or f"{template} is valid.")
-    raise SystemExit(1 if problems else 0)
+        return quoted(error.problems, {})
+    return quoted(review(bundle), bundle.files)
+
+
+def _show(problem: Problem, line: str) -> None:
+    place = f"{problem.file}:{problem.line}" if problem.line else problem.file
+    severity = click.style(f"{problem.severity}:", "red" if problem.is_error else "yellow")
+    click.echo(f"{click.style(f'{place}:', bold=True)} {severity} {problem.what}")
+    details = [line and f"| {line}", problem.path and f"in {problem.path}", problem.advice]
+    click.echo("".join(f"    {detail}\n" for detail in details if detail))
+
+
+def _verdict(template: str, errors: int, warnings: int) -> str:
+    counts = [
+        f"{n} {noun}{'s' * (n > 1)}" for n, noun in ((errors, "error"), (warnings, "warning")) if n
+    ]
+    if errors:
+        return f"{template} has {' and '.join(counts)}."
+    return f"{template} is valid{f', with {counts[0]}' if counts else ''}."

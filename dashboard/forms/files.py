@@ -13,6 +13,7 @@ from orchestrator.engine.validation import validate
 from orchestrator.language.bundle import Bundle, Source, check_file_size
 from orchestrator.language.document import decode
 from orchestrator.language.problems import Problem, Problems, TemplateError
+from orchestrator.previews import web
 
 PASTED_NAME = "template.yaml"
 
@@ -52,8 +53,10 @@ class FilesForm:
             if uploads and may_replace and role != "template" and form._lacks_a_file():
                 may_replace = []  # an upload may be the one that is lacking
             for upload in uploads:
-                with form._problems.gathered():
+                try:
                     form._attach(upload, role, may_replace)
+                except TemplateError as error:
+                    form._problems.add(*error.problems)
         return form
 
     def source(self, before: Source) -> Source:
@@ -65,7 +68,7 @@ class FilesForm:
             seen.add(file.path)
         self._problems.raise_any()
         source = self._source()
-        validate(source, settings.HEARTH_LIMITS, with_values=False)
+        _validate(source)
         return replace(source, parameters=_still_wanted(before, source))
 
     def _source(self) -> Source:
@@ -74,7 +77,7 @@ class FilesForm:
 
     def _lacks_a_file(self) -> bool:
         try:
-            validate(self._source(), settings.HEARTH_LIMITS, with_values=False)
+            _validate(self._source())
         except TemplateError as error:
             return any(problem.code == "missing-file" for problem in error.problems)
         return False
@@ -98,14 +101,23 @@ class FilesForm:
                 raise TemplateError(Problem("bad-name", what, advice, name))
 
 
+def _validate(source: Source) -> None:
+    """The values come in the next step, so what they might mend must pass."""
+    validate(source, settings.HEARTH_LIMITS, with_values=False, outside=web())
+
+
 def _still_wanted(before: Source, after: Source) -> dict[str, Any]:
     """The values typed before, but for those that an environment has since given anew."""
     old, new = (Bundle(source, settings.HEARTH_LIMITS) for source in (before, after))
+
+    def offered(bundle: Bundle, name: str) -> list[Any]:
+        return [offer.value for offer in bundle.environment.parameters.get(name, ())]
+
     return {
         name: value
         for name, value in before.parameters.items()
         if name in new.main.parameters
-        if new.environment.parameters.get(name) in (None, old.environment.parameters.get(name))
+        if offered(new, name) in ([], offered(old, name))
     }
 
 

@@ -11,7 +11,7 @@ from django.utils.text import normalize_newlines
 
 from orchestrator import commands
 from orchestrator.language.bundle import Bundle
-from orchestrator.language.coercion import BOOLEAN, JSON, LIST, TEXT
+from orchestrator.language.coercion import BOOLEAN, JSON, LIST, STRING
 from orchestrator.language.parameters import Parameter
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.template import ParameterGroup
@@ -43,7 +43,7 @@ class ParameterField(forms.Field):
         parameter = self._parameter
         if value is None or (text := normalize_newlines(value)) == self.initial:
             return self._stored
-        is_blank = not text and parameter.kind not in (TEXT, LIST)
+        is_blank = not text and parameter.kind not in (STRING, LIST)
         return None if is_blank or text == self._text(self._preset) else text
 
     def validate(self, value: Any) -> None:
@@ -88,10 +88,11 @@ class ParametersForm(forms.Form):
         min_value=1,
         max_value=LONGEST_TIMEOUT_MINUTES,
     )
+    rollback = forms.BooleanField(label="Roll back if it fails", required=False)
 
     def __init__(self, draft: Draft, data: Mapping[str, Any] | None = None) -> None:
         initial = {"name": draft.name, "timeout_minutes": draft.timeout_minutes}
-        super().__init__(data, initial=initial)
+        super().__init__(data, initial=initial | {"rollback": draft.rollback})
         self._draft, bundle = draft, Bundle(draft.source, settings.HEARTH_LIMITS)
         self.template = bundle.main
         self.fields["name"].disabled = draft.stack_id is not None
@@ -127,6 +128,7 @@ class ParametersForm(forms.Form):
         draft.source = replace(draft.source, parameters=given)
         draft.name = cleaned.get("name", draft.name)
         draft.timeout_minutes = cleaned.get("timeout_minutes", draft.timeout_minutes)
+        draft.rollback = cleaned["rollback"]
         draft.keep()
 
 

@@ -4,6 +4,7 @@ import os
 from typing import Any
 from urllib.parse import urlsplit
 
+from orchestrator.fetching import hosts_from_environment
 from orchestrator.language.limits import Limits
 
 from .storage import BUNDLED, data_directory, secret_key
@@ -12,6 +13,7 @@ HEARTH_DATA_DIR = data_directory()
 HEARTH_PUBLIC_URL = os.environ.get("HEARTH_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
 HEARTH_CALL_TIMEOUT = float(os.environ.get("HEARTH_CALL_TIMEOUT", 20))
 HEARTH_LIMITS = Limits.from_environment()
+HEARTH_FETCH_HOSTS = hosts_from_environment()
 HEARTH_SANDBOX_TRANSPORT = "orchestrator.sandbox.transport.Transport"
 HEARTH_EXAMPLES = BUNDLED / "examples"
 

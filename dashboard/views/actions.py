@@ -50,6 +50,24 @@ def signal(request: HttpRequest, stack: Stack) -> None:
 
 
 @_button
+def cancel(request: HttpRequest, stack: Stack) -> None:
+    rollback = request.POST.get("rollback") == "true"
+    commands.cancel_stack(stack, rollback=rollback, by=request.user.get_username())
+
+
+@_button
+def unhook(request: HttpRequest, stack: Stack) -> None:
+    hook = request.POST.get("hook", "")
+    commands.clear_hook(_resource(request, stack), hook, by=request.user.get_username())
+
+
+@_button
+def mark(request: HttpRequest, stack: Stack) -> None:
+    resource, unhealthy = _resource(request, stack), request.POST.get("unhealthy") == "true"
+    commands.mark_resource(resource, unhealthy=unhealthy, by=request.user.get_username())
+
+
+@_button
 def reveal_output(request: HttpRequest, stack: Stack) -> dict[str, Any]:
     if (output := stack.outputs.get(request.POST.get("output"))) is None:
         raise commands.Refused("The stack no longer has this output.")

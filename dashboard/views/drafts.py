@@ -15,9 +15,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from orchestrator import commands
-from orchestrator.engine.planner import Plan
+from orchestrator.engine.plans import Plan
 from orchestrator.language.bundle import Source
 from orchestrator.language.problems import TemplateError
+from orchestrator.language.quoting import quoted
 from orchestrator.models import Project
 from orchestrator.status import Kind
 
@@ -26,7 +27,7 @@ from ..examples import examples
 from ..forms.files import PASTED_NAME, FilesForm
 from ..forms.parameters import ParametersForm
 from ..models import Draft
-from ..reports import PlanReport, quoted
+from ..reports import PlanReport
 
 
 @never_cache
@@ -82,7 +83,7 @@ def parameters(request: HttpRequest, draft_id: UUID) -> HttpResponse:
             _preview(draft)
             return redirect("draft-plan", draft.id)
     except TemplateError as error:
-        problems = quoted(error, draft.source.files)
+        problems = quoted(error.problems, draft.source.files)
     form = ParametersForm(draft, request.POST)  # anew, so that it shows which secrets are now set
     return _step(request, draft, "parameters", form=form, problems=problems, is_refused=True)
 
@@ -101,9 +102,11 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         if draft.stack:
             context["revision"] = draft.stack.latest_revision().number
             context["obstacle"] = commands.obstacle(draft.stack, Kind.UPDATE)
-        context["report"] = PlanReport(_preview(draft, keep_sizes=keep_sizes))
+        drawn = _preview(draft, keep_sizes=keep_sizes)
+        context["report"] = PlanReport(drawn)
+        context["problems"] = quoted(drawn.problems, drawn.source.fetched | drawn.source.files)
     except TemplateError as error:
-        context["problems"] = quoted(error, draft.source.files)
+        context["problems"] = quoted(error.problems, draft.source.files)
     except commands.Refused as refusal:
         context["obstacle"] = str(refusal)
     return _step(request, draft, "plan", **context)
@@ -117,7 +120,7 @@ def _edit_files(request: HttpRequest, draft: Draft) -> HttpResponse:
     try:
         draft.source = form.source(before=draft.source)
     except TemplateError as error:
-        problems = quoted(error, {file.path: file.text for file in form.files})
+        problems = quoted(error.problems, {file.path: file.text for file in form.files})
         return _step(request, draft, "files", form=form, problems=problems, is_refused=True)
     draft.name = draft.name or _free_name(draft.project, draft.source.template)
     draft.keep()
@@ -126,13 +129,18 @@ def _edit_files(request: HttpRequest, draft: Draft) -> HttpResponse:
 
 def _preview(draft: Draft, *, keep_sizes: bool = False) -> Plan:
     if draft.stack:
-        return commands.preview_update(draft.stack, draft.source, keep_sizes=keep_sizes)
-    return commands.preview_create(draft.project, draft.name, draft.source)
+        drawn = commands.preview_update(draft.stack, draft.source, keep_sizes=keep_sizes)
+    else:
+        drawn = commands.preview_create(draft.project, draft.name, draft.source)
+    if drawn.source != draft.source:  # what it fetched is what will be applied
+        draft.source = drawn.source
+        draft.keep()
+    return drawn
 
 
 def _apply(request: HttpRequest, draft: Draft, keep_sizes: bool) -> HttpResponse:
     terms: dict[str, Any] = {"by": request.user.get_username()}
-    terms["timeout_minutes"] = draft.timeout_minutes
+    terms |= {"timeout_minutes": draft.timeout_minutes, "rollback": draft.rollback}
     if stack := draft.stack:
         doomed, revision = request.POST.get("may_destroy", ""), request.POST.get("revision", "")
         terms["approval"] = commands.Approval(
@@ -149,6 +157,8 @@ def _step(
     request: HttpRequest, draft: Draft, step: str, is_refused: bool = False, **context: Any
 ) -> HttpResponse:
     context |= about(request, draft.project) | {"draft": draft, "step": step}
+    for key, is_error in (("errors", True), ("warnings", False)):
+        context[key] = [it for it in context.get("problems", ()) if it[0].is_error is is_error]
     status = HTTPStatus.BAD_REQUEST if is_refused else HTTPStatus.OK
     return render(request, f"dashboard/draft_{step}.html", context, status=status)
 
@@ -169,6 +179,7 @@ def _draft_of_stack(request: HttpRequest, stack_id: str) -> Draft:
     revision = stack.latest_revision()
     draft = Draft(author=_author(request), project=stack.project, stack=stack, name=stack.name)
     draft.source, draft.timeout_minutes = revision.source, revision.timeout_minutes
+    draft.rollback = revision.rollback
     return draft
 
 

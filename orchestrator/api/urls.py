@@ -1,9 +1,9 @@
 from django.urls import path
 
-from orchestrator.resources.scaling import WEBHOOK_PATH
+from orchestrator.resources.webhooks import WEBHOOK_PATH
 
 from .webhooks import signal
 
-urlpatterns = [
-    path(WEBHOOK_PATH.format(resource_id="<uuid:resource_id>", key="<key>"), signal),
-]
+_WEBHOOK = WEBHOOK_PATH.format(resource_id="<uuid:resource_id>")
+
+urlpatterns = [path(_WEBHOOK, signal), path(f"{_WEBHOOK}/<key>", signal)]

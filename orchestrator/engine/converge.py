@@ -1,27 +1,34 @@
 """Create and update: brings a tree of stacks towards its blueprints.
 
-This pass only makes and changes. What it retires is deleted afterwards, by `Walks.clean`,
-when everything in the tree has moved off it.
+This pass only makes and changes. What it retires is deleted afterwards, by `Walks.clean`, when
+everything in the tree has moved off it. The exception is a roll, which cleans up between batches.
 """
 
 import string
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import datetime
+from functools import partial
 
 from orchestrator.language.document import Location
 from orchestrator.language.limits import how_to_raise
+from orchestrator.language.problems import TemplateError
 from orchestrator.language.template import Template
-from orchestrator.language.values import taint
-from orchestrator.resources.nesting import Blueprint, Sizing
-from orchestrator.status import Action, Role, State
+from orchestrator.resources.nesting import Blueprint
+from orchestrator.resources.waits import later
+from orchestrator.status import Action, Role
 
-from .decisions import Decision, Verb, decide, draw_blueprint
+from .decisions import draw_blueprint
 from .frame import Frame, Wanted
 from .lifecycle import Lifecycle
 from .loop import Promise, all_succeed
 from .operation import Failure
-from .outputs import live_frame, store_outputs
+from .outputs import store_outputs
+from .planner import would_change
 from .records import ResourceRecord, StackRecord
+from .rolls import Member, Roll, arrange
+from .undoing import save_checkpoint
+from .visits import Visits
 from .walks import Walks
 
 MEMBER_NAME = (string.ascii_lowercase + "234567", 12)
@@ -38,14 +45,21 @@ class Convergence:
 
     async def stack(self, stack: StackRecord, blueprint: Blueprint, *, mend: bool = False) -> bool:
         """With `mend`, resources that are in good order are not even looked at."""
-        frame = live_frame(self._graph, stack, self.bundle, blueprint)
+        if blueprint.problems:
+            raise TemplateError(*blueprint.problems)
+        frame = self._op.workspace.frame(stack, self.bundle, blueprint)
+        roll = None
+        if (blueprint.rolling or blueprint.first_batches) and not mend:
+            roll = self._arrange(stack, frame)
+            frame = frame.with_members(roll.definitions)
         self._lay_out(stack, frame)
-        names = [name for name in blueprint.definitions if not mend or self._is_unwell(stack, name)]
-        visits: dict[str, Promise[bool]] = {}
-        for name in frame.order(names):
-            needs = [visits[other] for other in frame.needs(name)]
-            visits[name] = self._op.loop.spawn(self._resource(stack, frame, name, needs))
-        succeeded = await all_succeed(visits.values())
+        has_work = partial(self._would_change, stack, frame)
+        visits = Visits(self._lifecycle, self._walks, stack, frame, self._nested, has_work)
+        if roll:
+            succeeded = await self._roll(roll, visits)
+        else:
+            names = [it for it in frame.definitions if not mend or self._is_unwell(stack, it)]
+            succeeded = await self._visit(names, visits)
         if not succeeded:
             await self._fall_back(stack)
         store_outputs(self._op.workspace, stack, frame)
@@ -62,6 +76,7 @@ class Convergence:
             graph.instance(row),
             bundle=self.bundle,
             where=where,
+            update_policy=row.update_policy,
             template=template,
             uses=[graph.instance(graph.resources[it]) for it in row.uses if it in graph.resources],
             keep_size=self._keep_sizes,
@@ -74,21 +89,29 @@ class Convergence:
     def _lay_out(self, stack: StackRecord, frame: Frame) -> None:
         """Put the whole intent on record first: watchers see it, and a restart repeats it."""
         blueprint, journal = frame.blueprint, self._journal
+        kinds = {name: frame.type_of(name)[0] for name in frame.definitions}
         stack.revision, stack.file = self._revision, blueprint.where.file
-        stack.parameters = dict(blueprint.parameters)
+        stack.parameters, stack.has_template = dict(blueprint.parameters), bool(blueprint.template)
         stack.description = blueprint.template.description if blueprint.template else ""
         journal.save(stack)
         for row in self._graph.rows(stack):
-            if row.name not in blueprint.definitions:
+            if row.name not in kinds:
                 journal.set_role(row, Role.RETIRED)
                 # A nested stack that failed may hold much that works, so it waits its turn.
                 if row.was_never_finished and not (row.is_nested and row.has_failed):
                     self._walks.remove(row)
             elif row.action == Action.INIT:
                 journal.set_reason(row, "")
-        for name, definition in blueprint.definitions.items():
+        for name, kind in kinds.items():
             if not self._graph.named(stack.id, name):
-                journal.add_resource(stack, name, definition.type, frame.type_of(definition)[0])
+                journal.add_resource(stack, name, frame.definitions[name].type, kind)
+
+    async def _visit(self, names: Iterable[str], visits: Visits) -> bool:
+        visited: dict[str, Promise[bool]] = {}
+        for name in visits.frame.order(names):
+            needs = [visited[other] for other in visits.frame.needs(name)]
+            visited[name] = self._op.loop.spawn(visits.visit(name, needs))
+        return await all_succeed(visited.values())
 
     async def _fall_back(self, stack: StackRecord) -> None:
         """Reinstate what gave way to a replacement that none of its users could move to."""
@@ -101,94 +124,77 @@ class Convergence:
 
     def _is_unwell(self, stack: StackRecord, name: str) -> bool:
         row, *others = self._graph.named(stack.id, name)
-        is_settled = row.is_standing and row.state == State.COMPLETE and not row.suspended
-        return bool(others) or row.role != Role.CURRENT or not is_settled
+        return bool(others) or row.role != Role.CURRENT or not row.is_in_service
 
-    async def _resource(
-        self, stack: StackRecord, frame: Frame, name: str, needs: Sequence[Promise[bool]]
-    ) -> bool:
-        """True once others may use it."""
+    def _would_change(self, stack: StackRecord, frame: Frame, name: str) -> bool:
+        return would_change(self._graph, frame, name, stack.id, self._keep_sizes)
+
+    # Rolls
+
+    def _arrange(self, stack: StackRecord, frame: Frame) -> Roll:
+        op, graph = self._op, self._graph
+
+        def state(name: str) -> Member:
+            rows = graph.named(stack.id, name)
+            if any(op.owns(row) and row.action != Action.DELETE for row in rows):
+                return Member.DONE
+            if all(row.was_never_finished for row in rows):
+                return Member.NEW
+            if not rows[0].is_in_service:
+                return Member.UNWELL
+            return Member.OUTDATED if self._would_change(stack, frame, name) else Member.DONE
+
+        members = {name: state(name) for name in frame.definitions}
+        reserve = {it.name for it in graph.rows(stack) if it.is_in_service} - members.keys()
+        roll = arrange(frame.blueprint, members, reserve, is_new=stack.action == Action.CREATE)
+        pauses = roll.pause * (len(roll.batches) - 1)
+        if pauses > 0 and later(op.now(), pauses) >= op.deadline:
+            raise Failure(
+                "The current update policy will result in stack update timeout."
+                f" Its pauses take {pauses:g} s. Shorten them, or raise the timeout."
+            )
+        return roll
+
+    async def _roll(self, roll: Roll, visits: Visits) -> bool:
+        op, stack = self._op, visits.stack
+        owner = self._graph.owner(stack)
+        assert owner is not None
+
+        def rows(names: Iterable[str]) -> list[ResourceRecord]:
+            return [row for name in names for row in self._graph.named(stack.id, name)]
+
+        previous = [row.name for row in rows(roll.first) if op.owns(row)]  # before a restart
+        succeeded = await self._visit(roll.first, visits)
+        for number, batch in enumerate(roll.batches, 1):
+            if succeeded and previous and not op.halted:
+                succeeded = await self._walks.clean(stack, rows(previous))
+                ends = [it.finished_at for it in rows(previous) if it.finished_at and roll.pause]
+                if succeeded and ends:
+                    self._journal.set_reason(owner, f"Pausing before batch {number}")
+                    await self._pause_until(later(max(ends), roll.pause))
+            if not (succeeded := succeeded and not op.halted):
+                break
+            self._journal.set_reason(owner, f"Batch {number} of {len(roll.batches)}")
+            succeeded, previous = await self._visit(batch, visits), batch
+        for row in rows(roll.stand_ins):
+            self._journal.set_role(row, Role.RETIRED)
+        return succeeded
+
+    async def _pause_until(self, end: datetime) -> None:
         op = self._op
-        if not await all_succeed(needs):
-            return False
-        for row in self._graph.named(stack.id, name):
-            await self._lifecycle.settled(row)
-        rows = self._graph.named(stack.id, name)
-        ours = next((row for row in rows if op.owns(row) and row.action != Action.DELETE), None)
-        if ours and not ours.is_busy:  # done before a change of worker
-            return ours.state == State.COMPLETE
-        definition = frame.blueprint.definitions[name]
-        try:
-            wanted = frame.wanted(definition)
-            uses = [self._graph.current(stack.id, other).id for other in frame.needs(name)]
-            decision = Decision(Verb.CHANGE, ours) if ours else decide(wanted, rows)
-            old = decision.row
-            has_work = decision.verb is not Verb.KEEP or (old and old.is_nested)
-            if op.halted and has_work and not ours:
-                return False
-            if old and old.is_suspect and not await self._lifecycle.is_sound(old):
-                decision = replace(decision, verb=Verb.REPLACE, is_broken=True)
-        except Exception as error:
-            row = rows[0] if rows and rows[0].is_standing else self._new_row(stack, name, frame)
-            op.begin(row, Action.CREATE if row.action == Action.INIT else Action.UPDATE)
-            op.fail(row, op.explain(row, error))
-            return False
-        if decision.kept:
-            return await self._keep(decision.kept, decision, wanted, uses)
-        return await self._make(stack, name, frame, decision, uses)
+        while op.now() < min(end, op.deadline) and not op.halted:
+            await op.doze(min(end, op.deadline))
 
-    async def _keep(
-        self, row: ResourceRecord, decision: Decision, wanted: Wanted, uses: list[str]
-    ) -> bool:
-        if row.is_nested:
-            self._describe(row, wanted, uses)
-            self._journal.promote(row)
-            self._op.begin(row, row.action if self._op.owns(row) else Action.UPDATE)
-            return await self._nested(row, wanted)
-        if decision.verb is Verb.CHANGE and not await self._lifecycle.may_start(row):
-            return False
-        self._describe(row, wanted, uses)
-        self._journal.promote(row)
-        if decision.verb is Verb.KEEP:
-            return True
-        row.unapplied, row.revision = sorted(decision.changed), self._revision
-        return await self._lifecycle.perform(row, Action.UPDATE)
-
-    async def _make(
-        self, stack: StackRecord, name: str, frame: Frame, decision: Decision, uses: list[str]
-    ) -> bool:
-        # A broken object still holds its quota, so it goes first if nothing can be using it.
-        broken_member = decision.row if frame.blueprint.member and decision.is_broken else None
-        wrecks = [
-            row
-            for row in self._graph.named(stack.id, name)
-            if row.has_failed and not row.is_nested
-            if row.was_never_finished or row is broken_member
-        ]
-        row = self._new_row(stack, name, frame)
-        wanted = frame.wanted(frame.blueprint.definitions[name])
-        if any(wreck.role == Role.CURRENT for wreck in wrecks):
-            self._journal.promote(row)
-        if not await all_succeed([self._walks.remove(wreck) for wreck in wrecks]):
-            return False
-        if not await self._lifecycle.may_start(row):
-            return False
-        self._describe(row, wanted, uses)
-        row.revision = self._revision
-        if not row.is_nested:
-            return await self._lifecycle.perform(row, Action.CREATE)
-        self._journal.add_stack(row)
-        self._journal.promote(row)
-        self._op.begin(row, Action.CREATE)
-        return await self._nested(row, wanted)
+    # Nested stacks
 
     async def _nested(self, row: ResourceRecord, wanted: Wanted) -> bool:
         op, stack = self._op, self._graph.stacks[row.physical_id]
         row.revision = self._revision
         try:
-            blueprint = self.blueprint(row, wanted.definition.where, wanted.template)
-            if blueprint.sizing:
-                self._record_size(row, blueprint.sizing)
+            blueprint = self.blueprint(row, wanted.definition.at("properties"), wanted.template)
+            if blueprint.member:
+                save_checkpoint(op, row)
+                self._remember(row, blueprint)
             if not await self.stack(stack, blueprint):
                 return op.conclude(row, False)
         except Exception as error:
@@ -199,31 +205,15 @@ class Convergence:
             return True
         return op.conclude(row, await self._walks.clean(stack))
 
-    def _record_size(self, row: ResourceRecord, sizing: Sizing) -> None:
+    def _remember(self, row: ResourceRecord, blueprint: Blueprint) -> None:
         """`configured` is the size before any scaling, so that a plan can say it undoes some."""
-        configured = row.sizing["configured"] if row.sizing and self._keep_sizes else sizing.size
-        row.sizing = {**asdict(sizing), "configured": configured}
+        row.attributes = dict(blueprint.memory)
+        if sizing := blueprint.sizing:
+            configured = (
+                row.sizing["configured"] if row.sizing and self._keep_sizes else sizing.size
+            )
+            row.sizing = {**asdict(sizing), "configured": configured}
         self._journal.save(row)
-
-    def _new_row(self, stack: StackRecord, name: str, frame: Frame) -> ResourceRecord:
-        """The row that `_lay_out` or an earlier attempt made, if it suits; else another."""
-        definition = frame.blueprint.definitions[name]
-        kind, _ = frame.type_of(definition)
-        for row in self._graph.named(stack.id, name):
-            if row.action == Action.INIT:
-                if row.type is kind and row.role != Role.RETIRED:
-                    return row
-                self._journal.forget(row)
-        return self._journal.add_resource(stack, name, definition.type, kind)
-
-    def _describe(self, row: ResourceRecord, wanted: Wanted, uses: list[str]) -> None:
-        described = (wanted.definition.type, wanted.properties, uses)
-        if (row.type_name, row.properties, row.uses) != described:
-            if row.uses != uses and row.action != Action.INIT:
-                row.former_uses = list(dict.fromkeys(row.former_uses + row.uses))
-            self._journal.save(row)
-            row.attributes = taint(row.attributes, wanted.properties)  # one may be newly hidden
-        row.type_name, row.properties, row.uses = described
 
     def _check_limits(self, row: ResourceRecord, blueprint: Blueprint) -> None:
         """The plan checks these too, but cannot see what unknown values or signals will add."""

@@ -1,13 +1,15 @@
 """What to do about one resource. The plan and the update both ask here, so they agree."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Location
 from orchestrator.language.template import Template
-from orchestrator.language.values import is_known, reveal, same
+from orchestrator.language.values import is_known, is_unknown, reveal, same
+from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import Instance
 from orchestrator.resources.nesting import Blueprint, Nest, NestedType
 from orchestrator.status import Action, Role
@@ -44,7 +46,7 @@ def decide(wanted: Wanted, rows: Sequence[ResourceRecord]) -> Decision:
     """`rows` share the resource's name, the current one first. An older one may be reused."""
     # A replacement under way will be the current row by the time it matters.
     rows = sorted(rows, key=lambda row: not (row.role == Role.INCOMING and row.is_busy))
-    options = [_compare(wanted, row) for row in rows if row.is_standing]
+    options = [_compare(wanted, row) for row in rows if row.is_standing and not row.condemned]
     for option in options:
         if option.verb is not Verb.REPLACE or not option.certain:
             return option
@@ -52,6 +54,7 @@ def decide(wanted: Wanted, rows: Sequence[ResourceRecord]) -> Decision:
         return options[0]
     if wreck := next((row for row in rows if row.action != Action.INIT), None):
         because = "it failed" if wreck.has_failed else "it is being deleted"
+        because = "it is unhealthy" if wreck.condemned else because
         return Decision(Verb.REPLACE, wreck, because=because, is_broken=True)
     return Decision(Verb.ADD)
 
@@ -60,21 +63,52 @@ def _compare(wanted: Wanted, row: ResourceRecord) -> Decision:
     kind, new = wanted.type, wanted.properties
     if row.implementation != kind.name:
         return Decision(Verb.REPLACE, row, because=f"it is now {wanted.definition.type}")
+    if wanted.external_id is not None or row.external:
+        return _compare_external(wanted, row)
+    if kind.is_renewed:
+        return Decision(Verb.REPLACE, row, because="every update renews it")
     # A default that a later release adds must not read as a change.
     old = {name: spec.default for name, spec in kind.properties.items()} | row.properties
     unknown = {name for name, value in new.items() if not is_known(value)}
     differing = {it for it in {*old, *new} - unknown if not same(old.get(it), new.get(it))}
     differing.update(row.unapplied)
-    changed, plain = frozenset(differing | unknown), reveal(new)
-    if forcing := kind.forcing(plain, changed):
+    changed, before, plain = frozenset(differing | unknown), reveal(old), reveal(new)
+    if forcing := kind.forcing(before, plain, changed):
         known = {name: value for name, value in plain.items() if name not in unknown}
-        certain = kind.forcing(known, differing) & forcing
+        certain = kind.forcing(before, known, differing) & forcing
         return Decision(Verb.REPLACE, row, changed, _why(certain, forcing), bool(certain))
-    if changed:
+    for key in FACADE_KEYS:  # the cloud is told of none of these, but the record changes
+        if (value := getattr(wanted, key)) or getattr(row, key):
+            if not is_known(value):
+                unknown.add(key)
+            elif value != getattr(row, key) and not same(value, getattr(row, key)):
+                differing.add(key)
+    if differing or unknown:
         return Decision(Verb.CHANGE, row, changed, _why(differing, unknown), bool(differing))
     if row.suspended or row.released or (row.has_failed and not row.is_nested):
         return Decision(Verb.CHANGE, row, because="it is out of service")
     return Decision(Verb.KEEP, row)
+
+
+def _compare_external(wanted: Wanted, row: ResourceRecord) -> Decision:
+    if wanted.external_id is None:
+        settable = (name for name, spec in wanted.type.properties.items() if spec.in_place)
+        changed = frozenset(wanted.properties.keys() & settable)
+        return Decision(Verb.CHANGE, row, changed, "it is no longer external")
+    if wanted.external_id != row.physical_id:
+        certain = is_known(wanted.external_id)
+        because = f"{'' if certain else 'if '}external_id differs"
+        return Decision(Verb.REPLACE, row, because=because, certain=certain)
+    if not row.external or row.has_failed:
+        return Decision(Verb.CHANGE, row, because="it is external")
+    return Decision(Verb.KEEP, row)
+
+
+def restriction(decision: Decision, restricted: Collection[str]) -> str:
+    """In Heat's words, why the environment forbids whatever change there is. A retry is none."""
+    action = "replace" if decision.verb is Verb.REPLACE else "update"
+    applies = action in restricted and decision.row and not decision.row.was_never_finished
+    return f"{action} is restricted for resource." if applies else ""
 
 
 def _why(certain: set[str], possible: set[str]) -> str:
@@ -90,6 +124,7 @@ def draw_blueprint(
     *,
     bundle: Bundle,
     where: Location,
+    update_policy: Any,
     template: Template | None,
     uses: Sequence[Instance],
     keep_size: bool,
@@ -98,9 +133,25 @@ def draw_blueprint(
     """What a nested resource should hold. `row` is the one being kept, if any."""
     assert isinstance(me.type, NestedType)
     stack = graph.nested(row) if row else None
-    sizing = row.sizing if row else None
-    members = graph.members(stack) if stack and sizing else []
-    live_size = sizing["size"] if sizing else None
-    return me.type.blueprint(
-        Nest(me, where, bundle, template, uses, members, live_size, keep_size, new_name)
+    members = graph.members(stack) if stack and not stack.has_template else []
+
+    def present() -> Mapping[str, Instance]:
+        return {it: graph.instance(graph.current(stack.id, it)) for it in members} if stack else {}
+
+    if is_unknown(update_policy):
+        update_policy = dict.fromkeys(me.type.update_policy or (), update_policy)
+    live_size = row.sizing["size"] if row and row.sizing else None
+    nest = Nest(
+        me=me,
+        where=where,
+        update_policy=update_policy,
+        bundle=bundle,
+        template=template,
+        uses=uses,
+        members=members,
+        present=present,
+        live_size=live_size,
+        keep_size=keep_size,
+        new_name=new_name,
     )
+    return me.type.blueprint(nest)

@@ -1,149 +1,194 @@
 """Evaluates one stack's definitions. The planner and the runner differ only in what they know."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Location
 from orchestrator.language.expressions import evaluate, resources_named
-from orchestrator.language.limits import Limits, how_to_raise
-from orchestrator.language.problems import Unacceptable, suggest
+from orchestrator.language.problems import TemplateError, Unacceptable, suggest
+from orchestrator.language.sizes import measure
 from orchestrator.language.template import Definition, Template
-from orchestrator.language.values import Marked, is_known, reveal
-from orchestrator.resources.base import Instance, Properties, ResourceType
-from orchestrator.resources.nesting import Blueprint
-from orchestrator.resources.registry import resolve_type
+from orchestrator.language.values import describe, is_known, is_secret, is_unknown, opened, reveal
+from orchestrator.language.versions import CONDITIONS_SINCE
+from orchestrator.resources.base import CloudType, Instance, Properties, ResourceType
+from orchestrator.resources.nesting import Blueprint, NestedType
+from orchestrator.resources.registry import Resolver
+from orchestrator.resources.schema import check_fields
+from orchestrator.status import Deletion
+
+from .ordering import in_order
+from .scope import Setting, StackScope
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """A definition with its type found and its properties evaluated and checked."""
+    """A definition with its type found and its values evaluated and checked."""
 
     definition: Definition
     type: ResourceType
     template: Template | None
     properties: Properties
+    metadata: Any
+    update_policy: Any
+    deletion_policy: Any
+    external_id: Any
 
 
-@dataclass(frozen=True)
-class Identity:
-    stack_id: Any
-    stack_name: Any
-    project_id: str
-
-
-class Frame:
+class Frame(StackScope):
     def __init__(
         self,
         bundle: Bundle,
         blueprint: Blueprint,
-        identity: Identity,
+        setting: Setting,
         instance: Callable[[str], Instance],
     ) -> None:
-        self.bundle, self.blueprint, self.instance = bundle, blueprint, instance
-        self._parameters = {
-            **blueprint.parameters,
-            "OS::stack_id": identity.stack_id,
-            "OS::stack_name": identity.stack_name,
-            "OS::project_id": identity.project_id,
-        }
+        super().__init__(bundle, blueprint, setting, instance)
+        files = setting.enclosing_files | {blueprint.where.file}
+        self._resolver = Resolver(bundle, setting.registry, files)
         # Keyed by definition, so that a group pays for one member however many it has.
+        self._types: dict[Definition, tuple[ResourceType, Template | None]] = {}
         self._wanted: dict[Definition, Wanted] = {}
-        self._needs: dict[Definition, list[str]] = {}
+        self._needs: dict[str, list[str]] = {}
 
-    def type_of(self, definition: Definition) -> tuple[ResourceType, Template | None]:
-        return resolve_type(definition.type, definition.where / "type", self.bundle)
+    @cached_property
+    def definitions(self) -> Mapping[str, Definition]:
+        """Those that no condition switches off."""
+        written = self.blueprint.definitions
+        return {name: written[name] for name in written if self.has_resource(name)}
 
-    def wanted(self, definition: Definition) -> Wanted:
-        """Ask only once all that the definition needs is in place."""
+    def with_members(self, definitions: Mapping[str, Definition]) -> "Frame":
+        """A group's frame once a roll has added its spares. What was evaluated is kept."""
+        blueprint = replace(self.blueprint, definitions=definitions)
+        frame = Frame(self.bundle, blueprint, self.setting, self.instance)
+        frame._types, frame._wanted = self._types, self._wanted
+        return frame
+
+    def type_of(self, name: str) -> tuple[ResourceType, Template | None]:
+        definition = self.blueprint.definitions[name]
+        if definition not in self._types:
+            where = definition.at("type")
+            self._types[definition] = self._resolver.resolve(definition.type, name, where)
+        return self._types[definition]
+
+    def wanted(self, name: str) -> Wanted:
+        """Ask only once all that the resource needs is in place."""
+        definition = self.blueprint.definitions[name]
         if definition not in self._wanted:
-            kind, template = self.type_of(definition)
-            where = definition.where / "properties"
-            properties = kind.check(self.evaluate(definition.properties, where), where)
-            self._wanted[definition] = Wanted(definition, kind, template, properties)
+            try:
+                kind, template = self.type_of(name)
+            except TemplateError:
+                self.glance(definition.expressions)
+                raise
+            external_id, properties = self._external_id(definition, kind), {}
+            if kind.reads_properties and (external_id is None or not isinstance(kind, CloudType)):
+                given = self.evaluate(definition.properties, where := definition.at("properties"))
+                properties = kind.check(
+                    definition.adapt(given) if definition.adapt else given, where
+                )
+                properties = properties | kind.derive(properties, self.setting.site)
+            else:
+                self.glance(definition.properties)
+            metadata = self._map(definition, "metadata")
+            policies = self._update_policy(definition, kind), self._deletion_policy(definition)
+            self._wanted[definition] = Wanted(
+                definition, kind, template, properties, metadata, *policies, external_id
+            )
         return self._wanted[definition]
+
+    def listed(self, name: str, key: str) -> set[str]:
+        """The resource's "hooks" or "restricted_actions"."""
+        return self.setting.registry.listed(name, key)
 
     def evaluate(self, expression: Any, where: Location) -> Any:
         value = evaluate(expression, self)
         with where.blamed():
-            _check_size(value, self.limits)
+            measure(value, self.limits)
         return value
 
     def needs(self, name: str) -> list[str]:
-        definition = self.blueprint.definitions[name]
-        if definition not in self._needs:
-            named = [(other, definition.where / "depends_on") for other in definition.depends_on]
-            found: dict[str, None] = {}
-            for expression, where in [*named, *resources_named(definition.properties)]:
-                if next(resources_named(expression), None):
-                    what = "The name of a resource cannot come from another resource."
-                    raise where.error("bad-call", what, "Write the name, or use a parameter.")
-                other = reveal(evaluate(expression, self))
-                if isinstance(other, str):  # anything else is refused when the call is made
-                    with where.blamed():
-                        found[self._existing(other)] = None
-            self._needs[definition] = list(found)
-        return self._needs[definition]
+        if self.blueprint.member:
+            return []
+        if name not in self._needs:
+            found = self._needs[name] = []
+            try:
+                found += dict.fromkeys(filter(None, self._named_by(name)))
+            except TemplateError as error:
+                self.fault(error)
+        return self._needs[name]
 
     def order(self, names: Iterable[str]) -> list[str]:
         """The names, each after those it needs."""
-        try:
-            return list(TopologicalSorter({it: self.needs(it) for it in names}).static_order())
-        except CycleError as error:
-            cycle = error.args[1][::-1]
+
+        def report(cycle: list[str]) -> None:
             what = f"These resources wait for each other: {' needs '.join(cycle)}."
             advice = "Remove one depends_on, get_resource or get_attr between them."
-            raise self.blueprint.definitions[cycle[0]].where.error("cycle", what, advice) from None
+            where = self.blueprint.definitions[cycle[0]].where
+            self.fault(where.error("cycle", what, advice, "Circular Dependency Found"))
 
-    # What the template's functions see:
+        return in_order({name: self.needs(name) for name in names}, report)
 
-    @property
-    def limits(self) -> Limits:
-        return self.bundle.limits
+    def _named_by(self, name: str) -> Iterable[str | None]:
+        definition = self.blueprint.definitions[name]
+        for other in definition.depends_on:
+            is_off = other in self.blueprint.definitions and not self.has_resource(other)
+            yield None if is_off else self._checked(other, definition.at("depends_on"))
+        for expression, where in resources_named(definition.expressions, self):
+            if next(resources_named(expression, self), None):
+                what = "The name of a resource cannot come from another resource."
+                raise where.error("bad-call", what, "Write the name, or use a parameter.")
+            other = evaluate(expression, self)
+            if isinstance(reveal(other), str):  # anything else is refused when the call is made
+                yield self._checked(other, where)
 
-    def parameter(self, name: str) -> Any:
-        if name not in self._parameters:
-            what, advice = f"There is no parameter '{name}'.", suggest(name, self._parameters)
-            raise Unacceptable(what, advice, code="unknown-parameter")
-        return self._parameters[name]
+    def _checked(self, name: Any, where: Location) -> str | None:
+        try:
+            with where.blamed(secrets=name):
+                return self.existing(reveal(name))
+        except TemplateError as error:
+            self.fault(error)
+            return None
 
-    def reference(self, resource: str) -> Any:
-        return self.instance(self._existing(resource)).reference
+    def _map(self, definition: Definition, key: str) -> Any:
+        if (expression := getattr(definition, key)) is None:
+            return {}
+        value = opened(self.evaluate(expression, where := definition.at(key)))
+        return value if is_unknown(value) else where.mapping(value, f"'{where.keys[-1]}'")
 
-    def attribute(self, resource: str, name: str, path: Sequence[Any]) -> Any:
-        return self.instance(self._existing(resource)).attribute(name, path)
+    def _update_policy(self, definition: Definition, kind: ResourceType) -> Any:
+        policy = self._map(definition, "update_policy")
+        if not policy or kind.update_policy is None:
+            return policy
+        owner = f"The update policy of {kind.name}"
+        return check_fields(kind.update_policy, policy, owner, definition.at("update_policy"))
 
-    def attributes(self, resource: str) -> Mapping[str, Any]:
-        instance = self.instance(self._existing(resource))
-        names = instance.type.attribute_names(instance)
-        return {name: instance.type.read(instance, name) for name in names}
-
-    def file(self, name: str, where: Location) -> str:
-        return self.bundle.source.files[self.bundle.locate(name, where)]
-
-    def _existing(self, name: str) -> str:
-        if name not in (names := self.blueprint.definitions):
-            what = f"There is no resource '{name}'."
-            raise Unacceptable(what, suggest(name, names), code="unknown-resource")
+    def _deletion_policy(self, definition: Definition) -> Any:
+        if definition.deletion_policy is None:
+            return Deletion.DELETE
+        dialect, where = definition.dialect, definition.at("deletion_policy")
+        value = self.evaluate(definition.deletion_policy, where)
+        if (name := reveal(value)) is None or not is_known(name):
+            return name or Deletion.DELETE
+        if dialect.is_hot and dialect.version >= CONDITIONS_SINCE and str(name).islower():
+            name = str(name).title()
+        if name == "Snapshot":
+            raise where.unsupported("the deletion policy 'Snapshot'")
+        if name not in list(Deletion):
+            what = f"{describe(value)} is not a deletion policy."
+            raise where.error("bad-value", what, suggest(str(name), Deletion))
         return name
 
-
-def _check_size(value: Any, limits: Limits) -> None:
-    """A chain of resources can double a value at every step."""
-    level, nodes, characters = [value], 0, 0
-    for _ in range(limits.yaml_depth):
-        level = [it.value if isinstance(it, Marked) and is_known(it) else it for it in level]
-        containers = [it for it in level if isinstance(it, dict | list)]
-        nodes += sum(map(len, containers))
-        characters += sum(len(it) for it in level if isinstance(it, str))
-        for limit, size in (("yaml_nodes", nodes), ("request_bytes", characters)):
-            if size > getattr(limits, limit):
-                raise Unacceptable("This value is too large.", how_to_raise(limit), code="too-big")
-        if not containers:
-            return
-        level = [
-            item for it in containers for item in (it.values() if isinstance(it, dict) else it)
-        ]
-    raise Unacceptable("This value nests too deeply.", how_to_raise("yaml_depth"), code="too-big")
+    def _external_id(self, definition: Definition, kind: ResourceType) -> Any:
+        if definition.external_id is None:
+            return None
+        where = definition.at("external_id")
+        value = self.evaluate(definition.external_id, where)
+        with where.blamed():
+            if value is not None and isinstance(kind, NestedType):
+                raise Unacceptable("A nested stack cannot be external.", "Remove 'external_id'.")
+            if is_secret(value) or (is_known(value) and not isinstance(value, str | None)):
+                what = f"An external id cannot be {describe(value)}."
+                raise Unacceptable(what, "Give the object's id, as text.")
+        return value or None

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import Any
 
-from orchestrator.resources.base import Instance
+from orchestrator.resources.base import Instance, Site
 from orchestrator.status import Role, State
 
 from .records import ResourceRecord, StackRecord
@@ -21,7 +22,7 @@ class Graph:
         project_id: str,
         public_url: str,
     ) -> None:
-        self.project_id, self.public_url = project_id, public_url
+        self.site = Site(project_id, public_url, self._find)
         self.stacks = {stack.id: stack for stack in stacks}
         self.root = next(stack for stack in self.stacks.values() if stack.parent_id is None)
         self.resources: dict[str, ResourceRecord] = {}
@@ -96,7 +97,7 @@ class Graph:
         return [row.name for row in sorted(wanted, key=worth, reverse=True)]
 
     def instance(self, row: ResourceRecord) -> Instance:
-        nested = self.nested(row)
+        nested, stack = self.nested(row), self.stacks[row.stack_id]
         return Instance(
             type=row.type,
             id=row.id,
@@ -104,9 +105,16 @@ class Graph:
             physical_name=self.physical_name(row),
             properties=row.properties,
             attributes=nested.outputs if nested else row.attributes,
-            public_url=self.public_url,
+            site=self.site,
             children=partial(self._working, nested) if nested else dict,
+            memory=row.attributes,
+            name=row.name,
+            stack_path=f"{stack.name}/{stack.id}",
         )
+
+    def _find(self, row_id: Any) -> Instance | None:
+        row = self.resources.get(row_id) if isinstance(row_id, str) else None
+        return self.instance(row) if row else None
 
     def _working(self, stack: StackRecord) -> dict[str, Instance]:
         return {

@@ -1,11 +1,13 @@
 """Decides, for a root stack's commands in the order they came, which run, wait or end."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from orchestrator.status import Action, Kind, Progress, State
 
+from .notices import deliver
 from .operation import Operation
+from .outputs import refresh_above
 from .procedures import carry_out
 from .records import CommandRecord, ResourceRecord
 from .signals import Declined, Scaling, find_group, weigh
@@ -37,8 +39,15 @@ class Inbox:
 
     def dispatch(self) -> None:
         """Call this with no cloud call in flight if it `wants_to_supersede`."""
+        for command in self._open:
+            if command.kind.is_notice and command.progress != Progress.DONE:
+                self._notify(command)
         if newest := self._superseding():
             self._workspace.drop_routines()
+            for row in self._graph.resources.values():
+                if row.paused_at:
+                    row.paused_at = ""
+                    self._journal.save(row)
             for command in self._open[: self._open.index(newest)]:
                 if command.progress != Progress.DONE:
                     self._supersede(command, newest)
@@ -49,6 +58,17 @@ class Inbox:
             if command.progress != Progress.DONE:
                 earlier.append(command)
         self._open = earlier
+
+    def _notify(self, command: CommandRecord) -> None:
+        row = self._graph.resources.get(command.resource_id)
+        if row:
+            deliver(self._workspace, command, row)
+            if not any(it.progress == Progress.RUNNING for it in self._open):
+                refresh_above(self._workspace, row)
+        elif command.kind is Kind.REPORT:
+            self._report(command, "Ignored: the resource has been deleted")
+        command.payload = None
+        self._end(command, "delivered" if row else "declined: the resource has been deleted")
 
     def _superseding(self) -> CommandRecord | None:
         waiting = (it for it in reversed(self._open) if it.progress == Progress.WAITING)
@@ -98,8 +118,7 @@ class Inbox:
         self._start(command).begin(group, Action.UPDATE, f"Resizing {change}")
 
     def _start(self, command: CommandRecord) -> Operation:
-        command.progress = Progress.RUNNING
-        command.deadline = self._now() + timedelta(minutes=command.timeout_minutes)
+        command.start(self._now())
         self._journal.save(command)
         return self._spawn(command)
 

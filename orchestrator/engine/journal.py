@@ -91,9 +91,7 @@ class Journal:
                 record.reason = reason
                 self.save(record)
 
-    def event(
-        self, of: ResourceRecord | StackRecord, action: str, state: State, reason: str
-    ) -> None:
+    def event(self, of: ResourceRecord | StackRecord, action: str, state: str, reason: str) -> None:
         if isinstance(of, StackRecord):
             about = (of.id, "", of.name, "", of.id)
         else:
@@ -101,8 +99,8 @@ class Journal:
         now = self._runtime.now()
         self._batch.events.append(EventRecord(now, *about, action, state, _fit(reason)))
 
-    def finish_root(self, command: CommandRecord, state: State, reason: str) -> None:
-        root, action = self._graph.root, Action[command.kind.name]
+    def set_root_status(self, command: CommandRecord, state: State, reason: str) -> None:
+        root, action = self._graph.root, command.action
         self._stamp(root, action, state, reason)
         root.command = command.id
         if action is Action.DELETE and state is State.COMPLETE:

@@ -12,6 +12,7 @@ from orchestrator.language.values import taint
 from orchestrator.resources.base import CloudType, Phase, Quota, Seen, Target
 from orchestrator.status import Action, Role, State
 
+from .hooks import pass_delete_hook
 from .loop import Promise, all_succeed
 from .operation import Abandoned, Failure, Operation
 from .polling import Poller
@@ -25,10 +26,10 @@ class Lifecycle:
         self._poller = Poller(op)
         self._adopted: dict[str, Promise[bool]] = {}
 
-    def adopt(self, scope: StackRecord) -> None:
+    def adopt(self, scope: StackRecord, *, in_cloud_too: bool = True) -> None:
         """Carry on with whatever is already under way."""
         for row in self.op.graph.below(scope) if scope.health.get("in_progress") else ():
-            if row.is_busy and not row.is_nested:
+            if row.is_busy and not row.is_nested and (in_cloud_too or not row.is_in_cloud):
                 self._adopted[row.id] = self.op.loop.spawn(self._finish(row, row.action))
 
     async def settled(self, row: ResourceRecord) -> None:
@@ -42,6 +43,7 @@ class Lifecycle:
         """Stop adopted work on a row that is to be deleted."""
         if row.action != Action.DELETE:
             self.op.abandoned.add(row.id)
+            self.op.loop.rouse(row.id)
         await self.settled(row)
         self.op.abandoned.discard(row.id)
 
@@ -77,13 +79,16 @@ class Lifecycle:
     async def _finish(self, row: ResourceRecord, action: str) -> bool:
         op, gate = self.op, None
         try:
-            if action == Action.CREATE and isinstance(row.type, CloudType) and row.type.quota:
+            is_to_be_made = action == Action.CREATE and not row.external
+            if is_to_be_made and isinstance(row.type, CloudType) and row.type.quota:
                 gate = await self._pass_gate(row, row.type.quota)
                 if gate is None:
                     return False
             if row.action == Action.INIT:
                 op.begin(row, action)
-            await _STEPS[action](self, row)
+            await (Lifecycle._leave_alone if row.external else _STEPS[action])(self, row)
+            if action == Action.DELETE and not await pass_delete_hook(op, row, "post-delete"):
+                raise Failure("No one cleared its post-delete hook.")
         except Abandoned:
             return False
         except Exception as error:
@@ -94,7 +99,8 @@ class Lifecycle:
         finally:
             if gate:
                 gate.leave()
-        op.complete(row)
+        is_left = row.external and row.is_in_cloud and action == Action.DELETE
+        op.complete(row, "Left in the cloud" if is_left else "")
         return True
 
     async def _pass_gate(self, row: ResourceRecord, quota: Quota) -> Gate | None:
@@ -162,6 +168,23 @@ class Lifecycle:
         self._accept(row, await self._drive(row, row.type.resume))
         row.suspended = False
 
+    async def _check(self, row: ResourceRecord) -> None:
+        seen = await self._poller.until_idle(row, await self._poller.observe(row))
+        row.condemned = seen is None or seen.phase is Phase.FAILED
+        self._accept(row, seen)
+        if seen and seen.phase is Phase.SUSPENDED and not row.external:
+            row.suspended = True  # so that the next update resumes it
+            raise Failure("It is suspended in the cloud.")
+
+    async def _leave_alone(self, row: ResourceRecord) -> None:
+        """An external object is only ever looked at."""
+        if row.is_in_cloud and row.action in (Action.CREATE, Action.UPDATE, Action.CHECK):
+            if (seen := await self._poller.observe(row)) is None:
+                raise Failure(f"The cloud has no such object as the external {row.physical_id}.")
+            self._note(row, seen)
+        if row.role == Role.INCOMING and row.action == Action.CREATE:
+            self._journal.promote(row)
+
     # Their parts
 
     async def _drive(
@@ -172,6 +195,7 @@ class Lifecycle:
             seen = await self.op.patiently(row, partial(self.op.call, row, act))
             if seen is None or seen.phase is not Phase.BUSY:
                 return seen
+            self._note(row, seen)
             if await self._poller.until_idle(row, seen) is None:
                 return None
 
@@ -180,8 +204,11 @@ class Lifecycle:
             raise Failure("It no longer exists in the cloud.")
         if seen.phase is Phase.FAILED:
             raise Failure(seen.detail)
+        self._note(row, seen)
+
+    def _note(self, row: ResourceRecord, seen: Seen) -> None:
         if seen.attributes is not None:
-            row.attributes = taint(dict(seen.attributes), row.properties)
+            row.attributes = row.attributes | taint(dict(seen.attributes), row.properties)
             self._journal.save(row)
 
     async def _make(self, row: ResourceRecord) -> Seen | None:
@@ -192,13 +219,19 @@ class Lifecycle:
         if row.sent_at:
             await self._look_for_token(row)
         if row.physical_id:
-            return Seen(Phase.BUSY, detail=row.reason)
+            is_polled = row.is_in_cloud  # anything else must be asked when to look again
+            return (
+                Seen(Phase.BUSY, detail=row.reason)
+                if is_polled
+                else await self._poller.observe(row)
+            )
         try:
             seen = await self.op.call(row, row.type.create, intent=lambda: note_request(True))
         except CloudError as error:
             note_request(error.may_have_acted)
             raise
         row.physical_id = seen.id
+        self._note(row, seen)
         note_request(False)
         return seen
 
@@ -221,7 +254,7 @@ class Lifecycle:
         if not isinstance(kind := to.type, CloudType):
             return
         for rival in self.op.graph.named(to.stack_id, to.name):
-            if rival is not to and rival.physical_id and rival.type is kind:
+            if rival is not to and rival.physical_id and rival.type is kind and not rival.external:
                 rival.released = True
                 self._journal.save(rival)
                 await self._drive(rival, kind.release)
@@ -250,4 +283,5 @@ _STEPS = {
     Action.DELETE.value: Lifecycle._delete,
     Action.SUSPEND.value: Lifecycle._suspend,
     Action.RESUME.value: Lifecycle._resume,
+    Action.CHECK.value: Lifecycle._check,
 }

@@ -5,12 +5,13 @@ Celery tasks, be replayed from a seed, or be dropped at any await.
 """
 
 import heapq
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Coroutine, Generator, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from itertools import count
 from typing import Any, Generic, TypeVar
 
 from .runtime import Runtime
@@ -51,8 +52,9 @@ class Loop:
         self._runtime = runtime
         self._routines: dict[Routine, Promise[Any]] = {}
         self._ready: deque[Routine] = deque()
-        self._timers: dict[datetime, Promise[None]] = {}
-        self._due: list[datetime] = []
+        self._timers: list[tuple[datetime, int, Promise[None]]] = []
+        self._tickets = count()
+        self._sleepers: dict[str, list[Promise[None]]] = defaultdict(list)
         self._vacancies: deque[Promise[None]] = deque()
         self._queued: deque[Call] = deque()
         self._flying: dict[Future[Any], Promise[Any]] = {}
@@ -70,11 +72,16 @@ class Loop:
         self._ready.extend(promise.waiters)
         promise.waiters.clear()
 
-    def sleep_until(self, when: datetime) -> Promise[None]:
-        if when not in self._timers:
-            self._timers[when] = Promise()
-            heapq.heappush(self._due, when)
-        return self._timers[when]
+    def sleep_until(self, when: datetime, *topics: str) -> Promise[None]:
+        """Or until one of the topics is roused."""
+        heapq.heappush(self._timers, (when, next(self._tickets), promise := Promise[None]()))
+        for topic in topics:
+            self._sleepers[topic].append(promise)
+        return promise
+
+    def rouse(self, topic: str) -> None:
+        for promise in self._sleepers.pop(topic, ()):
+            self.resolve(promise, None)
 
     def call(self, work: Callable[[], T], at_launch: Callable[[], None]) -> Promise[T]:
         """Run `work` on the pool. What `at_launch` records is committed before it starts."""
@@ -100,12 +107,14 @@ class Loop:
 
     @property
     def next_timer(self) -> datetime | None:
-        return self._due[0] if self._due else None
+        while self._timers and self._timers[0][2].done:
+            heapq.heappop(self._timers)
+        return self._timers[0][0] if self._timers else None
 
     def advance(self, steps: int) -> None:
         now = self._runtime.now()
-        while self._due and self._due[0] <= now:
-            self.resolve(self._timers.pop(heapq.heappop(self._due)), None)
+        while self._timers and self._timers[0][0] <= now:
+            self.resolve(heapq.heappop(self._timers)[2], None)
         for _ in range(steps):
             has_room = len(self._queued) + len(self._flying) < CALLS_AT_ONCE
             if not self._ready and self._vacancies and has_room:

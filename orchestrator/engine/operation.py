@@ -12,10 +12,12 @@ from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import reveal, scrub
-from orchestrator.resources.base import TOKEN_PREFIX, Target
-from orchestrator.status import Action, State
+from orchestrator.resources.base import Seen, Target
+from orchestrator.resources.nesting import NestedType
+from orchestrator.resources.waits import later
+from orchestrator.status import Action, Kind, State
 
-from .graph import PATH_SEPARATOR
+from .graph import PATH_SEPARATOR, Graph
 from .records import CommandRecord, ResourceRecord, StackRecord
 from .runtime import Runtime
 from .workspace import Workspace
@@ -26,7 +28,10 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = ((10, 0.5), (60, 2.0), (math.inf, 4.0))
 """Until it has waited so long, how often to look. Each divides the next, so rounds coincide."""
 LONGEST_BACKOFF = 32.0
-LONGEST_COOLDOWN = timedelta(days=36500).total_seconds()
+GRACE_AFTER_FAILURE = timedelta(minutes=4)
+"""For signals and delays: what should have signalled may be the very thing that failed."""
+GRACE_AFTER_CANCEL = timedelta(minutes=1)
+"""For work in the cloud, which cannot be called back."""
 
 
 class Failure(Exception):
@@ -44,8 +49,16 @@ class Operation:
         self.now = workspace.runtime.now
         self.cloud = Cloud(workspace.connect)
         self.abandoned: set[str] = set()
-        self._culprit: ResourceRecord | None = None
+        assert command.deadline is not None
+        self.deadline = command.deadline
+        self.is_cancel = command.kind is Kind.CANCEL and not command.is_rolling_back
+        self.excuse = ""
+        """Why nothing new starts, such as "because web failed."."""
+        self._halted_at = command.started_at
         self._causes: dict[str, str] = {}
+        if self.is_cancel:
+            self.excuse = f"because the {command.action.lower()} was cancelled."
+            self._causes[self.graph.root.id] = f"Stack {command.action} cancelled"
 
     # Statuses
 
@@ -58,10 +71,10 @@ class Operation:
             row.command = self.command.id
             self.journal.set_status(row, action, State.IN_PROGRESS, reason)
 
-    def complete(self, row: ResourceRecord) -> None:
+    def complete(self, row: ResourceRecord, remark: str = "") -> None:
         lacking = ", ".join(row.unapplied) if row.action != Action.DELETE else ""
         reason = lacking and f"An update that failed has not applied: {lacking}"
-        self.journal.set_status(row, row.action, State.COMPLETE, reason)
+        self.journal.set_status(row, row.action, State.COMPLETE, reason or remark)
         if row.action == Action.DELETE:
             self.journal.forget(row)
         elif row.sizing and row.action in (Action.CREATE, Action.UPDATE):
@@ -72,13 +85,18 @@ class Operation:
         if scaling.get("group") == group.id and scaling["cooldown"] is not None:
             seconds = scaling["cooldown"]
         if seconds > 0:
-            until = self.now() + timedelta(seconds=min(seconds, LONGEST_COOLDOWN))
+            until = later(self.now(), seconds)
             group.cooldown_until = max(until, group.cooldown_until or until)
 
     def fail(self, row: ResourceRecord, cause: str) -> None:
         self.journal.set_status(row, row.action, State.FAILED, cause)
         if self.owns(row):
-            self._blame(row)
+            self.blame(row, row.reason)
+
+    def refuse(self, row: ResourceRecord, action: str, cause: str) -> None:
+        """Fail the operation over a resource to which nothing has happened."""
+        self.journal.event(row, action, State.FAILED, cause)
+        self.blame(row, cause)
 
     def conclude(self, owner: ResourceRecord, succeeded: bool) -> bool:
         """End a nested resource as its stack ended."""
@@ -93,12 +111,7 @@ class Operation:
 
     @property
     def halted(self) -> bool:
-        return self._culprit is not None
-
-    @property
-    def excuse(self) -> str:
-        assert self._culprit is not None
-        return f"because {self.graph.path(self._culprit)} failed."
+        return bool(self.excuse)
 
     def cause(self, stack: StackRecord) -> str:
         """The first failure at any depth, with its path from this stack."""
@@ -109,14 +122,17 @@ class Operation:
         rows = [*self.graph.below(scope), *filter(None, [self.graph.owner(scope)])]
         failed = [row for row in rows if row.has_failed and self.owns(row)]
         for row in sorted(failed, key=lambda row: (row.finished_at, row.is_nested)):
-            self._blame(row)
+            self.blame(row, row.reason, row.finished_at)
 
-    def _blame(self, row: ResourceRecord) -> None:
-        self._culprit = self._culprit or row
+    def blame(self, row: ResourceRecord, cause: str, when: datetime | None = None) -> None:
+        if not self.halted:
+            self.excuse = f"because {self.graph.path(row)} failed."
+            self._halted_at = when or self.now()
+            self.loop.rouse(self._topic)
         names: list[str] = []
         for each in self.graph.lineage(row):
             names.insert(0, each.name)
-            self._causes.setdefault(each.stack_id, f"{PATH_SEPARATOR.join(names)}: {row.reason}")
+            self._causes.setdefault(each.stack_id, f"{PATH_SEPARATOR.join(names)}: {cause}")
 
     def explain(self, row: ResourceRecord, error: Exception) -> str:
         """An exception as a reason that is safe to show."""
@@ -130,8 +146,8 @@ class Operation:
     # Calling and waiting
 
     def target(self, row: ResourceRecord) -> Target:
-        name = self.graph.physical_name(row)
-        return make_target(row, name, self.graph.root.id, self.cloud, self.workspace.runtime)
+        name, runtime = self.graph.physical_name(row), self.workspace.runtime
+        return make_target(row, name, self.graph, self.cloud, runtime, self.command.started_at)
 
     async def call(
         self,
@@ -167,31 +183,87 @@ class Operation:
 
     async def pause(self, row: ResourceRecord, doing: str, seconds: float = 0) -> None:
         """Wait for the next round, showing why. Rounds coincide, so one listing serves all."""
-        now, deadline = self.now(), self.command.deadline
-        assert deadline is not None
-        if now >= deadline:
-            raise Failure(f"Timed out after {self.command.timeout_minutes} min. Last seen: {doing}")
-        self.journal.set_reason(row, scrub(doing, row.properties))
+        now = self.now()
         waited = (now - (row.started_at or now)).total_seconds()
         seconds = seconds or next(every for until, every in POLL_SECONDS if waited < until)
         next_round = datetime.fromtimestamp((now.timestamp() // seconds + 1) * seconds, UTC)
+        await self._await_for(row, doing, next_round, self.loop.sleep_until)
+
+    async def wait(self, row: ResourceRecord, seen: Seen) -> None:
+        """For what is in no cloud, and so needs no polling."""
+        until = seen.until or self.deadline
+        await self._await_for(
+            row, seen.detail, until, lambda it: self.doze(it, row.id, seen.awaits)
+        )
+
+    def doze(self, until: datetime, *row_ids: str) -> Awaitable[None]:
+        """Ends early if one of these rows is told something, or the operation first fails."""
+        return self.loop.sleep_until(until, self._topic, *filter(None, row_ids))
+
+    def deadline_for(self, row: ResourceRecord) -> tuple[datetime, str]:
+        """When to stop waiting for it, and what to say then."""
+        limits = [(self.deadline, f"Timed out after {self.command.timeout_minutes} min.")]
+        for owner in self.graph.lineage(row)[1:]:
+            assert isinstance(owner.type, NestedType)
+            minutes = owner.type.minutes_allowed(owner.properties)
+            if minutes and owner.started_at and owner.is_busy and self.owns(owner):
+                verdict = f"Timed out after the {minutes} min that {owner.name} allows."
+                limits.append((later(owner.started_at, minutes * 60), verdict))
+        if self.is_cancel and not self.owns(row):
+            grace = GRACE_AFTER_CANCEL if row.is_in_cloud else timedelta()
+            limits.append((self._halted_at + grace, "Cancelled."))
+        elif self.halted and not row.is_in_cloud and self._is_applying(row):
+            limits.append(
+                (self._halted_at + GRACE_AFTER_FAILURE, f"Stopped waiting, {self.excuse}")
+            )
+        return min(limits)
+
+    def _is_applying(self, row: ResourceRecord) -> bool:
+        return self.command.kind is not Kind.DELETE and row.action in (Action.CREATE, Action.UPDATE)
+
+    async def _await_for(
+        self,
+        row: ResourceRecord,
+        doing: str,
+        until: datetime,
+        sleep: Callable[[datetime], Awaitable[None]],
+    ) -> None:
+        deadline, verdict = self.deadline_for(row)
         if row.id not in self.abandoned:
-            await self.loop.sleep_until(min(next_round, deadline))
+            if self.now() >= deadline:
+                raise Failure(f"{verdict} Last seen: {doing}")
+            self.journal.set_reason(row, scrub(doing, row.properties))
+            await sleep(min(until, deadline))
         if row.id in self.abandoned:
             raise Abandoned
 
+    @property
+    def _topic(self) -> str:
+        return f"command {self.command.id}"
+
 
 def make_target(
-    row: ResourceRecord, name: str, root_id: str, cloud: Cloud, runtime: Runtime
+    row: ResourceRecord,
+    name: str,
+    graph: Graph,
+    cloud: Cloud,
+    runtime: Runtime,
+    operation_started_at: datetime | None = None,
 ) -> Target:
+    now = runtime.now()
     return Target(
         cloud=cloud,
+        site=graph.site,
         random=runtime.random,
         name=name,
         id=row.physical_id,
-        token=TOKEN_PREFIX + row.id,
-        stack_token=TOKEN_PREFIX + root_id,
+        row_id=row.id,
+        root_id=graph.root.id,
         properties=reveal(row.properties),
         changed=frozenset(row.unapplied),
         attributes=reveal(row.attributes),
+        action=row.action,
+        now=now,
+        started_at=row.started_at or now,
+        operation_started_at=operation_started_at or now,
     )

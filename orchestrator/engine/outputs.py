@@ -1,23 +1,15 @@
-"""A stack's outputs, evaluated and stored whenever what they read may have changed."""
+"""A stack's outputs and metadata, evaluated again whenever what they read may have changed."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
-from orchestrator.language.bundle import Bundle
 from orchestrator.language.problems import TemplateError
 from orchestrator.resources.nesting import Blueprint
 
-from .frame import Frame, Identity
-from .graph import Graph
+from .frame import Frame
 from .records import ResourceRecord, StackRecord
 from .workspace import Workspace
-
-
-def live_frame(graph: Graph, stack: StackRecord, bundle: Bundle, blueprint: Blueprint) -> Frame:
-    """A frame that reads the stack's rows as they are."""
-    identity = Identity(stack.id, stack.name, graph.project_id)
-    return Frame(
-        bundle, blueprint, identity, lambda it: graph.instance(graph.current(stack.id, it))
-    )
 
 
 def store_outputs(workspace: Workspace, stack: StackRecord, frame: Frame) -> None:
@@ -26,18 +18,35 @@ def store_outputs(workspace: Workspace, stack: StackRecord, frame: Frame) -> Non
     for name, output in template.outputs.items() if template else ():
         outputs[name] = {"value": None, "description": output.description}
         try:
-            outputs[name]["value"] = frame.evaluate(output.value, output.where)
+            if frame.allows(output.condition, output.where):
+                outputs[name]["value"] = frame.evaluate(output.value, output.where)
         except TemplateError as error:
             outputs[name]["error"] = str(error)
     stack.outputs = outputs
     workspace.journal.save(stack)
 
 
-def refresh_outputs_above(workspace: Workspace, row: ResourceRecord) -> None:
+def refresh_above(workspace: Workspace, row: ResourceRecord) -> None:
     graph = workspace.graph
-    for each in graph.lineage(row):
-        stack = graph.stacks[each.stack_id]
-        if stack.outputs:
-            bundle = workspace.bundle(stack.revision)
-            blueprint = Blueprint.of(bundle.template(stack.file), stack.parameters)
-            store_outputs(workspace, stack, live_frame(graph, stack, bundle, blueprint))
+    refresh(workspace, (graph.stacks[each.stack_id] for each in graph.lineage(row)))
+
+
+def refresh(workspace: Workspace, stacks: Iterable[StackRecord]) -> None:
+    """Give each stack before the one that holds it. Properties wait for the next update."""
+    for stack in filter(lambda stack: stack.has_template and stack.revision, stacks):
+        with suppress(TemplateError):  # a limit may have been lowered since
+            bundle = workspace.add_inline_templates(workspace.bundle(stack.revision), stack)
+            if stack.file in bundle.files:
+                blueprint = Blueprint.of(bundle.template(stack.file), stack.parameters)
+                frame = workspace.frame(stack, bundle, blueprint)
+                store_outputs(workspace, stack, frame)
+                _store_metadata(workspace, stack, frame)
+
+
+def _store_metadata(workspace: Workspace, stack: StackRecord, frame: Frame) -> None:
+    for name, definition in frame.definitions.items():
+        for row in workspace.graph.named(stack.id, name)[:1] if definition.metadata else ():
+            if row.is_standing and row.metadata:
+                with suppress(TemplateError):
+                    row.metadata = frame.evaluate(definition.metadata, definition.where)
+                    workspace.journal.save(row)

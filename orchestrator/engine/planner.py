@@ -1,216 +1,231 @@
-"""What a create or update would do, over the whole tree. Planning is also validation."""
+"""Works out a plan over the whole tree. Planning is also validation."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.limits import how_to_raise
-from orchestrator.language.problems import Problems, TemplateError
+from orchestrator.language.problems import TemplateError
 from orchestrator.language.template import Definition
-from orchestrator.language.values import UNKNOWN, is_known, same
+from orchestrator.language.values import UNKNOWN, is_known, opened, same
 from orchestrator.resources.base import Instance, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.status import Action
 
-from .decisions import Decision, Verb, decide, draw_blueprint
-from .frame import Frame, Identity, Wanted
-from .graph import PATH_SEPARATOR, Graph
+from .decisions import Decision, Verb, decide, draw_blueprint, restriction
+from .findings import Enough, Findings, Place, PlanFrame
+from .frame import Frame, Wanted
+from .graph import Graph
+from .plans import Change, Lookup, Plan, Resize
 from .records import ResourceRecord, StackRecord
+from .rolls import spares_needed
+from .scope import Setting
 
 NEW_MEMBER = "(new member)"
 
 
-@dataclass(frozen=True)
-class Change:
-    verb: Verb
-    path: str
-    type_name: str
-    because: str = ""
-    certain: bool = True
-    copies: int = 1
-    """The new members of a group are alike, and listed once."""
-    resource_id: str = ""
-    physical_id: str = ""
-    erases: bool = False
-    """The object stays, but loses what is stored on it."""
-
-    @property
-    def destroys(self) -> bool:
-        return self.erases or self.verb in (Verb.REPLACE, Verb.DELETE)
-
-
-@dataclass(frozen=True)
-class Resize:
-    path: str
-    before: int | None
-    after: int | None
-    """None if it is known only after apply."""
-    undoes_scaling: bool = False
-
-
-@dataclass
-class Plan:
-    changes: list[Change] = field(default_factory=list)
-    sizes: list[Resize] = field(default_factory=list)
-    unchanged: int = 0
-
-    @property
-    def destroys(self) -> frozenset[str]:
-        """The rows that will or may be replaced, erased or deleted."""
-        return frozenset(change.resource_id for change in self.changes if change.destroys)
-
-
 def plan(graph: Graph, bundle: Bundle, *, keep_sizes: bool = False) -> Plan:
-    """Raises `TemplateError` with every fault that can be found without a cloud."""
-    planner = _Planner(graph, bundle, keep_sizes)
-    blueprint = Blueprint.of(bundle.main, bundle.parameters())
-    _refuse_immutable_changes(blueprint, graph.root.parameters)
-    try:
-        planner.stack(blueprint, graph.root, _Place())
-    except _TooBig as stop:
-        raise stop.args[0] from None
-    planner.problems.raise_any()
-    return planner.plan
+    """Raises `TemplateError` with every problem that can be found without a cloud."""
+    result = draft_plan(graph, bundle, keep_sizes=keep_sizes)
+    if any(problem.is_error for problem in result.problems):
+        raise TemplateError(*result.problems)
+    return result
 
 
-@dataclass(frozen=True)
-class _Place:
-    names: tuple[str, ...] = ()
-    copies: int = 1
-    """How many resources this one stands for; 0 inside an empty group."""
+def draft_plan(graph: Graph, bundle: Bundle, *, keep_sizes: bool = False) -> Plan:
+    """Never raises. If its problems hold an error, the rest of it means nothing."""
+    planner, root = _Planner(graph, bundle, keep_sizes), graph.root
+    findings = planner.findings
+    with suppress(Enough), findings.at(Place()):
+        with findings.at(Place()):
+            bundle.environment.problems.raise_any()
+        setting = Setting(graph.site, root.id, root.name, bundle.environment.registry)
+        planner.stack(Blueprint.main(bundle), root, Place(), setting)
+        bundle.warn_of_unused_defaults()
+    findings.problems.add(*bundle.warnings())
+    files = {name: order for order, name in enumerate(bundle.files)}
+    problems = sorted(
+        findings.problems, key=lambda it: (not it.is_error, files.get(it.file, 0), it.line or 0)
+    )
+    if problems and (secret_lines := bundle.secret_lines()):
+        problems = [
+            replace(it, is_quotable=(it.file, it.line) not in secret_lines) for it in problems
+        ]
+    return replace(planner.plan, source=bundle.source, problems=problems)
 
-    def __str__(self) -> str:
-        return PATH_SEPARATOR.join(self.names)
 
-    def enter(self, name: str, copies: int = 1) -> "_Place":
-        return _Place((*self.names, name), self.copies * copies)
+def would_change(graph: Graph, frame: Frame, name: str, stack_id: str, keep_sizes: bool) -> bool:
+    """Whether an update has anything to do to a resource whose needs are met, at any depth."""
+    decision = decide(frame.wanted(name), graph.named(stack_id, name))
+    if decision.verb is not Verb.KEEP or not (decision.row and decision.row.is_nested):
+        return decision.verb is not Verb.KEEP
+    planner = _Planner(graph, frame.bundle, keep_sizes)
+    place = Place(tuple(row.name for row in reversed(graph.lineage(decision.row))))
+    with suppress(Enough):
+        planner.resource(frame, name, [decision.row], place)
+    return bool(planner.plan.changes or planner.findings.problems.errors)
 
 
 @dataclass(frozen=True)
 class _Outcome:
     """What the rest of the tree could read from a stack after the update."""
 
-    children: Mapping[str, Instance] | None
-    outputs: Mapping[str, Any]
-
-
-class _TooBig(Exception):
-    """Carries a problem past every attempt to gather more."""
+    children: Mapping[str, Instance] | None = None
+    outputs: Any = UNKNOWN
+    memory: Any = None
 
 
 class _Planner:
     def __init__(self, graph: Graph, bundle: Bundle, keep_sizes: bool) -> None:
         self.graph, self.bundle, self.keep_sizes = graph, bundle, keep_sizes
-        self.plan, self.problems = Plan(), Problems()
+        self.plan, self.findings = Plan(bundle.source), Findings()
         self._resources = 0
         self._new_names = (f"/{number}" for number in count())  # no real name has a slash
-        self._faulty = self._unknown_instance(_Anything(), {})
+        self._anything = self._unmade(_Anything(), {})
+        self._glanced_at: set[object] = set()
 
-    def stack(self, blueprint: Blueprint, stack: StackRecord | None, place: _Place) -> _Outcome:
+    def stack(
+        self, blueprint: Blueprint, stack: StackRecord | None, place: Place, setting: Setting
+    ) -> _Outcome:
         instances: dict[str, Instance] = {}
-        identity = Identity(UNKNOWN, UNKNOWN, self.graph.project_id)
-        if stack:
-            identity = replace(identity, stack_id=stack.id, stack_name=stack.name)
-        frame = Frame(self.bundle, blueprint, identity, lambda it: instances.get(it, self._faulty))
-        rows = self.graph.rows(stack) if stack else []
-        names = list(blueprint.definitions)
-        newcomers: dict[str, Instance] = {}
-        if blueprint.member:
-            present = {row.name: row.position for row in rows}
-            new = [name for name in names if name not in present]
-            names = sorted(present.keys() & names, key=present.__getitem__)  # as Graph lists them
-            sample = self._resource(frame, blueprint.member, [], place.enter(NEW_MEMBER, len(new)))
-            newcomers = dict.fromkeys(new, sample)
-        with self.problems.gathered(str(place)):
-            for name in frame.order(names):
-                named = self.graph.named(stack.id, name) if stack else []
-                uses = [instances[other] for other in frame.needs(name)]
-                definition = blueprint.definitions[name]
-                instances[name] = self._resource(frame, definition, named, place.enter(name), uses)
-        for row in rows:
-            if row.name not in blueprint.definitions:
-                self._delete(row, "the group shrinks" if blueprint.member else "it was removed")
-        return _Outcome(instances | newcomers, self._outputs(frame, place))
+        frame = PlanFrame(
+            self.bundle,
+            blueprint,
+            setting,
+            lambda name: instances.get(name, self._anything),
+            self.findings,
+        )
+        with self.findings.at(place):
+            self.findings.add(TemplateError(*blueprint.problems))
+            self._check_parameters(blueprint, stack.parameters if stack else {}, place)
+            if blueprint.member:
+                self._members(frame, stack, place, instances)
+            else:
+                self._resources_of(frame, stack, place, instances)
+            for row in self.graph.rows(stack) if stack else ():
+                if row.name not in frame.definitions:
+                    self._delete(row, _why_gone(row, blueprint))
+        return _Outcome(instances, self._outputs(frame, place), blueprint.memory)
 
-    def _resource(
-        self,
-        frame: Frame,
-        definition: Definition,
-        rows: list[ResourceRecord],
-        place: _Place,
-        uses: list[Instance] | None = None,
+    def _resources_of(
+        self, frame: PlanFrame, stack: StackRecord | None, place: Place, found: dict[str, Instance]
+    ) -> None:
+        written = frame.blueprint.definitions
+        for name in frame.order(frame.definitions):
+            rows, definition = self._rows(stack, name), written[name]
+            if frame.allows(definition.condition, definition.at("condition")) is True:
+                found[name] = self.resource(frame, name, rows, place.enter(name))
+                continue
+            self._put_at_risk(rows, "its condition is known only after apply")
+            if not rows and place.copies:
+                maybe = Change(Verb.ADD, str(place.enter(name)), definition.type, certain=False)
+                self.plan.changes.append(replace(maybe, because="if its condition holds"))
+        for name in written:
+            if name not in found:
+                self.resource(frame.shadow, name, [], place.enter(name, copies=0))
+        for condition in frame.blueprint.template.conditions if frame.blueprint.template else ():
+            frame.shadow.allows(condition, frame.blueprint.where)
+
+    def _members(
+        self, frame: PlanFrame, stack: StackRecord | None, place: Place, found: dict[str, Instance]
+    ) -> None:
+        blueprint, changes = frame.blueprint, self.plan.changes
+        written = blueprint.definitions
+        present = {row.name: row.position for row in (self.graph.rows(stack) if stack else ())}
+        changing = []
+        for name in sorted(present.keys() & written, key=present.__getitem__):  # as Graph does
+            rows, before = self._rows(stack, name), len(changes)
+            found[name] = self.resource(frame, name, rows, place.enter(name))
+            changing += rows[:1] if len(changes) > before else []
+        if new := [name for name in written if name not in present]:
+            sample = self.resource(frame, new[0], [], place.enter(NEW_MEMBER, len(new)))
+            lookalike = replace(sample, is_lookalike=True)
+            found |= {it: sample if written[it] is written[new[0]] else lookalike for it in new}
+        if not written and blueprint.member:
+            lone = replace(blueprint, definitions={"0": blueprint.member})
+            idle = PlanFrame(self.bundle, lone, frame.setting, frame.instance, self.findings)
+            self.resource(idle, "0", [], place.enter(NEW_MEMBER, copies=0))
+        if spares := spares_needed(blueprint, len(changing)):
+            because, path = "a spare, to keep the minimum in service", str(place.enter(NEW_MEMBER))
+            changes.append(Change(Verb.ADD, path, changing[0].type_name, because, False, spares))
+            if blueprint.keeps_spares:
+                self._put_at_risk(changing, "if it is among the oldest, whose place spares take")
+
+    def resource(
+        self, frame: Frame, name: str, rows: list[ResourceRecord], place: Place
     ) -> Instance:
-        self._count(definition, place)
-        with self.problems.gathered(str(place)):
-            wanted = frame.wanted(definition)
-            decision = decide(wanted, rows)
-            if decision.kept and decision.kept.is_suspect:
+        definition = frame.blueprint.definitions[name]
+        if not definition.type or not (place.copies or self._may_glance_at(definition.where)):
+            return self._anything
+        with self.findings.at(place):
+            self._count(definition, place)
+            frame.needs(name)
+            wanted = frame.wanted(name)
+            decision, listed = decide(wanted, rows), len(self.plan.changes)
+            if decision.kept and decision.kept.may_be_lost:
                 because = "if it is broken" if decision.kept.has_failed else "if its work fails"
                 decision = replace(decision, verb=Verb.REPLACE, because=because, certain=False)
             self._list(decision, wanted, rows, place)
-            kept = decision.kept
-            me = self._unknown_instance(wanted.type, wanted.properties)
-            if kept:
+            me = replace(self._unmade(wanted.type, wanted.properties), name=name)
+            if kept := decision.kept:
                 me = replace(self.graph.instance(kept), properties=wanted.properties)
-                if decision.verb is Verb.CHANGE and kept.is_in_cloud:
+                if decision.verb is Verb.CHANGE and not kept.is_nested:
                     me = replace(me, attributes=UNKNOWN)
             if isinstance(wanted.type, NestedType):
-                outcome = self._nested(wanted, kept, me, uses or [], place)
-                me = replace(me, attributes=outcome.outputs, children=lambda: outcome.children)
+                after = self._nested(frame, name, kept, me, place)
+                me = replace(me, attributes=after.outputs, memory=after.memory or {})
+                me = replace(me, children=lambda: after.children)
+            restricted = frame.listed(name, "restricted_actions")
+            if len(self.plan.changes) > listed and (refusal := restriction(decision, restricted)):
+                what = f"The update {'will' if decision.certain else 'may'} stop here: {refusal}"
+                definition.where.warn("restricted", what, "Lift that in the environment.")
             return me
-        return self._faulty
+        return self._anything
 
     def _nested(
-        self,
-        wanted: Wanted,
-        row: ResourceRecord | None,
-        me: Instance,
-        uses: list[Instance],
-        place: _Place,
+        self, frame: Frame, name: str, row: ResourceRecord | None, me: Instance, place: Place
     ) -> _Outcome:
-        where = wanted.definition.where
+        wanted = frame.wanted(name)
         if len(place.names) > (deepest := self.bundle.limits.nesting):
             what = f"Stacks nest more than {deepest} deep here. Does a template include itself?"
-            raise _TooBig(where.error("too-big", what, how_to_raise("nesting")))
+            raise wanted.definition.where.error("too-big", what, how_to_raise("nesting"))
         blueprint = draw_blueprint(
             self.graph,
             row,
             me,
             bundle=self.bundle,
-            where=where,
+            where=wanted.definition.at("properties"),
+            update_policy=wanted.update_policy,
             template=wanted.template,
-            uses=uses,
+            uses=[frame.instance(other) for other in frame.needs(name)],
             keep_size=self.keep_sizes,
             new_name=self._new_names.__next__,
         )
         stack = self.graph.nested(row) if row else None
         rows = self.graph.rows(stack) if stack else []
+        setting = frame.setting.inside(name, frame.blueprint.where.file, wanted, stack)
+        place = place.descend(name, blueprint.where.file if blueprint.template else None)
         before = row.sizing["size"] if row and row.sizing else None
         if not blueprint.is_known:
-            self.plan.sizes.append(Resize(str(place), before, None))
-            self._put_at_risk(rows, "the group is known only after apply")
-            self.stack(blueprint, None, place)  # lists nothing, but finds the member's faults
-            return _Outcome(None, {})
-        if sizing := blueprint.sizing:
-            self._resize(row, before, sizing.size, place)
+            if blueprint.member and place.copies:
+                self.plan.sizes.append(Resize(str(place), before, None))
+            self._put_at_risk(rows, f"what {name} holds is known only after apply")
+            self.stack(blueprint, None, place, setting)  # lists nothing, but glances at a member
+            return _Outcome()
+        if (sizing := blueprint.sizing) and place.copies:
+            is_scaled = bool(row and row.sizing and before != row.sizing["configured"])
+            undoes_scaling = is_scaled and sizing.size != before
+            self.plan.sizes.append(Resize(str(place), before, sizing.size, undoes_scaling))
             if row and row.is_busy and sizing.size < (before or 0):
                 staying = [it for it in rows if it.name in blueprint.definitions]
                 self._put_at_risk(staying, "if it fails or lags while the group is still scaling")
-        if stack:
-            _refuse_immutable_changes(blueprint, stack.parameters)
-        return self.stack(blueprint, stack, place)
-
-    def _resize(
-        self, row: ResourceRecord | None, before: int | None, after: int, place: _Place
-    ) -> None:
-        scaled = bool(row and row.sizing and row.sizing["size"] != row.sizing["configured"])
-        if place.copies:
-            self.plan.sizes.append(Resize(str(place), before, after, scaled and after != before))
+        return self.stack(blueprint, stack, place, setting)
 
     def _list(
-        self, decision: Decision, wanted: Wanted, rows: list[ResourceRecord], place: _Place
+        self, decision: Decision, wanted: Wanted, rows: list[ResourceRecord], place: Place
     ) -> None:
         row = decision.row
         if decision.verb is Verb.KEEP:
@@ -228,64 +243,99 @@ class _Planner:
                     resource_id=row.id if row else "",
                     physical_id=row.physical_id if row else "",
                     erases=decision.verb is Verb.CHANGE and bool(erasing & decision.changed),
+                    retains=decision.verb is Verb.REPLACE
+                    and row is not None
+                    and row.is_kept_in_cloud,
                 )
             )
         if row and decision.verb is Verb.REPLACE and (nested := self.graph.nested(row)):
             for inner in self.graph.rows(nested):
-                self._delete(inner, f"{row.name} is replaced", certain=decision.certain)
+                self._delete(inner, f"{row.name} is replaced", decision.certain, row.is_retained)
         for other in rows:
             if other is not row:
-                self._delete(other, "an earlier update left it behind", certain=decision.certain)
+                self._delete(other, "an earlier update left it behind", decision.certain)
 
-    def _delete(self, row: ResourceRecord, because: str, *, certain: bool = True) -> None:
+    def _delete(
+        self, row: ResourceRecord, because: str, certain: bool = True, retained: bool = False
+    ) -> None:
         # One that has not started may have by the time the plan is applied.
         certain = certain and row.action != Action.INIT
-        path, ids = self.graph.path(row), (row.id, row.physical_id)
-        self.plan.changes.append(
-            Change(Verb.DELETE, path, row.type_name, because, certain, 1, *ids)
-        )
+        change = Change(Verb.DELETE, self.graph.path(row), row.type_name, because, certain)
+        change = replace(change, resource_id=row.id, physical_id=row.physical_id)
+        retains = row.is_kept_in_cloud or (retained and row.is_in_cloud)
+        self.plan.changes.append(replace(change, retains=retains))
         if nested := self.graph.nested(row):
             for inner in self.graph.rows(nested):
-                self._delete(inner, f"it is part of {row.name}", certain=certain)
+                self._delete(
+                    inner, f"it is part of {row.name}", certain, retained or row.is_retained
+                )
 
-    def _put_at_risk(self, rows: list[ResourceRecord], because: str) -> None:
+    def _put_at_risk(self, rows: Iterable[ResourceRecord], because: str) -> None:
         for row in rows:
             self._delete(row, because, certain=False)
 
-    def _outputs(self, frame: Frame, place: _Place) -> dict[str, Any]:
-        outputs = {}
+    def _outputs(self, frame: PlanFrame, place: Place) -> dict[str, Any]:
+        outputs: dict[str, dict[str, Any]] = {}
         template = frame.blueprint.template
         for name, output in template.outputs.items() if template else ():
-            outputs[name] = {"value": UNKNOWN}
-            with self.problems.gathered(str(place)):
-                try:
-                    outputs[name] = {"value": frame.evaluate(output.value, output.where)}
-                except TemplateError as error:
-                    # As in Heat, an output that merely finds no good value does not stop a stack.
-                    if any(problem.code != "bad-value" for problem in error.problems):
-                        raise
+            entry = outputs.setdefault(name, {"value": UNKNOWN})
+            with self.findings.at(place):
+                is_on = frame.allows(output.condition, output.where)
+                with self.findings.at(place, is_output=True):
+                    if is_on is True:
+                        entry["value"] = frame.evaluate(output.value, output.where)
+                    else:
+                        entry["value"] = is_on or None
+                        frame.glance(output.value)
+                    if self.findings.recent:
+                        entry["error"] = str(self.findings.recent[0])
         return outputs
 
-    def _count(self, definition: Definition, place: _Place) -> None:
-        self._resources += max(place.copies, 1)
+    def _check_parameters(self, blueprint: Blueprint, old: Mapping[str, Any], place: Place) -> None:
+        for name, parameter in blueprint.template.parameters.items() if blueprint.template else ():
+            value = blueprint.parameters[name]
+            if not (place.copies and is_known(value)) or (name in old and same(value, old[name])):
+                continue
+            if parameter.immutable and name in old:
+                what = f"Parameter '{name}' is immutable, and its value would change."
+                heat = f"The following parameters are immutable and may not be updated: {name}"
+                self.findings.add(parameter.where.error("immutable", what, "Keep its value.", heat))
+            items = each if isinstance(each := opened(value), list) else [value]
+            for rule in (it for it in parameter.constraints if it.lookup):
+                self.plan.lookups += (Lookup(rule.lookup, item, parameter) for item in items)
+
+    def _count(self, definition: Definition, place: Place) -> None:
+        self._resources += place.copies
         if self._resources > (most := self.bundle.limits.resources):
             what = f"With its groups and children, this stack has more than {most:,} resources."
-            raise _TooBig(definition.where.error("too-big", what, how_to_raise("resources")))
+            raise definition.where.error("too-big", what, how_to_raise("resources"))
 
-    def _unknown_instance(self, kind: ResourceType, properties: dict[str, Any]) -> Instance:
-        return Instance(kind, UNKNOWN, UNKNOWN, UNKNOWN, properties, UNKNOWN, self.graph.public_url)
+    def _may_glance_at(self, where: object) -> bool:
+        """Once each, since a template may include itself under a condition."""
+        is_new = where not in self._glanced_at
+        self._glanced_at.add(where)
+        return is_new and self.findings.may_glance
+
+    def _rows(self, stack: StackRecord | None, name: str) -> list[ResourceRecord]:
+        return self.graph.named(stack.id, name) if stack else []
+
+    def _unmade(self, kind: ResourceType, properties: dict[str, Any]) -> Instance:
+        return Instance(kind, UNKNOWN, UNKNOWN, UNKNOWN, properties, UNKNOWN, self.graph.site)
+
+
+def _why_gone(row: ResourceRecord, blueprint: Blueprint) -> str:
+    if row.name in blueprint.definitions:
+        return "its condition is false"
+    if row.name in blueprint.memory.get("removed", ()):
+        return "a removal policy names it"
+    return "the group shrinks" if blueprint.member else "it was removed"
 
 
 class _Anything(ResourceType):
-    """Stands in for a resource with a fault, so that its users report only their own."""
+    """Stands in for a resource that cannot be planned, so that its users show their own faults."""
 
     def attribute(self, me: Instance, name: str, path: Any) -> Any:
         return UNKNOWN
 
-
-def _refuse_immutable_changes(blueprint: Blueprint, before: Mapping[str, Any]) -> None:
-    for name, parameter in blueprint.template.parameters.items() if blueprint.template else ():
-        value = blueprint.parameters[name]
-        if parameter.immutable and is_known(value) and not same(value, before.get(name, value)):
-            what = f"Parameter '{name}' is immutable, and its value would change."
-            raise parameter.where.error("immutable", what, "Keep the value that it has.")
+    def read_all(self, me: Instance) -> Any:
+        return UNKNOWN

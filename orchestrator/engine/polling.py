@@ -23,6 +23,9 @@ class Poller:
         self._open_rounds: dict[str, _Round] = {}
 
     async def observe(self, row: ResourceRecord) -> Seen | None:
+        if not row.is_in_cloud:
+            return await self._op.call(row, row.type.observe)
+
         async def attempt() -> Seen | None:
             listing = await self._join_round(row)
             # Listings skip what they cannot reach, so an absence proves nothing.
@@ -33,7 +36,10 @@ class Poller:
 
     async def until_idle(self, row: ResourceRecord, seen: Seen | None) -> Seen | None:
         while seen and seen.phase is Phase.BUSY:
-            await self._op.pause(row, seen.detail)
+            if row.is_in_cloud:
+                await self._op.pause(row, seen.detail)
+            else:
+                await self._op.wait(row, seen)
             seen = await self.observe(row)
         return seen
 

@@ -7,8 +7,9 @@ from orchestrator.status import Action, Kind, Progress, State
 from .converge import Convergence
 from .lifecycle import Lifecycle
 from .operation import Operation
-from .outputs import refresh_outputs_above
+from .outputs import refresh, refresh_above
 from .records import ResourceRecord, StackRecord
+from .undoing import abandon_replacements, begin_rollback
 from .walks import Walks
 
 
@@ -16,34 +17,47 @@ async def carry_out(op: Operation) -> None:
     command, graph = op.command, op.graph
     group = None if command.kind.is_for_whole_stack else graph.resources[command.arguments["group"]]
     scope = graph.stacks[group.physical_id] if group else graph.root
+    hands_over = op.is_cancel and "rollback_to" in command.arguments
     lifecycle = Lifecycle(op)
     walks = Walks(lifecycle)
     op.recall_failures(scope)
-    lifecycle.adopt(scope)
+    lifecycle.adopt(scope, in_cloud_too=not hands_over)  # else the rollback deals with those
 
     if group:
         await _scale(group, scope, lifecycle, walks)
-    elif command.kind in (Kind.CREATE, Kind.UPDATE):
-        await _converge(scope, lifecycle, walks)
-    elif command.kind is Kind.DELETE:
-        await walks.empty(scope)
+    elif op.is_cancel:
+        if not hands_over:
+            await abandon_replacements(lifecycle, walks)
+    elif command.action is Action.DELETE or (command.is_rolling_back and not command.revision):
+        scope.outputs = {} if await walks.empty(scope) else scope.outputs
+    elif command.action is Action.CHECK:
+        await _check(scope, walks, op)
+    elif command.action in (Action.SUSPEND, Action.RESUME):
+        await walks.switch(scope, command.action)
     else:
-        await walks.switch(scope, Action[command.kind.name])
+        await _converge(scope, lifecycle, walks)
     await lifecycle.all_settled()
     await walks.all_removed()
 
-    if op.halted:
+    if op.halted and not hands_over:
         _account_for_the_rest(op, scope)
     if group:
         if group.is_busy:
             op.conclude(group, not op.halted)
-        refresh_outputs_above(op.workspace, group)
+        refresh_above(op.workspace, group)
     elif op.halted:
-        op.journal.finish_root(command, State.FAILED, op.cause(scope))
+        op.journal.set_root_status(command, State.FAILED, op.cause(scope))
     else:
-        reason = f"Stack {command.kind.name} completed successfully"
-        op.journal.finish_root(command, State.COMPLETE, reason)
-    command.progress, command.outcome = Progress.DONE, "failed" if op.halted else "complete"
+        reason = f"Stack {command.action} completed successfully"
+        if command.is_rolling_back:
+            reason = f"Rolled back after: {command.arguments['cause']}"
+        op.journal.set_root_status(command, State.COMPLETE, reason)
+    if op.halted and "rollback_to" in command.arguments:
+        begin_rollback(op)
+        await carry_out(Operation(op.workspace, command))
+        return
+    outcome = "rolled back" if command.is_rolling_back else "complete"
+    command.progress, command.outcome = Progress.DONE, "failed" if op.halted else outcome
     op.journal.save(command)
 
 
@@ -51,9 +65,18 @@ async def _converge(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> No
     op = lifecycle.op
     keep_sizes = op.command.arguments.get("keep_sizes", False)
     convergence = Convergence(lifecycle, walks, op.command.revision, keep_sizes=keep_sizes)
-    blueprint = Blueprint.of(convergence.bundle.main, convergence.bundle.parameters())
-    if await convergence.stack(root, blueprint) and not op.halted:
+    if await convergence.stack(root, Blueprint.main(convergence.bundle)) and not op.halted:
+        # From here on old resources are lost, so a rollback could only do more harm.
+        root.good_revision = op.command.revision
+        op.command.arguments.pop("rollback_to", None)
+        op.journal.save(op.command)
         await walks.clean(root)
+
+
+async def _check(root: StackRecord, walks: Walks, op: Operation) -> None:
+    await walks.check(root)
+    nested = filter(None, map(op.graph.nested, op.graph.below(root)))
+    refresh(op.workspace, [*nested, root])
 
 
 async def _scale(
@@ -63,6 +86,7 @@ async def _scale(
     op = lifecycle.op
     convergence = Convergence(lifecycle, walks, group.revision, keep_sizes=True)
     try:
+        op.workspace.add_inline_templates(convergence.bundle, members)
         where = Location(convergence.bundle.document(members.file))
         blueprint = convergence.blueprint(group, where)
         if await convergence.stack(members, blueprint, mend=True) and not op.halted:
@@ -77,5 +101,5 @@ def _account_for_the_rest(op: Operation, scope: StackRecord) -> None:
         if row.is_busy:
             # One of ours has all that it wants, and was only waiting for the clean-up.
             op.conclude(row, succeeded=op.owns(row))
-        elif row.action == Action.INIT:
+        elif row.action == Action.INIT and op.command.kind is not Kind.CHECK:
             op.journal.set_reason(row, f"Not started, {op.excuse}")

@@ -1,13 +1,13 @@
 """The engine's copy of a stack's rows. Each field is a column of the model of the same name."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from orchestrator.resources.base import CloudType, Properties, ResourceType
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
-from orchestrator.status import Action, Kind, Progress, Role, State
+from orchestrator.status import Action, Deletion, Kind, Progress, Role, State
 
 
 @dataclass(eq=False, slots=True)
@@ -23,8 +23,12 @@ class StackRecord:
     reason: str = ""
     command: int = 0
     revision: int = 0
+    good_revision: int = 0
+    """Of a root: the last one that was applied in full."""
     file: str = ""
     """Where its resources are defined."""
+    has_template: bool = True
+    """False for the members of a group."""
     description: str = ""
     parameters: dict[str, Any] = field(default_factory=dict)
     outputs: dict[str, Any] = field(default_factory=dict)
@@ -57,6 +61,11 @@ class ResourceRecord:
     unapplied: list[str] = field(default_factory=list)
     """The properties that an unfinished update may not have applied."""
     attributes: dict[str, Any] = field(default_factory=dict)
+    """Of a nested resource: its blueprint's memory."""
+    metadata: dict[str, Any] = field(default_factory=dict)
+    update_policy: dict[str, Any] = field(default_factory=dict)
+    deletion_policy: str = Deletion.DELETE
+    external: bool = False
     uses: list[str] = field(default_factory=list)
     former_uses: list[str] = field(default_factory=list)
     """What it used before an update, kept until that update has cleaned up."""
@@ -64,7 +73,14 @@ class ResourceRecord:
     """When a create request went out whose answer is not on record."""
     suspended: bool = False
     released: bool = False
+    condemned: bool = False
+    """A check or a person found it broken, so the next update replaces it."""
+    hooks: dict[str, int] = field(default_factory=dict)
+    """Each with the command that last paused at it."""
+    paused_at: str = ""
     sizing: dict[str, Any] | None = None
+    checkpoint: dict[str, Any] = field(default_factory=dict)
+    """A group as the last update found it."""
     cooldown_until: datetime | None = None
     started_at: datetime | None = None
     finished_at: datetime | None = None
@@ -96,6 +112,26 @@ class ResourceRecord:
         return self.is_in_cloud and self.is_standing and self.state != State.COMPLETE
 
     @property
+    def may_be_lost(self) -> bool:
+        """Whether an update that means to keep it may yet have to replace it."""
+        return self.is_suspect or (self.is_busy and not self.is_nested)
+
+    @property
+    def is_in_service(self) -> bool:
+        is_settled = self.is_standing and self.state == State.COMPLETE
+        return is_settled and not (self.suspended or self.condemned)
+
+    @property
+    def is_retained(self) -> bool:
+        return self.deletion_policy == Deletion.RETAIN
+
+    @property
+    def is_kept_in_cloud(self) -> bool:
+        """Whether the object outlives its row. One that was never finished holds nothing."""
+        is_worth_keeping = self.is_retained and not self.was_never_finished
+        return self.is_in_cloud and (self.external or is_worth_keeping)
+
+    @property
     def was_never_finished(self) -> bool:
         """If so, nothing can have come to depend on it."""
         return self.action == Action.INIT or (
@@ -119,10 +155,32 @@ class CommandRecord:
     revision: int
     resource_id: str
     arguments: dict[str, Any]
+    payload: Any
+    """What a guest reported."""
     timeout_minutes: int
     progress: str = Progress.WAITING
     deadline: datetime | None = None
     outcome: str = ""
+
+    @property
+    def is_rolling_back(self) -> bool:
+        return "is_rolling_back" in self.arguments
+
+    @property
+    def action(self) -> Action:
+        """What the root stack is doing. A cancel ends the action that it interrupts."""
+        if self.is_rolling_back:
+            return Action.ROLLBACK
+        return Action(self.arguments.get("interrupts", self.kind.name))
+
+    @property
+    def started_at(self) -> datetime:
+        assert self.deadline is not None
+        return self.deadline - timedelta(minutes=self.timeout_minutes)
+
+    def start(self, now: datetime) -> None:
+        self.progress = Progress.RUNNING
+        self.deadline = now + timedelta(minutes=self.timeout_minutes)
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,8 @@ from .workspace import Workspace
 logger = logging.getLogger(__name__)
 
 TIME_SLICE = timedelta(seconds=5)
+LEFT_TO_THE_SWEEP = timedelta(minutes=1)
+"""A wait that long is mostly cut short, and its message would only clog the queue."""
 STEPS_PER_COMMIT = 400
 INBOX_POLL_SECONDS = 0.1
 ROOTS_KEPT = 64
@@ -47,7 +49,7 @@ class Runner:
         except LeaseLost:
             logger.warning("Stack %s went to another worker while this one was held up.", root_id)
         else:
-            if due_at:
+            if due_at and due_at < self._runtime.now() + LEFT_TO_THE_SWEEP:
                 self._runtime.wake(root_id, due_at)
 
     def _run_leased(self, store: Store) -> datetime | None:

@@ -27,8 +27,8 @@ def find_group(graph: Graph, command: CommandRecord) -> ResourceRecord:
     if row and isinstance(row.type, ScalingPolicy):
         if not row.is_standing:
             raise Declined("the policy has not been created")
-        name = row.type.adjustment(row.properties).group
-        row = next((graph.owner(it) for it in graph.stacks.values() if it.name == name), None)
+        members = graph.stacks.get(row.type.adjustment(row.properties).group)
+        row = graph.owner(members) if members else None
     if not (row and row.sizing and row.is_standing):
         raise Declined("there is no such group")
     if any(each.role == Role.RETIRED for each in graph.lineage(row)):

@@ -24,7 +24,7 @@ FIRST_AUDIT = timedelta(minutes=1)
 
 # On a root these belong to the newest command, which the runner may not have seen yet.
 _STATUS = ("action", "state", "reason", "finished_at", "deleted_at")
-_CONTENTS = ("revision", "file", "description", "parameters", "outputs", "health")
+_CONTENTS = ("revision", "good_revision", "file", "description", "parameters", "outputs", "health")
 
 
 class LeaseLost(Exception):
@@ -74,6 +74,21 @@ class Store:
             control.lease_until = runtime.now() + runtime.lease
             control.save()
         return cls(control, runtime)
+
+    @classmethod
+    @contextmanager
+    def borrow(cls, root_id: str, runtime: Runtime) -> Iterator[Self | None]:
+        """The lease for one transaction, for what must show at once. None if work is running."""
+        with writing():
+            control = Control.objects.select_for_update().get(root_id=root_id)
+            control.fence += 1
+            control.lease_until = runtime.now() + runtime.lease
+            if (store := cls(control, runtime))._open_commands().exists():
+                yield None
+                return
+            control.save()
+            yield store
+            store.release(None, last_command=0)
 
     def lease_outlasts(self, span: timedelta) -> bool:
         return self._runtime.now() + span <= self._lease_until
@@ -131,6 +146,8 @@ class Store:
             control.publish([event], partial(self._runtime.ring, root.id, root.project_id))
             busy = {"root_id": root.id, "state": State.IN_PROGRESS}
             Resource.objects.filter(**busy).update(**failed, sequence=control.sequence)
+            paused = Resource.objects.filter(root_id=root.id).exclude(paused_at="")
+            paused.update(paused_at="", sequence=control.sequence)
             Stack.objects.filter(**busy).update(**failed)
             for stack in Stack.objects.filter(root_id=root.id).only("health"):
                 if count := stack.health.pop("in_progress", 0):

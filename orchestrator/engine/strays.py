@@ -13,8 +13,9 @@ from orchestrator.models import Doubt, Resource
 from orchestrator.models.locking import writing
 from orchestrator.resources.base import CloudType
 
+from .graph import Graph
 from .operation import make_target
-from .records import ResourceRecord
+from .records import ResourceRecord, StackRecord
 from .runtime import Runtime
 from .store import FIRST_AUDIT, read
 
@@ -54,8 +55,10 @@ def _remove_strays(resource_id: str, runtime: Runtime) -> bool:
     if not row.deleted_at and not row.physical_id and (row.is_busy or row.sent_at):
         return False  # the runner has yet to choose its object
     cloud = Cloud(partial(runtime.connect, root.project_id, root.project.cloud))
-    target = make_target(row, row.name, root.id, cloud, runtime)
-    strays = [it for it in row.type.find(target) if row.deleted_at or it != row.physical_id]
+    graph = Graph([StackRecord(root.id, root.name, root.created_at)], [], root.project_id, "")
+    target = make_target(row, row.name, graph, cloud, runtime)
+    # The row's own object is no stray even once the row is deleted: it may have been retained.
+    strays = [it for it in row.type.find(target) if it != row.physical_id]
     for stray in strays:
         logger.warning("Deleting %s, a second object for resource %s.", stray, row.id)
         row.type.delete(replace(target, id=stray))

@@ -1,28 +1,41 @@
 """Checks a source that has no stack yet, and perhaps not all of its parameters' values."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from orchestrator.language.bundle import Bundle, Source
+from orchestrator.language.bundle import Bundle, Outside, Source
 from orchestrator.language.limits import Limits
+from orchestrator.language.problems import Problem, TemplateError
 from orchestrator.language.values import UNKNOWN
 
 from .graph import Graph
-from .planner import plan
+from .planner import draft_plan
 from .records import StackRecord
 
 
-def validate(source: Source, limits: Limits, *, with_values: bool = True) -> None:
-    """Raises `TemplateError`. A parameter with no value counts as unknown, not as a fault.
+def review(bundle: Bundle, *, with_values: bool = True) -> list[Problem]:
+    """Every error and warning. A parameter with no value counts as unknown, not as a fault."""
+    with suppress(TemplateError):  # the plan meets the same, and reports it
+        given, declared = bundle.source.parameters if with_values else {}, bundle.main.parameters
+        lacking = [name for name in declared if not (with_values and bundle.has_preset(name))]
+        bundle.source = replace(bundle.source, parameters=dict.fromkeys(lacking, UNKNOWN) | given)
+    graph = Graph([StackRecord("stack", "stack", datetime.now(UTC))], [], "project", "")
+    return draft_plan(graph, bundle).problems
 
-    Without `with_values` all do, so that only faults which no value could mend are found.
+
+def validate(
+    source: Source, limits: Limits, *, with_values: bool = True, outside: Outside | None = None
+) -> list[Problem]:
+    """Returns the warnings, or raises `TemplateError`.
+
+    Without `with_values`, it raises only if some error would show whatever the values were.
     """
-    bundle = Bundle(source, limits)
-    declared = bundle.main.parameters
-    if with_values:
-        lacking = [name for name in declared if bundle.preset(name) is None]
-        values = dict.fromkeys(lacking, UNKNOWN) | source.parameters
-    else:
-        values = dict.fromkeys(declared, UNKNOWN)
-    bundle.source = replace(source, parameters=values)
-    plan(Graph([StackRecord("stack", "stack", datetime.now(UTC))], [], "project", ""), bundle)
+    problems = review(Bundle(source, limits, outside))
+    errors = {(it.code, it.file, it.line) for it in problems if it.is_error}
+    if errors and not with_values:
+        regardless = review(Bundle(source, limits, outside), with_values=False)
+        errors &= {(it.code, it.file, it.line) for it in regardless}
+    if errors:
+        raise TemplateError(*problems)
+    return [problem for problem in problems if not problem.is_error]

@@ -1,12 +1,13 @@
-"""Delete, clean-up, suspend and resume: walks along the edges that the rows have stored."""
+"""Delete, clean-up, suspend, resume and check: walks along the edges that the rows have stored."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from graphlib import CycleError, TopologicalSorter
 
 from orchestrator.status import Action, Role, State
 
+from .hooks import pass_delete_hook
 from .lifecycle import Lifecycle
 from .loop import Promise, all_succeed
+from .ordering import in_order
 from .records import ResourceRecord, StackRecord
 
 Visit = Callable[[ResourceRecord], Awaitable[bool]]
@@ -35,7 +36,7 @@ class Walks:
     def needs_cleaning(self, row: ResourceRecord) -> bool:
         return row.role == Role.RETIRED or (row.is_nested and row.is_busy)
 
-    async def clean(self, stack: StackRecord) -> bool:
+    async def clean(self, stack: StackRecord, among: list[ResourceRecord] | None = None) -> bool:
         """Delete what an update has retired, now that all its users have moved."""
 
         async def visit(row: ResourceRecord) -> bool:
@@ -46,7 +47,7 @@ class Walks:
             return True
 
         # A row that stays still passes on the order between two that go.
-        rows = self._graph.rows(stack)
+        rows = self._graph.rows(stack) if among is None else among
         rows = [row for row in rows if self.needs_cleaning(row) or row.uses or row.former_uses]
         is_clean = not any(map(self.needs_cleaning, rows))
         if not (is_clean or await self._walk(rows, visit, lambda it: it.former_uses or it.uses)):
@@ -74,6 +75,25 @@ class Walks:
         rows, users_first = self._graph.rows(stack), action is Action.SUSPEND
         return await self._walk(rows, visit, lambda row: row.uses, users_first=users_first)
 
+    async def check(self, stack: StackRecord) -> bool:
+        op = self._op
+
+        async def visit(row: ResourceRecord) -> bool:
+            await self._lifecycle.settled(row)
+            if op.owns(row) and not row.is_busy:
+                return row.state == State.COMPLETE
+            if not row.is_standing:  # its status already tells more than a check could
+                op.blame(row, row.reason or "It has not been created.")
+                return False
+            if nested := self._graph.nested(row):
+                row.condemned = False
+                op.begin(row, Action.CHECK)
+                return op.conclude(row, await self.check(nested))
+            return await self._lifecycle.perform(row, Action.CHECK)
+
+        rows = [row for row in self._graph.rows(stack) if row.role == Role.CURRENT]
+        return await self._walk(rows, visit, lambda row: ())
+
     async def _remove(self, row: ResourceRecord) -> bool:
         await self._lifecycle.interrupt(row)
         if row.deleted_at:
@@ -83,9 +103,17 @@ class Walks:
             return True
         if self._op.owns(row) and row.action == Action.DELETE and row.has_failed:
             return False
+        if not await pass_delete_hook(self._op, row, "pre-delete"):
+            return False
         if nested := self._graph.nested(row):
+            for inner in self._graph.rows(nested) if row.is_retained else ():
+                inner.deletion_policy = row.deletion_policy
             self._op.begin(row, Action.DELETE)
-            return self._op.conclude(row, await self.empty(nested))
+            is_empty = await self.empty(nested)
+            is_gone = is_empty and await pass_delete_hook(self._op, row, "post-delete")
+            return self._op.conclude(row, is_gone)
+        if row.is_retained and row.action != Action.DELETE and not row.was_never_finished:
+            row.external = True  # from now on it is not ours
         return await self._lifecycle.perform(row, Action.DELETE)
 
     async def _walk(
@@ -107,17 +135,8 @@ class Walks:
                     later, earlier = (used, row.id) if users_first else (row.id, used)
                     after[later].append(earlier)
         visits: dict[str, Promise[bool]] = {}
-        for key in _order_breaking_cycles(after):
+        # Rows from different revisions can form a cycle, and a stack must still be deletable.
+        for key in in_order(after):
             waits = [visits[other] for other in after[key]]
             visits[key] = self._op.loop.spawn(in_turn(by_id[key], waits))
         return await all_succeed(visits.values())
-
-
-def _order_breaking_cycles(after: dict[str, list[str]]) -> list[str]:
-    """Rows from different revisions can form a cycle, and a stack must still be deletable."""
-    while True:
-        try:
-            return list(TopologicalSorter(after).static_order())
-        except CycleError as error:
-            earlier, later = error.args[1][:2]
-            after[later].remove(earlier)

@@ -5,12 +5,18 @@ from dataclasses import dataclass, field
 
 from orchestrator.cloud.client import Connection
 from orchestrator.language.bundle import Bundle
+from orchestrator.language.problems import Unacceptable
+from orchestrator.resources.base import Instance
+from orchestrator.resources.nesting import Blueprint, NestedType
 
+from .frame import Frame
 from .graph import Graph
 from .journal import Journal
 from .loop import Loop
 from .quota import Gate
+from .records import StackRecord
 from .runtime import Runtime
+from .scope import Setting
 
 
 @dataclass
@@ -27,6 +33,31 @@ class Workspace:
     def __post_init__(self) -> None:
         self.journal = Journal(self.graph, self.runtime)
         self.loop = Loop(self.runtime)
+
+    def frame(self, stack: StackRecord, bundle: Bundle, blueprint: Blueprint) -> Frame:
+        """One that reads the stack's rows as they are."""
+
+        def instance(name: str) -> Instance:
+            if not (rows := self.graph.named(stack.id, name)):
+                raise Unacceptable(f"Resource '{name}' has been deleted.")
+            return self.graph.instance(rows[0])
+
+        return Frame(bundle, blueprint, self._setting(stack, bundle), instance)
+
+    def _setting(self, stack: StackRecord, bundle: Bundle) -> Setting:
+        if (owner := self.graph.owner(stack)) is None:
+            return Setting(self.graph.site, stack.id, stack.name, bundle.environment.registry)
+        parent = self.graph.stacks[owner.stack_id]
+        return self._setting(parent, bundle).inside(owner.name, parent.file, owner, stack)
+
+    def add_inline_templates(self, bundle: Bundle, stack: StackRecord) -> Bundle:
+        """Make known those that enclose the stack, which no file of the revision holds."""
+        owner = self.graph.owner(stack)
+        for row in self.graph.lineage(owner) if owner else ():
+            assert isinstance(row.type, NestedType)
+            if text := row.type.inline_template(row.properties):
+                bundle.template_in(text, self.graph.stacks[row.stack_id].file)
+        return bundle
 
     def drop_routines(self) -> None:
         """Whatever they had begun is in the graph, where the next operation finds it."""

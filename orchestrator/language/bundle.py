@@ -1,18 +1,21 @@
 """Everything that a user sent for one revision of a stack."""
 
 import posixpath
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from hashlib import sha256
 from typing import Any
+from urllib.parse import urljoin
 
-from .document import Document, Location
-from .environment import Environment, merge_environments
+from .coercion import STRING, TEXT
+from .document import Document, Location, decode
+from .environment import Environment, Offer
 from .limits import Limits, how_to_raise
-from .parameters import bind
-from .problems import Problem, TemplateError, suggest
+from .parameters import Parameter
+from .problems import Problem, Problems, TemplateError, Unacceptable, suggest
 from .template import Template, parse_template
-
-TEMPLATE_SUFFIXES = (".yaml", ".yml", ".template", ".json")
+from .values import UNKNOWN, describe, reveal
 
 
 @dataclass(frozen=True)
@@ -23,21 +26,33 @@ class Source:
     files: dict[str, str]
     environments: list[str] = field(default_factory=list)
     parameters: dict[str, Any] = field(default_factory=dict, repr=False)
+    fetched: dict[str, str] = field(default_factory=dict)
+    zones: list[str] | None = None
+    """These two hold what the plan took from outside, so that the update sees the same."""
+
+
+class Outside:
+    """Where a plan may get what was not sent. This one has nothing."""
+
+    def fetch(self, key: str) -> bytes | None:
+        """None if there is no such file. May raise `Unacceptable` to say why not."""
+        return None
+
+    def zones(self) -> list[str] | None:
+        return None
 
 
 class Bundle:
     """A source, parsed on demand and once. A file's name is a key, never a path to open."""
 
-    def __init__(self, source: Source, limits: Limits) -> None:
-        self.source, self.limits = source, limits
+    def __init__(self, source: Source, limits: Limits, outside: Outside | None = None) -> None:
+        self.source, self.limits, self._outside = source, limits, outside or Outside()
+        self.files: dict[str, str] = {}
+        self._bytes = 0
         self._documents: dict[str, Document] = {}
-        self._templates: dict[str, Template] = {}
-        sizes = {name: len(text.encode()) for name, text in source.files.items()}
-        for name, size in sizes.items():
-            check_file_size(name, size, limits)
-        if sum(sizes.values()) > limits.request_bytes:
-            what = f"Together the files are larger than {limits.request_bytes:,} bytes."
-            raise TemplateError(Problem("too-big", what, how_to_raise("request_bytes")))
+        self._templates: dict[str, Template | TemplateError] = {}
+        for key, text in (source.fetched | source.files).items():
+            self._add(key, text)
 
     @property
     def main(self) -> Template:
@@ -45,56 +60,171 @@ class Bundle:
 
     @cached_property
     def environment(self) -> Environment:
-        return merge_environments(map(self.document, self.source.environments))
-
-    def parameters(self) -> dict[str, Any]:
-        """The values of the main template's parameters."""
-        declared = self.main.parameters
-        given = self.environment.parameters | self.source.parameters
-        for name in given:
-            if name not in declared:
-                what = f"A value is given for '{name}', which is not a parameter of this template."
-                where = self.environment.origins.get(name, self.main.where / "parameters")
-                raise where.error("unknown-parameter", what, suggest(name, declared))
-        return bind(declared, given, self.environment.parameter_defaults)
-
-    def preset(self, name: str) -> Any:
-        """The value that the files give one of those parameters, or None."""
-        environment, default = self.environment, self.main.parameters[name].default
-        offered = (environment.parameters.get(name), environment.parameter_defaults.get(name))
-        return next((value for value in offered if value is not None), default)
+        merged = Environment()
+        for key in self.source.environments:
+            with merged.problems.gathered():
+                merged.add(self.document(key))
+        return merged
 
     def document(self, key: str) -> Document:
         if key not in self._documents:
-            self._documents[key] = Document(key, self.source.files[key], self.limits)
+            self._documents[key] = Document(key, self.files[key], self.limits)
         return self._documents[key]
 
     def template(self, key: str) -> Template:
         if key not in self._templates:
-            self._templates[key] = parse_template(self.document(key))
-        return self._templates[key]
+            try:
+                self._templates[key] = parse_template(self.document(key))
+            except TemplateError as error:  # kept, as each of many resources may ask again
+                self._templates[key] = error
+        if isinstance(found := self._templates[key], TemplateError):
+            raise TemplateError(*found.problems)
+        return found
+
+    def template_in(self, text: str, file: str) -> Template:
+        """A template that `file` gives as a value. If it is one of the files, faults name that."""
+        key = next((key for key, known in self.files.items() if known == text), None)
+        if key is None:
+            key = f"{file}#{sha256(text.encode()).hexdigest()[:12]}"
+            self._add(key, text)
+        return self.template(key)
+
+    def warnings(self) -> Iterator[Problem]:
+        for document in self._documents.values():
+            yield from document.warnings()
+
+    # Parameters
+
+    def parameters(self, problems: Problems) -> dict[str, Any]:
+        """The values of the main template's parameters. One with a fault is unknown."""
+        main, written = self.main, self.environment.parameters
+        for name in {**written, **self.source.parameters}:
+            if name not in main.parameters:
+                what = f"A value is given for '{name}', which is not a parameter of this template."
+                heat = f"The Parameter ({name}) was not defined in template."
+                section = main.where / main.dialect.spell("parameters")
+                where = written[name][-1].where if name in written else section
+                with problems.gathered():
+                    advice = suggest(name, main.parameters)
+                    raise where.error("unknown-parameter", what, advice, heat)
+        return self.bind(main, self.source.parameters, None, problems)
+
+    def bind(
+        self, template: Template, given: Mapping[str, Any], at: Location | None, problems: Problems
+    ) -> dict[str, Any]:
+        """`at` is where a parent wrote the given values; the main template has none."""
+        values = dict.fromkeys(template.parameters, UNKNOWN)
+        for name, parameter in template.parameters.items():
+            where = at / name if at else parameter.where
+            with problems.gathered():
+                offer: Offer | None = Offer(given.get(name), where)
+                if reveal(given.get(name)) is None:
+                    offer = self._preset(parameter, is_main=at is None)
+                if offer is None:
+                    what = f"Parameter '{name}' of {parameter.where.file} has no value."
+                    heat = f"The Parameter ({name}) was not provided."
+                    raise where.error("missing-parameter", what, "Give it one, or a default.", heat)
+                with offer.where.blamed():
+                    if parameter.kind is STRING:
+                        _check_text(name, offer, is_passed_down=at is not None and name in given)
+                    values[name] = parameter.accept(offer.value)
+        return values
+
+    def preset(self, name: str) -> Any:
+        """The value that the files give a parameter of the main template, or None."""
+        offer = self._preset(self.main.parameters[name], is_main=True)
+        return offer.value if offer else None
+
+    def has_preset(self, name: str) -> bool:
+        sections = (self.environment.parameters, self.environment.parameter_defaults)
+        return self.main.parameters[name].default is not None or any(name in it for it in sections)
+
+    def warn_of_unused_defaults(self) -> None:
+        """Call this once the whole tree has been read."""
+        declared = {name: None for each in self._read_templates() for name in each.parameters}
+        for name, offers in self.environment.parameter_defaults.items():
+            if name not in declared and offers[-1].where.document.takes_warnings:
+                what = f"No template of this stack has a parameter '{name}'."
+                offers[-1].where.warn("unused-default", what, suggest(name, declared))
+
+    def _read_templates(self) -> list[Template]:
+        return [it for it in self._templates.values() if isinstance(it, Template)]
+
+    def _preset(self, parameter: Parameter, *, is_main: bool) -> Offer | None:
+        environment = self.environment
+        return (
+            (environment.offer(parameter, environment.parameters) if is_main else None)
+            or environment.offer(parameter, environment.parameter_defaults)
+            or (None if parameter.default is None else Offer(parameter.default, parameter.where))
+        )
+
+    def secret_lines(self) -> set[tuple[str, int | None]]:
+        """The files and lines on which hidden parameters are given values."""
+        hidden = [it for of in self._read_templates() for it in of.parameters.values() if it.hidden]
+        sections = (self.environment.parameters, self.environment.parameter_defaults)
+        offers = [offer for it in hidden for each in sections for offer in each.get(it.name, ())]
+        defaults = [it for it in hidden if it.default is not None]
+        places = [it.where for it in offers]
+        places += (it.where / key for it in defaults for key in ("default", "Default"))
+        return {(it.file, it.document.line_of(it.keys)) for it in places}
+
+    # What was not sent
 
     def locate(self, name: str, where: Location) -> str:
         """The key of the file that `name` means when written at `where`."""
-        beside = posixpath.normpath(posixpath.join(posixpath.dirname(where.file), name))
+        beside = _beside(where.file, name)
         for key in (beside, name):
-            if key in self.source.files:
+            if key in self.files:
                 return key
-        raise MissingFile(name, beside, where, self.source)
+        with where.blamed():
+            if (content := self._outside.fetch(beside)) is None:
+                raise self._missing(name, beside, where)
+        check_file_size(beside, len(content), self.limits)
+        self._add(beside, text := decode(beside, content))
+        self.source = replace(self.source, fetched={**self.source.fetched, beside: text})
+        return beside
 
+    def zones(self) -> Any:
+        if self.source.zones is None:
+            self.source = replace(self.source, zones=self._outside.zones())
+        return UNKNOWN if self.source.zones is None else self.source.zones
 
-class MissingFile(TemplateError):
-    def __init__(self, name: str, key: str, where: Location, source: Source) -> None:
-        self.key = key
+    def _missing(self, name: str, key: str, where: Location) -> Unacceptable:
         base = posixpath.basename(key).lower()
-        namesakes = [other for other in source.files if posixpath.basename(other).lower() == base]
+        namesakes = [other for other in self.files if posixpath.basename(other).lower() == base]
         advice = "Add it to the stack's files."
-        if "://" in name:
-            advice = "Hearth fetches nothing. Add the file, with this address as its path."
+        if "://" in key:
+            advice = "Add the file, with this address as its path."
         elif namesakes and namesakes != [where.file]:
             advice = f"If '{namesakes[0]}' is that file, change its path to '{key}'."
-        what = f"The file '{name}' is missing."
-        super().__init__(*where.error("missing-file", what, advice).problems)
+        return Unacceptable(f"The file '{name}' is missing.", advice, code="missing-file")
+
+    def _add(self, key: str, text: str) -> None:
+        check_file_size(key, size := len(text.encode()), self.limits)
+        self.files[key], self._bytes = text, self._bytes + size
+        if self._bytes > self.limits.request_bytes:
+            what = f"Together the files are larger than {self.limits.request_bytes:,} bytes."
+            raise TemplateError(Problem("too-big", what, how_to_raise("request_bytes")))
+
+
+def _check_text(name: str, offer: Offer, *, is_passed_down: bool) -> None:
+    if is_passed_down:
+        TEXT.coerce(offer.value, f"Parameter '{name}'")
+    elif isinstance(offer.value, bool | dict | list):
+        noun = "a boolean" if isinstance(offer.value, bool) else describe(offer.value)
+        what = f"YAML reads this as {noun}, so '{name}' gets Python's spelling of it."
+        offer.where.warn("not-text", what, "Quote it, to keep it as written.")
+
+
+def _beside(file: str, name: str) -> str:
+    if "://" in name:
+        return name
+    if "://" not in file:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(file), name))
+    try:
+        return urljoin(file, name)
+    except ValueError:
+        return name
 
 
 def check_file_size(name: str, size: int, limits: Limits) -> None:

@@ -21,13 +21,15 @@ class Kind:
     noun: str
     advice: str
     convert: Callable[[Any], Any]
+    heat: str = ""
+    """Heat's wording for a value of another kind."""
 
     def coerce(self, value: Any, subject: str) -> Any:
         try:
             return lift(self.convert, value)
         except (TypeError, ValueError, KeyError, OverflowError, RecursionError):
             what = f"{subject} must be {self.noun}, not {describe(value)}."
-            raise Unacceptable(what, self.advice) from None
+            raise Unacceptable(what, self.advice, heat=self.heat.format(describe(value))) from None
 
 
 def _text(value: Any) -> str:
@@ -37,6 +39,8 @@ def _text(value: Any) -> str:
 
 
 def _number(value: Any) -> int | float:
+    if isinstance(value, bool):  # as in Heat, where it is a kind of integer
+        return value
     text = _text(value)
     with suppress(ValueError):
         return int(text)
@@ -53,7 +57,7 @@ def _integer(value: Any) -> int:
 
 def _list(value: Any) -> list[str]:
     if isinstance(value, list):
-        return ["" if item is None else str(item) for item in value]
+        return [str(item) for item in value]
     return _text(value).split(",") if value != "" else []
 
 
@@ -62,20 +66,21 @@ def _json(value: Any) -> Any:
         parsed = json.loads(value) if value else value
         json.dumps(parsed, allow_nan=False, ensure_ascii=False).encode()  # Python reads too much
         return parsed
-    if not isinstance(value, dict | list):
-        raise TypeError
     return value
 
 
 TEXT = Kind("text", "Give a single value.", _text)
 NUMBER = Kind("a number", "Write it like 3 or 0.5.", _number)
-INTEGER = Kind("a whole number", "Write it like 3.", _integer)
+INTEGER = Kind("a whole number", "Write it like 3.", _integer, "Value {} is not an integer")
 BOOLEAN = Kind("a boolean", "Write true or false.", lambda v: _TRUTHS[str(v).strip().lower()])
 LIST = Kind("a list", "Separate the items with commas.", _list)
 JSON = Kind("JSON", 'Write it like {"key": "value"}.', _json)
 
+STRING = Kind("text", "", str)
+"""As in Heat, a string parameter takes anything, and holds what Python would print for it."""
+
 PARAMETER_KINDS = {
-    "string": TEXT,
+    "string": STRING,
     "number": NUMBER,
     "boolean": BOOLEAN,
     "comma_delimited_list": LIST,

@@ -1,13 +1,38 @@
 """Constraints on the values of parameters."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .coercion import INTEGER, JSON, LIST, NUMBER, TEXT, Kind
+from .coercion import INTEGER, JSON, LIST, NUMBER, STRING, TEXT, Kind
+from .confinement import run_confined
 from .document import Location
-from .problems import Unacceptable
+from .formats import FORMATS, has_format
+from .problems import Unacceptable, closest, suggest
+
+_CLOUD_OBJECTS = {
+    "barbican": "container secret",
+    "blazar": "reservation",
+    "cinder": "backup qos_specs snapshot volume vtype",
+    "designate": "zone",
+    "glance": "image",
+    "ironic": "node portgroup",
+    "keystone": "domain group project region role service user",
+    "magnum": "cluster_template",
+    "manila": "share_network share_snapshot share_type",
+    "mistral": "workflow",
+    "neutron": "address_scope flow_classifier network port port_pair port_pair_group qos_policy"
+    " router security_group segment subnet subnetpool taas.tap_flow taas.tap_service"
+    " lbaas.listener lbaas.loadbalancer lbaas.pool lbaas.provider",
+    "nova": "flavor host keypair network server",
+    "octavia": "availabilityzone availabilityzoneprofile flavor flavorprofile l7policy listener"
+    " loadbalancer pool",
+    "trove": "flavor",
+    "zaqar": "queue",
+}
+CLOUD_CONSTRAINTS = tuple(
+    f"{service}.{kind}" for service, kinds in _CLOUD_OBJECTS.items() for kind in kinds.split()
+)
 
 
 @dataclass(frozen=True)
@@ -17,22 +42,30 @@ class Constraint:
     holds: Callable[[Any], bool]
     description: str = ""
     choices: tuple[Any, ...] = ()
+    lookup: str = ""
+    """The kind of cloud object that the value must name. `holds` cannot tell that."""
 
 
 def parse_constraint(data: Any, kind: Kind, where: Location) -> Constraint:
-    written = where.mapping(data, "A constraint", [*_PARSERS, "description"], ["custom_constraint"])
-    names = [name for name in written if name in _PARSERS]
-    if len(names) != 1:
+    written = where.mapping(data, "A constraint", [*_PARSERS, "description"])
+    if not (names := [name for name in _PARSERS if name in written]):
         advice = f"Give one of {', '.join(_PARSERS)} in each list item."
-        raise where.error("bad-shape", "A constraint must state exactly one rule.", advice)
-    (name,) = names
+        raise where.error("bad-shape", "This constraint states no rule.", advice)
+    for extra in names[1:]:
+        what = f"'{extra}' is ignored, since '{names[0]}' is in the same list item."
+        (where / extra).warn("ignored", what, "Start it with '- '.")
+    return constraint(
+        names[0], written[names[0]], kind, written.get("description"), where / names[0]
+    )
+
+
+def constraint(name: str, data: Any, kind: Kind, description: Any, where: Location) -> Constraint:
     parse, kinds = _PARSERS[name]
     if kinds and kind not in kinds:
-        what = f"'{name}' does not apply to {kind.noun}."
-        raise (where / name).error("bad-shape", what, "Change the type or the constraint.")
-    with (where / name).blamed():
-        constraint = parse(written[name], kind, where / name)
-    return replace(constraint, description=str(written.get("description") or ""))
+        what = f"'{where.keys[-1]}' does not apply to {kind.noun}."
+        raise where.error("bad-shape", what, "Change the type or the constraint.")
+    with where.blamed():
+        return replace(parse(data, kind, where), description=str(description or ""))
 
 
 def between(low: float | None, high: float | None) -> Constraint:
@@ -42,10 +75,10 @@ def between(low: float | None, high: float | None) -> Constraint:
     return Constraint(rule, lambda n: (low is None or n >= low) and (high is None or n <= high))
 
 
-def _range(data: Any, kind: Kind, where: Location) -> Constraint:
+def _range(data: Any, kind: Kind, where: Location, of: Kind = NUMBER) -> Constraint:
     bounds = where.mapping(data, "This constraint", ["min", "max"])
     low, high = (
-        None if bounds.get(end) is None else NUMBER.coerce(bounds[end], f"'{end}'")
+        None if bounds.get(end) is None else of.coerce(bounds[end], f"'{end}'")
         for end in ("min", "max")
     )
     if low is None and high is None:
@@ -54,7 +87,7 @@ def _range(data: Any, kind: Kind, where: Location) -> Constraint:
 
 
 def _length(data: Any, kind: Kind, where: Location) -> Constraint:
-    bounds = _range(data, kind, where)
+    bounds = _range(data, kind, where, of=INTEGER)
     return Constraint(
         f"{bounds.rule} in length",
         lambda value: isinstance(value, str | list | dict) and bounds.holds(len(value)),
@@ -66,11 +99,13 @@ def _modulo(data: Any, kind: Kind, where: Location) -> Constraint:
     step, offset = (INTEGER.coerce(written.get(key), f"'{key}'") for key in ("step", "offset"))
     if step == 0:
         raise Unacceptable("'step' cannot be 0.", "Give the distance between allowed values.")
+    if offset % step != offset:
+        raise Unacceptable("No value has this offset.", "Give one between 0 and 'step'.")
     return Constraint(f"be {offset} plus a multiple of {step}", lambda n: n % step == offset)
 
 
 def _allowed_values(data: Any, kind: Kind, where: Location) -> Constraint:
-    item_kind = TEXT if kind is LIST else kind
+    item_kind = STRING if kind is LIST else kind
     items = where.sequence(data, "'allowed_values'")
     allowed = tuple(item_kind.coerce(item, "An allowed value") for item in items)
     return Constraint(
@@ -81,23 +116,37 @@ def _allowed_values(data: Any, kind: Kind, where: Location) -> Constraint:
 
 
 def _allowed_pattern(data: Any, kind: Kind, where: Location) -> Constraint:
-    try:
-        pattern = re.compile(TEXT.coerce(data, "'allowed_pattern'"))
-    except (re.error, OverflowError) as error:
-        raise Unacceptable(f"This pattern is broken: {error}.", "Use Python's syntax.") from None
+    pattern, limits = TEXT.coerce(data, "The pattern"), where.document.limits
 
     def holds(text: str) -> bool:
-        # Stricter than fullmatch, and what Heat does: the first match must reach the end.
-        match = pattern.match(text)
-        return match is not None and match.end() == len(text)
+        return bool(run_confined("pattern_matches", pattern, text, limits=limits))
 
-    return Constraint(f"match {pattern.pattern}", holds)
+    holds("")  # a broken pattern is the template's fault, whatever the value
+    return Constraint(f"match {pattern}", holds)
 
 
+def _custom(data: Any, kind: Kind, where: Location) -> Constraint:
+    name = TEXT.coerce(data, "'custom_constraint'")
+    if name in FORMATS:
+        return Constraint(
+            f"be {FORMATS[name][0]}",
+            lambda value: all(
+                has_format(name, str(item)) for item in (value if kind is LIST else [value])
+            ),
+        )
+    if name not in CLOUD_CONSTRAINTS:
+        every = [*FORMATS, *CLOUD_CONSTRAINTS]
+        advice = suggest(name, every if closest(name, every) else FORMATS)
+        raise Unacceptable(f"There is no custom constraint '{name}'.", advice)
+    return Constraint(f"name a {name.replace('.', ' ')}", lambda value: True, lookup=name)
+
+
+# In the order of Heat's preference, where one list item has several.
 _PARSERS: dict[str, tuple[Callable[[Any, Kind, Location], Constraint], tuple[Kind, ...]]] = {
-    "range": (_range, (NUMBER,)),
-    "length": (_length, (TEXT, LIST, JSON)),
     "modulo": (_modulo, (NUMBER,)),
+    "range": (_range, (NUMBER,)),
+    "length": (_length, (STRING, LIST, JSON)),
     "allowed_values": (_allowed_values, ()),
-    "allowed_pattern": (_allowed_pattern, (TEXT,)),
+    "allowed_pattern": (_allowed_pattern, (STRING,)),
+    "custom_constraint": (_custom, ()),
 }

@@ -1,17 +1,28 @@
-"""YAML files, and places in them."""
+"""YAML and JSON files, and places in them."""
 
 import json
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import yaml
 
-from .limits import Limits, how_to_raise
-from .problems import Problem, TemplateError, Unacceptable, suggest
-from .values import describe, scrub
+from .limits import Limits
+from .problems import (
+    MOST_PROBLEMS,
+    Problem,
+    Problems,
+    Severity,
+    TemplateError,
+    Unacceptable,
+    suggest,
+)
+from .sizes import TooBig, measure, measure_yaml, too_deep
+from .traps import Keys, find_traps
+from .values import describe, json_key, scrub
 
 YAML_TAG = "tag:yaml.org,2002:"
 
@@ -32,8 +43,7 @@ class _Loader(yaml.CSafeLoader):
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         return {
-            key if isinstance(key, str) else json.dumps(key): value
-            for key, value in super().construct_mapping(node, deep).items()
+            json_key(key): value for key, value in super().construct_mapping(node, deep).items()
         }
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
@@ -55,10 +65,13 @@ for _tag in ("binary", "set", "omap", "pairs"):
 
 class Document:
     def __init__(self, name: str, text: str, limits: Limits) -> None:
-        self.name, self._text = name, text
+        self.name, self.text, self.limits = name, text, limits
+        self._cautions: dict[tuple[Keys, str, str, str], int | None] = {}
+        self._indexes: dict[int, dict[Any, tuple[yaml.Node, yaml.Node]]] = {}
         try:
-            self._check_size(limits)
-            self.data = yaml.load(text, _Loader)
+            self.data = self._read_json(limits) or self._read_yaml(limits)
+        except TooBig as excess:
+            raise self._error(excess.code, excess.what, excess.advice, excess.line) from None
         except yaml.MarkedYAMLError as error:
             raise self._syntax_error(error) from None
         except yaml.reader.ReaderError as error:
@@ -66,7 +79,21 @@ class Document:
             what = "This file holds a control character, which YAML does not allow."
             raise self._error("bad-yaml", what, "Save it as plain UTF-8 text.", line) from None
 
-    def line_of(self, keys: tuple[str | int, ...]) -> int | None:
+    @property
+    def takes_warnings(self) -> bool:
+        return len(self._cautions) < MOST_PROBLEMS
+
+    def warn(self, keys: Keys, code: str, what: str, advice: str, line: int | None = None) -> None:
+        if self.takes_warnings:
+            self._cautions[keys, code, what, advice] = line
+
+    def warnings(self) -> Iterator[Problem]:
+        """All that reading and evaluating the file have found so far."""
+        for (keys, code, what, advice), line in self._cautions.items():
+            line = line or self.line_of(keys)
+            yield Problem(code, what, advice, self.name, line, "", Severity.WARNING, _dotted(keys))
+
+    def line_of(self, keys: Keys) -> int | None:
         """The line of the deepest of these keys that is written out."""
         node, line = self._tree, None
         for key in keys:
@@ -75,55 +102,49 @@ class Document:
             line, node = found[0].start_mark.line + 1, found[1]
         return line
 
+    def _read_json(self, limits: Limits) -> Any:
+        """None if it is not JSON. YAML 1.1 would misread some: 1e3 is text to it."""
+        if not self.text.lstrip().startswith("{"):
+            return None
+        try:
+            data = json.loads(self.text)
+            json.dumps(data, allow_nan=False, ensure_ascii=False).encode()  # Python reads too much
+        except ValueError:
+            return None
+        except RecursionError:
+            raise too_deep(limits) from None
+        measure(data, limits)
+        self._note_traps(self._tree)
+        return data
+
+    def _read_yaml(self, limits: Limits) -> Any:
+        measure_yaml(iter(_Loader(self.text).get_event, None), limits)
+        loader = _Loader(self.text)
+        self._note_traps(tree := loader.get_single_node())
+        return tree and loader.construct_document(tree)
+
+    def _note_traps(self, tree: yaml.Node | None) -> None:
+        for trap in islice(find_traps(tree), MOST_PROBLEMS) if tree else ():
+            self.warn(trap.keys, trap.code, trap.what, trap.advice, trap.line)
+
     @cached_property
     def _tree(self) -> Any:
         # Parsed again only when something is wrong, so good templates pay nothing for lines.
-        return yaml.compose(self._text, _Loader)
+        with suppress(yaml.YAMLError):  # not all JSON is YAML
+            return yaml.compose(self.text, _Loader)
 
-    @staticmethod
-    def _children(node: Any) -> dict[Any, tuple[yaml.Node, yaml.Node]]:
-        if isinstance(node, yaml.MappingNode):
-            return {str(key.value): (key, value) for key, value in node.value}
-        if isinstance(node, yaml.SequenceNode):
-            return {index: (item, item) for index, item in enumerate(node.value)}
-        return {}
-
-    def _check_size(self, limits: Limits) -> None:
-        """Measure the stream of events, before anything is built or any alias expanded."""
-        total = 0
-        anchors: dict[str | None, tuple[int, int]] = {}  # name: (nodes, levels)
-        unclosed: list[_OpenCollection] = []
-        for event in yaml.parse(self._text, _Loader):
-            depth = len(unclosed)
-            if isinstance(event, yaml.ScalarEvent):
-                total += 1
-                anchors[event.anchor] = (1, 0)
-            elif isinstance(event, yaml.AliasEvent):
-                nodes, levels = anchors.get(event.anchor, (1, 0))
-                total, depth = total + nodes, depth + levels
-            elif isinstance(event, yaml.CollectionStartEvent):
-                anchors[event.anchor] = (1, limits.yaml_depth)  # inside itself, it never ends
-                unclosed.append(_OpenCollection(event.anchor, total, depth + 1))
-                total, depth = total + 1, depth + 1
-            elif isinstance(event, yaml.CollectionEndEvent):
-                closed = unclosed.pop()
-                anchors[closed.anchor] = (total - closed.nodes_before, closed.deepest - depth + 1)
-                depth = closed.deepest
-            if unclosed and depth > unclosed[-1].deepest:
-                unclosed[-1].deepest = depth
-            if depth > limits.yaml_depth:
-                what = f"Values nest more than {limits.yaml_depth} levels deep."
-                raise self._too_big(what, "yaml_depth", event.start_mark)
-            if total > limits.yaml_nodes:
-                what = f"With aliases expanded, this file has over {limits.yaml_nodes:,} values."
-                raise self._too_big(what, "yaml_nodes", event.start_mark)
-
-    def _too_big(self, what: str, limit: str, mark: Any) -> TemplateError:
-        return self._error("too-big", what, how_to_raise(limit), mark.line + 1)
+    def _children(self, node: Any) -> dict[Any, tuple[yaml.Node, yaml.Node]]:
+        if id(node) not in self._indexes:
+            index = self._indexes[id(node)] = {}
+            if isinstance(node, yaml.MappingNode):
+                index |= {str(key.value): (key, value) for key, value in node.value}
+            elif isinstance(node, yaml.SequenceNode):
+                index |= {number: (item, item) for number, item in enumerate(node.value)}
+        return self._indexes[id(node)]
 
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> TemplateError:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        lines = self._text.splitlines()
+        lines = self.text.splitlines()
         written = lines[line - 1] if line <= len(lines) else ""
         if "\t" in written[: len(written) - len(written.lstrip())]:
             advice = "This line is indented with a tab. Use spaces."
@@ -139,21 +160,18 @@ class Document:
         cause = ", ".join(filter(None, [error.context, error.problem]))
         return self._error("bad-yaml", f"This is not valid YAML: {cause}.", advice, line)
 
-    def _error(self, code: str, what: str, advice: str, line: int) -> TemplateError:
+    def _error(self, code: str, what: str, advice: str, line: int | None) -> TemplateError:
         return TemplateError(Problem(code, what, advice, self.name, line))
 
 
-@dataclass
-class _OpenCollection:
-    anchor: str | None
-    nodes_before: int
-    deepest: int
+def _dotted(keys: Keys) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")
 
 
 @dataclass(frozen=True, slots=True)
 class Location:
     document: Document
-    keys: tuple[str | int, ...] = ()
+    keys: Keys = ()
 
     def __truediv__(self, key: str | int) -> "Location":
         return Location(self.document, (*self.keys, key))
@@ -162,9 +180,14 @@ class Location:
     def file(self) -> str:
         return self.document.name
 
-    def error(self, code: str, what: str, advice: str = "") -> TemplateError:
-        line = self.document.line_of(self.keys)
-        return TemplateError(Problem(code, what, advice, self.file, line))
+    def error(self, code: str, what: str, advice: str = "", heat: str = "") -> TemplateError:
+        line, path = self.document.line_of(self.keys), _dotted(self.keys)
+        return TemplateError(
+            Problem(code, what, advice, self.file, line, heat_path=path, heat_message=heat)
+        )
+
+    def warn(self, code: str, what: str, advice: str) -> None:
+        self.document.warn(self.keys, code, what, advice)
 
     def unsupported(self, feature: str) -> TemplateError:
         what = f"Hearth does not support {feature}."
@@ -177,15 +200,11 @@ class Location:
             yield
         except Unacceptable as fault:
             where = self / fault.at if fault.at else self
-            what, advice = scrub(fault.what, secrets), scrub(fault.advice, secrets)
-            raise where.error(fault.code, what, advice) from None
+            words = (scrub(each, secrets) for each in (fault.what, fault.advice, fault.heat))
+            raise where.error(fault.code, *words) from None
 
     def mapping(
-        self,
-        value: Any,
-        subject: str,
-        keys: Collection[str] | None = None,
-        unsupported: Collection[str] = (),
+        self, value: Any, subject: str, keys: Collection[str] | None = None
     ) -> dict[str, Any]:
         """Check that the value written here is a map with these keys. Left empty, it is one."""
         if value is None:
@@ -193,13 +212,13 @@ class Location:
         if not isinstance(value, dict):
             what = f"{subject} must be a map, not {describe(value)}."
             raise self.error("bad-shape", what, "Write it as indented 'key: value' lines.")
-        for key, item in value.items():
-            if key in unsupported:
-                if item not in (None, {}, []):
-                    raise (self / key).unsupported(f"'{key}'")
-            elif keys is not None and key not in keys:
-                what = f"{subject} has no key '{key}'."
-                raise (self / key).error("unknown-key", what, suggest(key, keys))
+        problems = Problems()
+        for key in value:
+            if keys is not None and key not in keys:
+                with problems.gathered():
+                    what = f"{subject} has no key '{key}'."
+                    raise (self / key).error("unknown-key", what, suggest(key, keys))
+        problems.raise_any()
         return value
 
     def sequence(self, value: Any, subject: str) -> list[Any]:

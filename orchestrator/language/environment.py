@@ -1,45 +1,115 @@
-"""Environment files: parameter values, and aliases for resource types."""
+"""Environment files, merged in order."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import reduce
+from typing import Any, NamedTuple
 
+from .coercion import JSON, LIST, NUMBER, STRING
 from .document import Document, Location
+from .parameters import Parameter
+from .problems import Problems, Unacceptable, suggest
+from .registry import Registry, extend_registry
 
-_SECTIONS = ("parameters", "parameter_defaults", "resource_registry")
-_LACKING = ("parameter_merge_strategies", "encrypted_param_names", "event_sinks")
+_VALUE_SECTIONS = ("parameters", "parameter_defaults")
+_REFUSED = ("encrypted_param_names", "event_sinks")
+_STRATEGIES_KEY = "parameter_merge_strategies"
+_SECTIONS = (*_VALUE_SECTIONS, "resource_registry", _STRATEGIES_KEY, *_REFUSED)
+_STRATEGIES = ("overwrite", "merge", "deep_merge")
 
 
-@dataclass(frozen=True)
-class Alias:
-    target: str
+class Offer(NamedTuple):
+    """A value for a parameter, and where it was written."""
+
+    value: Any
     where: Location
+
+
+Offers = dict[str, list[Offer]]
 
 
 @dataclass
 class Environment:
-    parameters: dict[str, Any] = field(default_factory=dict)
-    parameter_defaults: dict[str, Any] = field(default_factory=dict)
-    registry: dict[str, Alias] = field(default_factory=dict)
-    origins: dict[str, Location] = field(default_factory=dict)
-    """Where each of the `parameters` is written."""
+    """Values stay apart until they are asked for: how they merge turns on the parameter's type."""
 
+    parameters: Offers = field(default_factory=lambda: defaultdict(list))
+    parameter_defaults: Offers = field(default_factory=lambda: defaultdict(list))
+    strategies: dict[str, str] = field(default_factory=dict)
+    registry: Registry = field(default_factory=Registry)
+    problems: Problems = field(default_factory=Problems)
 
-def merge_environments(documents: Iterable[Document]) -> Environment:
-    """Later files win, key by key."""
-    merged = Environment()
-    for document in documents:
+    def offer(self, parameter: Parameter, section: Offers) -> Offer | None:
+        offers = section.get(parameter.name)
+        strategy = self.strategies.get(parameter.name, "overwrite")
+        if not offers or strategy == "overwrite":
+            return offers[-1] if offers else None
+
+        def merge(old: Offer, new: Offer) -> Offer:
+            with new.where.blamed():
+                value = _merged(parameter, old.value, new.value, deep=strategy == "deep_merge")
+            return Offer(value, new.where)
+
+        return reduce(merge, offers)
+
+    def add(self, document: Document) -> None:
         top = Location(document)
-        written = top.mapping(document.data, "An environment", _SECTIONS, _LACKING)
-        parameters, defaults, registry = (
-            (top / title).mapping(written.get(title), f"'{title}'") for title in _SECTIONS
-        )
-        merged.parameters |= parameters
-        merged.origins |= {name: top / "parameters" / name for name in parameters}
-        merged.parameter_defaults |= defaults
-        for name, target in registry.items():
-            where = top / "resource_registry" / name
-            if "*" in name or name == "base_url" or not isinstance(target, str):
-                raise where.unsupported(f"the registry entry '{name}'")
-            merged.registry[name] = Alias(target, where)
+        written = top.mapping(document.data, "An environment")
+        with self.problems.gathered():
+            top.mapping(written, "An environment", _SECTIONS)
+        for title in filter(written.get, _REFUSED):
+            with self.problems.gathered():
+                raise (top / title).unsupported(f"'{title}'")
+        strategies = _strategies(written.get(_STRATEGIES_KEY), top / _STRATEGIES_KEY)
+        for title in _VALUE_SECTIONS:
+            for name, value in (top / title).mapping(written.get(title), f"'{title}'").items():
+                if value is not None:
+                    getattr(self, title)[name].append(Offer(value, top / title / name))
+                    self._choose_strategy(name, strategies, top / _STRATEGIES_KEY)
+        where, entries = top / "resource_registry", written.get("resource_registry")
+        self.registry = extend_registry(self.registry, entries, where, self.problems)
+
+    def _choose_strategy(self, name: str, strategies: Mapping[str, str], where: Location) -> None:
+        """The first file that gives a parameter a value settles how later ones merge."""
+        fallback = strategies.get("default", "overwrite")
+        settled = self.strategies.setdefault(name, strategies.get(name, fallback))
+        with self.problems.gathered():
+            if strategies.get(name, settled) != settled:
+                what = f"An earlier environment gives '{name}' the strategy '{settled}'."
+                advice = "Name the strategy in the first file that sets the parameter."
+                raise (where / name).error("bad-value", what, advice)
+
+
+def _strategies(data: Any, where: Location) -> dict[str, str]:
+    written = where.mapping(data, f"'{_STRATEGIES_KEY}'")
+    for name, strategy in written.items():
+        if strategy not in _STRATEGIES:
+            what = f"The strategy for '{name}' is unknown, so it is ignored."
+            (where / name).warn("ignored", what, suggest(str(strategy), _STRATEGIES))
+    return {name: strategy for name, strategy in written.items() if strategy in _STRATEGIES}
+
+
+def _merged(parameter: Parameter, old: Any, new: Any, *, deep: bool) -> Any:
+    kind, subject = parameter.kind, f"Parameter '{parameter.name}'"
+    try:
+        old, new = kind.convert(old), kind.convert(new)
+        if kind in (STRING, LIST, NUMBER):
+            return old + new
+        if kind is JSON:
+            return _merged_maps(old, new, deep=deep) if old else new
+    except (TypeError, ValueError, LookupError, AttributeError, OverflowError, RecursionError):
+        pass
+    what = f"{subject} has values that cannot be merged."
+    raise Unacceptable(what, "Give it values of one shape, or the strategy 'overwrite'.")
+
+
+def _merged_maps(old: dict[str, Any], new: dict[str, Any], *, deep: bool) -> dict[str, Any]:
+    merged = {**old}
+    for key, value in new.items():
+        if deep and old.get(key) and isinstance(value, dict):
+            merged[key] = _merged_maps(old[key], value, deep=True)
+        elif deep and old.get(key) and isinstance(value, list | str):
+            merged[key] = old[key] + value
+        elif value is not None:
+            merged[key] = value
     return merged

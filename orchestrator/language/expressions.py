@@ -6,7 +6,12 @@ from typing import Any, Protocol
 
 from .document import Location
 from .limits import Limits
-from .values import leaves, map_leaves
+from .problems import TemplateError, Unacceptable
+from .sizes import Budget, measure
+from .values import UNKNOWN, is_known, leaves
+
+_OMITTED = object()
+"""What a two-argument `if` gives when its condition is false."""
 
 
 class Scope(Protocol):
@@ -14,19 +19,46 @@ class Scope(Protocol):
 
     @property
     def limits(self) -> Limits: ...
+    @property
+    def budget(self) -> Budget: ...
     def parameter(self, name: str) -> Any: ...
+    def holds(self, condition: Any) -> Any: ...
+    def has_resource(self, name: str) -> bool: ...
     def reference(self, resource: str) -> Any: ...
-    def attribute(self, resource: str, name: str, path: Sequence[Any]) -> Any: ...
+    def attribute(self, resource: str, name: str, path: Sequence[Any], where: Location) -> Any: ...
     def attributes(self, resource: str) -> Any: ...
-    def file(self, name: str, where: Location) -> str: ...
+    def facade(self, key: str) -> Any: ...
+    def mappings(self) -> Any: ...
+    def file(self, name: str, where: Location) -> Any: ...
+    def zones(self) -> Any: ...
+
+    def fault(self, error: TemplateError) -> None:
+        """Raise it; or note it, and the call that failed counts as unknown."""
+
+    def glance(self, expression: Any) -> None:
+        """A chance to look for faults in a branch that is not taken."""
+
+
+class Misfit(Exception):
+    """A function's arguments turned out not to have its form."""
 
 
 @dataclass(frozen=True)
 class Function:
     apply: Callable[[Any, Scope, Location], Any]
     """Takes the arguments already evaluated."""
-    resource: Callable[[Any], Any] | None = None
+    form: str
+    """How its arguments are written."""
+    fits: Callable[[Any], bool] = lambda arguments: True
+    """Judges the arguments as written. Heat refuses a misfit here, but not one found later."""
+    resource: Callable[[Any, Scope], Any] | None = None
     """Picks from the arguments the name of the resource that a call depends on."""
+    vet: Callable[[Any, Scope], None] = lambda arguments, scope: None
+    """Like `fits`, for a fault that needs its own words."""
+    builds: bool = True
+    """False if it only hands on a value that exists."""
+    chooses: bool = False
+    """For `if`: its first argument is a condition, and only one of the others is evaluated."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,39 +67,118 @@ class Call:
     arguments: Any
     where: Location
 
+    def misfit(self, code: str) -> Unacceptable:
+        name = self.where.keys[-1]
+        what = f"The arguments of {name} have the wrong shape."
+        return Unacceptable(what, f"Write {name}: {self.function.form}.", code=code)
 
-Functions = Mapping[str, Function | None]
-"""The functions of one template version. None stands for one that Hearth lacks."""
 
+@dataclass(frozen=True)
+class Vocabulary:
+    functions: Mapping[str, Function]
+    in_conditions: "Vocabulary | None" = None
+    on_plain_map: Callable[[str, Any, Location], None] = lambda key, value, where: None
+    """Sees each map of one key that is no call, since it may have been meant as one."""
 
-def compile_expression(data: Any, functions: Functions, where: Location) -> Any:
-    if isinstance(data, list):
-        return [compile_expression(item, functions, where / n) for n, item in enumerate(data)]
-    if not isinstance(data, dict):
-        return data
-    items = {key: compile_expression(item, functions, where / key) for key, item in data.items()}
-    if len(items) == 1 and (name := next(iter(items))) in functions:
-        if (function := functions[name]) is None:
-            raise (where / name).unsupported(f"the function '{name}'")
-        return Call(function, items[name], where / name)
-    return items
+    def compile(self, data: Any, where: Location) -> Any:
+        if isinstance(data, list):
+            return [self._compile_item(item, where, n) for n, item in enumerate(data)]
+        if not isinstance(data, dict):
+            return data
+        if len(data) == 1:
+            ((name, arguments),) = data.items()
+            if name in self.functions:
+                return self._call(self.functions[name], arguments, where / name)
+        items = {key: self._compile_item(item, where, key) for key, item in data.items()}
+        if len(items) == 1:
+            self.on_plain_map(name, items[name], where / name)
+        return items
+
+    def _compile_item(self, item: Any, where: Location, key: str | int) -> Any:
+        return self.compile(item, where / key) if isinstance(item, dict | list) else item
+
+    def _call(self, function: Function, arguments: Any, where: Location) -> Call:
+        if not (function.chooses and self.in_conditions and isinstance(arguments, list)):
+            return Call(function, self.compile(arguments, where), where)
+        compiled = [
+            (self if index else self.in_conditions).compile(item, where / index)
+            for index, item in enumerate(arguments)
+        ]
+        return Call(function, compiled, where)
 
 
 def evaluate(expression: Any, scope: Scope) -> Any:
-    def result(leaf: Any) -> Any:
-        if not isinstance(leaf, Call):
-            return leaf
-        arguments = evaluate(leaf.arguments, scope)
-        with leaf.where.blamed(secrets=arguments):
-            return leaf.function.apply(arguments, scope, leaf.where)
-
-    return map_leaves(expression, result)
+    return None if (value := _evaluate(expression, scope)) is _OMITTED else value
 
 
-def resources_named(expression: Any) -> Iterator[tuple[Any, Location]]:
-    """The resources that an expression reads, each as an expression for its name."""
+def _evaluate(expression: Any, scope: Scope) -> Any:
+    if isinstance(expression, list):
+        return [value for it in expression if (value := _evaluate(it, scope)) is not _OMITTED]
+    if isinstance(expression, dict):
+        values = ((key, _evaluate(item, scope)) for key, item in expression.items())
+        return {key: value for key, value in values if value is not _OMITTED}
+    if not isinstance(expression, Call):
+        return expression
+    try:
+        with expression.where.blamed():
+            if not expression.function.fits(expression.arguments):
+                raise expression.misfit("bad-call")
+            expression.function.vet(expression.arguments, scope)
+        return (_choose if expression.function.chooses else _apply)(expression, scope)
+    except TemplateError as error:
+        scope.fault(error)
+        return UNKNOWN
+
+
+def _apply(call: Call, scope: Scope, arguments: Any = _OMITTED) -> Any:
+    function = call.function
+    if arguments is _OMITTED:
+        arguments = evaluate(call.arguments, scope)
+    with call.where.blamed(secrets=arguments):
+        try:
+            if function.builds:
+                measure(arguments, scope.limits)
+            result = function.apply(arguments, scope, call.where)
+        except Misfit:
+            raise call.misfit("bad-value") from None
+        if function.builds:
+            scope.budget.spend(*measure(result, scope.limits))
+        return result
+
+
+def _taken(call: Call, scope: Scope) -> int | None:
+    """The place of the chosen branch among the arguments; None if a plan cannot tell."""
+    holds = _apply(call, scope, evaluate(call.arguments[0], scope))
+    return (1 if holds else 2) if is_known(holds) else None
+
+
+def _choose(call: Call, scope: Scope) -> Any:
+    taken = _taken(call, scope)
+    for index, branch in enumerate(call.arguments[1:], 1):
+        if index != taken:
+            scope.glance(branch)
+    if taken is None:
+        return UNKNOWN
+    return _evaluate(call.arguments[taken], scope) if taken < len(call.arguments) else _OMITTED
+
+
+def calls_in(expression: Any) -> Iterator[Call]:
+    """Every call, also in the branches that may not be taken."""
     for leaf in leaves(expression):
         if isinstance(leaf, Call):
-            yield from resources_named(leaf.arguments)
-            if leaf.function.resource:
-                yield leaf.function.resource(leaf.arguments), leaf.where
+            yield leaf
+            yield from calls_in(leaf.arguments)
+
+
+def resources_named(expression: Any, scope: Scope) -> Iterator[tuple[Any, Location]]:
+    """The resources that an expression reads, each as an expression for its name."""
+    for call in leaves(expression):
+        if not (isinstance(call, Call) and call.function.fits(call.arguments)):
+            continue
+        arguments = call.arguments
+        if call.function.chooses:
+            taken = _taken(call, scope)
+            arguments = arguments[taken : taken + 1] if taken else []
+        yield from resources_named(arguments, scope)
+        if call.function.resource:
+            yield call.function.resource(arguments, scope), call.where

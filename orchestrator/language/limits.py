@@ -15,6 +15,8 @@ class Limits:
     yaml_nodes: int = 1_000_000
     nesting: int = 10
     resources: int = 50_000
+    computed_values: int = 1_000_000
+    expression_seconds: int = 1
 
     @classmethod
     def from_environment(cls) -> Self:

@@ -1,82 +1,106 @@
-"""A template's parameters, and giving them values."""
+"""A template's parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .coercion import BOOLEAN, PARAMETER_KINDS, Kind
-from .constraints import Constraint, parse_constraint
+from .coercion import BOOLEAN, JSON, LIST, NUMBER, PARAMETER_KINDS, STRING, Kind
+from .constraints import Constraint, constraint, parse_constraint
 from .document import Location
 from .problems import Problems, Unacceptable, suggest
-from .values import describe, is_known, reveal, secret
+from .values import UNKNOWN, describe, is_known, reveal, secret
+from .versions import Dialect
 
-_KEYS = ("type", "default", "label", "description", "hidden", "immutable", "constraints", "tags")
+_HOT_KEYS = ("type", "default", "label", "description", "hidden", "immutable", "constraints")
+_CFN_KEYS = ("Type", "Default", "Label", "Description", "NoEcho", "ConstraintDescription")
+_CFN_KINDS = {
+    "String": STRING,
+    "Number": NUMBER,
+    "Boolean": BOOLEAN,
+    "CommaDelimitedList": LIST,
+    "Json": JSON,
+}
+_CFN_BOUNDS = {"range": ("MinValue", "MaxValue"), "length": ("MinLength", "MaxLength")}
+_CFN_RULES = {"allowed_values": "AllowedValues", "allowed_pattern": "AllowedPattern"}
+_CFN_KEYS_OF_RULES = (*_CFN_RULES.values(), *(key for it in _CFN_BOUNDS.values() for key in it))
 
 
 @dataclass(frozen=True)
 class Parameter:
     name: str
-    kind: Kind
-    default: Any
-    label: str
-    description: str
-    hidden: bool
-    immutable: bool
-    constraints: tuple[Constraint, ...]
     where: Location
+    kind: Kind = JSON
+    default: Any = UNKNOWN
+    """With only a name and a place, it stands in for a parameter that could not be read."""
+    label: str = ""
+    description: str = ""
+    hidden: bool = False
+    immutable: bool = False
+    constraints: tuple[Constraint, ...] = ()
 
     def accept(self, value: Any) -> Any:
         """The value converted, checked and, for a hidden parameter, marked secret."""
+        if self.default is UNKNOWN:
+            return UNKNOWN
         subject = f"Parameter '{self.name}'"
         value = self.kind.coerce(secret(value) if self.hidden else value, subject)
-        for constraint in self.constraints if is_known(value) else ():
-            if not constraint.holds(reveal(value)):
-                advice = constraint.description or f"It must {constraint.rule}."
+        for rule in self.constraints if is_known(value) else ():
+            if not rule.holds(reveal(value)):
+                advice = rule.description or f"It must {rule.rule}."
                 raise Unacceptable(f"{subject} cannot be {describe(value)}.", advice)
         return value
 
 
-def parse_parameter(name: str, data: Any, where: Location) -> Parameter:
-    written = where.mapping(data, f"Parameter '{name}'", _KEYS)
-    type_name = str(written.get("type") or "")
-    if type_name not in PARAMETER_KINDS:
+def parse_parameter(
+    name: str, data: Any, where: Location, dialect: Dialect, problems: Problems
+) -> Parameter:
+    subject, spell = f"Parameter '{name}'", dialect.spell
+    written = where.mapping(data, subject)
+    with problems.gathered():
+        keys = (*_HOT_KEYS, "tags") if dialect.is_hot else (*_CFN_KEYS, *_CFN_KEYS_OF_RULES)
+        where.mapping(data, subject, keys)
+    kinds = PARAMETER_KINDS if dialect.is_hot else _CFN_KINDS
+    if (type_name := str(written.get(spell("type")) or "")) not in kinds:
         what = f"'{type_name}' is not a parameter type." if type_name else f"'{name}' has no type."
-        raise (where / "type").error("bad-shape", what, suggest(type_name, PARAMETER_KINDS))
-    kind = PARAMETER_KINDS[type_name]
-    rules = (where / "constraints").sequence(written.get("constraints"), "'constraints'")
-    with where.blamed():
-        return Parameter(
-            name=name,
-            kind=kind,
-            default=written.get("default"),
-            label=str(written.get("label") or name),
-            description=str(written.get("description") or ""),
-            hidden=BOOLEAN.coerce(written.get("hidden") or False, "'hidden'"),
-            immutable=BOOLEAN.coerce(written.get("immutable") or False, "'immutable'"),
-            constraints=tuple(
-                parse_constraint(rule, kind, where / "constraints" / index)
-                for index, rule in enumerate(rules)
-            ),
-            where=where,
-        )
+        raise (where / spell("type")).error("bad-shape", what, suggest(type_name, kinds))
+    read_constraints = _hot_constraints if dialect.is_hot else _cfn_constraints
+    return Parameter(
+        name=name,
+        where=where,
+        kind=kinds[type_name],
+        default=written.get(spell("default")),
+        label=str(written.get(spell("label")) or name),
+        description=str(written.get(spell("description")) or ""),
+        hidden=_flag(written, "hidden" if dialect.is_hot else "NoEcho", where),
+        immutable=_flag(written, "immutable", where),
+        constraints=tuple(read_constraints(written, kinds[type_name], where, problems)),
+    )
 
 
-def bind(
-    parameters: Mapping[str, Parameter],
-    given: Mapping[str, Any],
-    defaults: Mapping[str, Any],
-    given_at: Location | None = None,
-) -> dict[str, Any]:
-    """A value for every parameter. `given_at` is where a parent template wrote its values."""
-    problems, values = Problems(), {}
-    for name, parameter in parameters.items():
-        offered = (given.get(name), defaults.get(name), parameter.default)
-        value = next((each for each in offered if each is not None), None)
-        where = given_at / name if given_at else parameter.where
-        with problems.gathered(), where.blamed():
-            if value is None:
-                what = f"Parameter '{name}' of {parameter.where.file} has no value."
-                raise where.error("missing-parameter", what, "Give it one, or a default.")
-            values[name] = parameter.accept(value)
-    problems.raise_any()
-    return values
+def _flag(written: Mapping[str, Any], key: str, where: Location) -> bool:
+    try:
+        return bool(BOOLEAN.coerce(written.get(key) or False, f"'{key}'"))
+    except Unacceptable as fault:
+        (where / key).warn("bad-value", f"'{key}' is no boolean, and counts as true.", fault.advice)
+        return True
+
+
+def _hot_constraints(
+    written: Mapping[str, Any], kind: Kind, where: Location, problems: Problems
+) -> Iterator[Constraint]:
+    where /= "constraints"
+    for index, rule in enumerate(where.sequence(written.get("constraints"), "'constraints'")):
+        with problems.gathered():
+            yield parse_constraint(rule, kind, where / index)
+
+
+def _cfn_constraints(
+    written: Mapping[str, Any], kind: Kind, where: Location, problems: Problems
+) -> Iterator[Constraint]:
+    rules = {name: (key, written[key]) for name, key in _CFN_RULES.items() if key in written}
+    for name, (low, high) in _CFN_BOUNDS.items():
+        if key := next((it for it in (low, high) if it in written), None):
+            rules[name] = key, {"min": written.get(low), "max": written.get(high)}
+    for name, (key, data) in rules.items():
+        with problems.gathered():
+            yield constraint(name, data, kind, written.get("ConstraintDescription"), where / key)

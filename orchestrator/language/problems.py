@@ -4,9 +4,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from enum import StrEnum
+from itertools import islice
 
-MOST_PROBLEMS = 20
+MOST_PROBLEMS = 200
 MOST_CHOICES = 12
+MOST_COMPARED = 500
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
 
 
 @dataclass(frozen=True)
@@ -18,6 +26,17 @@ class Problem:
     line: int | None = None
     path: str = ""
     """The resources that lead to the fault, such as "web > server"."""
+    severity: Severity = Severity.ERROR
+    heat_path: str = ""
+    """The place as Heat writes it, such as "resources.web.properties.flavor"."""
+    heat_message: str = ""
+    """Heat's wording, for the faults that its clients recognise by it."""
+    is_quotable: bool = True
+    """False if its line may hold the value of a hidden parameter."""
+
+    @property
+    def is_error(self) -> bool:
+        return self.severity is Severity.ERROR
 
     @property
     def place(self) -> str:
@@ -29,19 +48,32 @@ class Problem:
 
 
 class TemplateError(Exception):
+    """At least one of its problems is an error. The rest may be warnings."""
+
     def __init__(self, *problems: Problem) -> None:
-        super().__init__(" ".join(map(str, problems)))
+        super().__init__(" ".join(str(problem) for problem in problems if problem.is_error))
         self.problems = problems
+
+    @property
+    def is_past_a_limit(self) -> bool:
+        """If so, looking for further faults could be as costly as the limit forbids."""
+        return any(problem.code == "too-big" for problem in self.problems)
 
 
 class Unacceptable(ValueError):
     """A bad value, raised by code that does not know where the value was written."""
 
     def __init__(
-        self, what: str, advice: str = "", *, at: str | None = None, code: str = "bad-value"
+        self,
+        what: str,
+        advice: str = "",
+        *,
+        at: str | None = None,
+        code: str = "bad-value",
+        heat: str = "",
     ) -> None:
         super().__init__(f"{what} {advice}".strip())
-        self.what, self.advice, self.at, self.code = what, advice, at, code
+        self.what, self.advice, self.at, self.code, self.heat = what, advice, at, code, heat
 
 
 class Problems:
@@ -50,30 +82,49 @@ class Problems:
     def __init__(self) -> None:
         self._found: dict[Problem, Problem] = {}
 
+    def __iter__(self) -> Iterator[Problem]:
+        return iter(self._found.values())
+
+    @property
+    def errors(self) -> int:
+        return sum(problem.is_error for problem in self)
+
+    def add(self, *problems: Problem) -> None:
+        for problem in problems:
+            # Every member of a group repeats its template's faults; one mention is enough.
+            key = replace(problem, path="", heat_path="", severity=Severity.ERROR)
+            known = self._found.get(key)
+            if known is None and not problem.is_error and len(self._found) >= MOST_PROBLEMS:
+                continue
+            if known is None or (problem.is_error and not known.is_error):
+                self._found[key] = problem
+
     @contextmanager
-    def gathered(self, path: str = "") -> Iterator[None]:
+    def gathered(self) -> Iterator[None]:
         try:
             yield
         except TemplateError as error:
-            for problem in error.problems:
-                # Every member of a group repeats its template's faults; one mention is enough.
-                located = replace(problem, path=problem.path or path)
-                self._found.setdefault(replace(problem, path=""), located)
-            if len(self._found) >= MOST_PROBLEMS:
+            self.add(*error.problems)
+            if error.is_past_a_limit or len(self._found) >= MOST_PROBLEMS:
                 self.raise_any()
 
     def raise_any(self) -> None:
-        if self._found:
-            raise TemplateError(*self._found.values())
+        if self.errors:
+            raise TemplateError(*self)
+
+
+def closest(name: str, choices: Iterable[str]) -> str | None:
+    spellings = {choice.lower(): choice for choice in islice(choices, MOST_COMPARED)}
+    close = get_close_matches(name.lower()[:200], spellings, n=1, cutoff=0.75)
+    return spellings[close[0]] if close else None
 
 
 def suggest(name: str, choices: Iterable[str]) -> str:
     """Advice for a name that is not among the choices."""
-    spellings = {choice.lower(): choice for choice in choices}
-    if close := get_close_matches(name.lower()[:200], spellings, n=1, cutoff=0.75):
-        return f"Did you mean '{spellings[close[0]]}'?"
-    if not spellings:
+    listed = sorted(islice(choices, MOST_COMPARED), key=str.lower)
+    if close := closest(name, listed):
+        return f"Did you mean '{close}'?"
+    if not listed:
         return "There are none to choose from."
-    listed = sorted(spellings.values())
     more = ", and more" if len(listed) > MOST_CHOICES else ""
     return f"Choose from: {', '.join(listed[:MOST_CHOICES])}{more}."

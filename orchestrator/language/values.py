@@ -74,6 +74,11 @@ def lift(function: Callable[..., Any], *arguments: Any) -> Any:
     return secret(result) if is_secret(*arguments) else result
 
 
+def is_unknown(value: Any) -> bool:
+    """Whether not even its shape is known."""
+    return isinstance(value, Marked) and value.unknown
+
+
 def opened(value: Any) -> Any:
     """A secret list or map as a list or map of secrets, so that it can be taken apart."""
     if isinstance(value, Marked) and isinstance(value.value, dict):
@@ -83,17 +88,25 @@ def opened(value: Any) -> Any:
     return value
 
 
-def select(value: Any, path: Sequence[Any], missing: Any = None) -> Any:
-    """Follow keys and indexes into a value."""
-    for key in path:
+def select(
+    value: Any, path: Sequence[Any], missing: Any = None, *, text_indexes: bool = False
+) -> Any:
+    """Follow keys and indexes into a value. With `text_indexes`, "0" is an index too."""
+    for depth, key in enumerate(path):
         value = opened(value)
         if isinstance(value, Marked):
-            return value if value.unknown else missing
+            return lift(select, value, list(path[depth:]), missing)
         try:
-            value = value[str(key)] if isinstance(value, dict) else value[int(key)]
+            is_index = text_indexes and isinstance(key, str) and not isinstance(value, dict)
+            value = value[int(key) if is_index else key]
         except (LookupError, TypeError, ValueError):
             return missing
     return value
+
+
+def json_key(key: Any) -> str:
+    """A map's key as it is once stored or sent."""
+    return key if isinstance(key, str) else json.dumps(key)
 
 
 def same(one: Any, other: Any) -> bool:

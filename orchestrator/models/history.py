@@ -32,6 +32,8 @@ class Revision(HoldsSource):
     created_at = models.DateTimeField()
     author = models.CharField(max_length=255)
     timeout_minutes = models.PositiveIntegerField()
+    rollback = models.BooleanField(default=False)
+    """Whether a failure to apply it is undone."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["root", "number"], name="revision_number"),)
@@ -48,6 +50,7 @@ class Command(models.Model):
     revision = models.PositiveIntegerField()
     resource_id = models.CharField(max_length=36, default="")
     arguments = models.JSONField(default=dict)
+    payload = SealedJSONField(always=True, null=True)
     author = models.CharField(max_length=255)
     accepted_at = models.DateTimeField()
     timeout_minutes = models.PositiveIntegerField()

@@ -8,7 +8,7 @@ from typing import Self
 from django.db import models, transaction
 from django.db.models import Q
 
-from orchestrator.status import Action, Role, State
+from orchestrator.status import Action, Deletion, Role, State
 
 from .fields import SealedJSONField
 from .history import Event, Revision
@@ -47,7 +47,9 @@ class Stack(Tracked):
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     owner_id = models.CharField(max_length=36, default="")
     created_at = models.DateTimeField()
+    good_revision = models.PositiveIntegerField(default=0)
     file = models.TextField(default="")
+    has_template = models.BooleanField(default=True)
     description = models.TextField(default="")
     parameters = SealedJSONField(default=dict)
     outputs = SealedJSONField(default=dict)
@@ -85,12 +87,20 @@ class Resource(Tracked):
     properties = SealedJSONField(default=dict)
     unapplied = models.JSONField(default=list)
     attributes = SealedJSONField(default=dict)
+    metadata = SealedJSONField(default=dict)
+    update_policy = SealedJSONField(default=dict)
+    deletion_policy = models.CharField(max_length=16, default=Deletion.DELETE.value)
+    external = models.BooleanField(default=False)
     uses = models.JSONField(default=list)
     former_uses = models.JSONField(default=list)
     sent_at = models.DateTimeField(null=True)
     suspended = models.BooleanField(default=False)
     released = models.BooleanField(default=False)
+    condemned = models.BooleanField(default=False)
+    hooks = models.JSONField(default=dict)
+    paused_at = models.CharField(max_length=16, default="")
     sizing = models.JSONField(null=True)
+    checkpoint = SealedJSONField(default=dict)
     cooldown_until = models.DateTimeField(null=True)
 
     class Meta:

@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import Enum, auto
 from random import Random
 from typing import Any, ClassVar
@@ -11,7 +12,7 @@ from typing import Any, ClassVar
 from orchestrator.cloud.client import Cloud
 from orchestrator.language.document import Location
 from orchestrator.language.problems import Unacceptable, suggest
-from orchestrator.language.values import reveal, select
+from orchestrator.language.values import UNKNOWN, is_known, reveal, select
 
 from .schema import Property, check_fields
 
@@ -36,7 +37,20 @@ class Seen:
     detail: str = ""
     """What it is busy with, or why it failed."""
     attributes: Mapping[str, Any] | None = None
-    """None keeps the stored ones."""
+    """They are laid over the stored ones."""
+    until: datetime | None = None
+    awaits: str = ""
+    """A busy object that is in no cloud is looked at again then, or when this row is signalled."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a stack runs."""
+
+    project_id: str
+    public_url: str
+    find: Callable[[Any], "Instance | None"]
+    """A resource at any depth of the same root stack, by the id of its row."""
 
 
 @dataclass(frozen=True)
@@ -44,17 +58,31 @@ class Target:
     """What an action works on. Its values are plain: known, and with secrets unwrapped."""
 
     cloud: Cloud
+    site: Site
     random: Random
     name: str
     """A name for the object, should the template give none."""
     id: str
-    token: str
-    """Unique to this object. `create` stamps it on, and `find` looks for it."""
-    stack_token: str
-    """Shared by all objects of the root stack, so that one listing finds them."""
+    row_id: str
+    root_id: str
     properties: Properties
     changed: Collection[str]
     attributes: Mapping[str, Any]
+    action: str
+    now: datetime
+    started_at: datetime
+    """When this action began."""
+    operation_started_at: datetime
+
+    @property
+    def token(self) -> str:
+        """Unique to this object. `create` stamps it on, and `find` looks for it."""
+        return TOKEN_PREFIX + self.row_id
+
+    @property
+    def stack_token(self) -> str:
+        """Shared by all objects of the root stack, so that one listing finds them."""
+        return TOKEN_PREFIX + self.root_id
 
     @staticmethod
     def is_token(text: str) -> bool:
@@ -71,16 +99,24 @@ class Instance:
     physical_name: Any
     properties: Properties
     attributes: Any
-    public_url: str
+    site: Site
     children: Callable[[], Mapping[str, "Instance"] | None] = field(default=dict)
     """The working resources of its nested stack; None where a plan cannot tell."""
+    memory: Mapping[str, Any] = field(default_factory=dict)
+    """What a nested type kept from its last blueprint."""
+    name: str = ""
+    stack_path: str = ""
+    """Its name in the template, and its stack's "name/id"."""
+    is_lookalike: bool = False
+    """In a plan: it has another's attributes, but perhaps not their values."""
 
     @property
     def reference(self) -> Any:
-        return self.type.reference(self)
+        return UNKNOWN if self.is_lookalike else self.type.reference(self)
 
     def attribute(self, name: str, path: Sequence[Any] = ()) -> Any:
-        return self.type.attribute(self, name, path)
+        value = self.type.attribute(self, name, path)
+        return UNKNOWN if self.is_lookalike else value
 
 
 class ResourceType:
@@ -93,10 +129,21 @@ class ResourceType:
     """
 
     name: ClassVar[str]
+    formerly: ClassVar[str] = ""
+    """An old name that Heat still accepts."""
     properties: ClassVar[Mapping[str, Property]] = {}
+    update_policy: ClassVar[Mapping[str, Property] | None] = {}
+    """None allows any."""
     attributes: ClassVar[Mapping[str, str]] = {}
     """Each attribute's name and meaning."""
+    old_attributes: ClassVar[Mapping[str, str]] = {}
+    """Those of them that Heat hides, each with its successor."""
     unsupported_attributes: ClassVar[Collection[str]] = ()
+    has_outputs: ClassVar[bool] = False
+    """Whether users declare its attributes. Heat then finds a wrong one only once it is read."""
+    reads_properties: ClassVar[bool] = True
+    is_renewed: ClassVar[bool] = False
+    """Whether every update replaces it."""
 
     def check(self, given: Any, where: Location) -> Properties:
         checked = check_fields(self.properties, given, self.name, where)
@@ -107,8 +154,12 @@ class ResourceType:
     def validate(self, properties: Properties) -> None:
         """Raise `Unacceptable` if the properties do not go together. Some may be unknown."""
 
-    def forcing(self, properties: Properties, changed: Collection[str]) -> set[str]:
-        """The properties that call for a replacement, given the new values."""
+    def derive(self, properties: Properties, site: Site) -> Properties:
+        """Further values to compare in an update, taken from the resources that it names."""
+        return {}
+
+    def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
+        """The properties that call for a replacement."""
         fixed = {name for name, spec in self.properties.items() if not spec.in_place}
         return fixed.intersection(changed)
 
@@ -124,8 +175,13 @@ class ResourceType:
             raise Unacceptable(what, "Remove it to run this template.", code="unsupported")
         if name != "show" and name not in (names := self.attribute_names(me)):
             what = f"{self.name} has no attribute '{name}'."
-            raise Unacceptable(what, suggest(name, names), code="unknown-attribute")
+            code = "unknown-output" if self.has_outputs else "unknown-attribute"
+            heat = f"The Referenced Attribute ({me.name} {name}) is incorrect."
+            raise Unacceptable(what, suggest(name, names), code=code, heat=heat)
         return select(self.read(me, name), path)
+
+    def read_all(self, me: Instance) -> Any:
+        return {name: self.read(me, name) for name in self.attribute_names(me)}
 
     def read(self, me: Instance, name: str) -> Any:
         """The value of an attribute that is known to exist."""
@@ -183,6 +239,6 @@ class CloudType(ResourceType, ABC):
         return {}
 
 
-def may_set(properties: Properties, name: str, value: str) -> bool:
+def may_set(properties: Properties, name: str, value: Any) -> bool:
     """Whether a property has this value, or may turn out to."""
-    return not isinstance(given := properties.get(name, ""), str) or given == value
+    return not is_known(given := properties.get(name)) or given == value

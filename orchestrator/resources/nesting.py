@@ -1,18 +1,21 @@
 """Resources that hold a stack. The engine runs them all by one mechanism."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from orchestrator.language.bundle import Bundle
+from orchestrator.language.coercion import BOOLEAN, JSON, LIST, NUMBER, Kind
 from orchestrator.language.document import Location
-from orchestrator.language.parameters import bind
-from orchestrator.language.problems import Problems, Unacceptable, suggest
+from orchestrator.language.limits import how_to_raise
+from orchestrator.language.problems import Problem, Problems, Unacceptable, suggest
 from orchestrator.language.template import Definition, Template
-from orchestrator.language.values import UNKNOWN, Marked, opened, select
+from orchestrator.language.values import UNKNOWN, is_known, is_unknown, lift, opened, reveal, select
 
 from .base import Instance, Properties, ResourceType
+from .schema import Integer, Number, Property
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,35 @@ class Sizing:
     cooldown: float
 
 
+def rolling_fields(*, with_minimum: bool = True) -> dict[str, Property]:
+    minimum = Integer("How many members must stay untouched.", default=0, min=0)
+    return {
+        "max_batch_size": Integer("How many members change at once.", default=1, min=1),
+        "pause_time": Number("Seconds between batches.", default=0, min=0),
+        **({"min_in_service": minimum} if with_minimum else {}),
+    }
+
+
+@dataclass(frozen=True)
+class Rolling:
+    """How a change passes through a group."""
+
+    batch: int = 1
+    pause: float = 0
+    min_in_service: int = 0
+
+    @classmethod
+    def of(cls, policy: Any, *keys: str) -> "Rolling | None":
+        """`keys` are the type's names for these fields, if not the usual ones."""
+        if policy is None:
+            return None
+        if not is_known(policy):  # in a plan: as if it called for the most spares
+            return cls(min_in_service=2**63)
+        values = (reveal(policy).get(key) for key in keys or rolling_fields())
+        batch, pause, least = values
+        return cls(batch or 1, pause or 0, least or 0)
+
+
 @dataclass(frozen=True)
 class Blueprint:
     """What a stack should hold: a template's resources, or a group's members."""
@@ -31,15 +63,34 @@ class Blueprint:
     where: Location
     template: Template | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
-    sizing: Sizing | None = None
-    member: Definition | None = None
-    """What every member of a group is, even of an empty one."""
+    problems: Sequence[Problem] = ()
+    """If there are any, it is good only for finding more."""
     is_known: bool = True
     """False in a plan, if what the stack holds turns on unknown values."""
+    memory: Mapping[str, Any] = field(default_factory=dict)
+    """Stored, and handed to the type when it next draws."""
+
+    sizing: Sizing | None = None
+    member: Definition | None = None
+    """What a member of a group is, even of an empty one."""
+    rolling: Rolling | None = None
+    first_batches: Rolling | None = None
+    spares: Callable[[], Iterable[tuple[str, Definition]]] = tuple
+    """Further members, to keep a minimum in service during a roll."""
+    keeps_spares: bool = False
+    """If so, they stay and as many of the oldest members go."""
 
     @classmethod
-    def of(cls, template: Template, parameters: Mapping[str, Any]) -> "Blueprint":
-        return cls(template.resources, template.where, template, parameters)
+    def of(
+        cls, template: Template, parameters: Mapping[str, Any], problems: Iterable[Problem] = ()
+    ) -> "Blueprint":
+        found = (*template.problems, *problems)
+        return cls(template.resources, template.where, template, parameters, found)
+
+    @classmethod
+    def main(cls, bundle: Bundle) -> "Blueprint":
+        problems = Problems()
+        return cls.of(bundle.main, bundle.parameters(problems), problems)
 
 
 @dataclass(frozen=True)
@@ -48,11 +99,15 @@ class Nest:
 
     me: Instance
     where: Location
+    """Of its properties."""
+    update_policy: Mapping[str, Any]
     bundle: Bundle
     template: Template | None
     uses: Sequence[Instance]
     members: Sequence[str]
     """The names in the nested stack now, those most worth keeping first."""
+    present: Callable[[], Mapping[str, Instance]]
+    """The same resources, whether they work or not."""
     live_size: int | None
     keep_size: bool
     new_name: Callable[[], str]
@@ -62,45 +117,56 @@ class NestedType(ResourceType, ABC):
     @abstractmethod
     def blueprint(self, nest: Nest) -> Blueprint: ...
 
+    def inline_template(self, properties: Properties) -> str | None:
+        """The text of its template, if that is none of the files."""
+        return None
+
+    def minutes_allowed(self, properties: Properties) -> int | None:
+        """A timeout of its own, within the root's."""
+        return None
+
 
 class TemplateResource(NestedType):
     """A child template. Its parameters are the properties, and its outputs the attributes."""
 
     name = "template"
+    update_policy = None
+    has_outputs = True
 
     def check(self, given: Any, where: Location) -> Properties:
-        if isinstance(given := opened(given), Marked) and given.unknown:
+        if is_unknown(given := opened(given)):
             return {_ALL_UNKNOWN: given}
         return where.mapping(given, "The properties")
 
-    def forcing(self, properties: Properties, changed: Collection[str]) -> set[str]:
+    def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
         return set()
 
     def blueprint(self, nest: Nest) -> Blueprint:
         assert nest.template is not None
-        declared, given = nest.template.parameters, nest.me.properties
+        given, declared = nest.me.properties, nest.template.parameters
         if _ALL_UNKNOWN in given:
-            given = dict.fromkeys(declared, given[_ALL_UNKNOWN])
-        where, problems = nest.where / "properties", Problems()
-        for name in given:
-            with problems.gathered():
-                if name not in declared:
-                    what = f"{nest.template.where.file} has no parameter '{name}'."
-                    raise (where / name).error("unknown-property", what, suggest(name, declared))
-        problems.raise_any()
-        defaults = nest.bundle.environment.parameter_defaults
-        return Blueprint.of(nest.template, bind(declared, given, defaults, where))
+            return child_blueprint(nest.template, given[_ALL_UNKNOWN], nest.where, nest)
+        passed = {
+            name: lift(partial(_passed_down, declared[name].kind), given[name])
+            for name in given
+            if name in declared and (reveal(given[name]) is None or declared[name].kind is LIST)
+        }
+        return child_blueprint(nest.template, given | passed, nest.where, nest)
 
     def reference(self, me: Instance) -> Any:
-        if "OS::stack_id" in me.attributes:
-            return self.read(me, "OS::stack_id")
-        return me.physical_id
+        output = select(me.attributes, ["OS::stack_id"])
+        if output and not select(output, ["error"]):
+            return select(output, ["value"])
+        return lift(stack_arn, me.site.project_id, me.physical_name, me.physical_id)
 
     def attribute_names(self, me: Instance) -> Collection[str]:
         return list(me.attributes)
 
     def attribute(self, me: Instance, name: str, path: Sequence[Any]) -> Any:
         if name.startswith("resource."):
+            children = me.children()
+            if children is not None and name.split(".")[1] not in children:
+                return None  # as in Heat: a condition may have switched it off
             return reach_inside(me, name, path, lambda children, key: children[key])
         return super().attribute(me, name, path)
 
@@ -111,6 +177,53 @@ class TemplateResource(NestedType):
 
 
 _ALL_UNKNOWN = ""
+
+
+def stack_arn(project_id: str, name: str, stack_id: str) -> str:
+    return f"arn:openstack:heat::{project_id}:stacks/{name}/{stack_id}"
+
+
+def _passed_down(kind: Kind, value: Any) -> Any:
+    """Heat hands a child an empty value for null, not its default, and a list as text."""
+    if value is None:
+        return {NUMBER: 0, BOOLEAN: False, JSON: {}}.get(kind, "")
+    if not isinstance(value, list):
+        return value
+    if value and all(isinstance(item, dict) for item in value):
+        value = [f".member.{n}.{k}={v}" for n, item in enumerate(value) for k, v in item.items()]
+    return ",".join("" if item is None else str(item) for item in value)
+
+
+def child_blueprint(template: Template, given: Any, where: Location, nest: Nest) -> Blueprint:
+    declared, problems = template.parameters, Problems()
+    if is_unknown(given):
+        given = dict.fromkeys(declared, given)
+    for name in given:
+        with problems.gathered():
+            if name not in declared:
+                what = f"{template.where.file} has no parameter '{name}'."
+                advice, heat = suggest(name, declared), f"Unknown Property {name}"
+                raise (where / name).error("unknown-property", what, advice, heat)
+    return Blueprint.of(template, nest.bundle.bind(template, given, where, problems), problems)
+
+
+def check_count(count: int, nest: Nest) -> None:
+    if count > (most := nest.bundle.limits.resources):
+        what = f"A group of {count:,} is past the limit of {most:,} resources in a stack."
+        raise nest.where.error("too-big", what, how_to_raise("resources"))
+
+
+def gather(
+    members: Mapping[str, Instance] | None, name: str, path: Sequence[Any], *, as_list: bool
+) -> Any:
+    """From each member, the attribute that `path` starts with. `name` is what was asked for."""
+    if not path:
+        what = f"'{name}' needs an attribute to gather."
+        raise Unacceptable(what, f"Write [group, {name}, NAME].")
+    if members is None:
+        return UNKNOWN
+    gathered = {key: each.attribute(str(path[0]), path[1:]) for key, each in members.items()}
+    return list(gathered.values()) if as_list else gathered
 
 
 def reach_inside(
@@ -126,6 +239,8 @@ def reach_inside(
     try:
         child = pick(children, key)
     except (LookupError, ValueError):
-        raise Unacceptable(f"There is no nested resource '{key}'.", "Check its name.") from None
+        raise Unacceptable(
+            f"There is no nested resource '{key}'.", suggest(key, children)
+        ) from None
     attribute = [*rest, *path]
     return child.attribute(str(attribute[0]), attribute[1:]) if attribute else child.reference

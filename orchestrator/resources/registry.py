@@ -1,18 +1,21 @@
 """From the name of a type, as a template writes it, to the code that implements it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import entry_points
 
-from orchestrator.language.bundle import TEMPLATE_SUFFIXES, Bundle
+from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Location
-from orchestrator.language.problems import suggest
+from orchestrator.language.problems import closest, suggest
+from orchestrator.language.registry import Alias, Registry, names_a_template
 from orchestrator.language.template import Template
 
 from .base import ResourceType
 from .nesting import TemplateResource
 
 ENTRY_POINT_GROUP = "hearth.resource_types"
+MOST_ALIASES_FOLLOWED = 100
 _TEMPLATE_RESOURCE = TemplateResource()
 
 
@@ -23,28 +26,62 @@ def installed_types() -> Mapping[str, ResourceType]:
     return {kind.name: kind() for entry in entries for kind in entry.load()}
 
 
+@cache
+def _new_names() -> Mapping[str, str]:
+    renamed = {kind.formerly: name for name, kind in installed_types().items() if kind.formerly}
+    neutron = (name for name in installed_types() if name.startswith("OS::Neutron::"))
+    return renamed | {name.replace("Neutron", "Quantum"): name for name in neutron}
+
+
 def implementation(name: str) -> ResourceType:
     """The type that a stored resource was made with."""
     return _TEMPLATE_RESOURCE if name == TemplateResource.name else installed_types()[name]
 
 
-def resolve_type(
-    name: str, where: Location, bundle: Bundle
-) -> tuple[ResourceType, Template | None]:
-    aliases, followed, used_in = bundle.environment.registry, set(), where.file
-    while name in aliases and name not in followed:
-        followed.add(name)
-        alias = aliases[name]
-        if _is_file(alias.target) and bundle.locate(alias.target, alias.where) == used_in:
-            break  # a template that stands in for a type may itself use the real one
-        name, where = alias.target, alias.where
-    if name in installed_types():
-        return installed_types()[name], None
-    if _is_file(name):
-        return _TEMPLATE_RESOURCE, bundle.template(bundle.locate(name, where))
-    what = f"Hearth has no resource type '{name}'."
-    raise where.error("unknown-type", what, suggest(name, [*installed_types(), *aliases]))
+@dataclass(frozen=True)
+class Resolver:
+    """Finds the types of one stack's resources."""
 
+    bundle: Bundle
+    registry: Registry
+    enclosing_files: Collection[str]
+    """A template that stands in for a type may itself use the real one."""
 
-def _is_file(name: str) -> bool:
-    return name.lower().endswith(TEMPLATE_SUFFIXES)
+    def resolve(
+        self, type_name: str, resource: str, where: Location
+    ) -> tuple[ResourceType, Template | None]:
+        name, where = self._unalias(type_name, resource, where)
+        if new := _new_names().get(name):
+            where.warn("old-spelling", f"'{name}' is outdated.", f"Use '{new}'.")
+        if kind := installed_types().get(new or name):
+            return kind, None
+        if names_a_template(name):
+            return _TEMPLATE_RESOURCE, self.bundle.template(self.bundle.locate(name, where))
+        every = [*installed_types(), *self.registry.aliases]
+        advice = "Map it to a template in an environment, or install a plug-in that has it."
+        if closest(name.rpartition("::")[2], (it.rpartition("::")[2] for it in every)):
+            advice = suggest(name, every) if closest(name, every) else advice
+        what, heat = f"Hearth has no resource type '{name}'.", f"Resource Type ({name})"
+        raise where.error("unknown-type", what, advice, f"The {heat} could not be found.")
+
+    def _unalias(self, name: str, resource: str, where: Location) -> tuple[str, Location]:
+        followed: list[Alias] = []
+        while len(followed) < MOST_ALIASES_FOLLOWED and not names_a_template(name):
+            usable = (it for it in self._usable(name, resource) if it[0] not in followed)
+            if (match := next(usable, None)) is None:
+                break
+            followed.append(match[0])
+            name, where = match[1], match[0].where
+        return name, where
+
+    def _usable(self, name: str, resource: str) -> Iterator[tuple[Alias, str]]:
+        for alias, target in self.registry.matches(name, resource):
+            if names_a_template(target):
+                if self.bundle.locate(target, alias.where) not in self.enclosing_files:
+                    yield alias, target
+            # A wildcard gives way where it would lead to nothing.
+            elif not alias.is_wildcard or self._exists(target, resource):
+                yield alias, target
+
+    def _exists(self, name: str, resource: str) -> bool:
+        return name in installed_types() or any(self.registry.matches(name, resource))

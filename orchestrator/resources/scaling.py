@@ -7,16 +7,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, ClassVar, NamedTuple
 
-from orchestrator.language.limits import how_to_raise
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.template import Definition
-from orchestrator.language.values import is_known, reveal, secret, select
+from orchestrator.language.values import is_known, reveal
 
 from .base import Instance, Properties, ResourceType, Seen, Target
-from .nesting import Blueprint, Nest, NestedType, Sizing
-
-WEBHOOK_PATH = "v1/signal/{resource_id}/{key}"
-WEBHOOK_KEY = "webhook_key"
+from .nesting import Blueprint, Nest, NestedType, Rolling, Sizing, check_count
+from .webhooks import new_key, webhook
 
 
 class GroupKeys(NamedTuple):
@@ -34,6 +31,9 @@ class ScalingGroup(NestedType):
     def member(self, nest: Nest) -> Definition | None:
         """None if a plan cannot know it."""
 
+    @abstractmethod
+    def rolling(self, nest: Nest) -> Rolling | None: ...
+
     def validate(self, properties: Properties) -> None:
         keys = self.keys
         low, high, desired = (properties.get(key) for key in (keys.min, keys.max, keys.desired))
@@ -47,9 +47,6 @@ class ScalingGroup(NestedType):
             advice = f"Give a size from {low} to {high}, or change {keys.min} or {keys.max}."
             raise Unacceptable(what, advice, at=keys.desired)
 
-    def reference(self, me: Instance) -> Any:
-        return me.physical_name
-
     def blueprint(self, nest: Nest) -> Blueprint:
         low, high, desired, cooldown = (reveal(nest.me.properties.get(key)) for key in self.keys)
         if nest.live_size is not None and (nest.keep_size or desired is None):
@@ -57,14 +54,20 @@ class ScalingGroup(NestedType):
         if (member := self.member(nest)) is None or not is_known(low, high, desired):
             return Blueprint({}, nest.where, member=member, is_known=False)
         size = clamp(desired or 0, low, high)
-        if size > (most := nest.bundle.limits.resources):
-            what = f"A group of {size:,} is past the limit of {most:,} resources in a stack."
-            raise nest.where.error("too-big", what, how_to_raise("resources"))
+        check_count(size, nest)
         members = dict.fromkeys(nest.members[:size], member)
         while len(members) < size:
             members[nest.new_name()] = member
         sizing = Sizing(low, size, high, cooldown if isinstance(cooldown, int) else 0)
-        return Blueprint(members, nest.where, sizing=sizing, member=member)
+        return Blueprint(
+            members,
+            nest.where,
+            sizing=sizing,
+            member=member,
+            rolling=self.rolling(nest),
+            spares=lambda: ((name, member) for name in iter(nest.new_name, None)),
+            keeps_spares=True,
+        )
 
 
 class Measure(Enum):
@@ -130,20 +133,10 @@ class ScalingPolicy(ResourceType):
             raise Unacceptable(what, "Give a whole number.", at=keys.amount)
 
     def create(self, target: Target) -> Seen:
-        key = secret(target.random.randbytes(24).hex())
-        return Seen(id=target.name, attributes={WEBHOOK_KEY: key})
+        return Seen(id=target.name, attributes=new_key(target))
 
     def read(self, me: Instance, name: str) -> Any:
-        return None if name == "show" else self.webhook(me)
-
-    def webhook(self, me: Instance) -> Any:
-        # Built at each read, not stored, so that it follows the server's address.
-        key = reveal(select(me.attributes, [WEBHOOK_KEY]))
-        if key is None:  # the policy has not been created
-            return None
-        if not is_known(me.id, key):
-            return secret(key)
-        return secret(f"{me.public_url}/{WEBHOOK_PATH.format(resource_id=me.id, key=key)}")
+        return None if name == "show" else webhook(me)
 
     def adjustment(self, properties: Properties) -> Adjustment:
         group, measure, amount, step, cooldown = (reveal(properties.get(key)) for key in self.keys)

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 from orchestrator.language import coercion
 from orchestrator.language.constraints import between
 from orchestrator.language.document import Location
-from orchestrator.language.problems import Problems, Unacceptable, suggest
-from orchestrator.language.values import Marked, describe, is_known, opened, reveal
+from orchestrator.language.problems import Problems, Unacceptable, closest, suggest
+from orchestrator.language.values import describe, is_known, is_unknown, opened, reveal
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Property:
 
     doc: str = ""
     required: bool = field(default=False, kw_only=True)
+    nullable: bool = field(default=False, kw_only=True)
+    """Whether null satisfies `required`."""
     default: Any = field(default=None, kw_only=True)
     in_place: bool = field(default=False, kw_only=True)
     """Whether a change can be made without replacing the resource."""
@@ -24,6 +26,8 @@ class Property:
     """Whether such a change loses what is stored on the resource."""
     formerly: str = field(default="", kw_only=True)
     """An old spelling that Heat still accepts."""
+    successor: str = field(default="", kw_only=True)
+    """For a property that Heat hides: the one to use instead."""
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
         return value
@@ -70,13 +74,15 @@ class List(Property):
     of: Property
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
-        if _wholly_unknown(value := opened(value)):
+        if is_unknown(value := opened(value)):
             return value
-        return [
-            self.of.check(item, f"An item of {subject}", where / index)
-            for index, item in enumerate(where.sequence(value, subject))
-            if item is not None
-        ]
+        problems, checked = Problems(), []
+        for index, item in enumerate(where.sequence(value, subject)):
+            with problems.gathered():
+                if item is not None:
+                    checked.append(self.of.check(item, f"An item of {subject}", where / index))
+        problems.raise_any()
+        return checked
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +91,7 @@ class Map(Property):
     """None allows any keys."""
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
-        if _wholly_unknown(value := opened(value)):
+        if is_unknown(value := opened(value)):
             return value
         if self.fields is None:
             return where.mapping(value, subject)
@@ -96,7 +102,7 @@ class Unsupported(Property):
     """Heat has this property and Hearth cannot honour it, so it is refused by name."""
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
-        if value not in ("", [], {}):
+        if value not in ("", 0, [], {}):
             raise where.unsupported(f"the property {subject}")
 
 
@@ -108,7 +114,7 @@ def check_fields(
     schema: Mapping[str, Property], value: Any, owner: str, where: Location
 ) -> dict[str, Any]:
     """The fields converted and checked, with defaults added and nulls left out."""
-    if _wholly_unknown(value := opened(value)):
+    if is_unknown(value := opened(value)):
         return {name: value for name, spec in schema.items() if not isinstance(spec, Unsupported)}
     unread = dict(where.mapping(value, f"The properties of {owner}"))
     problems, checked, absent = Problems(), {}, []
@@ -120,20 +126,22 @@ def check_fields(
                 what = f"'{spec.formerly}' is an old spelling of '{name}', and both are given."
                 raise (where / spec.formerly).error("bad-value", what, f"Keep '{name}'.")
             for key, item in given.items():
+                if new := spec.successor or (name if key != name else ""):
+                    (where / key).warn("old-spelling", f"'{key}' is outdated.", f"Use '{new}'.")
                 checked[name] = spec.check(item, f"'{key}'", where / key)
         if not given:
             checked[name] = spec.default
-            absent += [name] if spec.required else []
+            absent += [name] if spec.required and not (spec.nullable and spellings) else []
     for name in unread:
         with problems.gathered():
             what = f"{owner} has no property '{name}'."
-            raise (where / name).error("unknown-property", what, suggest(name, schema))
+            advice, heat = suggest(name, schema), f"Unknown Property {name}"
+            raise (where / name).error("unknown-property", what, advice, heat)
+    misspelt = {closest(name, absent) for name in unread}
+    with problems.gathered():
+        if absent := [name for name in absent if name not in misspelt]:
+            what = f"{owner} needs {' and '.join(map(repr, absent))}."
+            heat = f"Property {absent[0]} not assigned"
+            raise where.error("missing-property", what, "Add it under 'properties'.", heat)
     problems.raise_any()
-    if absent:  # last, since a misspelling above is the likelier cause
-        what = f"{owner} needs {' and '.join(map(repr, absent))}."
-        raise where.error("missing-property", what, "Add it under 'properties'.")
     return {name: item for name, item in checked.items() if item is not None}
-
-
-def _wholly_unknown(value: Any) -> bool:
-    return isinstance(value, Marked) and value.unknown

@@ -40,6 +40,24 @@ export const commands = {
 
   resume: () => send("resume"),
 
+  check: () => send("check"),
+
+  async cancel({ stack: { action, name, obstacles } }) {
+    Object.assign(byId("rollback"), { checked: false, disabled: Boolean(obstacles.rollback) });
+    const title = `Cancel the ${action.toLowerCase()} of ${name}?`;
+    if (await ask("cancel", { title, obstacle: obstacles.rollback })) {
+      await send("cancel", { rollback: byId("rollback").checked });
+    }
+  },
+
+  unhook: (state, { id, paused_at }) => send("unhook", { resource: id, hook: paused_at }),
+
+  async mark(state, { id, name, condemned }) {
+    const text = "The next update replaces it. So does the next resize of a group that it is in.";
+    if (!condemned && !(await confirm(`Mark ${name} unhealthy?`, text, "Mark it"))) return;
+    await send("mark", { resource: id, unhealthy: !condemned });
+  },
+
   async delete({ stack, resources }) {
     const text = `This destroys its ${plural(resources.size, "resource")}, and cannot be undone.`;
     if (await confirm(`Delete ${stack.name}?`, text, "Delete the stack")) await send("delete");

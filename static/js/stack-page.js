@@ -15,7 +15,7 @@ function drawHeading({ stack }) {
   drawBadge(byId("status"), stack);
   drawHealth(byId("stack-health"), stack.health);
   setText(byId("description"), stack.description);
-  byId("cause").hidden = stack.state !== "FAILED";
+  byId("cause").hidden = stack.state !== "FAILED" && stack.action !== "ROLLBACK";
   fill(byId("cause"), { title: `${statusLabel(stack)}.`, reason: stack.reason });
 }
 
@@ -23,7 +23,10 @@ function drawButtons({ stack }) {
   if (!byId("actions")) return; // a reader has none
   byId("actions").hidden = stack.is_deleted;
   // A failed delete, suspend or resume is tried again by its own button.
-  const needsUpdate = stack.state === "FAILED" ? ["CREATE", "UPDATE"].includes(stack.action) : stack.health.failed;
+  const hasOwnButton = stack.state === "FAILED" && ["DELETE", "SUSPEND", "RESUME"].includes(stack.action);
+  const isUndone = stack.action === "ROLLBACK" && stack.state === "COMPLETE";
+  const needsUpdate = !hasOwnButton && (stack.state === "FAILED" || isUndone || stack.health.failed);
+  byId("actions").querySelector("[data-command=cancel]").hidden = Boolean(stack.obstacles.cancel);
   byId("retry").hidden = !needsUpdate || Boolean(stack.obstacles.update);
   for (const button of byId("actions").querySelectorAll("[data-command]")) drawObstacle(button, stack);
 }
@@ -38,7 +41,7 @@ follow(
     state.apply(message);
     redraw();
     for (const { action, name, reason } of message.is_snapshot ? [] : message.events) {
-      if (action === "SIGNAL") toast(`${name}: ${reason}`, reason.startsWith("Applied") ? "" : "warning");
+      if (action === "SIGNAL") toast(`${name}: ${reason}`, /^(Applied|Signal)/.test(reason) ? "" : "warning");
     }
   },
   () => `?since=${state.sequence}`,

@@ -61,8 +61,10 @@ export class StackTree {
 
   #drawResource(row, resource) {
     const { id, name, physical_id, policy } = resource;
-    const reason = resource.reason || policy?.effect || "";
-    fill(row, { name, reason, type: resource.type_name, id: physical_id, role: ROLES[resource.role] });
+    const pause = resource.paused_at && `Paused at its ${resource.paused_at} hook`;
+    const reason = pause || resource.reason || policy?.effect || "";
+    const role = ROLES[resource.role] ?? (resource.external ? "External" : "");
+    fill(row, { name, reason, role, type: resource.type_name, id: physical_id });
     Object.assign(row.dataset, { id, name, condition: resource.condition });
     row.classList.toggle("nested", resource.is_nested);
     row.querySelector(".id").title = physical_id;
@@ -70,6 +72,10 @@ export class StackTree {
     drawBadge(row.querySelector(".badge"), resource);
     setText(row.querySelector(".elapsed"), elapsed(resource));
     this.#offer(row, "signal", policy);
+    this.#offer(row, "unhook", pause);
+    const isAtRest = this.state.stack.state !== "IN_PROGRESS" && resource.role === "current";
+    const mark = this.#offer(row, "mark", isAtRest && (resource.condemned || resource.condition === "complete"));
+    if (mark) setText(mark, resource.condemned ? "Mark healthy" : "Mark unhealthy");
 
     const fold = row.querySelector(".fold");
     fold.ariaLabel = `What ${name} holds`;
@@ -96,6 +102,7 @@ export class StackTree {
     if (!button) return; // a reader has none
     button.hidden = !applies;
     drawObstacle(button, this.state.stack);
+    return button;
   }
 }
 

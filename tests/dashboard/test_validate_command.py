@@ -36,7 +36,7 @@ def test_a_fault_is_printed_for_people_or_for_programs(validate):
     plain, as_json = validate("q.yaml"), validate("q.yaml", "--json")
 
     assert (plain.exit_code, as_json.exit_code) == (1, 1)
-    assert plain.output.startswith("q.yaml, line 23: OS::Nova::Server has no property 'flavour'.")
+    assert plain.output.startswith("q.yaml:23: error: OS::Nova::Server has no property 'flavour'.")
     assert json.loads(as_json.output)["problems"][0]["code"] == "unknown-property"
 
 

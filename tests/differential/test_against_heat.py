@@ -37,7 +37,9 @@ def answers_of(world, name):
         world.settle()
         stack.refresh_from_db()
         outputs = stack.outputs.items()
-        found = {key: "error" if "error" in it else {"value": reveal(it["value"])} for key, it in outputs}
+        found = {
+            key: "error" if "error" in it else {"value": reveal(it["value"])} for key, it in outputs
+        }
         yield "failed" if stack.state == "FAILED" else found
 
 
@@ -62,7 +64,9 @@ def test_every_answer_is_heats_or_a_known_difference(world, share):
 
 
 def test_every_case_is_recorded_and_every_difference_is_explained():
-    headings = re.findall(r"^\| \*\*(.+?)\.?\*\*", (HERE / "../../docs/compatibility.md").read_text(), re.M)
+    headings = re.findall(
+        r"^\| \*\*(.+?)\.?\*\*", (HERE / "../../docs/compatibility.md").read_text(), re.M
+    )
 
     assert HEAT.keys() == CASES.keys() >= {place.split("/")[0] for place in DELIBERATE}
     assert set(DIFFERENCES) <= set(headings)

@@ -63,7 +63,10 @@ def test_a_failed_member_does_not_shift_the_others_in_the_plan(world):
 
 def test_child_templates_that_did_their_part_are_not_failed_and_a_scale_in_keeps_them(world):
     world.cloud.set(max_instances=5)
-    stack = world.create("web_tier.yaml", size=3)
+    all_at_once = "      rolling_updates: {max_batch_size: 9}\n      min_size:"
+    template = example("web_tier.yaml").replace("      min_size:", all_at_once)
+    files = {"web_tier/member.yaml": example("web_tier/member.yaml")}
+    stack = world.create(template, files=files, size=3)
     addresses = stack.outputs["addresses"]
 
     stack.update(greeting="new")

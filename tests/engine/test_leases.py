@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from orchestrator.engine import converge
+from orchestrator.engine import visits
 from orchestrator.engine.runner import Runner
 
 
@@ -36,7 +36,7 @@ def test_a_worker_that_was_held_up_past_its_lease_neither_calls_nor_commits(worl
 
 def test_a_fault_in_the_engine_itself_fails_the_stack_and_a_retry_mends_it(world, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(converge.Convergence, "_keep", None)
+        patch.setattr(visits.Visits, "_keep", None)
         stack = world.create("suspend.yaml")
         stack.update()
 

@@ -182,3 +182,18 @@ def test_a_member_still_being_built_stays_out_of_outputs_that_another_group_refr
     world.wait(1)
 
     assert stack.outputs["addresses"] == "10.0.0.2"
+
+
+def test_a_signal_that_changes_nothing_starts_no_cooldown_and_none_delays_an_update(world):
+    stack = world.create("web_tier.yaml", size=1)
+    stack.signal("scale_in")
+    world.settle()
+    assert stack["web"].cooldown_until is None
+
+    stack.signal("scale_out")
+    world.settle()
+    cools_until = stack["web"].cooldown_until
+    stack.update(size=3)
+
+    assert stack.signal_outcomes()[1] == "Applied: from 1 to 2"
+    assert (len(stack.members("web")), world.time < cools_until) == (3, True)

@@ -18,7 +18,7 @@ QUOTA = example("quota.yaml")
 def problems(template, limits=None, with_values=True, **inputs):
     with pytest.raises(TemplateError) as caught:
         validate(source_of(template, **inputs), limits or Limits(), with_values=with_values)
-    return caught.value.problems
+    return [problem for problem in caught.value.problems if problem.is_error]
 
 
 @pytest.mark.parametrize(
@@ -49,8 +49,8 @@ def problems(template, limits=None, with_values=True, **inputs):
         ("min_size: 1", "min_size: 12", 16, "min_size (12) is above max_size (11)"),
         ("min_size: 1", "min_size: -1", 16, "It must be at least 0"),
         ("default: 7", "default: 12", 18, "Give a size from 1 to 11"),
-        ("min_size: 1", "rolling_updates: {pause_time: 1}", 16, "not support the property"),
-        ("name: together", "name: {Fn::Join: [a, b]}", 11, "not support the function 'Fn::Join'"),
+        ("flavor: m1.tiny", "flavor: a\n          admin_pass: b", 24, "not support the property"),
+        ("name: together", "name: {Fn::Join: [a, b]}", 11, "Write Fn::Join: [delimiter, [item"),
     ],
 )
 def test_a_fault_in_a_template(old, new, line, words):

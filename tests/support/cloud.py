@@ -21,7 +21,7 @@ class _Fault:
 
 class CloudView:
     def __init__(self, world, monkeypatch):
-        self._world, self._faults, self.requests = world, [], []
+        self._world, self._faults, self.requests, self.bodies = world, [], [], []
         self._answer = Transport._answer
         monkeypatch.setattr(Transport, "_answer", lambda *arguments: self._tapped(*arguments))
 
@@ -73,6 +73,7 @@ class CloudView:
     def _tapped(self, transport, sent):
         unversioned = re.sub(r"/v[\d.]+/", "/", sent.path_url)
         self.requests.append(line := f"{sent.method} {unversioned}")
+        self.bodies.append(str(sent.body))
         fault = next((it for it in self._faults if it.times and re.search(it.request, line)), None)
         if fault is None:
             return self._answer(transport, sent)

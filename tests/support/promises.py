@@ -75,7 +75,13 @@ class Promises:
         self._world.wait(60)
         assert not Stack.objects.filter(deleted_at=None).exists()
         assert not Resource.objects.filter(deleted_at=None).exists()
-        assert self._world.cloud.objects == {}
+        assert self._objects_of_ours() == {}
+
+    def _objects_of_ours(self):
+        left_alone = set(
+            Resource.objects.filter(external=True).values_list("physical_id", flat=True)
+        )
+        return {key: it for key, it in self._world.cloud.objects.items() if key not in left_alone}
 
     def _the_tree_agrees(self, root_id):
         stacks = {it.id: it for it in Stack.objects.filter(root_id=root_id, deleted_at=None)}
@@ -105,7 +111,7 @@ class Promises:
         assert not list(Control.objects.exclude(lease_until=None))
 
     def _the_record_is_true(self):
-        in_cloud = self._world.cloud.objects
+        in_cloud = self._objects_of_ours()
         live = Resource.objects.filter(deleted_at=None)
         rows = [row for row in live if isinstance(implementation(row.implementation), CloudType)]
         if not any(row.sent_at for row in rows):
@@ -114,13 +120,15 @@ class Promises:
             status = getattr(in_cloud.get(row.physical_id), "status", None)
             if status and row.status in SERVER_STATUSES:
                 assert status == SERVER_STATUSES[row.status]
-            if row.status == "CREATE_FAILED" and not row.reason.startswith("Timed out"):
+            if row.status == "CREATE_FAILED" and not row.reason.startswith(
+                ("Timed out", "Cancelled")
+            ):
                 assert status != "ACTIVE", f"a working server is shown as failed: {row.reason}"
 
     def _every_signal_was_answered(self):
         answers = Event.objects.filter(action="SIGNAL").exclude(reason__startswith="Cannot signal")
         declined_resizes = Command.objects.filter(kind="resize", outcome__startswith="declined")
-        signals = Command.objects.filter(kind="signal")
+        signals = Command.objects.filter(kind__in=["signal", "report"])
         assert answers.count() == signals.count() + declined_resizes.count()
 
     def _nothing_unplanned_was_destroyed(self):

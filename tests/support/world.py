@@ -100,10 +100,15 @@ class World:
 
         monkeypatch.setattr(Store, "commit", commit_and_check)
 
-    def start(self, template, name="shop", timeout_minutes=60, **inputs):
+    def start(self, template, name="shop", timeout_minutes=60, rollback=False, **inputs):
         source = source_of(template, **inputs)
         stack = commands.create_stack(
-            self.project, name, source, by="test", timeout_minutes=timeout_minutes
+            self.project,
+            name,
+            source,
+            by="test",
+            timeout_minutes=timeout_minutes,
+            rollback=rollback,
         )
         return StackView(self, stack.id, template, inputs)
 
@@ -125,6 +130,10 @@ class World:
 
     def kill_worker(self):
         raise WorkerDied
+
+    def restart_worker(self):
+        self.runtime.pool.waiting.clear()
+        self.runner, self.queue = Runner(self.runtime), []
 
     def wait(self, seconds):
         end = self.time + timedelta(seconds=seconds)
@@ -152,8 +161,7 @@ class World:
         try:
             self.runner.run(root_id)
         except WorkerDied:
-            self.runtime.pool.waiting.clear()
-            self.runner, self.queue = Runner(self.runtime), []
+            self.restart_worker()
 
 
 class StackView:
@@ -201,12 +209,12 @@ class StackView:
         source = source_of(template or self._template, **self._inputs | inputs)
         return commands.preview_update(self.row, source, keep_sizes=keep_sizes)
 
-    def start_update(self, template=None, keep_sizes=False, **inputs):
+    def start_update(self, template=None, keep_sizes=False, rollback=False, **inputs):
         plan = self.plan(template, keep_sizes, **inputs)
         self._template, self._inputs = template or self._template, self._inputs | inputs
-        source = source_of(self._template, **self._inputs)
         approval = commands.Approval(plan.destroys, self.row.latest_revision().number)
-        commands.update_stack(self.row, source, by="test", keep_sizes=keep_sizes, approval=approval)
+        terms = {"keep_sizes": keep_sizes, "rollback": rollback, "approval": approval}
+        commands.update_stack(self.row, plan.source, by="test", **terms)
         self.world.promises.approved(self.id, plan)
 
     def update(self, template=None, **options):
@@ -218,6 +226,19 @@ class StackView:
 
     def resize(self, group, size):
         commands.resize_group(self[group], size, by="test")
+
+    def cancel(self, rollback=False):
+        commands.cancel_stack(self.row, rollback=rollback, by="test")
+
+    def check(self):
+        commands.check_stack(self.row, by="test")
+        self.world.settle()
+
+    def mark(self, path, **terms):
+        commands.mark_resource(self[path], by="test", **terms)
+
+    def clear_hook(self, path):
+        commands.clear_hook(self[path], self[path].paused_at, by="test")
 
     def suspend(self):
         commands.suspend_stack(self.row, by="test")

@@ -1,6 +1,6 @@
-"""The AWS-compatible types."""
+"""The AWS-compatible types, and the one of Heat's that is built on them."""
 
-from .autoscaling import AutoScalingGroup, AwsScalingPolicy, LaunchConfiguration
+from .autoscaling import AutoScalingGroup, AwsScalingPolicy, InstanceGroup, LaunchConfiguration
 from .instance import Ec2Instance
 
-TYPES = [AutoScalingGroup, AwsScalingPolicy, Ec2Instance, LaunchConfiguration]
+TYPES = [AutoScalingGroup, AwsScalingPolicy, Ec2Instance, InstanceGroup, LaunchConfiguration]

@@ -1,12 +1,15 @@
-from typing import Any
+import re
+from typing import Any, ClassVar
 
+from orchestrator.language.document import Location
 from orchestrator.language.template import Definition
 from orchestrator.language.values import UNKNOWN, is_known, lift, reveal
 
 from ..base import Instance, ResourceType
-from ..nesting import Nest
+from ..nesting import Nest, Rolling
 from ..scaling import GroupKeys, Measure, PolicyKeys, ScalingGroup, ScalingPolicy
-from ..schema import Integer, List, String, unsupported
+from ..schema import Integer, List, Map, String, unsupported
+from ..webhooks import webhook
 from .instance import PAIR, Ec2Instance
 
 _PASSED_ON = ("ImageId", "KeyName", "SecurityGroups", "UserData", "NovaSchedulerHints")
@@ -23,21 +26,38 @@ class LaunchConfiguration(ResourceType):
     }
 
 
-class AutoScalingGroup(ScalingGroup):
+class _Duration(String):
+    """Such as PT1M30S. It is kept as seconds."""
+
+    def check(self, value: Any, subject: str, where: Location) -> Any:
+        def seconds(text: str) -> int:
+            if found := re.fullmatch(r"PT(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?", text):
+                hours, minutes, rest = (int(part or 0) for part in found.groups())
+                return (hours * 60 + minutes) * 60 + rest
+            raise where.error("bad-value", f"{subject} is no duration.", "Write it like PT1M30S.")
+
+        return lift(seconds, super().check(value, subject, where))
+
+
+_ROLL = Map(
+    fields={
+        "MaxBatchSize": Integer("How many members change at once.", default=1, min=1),
+        "PauseTime": _Duration("The wait between batches.", default=0),
+        "MinInstancesInService": Integer("How many must stay untouched.", default=0, min=0),
+    }
+)
+
+
+class LaunchedGroup(ScalingGroup):
     """Instances made from a launch configuration."""
 
-    name = "AWS::AutoScaling::AutoScalingGroup"
-    keys = GroupKeys("MinSize", "MaxSize", "DesiredCapacity", "Cooldown")
+    metering_tags: ClassVar[tuple[str, ...]] = ()
+    """Those that every member gets, even if the group has its own."""
     properties = {
         "AvailabilityZones": List("As in Heat, it places nothing.", of=String(), required=True),
         "LaunchConfigurationName": String("What members are.", required=True, in_place=True),
-        "MinSize": Integer("The fewest members.", required=True, min=0, in_place=True),
-        "MaxSize": Integer("The most members.", required=True, min=0, in_place=True),
-        "DesiredCapacity": Integer("The size after a create or update.", in_place=True),
-        "Cooldown": Integer("Seconds between one scaling and the next.", in_place=True),
         "Tags": List("Given to every member.", of=PAIR),
-        **unsupported("HealthCheckGracePeriod HealthCheckType InstanceId"),
-        **unsupported("LoadBalancerNames VPCZoneIdentifier"),
+        **unsupported("LoadBalancerNames"),
     }
     attributes = {"InstanceList": "The members' addresses, separated by commas."}
 
@@ -51,12 +71,15 @@ class AutoScalingGroup(ScalingGroup):
         ]
         if len(matches) != 1 and not is_known(named):
             return None
-        where = nest.where / "properties" / "LaunchConfigurationName"
+        where = nest.where / "LaunchConfigurationName"
         if not matches:
             advice = "Write {get_resource: NAME}, with a launch configuration of this template."
             raise where.error("bad-value", "This names no launch configuration.", advice)
-        tags = _member_tags(nest.me.properties.get("Tags", []), nest.me.reference)
+        tags = self._member_tags(nest.me.properties.get("Tags", []), nest.me.reference)
         return Definition(Ec2Instance.name, {**matches[0].properties, "Tags": tags}, where)
+
+    def rolling(self, nest: Nest) -> Rolling | None:
+        return Rolling.of(next(iter(nest.update_policy.values()), None), *_ROLL.fields or ())
 
     def read(self, me: Instance, name: str) -> Any:
         if (members := me.children()) is None:
@@ -65,14 +88,42 @@ class AutoScalingGroup(ScalingGroup):
         joined = lift(lambda found: ",".join(filter(None, found)) or None, addresses)
         return joined if name == "InstanceList" else None
 
+    def _member_tags(self, tags: Any, group: Any) -> Any:
+        """The group's tags, plus the ones by which alarms pick out its members."""
+        if not is_known(tags):
+            return UNKNOWN
+        has_own = any(tag["Key"].startswith("metering.") for tag in reveal(tags))
+        keys = self.metering_tags if has_own else ("groupname", *self.metering_tags)
+        return [*tags, *({"Key": f"metering.{key}", "Value": group} for key in keys)]
 
-def _member_tags(tags: Any, group: Any) -> Any:
-    """The group's tags, plus the ones by which alarms pick out its members."""
-    if not is_known(tags):
-        return UNKNOWN
-    has_own = any(tag["Key"].startswith("metering.") for tag in reveal(tags))
-    keys = ["AutoScalingGroupName"] if has_own else ["groupname", "AutoScalingGroupName"]
-    return [*tags, *({"Key": f"metering.{key}", "Value": group} for key in keys)]
+
+class AutoScalingGroup(LaunchedGroup):
+    """Instances that policies and people can make more or fewer."""
+
+    name = "AWS::AutoScaling::AutoScalingGroup"
+    keys = GroupKeys("MinSize", "MaxSize", "DesiredCapacity", "Cooldown")
+    metering_tags = ("AutoScalingGroupName",)
+    properties = {
+        **LaunchedGroup.properties,
+        "MinSize": Integer("The fewest members.", required=True, min=0, in_place=True),
+        "MaxSize": Integer("The most members.", required=True, min=0, in_place=True),
+        "DesiredCapacity": Integer("The size after a create or update.", in_place=True),
+        "Cooldown": Integer("Seconds between one scaling and the next.", in_place=True),
+        **unsupported("HealthCheckGracePeriod HealthCheckType InstanceId VPCZoneIdentifier"),
+    }
+    update_policy = {"AutoScalingRollingUpdate": _ROLL}
+
+
+class InstanceGroup(LaunchedGroup):
+    """A fixed number of instances."""
+
+    name = "OS::Heat::InstanceGroup"
+    keys = GroupKeys("Size", "Size", "Size", cooldown="")
+    properties = {
+        **LaunchedGroup.properties,
+        "Size": Integer("How many members.", required=True, min=0, in_place=True),
+    }
+    update_policy = {"RollingUpdate": _ROLL}
 
 
 class AwsScalingPolicy(ScalingPolicy):
@@ -103,4 +154,4 @@ class AwsScalingPolicy(ScalingPolicy):
     attributes = {"AlarmUrl": "A secret address; a POST to it signals the policy."}
 
     def reference(self, me: Instance) -> Any:
-        return self.webhook(me)
+        return webhook(me)

@@ -1,7 +1,31 @@
 """The OS::Heat types."""
 
-from .autoscaling import AutoScalingGroup, HeatScalingPolicy
+from . import autoscaling, configs, deployments, groups, timed, values, waiting
 from .random_string import RandomString
-from .values import Nothing, Value
+from .stack import Stack
 
-TYPES = [AutoScalingGroup, HeatScalingPolicy, Nothing, RandomString, Value]
+TYPES = [
+    autoscaling.AutoScalingGroup,
+    autoscaling.HeatScalingPolicy,
+    configs.CloudConfig,
+    configs.MultipartMime,
+    configs.SoftwareConfig,
+    configs.StructuredConfig,
+    deployments.SoftwareDeployment,
+    deployments.SoftwareDeploymentGroup,
+    deployments.StructuredDeployment,
+    deployments.StructuredDeploymentGroup,
+    groups.ResourceChain,
+    groups.ResourceGroup,
+    RandomString,
+    Stack,
+    timed.Delay,
+    timed.TestResource,
+    values.Nothing,
+    values.Value,
+    waiting.AwsWaitCondition,
+    waiting.AwsWaitConditionHandle,
+    waiting.UpdateWaitConditionHandle,
+    waiting.WaitCondition,
+    waiting.WaitConditionHandle,
+]

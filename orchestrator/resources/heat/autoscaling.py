@@ -1,14 +1,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from orchestrator.language.problems import Unacceptable
-from orchestrator.language.template import Definition, parse_definition
+from orchestrator.language.template import Definition, parse_member
 from orchestrator.language.values import UNKNOWN, is_known, reveal, select
 
 from ..base import Instance
-from ..nesting import Nest, reach_inside
+from ..nesting import Nest, Rolling, gather, reach_inside, rolling_fields
 from ..scaling import GroupKeys, Measure, PolicyKeys, ScalingGroup, ScalingPolicy
-from ..schema import Integer, Map, Number, String, unsupported
+from ..schema import Integer, Map, Number, String
 
 
 class AutoScalingGroup(ScalingGroup):
@@ -22,7 +21,11 @@ class AutoScalingGroup(ScalingGroup):
         "max_size": Integer("The most members.", required=True, min=0, in_place=True),
         "desired_capacity": Integer("The size after a create or update.", in_place=True),
         "cooldown": Integer("Seconds between one scaling and the next.", in_place=True),
-        **unsupported("rolling_updates"),
+        "rolling_updates": Map(
+            "How a change reaches the members; one at a time if left out.",
+            fields=rolling_fields(),
+            in_place=True,
+        ),
     }
     attributes = {
         "current_size": "The number of working members.",
@@ -36,25 +39,22 @@ class AutoScalingGroup(ScalingGroup):
         written = nest.me.properties["resource"]
         if not is_known(type_name := reveal(select(written, ["type"]))):
             return None
-        where = nest.where / "properties" / "resource"
-        member = parse_definition({**written, "type": type_name}, "The group's resource", where)
+        where = nest.where / "resource"
+        member = parse_member({**written, "type": type_name}, "The group's resource", where)
         if member.depends_on:
             what = "A group's members cannot have 'depends_on'."
             raise (where / "depends_on").error("bad-shape", what, "Move it to the group.")
         return member
+
+    def rolling(self, nest: Nest) -> Rolling | None:
+        return Rolling.of(nest.me.properties.get("rolling_updates", {}))
 
     def attribute(self, me: Instance, name: str, path: Sequence[Any]) -> Any:
         if name.startswith("resource."):
             return reach_inside(me, name, path, lambda them, n: list(them.values())[int(n)])
         if name not in ("outputs", "outputs_list"):
             return super().attribute(me, name, path)
-        if not path:
-            what = f"'{name}' needs an attribute to gather."
-            raise Unacceptable(what, f"Write [group, {name}, NAME].", code="bad-call")
-        if (members := me.children()) is None:
-            return UNKNOWN
-        gathered = {key: each.attribute(str(path[0]), path[1:]) for key, each in members.items()}
-        return gathered if name == "outputs" else list(gathered.values())
+        return gather(me.children(), name, path, as_list=name == "outputs_list")
 
     def read(self, me: Instance, name: str) -> Any:
         if (members := me.children()) is None:

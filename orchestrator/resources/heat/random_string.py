@@ -25,7 +25,7 @@ class RandomString(ResourceType):
     name = "OS::Heat::RandomString"
     properties = {
         "length": Integer("How many characters.", default=32, min=1, max=512),
-        "sequence": String("An old way to name one class.", choices=tuple(CLASSES)),
+        "sequence": String("One class.", choices=tuple(CLASSES), successor="character_classes"),
         "character_classes": List(
             "Named sets to draw from; letters and digits if left out.",
             of=Map(

@@ -72,9 +72,9 @@ class Port(CloudType):
             what = "'fixed_ips' and 'no_fixed_ips' contradict each other."
             raise Unacceptable(what, "Remove one.", at="no_fixed_ips")
 
-    def forcing(self, properties: Properties, changed: Collection[str]) -> set[str]:
-        always = may_set(properties, "replacement_policy", "REPLACE_ALWAYS")
-        return super().forcing(properties, changed) | ({"replacement_policy"} if always else set())
+    def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
+        always = may_set(new, "replacement_policy", "REPLACE_ALWAYS")
+        return super().forcing(old, new, changed) | ({"replacement_policy"} if always else set())
 
     def create(self, target: Target) -> Seen:
         port = _fields(target, {"name", *target.properties}) | {"description": target.token}

@@ -8,6 +8,7 @@ from typing import Any
 from orchestrator.cloud.client import Cloud, Json
 
 from ..base import Properties, Target
+from ..configs import text_of
 
 LONGEST_HOSTNAME = 53  # leaves room for ".novalocal" within a DNS label
 
@@ -38,7 +39,7 @@ def boot_request(wanted: Properties, target: Target) -> Json:
     if wanted.get("security_groups"):
         server["security_groups"] = [{"name": name} for name in wanted["security_groups"]]
     if wanted.get("user_data"):
-        server["user_data"] = b64encode(wanted["user_data"].encode()).decode()
+        server["user_data"] = b64encode(text_of(wanted["user_data"], target.site).encode()).decode()
     hints = wanted.get("scheduler_hints")
     return {"server": server, **({"os:scheduler_hints": hints} if hints else {})}
 

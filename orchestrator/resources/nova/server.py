@@ -42,7 +42,7 @@ class Server(Machine):
         "tags": List("Its tags.", of=String(), in_place=True),
         "config_drive": Boolean("Whether to attach a config drive."),
         "diskConfig": String("How to partition the disk.", choices=("AUTO", "MANUAL")),
-        "user_data": String("Passed to the guest.", in_place=True),
+        "user_data": String("Passed to the guest: text, or a config's id.", in_place=True),
         "user_data_format": String("Must be RAW if there is user data."),
         "flavor_update_policy": _policy("RESIZE", "REPLACE"),
         "image_update_policy": _policy("REBUILD", "REPLACE"),
@@ -60,6 +60,7 @@ class Server(Machine):
         "instance_name": "The hypervisor's name for it, where the cloud tells.",
         "tags": "Its tags.",
     }
+    old_attributes = {"first_address": "networks"}
     unsupported_attributes = ("console_urls", "os_collect_config")
 
     def validate(self, properties: Properties) -> None:
@@ -73,11 +74,11 @@ class Server(Machine):
             if isinstance(nic, dict):
                 _validate_nic(nic, properties)
 
-    def forcing(self, properties: Properties, changed: Collection[str]) -> set[str]:
-        return super().forcing(properties, changed) | {
+    def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
+        return super().forcing(old, new, changed) | {
             name
             for name in ("flavor", "image", "user_data")
-            if name in changed and may_set(properties, f"{name}_update_policy", "REPLACE")
+            if name in changed and may_set(new, f"{name}_update_policy", "REPLACE")
         }
 
     def describe(self, server: Json) -> dict[str, Any]:

@@ -24,6 +24,12 @@ service = Service(
 )
 
 
+@service.route("GET", "/os-availability-zone")
+def list_zones(request: Request) -> Json:
+    zone = {"zoneName": "nova", "zoneState": {"available": True}, "hosts": None}
+    return {"availabilityZoneInfo": [zone]}
+
+
 @service.route("GET", "/flavors/detail")
 def list_flavors(request: Request) -> Json:
     return {"flavors": list(FLAVORS.values())}

@@ -1,0 +1,43 @@
+"""Commands that only tell one resource something, and so never wait for their turn."""
+
+from orchestrator.cloud.client import Cloud
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.sizes import measure
+from orchestrator.language.values import scrub, taint
+from orchestrator.resources.webhooks import Listener
+from orchestrator.status import Action, Kind, State
+
+from .journal import Journal
+from .operation import make_target
+from .records import CommandRecord, ResourceRecord
+from .workspace import Workspace
+
+
+def deliver(workspace: Workspace, command: CommandRecord, row: ResourceRecord) -> None:
+    if command.kind is Kind.REPORT:
+        _hear(workspace, row, command)
+    elif row.paused_at == (hook := command.arguments["hook"]):
+        row.paused_at = ""
+        workspace.journal.event(row, row.action, row.state, f"Hook {hook} is cleared")
+    workspace.journal.save(row)
+    workspace.loop.rouse(row.id)
+
+
+def _hear(workspace: Workspace, row: ResourceRecord, command: CommandRecord) -> None:
+    assert isinstance(row.type, Listener)
+    runtime, name = workspace.runtime, workspace.graph.physical_name(row)
+    target = make_target(row, name, workspace.graph, Cloud(workspace.connect), runtime)
+    seen = row.type.hear(target, command.payload)
+    attributes = row.attributes | taint(dict(seen.attributes or {}), row.properties)
+    try:
+        measure(attributes, runtime.limits)
+        row.attributes, outcome = attributes, scrub(seen.detail, row.properties)
+    except Unacceptable:
+        outcome = "Ignored: it has been sent more than it can hold"
+    workspace.journal.event(row, Action.SIGNAL, State.COMPLETE, outcome)
+
+
+def mark(journal: Journal, row: ResourceRecord, *, unhealthy: bool, reason: str) -> None:
+    if unhealthy or row.condemned:
+        row.condemned = unhealthy
+        journal.set_status(row, Action.CHECK, State.FAILED if unhealthy else State.COMPLETE, reason)

@@ -1,0 +1,65 @@
+"""What a create or update would do."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from orchestrator.language.bundle import Source
+from orchestrator.language.parameters import Parameter
+from orchestrator.language.problems import Problem
+
+from .decisions import Verb
+
+
+@dataclass(frozen=True)
+class Change:
+    verb: Verb
+    path: str
+    type_name: str
+    because: str = ""
+    certain: bool = True
+    copies: int = 1
+    """The new members of a group are alike, and listed once."""
+    resource_id: str = ""
+    physical_id: str = ""
+    erases: bool = False
+    """The object stays, but loses what is stored on it."""
+    retains: bool = False
+    """The object leaves the stack, but stays in the cloud."""
+
+    @property
+    def destroys(self) -> bool:
+        return self.erases or self.verb in (Verb.REPLACE, Verb.DELETE)
+
+
+@dataclass(frozen=True)
+class Resize:
+    path: str
+    before: int | None
+    after: int | None
+    """None if it is known only after apply."""
+    undoes_scaling: bool = False
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """A parameter's value that, by a custom constraint, must name something in the cloud."""
+
+    constraint: str
+    value: Any
+    parameter: Parameter
+
+
+@dataclass
+class Plan:
+    source: Source
+    """With all that the plan took from outside."""
+    changes: list[Change] = field(default_factory=list)
+    sizes: list[Resize] = field(default_factory=list)
+    unchanged: int = 0
+    lookups: list[Lookup] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def destroys(self) -> frozenset[str]:
+        """The rows that will or may be replaced, erased or deleted."""
+        return frozenset(change.resource_id for change in self.changes if change.destroys)

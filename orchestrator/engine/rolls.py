@@ -1,0 +1,81 @@
+"""Splits a change to a group into batches. It reads only the rows, so a restart finds the same."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import islice
+
+from orchestrator.language.template import Definition
+from orchestrator.resources.nesting import Blueprint, Rolling
+
+
+class Member(Enum):
+    DONE = auto()
+    """Nothing is to be done to it, or this operation has started on it already."""
+    NEW = auto()
+    UNWELL = auto()
+    OUTDATED = auto()
+    """In service until its batch begins."""
+
+
+@dataclass(frozen=True)
+class Roll:
+    definitions: Mapping[str, Definition]
+    first: list[str]
+    """What needs no batch."""
+    batches: list[list[str]] = field(default_factory=list)
+    pause: float = 0
+    stand_ins: Collection[str] = ()
+    """Spares that go again once the roll is over."""
+
+
+def spares_needed(blueprint: Blueprint, outdated: int, reserve: int = 0, existing: int = 0) -> int:
+    """`reserve` counts members that are on their way out, and serve until the roll is over."""
+    if not (outdated and (policy := blueprint.rolling)):
+        return 0
+    size = len(blueprint.definitions)
+    least = min(policy.min_in_service, size, existing or size)
+    return max(0, least + min(policy.batch, outdated) - size - reserve)
+
+
+def arrange(
+    blueprint: Blueprint, members: Mapping[str, Member], reserve: Collection[str], *, is_new: bool
+) -> Roll:
+    def those(state: Member) -> list[str]:
+        return [name for name in blueprint.definitions if members[name] is state]
+
+    done, new = those(Member.DONE), those(Member.NEW)
+    # A blueprint lists first the members that matter most, so a roll comes to them last.
+    unwell, outdated = those(Member.UNWELL)[::-1], those(Member.OUTDATED)[::-1]
+    policy = blueprint.first_batches if is_new else blueprint.rolling
+    if policy is None or not (is_new or unwell or outdated):
+        return Roll(blueprint.definitions, list(blueprint.definitions))
+
+    existing = len(members) - len(new) + len(reserve)
+    needed = spares_needed(blueprint, len(outdated), len(reserve), existing)
+    spares = dict(islice((it for it in blueprint.spares() if it[0] not in reserve), needed))
+    dropped = set(outdated[: len(spares)] if blueprint.keeps_spares else ())
+    kept = {name: it for name, it in blueprint.definitions.items() if name not in dropped}
+    batches = _batches(
+        policy,
+        idle=[*unwell, *new, *spares],
+        outdated=outdated[len(dropped) :],
+        serving=len(done) + len(outdated) + len(reserve),
+        least=min(policy.min_in_service, len(members), existing),
+    )
+    stand_ins = () if blueprint.keeps_spares else spares
+    return Roll(kept | spares, done, batches, policy.pause, stand_ins)
+
+
+def _batches(
+    policy: Rolling, idle: list[str], outdated: list[str], serving: int, least: int
+) -> list[list[str]]:
+    """Members that are out of service go first, and each makes room for one that is in it."""
+    queue, batches, start = idle + outdated, [], 0
+    while start < len(queue):
+        waiting = max(0, len(idle) - start)
+        may_stop = serving + len(idle) - waiting - least
+        size = max(1, min(policy.batch, waiting + max(0, may_stop)))
+        batches.append(queue[start : start + size])
+        start += size
+    return batches

@@ -1,0 +1,164 @@
+"""What the functions of one stack can see."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from orchestrator.language.bundle import Bundle
+from orchestrator.language.document import Location
+from orchestrator.language.expressions import evaluate
+from orchestrator.language.problems import TemplateError, Unacceptable, suggest
+from orchestrator.language.registry import Registry
+from orchestrator.language.sizes import Budget
+from orchestrator.language.values import UNKNOWN, describe, is_known, lift, reveal
+from orchestrator.language.versions import FACADE_KEYS
+from orchestrator.resources.base import Instance, Site
+from orchestrator.resources.nesting import Blueprint, stack_arn
+
+AWS_REGION = "ap-southeast-1"  # Heat's, whatever the cloud
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A stack's place in the tree."""
+
+    site: Site
+    stack_id: Any
+    stack_name: Any
+    registry: Registry
+    enclosing_files: frozenset[str] = frozenset()
+    facade: Mapping[str, Any] | None = None
+    """The metadata and policies of the resource that holds it."""
+
+    def inside(self, name: str, file: str, holder: Any, stack: Any) -> "Setting":
+        """Of the stack that resource `name`, written in `file`, holds. A plan may have none yet."""
+        return replace(
+            self,
+            stack_id=stack.id if stack else UNKNOWN,
+            stack_name=stack.name if stack else UNKNOWN,
+            registry=self.registry.inside(name),
+            enclosing_files=self.enclosing_files | {file},
+            facade={key: getattr(holder, key) for key in FACADE_KEYS},
+        )
+
+
+class StackScope:
+    def __init__(
+        self,
+        bundle: Bundle,
+        blueprint: Blueprint,
+        setting: Setting,
+        instance: Callable[[str], Instance],
+    ) -> None:
+        self.bundle, self.blueprint, self.setting = bundle, blueprint, setting
+        self.instance, self.limits, self.budget = instance, bundle.limits, Budget(bundle.limits)
+        self._parameters = {**self._pseudo_parameters(), **blueprint.parameters}
+        self._conditions: dict[str, Any] = {}
+        self._weighing: list[str] = []
+
+    def fault(self, error: TemplateError) -> None:
+        raise error
+
+    def glance(self, expression: Any) -> None:
+        """Only a plan looks at what is not taken."""
+
+    def parameter(self, name: str) -> Any:
+        if name not in self._parameters:
+            what, advice = f"There is no parameter '{name}'.", suggest(name, self._parameters)
+            heat = f"The Parameter ({name}) was not provided."
+            raise Unacceptable(what, advice, code="unknown-parameter", heat=heat)
+        return self._parameters[name]
+
+    def allows(self, condition: Any, where: Location) -> Any:
+        """Whether the condition of a resource or output holds. A plan may not know."""
+        if condition is None:
+            return True
+        try:
+            with where.blamed():
+                return self.holds(evaluate(condition, self))
+        except TemplateError as error:
+            self.fault(error)
+            return UNKNOWN
+
+    def holds(self, condition: Any) -> Any:
+        """Of a boolean, or the name of a condition."""
+        name = reveal(condition)
+        if name is None or isinstance(name, bool) or not is_known(name):
+            return True if name is None else name
+        named = self.blueprint.template.conditions if self.blueprint.template else {}
+        if not isinstance(name, str) or name not in named:
+            what = f"There is no condition {describe(condition)}."
+            raise Unacceptable(what, suggest(str(name), named), code="unknown-condition")
+        if name not in self._conditions:
+            self._conditions[name] = self._weigh(name, named[name].expression, named[name].where)
+        return self._conditions[name]
+
+    def has_resource(self, name: str) -> bool:
+        if (definition := self.blueprint.definitions.get(name)) is None:
+            return False
+        return definition.condition is None or bool(
+            self.allows(definition.condition, definition.at("condition"))
+        )
+
+    def existing(self, name: str) -> str:
+        heat = f'The specified reference "{name}" is incorrect.'
+        if name not in (names := self.blueprint.definitions):
+            what = f"There is no resource '{name}'."
+            raise Unacceptable(what, suggest(name, names), code="unknown-resource", heat=heat)
+        if not self.has_resource(name):
+            what = f"Resource '{name}' is switched off by its condition."
+            advice = "Give this the same condition, or wrap it in an 'if'."
+            raise Unacceptable(what, advice, code="disabled-resource", heat=heat)
+        return name
+
+    def reference(self, resource: str) -> Any:
+        return self.instance(self.existing(resource)).reference
+
+    def attribute(self, resource: str, name: str, path: Sequence[Any], where: Location) -> Any:
+        instance = self.instance(self.existing(resource))
+        if new := instance.type.old_attributes.get(name):
+            where.warn("old-spelling", f"The attribute '{name}' is outdated.", f"Use '{new}'.")
+        return instance.attribute(name, path)
+
+    def attributes(self, resource: str) -> Any:
+        instance = self.instance(self.existing(resource))
+        return instance.type.read_all(instance)
+
+    def facade(self, key: str) -> Any:
+        if self.setting.facade is None:
+            raise Unacceptable("No resource holds this stack.", "Use it as a child template.")
+        return self.setting.facade[key]
+
+    def mappings(self) -> Any:
+        return self.blueprint.template.mappings if self.blueprint.template else {}
+
+    def file(self, name: str, where: Location) -> str:
+        return self.bundle.files[self.bundle.locate(name, where)]
+
+    def zones(self) -> Any:
+        return self.bundle.zones()
+
+    def _weigh(self, name: str, expression: Any, where: Location) -> Any:
+        if name in self._weighing:
+            what = f"These conditions need each other: {', '.join(self._weighing)}."
+            raise where.error("cycle", what, "Spell one of them out.")
+        self._weighing.append(name)
+        try:
+            outcome = reveal(evaluate(expression, self))
+        except RecursionError:
+            what = "Conditions refer to conditions too many levels deep."
+            raise where.error("too-big", what, "Spell some of them out.") from None
+        finally:
+            self._weighing.pop()
+        if is_known(outcome) and not isinstance(outcome, bool):
+            what = f"Condition '{name}' is neither true nor false."
+            raise where.error("bad-shape", what, "Compare it with 'equals', or use a boolean.")
+        return outcome
+
+    def _pseudo_parameters(self) -> dict[str, Any]:
+        setting, template = self.setting, self.blueprint.template
+        stack_id, name, project_id = setting.stack_id, setting.stack_name, setting.site.project_id
+        if template is None or template.dialect.is_hot:
+            return {"OS::stack_id": stack_id, "OS::stack_name": name, "OS::project_id": project_id}
+        arn = lift(stack_arn, project_id, name, stack_id)
+        return {"AWS::StackId": arn, "AWS::StackName": name, "AWS::Region": AWS_REGION}

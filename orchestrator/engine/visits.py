@@ -1,0 +1,173 @@
+"""Brings one resource of a stack towards its definition: keep, change, add or replace."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+
+from orchestrator.language.values import taint
+from orchestrator.language.versions import FACADE_KEYS
+from orchestrator.status import Action, Role, State
+
+from .decisions import Decision, Verb, decide, restriction
+from .frame import Frame, Wanted
+from .hooks import note_hooks, pass_hook
+from .lifecycle import Lifecycle
+from .loop import Promise, all_succeed
+from .records import ResourceRecord, StackRecord
+from .walks import Walks
+
+
+@dataclass
+class Visits:
+    """To the resources of one stack."""
+
+    lifecycle: Lifecycle
+    walks: Walks
+    stack: StackRecord
+    frame: Frame
+    converge_nested: Callable[[ResourceRecord, Wanted], Awaitable[bool]]
+    would_change: Callable[[str], bool]
+
+    def __post_init__(self) -> None:
+        self._op = self.lifecycle.op
+        self._graph, self._journal = self._op.graph, self._op.journal
+
+    async def visit(self, name: str, needs: Sequence[Promise[bool]]) -> bool:
+        """True once others may use it."""
+        if not (await all_succeed(needs) and await self._converge(name)):
+            return False
+        row = self._graph.current(self.stack.id, name)
+        if not (row.hooks and self._op.owns(row)):
+            return True
+        return await pass_hook(self._op, row, f"post-{row.action.lower()}")
+
+    def _rows(self, name: str) -> list[ResourceRecord]:
+        return self._graph.named(self.stack.id, name)
+
+    async def _converge(self, name: str) -> bool:
+        op = self._op
+        try:
+            if not await self._await_earlier_work(name):
+                return False
+            rows = self._rows(name)
+            ours = next((it for it in rows if op.owns(it) and it.action != Action.DELETE), None)
+            if ours and not ours.is_busy:  # done before a change of worker
+                return ours.state == State.COMPLETE
+            decision = Decision(Verb.CHANGE, ours) if ours else await self._decide(name)
+            uses = [self._graph.current(self.stack.id, it).id for it in self.frame.needs(name)]
+            wanted = self.frame.wanted(name)
+        except Exception as error:
+            standing = (row for row in self._rows(name)[:1] if row.is_standing)
+            row = next(standing, None) or self._new_row(name)
+            op.begin(row, Action.CREATE if row.action == Action.INIT else Action.UPDATE)
+            op.fail(row, op.explain(row, error))
+            return False
+        if decision is None:
+            return False
+        if decision.kept:
+            return await self._keep(decision.kept, decision, wanted, uses)
+        return await self._make(name, decision, wanted, uses)
+
+    async def _await_earlier_work(self, name: str) -> bool:
+        """What a superseded command was making is finished only if it is still wanted."""
+        for row in self._rows(name):
+            is_inherited = row.is_busy and not (row.is_nested or self._op.owns(row))
+            if is_inherited and row.was_never_finished and not self._op.halted:
+                is_outdated = decide(self.frame.wanted(name), [row]).verb is Verb.REPLACE
+                if is_outdated:
+                    self._new_row(name)  # first, so that the name never lacks a row
+                    if not await self.walks.remove(row):
+                        return False
+            await self.lifecycle.settled(row)
+        return True
+
+    async def _decide(self, name: str) -> Decision | None:
+        """None if it must not be touched after all."""
+        op, frame = self._op, self.frame
+        decision = decide(frame.wanted(name), self._rows(name))
+        if (old := decision.row) is None:
+            return None if op.halted else decision
+        if old.is_standing and not op.halted:
+            note_hooks(self._journal, old, frame.listed(name, "hooks"))
+            if not await pass_hook(op, old, "pre-update"):
+                return None
+        if op.halted and (decision.verb is not Verb.KEEP or old.is_nested):
+            return None
+        if old.is_suspect and not await self.lifecycle.is_sound(old):
+            decision = replace(decision, verb=Verb.REPLACE, is_broken=True)
+        refusal = restriction(decision, frame.listed(name, "restricted_actions"))
+        if refusal and (decision.verb is not Verb.KEEP or self.would_change(name)):
+            op.refuse(old, Action.UPDATE, refusal)
+            return None
+        return decision
+
+    async def _keep(
+        self, row: ResourceRecord, decision: Decision, wanted: Wanted, uses: list[str]
+    ) -> bool:
+        has_work = decision.verb is Verb.CHANGE and not row.is_nested
+        if has_work and not await self.lifecycle.may_start(row):
+            return False
+        self._describe(row, wanted, uses)
+        self._journal.promote(row)
+        if row.is_nested:
+            self._op.begin(row, row.action if self._op.owns(row) else Action.UPDATE)
+            return await self.converge_nested(row, wanted)
+        if not has_work:
+            return True
+        row.unapplied, row.revision = sorted(decision.changed), self.stack.revision
+        return await self.lifecycle.perform(row, Action.UPDATE)
+
+    async def _make(self, name: str, decision: Decision, wanted: Wanted, uses: list[str]) -> bool:
+        # A broken object still holds its quota, so it goes first if nothing can be using it.
+        broken_member = decision.row if self.frame.blueprint.member and decision.is_broken else None
+        wrecks = [
+            row
+            for row in self._rows(name)
+            if row.has_failed and not row.is_nested
+            if row.was_never_finished or row is broken_member
+        ]
+        row = self._new_row(name)
+        note_hooks(self._journal, row, self.frame.listed(name, "hooks"))
+        if not await pass_hook(self._op, row, "pre-create"):
+            return False
+        if all(it in wrecks or it is row or it.role != Role.CURRENT for it in self._rows(name)):
+            self._journal.promote(row)
+        if not await all_succeed([self.walks.remove(wreck) for wreck in wrecks]):
+            return False
+        if not await self.lifecycle.may_start(row):
+            return False
+        self._describe(row, wanted, uses)
+        row.revision = self.stack.revision
+        if not row.is_nested:
+            return await self.lifecycle.perform(row, Action.CREATE)
+        self._journal.add_stack(row)
+        self._journal.promote(row)
+        self._op.begin(row, Action.CREATE)
+        return await self.converge_nested(row, wanted)
+
+    def _new_row(self, name: str) -> ResourceRecord:
+        """The row that the lay-out or an earlier attempt made, if it suits; else another."""
+        kind, _ = self.frame.type_of(name)
+        for row in self._rows(name):
+            if row.action == Action.INIT:
+                if row.type is kind and row.role != Role.RETIRED:
+                    return row
+                self._journal.forget(row)
+        return self._journal.add_resource(self.stack, name, self.frame.definitions[name].type, kind)
+
+    def _describe(self, row: ResourceRecord, wanted: Wanted, uses: list[str]) -> None:
+        described = {
+            "type_name": wanted.definition.type,
+            "properties": wanted.properties,
+            "uses": uses,
+            "external": wanted.external_id is not None,
+            **{key: getattr(wanted, key) for key in FACADE_KEYS},
+        }
+        if any(getattr(row, key) != value for key, value in described.items()):
+            if row.uses != uses and row.action != Action.INIT:
+                row.former_uses = list(dict.fromkeys(row.former_uses + row.uses))
+            self._journal.save(row)
+            row.attributes = taint(row.attributes, wanted.properties)  # one may be newly hidden
+        for key, value in described.items():
+            setattr(row, key, value)
+        if row.action == Action.INIT:
+            row.physical_id = wanted.external_id or ""

@@ -1,0 +1,115 @@
+"""Functions that read something: a parameter, a resource, a file, the parent, the cloud."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from ..document import Location
+from ..expressions import Function, Misfit, Scope
+from ..problems import Unacceptable, suggest
+from ..values import UNKNOWN, describe, is_known, lift, opened, reveal, select
+from .shapes import list_of
+
+
+def _name(value: Any, thing: str) -> str:
+    if not isinstance(name := reveal(value), str):
+        what = f"This needs the name of {thing}, not {describe(value)}."
+        raise Unacceptable(what, "Write the name as text.")
+    return name
+
+
+def _get_param(arguments: Any, scope: Scope, where: Location) -> Any:
+    arguments = opened(arguments)
+    name, *path = arguments if isinstance(arguments, list) and arguments else [arguments]
+    if not is_known(name):
+        return UNKNOWN
+    value = scope.parameter(_name(name, "a parameter"))
+    return select(value, reveal(path), "", text_indexes=True) if is_known(path) else UNKNOWN
+
+
+GET_PARAM = Function(_get_param, "name, or [name, key, ...]", builds=False)
+
+
+def _get_resource(name: Any, scope: Scope, where: Location) -> Any:
+    return scope.reference(_name(name, "a resource")) if is_known(name) else UNKNOWN
+
+
+GET_RESOURCE = Function(
+    _get_resource,
+    "name",
+    lambda name: not isinstance(name, list | dict),
+    lambda name, scope: name,
+    builds=False,
+)
+
+
+def _resource_or_none(name: Any, scope: Scope) -> Any:
+    return name if isinstance(name, str) and scope.has_resource(name) else None
+
+
+def _ref(name: Any, scope: Scope, where: Location) -> Any:
+    if _resource_or_none(name, scope):
+        return scope.reference(name)
+    return _parameter_ref(name, scope, where)
+
+
+def _parameter_ref(name: Any, scope: Scope, where: Location) -> Any:
+    return scope.parameter(_name(name, "a parameter")) if is_known(name) else UNKNOWN
+
+
+REF = Function(_ref, "name", resource=_resource_or_none, builds=False)
+PARAMETER_REF = Function(_parameter_ref, "name", builds=False)
+
+
+def get_attr(*, fewest: int = 2, most: float = math.inf, selects_after: bool = False) -> Function:
+    """With `selects_after`, keys go into a group's list of values, not into each member's."""
+
+    def apply(arguments: Any, scope: Scope, where: Location) -> Any:
+        if not is_known(arguments):
+            return UNKNOWN
+        if not arguments:
+            raise Misfit
+        resource = _name(arguments[0], "a resource")
+        if arguments[1:] in ([], [None]) and fewest == 1:
+            return scope.attributes(resource)
+        name, path = _name(select(arguments, [1]), "an attribute"), reveal(arguments[2:])
+        if selects_after:
+            return select(scope.attribute(resource, name, [], where), path)
+        return scope.attribute(resource, name, path, where)
+
+    form = "[resource, attribute]" if most == 2 else "[resource, attribute, key, ...]"
+    return Function(apply, form, list_of(fewest, most), lambda it, scope: it[0], builds=False)
+
+
+def _get_file(name: Any, scope: Scope, where: Location) -> Any:
+    return scope.file(_name(name, "a file"), where) if is_known(name) else UNKNOWN
+
+
+GET_FILE = Function(_get_file, "path", builds=False)
+
+
+def resource_facade(spellings: Mapping[str, str]) -> Function:
+    return Function(
+        lambda key, scope, where: scope.facade(spellings[key]),
+        " or ".join(spellings),
+        lambda key: isinstance(key, str) and key in spellings,
+        builds=False,
+    )
+
+
+def _find_in_map(arguments: Any, scope: Scope, where: Location) -> Any:
+    def find(keys: list[Any]) -> Any:
+        found = scope.mappings()
+        for key in keys:
+            if not (isinstance(found, dict) and isinstance(key, str) and key in found):
+                choices = found if isinstance(found, dict) else ()
+                what = f"The mappings have no key {describe(key)} here."
+                raise Unacceptable(what, suggest(str(key), choices))
+            found = found[key]
+        return found
+
+    return lift(find, arguments)
+
+
+FIND_IN_MAP = Function(_find_in_map, "[mapping, key, key]", list_of(3), builds=False)
+GET_AZS = Function(lambda region, scope, where: scope.zones(), "''", builds=False)

@@ -1,0 +1,71 @@
+"""Plans that may consult the web and the project's cloud. The planner itself does neither."""
+
+from dataclasses import replace
+from functools import partial
+
+from django.conf import settings
+
+from . import tasks
+from .cloud.errors import CloudError, NotFound, TemporaryError
+from .cloud.lookups import FINDERS, availability_zones
+from .engine import planner
+from .engine.graph import Graph
+from .engine.plans import Lookup, Plan
+from .fetching import Web
+from .language.bundle import Bundle, Source
+from .language.problems import Problems, Severity, TemplateError, Unacceptable
+from .language.values import describe, reveal, scrub
+from .models import Project
+
+
+def web() -> Web:
+    return Web(settings.HEARTH_FETCH_HOSTS, tasks.runtime().limits)
+
+
+class _Surroundings(Web):
+    def __init__(self, project: Project) -> None:
+        runtime = tasks.runtime()
+        super().__init__(settings.HEARTH_FETCH_HOSTS, runtime.limits)
+        self._connect = partial(runtime.connect, project.id, project.cloud)
+        self._outage: CloudError | None = None
+
+    def zones(self) -> list[str]:
+        try:
+            return availability_zones(self._connect())
+        except CloudError as error:
+            what = f"The cloud did not list its zones: {error}"
+            raise Unacceptable(what, "Try again.", code="unreachable") from None
+
+    def look_up(self, lookup: Lookup) -> None:
+        """Only "not found" is an error: a cloud that is down must not stop a stack's repair."""
+        name, where = lookup.parameter.name, lookup.parameter.where
+        thing, cause = lookup.constraint.replace(".", " "), "Hearth cannot look those up."
+        if finder := FINDERS.get(lookup.constraint):
+            try:
+                if self._outage:
+                    raise self._outage
+                self._connect().find(*finder, str(reveal(lookup.value)))
+                return
+            except NotFound:
+                what = f"Parameter '{name}' is {describe(lookup.value)}, which names no {thing}."
+                raise where.error("not-in-cloud", what, "Give a name or id that exists.") from None
+            except CloudError as error:
+                self._outage = error if isinstance(error, TemporaryError) else None
+                cause = scrub(str(error), lookup.value)[:200]
+        error_ = where.error("unchecked", f"Whether '{name}' names a {thing} is unchecked.", cause)
+        raise TemplateError(*(replace(it, severity=Severity.WARNING) for it in error_.problems))
+
+
+def preview(project: Project, graph: Graph, source: Source, *, keep_sizes: bool = False) -> Plan:
+    """Raises `TemplateError`. Apply the plan's own `source`, which holds what was fetched."""
+    surroundings = _Surroundings(project)
+    bundle = Bundle(source, tasks.runtime().limits, surroundings)
+    plan, problems = planner.plan(graph, bundle, keep_sizes=keep_sizes), Problems()
+    distinct = {(it.constraint, repr(reveal(it.value))): it for it in reversed(plan.lookups)}
+    for lookup in distinct.values():
+        with problems.gathered():
+            if reveal(lookup.value) != "":
+                surroundings.look_up(lookup)
+    problems.add(*plan.problems)
+    problems.raise_any()
+    return replace(plan, problems=list(problems))

@@ -1,0 +1,47 @@
+from collections.abc import Mapping
+from typing import Any
+
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.values import UNKNOWN, is_known, is_secret, is_unknown, reveal
+
+from ..base import Instance, Properties
+from ..nesting import Blueprint, Nest, NestedType, child_blueprint
+from ..schema import Integer, Map, String, unsupported
+
+
+class Stack(NestedType):
+    """A child stack whose template is a value. It runs in the same project and region."""
+
+    name = "OS::Heat::Stack"
+    properties = {
+        "template": String("The template's text.", required=True, in_place=True),
+        "parameters": Map("Its parameters.", default={}, in_place=True),
+        "timeout": Integer("Minutes that an action on it may take.", min=0, in_place=True),
+        "context": Map(
+            fields=unsupported("ca_cert credential_secret_id insecure region_name"), in_place=True
+        ),
+    }
+    attributes = {"outputs": "Its outputs, by name.", "stack_name": "Its name."}
+
+    def inline_template(self, properties: Properties) -> str | None:
+        return text if isinstance(text := properties.get("template"), str) else None
+
+    def minutes_allowed(self, properties: Properties) -> int | None:
+        return reveal(properties.get("timeout")) or None
+
+    def blueprint(self, nest: Nest) -> Blueprint:
+        given = nest.me.properties
+        with nest.where.blamed():
+            if is_secret(given["template"]):
+                what = "This template holds a hidden value, which it could not keep secret."
+                raise Unacceptable(what, "Pass the value under 'parameters'.", at="template")
+        if not is_known(given["template"]):
+            return Blueprint({}, nest.where, is_known=False)
+        template = nest.bundle.template_in(given["template"], nest.where.file)
+        return child_blueprint(template, given["parameters"], nest.where / "parameters", nest)
+
+    def read(self, me: Instance, name: str) -> Any:
+        if name != "outputs":
+            return me.physical_name if name == "stack_name" else None
+        outputs: Mapping[str, Any] = me.attributes
+        return UNKNOWN if is_unknown(outputs) else {k: it["value"] for k, it in outputs.items()}

@@ -1,0 +1,29 @@
+"""Types that live in no cloud, and yet take time."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from .base import Phase, ResourceType, Seen, Target
+
+LONGEST_WAIT = timedelta(days=36500)
+
+
+class Waiter(ResourceType, ABC):
+    """Each action is a wait, and how far it has come follows from the target alone."""
+
+    @abstractmethod
+    def progress(self, target: Target) -> Seen: ...
+
+    def create(self, target: Target) -> Seen:
+        return replace(self.progress(target), id=target.row_id)
+
+    def observe(self, target: Target) -> Seen | None:
+        seen = self.progress(target)
+        return None if target.action == "DELETE" and seen.phase is Phase.READY else seen
+
+    update = delete = suspend = resume = observe
+
+
+def later(start: datetime, seconds: float) -> datetime:
+    return start + timedelta(seconds=min(seconds, LONGEST_WAIT.total_seconds()))

@@ -1,0 +1,166 @@
+"""Rollback, cancel, and sending the earlier template again."""
+
+import pytest
+
+from orchestrator import commands
+from tests.support.world import hot
+
+SHOP = hot("""
+    parameters:
+      drive: {type: boolean, default: false}
+      label: {type: string, default: first}
+      extra: {type: boolean, default: false}
+      fail: {type: boolean, default: false}
+    conditions:
+      has_extra: {get_param: extra}
+    resources:
+      server:
+        type: OS::Nova::Server
+        properties:
+          name: {get_param: label}
+          image: cirros
+          flavor: m1.tiny
+          config_drive: {get_param: drive}
+      extra:
+        type: OS::Nova::Server
+        condition: has_extra
+        properties: {image: cirros, flavor: m1.tiny}
+      last:
+        type: OS::Heat::TestResource
+        depends_on: [server, extra]
+        properties: {value: {get_resource: server}, fail: {get_param: fail}}
+    outputs:
+      server: {value: {get_attr: [last, output]}}
+""")
+
+
+def servers(world):
+    return [(server.uuid, server.name, server.status) for server in world.cloud.servers]
+
+
+def history(stack):
+    return [event.status for event in stack.events(resource_id="")]
+
+
+def test_a_failed_create_rolls_back_to_nothing_and_can_be_tried_again(world):
+    stack = world.create(SHOP, fail=True, rollback=True)
+
+    assert history(stack)[1:] == ["CREATE_FAILED", "ROLLBACK_IN_PROGRESS", "ROLLBACK_COMPLETE"]
+    assert stack.reason == "Rolled back after: last: Test Resource failed last"
+    assert (world.cloud.objects, stack.row.health, stack.outputs) == ({}, {}, {})
+    stack.update(fail=False)
+    assert stack.status == "UPDATE_COMPLETE"
+
+
+@pytest.mark.parametrize("change", [{"drive": True}, {"label": "second"}, {"extra": True}])
+@pytest.mark.parametrize("dies_after", [None, 4, 9])
+def test_a_failed_update_rolls_back_to_the_very_same_objects(world, change, dies_after):
+    stack = world.create(SHOP)
+    before = servers(world), stack.outputs, stack.row.parameters
+
+    if dies_after:
+        world.after_commits(dies_after, world.kill_worker)
+    stack.update(fail=True, rollback=True, **change)
+    world.forget_pending_actions()
+
+    assert history(stack)[-3:] == ["UPDATE_FAILED", "ROLLBACK_IN_PROGRESS", "ROLLBACK_COMPLETE"]
+    assert (servers(world), stack.outputs, stack.row.parameters) == before
+    assert stack.row.health == {"complete": 2}
+
+
+def test_an_update_of_a_stack_that_never_worked_is_not_rolled_back_to_nothing(world):
+    stack = world.create(SHOP, fail=True)
+
+    stack.update(label="second", rollback=True)
+
+    assert (stack.status, world.cloud.statuses) == ("UPDATE_FAILED", ["ACTIVE"])
+
+
+@pytest.mark.parametrize("size", [2, 7])
+def test_a_rollback_brings_back_a_groups_own_members_and_its_scaled_size(world, size):
+    tail = "  last: {type: OS::Heat::TestResource, depends_on: web, properties: {fail: true}}\n"
+    stack = world.create("web_tier.yaml")
+    stack.signal("scale_out")
+    world.settle()
+    before, source = stack.members("web"), stack.row.latest_revision().source
+    failing = source.files["main.yaml"].replace("\noutputs:", f"{tail}outputs:")
+
+    stack.update(failing, files={**source.files, "main.yaml": failing}, size=size, rollback=True)
+
+    assert (stack.status, stack.members("web")) == ("ROLLBACK_COMPLETE", before)
+    assert stack["web"].sizing["size"] == len(world.cloud.servers) == 4
+
+
+def test_the_original_is_reused_when_the_earlier_template_follows_a_failed_replacement(world):
+    stack = world.create(SHOP)
+    before = servers(world)
+    world.cloud.set(builds_fail=True)
+    stack.update(drive=True)
+    assert stack.status == "UPDATE_FAILED"
+
+    stack.update(drive=False)
+
+    assert (stack.status, servers(world)) == ("UPDATE_COMPLETE", before)
+
+
+@pytest.mark.parametrize("rollback", [False, True])
+@pytest.mark.parametrize("commits", [1, 2, 4, 6])
+def test_a_cancel_before_a_replacement_exists_leaves_the_old_one_current(world, commits, rollback):
+    stack = world.create(SHOP)
+    before, original = servers(world), stack["server"]
+    world.cloud.set(build_seconds=600)
+
+    world.after_commits(commits, lambda: stack.cancel(rollback))
+    stack.update(drive=True)
+
+    assert stack.status == ("ROLLBACK_COMPLETE" if rollback else "UPDATE_FAILED")
+    assert "Stack UPDATE cancelled" in stack.reason
+    assert (stack["server"], servers(world)) == (original, before)
+    world.cloud.set(build_seconds=2)
+    stack.update()
+    assert (stack.status, world.cloud.statuses) == ("UPDATE_COMPLETE", ["ACTIVE"])
+    assert stack["server"] != original
+
+
+def test_a_cancel_lets_quick_work_finish_and_starts_no_more(world):
+    stack = world.start(SHOP)
+    world.wait(1)
+
+    stack.cancel()
+    world.settle()
+
+    assert (stack.status, stack["server"].status) == ("CREATE_FAILED", "CREATE_COMPLETE")
+    assert stack["last"].reason == "Not started, because the create was cancelled."
+
+
+def test_a_cancel_does_not_wait_for_what_is_stuck(world):
+    world.cloud.set(build_seconds=9999)
+    delay = "  delay: {type: OS::Heat::Delay, properties: {min_wait: 999}}\noutputs:"
+    stack, start = world.start(SHOP.replace("outputs:", delay)), world.time
+    world.wait(1)
+
+    stack.cancel()
+    world.settle()
+
+    assert (world.time - start).seconds < 65
+    assert stack["delay"].reason == "Cancelled. Last seen: Waiting 999 s"
+    assert stack["server"].reason.startswith("Cancelled. Last seen: Build")
+
+
+def test_only_running_work_can_be_cancelled(world):
+    stack = world.create(SHOP)
+
+    with pytest.raises(commands.Refused, match="when stack is CREATE_COMPLETE"):
+        stack.cancel()
+
+
+def test_an_update_does_not_wait_for_a_stuck_server_that_it_replaces_anyway(world):
+    world.cloud.set(build_seconds=9999)
+    stack, start = world.start(SHOP), world.time
+    world.wait(5)
+    world.cloud.set(build_seconds=2)
+
+    stack.update(drive=True)
+
+    assert (stack.status, world.cloud.statuses) == ("UPDATE_COMPLETE", ["ACTIVE"])
+    assert (world.time - start).seconds < 30
