@@ -9,10 +9,11 @@ from typing import Any
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.limits import how_to_raise
 from orchestrator.language.problems import TemplateError
-from orchestrator.language.template import Definition
+from orchestrator.language.template import check_resource_count
 from orchestrator.language.values import UNKNOWN, is_known, opened, same
 from orchestrator.resources.base import Instance, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
+from orchestrator.resources.registry import Resolver
 from orchestrator.status import Action
 
 from .decisions import Decision, Verb, decide, draw_blueprint, restriction
@@ -43,6 +44,8 @@ def draft_plan(graph: Graph, bundle: Bundle, *, keep_sizes: bool = False) -> Pla
         with findings.at(Place()):
             bundle.environment.problems.raise_any()
         setting = Setting(graph.site, root.id, root.name, bundle.environment.registry)
+        resolver = Resolver(bundle, setting.registry, ())
+        check_resource_count(resolver.fewest_resources(bundle.main, {}), bundle.main.where)
         planner.stack(Blueprint.main(bundle), root, Place(), setting)
         bundle.warn_of_unused_defaults()
     findings.problems.add(*bundle.warnings())
@@ -161,7 +164,8 @@ class _Planner:
         if not definition.type or not (place.copies or self._may_glance_at(definition.where)):
             return self._anything
         with self.findings.at(place):
-            self._count(definition, place)
+            self._resources += place.copies
+            check_resource_count(self._resources, definition.where)
             frame.needs(name)
             wanted = frame.wanted(name)
             decision, listed = decide(wanted, rows), len(self.plan.changes)
@@ -303,12 +307,6 @@ class _Planner:
             items = each if isinstance(each := opened(value), list) else [value]
             for rule in (it for it in parameter.constraints if it.lookup):
                 self.plan.lookups += (Lookup(rule.lookup, item, parameter) for item in items)
-
-    def _count(self, definition: Definition, place: Place) -> None:
-        self._resources += place.copies
-        if self._resources > (most := self.bundle.limits.resources):
-            what = f"With its groups and children, this stack has more than {most:,} resources."
-            raise definition.where.error("too-big", what, how_to_raise("resources"))
 
     def _may_glance_at(self, where: object) -> bool:
         """Once each, since a template may include itself under a condition."""

@@ -95,7 +95,7 @@ class Document:
 
     def line_of(self, keys: Keys) -> int | None:
         """The line of the deepest of these keys that is written out."""
-        node, line = self._tree, None
+        node, line = keys and self._tree, None
         for key in keys:
             if (found := self._children(node).get(key)) is None:
                 break
@@ -118,7 +118,7 @@ class Document:
         return data
 
     def _read_yaml(self, limits: Limits) -> Any:
-        measure_yaml(iter(_Loader(self.text).get_event, None), limits)
+        measure_yaml(self.text, limits)
         loader = _Loader(self.text)
         self._note_traps(tree := loader.get_single_node())
         return tree and loader.construct_document(tree)
@@ -144,6 +144,9 @@ class Document:
 
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> TemplateError:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if "nesting depth" in str(error.problem):  # libyaml reads ahead, and meets its own limit
+            excess = too_deep(self.limits)
+            return self._error(excess.code, excess.what, excess.advice, line)
         lines = self.text.splitlines()
         written = lines[line - 1] if line <= len(lines) else ""
         if "\t" in written[: len(written) - len(written.lstrip())]:

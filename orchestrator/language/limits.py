@@ -15,7 +15,7 @@ class Limits:
     yaml_nodes: int = 1_000_000
     nesting: int = 10
     resources: int = 50_000
-    computed_values: int = 1_000_000
+    computed_values: int = 500_000
     expression_seconds: int = 1
 
     @classmethod

@@ -1,6 +1,6 @@
 """Measures files and values against the limits, at a cost that those limits bound."""
 
-from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,10 @@ import yaml
 from .limits import Limits, how_to_raise
 from .problems import Unacceptable
 from .values import Marked
+
+_SECTION_DEPTH = 2
+_FRAMING = 4
+"""The events that start and end a stream and its document."""
 
 
 class TooBig(Unacceptable):
@@ -19,16 +23,16 @@ class TooBig(Unacceptable):
 
 def measure(value: Any, limits: Limits) -> tuple[int, int]:
     """How many values and characters it holds. A chain of resources can double both."""
-    level, nodes, characters = [value], 0, 0
+    if not isinstance(value, dict | list | Marked):
+        return 0, len(value) if isinstance(value, str) else 0
+    level: list[Any] = [value]
+    nodes = characters = 0
     for _ in range(limits.yaml_depth + 1):
         level = [it.value if isinstance(it, Marked) else it for it in level]
         containers = [it for it in level if isinstance(it, dict | list)]
         nodes += sum(map(len, containers))
         characters += sum(len(it) for it in level if isinstance(it, str))
-        if nodes > limits.yaml_nodes:
-            raise TooBig(f"This holds over {limits.yaml_nodes:,} values.", "yaml_nodes")
-        if characters > limits.request_bytes:
-            raise TooBig(f"This holds over {limits.request_bytes:,} characters.", "request_bytes")
+        _check_totals("This", nodes, characters, limits)
         if not containers:
             return nodes, characters
         level = [item for it in containers for item in it]
@@ -68,38 +72,55 @@ class Budget:
 @dataclass
 class _OpenCollection:
     anchor: str | None
-    nodes_before: int
+    size_before: tuple[int, int]
     deepest: int
+    children: int = 0
 
 
-def measure_yaml(events: Iterable[Any], limits: Limits) -> None:
+def measure_yaml(text: str, limits: Limits) -> None:
     """Measure a file's stream of events, before anything is built or any alias expanded."""
-    total, most = 0, limits.yaml_nodes
-    anchors: dict[str | None, tuple[int, int]] = {}  # name: (nodes, levels)
+    # Counted in C, which is five times faster. A list or map is two events, its start and its end.
+    with suppress(yaml.YAMLError):  # the loop below meets the same, unless it is too deep first
+        _check_totals("This file", yaml.CSafeLoader(text).raw_parse() - _FRAMING, 0, limits)
+    nodes = characters = 0
+    anchors: dict[str | None, tuple[int, int, int]] = {}  # name: (nodes, characters, levels)
     unclosed: list[_OpenCollection] = []
-    for event in events:
-        if type(event) is yaml.ScalarEvent and total < most and not event.anchor:
-            total += 1  # nearly all are such, and a million must pass in a second
+    event: Any
+    for event in yaml.parse(text, yaml.CSafeLoader):
+        if isinstance(event, yaml.ScalarEvent):
+            nodes, characters = nodes + 1, characters + len(event.value)
+            anchors[event.anchor] = (1, len(event.value), 0)
             continue
         depth = len(unclosed)
-        if isinstance(event, yaml.ScalarEvent):
-            total += 1
-            anchors[event.anchor] = (1, 0)
-        elif isinstance(event, yaml.AliasEvent):
-            nodes, levels = anchors.get(event.anchor, (1, 0))
-            total, depth = total + nodes, depth + levels
+        if isinstance(event, yaml.AliasEvent):
+            more, longer, levels = anchors.get(event.anchor, (1, 0, 0))
+            nodes, characters, depth = nodes + more, characters + longer, depth + levels
         elif isinstance(event, yaml.CollectionStartEvent):
-            anchors[event.anchor] = (1, limits.yaml_depth)  # inside itself, it never ends
-            unclosed.append(_OpenCollection(event.anchor, total, depth + 1))
-            total, depth = total + 1, depth + 1
+            anchors[event.anchor] = (1, 0, limits.yaml_depth)  # inside itself, it never ends
+            if depth == _SECTION_DEPTH:
+                unclosed[-1].children += 1
+                if unclosed[-1].children > limits.resources:
+                    raise TooBig(f"A section has over {limits.resources:,} entries.", "resources")
+            unclosed.append(_OpenCollection(event.anchor, (nodes, characters), depth + 1))
+            nodes, depth = nodes + 1, depth + 1
         elif isinstance(event, yaml.CollectionEndEvent):
             closed = unclosed.pop()
-            anchors[closed.anchor] = (total - closed.nodes_before, closed.deepest - depth + 1)
+            size = nodes - closed.size_before[0], characters - closed.size_before[1]
+            anchors[closed.anchor] = (*size, closed.deepest - depth + 1)
             depth = closed.deepest
         if unclosed and depth > unclosed[-1].deepest:
             unclosed[-1].deepest = depth
         if depth > limits.yaml_depth:
             raise too_deep(limits, event.start_mark.line + 1)
-        if total > most:
-            what = f"With aliases expanded, this file has over {most:,} values."
-            raise TooBig(what, "yaml_nodes", event.start_mark.line + 1)
+        if nodes > limits.yaml_nodes or characters > limits.request_bytes:
+            subject = "With aliases expanded, this file"
+            _check_totals(subject, nodes, characters, limits, event.start_mark.line + 1)
+
+
+def _check_totals(
+    subject: str, nodes: int, characters: int, limits: Limits, line: int | None = None
+) -> None:
+    if nodes > limits.yaml_nodes:
+        raise TooBig(f"{subject} holds over {limits.yaml_nodes:,} values.", "yaml_nodes", line)
+    if characters > (most := limits.request_bytes):
+        raise TooBig(f"{subject} holds over {most:,} characters.", "request_bytes", line)

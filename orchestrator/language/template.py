@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from .document import Document, Location
 from .expressions import calls_in
 from .functions.references import GET_PARAM, PARAMETER_REF, REF
+from .limits import how_to_raise
 from .parameters import Parameter, parse_parameter
 from .problems import Problem, Problems, suggest
 from .values import UNKNOWN, describe
@@ -92,7 +93,16 @@ class Template:
 def parse_template(document: Document) -> Template:
     top = Location(document)
     written = top.mapping(document.data, "A template")
-    return _Reader(dialect_of(written, top), Problems()).template(written, top)
+    dialect = dialect_of(written, top)
+    resources = written.get(dialect.spell("resources"))
+    check_resource_count(len(resources) if isinstance(resources, dict) else 0, top)
+    return _Reader(dialect, Problems()).template(written, top)
+
+
+def check_resource_count(count: int, where: Location) -> None:
+    if count > (most := where.document.limits.resources):
+        what = f"With its groups and children, this stack has more than {most:,} resources."
+        raise where.error("too-big", what, how_to_raise("resources"))
 
 
 def parse_member(data: Any, subject: str, where: Location) -> Definition:

@@ -9,7 +9,6 @@ from typing import Any
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.coercion import BOOLEAN, JSON, LIST, NUMBER, Kind
 from orchestrator.language.document import Location
-from orchestrator.language.limits import how_to_raise
 from orchestrator.language.problems import Problem, Problems, Unacceptable, suggest
 from orchestrator.language.template import Definition, Template
 from orchestrator.language.values import UNKNOWN, is_known, is_unknown, lift, opened, reveal, select
@@ -205,12 +204,6 @@ def child_blueprint(template: Template, given: Any, where: Location, nest: Nest)
                 advice, heat = suggest(name, declared), f"Unknown Property {name}"
                 raise (where / name).error("unknown-property", what, advice, heat)
     return Blueprint.of(template, nest.bundle.bind(template, given, where, problems), problems)
-
-
-def check_count(count: int, nest: Nest) -> None:
-    if count > (most := nest.bundle.limits.resources):
-        what = f"A group of {count:,} is past the limit of {most:,} resources in a stack."
-        raise nest.where.error("too-big", what, how_to_raise("resources"))
 
 
 def gather(

@@ -1,13 +1,14 @@
 """From the name of a type, as a template writes it, to the code that implements it."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import entry_points
 
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Location
-from orchestrator.language.problems import closest, suggest
+from orchestrator.language.problems import TemplateError, closest, suggest
 from orchestrator.language.registry import Alias, Registry, names_a_template
 from orchestrator.language.template import Template
 
@@ -63,6 +64,21 @@ class Resolver:
             advice = suggest(name, every) if closest(name, every) else advice
         what, heat = f"Hearth has no resource type '{name}'.", f"Resource Type ({name})"
         raise where.error("unknown-type", what, advice, f"The {heat} could not be found.")
+
+    def fewest_resources(self, template: Template, counted: dict[str, int]) -> int:
+        """Of a template and its children, without planning each: ten of ten of ten add up."""
+        if (file := template.where.file) not in counted and len(
+            self.enclosing_files
+        ) <= self.bundle.limits.nesting:
+            inner = replace(self, enclosing_files={*self.enclosing_files, file})
+            certain = [it for it in template.resources.values() if it.condition is None]
+            counted[file], total = 0, len(certain)
+            for definition in certain if not self.registry.resources else ():
+                with suppress(TemplateError):  # the plan reports it
+                    _, child = inner.resolve(definition.type, "", definition.at("type"))
+                    total += inner.fewest_resources(child, counted) if child else 0
+            counted[file] = total
+        return counted.get(file, 0)
 
     def _unalias(self, name: str, resource: str, where: Location) -> tuple[str, Location]:
         followed: list[Alias] = []

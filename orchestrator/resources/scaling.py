@@ -8,11 +8,11 @@ from enum import Enum, auto
 from typing import Any, ClassVar, NamedTuple
 
 from orchestrator.language.problems import Unacceptable
-from orchestrator.language.template import Definition
+from orchestrator.language.template import Definition, check_resource_count
 from orchestrator.language.values import is_known, reveal
 
 from .base import Instance, Properties, ResourceType, Seen, Target
-from .nesting import Blueprint, Nest, NestedType, Rolling, Sizing, check_count
+from .nesting import Blueprint, Nest, NestedType, Rolling, Sizing
 from .webhooks import new_key, webhook
 
 
@@ -54,7 +54,7 @@ class ScalingGroup(NestedType):
         if (member := self.member(nest)) is None or not is_known(low, high, desired):
             return Blueprint({}, nest.where, member=member, is_known=False)
         size = clamp(desired or 0, low, high)
-        check_count(size, nest)
+        check_resource_count(size, nest.where)
         members = dict.fromkeys(nest.members[:size], member)
         while len(members) < size:
             members[nest.new_name()] = member

@@ -96,7 +96,7 @@ def test_a_file_that_cannot_be_had_says_why(world, sites, name, words):
 
 
 def test_a_custom_constraint_is_looked_up_before_anything_is_made(world):
-    with pytest.raises(TemplateError, match="line 5: .*'m1.huge', which names no nova flavor"):
+    with pytest.raises(TemplateError, match=r"line 5: .*'m1.huge', which names no nova flavor"):
         world.start("rolling.yaml", flavor="m1.huge")
 
 

@@ -53,3 +53,7 @@ def test_a_random_string_keeps_to_its_rules(world, properties, pattern):
     stack = world.create(one("OS::Heat::RandomString", properties, "value"))
 
     assert re.fullmatch(pattern, stack.outputs["it"])
+
+
+def test_none_takes_anything_and_gives_nothing(world):
+    assert world.create(one("OS::Heat::None", "any: thing", "whatever")).outputs == {"it": None}

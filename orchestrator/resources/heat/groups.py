@@ -8,7 +8,7 @@ from typing import Any
 
 from orchestrator.language.document import Location
 from orchestrator.language.problems import Unacceptable, suggest
-from orchestrator.language.template import Definition
+from orchestrator.language.template import Definition, check_resource_count
 from orchestrator.language.values import (
     UNKNOWN,
     describe,
@@ -26,7 +26,6 @@ from ..nesting import (
     Nest,
     NestedType,
     Rolling,
-    check_count,
     gather,
     reach_inside,
     rolling_fields,
@@ -80,7 +79,7 @@ class ResourceChain(NumberedGroup):
         types, is_concurrent = reveal(given["resources"]), reveal(given["concurrent"])
         if not is_known(types):
             return Blueprint({}, where, is_known=False)
-        check_count(len(types), nest)
+        check_resource_count(len(types), nest.where)
         links = {
             str(index): Definition(
                 type_name,
@@ -163,7 +162,7 @@ class ResourceGroup(NumberedGroup):
         size = reveal(given["count"])
         if not is_known(size, given["removal_policies"], given["removal_policies_mode"]):
             return Blueprint({}, nest.where, member=member("0"), is_known=False)
-        check_count(size, nest)
+        check_resource_count(size, nest.where)
         removals = _Removals(nest)
         names = list(islice(removals.free_names(), size))
         removals.report_strangers(staying=names)
