@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint bench constraints
+.PHONY: run test lint bench bench-validate constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
@@ -18,6 +18,9 @@ lint: .venv/dev.stamp
 
 bench: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.large_group $(ARGS)
+
+bench-validate: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.validation $(ARGS)
 
 # Pins the newest versions that pyproject.toml allows.
 constraints:

@@ -113,9 +113,9 @@ class Problems:
             raise TemplateError(*self)
 
 
-def closest(name: str, choices: Iterable[str]) -> str | None:
+def closest(name: str, choices: Iterable[str], cutoff: float = 0.75) -> str | None:
     spellings = {choice.lower(): choice for choice in islice(choices, MOST_COMPARED)}
-    close = get_close_matches(name.lower()[:200], spellings, n=1, cutoff=0.75)
+    close = get_close_matches(name.lower()[:200], spellings, n=1, cutoff=cutoff)
     return spellings[close[0]] if close else None
 
 

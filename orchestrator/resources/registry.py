@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Location
-from orchestrator.language.problems import TemplateError, closest, suggest
+from orchestrator.language.problems import TemplateError, closest
 from orchestrator.language.registry import Alias, Registry, names_a_template
 from orchestrator.language.template import Template
 
@@ -58,10 +58,10 @@ class Resolver:
             return kind, None
         if names_a_template(name):
             return _TEMPLATE_RESOURCE, self.bundle.template(self.bundle.locate(name, where))
-        every = [*installed_types(), *self.registry.aliases]
         advice = "Map it to a template in an environment, or install a plug-in that has it."
-        if closest(name.rpartition("::")[2], (it.rpartition("::")[2] for it in every)):
-            advice = suggest(name, every) if closest(name, every) else advice
+        # Names share so much that only a near match is a likely slip.
+        if meant := closest(name, [*installed_types(), *self.registry.aliases], cutoff=0.9):
+            advice = f"Did you mean '{meant}'?"
         what, heat = f"Hearth has no resource type '{name}'.", f"Resource Type ({name})"
         raise where.error("unknown-type", what, advice, f"The {heat} could not be found.")
 

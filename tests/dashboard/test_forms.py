@@ -6,6 +6,9 @@ from django.utils.html import escape
 
 from dashboard.examples import examples
 from dashboard.models import Draft
+from orchestrator.engine.validation import review
+from orchestrator.language.bundle import Bundle, Source
+from orchestrator.language.limits import Limits
 from orchestrator.language.values import reveal
 from orchestrator.models import Stack
 from tests.support.world import example, hot
@@ -120,6 +123,19 @@ def test_a_value_that_breaks_a_groups_bounds_is_refused_with_the_line(start):
     assert "quota.yaml, line 18" in page.text
     assert 'value="12"' in page.text
     assert not Stack.objects.exists()
+
+
+def test_the_forms_give_the_problems_that_the_command_gives(start):
+    careless = QUOTA.replace("name: together", "name: 1.10")
+    broken = careless.replace("flavor", "flavour")
+
+    refused = start(template=upload("q.yaml", broken))
+    planned = submit(start(template=upload("q.yaml", careless)))
+
+    for page, text in ((refused, broken), (planned, careless)):
+        expected = review(Bundle(Source("q.yaml", {"q.yaml": text}), Limits()))
+        assert [problem for problem, _ in page.context["problems"]] == expected
+        assert "1 warning" in page.text
 
 
 def test_an_upload_with_a_fault_comes_back_in_the_editor(start):

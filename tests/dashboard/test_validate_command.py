@@ -53,5 +53,30 @@ def test_a_parameter_needs_no_value(validate):
     assert validate("t.yaml").exit_code == 0
 
 
+def test_a_warning_shows_its_line_and_fails_only_a_strict_run(validate):
+    Path("t.yaml").write_text(hot("parameters:\n  idle: {type: number}"))
+
+    plain, report = validate("t.yaml"), json.loads(validate("t.yaml", "--json").output)
+
+    assert plain.output.splitlines() == [
+        "t.yaml:3: warning: Nothing uses parameter 'idle'.",
+        "    | idle: {type: number}",
+        "    Use it, or remove it.",
+        "",
+        "t.yaml is valid, with 1 warning.",
+    ]
+    assert (report["valid"], report["problems"][0]["source"]) == (True, "idle: {type: number}")
+    assert (plain.exit_code, validate("t.yaml", "--strict").exit_code) == (0, 1)
+
+
+def test_a_line_that_holds_a_hidden_value_is_not_shown(validate):
+    Path("t.yaml").write_text(hot("parameters: {pin: {type: number, hidden: true, default: 0123}}"))
+    Path("env.yaml").write_text("parameters: {pin: hunter2}")
+
+    output = validate("t.yaml", "-e", "env.yaml", "--json").output
+
+    assert ("hidden value" in output, "hunter2" in output, "0123" in output) == (True, False, False)
+
+
 def test_wrong_usage_exits_with_2(validate):
     assert validate("absent.yaml").exit_code == validate(WEB_TIER, "-P", "size").exit_code == 2

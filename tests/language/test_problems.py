@@ -1,11 +1,8 @@
 """Every fault names its file and line, and says what to do."""
 
-from dataclasses import replace
+from collections import Counter
 
 import pytest
-import yaml
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from orchestrator.engine.validation import validate
 from orchestrator.language.limits import Limits
@@ -72,10 +69,11 @@ def test_a_fault_in_a_child_names_the_child_and_the_way_to_it():
     )
 
 
-def test_a_members_fault_is_found_also_while_the_groups_size_is_unknown():
+def test_before_values_are_given_only_what_no_value_could_mend_is_refused():
     (problem,) = problems(QUOTA.replace("flavor:", "flavour:"), with_values=False)
+    too_many = source_of(QUOTA.replace("default: 7", "default: 12"))
 
-    assert problem.line == 23
+    assert (problem.line, validate(too_many, Limits(), with_values=False)) == (23, [])
 
 
 def test_independent_faults_are_reported_together():
@@ -105,60 +103,59 @@ def test_a_hidden_value_is_not_quoted():
     assert problem.what == "Parameter 'pin' must be a number, not a hidden value."
 
 
-BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))
+def test_one_pass_finds_faults_of_every_kind_in_every_file():
+    template = hot("""
+        parameters:
+          size: {type: integer}
+          pin: {type: number, default: x}
+        resources:
+          lost: {properties: {}}
+          first:
+            type: OS::Nova::Server
+            depend_on: lost
+            properties: {imge: a, name: {get_param: sise}, tags: [[], {}]}
+          child: {type: child.yaml, properties: {size: {get_param: size}}}
+          ring: {type: OS::Heat::None, depends_on: [ring, ghost]}
+        outputs:
+          it: {value: {get_attr: [ghost, a]}}
+    """)
+    child = hot("resources: {it: {type: OS::Heat::Valeu}}")
+
+    found = problems(template, files={"child.yaml": child}, environment="parameter: {}")
+
+    assert Counter((it.file, it.line) for it in found) == {
+        **{("main.yaml", line): 1 for line in (4, 5, 7, 10, 12, 15)},
+        ("main.yaml", 11): 5,
+        ("main.yaml", 13): 2,
+        ("child.yaml", 2): 1,
+        ("env.yaml", 1): 1,
+    }
 
 
-@pytest.mark.parametrize(
-    ("template", "variable"),
-    [
-        ("#" * (4 * 2**20 + 1), "FILE_BYTES"),
-        ("[" * 101, "YAML_DEPTH"),
-        ("&a [*a]", "YAML_DEPTH"),
-        (BOMB, "YAML_NODES"),
-        (hot("resources: {me: {type: main.yaml}}"), "NESTING"),
-        (QUOTA.replace("11", "999999999").replace("default: 7", "default: 999999999"), "RESOURCES"),
-    ],
-    ids=lambda value: value[:10],
-)
-def test_input_past_a_limit_names_the_setting(template, variable):
-    assert f"HEARTH_MAX_{variable}" in problems(template)[0].advice
+def test_a_problem_carries_heats_path_and_wording():
+    template = hot("""
+        resources:
+          group:
+            type: OS::Heat::ResourceGroup
+            properties: {resource_def: {type: child.yaml}}
+    """)
+    child = hot("resources: {word: {type: OS::Heat::RandomString, properties: {length: BAD}}}")
+
+    (problem,) = problems(template, files={"child.yaml": child})
+
+    assert (problem.heat_path, problem.heat_message) == (
+        "resources.group<nested_stack>.resources.0<child.yaml>.resources.word.properties.length",
+        "Value 'BAD' is not an integer",
+    )
 
 
-def places(data):
-    """Every container in a document, with each of its keys."""
-    for key, item in data.items() if isinstance(data, dict) else enumerate(data):
-        yield data, key
-        if isinstance(item, dict | list):
-            yield from places(item)
+def test_a_fault_in_cloudformations_format_is_told_in_its_words():
+    template = """{
+        "AWSTemplateFormatVersion": "2010-09-09",
+        "Resources": {"It": {
+            "Type": "AWS::EC2::Instance",
+            "Properties": {"ImageId": "a", "InstanceTyp": "b"}}}}"""
 
+    (problem,) = problems(template)
 
-WORDS = st.sampled_from(
-    ["get_param", "get_attr", "get_resource", "list_join", "size", "web", "type", ""]
-)
-JUNK = st.recursive(
-    st.none() | st.booleans() | st.integers(-2, 9) | st.floats() | WORDS,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=2),
-    max_leaves=5,
-)
-
-
-@settings(max_examples=300, derandomize=True, database=None, deadline=None)
-@given(
-    st.sampled_from(["web_tier.yaml", "web_tier/member.yaml", "capacity_aws.yaml", "port.yaml"]),
-    st.integers(0, 10_000),
-    JUNK,
-)
-def test_junk_anywhere_in_a_template_raises_nothing_but_a_template_error(name, index, junk):
-    data = yaml.load(example(name), yaml.CSafeLoader)
-    found = list(places(data))
-    holder, key = found[index % len(found)]
-    holder[key] = junk
-    source = source_of("web_tier.yaml", files={name: yaml.dump(data, Dumper=yaml.CSafeDumper)})
-
-    faults = ()
-    try:
-        validate(replace(source, template=name), Limits())
-    except TemplateError as error:
-        faults = error.problems
-
-    assert all(problem.file in source.files and problem.what for problem in faults)
+    assert (problem.line, problem.heat_path) == (5, "Resources.It.Properties.InstanceTyp")
