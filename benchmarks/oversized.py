@@ -76,6 +76,14 @@ OVERSIZED: dict[str, tuple[str, Callable[[], str]]] = {
         "COMPUTED_VALUES",
         lambda: _output(f"[{', '.join([_repeat(_THOUSAND, json.dumps(['x'] * 120))] * 20)}]"),
     ),
+    "a long list read again and again": (
+        "COMPUTED_VALUES",
+        lambda: (
+            f"{_HOT}parameters: {{it: {{type: comma_delimited_list, default: '{',' * 99_999}'}}}}\n"
+            + "outputs:\n"
+            + "".join(f"  o{n}: {{value: {{get_param: it}}}}\n" for n in range(999))
+        ),
+    ),
     "endless yaql": (
         "EXPRESSION_SECONDS",
         lambda: _output("{yaql: {expression: 'sequence().sum()'}}"),

@@ -19,8 +19,8 @@ from .engine import notices, planner
 from .engine.graph import PATH_SEPARATOR, Graph
 from .engine.journal import Journal
 from .engine.plans import Plan
-from .engine.records import StackRecord
-from .engine.store import Store, load_graph
+from .engine.records import CommandRecord, StackRecord
+from .engine.store import Store, load_graph, read
 from .language.bundle import Bundle, Source
 from .language.problems import Unacceptable
 from .language.sizes import measure
@@ -34,7 +34,6 @@ from .status import Action, Kind, Progress, Role, State
 
 DEFAULT_TIMEOUT_MINUTES = 60
 STACK_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,254}")
-_CAN_BE_CANCELLED = (Action.CREATE, Action.UPDATE, Action.ROLLBACK)
 
 
 class Refused(Exception):
@@ -65,15 +64,14 @@ def obstacle(stack: Stack, kind: Kind) -> str:
     if kind.is_notice:  # a delete or a suspend may be waiting for this very one
         return ""
     if kind is Kind.CANCEL:
-        is_running = stack.state == State.IN_PROGRESS and stack.action in _CAN_BE_CANCELLED
-        return (
-            ""
-            if is_running
-            else f"Cancelling update when stack is {stack.status} is not supported."
-        )
+        refusal = f"Cancelling update when stack is {stack.status} is not supported."
+        return "" if _being_applied(stack) else refusal
     action = "" if stack.state == State.FAILED else stack.action
     if action == Action.DELETE:
         return f"The stack {'has been' if stack.deleted_at else 'is being'} deleted."
+    is_empty = not (stack.good_revision or stack.health or stack.state == State.IN_PROGRESS)
+    if kind is Kind.CHECK and is_empty:
+        return "The stack was never created, so there is nothing to check."
     if kind is Kind.RESUME:
         can_resume = stack.action == Action.SUSPEND or stack.status == "RESUME_FAILED"
         return "" if can_resume else "The stack is not suspended."
@@ -90,9 +88,11 @@ def preview_create(project: Project, name: str, source: Source) -> Plan:
     return _plan_creation(project, name, tasks.runtime().new_id(), source)
 
 
-def preview_update(stack: Stack, source: Source, *, keep_sizes: bool = False) -> Plan:
+def preview_update(
+    stack: Stack, source: Source, *, keep_sizes: bool = False, rollback: bool = False
+) -> Plan:
     graph = load_graph(stack, tasks.runtime())
-    return preview(stack.project, graph, source, keep_sizes=keep_sizes)
+    return preview(stack.project, graph, source, keep_sizes=keep_sizes, rollback=rollback)
 
 
 def create_stack(
@@ -115,7 +115,7 @@ def create_stack(
             Control.objects.create(root=stack)
             with _accepting(stack, by) as desk:
                 desk.revise(source, timeout_minutes, rollback)
-                desk.accept(Kind.CREATE, arguments={"rollback_to": 0} if rollback else {})
+                desk.accept(Kind.CREATE, arguments={"rollback": rollback})
     except IntegrityError:  # someone took the name since it was checked
         check_name(project, name)
         raise
@@ -141,23 +141,21 @@ def update_stack(
                 raise PlanChanged("The stack has been updated since that plan was made.")
             runtime = tasks.runtime()
             graph, bundle = load_graph(stack, runtime), Bundle(source, runtime.limits)
-            fresh = planner.plan(graph, bundle, keep_sizes=keep_sizes)
+            fresh = planner.plan(graph, bundle, keep_sizes=keep_sizes, rollback=rollback)
             if not fresh.destroys.issubset(approval.may_destroy):
                 raise PlanChanged("The stack has changed, and the update would now destroy more.")
         desk.revise(source, timeout_minutes, rollback)
-        arguments: dict[str, Any] = {"keep_sizes": keep_sizes}
-        if rollback and stack.good_revision:  # with none, a rollback would delete everything
-            arguments["rollback_to"] = stack.good_revision
-        desk.accept(Kind.UPDATE, arguments=arguments)
+        rollback &= stack.good_revision > 0  # with none, a rollback would delete everything
+        desk.accept(Kind.UPDATE, arguments={"keep_sizes": keep_sizes, "rollback": rollback})
 
 
 def rollback_obstacle(stack: Stack) -> str:
     """Why the running create or update could not be cancelled with a rollback."""
-    if stack.action == Action.ROLLBACK:
+    if (action := _being_applied(stack)) == Action.ROLLBACK:
         return "The stack is already rolling back."
     if stack.good_revision == stack.latest_revision().number:
         return "It is too late to roll back: old resources are being deleted."
-    if stack.action == Action.UPDATE and not stack.good_revision:
+    if action == Action.UPDATE and not stack.good_revision:
         return "No earlier revision of this stack was applied in full."
     return ""
 
@@ -166,12 +164,19 @@ def cancel_stack(stack: Stack, *, by: str, rollback: bool = False) -> None:
     with _accepting(stack, by) as desk:
         if reason := obstacle(stack, Kind.CANCEL) or (rollback_obstacle(stack) if rollback else ""):
             raise Refused(reason)
-        running = stack.commands.get(id=stack.command)
-        cancels = running.arguments.get("cancels", running.id)
-        arguments = {"interrupts": stack.action, "cancels": cancels}
-        if rollback:
-            arguments["rollback_to"] = stack.good_revision
+        arguments = {"interrupts": _being_applied(stack), "rollback": rollback}
         desk.accept(Kind.CANCEL, arguments=arguments)
+
+
+def _being_applied(stack: Stack) -> str:
+    """The action that a cancel would stop, if any. The status may be of one that queues behind."""
+    if stack.state != State.IN_PROGRESS or stack.action == Action.DELETE:
+        return ""
+    if stack.action in (Action.CREATE, Action.UPDATE, Action.ROLLBACK):
+        return stack.action
+    applying = stack.commands.filter(kind__in=[Kind.CREATE, Kind.UPDATE, Kind.CANCEL])
+    newest = list(read(applying.exclude(progress=Progress.DONE).order_by("id"), CommandRecord))[-1:]
+    return next((CommandRecord.of(row).action for row in newest), "")
 
 
 def check_stack(stack: Stack, *, by: str) -> None:
@@ -252,7 +257,9 @@ def mark_resource(resource: Resource, *, by: str, unhealthy: bool = True, reason
         if not (row and row.is_standing and row.role == Role.CURRENT):
             raise Refused(f"'{resource.name}' is not in use, so there is nothing to mark.")
         reason = reason or f"Marked {'un' * unhealthy}healthy by {by}"
-        notices.mark(journal := Journal(graph, runtime), row, unhealthy=unhealthy, reason=reason)
+        notices.mark(
+            graph, journal := Journal(graph, runtime), row, unhealthy=unhealthy, reason=reason
+        )
         store.commit(journal.take())
         _record(store.root, Kind.MARK, by, resource_id=row.id, progress=Progress.DONE)
 
@@ -297,6 +304,7 @@ class _Desk:
         stack, now = self.stack, self._runtime.now()
         command = _record(stack, kind, self._author, **details)
         if kind is Kind.CANCEL:  # the action goes on until its work in flight has ended
+            stack.action = command.arguments["interrupts"]
             stack.command, stack.reason = command.id, f"Stack {stack.action} is being cancelled"
         elif kind.is_for_whole_stack:
             stack.command, stack.action, stack.state = command.id, kind.name, State.IN_PROGRESS

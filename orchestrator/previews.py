@@ -56,16 +56,17 @@ class _Surroundings(Web):
         raise TemplateError(*(replace(it, severity=Severity.WARNING) for it in error_.problems))
 
 
-def preview(project: Project, graph: Graph, source: Source, *, keep_sizes: bool = False) -> Plan:
+def preview(project: Project, graph: Graph, source: Source, **terms: bool) -> Plan:
     """Raises `TemplateError`. Apply the plan's own `source`, which holds what was fetched."""
     surroundings = _Surroundings(project)
     bundle = Bundle(source, tasks.runtime().limits, surroundings)
-    plan, problems = planner.plan(graph, bundle, keep_sizes=keep_sizes), Problems()
+    plan, problems = planner.plan(graph, bundle, **terms), Problems()
     distinct = {(it.constraint, repr(reveal(it.value))): it for it in reversed(plan.lookups)}
     for lookup in distinct.values():
         with problems.gathered():
             if reveal(lookup.value) != "":
                 surroundings.look_up(lookup)
-    problems.add(*plan.problems)
-    problems.raise_any()
-    return replace(plan, problems=list(problems))
+    found = bundle.presented([*problems, *plan.problems])
+    if problems.errors:
+        raise TemplateError(*found)
+    return replace(plan, problems=found)

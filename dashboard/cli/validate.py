@@ -12,7 +12,6 @@ from orchestrator.language.bundle import Bundle, Source, check_file_size
 from orchestrator.language.document import decode
 from orchestrator.language.limits import Limits
 from orchestrator.language.problems import Problem, Problems, TemplateError
-from orchestrator.language.quoting import quoted
 
 _FILE = click.Path(exists=True, dir_okay=False)
 
@@ -64,22 +63,19 @@ def validate(
 ) -> None:
     """Check a template and the files that it names. Needs no server and no cloud."""
     found = _review(template, environments, parameters)
-    errors = sum(problem.is_error for problem, _ in found)
+    errors = sum(problem.is_error for problem in found)
     if as_json:
-        listed = [asdict(problem) | {"source": line} for problem, line in found]
-        for each in listed:
-            del each["is_quotable"]
-        click.echo(json.dumps({"valid": not errors, "problems": listed}))
+        click.echo(json.dumps({"valid": not errors, "problems": list(map(asdict, found))}))
     else:
-        for problem, line in found:
-            _show(problem, line)
+        for problem in found:
+            _show(problem)
         click.echo(_verdict(template, errors, warnings=len(found) - errors))
     raise SystemExit(1 if errors or (strict and found) else 0)
 
 
 def _review(
     template: str, environments: Sequence[str], parameters: dict[str, str]
-) -> list[tuple[Problem, str]]:
+) -> list[Problem]:
     limits, files, unreadable = Limits.from_environment(), {}, Problems()
     outside = DiskAndWeb(limits)
     try:
@@ -89,15 +85,19 @@ def _review(
         unreadable.raise_any()
         bundle = Bundle(Source(template, files, list(environments), parameters), limits, outside)
     except TemplateError as error:
-        return quoted(error.problems, {})
-    return quoted(review(bundle), bundle.files)
+        return list(error.problems)
+    return review(bundle)
 
 
-def _show(problem: Problem, line: str) -> None:
+def _show(problem: Problem) -> None:
     place = f"{problem.file}:{problem.line}" if problem.line else problem.file
     severity = click.style(f"{problem.severity}:", "red" if problem.is_error else "yellow")
     click.echo(f"{click.style(f'{place}:', bold=True)} {severity} {problem.what}")
-    details = [line and f"| {line}", problem.path and f"in {problem.path}", problem.advice]
+    details = [
+        problem.source and f"| {problem.source}",
+        problem.path and f"in {problem.path}",
+        problem.advice,
+    ]
     click.echo("".join(f"    {detail}\n" for detail in details if detail))
 
 

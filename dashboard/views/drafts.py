@@ -18,7 +18,6 @@ from orchestrator import commands
 from orchestrator.engine.plans import Plan
 from orchestrator.language.bundle import Source
 from orchestrator.language.problems import TemplateError
-from orchestrator.language.quoting import quoted
 from orchestrator.models import Project
 from orchestrator.status import Kind
 
@@ -83,7 +82,7 @@ def parameters(request: HttpRequest, draft_id: UUID) -> HttpResponse:
             _preview(draft)
             return redirect("draft-plan", draft.id)
     except TemplateError as error:
-        problems = quoted(error.problems, draft.source.files)
+        problems = list(error.problems)
     form = ParametersForm(draft, request.POST)  # anew, so that it shows which secrets are now set
     return _step(request, draft, "parameters", form=form, problems=problems, is_refused=True)
 
@@ -104,9 +103,9 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
             context["obstacle"] = commands.obstacle(draft.stack, Kind.UPDATE)
         drawn = _preview(draft, keep_sizes=keep_sizes)
         context["report"] = PlanReport(drawn)
-        context["problems"] = quoted(drawn.problems, drawn.source.fetched | drawn.source.files)
+        context["problems"] = drawn.problems
     except TemplateError as error:
-        context["problems"] = quoted(error.problems, draft.source.files)
+        context["problems"] = error.problems
     except commands.Refused as refusal:
         context["obstacle"] = str(refusal)
     return _step(request, draft, "plan", **context)
@@ -120,8 +119,7 @@ def _edit_files(request: HttpRequest, draft: Draft) -> HttpResponse:
     try:
         draft.source = form.source(before=draft.source)
     except TemplateError as error:
-        problems = quoted(error.problems, {file.path: file.text for file in form.files})
-        return _step(request, draft, "files", form=form, problems=problems, is_refused=True)
+        return _step(request, draft, "files", form=form, problems=error.problems, is_refused=True)
     draft.name = draft.name or _free_name(draft.project, draft.source.template)
     draft.keep()
     return redirect("draft-parameters", draft.id)
@@ -129,7 +127,8 @@ def _edit_files(request: HttpRequest, draft: Draft) -> HttpResponse:
 
 def _preview(draft: Draft, *, keep_sizes: bool = False) -> Plan:
     if draft.stack:
-        drawn = commands.preview_update(draft.stack, draft.source, keep_sizes=keep_sizes)
+        terms = {"keep_sizes": keep_sizes, "rollback": draft.rollback}
+        drawn = commands.preview_update(draft.stack, draft.source, **terms)
     else:
         drawn = commands.preview_create(draft.project, draft.name, draft.source)
     if drawn.source != draft.source:  # what it fetched is what will be applied
@@ -158,7 +157,7 @@ def _step(
 ) -> HttpResponse:
     context |= about(request, draft.project) | {"draft": draft, "step": step}
     for key, is_error in (("errors", True), ("warnings", False)):
-        context[key] = [it for it in context.get("problems", ()) if it[0].is_error is is_error]
+        context[key] = [it for it in context.get("problems", ()) if it.is_error is is_error]
     status = HTTPStatus.BAD_REQUEST if is_refused else HTTPStatus.OK
     return render(request, f"dashboard/draft_{step}.html", context, status=status)
 

@@ -47,7 +47,8 @@ class Convergence:
         """With `mend`, resources that are in good order are not even looked at."""
         if blueprint.problems:
             raise TemplateError(*blueprint.problems)
-        frame = self._op.workspace.frame(stack, self.bundle, blueprint)
+        rollback_to = self._revision if self._op.command.is_rolling_back else 0
+        frame = self._op.workspace.frame(stack, self.bundle, blueprint, rollback_to)
         roll = None
         if (blueprint.rolling or blueprint.first_batches) and not mend:
             roll = self._arrange(stack, frame)
@@ -58,7 +59,7 @@ class Convergence:
         if roll:
             succeeded = await self._roll(roll, visits)
         else:
-            names = [it for it in frame.definitions if not mend or self._is_unwell(stack, it)]
+            names = [it for it in frame.definitions if not (mend and self._can_stay(stack, it))]
             succeeded = await self._visit(names, visits)
         if not succeeded:
             await self._fall_back(stack)
@@ -81,6 +82,7 @@ class Convergence:
             uses=[graph.instance(graph.resources[it]) for it in row.uses if it in graph.resources],
             keep_size=self._keep_sizes,
             new_name=lambda: "".join(random.choices(letters, k=length)),
+            revision=self._revision,
         )
         assert blueprint.is_known, "only a plan has unknown values"
         self._check_limits(row, blueprint)
@@ -122,9 +124,12 @@ class Convergence:
             if self._graph.current(stack.id, old.name).id not in used:
                 await self._lifecycle.reinstate(old)
 
-    def _is_unwell(self, stack: StackRecord, name: str) -> bool:
-        row, *others = self._graph.named(stack.id, name)
-        return bool(others) or row.role != Role.CURRENT or not row.is_in_service
+    def _can_stay(self, stack: StackRecord, name: str) -> bool:
+        """If so, any replacement that a failed update began for it is dropped."""
+        row = self._graph.current(stack.id, name)
+        if can_stay := row.role == Role.CURRENT and row.is_in_service and not row.released:
+            self._journal.promote(row)
+        return can_stay
 
     def _would_change(self, stack: StackRecord, frame: Frame, name: str) -> bool:
         return would_change(self._graph, frame, name, stack.id, self._keep_sizes)

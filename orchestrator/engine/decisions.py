@@ -46,12 +46,19 @@ def decide(wanted: Wanted, rows: Sequence[ResourceRecord]) -> Decision:
     """`rows` share the resource's name, the current one first. An older one may be reused."""
     # A replacement under way will be the current row by the time it matters.
     rows = sorted(rows, key=lambda row: not (row.role == Role.INCOMING and row.is_busy))
-    options = [_compare(wanted, row) for row in rows if row.is_standing and not row.condemned]
-    for option in options:
-        if option.verb is not Verb.REPLACE or not option.certain:
-            return option
+    if wanted.external_id:  # nothing may be done to that object, whatever state it is in
+        rows = sorted(rows, key=lambda row: row.physical_id != wanted.external_id)
+    usable = (it for it in rows if it.is_standing and (wanted.external_id or not it.condemned))
+    options = [(row, _compare(wanted, row)) for row in usable]
+    viable = [(row, it) for row, it in options if it.verb is not Verb.REPLACE or not it.certain]
+    if len(viable) > 1 and not is_known(wanted.properties):
+        return Decision(Verb.REPLACE, viable[0][0], because="if an older one suits", certain=False)
+    if viable:  # the original, if this undoes its replacement
+        return min(
+            viable, key=lambda it: (not wanted.restores(it[0].revision), len(it[1].changed))
+        )[1]
     if options:
-        return options[0]
+        return options[0][1]
     if wreck := next((row for row in rows if row.action != Action.INIT), None):
         because = "it failed" if wreck.has_failed else "it is being deleted"
         because = "it is unhealthy" if wreck.condemned else because
@@ -65,7 +72,8 @@ def _compare(wanted: Wanted, row: ResourceRecord) -> Decision:
         return Decision(Verb.REPLACE, row, because=f"it is now {wanted.definition.type}")
     if wanted.external_id is not None or row.external:
         return _compare_external(wanted, row)
-    if kind.is_renewed:
+    is_restored = wanted.restores(row.revision)
+    if kind.is_renewed and not is_restored:
         return Decision(Verb.REPLACE, row, because="every update renews it")
     # A default that a later release adds must not read as a change.
     old = {name: spec.default for name, spec in kind.properties.items()} | row.properties
@@ -73,7 +81,7 @@ def _compare(wanted: Wanted, row: ResourceRecord) -> Decision:
     differing = {it for it in {*old, *new} - unknown if not same(old.get(it), new.get(it))}
     differing.update(row.unapplied)
     changed, before, plain = frozenset(differing | unknown), reveal(old), reveal(new)
-    if forcing := kind.forcing(before, plain, changed):
+    if (changed or not is_restored) and (forcing := kind.forcing(before, plain, changed)):
         known = {name: value for name, value in plain.items() if name not in unknown}
         certain = kind.forcing(before, known, differing) & forcing
         return Decision(Verb.REPLACE, row, changed, _why(certain, forcing), bool(certain))
@@ -129,6 +137,7 @@ def draw_blueprint(
     uses: Sequence[Instance],
     keep_size: bool,
     new_name: Callable[[], str],
+    revision: int = 0,
 ) -> Blueprint:
     """What a nested resource should hold. `row` is the one being kept, if any."""
     assert isinstance(me.type, NestedType)
@@ -153,5 +162,6 @@ def draw_blueprint(
         live_size=live_size,
         keep_size=keep_size,
         new_name=new_name,
+        revision=revision,
     )
     return me.type.blueprint(nest)

@@ -27,6 +27,8 @@ class Place:
     names: tuple[str, ...] = ()
     copies: int = 1
     """How many resources this one stands for. 0 if it may never be made: it is dormant."""
+    is_singled_out: bool = False
+    """Inside a new member that is planned in its own right. Doing so again would multiply."""
     heat_prefixes: tuple[tuple[str, str], ...] = ()
     """For each enclosing file, how Heat writes the way to it."""
     heat_prefix: str = ""

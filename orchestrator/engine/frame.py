@@ -7,20 +7,31 @@ from typing import Any
 
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Location
-from orchestrator.language.expressions import evaluate, resources_named
+from orchestrator.language.expressions import Vocabulary, evaluate, resources_named
 from orchestrator.language.problems import TemplateError, Unacceptable, suggest
 from orchestrator.language.sizes import measure
 from orchestrator.language.template import Definition, Template
-from orchestrator.language.values import describe, is_known, is_secret, is_unknown, opened, reveal
-from orchestrator.language.versions import CONDITIONS_SINCE
+from orchestrator.language.values import (
+    UNKNOWN,
+    describe,
+    is_known,
+    is_secret,
+    is_unknown,
+    opened,
+    reveal,
+)
+from orchestrator.language.versions import CONDITIONS_SINCE, HOT, dialect
 from orchestrator.resources.base import CloudType, Instance, Properties, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
-from orchestrator.resources.schema import check_fields
+from orchestrator.resources.schema import PartlyChecked, check_fields
 from orchestrator.status import Deletion
 
 from .ordering import in_order
 from .scope import Setting, StackScope
+
+_IN_A_GROUP = Vocabulary(dialect(HOT, "2015-04-30").vocabulary.functions)
+"""Heat writes a group's members into a template of this version, and so evaluates them twice."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +46,11 @@ class Wanted:
     update_policy: Any
     deletion_policy: Any
     external_id: Any
+    rollback_to: int
+
+    def restores(self, revision: int) -> bool:
+        """Whether this is a rollback to when a row of that revision was the one in use."""
+        return 0 < revision <= self.rollback_to
 
 
 class Frame(StackScope):
@@ -82,19 +98,20 @@ class Frame(StackScope):
             except TemplateError:
                 self.glance(definition.expressions)
                 raise
-            external_id, properties = self._external_id(definition, kind), {}
-            if kind.reads_properties and (external_id is None or not isinstance(kind, CloudType)):
-                given = self.evaluate(definition.properties, where := definition.at("properties"))
-                properties = kind.check(
-                    definition.adapt(given) if definition.adapt else given, where
-                )
-                properties = properties | kind.derive(properties, self.setting.site)
-            else:
+            external_id = self._tolerated(self._external_id, definition, kind)
+            is_read = kind.reads_properties and not (external_id and isinstance(kind, CloudType))
+            if not is_read:
                 self.glance(definition.properties)
-            metadata = self._map(definition, "metadata")
-            policies = self._update_policy(definition, kind), self._deletion_policy(definition)
             self._wanted[definition] = Wanted(
-                definition, kind, template, properties, metadata, *policies, external_id
+                definition,
+                kind,
+                template,
+                metadata=self._tolerated(self._map, definition, "metadata"),
+                update_policy=self._tolerated(self._update_policy, definition, kind),
+                deletion_policy=self._tolerated(self._deletion_policy, definition),
+                external_id=external_id,
+                rollback_to=self.setting.rollback_to,
+                properties=self._properties(definition, kind) if is_read else {},
             )
         return self._wanted[definition]
 
@@ -132,9 +149,9 @@ class Frame(StackScope):
 
     def _named_by(self, name: str) -> Iterable[str | None]:
         definition = self.blueprint.definitions[name]
-        for other in definition.depends_on:
+        for index, other in enumerate(definition.depends_on):
             is_off = other in self.blueprint.definitions and not self.has_resource(other)
-            yield None if is_off else self._checked(other, definition.at("depends_on"))
+            yield None if is_off else self._checked(other, definition.at("depends_on") / index)
         for expression, where in resources_named(definition.expressions, self):
             if next(resources_named(expression, self), None):
                 what = "The name of a resource cannot come from another resource."
@@ -150,6 +167,26 @@ class Frame(StackScope):
         except TemplateError as error:
             self.fault(error)
             return None
+
+    def _tolerated(self, read: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return read(*arguments)
+        except TemplateError as error:
+            self.fault(error)
+            return UNKNOWN
+
+    def _properties(self, definition: Definition, kind: ResourceType) -> Properties:
+        where = definition.at("properties")
+        given = self.evaluate(definition.properties, where)
+        if self.blueprint.template is None:
+            given = definition.adapt(given) if definition.adapt else given
+            given = evaluate(_IN_A_GROUP.compile(given, where), self)
+        try:
+            properties = kind.check(given, where)
+        except PartlyChecked as error:
+            self.fault(error)
+            return error.fields
+        return properties | kind.derive(properties, self.setting.site)
 
     def _map(self, definition: Definition, key: str) -> Any:
         if (expression := getattr(definition, key)) is None:
@@ -167,11 +204,15 @@ class Frame(StackScope):
     def _deletion_policy(self, definition: Definition) -> Any:
         if definition.deletion_policy is None:
             return Deletion.DELETE
-        dialect, where = definition.dialect, definition.at("deletion_policy")
+        where = definition.at("deletion_policy")
         value = self.evaluate(definition.deletion_policy, where)
         if (name := reveal(value)) is None or not is_known(name):
             return name or Deletion.DELETE
-        if dialect.is_hot and dialect.version >= CONDITIONS_SINCE and str(name).islower():
+        if (
+            definition.dialect.is_hot
+            and definition.dialect.version >= CONDITIONS_SINCE
+            and str(name).islower()
+        ):
             name = str(name).title()
         if name == "Snapshot":
             raise where.unsupported("the deletion policy 'Snapshot'")

@@ -27,12 +27,15 @@ class Graph:
         self.root = next(stack for stack in self.stacks.values() if stack.parent_id is None)
         self.resources: dict[str, ResourceRecord] = {}
         self.last_position = 0
+        self.external_ids: set[str] = set()
         self._slots: dict[str, dict[str, list[ResourceRecord]]] = defaultdict(dict)
         for row in resources:
             self.add(row)
 
     def add(self, row: ResourceRecord) -> None:
         self.resources[row.id] = row
+        if row.external:
+            self.external_ids.add(row.physical_id)
         self.last_position = max(self.last_position, row.position)
         self._slots[row.stack_id].setdefault(row.name, []).append(row)
 
@@ -90,7 +93,7 @@ class Graph:
 
         def worth(row: ResourceRecord) -> tuple[bool, bool, bool, int]:
             is_useful = self._is_working(row) if row.has_failed else row.is_standing
-            return row.role != Role.RETIRED, is_useful, not row.has_failed, row.position
+            return is_useful, row.role != Role.RETIRED, not row.has_failed, row.position
 
         rows = (self.current(stack.id, name) for name in self._slots[stack.id])
         wanted = (row for row in rows if row.role != Role.RETIRED or row.is_standing)

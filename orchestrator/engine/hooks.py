@@ -23,7 +23,7 @@ async def pass_delete_hook(op: Operation, row: ResourceRecord, hook: str) -> boo
 
 async def pass_hook(op: Operation, row: ResourceRecord, hook: str) -> bool:
     """False if the operation ended first."""
-    if hook not in row.hooks:
+    if hook not in row.hooks or op.command.is_rolling_back:
         return True
     action = hook.partition("-")[2].upper()
     if row.hooks[hook] != op.command.id:

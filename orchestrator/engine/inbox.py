@@ -19,6 +19,7 @@ class Inbox:
         self._workspace = workspace
         self._graph, self._journal = workspace.graph, workspace.journal
         self._open: list[CommandRecord] = []
+        self._newly_told: dict[str, ResourceRecord] = {}
         self.last_id = 0
 
     def receive(self, commands: Iterable[CommandRecord]) -> None:
@@ -58,17 +59,20 @@ class Inbox:
             if command.progress != Progress.DONE:
                 earlier.append(command)
         self._open = earlier
+        while self._newly_told and not earlier:  # outputs must not be read in mid-change
+            if not (row := self._newly_told.popitem()[1]).deleted_at:
+                refresh_above(self._workspace, row)
 
     def _notify(self, command: CommandRecord) -> None:
         row = self._graph.resources.get(command.resource_id)
-        if row:
+        if row and (row.physical_id or command.kind is not Kind.REPORT):
             deliver(self._workspace, command, row)
-            if not any(it.progress == Progress.RUNNING for it in self._open):
-                refresh_above(self._workspace, row)
+            if command.kind is Kind.REPORT:
+                self._newly_told[row.stack_id] = row
         elif command.kind is Kind.REPORT:
-            self._report(command, "Ignored: the resource has been deleted")
+            self._report(command, "Ignored: the resource does not exist")
         command.payload = None
-        self._end(command, "delivered" if row else "declined: the resource has been deleted")
+        self._end(command, "delivered")
 
     def _superseding(self) -> CommandRecord | None:
         waiting = (it for it in reversed(self._open) if it.progress == Progress.WAITING)

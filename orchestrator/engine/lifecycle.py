@@ -254,7 +254,12 @@ class Lifecycle:
         if not isinstance(kind := to.type, CloudType):
             return
         for rival in self.op.graph.named(to.stack_id, to.name):
-            if rival is not to and rival.physical_id and rival.type is kind and not rival.external:
+            if (
+                rival is not to
+                and rival.physical_id
+                and rival.type is kind
+                and not rival.is_kept_in_cloud
+            ):
                 rival.released = True
                 self._journal.save(rival)
                 await self._drive(rival, kind.release)

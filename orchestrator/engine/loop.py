@@ -52,9 +52,9 @@ class Loop:
         self._runtime = runtime
         self._routines: dict[Routine, Promise[Any]] = {}
         self._ready: deque[Routine] = deque()
-        self._timers: list[tuple[datetime, int, Promise[None]]] = []
+        self._timers: list[tuple[datetime, int, Promise[None], tuple[str, ...]]] = []
         self._tickets = count()
-        self._sleepers: dict[str, list[Promise[None]]] = defaultdict(list)
+        self._sleepers: dict[str, dict[Promise[None], None]] = defaultdict(dict)
         self._vacancies: deque[Promise[None]] = deque()
         self._queued: deque[Call] = deque()
         self._flying: dict[Future[Any], Promise[Any]] = {}
@@ -74,9 +74,11 @@ class Loop:
 
     def sleep_until(self, when: datetime, *topics: str) -> Promise[None]:
         """Or until one of the topics is roused."""
-        heapq.heappush(self._timers, (when, next(self._tickets), promise := Promise[None]()))
+        heapq.heappush(
+            self._timers, (when, next(self._tickets), promise := Promise[None](), topics)
+        )
         for topic in topics:
-            self._sleepers[topic].append(promise)
+            self._sleepers[topic][promise] = None
         return promise
 
     def rouse(self, topic: str) -> None:
@@ -108,13 +110,13 @@ class Loop:
     @property
     def next_timer(self) -> datetime | None:
         while self._timers and self._timers[0][2].done:
-            heapq.heappop(self._timers)
+            self._end_first_timer()
         return self._timers[0][0] if self._timers else None
 
     def advance(self, steps: int) -> None:
         now = self._runtime.now()
         while self._timers and self._timers[0][0] <= now:
-            self.resolve(heapq.heappop(self._timers)[2], None)
+            self._end_first_timer()
         for _ in range(steps):
             has_room = len(self._queued) + len(self._flying) < CALLS_AT_ONCE
             if not self._ready and self._vacancies and has_room:
@@ -156,6 +158,14 @@ class Loop:
     def close(self) -> None:
         for routine in list(self._routines):
             routine.close()
+
+    def _end_first_timer(self) -> None:
+        _, _, promise, topics = heapq.heappop(self._timers)
+        for topic in topics:
+            self._sleepers[topic].pop(promise, None)
+            if not self._sleepers[topic]:
+                del self._sleepers[topic]
+        self.resolve(promise, None)
 
     def _step(self, routine: Routine) -> None:
         try:

@@ -7,6 +7,7 @@ from orchestrator.language.values import scrub, taint
 from orchestrator.resources.webhooks import Listener
 from orchestrator.status import Action, Kind, State
 
+from .graph import Graph
 from .journal import Journal
 from .operation import make_target
 from .records import CommandRecord, ResourceRecord
@@ -37,7 +38,13 @@ def _hear(workspace: Workspace, row: ResourceRecord, command: CommandRecord) -> 
     workspace.journal.event(row, Action.SIGNAL, State.COMPLETE, outcome)
 
 
-def mark(journal: Journal, row: ResourceRecord, *, unhealthy: bool, reason: str) -> None:
+def mark(
+    graph: Graph, journal: Journal, row: ResourceRecord, *, unhealthy: bool, reason: str
+) -> None:
     if unhealthy or row.condemned:
         row.condemned = unhealthy
-        journal.set_status(row, Action.CHECK, State.FAILED if unhealthy else State.COMPLETE, reason)
+        nested = graph.nested(row)
+        has_failed = unhealthy or (nested and nested.health.get("failed"))
+        journal.set_status(
+            row, Action.CHECK, State.FAILED if has_failed else State.COMPLETE, reason
+        )

@@ -11,7 +11,7 @@ from typing import TypeVar
 from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.language.problems import TemplateError
-from orchestrator.language.values import reveal, scrub
+from orchestrator.language.values import is_secret, reveal, scrub
 from orchestrator.resources.base import Seen, Target
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.waits import later
@@ -59,6 +59,8 @@ class Operation:
         if self.is_cancel:
             self.excuse = f"because the {command.action.lower()} was cancelled."
             self._causes[self.graph.root.id] = f"Stack {command.action} cancelled"
+            if command.arguments["rollback"] and command.rollback_target(self.graph.root) is None:
+                self._causes[self.graph.root.id] += ", too late to roll back"
 
     # Statuses
 
@@ -138,7 +140,7 @@ class Operation:
         """An exception as a reason that is safe to show."""
         if isinstance(error, Failure | CloudError | TemplateError):
             return scrub(str(error), row.properties)
-        cause = scrub(f"{type(error).__name__}: {error}", row.properties)
+        cause = type(error).__name__ + ("" if is_secret(row.properties) else f": {error}")
         frames = "".join(traceback.format_tb(error.__traceback__))  # the message may be secret
         logger.error("%s raised %s\n%s", row.type_name, cause, frames)
         return cause

@@ -1,12 +1,13 @@
 """Works out a plan over the whole tree. Planning is also validation."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
 from orchestrator.language.bundle import Bundle
+from orchestrator.language.effort import bounded_effort
 from orchestrator.language.limits import how_to_raise
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.template import check_resource_count
@@ -14,7 +15,6 @@ from orchestrator.language.values import UNKNOWN, is_known, opened, same
 from orchestrator.resources.base import Instance, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
-from orchestrator.status import Action
 
 from .decisions import Decision, Verb, decide, draw_blueprint, restriction
 from .findings import Enough, Findings, Place, PlanFrame
@@ -26,13 +26,19 @@ from .rolls import spares_needed
 from .scope import Setting
 
 NEW_MEMBER = "(new member)"
+MOST_SINGLED_OUT = 20
 
 
-def plan(graph: Graph, bundle: Bundle, *, keep_sizes: bool = False) -> Plan:
+def plan(graph: Graph, bundle: Bundle, *, keep_sizes: bool = False, rollback: bool = False) -> Plan:
     """Raises `TemplateError` with every problem that can be found without a cloud."""
     result = draft_plan(graph, bundle, keep_sizes=keep_sizes)
     if any(problem.is_error for problem in result.problems):
         raise TemplateError(*result.problems)
+    if rollback and (good := graph.root.good_revision):
+        listed, because = result.destroys, "if the update is rolled back: a failed one touched it"
+        for row in graph.resources.values():
+            if row.revision > good and not row.is_nested and row.id not in listed:
+                result.changes.append(Change.deletion(graph.path(row), row, because, certain=False))
     return result
 
 
@@ -40,24 +46,20 @@ def draft_plan(graph: Graph, bundle: Bundle, *, keep_sizes: bool = False) -> Pla
     """Never raises. If its problems hold an error, the rest of it means nothing."""
     planner, root = _Planner(graph, bundle, keep_sizes), graph.root
     findings = planner.findings
-    with suppress(Enough), findings.at(Place()):
+    with suppress(Enough), bounded_effort(bundle.limits), findings.at(Place()):
         with findings.at(Place()):
             bundle.environment.problems.raise_any()
         setting = Setting(graph.site, root.id, root.name, bundle.environment.registry)
         resolver = Resolver(bundle, setting.registry, ())
         check_resource_count(resolver.fewest_resources(bundle.main, {}), bundle.main.where)
         planner.stack(Blueprint.main(bundle), root, Place(), setting)
-        bundle.warn_of_unused_defaults()
+        if not findings.problems.errors:  # else some template may not have been read
+            bundle.warn_of_unused_defaults()
     findings.problems.add(*bundle.warnings())
-    files = {name: order for order, name in enumerate(bundle.files)}
-    problems = sorted(
-        findings.problems, key=lambda it: (not it.is_error, files.get(it.file, 0), it.line or 0)
-    )
-    if problems and (secret_lines := bundle.secret_lines()):
-        problems = [
-            replace(it, is_quotable=(it.file, it.line) not in secret_lines) for it in problems
-        ]
-    return replace(planner.plan, source=bundle.source, problems=problems)
+    problems = list(findings.problems)
+    if not all(map(bundle.has_read, bundle.source.environments)):  # it may hold what these lack
+        problems = [it for it in problems if it.code not in ("unknown-type", "missing-parameter")]
+    return replace(planner.plan, source=bundle.source, problems=bundle.presented(problems))
 
 
 def would_change(graph: Graph, frame: Frame, name: str, stack_id: str, keep_sizes: bool) -> bool:
@@ -143,10 +145,7 @@ class _Planner:
             rows, before = self._rows(stack, name), len(changes)
             found[name] = self.resource(frame, name, rows, place.enter(name))
             changing += rows[:1] if len(changes) > before else []
-        if new := [name for name in written if name not in present]:
-            sample = self.resource(frame, new[0], [], place.enter(NEW_MEMBER, len(new)))
-            lookalike = replace(sample, is_lookalike=True)
-            found |= {it: sample if written[it] is written[new[0]] else lookalike for it in new}
+        self._newcomers(frame, [name for name in written if name not in present], place, found)
         if not written and blueprint.member:
             lone = replace(blueprint, definitions={"0": blueprint.member})
             idle = PlanFrame(self.bundle, lone, frame.setting, frame.instance, self.findings)
@@ -156,6 +155,20 @@ class _Planner:
             changes.append(Change(Verb.ADD, path, changing[0].type_name, because, False, spares))
             if blueprint.keeps_spares:
                 self._put_at_risk(changing, "if it is among the oldest, whose place spares take")
+
+    def _newcomers(
+        self, frame: PlanFrame, names: list[str], place: Place, found: dict[str, Instance]
+    ) -> None:
+        """One stands for the rest. If they differ, the last few are planned in their own right."""
+        written = frame.blueprint.definitions
+        differ = bool(names) and written[names[0]] is not written[names[-1]]
+        singles = names[-MOST_SINGLED_OUT:] if differ and not place.is_singled_out else []
+        if rest := names[: len(names) - len(singles)]:
+            sample = self.resource(frame, rest[0], [], place.enter(NEW_MEMBER, len(rest)))
+            found |= dict.fromkeys(rest, replace(sample, is_lookalike=differ))
+        for name in singles:
+            alone = replace(place.enter(name), is_singled_out=True)
+            found[name] = self.resource(frame, name, [], alone)
 
     def resource(
         self, frame: Frame, name: str, rows: list[ResourceRecord], place: Place
@@ -226,7 +239,9 @@ class _Planner:
             if row and row.is_busy and sizing.size < (before or 0):
                 staying = [it for it in rows if it.name in blueprint.definitions]
                 self._put_at_risk(staying, "if it fails or lags while the group is still scaling")
-        return self.stack(blueprint, stack, place, setting)
+        # A stack that stands has its own allowance, so that one that grew can still be updated.
+        with bounded_effort(self.bundle.limits) if stack else nullcontext():
+            return self.stack(blueprint, stack, place, setting)
 
     def _list(
         self, decision: Decision, wanted: Wanted, rows: list[ResourceRecord], place: Place
@@ -262,12 +277,10 @@ class _Planner:
     def _delete(
         self, row: ResourceRecord, because: str, certain: bool = True, retained: bool = False
     ) -> None:
-        # One that has not started may have by the time the plan is applied.
-        certain = certain and row.action != Action.INIT
-        change = Change(Verb.DELETE, self.graph.path(row), row.type_name, because, certain)
-        change = replace(change, resource_id=row.id, physical_id=row.physical_id)
-        retains = row.is_kept_in_cloud or (retained and row.is_in_cloud)
-        self.plan.changes.append(replace(change, retains=retains))
+        change = Change.deletion(self.graph.path(row), row, because, certain=certain)
+        self.plan.changes.append(
+            replace(change, retains=True) if retained and row.is_in_cloud else change
+        )
         if nested := self.graph.nested(row):
             for inner in self.graph.rows(nested):
                 self._delete(

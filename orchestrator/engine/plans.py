@@ -1,13 +1,15 @@
 """What a create or update would do."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from orchestrator.language.bundle import Source
 from orchestrator.language.parameters import Parameter
 from orchestrator.language.problems import Problem
+from orchestrator.status import Action
 
 from .decisions import Verb
+from .records import ResourceRecord
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,19 @@ class Change:
     """The object stays, but loses what is stored on it."""
     retains: bool = False
     """The object leaves the stack, but stays in the cloud."""
+
+    @classmethod
+    def deletion(cls, path: str, row: ResourceRecord, because: str, *, certain: bool) -> Self:
+        return cls(
+            Verb.DELETE,
+            path,
+            row.type_name,
+            because,
+            certain and row.action != Action.INIT,  # it may have started by the time of the update
+            resource_id=row.id,
+            physical_id=row.physical_id,
+            retains=row.is_kept_in_cloud,
+        )
 
     @property
     def destroys(self) -> bool:

@@ -1,5 +1,7 @@
 """Each kind of command, from start to end. All of them can be started again halfway."""
 
+from collections.abc import Awaitable, Callable
+
 from orchestrator.language.document import Location
 from orchestrator.resources.nesting import Blueprint
 from orchestrator.status import Action, Kind, Progress, State
@@ -8,57 +10,64 @@ from .converge import Convergence
 from .lifecycle import Lifecycle
 from .operation import Operation
 from .outputs import refresh, refresh_above
-from .records import ResourceRecord, StackRecord
-from .undoing import abandon_replacements, begin_rollback
+from .records import StackRecord
+from .undoing import abandon_replacements, begin_rollback, keep_the_best_members
 from .walks import Walks
+
+Procedure = Callable[[StackRecord, Lifecycle, Walks], Awaitable[None]]
 
 
 async def carry_out(op: Operation) -> None:
-    command, graph = op.command, op.graph
-    group = None if command.kind.is_for_whole_stack else graph.resources[command.arguments["group"]]
-    scope = graph.stacks[group.physical_id] if group else graph.root
-    hands_over = op.is_cancel and "rollback_to" in command.arguments
-    lifecycle = Lifecycle(op)
-    walks = Walks(lifecycle)
-    op.recall_failures(scope)
-    lifecycle.adopt(scope, in_cloud_too=not hands_over)  # else the rollback deals with those
-
-    if group:
-        await _scale(group, scope, lifecycle, walks)
-    elif op.is_cancel:
-        if not hands_over:
-            await abandon_replacements(lifecycle, walks)
-    elif command.action is Action.DELETE or (command.is_rolling_back and not command.revision):
-        scope.outputs = {} if await walks.empty(scope) else scope.outputs
-    elif command.action is Action.CHECK:
-        await _check(scope, walks, op)
-    elif command.action in (Action.SUSPEND, Action.RESUME):
-        await walks.switch(scope, command.action)
+    command, root = op.command, op.graph.root
+    if command.kind.is_for_whole_stack:
+        await _act(op, root, _procedure(op))
+        if op.halted:
+            op.journal.set_root_status(command, State.FAILED, op.cause(root))
+            if (revision := command.rollback_target(root)) is not None:
+                begin_rollback(op, revision)
+                await carry_out(Operation(op.workspace, command))
+                return
+        else:
+            undone = command.arguments.get("rolls_back_after")
+            reason = f"Stack {command.action} completed successfully"
+            reason = f"Rolled back after: {undone}" if undone else reason
+            op.journal.set_root_status(command, State.COMPLETE, reason)
     else:
-        await _converge(scope, lifecycle, walks)
-    await lifecycle.all_settled()
-    await walks.all_removed()
-
-    if op.halted and not hands_over:
-        _account_for_the_rest(op, scope)
-    if group:
+        group = op.graph.resources[command.arguments["group"]]
+        await _act(op, op.graph.stacks[group.physical_id], _scale)
         if group.is_busy:
             op.conclude(group, not op.halted)
         refresh_above(op.workspace, group)
-    elif op.halted:
-        op.journal.set_root_status(command, State.FAILED, op.cause(scope))
-    else:
-        reason = f"Stack {command.action} completed successfully"
-        if command.is_rolling_back:
-            reason = f"Rolled back after: {command.arguments['cause']}"
-        op.journal.set_root_status(command, State.COMPLETE, reason)
-    if op.halted and "rollback_to" in command.arguments:
-        begin_rollback(op)
-        await carry_out(Operation(op.workspace, command))
-        return
     outcome = "rolled back" if command.is_rolling_back else "complete"
     command.progress, command.outcome = Progress.DONE, "failed" if op.halted else outcome
     op.journal.save(command)
+
+
+def _procedure(op: Operation) -> Procedure:
+    command = op.command
+    if op.is_cancel:
+        return _cancel
+    if command.action is Action.DELETE or (command.is_rolling_back and not command.revision):
+        return _empty
+    others = {Action.CHECK: _check, Action.SUSPEND: _switch, Action.RESUME: _switch}
+    return others.get(command.action, _converge)
+
+
+async def _act(op: Operation, scope: StackRecord, procedure: Procedure) -> None:
+    lifecycle = Lifecycle(op)
+    walks = Walks(lifecycle)
+    op.recall_failures(scope)
+    lifecycle.adopt(scope, in_cloud_too=not _hands_over(op))
+    await procedure(scope, lifecycle, walks)
+    await lifecycle.all_settled()
+    await walks.all_removed()
+    if op.halted and not _hands_over(op):
+        _account_for_the_rest(op, scope)
+
+
+def _hands_over(op: Operation) -> bool:
+    """A cancel leaves the work in the cloud to the rollback that follows it."""
+    return op.is_cancel and op.command.rollback_target(op.graph.root) is not None
 
 
 async def _converge(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
@@ -66,24 +75,36 @@ async def _converge(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> No
     keep_sizes = op.command.arguments.get("keep_sizes", False)
     convergence = Convergence(lifecycle, walks, op.command.revision, keep_sizes=keep_sizes)
     if await convergence.stack(root, Blueprint.main(convergence.bundle)) and not op.halted:
-        # From here on old resources are lost, so a rollback could only do more harm.
         root.good_revision = op.command.revision
-        op.command.arguments.pop("rollback_to", None)
-        op.journal.save(op.command)
         await walks.clean(root)
 
 
-async def _check(root: StackRecord, walks: Walks, op: Operation) -> None:
+async def _cancel(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+    if not _hands_over(lifecycle.op):
+        await abandon_replacements(lifecycle, walks)
+
+
+async def _empty(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+    if await walks.empty(root):
+        root.outputs = {}
+
+
+async def _switch(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+    await walks.switch(root, lifecycle.op.command.action)
+
+
+async def _check(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+    op = lifecycle.op
     await walks.check(root)
     nested = filter(None, map(op.graph.nested, op.graph.below(root)))
     refresh(op.workspace, [*nested, root])
 
 
-async def _scale(
-    group: ResourceRecord, members: StackRecord, lifecycle: Lifecycle, walks: Walks
-) -> None:
+async def _scale(members: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
     """The new size is already on the group's row."""
     op = lifecycle.op
+    group = op.graph.resources[members.owner_id]
+    group.checkpoint = {}  # this size is the one for a rollback to keep
     convergence = Convergence(lifecycle, walks, group.revision, keep_sizes=True)
     try:
         op.workspace.add_inline_templates(convergence.bundle, members)
@@ -103,3 +124,5 @@ def _account_for_the_rest(op: Operation, scope: StackRecord) -> None:
             op.conclude(row, succeeded=op.owns(row))
         elif row.action == Action.INIT and op.command.kind is not Kind.CHECK:
             op.journal.set_reason(row, f"Not started, {op.excuse}")
+        if row.sizing and row.is_standing and row.has_failed and keep_the_best_members(op, row):
+            refresh_above(op.workspace, row)

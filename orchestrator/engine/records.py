@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Self
 
 from orchestrator.resources.base import CloudType, Properties, ResourceType
 from orchestrator.resources.nesting import NestedType
@@ -80,7 +80,7 @@ class ResourceRecord:
     paused_at: str = ""
     sizing: dict[str, Any] | None = None
     checkpoint: dict[str, Any] = field(default_factory=dict)
-    """A group as the last update found it."""
+    """A group as it was before the updates that followed the last good revision."""
     cooldown_until: datetime | None = None
     started_at: datetime | None = None
     finished_at: datetime | None = None
@@ -162,9 +162,26 @@ class CommandRecord:
     deadline: datetime | None = None
     outcome: str = ""
 
+    @classmethod
+    def of(cls, columns: dict[str, Any]) -> Self:
+        return cls(**columns | {"kind": Kind(columns["kind"])})
+
     @property
     def is_rolling_back(self) -> bool:
-        return "is_rolling_back" in self.arguments
+        return "rolls_back_after" in self.arguments
+
+    def turn_back(self, revision: int, cause: str, now: datetime) -> None:
+        self.revision = revision
+        self.arguments = {"rolls_back_after": cause, "keep_sizes": True}
+        self.start(now)
+
+    def rollback_target(self, root: StackRecord) -> int | None:
+        """The revision to return to if it fails; 0 stands for an empty stack.
+
+        Once its own has taken effect, old resources are being lost, so there is none.
+        """
+        is_possible = self.arguments.get("rollback") and root.good_revision != self.revision
+        return root.good_revision if is_possible else None
 
     @property
     def action(self) -> Action:

@@ -13,7 +13,7 @@ from orchestrator.language.sizes import Budget
 from orchestrator.language.values import UNKNOWN, describe, is_known, lift, reveal
 from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import Instance, Site
-from orchestrator.resources.nesting import Blueprint, stack_arn
+from orchestrator.resources.nesting import Blueprint, NoSuchMember, stack_arn
 
 AWS_REGION = "ap-southeast-1"  # Heat's, whatever the cloud
 
@@ -26,6 +26,8 @@ class Setting:
     stack_id: Any
     stack_name: Any
     registry: Registry
+    rollback_to: int = 0
+    """In a rollback, the revision."""
     enclosing_files: frozenset[str] = frozenset()
     facade: Mapping[str, Any] | None = None
     """The metadata and policies of the resource that holds it."""
@@ -118,7 +120,13 @@ class StackScope:
         instance = self.instance(self.existing(resource))
         if new := instance.type.old_attributes.get(name):
             where.warn("old-spelling", f"The attribute '{name}' is outdated.", f"Use '{new}'.")
-        return instance.attribute(name, path)
+        try:
+            return instance.attribute(name, path)
+        except NoSuchMember as absence:
+            if where.keys[0] in ("outputs", "Outputs"):
+                raise
+            where.warn("unknown-member", f"{absence.what} This is null.", absence.advice)
+            return None
 
     def attributes(self, resource: str) -> Any:
         instance = self.instance(self.existing(resource))

@@ -13,7 +13,7 @@ from orchestrator.cloud.client import Connection
 from orchestrator.language.bundle import Bundle
 from orchestrator.models import Command, Control, Doubt, Event, Project, Resource, Revision, Stack
 from orchestrator.models.locking import writing
-from orchestrator.status import Kind, Progress, State
+from orchestrator.status import Progress, State
 
 from .graph import Graph
 from .records import Batch, CommandRecord, ResourceRecord, StackRecord
@@ -95,7 +95,7 @@ class Store:
 
     def commands(self, after: int) -> list[CommandRecord]:
         rows = read(self._open_commands().filter(id__gt=after).order_by("id"), CommandRecord)
-        return [CommandRecord(**row | {"kind": Kind(row["kind"])}) for row in rows]
+        return list(map(CommandRecord.of, rows))
 
     def commit(self, batch: Batch) -> None:
         """Write the batch, all or nothing, and renew the lease."""

@@ -1,6 +1,6 @@
 """What a cancel or a rollback puts back before anything else."""
 
-from orchestrator.status import Action, Role, State
+from orchestrator.status import Role, State
 
 from .lifecycle import Lifecycle
 from .loop import all_succeed
@@ -11,40 +11,49 @@ from .walks import Walks
 
 def save_checkpoint(op: Operation, group: ResourceRecord) -> None:
     """A group's size and members are state, which no earlier template could bring back."""
-    if group.checkpoint.get("command") != op.command.id and not op.command.is_rolling_back:
+    good = op.graph.root.good_revision
+    if good and group.checkpoint.get("revision") != good and not op.command.is_rolling_back:
         rows = op.graph.rows(op.graph.stacks[group.physical_id])
         group.checkpoint = {
-            "command": op.command.id,
+            "revision": good,
             "sizing": group.sizing,
             "memory": group.attributes,
             "members": [row.name for row in rows if row.role == Role.CURRENT],
         }
 
 
-def begin_rollback(op: Operation) -> None:
+def begin_rollback(op: Operation, revision: int) -> None:
     """The command goes on as an update to the last good revision, with a new deadline."""
     command, graph, journal = op.command, op.graph, op.journal
-    undone = command.arguments.get("cancels", command.id)
     for row in list(graph.resources.values()):
-        if row.checkpoint.get("command") == undone and row.action != Action.CREATE:
+        if row.checkpoint.get("revision") == revision:
             _restore_checkpoint(op, row)
         if op.owns(row):  # or it would count as done
             row.command = 0
             journal.save(row)
-    command.revision = command.arguments.pop("rollback_to")
-    command.arguments |= {
-        "is_rolling_back": True,
-        "keep_sizes": True,
-        "cause": op.cause(graph.root),
-    }
-    command.start(op.now())
+    command.turn_back(revision, op.cause(graph.root), op.now())
     journal.save(command)
     journal.set_root_status(command, State.IN_PROGRESS, "Stack ROLLBACK started")
+
+
+def keep_the_best_members(op: Operation, group: ResourceRecord) -> bool:
+    """After a roll has stopped, a member stays if the spare meant for its place does not work."""
+    assert group.sizing is not None
+    graph, members = op.graph, op.graph.stacks[group.physical_id]
+    ranked, size = graph.members(members), group.sizing["size"]
+    best = (graph.current(members.id, name) for name in ranked[:size])
+    if recalled := [row for row in best if row.role == Role.RETIRED and row.is_in_service]:
+        for row in recalled:
+            op.journal.promote(row)
+        for name in ranked[size:]:
+            op.journal.set_role(graph.current(members.id, name), Role.RETIRED)
+    return bool(recalled)
 
 
 def _restore_checkpoint(op: Operation, group: ResourceRecord) -> None:
     graph, journal, saved = op.graph, op.journal, group.checkpoint
     group.sizing, group.attributes = saved["sizing"] or group.sizing, saved["memory"]
+    group.checkpoint = {}
     journal.save(group)
     stack, members = graph.stacks[group.physical_id], set(saved["members"])
     for row in graph.rows(stack):

@@ -92,9 +92,14 @@ class Visits:
                 return None
         if op.halted and (decision.verb is not Verb.KEEP or old.is_nested):
             return None
-        if old.is_suspect and not await self.lifecycle.is_sound(old):
+        if (
+            old.is_suspect
+            and not frame.wanted(name).external_id
+            and not await self.lifecycle.is_sound(old)
+        ):
             decision = replace(decision, verb=Verb.REPLACE, is_broken=True)
-        refusal = restriction(decision, frame.listed(name, "restricted_actions"))
+        restricted = () if op.command.is_rolling_back else frame.listed(name, "restricted_actions")
+        refusal = restriction(decision, restricted)
         if refusal and (decision.verb is not Verb.KEEP or self.would_change(name)):
             op.refuse(old, Action.UPDATE, refusal)
             return None
@@ -169,5 +174,10 @@ class Visits:
             row.attributes = taint(row.attributes, wanted.properties)  # one may be newly hidden
         for key, value in described.items():
             setattr(row, key, value)
-        if row.action == Action.INIT:
-            row.physical_id = wanted.external_id or ""
+        if row.external:
+            row.physical_id, row.condemned = wanted.external_id, False
+            self._graph.external_ids.add(row.physical_id)
+        elif row.action == Action.INIT:
+            row.physical_id = ""
+        else:
+            self._graph.external_ids.discard(row.physical_id)

@@ -1,7 +1,7 @@
 """What the operations on one root stack share while a worker has it in memory."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from orchestrator.cloud.client import Connection
 from orchestrator.language.bundle import Bundle
@@ -34,7 +34,9 @@ class Workspace:
         self.journal = Journal(self.graph, self.runtime)
         self.loop = Loop(self.runtime)
 
-    def frame(self, stack: StackRecord, bundle: Bundle, blueprint: Blueprint) -> Frame:
+    def frame(
+        self, stack: StackRecord, bundle: Bundle, blueprint: Blueprint, rollback_to: int = 0
+    ) -> Frame:
         """One that reads the stack's rows as they are."""
 
         def instance(name: str) -> Instance:
@@ -42,7 +44,8 @@ class Workspace:
                 raise Unacceptable(f"Resource '{name}' has been deleted.")
             return self.graph.instance(rows[0])
 
-        return Frame(bundle, blueprint, self._setting(stack, bundle), instance)
+        setting = replace(self._setting(stack, bundle), rollback_to=rollback_to)
+        return Frame(bundle, blueprint, setting, instance)
 
     def _setting(self, stack: StackRecord, bundle: Bundle) -> Setting:
         if (owner := self.graph.owner(stack)) is None:

@@ -1,14 +1,16 @@
 """Everything that a user sent for one revision of a stack."""
 
 import posixpath
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from hashlib import sha256
 from typing import Any
 from urllib.parse import urljoin
 
-from .coercion import STRING, TEXT
+from .coercion import STRING
 from .document import Document, Location, decode
 from .environment import Environment, Offer
 from .limits import Limits, how_to_raise
@@ -16,6 +18,11 @@ from .parameters import Parameter
 from .problems import Problem, Problems, TemplateError, Unacceptable, suggest
 from .template import Template, parse_template
 from .values import UNKNOWN, describe, reveal
+
+LONGEST_QUOTE = 160
+_LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")  # as libyaml counts lines
+_LEADING_KEY = re.compile(r"""["']?[\w-]+["']?:(?= |$)""")
+_DEFAULT_KEYS = ("default:", "Default:", '"Default"')
 
 
 @dataclass(frozen=True)
@@ -71,6 +78,9 @@ class Bundle:
             self._documents[key] = Document(key, self.files[key], self.limits)
         return self._documents[key]
 
+    def has_read(self, key: str) -> bool:
+        return key in self._documents
+
     def template(self, key: str) -> Template:
         if key not in self._templates:
             try:
@@ -92,6 +102,27 @@ class Bundle:
     def warnings(self) -> Iterator[Problem]:
         for document in self._documents.values():
             yield from document.warnings()
+
+    def presented(self, problems: Iterable[Problem]) -> list[Problem]:
+        """With their source lines; errors first, and then as the files have them."""
+        order = {name: place for place, name in enumerate(self.files)}
+        lines_of = cache(lambda file: _LINE_BREAK.split(self.files.get(file, "")))
+
+        def quote(problem: Problem) -> str:
+            document, number = self._documents.get(problem.file), problem.line or 0
+            line = "".join(lines_of(problem.file)[number - 1 : number]).strip()
+            if problem.file in self.source.environments:  # any of its values may be a secret
+                if not problem.heat_path.startswith("resource_registry"):
+                    key = _LEADING_KEY.match(line)
+                    line = f"{key[0]} ..." if key else ""
+            elif document.conceals(number) if document else line.startswith(_DEFAULT_KEYS):
+                line = ""
+            return "".join(char if char.isprintable() else " " for char in line[:LONGEST_QUOTE])
+
+        ranked = sorted(
+            problems, key=lambda it: (not it.is_error, order.get(it.file, 0), it.line or 0)
+        )
+        return [replace(problem, source=quote(problem)) for problem in ranked]
 
     # Parameters
 
@@ -124,16 +155,20 @@ class Bundle:
                     what = f"Parameter '{name}' of {parameter.where.file} has no value."
                     heat = f"The Parameter ({name}) was not provided."
                     raise where.error("missing-parameter", what, "Give it one, or a default.", heat)
+                if parameter.hidden and offer.where is not parameter.where:
+                    offer.where.conceal()
+                if parameter.kind is STRING and isinstance(offer.value, bool | dict | list):
+                    _warn_that_it_is_not_text(name, offer)
                 with offer.where.blamed():
-                    if parameter.kind is STRING:
-                        _check_text(name, offer, is_passed_down=at is not None and name in given)
                     values[name] = parameter.accept(offer.value)
         return values
 
     def preset(self, name: str) -> Any:
         """The value that the files give a parameter of the main template, or None."""
-        offer = self._preset(self.main.parameters[name], is_main=True)
-        return offer.value if offer else None
+        with suppress(TemplateError):  # values that cannot be merged: a given one would mend that
+            if offer := self._preset(self.main.parameters[name], is_main=True):
+                return offer.value
+        return None
 
     def has_preset(self, name: str) -> bool:
         sections = (self.environment.parameters, self.environment.parameter_defaults)
@@ -157,16 +192,6 @@ class Bundle:
             or environment.offer(parameter, environment.parameter_defaults)
             or (None if parameter.default is None else Offer(parameter.default, parameter.where))
         )
-
-    def secret_lines(self) -> set[tuple[str, int | None]]:
-        """The files and lines on which hidden parameters are given values."""
-        hidden = [it for of in self._read_templates() for it in of.parameters.values() if it.hidden]
-        sections = (self.environment.parameters, self.environment.parameter_defaults)
-        offers = [offer for it in hidden for each in sections for offer in each.get(it.name, ())]
-        defaults = [it for it in hidden if it.default is not None]
-        places = [it.where for it in offers]
-        places += (it.where / key for it in defaults for key in ("default", "Default"))
-        return {(it.file, it.document.line_of(it.keys)) for it in places}
 
     # What was not sent
 
@@ -192,7 +217,7 @@ class Bundle:
     def _missing(self, name: str, key: str, where: Location) -> Unacceptable:
         base = posixpath.basename(key).lower()
         namesakes = [other for other in self.files if posixpath.basename(other).lower() == base]
-        advice = "Add it to the stack's files."
+        advice = f"Hearth looked for it as '{key}'. Add it, or correct the path."
         if "://" in key:
             advice = "Add the file, with this address as its path."
         elif namesakes and namesakes != [where.file]:
@@ -207,13 +232,10 @@ class Bundle:
             raise TemplateError(Problem("too-big", what, how_to_raise("request_bytes")))
 
 
-def _check_text(name: str, offer: Offer, *, is_passed_down: bool) -> None:
-    if is_passed_down:
-        TEXT.coerce(offer.value, f"Parameter '{name}'")
-    elif isinstance(offer.value, bool | dict | list):
-        noun = "a boolean" if isinstance(offer.value, bool) else describe(offer.value)
-        what = f"YAML reads this as {noun}, so '{name}' gets Python's spelling of it."
-        offer.where.warn("not-text", what, "Quote it, to keep it as written.")
+def _warn_that_it_is_not_text(name: str, offer: Offer) -> None:
+    noun = "a boolean" if isinstance(offer.value, bool) else describe(offer.value)
+    what = f"YAML reads this as {noun}, so '{name}' gets Python's spelling of it."
+    offer.where.warn("not-text", what, "Quote it, to keep it as written.")
 
 
 def _beside(file: str, name: str) -> str:

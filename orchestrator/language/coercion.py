@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .problems import Unacceptable
-from .values import describe, lift
+from .values import describe, is_secret, lift
 
 _TRUTHS = {
     **dict.fromkeys(["1", "t", "true", "on", "y", "yes"], True),
@@ -32,20 +32,32 @@ class Kind:
             raise Unacceptable(what, self.advice, heat=self.heat.format(describe(value))) from None
 
 
+def in_the_open(name: Any, subject: str) -> Any:
+    """For a name that pages and events will show."""
+    if is_secret(name):
+        what = f"{subject} cannot be named by a hidden value, since its name is shown."
+        raise Unacceptable(what, "Use a parameter that is not hidden.")
+    return name
+
+
 def _text(value: Any) -> str:
     if isinstance(value, dict | list):
         raise TypeError
     return str(value)
 
 
+def _string(value: Any) -> str:
+    return str(value).encode().decode()  # Python holds lone surrogates, which nothing else can
+
+
 def _number(value: Any) -> int | float:
     if isinstance(value, bool):  # as in Heat, where it is a kind of integer
         return value
     text = _text(value)
-    with suppress(ValueError):
-        return int(text)
     if not math.isfinite(number := float(text)):
         raise ValueError
+    with suppress(ValueError):
+        return int(text)
     return number
 
 
@@ -57,8 +69,8 @@ def _integer(value: Any) -> int:
 
 def _list(value: Any) -> list[str]:
     if isinstance(value, list):
-        return [str(item) for item in value]
-    return _text(value).split(",") if value != "" else []
+        return list(map(_string, value))
+    return _string(_text(value)).split(",") if value != "" else []
 
 
 def _json(value: Any) -> Any:
@@ -76,7 +88,7 @@ BOOLEAN = Kind("a boolean", "Write true or false.", lambda v: _TRUTHS[str(v).str
 LIST = Kind("a list", "Separate the items with commas.", _list)
 JSON = Kind("JSON", 'Write it like {"key": "value"}.', _json)
 
-STRING = Kind("text", "", str)
+STRING = Kind("text", "Use only characters that UTF-8 can hold.", _string)
 """As in Heat, a string parameter takes anything, and holds what Python would print for it."""
 
 PARAMETER_KINDS = {

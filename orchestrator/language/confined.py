@@ -9,6 +9,7 @@ import re
 import resource
 import signal
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -42,7 +43,10 @@ def pattern_matches(pattern: str, text: str) -> bool:
 
 def _as_json(value: Any) -> Any:
     if isinstance(value, set | frozenset):
-        return sorted(value, key=repr)  # in a lasting order, or every update would see a change
+        # In a lasting order, or every update would see a change.
+        return sorted(
+            value, key=lambda it: (0, it) if isinstance(it, int | float) else (1, repr(it))
+        )
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
@@ -72,9 +76,10 @@ def main() -> None:
             _yaql()
         # Processor time, so that a busy machine gives the same answer. The signal is fatal.
         signal.setitimer(signal.ITIMER_PROF, seconds)
+        start = time.process_time()
         answer = _answer(job, arguments, longest)
         signal.setitimer(signal.ITIMER_PROF, 0)
-        print(answer, flush=True)
+        print(f"[{time.process_time() - start}, {answer}]", flush=True)
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
+from .effort import spend_effort
 from .limits import Limits
-from .problems import Unacceptable
-from .sizes import TooBig
+from .problems import TooBig, Unacceptable
 
 _PROGRAM = Path(__file__).with_name("confined.py")
 
@@ -57,7 +57,8 @@ def run_confined(job: str, *arguments: Any, limits: Limits) -> Any:
         raise TooBig(f"This expression runs for more than {seconds} s.", "expression_seconds")
     if not line:
         raise Unacceptable("This expression crashed its interpreter.", "Simplify it.")
-    outcome, value = json.loads(line)
+    spent, (outcome, value) = json.loads(line)
+    spend_effort(seconds=spent)
     if outcome == "too-big":
         what = "This expression needs more memory, or gives a larger result, than is allowed."
         raise Unacceptable(what, "Give it less data.", code="too-big")

@@ -17,10 +17,11 @@ from .problems import (
     Problems,
     Severity,
     TemplateError,
+    TooBig,
     Unacceptable,
     suggest,
 )
-from .sizes import TooBig, measure, measure_yaml, too_deep
+from .sizes import measure, measure_yaml, too_deep
 from .traps import Keys, find_traps
 from .values import describe, json_key, scrub
 
@@ -67,6 +68,7 @@ class Document:
     def __init__(self, name: str, text: str, limits: Limits) -> None:
         self.name, self.text, self.limits = name, text, limits
         self._cautions: dict[tuple[Keys, str, str, str], int | None] = {}
+        self.concealed: set[Keys] = set()
         self._indexes: dict[int, dict[Any, tuple[yaml.Node, yaml.Node]]] = {}
         try:
             self.data = self._read_json(limits) or self._read_yaml(limits)
@@ -101,6 +103,20 @@ class Document:
                 break
             line, node = found[0].start_mark.line + 1, found[1]
         return line
+
+    def conceals(self, line: int) -> bool:
+        """Whether the line is part of a value that is secret, or of a duplicate of one."""
+
+        def spans(node: Any, keys: Keys) -> bool:
+            if not keys:
+                end = node.end_mark
+                return bool(node.start_mark.line < line <= end.line + (end.column > 0))
+            if isinstance(node, yaml.MappingNode):
+                return any(spans(it, keys[1:]) for key, it in node.value if key.value == keys[0])
+            child = self._children(node).get(keys[0])
+            return child is not None and spans(child[1], keys[1:])
+
+        return any(spans(self._tree, keys) for keys in self.concealed)
 
     def _read_json(self, limits: Limits) -> Any:
         """None if it is not JSON. YAML 1.1 would misread some: 1e3 is text to it."""
@@ -160,6 +176,10 @@ class Document:
             advice = f"Check the indentation, quotes and brackets from line {start} on."
         else:
             advice = "Check the indentation, and quote text that holds ': ', ' #' or brackets."
+        if "constructor for the tag" in str(error.problem):  # which would quote a password
+            what = "This value starts with '!', which YAML reads as a tag."
+            advice = "Quote it. Heat has no short forms such as !Ref."
+            return self._error("bad-yaml", what, advice, line)
         cause = ", ".join(filter(None, [error.context, error.problem]))
         return self._error("bad-yaml", f"This is not valid YAML: {cause}.", advice, line)
 
@@ -191,6 +211,10 @@ class Location:
 
     def warn(self, code: str, what: str, advice: str) -> None:
         self.document.warn(self.keys, code, what, advice)
+
+    def conceal(self) -> None:
+        """No problem may quote what is written here."""
+        self.document.concealed.add(self.keys)
 
     def unsupported(self, feature: str) -> TemplateError:
         what = f"Hearth does not support {feature}."

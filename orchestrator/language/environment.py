@@ -62,10 +62,11 @@ class Environment:
                 raise (top / title).unsupported(f"'{title}'")
         strategies = _strategies(written.get(_STRATEGIES_KEY), top / _STRATEGIES_KEY)
         for title in _VALUE_SECTIONS:
-            for name, value in (top / title).mapping(written.get(title), f"'{title}'").items():
-                if value is not None:
-                    getattr(self, title)[name].append(Offer(value, top / title / name))
-                    self._choose_strategy(name, strategies, top / _STRATEGIES_KEY)
+            with self.problems.gathered():
+                for name, value in (top / title).mapping(written.get(title), f"'{title}'").items():
+                    if value is not None:
+                        getattr(self, title)[name].append(Offer(value, top / title / name))
+                        self._choose_strategy(name, strategies, top / _STRATEGIES_KEY)
         where, entries = top / "resource_registry", written.get("resource_registry")
         self.registry = extend_registry(self.registry, entries, where, self.problems)
 

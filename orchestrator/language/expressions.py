@@ -77,8 +77,8 @@ class Call:
 class Vocabulary:
     functions: Mapping[str, Function]
     in_conditions: "Vocabulary | None" = None
-    on_plain_map: Callable[[str, Any, Location], None] = lambda key, value, where: None
-    """Sees each map of one key that is no call, since it may have been meant as one."""
+    on_plain_map: Callable[[dict[str, Any], Location], None] = lambda items, where: None
+    """Sees each map that is no call, since it may have been meant as one."""
 
     def compile(self, data: Any, where: Location) -> Any:
         if isinstance(data, list):
@@ -90,8 +90,7 @@ class Vocabulary:
             if name in self.functions:
                 return self._call(self.functions[name], arguments, where / name)
         items = {key: self._compile_item(item, where, key) for key, item in data.items()}
-        if len(items) == 1:
-            self.on_plain_map(name, items[name], where / name)
+        self.on_plain_map(items, where)
         return items
 
     def _compile_item(self, item: Any, where: Location, key: str | int) -> Any:
@@ -122,18 +121,19 @@ def _evaluate(expression: Any, scope: Scope) -> Any:
     try:
         with expression.where.blamed():
             if not expression.function.fits(expression.arguments):
+                scope.glance(expression.arguments)
                 raise expression.misfit("bad-call")
             expression.function.vet(expression.arguments, scope)
-        return (_choose if expression.function.chooses else _apply)(expression, scope)
+        if expression.function.chooses:
+            return _choose(expression, scope)
+        return _apply(expression, scope, evaluate(expression.arguments, scope))
     except TemplateError as error:
         scope.fault(error)
         return UNKNOWN
 
 
-def _apply(call: Call, scope: Scope, arguments: Any = _OMITTED) -> Any:
+def _apply(call: Call, scope: Scope, arguments: Any) -> Any:
     function = call.function
-    if arguments is _OMITTED:
-        arguments = evaluate(call.arguments, scope)
     with call.where.blamed(secrets=arguments):
         try:
             if function.builds:

@@ -8,7 +8,7 @@ from .coercion import BOOLEAN, JSON, LIST, NUMBER, PARAMETER_KINDS, STRING, Kind
 from .constraints import Constraint, constraint, parse_constraint
 from .document import Location
 from .problems import Problems, Unacceptable, suggest
-from .values import UNKNOWN, describe, is_known, reveal, secret
+from .values import UNKNOWN, describe, is_known, is_secret, reveal, secret
 from .versions import Dialect
 
 _HOT_KEYS = ("type", "default", "label", "description", "hidden", "immutable", "constraints")
@@ -47,7 +47,10 @@ class Parameter:
         for rule in self.constraints if is_known(value) else ():
             if not rule.holds(reveal(value)):
                 advice = rule.description or f"It must {rule.rule}."
-                raise Unacceptable(f"{subject} cannot be {describe(value)}.", advice)
+                refusal = (
+                    "breaks a constraint" if is_secret(value) else f"cannot be {describe(value)}"
+                )
+                raise Unacceptable(f"{subject} {refusal}.", advice)
         return value
 
 
@@ -56,6 +59,8 @@ def parse_parameter(
 ) -> Parameter:
     subject, spell = f"Parameter '{name}'", dialect.spell
     written = where.mapping(data, subject)
+    if hidden := _flag(written, "hidden" if dialect.is_hot else "NoEcho", where):
+        (where / spell("default")).conceal()
     with problems.gathered():
         keys = (*_HOT_KEYS, "tags") if dialect.is_hot else (*_CFN_KEYS, *_CFN_KEYS_OF_RULES)
         where.mapping(data, subject, keys)
@@ -71,7 +76,7 @@ def parse_parameter(
         default=written.get(spell("default")),
         label=str(written.get(spell("label")) or name),
         description=str(written.get(spell("description")) or ""),
-        hidden=_flag(written, "hidden" if dialect.is_hot else "NoEcho", where),
+        hidden=hidden,
         immutable=_flag(written, "immutable", where),
         constraints=tuple(read_constraints(written, kinds[type_name], where, problems)),
     )

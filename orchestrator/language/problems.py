@@ -7,6 +7,8 @@ from difflib import get_close_matches
 from enum import StrEnum
 from itertools import islice
 
+from .limits import how_to_raise
+
 MOST_PROBLEMS = 200
 MOST_CHOICES = 12
 MOST_COMPARED = 500
@@ -31,8 +33,8 @@ class Problem:
     """The place as Heat writes it, such as "resources.web.properties.flavor"."""
     heat_message: str = ""
     """Heat's wording, for the faults that its clients recognise by it."""
-    is_quotable: bool = True
-    """False if its line may hold the value of a hidden parameter."""
+    source: str = ""
+    """As much of its line as cannot hold a secret."""
 
     @property
     def is_error(self) -> bool:
@@ -74,6 +76,12 @@ class Unacceptable(ValueError):
     ) -> None:
         super().__init__(f"{what} {advice}".strip())
         self.what, self.advice, self.at, self.code, self.heat = what, advice, at, code, heat
+
+
+class TooBig(Unacceptable):
+    def __init__(self, what: str, limit: str, line: int | None = None) -> None:
+        super().__init__(what, how_to_raise(limit), code="too-big")
+        self.line = line
 
 
 class Problems:

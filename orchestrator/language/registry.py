@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any
-from urllib.parse import urljoin
 
 from .document import Location
 from .problems import Problems, suggest
@@ -113,7 +112,7 @@ def _entry(
                 entry[key] = _entry(value, where / key, base_url, problems)
             elif isinstance(value, str):
                 has_base = base_url and names_a_template(value)
-                target = urljoin(f"{base_url}/", value) if has_base else value
+                target = f"{base_url}/{value}" if has_base and "://" not in value else value
                 entry[key] = Alias(key, target, where / key)
             else:
                 advice = "Give the name of a type, or a template's path."

@@ -6,19 +6,15 @@ from typing import Any
 
 import yaml
 
-from .limits import Limits, how_to_raise
-from .problems import Unacceptable
+from .effort import spend_effort
+from .limits import Limits
+from .problems import TooBig
 from .values import Marked
 
+_CHARACTERS_AS_COSTLY_AS_A_VALUE = 4096
 _SECTION_DEPTH = 2
 _FRAMING = 4
 """The events that start and end a stream and its document."""
-
-
-class TooBig(Unacceptable):
-    def __init__(self, what: str, limit: str, line: int | None = None) -> None:
-        super().__init__(what, how_to_raise(limit), code="too-big")
-        self.line = line
 
 
 def measure(value: Any, limits: Limits) -> tuple[int, int]:
@@ -34,6 +30,7 @@ def measure(value: Any, limits: Limits) -> tuple[int, int]:
         characters += sum(len(it) for it in level if isinstance(it, str))
         _check_totals("This", nodes, characters, limits)
         if not containers:
+            spend_effort(nodes + characters // _CHARACTERS_AS_COSTLY_AS_A_VALUE)
             return nodes, characters
         level = [item for it in containers for item in it]
         level += (item for it in containers if isinstance(it, dict) for item in it.values())

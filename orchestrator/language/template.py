@@ -5,7 +5,7 @@ also finds the faults in the rest.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from .document import Document, Location
@@ -108,13 +108,16 @@ def check_resource_count(count: int, where: Location) -> None:
 def parse_member(data: Any, subject: str, where: Location) -> Definition:
     """A definition that a group holds as a value, and whose functions are evaluated already."""
     reader = _Reader(_LATEST, Problems(), compiles=False)
-    definition = reader.definition(data, subject, where)
-    reader.problems.raise_any()
-    return definition
+    definition = reader.definition(data, subject, where, is_strict=False)
+    if definition.depends_on:
+        what = "A member's 'depends_on' is ignored."
+        definition.at("depends_on").warn("ignored", what, "Move it to the group.")
+    return replace(definition, depends_on=())
 
 
 def check_name(name: str, where: Location) -> None:
-    if "/" in name or not name.isprintable() or not 0 < len(name) <= LONGEST_NAME:
+    is_printable = name.replace("\N{NO-BREAK SPACE}", " ").isprintable()
+    if "/" in name or not is_printable or not 0 < len(name) <= LONGEST_NAME:
         advice = f"Use 1 to {LONGEST_NAME} printable characters, without '/'."
         raise where.error("bad-name", f"{describe(name)} cannot name a resource.", advice)
 
@@ -160,10 +163,12 @@ class _Reader:
             _warn_of_unused_parameters(template)
         return template
 
-    def definition(self, data: Any, subject: str, where: Location) -> Definition:
+    def definition(
+        self, data: Any, subject: str, where: Location, *, is_strict: bool
+    ) -> Definition:
         spell = self.dialect.spell
         keys = _RESOURCE_KEYS if self.dialect.is_hot else _RESOURCE_KEYS[:-1]
-        written = self._keyed(data, subject, where, keys, is_strict=self.dialect.is_hot)
+        written = self._keyed(data, subject, where, keys, is_strict=is_strict)
         if not (isinstance(type_name := written.get("type"), str) and type_name):
             advice = f"Add a line such as '{spell('type')}: OS::Nova::Server'."
             raise (where / spell("type")).error("bad-shape", f"{subject} has no type.", advice)
@@ -221,7 +226,7 @@ class _Reader:
 
     def _resource(self, name: str, data: Any, where: Location) -> Definition:
         check_name(name, where)
-        return self.definition(data, f"Resource '{name}'", where)
+        return self.definition(data, f"Resource '{name}'", where, is_strict=self.dialect.is_hot)
 
     def _output(self, name: str, data: Any, where: Location) -> Output:
         subject, spell = f"Output '{name}'", self.dialect.spell

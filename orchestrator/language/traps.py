@@ -9,10 +9,10 @@ import yaml
 Keys = tuple[str | int, ...]
 
 _NUMBER_TAGS = ("tag:yaml.org,2002:int", "tag:yaml.org,2002:float")
-_FILE_MODES = ("permissions", "mode")  # here 0755 is meant as octal
+_FILE_MODES = ("permissions", "mode", "umask")  # here 0755 is meant as octal
 _NUMBER_LIKE = {
     re.compile(r".*:.*"): "YAML reads digits with colons, such as a MAC, as one base-60 number.",
-    re.compile(r"[-+]?0\d+"): "YAML reads digits after a leading zero as an octal number.",
+    re.compile(r"[-+]?0+[1-9]\d*"): "YAML reads digits after a leading zero as an octal number.",
     re.compile(r"[1-9]\d*\.\d+0"): "YAML reads this as a number, which drops its last zero.",
 }
 
@@ -41,13 +41,15 @@ def find_traps(node: yaml.Node, keys: Keys = (), seen: set[int] | None = None) -
             yield from find_traps(item, (*keys, index), seen)
         return
     lines: dict[str, int] = {}
+    is_number = any(it.value in ("number", "Number") for _, it in node.value)  # a parameter's type
     for key, item in node.value:
         name = key.value if isinstance(key, yaml.ScalarNode) else "?"
         if name in lines and name != "<<":
             what = f"'{name}' is also on line {lines[name]}, and that one is ignored."
             yield Trap("duplicate-key", what, "Remove or rename one.", (*keys, name), _line(key))
         lines[name] = _line(key)
-        yield from find_traps(item, (*keys, name), seen)
+        if not (is_number and name.lower() == "default"):
+            yield from find_traps(item, (*keys, name), seen)
 
 
 def _line(node: yaml.Node) -> int:

@@ -150,7 +150,14 @@ _HOT_CONDITION_CHANGES: dict[str, Functions] = {
     },
     "2017-09-01": {"contains": containers.CONTAINS, "yaql": logic.YAQL},
 }
-_OFTEN_MISSPELT = ("get_attr", "get_file", "get_param", "get_resource", "list_join", "str_replace")
+_COMMON_FUNCTIONS = (
+    "get_attr",
+    "get_file",
+    "get_param",
+    "get_resource",
+    "list_join",
+    "str_replace",
+)
 
 
 def dialect_of(written: Mapping[str, Any], top: Location) -> Dialect:
@@ -190,15 +197,21 @@ def _as_of(version: str, changes: Mapping[str, Functions]) -> Functions:
     return {name: it[name] for date, it in changes.items() if date <= version for name in it}
 
 
-def _warn_of_a_lookalike(key: str, value: Any, where: Location, *, is_hot: bool) -> None:
-    """Heat takes a function that it does not know for data, and says nothing."""
-    advice = None
+def _warn_of_a_lookalike(items: dict[str, Any], where: Location, *, is_hot: bool) -> None:
+    """Heat takes a call that it does not recognise for data, and says nothing."""
+    if len(items) != 1:
+        for key in items.keys() & _COMMON_FUNCTIONS:
+            what = f"'{key}' has other keys beside it, so it is no call."
+            (where / key).warn("not-a-function", what, "Check the indentation.")
+        return
+    ((key, value),), advice = items.items(), None
     if since := next((date for date, added in _HOT_CHANGES.items() if key in added), None):
         if isinstance(value, dict | list) or not is_hot:
             advice = f"It needs {HOT} {since} or later."
     elif key.startswith("Fn::"):
         advice = "Check its spelling, and that this template's version has it."
     elif key.lower().startswith(("get", "str", "list")) and is_hot:
-        advice = (meant := closest(key, _OFTEN_MISSPELT)) and f"Did you mean '{meant}'?"
+        advice = (meant := closest(key, _COMMON_FUNCTIONS)) and f"Did you mean '{meant}'?"
     if advice:
-        where.warn("not-a-function", f"'{key}' is no function here, so it stays a map.", advice)
+        what = f"'{key}' is no function here, so it stays a map."
+        (where / key).warn("not-a-function", what, advice)

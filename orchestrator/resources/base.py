@@ -174,11 +174,14 @@ class ResourceType:
             what = f"Hearth does not support the attribute '{name}' of {self.name}."
             raise Unacceptable(what, "Remove it to run this template.", code="unsupported")
         if name != "show" and name not in (names := self.attribute_names(me)):
-            what = f"{self.name} has no attribute '{name}'."
+            what = f"{self.title(me)} has no attribute '{name}'."
             code = "unknown-output" if self.has_outputs else "unknown-attribute"
             heat = f"The Referenced Attribute ({me.name} {name}) is incorrect."
             raise Unacceptable(what, suggest(name, names), code=code, heat=heat)
         return select(self.read(me, name), path)
+
+    def title(self, me: Instance) -> str:
+        return self.name
 
     def read_all(self, me: Instance) -> Any:
         return {name: self.read(me, name) for name in self.attribute_names(me)}

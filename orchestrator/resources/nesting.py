@@ -2,14 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from orchestrator.language.bundle import Bundle
-from orchestrator.language.coercion import BOOLEAN, JSON, LIST, NUMBER, Kind
+from orchestrator.language.coercion import (
+    BOOLEAN,
+    JSON,
+    LIST,
+    NUMBER,
+    STRING,
+    TEXT,
+    Kind,
+    in_the_open,
+)
 from orchestrator.language.document import Location
-from orchestrator.language.problems import Problem, Problems, Unacceptable, suggest
+from orchestrator.language.effort import spend_effort
+from orchestrator.language.problems import Problem, Problems, Unacceptable, closest, suggest
 from orchestrator.language.template import Definition, Template
 from orchestrator.language.values import UNKNOWN, is_known, is_unknown, lift, opened, reveal, select
 
@@ -110,6 +119,12 @@ class Nest:
     live_size: int | None
     keep_size: bool
     new_name: Callable[[], str]
+    revision: int
+    """0 in a plan. A worker that takes over draws the same revision again."""
+
+
+class NoSuchMember(Unacceptable):
+    pass
 
 
 class NestedType(ResourceType, ABC):
@@ -145,12 +160,13 @@ class TemplateResource(NestedType):
         given, declared = nest.me.properties, nest.template.parameters
         if _ALL_UNKNOWN in given:
             return child_blueprint(nest.template, given[_ALL_UNKNOWN], nest.where, nest)
-        passed = {
-            name: lift(partial(_passed_down, declared[name].kind), given[name])
-            for name in given
-            if name in declared and (reveal(given[name]) is None or declared[name].kind is LIST)
-        }
-        return child_blueprint(nest.template, given | passed, nest.where, nest)
+        passed, problems = dict.fromkeys(given, UNKNOWN), Problems()
+        for name, value in given.items():
+            kind = declared[name].kind if name in declared else JSON
+            with problems.gathered(), (nest.where / name).blamed():
+                passed[name] = _passed_down(value, kind, f"Parameter '{name}'")
+        blueprint = child_blueprint(nest.template, passed, nest.where, nest)
+        return replace(blueprint, problems=(*problems, *blueprint.problems))
 
     def reference(self, me: Instance) -> Any:
         output = select(me.attributes, ["OS::stack_id"])
@@ -169,6 +185,9 @@ class TemplateResource(NestedType):
             return reach_inside(me, name, path, lambda children, key: children[key])
         return super().attribute(me, name, path)
 
+    def title(self, me: Instance) -> str:
+        return f"The template of '{me.name}'"
+
     def read(self, me: Instance, name: str) -> Any:
         if error := select(me.attributes, [name, "error"]):
             raise Unacceptable(f"The child's output '{name}' has no value: {error}")
@@ -176,16 +195,24 @@ class TemplateResource(NestedType):
 
 
 _ALL_UNKNOWN = ""
+_VALUES_AS_COSTLY_AS_AN_ATTRIBUTE = 4
 
 
 def stack_arn(project_id: str, name: str, stack_id: str) -> str:
     return f"arn:openstack:heat::{project_id}:stacks/{name}/{stack_id}"
 
 
-def _passed_down(kind: Kind, value: Any) -> Any:
-    """Heat hands a child an empty value for null, not its default, and a list as text."""
-    if value is None:
+def _passed_down(value: Any, kind: Kind, subject: str) -> Any:
+    """Heat hands a child an empty value for null, and not the parameter's default."""
+    if reveal(value) is None:
         return {NUMBER: 0, BOOLEAN: False, JSON: {}}.get(kind, "")
+    if kind is STRING:
+        return TEXT.coerce(value, subject)
+    return lift(_as_delimited_text, value) if kind is LIST else value
+
+
+def _as_delimited_text(value: Any) -> Any:
+    """Heat hands a child a list as text, so an item with a comma arrives as two."""
     if not isinstance(value, list):
         return value
     if value and all(isinstance(item, dict) for item in value):
@@ -203,7 +230,14 @@ def child_blueprint(template: Template, given: Any, where: Location, nest: Nest)
                 what = f"{template.where.file} has no parameter '{name}'."
                 advice, heat = suggest(name, declared), f"Unknown Property {name}"
                 raise (where / name).error("unknown-property", what, advice, heat)
+    misspelt = (closest(name, declared) for name in given if name not in declared)
+    given = dict.fromkeys(filter(None, misspelt), UNKNOWN) | given  # not also missing
     return Blueprint.of(template, nest.bundle.bind(template, given, where, problems), problems)
+
+
+def member_type(definition: Any, where: Location) -> Any:
+    with (where / "type").blamed():
+        return in_the_open(select(definition, ["type"]), "A type")
 
 
 def gather(
@@ -215,6 +249,7 @@ def gather(
         raise Unacceptable(what, f"Write [group, {name}, NAME].")
     if members is None:
         return UNKNOWN
+    spend_effort(len(members) * _VALUES_AS_COSTLY_AS_AN_ATTRIBUTE)
     gathered = {key: each.attribute(str(path[0]), path[1:]) for key, each in members.items()}
     return list(gathered.values()) if as_list else gathered
 
@@ -232,8 +267,6 @@ def reach_inside(
     try:
         child = pick(children, key)
     except (LookupError, ValueError):
-        raise Unacceptable(
-            f"There is no nested resource '{key}'.", suggest(key, children)
-        ) from None
+        raise NoSuchMember(f"The group has no member '{key}'.", suggest(key, children)) from None
     attribute = [*rest, *path]
     return child.attribute(str(attribute[0]), attribute[1:]) if attribute else child.reference

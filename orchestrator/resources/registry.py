@@ -17,6 +17,7 @@ from .nesting import TemplateResource
 
 ENTRY_POINT_GROUP = "hearth.resource_types"
 MOST_ALIASES_FOLLOWED = 100
+_ALWAYS_FILES = (".yaml", ".template")
 _TEMPLATE_RESOURCE = TemplateResource()
 
 
@@ -82,7 +83,7 @@ class Resolver:
 
     def _unalias(self, name: str, resource: str, where: Location) -> tuple[str, Location]:
         followed: list[Alias] = []
-        while len(followed) < MOST_ALIASES_FOLLOWED and not names_a_template(name):
+        while len(followed) < MOST_ALIASES_FOLLOWED and not name.endswith(_ALWAYS_FILES):
             usable = (it for it in self._usable(name, resource) if it[0] not in followed)
             if (match := next(usable, None)) is None:
                 break

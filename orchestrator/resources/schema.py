@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 from orchestrator.language import coercion
 from orchestrator.language.constraints import between
 from orchestrator.language.document import Location
-from orchestrator.language.problems import Problems, Unacceptable, closest, suggest
-from orchestrator.language.values import describe, is_known, is_unknown, opened, reveal
+from orchestrator.language.problems import Problems, TemplateError, Unacceptable, closest, suggest
+from orchestrator.language.values import UNKNOWN, describe, is_known, is_unknown, opened, reveal
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,12 @@ class String(Scalar):
 class Integer(Scalar):
     kind = coercion.INTEGER
 
+    def check(self, value: Any, subject: str, where: Location) -> Any:
+        if isinstance(value, float) and value % 1:
+            where.warn("ignored", f"The fraction in {subject} is ignored.", self.kind.advice)
+            value = int(value)
+        return super().check(value, subject, where)
+
 
 class Number(Scalar):
     kind = coercion.NUMBER
@@ -110,6 +116,14 @@ def unsupported(names: str) -> dict[str, Property]:
     return dict.fromkeys(names.split(), Unsupported())
 
 
+class PartlyChecked(TemplateError):
+    """Lets a plan go on with the fields that passed. The others are unknown."""
+
+    def __init__(self, problems: Problems, fields: dict[str, Any]) -> None:
+        super().__init__(*problems)
+        self.fields = fields
+
+
 def check_fields(
     schema: Mapping[str, Property], value: Any, owner: str, where: Location
 ) -> dict[str, Any]:
@@ -121,6 +135,7 @@ def check_fields(
     for name, spec in schema.items():
         spellings = [key for key in (name, spec.formerly) if key and key in unread]
         given = {key: item for key in spellings if (item := unread.pop(key)) is not None}
+        checked[name] = UNKNOWN
         with problems.gathered():
             if len(given) > 1:
                 what = f"'{spec.formerly}' is an old spelling of '{name}', and both are given."
@@ -137,11 +152,14 @@ def check_fields(
             what = f"{owner} has no property '{name}'."
             advice, heat = suggest(name, schema), f"Unknown Property {name}"
             raise (where / name).error("unknown-property", what, advice, heat)
-    misspelt = {closest(name, absent) for name in unread}
+    misspelt = set(filter(None, (closest(name, absent) for name in unread)))
     with problems.gathered():
         if absent := [name for name in absent if name not in misspelt]:
             what = f"{owner} needs {' and '.join(map(repr, absent))}."
             heat = f"Property {absent[0]} not assigned"
             raise where.error("missing-property", what, "Add it under 'properties'.", heat)
-    problems.raise_any()
-    return {name: item for name, item in checked.items() if item is not None}
+    fields = {name: item for name, item in checked.items() if item is not None}
+    if problems.errors:
+        meant = filter(None, (closest(name, schema) for name in unread))
+        raise PartlyChecked(problems, fields | dict.fromkeys([*absent, *misspelt, *meant], UNKNOWN))
+    return fields

@@ -134,7 +134,7 @@ def test_the_forms_give_the_problems_that_the_command_gives(start):
 
     for page, text in ((refused, broken), (planned, careless)):
         expected = review(Bundle(Source("q.yaml", {"q.yaml": text}), Limits()))
-        assert [problem for problem, _ in page.context["problems"]] == expected
+        assert list(page.context["problems"]) == expected
         assert "1 warning" in page.text
 
 
@@ -239,3 +239,14 @@ def test_going_back_to_loosen_a_constraint_keeps_the_value_that_broke_it(start):
     page = page.client.post(files, {"text": KINDS.replace("min: 1", "min: 0")}, follow=True)
 
     assert page.context["form"]["parameter-count"].value() == "0"
+
+
+def test_values_that_cannot_be_merged_are_asked_for(start):
+    texts = ["parameter_merge_strategies: {default: merge}\n", ""]
+    environments = [
+        upload(f"{n}.yaml", f"{it}parameters: {{flag: no}}") for n, it in enumerate(texts)
+    ]
+
+    page = start(template=upload("t.yaml", KINDS), environment=environments)
+
+    assert page.context["form"].fields["parameter-flag"].required

@@ -69,13 +69,37 @@ def test_a_warning_shows_its_line_and_fails_only_a_strict_run(validate):
     assert (plain.exit_code, validate("t.yaml", "--strict").exit_code) == (0, 1)
 
 
-def test_a_line_that_holds_a_hidden_value_is_not_shown(validate):
-    Path("t.yaml").write_text(hot("parameters: {pin: {type: number, hidden: true, default: 0123}}"))
-    Path("env.yaml").write_text("parameters: {pin: hunter2}")
+HIDDEN = "parameters:\n  pin: {type: %s, hidden: true, default: %s}\n"
+READER = "outputs: {it: {value: {yaql: {data: {get_param: pin}, expression: '%s'}}}}"
+
+
+@pytest.mark.parametrize(
+    ("template", "environment"),
+    [
+        (HIDDEN % ("number", "1"), "parameters: {pin: hunter2}"),
+        (HIDDEN % ("number", "1"), "parameters:\n  pin:\n    - hunter2"),
+        (HIDDEN % ("string", "a"), "parameters:\n  pni: hunter2"),
+        (HIDDEN % ("string", "a"), "parameters:\n  pin: @hunter2"),
+        (HIDDEN % ("string", "a"), "parameters:\n  pin: !hunter2"),
+        (HIDDEN % ("string", "a"), "parameters:\n  pin: hunter2\n  pin: hunter2"),
+        (HIDDEN % ("strnig", "hunter2"), ""),
+        (HIDDEN % ("string", "'a:hunter2'") + READER % 'int($.data.split(":")[1])', ""),
+        (
+            HIDDEN % ("string", "hunter2") + "outputs: {it: {value: {get_file: {get_param: pin}}}}",
+            "",
+        ),
+        ("resources: {it: {type: child.yaml, properties: {pin: hunter2}}}", ""),
+    ],
+)
+def test_no_problem_shows_a_hidden_value(validate, template, environment):
+    Path("t.yaml").write_text(hot(template))
+    Path("child.yaml").write_text(hot(HIDDEN % ("number", "1")))
+    Path("env.yaml").write_text(environment)
 
     output = validate("t.yaml", "-e", "env.yaml", "--json").output
 
-    assert ("hidden value" in output, "hunter2" in output, "0123" in output) == (True, False, False)
+    assert json.loads(output)["problems"]
+    assert "hunter2" not in output
 
 
 def test_wrong_usage_exits_with_2(validate):

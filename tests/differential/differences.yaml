@@ -64,3 +64,6 @@ An omitted `data` is an empty map:
 
 Nested MIME parts are kept as they are:
   multipart-mime-pieces/0/outer: {"value": "Content-Type: multipart/mixed; boundary=\"B\"\nMIME-Version: 1.0\n\n--B\nContent-Type: text/plain; charset=\"us-ascii\"\nMIME-Version: 1.0\nContent-Transfer-Encoding: 7bit\n\n#cloud-config\na: 1\n\n--B\nContent-Type: text/setup; charset=\"us-ascii\"\nMIME-Version: 1.0\nContent-Transfer-Encoding: 7bit\nContent-Disposition: attachment; filename=\"setup.sh\"\n\nplain\n--B\nContent-Type: text/x-shellscript; charset=\"utf-8\"\nMIME-Version: 1.0\nContent-Transfer-Encoding: base64\n\nw6k=\n\n--B--\n"}
+
+A cloud-config has no anchors:
+  cloud-config-with-a-value-twice/0/c: {"value": "#cloud-config\nx:\n- a\ny:\n- a\nz: \"\\xE9\\nb\\n\"\n"}

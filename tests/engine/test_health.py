@@ -74,3 +74,19 @@ def test_a_mark_is_refused_while_an_update_runs_whose_plan_did_not_know_of_it(wo
 
     with pytest.raises(commands.Refused, match="busy"):
         stack.mark("nodes/0")
+
+
+def test_a_group_that_is_marked_healthy_again_still_shows_its_failed_member(world):
+    stack = world.create("quota.yaml", size=11)
+
+    stack.mark("servers")
+    stack.mark("servers", unhealthy=False)
+
+    assert stack["servers"].state == "FAILED"
+
+
+def test_a_stack_that_holds_nothing_it_was_meant_to_cannot_pass_a_check(world):
+    stack = world.create("quota.yaml", size=11, rollback=True)
+
+    with pytest.raises(commands.Refused, match="nothing to check"):
+        stack.check()

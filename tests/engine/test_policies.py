@@ -197,3 +197,24 @@ def test_a_condition_that_only_an_attribute_settles_is_planned_as_possible(world
     stack.update(value="two")
 
     assert (doomed, world.cloud.servers) == ([("child > server", False)], [])
+
+
+@pytest.mark.parametrize("name", ["server", "renamed"])
+def test_a_server_that_an_external_id_names_is_not_deleted_with_its_old_row(world, name):
+    stack = world.create(hot(f"resources: {{server: {{{SERVER}}}}}"))
+    server_id = stack["server"].physical_id
+    stack.mark("server")
+
+    stack.update(external(server_id).replace("server", name))
+
+    assert (stack.status, list(world.cloud.objects)) == ("UPDATE_COMPLETE", [server_id])
+
+
+def test_a_retained_port_keeps_its_address_when_it_is_replaced(world):
+    port = "type: OS::Neutron::Port, deletion_policy: Retain, properties: {network: private}"
+    stack = world.create(hot(f"resources: {{port: {{{port}}}}}"))
+    stack.mark("port")
+
+    stack.update()
+
+    assert [port.addresses.count() for port in world.cloud.ports] == [1, 1]

@@ -248,3 +248,35 @@ def test_members_that_still_wait_keep_their_own_files_when_a_child_is_renamed(wo
     stack.update()
     assert stack.status == "UPDATE_COMPLETE"
     assert stack[f"group/0/inner/{newest}/text"].properties == {"value": "new"}
+
+
+@both_kinds
+@pytest.mark.parametrize("stop", ["failure", "cancel"])
+def test_a_roll_that_stops_at_its_spare_keeps_every_original_in_use(world, template, stop):
+    outputs = "outputs: {refs: {value: {get_attr: [group, refs]}}}"
+    stack = world.create(template + outputs, size=2, least=2, batch=1)
+    before = stack.outputs["refs"]
+    world.cloud.set(builds_fail=stop == "failure", build_seconds=2 if stop == "failure" else 999)
+    stack.start_update(drive=True)
+    world.wait(1)
+    if stop == "cancel":
+        stack.cancel()
+    world.settle()
+    assert stack.outputs["refs"] == before
+
+    stack.update(drive=False)
+
+    assert sorted(world.cloud.objects) == sorted(before)
+
+
+def test_a_resize_does_not_go_on_with_a_roll_that_failed(world):
+    stack = world.create(GROUPS["AutoScalingGroup"], size=2, batch=1)
+    before = set(world.cloud.objects)
+    world.cloud.set(builds_fail=True)
+    stack.update(drive=True)
+    world.cloud.set(builds_fail=False)
+
+    stack.resize("group", 3)
+    world.settle()
+
+    assert (before < set(world.cloud.objects), world.cloud.statuses) == (True, ["ACTIVE"] * 3)

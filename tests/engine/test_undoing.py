@@ -3,6 +3,8 @@
 import pytest
 
 from orchestrator import commands
+from orchestrator.engine.store import Store
+from tests.engine.test_rolling import GROUPS
 from tests.support.world import hot
 
 SHOP = hot("""
@@ -32,6 +34,12 @@ SHOP = hot("""
     outputs:
       server: {value: {get_attr: [last, output]}}
 """)
+FAILING = "  end: {type: OS::Heat::TestResource, depends_on: %s, properties: {fail: true}}\n"
+SERVER = "resources:\n  db: {type: OS::Nova::Server, properties: {image: cirros, %s}}\n"
+SIGNALLED = (
+    SERVER % "flavor: m1.tiny, user_data_format: RAW, user_data: {get_resource: handle}"
+    + "  handle: {type: OS::Heat::UpdateWaitConditionHandle}\n"
+)
 
 
 def servers(world):
@@ -164,3 +172,79 @@ def test_an_update_does_not_wait_for_a_stuck_server_that_it_replaces_anyway(worl
 
     assert (stack.status, world.cloud.statuses) == ("UPDATE_COMPLETE", ["ACTIVE"])
     assert (world.time - start).seconds < 30
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"),
+    [
+        (SERVER % "flavor: m1.tiny", SERVER % "flavor: m1.small, flavor_update_policy: REPLACE"),
+        (SIGNALLED, SIGNALLED),
+    ],
+    ids=["could be changed back", "renewed by every update"],
+)
+def test_a_rollback_returns_to_the_original_even_if_its_replacement_would_do(world, good, bad):
+    stack = world.create(hot(good))
+    before = servers(world)
+
+    stack.update(hot(bad + FAILING % "db"), rollback=True)
+
+    assert (stack.status, servers(world)) == ("ROLLBACK_COMPLETE", before)
+
+
+def test_a_rollback_past_an_earlier_failure_brings_back_the_members_that_it_shed(world):
+    stack = world.create(GROUPS["AutoScalingGroup"], size=4)
+    before = servers(world)
+    stack.update(GROUPS["AutoScalingGroup"] + FAILING % "group", size=1)
+
+    stack.update(rollback=True)
+
+    assert (stack.status, servers(world)) == ("ROLLBACK_COMPLETE", before)
+
+
+def test_the_plan_lists_what_a_rollback_would_take_of_an_earlier_failure(world):
+    stack = world.create(SHOP)
+    stack.update(extra=True, fail=True)
+    extra = stack["extra"]
+
+    assert extra.id in stack.plan(rollback=True).destroys - stack.plan().destroys
+    stack.update(rollback=True)
+
+    assert extra.physical_id not in world.cloud.objects
+
+
+def test_a_rollback_passes_the_hooks_and_restrictions_that_the_update_lifted(world):
+    rules = (
+        "resource_registry: {resources: {server: {restricted_actions: update, hooks: pre-update}}}"
+    )
+    stack = world.create(SHOP, environment=rules)
+
+    stack.update(environment="{}", label="second", fail=True, rollback=True)
+
+    assert (stack.status, world.cloud.servers[0].name) == ("ROLLBACK_COMPLETE", "first")
+
+
+def test_a_cancel_that_lands_as_the_update_takes_effect_does_not_roll_back(world, monkeypatch):
+    stack, commit = world.create(SHOP), Store.commit
+
+    def cancel_first(store, batch):
+        if getattr(batch.stacks.get(stack.id), "good_revision", 0) > stack.row.good_revision:
+            stack.cancel(rollback=True)
+        commit(store, batch)
+
+    monkeypatch.setattr(Store, "commit", cancel_first)
+    stack.update(drive=True)
+
+    assert stack.reason == "Stack UPDATE cancelled, too late to roll back"
+    assert world.cloud.count("POST /compute/servers$") == 2
+
+
+def test_an_update_can_be_cancelled_with_a_check_queued_behind_it(world):
+    stack = world.create(SHOP)
+    stack.start_update(drive=True)
+    world.wait(1)
+    commands.check_stack(stack.row, by="test")
+
+    stack.cancel()
+    world.settle()
+
+    assert (stack.status, stack.reason) == ("UPDATE_FAILED", "Stack UPDATE cancelled")

@@ -159,3 +159,20 @@ def test_a_fault_in_cloudformations_format_is_told_in_its_words():
     (problem,) = problems(template)
 
     assert (problem.line, problem.heat_path) == (5, "Resources.It.Properties.InstanceTyp")
+
+
+def test_a_bad_property_hides_neither_the_other_keys_nor_the_members():
+    template = hot("""
+        resources:
+          group:
+            type: OS::Heat::ResourceGroup
+            deletion_policy: Keep
+            properties:
+              cont: 2
+              resource_def: {type: OS::Heat::Valeu}
+    """)
+
+    with pytest.raises(TemplateError) as caught:
+        validate(source_of(template), Limits())
+
+    assert [problem.line for problem in caught.value.problems] == [6, 8, 9]

@@ -113,3 +113,21 @@ def test_a_stack_written_in_place_has_its_own_timeout(world):
 def test_another_region_is_refused_by_name(world):
     with pytest.raises(TemplateError, match="does not support the property 'region_name'"):
         world.start(INLINE.replace("timeout: 2", "context: {region_name: far}"))
+
+
+def test_an_entry_that_matched_nothing_counts_once_its_member_exists(world):
+    stack = world.create(ROLLING)
+    stack.update(ROLLING.replace("count: 4", "count: 6"), remove="4")
+
+    stack.update(ROLLING.replace("count: 4", "count: 5"))
+
+    assert names(stack) == ["0", "1", "2", "3", "5"]
+
+
+def test_a_fault_that_only_a_later_index_brings_is_found_in_the_plan(world):
+    child = hot("parameters: {n: {type: number, constraints: [range: {max: 1}]}}")
+    member = "{type: child.yaml, properties: {n: '%index%'}}"
+    group = f"{{type: OS::Heat::ResourceGroup, properties: {{count: 3, resource_def: {member}}}}}"
+
+    with pytest.raises(TemplateError, match="cannot be 2"):
+        world.start(hot(f"resources: {{group: {group}}}"), files={"child.yaml": child})

@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from orchestrator import commands
 from orchestrator.language.values import reveal
 from orchestrator.models import Event
 from tests.support.world import hot
@@ -236,3 +237,31 @@ def test_a_group_deploys_to_its_servers_in_batches_and_gathers_their_output(worl
 
     assert stack.outputs == {"said": {"db": "db", "web": "web"}}
     assert "SoftwareDeploymentGroup" in stack.plan().problems[0].advice
+
+
+def test_a_report_that_echoes_its_configs_secret_is_masked(world, agent):
+    secretive = DEPLOYED.replace("{get_input: word}", "{get_param: word}")
+    stack = started(
+        world, secretive.replace("word: {get_param: word}, disk", "disk"), word="sesame"
+    )
+
+    agent(stack["deploy"], trouble="sesame is wrong")
+
+    assert stack.reason.endswith("trouble: ****** is wrong")
+
+
+def test_a_signal_during_other_work_reaches_the_outputs_when_that_ends(world):
+    parent = hot("""
+        resources:
+          child: {type: child.yaml}
+          slow: {type: OS::Heat::Delay, properties: {min_wait: 100}}
+        outputs: {data: {value: {get_attr: [child, data]}}}
+    """)
+    stack = started(world, parent, files={"child.yaml": WAITING})
+
+    for number in range(3):
+        commands.report_to_resource(stack["child/handle"], {"data": number}, by="test")
+        world.wait(5)
+    world.settle()
+
+    assert json.loads(stack.outputs["data"]) == {"1": 0, "2": 1, "3": 2}

@@ -134,5 +134,8 @@ class Promises:
     def _nothing_unplanned_was_destroyed(self):
         for command, safe in self._may_destroy.items():
             destroyed = Resource.objects.filter(command=command, action="DELETE")
+            if Command.objects.get(id=command).arguments.get("rolls_back_after"):
+                # For a rollback, a plan lists what a nested stack holds but not the stack.
+                destroyed = destroyed.exclude(physical_id__in=Stack.objects.values("id"))
             assert not [row for row in destroyed if row.id in safe]
         self._may_destroy.clear()

@@ -205,12 +205,12 @@ class StackView:
     def signal_outcomes(self):
         return [event.reason for event in self.events(action="SIGNAL")]
 
-    def plan(self, template=None, keep_sizes=False, **inputs):
+    def plan(self, template=None, keep_sizes=False, rollback=False, **inputs):
         source = source_of(template or self._template, **self._inputs | inputs)
-        return commands.preview_update(self.row, source, keep_sizes=keep_sizes)
+        return commands.preview_update(self.row, source, keep_sizes=keep_sizes, rollback=rollback)
 
     def start_update(self, template=None, keep_sizes=False, rollback=False, **inputs):
-        plan = self.plan(template, keep_sizes, **inputs)
+        plan = self.plan(template, keep_sizes, rollback, **inputs)
         self._template, self._inputs = template or self._template, self._inputs | inputs
         approval = commands.Approval(plan.destroys, self.row.latest_revision().number)
         terms = {"keep_sizes": keep_sizes, "rollback": rollback, "approval": approval}

@@ -4,11 +4,12 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from ..coercion import in_the_open
 from ..document import Location
 from ..expressions import Function, Misfit, Scope
 from ..problems import Unacceptable, suggest
-from ..values import UNKNOWN, describe, is_known, lift, opened, reveal, select
-from .shapes import list_of
+from ..values import UNKNOWN, describe, is_known, opened, reveal, select
+from .shapes import list_of, plain
 
 
 def _name(value: Any, thing: str) -> str:
@@ -82,7 +83,11 @@ def get_attr(*, fewest: int = 2, most: float = math.inf, selects_after: bool = F
 
 
 def _get_file(name: Any, scope: Scope, where: Location) -> Any:
-    return scope.file(_name(name, "a file"), where) if is_known(name) else UNKNOWN
+    return (
+        scope.file(_name(in_the_open(name, "A file"), "a file"), where)
+        if is_known(name)
+        else UNKNOWN
+    )
 
 
 GET_FILE = Function(_get_file, "path", builds=False)
@@ -97,19 +102,15 @@ def resource_facade(spellings: Mapping[str, str]) -> Function:
     )
 
 
-def _find_in_map(arguments: Any, scope: Scope, where: Location) -> Any:
-    def find(keys: list[Any]) -> Any:
-        found = scope.mappings()
-        for key in keys:
-            if not (isinstance(found, dict) and isinstance(key, str) and key in found):
-                choices = found if isinstance(found, dict) else ()
-                what = f"The mappings have no key {describe(key)} here."
-                raise Unacceptable(what, suggest(str(key), choices))
-            found = found[key]
-        return found
-
-    return lift(find, arguments)
+def _find_in_map(keys: list[Any], scope: Scope) -> Any:
+    found, missing = scope.mappings(), object()
+    for key in keys:
+        choices = found if isinstance(found, dict) else ()
+        if (found := select(found, [key], missing)) is missing:
+            what = f"The mappings have no key {describe(key)} here."
+            raise Unacceptable(what, suggest(str(key), choices))
+    return found
 
 
-FIND_IN_MAP = Function(_find_in_map, "[mapping, key, key]", list_of(3), builds=False)
+FIND_IN_MAP = Function(plain(_find_in_map), "[mapping, key, key]", list_of(3), builds=False)
 GET_AZS = Function(lambda region, scope, where: scope.zones(), "''", builds=False)

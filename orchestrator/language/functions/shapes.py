@@ -5,15 +5,27 @@ from typing import Any, TypeVar
 
 from ..document import Location
 from ..expressions import Misfit, Scope
-from ..values import lift
+from ..problems import Unacceptable
+from ..values import is_secret, lift
 
 T = TypeVar("T")
 Apply = Callable[[Any, Scope, Location], Any]
 
 
-def plain(function: Callable[[Any, Scope], Any]) -> Apply:
+def plain(function: Callable[[Any, Scope], Any], *, quotes_values: bool = True) -> Apply:
     """For a function of known, unwrapped values. Its result inherits their marks."""
-    return lambda arguments, scope, where: lift(lambda it: function(it, scope), arguments)
+
+    def apply(arguments: Any, scope: Scope, where: Location) -> Any:
+        try:
+            return lift(lambda it: function(it, scope), arguments)
+        except Unacceptable as fault:
+            # Masking would miss a secret that the message escapes, cuts short or splits.
+            if quotes_values and is_secret(arguments) and fault.code != "too-big":
+                what = f"{where.keys[-1]} fails, for a reason that might show a hidden value."
+                raise Unacceptable(what, "Try it with values that are not hidden.") from None
+            raise
+
+    return apply
 
 
 def list_of(fewest: int, most: float | None = None) -> Callable[[Any], bool]:

@@ -8,8 +8,8 @@ from typing import Any
 from urllib.parse import quote, urlencode, urlunsplit
 
 from ..expressions import Call, Function, Misfit, Scope
-from ..problems import Unacceptable, suggest
-from ..sizes import TooBig, check_text
+from ..problems import TooBig, Unacceptable, suggest
+from ..sizes import check_text
 from ..values import describe
 from .shapes import expect, list_of, map_with, plain, unpack
 
@@ -73,7 +73,10 @@ def _split_at(placeholder: str, value: str, searched: list[str]) -> list[str]:
 
 def str_replace(replacer: Replacer) -> Function:
     return Function(
-        plain(lambda it, scope: replacer.replace(it.get("template"), it.get("params"), scope)),
+        plain(
+            lambda it, scope: replacer.replace(it.get("template"), it.get("params"), scope),
+            quotes_values=False,
+        ),
         "{template: text, params: {placeholder: value}}",
         lambda it: map_with("template", "params")(it) and isinstance(it["params"], dict | Call),
     )

@@ -2,10 +2,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from orchestrator.language.template import Definition, parse_member
-from orchestrator.language.values import UNKNOWN, is_known, reveal, select
+from orchestrator.language.values import UNKNOWN, is_known
 
 from ..base import Instance
-from ..nesting import Nest, Rolling, gather, reach_inside, rolling_fields
+from ..nesting import Nest, Rolling, gather, member_type, reach_inside, rolling_fields
 from ..scaling import GroupKeys, Measure, PolicyKeys, ScalingGroup, ScalingPolicy
 from ..schema import Integer, Map, Number, String
 
@@ -36,15 +36,10 @@ class AutoScalingGroup(ScalingGroup):
     }
 
     def member(self, nest: Nest) -> Definition | None:
-        written = nest.me.properties["resource"]
-        if not is_known(type_name := reveal(select(written, ["type"]))):
+        written, where = nest.me.properties["resource"], nest.where / "resource"
+        if not is_known(type_name := member_type(written, where)):
             return None
-        where = nest.where / "resource"
-        member = parse_member({**written, "type": type_name}, "The group's resource", where)
-        if member.depends_on:
-            what = "A group's members cannot have 'depends_on'."
-            raise (where / "depends_on").error("bad-shape", what, "Move it to the group.")
-        return member
+        return parse_member({**written, "type": type_name}, "The group's resource", where)
 
     def rolling(self, nest: Nest) -> Rolling | None:
         return Rolling.of(nest.me.properties.get("rolling_updates", {}))

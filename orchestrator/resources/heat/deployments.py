@@ -14,6 +14,7 @@ from orchestrator.language.values import (
     opened,
     reveal,
     same,
+    scrub,
     secret,
     select,
     taint,
@@ -123,7 +124,10 @@ class SoftwareDeployment(Waiter, Listener):
         if str(code := report.get("deploy_status_code") or 0) != "0":
             faults.insert(0, f"Deployment exited with non-zero status code: {code}")
         failure = f"Deployment to server failed: {', '.join(faults)}" if faults else ""
-        heard = {"failure": failure, "outputs": {**target.attributes.get("outputs", {}), **outputs}}
+        heard = {
+            "failure": scrub(failure, config),
+            "outputs": {**target.attributes.get("outputs", {}), **outputs},
+        }
         outcome = "failed" if faults else "succeeded"
         return Seen(
             detail=f"Signal: deployment {target.row_id} {outcome}", attributes=taint(heard, config)

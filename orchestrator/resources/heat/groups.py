@@ -6,13 +6,16 @@ from functools import partial
 from itertools import count, islice
 from typing import Any
 
+from orchestrator.language.coercion import in_the_open
 from orchestrator.language.document import Location
+from orchestrator.language.effort import spend_effort
 from orchestrator.language.problems import Unacceptable, suggest
 from orchestrator.language.template import Definition, check_resource_count
 from orchestrator.language.values import (
     UNKNOWN,
     describe,
     is_known,
+    is_secret,
     leaves,
     lift,
     map_leaves,
@@ -27,6 +30,7 @@ from ..nesting import (
     NestedType,
     Rolling,
     gather,
+    member_type,
     reach_inside,
     rolling_fields,
 )
@@ -61,7 +65,10 @@ class NumberedGroup(NestedType):
     @staticmethod
     def _members(me: Instance) -> Mapping[str, Instance] | None:
         members = me.children()
-        return members and {name: members[name] for name in sorted(members, key=int)}
+        spend_effort(len(members or ()))
+        count = reveal(me.properties.get("count"))  # any more are spares of a roll that stopped
+        names = sorted(members or (), key=int)[: count if isinstance(count, int) else None]
+        return members and {name: members[name] for name in names}
 
 
 class ResourceChain(NumberedGroup):
@@ -77,6 +84,8 @@ class ResourceChain(NumberedGroup):
     def blueprint(self, nest: Nest) -> Blueprint:
         given, where = nest.me.properties, nest.where
         types, is_concurrent = reveal(given["resources"]), reveal(given["concurrent"])
+        with (where / "resources").blamed():
+            in_the_open(given["resources"], "A type")
         if not is_known(types):
             return Blueprint({}, where, is_known=False)
         check_resource_count(len(types), nest.where)
@@ -146,7 +155,7 @@ class ResourceGroup(NumberedGroup):
     def blueprint(self, nest: Nest) -> Blueprint:
         given, where = nest.me.properties, nest.where / "resource_def"
         written, marker = given["resource_def"], reveal(given["index_var"])
-        if not is_known(type_name := reveal(select(written, ["type"])), marker):
+        if not is_known(type_name := member_type(written, where), marker):
             return Blueprint({}, nest.where, is_known=False)
         properties, metadata = written.get("properties"), written.get("metadata")
         if isinstance(properties, dict):  # here, unlike elsewhere, null gives a child's default
@@ -192,22 +201,30 @@ class _Removals:
 
     def __init__(self, nest: Nest) -> None:
         self._nest, given, memory = nest, nest.me.properties, nest.me.memory
-        self._strangers: list[tuple[Any, Location]] = []
-        known = {reveal(entry): name for entry, name in memory.get("matched", [])}
+        self._strangers: list[tuple[Any, Location, bool]] = []
+        seen = {reveal(entry): name for entry, name in memory.get("matched", [])}
+        # What matched nothing is tried again, but not on members that this very update has made.
+        is_redrawn = memory.get("revision") == nest.revision
+        known = {text: name for text, name in seen.items() if name or is_redrawn}
         earlier = memory.get("removed", [])
         names = {name: name for name in (*nest.members, *earlier)}
         matched, references = [], None
         for entry, where in self._entries():
             if (text := reveal(entry)) not in known:
                 references = self._references() if references is None else references
-                is_first = not memory  # at create, any name may be set aside
+                # At create, any name may be set aside. A hidden one would show among the removed.
+                is_first = not memory and (text.isdecimal() or not is_secret(entry))
                 known[text] = text if is_first else names.get(text) or references.get(text)
-                self._strangers += [] if known[text] else [(entry, where)]
+                self._strangers += [] if known[text] else [(entry, where, text not in seen)]
             matched.append([entry, known[text]])
         self._removed = {name for _, name in matched if name}
         if reveal(given["removal_policies_mode"]) == "append":
             self._removed.update(earlier)
-        self.memory = {"matched": matched, "removed": sorted(self._removed)}
+        self.memory = {
+            "matched": matched,
+            "removed": sorted(self._removed),
+            "revision": nest.revision,
+        }
 
     def free_names(self) -> Iterator[str]:
         return (name for name in map(str, count()) if name not in self._removed)
@@ -216,10 +233,10 @@ class _Removals:
         """Heat skips an entry that matches nothing, and then shrinks by another member."""
         members = self._nest.members
         bystanders = sorted(set(members) - set(staying) - self._removed, key=int)
-        for entry, where in self._strangers:
+        for entry, where, is_new in self._strangers:
             what = f"The removal policy names {describe(entry)}, which is no member of this group."
             advice = suggest("", members)
-            if bystanders:
+            if bystanders and is_new:
                 effect = f"Member {bystanders[-1]} would be deleted in its place."
                 raise where.error("unknown-member", f"{what} {effect}", advice)
             where.warn("unknown-member", what, advice)
