@@ -4,8 +4,13 @@ import { byId } from "./dom.js";
 const form = byId("apply");
 let isConfirmed = form.dataset.destroys === "0";
 
-byId("keep-sizes")?.addEventListener("change", ({ target }) => target.form.submit());
+const keepSizes = byId("keep-sizes");
+keepSizes?.addEventListener("change", () => keepSizes.form.submit());
+// It may have been ticked before this script arrived.
+if (keepSizes && keepSizes.checked !== keepSizes.defaultChecked) keepSizes.form.submit();
 
+// A plan that destroys comes with its button disabled, so that no click can beat the question.
+form.querySelector("button")?.removeAttribute("disabled");
 form.addEventListener("submit", async (event) => {
   if (isConfirmed) return;
   event.preventDefault();
