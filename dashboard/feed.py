@@ -3,9 +3,9 @@
 from datetime import datetime
 from typing import Any
 
-from orchestrator import commands
 from orchestrator.language.values import is_secret, masked
 from orchestrator.models import Control, Event, Resource, Stack
+from orchestrator.obstacles import obstacle, rollback_obstacle
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
 from orchestrator.resources.scaling import ScalingPolicy
@@ -51,8 +51,8 @@ def stack_list(project_id: str) -> Json:
 
 
 def _stack(stack: Stack) -> Json:
-    obstacles = {kind.value: commands.obstacle(stack, kind) for kind in Kind}
-    obstacles["rollback"] = obstacles["cancel"] or commands.rollback_obstacle(stack)
+    obstacles = {kind.value: obstacle(stack, kind) for kind in Kind}
+    obstacles["rollback"] = obstacles["cancel"] or rollback_obstacle(stack)
     return {
         **_status({name: getattr(stack, name) for name in (*_STATUS, "description", "health")}),
         "is_deleted": stack.deleted_at is not None,

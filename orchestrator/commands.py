@@ -19,13 +19,14 @@ from .engine import notices, planner
 from .engine.graph import PATH_SEPARATOR, Graph
 from .engine.journal import Journal
 from .engine.plans import Plan
-from .engine.records import CommandRecord, StackRecord
-from .engine.store import Store, load_graph, read
+from .engine.records import StackRecord
+from .engine.store import Store, load_graph
 from .language.bundle import Bundle, Source
 from .language.problems import Unacceptable
 from .language.sizes import measure
 from .models import Command, Control, Event, Project, Resource, Revision, Stack
 from .models.locking import writing
+from .obstacles import being_applied, obstacle, rollback_obstacle
 from .previews import preview
 from .resources.registry import implementation
 from .resources.scaling import ScalingPolicy
@@ -57,31 +58,6 @@ def check_name(project: Project, name: str) -> None:
         raise Refused("Start with a letter, and use up to 255 letters, digits, '_', '.' or '-'.")
     if project.stacks.filter(name=name, parent=None, deleted_at=None).exists():
         raise Refused(f"This project already has a stack named '{name}'. Choose another name.")
-
-
-def obstacle(stack: Stack, kind: Kind) -> str:
-    """Why the stack's status rules out this kind of command, if it does."""
-    if kind.is_notice:  # a delete or a suspend may be waiting for this very one
-        return ""
-    if kind is Kind.CANCEL:
-        refusal = f"Cancelling update when stack is {stack.status} is not supported."
-        return "" if _being_applied(stack) else refusal
-    action = "" if stack.state == State.FAILED else stack.action
-    if action == Action.DELETE:
-        return f"The stack {'has been' if stack.deleted_at else 'is being'} deleted."
-    is_empty = not (stack.good_revision or stack.health or stack.state == State.IN_PROGRESS)
-    if kind is Kind.CHECK and is_empty:
-        return "The stack was never created, so there is nothing to check."
-    if kind is Kind.RESUME:
-        can_resume = stack.action == Action.SUSPEND or stack.status == "RESUME_FAILED"
-        return "" if can_resume else "The stack is not suspended."
-    if kind is Kind.SUSPEND:
-        return "The stack is already suspended." if action == Action.SUSPEND else ""
-    # After a failed suspend, an update brings every member back; scaling would not.
-    is_suspended = (action if kind is Kind.UPDATE else stack.action) == Action.SUSPEND
-    if is_suspended and kind is not Kind.DELETE:
-        return "The stack is suspended. Resume it first."
-    return ""
 
 
 def preview_create(project: Project, name: str, source: Source) -> Plan:
@@ -149,34 +125,12 @@ def update_stack(
         desk.accept(Kind.UPDATE, arguments={"keep_sizes": keep_sizes, "rollback": rollback})
 
 
-def rollback_obstacle(stack: Stack) -> str:
-    """Why the running create or update could not be cancelled with a rollback."""
-    if (action := _being_applied(stack)) == Action.ROLLBACK:
-        return "The stack is already rolling back."
-    if stack.good_revision == stack.latest_revision().number:
-        return "It is too late to roll back: old resources are being deleted."
-    if action == Action.UPDATE and not stack.good_revision:
-        return "No earlier revision of this stack was applied in full."
-    return ""
-
-
 def cancel_stack(stack: Stack, *, by: str, rollback: bool = False) -> None:
     with _accepting(stack, by) as desk:
         if reason := obstacle(stack, Kind.CANCEL) or (rollback_obstacle(stack) if rollback else ""):
             raise Refused(reason)
-        arguments = {"interrupts": _being_applied(stack), "rollback": rollback}
+        arguments = {"interrupts": being_applied(stack), "rollback": rollback}
         desk.accept(Kind.CANCEL, arguments=arguments)
-
-
-def _being_applied(stack: Stack) -> str:
-    """The action that a cancel would stop, if any. The status may be of one that queues behind."""
-    if stack.state != State.IN_PROGRESS or stack.action == Action.DELETE:
-        return ""
-    if stack.action in (Action.CREATE, Action.UPDATE, Action.ROLLBACK):
-        return stack.action
-    applying = stack.commands.filter(kind__in=[Kind.CREATE, Kind.UPDATE, Kind.CANCEL])
-    newest = list(read(applying.exclude(progress=Progress.DONE).order_by("id"), CommandRecord))[-1:]
-    return next((CommandRecord.of(row).action for row in newest), "")
 
 
 def check_stack(stack: Stack, *, by: str) -> None:

@@ -19,6 +19,7 @@ from orchestrator.engine.plans import Plan
 from orchestrator.language.bundle import Source
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Project
+from orchestrator.obstacles import obstacle
 from orchestrator.status import Kind
 
 from ..access import about, find_project, find_stack
@@ -100,7 +101,7 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
                 messages.warning(request, f"{change} Nothing was done. This is the new plan.")
         if draft.stack:
             context["revision"] = draft.stack.latest_revision().number
-            context["obstacle"] = commands.obstacle(draft.stack, Kind.UPDATE)
+            context["obstacle"] = obstacle(draft.stack, Kind.UPDATE)
         drawn = _preview(draft, keep_sizes=keep_sizes)
         context["report"] = PlanReport(drawn)
         context["problems"] = drawn.problems
