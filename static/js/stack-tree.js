@@ -74,7 +74,8 @@ export class StackTree {
     this.#offer(row, "signal", policy);
     this.#offer(row, "unhook", pause);
     const isAtRest = this.state.stack.state !== "IN_PROGRESS" && resource.role === "current";
-    const mark = this.#offer(row, "mark", isAtRest && (resource.condemned || resource.condition === "complete"));
+    const isMarkable = resource.condemned || (resource.condition === "complete" && !policy);
+    const mark = this.#offer(row, "mark", isAtRest && isMarkable);
     if (mark) setText(mark, resource.condemned ? "Mark healthy" : "Mark unhealthy");
 
     const fold = row.querySelector(".fold");
