@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from orchestrator.resources.webhooks import WEBHOOK_PATH
 
@@ -6,4 +6,8 @@ from .webhooks import signal
 
 _WEBHOOK = WEBHOOK_PATH.format(resource_id="<uuid:resource_id>")
 
-urlpatterns = [path(_WEBHOOK, signal), path(f"{_WEBHOOK}/<key>", signal)]
+urlpatterns = [
+    path(_WEBHOOK, signal),
+    path(f"{_WEBHOOK}/<key>", signal),
+    path("", include("orchestrator.api.identity.urls")),
+]

@@ -1,0 +1,25 @@
+from http import HTTPStatus
+
+from django.http import HttpRequest, JsonResponse
+
+from ..addresses import base_url
+
+
+class Denied(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def no_valid_token() -> Denied:
+    advice = "Sign in again, and send the new token as X-Auth-Token."
+    return Denied(401, f"The token is missing, expired or revoked. {advice}")
+
+
+def error_response(request: HttpRequest, status: int, message: str) -> JsonResponse:
+    """In the shape that Keystone's clients read."""
+    error = {"code": status, "title": HTTPStatus(status).phrase, "message": message}
+    response = JsonResponse({"error": error}, status=status)
+    if status == HTTPStatus.UNAUTHORIZED:
+        response["WWW-Authenticate"] = f'Keystone uri="{base_url(request)}/identity/v3"'
+    return response

@@ -1,0 +1,128 @@
+"""Turns a request for a token into one: who is asking, and for which project."""
+
+import re
+import secrets
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from django.contrib.auth import authenticate
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from orchestrator.json_bodies import Shape, check_shape
+from orchestrator.models import ApplicationCredential
+
+from .documents import DOMAIN, Json
+from .errors import Denied, no_valid_token
+from .tokens import LIFETIME, Caller, Token, caller_in, read_token
+
+# Some clients send null for what they were not given.
+_TEXT: Shape = (str, None)
+_ID_OR_NAME: dict[str, Shape] = {"id?": _TEXT, "name?": _TEXT}
+_IN_DOMAIN: dict[str, Shape] = {**_ID_OR_NAME, "domain?": (_ID_OR_NAME, None)}
+_REQUEST: Shape = {
+    "auth": {"identity": {"methods": [str]}, "scope?": ({"project?": _IN_DOMAIN}, str, None)}
+}
+
+
+def sign_in(body: Any) -> Token:
+    check_shape(body, _REQUEST)
+    identity = body["auth"]["identity"]
+    if len(identity["methods"]) != 1 or (method := identity["methods"][0]) not in _METHODS:
+        raise Denied(401, f"Sign in by exactly one of these methods: {', '.join(_METHODS)}.")
+    shape, prove = _METHODS[method]
+    check_shape(identity, {method: shape}, "body.auth.identity")
+    token = prove(identity[method])
+    token = replace(token, caller=_scoped(token, body["auth"].get("scope")))
+    if token.credential and method == "application_credential":
+        used = ApplicationCredential.objects.filter(id=token.credential.id)
+        used.update(last_used_at=token.issued_at)
+    return token
+
+
+def _by_password(given: Json) -> Token:
+    # With no such user, Django still takes the time to hash the password.
+    named = _find_user(given["user"])
+    user = authenticate(
+        username=named.username if named else "", password=given["user"]["password"]
+    )
+    if not isinstance(user, User):
+        advice = f"Check them, and that the user's domain is '{DOMAIN['name']}'."
+        raise Denied(401, f"The user name or the password is wrong. {advice}")
+    return _new_token(user, "password")
+
+
+def _by_credential(given: Json) -> Token:
+    credentials = ApplicationCredential.objects.filter(user__is_active=True).select_related("user")
+    if given.get("id"):
+        found = credentials.filter(id=given["id"]).first()
+    elif given.get("name") and given.get("user"):
+        found = credentials.filter(name=given["name"], user=_find_user(given["user"])).first()
+    else:
+        raise Denied(400, "Give the application credential's id, or its name and its user.")
+    if found is None or not found.accepts(given["secret"]):
+        advice = "Make a new one on the dashboard's API access page."
+        raise Denied(401, f"The application credential is wrong, expired or revoked. {advice}")
+    token = _new_token(found.user, "application_credential")
+    expires_at = min(token.expires_at, found.expires_at or token.expires_at)
+    return replace(token, credential=found, expires_at=expires_at)
+
+
+def _by_token(given: Json) -> Token:
+    """The new token keeps the old one's expiry and credential."""
+    if (token := read_token(given["id"])) is None:
+        raise no_valid_token()
+    methods = list(dict.fromkeys(["token", *token.methods]))
+    return replace(token, methods=methods, issued_at=timezone.now())
+
+
+_METHODS: dict[str, tuple[Shape, Callable[[Json], Token]]] = {
+    "password": ({"user": {**_IN_DOMAIN, "password": str}}, _by_password),
+    "application_credential": (
+        {**_ID_OR_NAME, "secret": str, "user?": (_IN_DOMAIN, None)},
+        _by_credential,
+    ),
+    "token": ({"id": str}, _by_token),
+}
+
+
+def _new_token(user: User, method: str) -> Token:
+    now, audit_id = timezone.now(), secrets.token_urlsafe(16)
+    return Token(user, [method], audit_id, now, now + LIFETIME, credential=None, caller=None)
+
+
+def _scoped(token: Token, scope: Json | str | None) -> Caller | None:
+    if scope and scope != "unscoped":
+        if not isinstance(scope, dict) or "project" not in scope:
+            raise Denied(401, "Ask for a project's scope. Hearth has no other kind.")
+        project = _lookup(scope["project"], "project")
+    elif token.credential:
+        project = {"id": token.credential.project_id}
+    else:
+        return None
+    if project and (caller := caller_in(token.user, token.credential, **project)):
+        return caller
+    if token.credential:
+        raise Denied(401, "A credential works only in its own project, while its user is in it.")
+    raise Denied(401, "You have no role in that project. Check its name, or ask to be added.")
+
+
+def _find_user(named: Json) -> User | None:
+    lookup = _lookup(named, "user")
+    if "name" in lookup:
+        return User.objects.filter(username=lookup["name"]).first()
+    if re.fullmatch("[0-9]{1,18}", lookup.get("id", "")):
+        return User.objects.filter(pk=lookup["id"]).first()
+    return None
+
+
+def _lookup(named: Json, noun: str) -> dict[str, str]:
+    """Its id or its name. Empty if it is in another domain, where nothing exists."""
+    if named.get("id"):
+        return {"id": named["id"]}
+    if not named.get("name"):
+        raise Denied(400, f"Give the {noun}'s id or name.")
+    domain = named.get("domain") or {}
+    is_ours = (domain.get("id") or domain.get("name") or DOMAIN["id"]).lower() == DOMAIN["id"]
+    return {"name": named["name"]} if is_ours else {}

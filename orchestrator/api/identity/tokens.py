@@ -1,0 +1,99 @@
+"""A token is signed, not stored. It names who and where; what they may do is read at each use."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from django.contrib.auth.models import User
+from django.core import signing
+from django.db.models import Exists, OuterRef
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from orchestrator.models import ApplicationCredential, Project
+
+LIFETIME = timedelta(hours=8)
+_SALT = "hearth.identity.token"
+
+
+@dataclass(frozen=True)
+class Caller:
+    user: User
+    project: Project
+    may_change: bool
+
+
+@dataclass(frozen=True)
+class Token:
+    user: User
+    methods: list[str]
+    audit_id: str
+    issued_at: datetime
+    expires_at: datetime
+    credential: ApplicationCredential | None
+    caller: Caller | None
+    """None if the token is unscoped."""
+
+
+def caller_of(request: HttpRequest) -> Caller | None:
+    """None if X-Auth-Token is absent, bad, expired, revoked or unscoped."""
+    token = read_token(request.headers.get("X-Auth-Token", ""))
+    return token.caller if token else None
+
+
+def caller_in(
+    user: User, credential: ApplicationCredential | None, **project: str
+) -> Caller | None:
+    """None unless the user, and their credential if they used one, may read that project."""
+    changeable = Project.objects.changeable_by(user).filter(id=OuterRef("id"))
+    readable = Project.objects.readable_by(user).annotate(is_member=Exists(changeable))
+    found = readable.filter(**project).first()
+    if found is None or (credential and credential.project_id != found.id):
+        return None
+    is_member: bool = found.is_member  # type: ignore[attr-defined]
+    return Caller(user, found, is_member and not (credential and credential.read_only))
+
+
+def write_token(token: Token) -> str:
+    claims = {
+        "user": token.user.pk,
+        "password": _password_mark(token.user),
+        "project": token.caller.project.id if token.caller else None,
+        "credential": token.credential.id if token.credential else None,
+        "methods": token.methods,
+        "audit": token.audit_id,
+        "issued": token.issued_at.timestamp(),
+        "expires": token.expires_at.timestamp(),
+    }
+    return signing.Signer(salt=_SALT).sign_object(claims)
+
+
+def read_token(text: str) -> Token | None:
+    """None unless all that the token rests on still holds."""
+    try:
+        claims = signing.Signer(salt=_SALT).unsign_object(text)
+    except signing.BadSignature:
+        return None
+    issued_at, expires_at = (
+        datetime.fromtimestamp(claims[it], UTC) for it in ("issued", "expires")
+    )
+    if expires_at <= timezone.now():
+        return None
+    user = User.objects.filter(pk=claims["user"], is_active=True).first()
+    if user is None or not constant_time_compare(claims["password"], _password_mark(user)):
+        return None
+    credential = caller = None
+    if claims["credential"]:
+        credential = ApplicationCredential.objects.filter(id=claims["credential"]).first()
+        if credential is None:
+            return None
+    if claims["project"] and not (caller := caller_in(user, credential, id=claims["project"])):
+        return None
+    return Token(
+        user, claims["methods"], claims["audit"], issued_at, expires_at, credential, caller
+    )
+
+
+def _password_mark(user: User) -> str:
+    """Changes with the password. A token's bearer can read it, and learns nothing."""
+    return salted_hmac(f"{_SALT}.password", user.password, algorithm="sha256").hexdigest()[:32]
