@@ -5,6 +5,8 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from orchestrator.api.heat.errors import error_response
+from orchestrator.api.heat.service import versions
 from orchestrator.language.limits import how_to_raise
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -18,6 +20,26 @@ def refuse_large_requests(get_response: Handler) -> Handler:
         if int(request.headers.get("Content-Length") or 0) <= most:
             return get_response(request)
         context = {"most": most, "advice": how_to_raise("request_bytes")}
+        if request.path.startswith("/v1/") or _wants_json(request):
+            message = "A request may be up to {most:,} bytes long. {advice}".format(**context)
+            return error_response(
+                HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "RequestLimitExceeded", message
+            )
         return render(request, "413.html", context, status=HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
     return middleware
+
+
+def tell_programs_the_versions(get_response: Handler) -> Handler:
+    """Heat's clients ask the root for them, where people find the dashboard."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path == "/" and _wants_json(request):
+            return versions(request)
+        return get_response(request)
+
+    return middleware
+
+
+def _wants_json(request: HttpRequest) -> bool:
+    return request.get_preferred_type(["text/html", "application/json"]) == "application/json"

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from orchestrator.commands import DEFAULT_TIMEOUT_MINUTES
+from orchestrator.desk import DEFAULT_TIMEOUT_MINUTES
 from orchestrator.models import Project, Stack
 from orchestrator.models.history import HoldsSource
 

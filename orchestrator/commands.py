@@ -6,43 +6,49 @@ with whatever the caller must see at once. A worker carries it out. Bad template
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 
 from . import tasks
+from .desk import DEFAULT_TIMEOUT_MINUTES, accepting, record
 from .engine import notices, planner
-from .engine.graph import PATH_SEPARATOR, Graph
+from .engine.graph import Graph
 from .engine.journal import Journal
-from .engine.plans import Plan
+from .engine.plans import Plan, not_among
 from .engine.records import StackRecord
+from .engine.shelf import as_instance, site_of
 from .engine.store import Store, load_graph
 from .language.bundle import Bundle, Source
 from .language.problems import Unacceptable
 from .language.sizes import measure
-from .models import Command, Control, Event, Project, Resource, Revision, Stack
+from .language.values import reveal
+from .models import Control, Project, Resource, Stack
 from .models.locking import writing
-from .obstacles import being_applied, obstacle, rollback_obstacle
+from .obstacles import Refused, being_applied, obstacle, rollback_obstacle
 from .previews import preview
-from .resources.registry import implementation
+from .resources.registry import implementation, names_of
 from .resources.scaling import ScalingPolicy
-from .resources.webhooks import Listener
+from .resources.webhooks import Listener, new_key, webhook
 from .status import Action, Kind, Progress, Role, State
 
-DEFAULT_TIMEOUT_MINUTES = 60
+T = TypeVar("T")
 STACK_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,254}")
-
-
-class Refused(Exception):
-    """Nothing was changed. The message says why."""
 
 
 class PlanChanged(Refused):
     pass
+
+
+class NameTaken(Refused):
+    pass
+
+
+class Busy(Refused):
+    """It could be done once the running work has ended."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,7 @@ def check_name(project: Project, name: str) -> None:
     if not STACK_NAME.fullmatch(name):
         raise Refused("Start with a letter, and use up to 255 letters, digits, '_', '.' or '-'.")
     if project.stacks.filter(name=name, parent=None, deleted_at=None).exists():
-        raise Refused(f"This project already has a stack named '{name}'. Choose another name.")
+        raise NameTaken(f"This project already has a stack named '{name}'. Choose another name.")
 
 
 def preview_create(project: Project, name: str, source: Source) -> Plan:
@@ -79,19 +85,32 @@ def create_stack(
     by: str,
     timeout_minutes: int = DEFAULT_TIMEOUT_MINUTES,
     rollback: bool = False,
+    tags: Sequence[str] = (),
+    adopt: Mapping[str, Any] | None = None,
 ) -> Stack:
+    """With `adopt`, the `resources` of an export, it takes those over instead of making any."""
     runtime = tasks.runtime()
+    if adopt is not None and rollback:
+        raise Refused("An adoption cannot be rolled back, since that would delete what it took.")
     stack_id = runtime.new_id()
-    source = _plan_creation(project, name, stack_id, source).source
+    plan = _plan_creation(project, name, stack_id, source)
+    if adopt is not None and (lacking := next(not_among(adopt, plan.outline), None)):
+        advice = "Add it there, or take it out of the template."
+        raise Refused(f"The data to adopt has nothing for '{lacking}'. {advice}")
     try:
         with writing():
             stack = Stack.objects.create(
                 id=stack_id, root_id=stack_id, project=project, name=name, created_at=runtime.now()
             )
             Control.objects.create(root=stack)
-            with _accepting(stack, by) as desk:
-                desk.revise(source, timeout_minutes, rollback)
-                desk.accept(Kind.CREATE, arguments={"rollback": rollback})
+            with accepting(stack, by) as desk:
+                desk.revise(plan.source, timeout_minutes, rollback)
+                desk.tag(tags)
+                desk.accept(
+                    Kind.CREATE,
+                    arguments={"rollback": rollback, "adopts": adopt is not None},
+                    payload=None if adopt is None else {"resources": adopt},
+                )
     except IntegrityError:  # someone took the name since it was checked
         check_name(project, name)
         raise
@@ -106,27 +125,35 @@ def update_stack(
     keep_sizes: bool = False,
     timeout_minutes: int | None = None,
     rollback: bool = False,
+    tags: Sequence[str] | None = None,
     approval: Approval | None = None,
+    based_on: int | None = None,
 ) -> None:
-    """With an approval, `source` must be that of the approved plan."""
+    """With an approval, `source` must be that of the approved plan.
+
+    If `source` was made from a revision, name that in `based_on`, so that no other is lost.
+    """
     if approval is None:
         source = preview_update(stack, source, keep_sizes=keep_sizes).source
-    with _accepting(stack, by) as desk:
+    with accepting(stack, by) as desk:
+        based_on = approval.revision if approval else based_on
+        if based_on not in (None, stack.latest_revision().number):
+            raise PlanChanged("The stack has been updated since that plan was made.")
         if approval:  # planned under the lock, so that no signal slips between
-            if approval.revision != stack.latest_revision().number:
-                raise PlanChanged("The stack has been updated since that plan was made.")
             runtime = tasks.runtime()
             graph, bundle = load_graph(stack, runtime), Bundle(source, runtime.limits)
             fresh = planner.plan(graph, bundle, keep_sizes=keep_sizes, rollback=rollback)
             if not fresh.destroys.issubset(approval.may_destroy):
                 raise PlanChanged("The stack has changed, and the update would now destroy more.")
         desk.revise(source, timeout_minutes, rollback)
+        if tags is not None:
+            desk.tag(tags)
         rollback &= stack.good_revision > 0  # with none, a rollback would delete everything
         desk.accept(Kind.UPDATE, arguments={"keep_sizes": keep_sizes, "rollback": rollback})
 
 
 def cancel_stack(stack: Stack, *, by: str, rollback: bool = False) -> None:
-    with _accepting(stack, by) as desk:
+    with accepting(stack, by) as desk:
         if reason := obstacle(stack, Kind.CANCEL) or (rollback_obstacle(stack) if rollback else ""):
             raise Refused(reason)
         arguments = {"interrupts": being_applied(stack), "rollback": rollback}
@@ -134,28 +161,45 @@ def cancel_stack(stack: Stack, *, by: str, rollback: bool = False) -> None:
 
 
 def check_stack(stack: Stack, *, by: str) -> None:
-    with _accepting(stack, by) as desk:
+    with accepting(stack, by) as desk:
         desk.accept(Kind.CHECK)
 
 
 def delete_stack(stack: Stack, *, by: str) -> None:
-    with _accepting(stack, by) as desk:
-        if not obstacle(stack, Kind.DELETE):  # asking twice is no error
+    """The next update of its root makes a nested stack again."""
+    with accepting(stack.root if stack.parent_id else stack, by) as desk:
+        if obstacle(desk.stack, Kind.DELETE):  # asking twice is no error
+            return
+        if stack.parent_id:
+            desk.accept(Kind.PRUNE, resource_id=stack.owner_id)
+        else:
             desk.accept(Kind.DELETE)
 
 
+def abandon_stack(stack: Stack, export: Callable[[Graph], T], *, by: str) -> T:
+    """Delete the stack, but nothing that it made. If `export` fails, the stack stays."""
+    with _editing(stack, Kind.DELETE) as (graph, journal):
+        exported = export(graph)
+        for row in graph.resources.values():
+            row.external, row.hooks = not row.is_nested, {}
+            journal.save(row)
+        with accepting(stack, by) as desk:
+            desk.accept(Kind.DELETE)
+    return exported
+
+
 def suspend_stack(stack: Stack, *, by: str) -> None:
-    with _accepting(stack, by) as desk:
+    with accepting(stack, by) as desk:
         desk.accept(Kind.SUSPEND)
 
 
 def resume_stack(stack: Stack, *, by: str) -> None:
-    with _accepting(stack, by) as desk:
+    with accepting(stack, by) as desk:
         desk.accept(Kind.RESUME)
 
 
 def resize_group(group: Resource, size: int, *, by: str) -> None:
-    with _accepting(group.root, by) as desk:
+    with accepting(group.root, by) as desk:
         group.refresh_from_db(fields=["sizing", "deleted_at"])
         if group.deleted_at or not group.sizing:
             raise Refused(f"'{group.name}' is not a group.")
@@ -164,17 +208,36 @@ def resize_group(group: Resource, size: int, *, by: str) -> None:
         desk.accept(Kind.RESIZE, resource_id=group.id, arguments={"size": size})
 
 
-def signal_resource(policy: Resource, *, by: str) -> None:
+def signal_resource(policy: Resource, *, by: str, is_firing: bool = True) -> None:
     """Every signal ends in one event, also one that is refused here."""
-    if not isinstance(implementation(policy.implementation), ScalingPolicy):
+    if policy.implementation not in names_of(ScalingPolicy):
         raise Refused(f"'{policy.name}' does not take signals.")
-    with _accepting(policy.root, by) as desk:
+    with accepting(policy.root, by) as desk:
         action = desk.stack.action
+        if not is_firing:
+            outcome = "the alarm is not firing"
+            done = {"progress": Progress.DONE, "outcome": f"declined: {outcome}"}
+            record(desk.stack, Kind.SIGNAL, by, resource_id=policy.id, **done)
+            desk.remark(policy, Action.SIGNAL, State.COMPLETE, f"Declined: {outcome}")
+            return
         if not obstacle(desk.stack, Kind.SIGNAL):
             desk.accept(Kind.SIGNAL, resource_id=policy.id)
             return
-        desk.publish(_signal_event(policy, f"Cannot signal resource during {action}"))
+        policy.refresh_from_db(fields=["action", "state"])
+        desk.remark(policy, policy.action, policy.state, f"Cannot signal resource during {action}")
     raise Refused(f"Signal resource during {action} is not supported.")
+
+
+def rotate_webhook(policy: Resource, *, by: str) -> str:
+    """Returns the new address, which takes the old one's place once a worker has seen this."""
+    runtime = tasks.runtime()
+    if not (policy.physical_id and policy.implementation in names_of(ScalingPolicy)):
+        raise Refused(f"'{policy.name}' has no webhook that could be replaced.")
+    key = new_key(runtime.random)
+    with accepting(policy.root, by) as desk:
+        desk.accept(Kind.ROTATE, resource_id=policy.id, payload=key)
+    instance = as_instance(policy, site_of(desk.stack.project, runtime))
+    return str(reveal(webhook(replace(instance, attributes=key))))
 
 
 def report_to_resource(resource: Resource, report: dict[str, Any], *, by: str) -> None:
@@ -186,12 +249,12 @@ def report_to_resource(resource: Resource, report: dict[str, Any], *, by: str) -
         kind.check_report(report)
     except Unacceptable as fault:
         raise Refused(str(fault)) from None
-    with _accepting(resource.root, by) as desk:
+    with accepting(resource.root, by) as desk:
         desk.accept(Kind.REPORT, resource_id=resource.id, payload=report)
 
 
 def clear_hook(resource: Resource, hook: str, *, by: str) -> None:
-    with _accepting(resource.root, by) as desk:
+    with accepting(resource.root, by) as desk:
         resource.refresh_from_db(fields=["paused_at"])
         if not hook or resource.paused_at != hook:
             raise Refused(f'The "{hook}" hook is not defined on {resource.name}, or is cleared.')
@@ -200,111 +263,33 @@ def clear_hook(resource: Resource, hook: str, *, by: str) -> None:
 
 def mark_resource(resource: Resource, *, by: str, unhealthy: bool = True, reason: str = "") -> None:
     """The next update replaces an unhealthy resource. The mark is there once this returns."""
-    runtime = tasks.runtime()
-    with Store.borrow(resource.root_id, runtime) as store:
-        if store is None:
-            raise Refused("The stack is busy. Mark the resource once the running work has ended.")
-        if refusal := obstacle(store.root, Kind.MARK):
-            raise Refused(refusal)
-        graph = load_graph(store.root, runtime)
+    with _editing(resource.root, Kind.MARK) as (graph, journal):
         row = graph.resources.get(resource.id)
+        if row and unhealthy and row.has_failed and not row.is_standing:
+            return  # the next update replaces it anyway
         if not (row and row.is_standing and row.role == Role.CURRENT):
             raise Refused(f"'{resource.name}' is not in use, so there is nothing to mark.")
         reason = reason or f"Marked {'un' * unhealthy}healthy by {by}"
-        notices.mark(
-            graph, journal := Journal(graph, runtime), row, unhealthy=unhealthy, reason=reason
-        )
-        store.commit(journal.take())
-        _record(store.root, Kind.MARK, by, resource_id=row.id, progress=Progress.DONE)
-
-
-def _record(stack: Stack, kind: Kind, author: str, **details: Any) -> Command:
-    revision = stack.latest_revision()
-    return Command.objects.create(
-        root=stack,
-        kind=kind,
-        revision=revision.number,
-        timeout_minutes=revision.timeout_minutes,
-        author=author,
-        accepted_at=tasks.runtime().now(),
-        **details,
-    )
-
-
-class _Desk:
-    """Accepts one command for a root stack whose row is locked."""
-
-    def __init__(self, stack: Stack, control: Control, author: str) -> None:
-        self.stack, self._control, self._author = stack, control, author
-        self._runtime = tasks.runtime()
-
-    def revise(self, source: Source, timeout_minutes: int | None, rollback: bool) -> None:
-        last = self.stack.revisions.defer("content").order_by("number").last()
-        last = last or Revision(number=0, timeout_minutes=DEFAULT_TIMEOUT_MINUTES)
-        revision = Revision(
-            root=self.stack,
-            number=last.number + 1,
-            created_at=self._runtime.now(),
-            author=self._author,
-            timeout_minutes=timeout_minutes or last.timeout_minutes,
-            rollback=rollback,
-        )
-        revision.source = source
-        revision.save()
-
-    def accept(self, kind: Kind, **details: Any) -> None:
-        if reason := obstacle(self.stack, kind):
-            raise Refused(reason)
-        stack, now = self.stack, self._runtime.now()
-        command = _record(stack, kind, self._author, **details)
-        if kind is Kind.CANCEL:  # the action goes on until its work in flight has ended
-            stack.action = command.arguments["interrupts"]
-            stack.command, stack.reason = command.id, f"Stack {stack.action} is being cancelled"
-        elif kind.is_for_whole_stack:
-            stack.command, stack.action, stack.state = command.id, kind.name, State.IN_PROGRESS
-            stack.reason = f"Stack {kind.name} started"
-            stack.started_at, stack.finished_at = now, None
-        if kind.is_for_whole_stack:
-            stack.save()
-            self.publish(stack.event(now, stack.state, stack.reason))
-        self._control.due_at = now
-        transaction.on_commit(partial(self._runtime.wake, stack.id, None), robust=True)
-
-    def publish(self, event: Event) -> None:
-        ring = partial(self._runtime.ring, self.stack.id, self.stack.project_id)
-        self._control.publish([event], ring)
+        notices.mark(graph, journal, row, unhealthy=unhealthy, reason=reason)
+        record(resource.root, Kind.MARK, by, resource_id=row.id, progress=Progress.DONE)
 
 
 @contextmanager
-def _accepting(stack: Stack, author: str) -> Iterator[_Desk]:
-    if stack.parent_id:
-        raise Refused(f"'{stack.name}' is a nested stack. Act on the stack that holds it.")
-    with Control.locked(stack.id) as control:
-        stack.refresh_from_db()
-        yield _Desk(stack, control, author)
+def _editing(root: Stack, kind: Kind) -> Iterator[tuple[Graph, Journal]]:
+    """Change the rows of a stack on which nothing runs, in place of a worker."""
+    runtime = tasks.runtime()
+    with Store.borrow(root.root_id, runtime) as store:
+        if store is None:
+            raise Busy("The stack is busy. Try again once the running work has ended.")
+        if refusal := obstacle(store.root, kind):
+            raise Refused(refusal)
+        graph = load_graph(store.root, runtime)
+        yield graph, (journal := Journal(graph, runtime))
+        store.commit(journal.take())
 
 
 def _plan_creation(project: Project, name: str, stack_id: str, source: Source) -> Plan:
     runtime = tasks.runtime()
     check_name(project, name)
-    graph = Graph([StackRecord(stack_id, name, runtime.now())], [], project.id, runtime.public_url)
+    graph = Graph([StackRecord(stack_id, name, runtime.now())], [], site_of(project, runtime))
     return preview(project, graph, source)
-
-
-def _signal_event(policy: Resource, reason: str) -> Event:
-    names, stack = [policy.name], policy.stack
-    while stack.parent:
-        names.insert(0, Resource.objects.values_list("name", flat=True).get(id=stack.owner_id))
-        stack = stack.parent
-    return Event(
-        root_id=policy.root_id,
-        time=tasks.runtime().now(),
-        stack_id=policy.stack_id,
-        resource_id=policy.id,
-        name=policy.name,
-        path=PATH_SEPARATOR.join(names),
-        physical_id=policy.physical_id,
-        action=Action.SIGNAL,
-        state=State.COMPLETE,
-        reason=reason,
-    )

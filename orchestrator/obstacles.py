@@ -3,7 +3,11 @@
 from .engine.records import CommandRecord
 from .engine.store import read
 from .models import Stack
-from .status import Action, Kind, Progress, State
+from .status import MAKING, Action, Kind, Progress, State
+
+
+class Refused(Exception):
+    """Nothing was changed. The message says why."""
 
 
 def obstacle(stack: Stack, kind: Kind) -> str:
@@ -16,6 +20,8 @@ def obstacle(stack: Stack, kind: Kind) -> str:
     action = "" if stack.state == State.FAILED else stack.action
     if action == Action.DELETE:
         return f"The stack {'has been' if stack.deleted_at else 'is being'} deleted."
+    if kind is Kind.UPDATE and stack.status == "ADOPT_IN_PROGRESS":
+        return "The stack is being adopted. An update now would make the rest anew."
     is_empty = not (stack.good_revision or stack.health or stack.state == State.IN_PROGRESS)
     if kind is Kind.CHECK and is_empty:
         return "The stack was never created, so there is nothing to check."
@@ -26,7 +32,7 @@ def obstacle(stack: Stack, kind: Kind) -> str:
         return "The stack is already suspended." if action == Action.SUSPEND else ""
     # After a failed suspend, an update brings every member back; scaling would not.
     is_suspended = (action if kind is Kind.UPDATE else stack.action) == Action.SUSPEND
-    if is_suspended and kind is not Kind.DELETE:
+    if is_suspended and kind not in (Kind.DELETE, Kind.PRUNE):
         return "The stack is suspended. Resume it first."
     return ""
 
@@ -35,6 +41,8 @@ def rollback_obstacle(stack: Stack) -> str:
     """Why the running create or update could not be cancelled with a rollback."""
     if (action := being_applied(stack)) == Action.ROLLBACK:
         return "The stack is already rolling back."
+    if action == Action.ADOPT:
+        return "A rollback would delete what has been adopted."
     if stack.good_revision == stack.latest_revision().number:
         return "It is too late to roll back: old resources are being deleted."
     if action == Action.UPDATE and not stack.good_revision:
@@ -46,7 +54,7 @@ def being_applied(stack: Stack) -> str:
     """The action that a cancel would stop, if any. The status may be of one that queues behind."""
     if stack.state != State.IN_PROGRESS or stack.action == Action.DELETE:
         return ""
-    if stack.action in (Action.CREATE, Action.UPDATE, Action.ROLLBACK):
+    if stack.action in (*MAKING, Action.UPDATE, Action.ROLLBACK):
         return stack.action
     applying = stack.commands.filter(kind__in=[Kind.CREATE, Kind.UPDATE, Kind.CANCEL])
     newest = list(read(applying.exclude(progress=Progress.DONE).order_by("id"), CommandRecord))[-1:]

@@ -6,6 +6,7 @@ from enum import StrEnum
 class Action(StrEnum):
     INIT = "INIT"
     CREATE = "CREATE"
+    ADOPT = "ADOPT"
     UPDATE = "UPDATE"
     DELETE = "DELETE"
     SUSPEND = "SUSPEND"
@@ -13,6 +14,10 @@ class Action(StrEnum):
     CHECK = "CHECK"
     ROLLBACK = "ROLLBACK"
     SIGNAL = "SIGNAL"
+
+
+MAKING = (Action.CREATE, Action.ADOPT)
+"""The actions by which a resource comes to be."""
 
 
 class State(StrEnum):
@@ -44,8 +49,11 @@ class Kind(StrEnum):
     CANCEL = "cancel"
     SIGNAL = "signal"
     RESIZE = "resize"
+    PRUNE = "prune"
+    """Deletes one nested stack."""
     REPORT = "report"
     UNHOOK = "unhook"
+    ROTATE = "rotate"
     MARK = "mark"
 
     @property
@@ -58,11 +66,11 @@ class Kind(StrEnum):
 
     @property
     def is_notice(self) -> bool:
-        return self in (Kind.REPORT, Kind.UNHOOK)
+        return self in (Kind.REPORT, Kind.UNHOOK, Kind.ROTATE)
 
     @property
     def is_for_whole_stack(self) -> bool:
-        return not self.is_notice and self not in (Kind.SIGNAL, Kind.RESIZE, Kind.MARK)
+        return not self.is_notice and self not in (Kind.SIGNAL, Kind.RESIZE, Kind.PRUNE, Kind.MARK)
 
 
 class Progress(StrEnum):

@@ -3,6 +3,8 @@ from typing import Any
 from celery import Celery, bootsteps
 
 from orchestrator import tasks
+from orchestrator.models.workers import REPORT_INTERVAL
+from orchestrator.presence import Presence
 
 SWEEP_SECONDS = 2
 
@@ -17,7 +19,19 @@ class Sweep(bootsteps.StartStopStep):
         parent.timer.call_repeatedly(SWEEP_SECONDS, tasks.sweep)
 
 
+class Report(bootsteps.StartStopStep):
+    requires = ("celery.worker.components:Timer",)
+
+    def start(self, parent: Any) -> None:
+        self.presence = Presence()
+        parent.timer.call_after(0, self.presence.report)
+        parent.timer.call_repeatedly(REPORT_INTERVAL.total_seconds(), self.presence.report)
+
+    def stop(self, parent: Any) -> None:
+        self.presence.leave()
+
+
 app = Celery("hearth")
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.steps["worker"].add(Sweep)
+app.steps["worker"].update([Sweep, Report])
 app.set_default()  # for every thread, not only this one

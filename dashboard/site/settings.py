@@ -14,6 +14,7 @@ HEARTH_PUBLIC_URL = os.environ.get("HEARTH_PUBLIC_URL", "http://127.0.0.1:8000")
 HEARTH_CALL_TIMEOUT = float(os.environ.get("HEARTH_CALL_TIMEOUT", 20))
 HEARTH_LIMITS = Limits.from_environment()
 HEARTH_FETCH_HOSTS = hosts_from_environment()
+HEARTH_HIDDEN_TAGS = os.environ.get("HEARTH_HIDDEN_TAGS", "hidden").replace(",", " ").split()
 HEARTH_SANDBOX_TRANSPORT = "orchestrator.sandbox.transport.Transport"
 HEARTH_EXAMPLES = BUNDLED / "examples"
 
@@ -43,6 +44,7 @@ MIDDLEWARE = [
     "dashboard.middleware.refuse_large_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "dashboard.middleware.tell_programs_the_versions",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",

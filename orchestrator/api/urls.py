@@ -10,4 +10,5 @@ urlpatterns = [
     path(_WEBHOOK, signal),
     path(f"{_WEBHOOK}/<key>", signal),
     path("", include("orchestrator.api.identity.urls")),
+    path("", include("orchestrator.api.heat.urls")),
 ]

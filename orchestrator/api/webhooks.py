@@ -1,8 +1,6 @@
 """Signals from alarms and guests. The key in the address, or in a header, is the credential."""
 
-import json
 from http import HTTPStatus
-from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
@@ -14,10 +12,10 @@ from django.views.decorators.http import require_http_methods
 from orchestrator import commands
 from orchestrator.language.values import reveal
 from orchestrator.models import Resource
-from orchestrator.resources.registry import implementation
-from orchestrator.resources.webhooks import WEBHOOK_KEY, Listener
+from orchestrator.resources.webhooks import WEBHOOK_KEY
 
-LONGEST_REPORT = 1024 * 1024
+from .heat.errors import error_response, response_to
+from .signals import deliver, read_report
 
 
 @login_not_required
@@ -28,33 +26,9 @@ def signal(request: HttpRequest, resource_id: UUID, key: str = "") -> HttpRespon
     expected = reveal(resource.attributes.get(WEBHOOK_KEY)) if resource else None
     key = key or request.headers.get("X-Auth-Token", "")
     if not (resource and expected and constant_time_compare(key, expected)):
-        return _error(HTTPStatus.NOT_FOUND, "EntityNotFound", "There is no such webhook.")
+        return error_response(HTTPStatus.NOT_FOUND, "EntityNotFound", "There is no such webhook.")
     try:
-        if isinstance(implementation(resource.implementation), Listener):
-            commands.report_to_resource(resource, _report(request), by="webhook")
-        else:
-            commands.signal_resource(resource, by="webhook")
+        deliver(resource, read_report(request), "webhook")
     except commands.Refused as refusal:
-        return _error(HTTPStatus.BAD_REQUEST, "NotSupported", str(refusal))
+        return response_to(refusal)
     return JsonResponse({})
-
-
-def _report(request: HttpRequest) -> dict[str, Any]:
-    """As in Heat, a body that is no JSON object counts as empty: scripts send all sorts."""
-    if len(body := request.read(LONGEST_REPORT + 1)) > LONGEST_REPORT:
-        raise commands.Refused(f"A signal may be up to {LONGEST_REPORT:,} bytes long.")
-    if not (text := body.decode(errors="replace").strip()).startswith("{"):
-        return {}
-    try:
-        report = json.loads(text, strict=False)
-        json.dumps(report, allow_nan=False, ensure_ascii=False).encode()  # Python reads too much
-    except (ValueError, RecursionError):
-        raise commands.Refused("The body starts like JSON, but is not.") from None
-    return dict(report)
-
-
-def _error(status: HTTPStatus, kind: str, message: str) -> JsonResponse:
-    """In the shape that Heat's clients read."""
-    body = {"code": status, "title": status.phrase, "explanation": status.description}
-    error = {"type": kind, "message": message, "traceback": None}
-    return JsonResponse({**body, "error": error}, status=status)

@@ -10,6 +10,7 @@ from dataclasses import asdict
 from datetime import datetime
 from functools import partial
 
+from orchestrator.language.coercion import JSON
 from orchestrator.language.document import Location
 from orchestrator.language.limits import how_to_raise
 from orchestrator.language.problems import TemplateError
@@ -50,7 +51,8 @@ class Convergence:
         rollback_to = self._revision if self._op.command.is_rolling_back else 0
         frame = self._op.workspace.frame(stack, self.bundle, blueprint, rollback_to)
         roll = None
-        if (blueprint.rolling or blueprint.first_batches) and not mend:
+        is_gradual = not (mend or self._op.command.is_adoption)
+        if (blueprint.rolling or blueprint.first_batches) and is_gradual:
             roll = self._arrange(stack, frame)
             frame = frame.with_members(roll.definitions)
         self._lay_out(stack, frame)
@@ -71,6 +73,8 @@ class Convergence:
     ) -> Blueprint:
         random, graph = self._op.workspace.runtime.random, self._graph
         letters, length = MEMBER_NAME
+        entry = self._op.inheritance(row)
+        heirs = None if entry is None else entry.get("resources") or {}
         blueprint = draw_blueprint(
             graph,
             row,
@@ -83,8 +87,12 @@ class Convergence:
             keep_size=self._keep_sizes,
             new_name=lambda: "".join(random.choices(letters, k=length)),
             revision=self._revision,
+            heirs=heirs,
         )
         assert blueprint.is_known, "only a plan has unknown values"
+        left = [name for name in heirs or () if name not in blueprint.definitions]
+        if left and blueprint.member:
+            raise Failure(f"The group has no room for the member '{left[0]}'. Make it larger.")
         self._check_limits(row, blueprint)
         return blueprint
 
@@ -94,7 +102,9 @@ class Convergence:
         kinds = {name: frame.type_of(name)[0] for name in frame.definitions}
         stack.revision, stack.file = self._revision, blueprint.where.file
         stack.parameters, stack.has_template = dict(blueprint.parameters), bool(blueprint.template)
-        stack.description = blueprint.template.description if blueprint.template else ""
+        if template := blueprint.template:
+            stack.description, stack.is_hot = template.description, template.dialect.is_hot
+            stack.json_parameters = [n for n, it in template.parameters.items() if it.kind is JSON]
         journal.save(stack)
         for row in self._graph.rows(stack):
             if row.name not in kinds:
@@ -181,8 +191,11 @@ class Convergence:
                 break
             self._journal.set_reason(owner, f"Batch {number} of {len(roll.batches)}")
             succeeded, previous = await self._visit(batch, visits), batch
-        for row in rows(roll.stand_ins):
-            self._journal.set_role(row, Role.RETIRED)
+        if not visits.frame.blueprint.keeps_spares:
+            for row in rows(roll.spares):
+                self._journal.set_role(row, Role.RETIRED)
+        elif succeeded:  # as in Heat, every nested stack of a rolled group ends UPDATE_COMPLETE
+            return await all_succeed([op.loop.spawn(visits.revisit(it)) for it in roll.spares])
         return succeeded
 
     async def _pause_until(self, end: datetime) -> None:

@@ -1,7 +1,7 @@
 """What to do about one resource. The plan and the update both ask here, so they agree."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -36,6 +36,8 @@ class Decision:
     certain: bool = True
     """False when it turns on an unknown value."""
     is_broken: bool = False
+    refusal: str = ""
+    """Why it must not be carried out, whatever the environment allows."""
 
     @property
     def kept(self) -> ResourceRecord | None:
@@ -106,17 +108,20 @@ def _compare_external(wanted: Wanted, row: ResourceRecord) -> Decision:
     if wanted.external_id != row.physical_id:
         certain = is_known(wanted.external_id)
         because = f"{'' if certain else 'if '}external_id differs"
-        return Decision(Verb.REPLACE, row, because=because, certain=certain)
+        # A slip in the id would delete the very object that the user meant to keep.
+        refusal = "" if row.external else f"external_id is not its own id, {row.physical_id}."
+        return Decision(Verb.REPLACE, row, because=because, certain=certain, refusal=refusal)
     if not row.external or row.has_failed:
         return Decision(Verb.CHANGE, row, because="it is external")
     return Decision(Verb.KEEP, row)
 
 
 def restriction(decision: Decision, restricted: Collection[str]) -> str:
-    """In Heat's words, why the environment forbids whatever change there is. A retry is none."""
+    """Why whatever change there is may not be made. A retry is none. The wording is Heat's."""
+    if decision.row is None or decision.row.was_never_finished:
+        return ""
     action = "replace" if decision.verb is Verb.REPLACE else "update"
-    applies = action in restricted and decision.row and not decision.row.was_never_finished
-    return f"{action} is restricted for resource." if applies else ""
+    return f"{action} is restricted for resource." if action in restricted else decision.refusal
 
 
 def _why(certain: set[str], possible: set[str]) -> str:
@@ -138,18 +143,27 @@ def draw_blueprint(
     keep_size: bool,
     new_name: Callable[[], str],
     revision: int = 0,
+    heirs: Collection[str] | None = None,
 ) -> Blueprint:
-    """What a nested resource should hold. `row` is the one being kept, if any."""
-    assert isinstance(me.type, NestedType)
+    """What a nested resource should hold.
+
+    `row` is the one being kept, if any, and `heirs` are the names that an adoption brings.
+    """
+    kind = me.type
+    assert isinstance(kind, NestedType)
     stack = graph.nested(row) if row else None
     members = graph.members(stack) if stack and not stack.has_template else []
 
     def present() -> Mapping[str, Instance]:
-        return {it: graph.instance(graph.current(stack.id, it)) for it in members} if stack else {}
+        rows = (it for name in members for it in graph.named(stack.id, name)[:1]) if stack else ()
+        return {it.name: graph.instance(it) for it in rows}
 
     if is_unknown(update_policy):
-        update_policy = dict.fromkeys(me.type.update_policy or (), update_policy)
+        update_policy = dict.fromkeys(kind.update_policy or (), update_policy)
     live_size = row.sizing["size"] if row and row.sizing else None
+    if heirs is not None:
+        members, live_size, keep_size = list(heirs)[::-1], len(heirs), True
+        me = replace(me, memory=kind.memory_of(heirs))
     nest = Nest(
         me=me,
         where=where,
@@ -164,4 +178,4 @@ def draw_blueprint(
         new_name=new_name,
         revision=revision,
     )
-    return me.type.blueprint(nest)
+    return kind.blueprint(nest)

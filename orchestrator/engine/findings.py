@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from orchestrator.resources.nesting import Blueprint
 
 from .frame import Frame
 from .graph import PATH_SEPARATOR
+from .plans import Planned
 from .scope import Setting
 
 _WHATEVER_THE_VALUES = ("bad-call", "bad-shape", "bad-yaml", "bad-version", "unsupported")
@@ -32,6 +33,8 @@ class Place:
     heat_prefixes: tuple[tuple[str, str], ...] = ()
     """For each enclosing file, how Heat writes the way to it."""
     heat_prefix: str = ""
+    outline: list[Planned] = field(default_factory=list)
+    """Where the plan lists the resources of this stack."""
 
     def __str__(self) -> str:
         return PATH_SEPARATOR.join(self.names)

@@ -20,7 +20,7 @@ from orchestrator.language.values import (
     opened,
     reveal,
 )
-from orchestrator.language.versions import CONDITIONS_SINCE, HOT, dialect
+from orchestrator.language.versions import CONDITIONS_SINCE, HOT, IN_A_GROUP, dialect
 from orchestrator.resources.base import CloudType, Instance, Properties, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
@@ -30,8 +30,7 @@ from orchestrator.status import Deletion
 from .ordering import in_order
 from .scope import Setting, StackScope
 
-_IN_A_GROUP = Vocabulary(dialect(HOT, "2015-04-30").vocabulary.functions)
-"""Heat writes a group's members into a template of this version, and so evaluates them twice."""
+_IN_A_GROUP = Vocabulary(dialect(HOT, IN_A_GROUP).vocabulary.functions)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,15 +15,15 @@ LONGEST_NAME = 255
 PATH_SEPARATOR = " > "
 
 
+def physical_name(stack_name: str, name: str, row_id: str) -> str:
+    return f"{stack_name}-{name}-{row_id[-12:]}"[-LONGEST_NAME:]
+
+
 class Graph:
     def __init__(
-        self,
-        stacks: Iterable[StackRecord],
-        resources: Iterable[ResourceRecord],
-        project_id: str,
-        public_url: str,
+        self, stacks: Iterable[StackRecord], resources: Iterable[ResourceRecord], site: Site
     ) -> None:
-        self.site = Site(project_id, public_url, self._find)
+        self.site, self._find_elsewhere = replace(site, find=self._find), site.find
         self.stacks = {stack.id: stack for stack in stacks}
         self.root = next(stack for stack in self.stacks.values() if stack.parent_id is None)
         self.resources: dict[str, ResourceRecord] = {}
@@ -86,7 +87,7 @@ class Graph:
         return PATH_SEPARATOR.join(each.name for each in reversed(self.lineage(row)))
 
     def physical_name(self, row: ResourceRecord) -> str:
-        return f"{self.stacks[row.stack_id].name}-{row.name}-{row.id[-12:]}"[-LONGEST_NAME:]
+        return physical_name(self.stacks[row.stack_id].name, row.name, row.id)
 
     def members(self, stack: StackRecord) -> list[str]:
         """Names in the order to keep them: a group sheds the failed first, then the oldest."""
@@ -116,8 +117,10 @@ class Graph:
         )
 
     def _find(self, row_id: Any) -> Instance | None:
-        row = self.resources.get(row_id) if isinstance(row_id, str) else None
-        return self.instance(row) if row else None
+        if not isinstance(row_id, str):
+            return None
+        row = self.resources.get(row_id)
+        return self.instance(row) if row else self._find_elsewhere(row_id)
 
     def _working(self, stack: StackRecord) -> dict[str, Instance]:
         return {

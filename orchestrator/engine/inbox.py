@@ -65,13 +65,12 @@ class Inbox:
 
     def _notify(self, command: CommandRecord) -> None:
         row = self._graph.resources.get(command.resource_id)
-        if row and (row.physical_id or command.kind is not Kind.REPORT):
+        if row and (row.physical_id or command.kind is Kind.UNHOOK):
             deliver(self._workspace, command, row)
-            if command.kind is Kind.REPORT:
+            if command.kind is not Kind.UNHOOK:
                 self._newly_told[row.stack_id] = row
         elif command.kind is Kind.REPORT:
             self._report(command, "Ignored: the resource does not exist")
-        command.payload = None
         self._end(command, "delivered")
 
     def _superseding(self) -> CommandRecord | None:
@@ -81,8 +80,12 @@ class Inbox:
     def _supersede(self, command: CommandRecord, by: CommandRecord) -> None:
         if command.progress == Progress.WAITING and not command.kind.is_for_whole_stack:
             self._decline(command, _busy_with(by))
-        else:
-            self._end(command, "superseded")
+            return
+        self._end(command, "superseded")
+        # A client that waits for this action would otherwise wait for ever.
+        if command.kind.is_for_whole_stack and command.action != by.action:
+            reason = f"Stack {command.action} stopped: {_busy_with(by)}"
+            self._journal.event(self._graph.root, command.action, State.FAILED, reason)
 
     def _consider(self, command: CommandRecord, earlier: list[CommandRecord]) -> None:
         if command.kind.is_for_whole_stack:
@@ -92,23 +95,31 @@ class Inbox:
         try:
             obstacle = next((_busy_with(it) for it in earlier if it.kind.is_for_whole_stack), "")
             if not obstacle:
-                group = find_group(self._graph, command)
-                obstacle = "the group is already scaling" if self._is_scaling(group) else ""
-            if not obstacle:
-                self._scale(command, weigh(self._graph, command, group, self._now()))
-            elif command.kind is Kind.SIGNAL:  # a person's resize waits instead
-                raise Declined(obstacle)
+                branch = self._branch(command)
+                obstacle = "the group is already scaling" if self._is_in_use(branch) else ""
+            if obstacle:
+                if command.kind is Kind.SIGNAL:  # what a person asked for waits instead
+                    raise Declined(obstacle)
+            elif command.kind is Kind.PRUNE:
+                self._start(command)
+            else:
+                self._scale(command, weigh(self._graph, command, branch, self._now()))
         except Declined as reason:
             self._decline(command, str(reason))
 
-    def _is_scaling(self, group: ResourceRecord) -> bool:
-        """Also true of a group inside it or around it, since the two would share members."""
+    def _branch(self, command: CommandRecord) -> ResourceRecord:
+        if command.kind is not Kind.PRUNE:
+            return find_group(self._graph, command)
+        if (owner := self._graph.resources.get(command.branch)) is None:
+            raise Declined("that nested stack is gone already")
+        return owner
+
+    def _is_in_use(self, branch: ResourceRecord) -> bool:
+        """Also if work runs inside it or around it, since the two would share resources."""
         graph = self._graph
-        running = (it for it in self._open if it.progress == Progress.RUNNING)
-        others = (
-            graph.resources[it.arguments["group"]] for it in running if "group" in it.arguments
-        )
-        return any(group in graph.lineage(it) or it in graph.lineage(group) for it in others)
+        running = (it.branch for it in self._open if it.progress == Progress.RUNNING)
+        others = filter(None, map(graph.resources.get, running))
+        return any(branch in graph.lineage(it) or it in graph.lineage(branch) for it in others)
 
     def _scale(self, command: CommandRecord, scaling: Scaling) -> None:
         most = self._workspace.runtime.limits.resources
@@ -140,7 +151,7 @@ class Inbox:
         self._journal.event(row or self._graph.root, Action.SIGNAL, State.COMPLETE, outcome)
 
     def _end(self, command: CommandRecord, outcome: str) -> None:
-        command.progress, command.outcome = Progress.DONE, outcome
+        command.progress, command.outcome, command.payload = Progress.DONE, outcome, None
         self._journal.save(command)
 
     def _now(self) -> datetime:

@@ -82,6 +82,7 @@ class Journal:
         for record in self._with_its_stack(row):
             self._stamp(record, action, state, reason)
         self._count(row, +1)
+        row.created_at = row.created_at or row.started_at
         self.event(row, action, state, row.reason)
 
     def set_reason(self, row: ResourceRecord, reason: str) -> None:

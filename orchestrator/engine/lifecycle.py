@@ -5,12 +5,13 @@ starts work, resumes it after a crash, and finishes it for a command that was su
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.language.values import taint
 from orchestrator.resources.base import CloudType, Phase, Quota, Seen, Target
-from orchestrator.status import Action, Role, State
+from orchestrator.status import MAKING, Action, Role, State
 
 from .hooks import pass_delete_hook
 from .loop import Promise, all_succeed
@@ -24,23 +25,23 @@ class Lifecycle:
     def __init__(self, op: Operation) -> None:
         self.op, self._journal = op, op.journal
         self._poller = Poller(op)
-        self._adopted: dict[str, Promise[bool]] = {}
+        self._inherited: dict[str, Promise[bool]] = {}
 
-    def adopt(self, scope: StackRecord, *, in_cloud_too: bool = True) -> None:
+    def take_over(self, scope: StackRecord, *, in_cloud_too: bool = True) -> None:
         """Carry on with whatever is already under way."""
         for row in self.op.graph.below(scope) if scope.health.get("in_progress") else ():
             if row.is_busy and not row.is_nested and (in_cloud_too or not row.is_in_cloud):
-                self._adopted[row.id] = self.op.loop.spawn(self._finish(row, row.action))
+                self._inherited[row.id] = self.op.loop.spawn(self._finish(row, row.action))
 
     async def settled(self, row: ResourceRecord) -> None:
-        if row.id in self._adopted:
-            await self._adopted[row.id]
+        if row.id in self._inherited:
+            await self._inherited[row.id]
 
     async def all_settled(self) -> None:
-        await all_succeed(self._adopted.values())
+        await all_succeed(self._inherited.values())
 
     async def interrupt(self, row: ResourceRecord) -> None:
-        """Stop adopted work on a row that is to be deleted."""
+        """Stop inherited work on a row that is to be deleted."""
         if row.action != Action.DELETE:
             self.op.abandoned.add(row.id)
             self.op.loop.rouse(row.id)
@@ -145,6 +146,23 @@ class Lifecycle:
         if row.role == Role.INCOMING:
             self._journal.promote(row)
 
+    async def _adopt(self, row: ResourceRecord) -> None:
+        """Its id goes on record only with success, so that nothing else can lead to its delete."""
+        if (entry := self.op.inheritance(row)) is None:
+            raise Failure("There is no data to adopt it from.")
+        former_id, data = entry.get("resource_id") or "", entry.get("resource_data") or {}
+
+        def adopt(target: Target) -> Seen | None:
+            return row.type.adopt(replace(target, id=former_id), data)
+
+        attempt = partial(self.op.call, row, adopt)
+        while (seen := await self.op.patiently(row, attempt)) and seen.phase is Phase.BUSY:
+            await self.op.pause(row, seen.detail)
+        if seen is None:
+            raise Failure(f"The cloud has no such object as '{former_id}'.")
+        self._accept(row, seen)
+        row.physical_id, row.suspended = seen.id, seen.phase is Phase.SUSPENDED
+
     async def _update(self, row: ResourceRecord) -> None:
         if row.suspended:
             await self._resume(row)
@@ -178,7 +196,7 @@ class Lifecycle:
 
     async def _leave_alone(self, row: ResourceRecord) -> None:
         """An external object is only ever looked at."""
-        if row.is_in_cloud and row.action in (Action.CREATE, Action.UPDATE, Action.CHECK):
+        if row.is_in_cloud and row.action in (*MAKING, Action.UPDATE, Action.CHECK):
             if (seen := await self._poller.observe(row)) is None:
                 raise Failure(f"The cloud has no such object as the external {row.physical_id}.")
             self._note(row, seen)
@@ -284,6 +302,7 @@ class Lifecycle:
 
 _STEPS = {
     Action.CREATE.value: Lifecycle._create,
+    Action.ADOPT.value: Lifecycle._adopt,
     Action.UPDATE.value: Lifecycle._update,
     Action.DELETE.value: Lifecycle._delete,
     Action.SUSPEND.value: Lifecycle._suspend,

@@ -17,6 +17,9 @@ from .workspace import Workspace
 def deliver(workspace: Workspace, command: CommandRecord, row: ResourceRecord) -> None:
     if command.kind is Kind.REPORT:
         _hear(workspace, row, command)
+    elif command.kind is Kind.ROTATE:
+        row.attributes = row.attributes | command.payload
+        workspace.journal.event(row, row.action, row.state, "Its webhook has a new address")
     elif row.paused_at == (hook := command.arguments["hook"]):
         row.paused_at = ""
         workspace.journal.event(row, row.action, row.state, f"Hook {hook} is cleared")

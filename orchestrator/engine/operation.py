@@ -6,12 +6,12 @@ import traceback
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.language.problems import TemplateError
-from orchestrator.language.values import is_secret, reveal, scrub
+from orchestrator.language.values import is_secret, reveal, scrub, select
 from orchestrator.resources.base import Seen, Target
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.waits import later
@@ -52,6 +52,7 @@ class Operation:
         assert command.deadline is not None
         self.deadline = command.deadline
         self.is_cancel = command.kind is Kind.CANCEL and not command.is_rolling_back
+        self.making = Action.ADOPT if command.is_adoption else Action.CREATE
         self.excuse = ""
         """Why nothing new starts, such as "because web failed."."""
         self._halted_at = command.started_at
@@ -61,6 +62,12 @@ class Operation:
             self._causes[self.graph.root.id] = f"Stack {command.action} cancelled"
             if command.arguments["rollback"] and command.rollback_target(self.graph.root) is None:
                 self._causes[self.graph.root.id] += ", too late to roll back"
+
+    def inheritance(self, row: ResourceRecord) -> dict[str, Any] | None:
+        """In an adoption, what the export says of this resource."""
+        path = [key for it in reversed(self.graph.lineage(row)) for key in ("resources", it.name)]
+        found: dict[str, Any] | None = select(self.command.payload, path)
+        return found
 
     # Statuses
 

@@ -22,6 +22,8 @@ def store_outputs(workspace: Workspace, stack: StackRecord, frame: Frame) -> Non
                 outputs[name]["value"] = frame.evaluate(output.value, output.where)
         except TemplateError as error:
             outputs[name]["error"] = str(error)
+            if heat := error.problems[0].heat_message:
+                outputs[name]["heat_error"] = heat
     stack.outputs = outputs
     workspace.journal.save(stack)
 

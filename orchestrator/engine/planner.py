@@ -1,6 +1,6 @@
 """Works out a plan over the whole tree. Planning is also validation."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from itertools import count
@@ -20,7 +20,7 @@ from .decisions import Decision, Verb, decide, draw_blueprint, restriction
 from .findings import Enough, Findings, Place, PlanFrame
 from .frame import Frame, Wanted
 from .graph import Graph
-from .plans import Change, Lookup, Plan, Resize
+from .plans import Change, Lookup, Plan, Planned, Resize
 from .records import ResourceRecord, StackRecord
 from .rolls import spares_needed
 from .scope import Setting
@@ -52,7 +52,8 @@ def draft_plan(graph: Graph, bundle: Bundle, *, keep_sizes: bool = False) -> Pla
         setting = Setting(graph.site, root.id, root.name, bundle.environment.registry)
         resolver = Resolver(bundle, setting.registry, ())
         check_resource_count(resolver.fewest_resources(bundle.main, {}), bundle.main.where)
-        planner.stack(Blueprint.main(bundle), root, Place(), setting)
+        planner.plan.root = Blueprint.main(bundle)
+        planner.stack(planner.plan.root, root, Place(outline=planner.plan.outline), setting)
         if not findings.problems.errors:  # else some template may not have been read
             bundle.warn_of_unused_defaults()
     findings.problems.add(*bundle.warnings())
@@ -164,14 +165,19 @@ class _Planner:
         differ = bool(names) and written[names[0]] is not written[names[-1]]
         singles = names[-MOST_SINGLED_OUT:] if differ and not place.is_singled_out else []
         if rest := names[: len(names) - len(singles)]:
-            sample = self.resource(frame, rest[0], [], place.enter(NEW_MEMBER, len(rest)))
+            sample = self.resource(frame, rest[0], [], place.enter(NEW_MEMBER, len(rest)), rest)
             found |= dict.fromkeys(rest, replace(sample, is_lookalike=differ))
         for name in singles:
             alone = replace(place.enter(name), is_singled_out=True)
             found[name] = self.resource(frame, name, [], alone)
 
     def resource(
-        self, frame: Frame, name: str, rows: list[ResourceRecord], place: Place
+        self,
+        frame: Frame,
+        name: str,
+        rows: list[ResourceRecord],
+        place: Place,
+        stands_for: Sequence[str] = (),
     ) -> Instance:
         definition = frame.blueprint.definitions[name]
         if not definition.type or not (place.copies or self._may_glance_at(definition.where)):
@@ -179,37 +185,37 @@ class _Planner:
         with self.findings.at(place):
             self._resources += place.copies
             check_resource_count(self._resources, definition.where)
-            frame.needs(name)
-            wanted = frame.wanted(name)
+            needs, wanted = frame.needs(name), frame.wanted(name)
             decision, listed = decide(wanted, rows), len(self.plan.changes)
             if decision.kept and decision.kept.may_be_lost:
                 because = "if it is broken" if decision.kept.has_failed else "if its work fails"
                 decision = replace(decision, verb=Verb.REPLACE, because=because, certain=False)
             self._list(decision, wanted, rows, place)
+            planned = Planned(stands_for or [name], wanted, decision, needs)
+            place.outline.extend([planned] if place.copies else [])
             me = replace(self._unmade(wanted.type, wanted.properties), name=name)
             if kept := decision.kept:
                 me = replace(self.graph.instance(kept), properties=wanted.properties)
                 if decision.verb is Verb.CHANGE and not kept.is_nested:
                     me = replace(me, attributes=UNKNOWN)
             if isinstance(wanted.type, NestedType):
-                after = self._nested(frame, name, kept, me, place)
+                after = self._nested(frame, planned, me, replace(place, outline=planned.inside))
                 me = replace(me, attributes=after.outputs, memory=after.memory or {})
                 me = replace(me, children=lambda: after.children)
             restricted = frame.listed(name, "restricted_actions")
             if len(self.plan.changes) > listed and (refusal := restriction(decision, restricted)):
                 what = f"The update {'will' if decision.certain else 'may'} stop here: {refusal}"
-                definition.where.warn("restricted", what, "Lift that in the environment.")
+                advice = "Correct it." if decision.refusal else "Lift that in the environment."
+                definition.where.warn("restricted", what, advice)
             return me
         return self._anything
 
-    def _nested(
-        self, frame: Frame, name: str, row: ResourceRecord | None, me: Instance, place: Place
-    ) -> _Outcome:
-        wanted = frame.wanted(name)
+    def _nested(self, frame: Frame, planned: Planned, me: Instance, place: Place) -> _Outcome:
+        name, wanted, row = planned.names[0], planned.wanted, planned.decision.kept
         if len(place.names) > (deepest := self.bundle.limits.nesting):
             what = f"Stacks nest more than {deepest} deep here. Does a template include itself?"
             raise wanted.definition.where.error("too-big", what, how_to_raise("nesting"))
-        blueprint = draw_blueprint(
+        blueprint = planned.blueprint = draw_blueprint(
             self.graph,
             row,
             me,
@@ -217,7 +223,7 @@ class _Planner:
             where=wanted.definition.at("properties"),
             update_policy=wanted.update_policy,
             template=wanted.template,
-            uses=[frame.instance(other) for other in frame.needs(name)],
+            uses=[frame.instance(other) for other in planned.needs],
             keep_size=self.keep_sizes,
             new_name=self._new_names.__next__,
         )

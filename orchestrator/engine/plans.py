@@ -1,14 +1,18 @@
 """What a create or update would do."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from orchestrator.language.bundle import Source
 from orchestrator.language.parameters import Parameter
 from orchestrator.language.problems import Problem
+from orchestrator.resources.nesting import Blueprint
 from orchestrator.status import Action
 
-from .decisions import Verb
+from .decisions import Decision, Verb
+from .frame import Wanted
+from .graph import PATH_SEPARATOR
 from .records import ResourceRecord
 
 
@@ -65,6 +69,29 @@ class Lookup:
 
 
 @dataclass
+class Planned:
+    """A resource that the stack is to hold, whether it changes or not."""
+
+    names: Sequence[str]
+    """Several, if it stands for a group's new members."""
+    wanted: Wanted
+    decision: Decision
+    needs: Sequence[str]
+    blueprint: Blueprint | None = None
+    inside: list["Planned"] = field(default_factory=list)
+
+
+def not_among(exported: Mapping[str, Any], outline: Sequence[Planned]) -> Iterator[str]:
+    """The paths of the resources that an export lacks. A group takes whatever members it has."""
+    for planned in outline:
+        if (name := planned.names[0]) not in exported:
+            yield name
+        elif planned.blueprint and not planned.blueprint.member:
+            inside = not_among(exported[name].get("resources") or {}, planned.inside)
+            yield from (f"{name}{PATH_SEPARATOR}{path}" for path in inside)
+
+
+@dataclass
 class Plan:
     source: Source
     """With all that the plan took from outside."""
@@ -73,6 +100,8 @@ class Plan:
     unchanged: int = 0
     lookups: list[Lookup] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    root: Blueprint | None = None
+    outline: list[Planned] = field(default_factory=list)
 
     @property
     def destroys(self) -> frozenset[str]:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from orchestrator.language.document import Location
 from orchestrator.resources.nesting import Blueprint
-from orchestrator.status import Action, Kind, Progress, State
+from orchestrator.status import Action, Kind, Progress, Role, State
 
 from .converge import Convergence
 from .lifecycle import Lifecycle
@@ -32,14 +32,18 @@ async def carry_out(op: Operation) -> None:
             reason = f"Stack {command.action} completed successfully"
             reason = f"Rolled back after: {undone}" if undone else reason
             op.journal.set_root_status(command, State.COMPLETE, reason)
+    elif command.kind is Kind.PRUNE:
+        if owner := op.graph.resources.get(command.branch):  # else another worker has done it
+            await _act(op, op.graph.stacks[owner.physical_id], _prune)
     else:
-        group = op.graph.resources[command.arguments["group"]]
+        group = op.graph.resources[command.branch]
         await _act(op, op.graph.stacks[group.physical_id], _scale)
         if group.is_busy:
             op.conclude(group, not op.halted)
         refresh_above(op.workspace, group)
     outcome = "rolled back" if command.is_rolling_back else "complete"
     command.progress, command.outcome = Progress.DONE, "failed" if op.halted else outcome
+    command.payload = None
     op.journal.save(command)
 
 
@@ -57,7 +61,7 @@ async def _act(op: Operation, scope: StackRecord, procedure: Procedure) -> None:
     lifecycle = Lifecycle(op)
     walks = Walks(lifecycle)
     op.recall_failures(scope)
-    lifecycle.adopt(scope, in_cloud_too=not _hands_over(op))
+    lifecycle.take_over(scope, in_cloud_too=not _hands_over(op))
     await procedure(scope, lifecycle, walks)
     await lifecycle.all_settled()
     await walks.all_removed()
@@ -114,6 +118,16 @@ async def _scale(members: StackRecord, lifecycle: Lifecycle, walks: Walks) -> No
             await walks.clean(members)
     except Exception as error:
         op.fail(group, op.explain(group, error))
+
+
+async def _prune(stack: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+    op = lifecycle.op
+    gone = op.graph.resources[stack.owner_id]
+    parent = op.graph.stacks[gone.stack_id]
+    if await walks.remove(gone) and gone.role == Role.CURRENT:  # its template still wants it
+        vacancy = op.journal.add_resource(parent, gone.name, gone.type_name, gone.type)
+        op.journal.set_reason(vacancy, "Its stack was deleted. The next update makes it again.")
+    refresh_above(op.workspace, gone)
 
 
 def _account_for_the_rest(op: Operation, scope: StackRecord) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Self
 from orchestrator.resources.base import CloudType, Properties, ResourceType
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
-from orchestrator.status import Action, Deletion, Kind, Progress, Role, State
+from orchestrator.status import MAKING, Action, Deletion, Kind, Progress, Role, State
 
 
 @dataclass(eq=False, slots=True)
@@ -29,8 +29,12 @@ class StackRecord:
     """Where its resources are defined."""
     has_template: bool = True
     """False for the members of a group."""
+    is_hot: bool = True
+    """False for a template in CloudFormation's format."""
     description: str = ""
     parameters: dict[str, Any] = field(default_factory=dict)
+    json_parameters: list[str] = field(default_factory=list)
+    """Those of that type. A value alone does not tell, and the API writes them otherwise."""
     outputs: dict[str, Any] = field(default_factory=dict)
     health: dict[str, int] = field(default_factory=dict)
     """How many resources, at any depth, are in each condition."""
@@ -75,6 +79,8 @@ class ResourceRecord:
     released: bool = False
     condemned: bool = False
     """A check or a person found it broken, so the next update replaces it."""
+    stillborn: bool = False
+    """Its create failed, which its status no longer tells."""
     hooks: dict[str, int] = field(default_factory=dict)
     """Each with the command that last paused at it."""
     paused_at: str = ""
@@ -82,6 +88,7 @@ class ResourceRecord:
     checkpoint: dict[str, Any] = field(default_factory=dict)
     """A group as it was before the updates that followed the last good revision."""
     cooldown_until: datetime | None = None
+    created_at: datetime | None = None
     started_at: datetime | None = None
     finished_at: datetime | None = None
     deleted_at: datetime | None = None
@@ -134,18 +141,17 @@ class ResourceRecord:
     @property
     def was_never_finished(self) -> bool:
         """If so, nothing can have come to depend on it."""
-        return self.action == Action.INIT or (
-            self.action == Action.CREATE and self.state != State.COMPLETE
-        )
+        is_being_made = self.action in MAKING and self.state != State.COMPLETE
+        return self.action == Action.INIT or is_being_made or self.stillborn
 
     @property
     def is_standing(self) -> bool:
         """Whether there is, or is about to be, something here to keep."""
-        if self.action in (Action.INIT, Action.DELETE):
+        if self.action in (Action.INIT, Action.DELETE) or self.stillborn:
             return False
         if self.is_nested:  # a failure inside is mended inside
             return bool(self.physical_id)
-        return not (self.action == Action.CREATE and self.has_failed)
+        return not (self.action in MAKING and self.has_failed)
 
 
 @dataclass(eq=False, slots=True)
@@ -156,7 +162,7 @@ class CommandRecord:
     resource_id: str
     arguments: dict[str, Any]
     payload: Any
-    """What a guest reported."""
+    """What a guest reported, a webhook's new key, or the resources to adopt."""
     timeout_minutes: int
     progress: str = Progress.WAITING
     deadline: datetime | None = None
@@ -169,6 +175,15 @@ class CommandRecord:
     @property
     def is_rolling_back(self) -> bool:
         return "rolls_back_after" in self.arguments
+
+    @property
+    def is_adoption(self) -> bool:
+        return bool(self.arguments.get("adopts"))
+
+    @property
+    def branch(self) -> str:
+        """For one that works on a part of the tree: the resource that holds that part."""
+        return self.resource_id if self.kind is Kind.PRUNE else self.arguments.get("group", "")
 
     def turn_back(self, revision: int, cause: str, now: datetime) -> None:
         self.revision = revision
@@ -188,6 +203,8 @@ class CommandRecord:
         """What the root stack is doing. A cancel ends the action that it interrupts."""
         if self.is_rolling_back:
             return Action.ROLLBACK
+        if self.is_adoption:
+            return Action.ADOPT
         return Action(self.arguments.get("interrupts", self.kind.name))
 
     @property

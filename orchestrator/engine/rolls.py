@@ -25,8 +25,7 @@ class Roll:
     """What needs no batch."""
     batches: list[list[str]] = field(default_factory=list)
     pause: float = 0
-    stand_ins: Collection[str] = ()
-    """Spares that go again once the roll is over."""
+    spares: Collection[str] = ()
 
 
 def spares_needed(blueprint: Blueprint, outdated: int, reserve: int = 0, existing: int = 0) -> int:
@@ -63,8 +62,7 @@ def arrange(
         serving=len(done) + len(outdated) + len(reserve),
         least=min(policy.min_in_service, len(members), existing),
     )
-    stand_ins = () if blueprint.keeps_spares else spares
-    return Roll(kept | spares, done, batches, policy.pause, stand_ins)
+    return Roll(kept | spares, done, batches, policy.pause, spares)
 
 
 def _batches(

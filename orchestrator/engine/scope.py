@@ -54,7 +54,9 @@ class StackScope:
     ) -> None:
         self.bundle, self.blueprint, self.setting = bundle, blueprint, setting
         self.instance, self.limits, self.budget = instance, bundle.limits, Budget(bundle.limits)
-        self._parameters = {**self._pseudo_parameters(), **blueprint.parameters}
+        is_hot = blueprint.template is None or blueprint.template.dialect.is_hot
+        identity = setting.site.project_id, setting.stack_name, setting.stack_id
+        self._parameters = {**pseudo_parameters(*identity, is_hot=is_hot), **blueprint.parameters}
         self._conditions: dict[str, Any] = {}
         self._weighing: list[str] = []
 
@@ -163,10 +165,9 @@ class StackScope:
             raise where.error("bad-shape", what, "Compare it with 'equals', or use a boolean.")
         return outcome
 
-    def _pseudo_parameters(self) -> dict[str, Any]:
-        setting, template = self.setting, self.blueprint.template
-        stack_id, name, project_id = setting.stack_id, setting.stack_name, setting.site.project_id
-        if template is None or template.dialect.is_hot:
-            return {"OS::stack_id": stack_id, "OS::stack_name": name, "OS::project_id": project_id}
-        arn = lift(stack_arn, project_id, name, stack_id)
-        return {"AWS::StackId": arn, "AWS::StackName": name, "AWS::Region": AWS_REGION}
+
+def pseudo_parameters(project_id: str, name: Any, stack_id: Any, *, is_hot: bool) -> dict[str, Any]:
+    if is_hot:
+        return {"OS::stack_id": stack_id, "OS::stack_name": name, "OS::project_id": project_id}
+    arn = lift(stack_arn, project_id, name, stack_id)
+    return {"AWS::StackId": arn, "AWS::StackName": name, "AWS::Region": AWS_REGION}

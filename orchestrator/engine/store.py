@@ -11,20 +11,24 @@ from django.db.models import Q, QuerySet
 
 from orchestrator.cloud.client import Connection
 from orchestrator.language.bundle import Bundle
-from orchestrator.models import Command, Control, Doubt, Event, Project, Resource, Revision, Stack
+from orchestrator.models import Command, Control, Doubt, Event, Resource, Revision, Stack
 from orchestrator.models.locking import writing
 from orchestrator.status import Progress, State
 
 from .graph import Graph
 from .records import Batch, CommandRecord, ResourceRecord, StackRecord
 from .runtime import Runtime
+from .shelf import site_of
 
 EARLY_WAKE = timedelta(milliseconds=50)
 FIRST_AUDIT = timedelta(minutes=1)
 
 # On a root these belong to the newest command, which the runner may not have seen yet.
 _STATUS = ("action", "state", "reason", "finished_at", "deleted_at")
-_CONTENTS = ("revision", "good_revision", "file", "description", "parameters", "outputs", "health")
+_CONTENTS = (
+    *("revision", "good_revision", "file", "is_hot"),
+    *("description", "parameters", "json_parameters", "outputs", "health"),
+)
 
 
 class LeaseLost(Exception):
@@ -37,8 +41,7 @@ def load_graph(root: Stack, runtime: Runtime) -> Graph:
     return Graph(
         (StackRecord(**row) for row in read(stacks, StackRecord)),
         (ResourceRecord(**row) for row in read(resources, ResourceRecord)),
-        root.project_id,
-        runtime.public_url,
+        site_of(root.project, runtime, root.id),
     )
 
 
@@ -161,7 +164,7 @@ class Store:
         return Bundle(source, self._runtime.limits)
 
     def connector(self) -> "partial[Connection]":
-        project = Project.objects.get(id=self.root.project_id)
+        project = self.root.project
         return partial(self._runtime.connect, project.id, project.cloud)
 
     def _open_commands(self) -> QuerySet[Command]:

@@ -11,7 +11,7 @@ from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError
 from orchestrator.models import Doubt, Resource
 from orchestrator.models.locking import writing
-from orchestrator.resources.base import CloudType
+from orchestrator.resources.base import CloudType, Site
 
 from .graph import Graph
 from .operation import make_target
@@ -55,7 +55,7 @@ def _remove_strays(resource_id: str, runtime: Runtime) -> bool:
     if not row.deleted_at and not row.physical_id and (row.is_busy or row.sent_at):
         return False  # the runner has yet to choose its object
     cloud = Cloud(partial(runtime.connect, root.project_id, root.project.cloud))
-    graph = Graph([StackRecord(root.id, root.name, root.created_at)], [], root.project_id, "")
+    graph = Graph([StackRecord(root.id, root.name, root.created_at)], [], Site(root.project_id, ""))
     target = make_target(row, row.name, graph, cloud, runtime)
     # The row's own object is no stray even once the row is deleted: it may have been retained.
     strays = [it for it in row.type.find(target) if it != row.physical_id]

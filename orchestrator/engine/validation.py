@@ -8,20 +8,28 @@ from orchestrator.language.bundle import Bundle, Outside, Source
 from orchestrator.language.limits import Limits
 from orchestrator.language.problems import Problem, TemplateError
 from orchestrator.language.values import UNKNOWN
+from orchestrator.resources.base import Site
 
 from .graph import Graph
 from .planner import draft_plan
+from .plans import Plan
 from .records import StackRecord
+
+_NOWHERE = Site("project", "")
 
 
 def review(bundle: Bundle, *, with_values: bool = True) -> list[Problem]:
     """Every error and warning. A parameter with no value counts as unknown, not as a fault."""
+    return trial_plan(bundle, with_values=with_values).problems
+
+
+def trial_plan(bundle: Bundle, site: Site = _NOWHERE, *, with_values: bool = True) -> Plan:
     with suppress(TemplateError):  # the plan meets the same, and reports it
         given, declared = bundle.source.parameters if with_values else {}, bundle.main.parameters
         lacking = [name for name in declared if not (with_values and bundle.has_preset(name))]
         bundle.source = replace(bundle.source, parameters=dict.fromkeys(lacking, UNKNOWN) | given)
-    graph = Graph([StackRecord("stack", "stack", datetime.now(UTC))], [], "project", "")
-    return draft_plan(graph, bundle).problems
+    graph = Graph([StackRecord("stack", "stack", datetime.now(UTC))], [], site)
+    return draft_plan(graph, bundle)
 
 
 def validate(

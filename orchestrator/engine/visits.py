@@ -40,6 +40,13 @@ class Visits:
             return True
         return await pass_hook(self._op, row, f"post-{row.action.lower()}")
 
+    async def revisit(self, name: str) -> bool:
+        """Update a nested stack that this operation has made."""
+        if not (row := self._graph.current(self.stack.id, name)).is_nested:
+            return True
+        self._op.begin(row, Action.UPDATE)
+        return await self.converge_nested(row, self.frame.wanted(name))
+
     def _rows(self, name: str) -> list[ResourceRecord]:
         return self._graph.named(self.stack.id, name)
 
@@ -58,7 +65,7 @@ class Visits:
         except Exception as error:
             standing = (row for row in self._rows(name)[:1] if row.is_standing)
             row = next(standing, None) or self._new_row(name)
-            op.begin(row, Action.CREATE if row.action == Action.INIT else Action.UPDATE)
+            op.begin(row, op.making if row.action == Action.INIT else Action.UPDATE)
             op.fail(row, op.explain(row, error))
             return False
         if decision is None:
@@ -143,10 +150,10 @@ class Visits:
         self._describe(row, wanted, uses)
         row.revision = self.stack.revision
         if not row.is_nested:
-            return await self.lifecycle.perform(row, Action.CREATE)
+            return await self.lifecycle.perform(row, self._op.making)
         self._journal.add_stack(row)
         self._journal.promote(row)
-        self._op.begin(row, Action.CREATE)
+        self._op.begin(row, self._op.making)
         return await self.converge_nested(row, wanted)
 
     def _new_row(self, name: str) -> ResourceRecord:

@@ -82,6 +82,11 @@ class Walks:
             await self._lifecycle.settled(row)
             if op.owns(row) and not row.is_busy:
                 return row.state == State.COMPLETE
+            if row.was_never_finished and row.has_failed and not row.is_nested:
+                cause, row.stillborn = row.reason, True
+                op.begin(row, Action.CHECK)
+                op.fail(row, cause)
+                return False
             if not row.is_standing:  # its status already tells more than a check could
                 op.blame(row, row.reason or "It has not been created.")
                 return False

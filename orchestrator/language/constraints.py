@@ -44,6 +44,8 @@ class Constraint:
     choices: tuple[Any, ...] = ()
     lookup: str = ""
     """The kind of cloud object that the value must name. `holds` cannot tell that."""
+    written: tuple[str, Any] = ("", None)
+    """Its key and its value, as HOT has them."""
 
 
 def parse_constraint(data: Any, kind: Kind, where: Location) -> Constraint:
@@ -65,7 +67,8 @@ def constraint(name: str, data: Any, kind: Kind, description: Any, where: Locati
         what = f"'{where.keys[-1]}' does not apply to {kind.noun}."
         raise where.error("bad-shape", what, "Change the type or the constraint.")
     with where.blamed():
-        return replace(parse(data, kind, where), description=str(description or ""))
+        parsed = parse(data, kind, where)
+    return replace(parsed, description=str(description or ""), written=(name, data))
 
 
 def between(low: float | None, high: float | None) -> Constraint:

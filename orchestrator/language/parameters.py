@@ -13,7 +13,7 @@ from .versions import Dialect
 
 _HOT_KEYS = ("type", "default", "label", "description", "hidden", "immutable", "constraints")
 _CFN_KEYS = ("Type", "Default", "Label", "Description", "NoEcho", "ConstraintDescription")
-_CFN_KINDS = {
+CFN_KINDS = {
     "String": STRING,
     "Number": NUMBER,
     "Boolean": BOOLEAN,
@@ -37,6 +37,7 @@ class Parameter:
     hidden: bool = False
     immutable: bool = False
     constraints: tuple[Constraint, ...] = ()
+    tags: Any = None
 
     def accept(self, value: Any) -> Any:
         """The value converted, checked and, for a hidden parameter, marked secret."""
@@ -64,7 +65,7 @@ def parse_parameter(
     with problems.gathered():
         keys = (*_HOT_KEYS, "tags") if dialect.is_hot else (*_CFN_KEYS, *_CFN_KEYS_OF_RULES)
         where.mapping(data, subject, keys)
-    kinds = PARAMETER_KINDS if dialect.is_hot else _CFN_KINDS
+    kinds = PARAMETER_KINDS if dialect.is_hot else CFN_KINDS
     if (type_name := str(written.get(spell("type")) or "")) not in kinds:
         what = f"'{type_name}' is not a parameter type." if type_name else f"'{name}' has no type."
         raise (where / spell("type")).error("bad-shape", what, suggest(type_name, kinds))
@@ -79,6 +80,7 @@ def parse_parameter(
         hidden=hidden,
         immutable=_flag(written, "immutable", where),
         constraints=tuple(read_constraints(written, kinds[type_name], where, problems)),
+        tags=written.get("tags"),
     )
 
 

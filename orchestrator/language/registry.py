@@ -61,6 +61,10 @@ class Registry:
         """A resource's "hooks" or "restricted_actions"."""
         return {item for entry in self._entries(resource) for item in entry.get(key, ())}
 
+    def overrides(self, type_name: str, resource: str) -> bool:
+        """Whether that one resource has its own meaning for the type."""
+        return isinstance(self._own_entry(resource).get(type_name), Alias)
+
     def matches(self, type_name: str, resource: str) -> Iterator[tuple[Alias, str]]:
         """The aliases that apply, in Heat's order: the resource's own, then by name."""
         own = self._own_entry(resource).get(type_name)

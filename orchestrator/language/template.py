@@ -205,8 +205,9 @@ class _Reader:
             if not advice:
                 found[names[key]] = value
             elif is_strict:
+                heat = "" if where.keys else f"The template section is invalid: {key}"
                 with self.problems.gathered():
-                    raise (where / key).error("unknown-key", what, advice)
+                    raise (where / key).error("unknown-key", what, advice, heat)
             else:  # where Heat ignores them
                 (where / key).warn("unknown-key", f"{what} It is ignored.", advice)
         return found

@@ -23,7 +23,9 @@ RELEASES = {
 }
 DATES = ("2013-05-23", "2014-10-16", "2015-04-30", "2015-10-15", "2016-04-08", *RELEASES.values())
 CONDITIONS_SINCE = RELEASES["newton"]
-_CFN_DATES = {"AWSTemplateFormatVersion": "2010-09-09", "HeatTemplateFormatVersion": "2012-12-12"}
+CFN_DATES = {"AWSTemplateFormatVersion": "2010-09-09", "HeatTemplateFormatVersion": "2012-12-12"}
+IN_A_GROUP = "2015-04-30"
+"""Heat writes a group's members into a template of this version, and so evaluates them twice."""
 FACADE_KEYS = ("metadata", "deletion_policy", "update_policy")
 
 Functions = Mapping[str, Function]
@@ -161,7 +163,7 @@ _COMMON_FUNCTIONS = (
 
 
 def dialect_of(written: Mapping[str, Any], top: Location) -> Dialect:
-    keys = [key for key in (HOT, *_CFN_DATES) if key in written]
+    keys = [key for key in (HOT, *CFN_DATES) if key in written]
     if not keys:
         advice = f"Start it with '{HOT}: {DATES[-1]}'."
         heat = "Template format version not found."
@@ -170,10 +172,11 @@ def dialect_of(written: Mapping[str, Any], top: Location) -> Dialect:
     if len(keys) > 1:
         what = f"This file has both {' and '.join(keys)}."
         raise (top / keys[1]).error("bad-version", what, "Keep one.")
-    known = [*DATES, *RELEASES] if key == HOT else [_CFN_DATES[key]]
+    known = [*DATES, *RELEASES] if key == HOT else [CFN_DATES[key]]
     if version not in known:
         what = f"{describe(written[key])} is not a template version."
-        raise (top / key).error("bad-version", what, suggest(version, known))
+        heat = f'The template version is invalid: "{key}: {version[:60]}".'
+        raise (top / key).error("bad-version", what, suggest(version, known), heat)
     return dialect(key, RELEASES.get(version, version))
 
 

@@ -1,7 +1,9 @@
 from .credentials import ApplicationCredential
 from .history import Command, Event, Revision
 from .projects import Membership, Project
-from .stacks import Control, Doubt, Resource, Stack
+from .software import SoftwareConfig, SoftwareDeployment
+from .stacks import Control, Doubt, Resource, Stack, Tag
+from .workers import Worker
 
 __all__ = [
     "ApplicationCredential",
@@ -13,5 +15,9 @@ __all__ = [
     "Project",
     "Resource",
     "Revision",
+    "SoftwareConfig",
+    "SoftwareDeployment",
     "Stack",
+    "Tag",
+    "Worker",
 ]

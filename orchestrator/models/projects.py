@@ -6,6 +6,8 @@ from django.db import models
 
 from .fields import SealedJSONField
 
+SANDBOX_REGION = "RegionOne"
+
 
 def new_project_id() -> str:
     return uuid4().hex
@@ -42,6 +44,10 @@ class Project(models.Model):
     @property
     def is_simulated(self) -> bool:
         return self.cloud is None
+
+    @property
+    def region(self) -> str:
+        return SANDBOX_REGION if self.is_simulated else str(self.cloud.get("region_name") or "")
 
 
 class Membership(models.Model):

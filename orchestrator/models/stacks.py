@@ -15,6 +15,8 @@ from .history import Event, Revision
 from .locking import writing
 from .projects import Project
 
+LONGEST_TAG, MOST_TAGS = 80, 100
+
 
 class Tracked(models.Model):
     """What stacks and resources have in common: the status of their last action."""
@@ -50,8 +52,10 @@ class Stack(Tracked):
     good_revision = models.PositiveIntegerField(default=0)
     file = models.TextField(default="")
     has_template = models.BooleanField(default=True)
+    is_hot = models.BooleanField(default=True)
     description = models.TextField(default="")
     parameters = SealedJSONField(default=dict)
+    json_parameters = models.JSONField(default=list)
     outputs = SealedJSONField(default=dict)
     health = models.JSONField(default=dict)
 
@@ -72,6 +76,18 @@ class Stack(Tracked):
         """About a root stack's own action. It is saved by `Control.publish`."""
         about = {"stack_id": self.id, "physical_id": self.id, "name": self.name}
         return Event(root=self, time=time, action=self.action, state=state, reason=reason, **about)
+
+
+class Tag(models.Model):
+    stack = models.ForeignKey(Stack, models.CASCADE, related_name="tags", db_index=False)
+    name = models.CharField(max_length=LONGEST_TAG)
+
+    class Meta:
+        ordering = ("id",)
+        constraints = (models.UniqueConstraint(fields=["stack", "name"], name="one_tag_each"),)
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Resource(Tracked):
@@ -97,11 +113,13 @@ class Resource(Tracked):
     suspended = models.BooleanField(default=False)
     released = models.BooleanField(default=False)
     condemned = models.BooleanField(default=False)
+    stillborn = models.BooleanField(default=False)
     hooks = models.JSONField(default=dict)
     paused_at = models.CharField(max_length=16, default="")
     sizing = models.JSONField(null=True)
     checkpoint = SealedJSONField(default=dict)
     cooldown_until = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = (models.Index(fields=["root", "sequence"]),)

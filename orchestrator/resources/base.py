@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum, auto
 from random import Random
@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 from orchestrator.cloud.client import Cloud
 from orchestrator.language.document import Location
 from orchestrator.language.problems import Unacceptable, suggest
-from orchestrator.language.values import UNKNOWN, is_known, reveal, select
+from orchestrator.language.values import UNKNOWN, is_known, is_secret, reveal, secret, select
 
 from .schema import Property, check_fields
 
@@ -49,8 +49,10 @@ class Site:
 
     project_id: str
     public_url: str
-    find: Callable[[Any], "Instance | None"]
-    """A resource at any depth of the same root stack, by the id of its row."""
+    find: Callable[[Any], "Instance | None"] = lambda row_id: None
+    """By the id of its row: a resource of the same root stack, or any config of the project."""
+    region: str = ""
+    """Empty if it is not known."""
 
 
 @dataclass(frozen=True)
@@ -144,6 +146,8 @@ class ResourceType:
     reads_properties: ClassVar[bool] = True
     is_renewed: ClassVar[bool] = False
     """Whether every update replaces it."""
+    portable: ClassVar[Mapping[str, str]] = {}
+    """The stored attributes that an adoption could not work out, each with its exported name."""
 
     def check(self, given: Any, where: Location) -> Properties:
         checked = check_fields(self.properties, given, self.name, where)
@@ -193,6 +197,17 @@ class ResourceType:
     def create(self, target: Target) -> Seen:
         return Seen(id=target.name)
 
+    def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
+        """Take over what an export describes. `target.id` is the id that it had there."""
+        seen = self.create(target)
+        attributes = dict(seen.attributes or {})
+        for name, exported in self.portable.items():
+            fresh, value = attributes.get(name, {}), data.get(exported)
+            if isinstance(value, type(reveal(fresh))):
+                attributes[name] = secret(value) if is_secret(fresh) else value
+        is_found_by_row = seen.id == target.row_id
+        return Seen(id=seen.id if is_found_by_row else target.id or seen.id, attributes=attributes)
+
     def observe(self, target: Target) -> Seen | None:
         return Seen()
 
@@ -228,6 +243,10 @@ class CloudType(ResourceType, ABC):
     @abstractmethod
     def find(self, target: Target) -> list[str]:
         """The ids of all objects that bear the target's token."""
+
+    def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
+        seen = self.observe(target) if target.id else None
+        return seen and replace(seen, id=target.id)
 
     def release(self, target: Target) -> Seen | None:
         """Give up what a replacement needs, such as an address."""

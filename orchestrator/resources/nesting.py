@@ -135,6 +135,10 @@ class NestedType(ResourceType, ABC):
         """The text of its template, if that is none of the files."""
         return None
 
+    def memory_of(self, members: Collection[str]) -> dict[str, Any]:
+        """The memory with which a blueprint names these members, who are to be adopted."""
+        return {}
+
     def minutes_allowed(self, properties: Properties) -> int | None:
         """A timeout of its own, within the root's."""
         return None
@@ -190,7 +194,9 @@ class TemplateResource(NestedType):
 
     def read(self, me: Instance, name: str) -> Any:
         if error := select(me.attributes, [name, "error"]):
-            raise Unacceptable(f"The child's output '{name}' has no value: {error}")
+            cause = select(me.attributes, [name, "heat_error"]) or error
+            heat = f"Error in {me.name} output {name}: {cause}"
+            raise Unacceptable(f"The child's output '{name}' has no value: {error}", heat=heat)
         return select(me.attributes, [name, "value"])
 
 

@@ -35,6 +35,10 @@ def _new_names() -> Mapping[str, str]:
     return renamed | {name.replace("Neutron", "Quantum"): name for name in neutron}
 
 
+def names_of(base: type) -> list[str]:
+    return [name for name, kind in installed_types().items() if isinstance(kind, base)]
+
+
 def implementation(name: str) -> ResourceType:
     """The type that a stored resource was made with."""
     return _TEMPLATE_RESOURCE if name == TemplateResource.name else installed_types()[name]
@@ -50,6 +54,26 @@ class Resolver:
     """A template that stands in for a type may itself use the real one."""
 
     def resolve(
+        self, type_name: str, resource: str, where: Location
+    ) -> tuple[ResourceType, Template | None]:
+        kind, template = self._resolve(type_name, resource, where)
+        if template and self.registry.overrides(type_name, resource):
+            self._check_against_facade(template, type_name, where)
+        return kind, template
+
+    def _check_against_facade(self, template: Template, type_name: str, where: Location) -> None:
+        """One resource's own template must offer all that the type's usual one does."""
+        try:
+            _, facade = self._resolve(type_name, "", where)
+        except TemplateError:  # the type has no usual meaning
+            return
+        if facade and (lacking := [it for it in facade.outputs if it not in template.outputs]):
+            what = f"{template.where.file} lacks the output '{lacking[0]}' of {facade.where.file}."
+            advice = f"Add it, since both stand for {type_name}."
+            heat = f"Attribute {lacking[0]} for facade {type_name} missing in provider"
+            raise where.error("unlike-facade", what, advice, heat)
+
+    def _resolve(
         self, type_name: str, resource: str, where: Location
     ) -> tuple[ResourceType, Template | None]:
         name, where = self._unalias(type_name, resource, where)

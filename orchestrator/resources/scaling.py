@@ -133,7 +133,7 @@ class ScalingPolicy(ResourceType):
             raise Unacceptable(what, "Give a whole number.", at=keys.amount)
 
     def create(self, target: Target) -> Seen:
-        return Seen(id=target.name, attributes=new_key(target))
+        return Seen(id=target.name, attributes=new_key(target.random))
 
     def read(self, me: Instance, name: str) -> Any:
         return None if name == "show" else webhook(me)

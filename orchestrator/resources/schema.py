@@ -15,6 +15,7 @@ from orchestrator.language.values import UNKNOWN, describe, is_known, is_unknown
 class Property:
     """Any value at all. The subclasses narrow it."""
 
+    takes_effect: ClassVar[bool] = True
     doc: str = ""
     required: bool = field(default=False, kw_only=True)
     nullable: bool = field(default=False, kw_only=True)
@@ -107,9 +108,20 @@ class Map(Property):
 class Unsupported(Property):
     """Heat has this property and Hearth cannot honour it, so it is refused by name."""
 
+    takes_effect = False
+
     def check(self, value: Any, subject: str, where: Location) -> Any:
         if value not in ("", 0, [], {}):
             raise where.unsupported(f"the property {subject}")
+
+
+class Ignored(Property):
+    """It only tunes how Heat goes about its work. `doc` says why it means nothing here."""
+
+    takes_effect = False
+
+    def check(self, value: Any, subject: str, where: Location) -> None:
+        where.warn("ignored", f"{subject} is ignored. {self.doc}", "Remove it.")
 
 
 def unsupported(names: str) -> dict[str, Property]:
@@ -129,7 +141,7 @@ def check_fields(
 ) -> dict[str, Any]:
     """The fields converted and checked, with defaults added and nulls left out."""
     if is_unknown(value := opened(value)):
-        return {name: value for name, spec in schema.items() if not isinstance(spec, Unsupported)}
+        return {name: value for name, spec in schema.items() if spec.takes_effect}
     unread = dict(where.mapping(value, f"The properties of {owner}"))
     problems, checked, absent = Problems(), {}, []
     for name, spec in schema.items():

@@ -1,6 +1,7 @@
 """Resources that the outside world signals, at an address that holds a secret key."""
 
 from abc import ABC, abstractmethod
+from random import Random
 from typing import Any
 
 from orchestrator.language.values import lift, secret, select
@@ -11,8 +12,8 @@ WEBHOOK_PATH = "v1/signal/{resource_id}"
 WEBHOOK_KEY = "webhook_key"
 
 
-def new_key(target: Target) -> dict[str, Any]:
-    return {WEBHOOK_KEY: secret(target.random.randbytes(24).hex())}
+def new_key(random: Random) -> dict[str, Any]:
+    return {WEBHOOK_KEY: secret(random.randbytes(24).hex())}
 
 
 def endpoint(site: Site, row_id: str) -> str:

@@ -13,6 +13,7 @@ from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Document, decode
 from orchestrator.language.limits import Limits
 from orchestrator.language.problems import TemplateError
+from orchestrator.resources.base import Site
 from tests.support.world import examples
 
 
@@ -44,7 +45,7 @@ def planned(name, save=str.encode):
     source = examples()[name].source
     files = {key: decode(key, save(text)) for key, text in source.files.items()}
     bundle = Bundle(replace(source, files=files), Limits())
-    found = plan(Graph([StackRecord("id", "name", None)], [], "project", ""), bundle)
+    found = plan(Graph([StackRecord("id", "name", None)], [], Site("project", "")), bundle)
     return found.changes, found.problems, [bundle.document(key).data["resources"] for key in files]
 
 

@@ -12,6 +12,7 @@ from orchestrator.status import condition
 
 SERVER_STATUSES = {
     "CREATE_COMPLETE": "ACTIVE",
+    "ADOPT_COMPLETE": "ACTIVE",
     "UPDATE_COMPLETE": "ACTIVE",
     "RESUME_COMPLETE": "ACTIVE",
     "SUSPEND_COMPLETE": "SUSPENDED",
@@ -126,10 +127,10 @@ class Promises:
                 assert status != "ACTIVE", f"a working server is shown as failed: {row.reason}"
 
     def _every_signal_was_answered(self):
-        answers = Event.objects.filter(action="SIGNAL").exclude(reason__startswith="Cannot signal")
-        declined_resizes = Command.objects.filter(kind="resize", outcome__startswith="declined")
+        answers = Event.objects.filter(action="SIGNAL")
+        declined = Command.objects.filter(outcome__startswith="declined").exclude(kind="signal")
         signals = Command.objects.filter(kind__in=["signal", "report"])
-        assert answers.count() == signals.count() + declined_resizes.count()
+        assert answers.count() == signals.count() + declined.count()
 
     def _nothing_unplanned_was_destroyed(self):
         for command, safe in self._may_destroy.items():

@@ -203,7 +203,8 @@ class StackView:
         return list(Event.objects.filter(root_id=self.id, **match).order_by("number"))
 
     def signal_outcomes(self):
-        return [event.reason for event in self.events(action="SIGNAL")]
+        refused = "Cannot signal"  # as in Heat, that event has the policy's own status
+        return [it.reason for it in self.events() if it.action == "SIGNAL" or refused in it.reason]
 
     def plan(self, template=None, keep_sizes=False, rollback=False, **inputs):
         source = source_of(template or self._template, **self._inputs | inputs)

@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import quote
 
 from orchestrator.language.template import Definition, parse_member
 from orchestrator.language.values import UNKNOWN, is_known
@@ -83,5 +84,13 @@ class HeatScalingPolicy(ScalingPolicy):
         "min_adjustment_step": Integer("The least change by percent.", min=0, in_place=True),
         "cooldown": Number("Seconds before the group may scale again.", in_place=True),
     }
-    attributes = {"alarm_url": "A secret address; a POST to it signals the policy."}
-    unsupported_attributes = ("signal_url",)
+    attributes = {
+        "alarm_url": "A secret address; a POST to it signals the policy.",
+        "signal_url": "An address that does the same for the bearer of a member's token.",
+    }
+
+    def read(self, me: Instance, name: str) -> Any:
+        if name != "signal_url":
+            return super().read(me, name)
+        path = quote(f"{me.site.project_id}/stacks/{me.stack_path}/resources/{me.name}/signal")
+        return f"{me.site.public_url}/v1/{path}" if is_known(me.id) else UNKNOWN

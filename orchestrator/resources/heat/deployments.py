@@ -62,6 +62,7 @@ class SoftwareDeployment(Waiter, Listener):
         "deploy_stderr": "What it printed as errors.",
         "deploy_status_code": "Its exit status.",
     }
+    portable = {"outputs": "outputs"}
 
     def derive(self, properties: Properties, site: Site) -> Properties:
         config_id, values = properties.get("config"), properties.get("input_values", {})
@@ -90,7 +91,7 @@ class SoftwareDeployment(Waiter, Listener):
         return select(me.attributes, ["offer"] if name == "show" else ["outputs", name])
 
     def create(self, target: Target) -> Seen:
-        key = new_key(target)
+        key = new_key(target.random)
         seen = super().create(replace(target, attributes=reveal(key)))
         return replace(seen, attributes={**key, **(seen.attributes or {})})
 
@@ -142,7 +143,7 @@ class SoftwareDeployment(Waiter, Listener):
         assert me is not None
         config = reveal(find_config(given["config"], target.site)) if given.get("config") else {}
         if config is None:
-            raise Unacceptable("'config' names no software config of this stack.")
+            raise Unacceptable("'config' names no software config of this project.")
         values = given.get("input_values", {}) | {
             "deploy_server_id": given["server"],
             "deploy_action": target.action,

@@ -1,6 +1,7 @@
 """Groups whose members are numbered."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count, islice
@@ -151,6 +152,12 @@ class ResourceGroup(NumberedGroup):
         if name != "removed_rsrc_list":
             return super().read(me, name)
         return UNKNOWN if me.children() is None else me.memory.get("removed", [])
+
+    def memory_of(self, members: Collection[str]) -> dict[str, Any]:
+        """An export does not say what removal policies once took, but the gaps do."""
+        highest = max((int(it) for it in members if re.fullmatch("[0-9]{1,6}", it)), default=0)
+        gaps = [name for name in map(str, range(highest)) if name not in members]
+        return {"removed": gaps} if gaps else {}
 
     def blueprint(self, nest: Nest) -> Blueprint:
         given, where = nest.me.properties, nest.where / "resource_def"

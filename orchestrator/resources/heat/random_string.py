@@ -42,6 +42,7 @@ class RandomString(ResourceType):
         "salt": String("Change it to get a new string."),
     }
     attributes = {"value": "The string."}
+    portable = {"value": "value"}
 
     def validate(self, properties: Properties) -> None:
         if not is_known(properties):

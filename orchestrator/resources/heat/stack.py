@@ -1,8 +1,9 @@
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from orchestrator.language.problems import Unacceptable
-from orchestrator.language.values import UNKNOWN, is_known, is_secret, is_unknown, reveal
+from orchestrator.language.problems import Problem, Unacceptable
+from orchestrator.language.values import UNKNOWN, is_known, is_secret, is_unknown, reveal, select
 
 from ..base import Instance, Properties
 from ..nesting import Blueprint, Nest, NestedType, child_blueprint
@@ -18,7 +19,12 @@ class Stack(NestedType):
         "parameters": Map("Its parameters.", default={}, in_place=True),
         "timeout": Integer("Minutes that an action on it may take.", min=0, in_place=True),
         "context": Map(
-            fields=unsupported("ca_cert credential_secret_id insecure region_name"), in_place=True
+            "Where it runs.",
+            fields={
+                "region_name": String("Only the project's own region."),
+                **unsupported("ca_cert credential_secret_id insecure"),
+            },
+            in_place=True,
         ),
     }
     attributes = {"outputs": "Its outputs, by name.", "stack_name": "Its name."}
@@ -35,13 +41,39 @@ class Stack(NestedType):
             if is_secret(given["template"]):
                 what = "This template holds a hidden value, which it could not keep secret."
                 raise Unacceptable(what, "Pass the value under 'parameters'.", at="template")
+        region = _region(nest)
         if not is_known(given["template"]):
             return Blueprint({}, nest.where, is_known=False)
         template = nest.bundle.template_in(given["template"], nest.where.file)
-        return child_blueprint(template, given["parameters"], nest.where / "parameters", nest)
+        blueprint = child_blueprint(template, given["parameters"], nest.where / "parameters", nest)
+        return replace(blueprint, problems=[_seen_from(region, it) for it in blueprint.problems])
 
     def read(self, me: Instance, name: str) -> Any:
         if name != "outputs":
             return me.physical_name if name == "stack_name" else None
         outputs: Mapping[str, Any] = me.attributes
         return UNKNOWN if is_unknown(outputs) else {k: it["value"] for k, it in outputs.items()}
+
+
+def _region(nest: Nest) -> str:
+    """The one that it names, if any."""
+    named, own = select(nest.me.properties, ["context", "region_name"]), nest.me.site.region
+    if not (is_known(named) and reveal(named)):
+        return ""
+    if own and reveal(named) != own:
+        what = f"A stack cannot run in the region '{named}'."
+        heat = (
+            f'Cannot establish connection to Heat endpoint at region "{named}" due to'
+            f' "public endpoint for orchestration service in {named} region not found"'
+        )
+        where = nest.where / "context" / "region_name"
+        raise where.error("other-region", what, f"This project's region is '{own}'.", heat)
+    return str(named)
+
+
+def _seen_from(region: str, problem: Problem) -> Problem:
+    """Heat asks the region's own API, and quotes its answer."""
+    if not (region and problem.heat_message):
+        return problem
+    heat = f'Failed validating stack template using Heat endpoint at region "{region}"'
+    return replace(problem, heat_message=f'{heat} due to "ERROR: {problem.heat_message}"')

@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 
 from ..base import Phase, Properties, Seen, Target, may_set
-from ..schema import Boolean, List, Map, Number, String, unsupported
+from ..schema import Boolean, Ignored, List, Map, Number, String, unsupported
 from ..waits import Waiter, later
 
 _ACTIONS = ("CREATE", "DELETE", "SUSPEND", "RESUME")
@@ -56,9 +56,11 @@ class TestResource(Waiter):
             fields=dict.fromkeys(("create", "update", "delete"), Number()),
             in_place=True,
         ),
-        **unsupported("attr_wait_secs client_name constraint_prop_secs entity_name"),
+        **dict.fromkeys(("client_name", "entity_name"), Ignored("Hearth waits without polling.")),
+        **unsupported("attr_wait_secs constraint_prop_secs"),
     }
     attributes = {"output": "The value."}
+    portable = {"output": "value"}
 
     def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
         is_forced = "value" in changed and may_set(new, "update_replace", True)
@@ -70,7 +72,7 @@ class TestResource(Waiter):
     def progress(self, target: Target) -> Seen:
         given, action = target.properties, target.action
         if action not in ("CREATE", "UPDATE", "DELETE"):
-            return Seen()
+            return Seen(attributes={"output": given["value"]} if action == "ADOPT" else None)
         seconds = given.get("action_wait_secs", {}).get(action.lower(), given["wait_secs"])
         if action == "UPDATE" and "value" not in target.changed:
             seconds = 0

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, ClassVar, NamedTuple
 
@@ -28,9 +29,17 @@ class SignalKeys(NamedTuple):
 class Handle(Listener):
     keys: ClassVar[SignalKeys]
     """How a signal to this type spells its fields."""
+    portable = {"signals": "signals"}
 
     def create(self, target: Target) -> Seen:
-        return Seen(id=target.row_id, attributes={**new_key(target), "signals": {}})
+        return Seen(id=target.row_id, attributes={**new_key(target.random), "signals": {}})
+
+    def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen:
+        """What was heard before counts as success, since the stack stands."""
+        given = signals if isinstance(signals := data.get("signals"), dict) else {}
+        heard = {"status": "SUCCESS", "reason": "Adopted", "time": target.now.isoformat()}
+        signals = {key: {**heard, "data": select(it, ["data"])} for key, it in given.items()}
+        return Seen(id=target.row_id, attributes={**new_key(target.random), "signals": signals})
 
     def check_report(self, report: dict[str, Any]) -> None:
         if report.keys() - set(self.keys):

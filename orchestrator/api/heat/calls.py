@@ -1,0 +1,143 @@
+"""One request by a project's user: who may make it, what it names, and how to link to things."""
+
+import logging
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import SuspiciousOperation
+from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+
+from orchestrator.json_bodies import Shape, check_shape, read_json
+from orchestrator.language.sizes import measure
+from orchestrator.language.values import masked, reveal
+from orchestrator.models import Project, Stack
+
+from ..addresses import base_url
+from ..identity.tokens import Caller, caller_of
+from .errors import EXPECTED, Fault, bad_request, error_response, forbidden, not_found, response_to
+
+logger = logging.getLogger(__name__)
+
+NOTHING_TO_SAY = "state changed"
+
+Json = dict[str, Any]
+View = Callable[..., Json | HttpResponse | None]
+
+
+@dataclass(frozen=True)
+class Call:
+    request: HttpRequest
+    caller: Caller
+
+    @property
+    def project(self) -> Project:
+        return self.caller.project
+
+    @property
+    def author(self) -> str:
+        return self.caller.user.get_username()
+
+    @property
+    def query(self) -> QueryDict:
+        return self.request.GET
+
+    def body(self, shape: dict[str, Shape]) -> Json:
+        body = read_json(self.request, settings.HEARTH_LIMITS.request_bytes)
+        measure(body, settings.HEARTH_LIMITS)
+        check_shape(body := {} if body is None else body, shape)
+        return dict(body)
+
+    def shown(self, value: Any) -> Any:
+        """Members get secrets, and readers do not."""
+        return reveal(value) if self.caller.may_change else masked(value)
+
+    def needs_a_member(self, to: str) -> None:
+        if not self.caller.may_change:
+            raise forbidden(f"Only a member of '{self.project}' may {to}. You are a reader.")
+
+    def stack(self, name: str, stack_id: str, *, or_deleted: bool = False) -> Stack:
+        stack = self.project.stacks.filter(id=stack_id, name=name).first()
+        if stack is None or (stack.deleted_at and not or_deleted):
+            raise not_found("Stack", name)
+        return stack
+
+    def url(self, *parts: str) -> str:
+        return "/".join([self._endpoint, *(quote(part, safe="") for part in parts)])
+
+    @cached_property
+    def _endpoint(self) -> str:
+        return f"{base_url(self.request)}/v1/{quote(self.project.id)}"
+
+
+def endpoint(**views: View) -> Callable[..., HttpResponse]:
+    """One address, with a view for each HTTP method. With none, it does not exist."""
+
+    @login_not_required
+    @csrf_exempt
+    @never_cache
+    def dispatch(request: HttpRequest, project_id: str, **arguments: str) -> HttpResponse:
+        try:
+            call = _admit(request, project_id)
+            answer = _choose(views, call)(call, **arguments)
+            return answer if isinstance(answer, HttpResponse) else JsonResponse(answer, safe=False)
+        except SuspiciousOperation:
+            return response_to(bad_request("The query has too many fields."))
+        except (Fault, *EXPECTED) as error:
+            response = response_to(error)
+        except Exception as error:
+            frames = "".join(traceback.format_tb(error.__traceback__))  # the message may be secret
+            logger.error("A request stopped on %s\n%s", type(error).__name__, frames)
+            message = "Hearth could not answer. Its log has the details."
+            return error_response(HTTPStatus.INTERNAL_SERVER_ERROR, "InternalError", message)
+        if response.status_code == HTTPStatus.UNAUTHORIZED:
+            response["WWW-Authenticate"] = f'Keystone uri="{base_url(request)}/identity/v3"'
+        if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
+            response["Allow"] = ", ".join(views)
+        return response
+
+    return dispatch
+
+
+def _admit(request: HttpRequest, project_id: str) -> Call:
+    if (caller := caller_of(request)) is None:
+        message = "The token is missing, expired or revoked. Sign in again, with a project."
+        raise Fault(HTTPStatus.UNAUTHORIZED, "NotAuthenticated", message)
+    if project_id != caller.project.id:
+        raise forbidden(f"This token is for the project {caller.project.id}.")
+    if "%00" in request.get_full_path():
+        raise bad_request("The address must not hold a NUL character.")
+    return Call(request, caller)
+
+
+def _choose(views: dict[str, View], call: Call) -> View:
+    method = call.request.method or ""
+    if not views:
+        raise not_found("resource", call.request.path)
+    if method not in views:
+        message = f"Use {', '.join(views)}."
+        raise Fault(HTTPStatus.METHOD_NOT_ALLOWED, "HTTPMethodNotAllowed", message)
+    if method != "GET":
+        call.needs_a_member("do that")
+    return views[method]
+
+
+def link(href: str, relation: str = "self") -> Json:
+    return {"href": href, "rel": relation}
+
+
+def resource_url(stack_url: str, name: str) -> str:
+    return f"{stack_url}/resources/{quote(name, safe='')}"
+
+
+def timestamp(moment: datetime | None) -> str | None:
+    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if moment else None

@@ -1,0 +1,96 @@
+"""Requests that change a stack."""
+
+from collections.abc import Callable
+from functools import partial
+from http import HTTPStatus
+from typing import Any
+
+from django.http import HttpResponse, JsonResponse
+
+from orchestrator import commands
+from orchestrator.json_bodies import Shape
+from orchestrator.language.bundle import Source
+from orchestrator.models import Revision, Stack
+from orchestrator.models.stacks import LONGEST_TAG, MOST_TAGS
+
+from .calls import Call, Json, link
+from .errors import bad_request, not_supported
+from .inputs import count, flag, words
+from .sources import SOURCE, amended, source_from
+from .transfer import adoption
+
+LONGEST_TIMEOUT_MINUTES = 10_000_000
+
+UPDATE: dict[str, Shape] = {**SOURCE, "tags?": (str, [str], None)}
+CREATE: dict[str, Shape] = {**UPDATE, "stack_name": str, "adopt_stack_data?": (str, dict, None)}
+
+_ACTIONS: dict[str, Callable[..., None]] = {
+    "suspend": commands.suspend_stack,
+    "resume": commands.resume_stack,
+    "check": commands.check_stack,
+    "cancel_update": partial(commands.cancel_stack, rollback=True),
+    "cancel_without_rollback": commands.cancel_stack,
+}
+
+
+def create(call: Call) -> HttpResponse:
+    body = call.body(CREATE)
+    source, adopt = adoption(body) if body.get("adopt_stack_data") else (source_from(body), None)
+    stack = commands.create_stack(
+        call.project, body["stack_name"], source, by=call.author, adopt=adopt, **terms(body)
+    )
+    url = call.url("stacks", stack.name, stack.id)
+    answer = {"stack": {"id": stack.id, "links": [link(url)]}}
+    return JsonResponse(answer, status=HTTPStatus.CREATED, headers={"Location": url})
+
+
+def update(call: Call, name: str, stack_id: str) -> HttpResponse:
+    stack = call.stack(name, stack_id)
+    source, given = read_update(call, stack)
+    commands.update_stack(stack, source, by=call.author, **given)
+    return HttpResponse(status=HTTPStatus.ACCEPTED)
+
+
+def read_update(call: Call, stack: Stack) -> tuple[Source, dict[str, Any]]:
+    """A PUT says all; a PATCH amends. Timeout and rollback stay, unless the request names them."""
+    if stack.parent_id:
+        raise not_supported(f"'{stack.name}' is a nested stack. Update '{stack.root.name}'.")
+    body, last = call.body(UPDATE), stack.latest_revision()
+    given = terms(body, last) | {"keep_sizes": flag(body, "keep_sizes")}
+    if call.request.method == "PUT":
+        return source_from(body), given
+    if body.get("tags") is None:
+        given["tags"] = None
+    return amended(last.source, body), given | {"based_on": last.number}
+
+
+def terms(body: Json, last: Revision | None = None) -> dict[str, Any]:
+    if flag(body, "converge"):
+        advice = "Check the stack, and then update it to replace what the check found broken."
+        raise not_supported(f"'converge' is not supported. {advice}")
+    tags = words(body.get("tags"))
+    is_fit = (len(tag) <= LONGEST_TAG and tag.isprintable() and "," not in tag for tag in tags)
+    if len(tags) > MOST_TAGS or not all(is_fit):
+        rule = f"up to {LONGEST_TAG} printable characters without a comma"
+        raise bad_request(f"Give up to {MOST_TAGS} tags, each of {rule}.")
+    if (minutes := count(body, "timeout_mins") or 0) > LONGEST_TIMEOUT_MINUTES:
+        raise bad_request(f"'timeout_mins' may be up to {LONGEST_TIMEOUT_MINUTES:,}.")
+    rollback = not flag(body, "disable_rollback", default=not (last and last.rollback))
+    return {"tags": tags, "rollback": rollback} | ({"timeout_minutes": minutes} if minutes else {})
+
+
+def delete(call: Call, name: str, stack_id: str) -> HttpResponse:
+    commands.delete_stack(call.stack(name, stack_id), by=call.author)
+    return HttpResponse(status=HTTPStatus.NO_CONTENT)
+
+
+def act(call: Call, name: str, stack_id: str) -> None:
+    stack, asked = call.stack(name, stack_id), list(call.body({}))
+    if len(asked) != 1 or asked[0] not in _ACTIONS:
+        raise bad_request(f"Send exactly one of these keys: {', '.join(_ACTIONS)}.")
+    _ACTIONS[asked[0]](stack, by=call.author)
+
+
+def refuse_snapshots(call: Call, name: str, stack_id: str) -> None:
+    call.stack(name, stack_id)
+    raise not_supported("Stack snapshots are not supported.")

@@ -1,0 +1,68 @@
+"""What a stack was made from. Any file may hold a password, so these are for members."""
+
+from contextlib import suppress
+from typing import Any
+
+from orchestrator.language.bundle import Bundle, Source
+from orchestrator.language.document import Document
+from orchestrator.language.problems import TemplateError
+from orchestrator.language.registry import names_a_template
+from orchestrator.language.values import MASK, masked
+from orchestrator.language.versions import HOT, IN_A_GROUP
+from orchestrator.models import Resource, Revision, Stack
+from orchestrator.resources.nesting import NestedType
+from orchestrator.resources.registry import implementation
+from orchestrator.status import Role
+
+from .calls import Call, Json
+from .sources import bundle_of, sent_files, whole_environment
+
+
+def template(call: Call, name: str, stack_id: str) -> Json:
+    stack, source = _open(call, name, stack_id)
+    bundle = bundle_of(source)
+    if stack.parent_id is None:
+        return dict(bundle.document(source.template).data)
+    if not stack.has_template:
+        rows = stack.resources.filter(deleted_at=None, role=Role.CURRENT).order_by("position")
+        members = {
+            row.name: {"type": row.type_name, "properties": masked(row.properties)} for row in rows
+        }
+        return {HOT: IN_A_GROUP, "resources": members}
+    owner = Resource.objects.get(id=stack.owner_id)
+    kind = implementation(owner.implementation)
+    assert isinstance(kind, NestedType)
+    text = kind.inline_template(owner.properties) or bundle.files.get(stack.file, "")
+    return dict(Document(stack.file, text, bundle.limits).data or {})
+
+
+def files(call: Call, name: str, stack_id: str) -> Json:
+    return sent_files(_open(call, name, stack_id)[1])
+
+
+def environment(call: Call, name: str, stack_id: str) -> Json:
+    stack, source = _open(call, name, stack_id)
+    shown: dict[str, Any] = whole_environment(source)
+    if stack.parent_id:
+        shown["parameters"] = masked(stack.parameters)
+    hidden = _hidden_names(bundle_of(source))
+    for section in ("parameters", "parameter_defaults"):
+        shown[section] |= dict.fromkeys(hidden & shown[section].keys(), MASK)
+    return shown
+
+
+def _open(call: Call, name: str, stack_id: str) -> tuple[Stack, Source]:
+    """A root is shown as last asked for, and a nested stack as last applied."""
+    stack = call.stack(name, stack_id, or_deleted=True)
+    call.needs_a_member("read a stack's files")
+    revisions = Revision.objects.filter(root_id=stack.root_id)
+    applied = revisions.filter(number=stack.revision).first() if stack.parent_id else None
+    return stack, (applied or revisions.latest("number")).source
+
+
+def _hidden_names(bundle: Bundle) -> set[str]:
+    hidden: set[str] = set()
+    for key in (bundle.source.template, *filter(names_a_template, bundle.files)):
+        with suppress(TemplateError):  # not every such file is a template
+            hidden.update(n for n, it in bundle.template(key).parameters.items() if it.hidden)
+    return hidden

@@ -1,0 +1,191 @@
+"""Previews of a create and of an update. Both are the planner's plan, in Heat's shape."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from orchestrator import commands, tasks
+from orchestrator.desk import DEFAULT_TIMEOUT_MINUTES
+from orchestrator.engine.decisions import Verb
+from orchestrator.engine.graph import PATH_SEPARATOR, physical_name
+from orchestrator.engine.planner import NEW_MEMBER
+from orchestrator.engine.plans import Change, Plan, Planned
+from orchestrator.engine.scope import pseudo_parameters
+from orchestrator.language.coercion import JSON
+from orchestrator.language.values import masked
+from orchestrator.models import Resource, Stack
+from orchestrator.resources.nesting import Blueprint
+from orchestrator.status import Action, State
+
+from .calls import Call, Json, link, timestamp
+from .changes import CREATE, read_update, terms
+from .inputs import flag
+from .sources import source_from
+from .stacks import NO_DESCRIPTION, as_text
+
+_NO_ID = "None"
+_HEADINGS = {
+    Verb.ADD: "added",
+    Verb.DELETE: "deleted",
+    Verb.REPLACE: "replaced",
+    Verb.KEEP: "unchanged",
+    Verb.CHANGE: "updated",
+}
+
+
+@dataclass(frozen=True)
+class _Home:
+    """The stack that holds a resource, or will."""
+
+    project_id: str
+    name: str
+    id: str = _NO_ID
+    parent_resource: str = ""
+    is_exact: bool = True
+    """False in a member for which another, with other values, stood in the plan."""
+
+    def inside(self, name: str, planned: Planned) -> "_Home":
+        if row := planned.decision.kept:
+            stack_name = physical_name(self.name, name, row.id)
+            return _Home(self.project_id, stack_name, row.physical_id, name)
+        return _Home(self.project_id, f"{self.name}-{name}", _NO_ID, name, self.is_exact)
+
+
+def preview_create(call: Call) -> Json:
+    body = call.body(CREATE)
+    name, given = body["stack_name"], terms(body)
+    plan = commands.preview_create(call.project, name, source_from(body))
+    assert plan.root is not None
+    assert plan.root.template is not None
+    template = plan.root.template
+    parameters = pseudo_parameters(call.project.id, name, _NO_ID, is_hot=template.dialect.is_hot)
+    for key, value in plan.root.parameters.items():
+        parameters[key] = as_text(value, is_json=template.parameters[key].kind is JSON)
+    stack = {
+        "id": _NO_ID,
+        "links": [link(call.url("stacks", name, _NO_ID))],
+        "stack_name": name,
+        "creation_time": timestamp(tasks.runtime().now()),
+        **dict.fromkeys(("updated_time", "deletion_time", "parent", "stack_user_project_id")),
+        **dict.fromkeys(
+            ("description", "template_description"), template.description or NO_DESCRIPTION
+        ),
+        **{key: [] for key in ("capabilities", "notification_topics", "outputs")},
+        "parameters": parameters,
+        "disable_rollback": not given["rollback"],
+        "timeout_mins": given.get("timeout_minutes", DEFAULT_TIMEOUT_MINUTES),
+        "stack_owner": call.author,
+        "tags": given["tags"],
+        "resources": _tree(plan.outline, plan.root, _Home(call.project.id, name)),
+    }
+    return {"stack": stack, **_remarks(plan)}
+
+
+def preview_update(call: Call, name: str, stack_id: str) -> Json:
+    stack = call.stack(name, stack_id)
+    source, given = read_update(call, stack)
+    plan = commands.preview_update(
+        stack, source, keep_sizes=given["keep_sizes"], rollback=given["rollback"]
+    )
+    assert plan.root is not None
+    home, show_nested = (
+        _Home(stack.project_id, stack.name, stack.id),
+        flag(call.query, "show_nested"),
+    )
+    erased = {change.resource_id for change in plan.changes if change.erases}
+    changes: dict[str, list[Json]] = {heading: [] for heading in _HEADINGS.values()}
+    for verb, entry in (*_flat(plan.outline, plan.root, home, erased), *_others(plan, stack)):
+        # What is lost is never left out, however deep it lies.
+        destroys = verb in (Verb.REPLACE, Verb.DELETE) or entry["erases"]
+        if show_nested or destroys or "parent_resource" not in entry:
+            changes[_HEADINGS[verb]].append(entry)
+    return {"resource_changes": changes, **_remarks(plan)}
+
+
+def _remarks(plan: Plan) -> Json:
+    return {"sizes": list(map(asdict, plan.sizes)), "problems": list(map(asdict, plan.problems))}
+
+
+def _each(
+    outline: Sequence[Planned], blueprint: Blueprint, home: _Home
+) -> Iterator[tuple[Planned, Json, _Home]]:
+    """Every resource of one stack, with its entry and the stack that it may hold."""
+    users: dict[str, list[str]] = {}
+    for planned in outline:
+        for needed in planned.needs:
+            users.setdefault(needed, []).extend(planned.names)
+    for planned in outline:
+        wanted = planned.wanted
+        declared = {name: None for name, it in wanted.type.properties.items() if it.takes_effect}
+        values = {
+            "properties": declared | masked(wanted.properties),
+            "metadata": masked(wanted.metadata),
+        }
+        for key in planned.names:
+            name = NEW_MEMBER if key.startswith("/") else key
+            is_exact = home.is_exact and blueprint.definitions[key] is wanted.definition
+            entry = _entry(name, wanted.definition.type, home, planned.decision.row)
+            entry |= values if is_exact else dict.fromkeys(values)
+            entry["required_by"] = users.get(key, [])
+            entry["attributes"] = dict.fromkeys(wanted.type.attributes)
+            yield planned, entry, replace(home, is_exact=is_exact).inside(name, planned)
+
+
+def _tree(outline: Sequence[Planned], blueprint: Blueprint, home: _Home) -> list[Any]:
+    """In place of a nested stack, Heat lists what it holds."""
+    return [
+        _tree(planned.inside, planned.blueprint, inner) if planned.blueprint else entry
+        for planned, entry, inner in _each(outline, blueprint, home)
+    ]
+
+
+def _flat(
+    outline: Sequence[Planned], blueprint: Blueprint, home: _Home, erased: set[str]
+) -> Iterator[tuple[Verb, Json]]:
+    for planned, entry, inner in _each(outline, blueprint, home):
+        decision = planned.decision
+        erases = decision.row is not None and decision.row.id in erased
+        entry |= {"because": decision.because, "certain": decision.certain, "erases": erases}
+        is_visited = planned.blueprint and decision.verb is Verb.KEEP
+        yield Verb.CHANGE if is_visited else decision.verb, entry
+        if planned.blueprint:
+            yield from _flat(planned.inside, planned.blueprint, inner, erased)
+
+
+def _others(plan: Plan, stack: Stack) -> Iterator[tuple[Verb, Json]]:
+    """What is in no outline: deletions, and additions that are only possible."""
+    live = Resource.objects.filter(root=stack).select_related("stack")
+    rows = live.in_bulk({it.resource_id for it in plan.changes if it.verb is Verb.DELETE})
+    for change in filter(_is_outside_the_outline, plan.changes):
+        *holders, name = change.path.split(PATH_SEPARATOR)
+        home = _Home(
+            stack.project_id, "-".join([stack.name, *holders]), _NO_ID, "".join(holders[-1:])
+        )
+        if row := rows.get(change.resource_id):
+            name, home = row.name, replace(home, name=row.stack.name, id=row.stack_id)
+        entry = _entry(name, change.type_name, home, row)
+        entry |= {"because": change.because, "certain": change.certain, "erases": False}
+        yield from [(change.verb, entry)] * change.copies
+
+
+def _is_outside_the_outline(change: Change) -> bool:
+    return change.verb is Verb.DELETE or (change.verb is Verb.ADD and not change.certain)
+
+
+def _entry(name: str, type_name: str, home: _Home, row: Any) -> Json:
+    stack = {"tenant": home.project_id, "stack_name": home.name, "stack_id": home.id, "path": ""}
+    return {
+        "resource_name": name,
+        "resource_type": type_name,
+        "physical_resource_id": row.physical_id if row else "",
+        "resource_action": row.action if row else Action.INIT,
+        "resource_status": row.state if row else State.COMPLETE,
+        "resource_status_reason": row.reason if row else "",
+        "creation_time": timestamp(row and row.created_at),
+        "updated_time": timestamp(row and row.started_at),
+        "resource_identity": {**stack, "path": f"/resources/{name}"},
+        "stack_identity": stack,
+        "stack_name": home.name,
+        "description": "",
+        **({"parent_resource": home.parent_resource} if home.parent_resource else {}),
+    }

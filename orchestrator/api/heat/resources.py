@@ -1,0 +1,173 @@
+"""A stack's resources: reading them, signalling them, and marking them unhealthy."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from django.db.models import QuerySet
+
+from orchestrator import commands, tasks
+from orchestrator.engine.graph import Graph
+from orchestrator.engine.store import load_graph
+from orchestrator.language.problems import Unacceptable
+from orchestrator.models import Resource, Stack
+from orchestrator.status import Action, Role, State
+
+from ..signals import deliver, read_report
+from .calls import NOTHING_TO_SAY, Call, Json, link, resource_url, timestamp
+from .errors import Fault, bad_request, not_found
+from .inputs import by_status, count, flag, values
+from .stacks import within
+
+_FILTERS = {"name": "name", "id": "id", "physical_resource_id": "physical_id"}
+_QUERY_KEYS = (*_FILTERS, "type", "status", "action", "nested_depth", "with_detail")
+_COLUMNS = (
+    *("id", "stack_id", "name", "type_name", "physical_id", "role", "paused_at", "uses"),
+    *("action", "state", "reason", "created_at", "started_at"),
+)
+
+
+def index(call: Call, name: str, stack_id: str) -> Json:
+    stack, query = call.stack(name, stack_id, or_deleted=True), call.query
+    if unknown := [key for key in query if key not in _QUERY_KEYS]:
+        advice = f"Choose from: {', '.join(_QUERY_KEYS)}."
+        raise bad_request(f"Invalid filter parameters {unknown}. {advice}")
+    depth = count(query, "nested_depth") or 0
+    listing = _Listing(call, stack, depth)
+    rows = [row for group in listing.by_name.values() for row in _worth_showing(group)]
+    wanted = by_status(values(query, "status"), values(query, "action"))
+    filters = {f"{it}__in": given for key, it in _FILTERS.items() if (given := values(query, key))}
+    if wanted or filters:
+        matching = set(listing.stored.filter(wanted, **filters).values_list("id", flat=True))
+        rows = [row for row in rows if row.id in matching]
+    if types := values(query, "type"):
+        rows = [row for row in rows if any(part in row.type_name for part in types)]
+    graph = load_graph(stack.root, tasks.runtime()) if flag(query, "with_detail") else None
+    return {"resources": [listing.show(row, graph) for row in rows]}
+
+
+def show(call: Call, name: str, stack_id: str, resource: str) -> Json:
+    stack = call.stack(name, stack_id)
+    listing, graph = _Listing(call, stack, 0), load_graph(stack.root, tasks.runtime())
+    if not (rows := listing.by_name.get((stack.id, resource))):
+        raise _no_such(resource, stack)
+    more = values(call.query, "with_attr")
+    return {"resource": listing.show(_worth_showing(rows)[0], graph, more)}
+
+
+def metadata(call: Call, name: str, stack_id: str, resource: str) -> Json:
+    return {"metadata": call.shown(_find(call.stack(name, stack_id), resource)[0].metadata)}
+
+
+def signal(call: Call, name: str, stack_id: str, resource: str) -> Json | None:
+    rows, report = _find(call.stack(name, stack_id), resource), read_report(call.request)
+    if "unset_hook" in report:
+        commands.clear_hook(rows[0], str(report["unset_hook"]), by=call.author)
+    elif flag(report, "rotate_webhook"):
+        return {"alarm_url": commands.rotate_webhook(_current(rows), by=call.author)}
+    else:
+        deliver(rows[0] if rows[0].state != State.FAILED else _current(rows), report, call.author)
+    return None
+
+
+def mark(call: Call, name: str, stack_id: str, resource: str) -> None:
+    stack = call.stack(name, stack_id)
+    body = call.body({"mark_unhealthy": (bool, str), "resource_status_reason?": (str, None)})
+    if body.keys() - {"mark_unhealthy", "resource_status_reason"}:
+        raise bad_request("Send only 'mark_unhealthy' and 'resource_status_reason'.")
+    # Aodh knows a member only by its server's id.
+    live = stack.resources.filter(deleted_at=None, role=Role.CURRENT)
+    row = live.filter(name=resource).first() or live.filter(physical_id=resource).first()
+    if row is None:
+        raise _no_such(resource, stack)
+    unhealthy, reason = flag(body, "mark_unhealthy"), body.get("resource_status_reason") or ""
+    commands.mark_resource(row, by=call.author, unhealthy=unhealthy, reason=reason)
+
+
+class _Listing:
+    """The live rows of a stack, to some depth, in two queries and with nothing decrypted."""
+
+    def __init__(self, call: Call, stack: Stack, depth: int) -> None:
+        self._call = call
+        self.stored: QuerySet[Resource] = Resource.objects.filter(
+            stack__in=within(stack, depth), deleted_at=None
+        )
+        stacks = within(stack, depth + 1).values_list("id", "name", "owner_id")
+        rows = list(self.stored.order_by("position").values_list(*_COLUMNS, named=True))
+        self._urls = {key: call.url("stacks", name, key) for key, name, _ in stacks}
+        names = {row.id: row.name for row in rows}
+        if stack.parent_id:
+            names |= Resource.objects.filter(id=stack.owner_id).values_list("id", "name")
+        self._parents = {key: names.get(owner) for key, _, owner in stacks}
+        self.by_name: dict[tuple[str, str], list[Any]] = defaultdict(list)
+        self._users: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        for row in rows:
+            self.by_name[row.stack_id, row.name].append(row)
+            for used in row.uses if row.role != Role.RETIRED else ():
+                self._users[row.stack_id, names.get(used, "")][row.name] = None
+
+    def show(self, row: Any, graph: Graph | None, more_attributes: Iterable[str] = ()) -> Json:
+        stack_url = self._urls[row.stack_id]
+        links = [link(resource_url(stack_url, row.name)), link(stack_url, "stack")]
+        if nested_url := self._urls.get(row.physical_id):
+            links.append(link(nested_url, "nested"))
+        is_remarkable = row.reason or row.action == Action.INIT
+        shown = {
+            "resource_name": row.name,
+            "logical_resource_id": row.name,
+            "physical_resource_id": row.physical_id,
+            "resource_type": row.type_name,
+            "resource_status": f"{row.action}_{row.state}",
+            "resource_status_reason": row.reason if is_remarkable else NOTHING_TO_SAY,
+            "creation_time": timestamp(row.created_at),
+            "updated_time": timestamp(row.started_at),
+            "required_by": list(self._users.get((row.stack_id, row.name), ())),
+            "links": links,
+        }
+        if parent := self._parents[row.stack_id]:
+            shown["parent_resource"] = parent
+        if graph:
+            attributes = _attributes(graph, row.id, more_attributes)
+            shown |= {"description": "", "attributes": self._call.shown(attributes)}
+        return shown
+
+
+def _worth_showing(rows: list[Any]) -> list[Any]:
+    """Of the rows that share a name: the one that Heat would show, then any that will not go."""
+
+    def rank(row: Any) -> tuple[bool, bool, bool]:
+        has_begun = row.role == Role.INCOMING and row.action != Action.INIT
+        return bool(row.paused_at), has_begun, row.role == Role.CURRENT
+
+    first, *rest = sorted(rows, key=rank, reverse=True)
+    return [first, *(it for it in rest if (it.action, it.state) == (Action.DELETE, State.FAILED))]
+
+
+def _find(stack: Stack, name: str) -> list[Resource]:
+    if not (rows := list(stack.resources.filter(name=name, deleted_at=None))):
+        raise _no_such(name, stack)
+    first = _worth_showing(rows)[0]
+    return sorted(rows, key=lambda row: row is not first)
+
+
+def _current(rows: list[Resource]) -> Resource:
+    return next((row for row in rows if row.role == Role.CURRENT), rows[0])
+
+
+def _no_such(name: str, stack: Stack) -> Fault:
+    return not_found("Resource", name, f" in Stack {stack.name}")
+
+
+def _attributes(graph: Graph, row_id: str, more: Iterable[str]) -> Json:
+    if (row := graph.resources.get(row_id)) is None:  # it was deleted just now
+        return {}
+    me = graph.instance(row)
+
+    def read(name: str) -> Any:
+        with suppress(Unacceptable):
+            return me.attribute(name) if row.physical_id else None
+
+    details = read("show") if row.is_in_cloud else None
+    named = {name: read(name) for name in (*me.type.attribute_names(me), *more)}
+    return named | (details if isinstance(details, dict) else {})

@@ -1,0 +1,102 @@
+"""From a request's body to a `Source`, also where it only amends the last one."""
+
+import json
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from django.conf import settings
+
+from orchestrator.json_bodies import Shape
+from orchestrator.language.bundle import Bundle, Source, check_file_size
+from orchestrator.language.document import decode
+from orchestrator.language.flattening import flatten, overlay
+from orchestrator.previews import web
+
+from .calls import Json
+from .errors import bad_request, not_supported
+
+# The names of what a request sends outside its `files`.
+TEMPLATE, ENVIRONMENT = "(template)", "(environment)"
+
+_DOCUMENT: Shape = (str, dict, None)
+SOURCE: dict[str, Shape] = {
+    "template?": _DOCUMENT,
+    "template_url?": (str, None),
+    "environment?": _DOCUMENT,
+    "environment_files?": ([str], None),
+    "files?": ({str: (str, dict)}, None),
+    "parameters?": (dict, None),
+    "clear_parameters?": ([str], None),
+}
+
+
+def bundle_of(source: Source) -> Bundle:
+    return Bundle(source, settings.HEARTH_LIMITS)
+
+
+def sent_files(source: Source) -> dict[str, str]:
+    """What Heat calls a stack's files."""
+    every = source.fetched | source.files
+    return {key: text for key, text in every.items() if key not in (source.template, ENVIRONMENT)}
+
+
+def whole_environment(source: Source) -> Json:
+    """With the values that were given apart from it."""
+    flat = flatten(bundle_of(source))
+    return {**flat, "parameters": flat["parameters"] | source.parameters}
+
+
+def source_from(body: Json, main: str = TEMPLATE) -> Source:
+    if (source := _as_sent(body, main)).template not in source.files:
+        raise bad_request("No template specified. Send 'template' or 'template_url'.")
+    return source
+
+
+def amended(old: Source, body: Json) -> Source:
+    """For a PATCH: what the request does not give stays as it was."""
+    new, cleared = _as_sent(body, old.template), body.get("clear_parameters") or ()
+    both = replace(new, files=old.files | new.files, fetched=old.fetched)
+    declared = bundle_of(both).main.parameters
+
+    def kept(values: Json, overridden: Collection[str] = ()) -> Json:
+        names = (it for it in values if it in declared and it not in cleared)
+        return {name: values[name] for name in names if name not in overridden}
+
+    before, after = flatten(bundle_of(old)), flatten(bundle_of(both))
+    parameters = kept(old.parameters, after["parameters"]) | new.parameters
+    if not new.environments and kept(before["parameters"]) == before["parameters"]:
+        # Untouched, the files keep their comments for whoever opens them in the dashboard.
+        return replace(both, environments=old.environments, parameters=parameters)
+    flat = overlay({**before, "parameters": kept(before["parameters"])}, after)
+    files = both.files | {ENVIRONMENT: _text(flat)}
+    return replace(both, files=files, environments=[ENVIRONMENT], parameters=parameters)
+
+
+def _as_sent(body: Json, main: str) -> Source:
+    if body.get("files_container"):
+        raise not_supported("'files_container' is not supported. Send the files in 'files'.")
+    files = {key: _text(content) for key, content in (body.get("files") or {}).items()}
+    if template := body.get("template"):
+        files[main] = _text(template)
+    elif url := body.get("template_url"):
+        main, files[url] = url, _fetched(url)
+    environments = body.get("environment_files") or []
+    if lacking := [key for key in environments if key not in files]:
+        raise bad_request(f"'environment_files' names '{lacking[0]}', which 'files' lacks.")
+    if not environments and (environment := body.get("environment")):
+        environments, files[ENVIRONMENT] = [ENVIRONMENT], _text(environment)
+    return Source(main, files, environments, body.get("parameters") or {})
+
+
+def _text(document: Any) -> str:
+    if isinstance(document, str):
+        return document.removeprefix("\N{BYTE ORDER MARK}")
+    return json.dumps(document, indent=1, ensure_ascii=False)
+
+
+def _fetched(url: str) -> str:
+    if (content := web().fetch(url)) is None:
+        raise bad_request("'template_url' must start with http:// or https://.")
+    check_file_size(url, len(content), settings.HEARTH_LIMITS)
+    return decode(url, content)

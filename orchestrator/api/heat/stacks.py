@@ -1,0 +1,195 @@
+"""Finding, listing and showing stacks."""
+
+import json
+from functools import reduce
+from operator import or_
+from typing import Any
+from urllib.parse import quote
+
+from django.conf import settings
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
+from django.http import HttpResponse, HttpResponseRedirect
+
+from orchestrator.engine.scope import pseudo_parameters
+from orchestrator.language.values import MASK, is_secret, masked
+from orchestrator.models import Revision, Stack, Tag
+from orchestrator.models.stacks import MOST_TAGS
+from orchestrator.status import MAKING, Action, State
+
+from .calls import Call, Json, link, timestamp
+from .errors import not_found
+from .inputs import by_status, count, flag, is_ascending, page, values, words
+
+NO_DESCRIPTION = "No description"
+
+_FILTERS = {
+    "id": ("id",),
+    "name": ("name", "stack_name"),
+    "owner": ("username", "stack_owner"),
+    "parent": ("owner_id", "parent"),
+    "project": ("tenant",),
+    "reason": ("stack_status_reason",),
+}
+_SORT_KEYS = {
+    **dict.fromkeys(("name", "stack_name"), "name"),
+    **dict.fromkeys(("status", "stack_status"), "state"),
+    **dict.fromkeys(("created_at", "creation_time"), "created_at"),
+    **dict.fromkeys(("updated_at", "updated_time"), "updated_at"),
+}
+
+
+def lookup(call: Call, reference: str, rest: str = "") -> HttpResponse:
+    """A name finds only a live stack, and an id also a deleted one."""
+    stacks = call.project.stacks.only("name", "project")
+    roots_first = F("parent").asc(nulls_first=True)
+    named = stacks.filter(name=reference, deleted_at=None).order_by(roots_first)
+    if (stack := stacks.filter(id=reference).first() or named.first()) is None:
+        raise not_found("Stack", reference)
+    query = f"?{call.query.urlencode()}" if call.query else ""
+    return HttpResponseRedirect(call.url("stacks", stack.name, stack.id) + quote(rest) + query)
+
+
+def within(stack: Stack, depth: int) -> QuerySet[Stack]:
+    """The stack, and those nested up to so many levels below it. Deleted ones too."""
+    levels = range(min(depth, settings.HEARTH_LIMITS.nesting) + 1)
+    below = reduce(or_, (Q(**{"parent__" * level + "id": stack.id}) for level in levels))
+    return Stack.objects.filter(below, root_id=stack.root_id)
+
+
+def index(call: Call) -> Json:
+    everything, query = _described(call), call.query
+    matching = _matching(everything, call)
+    keys = [_SORT_KEYS[it] for it in values(query, "sort_keys") if it in _SORT_KEYS]
+    order = [f"{'' if is_ascending(query) else '-'}{key}" for key in (*keys, "created_at", "id")]
+    # The marker keeps its place even if it has been deleted since the last page.
+    placed = everything.filter(Q(id__in=matching.values("id")) | Q(id=query.get("marker")))
+    ids = page(list(placed.order_by(*order).values_list("id", flat=True)), query)
+    found = everything.defer("parameters", "outputs").in_bulk(ids)
+    answer: Json = {"stacks": [_summary(call, found[it]) for it in ids]}
+    if ids and len(ids) == count(query, "limit"):
+        following = query.copy()
+        following["marker"] = ids[-1]
+        answer["links"] = [link(f"{call.url('stacks')}?{following.urlencode()}", "next")]
+    return answer | ({"count": matching.count()} if flag(query, "with_count") else {})
+
+
+def detail(call: Call) -> Json:
+    stacks = _matching(_described(call), call).order_by("-created_at")
+    return {"stacks": [_details(call, stack, with_outputs=True) for stack in stacks]}
+
+
+def show(call: Call, name: str, stack_id: str) -> Json:
+    if (stack := _described(call).filter(id=stack_id, name=name).first()) is None:
+        raise not_found("Stack", name)
+    with_outputs = flag(call.query, "resolve_outputs", default=True) and not stack.deleted_at
+    return {"stack": _details(call, stack, with_outputs=with_outputs)}
+
+
+def list_outputs(call: Call, name: str, stack_id: str) -> Json:
+    outputs = call.stack(name, stack_id).outputs
+    return {"outputs": [_named(key, output) for key, output in outputs.items()]}
+
+
+def show_output(call: Call, name: str, stack_id: str, key: str) -> Json:
+    if (output := call.stack(name, stack_id).outputs.get(key)) is None:
+        raise not_found("Output", key)
+    return {"output": _output(call, key, output)}
+
+
+def usual_reason(action: str, state: str) -> str:
+    return f"Stack {action} {'started' if state == State.IN_PROGRESS else 'completed successfully'}"
+
+
+def as_text(value: Any, *, is_json: bool) -> str:
+    """A parameter's value as Heat shows it. Strict clients can read nothing but a string."""
+    if is_secret(value):
+        return MASK
+    if (is_json or isinstance(value, dict)) and value != "":
+        return json.dumps(masked(value))
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _described(call: Call) -> QuerySet[Any]:
+    revisions = Revision.objects.filter(root_id=OuterRef("root_id"))
+    latest = revisions.order_by("-number")[:1]
+    return call.project.stacks.prefetch_related("tags").annotate(
+        owner=Subquery(revisions.filter(number=1).values("author")),
+        timeout=Subquery(latest.values("timeout_minutes")),
+        rollback=Subquery(latest.values("rollback")),
+        updated_at=Case(When(~Q(action__in=(Action.INIT, *MAKING)), then="started_at")),
+    )
+
+
+def _matching(stacks: QuerySet[Any], call: Call) -> QuerySet[Any]:
+    def having(*tags: str) -> Q:
+        return Q(Exists(Tag.objects.filter(stack=OuterRef("id"), name__in=tags)))
+
+    def having_all(tags: list[str]) -> Q:
+        return Q(*map(having, tags[: MOST_TAGS + 1]))  # no stack has more
+
+    query = call.query
+    statuses = values(query, "status", "stack_status")
+    wanted = by_status(statuses, values(query, "action", "stack_action"))
+    for column, names in _FILTERS.items():
+        if given := values(query, *names):
+            wanted &= Q(**{f"{column}__in": given})
+    unless = {
+        "show_deleted": Q(deleted_at=None),
+        "show_nested": Q(parent=None),
+        "show_hidden": ~having(*settings.HEARTH_HIDDEN_TAGS),
+    }
+    wanted &= Q(*(rule for name, rule in unless.items() if not flag(query, name)))
+    for name in ("tags", "tags_any", "not_tags", "not_tags_any"):
+        if tags := words(query.get(name)):
+            rule = having(*tags) if name.endswith("any") else having_all(tags)
+            wanted &= ~rule if name.startswith("not") else rule
+    return stacks.filter(wanted)
+
+
+def _summary(call: Call, stack: Any) -> Json:
+    return {
+        "id": stack.id,
+        "links": [link(call.url("stacks", stack.name, stack.id))],
+        "stack_name": stack.name,
+        "description": stack.description or NO_DESCRIPTION,
+        "stack_status": stack.status,
+        "stack_status_reason": stack.reason or usual_reason(stack.action, stack.state),
+        "creation_time": timestamp(stack.created_at),
+        "updated_time": timestamp(stack.updated_at),
+        "deletion_time": timestamp(stack.deleted_at),
+        "stack_owner": stack.owner,
+        "parent": stack.parent_id,
+        "project": stack.project_id,
+        "stack_user_project_id": None,
+        "tags": [tag.name for tag in stack.tags.all()],
+        "health": stack.health,
+    }
+
+
+def _details(call: Call, stack: Any, *, with_outputs: bool) -> Json:
+    given = {
+        name: as_text(value, is_json=name in stack.json_parameters)
+        for name, value in stack.parameters.items()
+    }
+    pseudo = pseudo_parameters(stack.project_id, stack.name, stack.id, is_hot=stack.is_hot)
+    shown = _summary(call, stack) | {
+        "template_description": stack.description or NO_DESCRIPTION,
+        "parameters": pseudo | given,
+        "disable_rollback": not stack.rollback,
+        "timeout_mins": stack.timeout,
+        "capabilities": [],
+        "notification_topics": [],
+    }
+    if with_outputs:
+        shown["outputs"] = [_output(call, key, output) for key, output in stack.outputs.items()]
+    return shown
+
+
+def _named(key: str, output: Json) -> Json:
+    return {"output_key": key, "description": output["description"] or "No description given"}
+
+
+def _output(call: Call, key: str, output: Json) -> Json:
+    error = output.get("heat_error") or output.get("error")
+    shown = _named(key, output) | {"output_value": call.shown(output["value"])}
+    return shown | ({"output_error": error} if error else {})

@@ -1,0 +1,109 @@
+"""Export, abandon and adopt: moving a stack without touching what it made."""
+
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+
+from orchestrator import commands, tasks
+from orchestrator.engine.graph import Graph
+from orchestrator.engine.records import ResourceRecord, StackRecord
+from orchestrator.engine.store import load_graph
+from orchestrator.json_bodies import Shape, check_shape
+from orchestrator.language.bundle import Source
+from orchestrator.language.document import Document
+from orchestrator.language.values import reveal
+from orchestrator.models import Stack
+from orchestrator.status import Role
+
+from .calls import Call, Json
+from .errors import not_supported
+from .sources import TEMPLATE, amended, bundle_of, sent_files, source_from, whole_environment
+
+_ENTRY: dict[str, Shape] = {
+    "resource_id?": (str, None),
+    "resource_data?": (dict, None),
+    "resources?": (dict, None),
+}
+_EXPORT: Shape = {
+    "template": (dict, str),
+    "template_file?": str,
+    "environment?": (dict, None),
+    "files?": ({str: (str, dict)}, None),
+    "resources": dict,
+}
+
+
+def export(call: Call, name: str, stack_id: str) -> Json:
+    stack = call.stack(name, stack_id)
+    call.needs_a_member("export a stack")
+    return _exported(stack, load_graph(stack.root, tasks.runtime()))
+
+
+def abandon(call: Call, name: str, stack_id: str) -> Json:
+    stack = call.stack(name, stack_id)
+    return commands.abandon_stack(stack, partial(_exported, stack), by=call.author)
+
+
+def adoption(body: Json) -> tuple[Source, Json]:
+    """The exported source, amended by the request, and the resources to take over."""
+    data = body["adopt_stack_data"]
+    if isinstance(data, str):
+        data = Document("adopt_stack_data", data, settings.HEARTH_LIMITS).data
+    check_shape(data, _EXPORT, "adopt_stack_data")
+    _check_entries(data["resources"], "adopt_stack_data.resources")
+    exported = {key: data.get(key) for key in ("template", "environment", "files")}
+    source = source_from(exported, data.get("template_file", TEMPLATE))
+    return amended(source, {**body, "template": None, "template_url": None}), data["resources"]
+
+
+def _check_entries(entries: Json, where: str) -> None:
+    for name, entry in entries.items():
+        check_shape(entry, _ENTRY, f"{where}.{name}")
+        _check_entries(entry.get("resources") or {}, f"{where}.{name}.resources")
+
+
+def _exported(stack: Stack, graph: Graph) -> Json:
+    if stack.parent_id:
+        raise not_supported(f"'{stack.name}' is a nested stack. Name '{stack.root.name}'.")
+    source = stack.latest_revision().source
+    others = (it for it in graph.resources.values() if it.role != Role.CURRENT and it.is_in_cloud)
+    return {
+        **_stack(graph, graph.root),
+        "template": bundle_of(source).document(source.template).data,
+        "template_file": source.template,
+        "environment": whole_environment(source),
+        "files": sent_files(source),
+        "project_id": stack.project_id,
+        "stack_user_project_id": None,
+        "tags": [tag.name for tag in stack.tags.all()],
+        "leftovers": [_resource(graph, it) for it in others if it.physical_id],
+    }
+
+
+def _stack(graph: Graph, stack: StackRecord) -> Json:
+    made = [it for it in graph.rows(stack) if it.role == Role.CURRENT and it.physical_id]
+    made.sort(key=lambda row: row.position)
+    return {
+        "name": stack.name,
+        "id": stack.id,
+        "action": stack.action,
+        "status": stack.state,
+        "resources": {row.name: _resource(graph, row) for row in made},
+    }
+
+
+def _resource(graph: Graph, row: ResourceRecord) -> Json:
+    portable = row.type.portable.items()
+    entry: dict[str, Any] = {
+        "name": row.name,
+        "type": row.type_name,
+        "resource_id": row.physical_id,
+        "action": row.action,
+        "status": row.state,
+        "metadata": reveal(row.metadata),
+        "resource_data": {
+            key: reveal(row.attributes[name]) for name, key in portable if name in row.attributes
+        },
+    }
+    return entry | (_stack(graph, nested) if (nested := graph.nested(row)) else {})

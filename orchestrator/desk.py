@@ -1,0 +1,108 @@
+"""The transaction that accepts a command: it fills the inbox, and stores what must show at once."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+
+from . import tasks
+from .engine.graph import PATH_SEPARATOR
+from .language.bundle import Source
+from .models import Command, Control, Event, Resource, Revision, Stack, Tag
+from .obstacles import Refused, obstacle
+from .status import Action, Kind, State
+
+DEFAULT_TIMEOUT_MINUTES = 60
+
+
+def record(stack: Stack, kind: Kind, author: str, **details: Any) -> Command:
+    revision = stack.latest_revision()
+    return Command.objects.create(
+        root=stack,
+        kind=kind,
+        revision=revision.number,
+        timeout_minutes=revision.timeout_minutes,
+        author=author,
+        accepted_at=tasks.runtime().now(),
+        **details,
+    )
+
+
+class Desk:
+    """Accepts one command for a root stack whose row is locked."""
+
+    def __init__(self, stack: Stack, control: Control, author: str) -> None:
+        self.stack, self._control, self._author = stack, control, author
+        self._runtime = tasks.runtime()
+
+    def revise(self, source: Source, timeout_minutes: int | None, rollback: bool) -> None:
+        last = self.stack.revisions.defer("content").order_by("number").last()
+        last = last or Revision(number=0, timeout_minutes=DEFAULT_TIMEOUT_MINUTES)
+        revision = Revision(
+            root=self.stack,
+            number=last.number + 1,
+            created_at=self._runtime.now(),
+            author=self._author,
+            timeout_minutes=timeout_minutes or last.timeout_minutes,
+            rollback=rollback,
+        )
+        revision.source = source
+        revision.save()
+
+    def tag(self, names: Sequence[str]) -> None:
+        self.stack.tags.all().delete()
+        Tag.objects.bulk_create(Tag(stack=self.stack, name=name) for name in dict.fromkeys(names))
+
+    def accept(self, kind: Kind, **details: Any) -> None:
+        if reason := obstacle(self.stack, kind):
+            raise Refused(reason)
+        stack, now = self.stack, self._runtime.now()
+        command = record(stack, kind, self._author, **details)
+        if kind is Kind.CANCEL:  # the action goes on until its work in flight has ended
+            stack.action = command.arguments["interrupts"]
+            stack.command, stack.reason = command.id, f"Stack {stack.action} is being cancelled"
+        elif kind.is_for_whole_stack:
+            stack.action = Action.ADOPT if command.arguments.get("adopts") else kind.name
+            stack.command, stack.state = command.id, State.IN_PROGRESS
+            stack.reason = f"Stack {stack.action} started"
+            stack.started_at, stack.finished_at = now, None
+        if kind.is_for_whole_stack:
+            stack.save()
+            self._publish(stack.event(now, stack.state, stack.reason))
+        self._control.due_at = now
+        transaction.on_commit(partial(self._runtime.wake, stack.id, None), robust=True)
+
+    def remark(self, resource: Resource, action: str, state: str, reason: str) -> None:
+        """An event for a resource to which nothing happens."""
+        names, stack = [resource.name], resource.stack
+        while stack.parent:
+            names.insert(0, Resource.objects.values_list("name", flat=True).get(id=stack.owner_id))
+            stack = stack.parent
+        event = Event(
+            root=self.stack,
+            time=self._runtime.now(),
+            stack_id=resource.stack_id,
+            resource_id=resource.id,
+            name=resource.name,
+            path=PATH_SEPARATOR.join(names),
+            physical_id=resource.physical_id,
+            action=action,
+            state=state,
+            reason=reason,
+        )
+        self._publish(event)
+
+    def _publish(self, event: Event) -> None:
+        ring = partial(self._runtime.ring, self.stack.id, self.stack.project_id)
+        self._control.publish([event], ring)
+
+
+@contextmanager
+def accepting(stack: Stack, author: str) -> Iterator[Desk]:
+    if stack.parent_id:
+        raise Refused(f"'{stack.name}' is a nested stack. Act on the stack that holds it.")
+    with Control.locked(stack.id) as control:
+        stack.refresh_from_db()
+        yield Desk(stack, control, author)

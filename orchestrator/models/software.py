@@ -1,0 +1,35 @@
+"""Software configs and deployments that were made through the API, and belong to no stack."""
+
+from django.db import models
+
+from .fields import SealedJSONField
+from .projects import Project
+
+
+class SoftwareConfig(models.Model):
+    id = models.CharField(primary_key=True, max_length=36)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="configs")
+    name = models.CharField(max_length=255)
+    properties = SealedJSONField(always=True)
+    """As an OS::Heat::SoftwareConfig would have them."""
+    created_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SoftwareDeployment(models.Model):
+    id = models.CharField(primary_key=True, max_length=36)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="deployments")
+    config = models.ForeignKey(SoftwareConfig, models.RESTRICT, related_name="deployments")
+    server_id = models.CharField(max_length=255, db_index=True)
+    action = models.CharField(max_length=255, default="INIT")
+    status = models.CharField(max_length=255, default="COMPLETE")
+    status_reason = models.TextField(default="")
+    input_values = SealedJSONField(always=True, default=dict)
+    output_values = SealedJSONField(always=True, null=True)
+    created_at = models.DateTimeField()
+    updated_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.id

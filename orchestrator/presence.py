@@ -1,0 +1,28 @@
+"""A worker's word that it is alive."""
+
+import socket
+from datetime import timedelta
+from uuid import uuid4
+
+from django.utils import timezone
+
+from .models import Worker
+from .models.locking import writing
+
+FORGOTTEN_AFTER = timedelta(hours=1)
+
+
+class Presence:
+    def __init__(self) -> None:
+        now = timezone.now()
+        self._row = Worker(id=str(uuid4()), host=socket.gethostname(), started_at=now)
+
+    def report(self) -> None:
+        self._row.seen_at = timezone.now()
+        with writing():
+            self._row.save()
+            Worker.objects.filter(seen_at__lt=self._row.seen_at - FORGOTTEN_AFTER).delete()
+
+    def leave(self) -> None:
+        with writing():
+            Worker.objects.filter(id=self._row.id).delete()
