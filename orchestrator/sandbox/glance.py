@@ -1,4 +1,4 @@
-from .rest import Json, Refusal, Request, Service, matching
+from .rest import Json, Refusal, Request, Service, matching, page
 
 IMAGES: dict[str, Json] = {
     uuid: {"id": uuid, "name": name, "status": "active", "disk_format": "qcow2", "os_hidden": False}
@@ -15,7 +15,10 @@ service = Service(
 
 @service.route("GET", "/images")
 def list_images(request: Request) -> Json:
-    return {"images": matching(list(IMAGES.values()), request.query)}
+    query = dict(request.query)
+    if "id" in query:
+        query["id"] = query["id"][0].removeprefix("in:").split(",")
+    return {"images": page(matching(list(IMAGES.values()), query), query)}
 
 
 @service.route("GET", "/images/{}")

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, TypeVar
 
+from orchestrator.json_bodies import BadBody, Shape, check_shape
+
 from .models import Tenant
 
 Json = dict[str, Any]
@@ -28,34 +30,73 @@ class Refusal(Exception):
 Handler = TypeVar("Handler", bound=Callable[..., Json | None])
 
 
+@dataclass(frozen=True)
+class _Route:
+    method: str
+    pattern: re.Pattern[str]
+    status: int
+    body: Shape
+    handler: Callable[..., Json | None]
+
+
 @dataclass
 class Service:
     prefix: str
     version: Json
     error_body: Callable[[Refusal], Json]
-    _routes: list[tuple[str, re.Pattern[str], int, Callable[..., Json | None]]] = field(
-        default_factory=list
-    )
+    _routes: list[_Route] = field(default_factory=list)
 
-    def route(self, method: str, path: str, status: int = 200) -> Callable[[Handler], Handler]:
-        """Each `{}` in the path becomes an argument. The first route that matches wins."""
+    def route(
+        self, method: str, path: str, status: int = 200, body: Shape = None
+    ) -> Callable[[Handler], Handler]:
+        """Each `{}` in the path becomes an argument. The first route that matches wins.
+
+        A handler that reads the body gives its shape, since users can send anything.
+        """
         pattern = re.compile("([^/]+)".join(map(re.escape, (self.prefix + path).split("{}"))))
 
         def register(handler: Handler) -> Handler:
-            self._routes.append((method, pattern, status, handler))
+            self._routes.append(_Route(method, pattern, status, body, handler))
             return handler
 
         return register
 
-    def discovery(self, url: str) -> Json:
+    def discovery(self, url: str, path: str) -> Json | None:
+        """The versions of the service at `url`, if that is what the path asks for."""
         link = {"rel": "self", "href": f"{url}{self.prefix}/"}
-        return {"versions": [{**self.version, "status": "CURRENT", "links": [link]}]}
+        version = {**self.version, "status": "CURRENT", "links": [link]}
+        documents: dict[str, Json] = {
+            "": {"versions": [version]},
+            self.prefix: {"version": version},
+        }
+        return documents.get(path.rstrip("/"))
 
     def answer(self, method: str, path: str, request: Request) -> tuple[int, Json | None]:
-        for verb, pattern, status, handler in self._routes:
-            if verb == method and (match := pattern.fullmatch(path.rstrip("/"))):
-                return status, handler(request, *match.groups())
+        for route in self._routes:
+            if route.method == method and (match := route.pattern.fullmatch(path.rstrip("/"))):
+                if route.body:
+                    _check(request.body, route.body)
+                return route.status, route.handler(request, *match.groups())
         raise Refusal(404, "The resource could not be found.", "HTTPNotFound")
+
+
+def _check(body: Any, shape: Shape) -> None:
+    try:
+        check_shape(body, shape)
+    except BadBody as fault:
+        raise Refusal(400, str(fault), "HTTPBadRequest") from None
+
+
+def page(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:
+    """Up to `limit` items, from the one after `marker`."""
+    if marker := query.get("marker"):
+        ids = [item["id"] for item in items]
+        if marker[0] not in ids:
+            raise Refusal(400, f"marker [{marker[0]}] not found", "HTTPBadRequest")
+        items = items[ids.index(marker[0]) + 1 :]
+    if not re.fullmatch("[0-9]{1,10}", limit := query.get("limit", ["0"])[0]):
+        raise Refusal(400, "limit must be a whole number, and not negative", "HTTPBadRequest")
+    return items[: int(limit) or None]
 
 
 def matching(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:

@@ -5,17 +5,15 @@ from collections.abc import Callable
 from datetime import datetime
 from io import BytesIO
 from typing import Any
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from requests import PreparedRequest, Response
 from requests.adapters import BaseAdapter
 
-from . import glance, neutron, nova
-from .rest import Json, Refusal, Request
-from .tenants import open_tenant
+from .dispatch import SERVICES, answer
+from .rest import Json
 
 NEVER = "2999-01-01T00:00:00Z"
-SERVICES = {"compute": nova.service, "network": neutron.service, "image": glance.service}
 
 
 class Transport(BaseAdapter):
@@ -55,14 +53,11 @@ class Transport(BaseAdapter):
         return {"token": {"expires_at": NEVER, "project": project, "catalog": catalog}}
 
     def _answer(self, sent: PreparedRequest) -> tuple[int, Json | None]:
-        address, now = urlsplit(sent.url or ""), self._now()
-        name, slash, path = unquote(address.path).removeprefix("/").partition("/")
-        service, body = SERVICES[name], json.loads(sent.body or "null")
-        if not path:
-            return 200, service.discovery(self.url + name)
-        try:
-            with open_tenant(sent.headers["X-Auth-Token"], now) as tenant:
-                request = Request(tenant, now, parse_qs(address.query), body)
-                return service.answer(sent.method or "GET", slash + path, request)
-        except Refusal as refusal:
-            return refusal.status, service.error_body(refusal)
+        address = urlsplit(sent.url or "")
+        name, slash, rest = unquote(address.path).removeprefix("/").partition("/")
+        service, path = SERVICES[name], slash + rest
+        if versions := service.discovery(self.url + name, path):
+            return 200, versions
+        project_id, body = sent.headers["X-Auth-Token"], json.loads(sent.body or "null")
+        method = sent.method or "GET"
+        return answer(service, project_id, self._now(), method, path, address.query, body)

@@ -28,10 +28,16 @@ def version(base: str) -> Json:
 
 def services(project: Project, base: str) -> list[tuple[str, str, str]]:
     """The type, name and address of each."""
-    return [
+    own = [
         ("identity", "keystone", f"{base}/identity/v3"),
         ("orchestration", "heat", f"{base}/v1/{project.id}"),
     ]
+    simulated = [
+        ("compute", "simulated-nova", f"{base}/sandbox/compute/v2.1"),
+        ("network", "simulated-neutron", f"{base}/sandbox/network"),
+        ("image", "simulated-glance", f"{base}/sandbox/image"),
+    ]
+    return own + simulated if project.is_simulated else own
 
 
 def catalog(project: Project, base: str) -> list[Json]:

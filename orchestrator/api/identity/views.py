@@ -80,6 +80,12 @@ def projects(request: HttpRequest, user_id: str | None = None) -> HttpResponse:
     return _listing(request, projects=[documents.show_project(it, base) for it in found])
 
 
+def all_projects(request: HttpRequest) -> HttpResponse:
+    """On this answer, `openstack project list` asks for the user's own."""
+    _own_token(request)
+    raise Denied(403, "You can list only your own projects, at /identity/v3/auth/projects.")
+
+
 def catalog(request: HttpRequest) -> HttpResponse:
     if (caller := _own_token(request).caller) is None:
         raise Denied(403, "A catalog is a project's. Sign in with a project's scope.")

@@ -6,7 +6,7 @@ from typing import TypeVar
 from django.db.models import QuerySet
 
 from ..models import Owned, Tenant
-from ..rest import Json, Refusal, Request, Service, matching
+from ..rest import Json, Refusal, Request, Service, matching, page
 
 T = TypeVar("T", bound=Owned)
 
@@ -17,6 +17,11 @@ service = Service(
         "NeutronError": {"type": refusal.kind, "message": refusal.message, "detail": ""}
     },
 )
+
+
+@service.route("GET", "/extensions")
+def list_extensions(request: Request) -> Json:
+    return {"extensions": []}
 
 
 def find(rows: QuerySet[T], tenant: Tenant, uuid: str) -> T:
@@ -41,7 +46,7 @@ def readable(noun: str, rows: QuerySet[T], fields: Callable[[T], Json]) -> Calla
     @service.route("GET", path)
     def list_all(request: Request) -> Json:
         everything = [show(row) for row in rows.filter(tenant=request.tenant)]
-        return {f"{noun}s": matching(everything, request.query)}
+        return {f"{noun}s": page(matching(everything, request.query), request.query)}
 
     @service.route("GET", path + "/{}")
     def show_one(request: Request, uuid: str) -> Json:

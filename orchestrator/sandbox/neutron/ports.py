@@ -2,6 +2,8 @@ import re
 from ipaddress import ip_address, ip_network
 from itertools import islice
 
+from orchestrator.json_bodies import Shape
+
 from ..models import Address, Network, Port, SecurityGroup, Subnet, Tenant
 from ..rest import Json, Refusal, Request
 from .api import find, invalid, readable, service
@@ -17,6 +19,14 @@ _OPTIONS = {
     "port_security_enabled": True,
     "security_groups": [],
     "binding:vnic_type": "normal",
+}
+_FIELDS: dict[str, Shape] = {
+    **{f"{name}?": type(default) for name, default in _OPTIONS.items()},
+    "name?": str,
+    "mac_address?": str,
+    "security_groups?": [str],
+    "allowed_address_pairs?": [{str: (str, None)}],
+    "fixed_ips?": [{"subnet_id?": str, "ip_address?": str}],
 }
 
 
@@ -37,12 +47,12 @@ def _port(port: Port) -> Json:
 show = readable("port", PORTS, _port)
 
 
-@service.route("POST", "/ports", 201)
+@service.route("POST", "/ports", 201, body={"port": {**_FIELDS, "network_id": str}})
 def create_port(request: Request) -> Json:
     return {"port": show(make_port(request.tenant, request.body["port"]))}
 
 
-@service.route("PUT", "/ports/{}")
+@service.route("PUT", "/ports/{}", body={"port": _FIELDS})
 def update_port(request: Request, uuid: str) -> Json:
     port = find(Port.objects.all(), request.tenant, uuid)
     _apply(port, request.body["port"])

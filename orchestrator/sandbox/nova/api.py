@@ -1,6 +1,6 @@
 """Nova's errors, versions and flavors."""
 
-from ..rest import Json, Refusal, Request, Service
+from ..rest import Json, Refusal, Request, Service, page
 
 FLAVORS: dict[str, Json] = {
     name: {"id": str(number), "name": name, "ram": ram, "vcpus": vcpus, "disk": disk}
@@ -15,7 +15,14 @@ FLAVORS: dict[str, Json] = {
         start=1,
     )
 }
-_ERRORS = {400: "badRequest", 403: "forbidden", 404: "itemNotFound", 409: "conflictingRequest"}
+_PLAIN: Json = {"os-flavor-access:is_public": True, "OS-FLV-EXT-DATA:ephemeral": 0, "swap": ""}
+_ERRORS = {
+    400: "badRequest",
+    403: "forbidden",
+    404: "itemNotFound",
+    409: "conflictingRequest",
+    413: "overLimit",
+}
 
 service = Service(
     "/v2.1",
@@ -30,14 +37,21 @@ def list_zones(request: Request) -> Json:
     return {"availabilityZoneInfo": [zone]}
 
 
+@service.route("GET", "/flavors")
 @service.route("GET", "/flavors/detail")
 def list_flavors(request: Request) -> Json:
-    return {"flavors": list(FLAVORS.values())}
+    return {"flavors": page([flavor | _PLAIN for flavor in FLAVORS.values()], request.query)}
 
 
 @service.route("GET", "/flavors/{}")
 def show_flavor(request: Request, flavor_id: str) -> Json:
-    return {"flavor": find_flavor(flavor_id, status=404)}
+    return {"flavor": find_flavor(flavor_id, status=404) | _PLAIN}
+
+
+@service.route("GET", "/flavors/{}/os-extra_specs")
+def show_extra_specs(request: Request, flavor_id: str) -> Json:
+    find_flavor(flavor_id, status=404)
+    return {"extra_specs": {}}
 
 
 def find_flavor(flavor_id: str, status: int = 400) -> Json:

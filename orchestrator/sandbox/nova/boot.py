@@ -1,3 +1,5 @@
+from orchestrator.json_bodies import Shape
+
 from ..glance import IMAGES
 from ..models import Port, Server, ServerGroup, Tenant
 from ..neutron.ports import make_port
@@ -9,9 +11,22 @@ from .quotas import check_room, demand
 
 ZONE = "nova"
 NO_HOST = "No valid host was found. There are not enough hosts available."
+_REQUEST: Shape = {
+    "server": {
+        "name": str,
+        "flavorRef": str,
+        "imageRef": str,
+        "networks": (str, [{"uuid?": str, "port?": str, "fixed_ip?": str}]),
+        "security_groups?": [{"name": str}],
+        "tags?": [str],
+        "metadata?": {str: str},
+        "OS-DCF:diskConfig?": str,
+    },
+    "os:scheduler_hints?": {"group?": str},
+}
 
 
-@service.route("POST", "/servers", 202)
+@service.route("POST", "/servers", 202, body=_REQUEST)
 def create_server(request: Request) -> Json:
     tenant, fields = request.tenant, request.body["server"]
     flavor = find_flavor(fields["flavorRef"])["name"]
@@ -41,8 +56,10 @@ def create_server(request: Request) -> Json:
     for nic in _interfaces(tenant, fields["networks"]):
         if "port" in nic:
             attach(server, nic["port"])
-        else:
+        elif "uuid" in nic:
             plug_in(server, nic, groups)
+        else:
+            raise Refusal(400, "Each of the networks needs a 'uuid' or a 'port'.")
     return {"server": {"id": server.uuid}}
 
 

@@ -1,6 +1,10 @@
+from orchestrator.json_bodies import Shape
+
 from ..models import ServerGroup, Tenant
-from ..rest import Json, Refusal, Request
+from ..rest import Json, Refusal, Request, page
 from .api import service
+
+_FIELDS: Shape = {"name": str, "policy": str, "rules?": {str: (int, str)}}
 
 
 def find_group(tenant: Tenant, uuid: str, status: int = 404) -> ServerGroup:
@@ -15,7 +19,7 @@ def _show(group: ServerGroup) -> Json:
     return {"id": group.uuid, "name": group.name, "members": members, **policy}
 
 
-@service.route("POST", "/os-server-groups")
+@service.route("POST", "/os-server-groups", body={"server_group": _FIELDS})
 def create_group(request: Request) -> Json:
     tenant, fields = request.tenant, request.body["server_group"]
     if tenant.servergroups.count() >= tenant.max_server_groups:
@@ -34,7 +38,7 @@ def create_group(request: Request) -> Json:
 @service.route("GET", "/os-server-groups")
 def list_groups(request: Request) -> Json:
     groups = request.tenant.servergroups.prefetch_related("members")
-    return {"server_groups": [_show(group) for group in groups]}
+    return {"server_groups": page([_show(group) for group in groups], request.query)}
 
 
 @service.route("GET", "/os-server-groups/{}")

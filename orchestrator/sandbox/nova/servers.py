@@ -1,7 +1,9 @@
 """Reading and changing servers that exist."""
 
+from orchestrator.json_bodies import Shape
+
 from ..models import Server
-from ..rest import Json, Refusal, Request
+from ..rest import Json, Refusal, Request, page
 from . import tasks
 from .api import FLAVORS, find_flavor, service
 from .boot import ZONE, attach, find_image, plug_in
@@ -15,6 +17,8 @@ _VM_STATES = {
     "RESIZE": "active",
     "REBUILD": "active",
 }
+_ACTIONS: Shape = {"rebuild?": {"imageRef": str}, "resize?": {"flavorRef": str}}
+_ATTACHMENT: Shape = {"port_id?": str, "net_id?": str, "fixed_ips?": [{"ip_address": str}]}
 
 
 def _vm_state(server: Server) -> str:
@@ -65,11 +69,21 @@ def _find_idle(request: Request, uuid: str, verb: str, status: str = "ACTIVE") -
     return server
 
 
+@service.route("GET", "/servers")
 @service.route("GET", "/servers/detail")
 def list_servers(request: Request) -> Json:
     tags = {tag for each in request.query.get("tags", ()) for tag in each.split(",")}
     servers = _SERVERS.filter(tenant=request.tenant)
-    return {"servers": [_show(server) for server in servers if tags.issubset(server.tags)]}
+    if name := request.query.get("name"):  # Nova reads a regular expression, which may never end
+        servers = servers.filter(name__contains=name[0])
+    if statuses := request.query.get("status"):
+        servers = servers.filter(status__in=[it.upper() for it in statuses])
+    if flavor := request.query.get("flavor"):
+        servers = servers.filter(flavor=find_flavor(flavor[0])["name"])
+    if image := request.query.get("image"):
+        servers = servers.filter(image=image[0])
+    shown = [_show(server) for server in servers if tags.issubset(server.tags)]
+    return {"servers": page(shown, request.query)}
 
 
 @service.route("GET", "/servers/{}")
@@ -77,7 +91,7 @@ def show_server(request: Request, uuid: str) -> Json:
     return {"server": _show(_find(request, uuid))}
 
 
-@service.route("PUT", "/servers/{}")
+@service.route("PUT", "/servers/{}", body={"server": {"name": str}})
 def rename_server(request: Request, uuid: str) -> Json:
     server = _find(request, uuid)
     server.name = request.body["server"]["name"]
@@ -85,7 +99,7 @@ def rename_server(request: Request, uuid: str) -> Json:
     return {"server": _show(server)}
 
 
-@service.route("PUT", "/servers/{}/metadata")
+@service.route("PUT", "/servers/{}/metadata", body={"metadata": {str: str}})
 def replace_metadata(request: Request, uuid: str) -> Json:
     server = _find_idle(request, uuid, "update metadata")
     server.metadata = request.body["metadata"]
@@ -93,7 +107,7 @@ def replace_metadata(request: Request, uuid: str) -> Json:
     return {"metadata": server.metadata}
 
 
-@service.route("PUT", "/servers/{}/tags")
+@service.route("PUT", "/servers/{}/tags", body={"tags": [str]})
 def replace_tags(request: Request, uuid: str) -> Json:
     server = _find_idle(request, uuid, "update tag")
     server.tags = request.body["tags"]
@@ -107,8 +121,10 @@ def delete_server(request: Request, uuid: str) -> None:
         tasks.begin(server, "deleting", request.now)
 
 
-@service.route("POST", "/servers/{}/action", 202)
+@service.route("POST", "/servers/{}/action", 202, body=_ACTIONS)
 def act(request: Request, uuid: str) -> None:
+    if len(request.body) != 1:
+        raise Refusal(400, "The body must name exactly one action.")
     ((verb, arguments),) = request.body.items()
     if verb == "suspend":
         tasks.begin(_find_idle(request, uuid, verb), "suspending", request.now)
@@ -135,17 +151,19 @@ def _resize(server: Server, flavor: Json, request: Request) -> None:
     tasks.begin(server, "resize_migrating", request.now)
 
 
-@service.route("POST", "/servers/{}/os-interface")
+@service.route("POST", "/servers/{}/os-interface", body={"interfaceAttachment": _ATTACHMENT})
 def attach_interface(request: Request, uuid: str) -> Json:
     server = _find_idle(request, uuid, "attach_interface")
     wanted = request.body["interfaceAttachment"]
     if "port_id" in wanted:
         port = attach(server, wanted["port_id"])
-    else:
+    elif "net_id" in wanted:
         nic = {"uuid": wanted["net_id"]}
-        if "fixed_ips" in wanted:
+        if wanted.get("fixed_ips"):
             nic["fixed_ip"] = wanted["fixed_ips"][0]["ip_address"]
         port = plug_in(server, nic, [])
+    else:
+        raise Refusal(400, "An interface needs a 'port_id' or a 'net_id'.")
     return {"interfaceAttachment": {"port_id": port.uuid, "net_id": port.network.uuid}}
 
 

@@ -1,0 +1,59 @@
+"""The sandbox's services over HTTP, so that OpenStack's clients can see what a stack made."""
+
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import unquote
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+
+from orchestrator import tasks
+from orchestrator.json_bodies import BadBody, read_json
+from orchestrator.sandbox.dispatch import SERVICES, answer
+from orchestrator.sandbox.rest import Refusal
+
+from .addresses import base_url
+from .identity.errors import error_response, no_valid_token
+from .identity.tokens import Caller, caller_of
+
+LONGEST_BODY = 112 * 1024  # as in Nova
+
+
+@login_not_required
+@csrf_exempt
+def call(request: HttpRequest, name: str, path: str = "") -> HttpResponse:
+    if (service := SERVICES.get(name)) is None:
+        message = f"The simulated cloud has only these services: {', '.join(SERVICES)}."
+        return error_response(request, HTTPStatus.NOT_FOUND, message)
+    if versions := service.discovery(f"{base_url(request)}/sandbox/{name}", path):
+        return JsonResponse(versions)
+    if (caller := caller_of(request)) is None:
+        return error_response(request, HTTPStatus.UNAUTHORIZED, str(no_valid_token()))
+    method, query = request.method or "", request.META.get("QUERY_STRING", "")
+    try:
+        _check_access(caller, method)
+        sent = _read(request, path + unquote(query))
+    except Refusal as refusal:
+        return JsonResponse(service.error_body(refusal), status=refusal.status)
+    now = tasks.runtime().now()
+    status, body = answer(service, caller.project.id, now, method, path, query, sent)
+    return HttpResponse(status=status) if body is None else JsonResponse(body, status=status)
+
+
+def _check_access(caller: Caller, method: str) -> None:
+    if not caller.project.is_simulated:
+        message = f"The project '{caller.project}' is on a real cloud. Ask that cloud instead."
+        raise Refusal(403, message, "PolicyNotAuthorized")
+    if method != "GET" and not caller.may_change:
+        message = f"You can read the project '{caller.project}', but not change it."
+        raise Refusal(403, message, "PolicyNotAuthorized")
+
+
+def _read(request: HttpRequest, address: str) -> Any:
+    if "\0" in address:
+        raise Refusal(400, "The address must not hold a NUL character.", "HTTPBadRequest")
+    try:
+        return read_json(request, LONGEST_BODY)
+    except BadBody as fault:
+        raise Refusal(fault.status, str(fault), "HTTPBadRequest") from None
