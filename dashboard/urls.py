@@ -5,7 +5,7 @@ from django.urls import path, re_path
 from orchestrator import commands
 
 from .consumers import StackFeed, StackListFeed
-from .views import accounts, actions, drafts, health, sandbox, stacks
+from .views import accounts, actions, api_access, drafts, health, sandbox, stacks
 
 urlpatterns = [
     path("", stacks.home, name="home"),
@@ -18,6 +18,10 @@ urlpatterns = [
     path("projects/<project_id>/examples/<name>/", drafts.run_example, name="example"),
     path("projects/<project_id>/sandbox/", sandbox.page, name="sandbox"),
     path("projects/<project_id>/sandbox/inventory/", sandbox.inventory, name="inventory"),
+    path("projects/<project_id>/api/", api_access.page, name="api-access"),
+    path(
+        "projects/<project_id>/api/revoke/<slug:credential_id>/", api_access.revoke, name="revoke"
+    ),
     path("stacks/<stack_id>/", stacks.detail, name="stack"),
     path("stacks/<stack_id>/events/", stacks.events, name="events"),
     path("stacks/<stack_id>/update/", drafts.update, name="update"),

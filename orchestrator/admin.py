@@ -13,8 +13,9 @@ from django.template.response import TemplateResponse
 from django.utils.html import format_html
 
 from . import commands
+from .credentials_admin import CredentialAdmin
 from .language.values import masked
-from .models import Event, Membership, Project, Resource, Stack
+from .models import ApplicationCredential, Event, Membership, Project, Resource, Stack
 
 admin.site.site_header = admin.site.site_title = "Hearth admin"
 
@@ -173,6 +174,7 @@ class ProjectAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return "Sandbox (simulated)" if project.is_simulated else "OpenStack"
 
 
+admin.site.register(ApplicationCredential, CredentialAdmin)
 admin.site.unregister(User)
 
 

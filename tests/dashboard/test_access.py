@@ -7,6 +7,7 @@ READS = [
     "{project}",
     "{project}sandbox/",
     "{project}sandbox/inventory/",
+    "{project}api/",
     "{stack}",
     "{stack}events/",
 ]

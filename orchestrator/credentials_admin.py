@@ -1,0 +1,44 @@
+"""Django admin for application credentials. Only their users make them, in the dashboard."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from .models import ApplicationCredential, Project
+
+
+class CredentialAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """Staff see those of the projects that they belong to, and revoke where they are members."""
+
+    list_display = (
+        "name",
+        "user",
+        "project",
+        "read_only",
+        "created_at",
+        "last_used_at",
+        "expires_at",
+    )
+    list_filter = (("project", admin.RelatedOnlyFieldListFilter), "read_only", "last_used_at")
+    list_select_related = ("user", "project")
+    search_fields = ("name", "id", "user__username")
+    fields = ("id", *list_display)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        projects = Project.objects.readable_by(request.user)
+        return super().get_queryset(request).filter(project__in=projects)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(
+        self, request: HttpRequest, obj: ApplicationCredential | None = None
+    ) -> bool:
+        if obj and not Project.objects.changeable_by(request.user).contains(obj.project):
+            return False
+        return super().has_delete_permission(request, obj)
