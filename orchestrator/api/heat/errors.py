@@ -79,7 +79,7 @@ def _message(error: TemplateError) -> str:
     """Clients print nothing else, so it holds Heat's line, if there is one, and then ours."""
     errors = [it for it in error.problems if it.is_error]
     heat = _heat_line(errors[0])
-    if len(errors) == 1 and heat.startswith(_COMPARED_WHOLE):
+    if heat.startswith(_COMPARED_WHOLE):
         return heat
     lines = [heat, *map(_our_line, errors[:MOST_PROBLEMS_SPELT_OUT])]
     if (rest := len(errors) - MOST_PROBLEMS_SPELT_OUT) > 0:
