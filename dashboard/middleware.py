@@ -17,7 +17,8 @@ def refuse_large_requests(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         most = settings.HEARTH_LIMITS.request_bytes
-        if int(request.headers.get("Content-Length") or 0) <= most:
+        length = request.headers.get("Content-Length", "")
+        if not length.isdecimal() or int(length[:20]) <= most:
             return get_response(request)
         context = {"most": most, "advice": how_to_raise("request_bytes")}
         if request.path.startswith("/v1/") or _wants_json(request):

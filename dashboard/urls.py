@@ -35,6 +35,7 @@ urlpatterns = [
     path("stacks/<stack_id>/mark/", actions.mark, name="mark"),
     path("stacks/<stack_id>/resize/", actions.resize, name="resize"),
     path("stacks/<stack_id>/signal/", actions.signal, name="signal"),
+    path("stacks/<stack_id>/webhook/", actions.webhook, name="webhook"),
     path("stacks/<stack_id>/reveal/", actions.reveal_output, name="reveal"),
     path("drafts/<uuid:draft_id>/files/", drafts.files, name="draft-files"),
     path("drafts/<uuid:draft_id>/parameters/", drafts.parameters, name="draft-parameters"),

@@ -8,7 +8,7 @@ with whatever the caller must see at once. A worker carries it out. Bad template
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from django.db import IntegrityError
@@ -228,16 +228,19 @@ def signal_resource(policy: Resource, *, by: str, is_firing: bool = True) -> Non
     raise Refused(f"Signal resource during {action} is not supported.")
 
 
+def webhook_of(policy: Resource) -> str:
+    if not (policy.physical_id and policy.implementation in names_of(ScalingPolicy)):
+        raise Refused(f"'{policy.name}' is no scaling policy, or has not been created.")
+    return str(reveal(webhook(as_instance(policy, site_of(policy.root.project, tasks.runtime())))))
+
+
 def rotate_webhook(policy: Resource, *, by: str) -> str:
     """Returns the new address, which takes the old one's place once a worker has seen this."""
-    runtime = tasks.runtime()
-    if not (policy.physical_id and policy.implementation in names_of(ScalingPolicy)):
-        raise Refused(f"'{policy.name}' has no webhook that could be replaced.")
-    key = new_key(runtime.random)
+    policy.attributes |= (key := new_key(tasks.runtime().random))
+    address = webhook_of(policy)
     with accepting(policy.root, by) as desk:
         desk.accept(Kind.ROTATE, resource_id=policy.id, payload=key)
-    instance = as_instance(policy, site_of(desk.stack.project, runtime))
-    return str(reveal(webhook(replace(instance, attributes=key))))
+    return address
 
 
 def report_to_resource(resource: Resource, report: dict[str, Any], *, by: str) -> None:

@@ -50,6 +50,14 @@ def signal(request: HttpRequest, stack: Stack) -> None:
 
 
 @_button
+def webhook(request: HttpRequest, stack: Stack) -> dict[str, Any]:
+    policy = _resource(request, stack)
+    if request.POST.get("rotate") == "true":
+        return {"url": commands.rotate_webhook(policy, by=request.user.get_username())}
+    return {"url": commands.webhook_of(policy)}
+
+
+@_button
 def cancel(request: HttpRequest, stack: Stack) -> None:
     rollback = request.POST.get("rollback") == "true"
     commands.cancel_stack(stack, rollback=rollback, by=request.user.get_username())

@@ -162,7 +162,7 @@ def draw_blueprint(
         update_policy = dict.fromkeys(kind.update_policy or (), update_policy)
     live_size = row.sizing["size"] if row and row.sizing else None
     if heirs is not None:
-        members, live_size, keep_size = list(heirs)[::-1], len(heirs), True
+        members, live_size, keep_size = list(heirs), len(heirs), True
         me = replace(me, memory=kind.memory_of(heirs))
     nest = Nest(
         me=me,

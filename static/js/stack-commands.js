@@ -31,7 +31,7 @@ export async function send(command, fields = {}) {
 
 /** Disables a command's button, with the reason, if the stack's status rules it out. */
 export function drawObstacle(button, { obstacles }) {
-  button.title = obstacles[button.dataset.command];
+  button.title = obstacles[button.dataset.command] ?? "";
   button.disabled = Boolean(button.title);
 }
 
@@ -67,6 +67,13 @@ export const commands = {
     const text = `${policy.effect}. Any members that it removes are destroyed.`;
     if (policy.may_shrink && !(await confirm(`Signal ${name}?`, text, "Send the signal"))) return;
     await send("signal", { resource: id });
+  },
+
+  async webhook(state, { id, name }) {
+    let answer = await send("webhook", { resource: id });
+    while (answer && (await ask("webhook", { title: `The webhook of ${name}`, url: answer.url }))) {
+      answer = await send("webhook", { resource: id, rotate: true });
+    }
   },
 
   async resize(state, { id, name, sizing: { min, size, max } }) {

@@ -72,6 +72,8 @@ export class StackTree {
     drawBadge(row.querySelector(".badge"), resource);
     setText(row.querySelector(".elapsed"), elapsed(resource));
     this.#offer(row, "signal", policy);
+    const hasWebhook = this.#offer(row, "webhook", policy) && policy;
+    row.querySelector(".id").hidden = Boolean(hasWebhook);
     this.#offer(row, "unhook", pause);
     const isAtRest = this.state.stack.state !== "IN_PROGRESS" && resource.role === "current";
     const isMarkable = resource.condemned || (resource.condition === "complete" && !policy);

@@ -111,7 +111,7 @@ def test_a_stack_written_in_place_has_its_own_timeout(world):
 
 
 def test_another_region_is_refused_by_name(world):
-    with pytest.raises(TemplateError, match="does not support the property 'region_name'"):
+    with pytest.raises(TemplateError, match="cannot run in the region 'far'"):
         world.start(INLINE.replace("timeout: 2", "context: {region_name: far}"))
 
 

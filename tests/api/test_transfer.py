@@ -1,0 +1,88 @@
+import json
+
+import pytest
+
+from ..support.heat import SERVER
+from ..support.world import hot
+
+
+def adopt(heat, data, expect=201, **fields):
+    body = {"stack_name": "heir", "adopt_stack_data": json.dumps(data), **fields}
+    answer = heat.ask("POST", "/stacks", body, expect)
+    return answer.get("error") or answer["stack"]["links"][0]["href"]
+
+
+def servers(world):
+    return [(it.uuid, it.status) for it in world.cloud.servers]
+
+
+def abandon(world, heat, stack):
+    data = heat.ask("DELETE", f"{stack}/abandon")
+    world.settle()
+    return data
+
+
+@pytest.mark.parametrize("crash_after", [None, 1, 2, 3])
+def test_a_scaled_stack_is_abandoned_and_adopted_without_being_rebuilt(
+    world, heat, shop, crash_after
+):
+    heat.change("POST", f"{shop}/resources/grow/signal", None, 200)
+    before, keys, exported = servers(world), heat.outputs(shop)["keys"], heat.get(f"{shop}/export")
+    assert (abandon(world, heat, shop), heat.status(shop)) == (exported, "DELETE_COMPLETE")
+    if crash_after:
+        world.after_commits(crash_after, world.kill_worker)
+
+    heir = adopt(heat, exported)
+    world.settle()
+
+    world.forget_pending_actions()
+    assert (heat.status(heir), servers(world)) == ("ADOPT_COMPLETE", before)
+    assert heat.outputs(heir)["keys"] == keys
+    changes = heat.ask("PATCH", f"{heir}/preview", {"keep_sizes": True})["resource_changes"]
+    assert changes["replaced"] == changes["deleted"] == changes["added"] == []
+    heat.change("DELETE", heir, expect=204)
+    assert servers(world) == []
+
+
+def test_a_group_is_adopted_with_the_gaps_in_its_names(world, heat):
+    group = """
+        resources:
+          g:
+            type: OS::Heat::ResourceGroup
+            properties: {{count: 2, removal_policies: {}, resource_def: {{type: OS::Heat::None}}}}
+    """
+    stack = heat.create(group.format([{"resource_list": ["0"]}]))
+    heat.change("PUT", stack, {"template": hot(group.format([]))})
+
+    heir = adopt(heat, abandon(world, heat, stack))
+    world.settle()
+    heat.change("PATCH", heir, {})
+
+    assert [it["resource_name"] for it in heat.resources(heat.nested(heir, "g"))] == ["1", "2"]
+
+
+def test_a_busy_stack_cannot_be_abandoned(heat):
+    stack = heat.start(f"resources: {{server: {SERVER}}}")
+
+    assert heat.refusal("DELETE", f"{stack}/abandon", expect=409)["type"] == "ActionInProgress"
+
+
+def test_data_that_lacks_a_resource_is_refused_before_anything_is_taken(world, heat):
+    data = abandon(world, heat, heat.create(f"resources: {{a: {SERVER}, b: {SERVER}}}"))
+    partial = {**data, "resources": {"a": data["resources"]["a"]}}
+
+    assert "nothing for 'b'" in adopt(heat, partial, 400)["message"]
+    assert "rolled back" in adopt(heat, data, 400, disable_rollback=False)["message"]
+    assert heat.get("/stacks")["stacks"] == []
+
+
+def test_an_object_that_could_not_be_adopted_is_never_deleted(world, heat):
+    data = abandon(world, heat, heat.create(f"resources: {{a: {SERVER}}}"))
+    world.cloud.servers[0].tenant.servers.update(status="ERROR", fault="Its host is down.")
+
+    heir = adopt(heat, data)
+    world.settle()
+
+    assert heat.show(heir)["stack_status_reason"] == "a: Its host is down."
+    heat.change("DELETE", heir, expect=204)
+    assert len(world.cloud.servers) == 1
