@@ -15,6 +15,10 @@ def world(transactional_db, monkeypatch):
     world.promises.at_the_end()
 
 
+def pytest_addoption(parser):
+    parser.addoption("--cloud", help="Run tests/cloud on this entry of clouds.yaml.")
+
+
 @pytest.fixture
 def new_server(tmp_path):
     """Not started, and with no data yet."""

@@ -10,7 +10,12 @@ from .errors import NotFound
 
 Json = dict[str, Any]
 
-_FINDERS = {"flavor": "compute", "image": "image"}
+_FINDERS = {
+    **dict.fromkeys(("flavor", "keypair", "server"), "compute"),
+    **dict.fromkeys(("volume", "snapshot", "backup", "type"), "block_storage"),
+    **dict.fromkeys(("load_balancer", "listener", "pool"), "load_balancer"),
+    "image": "image",
+}
 
 
 class Connection(Protocol):
@@ -63,12 +68,15 @@ class Cloud:
     def __init__(self, connect: Callable[[], Connection]) -> None:
         self.compute = Service("compute", connect)
         self.network = Service("network", connect)
+        self.volume = Service("block_storage", connect)
+        self.load_balancer = Service("load_balancer", connect)
+        self.alarming = Service("alarming", connect)
         self._connect = connect
         self._found: dict[tuple[str, str], Mapping[str, Any]] = {}
         self._finding = Lock()
 
     def find(self, kind: str, name_or_id: str) -> Mapping[str, Any]:
-        """A flavor, image, network, subnet, port or security_group."""
+        """`kind` is what follows `find_` in openstacksdk. One that is not listed is Neutron's."""
         with self._finding:
             if (key := (kind, name_or_id)) not in self._found:
                 self._found[key] = self._connect().find(_FINDERS.get(kind, "network"), *key)

@@ -22,6 +22,10 @@ class TemporaryError(CloudError):
     """Worth trying again: throttled, unreachable, timed out or broken for now."""
 
 
+class NotYet(TemporaryError):
+    """Nothing is broken, but another object must become idle or let go first."""
+
+
 def error_for(status: int, message: str, *, writing: bool) -> CloudError:
     if status == 429 or status >= 500:
         return TemporaryError(message, status=status, may_have_acted=writing and status != 429)

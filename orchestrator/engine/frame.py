@@ -1,12 +1,14 @@
 """Evaluates one stack's definitions. The planner and the runner differ only in what they know."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Location
+from orchestrator.language.effort import spend_effort
 from orchestrator.language.expressions import Vocabulary, evaluate, resources_named
 from orchestrator.language.problems import TemplateError, Unacceptable, suggest
 from orchestrator.language.sizes import measure
@@ -27,9 +29,10 @@ from orchestrator.resources.registry import Resolver
 from orchestrator.resources.schema import PartlyChecked, check_fields
 from orchestrator.status import Deletion
 
-from .ordering import in_order
+from .ordering import add_unsaid, in_order
 from .scope import Setting, StackScope
 
+_PAIRS_AS_COSTLY_AS_A_VALUE = 2
 _IN_A_GROUP = Vocabulary(dialect(HOT, IN_A_GROUP).vocabulary.functions)
 
 
@@ -127,6 +130,32 @@ class Frame(StackScope):
     def needs(self, name: str) -> list[str]:
         if self.blueprint.member:
             return []
+        return self._all_needs[name] if name in self._all_needs else self._said_needs(name)
+
+    @cached_property
+    def _all_needs(self) -> dict[str, list[str]]:
+        """With those that the template leaves unsaid. Empty if there can be none."""
+        kinds = {}
+        for name in self.definitions:
+            with suppress(TemplateError):  # it is reported when the resource is planned
+                kinds[name] = self.type_of(name)[0]
+        providers = {name: kind.provides for name, kind in kinds.items() if kind.provides}
+        if not providers:
+            return {}
+        with self.blueprint.where.blamed():
+            spend_effort(len(providers) * len(kinds) // _PAIRS_AS_COSTLY_AS_A_VALUE)
+        needs = {name: list(self._said_needs(name)) for name in self.definitions}
+        # A nested stack may hold anything.
+        awaiting = {
+            provider: [
+                n for n, it in kinds.items() if isinstance(it, NestedType) or what in it.awaits
+            ]
+            for provider, what in providers.items()
+        }
+        add_unsaid(needs, awaiting)
+        return needs
+
+    def _said_needs(self, name: str) -> list[str]:
         if name not in self._needs:
             found = self._needs[name] = []
             try:

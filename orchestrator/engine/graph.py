@@ -29,12 +29,16 @@ class Graph:
         self.resources: dict[str, ResourceRecord] = {}
         self.last_position = 0
         self.external_ids: set[str] = set()
+        self.in_cloud: dict[str, ResourceRecord] = {}
+        """By physical id. Some may have been deleted since."""
         self._slots: dict[str, dict[str, list[ResourceRecord]]] = defaultdict(dict)
         for row in resources:
             self.add(row)
 
     def add(self, row: ResourceRecord) -> None:
         self.resources[row.id] = row
+        if row.physical_id and row.is_in_cloud:
+            self.in_cloud[row.physical_id] = row
         if row.external:
             self.external_ids.add(row.physical_id)
         self.last_position = max(self.last_position, row.position)

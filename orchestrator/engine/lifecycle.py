@@ -5,26 +5,31 @@ starts work, resumes it after a crash, and finishes it for a command that was su
 """
 
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
 
-from orchestrator.cloud.errors import CloudError, TemporaryError
-from orchestrator.language.values import taint
+from orchestrator.cloud.errors import CloudError, Conflict, TemporaryError
 from orchestrator.resources.base import CloudType, Phase, Quota, Seen, Target
 from orchestrator.status import MAKING, Action, Role, State
 
+from .alterations import Alterations
 from .hooks import pass_delete_hook
 from .loop import Promise, all_succeed
-from .operation import Abandoned, Failure, Operation
+from .operation import Abandoned, Errors, Failure, Operation
 from .polling import Poller
 from .quota import Amounts, Gate
 from .records import ResourceRecord, StackRecord
+
+_IN_THE_WAY = (TemporaryError, Conflict)
+"""What is in use or locked may soon be let go."""
+_ALTERING = (Action.CREATE, Action.UPDATE, Action.DELETE)
 
 
 class Lifecycle:
     def __init__(self, op: Operation) -> None:
         self.op, self._journal = op, op.journal
-        self._poller = Poller(op)
+        self._poller, self.alterations = Poller(op), Alterations(op)
         self._inherited: dict[str, Promise[bool]] = {}
 
     def take_over(self, scope: StackRecord, *, in_cloud_too: bool = True) -> None:
@@ -78,16 +83,17 @@ class Lifecycle:
         return ""
 
     async def _finish(self, row: ResourceRecord, action: str) -> bool:
-        op, gate = self.op, None
+        op = self.op
         try:
-            is_to_be_made = action == Action.CREATE and not row.external
-            if is_to_be_made and isinstance(row.type, CloudType) and row.type.quota:
-                gate = await self._pass_gate(row, row.type.quota)
-                if gate is None:
+            async with AsyncExitStack() as held:
+                if not await self._get_in(row, action, held):
                     return False
-            if row.action == Action.INIT:
-                op.begin(row, action)
-            await (Lifecycle._leave_alone if row.external else _STEPS[action])(self, row)
+                if row.action == Action.INIT:
+                    op.begin(row, action)
+                altered = set(self.alterations.made_by(row) if row.physical_id else ())
+                await (Lifecycle._leave_alone if row.external else _STEPS[action])(self, row)
+            if action in _ALTERING and row.physical_id and not row.external:
+                await self.alterations.note(sorted(altered.union(self.alterations.made_by(row))))
             if action == Action.DELETE and not await pass_delete_hook(op, row, "post-delete"):
                 raise Failure("No one cleared its post-delete hook.")
         except Abandoned:
@@ -97,11 +103,23 @@ class Lifecycle:
                 op.begin(row, action)
             op.fail(row, op.explain(row, error))
             return False
-        finally:
-            if gate:
-                gate.leave()
         is_left = row.external and row.is_in_cloud and action == Action.DELETE
         op.complete(row, "Left in the cloud" if is_left else "")
+        return True
+
+    async def _get_in(self, row: ResourceRecord, action: str, held: AsyncExitStack) -> bool:
+        """Wait for room in the quota, and for its turn. False if it should not start after all."""
+        op, kind = self.op, row.type
+        if not isinstance(kind, CloudType) or row.external or action not in _ALTERING:
+            return True
+        if action == Action.CREATE and kind.quota:
+            if (gate := await self._pass_gate(row, kind.quota)) is None:
+                return False
+            held.callback(gate.leave)
+        if kind.takes_turns and (key := await op.patiently(row, partial(op.call, row, kind.turn))):
+            say = partial(self._journal.set_reason, row, f"Waiting for its turn at {key}")
+            await held.enter_async_context(op.workspace.turns.at(key, on_wait=say))
+            return row.id not in op.abandoned and (row.is_busy or not op.halted)
         return True
 
     async def _pass_gate(self, row: ResourceRecord, quota: Quota) -> Gate | None:
@@ -139,6 +157,11 @@ class Lifecycle:
             if isinstance(row.type, CloudType) and row.type.synchronous:
                 seen = await self._poller.observe(row)
             self._accept(row, await self._poller.until_idle(row, seen))
+            specs = row.type.properties.items()
+            if late := [name for name, it in specs if it.after_create and row.properties.get(name)]:
+                row.unapplied = late
+                self._accept(row, await self._drive(row, row.type.update))
+                row.unapplied = []
         except Abandoned:
             raise
         except Exception as error:
@@ -174,8 +197,10 @@ class Lifecycle:
     async def _delete(self, row: ResourceRecord) -> None:
         if row.sent_at:
             await self.op.patiently(row, partial(self._look_for_token, row))
-        if row.physical_id and (seen := await self._drive(row, row.type.delete)):
+        if row.physical_id and (seen := await self._drive(row, row.type.delete, _IN_THE_WAY)):
             raise Failure(seen.detail)
+        if isinstance(row.type, CloudType) and row.type.makes_more:
+            await self.op.patiently(row, partial(self.op.call, row, row.type.clear_up), _IN_THE_WAY)
 
     async def _suspend(self, row: ResourceRecord) -> None:
         row.suspended = True
@@ -199,21 +224,24 @@ class Lifecycle:
         if row.is_in_cloud and row.action in (*MAKING, Action.UPDATE, Action.CHECK):
             if (seen := await self._poller.observe(row)) is None:
                 raise Failure(f"The cloud has no such object as the external {row.physical_id}.")
-            self._note(row, seen)
+            self.op.note(row, seen)
         if row.role == Role.INCOMING and row.action == Action.CREATE:
             self._journal.promote(row)
 
     # Their parts
 
     async def _drive(
-        self, row: ResourceRecord, act: Callable[[Target], Seen | None]
+        self,
+        row: ResourceRecord,
+        act: Callable[[Target], Seen | None],
+        through: Errors = TemporaryError,
     ) -> Seen | None:
         """Nudge the object, wait until it is idle, and repeat until there is nothing left to do."""
         while True:
-            seen = await self.op.patiently(row, partial(self.op.call, row, act))
+            seen = await self.op.patiently(row, partial(self.op.call, row, act), through)
             if seen is None or seen.phase is not Phase.BUSY:
                 return seen
-            self._note(row, seen)
+            self.op.note(row, seen)
             if await self._poller.until_idle(row, seen) is None:
                 return None
 
@@ -222,12 +250,9 @@ class Lifecycle:
             raise Failure("It no longer exists in the cloud.")
         if seen.phase is Phase.FAILED:
             raise Failure(seen.detail)
-        self._note(row, seen)
-
-    def _note(self, row: ResourceRecord, seen: Seen) -> None:
-        if seen.attributes is not None:
-            row.attributes = row.attributes | taint(dict(seen.attributes), row.properties)
-            self._journal.save(row)
+        self.op.note(row, seen)
+        if row.is_in_cloud:
+            self.op.graph.in_cloud[row.physical_id or seen.id] = row
 
     async def _make(self, row: ResourceRecord) -> Seen | None:
         def note_request(sent: bool) -> None:
@@ -243,13 +268,15 @@ class Lifecycle:
                 if is_polled
                 else await self._poller.observe(row)
             )
+        if isinstance(row.type, CloudType) and not row.attributes:
+            self.op.note(row, Seen(attributes=row.type.prepare(self.op.target(row))))
         try:
             seen = await self.op.call(row, row.type.create, intent=lambda: note_request(True))
         except CloudError as error:
             note_request(error.may_have_acted)
             raise
         row.physical_id = seen.id
-        self._note(row, seen)
+        self.op.note(row, seen)
         note_request(False)
         return seen
 

@@ -9,9 +9,9 @@ from functools import partial
 from typing import Any, TypeVar
 
 from orchestrator.cloud.client import Cloud
-from orchestrator.cloud.errors import CloudError, TemporaryError
+from orchestrator.cloud.errors import CloudError, NotYet, TemporaryError
 from orchestrator.language.problems import TemplateError
-from orchestrator.language.values import is_secret, reveal, scrub, select
+from orchestrator.language.values import is_secret, reveal, scrub, select, taint
 from orchestrator.resources.base import Seen, Target
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.waits import later
@@ -23,6 +23,7 @@ from .runtime import Runtime
 from .workspace import Workspace
 
 T = TypeVar("T")
+Errors = type[CloudError] | tuple[type[CloudError], ...]
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = ((10, 0.5), (60, 2.0), (math.inf, 4.0))
@@ -96,6 +97,11 @@ class Operation:
         if seconds > 0:
             until = later(self.now(), seconds)
             group.cooldown_until = max(until, group.cooldown_until or until)
+
+    def note(self, row: ResourceRecord, seen: Seen | None) -> None:
+        if seen and seen.attributes is not None:
+            row.attributes = row.attributes | taint(dict(seen.attributes), row.properties)
+            self.journal.save(row)
 
     def fail(self, row: ResourceRecord, cause: str) -> None:
         self.journal.set_status(row, row.action, State.FAILED, cause)
@@ -179,13 +185,15 @@ class Operation:
         self,
         row: ResourceRecord,
         attempt: Callable[[], Awaitable[T]],
-        through: type[CloudError] = TemporaryError,
+        through: Errors = TemporaryError,
     ) -> T:
         """Repeat through the cloud's errors, until the deadline."""
         backoff = 1.0
         while True:
             try:
                 return await attempt()
+            except NotYet as blocker:
+                await self.pause(row, str(blocker))
             except through as error:
                 await self.pause(row, f"Trying again after: {error}", backoff)
                 backoff = min(backoff * 2, LONGEST_BACKOFF)

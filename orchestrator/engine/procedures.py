@@ -65,6 +65,7 @@ async def _act(op: Operation, scope: StackRecord, procedure: Procedure) -> None:
     await procedure(scope, lifecycle, walks)
     await lifecycle.all_settled()
     await walks.all_removed()
+    await lifecycle.alterations.catch_up()
     if op.halted and not _hands_over(op):
         _account_for_the_rest(op, scope)
 

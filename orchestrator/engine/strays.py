@@ -7,6 +7,8 @@ import logging
 from dataclasses import replace
 from functools import partial
 
+from django.db.models import Q
+
 from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError
 from orchestrator.models import Doubt, Resource
@@ -58,8 +60,16 @@ def _remove_strays(resource_id: str, runtime: Runtime) -> bool:
     graph = Graph([StackRecord(root.id, root.name, root.created_at)], [], Site(root.project_id, ""))
     target = make_target(row, row.name, graph, cloud, runtime)
     # The row's own object is no stray even once the row is deleted: it may have been retained.
-    strays = [it for it in row.type.find(target) if it != row.physical_id]
+    found = [it for it in row.type.find(target) if it != row.physical_id]
+    # Where an object can bear no token, what was found may be that of a later row.
+    held = Resource.objects.filter(root__project=root.project_id, physical_id__in=found)
+    claimed = set(
+        held.filter(Q(deleted_at=None) | Q(external=True)).values_list("physical_id", flat=True)
+    )
+    strays = [it for it in found if it not in claimed]
     for stray in strays:
         logger.warning("Deleting %s, a second object for resource %s.", stray, row.id)
         row.type.delete(replace(target, id=stray))
+    if row.deleted_at and row.type.makes_more and not (row.external or strays):
+        row.type.clear_up(target)
     return not strays

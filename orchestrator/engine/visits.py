@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
-from orchestrator.language.values import taint
+from orchestrator.language.values import reveal, taint
 from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.status import Action, Role, State
 
@@ -131,12 +131,20 @@ class Visits:
     async def _make(self, name: str, decision: Decision, wanted: Wanted, uses: list[str]) -> bool:
         # A broken object still holds its quota, so it goes first if nothing can be using it.
         broken_member = decision.row if self.frame.blueprint.member and decision.is_broken else None
-        wrecks = [
-            row
-            for row in self._rows(name)
-            if row.has_failed and not row.is_nested
-            if row.was_never_finished or row is broken_member
-        ]
+
+        def goes_first(old: ResourceRecord) -> bool:
+            if (
+                old.has_failed
+                and not old.is_nested
+                and (old.was_never_finished or old is broken_member)
+            ):
+                return True
+            is_rival = old.type is wanted.type and old.physical_id and not wanted.external_id
+            return bool(is_rival) and old.type.goes_first(
+                *reveal([old.properties, wanted.properties])
+            )
+
+        wrecks = list(filter(goes_first, self._rows(name)))
         row = self._new_row(name)
         note_hooks(self._journal, row, self.frame.listed(name, "hooks"))
         if not await pass_hook(self._op, row, "pre-create"):

@@ -17,6 +17,7 @@ from .quota import Gate
 from .records import StackRecord
 from .runtime import Runtime
 from .scope import Setting
+from .turns import Turns
 
 
 @dataclass
@@ -28,11 +29,13 @@ class Workspace:
     connect: Callable[[], Connection]
     journal: Journal = field(init=False)
     loop: Loop = field(init=False)
+    turns: Turns = field(init=False)
     gates: dict[str, Gate] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.journal = Journal(self.graph, self.runtime)
         self.loop = Loop(self.runtime)
+        self.turns = Turns(self.loop)
 
     def frame(
         self, stack: StackRecord, bundle: Bundle, blueprint: Blueprint, rollback_to: int = 0
@@ -66,3 +69,4 @@ class Workspace:
         """Whatever they had begun is in the graph, where the next operation finds it."""
         self.loop.close()
         self.loop, self.gates = Loop(self.runtime), {}
+        self.turns = Turns(self.loop)

@@ -128,6 +128,7 @@ class ResourceType:
     and after any crash, so each must look first and take only the step that is still missing.
     The exception is `create`, which the engine never repeats without looking for the token.
     The request that makes the object must be its last.
+    To wait for something else, raise `NotYet`: the action is tried again until the deadline.
     """
 
     name: ClassVar[str]
@@ -146,6 +147,16 @@ class ResourceType:
     reads_properties: ClassVar[bool] = True
     is_renewed: ClassVar[bool] = False
     """Whether every update replaces it."""
+    provides: ClassVar[str] = ""
+    awaits: ClassVar[Collection[str]] = ()
+    """What templates leave unsaid. A port awaits "addresses", which any subnet provides."""
+    example: ClassVar[str] = ""
+    """YAML for a `resources` section, in which the one named `it` is of this type.
+
+    It may read the parameters image, flavor, network, subnet and external_network.
+    """
+    example_change: ClassVar[Mapping[str, Any]] = {}
+    """Properties that an update of the example can set in place."""
     portable: ClassVar[Mapping[str, str]] = {}
     """The stored attributes that an adoption could not work out, each with its exported name."""
 
@@ -166,6 +177,10 @@ class ResourceType:
         """The properties that call for a replacement."""
         fixed = {name for name, spec in self.properties.items() if not spec.in_place}
         return fixed.intersection(changed)
+
+    def goes_first(self, old: Properties, new: Properties) -> bool:
+        """Whether the old object must be deleted before its replacement can be made."""
+        return False
 
     def reference(self, me: Instance) -> Any:
         return me.physical_id
@@ -239,6 +254,24 @@ class CloudType(ResourceType, ABC):
     quota: Quota | None = None
     synchronous: ClassVar[bool] = False
     """Whether a new object is worth looking at straight away."""
+
+    takes_turns: ClassVar[bool] = False
+    makes_more: ClassVar[bool] = False
+
+    def turn(self, target: Target) -> str:
+        """With `takes_turns`: the id of an object that bears only one change at a time."""
+        return ""
+
+    def prepare(self, target: Target) -> Mapping[str, Any]:
+        """Attributes to store before the create request, such as a key. It calls no cloud."""
+        return {}
+
+    def altered(self, target: Target) -> Collection[str]:
+        """The ids of other objects whose attributes this one changes. It calls no cloud."""
+        return ()
+
+    def clear_up(self, target: Target) -> None:
+        """With `makes_more`: delete what was made beside an object that is gone, or never came."""
 
     @abstractmethod
     def find(self, target: Target) -> list[str]:

@@ -25,6 +25,8 @@ class Property:
     """Whether a change can be made without replacing the resource."""
     erases: bool = field(default=False, kw_only=True)
     """Whether such a change loses what is stored on the resource."""
+    after_create: bool = field(default=False, kw_only=True)
+    """Whether the create request cannot carry it, so that `update` is called to apply it."""
     formerly: str = field(default="", kw_only=True)
     """An old spelling that Heat still accepts."""
     successor: str = field(default="", kw_only=True)

@@ -1,5 +1,7 @@
 """What exists in the sandbox. Each project has a cloud to itself."""
 
+from datetime import datetime, timedelta
+from typing import Any
 from uuid import NAMESPACE_OID, UUID, uuid5
 
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -48,6 +50,31 @@ class Owned(models.Model):
 
     def __str__(self) -> str:
         return self.name or self.uuid
+
+
+class Record(Owned):
+    """An object of a kind that needs no table of its own. `fields` is how its service shows it."""
+
+    kind = models.CharField(max_length=32)
+    fields = models.JSONField(default=dict)
+    due_at = models.DateTimeField(null=True, db_index=True)
+    outcome = models.JSONField(null=True)
+    """The fields that change when it is due. With None, it is deleted then."""
+
+    def schedule(self, now: datetime, share: float, outcome: dict[str, Any] | None) -> None:
+        """Save it, with work that takes a share of the time that a server takes to build."""
+        self.due_at = now + timedelta(seconds=self.tenant.build_seconds * share)
+        self.outcome = outcome
+        self.save()
+
+    @classmethod
+    def catch_up(cls, tenant: Tenant, now: datetime) -> None:
+        for record in tenant.records.filter(due_at__lte=now):
+            if record.outcome is None:
+                record.delete()
+            else:
+                record.fields, record.due_at = record.fields | record.outcome, None
+                record.save()
 
 
 class Network(Owned):

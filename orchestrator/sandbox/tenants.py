@@ -7,7 +7,7 @@ from django.db import transaction
 
 from . import neutron, nova
 from .database import ALIAS
-from .models import Tenant
+from .models import Record, Tenant
 
 # Threads that queue here get their turn sooner than by SQLite's own polling.
 _turn = RLock()
@@ -21,4 +21,5 @@ def open_tenant(project_id: str, now: datetime) -> Iterator[Tenant]:
         if is_new:
             neutron.networks.provision(tenant)
         nova.tasks.catch_up(tenant, now)
+        Record.catch_up(tenant, now)
         yield tenant

@@ -88,7 +88,7 @@ def test_a_cause_three_stacks_deep_reaches_the_root_with_its_path(world):
 
 def test_a_failed_delete_removes_the_other_branches_and_can_be_repeated(world):
     stack = world.create("web_tier.yaml", size=2)
-    world.cloud.fail("DELETE /compute/servers/", 409)
+    world.cloud.fail("DELETE /compute/servers/", 403)
 
     stack.delete()
     world.settle()

@@ -6,7 +6,8 @@ from typing import Any
 
 import requests
 
-from orchestrator.sandbox.models import Port, Server, ServerGroup, Tenant
+from orchestrator.resources.base import TOKEN_PREFIX, Target
+from orchestrator.sandbox.models import Owned, Port, Server, ServerGroup, Tenant
 from orchestrator.sandbox.tenants import open_tenant
 from orchestrator.sandbox.transport import Transport
 
@@ -61,10 +62,16 @@ class CloudView:
     def objects(self):
         everything = [
             *self.servers,
-            *self.ports,
+            *(it for it in self.ports if Target.is_token(it.options.get("description", ""))),
             *ServerGroup.objects.filter(tenant=self._tenant()),
         ]
         return {each.uuid: each for each in everything}
+
+    @property
+    def marked(self):
+        """Objects of any kind that bear a token."""
+        tables = (kind.objects.filter(tenant=self._tenant()) for kind in Owned.__subclasses__())
+        return [row for table in tables for row in table.values() if TOKEN_PREFIX in str(row)]
 
     def _tenant(self):
         with open_tenant(self._world.project.id, self._world.time) as tenant:

@@ -67,8 +67,7 @@ class Promises:
 
     def at_the_end(self):
         """Whatever a test left behind can be deleted, down to the last object."""
-        self._world.cloud.heal()
-        self._world.cloud.set(build_seconds=2)
+        self._make_the_cloud_willing()
         for stack in Stack.objects.filter(parent=None):
             commands.delete_stack(stack, by="test")
         self._world.settle()
@@ -76,7 +75,21 @@ class Promises:
         self._world.wait(60)
         assert not Stack.objects.filter(deleted_at=None).exists()
         assert not Resource.objects.filter(deleted_at=None).exists()
+        self._nothing_is_left_in_the_cloud()
+
+    def _make_the_cloud_willing(self):
+        self._world.cloud.heal()
+        self._world.cloud.set(build_seconds=2)
+
+    def _nothing_is_left_in_the_cloud(self):
         assert self._objects_of_ours() == {}
+        if not Resource.objects.filter(external=True).exists():
+            assert self._world.cloud.marked == []
+
+    def _no_row_has_an_object(self):
+        for row in Resource.objects.filter(external=False).exclude(physical_id=""):
+            if isinstance(kind := implementation(row.implementation), CloudType):
+                assert kind.observe(self._world.target(row)) is None, f"{row.name} has leaked"
 
     def _objects_of_ours(self):
         left_alone = set(

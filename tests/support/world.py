@@ -11,9 +11,12 @@ from django.conf import settings
 
 from dashboard.examples import examples
 from orchestrator import commands, tasks
+from orchestrator.cloud.client import Cloud
+from orchestrator.engine.operation import make_target
+from orchestrator.engine.records import ResourceRecord
 from orchestrator.engine.runner import Runner
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.store import Store, due_roots
+from orchestrator.engine.store import Store, due_roots, load_graph, read
 from orchestrator.engine.strays import audit_doubts
 from orchestrator.language.bundle import Source
 from orchestrator.language.values import reveal
@@ -86,6 +89,13 @@ class World:
             public_url="http://testserver",
             call_timeout=timedelta(seconds=20),
         )
+        self.names = {
+            "image": "cirros",
+            "flavor": "m1.tiny",
+            "other_flavor": "m1.small",
+            "network": "private",
+            "external_network": "public",
+        }
         self.queue, self.commits, self._after_commit = [], 0, {}
         self.runner, self.promises = Runner(self.runtime), Promises(self)
         monkeypatch.setattr(tasks, "runtime", lambda: self.runtime)
@@ -99,6 +109,24 @@ class World:
                 action()
 
         monkeypatch.setattr(Store, "commit", commit_and_check)
+
+    @property
+    def api(self):
+        return Cloud(lambda: self.runtime.connect(self.project.id, self.project.cloud))
+
+    def target(self, row):
+        """For calling the methods of a resource's type behind the engine's back."""
+        record = ResourceRecord(**next(read(Resource.objects.filter(id=row.id), ResourceRecord)))
+        graph = load_graph(row.root, self.runtime)
+        return make_target(record, row.name, graph, self.api, self.runtime)
+
+    def eventually(self, check):
+        """For what a test itself asks of the cloud."""
+        for _ in range(240):
+            if result := check():
+                return result
+            self.wait(0.5)
+        raise AssertionError("it never happened")
 
     def start(self, template, name="shop", timeout_minutes=60, rollback=False, **inputs):
         source = source_of(template, **inputs)
@@ -139,7 +167,7 @@ class World:
         end = self.time + timedelta(seconds=seconds)
         while (due := self._next_due()) and due <= end:
             self._turn(due)
-        self.time = max(self.time, end)
+        self._pass_time(end)
         audit_doubts(self.runtime)
 
     def settle(self):
@@ -155,8 +183,11 @@ class World:
         busy = Control.objects.exclude(due_at=None)
         return min((max(it.due_at, it.lease_until or it.due_at) for it in busy), default=None)
 
+    def _pass_time(self, until):
+        self.time = max(self.time, until)
+
     def _turn(self, due):
-        self.time = max(self.time, due)
+        self._pass_time(due)
         root_id = heapq.heappop(self.queue)[1] if self.queue else due_roots(self.time)[0]
         try:
             self.runner.run(root_id)

@@ -44,6 +44,12 @@ class Ec2Instance(Machine):
         "PrivateDnsName": "Its first address.",
         "PublicDnsName": "Its first address.",
     }
+    example = """
+        it:
+          type: AWS::EC2::Instance
+          properties: {ImageId: {get_param: image}, InstanceType: {get_param: flavor}}
+    """
+    example_change = {"Tags": [{"Key": "role", "Value": "web"}]}
 
     def server_properties(self, properties: Properties) -> Properties:
         hints: dict[str, list[str]] = {}

@@ -66,6 +66,9 @@ class Port(CloudType):
         "qos_policy_id": "Its QoS policy.",
         "propagate_uplink_status": "Whether it follows its uplink.",
     }
+    awaits = ("addresses",)
+    example = "it: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}"
+    example_change = {"name": "renamed"}
 
     def validate(self, properties: Properties) -> None:
         if properties.get("fixed_ips") and properties.get("no_fixed_ips") is True:

@@ -24,6 +24,8 @@ _IDLE = {
 
 
 class Machine(CloudType, ABC):
+    awaits = ("addresses",)
+
     def __init__(self) -> None:
         self.quota = Quota("compute", boot.room, self._demand)
 

@@ -62,6 +62,15 @@ class Server(Machine):
     }
     old_attributes = {"first_address": "networks"}
     unsupported_attributes = ("console_urls", "os_collect_config")
+    example = """
+        it:
+          type: OS::Nova::Server
+          properties:
+            image: {get_param: image}
+            flavor: {get_param: flavor}
+            networks: [{network: {get_param: network}}]
+    """
+    example_change = {"metadata": {"role": "web"}}
 
     def validate(self, properties: Properties) -> None:
         has_data = properties.get("user_data") or "user_data_format" in properties

@@ -15,6 +15,7 @@ class ServerGroup(CloudType):
         "policies": List("One policy.", of=String(choices=POLICIES), default=["anti-affinity"]),
         "rules": Map("Loosens anti-affinity.", fields={"max_server_per_host": Integer(min=1)}),
     }
+    example = "it: {type: OS::Nova::ServerGroup, properties: {policies: [soft-affinity]}}"
 
     def validate(self, properties: Properties) -> None:
         if isinstance(policies := properties["policies"], list) and len(policies) != 1:

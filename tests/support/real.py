@@ -1,0 +1,55 @@
+"""The same world, on a real OpenStack."""
+
+import os
+import secrets
+import time
+from functools import cache
+
+import openstack
+
+from .promises import Promises
+from .world import World
+
+LONGEST_SLEEP = 0.5
+
+
+@cache
+def _region(cloud):
+    return openstack.config.OpenStackConfig().get_one(cloud)
+
+
+class RealWorld(World):
+    """Its clock is still simulated, so a lease or a timeout takes less than it says."""
+
+    def __init__(self, monkeypatch, cloud):
+        super().__init__(monkeypatch, seed=secrets.randbits(64))  # tokens must not repeat
+        config = _region(cloud).config
+        keys = ("auth", "auth_type", "region_name", "interface", "cacert", "verify")
+        self.project.cloud = {key: config[key] for key in keys if config.get(key) is not None}
+        self.project.save()
+        self.cloud, self.promises = None, RealPromises(self)
+        self.names = {
+            key: os.environ.get(f"TEST_{key.upper()}", name) for key, name in self.names.items()
+        }
+
+    @staticmethod
+    def services(cloud):
+        access = _region(cloud).get_auth().get_access(_region(cloud).get_session())
+        return {entry["type"] for entry in access.service_catalog.catalog}
+
+    def _pass_time(self, until):
+        time.sleep(max(0, min(LONGEST_SLEEP, (until - self.time).total_seconds())))
+        super()._pass_time(until)
+
+
+class RealPromises(Promises):
+    """Others may be using the cloud, so only what bears our tokens counts."""
+
+    def _make_the_cloud_willing(self):
+        pass
+
+    def _the_record_is_true(self):
+        pass
+
+    def _nothing_is_left_in_the_cloud(self):
+        self._no_row_has_an_object()
