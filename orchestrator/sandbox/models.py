@@ -19,6 +19,14 @@ class Tenant(models.Model):
     max_server_group_members = models.PositiveIntegerField("members of a server group", default=10)
     max_ports = models.PositiveIntegerField("ports", default=500)
 
+    max_networks = models.PositiveIntegerField("networks", default=100)
+    max_routers = models.PositiveIntegerField("routers", default=10)
+    max_floating_ips = models.PositiveIntegerField("floating IPs", default=50)
+    max_security_groups = models.PositiveIntegerField("security groups", default=10)
+    max_volumes = models.PositiveIntegerField("volumes", default=10)
+    max_gigabytes = models.PositiveIntegerField("volumes' size in GiB", default=1000)
+    is_obliging = models.BooleanField(default=False, editable=False)
+    """In a rehearsal: whether it makes up what a template expects to find."""
     build_seconds = models.FloatField(
         "seconds to build a server",
         default=2,
@@ -28,6 +36,12 @@ class Tenant(models.Model):
 
     def __str__(self) -> str:
         return self.id
+
+    def assume(self, what: str) -> bool:
+        """Whether to go on as if there were such a thing as "the zone 'north'". It is noted."""
+        if self.is_obliging and not self.records.filter(kind="assumption", name=what[:255]):
+            self.records.create(uuid=self.new_id(), kind="assumption", name=what[:255])
+        return self.is_obliging
 
     def new_id(self) -> str:
         """Looks random, but repeats when a simulation is replayed."""
