@@ -9,16 +9,18 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, TypeVar
 
 from django.db import IntegrityError
 
 from . import tasks
+from .adoption import mismatches, rival_claims
 from .desk import DEFAULT_TIMEOUT_MINUTES, accepting, record
 from .engine import notices, planner
 from .engine.graph import Graph
 from .engine.journal import Journal
-from .engine.plans import Plan, not_among
+from .engine.plans import Plan
 from .engine.records import StackRecord
 from .engine.shelf import as_instance, site_of
 from .engine.store import Store, load_graph
@@ -94,9 +96,9 @@ def create_stack(
         raise Refused("An adoption cannot be rolled back, since that would delete what it took.")
     stack_id = runtime.new_id()
     plan = _plan_creation(project, name, stack_id, source)
-    if adopt is not None and (lacking := next(not_among(adopt, plan.outline), None)):
-        advice = "Add it there, or take it out of the template."
-        raise Refused(f"The data to adopt has nothing for '{lacking}'. {advice}")
+    if adopt is not None:
+        for fault in chain(mismatches(adopt, plan.outline), rival_claims(adopt, project)):
+            raise Refused(fault)
     try:
         with writing():
             stack = Stack.objects.create(

@@ -2,7 +2,7 @@
 
 from .engine.records import CommandRecord
 from .engine.store import read
-from .models import Stack
+from .models import Resource, Stack
 from .status import MAKING, Action, Kind, Progress, State
 
 
@@ -20,13 +20,15 @@ def obstacle(stack: Stack, kind: Kind) -> str:
     action = "" if stack.state == State.FAILED else stack.action
     if action == Action.DELETE:
         return f"The stack {'has been' if stack.deleted_at else 'is being'} deleted."
-    if kind is Kind.UPDATE and stack.status == "ADOPT_IN_PROGRESS":
-        return "The stack is being adopted. An update now would make the rest anew."
+    if kind in (Kind.UPDATE, Kind.SIGNAL, Kind.RESIZE) and _is_half_adopted(stack):
+        return "The stack is not wholly adopted, and this would make the rest anew."
     is_empty = not (stack.good_revision or stack.health or stack.state == State.IN_PROGRESS)
     if kind is Kind.CHECK and is_empty:
         return "The stack was never created, so there is nothing to check."
     if kind is Kind.RESUME:
         can_resume = stack.action == Action.SUSPEND or stack.status == "RESUME_FAILED"
+        if stack.action == Action.ADOPT:
+            can_resume = Resource.objects.filter(root=stack, suspended=True).exists()
         return "" if can_resume else "The stack is not suspended."
     if kind is Kind.SUSPEND:
         return "The stack is already suspended." if action == Action.SUSPEND else ""
@@ -35,6 +37,10 @@ def obstacle(stack: Stack, kind: Kind) -> str:
     if is_suspended and kind not in (Kind.DELETE, Kind.PRUNE):
         return "The stack is suspended. Resume it first."
     return ""
+
+
+def _is_half_adopted(stack: Stack) -> bool:
+    return not stack.good_revision and stack.commands.filter(arguments__adopts=True).exists()
 
 
 def rollback_obstacle(stack: Stack) -> str:

@@ -7,7 +7,7 @@ from orchestrator.status import Action, Kind, Progress, State
 
 from .notices import deliver
 from .operation import Operation
-from .outputs import refresh_above
+from .outputs import refresh_from
 from .procedures import carry_out
 from .records import CommandRecord, ResourceRecord
 from .signals import Declined, Scaling, find_group, weigh
@@ -19,7 +19,7 @@ class Inbox:
         self._workspace = workspace
         self._graph, self._journal = workspace.graph, workspace.journal
         self._open: list[CommandRecord] = []
-        self._newly_told: dict[str, ResourceRecord] = {}
+        self._stale = {it.id: it for it in self._graph.stacks.values() if it.outputs_are_stale}
         self.last_id = 0
 
     def receive(self, commands: Iterable[CommandRecord]) -> None:
@@ -59,16 +59,20 @@ class Inbox:
             if command.progress != Progress.DONE:
                 earlier.append(command)
         self._open = earlier
-        while self._newly_told and not earlier:  # outputs must not be read in mid-change
-            if not (row := self._newly_told.popitem()[1]).deleted_at:
-                refresh_above(self._workspace, row)
+        while self._stale and not earlier:  # outputs must not be read in mid-change
+            if not (stack := self._stale.popitem()[1]).deleted_at:
+                stack.outputs_are_stale = False
+                self._journal.save(stack)
+                refresh_from(self._workspace, stack)
 
     def _notify(self, command: CommandRecord) -> None:
         row = self._graph.resources.get(command.resource_id)
         if row and (row.physical_id or command.kind is Kind.UNHOOK):
             deliver(self._workspace, command, row)
             if command.kind is not Kind.UNHOOK:
-                self._newly_told[row.stack_id] = row
+                stack = self._stale[row.stack_id] = self._graph.stacks[row.stack_id]
+                stack.outputs_are_stale = True
+                self._journal.save(stack)
         elif command.kind is Kind.REPORT:
             self._report(command, "Ignored: the resource does not exist")
         self._end(command, "delivered")
@@ -148,7 +152,10 @@ class Inbox:
 
     def _report(self, command: CommandRecord, outcome: str) -> None:
         row = self._graph.resources.get(command.resource_id)
-        self._journal.event(row or self._graph.root, Action.SIGNAL, State.COMPLETE, outcome)
+        if row and command.kind is Kind.PRUNE:  # a client may be waiting for the delete to end
+            self._journal.event(row, Action.DELETE, State.FAILED, outcome)
+        else:
+            self._journal.event(row or self._graph.root, Action.SIGNAL, State.COMPLETE, outcome)
 
     def _end(self, command: CommandRecord, outcome: str) -> None:
         command.progress, command.outcome, command.payload = Progress.DONE, outcome, None

@@ -29,8 +29,13 @@ def store_outputs(workspace: Workspace, stack: StackRecord, frame: Frame) -> Non
 
 
 def refresh_above(workspace: Workspace, row: ResourceRecord) -> None:
-    graph = workspace.graph
-    refresh(workspace, (graph.stacks[each.stack_id] for each in graph.lineage(row)))
+    refresh_from(workspace, workspace.graph.stacks[row.stack_id])
+
+
+def refresh_from(workspace: Workspace, stack: StackRecord) -> None:
+    refresh(workspace, [stack])
+    if stack.parent_id:
+        refresh_from(workspace, workspace.graph.stacks[stack.parent_id])
 
 
 def refresh(workspace: Workspace, stacks: Iterable[StackRecord]) -> None:

@@ -1,6 +1,6 @@
 """What a create or update would do."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -12,7 +12,6 @@ from orchestrator.status import Action
 
 from .decisions import Decision, Verb
 from .frame import Wanted
-from .graph import PATH_SEPARATOR
 from .records import ResourceRecord
 
 
@@ -79,16 +78,6 @@ class Planned:
     needs: Sequence[str]
     blueprint: Blueprint | None = None
     inside: list["Planned"] = field(default_factory=list)
-
-
-def not_among(exported: Mapping[str, Any], outline: Sequence[Planned]) -> Iterator[str]:
-    """The paths of the resources that an export lacks. A group takes whatever members it has."""
-    for planned in outline:
-        if (name := planned.names[0]) not in exported:
-            yield name
-        elif planned.blueprint and not planned.blueprint.member:
-            inside = not_among(exported[name].get("resources") or {}, planned.inside)
-            yield from (f"{name}{PATH_SEPARATOR}{path}" for path in inside)
 
 
 @dataclass

@@ -36,6 +36,8 @@ class StackRecord:
     json_parameters: list[str] = field(default_factory=list)
     """Those of that type. A value alone does not tell, and the API writes them otherwise."""
     outputs: dict[str, Any] = field(default_factory=dict)
+    outputs_are_stale: bool = False
+    """A resource was told something while other work ran, and they must wait for its end."""
     health: dict[str, int] = field(default_factory=dict)
     """How many resources, at any depth, are in each condition."""
     started_at: datetime | None = None

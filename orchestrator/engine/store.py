@@ -13,6 +13,7 @@ from orchestrator.cloud.client import Connection
 from orchestrator.language.bundle import Bundle
 from orchestrator.models import Command, Control, Doubt, Event, Resource, Revision, Stack
 from orchestrator.models.locking import writing
+from orchestrator.resources.base import Site
 from orchestrator.status import Progress, State
 
 from .graph import Graph
@@ -27,7 +28,7 @@ FIRST_AUDIT = timedelta(minutes=1)
 _STATUS = ("action", "state", "reason", "finished_at", "deleted_at")
 _CONTENTS = (
     *("revision", "good_revision", "file", "is_hot"),
-    *("description", "parameters", "json_parameters", "outputs", "health"),
+    *("description", "parameters", "json_parameters", "outputs", "outputs_are_stale", "health"),
 )
 
 
@@ -37,11 +38,16 @@ class LeaseLost(Exception):
 
 def load_graph(root: Stack, runtime: Runtime) -> Graph:
     stacks = Stack.objects.filter(Q(deleted_at=None) | Q(id=root.id), root_id=root.id)
-    resources = Resource.objects.filter(root_id=root.id, deleted_at=None).order_by("position", "id")
+    resources = Resource.objects.filter(root_id=root.id, deleted_at=None)
+    return load_branch(stacks, resources, site_of(root.project, runtime, root.id))
+
+
+def load_branch(stacks: QuerySet[Stack], rows: QuerySet[Resource], site: Site) -> Graph:
+    """`stacks` must hold the root, and those of the rows."""
     return Graph(
         (StackRecord(**row) for row in read(stacks, StackRecord)),
-        (ResourceRecord(**row) for row in read(resources, ResourceRecord)),
-        site_of(root.project, runtime, root.id),
+        (ResourceRecord(**row) for row in read(rows.order_by("position", "id"), ResourceRecord)),
+        site,
     )
 
 

@@ -48,6 +48,11 @@ class Migration(migrations.Migration):
             name="json_parameters",
             field=models.JSONField(default=list),
         ),
+        migrations.AddField(
+            model_name="stack",
+            name="outputs_are_stale",
+            field=models.BooleanField(default=False),
+        ),
         migrations.CreateModel(
             name="SoftwareConfig",
             fields=[
@@ -55,6 +60,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=255)),
                 ("properties", orchestrator.models.fields.SealedJSONField(always=True)),
                 ("created_at", models.DateTimeField()),
+                ("deleted_at", models.DateTimeField(null=True)),
                 (
                     "project",
                     models.ForeignKey(

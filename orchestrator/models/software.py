@@ -13,6 +13,8 @@ class SoftwareConfig(models.Model):
     properties = SealedJSONField(always=True)
     """As an OS::Heat::SoftwareConfig would have them."""
     created_at = models.DateTimeField()
+    deleted_at = models.DateTimeField(null=True)
+    """The row stays, since a group may yet boot members that name it."""
 
     def __str__(self) -> str:
         return self.name

@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import Self
 
 from django.db import models, transaction
-from django.db.models import Q
+from django.db.models import Q, Subquery
 
-from orchestrator.status import Action, Deletion, Role, State
+from orchestrator.status import Action, Deletion, Kind, Role, State
 
 from .fields import SealedJSONField
-from .history import Event, Revision
+from .history import Command, Event, Revision
 from .locking import writing
 from .projects import Project
 
@@ -57,6 +57,7 @@ class Stack(Tracked):
     parameters = SealedJSONField(default=dict)
     json_parameters = models.JSONField(default=list)
     outputs = SealedJSONField(default=dict)
+    outputs_are_stale = models.BooleanField(default=False)
     health = models.JSONField(default=dict)
 
     class Meta:
@@ -71,6 +72,14 @@ class Stack(Tracked):
     def latest_revision(self) -> Revision:
         """Its source is read and decrypted only if it is asked for."""
         return Revision.objects.filter(root_id=self.root_id).defer("content").latest("number")
+
+    def standing_revision(self) -> Revision:
+        """The latest, unless a rollback has gone back from that to an earlier one."""
+        applying = Q(kind__in=(Kind.CREATE, Kind.UPDATE)) | Q(arguments__has_key="rolls_back_after")
+        commands = Command.objects.filter(applying, root_id=self.root_id).order_by("-id")
+        applied = commands.values("revision")[:1]
+        found = Revision.objects.filter(root_id=self.root_id, number=Subquery(applied)).first()
+        return found or self.latest_revision()
 
     def event(self, time: datetime, state: str, reason: str) -> Event:
         """About a root stack's own action. It is saved by `Control.publish`."""

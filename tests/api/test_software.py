@@ -57,3 +57,15 @@ def test_a_config_stays_as_long_as_a_deployment_uses_it(heat):
     heat.ask("DELETE", deployment, expect=204)
     heat.ask("DELETE", f"/software_configs/{config}", expect=204)
     assert heat.get("/software_configs")["software_configs"] == []
+
+
+def test_a_stack_keeps_a_config_that_is_deleted(world, heat):
+    config = heat.ask("POST", "/software_configs", CONFIG)["software_config"]["id"]
+    stack = heat.start(DEPLOYMENT, parameters={"config": config})
+
+    heat.ask("DELETE", f"/software_configs/{config}", expect=204)
+    world.wait(1)
+
+    heat.refusal("GET", f"/software_configs/{config}", expect=404)
+    heat.change("POST", f"{stack}/resources/run/signal", {"said": "hi"}, 200)
+    assert heat.outputs(stack) == {"said": "hi"}

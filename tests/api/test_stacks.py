@@ -231,3 +231,35 @@ def test_a_template_comes_back_as_it_was_sent(heat):
         "output_value": [1000, "on"],
         "description": "No description given",
     }
+
+
+def test_after_a_rollback_a_patch_amends_the_template_that_stands(world, heat):
+    stack = heat.create(f"resources: {{db: {SERVER}}}", disable_rollback=False)
+    broken = hot("resources: {r: {type: OS::Heat::TestResource, properties: {fail: true}}}")
+    heat.change("PUT", stack, {"template": broken})
+    heat.change("POST", f"{stack}/actions", {"check": None}, 200)
+    assert heat.get(f"{stack}/template") == heat.get(f"{stack}/export")["template"]
+    assert list(heat.get(f"{stack}/template")["resources"]) == ["db"]
+
+    heat.change("PATCH", stack, {})
+
+    assert (heat.status(stack), world.cloud.statuses) == ("UPDATE_COMPLETE", ["ACTIVE"])
+
+
+def test_a_patch_reads_an_environment_file_that_is_sent_again(heat):
+    stack = heat.create(ECHO, files={"e": "parameters: {a: one, b: one}"}, environment_files=["e"])
+
+    body = {"files": {"e": "parameters: {a: two, b: two}"}, "clear_parameters": ["b"]}
+    heat.change("PATCH", stack, body)
+
+    assert heat.outputs(stack)["all"] == ["two", "b0", "c0"]
+
+
+def test_a_delete_of_a_nested_stack_that_an_update_overtakes_ends_with_an_event(heat, shop):
+    group = heat.nested(shop, "web")
+    heat.ask("DELETE", group, expect=204)
+
+    heat.change("PATCH", shop, {})
+
+    assert "DELETE_FAILED" in [status for _, status in story(heat.events(group))]
+    assert heat.status(group) == "UPDATE_COMPLETE"

@@ -86,3 +86,24 @@ def test_an_object_that_could_not_be_adopted_is_never_deleted(world, heat):
     assert heat.show(heir)["stack_status_reason"] == "a: Its host is down."
     heat.change("DELETE", heir, expect=204)
     assert len(world.cloud.servers) == 1
+
+
+def test_what_a_live_stack_holds_or_the_template_lacks_is_not_adopted(world, heat):
+    stack = heat.create(f"resources: {{a: {SERVER}}}")
+    data = heat.get(f"{stack}/export")
+
+    assert "'shop' still holds" in adopt(heat, data, 400)["message"]
+    abandon(world, heat, stack)
+    assert "makes no 'a'" in adopt(heat, {**data, "template": hot("")}, 400)["message"]
+
+
+def test_an_unfinished_adoption_takes_no_update_and_a_suspended_one_resumes(world, heat):
+    stack = heat.create(f"resources: {{a: {SERVER}}}")
+    heat.change("POST", f"{stack}/actions", {"suspend": None}, 200)
+    heir = adopt(heat, abandon(world, heat, stack))
+
+    assert "not wholly adopted" in heat.refusal("PATCH", heir, {})["message"]
+    world.settle()
+    heat.change("POST", f"{heir}/actions", {"resume": None}, 200)
+
+    assert world.cloud.statuses == ["ACTIVE"]

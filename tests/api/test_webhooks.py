@@ -62,3 +62,13 @@ def test_a_signal_to_a_suspended_stack_is_refused_in_heats_words(heat, shop):
         "SUSPEND_COMPLETE",
         "Cannot signal resource during SUSPEND",
     )
+
+
+def test_outputs_follow_a_rotation_even_if_the_worker_dies_first(world, heat, shop):
+    heat.ask("POST", f"{shop}/actions", {"suspend": None})
+    new = heat.ask("POST", f"{shop}/resources/grow/signal", {"rotate_webhook": True})["alarm_url"]
+    world.after_commits(1, world.kill_worker)
+
+    world.settle()
+
+    assert heat.outputs(shop)["alarm_url"] == new

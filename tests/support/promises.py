@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from random import Random
 
+from django.db.models import Q
+
 from dashboard import feed
 from orchestrator import commands
 from orchestrator.models import Command, Control, Event, Resource, Stack
@@ -12,7 +14,6 @@ from orchestrator.status import condition
 
 SERVER_STATUSES = {
     "CREATE_COMPLETE": "ACTIVE",
-    "ADOPT_COMPLETE": "ACTIVE",
     "UPDATE_COMPLETE": "ACTIVE",
     "RESUME_COMPLETE": "ACTIVE",
     "SUSPEND_COMPLETE": "SUSPENDED",
@@ -140,7 +141,7 @@ class Promises:
                 assert status != "ACTIVE", f"a working server is shown as failed: {row.reason}"
 
     def _every_signal_was_answered(self):
-        answers = Event.objects.filter(action="SIGNAL")
+        answers = Event.objects.filter(Q(action="SIGNAL") | Q(reason__startswith="Declined"))
         declined = Command.objects.filter(outcome__startswith="declined").exclude(kind="signal")
         signals = Command.objects.filter(kind__in=["signal", "report"])
         assert answers.count() == signals.count() + declined.count()

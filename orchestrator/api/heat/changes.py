@@ -61,7 +61,7 @@ def read_update(call: Call, stack: Stack) -> tuple[Source, dict[str, Any]]:
         return source_from(body), given
     if body.get("tags") is None:
         given["tags"] = None
-    return amended(last.source, body), given | {"based_on": last.number}
+    return amended(stack.standing_revision().source, body), given | {"based_on": last.number}
 
 
 def terms(body: Json, last: Revision | None = None) -> dict[str, Any]:

@@ -4,11 +4,15 @@ from datetime import datetime
 from http import HTTPStatus
 from typing import Any
 
-from django.db.models import RestrictedError
 from django.http import HttpResponse
 
 from orchestrator import tasks
-from orchestrator.engine.shelf import as_instance, configs_in_stacks, deployments_in_stacks
+from orchestrator.engine.shelf import (
+    as_instance,
+    configs_in_stacks,
+    deployments_in_stacks,
+    loose_configs,
+)
 from orchestrator.json_bodies import Shape
 from orchestrator.language.values import masked, reveal, secret
 from orchestrator.models import Resource, SoftwareConfig
@@ -35,7 +39,7 @@ _CONFIG: dict[str, Shape] = {
 
 
 def index(call: Call) -> Json:
-    rows: list[Any] = [*call.project.configs.all(), *configs_in_stacks(call.project)]
+    rows: list[Any] = [*loose_configs(call.project), *configs_in_stacks(call.project)]
     by_id = {row.id: row for row in sorted(rows, key=lambda row: (row.created_at, row.id))[::-1]}
     shown = (show_config(by_id[it], reveals=False) for it in page(list(by_id), call.query))
     return {"software_configs": [{key: it[key] for key in _SUMMARY} for it in shown]}
@@ -63,7 +67,7 @@ def create(call: Call) -> Json:
 
 def show(call: Call, config_id: str) -> Json:
     call.needs_a_member("read a config")
-    loose, held = call.project.configs, configs_in_stacks(call.project)
+    loose, held = loose_configs(call.project), configs_in_stacks(call.project)
     if row := loose.filter(id=config_id).first() or held.filter(id=config_id).first():
         return {"software_config": show_config(row)}
     for deployment in deployments_in_stacks(call.project).filter(id=config_id[:_ROW_ID_LENGTH]):
@@ -75,13 +79,12 @@ def show(call: Call, config_id: str) -> Json:
 def delete(call: Call, config_id: str) -> HttpResponse:
     if held := configs_in_stacks(call.project).filter(id=config_id).first():
         raise belongs_to_a_stack(held)
-    try:
-        with writing():
-            deleted, _ = call.project.configs.filter(id=config_id).delete()
-    except RestrictedError:
-        raise bad_request("A deployment uses this config. Delete that first.") from None
-    if not deleted:
-        raise not_found("Software Config", config_id)
+    with writing():
+        if call.project.deployments.filter(config=config_id).exists():
+            raise bad_request("A deployment uses this config. Delete that first.")
+        config = loose_configs(call.project).filter(id=config_id)
+        if not config.update(deleted_at=tasks.runtime().now()):
+            raise not_found("Software Config", config_id)
     return HttpResponse(status=HTTPStatus.NO_CONTENT)
 
 

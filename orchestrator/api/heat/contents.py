@@ -52,12 +52,12 @@ def environment(call: Call, name: str, stack_id: str) -> Json:
 
 
 def _open(call: Call, name: str, stack_id: str) -> tuple[Stack, Source]:
-    """A root is shown as last asked for, and a nested stack as last applied."""
+    """A root is shown as last asked for or rolled back to, and a nested stack as last applied."""
     stack = call.stack(name, stack_id, or_deleted=True)
     call.needs_a_member("read a stack's files")
     revisions = Revision.objects.filter(root_id=stack.root_id)
     applied = revisions.filter(number=stack.revision).first() if stack.parent_id else None
-    return stack, (applied or revisions.latest("number")).source
+    return stack, (applied or stack.standing_revision()).source
 
 
 def _hidden_names(bundle: Bundle) -> set[str]:

@@ -5,7 +5,7 @@ from http import HTTPStatus
 from django.http import HttpResponse
 
 from orchestrator import tasks
-from orchestrator.engine.shelf import deployments_in_stacks
+from orchestrator.engine.shelf import deployments_in_stacks, loose_configs
 from orchestrator.json_bodies import Shape
 from orchestrator.language.values import reveal
 from orchestrator.models import Resource, SoftwareDeployment
@@ -80,7 +80,7 @@ def _save(call: Call, row: SoftwareDeployment, body: Json) -> Json:
         raise bad_request(f"{', '.join(_SHORT)} may each be up to {LONGEST_NAME} characters long.")
     for key in filter(body.get, _FIELDS):
         setattr(row, key, body[key])
-    if not call.project.configs.filter(id=row.config_id).exists():
+    if not loose_configs(call.project).filter(id=row.config_id).exists():
         raise not_found("Software Config", row.config_id or "", " among those that the API made")
     row.save()
     return {"software_deployment": _show(row)}

@@ -40,7 +40,7 @@ def index(call: Call, name: str, stack_id: str, resource: str = "") -> Json:
             events = events.filter(Q(number__lt=marker) if sign else Q(number__gt=marker))
         listed = events.order_by(f"{sign}number").values_list(*_COLUMNS, named=True)
         rows = list(listed[: count(query, "limit")])
-    stacks = within(stack, depth).values_list("id", "name")
+    stacks = within(stack.id, depth).values_list("id", "name")
     urls = {key: call.url("stacks", each, key) for key, each in stacks}
     root = [link(urls[stack.id], "root_stack")] if depth else []
     return {"events": [_show(stack, row, urls, root) for row in rows]}
@@ -59,7 +59,7 @@ def _events(stack: Stack, depth: int) -> QuerySet[Any]:
     """A nested stack shares its status with the resource that holds it, and so its events too."""
     own = Q(physical_id=stack.id, resource_id=stack.owner_id)
     type_name = Subquery(Resource.objects.filter(id=OuterRef("resource_id")).values("type_name"))
-    inside = Q(stack_id__in=within(stack, depth).values("id"))
+    inside = Q(stack_id__in=within(stack.id, depth).values("id"))
     return Event.objects.filter(own | inside, root_id=stack.root_id).annotate(
         shown_name=Case(When(own, then=Value(stack.name)), default=F("name")),
         type_name=Case(

@@ -1,6 +1,6 @@
 """Previews of a create and of an update. Both are the planner's plan, in Heat's shape."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -92,9 +92,9 @@ def preview_update(call: Call, name: str, stack_id: str) -> Json:
         _Home(stack.project_id, stack.name, stack.id),
         flag(call.query, "show_nested"),
     )
-    erased = {change.resource_id for change in plan.changes if change.erases}
+    listed = {it.resource_id: it for it in plan.changes if it.verb is not Verb.DELETE}
     changes: dict[str, list[Json]] = {heading: [] for heading in _HEADINGS.values()}
-    for verb, entry in (*_flat(plan.outline, plan.root, home, erased), *_others(plan, stack)):
+    for verb, entry in (*_flat(plan.outline, plan.root, home, listed), *_others(plan, stack)):
         # What is lost is never left out, however deep it lies.
         destroys = verb in (Verb.REPLACE, Verb.DELETE) or entry["erases"]
         if show_nested or destroys or "parent_resource" not in entry:
@@ -140,16 +140,17 @@ def _tree(outline: Sequence[Planned], blueprint: Blueprint, home: _Home) -> list
 
 
 def _flat(
-    outline: Sequence[Planned], blueprint: Blueprint, home: _Home, erased: set[str]
+    outline: Sequence[Planned], blueprint: Blueprint, home: _Home, listed: Mapping[str, Change]
 ) -> Iterator[tuple[Verb, Json]]:
     for planned, entry, inner in _each(outline, blueprint, home):
         decision = planned.decision
-        erases = decision.row is not None and decision.row.id in erased
-        entry |= {"because": decision.because, "certain": decision.certain, "erases": erases}
+        change = listed.get(decision.row.id) if decision.row else None
+        entry |= {"because": decision.because, "certain": decision.certain}
+        entry |= {key: getattr(change, key, False) for key in ("erases", "retains")}
         is_visited = planned.blueprint and decision.verb is Verb.KEEP
         yield Verb.CHANGE if is_visited else decision.verb, entry
         if planned.blueprint:
-            yield from _flat(planned.inside, planned.blueprint, inner, erased)
+            yield from _flat(planned.inside, planned.blueprint, inner, listed)
 
 
 def _others(plan: Plan, stack: Stack) -> Iterator[tuple[Verb, Json]]:
@@ -157,14 +158,17 @@ def _others(plan: Plan, stack: Stack) -> Iterator[tuple[Verb, Json]]:
     live = Resource.objects.filter(root=stack).select_related("stack")
     rows = live.in_bulk({it.resource_id for it in plan.changes if it.verb is Verb.DELETE})
     for change in filter(_is_outside_the_outline, plan.changes):
+        if (row := rows.get(change.resource_id)) and row.action == Action.INIT:
+            continue  # nothing is there to lose
         *holders, name = change.path.split(PATH_SEPARATOR)
         home = _Home(
             stack.project_id, "-".join([stack.name, *holders]), _NO_ID, "".join(holders[-1:])
         )
-        if row := rows.get(change.resource_id):
+        if row:
             name, home = row.name, replace(home, name=row.stack.name, id=row.stack_id)
         entry = _entry(name, change.type_name, home, row)
-        entry |= {"because": change.because, "certain": change.certain, "erases": False}
+        entry |= {"because": change.because, "certain": change.certain}
+        entry |= {"erases": False, "retains": change.retains}
         yield from [(change.verb, entry)] * change.copies
 
 

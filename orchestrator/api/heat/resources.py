@@ -5,13 +5,16 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from django.db.models import QuerySet
+from django.conf import settings
+from django.db.models import Q, QuerySet
 
 from orchestrator import commands, tasks
 from orchestrator.engine.graph import Graph
-from orchestrator.engine.store import load_graph
+from orchestrator.engine.shelf import site_of
+from orchestrator.engine.store import load_branch
 from orchestrator.language.problems import Unacceptable
 from orchestrator.models import Resource, Stack
+from orchestrator.resources.base import ResourceType
 from orchestrator.status import Action, Role, State
 
 from ..signals import deliver, read_report
@@ -43,17 +46,18 @@ def index(call: Call, name: str, stack_id: str) -> Json:
         rows = [row for row in rows if row.id in matching]
     if types := values(query, "type"):
         rows = [row for row in rows if any(part in row.type_name for part in types)]
-    graph = load_graph(stack.root, tasks.runtime()) if flag(query, "with_detail") else None
+    graph = _branch(stack, listing.stored, stack.id) if flag(query, "with_detail") else None
     return {"resources": [listing.show(row, graph) for row in rows]}
 
 
 def show(call: Call, name: str, stack_id: str, resource: str) -> Json:
     stack = call.stack(name, stack_id)
-    listing, graph = _Listing(call, stack, 0), load_graph(stack.root, tasks.runtime())
+    listing = _Listing(call, stack, 0, Q(name=resource) | ~Q(uses=[]))
     if not (rows := listing.by_name.get((stack.id, resource))):
         raise _no_such(resource, stack)
-    more = values(call.query, "with_attr")
-    return {"resource": listing.show(_worth_showing(rows)[0], graph, more)}
+    row = _worth_showing(rows)[0]
+    graph = _branch(stack, listing.stored.filter(id=row.id), row.physical_id)
+    return {"resource": listing.show(row, graph, values(call.query, "with_attr"))}
 
 
 def metadata(call: Call, name: str, stack_id: str, resource: str) -> Json:
@@ -86,14 +90,17 @@ def mark(call: Call, name: str, stack_id: str, resource: str) -> None:
 
 
 class _Listing:
-    """The live rows of a stack, to some depth, in two queries and with nothing decrypted."""
+    """The live rows of a stack, to some depth, in few queries and with nothing decrypted."""
 
-    def __init__(self, call: Call, stack: Stack, depth: int) -> None:
+    def __init__(self, call: Call, stack: Stack, depth: int, only: Q | None = None) -> None:
         self._call = call
         self.stored: QuerySet[Resource] = Resource.objects.filter(
-            stack__in=within(stack, depth), deleted_at=None
+            only or Q(), stack__in=within(stack.id, depth), deleted_at=None
         )
-        stacks = within(stack, depth + 1).values_list("id", "name", "owner_id")
+        named = Q(id=stack.id) | Q(id__in=self.stored.values("physical_id"))
+        stacks = Stack.objects.filter(named, root_id=stack.root_id).values_list(
+            "id", "name", "owner_id"
+        )
         rows = list(self.stored.order_by("position").values_list(*_COLUMNS, named=True))
         self._urls = {key: call.url("stacks", name, key) for key, name, _ in stacks}
         names = {row.id: row.name for row in rows}
@@ -131,6 +138,18 @@ class _Listing:
             attributes = _attributes(graph, row.id, more_attributes)
             shown |= {"description": "", "attributes": self._call.shown(attributes)}
         return shown
+
+
+def _branch(stack: Stack, rows: QuerySet[Resource], below: str) -> Graph:
+    """These rows of the stack, and all that is in the stack with the id `below`."""
+    inside = (
+        within(below, settings.HEARTH_LIMITS.nesting).filter(root_id=stack.root_id).values("id")
+    )
+    return load_branch(
+        Stack.objects.filter(Q(id__in=(stack.id, stack.root_id)) | Q(id__in=inside)),
+        Resource.objects.filter(Q(id__in=rows.values("id")) | Q(stack__in=inside), deleted_at=None),
+        site_of(stack.project, tasks.runtime(), finds=ResourceType),
+    )
 
 
 def _worth_showing(rows: list[Any]) -> list[Any]:

@@ -63,7 +63,8 @@ def amended(old: Source, body: Json) -> Source:
         names = (it for it in values if it in declared and it not in cleared)
         return {name: values[name] for name in names if name not in overridden}
 
-    before, after = flatten(bundle_of(old)), flatten(bundle_of(both))
+    resent = old.files | {key: it for key, it in new.files.items() if key != ENVIRONMENT}
+    before, after = flatten(bundle_of(replace(old, files=resent))), flatten(bundle_of(both))
     parameters = kept(old.parameters, after["parameters"]) | new.parameters
     if not new.environments and kept(before["parameters"]) == before["parameters"]:
         # Untouched, the files keep their comments for whoever opens them in the dashboard.

@@ -1,8 +1,6 @@
 """Finding, listing and showing stacks."""
 
 import json
-from functools import reduce
-from operator import or_
 from typing import Any
 from urllib.parse import quote
 
@@ -49,11 +47,11 @@ def lookup(call: Call, reference: str, rest: str = "") -> HttpResponse:
     return HttpResponseRedirect(call.url("stacks", stack.name, stack.id) + quote(rest) + query)
 
 
-def within(stack: Stack, depth: int) -> QuerySet[Stack]:
+def within(stack_id: str, depth: int) -> QuerySet[Stack]:
     """The stack, and those nested up to so many levels below it. Deleted ones too."""
-    levels = range(min(depth, settings.HEARTH_LIMITS.nesting) + 1)
-    below = reduce(or_, (Q(**{"parent__" * level + "id": stack.id}) for level in levels))
-    return Stack.objects.filter(below, root_id=stack.root_id)
+    keys = ("parent__" * n + "id" for n in range(min(depth, settings.HEARTH_LIMITS.nesting) + 1))
+    levels = [Stack.objects.filter(**{key: stack_id}).values("id") for key in keys]
+    return Stack.objects.filter(id__in=levels[0].union(*levels[1:], all=True))
 
 
 def index(call: Call) -> Json:

@@ -1,3 +1,6 @@
+from functools import partial
+from typing import Any
+
 from django.urls import URLPattern, re_path
 
 from . import (
@@ -27,11 +30,15 @@ def _route(pattern: str, **views: View) -> URLPattern:
     return re_path(f"^v1/(?P<project_id>[^/]+)/{pattern}/?$", endpoint(**views))
 
 
+def _lookups(**named: Any) -> dict[str, View]:
+    return dict.fromkeys(_METHODS, partial(stacks.lookup, **named))
+
+
 urlpatterns = [
     re_path("^v1/?$", service.versions),
     _route("stacks", GET=stacks.index, POST=changes.create),
-    _route("stacks/preview", POST=plans.preview_create),
-    _route("stacks/detail", GET=stacks.detail),
+    _route("stacks/preview", **_lookups(reference="preview") | {"POST": plans.preview_create}),
+    _route("stacks/detail", **_lookups(reference="detail") | {"GET": stacks.detail}),
     _route(
         _STACK, GET=stacks.show, PUT=changes.update, PATCH=changes.update, DELETE=changes.delete
     ),
@@ -56,7 +63,7 @@ urlpatterns = [
     # An ARN is what `get_resource` gives for a child template.
     _route(
         "stacks/(?:arn:openstack:heat::[^/]*/[^/]+/)?(?P<reference>[^/]+)(?P<rest>/.+?)??",
-        **dict.fromkeys(_METHODS, stacks.lookup),
+        **_lookups(),
     ),
     _route("validate", POST=validation.validate),
     _route("resource_types", GET=resource_types.index),

@@ -239,7 +239,9 @@ class _Removals:
     def report_strangers(self, staying: Sequence[str]) -> None:
         """Heat skips an entry that matches nothing, and then shrinks by another member."""
         members = self._nest.members
-        bystanders = sorted(set(members) - set(staying) - self._removed, key=int)
+        bystanders = sorted(
+            set(members) - set(staying) - self._removed, key=lambda it: (len(it), it)
+        )
         for entry, where, is_new in self._strangers:
             what = f"The removal policy names {describe(entry)}, which is no member of this group."
             advice = suggest("", members)
