@@ -1,9 +1,8 @@
-import os
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import chromium
+from tests.support.programs import need
 from tests.support.served import PASSWORD, PATIENCE
 
 expect.set_options(timeout=PATIENCE * 1000 / 2)
@@ -12,9 +11,7 @@ expect.set_options(timeout=PATIENCE * 1000 / 2)
 @pytest.fixture
 def browser():
     """Not shared between tests: Django refuses the database while Playwright's loop runs."""
-    if not chromium.find():
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("Needs Chromium: sudo apt-get install chromium")
+    need(chromium.find(), "Chromium: sudo apt-get install chromium")
     with sync_playwright() as playwright:
         yield chromium.launch(playwright)
 

@@ -1,7 +1,5 @@
-import html
 import re
 from datetime import timedelta
-from urllib.parse import unquote
 
 import openstack
 import pytest
@@ -11,7 +9,7 @@ from django.utils import timezone
 from keystoneauth1.exceptions import Unauthorized
 
 from orchestrator.models import ApplicationCredential, Project
-from tests.support.identity import add_credential, add_user, ask_for_token
+from tests.support.identity import add_credential, add_user, ask_for_token, downloads
 
 ADMIN = "/admin/orchestrator/applicationcredential/"
 
@@ -19,11 +17,6 @@ ADMIN = "/admin/orchestrator/applicationcredential/"
 @pytest.fixture
 def page(world):
     return f"/projects/{world.project.id}/api/"
-
-
-def downloads(response):
-    links = re.findall(r'href="data:[^,]*,([^"]*)" download="clouds.yaml"', response.text)
-    return [unquote(html.unescape(link)) for link in links]
 
 
 def auth_in(clouds_yaml):

@@ -1,5 +1,9 @@
 """Signs in as a client of Keystone does."""
 
+import html
+import re
+from urllib.parse import unquote
+
 from django.contrib.auth.models import User
 from django.test import Client
 
@@ -53,3 +57,9 @@ def spoiled(value):
         for key, item in value.items():
             yield {name: it for name, it in value.items() if name != key}
             yield from ({**value, key: it} for it in spoiled(item))
+
+
+def downloads(response):
+    """Each clouds.yaml that the API access page offers."""
+    links = re.findall(r'href="data:[^,]*,([^"]*)" download="clouds.yaml"', response.text)
+    return [unquote(html.unescape(link)) for link in links]
