@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint bench bench-validate constraints
+.PHONY: run test test-clients lint bench bench-validate constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
 
 test: .venv/dev.stamp
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+# The real clients mostly wait between polls, so more run at once than there are cores.
+test-clients: .venv/clients.stamp
+	$(BIN)/pytest --numprocesses 4 tests/clients $(ARGS)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .
@@ -25,7 +29,7 @@ bench-validate: .venv/dev.stamp
 # Pins the newest versions that pyproject.toml allows.
 constraints:
 	$(PYTHON) -m venv --clear .venv
-	$(PIP) --editable '.[dev]'
+	$(PIP) --editable '.[dev,clients]'
 	$(BIN)/pip freeze --exclude-editable > constraints.txt
 
 $(BIN)/pip:
@@ -39,3 +43,7 @@ $(BIN)/pip:
 .venv/dev.stamp: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP) --constraint constraints.txt --editable '.[dev]'
 	@touch $@ .venv/run.stamp
+
+.venv/clients.stamp: .venv/dev.stamp
+	$(PIP) --constraint constraints.txt --editable '.[dev,clients]'
+	@touch $@

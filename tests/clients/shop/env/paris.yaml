@@ -1,0 +1,4 @@
+parameters:
+  greeting: Bonjour
+parameter_defaults:
+  currency: EUR
