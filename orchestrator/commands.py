@@ -101,8 +101,12 @@ def create_stack(
             raise Refused(fault)
     try:
         with writing():
-            stack = Stack.objects.create(
-                id=stack_id, root_id=stack_id, project=project, name=name, created_at=runtime.now()
+            stack = project.stacks.create(
+                id=stack_id,
+                root_id=stack_id,
+                name=name,
+                description=plan.description,
+                created_at=runtime.now(),
             )
             Control.objects.create(root=stack)
             with accepting(stack, by) as desk:

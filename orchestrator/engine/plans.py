@@ -93,6 +93,10 @@ class Plan:
     outline: list[Planned] = field(default_factory=list)
 
     @property
+    def description(self) -> str:
+        return self.root.template.description if self.root and self.root.template else ""
+
+    @property
     def destroys(self) -> frozenset[str]:
         """The rows that will or may be replaced, erased or deleted."""
         return frozenset(change.resource_id for change in self.changes if change.destroys)

@@ -22,8 +22,10 @@ async def carry_out(op: Operation) -> None:
     if command.kind.is_for_whole_stack:
         await _act(op, root, _procedure(op))
         if op.halted:
-            op.journal.set_root_status(command, State.FAILED, op.cause(root))
-            if (revision := command.rollback_target(root)) is not None:
+            revision = command.rollback_target(root)
+            if revision is None or not op.is_cancel:
+                op.journal.set_root_status(command, State.FAILED, op.cause(root))
+            if revision is not None:
                 begin_rollback(op, revision)
                 await carry_out(Operation(op.workspace, command))
                 return
@@ -32,6 +34,9 @@ async def carry_out(op: Operation) -> None:
             reason = f"Stack {command.action} completed successfully"
             reason = f"Rolled back after: {undone}" if undone else reason
             op.journal.set_root_status(command, State.COMPLETE, reason)
+        if command.is_rolling_back and (cancelled := command.arguments.get("interrupts")):
+            # Last, since a client that waits for the cancel stops at the first end that it sees.
+            op.journal.event(root, cancelled, State.FAILED, command.arguments["rolls_back_after"])
     elif command.kind is Kind.PRUNE:
         if owner := op.graph.resources.get(command.branch):  # else another worker has done it
             await _act(op, op.graph.stacks[owner.physical_id], _prune)

@@ -189,7 +189,8 @@ class CommandRecord:
 
     def turn_back(self, revision: int, cause: str, now: datetime) -> None:
         self.revision = revision
-        self.arguments = {"rolls_back_after": cause, "keep_sizes": True}
+        cancelled = {key: it for key, it in self.arguments.items() if key == "interrupts"}
+        self.arguments = {"rolls_back_after": cause, "keep_sizes": True, **cancelled}
         self.start(now)
 
     def rollback_target(self, root: StackRecord) -> int | None:

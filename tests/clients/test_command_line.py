@@ -104,7 +104,7 @@ def test_an_update_that_would_never_end_is_cancelled_and_rolled_back(openstack):
     openstack("stack create --wait -t slow.yaml stuck")
     openstack("stack update --existing --parameter word=after --parameter seconds=-1 stuck")
 
-    openstack("stack cancel stuck")
+    openstack("stack cancel --wait stuck")
 
     stack = openstack.settled("stuck")
     assert (stack["stack_status"], stack["parameters"]["word"]) == ("ROLLBACK_COMPLETE", "before")

@@ -1,97 +1,144 @@
-"""A stack's events. They are numbered in the order of their commits, so a marker skips none."""
+"""A stack's events. They are numbered in the order of their commits, so a marker skips none.
+
+A nested stack shares its status with the resource that holds it. So one stored event is two of
+Heat's: the resource's, and then the nested stack's own.
+"""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
-from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
+from django.db.models import OuterRef, Q, Subquery
 
-from orchestrator.models import Event, Resource, Stack
+from orchestrator.models import Control, Event, Resource
+from orchestrator.status import MAKING, State
 
 from .calls import NOTHING_TO_SAY, Call, Json, link, resource_url, timestamp
 from .errors import not_found
-from .inputs import by_status, count, is_ascending, page, values
+from .inputs import by_status, count, is_ascending, values
 from .stacks import usual_reason, within
 
 _STACK_TYPE = "OS::Heat::Stack"
-_NUMBER_DIGITS = 12
+_SERIAL_DIGITS = 12
 _COLUMNS = (
-    *("number", "time", "stack_id", "resource_id", "shown_name"),
+    *("number", "time", "stack_id", "resource_id", "name", "type_name"),
     *("physical_id", "action", "state", "reason"),
 )
 
 
+@dataclass(frozen=True)
+class _Entry:
+    row: Any
+    stack_id: str
+    name: str
+    is_of_a_stack: bool
+
+    @property
+    def serial(self) -> int:
+        return 2 * int(self.row.number) + self.is_of_a_stack
+
+    @property
+    def type_name(self) -> str:
+        return _STACK_TYPE if self.is_of_a_stack else str(self.row.type_name)
+
+
 def index(call: Call, name: str, stack_id: str, resource: str = "") -> Json:
-    stack, query = call.stack(name, stack_id, or_deleted=True), call.query
-    depth = count(query, "nested_depth") or 0
+    query = call.query
+    history = _History(call, name, stack_id, depth=count(query, "nested_depth") or 0)
+    names = [resource] if resource else values(query, "resource_name")
+    types, marker = values(query, "resource_type"), history.serial_of(query.get("marker", ""))
     wanted = by_status(values(query, "resource_status"), values(query, "resource_action"))
-    if names := [resource] if resource else values(query, "resource_name"):
-        wanted &= Q(shown_name__in=names)
-    if types := values(query, "resource_type"):
-        wanted &= Q(type_name__in=types)
-    events, sign = _events(stack, depth).filter(wanted), "" if is_ascending(query) else "-"
-    if resource and not events.exists():
+    rising, limit = is_ascending(query), count(query, "limit")
+
+    def matching(rule: Q) -> Iterator[_Entry]:
+        for entry in history.entries(rule, rising=rising):
+            if (not names or entry.name in names) and (not types or entry.type_name in types):
+                yield entry
+
+    if resource and next(matching(Q()), None) is None:
         raise not_found("Resource", resource, " among the stack's events")
     if "resource_type" in values(query, "sort_keys"):
-        ordered = events.order_by(f"{sign}type_name", f"{sign}number")
-        by_id = {_id(stack, it.number): it for it in ordered.values_list(*_COLUMNS, named=True)}
-        rows = [by_id[it] for it in page(list(by_id), query)]
+        ordered = sorted(matching(wanted), key=lambda it: it.type_name, reverse=not rising)
+        start = next((n + 1 for n, it in enumerate(ordered) if it.serial == marker), 0)
+        found = iter(ordered[start:])
+    elif marker is None:
+        found = matching(wanted)
     else:
-        if (marker := _number(stack, query.get("marker", ""))) is not None:
-            events = events.filter(Q(number__lt=marker) if sign else Q(number__gt=marker))
-        listed = events.order_by(f"{sign}number").values_list(*_COLUMNS, named=True)
-        rows = list(listed[: count(query, "limit")])
-    stacks = within(stack.id, depth).values_list("id", "name")
-    urls = {key: call.url("stacks", each, key) for key, each in stacks}
-    root = [link(urls[stack.id], "root_stack")] if depth else []
-    return {"events": [_show(stack, row, urls, root) for row in rows]}
+        beyond = Q(number__gte=marker // 2) if rising else Q(number__lte=marker // 2)
+        found = (it for it in matching(wanted & beyond) if _is_beyond(it.serial, marker, rising))
+    return {"events": [history.show(entry) for entry in islice(found, limit)]}
 
 
 def show(call: Call, name: str, stack_id: str, resource: str, event_id: str) -> Json:
-    stack = call.stack(name, stack_id, or_deleted=True)
-    found = _events(stack, 0).filter(number=_number(stack, event_id), shown_name=resource)
-    if (row := found.values_list(*_COLUMNS, "type_name", named=True).first()) is None:
-        raise not_found("Event", event_id)
-    shown = _show(stack, row, {stack.id: call.url("stacks", stack.name, stack.id)}, [])
-    return {"event": shown | {"resource_type": row.type_name, "resource_properties": {}}}
+    history = _History(call, name, stack_id, depth=0)
+    serial = history.serial_of(event_id) or 0
+    for entry in history.entries(Q(number=serial // 2), rising=True):
+        if (entry.serial, entry.name) == (serial, resource):
+            details = {"resource_type": entry.type_name, "resource_properties": {}}
+            return {"event": history.show(entry) | details}
+    raise not_found("Event", event_id)
 
 
-def _events(stack: Stack, depth: int) -> QuerySet[Any]:
-    """A nested stack shares its status with the resource that holds it, and so its events too."""
-    own = Q(physical_id=stack.id, resource_id=stack.owner_id)
-    type_name = Subquery(Resource.objects.filter(id=OuterRef("resource_id")).values("type_name"))
-    inside = Q(stack_id__in=within(stack.id, depth).values("id"))
-    return Event.objects.filter(own | inside, root_id=stack.root_id).annotate(
-        shown_name=Case(When(own, then=Value(stack.name)), default=F("name")),
-        type_name=Case(
-            When(own, then=Value(_STACK_TYPE)), default=type_name, output_field=TextField()
-        ),
-    )
+def _is_beyond(serial: int, marker: int, rising: bool) -> bool:
+    return serial > marker if rising else serial < marker
 
 
-def _id(stack: Stack, number: int) -> str:
-    """It looks like a UUID, as Heat's do."""
-    return f"{stack.root_id[:-_NUMBER_DIGITS]}{number:0{_NUMBER_DIGITS}x}"
+class _History:
+    """Of one stack, and those nested in it to some depth."""
 
+    def __init__(self, call: Call, name: str, stack_id: str, depth: int) -> None:
+        self._call, self._depth = call, depth
+        self._stack = call.stack(name, stack_id, or_deleted=True)
+        self._prefix = self._stack.root_id[:-_SERIAL_DIGITS]
+        self._stacks = within(stack_id, depth)
+        # No event is read that is newer than this list of stacks, and so might not be in it.
+        self._last = Control.objects.values_list("sequence", flat=True).get(pk=self._stack.root_id)
+        listed = self._stacks.values_list("id", "name", "owner_id")
+        self._names = {key: each for key, each, _ in listed}
+        self._owners = {key: owner for key, _, owner in listed}
 
-def _number(stack: Stack, event_id: str) -> int | None:
-    prefix = re.escape(stack.root_id[:-_NUMBER_DIGITS])
-    match = re.fullmatch(f"{prefix}([0-9a-f]{{{_NUMBER_DIGITS}}})", event_id)
-    return int(match[1], 16) if match else None
+    def serial_of(self, event_id: str) -> int | None:
+        match = re.fullmatch(f"{self._prefix}([0-9a-f]{{{_SERIAL_DIGITS}}})", event_id)
+        return int(match[1], 16) if match else None
 
+    def entries(self, wanted: Q, *, rising: bool) -> Iterator[_Entry]:
+        stack = self._stack
+        inside = Q(stack_id__in=self._stacks.values("id")) | Q(physical_id=stack.id)
+        type_name = Resource.objects.filter(id=OuterRef("resource_id")).values("type_name")
+        rows = Event.objects.filter(inside, wanted, root_id=stack.root_id, number__lte=self._last)
+        rows = rows.annotate(type_name=Subquery(type_name))
+        ordered = rows.order_by("number" if rising else "-number")
+        for row in ordered.values_list(*_COLUMNS, named=True).iterator(chunk_size=200):
+            both = []
+            if row.resource_id and row.stack_id in self._names:
+                both.append(_Entry(row, row.stack_id, row.name, is_of_a_stack=False))
+            if self._owners.get(row.physical_id) == row.resource_id:
+                name = self._names[row.physical_id]
+                both.append(_Entry(row, row.physical_id, name, is_of_a_stack=True))
+            yield from both if rising else reversed(both)
 
-def _show(stack: Stack, row: Any, urls: dict[str, str], more_links: list[Json]) -> Json:
-    is_own = (row.physical_id, row.resource_id) == (stack.id, stack.owner_id)
-    event_id, stack_url = _id(stack, row.number), urls[stack.id if is_own else row.stack_id]
-    url = resource_url(stack_url, row.shown_name)
-    links = [link(f"{url}/events/{event_id}"), link(url, "resource"), link(stack_url, "stack")]
-    usual = usual_reason(row.action, row.state) if is_own else NOTHING_TO_SAY
-    return {
-        "id": event_id,
-        "event_time": timestamp(row.time),
-        "resource_name": row.shown_name,
-        "logical_resource_id": row.shown_name,
-        "physical_resource_id": row.physical_id,
-        "resource_status": f"{row.action}_{row.state}",
-        "resource_status_reason": row.reason or usual,
-        "links": links + more_links,
-    }
+    def show(self, entry: _Entry) -> Json:
+        row, call = entry.row, self._call
+        event_id = f"{self._prefix}{entry.serial:0{_SERIAL_DIGITS}x}"  # like a UUID, as Heat's are
+        stack_url = call.url("stacks", self._names[entry.stack_id], entry.stack_id)
+        url = resource_url(stack_url, entry.name)
+        links = [link(f"{url}/events/{event_id}"), link(url, "resource"), link(stack_url, "stack")]
+        if self._depth:
+            links.append(link(call.url("stacks", self._stack.name, self._stack.id), "root_stack"))
+        physical_id = row.physical_id
+        if row.action in MAKING and row.state == State.IN_PROGRESS and not entry.is_of_a_stack:
+            # Heat has only a nested stack's name by then, and its client builds paths on that.
+            physical_id = self._names.get(physical_id, physical_id)
+        usual = usual_reason(row.action, row.state) if entry.is_of_a_stack else NOTHING_TO_SAY
+        return {
+            "id": event_id,
+            "event_time": timestamp(row.time),
+            "resource_name": entry.name,
+            "logical_resource_id": entry.name,
+            "physical_resource_id": physical_id,
+            "resource_status": f"{row.action}_{row.state}",
+            "resource_status_reason": row.reason or usual,
+            "links": links,
+        }

@@ -27,7 +27,7 @@ _FILTERS = {"name": "name", "id": "id", "physical_resource_id": "physical_id"}
 _QUERY_KEYS = (*_FILTERS, "type", "status", "action", "nested_depth", "with_detail")
 _COLUMNS = (
     *("id", "stack_id", "name", "type_name", "physical_id", "role", "paused_at", "uses"),
-    *("action", "state", "reason", "created_at", "started_at"),
+    *("action", "state", "reason", "created_at", "started_at", "finished_at"),
 )
 
 
@@ -128,7 +128,7 @@ class _Listing:
             "resource_status": f"{row.action}_{row.state}",
             "resource_status_reason": row.reason if is_remarkable else NOTHING_TO_SAY,
             "creation_time": timestamp(row.created_at),
-            "updated_time": timestamp(row.started_at),
+            "updated_time": timestamp(row.finished_at or row.started_at),
             "required_by": list(self._users.get((row.stack_id, row.name), ())),
             "links": links,
         }

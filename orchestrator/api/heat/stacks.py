@@ -63,7 +63,8 @@ def index(call: Call) -> Json:
     placed = everything.filter(Q(id__in=matching.values("id")) | Q(id=query.get("marker")))
     ids = page(list(placed.order_by(*order).values_list("id", flat=True)), query)
     found = everything.defer("parameters", "outputs").in_bulk(ids)
-    answer: Json = {"stacks": [_summary(call, found[it]) for it in ids]}
+    owner = {"project": call.project.id} if flag(query, "global_tenant") else {}
+    answer: Json = {"stacks": [_summary(call, found[it]) | owner for it in ids]}
     if ids and len(ids) == count(query, "limit"):
         following = query.copy()
         following["marker"] = ids[-1]
@@ -157,7 +158,6 @@ def _summary(call: Call, stack: Any) -> Json:
         "deletion_time": timestamp(stack.deleted_at),
         "stack_owner": stack.owner,
         "parent": stack.parent_id,
-        "project": stack.project_id,
         "stack_user_project_id": None,
         "tags": [tag.name for tag in stack.tags.all()],
         "health": stack.health,
