@@ -2,11 +2,12 @@
 
 import click
 
+from .rehearse import rehearse
 from .serve import serve
 from .validate import validate
 
 
-@click.group(commands=[serve, validate])
+@click.group(commands=[serve, validate, rehearse])
 @click.version_option(package_name="hearth-orchestrator")
 def hearth() -> None:
     """Runs OpenStack Heat templates, and shows every nested resource live."""

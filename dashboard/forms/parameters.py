@@ -9,12 +9,13 @@ from django import forms
 from django.conf import settings
 from django.utils.text import normalize_newlines
 
-from orchestrator import commands
+from orchestrator import commands, tasks
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.coercion import BOOLEAN, JSON, LIST, STRING
 from orchestrator.language.parameters import Parameter
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.template import ParameterGroup
+from orchestrator.sandbox.inventions import is_obliging, set_obliging
 
 from ..models import Draft
 
@@ -89,12 +90,22 @@ class ParametersForm(forms.Form):
         max_value=LONGEST_TIMEOUT_MINUTES,
     )
     rollback = forms.BooleanField(label="Roll back if it fails", required=False)
+    is_obliging = forms.BooleanField(
+        label="Make up what the template expects",
+        help_text="Images, networks, keys, quota and guests' signals. This holds for the whole"
+        " sandbox until it is unticked, and the Sandbox page lists what was made up.",
+        required=False,
+    )
 
     def __init__(self, draft: Draft, data: Mapping[str, Any] | None = None) -> None:
         initial = {"name": draft.name, "timeout_minutes": draft.timeout_minutes}
         super().__init__(data, initial=initial | {"rollback": draft.rollback})
         self._draft, bundle = draft, Bundle(draft.source, settings.HEARTH_LIMITS)
         self.template = bundle.main
+        if draft.project.is_simulated:
+            self.initial["is_obliging"] = is_obliging(draft.project.id)
+        else:
+            del self.fields["is_obliging"]
         self.fields["name"].disabled = draft.stack_id is not None
         for name, parameter in self.template.parameters.items():
             stored = bundle.source.parameters.get(name)
@@ -130,6 +141,8 @@ class ParametersForm(forms.Form):
         draft.timeout_minutes = cleaned.get("timeout_minutes", draft.timeout_minutes)
         draft.rollback = cleaned["rollback"]
         draft.keep()
+        if "is_obliging" in self.changed_data:
+            set_obliging(draft.project.id, tasks.runtime().now(), cleaned["is_obliging"])
 
 
 def _key(name: str) -> str:

@@ -5,6 +5,7 @@ from celery import Celery, bootsteps
 from orchestrator import tasks
 from orchestrator.models.workers import REPORT_INTERVAL
 from orchestrator.presence import Presence
+from orchestrator.rehearsal.guests import answer_for_guests
 
 SWEEP_SECONDS = 2
 
@@ -17,6 +18,7 @@ class Sweep(bootsteps.StartStopStep):
     def start(self, parent: Any) -> None:
         parent.timer.call_after(0, tasks.sweep)
         parent.timer.call_repeatedly(SWEEP_SECONDS, tasks.sweep)
+        parent.timer.call_repeatedly(SWEEP_SECONDS, answer_for_guests)
 
 
 class Report(bootsteps.StartStopStep):

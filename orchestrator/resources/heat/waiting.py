@@ -117,9 +117,13 @@ class UpdateWaitConditionHandle(AwsWaitConditionHandle):
     is_renewed = True
 
 
-def _handle(reference: Any, site: Site) -> Instance | None:
+def handle_id(reference: Any) -> str:
     named = _ROW_ID.fullmatch(str(reveal(reference)))
-    found = site.find(named[1]) if named else None
+    return named[1] if named else ""
+
+
+def _handle(reference: Any, site: Site) -> Instance | None:
+    found = site.find(handle_id(reference))
     return found if found and isinstance(found.type, Handle) else None
 
 

@@ -1,0 +1,78 @@
+import json
+import os
+from dataclasses import asdict, replace
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import click
+
+from orchestrator.engine.validation import review
+from orchestrator.language.bundle import Source
+from orchestrator.language.problems import TemplateError
+from orchestrator.language.values import masked, reveal
+
+from .templates import read_bundle, show_problem, takes_a_template
+
+if TYPE_CHECKING:
+    from orchestrator.rehearsal.run import Report
+
+
+@click.command()
+@takes_a_template
+def rehearse(
+    template: str, environments: tuple[str, ...], parameters: dict[str, str], as_json: bool
+) -> None:
+    """Create, update and delete a stack in a throwaway sandbox. Needs no server and no cloud.
+
+    The sandbox makes up the images, networks and answers that the template expects.
+    """
+    with TemporaryDirectory(prefix="hearth-rehearsal-") as directory:
+        _set_up(directory)
+        from orchestrator.rehearsal.run import Report, rehearse  # noqa: PLC0415
+
+        try:
+            report = rehearse(_gathered(template, environments, parameters))
+        except TemplateError as error:
+            report = Report(problems=list(error.problems))
+    has_failed = any(problem.is_error for problem in report.problems)
+    if as_json:
+        plain = replace(report, outputs=reveal(report.outputs))
+        click.echo(json.dumps(asdict(plain)))
+    else:
+        _show(report)
+        done = f"was created with {len(report.resources):,} resources, updated and deleted"
+        click.echo(f"{template} {'failed its rehearsal' if has_failed else done}.")
+    raise SystemExit(int(has_failed))
+
+
+def _set_up(directory: str) -> None:
+    import django  # noqa: PLC0415
+    from django.core.management import call_command  # noqa: PLC0415
+
+    os.environ["HEARTH_DATA_DIR"] = directory
+    os.environ["DJANGO_SETTINGS_MODULE"] = "dashboard.site.rehearsal_settings"
+    django.setup()
+    for alias in ("default", "sandbox"):
+        call_command("migrate", database=alias, run_syncdb=True, verbosity=0, skip_checks=True)
+
+
+def _gathered(template: str, environments: tuple[str, ...], parameters: dict[str, str]) -> Source:
+    """With every file that it names, since the engine opens none."""
+    bundle = read_bundle(template, environments, parameters)
+    found = review(bundle)
+    if any(problem.is_error for problem in found):
+        raise TemplateError(*found)
+    return replace(bundle.source, parameters=parameters)
+
+
+def _show(report: "Report") -> None:
+    for problem in report.problems:
+        show_problem(problem)
+    outputs = masked(report.outputs).items()
+    sections = {
+        "Assumed that there is": report.assumed,
+        "Outputs": [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in outputs],
+    }
+    for title, lines in sections.items():
+        if lines:
+            click.echo("\n    ".join([click.style(f"{title}:", bold=True), *lines]) + "\n")

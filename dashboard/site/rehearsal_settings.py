@@ -1,0 +1,15 @@
+"""For `hearth rehearse`, whose data directory is thrown away: no pages, and nothing durable."""
+
+from .settings import *  # noqa: F403
+from .settings import DATABASES
+
+INSTALLED_APPS = [
+    "orchestrator",
+    "orchestrator.sandbox",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+]
+MIGRATION_MODULES = dict.fromkeys(("orchestrator", "sandbox", "auth", "contenttypes"))
+
+for _database in DATABASES.values():
+    _database["OPTIONS"]["init_command"] = "PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF"

@@ -1,0 +1,58 @@
+"""Answers in place of the guests of an obliging sandbox, where no server really boots."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+
+from orchestrator import commands, tasks
+from orchestrator.language.values import reveal
+from orchestrator.models import Command, Resource
+from orchestrator.resources.heat.deployments import SoftwareDeployment
+from orchestrator.resources.heat.waiting import Handle, WaitCondition, handle_id
+from orchestrator.resources.registry import implementation, names_of
+from orchestrator.sandbox.models import Tenant
+from orchestrator.sandbox.tenants import open_tenant
+from orchestrator.status import Kind, Progress, State
+
+AUTHOR = "simulated guest"
+_TEXT = "rehearsal"
+_SAMPLES = {"Number": 1, "Boolean": True, "CommaDelimitedList": [_TEXT], "Json": {}}
+
+
+def answer_for_guests() -> bool:
+    """True if any was waited for."""
+    answered = False
+    for row in _waiting():
+        for listener, report in _reports(row):
+            commands.report_to_resource(listener, report, by=AUTHOR)
+            with open_tenant(row.root.project_id, tasks.runtime().now()) as tenant:
+                tenant.assume(f"a guest that reports success to '{row.name}'")
+            answered = True
+    return answered
+
+
+def _waiting() -> QuerySet[Resource]:
+    obliging = list(Tenant.objects.filter(is_obliging=True).values_list("id", flat=True))
+    unheard = Command.objects.filter(kind=Kind.REPORT).exclude(progress=Progress.DONE)
+    return Resource.objects.filter(
+        root__project__in=obliging,
+        root__project__cloud__isnull=True,
+        state=State.IN_PROGRESS,
+        implementation__in=[*names_of(WaitCondition), *names_of(SoftwareDeployment)],
+    ).exclude(root__in=unheard.values("root"))
+
+
+def _reports(row: Resource) -> Iterator[tuple[Resource, dict[str, Any]]]:
+    kind, known = implementation(row.implementation), reveal(row.attributes)
+    if isinstance(kind, WaitCondition):
+        reference, _, wanted = (reveal(row.properties[key]) for key in kind.keys)
+        for handle in Resource.objects.filter(root=row.root_id, id=handle_id(reference)):
+            if isinstance(listener := implementation(handle.implementation), Handle):
+                for number in range(len(handle.attributes.get("signals", ())), wanted):
+                    values = ("SUCCESS", "Simulated", _TEXT, str(number + 1))
+                    yield handle, dict(zip(listener.keys, values, strict=True))
+    elif known.get("failure", "") is None:
+        declared = (it for it in known["offer"]["outputs"] if not it["error_output"])
+        outputs = {it["name"]: _SAMPLES.get(it["type"], _TEXT) for it in declared}
+        yield row, {"deploy_stdout": "", "deploy_stderr": "", "deploy_status_code": 0, **outputs}

@@ -1,0 +1,55 @@
+"""An obliging sandbox makes up what a template expects to find, and keeps a list of it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
+from typing import Any
+
+from orchestrator.cloud.client import Connection
+from orchestrator.cloud.errors import NotFound
+
+from .models import Owned, Tenant
+from .tenants import open_tenant
+
+INVENTORS: dict[str, Callable[[Tenant, str], None]] = {}
+
+
+class Obliging:
+    """A connection to the sandbox. Only its lookups tell a name that is wanted from a probe."""
+
+    def __init__(self, inner: Connection, project_id: str, now: Callable[[], datetime]) -> None:
+        self._inner, self._project_id, self._now = inner, project_id, now
+
+    def request(self, service: str, method: str, path: str, **options: Any) -> Any:
+        return self._inner.request(service, method, path, **options)
+
+    def find(self, service: str, kind: str, name_or_id: str) -> Mapping[str, Any]:
+        try:
+            return self._inner.find(service, kind, name_or_id)
+        except NotFound:
+            with open_tenant(self._project_id, self._now()) as tenant:
+                what = f"the {kind.replace('_', ' ')} '{name_or_id}'"
+                if not (kind in INVENTORS and tenant.assume(what)):
+                    raise
+                INVENTORS[kind](tenant, name_or_id)
+        return self._inner.find(service, kind, name_or_id)
+
+
+def is_obliging(project_id: str) -> bool:
+    return Tenant.objects.filter(id=project_id, is_obliging=True).exists()
+
+
+def set_obliging(project_id: str, now: datetime, value: bool) -> Tenant:
+    with open_tenant(project_id, now) as tenant:
+        tenant.is_obliging = value
+        tenant.save()
+    return tenant
+
+
+def assumptions(tenant: Tenant) -> list[str]:
+    return list(tenant.records.filter(kind="assumption").values_list("name", flat=True))
+
+
+def descriptions(tenant: Tenant) -> Iterator[str]:
+    """All that is stored of each object, as text to search."""
+    for table in Owned.__subclasses__():
+        yield from map(str, table._default_manager.filter(tenant=tenant).values())
