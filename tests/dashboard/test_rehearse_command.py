@@ -1,0 +1,92 @@
+import json
+import os
+import subprocess
+
+from ..support.served import HEARTH
+from ..support.world import hot
+
+FOREIGN = hot("""
+    parameters:
+      image: {type: string, constraints: [{custom_constraint: glance.image}]}
+    resources:
+      handle: {type: OS::Heat::WaitConditionHandle}
+      booted:
+        type: OS::Heat::WaitCondition
+        properties: {handle: {get_resource: handle}, timeout: 600, count: 2}
+      nap: {type: OS::Heat::Delay, properties: {min_wait: 3000}}
+      renewed: {type: OS::Heat::UpdateWaitConditionHandle}
+      follower: {type: OS::Heat::Value, properties: {value: {get_resource: renewed}}}
+      farm:
+        type: OS::Heat::ResourceGroup
+        properties:
+          count: 11
+          resource_def: {type: member.yaml, properties: {image: {get_param: image}}}
+    outputs: {heard: {value: {get_attr: [booted, data]}}}
+""")
+MEMBER = hot("""
+    parameters: {image: {type: string}}
+    resources:
+      server:
+        type: OS::Nova::Server
+        properties:
+          image: {get_param: image}
+          flavor: c2.large
+          key_name: ops
+          networks: [{network: backbone}]
+""")
+
+
+def rehearse(folder, files, *arguments):
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    command = [HEARTH, "rehearse", next(iter(files)), *arguments]
+    environment = {**os.environ, "HEARTH_DATA_DIR": str(folder / "data")}
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert (done.stderr, (folder / "data").exists()) == ("", False)
+    return done.returncode, done.stdout
+
+
+def test_a_template_for_another_cloud_runs_and_each_assumption_is_listed(tmp_path):
+    files = {"main.yaml": FOREIGN, "member.yaml": MEMBER}
+
+    code, output = rehearse(tmp_path, files, "-P", "image=ubuntu", "--json")
+
+    report = json.loads(output)
+    assert (code, report["status"], report["problems"]) == (0, "CREATE_COMPLETE", [])
+    assert json.loads(report["outputs"]["heard"]) == {"1": "rehearsal", "2": "rehearsal"}
+    assert [it["status"] for it in report["resources"]] == ["CREATE_COMPLETE"] * 28
+    assert set(report["assumed"]) == {
+        *("the image 'ubuntu'", "the flavor 'c2.large'", "the keypair 'ops'"),
+        *("the network 'backbone'", "a quota of more than 10 servers"),
+        "a guest that reports success to 'booted'",
+    }
+
+
+def test_a_fault_that_only_a_cloud_would_find_is_shown_at_its_line(tmp_path):
+    port = (
+        "{type: OS::Neutron::Port, properties: {network: private, mac_address: 0a-1b-2c-3d-4e-5f}}"
+    )
+    twins = hot(f"resources:\n  one: {port}\n  two: {port[:-1]}, depends_on: one}}")
+
+    code, output = rehearse(tmp_path, {"twins.yaml": twins})
+
+    assert (code, output.splitlines()[-1]) == (1, "twins.yaml failed its rehearsal.")
+    assert output.startswith("twins.yaml:4: error: The create failed: ")
+    assert "mac address 0a:1b:2c:3d:4e:5f is in use" in output
+
+
+def test_a_value_that_was_read_too_early_is_caught_by_the_unchanged_update(tmp_path):
+    early = hot("""
+        resources:
+          ip: {type: OS::Neutron::FloatingIP, properties: {floating_network: public}}
+          port: {type: OS::Neutron::Port, properties: {network: private}}
+          note: {type: OS::Heat::Value, properties: {value: {get_attr: [ip, port_id]}}}
+          join:
+            type: OS::Neutron::FloatingIPAssociation
+            properties: {floatingip_id: {get_resource: ip}, port_id: {get_resource: port}}
+    """)
+
+    code, output = rehearse(tmp_path, {"early.yaml": early}, "--json")
+
+    (problem,) = json.loads(output)["problems"]
+    assert (code, problem["code"], problem["path"]) == (1, "unstable", "note")
