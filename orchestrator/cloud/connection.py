@@ -2,36 +2,32 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
+from http import HTTPStatus
 from typing import Any
 
 import openstack.config
 import openstack.connection
-import requests
 from keystoneauth1 import exceptions as keystone
 from openstack import exceptions as sdk
 from requests.adapters import BaseAdapter
 
-from .errors import CloudError, NotFound, TemporaryError, error_for
-from .permit import check_permit
+from .errors import CloudError, CredentialsRefused, NotFound, TemporaryError, error_for
+from .sessions import Session
 
 # 2.52 brought tags at boot, and 2.64 a server group's single policy.
 MICROVERSIONS = {"compute": "2.64"}
-
-
-class _PermittedSession(requests.Session):
-    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
-        check_permit()
-        return super().send(request, **options)
 
 
 class SdkConnection:
     def __init__(
         self, config: Mapping[str, Any], timeout: float, transports: Mapping[str, BaseAdapter]
     ) -> None:
-        """`config` is an entry of clouds.yaml. `transports` answer URL prefixes in process."""
+        """`config` is a stored entry. `transports` answer URL prefixes in process."""
         loader = openstack.config.OpenStackConfig(load_yaml_config=False, load_envvars=False)
-        region = loader.get_one(**{**config, "api_timeout": timeout})
-        http = _PermittedSession()
+        settings = {key: deepcopy(it) for key, it in config.items() if key != "ca"}
+        region = loader.get_one(**{**settings, "api_timeout": timeout})
+        http = Session(config)
         http.trust_env = not transports  # looking for proxies is slow, and pointless in process
         for prefix, adapter in transports.items():
             http.mount(prefix, adapter)
@@ -47,7 +43,11 @@ class SdkConnection:
                 path, method, microversion=MICROVERSIONS.get(service), connect_retries=0, **options
             )
             sdk.raise_from_response(response)
-        return response.json() if response.content else None
+        try:
+            return response.json() if response.content else None
+        except ValueError:
+            fault = f"The {service} service's answer is not JSON."
+            raise TemporaryError(fault, may_have_acted=method != "GET") from None
 
     def find(self, service: str, kind: str, name_or_id: str) -> Mapping[str, Any]:
         with _translated(writing=False):
@@ -63,12 +63,23 @@ def _translated(*, writing: bool) -> Iterator[None]:
         yield
     except sdk.HttpException as error:
         message = str(error.details or error.message)
+        if error.status_code == HTTPStatus.UNAUTHORIZED:  # even after signing in again
+            raise _refused(error.status_code, message) from None
         raise error_for(error.status_code or 500, message, writing=writing) from None
     except keystone.HttpError as error:  # only signing in raises these
-        raise error_for(error.http_status, error.message, writing=False) from None
+        failure = error_for(error.http_status, error.message, writing=False)
+        if isinstance(failure, TemporaryError):
+            raise failure from None
+        # Keystone answers 404 for a deleted credential, which must not pass for a deleted object.
+        raise _refused(error.http_status, error.message) from None
     except (keystone.ConnectionError, keystone.DiscoveryFailure) as error:
         raise TemporaryError(str(error), may_have_acted=writing) from None
     except sdk.ServiceDiscoveryException as error:
         raise TemporaryError(str(error)) from None
     except (sdk.SDKException, keystone.ClientException) as error:
         raise CloudError(str(error)) from None
+
+
+def _refused(status: int, message: str) -> CredentialsRefused:
+    what = "The cloud refused this project's credentials, which may have expired or been revoked"
+    return CredentialsRefused(f"{what}: {message.partition(' (HTTP ')[0]}", status=status)

@@ -1,5 +1,7 @@
 """What can go wrong in a cloud call, sorted by what the caller should do about it."""
 
+_GAP = " [...] "
+
 
 class CloudError(Exception):
     """The cloud said no, and would say so again."""
@@ -18,12 +20,33 @@ class Conflict(CloudError):
     pass
 
 
+class CredentialsRefused(CloudError):
+    """Wrong, expired or revoked. This says nothing of the object that was asked about."""
+
+
 class TemporaryError(CloudError):
     """Worth trying again: throttled, unreachable, timed out or broken for now."""
 
 
 class NotYet(TemporaryError):
     """Nothing is broken, but another object must become idle or let go first."""
+
+
+def brief(text: str, longest: int = 300) -> str:
+    """Keeps both ends, since a service may quote a whole request before it says what is wrong.
+
+    Mask secrets first: half of one would no longer be recognised.
+    """
+    each = (longest - len(_GAP)) // 2
+    return text if len(text) <= longest else text[:each] + _GAP + text[-each:]
+
+
+def unreachable(url: str, error: BaseException) -> str:
+    """With the innermost cause, which the layers around it only wrap in their own names."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    cause = getattr(error, "verify_message", "") or getattr(error, "strerror", "") or str(error)
+    return f"Could not reach {url}: {brief(cause).rstrip('.') or 'timed out'}."
 
 
 def error_for(status: int, message: str, *, writing: bool) -> CloudError:

@@ -1,0 +1,47 @@
+"""A cloud's catalog: which region an entry means, and Hearth's own place in it."""
+
+from .client import Json
+from .entries import Entry, Unusable
+from .keystone import Keystone
+
+ORCHESTRATION = "orchestration"
+INTERFACES = ("public", "internal")
+
+
+def region_of(entry: Entry, catalog: list[Json]) -> str:
+    """The one that it names, or the only one."""
+    interface, named = entry["interface"], entry["region_name"]
+    regions = {
+        endpoint.get("region_id") or endpoint.get("region") or ""
+        for service in catalog
+        for endpoint in service["endpoints"]
+        if endpoint["interface"] == interface and service["type"] != "identity"
+    }
+    if not regions:
+        raise Unusable(f"The cloud lists no service with the interface '{interface}'.")
+    if named in regions or (not named and len(regions) == 1):
+        return str(named or regions.pop())
+    raise Unusable(f"Set 'region_name' to one of: {', '.join(sorted(regions))}.")
+
+
+def register(keystone: Keystone, region: str, url: str, *, replace: bool) -> None:
+    """As an administrator. Another address in that place is kept, unless `replace`."""
+    token = keystone.sign_in().token
+    services = keystone.call(token, "GET", f"/services?type={ORCHESTRATION}")["services"]
+    ids = [it["id"] for it in services if it["enabled"]]
+    present = [
+        it
+        for it in keystone.call(token, "GET", "/endpoints")["endpoints"]
+        if it["service_id"] in ids and (it["region_id"] or "") == region
+    ]
+    if not replace and (other := next((it for it in present if it["url"] != url), None)):
+        raise Unusable(f"The catalog has {other['url']} there. Add --replace to take its place.")
+    if not ids:
+        service = {"type": ORCHESTRATION, "name": "hearth"}
+        ids = [keystone.call(token, "POST", "/services", {"service": service})["service"]["id"]]
+    for endpoint in present:
+        changes = {"url": url, "enabled": True}
+        keystone.call(token, "PATCH", f"/endpoints/{endpoint['id']}", {"endpoint": changes})
+    for interface in sorted(set(INTERFACES) - {it["interface"] for it in present}):
+        new = {"service_id": ids[0], "interface": interface, "region_id": region or None}
+        keystone.call(token, "POST", "/endpoints", {"endpoint": new | {"url": url}})

@@ -1,0 +1,172 @@
+"""What Hearth asks of a cloud's Keystone, with the token or the password of whoever is asking."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Self
+from urllib.parse import quote
+
+import requests
+
+from .client import Json
+from .entries import PASSWORD, Entry, identity_url
+from .errors import CloudError, NotFound, TemporaryError, brief, error_for, unreachable
+from .sessions import Session
+
+
+@dataclass(frozen=True)
+class Named:
+    id: str
+    name: str
+    """With its domain, as in Default/demo."""
+
+    @classmethod
+    def of(cls, shown: Json) -> Self:
+        return cls(shown["id"], f"{shown['domain']['name']}/{shown['name']}")
+
+
+@dataclass(frozen=True)
+class Access:
+    """What a token is good for."""
+
+    token: str = field(repr=False)
+    user: Named
+    project: Named | None
+    roles: frozenset[str]
+    expires_at: datetime
+    is_delegated: bool
+    """It came from an application credential or a trust, and so cannot make a trust."""
+    catalog: list[Json]
+
+
+class Keystone:
+    """Raises `TemporaryError` if there is no answer, and another `CloudError` for a refusal."""
+
+    def __init__(self, entry: Entry, timeout: float) -> None:
+        self._entry, self._timeout = entry, timeout
+
+    def sign_in(self) -> Access:
+        """As the entry itself."""
+        auth = self._entry["auth"]
+        user, project = _who(auth, "user", "username"), _who(auth, "project", "project_name")
+        if self._entry["auth_type"] == PASSWORD:
+            proof = {"user": user | {"password": auth["password"]}}
+            return self._issue("password", proof, project, query="")
+        prefix = "application_credential_"
+        proof = {key.removeprefix(prefix): it for key, it in auth.items() if key.startswith(prefix)}
+        if "id" not in proof:
+            proof["user"] = user
+        return self._issue("application_credential", proof, {}, query="")
+
+    def sign_in_as(self, name: str, domain: str, password: str) -> Access:
+        user = {"name": name, "domain": {"name": domain}, "password": password}
+        return self._issue("password", {"user": user}, "unscoped")
+
+    def scope(self, token: str, project_id: str) -> Access:
+        return self._issue("token", {"id": token}, {"id": project_id})
+
+    def validate(self, token: str) -> Access:
+        """A token vouches for itself, so Hearth's own user needs no role for this."""
+        headers = {"X-Auth-Token": token, "X-Subject-Token": token}
+        return _access(self._send("GET", "/auth/tokens?nocatalog", headers), token)
+
+    def project_ids(self, token: str) -> list[str]:
+        return [it["id"] for it in self.call(token, "GET", "/auth/projects")["projects"]]
+
+    def make_trust(self, trustor: Access, trustee_id: str, roles: list[str]) -> str:
+        assert trustor.project is not None
+        trust = {
+            "trustor_user_id": trustor.user.id,
+            "trustee_user_id": trustee_id,
+            "project_id": trustor.project.id,
+            "roles": [{"name": role} for role in roles],
+            "impersonation": True,  # key pairs belong to a user
+        }
+        made = self.call(trustor.token, "POST", "/OS-TRUST/trusts", {"trust": trust})
+        return str(made["trust"]["id"])
+
+    def has_trust(self, trustor: Access, trust_id: str) -> bool:
+        try:
+            self.call(trustor.token, "GET", f"/OS-TRUST/trusts/{quote(trust_id)}")
+        except NotFound:
+            return False
+        return True
+
+    def end_trust(self, trustor: Access, trust_id: str) -> None:
+        self.call(trustor.token, "DELETE", f"/OS-TRUST/trusts/{quote(trust_id)}")
+
+    def call(self, token: str, method: str, path: str, body: Json | None = None) -> Any:
+        response = self._send(method, path, {"X-Auth-Token": token}, body)
+        try:
+            return response.json() if response.content else None
+        except ValueError:
+            raise _not_keystone(response) from None
+
+    def _issue(
+        self, method: str, proof: Json, project: Json | str, query: str = "?nocatalog"
+    ) -> Access:
+        auth: Json = {"identity": {"methods": [method], method: proof}}
+        if project:
+            auth["scope"] = project if isinstance(project, str) else {"project": project}
+        response = self._send("POST", f"/auth/tokens{query}", {}, {"auth": auth})
+        return _access(response, response.headers.get("X-Subject-Token", ""))
+
+    def _send(
+        self, method: str, path: str, headers: dict[str, str], body: Json | None = None
+    ) -> requests.Response:
+        url = identity_url(self._entry)
+        try:
+            with Session(self._entry) as session:
+                response = session.request(
+                    method,
+                    url + path,
+                    headers=headers,
+                    json=body,
+                    timeout=self._timeout,
+                    verify=self._entry.get("verify", True),
+                    allow_redirects=False,  # a secret would go along
+                )
+        except requests.RequestException as error:
+            raise TemporaryError(unreachable(url, error)) from None
+        if response.status_code >= 300:
+            raise _refusal(response)
+        return response
+
+
+def _who(auth: Json, kind: str, name_key: str) -> Json:
+    if f"{kind}_id" in auth:
+        return {"id": auth[f"{kind}_id"]}
+    if name_key not in auth:
+        return {}
+    key = "id" if f"{kind}_domain_id" in auth else "name"
+    return {"name": auth[name_key], "domain": {key: auth[f"{kind}_domain_{key}"]}}
+
+
+def _access(response: requests.Response, token: str) -> Access:
+    try:
+        shown = response.json()["token"]
+        return Access(
+            token=token,
+            user=Named.of(shown["user"]),
+            project=Named.of(shown["project"]) if "project" in shown else None,
+            roles=frozenset(role["name"] for role in shown.get("roles", ())),
+            expires_at=datetime.fromisoformat(shown["expires_at"]),
+            is_delegated=bool(shown.keys() & {"application_credential", "OS-TRUST:trust"}),
+            catalog=shown.get("catalog", []),
+        )
+    except (ValueError, LookupError, TypeError):
+        raise _not_keystone(response) from None
+
+
+def _refusal(response: requests.Response) -> CloudError:
+    try:
+        message = brief(response.json()["error"]["message"])
+    except (ValueError, LookupError, TypeError):
+        if response.status_code != requests.codes.unauthorized:
+            return _not_keystone(response)
+        message = "It asks for more than this proof."
+    return error_for(response.status_code, message, writing=False)
+
+
+def _not_keystone(response: requests.Response) -> TemporaryError:
+    url = response.url.partition("?")[0]
+    return TemporaryError(f"{url} answered {response.status_code}, and not as Keystone does.")
