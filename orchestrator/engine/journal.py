@@ -4,6 +4,7 @@ Statuses, counts and events are derived here in one step, so no commit can hold 
 the others.
 """
 
+from orchestrator.cloud.errors import brief
 from orchestrator.resources.base import ResourceType
 from orchestrator.status import Action, Role, State, condition
 
@@ -136,8 +137,7 @@ class Journal:
 
 def _fit(reason: str) -> str:
     """One storable line of bounded length, whatever a cloud or an exception said."""
-    if len(reason) > LONGEST_REASON:
-        reason = reason[: LONGEST_REASON - 3] + "..."
+    reason = brief(reason, LONGEST_REASON)
     return (
         reason if reason.isprintable() else "".join(c if c.isprintable() else " " for c in reason)
     )
