@@ -1,19 +1,20 @@
 """Plans that may consult the web and the project's cloud. The planner itself does neither."""
 
 from dataclasses import replace
-from functools import partial
 
 from django.conf import settings
 
 from . import tasks
-from .cloud.errors import CloudError, NotFound, TemporaryError
+from .cloud.errors import CloudError, CredentialsRefused, NotFound, TemporaryError, brief
+from .cloud.fallback import NO_CREDENTIALS
 from .cloud.lookups import FINDERS, availability_zones
 from .engine import planner
 from .engine.graph import Graph
+from .engine.line import Line
 from .engine.plans import Lookup, Plan
 from .fetching import Web
 from .language.bundle import Bundle, Source
-from .language.problems import Problems, Severity, TemplateError, Unacceptable
+from .language.problems import Problem, Problems, Severity, TemplateError, Unacceptable
 from .language.values import describe, reveal, scrub
 from .models import Project
 
@@ -23,17 +24,16 @@ def web() -> Web:
 
 
 class _Surroundings(Web):
-    def __init__(self, project: Project) -> None:
-        runtime = tasks.runtime()
-        super().__init__(settings.HEARTH_FETCH_HOSTS, runtime.limits)
-        self._connect = partial(runtime.connect, project.id, project.cloud)
+    def __init__(self, line: Line) -> None:
+        super().__init__(settings.HEARTH_FETCH_HOSTS, tasks.runtime().limits)
+        self._connect = line
         self._outage: CloudError | None = None
 
     def zones(self) -> list[str]:
         try:
             return availability_zones(self._connect())
         except CloudError as error:
-            what = f"The cloud did not list its zones: {error}"
+            what = f"The cloud did not list its zones: {brief(str(error))}"
             raise Unacceptable(what, "Try again.", code="unreachable") from None
 
     def look_up(self, lookup: Lookup) -> None:
@@ -50,7 +50,8 @@ class _Surroundings(Web):
                 what = f"Parameter '{name}' is {describe(lookup.value)}, which names no {thing}."
                 raise where.error("not-in-cloud", what, "Give a name or id that exists.") from None
             except CloudError as error:
-                self._outage = error if isinstance(error, TemporaryError) else None
+                is_outage = isinstance(error, TemporaryError | CredentialsRefused)
+                self._outage = error if is_outage else None
                 cause = scrub(str(error), lookup.value)[:200]
         error_ = where.error("unchecked", f"Whether '{name}' names a {thing} is unchecked.", cause)
         raise TemplateError(*(replace(it, severity=Severity.WARNING) for it in error_.problems))
@@ -58,7 +59,13 @@ class _Surroundings(Web):
 
 def preview(project: Project, graph: Graph, source: Source, **terms: bool) -> Plan:
     """Raises `TemplateError`. Apply the plan's own `source`, which holds what was fetched."""
-    surroundings = _Surroundings(project)
+    if not (line := Line(tasks.runtime(), project, graph.root.id)).has_credentials:
+        advice = (
+            "An application credential cannot give it a trust. Sign in with a password once, or "
+            f"have an administrator run: hearth cloud add CLOUD --project {project.id}"
+        )
+        raise TemplateError(Problem("no-credentials", NO_CREDENTIALS, advice))
+    surroundings = _Surroundings(line)
     bundle = Bundle(source, tasks.runtime().limits, surroundings)
     plan, problems = planner.plan(graph, bundle, **terms), Problems()
     distinct = {(it.constraint, repr(reveal(it.value))): it for it in reversed(plan.lookups)}

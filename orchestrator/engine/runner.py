@@ -14,6 +14,7 @@ from orchestrator.cloud.permit import run_with_permit
 from orchestrator.language.problems import TemplateError
 
 from .inbox import Inbox
+from .line import Line
 from .runtime import Runtime
 from .store import LeaseLost, Store, load_graph
 from .workspace import Workspace
@@ -33,6 +34,7 @@ class _Loaded:
     fence: int
     workspace: Workspace
     inbox: Inbox
+    line: Line
 
 
 class Runner:
@@ -56,7 +58,7 @@ class Runner:
         loaded = None
         try:
             loaded = self._recall(store) or self._load(store)
-            due_at = self._work(store, loaded.workspace, loaded.inbox)
+            due_at = self._work(store, loaded)
             # Kept first: the next turn may begin, on another thread, the moment we let go.
             last_command, kept, loaded = loaded.inbox.last_id, loaded, None
             self._keep(store, kept)
@@ -74,14 +76,15 @@ class Runner:
             if loaded:
                 loaded.workspace.drop_routines()
 
-    def _work(self, store: Store, workspace: Workspace, inbox: Inbox) -> datetime | None:
+    def _work(self, store: Store, loaded: _Loaded) -> datetime | None:
         """Returns when there will next be something to do."""
-        runtime = self._runtime
+        runtime, workspace, inbox = self._runtime, loaded.workspace, loaded.inbox
         slice_ends = runtime.now() + TIME_SLICE
         may_call = partial(store.lease_outlasts, runtime.call_timeout)
         renew_below = (runtime.call_timeout + runtime.lease) / 2
         while True:
-            inbox.receive(store.commands(after=inbox.last_id))
+            inbox.receive(commands := store.commands(after=inbox.last_id))
+            loaded.line.refresh(forgiving=bool(commands))  # second: a command may bring a trust
             is_leaving = runtime.stopping.is_set() or runtime.now() >= slice_ends
             is_draining = inbox.wants_to_supersede and workspace.loop.has_calls_in_flight
             calls = []
@@ -105,8 +108,9 @@ class Runner:
 
     def _load(self, store: Store) -> _Loaded:
         graph, bundles = load_graph(store.root, self._runtime), lru_cache(maxsize=4)(store.bundle)
-        workspace = Workspace(self._runtime, graph, bundles, store.connector())
-        return _Loaded(store.fence, workspace, Inbox(workspace))
+        line = Line(self._runtime, store.root.project, store.root.id)
+        workspace = Workspace(self._runtime, graph, bundles, line)
+        return _Loaded(store.fence, workspace, Inbox(workspace), line)
 
     def _recall(self, store: Store) -> _Loaded | None:
         """The root as this worker left it, if no other has held the lease since."""

@@ -9,7 +9,6 @@ from typing import Any, Self
 
 from django.db.models import Q, QuerySet
 
-from orchestrator.cloud.client import Connection
 from orchestrator.language.bundle import Bundle
 from orchestrator.models import Command, Control, Doubt, Event, Resource, Revision, Stack
 from orchestrator.models.locking import writing
@@ -168,10 +167,6 @@ class Store:
     def bundle(self, revision: int) -> Bundle:
         source = Revision.objects.get(root_id=self.root.id, number=revision).source
         return Bundle(source, self._runtime.limits)
-
-    def connector(self) -> "partial[Connection]":
-        project = self.root.project
-        return partial(self._runtime.connect, project.id, project.cloud)
 
     def _open_commands(self) -> QuerySet[Command]:
         return Command.objects.filter(root_id=self.root.id).exclude(progress=Progress.DONE)

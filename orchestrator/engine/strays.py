@@ -5,7 +5,6 @@ A request with a lost answer can land late, so its token is looked up a few more
 
 import logging
 from dataclasses import replace
-from functools import partial
 
 from django.db.models import Q
 
@@ -16,6 +15,7 @@ from orchestrator.models.locking import writing
 from orchestrator.resources.base import CloudType, Site
 
 from .graph import Graph
+from .line import Line
 from .operation import make_target
 from .records import ResourceRecord, StackRecord
 from .runtime import Runtime
@@ -56,7 +56,7 @@ def _remove_strays(resource_id: str, runtime: Runtime) -> bool:
     assert isinstance(row.type, CloudType)
     if not row.deleted_at and not row.physical_id and (row.is_busy or row.sent_at):
         return False  # the runner has yet to choose its object
-    cloud = Cloud(partial(runtime.connect, root.project_id, root.project.cloud))
+    cloud = Cloud(Line(runtime, root.project, root.id))
     graph = Graph([StackRecord(root.id, root.name, root.created_at)], [], Site(root.project_id, ""))
     target = make_target(row, row.name, graph, cloud, runtime)
     # The row's own object is no stray even once the row is deleted: it may have been retained.

@@ -3,10 +3,12 @@ from .history import Command, Event, Revision
 from .projects import Membership, Project
 from .software import SoftwareConfig, SoftwareDeployment
 from .stacks import Control, Doubt, Resource, Stack, Tag
+from .standing_in import CloudUser, ServedCloud, Trust
 from .workers import Worker
 
 __all__ = [
     "ApplicationCredential",
+    "CloudUser",
     "Command",
     "Control",
     "Doubt",
@@ -15,9 +17,11 @@ __all__ = [
     "Project",
     "Resource",
     "Revision",
+    "ServedCloud",
     "SoftwareConfig",
     "SoftwareDeployment",
     "Stack",
     "Tag",
+    "Trust",
     "Worker",
 ]

@@ -4,7 +4,10 @@ from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 
+from orchestrator.cloud.entries import Entry, through_trust
+
 from .fields import SealedJSONField
+from .standing_in import ServedCloud
 
 SANDBOX_REGION = "RegionOne"
 
@@ -31,12 +34,18 @@ class Project(models.Model):
     id = models.CharField(primary_key=True, max_length=64, default=new_project_id, editable=False)
     name = models.CharField(max_length=64, unique=True)
     cloud = SealedJSONField(null=True, always=True)
-    """An entry of clouds.yaml, or None for the sandbox."""
+    """An entry of clouds.yaml, or None for the sandbox. A served project may have only a region."""
+    id_in_cloud = models.CharField(max_length=64, default="", editable=False)
+    is_served = models.BooleanField(default=False, editable=False)
+    """It is the served cloud's project of the same id, and has that one's members."""
+
+    visitor = ""
+    """The user for whose request this was loaded, and as whom a new stack is planned."""
 
     objects = ProjectQuerySet.as_manager()
 
     class Meta:
-        ordering = ("name",)
+        ordering = ("is_served", "name")
 
     def __str__(self) -> str:
         return self.name
@@ -49,14 +58,35 @@ class Project(models.Model):
     def region(self) -> str:
         return SANDBOX_REGION if self.is_simulated else str(self.cloud.get("region_name") or "")
 
+    def entries(self, username: str) -> list[Entry | None]:
+        """The credentials with which to act for this user, best first."""
+        if not self.is_served:
+            return [self.cloud]
+        trustee, rows = ServedCloud.objects.get().entry, self.trusts.order_by("-created_at")
+        trusts = {
+            name: through_trust(trustee, trust_id)
+            for name, trust_id in rows.values_list("user__username", "id")
+        }
+        own = [trusts.pop(username)] if username in trusts else []
+        stored = [self.cloud] if "auth" in self.cloud else []
+        return [*own, *stored, *trusts.values()]
+
 
 class Membership(models.Model):
     class Role(models.TextChoices):
         READER = "reader"
         MEMBER = "member"
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
-    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    # The served cloud's memberships are copied from Keystone, and no form may mix the two kinds.
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.CASCADE,
+        related_name="memberships",
+        limit_choices_to={"in_cloud__isnull": True},
+    )
+    project = models.ForeignKey(
+        Project, models.CASCADE, related_name="memberships", limit_choices_to={"is_served": False}
+    )
     role = models.CharField(max_length=16, choices=Role, default=Role.MEMBER)
 
     class Meta:
