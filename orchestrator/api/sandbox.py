@@ -14,7 +14,7 @@ from orchestrator.sandbox.dispatch import SERVICES, answer
 from orchestrator.sandbox.rest import Refusal
 
 from .addresses import base_url
-from .identity.errors import error_response, no_valid_token
+from .identity.errors import Denied, error_response, no_valid_token
 from .identity.tokens import Caller, caller_of
 
 LONGEST_BODY = 112 * 1024  # as in Nova
@@ -28,8 +28,11 @@ def call(request: HttpRequest, name: str, path: str = "") -> HttpResponse:
         return error_response(request, HTTPStatus.NOT_FOUND, message)
     if versions := service.discovery(f"{base_url(request)}/sandbox/{name}", path):
         return JsonResponse(versions)
-    if (caller := caller_of(request)) is None:
-        return error_response(request, HTTPStatus.UNAUTHORIZED, str(no_valid_token()))
+    try:
+        if (caller := caller_of(request)) is None:
+            raise no_valid_token()
+    except Denied as denial:
+        return error_response(request, denial.status, str(denial))
     method, query = request.method or "", request.META.get("QUERY_STRING", "")
     try:
         _check_access(caller, method)

@@ -11,7 +11,9 @@ from orchestrator import commands
 from orchestrator.json_bodies import BadBody
 from orchestrator.language.problems import Problem, TemplateError, Unacceptable
 
-EXPECTED = (BadBody, TemplateError, Unacceptable, commands.Refused)
+from ..identity.errors import Denied
+
+EXPECTED = (BadBody, Denied, TemplateError, Unacceptable, commands.Refused)
 MOST_PROBLEMS_SPELT_OUT = 20
 
 _REFUSALS = {
