@@ -5,14 +5,18 @@ from django.urls import path, re_path
 from orchestrator import commands
 
 from .consumers import StackFeed, StackListFeed
-from .views import accounts, actions, api_access, drafts, health, sandbox, stacks
+from .forms.accounts import SignInForm
+from .views import accounts, actions, api_access, clouds, drafts, health, sandbox, stacks
+
+_sign_in = LoginView.as_view(form_class=SignInForm, redirect_authenticated_user=True)
 
 urlpatterns = [
     path("", stacks.home, name="home"),
     path("healthz", health.check),
-    path("accounts/login/", LoginView.as_view(redirect_authenticated_user=True), name="login"),
+    path("accounts/login/", _sign_in, name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
     path("accounts/link/<int:user_id>/<token>/", accounts.follow_link, name="sign-in-link"),
+    path("clouds/", clouds.page, name="clouds"),
     path("projects/<project_id>/", stacks.listing, name="stacks"),
     path("projects/<project_id>/new/", drafts.new, name="new"),
     path("projects/<project_id>/examples/<name>/", drafts.run_example, name="example"),

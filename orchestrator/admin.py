@@ -171,7 +171,12 @@ class ProjectAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     @admin.display(description="cloud")
     def kind_of_cloud(self, project: Project) -> str:
+        if project.is_served:
+            return "OpenStack (standing in for Heat)"
         return "Sandbox (simulated)" if project.is_simulated else "OpenStack"
+
+    def get_inlines(self, request: HttpRequest, obj: Project | None) -> Any:
+        return () if obj and obj.is_served else self.inlines
 
 
 admin.site.register(ApplicationCredential, CredentialAdmin)
@@ -182,3 +187,7 @@ admin.site.unregister(User)
 class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     list_filter = ("is_active", "is_staff", "is_superuser", "memberships__project")
     inlines = (MembershipInline,)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        """The served cloud's users can be given no password, rank or role here."""
+        return super().get_queryset(request).filter(in_cloud=None)

@@ -8,7 +8,13 @@ from ..addresses import base_url
 class Denied(Exception):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.kind = status, HTTPStatus(status).phrase.replace(" ", "")
+
+
+class Unavailable(Denied):
+    def __init__(self) -> None:
+        message = "The cloud's Keystone does not answer, so Hearth cannot tell who you are."
+        super().__init__(HTTPStatus.SERVICE_UNAVAILABLE, f"{message} Try again shortly.")
 
 
 def no_valid_token() -> Denied:

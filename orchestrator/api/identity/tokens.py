@@ -12,6 +12,8 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from orchestrator.models import ApplicationCredential, Project
 
+from .standing_in import admit
+
 LIFETIME = timedelta(hours=8)
 _SALT = "hearth.identity.token"
 
@@ -36,9 +38,12 @@ class Token:
 
 
 def caller_of(request: HttpRequest) -> Caller | None:
-    """None if X-Auth-Token is absent, bad, expired, revoked or unscoped."""
-    token = read_token(request.headers.get("X-Auth-Token", ""))
-    return token.caller if token else None
+    """None if X-Auth-Token is absent, bad, expired, revoked or unscoped. May raise `Denied`."""
+    text = request.headers.get("X-Auth-Token", "")
+    if token := read_token(text):
+        return token.caller
+    admitted = admit(text, to_change=request.method not in ("GET", "HEAD"))
+    return Caller(*admitted) if admitted else None
 
 
 def caller_in(
@@ -79,7 +84,7 @@ def read_token(text: str) -> Token | None:
     )
     if expires_at <= timezone.now():
         return None
-    user = User.objects.filter(pk=claims["user"], is_active=True).first()
+    user = User.objects.filter(pk=claims["user"], is_active=True, in_cloud=None).first()
     if user is None or not constant_time_compare(claims["password"], _password_mark(user)):
         return None
     credential = caller = None

@@ -1,0 +1,90 @@
+# ruff: noqa: PLC0415 - `hearth validate` must not wait for Django or openstacksdk
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from .startup import load_django
+
+
+@click.group()
+def cloud() -> None:
+    """Use a real OpenStack, from an entry of your clouds.yaml."""
+
+
+@cloud.command()
+@click.argument("name", metavar="CLOUD")
+@click.option("--project", metavar="NAME", help="Hearth's project, by default named after CLOUD.")
+def add(name: str, project: str | None) -> None:
+    """Make a project on CLOUD, or replace its credentials."""
+    from .own_clouds import own_entry
+
+    with _explained():
+        entry = own_entry(name)
+        _open_data_directory()
+        from django.contrib.auth.models import User
+
+        from dashboard.embedded.first_start import ADMIN
+        from orchestrator import clouds
+
+        admin = User.objects.filter(username=ADMIN).first()
+        bound, is_new = clouds.connect(project or clouds.default_name(name), entry, admin)
+    done = "Made" if is_new else "Replaced the credentials of"
+    click.echo(f"{done} the project '{bound}' ({bound.id}), in {bound.region} of '{name}'.")
+
+
+@cloud.command()
+@click.argument("name", metavar="CLOUD")
+@click.option("--register", metavar="ADMIN", help="Write the catalog, with this entry.")
+@click.option("--url", help="Where the cloud's users reach Hearth. [default: HEARTH_PUBLIC_URL]")
+@click.option("--replace", is_flag=True, help="Take the place of an endpoint that is there.")
+def serve(name: str, register: str | None, url: str | None, replace: bool) -> None:
+    """Stand in for Heat. CLOUD is the entry of Hearth's own user in that cloud."""
+    from orchestrator.cloud import catalog
+
+    from .own_clouds import own_entry
+
+    if url and not url.startswith(("http://", "https://")):
+        raise click.BadParameter("Start it with http:// or https://.", param_hint="--url")
+    with _explained():
+        entry, admin = own_entry(name), own_entry(register) if register else None
+        _open_data_directory()
+        from django.conf import settings
+
+        from orchestrator import clouds
+
+        served, voided = clouds.serve(entry)
+        click.echo(f"Hearth now accepts the tokens and sign-ins of {served}.")
+        if voided:
+            click.echo(f"The former user had {voided} trusts. Members' next commands renew them.")
+        region = served.entry["region_name"]
+        endpoint = f"{(url or settings.HEARTH_PUBLIC_URL).rstrip('/')}/v1/%(project_id)s"
+        if admin:
+            catalog.register(clouds.keystone(admin), region, endpoint, replace=replace)
+            click.echo(f"The catalog has {endpoint} for orchestration in {region}.")
+        else:
+            click.echo("If it is not in the catalog yet, add --register ADMIN, or run as an admin:")
+            click.echo("  openstack service create --name hearth orchestration")
+            click.echo(f"  openstack endpoint create --region {region} hearth public '{endpoint}'")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    from orchestrator.cloud.entries import Unusable
+    from orchestrator.cloud.errors import CloudError
+
+    try:
+        yield
+    except Unusable as fault:
+        raise click.ClickException(str(fault)) from None
+    except CloudError as error:
+        raise click.ClickException(f"The catalog could not be written: {error}") from None
+
+
+def _open_data_directory() -> None:
+    load_django()
+    from dashboard.embedded.first_start import ADMIN, prepare
+
+    if password := prepare():
+        click.echo(f"The user '{ADMIN}' has the password {password}  (shown only now)")

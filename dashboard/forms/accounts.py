@@ -1,0 +1,31 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth import authenticate
+from django.contrib.auth.forms import AuthenticationForm
+
+from orchestrator.models import ServedCloud
+
+
+class SignInForm(AuthenticationForm):
+    """The domain says whose password it is. To try both would send a local one to the cloud."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if ServedCloud.objects.exists():
+            hint = "For an OpenStack account, often Default. Leave it empty for one of Hearth's."
+            self.fields["domain"] = forms.CharField(required=False, max_length=64, help_text=hint)
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if self.errors or not given.get("domain"):
+            return super().clean()
+        name, password = given["username"], given["password"]
+        if authenticate(self.request, username=name, password=password):
+            raise forms.ValidationError("That is one of Hearth's own accounts. Give no domain.")
+        self.user_cache = authenticate(
+            self.request, cloud_name=name, cloud_domain=given["domain"], cloud_password=password
+        )
+        if self.user_cache is None:
+            raise forms.ValidationError("The cloud refused that name, password or domain.")
+        return given

@@ -1,0 +1,51 @@
+"""Where a superuser binds projects to real clouds."""
+
+from http import HTTPStatus
+from typing import Any, cast
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from orchestrator import clouds
+from orchestrator.cloud.entries import Unusable
+from orchestrator.models import Project, ServedCloud
+
+from ..forms.clouds import CloudForm
+
+
+@never_cache
+def page(request: HttpRequest) -> HttpResponse:
+    user, is_post = cast(User, request.user), request.method == "POST"
+    if not user.is_superuser:
+        raise PermissionDenied("Only an administrator can connect a cloud.")
+    form = CloudForm(initial={"project": request.GET.get("project")})
+    if is_post and (form := CloudForm(request.POST, request.FILES)).is_valid():
+        try:
+            name, entry = form.entry()
+            name = form.cleaned_data["project"] or clouds.default_name(name)
+            project, is_new = clouds.connect(name, entry, user)
+        except Unusable as fault:
+            form.add_error(None, str(fault))
+        else:
+            done = "is connected" if is_new else "has the new credentials"
+            messages.success(request, f"'{project}' {done}. The cloud has accepted them.")
+            return redirect("stacks", project.id) if is_new else redirect("clouds")
+    bound = Project.objects.filter(cloud__isnull=False).prefetch_related("trusts")
+    context = {"form": form, "rows": list(map(_row, bound)), "served": ServedCloud.objects.first()}
+    status = HTTPStatus.BAD_REQUEST if is_post else HTTPStatus.OK
+    return render(request, "dashboard/clouds.html", context, status=status)
+
+
+def _row(project: Project) -> dict[str, Any]:
+    auth, ways = project.cloud.get("auth", {}), []
+    if trusts := len(project.trusts.all()):
+        ways.append("1 member's trust" if trusts == 1 else f"{trusts} members' trusts")
+    if "password" in auth:
+        ways.append(f"Password of {auth.get('username') or auth.get('user_id')}")
+    elif auth:
+        ways.append("Application credential")
+    return {"project": project, "address": auth.get("auth_url"), "ways": ways}

@@ -1,0 +1,101 @@
+"""Signs the served cloud's users in to the dashboard, for as long as Keystone's token lasts."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+from django.contrib.auth.backends import BaseBackend
+from django.contrib.auth.models import User
+from django.core.cache import cache
+from django.http import HttpRequest
+
+from orchestrator import clouds
+from orchestrator.cloud.keystone import Access
+from orchestrator.models import CloudUser, Membership, Project, ServedCloud
+from orchestrator.models.locking import writing
+
+from .standing_in import BELIEVED_FOR_SECONDS, asking_keystone, delegate, role_of, user_for
+
+PROJECTS_AT_ONCE = 8
+
+
+class CloudBackend(BaseBackend):
+    def authenticate(self, request: HttpRequest | None, **given: Any) -> User | None:
+        """It takes no `username`, so what was meant for a local user cannot reach the cloud."""
+        if "cloud_password" not in given or (served := ServedCloud.objects.first()) is None:
+            return None
+        with asking_keystone():
+            proof = given["cloud_name"], given["cloud_domain"], given["cloud_password"]
+            access = clouds.keystone(served.entry).sign_in_as(*proof)
+            visitor = user_for(access.user)
+            if not _still_holds(served, visitor):
+                visitor.user.set_unusable_password()  # ends the sessions that rested on it
+                visitor.user.save(update_fields=["password"])
+            visitor.sign_in = {"token": access.token}
+            visitor.save()
+            cache.delete(_key(visitor))
+            return self.get_user(visitor.user.pk)
+        return None
+
+    def get_user(self, user_id: int) -> User | None:
+        """Every page and live feed comes through here."""
+        active = CloudUser.objects.filter(user=user_id, user__is_active=True)
+        if (visitor := active.select_related("user").first()) is None:
+            return None
+        if not cache.get(_key(visitor)):
+            if not _copy_roles(ServedCloud.objects.get(), visitor):
+                return None
+            cache.set(_key(visitor), True, BELIEVED_FOR_SECONDS)
+        return visitor.user
+
+
+def is_of_cloud(user: Any) -> bool:
+    return hasattr(user, "in_cloud")
+
+
+def delegate_signed_in(user: Any, project: Project) -> None:
+    if project.is_served and is_of_cloud(user):
+        served = ServedCloud.objects.get()
+        if access := _scoped(served, user.in_cloud, project.id):
+            delegate(served, access, user, project)
+
+
+def _key(visitor: CloudUser) -> str:
+    return f"roles:{visitor.id}"
+
+
+def _still_holds(served: ServedCloud, visitor: CloudUser) -> bool:
+    with asking_keystone():
+        token = visitor.sign_in.get("token")
+        return bool(token and clouds.keystone(served.entry).validate(token))
+    return False
+
+
+def _scoped(served: ServedCloud, visitor: CloudUser, project_id: str) -> Access | None:
+    with asking_keystone():
+        return clouds.keystone(served.entry).scope(visitor.sign_in["token"], project_id)
+    return None
+
+
+def _copy_roles(served: ServedCloud, visitor: CloudUser) -> bool:
+    """False if their token has ended."""
+    ids = None
+    with asking_keystone():
+        if token := visitor.sign_in.get("token"):
+            ids = clouds.keystone(served.entry).project_ids(token)
+    with ThreadPoolExecutor(PROJECTS_AT_ONCE) as pool:  # only a scoped token shows roles
+        accesses = list(pool.map(partial(_scoped, served, visitor), ids or ()))
+    roles = {
+        project.id: role
+        for access in accesses
+        if access and access.project and (role := role_of(access))
+        if (project := clouds.served_project(served, access.project))
+    }
+    held = Membership.objects.filter(user=visitor.user)
+    if roles != dict(held.values_list("project", "role")):
+        with writing():
+            held.delete()
+            Membership.objects.bulk_create(
+                Membership(user=visitor.user, project_id=key, role=it) for key, it in roles.items()
+            )
+    return ids is not None
