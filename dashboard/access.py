@@ -6,6 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
+from orchestrator.api.identity.backend import delegate_signed_in
 from orchestrator.models import Project, Stack
 
 
@@ -17,6 +18,9 @@ def find_project(request: HttpRequest, project_id: str, *, to_change: bool = Fal
     project = get_object_or_404(Project.objects.readable_by(request.user), id=project_id)
     if to_change and not may_change(request, project):
         raise PermissionDenied(f"You can read the project '{project}', but not change it.")
+    if to_change and request.method == "POST":
+        delegate_signed_in(request.user, project)
+    project.visitor = request.user.get_username()
     return project
 
 

@@ -16,6 +16,7 @@ from django.contrib.auth import get_user
 from django.http import HttpRequest
 
 from orchestrator import doorbell
+from orchestrator.api.identity.errors import Unavailable
 from orchestrator.models import Project
 
 from . import feed
@@ -78,6 +79,8 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
                     with suppress(TimeoutError):
                         await asyncio.wait_for(self._rung.wait(), next_check - clock())
             code = ACCESS_ENDED
+        except Unavailable:
+            pass  # the page connects again
         finally:
             await self.close(code)
 

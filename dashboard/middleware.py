@@ -1,12 +1,16 @@
 from collections.abc import Callable
 from http import HTTPStatus
+from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 
 from orchestrator.api.heat.errors import error_response
 from orchestrator.api.heat.service import versions
+from orchestrator.api.identity.errors import Unavailable
 from orchestrator.language.limits import how_to_raise
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -40,6 +44,24 @@ def tell_programs_the_versions(get_response: Handler) -> Handler:
         return get_response(request)
 
     return middleware
+
+
+class SignInRequired(LoginRequiredMiddleware):
+    """While the served cloud's Keystone is down, its users are told so and stay signed in."""
+
+    def process_view(self, request: HttpRequest, *view: Any) -> Any:
+        try:
+            return super().process_view(request, *view)
+        except Unavailable as outage:
+            return self.process_exception(request, outage)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, Unavailable):
+            return None
+        if "text/html" not in request.headers.get("Accept", ""):
+            return JsonResponse({"error": str(error)}, status=error.status)
+        page = render_to_string("503.html", {"message": error})  # the request's user would raise
+        return HttpResponse(page, status=error.status)
 
 
 def _wants_json(request: HttpRequest) -> bool:

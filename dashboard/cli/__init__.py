@@ -2,12 +2,13 @@
 
 import click
 
+from .cloud import cloud
 from .rehearse import rehearse
 from .serve import serve
 from .validate import validate
 
 
-@click.group(commands=[serve, validate, rehearse])
+@click.group(commands=[serve, validate, rehearse, cloud])
 @click.version_option(package_name="hearth-orchestrator")
 def hearth() -> None:
     """Runs OpenStack Heat templates, and shows every nested resource live."""

@@ -1,6 +1,6 @@
-import os
-
 import click
+
+from .startup import load_django
 
 
 @click.command()
@@ -8,14 +8,7 @@ import click
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
 def serve(host: str, port: int) -> None:
     """Run the dashboard and a worker, until Ctrl-C."""
-    import django  # noqa: PLC0415
-
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dashboard.site.settings")
-    try:
-        django.setup()
-    except OSError as error:
-        raise click.ClickException(f"{error}. Set HEARTH_DATA_DIR to a folder of yours.") from None
-
+    load_django()
     from dashboard.embedded.server import run  # noqa: PLC0415
 
     if not run(host, port):

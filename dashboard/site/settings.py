@@ -15,6 +15,10 @@ HEARTH_CALL_TIMEOUT = float(os.environ.get("HEARTH_CALL_TIMEOUT", 20))
 HEARTH_LIMITS = Limits.from_environment()
 HEARTH_FETCH_HOSTS = hosts_from_environment()
 HEARTH_HIDDEN_TAGS = os.environ.get("HEARTH_HIDDEN_TAGS", "hidden").replace(",", " ").split()
+_DELEGATED = "member _member_ heat_stack_owner load-balancer_member creator"
+HEARTH_DELEGATED_ROLES = (
+    os.environ.get("HEARTH_DELEGATED_ROLES", _DELEGATED).replace(",", " ").split()
+)
 HEARTH_SANDBOX_TRANSPORT = "orchestrator.sandbox.transport.Transport"
 HEARTH_EXAMPLES = BUNDLED / "examples"
 
@@ -47,7 +51,7 @@ MIDDLEWARE = [
     "dashboard.middleware.tell_programs_the_versions",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "dashboard.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -74,6 +78,10 @@ SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_AUTOREFRESH = True  # else a file changed by a pull is sent with its old length
 SERVESTATIC_MAX_AGE = 0  # names carry no hash, so browsers must ask after an upgrade
 
+AUTHENTICATION_BACKENDS = [
+    "django.contrib.auth.backends.ModelBackend",
+    "orchestrator.api.identity.backend.CloudBackend",
+]
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "login"

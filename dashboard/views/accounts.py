@@ -24,9 +24,9 @@ def link_for(user: User) -> str:
 @login_not_required
 @require_GET
 def follow_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
-    user = User.objects.filter(pk=user_id, is_active=True).first()
+    user = User.objects.filter(pk=user_id, is_active=True, in_cloud=None).first()
     if user and _LinkTokens().check_token(user, token):
-        login(request, user)
+        login(request, user, "django.contrib.auth.backends.ModelBackend")
     elif not request.user.is_authenticated:
         advice = "Sign in with your password, or restart Hearth for a new link."
         messages.error(request, f"That link has been used, or has expired. {advice}")

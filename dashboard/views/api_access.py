@@ -11,6 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from orchestrator.api.addresses import base_url
+from orchestrator.api.identity.backend import is_of_cloud
 from orchestrator.api.identity.documents import services
 from orchestrator.models import ApplicationCredential
 
@@ -24,6 +25,8 @@ def page(request: HttpRequest, project_id: str) -> HttpResponse:
     """A new secret is in this one answer only. A redirect would have to store it."""
     project, user = find_project(request, project_id), cast(User, request.user)
     base, context = base_url(request), about(request, project)
+    if is_of_cloud(user):  # a credential of Hearth's would outlast their roles
+        return render(request, "dashboard/api_access_by_cloud.html", context)
     form = _form(request.POST if request.method == "POST" else None, context["may_change"])
     if form.is_valid() and (made := form.save(user, project)):
         context["made"] = made[0]
