@@ -18,13 +18,13 @@ def world(request, transactional_db, monkeypatch):
 
 
 def pytest_collection_modifyitems(config, items):
-    """A real cloud has no switches for faults, and may lack a service."""
-    if cloud := config.getoption("--cloud"):
-        offered = RealWorld.services(cloud)
+    """A real cloud has no switches for faults, and may lack a service. The sandbox has no users."""
+    cloud = config.getoption("--cloud")
+    offered = RealWorld.services(cloud) if cloud else None
 
-        def can_run(item):
-            needed = {name for it in item.iter_markers("needs") for name in it.args}
-            return needed <= offered
+    def can_run(item):
+        needed = {name for it in item.iter_markers("needs") for name in it.args}
+        return needed <= offered if cloud else "identity" not in needed
 
-        config.hook.pytest_deselected(items=[it for it in items if not can_run(it)])
-        items[:] = filter(can_run, items)
+    config.hook.pytest_deselected(items=[it for it in items if not can_run(it)])
+    items[:] = filter(can_run, items)

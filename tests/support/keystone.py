@@ -1,0 +1,150 @@
+"""A Keystone in front of the sandbox, for what must be tested without a real one."""
+
+import json
+import secrets
+from io import BytesIO
+from urllib.parse import urlsplit
+
+import requests
+import yaml
+from django.core.cache import cache
+
+from orchestrator import clouds
+from orchestrator.cloud.entries import entry_from
+from orchestrator.cloud.sessions import Session
+from orchestrator.sandbox.dispatch import SERVICES
+from orchestrator.sandbox.transport import NEVER, Transport
+
+URL = "http://cloud.invalid/"
+DOMAIN = {"id": "default", "name": "Default"}
+
+
+class Refused(Exception):
+    pass
+
+
+def written(user="ada", project="shop", password=None, **more):
+    auth = {"username": user, "password": password or f"{user}'s secret", "project_name": project}
+    return {"auth": {"auth_url": f"{URL}v3", **auth}, **more}
+
+
+def with_credential(credential_id):
+    auth = {"application_credential_id": credential_id, "application_credential_secret": "hush"}
+    return {"auth_type": "v3applicationcredential", "auth": {"auth_url": URL, **auth}}
+
+
+def clouds_yaml(**entries):
+    return yaml.safe_dump({"clouds": entries})
+
+
+class Keystone(Transport):
+    """A name is also an id. Every project's objects are kept in the world's one sandbox."""
+
+    url = URL
+
+    def __init__(self, world, monkeypatch):
+        super().__init__(lambda: world.time)
+        self._world, self.is_down, self.regions = world, False, ["North"]
+        self.roles = {
+            "ada": {"shop": ["admin", "member", "reader"], "lab": ["member"]},
+            "bob": {"shop": ["member", "reader"]},
+            "rita": {"shop": ["reader"]},
+            "hearth": {"service": ["service"]},
+        }
+        self.credentials = {"ci": ("bob", "shop")}
+        self.tokens, self.trusts, self.heard, self.actors = {}, {}, [], []
+        usual = Session.get_adapter
+        monkeypatch.setattr(
+            Session, "get_adapter", lambda it, url: self if url.startswith(URL) else usual(it, url)
+        )
+        cache.clear()
+
+    def connect(self, entry, name="real"):
+        return clouds.connect(name, entry_from(entry), None)[0]
+
+    def serve(self):
+        clouds.serve(entry_from(written("hearth", "service")))
+
+    def token(self, user, project="shop", **traits):
+        self.tokens[token := secrets.token_hex(16)] = (user, project, traits)
+        return token
+
+    def send(self, request, *args, **options):
+        assert options["timeout"], "every call has one"
+        self.heard.append(f"{request.method} {request.path_url} {request.headers} {request.body}")
+        response, path = requests.Response(), urlsplit(request.url).path
+        try:
+            if not path.startswith("/v3"):
+                return self._pass_on(request)
+            if self.is_down:
+                raise requests.ConnectionError("Connection refused")
+            response.status_code, body = 200, self._serve(request, path[3:], response.headers)
+        except Refused as refusal:
+            response.status_code, body = refusal.args[0], {"error": {"message": "No."}}
+        response.request, response.url = request, request.url
+        response.headers["Content-Type"] = "application/json"
+        response.raw = BytesIO(json.dumps(body).encode())
+        return response
+
+    def _pass_on(self, request):
+        if token := request.headers.get("X-Auth-Token"):
+            self.actors.append(self._holder(token)[0])
+        request.headers["X-Auth-Token"] = self._world.project.id
+        return super().send(request)
+
+    def _serve(self, request, path, headers):
+        body = json.loads(request.body or "null")
+        if (request.method, path) == ("POST", "/auth/tokens"):
+            token = headers["X-Subject-Token"] = self._issue(**body["auth"])
+            return self._show(token)
+        user, _, _ = self._holder(token := request.headers["X-Auth-Token"])
+        if path == "/auth/tokens":
+            return self._show(token)
+        if path == "/auth/projects":
+            return {"projects": [{"id": it} for it in self.roles[user]]}
+        if request.method == "POST":
+            self.trusts[trust_id := secrets.token_hex(8)] = body["trust"]
+            return {"trust": {"id": trust_id}}
+        if (trust_id := path.rpartition("/")[2]) not in self.trusts:
+            raise Refused(404)
+        return self.trusts.pop(trust_id) if request.method == "DELETE" else {}
+
+    def _issue(self, identity, scope="unscoped"):
+        project, traits, scope = None, {}, {} if scope == "unscoped" else scope
+        if "project" in scope:
+            project = scope["project"].get("id") or scope["project"]["name"]
+        match identity:
+            case {"password": {"user": {"name": user, "password": password}}}:
+                if password != f"{user}'s secret":
+                    raise Refused(401)
+            case {"token": {"id": token}}:
+                user = self._holder(token)[0]
+            case {"application_credential": {"id": name}}:
+                if name not in self.credentials:
+                    raise Refused(404)
+                (user, project), traits = self.credentials[name], {"application_credential": {}}
+        if "OS-TRUST:trust" in scope:
+            if (trust := self.trusts.get(scope["OS-TRUST:trust"]["id"])) is None:
+                raise Refused(404)
+            user, project = trust["trustor_user_id"], trust["project_id"]
+        self._holder(token := self.token(user, project, **traits))
+        return token
+
+    def _holder(self, token):
+        user, project, _ = held = self.tokens.get(token, (None, None, None))
+        if user not in self.roles or (project and project not in self.roles[user]):
+            raise Refused(401)
+        return held
+
+    def _show(self, token):
+        user, project, traits = self._holder(token)
+        shown = {"user": {"id": user, "name": user, "domain": DOMAIN}, "expires_at": NEVER}
+        if project:
+            shown["project"] = {"id": project, "name": project, "domain": DOMAIN}
+            shown["roles"] = [{"name": it} for it in self.roles[user][project]]
+            shown["catalog"] = [self._listed(name) for name in SERVICES]
+        return {"token": shown | traits}
+
+    def _listed(self, service):
+        place = {"interface": "public", "url": URL + service}
+        return {"type": service, "endpoints": [place | {"region_id": it} for it in self.regions]}
