@@ -80,6 +80,8 @@ def connector(now: Callable[[], datetime]) -> Callable[[str, Mapping[str, Any] |
             return SdkConnection(config, settings.HEARTH_CALL_TIMEOUT, {})
         sandbox = import_string(settings.HEARTH_SANDBOX_TRANSPORT)(now)
         config = sandbox.cloud_config(project_id)
-        return SdkConnection(config, settings.HEARTH_CALL_TIMEOUT, {sandbox.url: sandbox})
+        plain = SdkConnection(config, settings.HEARTH_CALL_TIMEOUT, {sandbox.url: sandbox})
+        wrapped: Connection = import_string(settings.HEARTH_SANDBOX_WRAPPER)(plain, project_id, now)
+        return wrapped
 
     return lambda project_id, cloud: connection(project_id, json.dumps(cloud))

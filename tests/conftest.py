@@ -4,19 +4,23 @@ import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
+from .support.real import RealWorld  # noqa: E402
 from .support.served import Served, User  # noqa: E402
 from .support.world import World  # noqa: E402
 
 
 @pytest.fixture
-def world(transactional_db, monkeypatch):
-    world = World(monkeypatch)
+def world(request, transactional_db, monkeypatch):
+    cloud = request.config.getoption("--cloud")
+    world = RealWorld(monkeypatch, cloud) if cloud else World(monkeypatch)
     yield world
     world.promises.at_the_end()
 
 
 def pytest_addoption(parser):
-    parser.addoption("--cloud", help="Run tests/cloud on this entry of clouds.yaml.")
+    parser.addoption(
+        "--cloud", help="Run tests/cloud and tests/scenarios on this entry of clouds.yaml."
+    )
 
 
 @pytest.fixture
@@ -49,7 +53,17 @@ def user(served):
     return User(served)
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    """A real cloud has no switches for faults, and may lack a service. The sandbox has no users."""
+    cloud = config.getoption("--cloud")
+    offered = RealWorld.services(cloud) if cloud else None
+
+    def can_run(item):
+        needed = {name for it in item.iter_markers("needs") for name in it.args}
+        return needed <= offered if cloud else "identity" not in needed
+
+    config.hook.pytest_deselected(items=[it for it in items if not can_run(it)])
+    items[:] = filter(can_run, items)
     for item in items:
         if "world" in item.fixturenames:
             item.add_marker(pytest.mark.django_db(transaction=True, databases="__all__"))

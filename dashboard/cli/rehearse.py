@@ -11,6 +11,7 @@ from orchestrator.language.bundle import Source
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import masked, reveal
 
+from .startup import load_django
 from .templates import read_bundle, show_problem, takes_a_template
 
 if TYPE_CHECKING:
@@ -46,12 +47,11 @@ def rehearse(
 
 
 def _set_up(directory: str) -> None:
-    import django  # noqa: PLC0415
     from django.core.management import call_command  # noqa: PLC0415
 
     os.environ["HEARTH_DATA_DIR"] = directory
     os.environ["DJANGO_SETTINGS_MODULE"] = "dashboard.site.rehearsal_settings"
-    django.setup()
+    load_django()
     for alias in ("default", "sandbox"):
         call_command("migrate", database=alias, run_syncdb=True, verbosity=0, skip_checks=True)
 

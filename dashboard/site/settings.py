@@ -20,6 +20,7 @@ HEARTH_DELEGATED_ROLES = (
     os.environ.get("HEARTH_DELEGATED_ROLES", _DELEGATED).replace(",", " ").split()
 )
 HEARTH_SANDBOX_TRANSPORT = "orchestrator.sandbox.transport.Transport"
+HEARTH_SANDBOX_WRAPPER = "orchestrator.sandbox.inventions.Obliging"
 HEARTH_EXAMPLES = BUNDLED / "examples"
 
 SECRET_KEY = secret_key(HEARTH_DATA_DIR)

@@ -2,6 +2,8 @@ import pytest
 
 from orchestrator.resources.neutron.port import Port
 
+pytestmark = pytest.mark.needs("sandbox")  # tests/cloud has this story for any cloud
+
 OTHER_MAC = "00-B0-D0-86-BB-F1"
 
 

@@ -1,5 +1,7 @@
 from collections import Counter
 
+import pytest
+
 
 def test_a_group_that_outgrows_the_quota_fails_only_the_member_with_no_room(world):
     stack = world.create("quota.yaml")
@@ -19,6 +21,7 @@ def test_a_group_that_outgrows_the_quota_fails_only_the_member_with_no_room(worl
     assert stack.row.health == {"complete": 11, "failed": 1}  # the server group is the eleventh
 
 
+@pytest.mark.needs("sandbox")
 def test_the_retry_replaces_only_the_failed_member(world):
     stack = world.create("quota.yaml")
     stack.update(size=11)
@@ -34,6 +37,7 @@ def test_the_retry_replaces_only_the_failed_member(world):
     assert [it.status for it in stack.members("servers")] == ["CREATE_COMPLETE"] * 11
 
 
+@pytest.mark.needs("sandbox")
 def test_far_past_the_quota_one_member_fails_and_the_rest_say_why_they_never_started(world):
     world.cloud.set(max_instances=3)
 

@@ -4,8 +4,12 @@ import os
 import secrets
 import time
 from functools import cache
+from types import SimpleNamespace
 
 import openstack
+
+from orchestrator.models import Stack
+from orchestrator.resources.base import TOKEN_PREFIX
 
 from .promises import Promises
 from .world import World
@@ -27,7 +31,7 @@ class RealWorld(World):
         keys = ("auth", "auth_type", "region_name", "interface", "cacert", "verify")
         self.project.cloud = {key: config[key] for key in keys if config.get(key) is not None}
         self.project.save()
-        self.cloud, self.promises = None, RealPromises(self)
+        self.cloud, self.promises = RealCloudView(self), RealPromises(self)
         self.names = {
             key: os.environ.get(f"TEST_{key.upper()}", name) for key, name in self.names.items()
         }
@@ -37,14 +41,29 @@ class RealWorld(World):
         access = _region(cloud).get_auth().get_access(_region(cloud).get_session())
         return {entry["type"] for entry in access.service_catalog.catalog}
 
-    def _pass_time(self, until):
+    def pass_time(self, until):
         time.sleep(max(0, min(LONGEST_SLEEP, (until - self.time).total_seconds())))
-        super()._pass_time(until)
+        super().pass_time(until)
+
+
+class RealCloudView:
+    """What this world's stacks have made. Others may be using the cloud."""
+
+    def __init__(self, world):
+        self._world = world
+
+    @property
+    def servers(self):
+        ours = {TOKEN_PREFIX + it for it in Stack.objects.values_list("root", flat=True)}
+        listed = self._world.api.compute.list("/servers/detail", "servers")
+        return [SimpleNamespace(uuid=it["id"], **it) for it in listed if ours & set(it["tags"])]
+
+    @property
+    def statuses(self):
+        return sorted(server.status for server in self.servers)
 
 
 class RealPromises(Promises):
-    """Others may be using the cloud, so only what bears our tokens counts."""
-
     def _make_the_cloud_willing(self):
         pass
 

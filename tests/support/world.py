@@ -1,8 +1,8 @@
 """The production engine, database and cloud driver, on a simulated clock, queue and thread pool."""
 
-import heapq
-from concurrent.futures import Future
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import takewhile
 from pathlib import Path
 from random import Random
 from textwrap import dedent
@@ -15,17 +15,17 @@ from orchestrator.cloud.client import Cloud
 from orchestrator.engine.operation import make_target
 from orchestrator.engine.records import ResourceRecord
 from orchestrator.engine.runner import Runner
-from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.store import Store, due_roots, load_graph, read
+from orchestrator.engine.store import Store, load_graph, read
 from orchestrator.engine.strays import audit_doubts
 from orchestrator.language.bundle import Source
 from orchestrator.language.values import reveal
-from orchestrator.models import Control, Event, Project, Resource, Stack
+from orchestrator.models import Event, Project, Resource, Stack
+from orchestrator.rehearsal.simulation import Simulation
 
 from .cloud import CloudView
 from .promises import Promises
 
-CALL_LATENCY = timedelta(milliseconds=20)
+_PRODUCTION = tasks.runtime()
 LONGEST_WAIT = timedelta(hours=3)
 
 
@@ -54,41 +54,17 @@ def source_of(template, files=None, environment=None, **parameters):
     return Source("main.yaml", every_file, list(environments), parameters)
 
 
-class SimulatedPool:
-    """Runs one waiting call at a time, in an order drawn from the seed."""
-
-    def __init__(self, world):
-        self._world, self.waiting = world, {}
-
-    def submit(self, work):
-        self.waiting[future := Future()] = work
-        return future
-
-    def wait(self, futures, seconds):
-        future = self._world.random.choice(list(futures))
-        self._world.time += CALL_LATENCY
-        try:
-            future.set_result(self.waiting.pop(future)())
-        except Exception as error:
-            future.set_exception(error)
-
-
-class World:
+class World(Simulation):
     def __init__(self, monkeypatch, seed=0):
-        self.time, self.random = datetime(2030, 1, 1, tzinfo=UTC), Random(seed)
         self.project = Project.objects.create(id=f"{seed:032}", name="demo")
         self.cloud = CloudView(self, monkeypatch)
-        self.runtime = Runtime(
-            now=lambda: self.time,
-            random=self.random,
-            pool=SimulatedPool(self),
-            connect=tasks.connector(lambda: self.time),
-            wake=lambda root_id, at: heapq.heappush(self.queue, (at or self.time, root_id)),
-            ring=lambda root_id, project_id: None,
+        runtime = replace(
+            _PRODUCTION,
             limits=settings.HEARTH_LIMITS,
             public_url="http://testserver",
             call_timeout=timedelta(seconds=20),
         )
+        super().__init__(runtime, datetime(2030, 1, 1, tzinfo=UTC), Random(seed))
         self.names = {
             "image": "cirros",
             "flavor": "m1.tiny",
@@ -96,8 +72,8 @@ class World:
             "network": "private",
             "external_network": "public",
         }
-        self.queue, self.commits, self._after_commit = [], 0, {}
-        self.runner, self.promises = Runner(self.runtime), Promises(self)
+        self.commits, self._after_commit = 0, {}
+        self.promises = Promises(self)
         monkeypatch.setattr(tasks, "runtime", lambda: self.runtime)
         commit = Store.commit
 
@@ -160,37 +136,26 @@ class World:
         raise WorkerDied
 
     def restart_worker(self):
-        self.runtime.pool.waiting.clear()
+        self.pool.waiting.clear()
         self.runner, self.queue = Runner(self.runtime), []
 
     def wait(self, seconds):
         end = self.time + timedelta(seconds=seconds)
-        while (due := self._next_due()) and due <= end:
-            self._turn(due)
-        self._pass_time(end)
+        for due in takewhile(lambda due: due <= end, self.pending()):
+            self.take_turn(due)
+        self.pass_time(end)
         audit_doubts(self.runtime)
 
     def settle(self):
         give_up = self.time + LONGEST_WAIT
-        while due := self._next_due():
+        for due in self.pending():
             assert self.time < give_up, "an operation never ended"
-            self._turn(due)
+            self.take_turn(due)
         self.promises.at_rest()
 
-    def _next_due(self):
-        if self.queue:
-            return self.queue[0][0]
-        busy = Control.objects.exclude(due_at=None)
-        return min((max(it.due_at, it.lease_until or it.due_at) for it in busy), default=None)
-
-    def _pass_time(self, until):
-        self.time = max(self.time, until)
-
-    def _turn(self, due):
-        self._pass_time(due)
-        root_id = heapq.heappop(self.queue)[1] if self.queue else due_roots(self.time)[0]
+    def take_turn(self, due):
         try:
-            self.runner.run(root_id)
+            super().take_turn(due)
         except WorkerDied:
             self.restart_worker()
 
