@@ -91,17 +91,47 @@ class Record(Owned):
                 record.save()
 
 
-class Network(Owned):
+class Origin(models.TextChoices):
+    MADE = "made"
+    PROVIDED = "provided"
+    INVENTED = "invented"
+
+
+class NeutronObject(Owned):
+    origin = models.CharField(max_length=8, choices=Origin, default=Origin.MADE)
+    options = models.JSONField(default=dict)
+    """The fields that were set and have no column."""
+
+    class Meta(Owned.Meta):
+        abstract = True
+
+    def obliges(self, what: str) -> bool:
+        """Whether to go on as if this were so. What a user has made is only what it is."""
+        if self.origin == Origin.PROVIDED:
+            return self.tenant.assume(what)
+        return self.origin == Origin.INVENTED
+
+
+class Network(NeutronObject):
     is_external = models.BooleanField(default=False)
 
 
-class Subnet(Owned):
+class Subnet(NeutronObject):
     network = models.ForeignKey(Network, models.CASCADE, related_name="subnets")
     cidr = models.CharField(max_length=64)
 
 
-class SecurityGroup(Owned):
+class Router(NeutronObject):
+    gateway = models.ForeignKey(Network, models.SET_NULL, null=True, related_name="routers")
+
+
+class SecurityGroup(NeutronObject):
     pass
+
+
+class SecurityRule(NeutronObject):
+    group = models.ForeignKey(SecurityGroup, models.CASCADE, related_name="rules")
+    remote_group = models.ForeignKey(SecurityGroup, models.CASCADE, null=True, related_name="+")
 
 
 class ServerGroup(Owned):
@@ -126,17 +156,29 @@ class Server(Owned):
     created_at = models.DateTimeField()
 
 
-class Port(Owned):
+class Port(NeutronObject):
     network = models.ForeignKey(Network, models.PROTECT, related_name="ports")
     mac_address = models.CharField(max_length=17)
     server = models.ForeignKey(Server, models.SET_NULL, null=True, related_name="ports")
     made_by_nova = models.BooleanField(default=False)
     """Such a port goes with its server."""
-    options = models.JSONField(default=dict)
+    router = models.ForeignKey(Router, models.CASCADE, null=True, related_name="ports")
+
+
+class FloatingIP(NeutronObject):
+    """Its name is its address."""
+
+    network = models.ForeignKey(Network, models.CASCADE, related_name="floating_ips")
+    fixed = models.ForeignKey("Address", models.SET_NULL, null=True, related_name="floating_ips")
+    router = models.ForeignKey(Router, models.SET_NULL, null=True, related_name="floating_ips")
 
 
 class Address(models.Model):
-    port = models.ForeignKey(Port, models.CASCADE, related_name="addresses")
+    """It is held by a port, a router's gateway or a floating IP."""
+
+    port = models.ForeignKey(Port, models.CASCADE, null=True, related_name="addresses")
+    router = models.ForeignKey(Router, models.CASCADE, null=True, related_name="addresses")
+    floating_ip = models.ForeignKey(FloatingIP, models.CASCADE, null=True, related_name="addresses")
     subnet = models.ForeignKey(Subnet, models.PROTECT, related_name="addresses")
     ip = models.CharField(max_length=45)
 

@@ -19,7 +19,7 @@ def open_tenant(project_id: str, now: datetime) -> Iterator[Tenant]:
     with _turn, transaction.atomic(ALIAS):
         tenant, is_new = Tenant.objects.select_for_update().get_or_create(id=project_id)
         if is_new:
-            neutron.networks.provision(tenant)
+            neutron.provision(tenant)
         nova.tasks.catch_up(tenant, now)
         Record.catch_up(tenant, now)
         yield tenant

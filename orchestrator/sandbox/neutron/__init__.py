@@ -1,4 +1,18 @@
-from . import networks, ports
+from . import agents, floating, networks, ports, routers, security, subnets
 from .api import service
+from .floating import floating_addresses
+from .given import INVENTORS, provision
 
-__all__ = ["networks", "ports", "service"]
+__all__ = [
+    "INVENTORS",
+    "agents",
+    "floating",
+    "floating_addresses",
+    "networks",
+    "ports",
+    "provision",
+    "routers",
+    "security",
+    "service",
+    "subnets",
+]

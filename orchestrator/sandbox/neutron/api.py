@@ -1,14 +1,20 @@
 """What all of Neutron's collections share."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
 
 from django.db.models import QuerySet
 
-from ..models import Owned, Tenant
+from orchestrator.json_bodies import Shape
+
+from ..models import NeutronObject, Tenant
 from ..rest import Json, Refusal, Request, Service, matching, page
 
-T = TypeVar("T", bound=Owned)
+T = TypeVar("T", bound=NeutronObject)
+
+LONGEST_TEXT = 255
+TEXT_OR_NULL = (str, None)
 
 service = Service(
     "/v2.0",
@@ -24,32 +30,151 @@ def list_extensions(request: Request) -> Json:
     return {"extensions": []}
 
 
-def find(rows: QuerySet[T], tenant: Tenant, uuid: str) -> T:
-    if (row := rows.filter(tenant=tenant, uuid=uuid).first()) is None:
-        kind = rows.model.__name__
-        raise Refusal(404, f"{kind} {uuid} could not be found.", f"{kind}NotFound")
-    return row
+def invalid(name: str, reason: str) -> Refusal:
+    return Refusal(400, f"Invalid input for {name}. Reason: {reason}.", "HTTPBadRequest")
 
 
-def invalid(field: str, reason: str) -> Refusal:
-    return Refusal(400, f"Invalid input for {field}. Reason: {reason}.", "HTTPBadRequest")
+def invalid_input(reason: str) -> Refusal:
+    return Refusal(400, f"Invalid input for operation: {reason}.", "InvalidInput")
 
 
-def readable(noun: str, rows: QuerySet[T], fields: Callable[[T], Json]) -> Callable[[T], Json]:
-    """Add the routes that list and show a collection. Returns how one item is shown."""
-    path = f"/{noun.replace('_', '-')}s"
+def bad_request(noun: str, reason: str) -> Refusal:
+    return Refusal(400, f"Bad {noun} request: {reason}.", "BadRequest")
 
-    def show(row: T) -> Json:
+
+def require_admin(tenant: Tenant, rule: str) -> None:
+    if not tenant.assume("an administrator's rights"):
+        raise Refusal(403, f"{rule} is disallowed by policy", "PolicyNotAuthorized")
+
+
+@dataclass(frozen=True)
+class Collection(Generic[T]):
+    """It adds the routes that list, show and tag. Its decorators add those that write."""
+
+    noun: str
+    rows: QuerySet[T]
+    computed: Callable[[T], Json]
+    quota: Callable[[Tenant], int]
+    options: Json = field(default_factory=dict)
+    """The fields that are kept as they are given, with their defaults."""
+    changeable: Mapping[str, Shape] = field(default_factory=dict)
+    """Other fields, and the options whose default does not tell their shape."""
+    fixed: Mapping[str, Shape] = field(default_factory=dict)
+    """Those that only a create takes."""
+    for_admins: Sequence[str] = ()
+    """Those that a member must leave at their defaults."""
+
+    def __post_init__(self) -> None:
+        @service.route("GET", self.path)
+        def list_all(request: Request) -> Json:
+            everything = [self.show(row) for row in self.rows.filter(tenant=request.tenant)]
+            return {f"{self.noun}s": page(matching(everything, request.query), request.query)}
+
+        @service.route("GET", self.path + "/{}")
+        def show_one(request: Request, uuid: str) -> Json:
+            return {self.noun: self.show(self.find(request.tenant, uuid))}
+
+        @service.route("PUT", self.path + "/{}/tags", body={"tags": [str]})
+        def replace_tags(request: Request, uuid: str) -> Json:
+            tags = {"tags": sorted(set(request.body["tags"]))}
+            self.store(self.find(request.tenant, uuid), tags)
+            return tags
+
+    @property
+    def path(self) -> str:
+        return f"/{self.noun.replace('_', '-')}s"
+
+    def find(self, tenant: Tenant, uuid: str) -> T:
+        if (
+            row := self.rows.filter(tenant=tenant, uuid=uuid).prefetch_related(None).first()
+        ) is None:
+            kind = self.rows.model.__name__
+            raise Refusal(404, f"{kind} {uuid} could not be found.", f"{kind}NotFound")
+        return row
+
+    def show(self, row: T) -> Json:
         owner = {"tenant_id": row.tenant_id, "project_id": row.tenant_id}
-        return {"id": row.uuid, "name": row.name, "description": "", **owner, **fields(row)}
+        kept = {"description": "", "tags": [], **owner, **self.options, **row.options}
+        return {**kept, "id": row.uuid, "name": row.name, **self.computed(row)}
 
-    @service.route("GET", path)
-    def list_all(request: Request) -> Json:
-        everything = [show(row) for row in rows.filter(tenant=request.tenant)]
-        return {f"{noun}s": page(matching(everything, request.query), request.query)}
+    def option(self, row: T, name: str) -> Any:
+        return row.options.get(name, self.options[name])
 
-    @service.route("GET", path + "/{}")
-    def show_one(request: Request, uuid: str) -> Json:
-        return {noun: show(find(rows, request.tenant, uuid))}
+    def add(self, tenant: Tenant, fields: Json, **columns: Any) -> T:
+        limit = self.quota(tenant)
+        is_full = self.rows.filter(tenant=tenant).count() >= limit
+        if is_full and not tenant.assume(f"a quota of over {limit} {self.path[1:]}"):
+            raise Refusal(409, f"Quota exceeded for resources: ['{self.noun}'].", "OverQuota")
+        row = self.rows.model(**{"tenant": tenant, "uuid": tenant.new_id(), **columns})
+        self.store(row, fields)
+        return row
 
-    return show
+    def store(self, row: T, fields: Json) -> None:
+        read = {it.removesuffix("?") for it in ("name", *self.changeable, *self.fixed)}
+        row.name = fields.get("name", row.name)
+        row.options |= {it: fields[it] for it in fields if it in self.options or it not in read}
+        row.save()
+
+    def creates(self, make: Callable[[Tenant, Json], T]) -> Callable[[Tenant, Json], T]:
+        shape, plural = {**self._shape, **self.fixed}, f"{self.noun}s"
+
+        def make_one(tenant: Tenant, fields: Json) -> Json:
+            self._admit(tenant, "create", fields, shape)
+            return self.show(make(tenant, fields))
+
+        @service.route("POST", self.path, 201, {f"{self.noun}?": shape, f"{plural}?": [shape]})
+        def create(request: Request) -> Json:
+            if self.noun in request.body:
+                return {self.noun: make_one(request.tenant, request.body[self.noun])}
+            if not request.body.get(plural):
+                raise Refusal(400, "Resource body required", "HTTPBadRequest")
+            return {plural: [make_one(request.tenant, it) for it in request.body[plural]]}
+
+        return make
+
+    def updates(self, change: Callable[[T, Json], None]) -> Callable[[T, Json], None]:
+        """`change` is called once the options are stored."""
+
+        @service.route("PUT", self.path + "/{}", body={self.noun: self._shape})
+        def update(request: Request, uuid: str) -> Json:
+            row, fields = self.find(request.tenant, uuid), request.body[self.noun]
+            for name in fields:
+                if name in self.fixed or f"{name}?" in self.fixed:
+                    message = f"Cannot update read-only attribute {name}"
+                    raise Refusal(400, message, "HTTPBadRequest")
+            self._admit(request.tenant, "update", fields, self._shape)
+            self.store(row, fields)
+            change(row, fields)
+            return {self.noun: self.show(row)}
+
+        return change
+
+    def deletes(self, check: Callable[[T], None]) -> Callable[[T], None]:
+        """`check` refuses if the object is in use."""
+
+        @service.route("DELETE", self.path + "/{}", 204)
+        def delete(request: Request, uuid: str) -> None:
+            check(row := self.find(request.tenant, uuid))
+            row.delete()
+
+        return check
+
+    @property
+    def _shape(self) -> dict[str, Shape]:
+        plain = {f"{name}?": type(it) for name, it in self.options.items() if it is not None}
+        return {"name?": str, "description?": str, **plain, **self.changeable}
+
+    def _admit(self, tenant: Tenant, action: str, fields: Json, shape: Mapping[str, Shape]) -> None:
+        for name, value in fields.items():
+            if name in ("name", "description") and len(value) > LONGEST_TEXT:
+                raise invalid(name, f"it exceeds maximum length of {LONGEST_TEXT}")
+            if name in (*self.for_admins, "tenant_id", "project_id"):
+                if value != self.options.get(name, tenant.id):
+                    rule = f"rule:{action}_{self.noun}"
+                    require_admin(tenant, f"({rule} and {rule}:{name})")
+            elif not (
+                name in shape
+                or f"{name}?" in shape
+                or tenant.assume(f"the extension that gives a {self.noun} '{name}'")
+            ):
+                raise Refusal(400, f"Unrecognized attribute(s) '{name}'", "HTTPBadRequest")

@@ -1,48 +1,64 @@
-"""The networks, subnets and security group that every tenant starts with."""
-
-from ipaddress import ip_network
-
-from ..models import Network, SecurityGroup, Subnet, Tenant
-from ..rest import Json
-from .api import readable
+from ..models import Address, Network, Tenant
+from ..rest import Json, Refusal
+from .api import Collection
 
 PRIVATE_NETWORK = "3447dd80-14ef-4059-8ea6-35f4fd60ba26"
-
-
-def provision(tenant: Tenant) -> None:
-    private = tenant.networks.create(uuid=PRIVATE_NETWORK, name="private")
-    public = tenant.networks.create(uuid=tenant.new_id(), name="public", is_external=True)
-    for network, cidr in ((private, "10.0.0.0/22"), (public, "203.0.113.0/24")):
-        name = f"{network.name}-subnet"
-        tenant.subnets.create(uuid=tenant.new_id(), name=name, network=network, cidr=cidr)
-    tenant.securitygroups.create(uuid=tenant.new_id(), name="default")
 
 
 def _network(network: Network) -> Json:
     return {
         "status": "ACTIVE",
-        "admin_state_up": True,
-        "shared": False,
-        "mtu": 1500,
         "router:external": network.is_external,
         "subnets": [subnet.uuid for subnet in network.subnets.all()],
     }
 
 
-def _subnet(subnet: Subnet) -> Json:
-    block = ip_network(subnet.cidr)
-    return {
-        "network_id": subnet.network.uuid,
-        "cidr": subnet.cidr,
-        "ip_version": block.version,
-        "gateway_ip": str(block[1]),
-        "allocation_pools": [{"start": str(block[2]), "end": str(block[-2])}],
-        "enable_dhcp": True,
-        "dns_nameservers": [],
-        "host_routes": [],
-    }
+NETWORKS = Collection(
+    "network",
+    Network.objects.prefetch_related("subnets"),
+    _network,
+    lambda tenant: tenant.max_networks,
+    options={
+        "admin_state_up": True,
+        "shared": False,
+        "mtu": 1500,
+        "port_security_enabled": True,
+        "router:external": False,
+        "availability_zone_hints": [],
+    },
+    changeable={"mtu?": (int, str)},
+    fixed={"availability_zone_hints?": [str]},
+    for_admins=(
+        "shared",
+        "router:external",
+        "provider:network_type",
+        "provider:physical_network",
+        "provider:segmentation_id",
+    ),
+)
 
 
-readable("network", Network.objects.prefetch_related("subnets"), _network)
-readable("subnet", Subnet.objects.select_related("network"), _subnet)
-readable("security_group", SecurityGroup.objects.all(), lambda _: {"security_group_rules": []})
+@NETWORKS.creates
+def make_network(tenant: Tenant, fields: Json) -> Network:
+    return NETWORKS.add(tenant, fields, is_external=fields.get("router:external", False))
+
+
+@NETWORKS.updates
+def _change(network: Network, fields: Json) -> None:
+    network.is_external = fields.get("router:external", network.is_external)
+    network.save()
+
+
+@NETWORKS.deletes
+def _check_unused(network: Network) -> None:
+    ports = ",".join(port.uuid for port in network.ports.all())
+    if ports or Address.objects.filter(subnet__network=network).exists():
+        message = (
+            f"Unable to complete operation on network {network.uuid}. There are one or more ports "
+            f"still in use on the network, id for these ports is: {ports}."
+        )
+        raise Refusal(409, message, "NetworkInUse")
+
+
+def is_external(network: Network) -> bool:
+    return network.is_external or network.obliges(f"that the network '{network}' is external")

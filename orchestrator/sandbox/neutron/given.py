@@ -1,0 +1,122 @@
+"""What no user made: what every tenant starts with, and what a rehearsal invents."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from ipaddress import ip_address, ip_network
+
+from ..models import Network, Origin, Tenant
+from ..rest import Json, Refusal, Request, matching
+from .addresses import assign
+from .api import LONGEST_TEXT, service
+from .networks import PRIVATE_NETWORK
+from .ports import make_port
+from .routers import connect, make_router
+from .security import DEFAULT_GROUP, allow_all
+from .subnets import give_subnet, spare_block
+
+_UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
+
+
+def provision(tenant: Tenant) -> None:
+    given = {"origin": Origin.PROVIDED}
+    private = tenant.networks.create(uuid=PRIVATE_NETWORK, name="private", **given)
+    public = tenant.networks.create(uuid=tenant.new_id(), name="public", is_external=True, **given)
+    inside = give_subnet(private, ip_network("10.0.0.0/22"), name="private-subnet", **given)
+    give_subnet(public, ip_network("203.0.113.0/24"), name="public-subnet", **given)
+    group = tenant.securitygroups.create(uuid=tenant.new_id(), name=DEFAULT_GROUP, **given)
+    allow_all(group, "egress")
+    allow_all(group, "ingress", remote=group)
+    gateway = {"external_gateway_info": {"network_id": public.uuid}}
+    router = make_router(tenant, {"name": "router1", **gateway})
+    router.origin = Origin.PROVIDED
+    router.save()
+    connect(router, inside)
+
+
+def _named(tenant: Tenant, text: str) -> dict[str, str]:
+    return {"uuid": text if _UUID.fullmatch(text) else tenant.new_id(), "name": text[:LONGEST_TEXT]}
+
+
+def _invented(tenant: Tenant, text: str) -> dict[str, str]:
+    return {**_named(tenant, text), "origin": Origin.INVENTED}
+
+
+def _network(tenant: Tenant, text: str) -> Network:
+    network = tenant.networks.create(**_invented(tenant, text))
+    give_subnet(network, spare_block(tenant))
+    return network
+
+
+def _invent_network(tenant: Tenant, text: str) -> None:
+    _network(tenant, text)
+
+
+def _invent_subnet(tenant: Tenant, text: str) -> None:
+    network = tenant.networks.create(**_invented(tenant, ""))
+    give_subnet(network, spare_block(tenant), **_named(tenant, text))
+
+
+def _invent_port(tenant: Tenant, text: str) -> None:
+    port = make_port(tenant, {"network_id": _network(tenant, "").uuid})
+    tenant.ports.filter(id=port.id).update(**_invented(tenant, text))
+
+
+def _invent_router(tenant: Tenant, text: str) -> None:
+    tenant.routers.create(**_invented(tenant, text))
+
+
+def _invent_security_group(tenant: Tenant, text: str) -> None:
+    tenant.securitygroups.create(**_invented(tenant, text))
+
+
+def _invent_floating_ip(tenant: Tenant, text: str) -> None:
+    floating = tenant.floatingips.create(network=_network(tenant, ""), **_invented(tenant, text))
+    try:
+        wish = {"ip_address": str(ip_address(text))}
+    except ValueError:
+        wish = {}
+    assign(floating, floating.network, [wish])
+    if _UUID.fullmatch(text):
+        floating.name = floating.addresses.get().ip
+        floating.save()
+
+
+def _only_named(kind: str, path: str, noun: str) -> Callable[[Tenant, str], None]:
+    """Add the routes of a collection whose objects are only referred to. Returns its inventor."""
+
+    plural = path.rpartition("/")[2].replace("-", "_")
+
+    def everything(tenant: Tenant) -> list[Json]:
+        return [{"id": it.uuid, "name": it.name} for it in tenant.records.filter(kind=kind)]
+
+    @service.route("GET", path)
+    def list_all(request: Request) -> Json:
+        return {plural: matching(everything(request.tenant), request.query)}
+
+    @service.route("GET", path + "/{}")
+    def show_one(request: Request, uuid: str) -> Json:
+        for found in everything(request.tenant):
+            if found["id"] == uuid:
+                return {noun: found}
+        raise Refusal(404, f"{noun.title()} {uuid} could not be found.", "HTTPNotFound")
+
+    return partial(_invent_record, kind)
+
+
+def _invent_record(kind: str, tenant: Tenant, text: str) -> None:
+    tenant.records.create(kind=kind, **_named(tenant, text))
+
+
+INVENTORS: dict[str, Callable[[Tenant, str], None]] = {
+    "network": _invent_network,
+    "subnet": _invent_subnet,
+    "port": _invent_port,
+    "router": _invent_router,
+    "security_group": _invent_security_group,
+    "ip": _invent_floating_ip,
+    "qos_policy": _only_named("qos_policy", "/qos/policies", "policy"),
+    "subnet_pool": _only_named("subnet_pool", "/subnetpools", "subnetpool"),
+    "segment": _only_named("segment", "/segments", "segment"),
+    "address_scope": _only_named("address_scope", "/address-scopes", "address_scope"),
+}
