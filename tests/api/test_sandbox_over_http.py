@@ -77,7 +77,8 @@ def test_a_boot_that_is_refused_halfway_leaves_nothing(world, api):
     answer = send(api, "POST", f"{NOVA}/servers", body)
 
     assert "needs a 'uuid' or a 'port'" in answer.json()["badRequest"]["message"]
-    assert servers(api) == api.get(f"{NEUTRON}/ports").json()["ports"] == []
+    assert servers(api) == []
+    assert len(api.get(f"{NEUTRON}/ports").json()["ports"]) == 1  # the router's
 
 
 def test_junk_is_refused_in_the_services_own_shape(api):
@@ -91,13 +92,12 @@ def test_junk_is_refused_in_the_services_own_shape(api):
 
 def test_no_wrong_part_of_a_body_is_a_server_error_then_or_later(world, api):
     port = {
-        "network_id": PRIVATE_NETWORK,
         "name": "mine",
-        "mac_address": "fa:16:3e:ff:00:01",
         "fixed_ips": [{"ip_address": "10.0.0.9"}],
         "security_groups": [],
         "allowed_address_pairs": [{"ip_address": "10.0.0.10"}],
     }
+    fixed = {"network_id": PRIVATE_NETWORK, "mac_address": "fa:16:3e:ff:00:01"}
     boot = SERVER | {
         "networks": [{"uuid": PRIVATE_NETWORK, "fixed_ip": "10.0.0.9"}],
         "security_groups": [{"name": "default"}],
@@ -129,7 +129,7 @@ def test_no_wrong_part_of_a_body_is_a_server_error_then_or_later(world, api):
         ("POST", f"{server}/action", {"resize": {"flavorRef": "2"}}),
         ("POST", f"{server}/os-interface", {"interfaceAttachment": nic}),
         ("POST", f"{NOVA}/os-server-groups", {"server_group": group}),
-        ("POST", f"{NEUTRON}/ports", {"port": port}),
+        ("POST", f"{NEUTRON}/ports", {"port": port | fixed}),
         ("PUT", f"{NEUTRON}/ports/{spare.json()['port']['id']}", {"port": port}),
     ]:
         assert status_of(method, path, good) < 300

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import requests
+from django.apps import apps
 
 from orchestrator.resources.base import TOKEN_PREFIX, Target
 from orchestrator.sandbox.models import Owned, Port, Server, ServerGroup, Tenant
@@ -56,7 +57,7 @@ class CloudView:
 
     @property
     def ports(self):
-        return list(Port.objects.filter(tenant=self._tenant(), made_by_nova=False))
+        return list(Port.objects.filter(tenant=self._tenant(), made_by_nova=False, router=None))
 
     @property
     def objects(self):
@@ -70,7 +71,8 @@ class CloudView:
     @property
     def marked(self):
         """Objects of any kind that bear a token."""
-        tables = (kind.objects.filter(tenant=self._tenant()) for kind in Owned.__subclasses__())
+        tenant, kinds = self._tenant(), apps.get_app_config("sandbox").get_models()
+        tables = (it.objects.filter(tenant=tenant) for it in kinds if issubclass(it, Owned))
         return [row for table in tables for row in table.values() if TOKEN_PREFIX in str(row)]
 
     def _tenant(self):
