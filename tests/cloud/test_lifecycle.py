@@ -9,11 +9,11 @@ from orchestrator.resources.registry import installed_types
 
 from ..support.stories import template
 
-SERVICES = {"Octavia": "load-balancer", "Aodh": "alarming"}
+SERVICES = {"Octavia": "load-balancer", "Aodh": "alarming", "ProviderNet": "admin"}
 
 
 def needs(kind):
-    named = re.findall(r"type: OS::(\w+)::", kind.example)
+    named = sum(re.findall(r"type: OS::(\w+)::(\w+)", kind.example), ())
     return pytest.mark.needs(*filter(None, map(SERVICES.get, named)))
 
 

@@ -39,7 +39,7 @@ class RealWorld(World):
     @staticmethod
     def services(cloud):
         access = _region(cloud).get_auth().get_access(_region(cloud).get_session())
-        return {entry["type"] for entry in access.service_catalog.catalog}
+        return {entry["type"] for entry in access.service_catalog.catalog} | {*access.role_names}
 
     def pass_time(self, until):
         time.sleep(max(0, min(LONGEST_SLEEP, (until - self.time).total_seconds())))
