@@ -1,51 +1,65 @@
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 
-from orchestrator.cloud.client import Cloud, Json
-from orchestrator.cloud.errors import NotFound
-from orchestrator.language.problems import Unacceptable
+from orchestrator.cloud.client import Json
+from orchestrator.cloud.errors import NotFound, NotYet
 
-from ..base import CloudType, Phase, Properties, Seen, Target, may_set
-from ..schema import Boolean, List, Map, String, unsupported
+from ..base import Phase, Properties, Seen, Target, may_set
+from ..schema import Boolean, List, Map, String
+from .base import NeutronType, unmarked
+from .floating_ip import DETACHED, floating_ip, point
+from .values import (
+    ADMIN_STATE,
+    IP_ADDRESS,
+    NAME,
+    QOS_POLICY,
+    TAGS,
+    VALUE_SPECS,
+    Formatted,
+    exclusive,
+    filled,
+    fixed_ips,
+)
 
-_ADDRESS = Map(fields={"subnet": String(formerly="subnet_id"), "ip_address": String()})
-_PAIR = Map(fields={"ip_address": String(required=True), "mac_address": String()})
-
-# What Neutron is sent when a template stops setting a property.
-_UNSET = {
-    "device_id": "",
-    "device_owner": "",
-    "admin_state_up": True,
-    "allowed_address_pairs": [],
-    "port_security_enabled": True,
-    "binding:vnic_type": "normal",
-}
+_ADDRESS = Map(fields={"subnet": String(formerly="subnet_id"), "ip_address": IP_ADDRESS})
+_PAIR = Map(
+    fields={
+        "ip_address": Formatted(format="ip_or_cidr", required=True),
+        "mac_address": Formatted(format="mac_addr"),
+    }
+)
+_PROFILE = "binding:profile"
 
 
-class Port(CloudType):
+class Port(NeutronType):
     """A network interface with its own addresses, which can outlive a server."""
 
     name = "OS::Neutron::Port"
-    synchronous = True
+    noun = "port"
     properties = {
-        "name": String("Its name.", in_place=True),
+        "name": NAME,
         "network": String("A network's name or id.", required=True, formerly="network_id"),
-        "mac_address": String("Its MAC address."),
+        "mac_address": Formatted("Its MAC address.", format="mac_addr"),
         "fixed_ips": List("Its addresses.", of=_ADDRESS, in_place=True),
-        "no_fixed_ips": Boolean("Give it no address.", in_place=True),
+        "no_fixed_ips": Boolean("Give it no address.", default=False, in_place=True),
         "security_groups": List("Security groups, by name or id.", of=String(), in_place=True),
         "allowed_address_pairs": List("Other addresses it may use.", of=_PAIR, in_place=True),
         "port_security_enabled": Boolean("Whether traffic is filtered.", in_place=True),
-        "admin_state_up": Boolean("Whether it is switched on.", in_place=True),
-        "device_id": String("The device that uses it.", in_place=True),
-        "device_owner": String("The kind of that device.", in_place=True),
-        "binding:vnic_type": String("The kind of interface.", in_place=True),
+        "admin_state_up": ADMIN_STATE,
+        "device_id": String("The device that uses it.", default="", in_place=True),
+        "device_owner": String("The kind of that device.", default="", in_place=True),
+        "binding:vnic_type": String("The kind of interface.", default="normal", in_place=True),
+        "dns_name": Formatted("Its name in DNS.", format="dns_name", in_place=True),
+        "qos_policy": QOS_POLICY,
+        "propagate_uplink_status": Boolean("Whether it follows its uplink.", in_place=True),
         "replacement_policy": String(
             "REPLACE_ALWAYS replaces it at every update.",
             choices=("AUTO", "REPLACE_ALWAYS"),
+            default="AUTO",
             in_place=True,
         ),
-        **unsupported("dns_name propagate_uplink_status qos_policy tags value_specs"),
+        "tags": TAGS,
+        "value_specs": VALUE_SPECS,
     }
     attributes = {
         "name": "Its name.",
@@ -66,81 +80,92 @@ class Port(CloudType):
         "qos_policy_id": "Its QoS policy.",
         "propagate_uplink_status": "Whether it follows its uplink.",
     }
+    renamed = {"network": "network_id", "qos_policy": "qos_policy_id"}
+    references = {"network": "network", "qos_policy": "qos_policy"}
+    unset = {
+        "device_id": "",
+        "device_owner": "",
+        "allowed_address_pairs": [],
+        "port_security_enabled": True,
+        "dns_name": "",
+        "qos_policy": None,
+    }
+    unsent = ("fixed_ips", "no_fixed_ips", "security_groups", "replacement_policy")
     awaits = ("addresses",)
     example = "it: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}"
-    example_change = {"name": "renamed"}
+    example_change = {"name": "renamed", "tags": ["a"], "port_security_enabled": False}
 
     def validate(self, properties: Properties) -> None:
-        if properties.get("fixed_ips") and properties.get("no_fixed_ips") is True:
-            what = "'fixed_ips' and 'no_fixed_ips' contradict each other."
-            raise Unacceptable(what, "Remove one.", at="no_fixed_ips")
+        super().validate(properties)
+        exclusive(properties, "fixed_ips", "no_fixed_ips")
 
     def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
         always = may_set(new, "replacement_policy", "REPLACE_ALWAYS")
         return super().forcing(old, new, changed) | ({"replacement_policy"} if always else set())
 
-    def create(self, target: Target) -> Seen:
-        port = _fields(target, {"name", *target.properties}) | {"description": target.token}
-        made = target.cloud.network.post("/ports", {"port": port})["port"]
-        return Seen(Phase.BUSY, made["id"])
+    def fields(self, target: Target, names: Collection[str]) -> Json:
+        fields, wanted = super().fields(target, names), target.properties
+        if "allowed_address_pairs" in fields:
+            fields["allowed_address_pairs"] = list(map(filled, fields["allowed_address_pairs"]))
+        if not {"fixed_ips", "no_fixed_ips"}.isdisjoint(names):
+            addresses = fixed_ips(wanted.get("fixed_ips", []), target.cloud)
+            if addresses or wanted.get("no_fixed_ips"):
+                fields["fixed_ips"] = addresses
+            elif target.id and not target.attributes["fixed_ips"]:
+                subnets = target.attributes["network"]["subnets"]
+                fields["fixed_ips"] = [{"subnet_id": it} for it in subnets[:1]]
+        was_filtered = target.attributes.get("port_security_enabled") is not False
+        is_filtered = fields.get("port_security_enabled", was_filtered)
+        if "security_groups" in names or is_filtered != was_filtered:
+            groups = filter(None, wanted.get("security_groups", ["default"] if is_filtered else []))
+            ids = (target.cloud.id_of("security_group", group) for group in groups)
+            fields["security_groups"] = list(dict.fromkeys(ids))
+        if target.id and isinstance(profile := fields.get(_PROFILE), dict):
+            # Nova writes there too.
+            merged = ((self.get(target) or {}).get(_PROFILE) or {}) | profile
+            fields[_PROFILE] = {key: it for key, it in merged.items() if it is not None}
+        return fields
 
-    def find(self, target: Target) -> list[str]:
-        ports = target.cloud.network.list("/ports", "ports", description=target.token)
-        return [port["id"] for port in ports if port["description"] == target.token]
+    def more_attributes(self, target: Target, shown: Json) -> Json:
+        def details(noun: str, holder: Json) -> Json:
+            return unmarked(target.cloud.network.get(f"/{noun}s/{holder[f'{noun}_id']}")[noun])
 
-    def observe(self, target: Target) -> Seen | None:
-        neutron = target.cloud.network
-        if not (found := neutron.get_if_present(f"/ports/{target.id}")):
-            return None
-        port = found["port"] | {"description": ""}
-        subnets = [neutron.get(f"/subnets/{it['subnet_id']}")["subnet"] for it in port["fixed_ips"]]
-        network = neutron.get(f"/networks/{port['network_id']}")["network"]
-        attributes = {name: port.get(name) for name in self.attributes}
-        attributes |= {"subnets": subnets, "network": network, "show": port}
-        phase = {"BUILD": Phase.BUSY, "ERROR": Phase.FAILED}.get(port["status"], Phase.READY)
-        return Seen(phase, port["id"], f"The port is in {port['status']}.", attributes)
+        subnets = [details("subnet", address) for address in shown["fixed_ips"]]
+        return {"subnets": subnets, "network": details("network", shown)}
 
-    def update(self, target: Target) -> Seen | None:
-        if fields := _fields(target, target.changed):
-            target.cloud.network.put(f"/ports/{target.id}", {"port": fields})
-        return self.observe(target)
-
-    def delete(self, target: Target) -> None:
-        target.cloud.network.delete(f"/ports/{target.id}")
+    def delete(self, target: Target) -> Seen | None:
+        port = self.get(target)
+        if port and port["device_id"] and port["device_owner"].startswith("compute:"):
+            if port["device_id"] == target.properties.get("device_id"):
+                self.put(target, {"device_id": "", "device_owner": ""})
+            elif found := target.cloud.compute.get_if_present(f"/servers/{port['device_id']}"):
+                server = f"'{found['server']['name']}' ({port['device_id']})"
+                raise NotYet(f"It is in use by the server {server}.")
+        return super().delete(target)
 
     def release(self, target: Target) -> Seen | None:
+        """Neutron lets no address go while a floating IP leads to it."""
         with suppress(NotFound):
-            target.cloud.network.put(f"/ports/{target.id}", {"port": {"fixed_ips": []}})
+            noted, present = target.attributes.get("floating_ips", {}), _floating_ips(target)
+            if not present.keys() <= noted.keys():  # put them on record first, for `restore`
+                detail = "Giving up its floating IPs"
+                return Seen(Phase.BUSY, detail=detail, attributes={"floating_ips": noted | present})
+            for floating_id in present:
+                point(target, floating_id, DETACHED)
+            self.put(target, {"fixed_ips": []})
         return Seen()
 
     def restore(self, target: Target) -> Seen | None:
-        addresses = {"fixed_ips": target.attributes.get("fixed_ips", [])}
-        target.cloud.network.put(f"/ports/{target.id}", {"port": addresses})
-        return Seen()
+        self.put(target, {"fixed_ips": target.attributes.get("fixed_ips", [])})
+        for floating_id, address in target.attributes.get("floating_ips", {}).items():
+            if (floating := floating_ip(target, floating_id)) and not floating["port_id"]:
+                point(target, floating_id, {"port_id": target.id, "fixed_ip_address": address})
+        return Seen(attributes={"floating_ips": {}})
 
 
-def _fields(target: Target, names: Iterable[str]) -> Json:
-    """Neutron's fields for these properties."""
-    wanted, cloud, names = target.properties, target.cloud, set(names)
-    fields = {name: wanted.get(name, unset) for name, unset in _UNSET.items() if name in names}
-    if "name" in names:
-        fields["name"] = wanted.get("name", target.name)
-    if "network" in names:
-        fields["network_id"] = cloud.id_of("network", wanted["network"])
-    if "mac_address" in names:
-        fields["mac_address"] = wanted["mac_address"]
-    if "security_groups" in names:
-        groups = wanted.get("security_groups", ["default"])
-        fields["security_groups"] = [cloud.id_of("security_group", group) for group in groups]
-    if names & {"fixed_ips", "no_fixed_ips"}:
-        addresses = [_address(written, cloud) for written in wanted.get("fixed_ips", [])]
-        if addresses or wanted.get("no_fixed_ips"):
-            fields["fixed_ips"] = addresses
-    return fields
-
-
-def _address(written: Properties, cloud: Cloud) -> Json:
-    address = {"ip_address": written["ip_address"]} if written.get("ip_address") else {}
-    if "subnet" in written:
-        address["subnet_id"] = cloud.id_of("subnet", written["subnet"])
-    return address
+def _floating_ips(target: Target) -> dict[str, str]:
+    """The ids of those that lead to the port, each with its fixed address."""
+    with suppress(NotFound):  # a cloud without routers
+        found = target.cloud.network.list("/floatingips", "floatingips", port_id=target.id)
+        return {it["id"]: it["fixed_ip_address"] for it in found if it["port_id"] == target.id}
+    return {}

@@ -1,0 +1,162 @@
+"""Points a floating IP that exists at a port or a server."""
+
+from abc import abstractmethod
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from typing import ClassVar
+from uuid import NAMESPACE_OID, uuid5
+
+from orchestrator.cloud.client import Json
+from orchestrator.cloud.errors import NotFound
+
+from ..base import Phase, Properties, Seen, Target
+from ..schema import String
+from .base import Link, list_ports
+from .floating_ip import (
+    DETACHED,
+    FIXED_IP,
+    floating_ip,
+    having_left,
+    having_moved,
+    point,
+    servers_behind,
+)
+from .values import filled
+
+_FLOATING_IP = String("A floating IP's id or address.", required=True, in_place=True)
+
+
+class _Association(Link):
+    """What it has joined is kept as an attribute, since an update changes the properties first."""
+
+    sides: ClassVar[tuple[str, str]]
+    """The properties that name the floating IP, and what it leads to."""
+    awaits = ("routes",)
+
+    @abstractmethod
+    def ends(self, target: Target) -> list[Json]:
+        """Where the floating IP may lead, best first."""
+
+    def goes_first(self, old: Properties, new: Properties) -> bool:
+        return True
+
+    def altered(self, target: Target) -> Collection[str]:
+        joined = target.attributes.get("joined")
+        return [joined["id"], *target.attributes["servers"]] if joined else []
+
+    def identify(self, target: Target) -> str:
+        return str(uuid5(NAMESPACE_OID, " ".join(target.properties[it] for it in self.sides)))
+
+    def create(self, target: Target) -> Seen:
+        self._join(target)
+        return Seen(Phase.BUSY, self.identify(target))
+
+    def observe(self, target: Target) -> Seen | None:
+        if not (floating := self._joined(target)):
+            return None
+        joined = {name: floating[name] for name in ("id", "port_id")}
+        attributes = {"joined": joined, "servers": servers_behind(target, floating)}
+        return Seen(id=target.id, attributes=attributes)
+
+    def update(self, target: Target) -> Seen | None:
+        left = servers_behind(target, old := self._joined(target))
+        if old and old["id"] != self._floating_id(target):
+            point(target, old["id"], DETACHED)
+        self._join(target)
+        return having_moved(self.observe(replace(target, attributes={})), left)
+
+    def delete(self, target: Target) -> Seen | None:
+        left = servers_behind(target, floating := self._joined(target))
+        if floating:
+            point(target, floating["id"], DETACHED)
+        return having_left(target, left)
+
+    def _floating_id(self, target: Target) -> str:
+        return target.cloud.id_of("ip", target.properties[self.sides[0]])
+
+    def _join(self, target: Target) -> None:
+        floating_id, (*others, last) = self._floating_id(target), self.ends(target)
+        for end in others:
+            with suppress(NotFound):  # no router leads there
+                return point(target, floating_id, end)
+        return point(target, floating_id, last)
+
+    def _joined(self, target: Target) -> Json | None:
+        """The floating IP, while it still leads where this resource pointed it."""
+        if noted := target.attributes.get("joined"):
+            floating = floating_ip(target, noted["id"])
+            if floating and floating["port_id"] == noted["port_id"]:
+                return floating
+            if not target.changed:  # else an update may have got further than the record
+                return None
+        with suppress(NotFound):
+            floating = floating_ip(target, self._floating_id(target))
+            if floating and floating["port_id"] in (end["port_id"] for end in self.ends(target)):
+                return floating
+        return None
+
+
+class FloatingIPAssociation(_Association):
+    """Points a floating IP at a port."""
+
+    name = "OS::Neutron::FloatingIPAssociation"
+    sides = ("floatingip_id", "port_id")
+    properties = {
+        "floatingip_id": _FLOATING_IP,
+        "port_id": String("A port's name or id.", required=True, in_place=True),
+        "fixed_ip_address": FIXED_IP,
+    }
+    example = """
+        port: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}
+        other: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}
+        ip:
+          type: OS::Neutron::FloatingIP
+          properties: {floating_network: {get_param: external_network}}
+        it:
+          type: OS::Neutron::FloatingIPAssociation
+          properties: {floatingip_id: {get_resource: ip}, port_id: {get_resource: port}}
+    """
+    example_change = {"port_id": {"get_resource": "other"}}
+
+    def ends(self, target: Target) -> list[Json]:
+        port_id = target.cloud.id_of("port", target.properties["port_id"])
+        address = target.properties.get("fixed_ip_address")
+        return [filled({"port_id": port_id, "fixed_ip_address": address})]
+
+
+class NovaFloatingIPAssociation(_Association):
+    """Points a floating IP at the first of a server's IPv4 addresses that it can reach."""
+
+    name = "OS::Nova::FloatingIPAssociation"
+    sides = ("floating_ip", "server_id")
+    properties = {
+        "floating_ip": _FLOATING_IP,
+        "server_id": String("A server's name or id.", required=True, in_place=True),
+    }
+    example = """
+        server:
+          type: OS::Nova::Server
+          properties:
+            image: {get_param: image}
+            flavor: {get_param: flavor}
+            networks: [{network: {get_param: network}}]
+        ip: {type: OS::Nova::FloatingIP, properties: {pool: {get_param: external_network}}}
+        other: {type: OS::Nova::FloatingIP, properties: {pool: {get_param: external_network}}}
+        it:
+          type: OS::Nova::FloatingIPAssociation
+          properties: {floating_ip: {get_resource: ip}, server_id: {get_resource: server}}
+    """
+    example_change = {"floating_ip": {"get_resource": "other"}}
+
+    def ends(self, target: Target) -> list[Json]:
+        server_id = target.cloud.id_of("server", target.properties["server_id"])
+        ends = [
+            {"port_id": port["id"], "fixed_ip_address": address["ip_address"]}
+            for port in list_ports(target, device_id=server_id)
+            for address in port["fixed_ips"]
+            if ":" not in address["ip_address"]
+        ]
+        if not ends:
+            raise NotFound(f"The server {server_id} has no IPv4 address.")
+        return ends

@@ -1,0 +1,177 @@
+"""What Neutron's types share. An object bears the token in its description; a link bears none."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from orchestrator.cloud.client import Json
+from orchestrator.cloud.errors import Conflict, NotFound
+from orchestrator.language.problems import Unacceptable
+
+from ..base import TOKEN_PREFIX, CloudType, Phase, Properties, Seen, Target
+
+LONGEST_DESCRIPTION = 255
+MOST_BLOCKERS_NAMED = 3
+_PHASES = {"BUILD": Phase.BUSY, "ERROR": Phase.FAILED, "DEGRADED": Phase.FAILED}
+
+
+class NeutronType(CloudType):
+    """A property is sent as the field of its name, unless a table below says otherwise."""
+
+    synchronous = True
+    noun: ClassVar[str]
+    renamed: ClassVar[Mapping[str, str]] = {}
+    references: ClassVar[Mapping[str, str]] = {}
+    """The properties that name an object, with its kind. Its id is sent."""
+    unset: ClassVar[Mapping[str, Any]] = {}
+    """What is sent when a template stops setting a property that has no default."""
+    unsent: ClassVar[Collection[str]] = ()
+    """The properties that are no field, or that the type's own `fields` sees to."""
+
+    @property
+    def path(self) -> str:
+        return f"/{self.noun.replace('_', '-')}s"
+
+    def validate(self, properties: Properties) -> None:
+        if isinstance(specs := properties.get("value_specs"), dict):
+            for name in sorted(specs.keys() & {"shared", "tenant_id", *self.properties}):
+                advice = "Set it as a property." if name in self.properties else "Remove it."
+                raise Unacceptable(f"'value_specs' cannot set '{name}'.", advice, at="value_specs")
+
+    def prepare(self, target: Target) -> Mapping[str, Any]:
+        specs = target.properties.get("value_specs")
+        return {"value_specs": specs} if specs else {}
+
+    def create(self, target: Target) -> Seen:
+        names = {*target.properties, *({"name"} & self.properties.keys())}
+        fields = self.fields(target, names) | {"description": _description(target)}
+        made = target.cloud.network.post(self.path, {self.noun: fields})[self.noun]
+        return Seen(Phase.BUSY, made["id"])
+
+    def find(self, target: Target) -> list[str]:
+        marked = _description(target)
+        found = target.cloud.network.list(self.path, f"{self.noun}s", description=marked)
+        return [it["id"] for it in found if it["description"] == marked]
+
+    def observe(self, target: Target) -> Seen | None:
+        if (shown := self.get(target)) is None:
+            return None
+        attributes = {name: shown.get(name) for name in self.attributes}
+        attributes |= {"show": unmarked(shown), **self.more_attributes(target, shown)}
+        status = shown.get("status", "ACTIVE")
+        detail = f"The {self.noun} is in {status}."
+        return Seen(_PHASES.get(status, Phase.READY), shown["id"], detail, attributes)
+
+    def update(self, target: Target) -> Seen | None:
+        if fields := self.fields(target, target.changed):
+            if "description" in fields:
+                fields["description"] = _description(target)
+            self.put(target, fields)
+        if "tags" in target.changed:
+            tags = list(dict.fromkeys(filter(None, target.properties.get("tags", ()))))
+            target.cloud.network.put(f"{self.path}/{target.id}/tags", {"tags": tags})
+        return adding(self.observe(target), **self.prepare(target))
+
+    def delete(self, target: Target) -> Seen | None:
+        try:
+            target.cloud.network.delete(f"{self.path}/{target.id}")
+        except Conflict as error:
+            if not (blockers := [_title(it) for it in self.ports_in_the_way(target)]):
+                raise
+            named, others = blockers[:MOST_BLOCKERS_NAMED], blockers[MOST_BLOCKERS_NAMED:]
+            who = ", ".join(named) + (f" and {len(others)} more" if others else "")
+            raise Conflict(f"It is in use by {who}. {error}", status=error.status) from None
+        return None
+
+    def get(self, target: Target) -> Json | None:
+        found = target.cloud.network.get_if_present(f"{self.path}/{target.id}")
+        return found[self.noun] if found else None
+
+    def put(self, target: Target, fields: Json) -> None:
+        target.cloud.network.put(f"{self.path}/{target.id}", {self.noun: fields})
+
+    def fields(self, target: Target, names: Collection[str]) -> Json:
+        """Neutron's fields for these properties. The target has no id yet in a create."""
+        wanted, fields = target.properties, {}
+        for name in sorted(set(names) - {"tags", "value_specs", *self.unsent}):
+            value = wanted.get(name)
+            if value in (None, ""):
+                if name != "name" and not (target.id and name in self.unset):
+                    continue
+                value = self.unset.get(name, target.name)
+            elif name in self.references:
+                value = target.cloud.id_of(self.references[name], value)
+            elif isinstance(value, list):
+                value = [item for item in value if item != ""]
+            fields[self.renamed.get(name, name)] = value
+        if "value_specs" in names:
+            # Many of these can be set only once, so none is sent again.
+            sent = target.attributes.get("value_specs", {}) if target.id else {}
+            specs = wanted.get("value_specs", {}).items()
+            fields |= {key: it for key, it in specs if (key, it) not in sent.items()}
+        return fields
+
+    def more_attributes(self, target: Target, shown: Json) -> Json:
+        return {}
+
+    def ports_in_the_way(self, target: Target) -> Iterable[Json]:
+        """For when Neutron refuses a delete, and does not say who uses the object."""
+        return ()
+
+
+class Link(CloudType):
+    """A connection between objects. Its id is made of theirs, so it is found by looking for it."""
+
+    synchronous = True
+
+    @abstractmethod
+    def identify(self, target: Target) -> str:
+        """The id of the link that the properties ask for."""
+
+    def find(self, target: Target) -> list[str]:
+        with suppress(NotFound):
+            if self.observe(replace(target, id=(wanted := self.identify(target)))):
+                return [wanted]
+        return []
+
+
+def adding(seen: Seen | None, **attributes: Any) -> Seen | None:
+    return seen and replace(seen, attributes={**(seen.attributes or {}), **attributes})
+
+
+def list_ports(target: Target, **query: str) -> list[Json]:
+    return list(target.cloud.network.list("/ports", "ports", **query))
+
+
+def place_on_agents(target: Target, kind: str, noun: str, wanted: Collection[str]) -> None:
+    """Have just these DHCP or L3 agents host a network or a router."""
+    neutron = target.cloud.network
+    hosts = {it["id"] for it in neutron.get(f"/{noun}s/{target.id}/{kind}-agents")["agents"]}
+    for agent in sorted(hosts.difference(wanted)):
+        neutron.delete(f"/agents/{agent}/{kind}-{noun}s/{target.id}")
+    for agent in sorted(set(wanted) - hosts - {""}):
+        neutron.post(f"/agents/{agent}/{kind}-{noun}s", {f"{noun}_id": target.id})
+
+
+def bears_token(shown: Json) -> bool:
+    return Target.is_token((shown.get("description") or "").rpartition(" ")[2])
+
+
+def unmarked(shown: Json) -> Json:
+    if not bears_token(shown):
+        return shown
+    return shown | {"description": shown["description"].rpartition(TOKEN_PREFIX)[0][:-1]}
+
+
+def _description(target: Target) -> str:
+    wanted = target.properties
+    written = str(wanted.get("description") or wanted.get("value_specs", {}).get("description", ""))
+    return f"{written[: LONGEST_DESCRIPTION - len(target.token) - 1]} {target.token}".lstrip()
+
+
+def _title(port: Json) -> str:
+    name = f"'{port['name']}' ({port['id']})" if port["name"] else port["id"]
+    owner = f" of {port['device_owner']} {port['device_id']}" if port["device_id"] else ""
+    return f"the port {name}{owner}"

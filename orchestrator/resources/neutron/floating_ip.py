@@ -1,0 +1,151 @@
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from typing import Any
+
+from orchestrator.cloud.client import Json
+from orchestrator.cloud.errors import CloudError, NotFound
+from orchestrator.language.problems import Unacceptable
+
+from ..base import Phase, Properties, Seen, Target
+from ..schema import Map, String
+from .base import NeutronType, adding
+from .values import DNS_DOMAIN, Formatted, is_surely_set
+
+DETACHED = {"port_id": None}
+FIXED_IP = Formatted("Which of the port's addresses it leads to.", format="ip_addr", in_place=True)
+_END = ("port_id", "fixed_ip_address")
+
+
+def floating_ip(target: Target, floating_id: str) -> Json | None:
+    found = target.cloud.network.get_if_present(f"/floatingips/{floating_id}")
+    return found["floatingip"] if found else None
+
+
+def point(target: Target, floating_id: str, end: Mapping[str, Any]) -> None:
+    target.cloud.network.put(f"/floatingips/{floating_id}", {"floatingip": end})
+
+
+def servers_behind(target: Target, floating: Json | None) -> list[str]:
+    """The server that shows the floating IP among its addresses, if there is one."""
+    port_id = floating and floating["port_id"]
+    found = port_id and target.cloud.network.get_if_present(f"/ports/{port_id}")
+    return [found["port"]["device_id"]] if found and found["port"]["device_id"] else []
+
+
+def having_left(target: Target, servers: list[str]) -> Seen | None:
+    """What a delete returns. A server that came since the last look must go on record."""
+    if set(servers) <= set(target.attributes.get("servers", ())):
+        return None
+    return Seen(Phase.BUSY, detail="Leaving its server", attributes={"servers": servers})
+
+
+def having_moved(seen: Seen | None, left: list[str]) -> Seen | None:
+    """What an update returns, so that the server that it left is looked at too."""
+    return seen and adding(seen, servers=[*left, *(seen.attributes or {})["servers"]])
+
+
+class _FloatingIP(NeutronType):
+    noun = "floatingip"
+    awaits = ("addresses", "routes")
+
+    def altered(self, target: Target) -> Collection[str]:
+        return list(target.attributes.get("servers", ()))
+
+    def more_attributes(self, target: Target, shown: Json) -> Json:
+        return {"servers": servers_behind(target, shown)}
+
+    def delete(self, target: Target) -> Seen | None:
+        left = servers_behind(target, self.get(target))
+        super().delete(target)
+        return having_left(target, left)
+
+
+class FloatingIP(_FloatingIP):
+    """An address on an external network that leads to a port."""
+
+    name = "OS::Neutron::FloatingIP"
+    properties = {
+        "floating_network": String(
+            "An external network's name or id.", required=True, formerly="floating_network_id"
+        ),
+        "floating_subnet": String("The name or id of the subnet to take it from."),
+        "floating_ip_address": Formatted("The address to take.", format="ip_addr"),
+        "port_id": String("The port that it leads to.", in_place=True),
+        "fixed_ip_address": FIXED_IP,
+        "dns_name": Formatted("Its name in DNS.", format="rel_dns_name", in_place=True),
+        "dns_domain": DNS_DOMAIN,
+        "value_specs": Map("Further fields for Neutron.", default={}),
+    }
+    attributes = {
+        "floating_ip_address": "The address.",
+        "floating_network_id": "Its external network.",
+        "port_id": "The port that it leads to.",
+        "fixed_ip_address": "The address that it leads to.",
+        "router_id": "The router that it leads through.",
+        "tenant_id": "The project that owns it.",
+    }
+    renamed = {"floating_network": "floating_network_id", "floating_subnet": "subnet_id"}
+    references = {"floating_network": "network", "floating_subnet": "subnet", "port_id": "port"}
+    unset = {"port_id": None, "dns_name": "", "dns_domain": ""}
+    example = """
+        port: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}
+        it:
+          type: OS::Neutron::FloatingIP
+          properties: {floating_network: {get_param: external_network}}
+    """
+    example_change = {"port_id": {"get_resource": "port"}}
+
+    def validate(self, properties: Properties) -> None:
+        super().validate(properties)
+        if is_surely_set(properties, "fixed_ip_address") and not properties.get("port_id"):
+            what = "'fixed_ip_address' means nothing without 'port_id'."
+            raise Unacceptable(what, "Add the port.", at="fixed_ip_address")
+
+    def goes_first(self, old: Properties, new: Properties) -> bool:
+        address = old.get("floating_ip_address")
+        return bool(address) and address == new.get("floating_ip_address")
+
+    def fields(self, target: Target, names: Collection[str]) -> Json:
+        is_moved = not set(_END).isdisjoint(names)
+        return super().fields(target, {*names, *_END} if is_moved else names)
+
+    def update(self, target: Target) -> Seen | None:
+        left = servers_behind(target, self.get(target))
+        return having_moved(super().update(target), left)
+
+    def release(self, target: Target) -> Seen | None:
+        """A fixed address can have only one."""
+        if target.properties.get("port_id"):
+            with suppress(NotFound):
+                self.put(target, DETACHED)
+        return Seen()
+
+    def restore(self, target: Target) -> Seen | None:
+        if target.properties.get("port_id"):
+            self.put(target, self.fields(target, _END))
+        return self.observe(target)
+
+
+class NovaFloatingIP(_FloatingIP):
+    """The older form of OS::Neutron::FloatingIP."""
+
+    name = "OS::Nova::FloatingIP"
+    properties = {"pool": String("An external network's name or id. By default, the only one.")}
+    attributes = {"ip": "The address.", "pool": "Its external network."}
+    example = "it: {type: OS::Nova::FloatingIP, properties: {pool: {get_param: external_network}}}"
+
+    def fields(self, target: Target, names: Collection[str]) -> Json:
+        if "pool" in names and (pool := target.properties["pool"]):
+            return {"floating_network_id": target.cloud.id_of("network", pool)}
+        return {} if target.id else {"floating_network_id": _only_external_network(target)}
+
+    def more_attributes(self, target: Target, shown: Json) -> Json:
+        own = {"ip": shown["floating_ip_address"], "pool": shown["floating_network_id"]}
+        return super().more_attributes(target, shown) | own
+
+
+def _only_external_network(target: Target) -> str:
+    networks = target.cloud.network.list("/networks", "networks", **{"router:external": True})
+    if len(ids := [str(it["id"]) for it in networks]) != 1:
+        raise CloudError(f"The cloud has {len(ids)} external networks, so 'pool' must name one.")
+    return ids[0]

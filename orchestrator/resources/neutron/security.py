@@ -1,0 +1,178 @@
+from collections.abc import Collection, Iterable
+from ipaddress import ip_network
+from typing import Any
+
+from orchestrator.cloud.client import Json
+from orchestrator.language.document import Location
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.values import describe, is_known, reveal
+from orchestrator.status import Action
+
+from ..base import Properties, Seen, Target
+from ..schema import Boolean, Integer, List, Map, String
+from .base import NeutronType, bears_token, list_ports, unmarked
+from .values import NAME, Formatted, exclusive, filled
+
+_ICMP = {"icmp": 1, "icmpv6": 58, "ipv6-icmp": 58}
+_WITH_PORTS = {"tcp": 6, "udp": 17, "dccp": 33, "sctp": 132, "udplite": 136}
+_TUNNELS = {"ipip": 4, "ipv6-encap": 41, "gre": 47, "esp": 50, "ah": 51}
+_HEADERS = {"ipv6-route": 43, "ipv6-frag": 44, "ipv6-nonxt": 59, "ipv6-opts": 60}
+_OTHERS = {"igmp": 2, "egp": 8, "rsvp": 46, "ospf": 89, "vrrp": 112, "pgm": 113}
+_NUMBERS = {str(number): number for number in range(256)}
+_PROTOCOLS = _ICMP | _WITH_PORTS | _TUNNELS | _HEADERS | _OTHERS | _NUMBERS
+_ALL_EGRESS = [{"direction": "egress", "ethertype": it} for it in ("IPv4", "IPv6")]
+
+
+class _Protocol(String):
+    def check(self, value: Any, subject: str, where: Location) -> Any:
+        value = super().check(value, subject, where)
+        if is_known(value) and reveal(value).lower() not in ("", "any", *_PROTOCOLS):
+            advice = "Give a name such as tcp, udp or icmp, or a number up to 255."
+            raise where.error("bad-value", f"{subject} cannot be {describe(value)}.", advice)
+        return value
+
+
+_RULE = {
+    "description": String("What it is for."),
+    "direction": String("Which way.", choices=("ingress", "egress"), default="ingress"),
+    "ethertype": String("The IP version.", choices=("IPv4", "IPv6"), default="IPv4"),
+    "port_range_min": Integer("The first port, or the ICMP type.", min=0, max=65535),
+    "port_range_max": Integer("The last port, or the ICMP code.", min=0, max=65535),
+    "remote_ip_prefix": Formatted("The addresses at the other end.", format="ip_or_cidr"),
+}
+_OWN_RULE = {
+    **_RULE,
+    "protocol": _Protocol("A protocol's name or number."),
+    "remote_mode": String(
+        "Which property names the other end.",
+        choices=("remote_ip_prefix", "remote_group_id"),
+        default="remote_ip_prefix",
+    ),
+    "remote_group_id": String("The group at the other end. By default, this one."),
+}
+
+
+class SecurityGroup(NeutronType):
+    """The traffic that ports may send and receive."""
+
+    name = "OS::Neutron::SecurityGroup"
+    noun = "security_group"
+    properties = {
+        "name": NAME,
+        "description": String("What it is for; Hearth's token is appended.", in_place=True),
+        "stateful": Boolean("Whether replies need no rule.", in_place=True),
+        "rules": List(
+            "What it lets through. With no egress rule, everything may leave.",
+            of=Map(fields=_OWN_RULE),
+            default=[],
+            in_place=True,
+            after_create=True,
+        ),
+    }
+    unset = {"description": "", "stateful": True}
+    unsent = ("rules",)
+    example = """
+        it:
+          type: OS::Neutron::SecurityGroup
+          properties: {description: Ping, rules: [{protocol: icmp}]}
+    """
+    example_change = {"description": "Its own", "rules": [{"remote_mode": "remote_group_id"}]}
+
+    def validate(self, properties: Properties) -> None:
+        if properties.get("name") == "default":
+            what = "Only the project's own security group can be named 'default'."
+            raise Unacceptable(what, "Choose another name.", at="name")
+
+    def update(self, target: Target) -> Seen | None:
+        if "rules" in target.changed and (group := self.get(target)):
+            _set_rules(target, group["security_group_rules"])
+        return super().update(target)
+
+    def more_attributes(self, target: Target, shown: Json) -> Json:
+        rules = list(map(unmarked, shown["security_group_rules"]))
+        return {"show": unmarked(shown) | {"security_group_rules": rules}}
+
+    def ports_in_the_way(self, target: Target) -> Iterable[Json]:
+        return [it for it in list_ports(target) if target.id in it.get("security_groups", ())]
+
+
+class SecurityGroupRule(NeutronType):
+    """One more rule for a security group."""
+
+    name = "OS::Neutron::SecurityGroupRule"
+    noun = "security_group_rule"
+    properties = {
+        "security_group": String("A security group's name or id.", required=True),
+        **_RULE,
+        "protocol": _Protocol("A protocol's name or number.", default="tcp"),
+        "remote_group": String("The name or id of the group at the other end."),
+    }
+    renamed = {"security_group": "security_group_id", "remote_group": "remote_group_id"}
+    references = dict.fromkeys(renamed, "security_group")
+    example = """
+        group: {type: OS::Neutron::SecurityGroup}
+        it:
+          type: OS::Neutron::SecurityGroupRule
+          properties: {security_group: {get_resource: group}, protocol: icmp}
+    """
+
+    def validate(self, properties: Properties) -> None:
+        exclusive(properties, "remote_group", "remote_ip_prefix")
+        low, high = properties.get("port_range_min", 0), properties.get("port_range_max", 65535)
+        protocol = properties["protocol"]
+        if is_known(low, high, protocol) and protocol in _WITH_PORTS and low > high:
+            what = "'port_range_min' is above 'port_range_max'."
+            raise Unacceptable(what, "Swap them.", at="port_range_min")
+
+    def goes_first(self, old: Properties, new: Properties) -> bool:
+        """A group cannot have the same rule twice."""
+        is_same = all(filled(old).get(it) == filled(new).get(it) for it in self.references)
+        return is_same and _meaning(old) == _meaning(new)
+
+    def altered(self, target: Target) -> Collection[str]:
+        return [shown["security_group_id"]] if (shown := target.attributes.get("show")) else []
+
+
+def _set_rules(target: Target, present: list[Json]) -> None:
+    """Rules that are right already are not touched, nor are those of other resources."""
+    rules = [_own_rule(target, it) for it in target.properties["rules"]]
+    if not any(rule["direction"] == "egress" for rule in rules):
+        rules += _ALL_EGRESS
+    missing = {_meaning(rule): rule for rule in rules}
+    for rule in present:
+        wanted = missing.get(meaning := _meaning(rule))
+        is_right = wanted and wanted.get("description") in (None, rule.get("description"))
+        # An operator can have every new group start with some.
+        is_clouds_own = target.action == Action.CREATE and rule["direction"] == "ingress"
+        if is_right or bears_token(rule) or (is_clouds_own and not wanted):
+            missing.pop(meaning, None)
+        else:
+            target.cloud.network.delete(f"/security-group-rules/{rule['id']}")
+    if added := [rule | {"security_group_id": target.id} for rule in missing.values()]:
+        target.cloud.network.post("/security-group-rules", {"security_group_rules": added})
+
+
+def _own_rule(target: Target, written: Properties) -> Json:
+    rule = filled(written)
+    remote = rule.pop("remote_group_id", None)
+    if rule.pop("remote_mode") == "remote_group_id":
+        rule.pop("remote_ip_prefix", None)
+        rule["remote_group_id"] = target.cloud.id_of("security_group", remote or target.id)
+    return rule
+
+
+def _meaning(rule: Json) -> tuple[Any, ...]:
+    """Equal for rules that Neutron takes for the same, however they are written."""
+    protocol = _PROTOCOLS.get((rule.get("protocol") or "").lower())
+    if protocol in _ICMP.values() and rule["ethertype"] == "IPv6":
+        protocol = _ICMP["ipv6-icmp"]
+    ports = (rule.get("port_range_min"), rule.get("port_range_max"))
+    block = ip_network(rule.get("remote_ip_prefix") or "::/0", strict=False)
+    return (
+        rule["direction"],
+        rule["ethertype"],
+        protocol,
+        (None, None) if ports == (1, 65535) else ports,
+        block if block.prefixlen else None,
+        rule.get("remote_group_id"),
+    )
