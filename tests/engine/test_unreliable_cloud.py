@@ -1,6 +1,5 @@
 import pytest
 
-from orchestrator.sandbox.models import Port
 from tests.support.world import hot
 
 BOOT = "POST /compute/servers$"
@@ -38,7 +37,7 @@ def test_a_request_that_lands_long_after_it_was_given_up_is_swept_away(world):
 
     world.wait(120)
 
-    assert [port.uuid for port in Port.objects.all()] == [stack["port"].physical_id]
+    assert [port.uuid for port in world.cloud.ports] == [stack["port"].physical_id]
 
 
 def test_a_refusal_fails_the_resource_in_the_clouds_words(world):
