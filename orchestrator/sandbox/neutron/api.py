@@ -47,6 +47,20 @@ def require_admin(tenant: Tenant, rule: str) -> None:
         raise Refusal(403, f"{rule} is disallowed by policy", "PolicyNotAuthorized")
 
 
+def _filtered(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:
+    """Two filters look inside a list: `tags=a,b` and `fixed_ips=subnet_id=ID`."""
+    plain = dict(query)
+    tags = {tag for written in plain.pop("tags", ()) for tag in written.split(",")}
+    parts = set(plain.pop("fixed_ips", ()))
+
+    def address_parts(item: Json) -> set[str]:
+        addresses = item.get("fixed_ips", ())
+        return {f"{key}={value}" for address in addresses for key, value in address.items()}
+
+    found = matching(items, plain)
+    return [it for it in found if tags <= set(it["tags"]) and parts <= address_parts(it)]
+
+
 @dataclass(frozen=True)
 class Collection(Generic[T]):
     """It adds the routes that list, show and tag. Its decorators add those that write."""
@@ -68,7 +82,7 @@ class Collection(Generic[T]):
         @service.route("GET", self.path)
         def list_all(request: Request) -> Json:
             everything = [self.show(row) for row in self.rows.filter(tenant=request.tenant)]
-            return {f"{self.noun}s": page(matching(everything, request.query), request.query)}
+            return {f"{self.noun}s": page(_filtered(everything, request.query), request.query)}
 
         @service.route("GET", self.path + "/{}")
         def show_one(request: Request, uuid: str) -> Json:
@@ -172,6 +186,8 @@ class Collection(Generic[T]):
                 if value != self.options.get(name, tenant.id):
                     rule = f"rule:{action}_{self.noun}"
                     require_admin(tenant, f"({rule} and {rule}:{name})")
+            elif name in ("tags", "fixed_ips") and f"{name}?" not in shape:
+                raise Refusal(400, f"Attribute '{name}' not allowed in POST", "HTTPBadRequest")
             elif not (
                 name in shape
                 or f"{name}?" in shape

@@ -1,0 +1,289 @@
+"""Networks, routers, security groups and floating IPs, as their users meet them."""
+
+import pytest
+
+from ..support.stories import template
+
+# Each is written before what it needs, and nothing says depends_on.
+SITE = """
+    ip:
+      type: OS::Neutron::FloatingIP
+      properties:
+        floating_network_id: {get_param: external_network}
+        port_id: {get_resource: port}
+    port:
+      type: OS::Neutron::Port
+      properties:
+        network_id: {get_resource: net}
+        security_groups: [{get_resource: group}]
+        fixed_ips: [{ip_address: 10.81.0.9}]
+    route:
+      type: OS::Neutron::ExtraRoute
+      properties: {router_id: {get_resource: router}, destination: 10.82.0.0/16, nexthop: 10.81.0.9}
+    group: {type: OS::Neutron::SecurityGroup, properties: {rules: [{protocol: icmp}]}}
+    gateway:
+      type: OS::Neutron::RouterGateway
+      properties: {router_id: {get_resource: router}, network_id: {get_param: external_network}}
+    interface:
+      type: OS::Neutron::RouterInterface
+      properties: {router_id: {get_resource: router}, subnet_id: {get_resource: subnet}}
+    router: {type: OS::Neutron::Router}
+    subnet:
+      type: OS::Neutron::Subnet
+      properties: {network_id: {get_resource: net}, cidr: 10.81.0.0/24}
+    net: {type: OS::Neutron::Net}
+"""
+SUBNET = """
+    net: {type: OS::Neutron::Net}
+    subnet:
+      type: OS::Neutron::Subnet
+      properties: {network: {get_resource: net}, cidr: 10.83.0.0/24}
+"""
+GROUP = """
+    group: {type: OS::Neutron::SecurityGroup, properties: {description: Web}}
+    ping:
+      type: OS::Neutron::SecurityGroupRule
+      properties: {security_group: {get_resource: group}, protocol: icmp}
+"""
+SERVER = """
+    port: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}
+    server:
+      type: OS::Nova::Server
+      properties:
+        image: {get_param: image}
+        flavor: {get_param: flavor}
+        networks: [{port: {get_resource: port}}]
+    ip:
+      type: OS::Neutron::FloatingIP
+      properties: {floating_network: {get_param: external_network}}
+"""
+ASSOCIATION = """
+    link:
+      type: OS::Nova::FloatingIPAssociation
+      properties: {floating_ip: {get_resource: ip}, server_id: {get_resource: server}}
+"""
+
+
+def shown(world, noun, row):
+    found = world.api.network.get_if_present(f"/{noun.replace('_', '-')}s/{row.physical_id}")
+    return found and found[noun]
+
+
+def tcp(port, **more):
+    return {"protocol": "tcp", "port_range_min": port, "port_range_max": port, **more}
+
+
+def test_a_whole_network_comes_and_goes_in_an_order_that_nobody_wrote(world):
+    stack = world.create(template(world, SITE, {"subnets": {"get_attr": ["net", "subnets"]}}))
+
+    assert stack.status == "CREATE_COMPLETE", stack.reason
+    net, router, floating = stack["net"], stack["router"], shown(world, "floatingip", stack["ip"])
+    assert (floating["fixed_ip_address"], floating["router_id"]) == (
+        "10.81.0.9",
+        router.physical_id,
+    )
+    assert shown(world, "router", router)["routes"] == [
+        {"destination": "10.82.0.0/16", "nexthop": "10.81.0.9"}
+    ]
+    assert stack.outputs == {"subnets": [stack["subnet"].physical_id]}
+    assert stack.plan().changes == []
+
+    stack.delete()
+    world.settle()
+
+    assert stack.status == "DELETE_COMPLETE", stack.reason
+    assert (shown(world, "network", net), shown(world, "router", router)) == (None, None)
+    steps = [(it.name, it.state) for it in stack.events(action="DELETE")]
+    for user, used in [
+        ("ip", "interface"),
+        ("ip", "gateway"),
+        ("route", "interface"),
+        ("port", "subnet"),
+    ]:
+        assert steps.index((user, "COMPLETE")) < steps.index((used, "IN_PROGRESS"))
+
+
+@pytest.mark.parametrize("then_fails", [False, True])
+def test_a_replaced_port_hands_on_its_addresses_and_gets_them_back_on_rollback(world, then_fails):
+    stack = world.create(template(world, SITE))
+    old, ip = stack["port"], stack["ip"]
+    clash = """
+    clash:
+      type: OS::Neutron::Port
+      depends_on: ip
+      properties: {network: {get_resource: net}, fixed_ips: [{ip_address: 10.81.0.9}]}
+    """
+
+    resources = SITE + (clash if then_fails else "")
+    stack.update(
+        template(world, resources, port={"mac_address": "fa:16:3e:81:00:09"}), rollback=True
+    )
+
+    assert stack.status == ("ROLLBACK_COMPLETE" if then_fails else "UPDATE_COMPLETE"), stack.reason
+    ports = world.api.network.list("/ports", "ports", network_id=stack["net"].physical_id)
+    (port,) = (it for it in ports if not it["device_owner"])
+    assert [it["ip_address"] for it in port["fixed_ips"]] == ["10.81.0.9"]
+    assert port["id"] == stack["port"].physical_id == shown(world, "floatingip", ip)["port_id"]
+    assert (port["id"] == old.physical_id) == then_fails
+
+
+def test_a_replacement_port_that_fails_leaves_the_old_one_its_floating_ip(world):
+    stack = world.create(template(world, SITE))
+    old = stack["port"]
+    taken = shown(world, "port", old)["mac_address"]
+
+    stack.update(template(world, SITE, port={"mac_address": taken}))
+
+    floating = shown(world, "floatingip", stack["ip"])
+    assert f"The mac address {taken} is in use" in stack.reason
+    assert (floating["port_id"], floating["fixed_ip_address"]) == (old.physical_id, "10.81.0.9")
+
+
+def test_a_port_with_a_fixed_mac_survives_a_replacement_that_cannot_work(world):
+    stack = world.create(template(world, SUBNET), name="site")
+    stack = world.create("port.yaml", network=stack["net"].physical_id)
+    before = shown(world, "port", old := stack["port"])
+
+    stack.update()
+
+    assert "The mac address 00:b0:d0:86:bb:e7 is in use" in stack.reason
+    assert (stack.status, stack["port"].id) == ("UPDATE_FAILED", old.id)
+    assert shown(world, "port", old)["fixed_ips"] == before["fixed_ips"] != []
+
+    stack.update(mac="00-B0-D0-86-BB-F1")
+
+    assert (stack.status, shown(world, "port", old)) == ("UPDATE_COMPLETE", None)
+    assert shown(world, "port", stack["port"])["mac_address"] == "00:b0:d0:86:bb:f1"
+
+
+def test_a_delete_names_who_is_in_the_way_until_the_deadline_and_ends_when_they_go(world):
+    stack = world.create(template(world, SUBNET + GROUP), timeout_minutes=1)
+    uses = {"network_id": stack["net"].physical_id, "security_groups": [stack["group"].physical_id]}
+    squatter = world.api.network.post("/ports", {"port": {"name": "squatter", **uses}})["port"]
+    blocker = f"in use by the port 'squatter' ({squatter['id']})"
+    try:
+        stack.delete()
+        world.settle()
+        assert stack.status == "DELETE_FAILED"
+        for row in (stack["subnet"], stack["group"]):
+            assert row.reason.startswith("Timed out")
+            assert blocker in row.reason
+
+        stack.delete()
+        world.wait(5)
+        assert stack.status == stack["subnet"].status == "DELETE_IN_PROGRESS"
+        assert blocker in stack["subnet"].reason
+    finally:
+        world.api.network.delete(f"/ports/{squatter['id']}")
+    world.settle()
+
+    assert stack.status == "DELETE_COMPLETE", stack.reason
+
+
+def test_a_port_waits_for_the_server_of_another_stack_to_let_go(world):
+    port, server = SERVER[: SERVER.index("    server:")], SERVER[SERVER.index("    server:") :]
+    owner = world.create(template(world, port))
+    borrowed = {"name": "borrower", "networks": [{"port": owner["port"].physical_id}]}
+    user = world.create(template(world, server, server=borrowed), name="user")
+
+    owner.delete()
+    world.wait(3)
+    assert "in use by the server 'borrower'" in owner["port"].reason
+
+    user.delete()
+    world.settle()
+    assert owner.status == "DELETE_COMPLETE", owner.reason
+
+
+def test_rules_change_in_place_and_those_that_stay_are_not_touched(world):
+    def rules():
+        found = shown(world, "security_group", group)["security_group_rules"]
+        return {(it["direction"], it["protocol"], it["port_range_min"]): it["id"] for it in found}
+
+    # Neutron keeps the second in another form than it is written in.
+    stay = [tcp(22, remote_ip_prefix="0.0.0.0/0"), tcp(1, port_range_max=65535, protocol="udp")]
+    outputs = {"description": {"get_attr": ["group", "show", "description"]}}
+    stack = world.create(template(world, GROUP, outputs, group={"rules": [*stay, tcp(80)]}))
+    group = stack["group"]
+    before = rules()
+
+    changed = [*stay, tcp(443, remote_mode="remote_group_id"), tcp(53, direction="egress")]
+    stack.update(template(world, GROUP, outputs, group={"rules": changed}))
+
+    after = rules()
+    kept = {("ingress", "tcp", 22), ("ingress", "udp", None), ("ingress", "icmp", None)}
+    assert (stack["group"].id, stack.outputs) == (group.id, {"description": "Web"})
+    assert {key for key, _ in before.items() & after.items()} == kept
+    assert after.keys() - kept == {("ingress", "tcp", 443), ("egress", "tcp", 53)}
+
+    stack.update(template(world, GROUP))
+    assert rules().keys() == {("ingress", "icmp", None), ("egress", None, None)}
+
+
+def test_a_subnet_changes_in_place_and_what_is_no_longer_set_is_reset(world):
+    def subnet():
+        assert stack.row.state == "COMPLETE", stack.reason
+        found = shown(world, "subnet", stack["subnet"])
+        pools = [(it["start"], it["end"]) for it in found["allocation_pools"]]
+        return found["gateway_ip"], pools, found["host_routes"], found["tags"]
+
+    route = {"destination": "10.84.0.0/16", "nexthop": "10.83.0.3"}
+    stack = world.create(template(world, SUBNET, subnet={"gateway_ip": None, "tags": ["a"]}))
+    first = stack["subnet"]
+    assert subnet() == (None, [("10.83.0.1", "10.83.0.254")], [], ["a"])
+
+    pool = {"start": "10.83.0.10", "end": "10.83.0.20"}
+    changes = {"gateway_ip": "10.83.0.5", "allocation_pools": [pool], "host_routes": [route]}
+    stack.update(template(world, SUBNET, subnet=changes))
+    assert subnet() == ("10.83.0.5", [("10.83.0.10", "10.83.0.20")], [route], [])
+
+    stack.update(template(world, SUBNET))
+    assert subnet() == ("10.83.0.1", [("10.83.0.2", "10.83.0.254")], [], [])
+    assert stack["subnet"].id == first.id
+
+
+def test_value_specs_reach_neutron_and_a_description_among_them_is_kept(world):
+    def with_specs(**specs):
+        outputs = {it: {"get_attr": ["net", "show", it]} for it in ("mtu", "description")}
+        return template(world, "net: {type: OS::Neutron::Net}", outputs, net={"value_specs": specs})
+
+    stack = world.create(with_specs(mtu=1400, description="Back end"))
+    assert stack.outputs == {"mtu": 1400, "description": "Back end"}
+
+    stack.update(with_specs(mtu=1300, description="Back end"))
+    assert stack.outputs == {"mtu": 1300, "description": "Back end"}
+
+
+def test_a_router_can_join_a_subnet_through_a_port_which_goes_with_the_interface(world):
+    through_port = """
+    router: {type: OS::Neutron::Router}
+    port: {type: OS::Neutron::Port, properties: {network: {get_resource: net}}}
+    interface:
+      type: OS::Neutron::RouterInterface
+      properties: {router: {get_resource: router}, port: {get_resource: port}}
+    """
+    outputs = {"device": {"get_attr": ["port", "device_id"]}}
+
+    stack = world.create(template(world, SUBNET + through_port, outputs))
+
+    assert stack.outputs == {"device": stack["router"].physical_id}
+
+
+def test_a_floating_ip_shows_where_an_association_has_pointed_it(world):
+    outputs = {"port": {"get_attr": ["ip", "port_id"]}}
+    stack = world.create(template(world, SERVER + ASSOCIATION, outputs))
+    assert stack.outputs == {"port": stack["port"].physical_id}
+
+    stack.update(template(world, SERVER, outputs))
+
+    assert stack.outputs == {"port": None}
+    assert shown(world, "floatingip", stack["ip"])["port_id"] is None
+
+
+def test_a_floating_ip_with_no_route_fails_with_the_cause(world):
+    unrouted = SITE[: SITE.index("    route:")] + SUBNET.replace("10.83", "10.81")
+
+    stack = world.create(template(world, unrouted, port={"security_groups": []}))
+
+    assert stack.status == "CREATE_FAILED"
+    assert "is not reachable from subnet" in stack["ip"].reason
