@@ -45,8 +45,10 @@ GROUP = """
       type: OS::Neutron::SecurityGroupRule
       properties: {security_group: {get_resource: group}, protocol: icmp}
 """
-SERVER = """
+PORT = """
     port: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}
+"""
+SERVER = """
     server:
       type: OS::Nova::Server
       properties:
@@ -140,8 +142,8 @@ def test_a_replacement_port_that_fails_leaves_the_old_one_its_floating_ip(world)
 
 
 def test_a_port_with_a_fixed_mac_survives_a_replacement_that_cannot_work(world):
-    stack = world.create(template(world, SUBNET), name="site")
-    stack = world.create("port.yaml", network=stack["net"].physical_id)
+    site = world.create(template(world, SUBNET), name="site")
+    stack = world.create("port.yaml", network=site["net"].physical_id)
     before = shown(world, "port", old := stack["port"])
 
     stack.update()
@@ -181,10 +183,9 @@ def test_a_delete_names_who_is_in_the_way_until_the_deadline_and_ends_when_they_
 
 
 def test_a_port_waits_for_the_server_of_another_stack_to_let_go(world):
-    port, server = SERVER[: SERVER.index("    server:")], SERVER[SERVER.index("    server:") :]
-    owner = world.create(template(world, port))
+    owner = world.create(template(world, PORT))
     borrowed = {"name": "borrower", "networks": [{"port": owner["port"].physical_id}]}
-    user = world.create(template(world, server, server=borrowed), name="user")
+    user = world.create(template(world, SERVER, server=borrowed), name="user")
 
     owner.delete()
     world.wait(3)
@@ -193,6 +194,21 @@ def test_a_port_waits_for_the_server_of_another_stack_to_let_go(world):
     user.delete()
     world.settle()
     assert owner.status == "DELETE_COMPLETE", owner.reason
+
+
+def test_a_port_loses_its_groups_with_its_filter_and_gets_both_back(world):
+    def filtering():
+        found = shown(world, "port", stack["port"])
+        return found["port_security_enabled"], found["security_groups"]
+
+    stack = world.create(template(world, PORT))
+    before = filtering()
+
+    stack.update(template(world, PORT, port={"port_security_enabled": False}))
+    assert filtering() == (False, [])
+
+    stack.update(template(world, PORT))
+    assert filtering() == before == (True, [world.api.id_of("security_group", "default")])
 
 
 def test_rules_change_in_place_and_those_that_stay_are_not_touched(world):
@@ -271,10 +287,10 @@ def test_a_router_can_join_a_subnet_through_a_port_which_goes_with_the_interface
 
 def test_a_floating_ip_shows_where_an_association_has_pointed_it(world):
     outputs = {"port": {"get_attr": ["ip", "port_id"]}}
-    stack = world.create(template(world, SERVER + ASSOCIATION, outputs))
+    stack = world.create(template(world, PORT + SERVER + ASSOCIATION, outputs))
     assert stack.outputs == {"port": stack["port"].physical_id}
 
-    stack.update(template(world, SERVER, outputs))
+    stack.update(template(world, PORT + SERVER, outputs))
 
     assert stack.outputs == {"port": None}
     assert shown(world, "floatingip", stack["ip"])["port_id"] is None

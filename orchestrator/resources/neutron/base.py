@@ -96,8 +96,7 @@ class NeutronType(CloudType):
         """Neutron's fields for these properties. The target has no id yet in a create."""
         wanted, fields = target.properties, {}
         for name in sorted(set(names) - {"tags", "value_specs", *self.unsent}):
-            value = wanted.get(name)
-            if value in (None, ""):
+            if (value := wanted.get(name, "")) == "":
                 if name != "name" and not (target.id and name in self.unset):
                     continue
                 value = self.unset.get(name, target.name)

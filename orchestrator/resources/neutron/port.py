@@ -86,7 +86,6 @@ class Port(NeutronType):
         "device_id": "",
         "device_owner": "",
         "allowed_address_pairs": [],
-        "port_security_enabled": True,
         "dns_name": "",
         "qos_policy": None,
     }
@@ -114,6 +113,9 @@ class Port(NeutronType):
             elif target.id and not target.attributes["fixed_ips"]:
                 subnets = target.attributes["network"]["subnets"]
                 fields["fixed_ips"] = [{"subnet_id": it} for it in subnets[:1]]
+        if "port_security_enabled" in set(names) - wanted.keys():
+            usual = target.attributes["network"].get("port_security_enabled", True)
+            fields["port_security_enabled"] = usual
         was_filtered = target.attributes.get("port_security_enabled") is not False
         is_filtered = fields.get("port_security_enabled", was_filtered)
         if "security_groups" in names or is_filtered != was_filtered:
