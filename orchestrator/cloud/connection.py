@@ -16,7 +16,8 @@ from .errors import CloudError, CredentialsRefused, NotFound, TemporaryError, er
 from .sessions import Session
 
 # 2.52 brought tags at boot, and 2.64 a server group's single policy.
-MICROVERSIONS = {"compute": "2.64"}
+# Cinder's 3.42 extends an attached volume, and 3.47 makes one from a backup.
+MICROVERSIONS = {"compute": "2.64", "block_storage": "3.47"}
 
 
 class SdkConnection:

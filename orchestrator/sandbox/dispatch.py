@@ -4,11 +4,17 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import parse_qs
 
-from . import glance, neutron, nova
+from . import cinder, glance, neutron, nova
+from .nova import volumes  # noqa: F401 (it adds routes)
 from .rest import Json, Refusal, Request, Service
 from .tenants import open_tenant
 
-SERVICES = {"compute": nova.service, "network": neutron.service, "image": glance.service}
+SERVICES = {
+    "compute": nova.service,
+    "network": neutron.service,
+    "image": glance.service,
+    "block-storage": cinder.service,
+}
 
 
 def answer(

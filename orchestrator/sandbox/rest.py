@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 
 from orchestrator.json_bodies import BadBody, Shape, check_shape
 
-from .models import Tenant
+from .models import Record, Tenant
 
 Json = dict[str, Any]
+LONGEST_NAME = 255
 
 
 @dataclass(frozen=True)
@@ -110,3 +111,30 @@ def matching(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:
             if name in item
         )
     ]
+
+
+def find_record(tenant: Tenant, kind: str, uuid: str, absent: str, status: int = 404) -> Record:
+    """`absent` is the service's refusal, with `{}` for the id."""
+    if (record := tenant.records.filter(kind=kind, uuid=uuid).first()) is None:
+        raise Refusal(status, absent.format(uuid))
+    return record
+
+
+def add_record(tenant: Tenant, kind: str, fields: Json) -> Record:
+    """It gets an id, unless `fields` has one."""
+    record = Record(tenant=tenant, kind=kind, uuid=fields.get("id") or tenant.new_id())
+    change_record(record, fields | {"id": record.uuid})
+    return record
+
+
+def change_record(record: Record, changes: Json) -> None:
+    if len(name := changes.get("name", record.name) or "") > LONGEST_NAME:
+        raise Refusal(400, f"A name may be up to {LONGEST_NAME} characters long.")
+    record.name, record.fields = name, record.fields | changes
+    record.save()
+
+
+def known_as(name_or_id: str) -> Json:
+    """The fields by which an invented object answers to a template's text."""
+    is_id = re.fullmatch("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", name_or_id, re.IGNORECASE)
+    return {"name": name_or_id[:LONGEST_NAME], **({"id": name_or_id} if is_id else {})}
