@@ -12,6 +12,7 @@ A key that ends in `?` is optional. Keys that a shape does not name are let thro
 _NOUNS = {
     str: "text",
     int: "a whole number",
+    float: "a fraction",
     bool: "true or false",
     list: "a list",
     dict: "an object",

@@ -18,14 +18,18 @@ from .heat.errors import error_response, response_to
 from .signals import deliver, read_report
 
 
+def owner_of_webhook(resource_id: UUID, key: str) -> Resource | None:
+    resource = Resource.objects.filter(id=resource_id, deleted_at=None).first()
+    expected = reveal(resource.attributes.get(WEBHOOK_KEY)) if resource else None
+    return resource if expected and constant_time_compare(key, expected) else None
+
+
 @login_not_required
 @csrf_exempt
 @require_http_methods(["POST", "PUT"])
 def signal(request: HttpRequest, resource_id: UUID, key: str = "") -> HttpResponse:
-    resource = Resource.objects.filter(id=resource_id, deleted_at=None).first()
-    expected = reveal(resource.attributes.get(WEBHOOK_KEY)) if resource else None
     key = key or request.headers.get("X-Auth-Token", "")
-    if not (resource and expected and constant_time_compare(key, expected)):
+    if (resource := owner_of_webhook(resource_id, key)) is None:
         return error_response(HTTPStatus.NOT_FOUND, "EntityNotFound", "There is no such webhook.")
     try:
         deliver(resource, read_report(request), "webhook")
