@@ -4,9 +4,9 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import parse_qs
 
-from . import cinder, glance, neutron, nova
+from . import aodh, cinder, glance, neutron, nova, octavia
 from .nova import volumes  # noqa: F401 (it adds routes)
-from .rest import Json, Refusal, Request, Service
+from .rest import Answer, Refusal, Request, Service
 from .tenants import open_tenant
 
 SERVICES = {
@@ -14,15 +14,26 @@ SERVICES = {
     "network": neutron.service,
     "image": glance.service,
     "block-storage": cinder.service,
+    "load-balancer": octavia.service,
+    "alarming": aodh.service,
 }
 
 
 def answer(
-    service: Service, project_id: str, now: datetime, method: str, path: str, query: str, body: Any
-) -> tuple[int, Json | None]:
+    service: Service,
+    project_id: str,
+    now: datetime,
+    method: str,
+    path: str,
+    query: str,
+    body: Any,
+    *,
+    may_change: bool = True,
+) -> tuple[int, Answer]:
     """One transaction, so a refused request leaves nothing half done."""
     try:
         with open_tenant(project_id, now) as tenant:
-            return service.answer(method, path, Request(tenant, now, parse_qs(query), body))
+            request = Request(tenant, now, parse_qs(query), body, may_change)
+            return service.answer(method, path, request)
     except Refusal as refusal:
         return refusal.status, service.error_body(refusal)

@@ -11,6 +11,7 @@ from orchestrator.json_bodies import BadBody, Shape, check_shape
 from .models import Record, Tenant
 
 Json = dict[str, Any]
+Answer = Json | list[Json] | None
 LONGEST_NAME = 255
 
 
@@ -20,6 +21,8 @@ class Request:
     now: datetime
     query: Mapping[str, list[str]]
     body: Any
+    may_change: bool = True
+    """False for a reader, who is shown no secrets."""
 
 
 class Refusal(Exception):
@@ -28,7 +31,7 @@ class Refusal(Exception):
         self.status, self.message, self.kind = status, message, kind
 
 
-Handler = TypeVar("Handler", bound=Callable[..., Json | None])
+Handler = TypeVar("Handler", bound=Callable[..., Answer])
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class _Route:
     pattern: re.Pattern[str]
     status: int
     body: Shape
-    handler: Callable[..., Json | None]
+    handler: Callable[..., Answer]
 
 
 @dataclass
@@ -72,7 +75,7 @@ class Service:
         }
         return documents.get(path.rstrip("/"))
 
-    def answer(self, method: str, path: str, request: Request) -> tuple[int, Json | None]:
+    def answer(self, method: str, path: str, request: Request) -> tuple[int, Answer]:
         for route in self._routes:
             if route.method == method and (match := route.pattern.fullmatch(path.rstrip("/"))):
                 if route.body:

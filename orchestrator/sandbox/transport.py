@@ -11,7 +11,7 @@ from requests import PreparedRequest, Response
 from requests.adapters import BaseAdapter
 
 from .dispatch import SERVICES, answer
-from .rest import Json
+from .rest import Answer, Json
 
 NEVER = "2999-01-01T00:00:00Z"
 
@@ -30,7 +30,7 @@ class Transport(BaseAdapter):
 
     def send(self, request: PreparedRequest, *args: Any, **options: Any) -> Response:
         response = Response()
-        body: Json | None
+        body: Answer
         if request.path_url == "/identity/v3/auth/tokens":
             project = json.loads(request.body or "")["auth"]["scope"]["project"]
             response.headers["X-Subject-Token"] = project["id"]
@@ -52,7 +52,7 @@ class Transport(BaseAdapter):
         ]
         return {"token": {"expires_at": NEVER, "project": project, "catalog": catalog}}
 
-    def _answer(self, sent: PreparedRequest) -> tuple[int, Json | None]:
+    def _answer(self, sent: PreparedRequest) -> tuple[int, Answer]:
         address = urlsplit(sent.url or "")
         name, slash, rest = unquote(address.path).removeprefix("/").partition("/")
         service, path = SERVICES[name], slash + rest

@@ -32,15 +32,15 @@ def take(
     *,
     delete_on_termination: bool = False,
 ) -> Json:
-    """Begin to attach it. Without a `device` it gets the next free one after the root disk's."""
+    """Begin to attach it. Unless `device` is free, it gets the next after the root disk's."""
     _check_free(volume, server)
     in_use = {it["device"] for it in held(server.tenant)[server.uuid]}
-    if device in in_use:
-        raise Refusal(409, f"The supplied device path ({device}) is in use.")
+    if not device or device in in_use:
+        device = next(it for it in map(_device, count(1)) if it not in in_use)
     holder = {
         "id": volume.uuid,
         "server_id": server.uuid,
-        "device": device or next(it for it in map(_device, count(1)) if it not in in_use),
+        "device": device,
         "delete_on_termination": delete_on_termination,
     }
     volume.fields["holders"].append(holder)
