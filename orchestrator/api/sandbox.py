@@ -40,8 +40,12 @@ def call(request: HttpRequest, name: str, path: str = "") -> HttpResponse:
     except Refusal as refusal:
         return JsonResponse(service.error_body(refusal), status=refusal.status)
     now = tasks.runtime().now()
-    status, body = answer(service, caller.project.id, now, method, path, query, sent)
-    return HttpResponse(status=status) if body is None else JsonResponse(body, status=status)
+    status, body = answer(
+        service, caller.project.id, now, method, path, query, sent, may_change=caller.may_change
+    )
+    if body is None:
+        return HttpResponse(status=status)
+    return JsonResponse(body, status=status, safe=False)
 
 
 def _check_access(caller: Caller, method: str) -> None:

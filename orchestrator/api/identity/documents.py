@@ -36,6 +36,9 @@ def services(project: Project, base: str) -> list[tuple[str, str, str]]:
         ("compute", "simulated-nova", f"{base}/sandbox/compute/v2.1"),
         ("network", "simulated-neutron", f"{base}/sandbox/network"),
         ("image", "simulated-glance", f"{base}/sandbox/image"),
+        ("block-storage", "simulated-cinder", f"{base}/sandbox/block-storage/v3"),
+        ("load-balancer", "simulated-octavia", f"{base}/sandbox/load-balancer"),
+        ("alarming", "simulated-aodh", f"{base}/sandbox/alarming"),
     ]
     return own + simulated if project.is_simulated else own
 
