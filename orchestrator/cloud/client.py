@@ -16,6 +16,8 @@ _FINDERS = {
     **dict.fromkeys(("load_balancer", "listener", "pool"), "load_balancer"),
     "image": "image",
 }
+_NAMESAKES = {"load_balancer_flavor": ("load_balancer", "flavor")}
+"""Kinds whose name in openstacksdk another service uses too."""
 
 
 class Connection(Protocol):
@@ -79,7 +81,8 @@ class Cloud:
         """`kind` is what follows `find_` in openstacksdk. One that is not listed is Neutron's."""
         with self._finding:
             if (key := (kind, name_or_id)) not in self._found:
-                self._found[key] = self._connect().find(_FINDERS.get(kind, "network"), *key)
+                finder = _NAMESAKES.get(kind, (_FINDERS.get(kind, "network"), kind))
+                self._found[key] = self._connect().find(*finder, name_or_id)
             return self._found[key]
 
     def id_of(self, kind: str, name_or_id: str) -> str:

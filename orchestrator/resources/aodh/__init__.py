@@ -1,0 +1,13 @@
+"""The OS::Aodh types."""
+
+from . import rules
+
+TYPES = [
+    rules.EventAlarm,
+    rules.GnocchiAggregationByMetricsAlarm,
+    rules.GnocchiAggregationByResourcesAlarm,
+    rules.GnocchiResourcesAlarm,
+    rules.LBMemberHealthAlarm,
+    rules.PrometheusAlarm,
+    rules.ThresholdAlarm,
+]

@@ -1,0 +1,97 @@
+"""What all alarms share. Each type adds the properties of its rule."""
+
+from typing import ClassVar
+from urllib.parse import urlencode
+
+from orchestrator.cloud.client import Json
+from orchestrator.language.values import secret
+
+from ..base import CloudType, Seen, Target
+from ..schema import Boolean, Integer, List, Map, Property, String
+
+_STATES = ("alarm", "ok", "insufficient_data")
+_TIME_CONSTRAINT = {
+    "name": String(required=True),
+    "start": String("A cron expression.", required=True),
+    "duration": Integer("In seconds.", required=True, min=0),
+    "timezone": String(),
+    "description": String(),
+}
+_SETTINGS: dict[str, Property] = {
+    "description": String("Its description.", in_place=True),
+    "enabled": Boolean("Whether it is evaluated.", default=True, in_place=True),
+    "repeat_actions": Boolean("Whether to act at each evaluation.", default=True, in_place=True),
+    "severity": String(
+        "How much it matters.",
+        choices=("low", "moderate", "critical"),
+        default="low",
+        in_place=True,
+    ),
+    "time_constraints": List("When it is evaluated.", of=Map(fields=_TIME_CONSTRAINT), default=[]),
+}
+COMMON = _SETTINGS | {
+    f"{state}_{kind}": List(f"{doc} in the state '{state}'.", of=String(), in_place=True)
+    for kind, doc in (("actions", "Addresses to call"), ("queues", "Zaqar queues to post to"))
+    for state in _STATES
+}
+
+
+class Alarm(CloudType):
+    aodh_type: ClassVar[str]
+
+    def rule(self, target: Target) -> Json:
+        return {
+            name: it for name, it in target.properties.items() if name not in COMMON and it != ""
+        }
+
+    def create(self, target: Target) -> Seen:
+        # The name is the only free field that Aodh does not fill in itself.
+        alarm = self._whole(target) | {"name": f"{target.name[:200]} {target.token}"}
+        return _seen(target.cloud.alarming.post("/alarms", alarm), target)
+
+    def find(self, target: Target) -> list[str]:
+        query = {"q.field": "type", "q.op": "eq", "q.value": self.aodh_type}
+        alarms = target.cloud.alarming.get("/alarms", **query)
+        return [it["alarm_id"] for it in alarms if it["name"].endswith(target.token)]
+
+    def observe(self, target: Target) -> Seen | None:
+        alarm = target.cloud.alarming.get_if_present(f"/alarms/{target.id}")
+        return _seen(alarm, target) if alarm else None
+
+    def update(self, target: Target) -> Seen | None:
+        return self._put(target)
+
+    def suspend(self, target: Target) -> Seen | None:
+        return self._put(target, enabled=False)
+
+    def resume(self, target: Target) -> Seen | None:
+        return self._put(target)
+
+    def delete(self, target: Target) -> None:
+        target.cloud.alarming.delete(f"/alarms/{target.id}")
+
+    def _whole(self, target: Target) -> Json:
+        wanted = target.properties
+        alarm = {name: wanted[name] for name in _SETTINGS if name in wanted}
+        for state in _STATES:
+            queues = filter(None, wanted.get(f"{state}_queues", ()))
+            alarm[f"{state}_actions"] = [
+                *filter(None, wanted.get(f"{state}_actions", ())),
+                *(f"trust+zaqar://?{urlencode({'queue_name': it})}" for it in queues),
+            ]
+        return alarm | {"type": self.aodh_type, f"{self.aodh_type}_rule": self.rule(target)}
+
+    def _put(self, target: Target, **overrides: bool) -> Seen | None:
+        """Aodh takes only a whole alarm, and would reset a state that is left out."""
+        service, path = target.cloud.alarming, f"/alarms/{target.id}"
+        if (present := service.get_if_present(path)) is None:
+            return None
+        kept = {key: present[key] for key in ("name", "state")}
+        return _seen(service.put(path, self._whole(target) | kept | overrides), target)
+
+
+def _seen(alarm: Json, target: Target) -> Seen:
+    shown = {**alarm, "name": alarm["name"].removesuffix(f" {target.token}")}
+    for key in (f"{state}_actions" for state in _STATES):  # whoever knows one can call it
+        shown[key] = [secret(it) for it in alarm.get(key) or ()]
+    return Seen(id=alarm["alarm_id"], attributes={"show": shown})

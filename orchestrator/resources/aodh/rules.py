@@ -1,0 +1,208 @@
+import re
+from typing import Any
+
+from orchestrator.cloud.client import Json
+from orchestrator.language.document import Location
+
+from ..base import Properties, Target
+from ..octavia.pools import POOL_EXAMPLE
+from ..schema import Integer, List, Map, Number, Property, String
+from .alarm import COMMON, Alarm
+
+_OPERATORS = ("le", "ge", "eq", "lt", "gt", "ne")
+_THRESHOLD: dict[str, Property] = {
+    "threshold": Number("The value to compare with.", required=True, in_place=True),
+    "comparison_operator": String("How to compare.", choices=_OPERATORS, in_place=True),
+}
+_PERIODS = {"evaluation_periods": Integer("How many periods must agree.", in_place=True)}
+_GNOCCHI = {
+    **_THRESHOLD,
+    **_PERIODS,
+    "granularity": Integer("A period, in seconds.", in_place=True),
+    "aggregation_method": String("Such as mean or rate:mean.", in_place=True),
+}
+_METRIC = {
+    "metric": String("The metric's name.", required=True, in_place=True),
+    "resource_type": String("Gnocchi's type, such as instance.", required=True, in_place=True),
+}
+_CONDITION = {
+    "field": String(),
+    "op": String(choices=_OPERATORS),
+    "value": String(),
+    "type": String(choices=("integer", "float", "string", "boolean", "datetime"), default="string"),
+}
+_QUERY = {"query": List("Conditions that must all hold.", of=Map(fields=_CONDITION), in_place=True)}
+_NOVA_METER = re.compile(
+    r"instance|vcpus|cpu(_util)?|memory(\.usage|\.resident)?|disk\.(root|ephemeral)\.size"
+    r"|(disk(\.device)?\.(read|write)\.(requests|bytes)"
+    r"|network\.(incoming|outgoing)\.(bytes|packets))(\.rate)?"
+)
+
+
+class GnocchiResourcesAlarm(Alarm):
+    """Watches one metric of one resource in Gnocchi."""
+
+    name = "OS::Aodh::GnocchiResourcesAlarm"
+    formerly = "OS::Ceilometer::GnocchiResourcesAlarm"
+    aodh_type = "gnocchi_resources_threshold"
+    properties = {
+        "resource_id": String("The resource.", required=True, in_place=True),
+        **_METRIC,
+        **_GNOCCHI,
+        **COMMON,
+    }
+    example = """
+        it:
+          type: OS::Aodh::GnocchiResourcesAlarm
+          properties:
+            metric: cpu
+            resource_type: instance
+            resource_id: 5a517ceb-b068-4aca-9eb9-3e4eb9b90d9a
+            aggregation_method: mean
+            threshold: 80
+    """
+    example_change = {"threshold": 90.5}
+
+
+class GnocchiAggregationByMetricsAlarm(Alarm):
+    """Watches several metrics in Gnocchi, taken together."""
+
+    name = "OS::Aodh::GnocchiAggregationByMetricsAlarm"
+    formerly = "OS::Ceilometer::GnocchiAggregationByMetricsAlarm"
+    aodh_type = "gnocchi_aggregation_by_metrics_threshold"
+    properties = {
+        "metrics": List("The metrics' ids.", of=String(), required=True, in_place=True),
+        **_GNOCCHI,
+        **COMMON,
+    }
+    example = """
+        it:
+          type: OS::Aodh::GnocchiAggregationByMetricsAlarm
+          properties:
+            metrics: [911fce07-e0d7-4210-8c8c-4a9d811fcabc]
+            aggregation_method: mean
+            threshold: 80
+    """
+    example_change = {"comparison_operator": "gt"}
+
+
+class GnocchiAggregationByResourcesAlarm(Alarm):
+    """Watches one metric of all the resources that a query finds in Gnocchi."""
+
+    name = "OS::Aodh::GnocchiAggregationByResourcesAlarm"
+    formerly = "OS::Ceilometer::GnocchiAggregationByResourcesAlarm"
+    aodh_type = "gnocchi_aggregation_by_resources_threshold"
+    properties = {
+        "query": String("Gnocchi's search, as JSON text.", required=True, in_place=True),
+        **_METRIC,
+        **_GNOCCHI,
+        **COMMON,
+    }
+    example = """
+        it:
+          type: OS::Aodh::GnocchiAggregationByResourcesAlarm
+          properties:
+            metric: cpu
+            resource_type: instance
+            query: '{"=": {"server_group": "web"}}'
+            aggregation_method: mean
+            threshold: 80
+    """
+    example_change = {"evaluation_periods": 3, "severity": "critical"}
+
+
+class PrometheusAlarm(Alarm):
+    """Watches the result of a query to Prometheus."""
+
+    name = "OS::Aodh::PrometheusAlarm"
+    aodh_type = "prometheus"
+    properties = {
+        "query": String("In PromQL.", required=True, in_place=True),
+        **_THRESHOLD,
+        **COMMON,
+    }
+    example = "it: {type: OS::Aodh::PrometheusAlarm, properties: {query: up, threshold: 0}}"
+    example_change = {"query": "sum(up)"}
+
+
+class EventAlarm(Alarm):
+    """Fires at an event, such as a server's powering off."""
+
+    name = "OS::Aodh::EventAlarm"
+    aodh_type = "event"
+    properties = {
+        "event_type": String("The events to watch.", default="*", in_place=True),
+        **_QUERY,
+        **COMMON,
+    }
+    example = "it: {type: OS::Aodh::EventAlarm, properties: {event_type: compute.instance.update}}"
+    example_change = {"query": [{"field": "traits.state", "op": "eq", "value": "stopped"}]}
+
+
+class LBMemberHealthAlarm(Alarm):
+    """Fires when a pool's member fails its probes. The action trust+heat:// then replaces it."""
+
+    name = "OS::Aodh::LBMemberHealthAlarm"
+    aodh_type = "loadbalancer_member_health"
+    properties = {
+        "pool": String("The pool.", required=True, in_place=True),
+        "stack": String("The root stack.", required=True),
+        "autoscaling_group_id": String("The members' group.", required=True, in_place=True),
+        **COMMON,
+    }
+    example = (
+        POOL_EXAMPLE
+        + """
+    it:
+      type: OS::Aodh::LBMemberHealthAlarm
+      properties:
+        pool: {get_resource: pool}
+        stack: {get_param: "OS::stack_id"}
+        autoscaling_group_id: 0c5e8f5c-8d0e-4c0b-b7a4-3f6f1f2a9d11
+    """
+    )
+    example_change = {"repeat_actions": False}
+
+    def rule(self, target: Target) -> Json:
+        wanted = target.properties
+        return {
+            "pool_id": target.cloud.id_of("pool", wanted["pool"]),
+            "stack_id": wanted["stack"],
+            "autoscaling_group_id": wanted["autoscaling_group_id"],
+        }
+
+
+class ThresholdAlarm(Alarm):
+    """Watches a meter in Ceilometer's own API. Aodh has dropped it, so only an old cloud has it."""
+
+    name = "OS::Aodh::Alarm"
+    formerly = "OS::Ceilometer::Alarm"
+    aodh_type = "threshold"
+    properties = {
+        "meter_name": String("The meter.", required=True),
+        "statistic": String(
+            "What to compare.", choices=("count", "avg", "sum", "min", "max"), in_place=True
+        ),
+        "period": Integer("In seconds.", in_place=True),
+        "matching_metadata": Map("What the samples must bear.", default={}, in_place=True),
+        **_QUERY,
+        **_PERIODS,
+        **_THRESHOLD,
+        **COMMON,
+    }
+
+    def check(self, given: Any, where: Location) -> Properties:
+        what = f"{self.name} is outdated, and a current Aodh refuses it."
+        where.warn("old-spelling", what, f"Use {GnocchiAggregationByResourcesAlarm.name}.")
+        return super().check(given, where)
+
+    def rule(self, target: Target) -> Json:
+        rule = super().rule(target)
+        section = (
+            "user_metadata" if _NOVA_METER.fullmatch(rule.get("meter_name", "")) else "metering"
+        )
+        query = list(rule.pop("query", ()))
+        for key, value in rule.pop("matching_metadata").items():
+            bare = re.sub(r"^(metadata\.)?(metering\.|user_metadata\.)?", "", str(key))
+            query.append({"field": f"metadata.{section}.{bare}", "op": "eq", "value": str(value)})
+        return rule | {"query": query}

@@ -1,0 +1,106 @@
+from collections.abc import Collection
+from datetime import timedelta
+from typing import Any
+
+from orchestrator.cloud.errors import CloudError, NotFound, NotYet
+from orchestrator.language.values import lift
+
+from ..base import CloudType, Instance, Phase, Properties, Seen, Target
+from ..schema import String
+from .link import IN_MOTION, Link, fetch_volume, servers_of
+
+PATIENCE = timedelta(minutes=5)
+"""For another server to let go of the volume, as when two attachments swap theirs."""
+
+
+class VolumeAttachment(CloudType):
+    """Attaches a volume to a server. A change detaches it first."""
+
+    name = "OS::Cinder::VolumeAttachment"
+    properties = {
+        "instance_uuid": String("The server.", required=True),
+        "volume_id": String("The volume.", required=True),
+        "mountpoint": String("The device to ask for; the hypervisor may choose another."),
+    }
+    takes_turns = True
+    example = """
+        server:
+          type: OS::Nova::Server
+          properties:
+            image: {get_param: image}
+            flavor: {get_param: flavor}
+            networks: [{network: {get_param: network}}]
+        volume: {type: OS::Cinder::Volume, properties: {size: 1}}
+        it:
+          type: OS::Cinder::VolumeAttachment
+          properties: {instance_uuid: {get_resource: server}, volume_id: {get_resource: volume}}
+    """
+
+    def goes_first(self, old: Properties, new: Properties) -> bool:
+        return True
+
+    def reference(self, me: Instance) -> Any:
+        """As in Heat, the volume's id."""
+        return lift(lambda both: both and both.rpartition(":")[2], me.physical_id)
+
+    def turn(self, target: Target) -> str:
+        return link.server_id if (link := _link_if_any(target)) else ""
+
+    def altered(self, target: Target) -> Collection[str]:
+        return target.id.split(":")
+
+    def create(self, target: Target) -> Seen:
+        link = _link(target)
+        volume = target.cloud.volume.get(f"/volumes/{link.volume_id}")["volume"]
+        if (status := volume["status"]) not in ("available", "in-use") and "error" not in status:
+            raise NotYet(f"Waiting for the volume: {status}")
+        others = [it for it in servers_of(volume) if it != link.server_id]
+        if others and not volume["multiattach"]:
+            is_hopeful = target.now < target.started_at + PATIENCE
+            blocker = f"The volume is still attached to the server {others[0]}."
+            raise NotYet(blocker) if is_hopeful else CloudError(blocker)
+        link.attach(target.properties.get("mountpoint"))
+        return Seen(Phase.BUSY, str(link), "Attaching")
+
+    def find(self, target: Target) -> list[str]:
+        """It can bear no token, but there is only one between its two ends."""
+        return [str(link)] if (link := _link_if_any(target)) and link.fetch() else []
+
+    def observe(self, target: Target) -> Seen | None:
+        if not (link := _link_if_any(target)) or not (shown := link.fetch()):
+            return None
+        if (volume := fetch_volume(target.cloud, link.volume_id)) is None:
+            return Seen(Phase.FAILED, detail="Its volume no longer exists.")
+        if volume["status"] in IN_MOTION or link.server_id not in servers_of(volume):
+            return Seen(Phase.BUSY, detail=f"The volume is {volume['status']}")
+        return Seen(id=str(link), attributes={"show": shown})
+
+    def delete(self, target: Target) -> Seen | None:
+        if not (link := _link_if_any(target)) or not link.fetch():
+            return None
+        # Nova detaches nothing from a server that is suspended or in ERROR.
+        if target.stack_token in (server := link.server()).get("tags", ()):
+            if server["status"] == "ERROR":
+                return None  # the volume comes free when the stack deletes that server
+            if server["status"] == "SUSPENDED" and not server.get("OS-EXT-STS:task_state"):
+                target.cloud.compute.post(f"/servers/{link.server_id}/action", {"resume": None})
+        link.detach()
+        return Seen(Phase.BUSY, detail="Detaching")
+
+
+def _link(target: Target) -> Link:
+    """An id from Heat, as in an adoption, names the volume alone."""
+    cloud, wanted = target.cloud, target.properties
+    server_id, _, volume_id = target.id.rpartition(":")
+    return Link(
+        cloud,
+        server_id or cloud.id_of("server", wanted["instance_uuid"]),
+        volume_id or cloud.id_of("volume", wanted["volume_id"]),
+    )
+
+
+def _link_if_any(target: Target) -> Link | None:
+    try:
+        return _link(target)
+    except NotFound:
+        return None

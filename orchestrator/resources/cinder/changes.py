@@ -1,0 +1,119 @@
+"""Updates a volume one step at a time. What the volume cannot tell is kept in its attributes."""
+
+import json
+
+from orchestrator.cloud.client import Json
+from orchestrator.cloud.errors import CloudError, NotYet
+
+from ..base import Phase, Seen, Target
+from .link import Link
+
+TOKEN_KEY, STACK_KEY = "hearth_resource", "hearth_stack"
+RESTORED = "restored_from"
+_OWED = "to_reattach"
+_ASKED = "last_asked"
+
+
+def labels(target: Target) -> Json:
+    wanted = target.properties
+    metadata = {
+        str(key): it if isinstance(it, str) else json.dumps(it)
+        for key, it in wanted["metadata"].items()
+    }
+    return {
+        "name": wanted.get("name") or target.name,
+        "description": wanted.get("description"),
+        "metadata": metadata | {TOKEN_KEY: target.token, STACK_KEY: target.stack_token},
+    }
+
+
+def next_step(target: Target, volume: Json) -> Seen | None:
+    """None once nothing is left to wait for."""
+    if (status := volume["status"]).startswith("error"):
+        raise CloudError(f"Cinder shows it as '{status}'. An administrator can reset that.")
+    if status not in ("available", "in-use"):
+        raise NotYet(f"Waiting for the volume: {status}")
+    for step in (_extend, _retype, _restore, _set_read_only, _reattach):
+        if seen := step(target, volume):
+            return seen
+    stale = [it for it in labels(target) if {it, "backup_id"}.intersection(target.changed)]
+    if stale:
+        fresh = {key: it for key, it in labels(target).items() if key in stale}
+        target.cloud.volume.put(f"/volumes/{target.id}", {"volume": fresh})
+    return None
+
+
+def _new(target: Target, name: str) -> object:
+    return target.properties.get(name) if name in target.changed else None
+
+
+def _extend(target: Target, volume: Json) -> Seen | None:
+    if not isinstance(size := _new(target, "size"), int) or size == volume["size"]:
+        return None
+    if size < volume["size"]:
+        raise CloudError(f"A volume cannot shrink, and this one has {volume['size']} GiB.")
+    return _act(target, {"os-extend": {"new_size": size}}, "Extending")
+
+
+def _retype(target: Target, volume: Json) -> Seen | None:
+    if not (name := _new(target, "volume_type")):
+        return None
+    wanted = target.cloud.find("type", str(name))
+    if volume["volume_type"] in (wanted["name"], wanted["id"]):
+        return None
+    retype = {"new_type": wanted["id"], "migration_policy": "never"}
+    return _act(target, {"os-retype": retype}, "Retyping")
+
+
+def _restore(target: Target, volume: Json) -> Seen | None:
+    backup = _new(target, "backup_id")
+    done = target.attributes.get(RESTORED, volume["metadata"].get("src_backup_id"))
+    if not backup or backup == done:
+        return None
+    path = f"/backups/{target.cloud.id_of('backup', str(backup))}/restore"
+    if seen := _detach(target, volume):
+        return seen
+    target.cloud.volume.post(path, {"restore": {"volume_id": target.id}})
+    return Seen(Phase.BUSY, detail="Restoring the backup", attributes={RESTORED: backup})
+
+
+def _set_read_only(target: Target, volume: Json) -> Seen | None:
+    wanted = bool(_new(target, "read_only"))
+    if "read_only" not in target.changed or wanted == (
+        volume["metadata"].get("readonly") == "True"
+    ):
+        return None
+    action = {"os-update_readonly_flag": {"readonly": wanted}}
+    return _detach(target, volume) or _act(target, action, "Setting read_only")
+
+
+def _detach(target: Target, volume: Json) -> Seen | None:
+    """Each attachment is on record before it is broken, so that none is forgotten."""
+    owed = target.attributes.get(_OWED, {})
+    present = {it["server_id"]: it["device"] for it in volume["attachments"] if it["server_id"]}
+    if present.keys() - owed.keys():
+        return Seen(Phase.BUSY, detail="Detaching", attributes={_OWED: owed | present})
+    for server_id in owed:
+        if (link := Link(target.cloud, server_id, target.id)).fetch():
+            link.detach()
+            return Seen(Phase.BUSY, detail="Detaching")
+    return None
+
+
+def _reattach(target: Target, volume: Json) -> Seen | None:
+    if not (owed := dict(target.attributes.get(_OWED, {}))):
+        return None
+    server_id, device = owed.popitem()
+    link = Link(target.cloud, server_id, target.id)
+    if target.cloud.compute.get_if_present(f"/servers/{server_id}") and not link.fetch():
+        link.attach(device)
+        return Seen(Phase.BUSY, detail="Attaching again")
+    return Seen(Phase.BUSY, detail="Attaching again", attributes={_OWED: owed})
+
+
+def _act(target: Target, action: Json, doing: str) -> Seen:
+    """Cinder may accept an action and then give up, with nothing to show for it."""
+    if target.attributes.get(_ASKED) == (asked := f"{doing} {target.started_at}"):
+        raise CloudError(f"{doing} had no effect. 'openstack volume message list' may say why.")
+    target.cloud.volume.post(f"/volumes/{target.id}/action", action)
+    return Seen(Phase.BUSY, detail=doing, attributes={_ASKED: asked})

@@ -1,0 +1,160 @@
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from orchestrator.cloud.client import Json
+from orchestrator.cloud.errors import CloudError, NotYet
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.values import is_known
+
+from ..base import CloudType, Phase, Properties, Seen, Target
+from ..schema import Boolean, Ignored, Integer, Map, String
+from . import changes
+from .changes import STACK_KEY, TOKEN_KEY
+from .link import fetch_volume, servers_of
+
+_SOURCES = {
+    "backup_id": ("backup", "backup_id"),
+    "image": ("image", "imageRef"),
+    "snapshot_id": ("snapshot", "snapshot_id"),
+    "source_volid": ("volume", "source_volid"),
+}
+"""By property: what it names, and Cinder's field for it."""
+_AS_TEXT = {
+    "availability_zone": "Its zone.",
+    "size": "Its size in GiB.",
+    "snapshot_id": "The snapshot that it was made from.",
+    "source_volid": "The volume that it was made from.",
+    "volume_type": "Its type.",
+    "status": "Cinder's status for it.",
+    "created_at": "When it was made.",
+    "bootable": "Whether a server can boot from it.",
+    "encrypted": "Whether it is encrypted.",
+    "multiattach": "Whether several servers can have it at once.",
+    "attachments": "Its attachments, as text.",
+}
+_BUSY = {
+    *("creating", "downloading", "uploading", "managing", "maintenance", "deleting"),
+    *("attaching", "detaching", "extending", "retyping", "backing-up", "restoring-backup"),
+}
+# After error_extending or error_restoring it may still hold its data, so nothing replaces it.
+_BROKEN = ("error", "error_deleting")
+
+
+class Volume(CloudType):
+    """A disk: empty, or copied from an image, a snapshot, a backup or another volume."""
+
+    name = "OS::Cinder::Volume"
+    properties = {
+        "size": Integer("In GiB. It can grow, also while attached.", min=1, in_place=True),
+        "name": String("Its name.", in_place=True),
+        "description": String("Its description.", in_place=True),
+        "metadata": Map("Keys and values to store with it.", default={}, in_place=True),
+        "volume_type": String("Its type.", in_place=True),
+        "availability_zone": String("Its zone."),
+        "image": String("An image to copy.", formerly="imageRef"),
+        "snapshot_id": String("A snapshot to copy."),
+        "source_volid": String("A volume to copy."),
+        # A restore brings the old volume's name and metadata, which must then be put right.
+        "backup_id": String("A backup to restore.", in_place=True, erases=True, after_create=True),
+        "read_only": Boolean("A change detaches it briefly.", in_place=True, after_create=True),
+        "scheduler_hints": Map("Hints for Cinder's scheduler."),
+        "multiattach": Ignored("The volume's type decides that."),
+    }
+    attributes = {
+        **_AS_TEXT,
+        "display_name": "Its name.",
+        "display_description": "Its description.",
+        "metadata": "Its metadata, as JSON text.",
+        "metadata_values": "Its metadata.",
+        "attachments_list": "Its attachments.",
+    }
+    example = "it: {type: OS::Cinder::Volume, properties: {size: 1, metadata: {tier: 1}}}"
+    example_change = {"size": 2, "name": "data", "metadata": {"tier": 2}, "read_only": True}
+
+    def validate(self, properties: Properties) -> None:
+        if properties.get("backup_id"):
+            return
+        sources = [it for it in _SOURCES if properties.get(it)]
+        if len(certain := [it for it in sources if is_known(properties[it])]) > 1:
+            what = f"A volume has one source, but {' and '.join(certain)} are given."
+            raise Unacceptable(what, "Keep one.", at=certain[1])
+        if "size" not in properties and not set(sources) - {"image"}:
+            advice = "Give 'size', or a snapshot, backup or volume to take it from."
+            raise Unacceptable("The volume has no size.", advice)
+
+    def prepare(self, target: Target) -> Mapping[str, Any]:
+        return {changes.RESTORED: target.properties.get("backup_id")}
+
+    def create(self, target: Target) -> Seen:
+        wanted, cloud, volume = target.properties, target.cloud, changes.labels(target)
+        volume |= {it: wanted[it] for it in ("size", "availability_zone") if wanted.get(it)}
+        if wanted.get("volume_type"):
+            volume["volume_type"] = cloud.id_of("type", wanted["volume_type"])
+        if source := next(filter(wanted.get, _SOURCES), None):
+            kind, field = _SOURCES[source]
+            volume[field] = cloud.id_of(kind, wanted[source])
+        request = {"volume": volume}
+        if wanted.get("scheduler_hints"):
+            request["OS-SCH-HNT:scheduler_hints"] = wanted["scheduler_hints"]
+        return Seen(Phase.BUSY, cloud.volume.post("/volumes", request)["volume"]["id"], "Creating")
+
+    def find(self, target: Target) -> list[str]:
+        return [it["id"] for it in _labelled(target, TOKEN_KEY, target.token)]
+
+    def observe(self, target: Target) -> Seen | None:
+        return _seen(volume) if (volume := fetch_volume(target.cloud, target.id)) else None
+
+    def survey(self, target: Target) -> dict[str, Seen | None]:
+        return {it["id"]: _seen(it) for it in _labelled(target, STACK_KEY, target.stack_token)}
+
+    def update(self, target: Target) -> Seen | None:
+        if (volume := fetch_volume(target.cloud, target.id)) is None:
+            return None
+        if (seen := _seen(volume)).phase is not Phase.READY:
+            return seen
+        return changes.next_step(target, volume) or self.observe(target)
+
+    def delete(self, target: Target) -> Seen | None:
+        if (volume := fetch_volume(target.cloud, target.id)) is None:
+            return None
+        if servers := servers_of(volume):
+            raise NotYet(f"It is still attached to the server {', '.join(servers)}.")
+        if (seen := _seen(volume)).phase is Phase.BUSY or volume["status"] == "error_deleting":
+            return seen
+        try:
+            target.cloud.volume.delete(f"/volumes/{target.id}")
+        except CloudError as refusal:
+            if refusal.status == 400:  # Cinder's answer to every kind of "in use"
+                raise NotYet(_snapshots_of(target) or str(refusal)) from None
+            raise
+        return Seen(Phase.BUSY, detail="Deleting")
+
+
+def _labelled(target: Target, key: str, token: str) -> list[Json]:
+    found = target.cloud.volume.list("/volumes/detail", "volumes", metadata=str({key: token}))
+    return [it for it in found if it["metadata"].get(key) == token]
+
+
+def _snapshots_of(target: Target) -> str:
+    found = target.cloud.volume.list("/snapshots", "snapshots", volume_id=target.id)
+    ids = [it["id"] for it in found if it.get("volume_id") == target.id]
+    return f"It still has the snapshot {ids[0]}." if ids else ""
+
+
+def _seen(volume: Json) -> Seen:
+    status = volume["status"]
+    metadata = {key: it for key, it in volume["metadata"].items() if not Target.is_token(it)}
+    attributes = {
+        **{name: str(volume[name]) for name in _AS_TEXT},
+        "display_name": volume["name"],
+        "display_description": volume["description"],
+        "metadata": json.dumps(metadata),
+        "metadata_values": metadata,
+        "attachments_list": volume["attachments"],
+        "show": {**volume, "metadata": metadata},
+    }
+    if status in _BROKEN:
+        return Seen(Phase.FAILED, volume["id"], f"Cinder shows it as '{status}'.", attributes)
+    phase = Phase.BUSY if status in _BUSY else Phase.READY
+    return Seen(phase, volume["id"], status.capitalize(), attributes)

@@ -1,0 +1,98 @@
+from collections.abc import Collection
+
+from orchestrator.cloud.errors import CloudError, NotYet
+from orchestrator.language.problems import Unacceptable
+
+from ..base import Phase, Properties, Seen, Target
+from ..schema import Integer, List, String
+from .part import ENABLED, LABELS, PROTOCOLS, Part
+
+BALANCER_EXAMPLE = """
+    balancer: {type: OS::Octavia::LoadBalancer, properties: {vip_subnet: {get_param: subnet}}}
+"""
+
+
+class LoadBalancer(Part):
+    """An address whose listeners spread connections over pools."""
+
+    name = "OS::Octavia::LoadBalancer"
+    noun = "loadbalancer"
+    properties = {
+        "vip_subnet": String("The subnet of its address.", required=True),
+        "vip_address": String("Its address; any free one if left out."),
+        "provider": String("Octavia's driver for it."),
+        "flavor": String("One of Octavia's flavors."),
+        "availability_zone": String("One of Octavia's zones."),
+        "tenant_id": String("Its project. Only an administrator may name another."),
+        **LABELS,
+        **ENABLED,
+    }
+    attributes = {
+        "vip_address": "Its address.",
+        "vip_port_id": "The port that holds its address.",
+        "vip_subnet_id": "The subnet of its address.",
+        "pools": "Its pools.",
+        "flavor_id": "Its flavor.",
+    }
+    example = BALANCER_EXAMPLE.replace("balancer:", "it:")
+    example_change = {"name": "front", "description": "For the shop"}
+
+    def balancer_id(self, target: Target) -> str:
+        return target.id
+
+    def altered(self, target: Target) -> Collection[str]:
+        return ()
+
+    def delete(self, target: Target) -> Seen | None:
+        if (seen := self.observe(target)) is None or seen.phase is Phase.BUSY:
+            return seen
+        query = "?cascade=true" if seen.phase is Phase.FAILED else ""
+        try:
+            target.cloud.load_balancer.delete(f"{self.collection(target)}/{target.id}{query}")
+        except CloudError as refusal:
+            shown = (seen.attributes or {})["show"]
+            parts = [
+                f"{it} {part['id']}" for it in ("listener", "pool") for part in shown[f"{it}s"]
+            ]
+            if refusal.status == 400 and parts:
+                raise NotYet(f"It still has the {parts[0]}.") from None
+            raise
+        return Seen(Phase.BUSY, detail="Pending delete")
+
+
+class Listener(Part):
+    """A port on which a load balancer takes connections."""
+
+    name = "OS::Octavia::Listener"
+    noun = "listener"
+    unique = ("loadbalancer", "protocol_port")
+    properties = {
+        "loadbalancer": String("Its load balancer.", required=True),
+        "protocol": String("What clients speak.", required=True, choices=PROTOCOLS),
+        "protocol_port": Integer("The port.", required=True, min=1, max=65535),
+        "default_pool": String("The pool that gets its connections.", in_place=True),
+        "connection_limit": Integer("-1 for none.", default=-1, min=-1, in_place=True),
+        "allowed_cidrs": List("Who may connect; all if empty.", of=String(), in_place=True),
+        "default_tls_container_ref": String("Its certificate, in Barbican.", in_place=True),
+        "sni_container_refs": List("Further certificates.", of=String(), in_place=True),
+        "tenant_id": String("Its project, which is its load balancer's."),
+        **LABELS,
+        **ENABLED,
+    }
+    attributes = {"loadbalancers": "Its load balancers.", "default_pool_id": "Its pool."}
+    example = f"""{BALANCER_EXAMPLE}
+    it:
+      type: OS::Octavia::Listener
+      properties: {{loadbalancer: {{get_resource: balancer}}, protocol: HTTP, protocol_port: 80}}
+    """
+    example_change = {"connection_limit": 100, "allowed_cidrs": ["192.0.2.0/24"]}
+
+    def validate(self, properties: Properties) -> None:
+        key = "default_tls_container_ref"
+        if properties["protocol"] == "TERMINATED_HTTPS" and key not in properties:
+            raise Unacceptable(
+                "TERMINATED_HTTPS needs a certificate.", f"Give '{key}'.", at="protocol"
+            )
+
+    def balancer_id(self, target: Target) -> str:
+        return target.cloud.id_of("load_balancer", target.properties["loadbalancer"])

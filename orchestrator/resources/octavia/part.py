@@ -1,0 +1,164 @@
+"""What a load balancer and its parts share. It bears one change at a time, to any of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import ClassVar
+
+from orchestrator.cloud.client import Json
+from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotYet, TemporaryError
+
+from ..base import CloudType, Phase, Properties, Seen, Target, may_set
+from ..schema import Boolean, String
+
+ENABLED = {"admin_state_up": Boolean("Whether it is switched on.", default=True, in_place=True)}
+LABELS = {
+    "name": String("Its name.", in_place=True),
+    "description": String("Its description.", default="", in_place=True),
+}
+PROTOCOLS = ("TCP", "HTTP", "HTTPS", "TERMINATED_HTTPS", "PROXY", "UDP")
+
+_REFERENCES = {
+    "vip_subnet": "subnet",
+    "subnet": "subnet",
+    "flavor": "load_balancer_flavor",
+    "loadbalancer": "load_balancer",
+    "listener": "listener",
+    "pool": "pool",
+    "default_pool": "pool",
+}
+"""The properties that name an object, with its kind. Octavia's field for each ends in _id."""
+_PHASES = {"ACTIVE": Phase.READY, "ERROR": Phase.FAILED}
+_BALANCER_IS_BUSY = ("is immutable", "Invalid state")
+"""Only the text tells these from a duplicate, which is a 409 too."""
+_ASKED = "last_asked"
+
+
+class Part(CloudType, ABC):
+    noun: ClassVar[str]
+    unique: ClassVar[Collection[str]] = ()
+    """Octavia refuses a second one that agrees in all these properties."""
+    takes_turns = True
+
+    @abstractmethod
+    def balancer_id(self, target: Target) -> str: ...
+
+    def collection(self, target: Target) -> str:
+        return f"/lbaas/{self.noun}s"
+
+    def fields(self, target: Target, names: Collection[str]) -> Json:
+        """These properties as Octavia takes them. One that is not set is None."""
+        fields: Json = {}
+        for name in names:
+            value = target.properties.get(name)
+            if kind := _REFERENCES.get(name):
+                fields[f"{name}_id"] = target.cloud.id_of(kind, value) if value else None
+            elif name == "tags":
+                fields[name] = [*(value or ()), target.token, target.stack_token]
+            elif name == "name":
+                fields[name] = value or target.name
+            else:
+                field = "project_id" if name == "tenant_id" else name
+                fields[field] = None if value in ("", {}) else value
+        return fields
+
+    def tidy(self, shown: Json, target: Target) -> Json:
+        return {**shown, "tags": [it for it in shown["tags"] if not target.is_token(it)]}
+
+    def goes_first(self, old: Properties, new: Properties) -> bool:
+        return bool(self.unique) and all(
+            old.get(it) and may_set(new, it, old[it]) for it in self.unique
+        )
+
+    def turn(self, target: Target) -> str:
+        try:
+            return self.balancer_id(target)
+        except TemporaryError:
+            raise
+        except CloudError:  # a create will say what it lacks, and a delete needs none of it
+            return ""
+
+    def altered(self, target: Target) -> Collection[str]:
+        shown = target.attributes.get("show", {})
+        above = [
+            it["id"] for key in ("loadbalancers", "listeners", "pools") for it in shown.get(key, ())
+        ]
+        return [*above, *filter(None, [shown.get("default_pool_id"), shown.get("pool_id")])]
+
+    def create(self, target: Target) -> Seen:
+        fields = self.fields(target, [*self.properties, "name", "tags"])
+        request = {self.noun: {key: it for key, it in fields.items() if it is not None}}
+        with self._changing(target):
+            made = target.cloud.load_balancer.post(self.collection(target), request)
+        return self._seen(made[self.noun], target)
+
+    def find(self, target: Target) -> list[str]:
+        try:
+            path, service = self.collection(target), target.cloud.load_balancer
+            found = list(service.list(path, f"{self.noun}s", tags=target.token))
+        except NotFound:  # a member's pool
+            return []
+        return [it["id"] for it in found if target.token in it["tags"]]
+
+    def observe(self, target: Target) -> Seen | None:
+        try:
+            shown = target.cloud.load_balancer.get(self._path(target))[self.noun]
+        except NotFound:
+            return None
+        return None if shown["provisioning_status"] == "DELETED" else self._seen(shown, target)
+
+    def update(self, target: Target) -> Seen | None:
+        # Octavia rewrites some values, so to compare them would never end. Asking twice is safe.
+        seen, asked = self.observe(target), str(target.started_at)
+        is_done = not target.changed or target.attributes.get(_ASKED) == asked
+        if seen is None or seen.phase is not Phase.READY or is_done:
+            return seen
+        request = {self.noun: self.fields(target, target.changed)}
+        with self._changing(target):
+            target.cloud.load_balancer.put(self._path(target), request)
+        return Seen(Phase.BUSY, detail="Pending update", attributes={_ASKED: asked})
+
+    def delete(self, target: Target) -> Seen | None:
+        if (seen := self.observe(target)) is None or seen.phase is Phase.BUSY:
+            return seen
+        balancer = self._balancer(target)
+        if is_broken(balancer) and target.stack_token in balancer["tags"]:
+            return None  # nothing can be taken from it, so all its parts will go with it
+        with self._changing(target):
+            target.cloud.load_balancer.delete(self._path(target))
+        return Seen(Phase.BUSY, detail="Pending delete")
+
+    def _path(self, target: Target) -> str:
+        return f"{self.collection(target)}/{target.id}"
+
+    def _balancer(self, target: Target) -> Json:
+        """Empty if it cannot be found."""
+        path = (uuid := self.turn(target)) and f"/lbaas/loadbalancers/{uuid}"
+        found = path and target.cloud.load_balancer.get_if_present(path)
+        return dict(found["loadbalancer"]) if found else {}
+
+    @contextmanager
+    def _changing(self, target: Target) -> Iterator[None]:
+        """Turns order one stack's changes. This waits out anyone else's."""
+        try:
+            yield
+        except Conflict as refusal:
+            if not any(text in str(refusal) for text in _BALANCER_IS_BUSY):
+                raise
+            if is_broken(balancer := self._balancer(target)):
+                fault = f"The load balancer {balancer['id']} is in ERROR, and takes no changes."
+                raise CloudError(fault) from None
+            raise NotYet("Waiting for another change to the load balancer") from None
+
+    def _seen(self, shown: Json, target: Target) -> Seen:
+        status = shown["provisioning_status"]
+        shown = self.tidy(shown, target)
+        phase, detail = _PHASES.get(status, Phase.BUSY), status.replace("_", " ").capitalize()
+        if phase is Phase.FAILED:
+            detail = "Octavia shows it in ERROR."
+        attributes = {name: shown.get(name) for name in self.attributes}
+        return Seen(phase, shown["id"], detail, {**attributes, "show": shown})
+
+
+def is_broken(balancer: Json) -> bool:
+    return balancer.get("provisioning_status") == "ERROR"

@@ -1,0 +1,155 @@
+from collections.abc import Collection
+
+from orchestrator.cloud.client import Json
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.values import is_known
+
+from ..base import Properties, Target
+from ..schema import Boolean, Integer, List, Map, String
+from .balancer import BALANCER_EXAMPLE
+from .part import ENABLED, LABELS, PROTOCOLS, Part
+
+_ALGORITHMS = ("ROUND_ROBIN", "LEAST_CONNECTIONS", "SOURCE_IP", "SOURCE_IP_PORT")
+_METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE", "TRACE", "OPTIONS", "CONNECT", "PATCH")
+_PROBES = ("PING", "TCP", "HTTP", "HTTPS", "UDP-CONNECT")
+_PERSISTENCE = {
+    "type": String(required=True, choices=("SOURCE_IP", "HTTP_COOKIE", "APP_COOKIE")),
+    "cookie_name": String(),
+}
+
+POOL_EXAMPLE = (
+    BALANCER_EXAMPLE
+    + """
+    pool:
+      type: OS::Octavia::Pool
+      properties: {loadbalancer: {get_resource: balancer}, protocol: HTTP, lb_algorithm: SOURCE_IP}
+"""
+)
+
+
+class Pool(Part):
+    """The members among which a load balancer spreads connections."""
+
+    name = "OS::Octavia::Pool"
+    noun = "pool"
+    unique = ("listener",)
+    properties = {
+        "listener": String("The listener whose default pool it is."),
+        "loadbalancer": String("Its load balancer, if it has no listener."),
+        "protocol": String("What its members speak.", required=True, choices=PROTOCOLS),
+        "lb_algorithm": String(
+            "How to pick one.", required=True, choices=_ALGORITHMS, in_place=True
+        ),
+        "session_persistence": Map("Keeps a client on one.", fields=_PERSISTENCE, in_place=True),
+        "tls_enabled": Boolean("Whether to encrypt to members.", default=False, in_place=True),
+        **LABELS,
+        **ENABLED,
+    }
+    attributes = {
+        "healthmonitor_id": "Its health monitor.",
+        "listeners": "Its listeners.",
+        "members": "Its members.",
+    }
+    example = POOL_EXAMPLE.replace("pool:", "it:")
+    example_change = {"lb_algorithm": "ROUND_ROBIN", "session_persistence": {"type": "SOURCE_IP"}}
+
+    def validate(self, properties: Properties) -> None:
+        if "listener" not in properties and "loadbalancer" not in properties:
+            raise Unacceptable("The pool belongs to nothing.", "Give 'listener' or 'loadbalancer'.")
+        if (persistence := properties.get(at := "session_persistence")) and is_known(persistence):
+            kind, cookie = persistence["type"], persistence.get("cookie_name")
+            if kind == "APP_COOKIE" and not cookie:
+                raise Unacceptable("APP_COOKIE needs a cookie.", "Give 'cookie_name'.", at=at)
+            if kind == "SOURCE_IP" and cookie:
+                raise Unacceptable("SOURCE_IP uses no cookie.", "Remove 'cookie_name'.", at=at)
+
+    def fields(self, target: Target, names: Collection[str]) -> Json:
+        fields = super().fields(target, names)
+        if persistence := fields.get("session_persistence"):
+            fields["session_persistence"] = {key: it for key, it in persistence.items() if it}
+        return fields
+
+    def balancer_id(self, target: Target) -> str:
+        if balancer := target.properties.get("loadbalancer"):
+            return target.cloud.id_of("load_balancer", balancer)
+        if listener := target.properties.get("listener"):
+            return str(target.cloud.find("listener", listener)["load_balancers"][0]["id"])
+        return ""
+
+
+class _OfPool(Part):
+    def balancer_id(self, target: Target) -> str:
+        return str(target.cloud.find("pool", target.properties["pool"])["loadbalancers"][0]["id"])
+
+
+class PoolMember(_OfPool):
+    """An address and port that takes a share of a pool's connections."""
+
+    name = "OS::Octavia::PoolMember"
+    noun = "member"
+    unique = ("pool", "address", "protocol_port")
+    properties = {
+        "pool": String("Its pool.", required=True),
+        "address": String("Its address.", required=True),
+        "protocol_port": Integer("Its port.", required=True, min=1, max=65535),
+        "subnet": String("Its subnet, if that is not the load balancer's."),
+        "weight": Integer("Its share.", default=1, min=0, max=256, in_place=True),
+        "monitor_address": String("Another address for the health monitor."),
+        "monitor_port": Integer("Another port for the health monitor.", min=1, max=65535),
+        "tags": List("Its tags.", of=String(), in_place=True),
+        **ENABLED,
+    }
+    example = (
+        POOL_EXAMPLE
+        + """
+    it:
+      type: OS::Octavia::PoolMember
+      properties: {pool: {get_resource: pool}, address: 192.0.2.10, protocol_port: 80}
+    """
+    )
+    example_change = {"weight": 0, "tags": ["draining"]}
+
+    def collection(self, target: Target) -> str:
+        return f"/lbaas/pools/{self._pool_id(target)}/members"
+
+    def fields(self, target: Target, names: Collection[str]) -> Json:
+        return super().fields(target, [it for it in names if it != "pool"])
+
+    def tidy(self, shown: Json, target: Target) -> Json:
+        return super().tidy(shown, target) | {"pool_id": self._pool_id(target)}
+
+    @staticmethod
+    def _pool_id(target: Target) -> str:
+        """Once known it is kept, since a name may come to mean another pool."""
+        known = target.attributes.get("show", {}).get("pool_id")
+        return known or target.cloud.id_of("pool", target.properties["pool"])
+
+
+class HealthMonitor(_OfPool):
+    """Probes a pool's members, so that only those that answer get connections."""
+
+    name = "OS::Octavia::HealthMonitor"
+    noun = "healthmonitor"
+    unique = ("pool",)
+    properties = {
+        "pool": String("Its pool.", required=True),
+        "type": String("How to probe.", required=True, choices=_PROBES),
+        "delay": Integer("Seconds between probes.", required=True, min=0, in_place=True),
+        "timeout": Integer("Seconds to wait for an answer.", required=True, min=0, in_place=True),
+        "max_retries": Integer("Probes to count.", required=True, min=1, max=10, in_place=True),
+        "http_method": String("The probe's method.", choices=_METHODS, in_place=True),
+        "url_path": String("The path to ask for.", in_place=True),
+        "expected_codes": String("Such as 200, 200,202 or 200-204.", in_place=True),
+        "tenant_id": String("Its project, which is its pool's."),
+        **ENABLED,
+    }
+    attributes = {"pools": "Its pools."}
+    example = (
+        POOL_EXAMPLE
+        + """
+    it:
+      type: OS::Octavia::HealthMonitor
+      properties: {pool: {get_resource: pool}, type: HTTP, delay: 5, timeout: 3, max_retries: 3}
+    """
+    )
+    example_change = {"delay": 10, "url_path": "/healthz"}
