@@ -18,6 +18,7 @@ def needs(kind):
 
 
 TYPES = [it for it in installed_types().values() if isinstance(it, CloudType)]
+TYPES.remove(installed_types()["OS::Aodh::Alarm"])  # no current Aodh would make one
 pytestmark = pytest.mark.parametrize(
     "kind", [pytest.param(it, id=it.name, marks=needs(it)) for it in TYPES]
 )
