@@ -25,6 +25,7 @@ _IDLE = {
 
 class Machine(CloudType, ABC):
     awaits = ("addresses",)
+    takes_turns = True
 
     def __init__(self) -> None:
         self.quota = Quota("compute", boot.room, self._demand)
@@ -44,6 +45,10 @@ class Machine(CloudType, ABC):
         request = boot.boot_request(self.server_properties(target.properties), target)
         made = target.cloud.compute.post("/servers", request)["server"]
         return Seen(Phase.BUSY, made["id"], "Building")
+
+    def turn(self, target: Target) -> str:
+        """Its attachments queue here too, since one may name it without depending on it."""
+        return target.id
 
     def find(self, target: Target) -> list[str]:
         return [server["id"] for server in self._tagged(target, target.token)]
