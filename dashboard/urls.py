@@ -10,6 +10,8 @@ from .views import accounts, actions, api_access, clouds, drafts, health, sandbo
 
 _sign_in = LoginView.as_view(form_class=SignInForm, redirect_authenticated_user=True)
 
+_ALARM = "projects/<project_id>/sandbox/alarms/<slug:alarm_id>"
+
 urlpatterns = [
     path("", stacks.home, name="home"),
     path("healthz", health.check),
@@ -22,6 +24,8 @@ urlpatterns = [
     path("projects/<project_id>/examples/<name>/", drafts.run_example, name="example"),
     path("projects/<project_id>/sandbox/", sandbox.page, name="sandbox"),
     path("projects/<project_id>/sandbox/inventory/", sandbox.inventory, name="inventory"),
+    path(f"{_ALARM}/fire/", sandbox.set_alarm, {"state": "alarm"}, "fire-alarm"),
+    path(f"{_ALARM}/clear/", sandbox.set_alarm, {"state": "ok"}, "clear-alarm"),
     path("projects/<project_id>/api/", api_access.page, name="api-access"),
     path(
         "projects/<project_id>/api/revoke/<slug:credential_id>/", api_access.revoke, name="revoke"

@@ -13,6 +13,12 @@ class SandboxForm(forms.ModelForm):  # type: ignore[type-arg]
             "max_ports",
             "max_server_groups",
             "max_server_group_members",
+            "max_networks",
+            "max_routers",
+            "max_floating_ips",
+            "max_security_groups",
+            "max_volumes",
+            "max_gigabytes",
             "build_seconds",
             "builds_fail",
         )
