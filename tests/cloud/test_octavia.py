@@ -1,0 +1,109 @@
+import pytest
+
+from orchestrator.sandbox.octavia import INVENTORS
+from orchestrator.sandbox.tenants import open_tenant
+
+from ..support.stories import template
+
+pytestmark = pytest.mark.needs("load-balancer")
+
+FRONT = """
+    balancer: {type: OS::Octavia::LoadBalancer, properties: {vip_subnet: {get_param: subnet}}}
+    listener:
+      type: OS::Octavia::Listener
+      properties: {loadbalancer: {get_resource: balancer}, protocol: HTTP, protocol_port: 80}
+    pool:
+      type: OS::Octavia::Pool
+      properties: {listener: {get_resource: listener}, protocol: HTTP, lb_algorithm: ROUND_ROBIN}
+"""
+MEMBERS = """
+    web:
+      type: OS::Heat::ResourceGroup
+      properties:
+        count: 1
+        resource_def:
+          type: OS::Octavia::PoolMember
+          properties: {pool: {get_resource: pool}, address: "192.0.2.1%index%", protocol_port: 80}
+"""
+MEMBER = """
+    member:
+      type: OS::Octavia::PoolMember
+      properties: {pool: {get_resource: pool}, address: 192.0.2.99, protocol_port: 80}
+"""
+
+
+def members(world, stack):
+    path = f"/lbaas/pools/{stack['pool'].physical_id}/members"
+    return world.api.load_balancer.get(path)["members"]
+
+
+def test_ten_members_scale_together_and_all_join(world):
+    outputs = {"members": {"get_attr": ["pool", "members"]}}
+    stack = world.create(template(world, FRONT + MEMBERS, outputs))
+
+    stack.update(template(world, FRONT + MEMBERS, outputs, web={"count": 11}))
+
+    assert [it["provisioning_status"] for it in members(world, stack)] == ["ACTIVE"] * 11
+    assert len(stack.outputs["members"]) == 11
+    if world.cloud:
+        assert world.cloud.count("POST .*/members") == 11  # none was refused
+
+
+def test_a_member_waits_for_a_change_from_outside(world):
+    theirs = world.create(template(world, FRONT), name="theirs")
+    path = f"/lbaas/loadbalancers/{theirs['balancer'].physical_id}"
+    world.api.load_balancer.put(path, {"loadbalancer": {"description": "Busy"}})
+
+    stack = world.create(template(world, MEMBER, member={"pool": theirs["pool"].physical_id}))
+
+    assert (stack.status, len(members(world, theirs))) == ("CREATE_COMPLETE", 1), stack.reason
+    if world.cloud:
+        assert world.cloud.count("POST .*/members") > 1
+
+
+def test_parts_that_cannot_exist_twice_are_replaced_all_the_same(world):
+    stack = world.create(template(world, FRONT + MEMBER))
+
+    stack.update(template(world, FRONT + MEMBER, member={"monitor_port": 8080}))
+    assert [it["monitor_port"] for it in members(world, stack)] == [8080], stack.reason
+    stack.update(template(world, FRONT + MEMBER, pool={"protocol": "PROXY"}))
+    assert stack.status == "UPDATE_COMPLETE", stack.reason
+    stack.update(template(world, FRONT + MEMBER, listener={"protocol": "TCP"}))
+
+    assert (stack.status, len(members(world, stack))) == ("UPDATE_COMPLETE", 1), stack.reason
+
+
+def test_a_duplicate_fails_at_once_with_octavias_words(world):
+    stack = world.create(template(world, FRONT + MEMBER + MEMBER.replace("member:", "twin:")))
+
+    assert "Another member on this pool is already using ip 192.0.2.99" in stack.reason
+    assert "Timed out" not in stack.reason
+
+
+@pytest.mark.needs("sandbox")
+def test_a_balancer_in_error_takes_no_member_but_can_be_deleted(world):
+    stack = world.create(template(world, FRONT + MEMBERS))
+    with open_tenant(world.project.id, world.time) as tenant:
+        balancer = tenant.records.get(kind="loadbalancer")
+        balancer.fields["provisioning_status"] = "ERROR"
+        balancer.save()
+
+    stack.update(template(world, FRONT + MEMBERS + MEMBER))
+    assert stack.reason.endswith("is in ERROR, and takes no changes.")
+    stack.delete()
+    world.settle()
+
+    assert (stack.status, world.cloud.marked) == ("DELETE_COMPLETE", [])
+
+
+@pytest.mark.needs("sandbox")
+def test_what_a_rehearsal_invents_can_be_found_and_used(world):
+    pool = "0c5e8f5c-8d0e-4c0b-b7a4-3f6f1f2a9d11"
+    with open_tenant(world.project.id, world.time) as tenant:
+        for kind, text in (("pool", pool), ("listener", "www"), ("load_balancer_flavor", "big")):
+            INVENTORS[kind](tenant, text)
+    named = {"balancer": {"flavor": "big"}, "pool": {"listener": "www"}, "member": {"pool": pool}}
+
+    stack = world.create(template(world, FRONT + MEMBER, **named))
+
+    assert stack.status == "CREATE_COMPLETE", stack.reason
