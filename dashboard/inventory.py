@@ -1,5 +1,6 @@
 """What exists in a sandbox, as its page shows it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from django.apps import apps
 from django.utils.text import capfirst
 
+from orchestrator.resources.base import Target
 from orchestrator.sandbox.database import ALIAS
 from orchestrator.sandbox.glance import IMAGES
 from orchestrator.sandbox.models import Owned, Record, Tenant
@@ -70,7 +72,7 @@ def inventory(tenant: Tenant) -> dict[str, Any]:
         "quotas": [(text, used[it], getattr(tenant, f"max_{it}")) for it, text in labels.items()],
         "servers": list(tenant.servers.prefetch_related("ports__addresses")[:ROWS_SHOWN]),
         "server_count": tenant.servers.count(),
-        "alarms": list(alarms[:ROWS_SHOWN]),
+        "alarms": [(_without_token(it.name), it) for it in alarms[:ROWS_SHOWN]],
         "alarm_count": alarms.count(),
         "ports": list(ports[:ROWS_SHOWN]),
         "port_count": used["ports"],
@@ -95,4 +97,9 @@ def _things(tenant: Tenant) -> Iterator[Thing]:
 def _from_record(record: Record) -> Thing:
     fields = record.fields
     status = fields.get("provisioning_status") or fields.get("status", "")
-    return Thing(record.kind, record, status, _FACTS.get(record.kind, "").format_map(fields))
+    known = defaultdict(lambda: "any", {key: it for key, it in fields.items() if it is not None})
+    return Thing(record.kind, record, status, _FACTS.get(record.kind, "").format_map(known))
+
+
+def _without_token(name: str) -> str:
+    return " ".join(word for word in name.split() if not Target.is_token(word))

@@ -57,7 +57,7 @@ def set_alarm(request: HttpRequest, project_id: str, alarm_id: str, state: str) 
         except alarms.NotCalled as reason:
             faults.append(f"Action {number} of {len(notice.actions)} was not called: {reason}")
     outcome = f"It signalled {', '.join(signalled)}." if signalled else "It signalled nothing."
-    messages.success(request, f"The alarm is in the state '{state}'. {outcome}")
+    messages.success(request, f"The alarm {'fired' if state == 'alarm' else 'cleared'}. {outcome}")
     for fault in faults:
         messages.warning(request, fault)
     return redirect("sandbox", project.id)
