@@ -283,4 +283,5 @@ def make_target(
         now=now,
         started_at=row.started_at or now,
         operation_started_at=operation_started_at or now,
+        metadata=reveal(row.metadata),
     )

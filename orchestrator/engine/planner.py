@@ -11,7 +11,7 @@ from orchestrator.language.effort import bounded_effort
 from orchestrator.language.limits import how_to_raise
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.template import check_resource_count
-from orchestrator.language.values import UNKNOWN, is_known, opened, same
+from orchestrator.language.values import UNKNOWN, is_known, opened, reveal, same
 from orchestrator.resources.base import Instance, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
@@ -256,7 +256,7 @@ class _Planner:
         if decision.verb is Verb.KEEP:
             self.plan.unchanged += 1
         elif place.copies:
-            erasing = {name for name, spec in wanted.type.properties.items() if spec.erases}
+            erasing = wanted.type.erasing(reveal(wanted.properties))
             self.plan.changes.append(
                 Change(
                     decision.verb,

@@ -75,6 +75,8 @@ class Target:
     started_at: datetime
     """When this action began."""
     operation_started_at: datetime
+    metadata: Mapping[str, Any]
+    """The resource's own `metadata` key, beside its properties."""
 
     @property
     def token(self) -> str:
@@ -177,6 +179,10 @@ class ResourceType:
         """The properties that call for a replacement."""
         fixed = {name for name, spec in self.properties.items() if not spec.in_place}
         return fixed.intersection(changed)
+
+    def erasing(self, new: Properties) -> set[str]:
+        """The properties whose change in place loses what is stored on the resource."""
+        return {name for name, spec in self.properties.items() if spec.erases}
 
     def goes_first(self, old: Properties, new: Properties) -> bool:
         """Whether the old object must be deleted before its replacement can be made."""
