@@ -15,6 +15,7 @@ _FINDERS = {
     **dict.fromkeys(("volume", "snapshot", "backup", "type"), "block_storage"),
     **dict.fromkeys(("load_balancer", "listener", "pool"), "load_balancer"),
     "image": "image",
+    "user": "identity",
 }
 _NAMESAKES = {"load_balancer_flavor": ("load_balancer", "flavor")}
 """Kinds whose name in openstacksdk another service uses too."""
@@ -49,8 +50,8 @@ class Service:
                 return
             query = parse_qs(urlsplit(links["next"]).query)
 
-    def post(self, path: str, body: Json) -> Any:
-        return self.connect().request(self.name, "POST", path, json=body)
+    def post(self, path: str, body: Json, microversion: str | None = None) -> Any:
+        return self.connect().request(self.name, "POST", path, json=body, microversion=microversion)
 
     def put(self, path: str, body: Json) -> Any:
         return self.connect().request(self.name, "PUT", path, json=body)

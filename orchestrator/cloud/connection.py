@@ -38,11 +38,10 @@ class SdkConnection:
     def request(self, service: str, method: str, path: str, **options: Any) -> Any:
         with _translated(writing=False):
             proxy = getattr(self._sdk, service)
+        options["microversion"] = options.get("microversion") or MICROVERSIONS.get(service)
         with _translated(writing=method != "GET"):
             # The SDK would resend a POST whose answer was lost, and so make a second object.
-            response = proxy.request(
-                path, method, microversion=MICROVERSIONS.get(service), connect_retries=0, **options
-            )
+            response = proxy.request(path, method, connect_retries=0, **options)
             sdk.raise_from_response(response)
         try:
             return response.json() if response.content else None
