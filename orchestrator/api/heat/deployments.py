@@ -8,7 +8,7 @@ from orchestrator import tasks
 from orchestrator.engine.shelf import deployments_in_stacks, loose_configs
 from orchestrator.json_bodies import Shape
 from orchestrator.language.values import reveal
-from orchestrator.models import Resource, SoftwareDeployment
+from orchestrator.models import Project, Resource, SoftwareDeployment
 from orchestrator.models.locking import writing
 from orchestrator.status import State
 
@@ -25,15 +25,21 @@ _FIELDS = ("server_id", *(key.removesuffix("?") for key in _CHANGES))
 
 
 def index(call: Call) -> Json:
-    loose, held = _on_server(call, call.query.get("server_id"))
+    call.needs_a_member("read deployments")
+    loose, held = _on_server(call.project, call.query.get("server_id"))
     return {"software_deployments": [*map(_show, loose), *map(_show_held, held)]}
 
 
 def metadata(call: Call, server_id: str) -> Json:
+    call.needs_a_member("read deployments")
+    return {"metadata": configs_for(call.project, server_id)}
+
+
+def configs_for(project: Project, server_id: str) -> list[Json]:
     """What that server's agent should apply, in order."""
-    loose, held = _on_server(call, server_id)
+    loose, held = _on_server(project, server_id)
     configs = [*(show_config(it.config) for it in loose), *filter(None, map(derived_config, held))]
-    return {"metadata": sorted(configs, key=lambda config: config["name"])}
+    return sorted(configs, key=lambda config: config["name"])
 
 
 def show(call: Call, deployment_id: str) -> Json:
@@ -86,10 +92,11 @@ def _save(call: Call, row: SoftwareDeployment, body: Json) -> Json:
     return {"software_deployment": _show(row)}
 
 
-def _on_server(call: Call, server: str | None) -> tuple[list[SoftwareDeployment], list[Resource]]:
-    call.needs_a_member("read deployments")
-    loose = call.project.deployments.select_related("config").order_by("created_at")
-    held = filter(derived_config, deployments_in_stacks(call.project).order_by("created_at"))
+def _on_server(
+    project: Project, server: str | None
+) -> tuple[list[SoftwareDeployment], list[Resource]]:
+    loose = project.deployments.select_related("config").order_by("created_at")
+    held = filter(derived_config, deployments_in_stacks(project).order_by("created_at"))
     if not server:
         return list(loose), list(held)
     wanted = [row for row in held if reveal(row.properties["server"]) == server]
