@@ -108,10 +108,11 @@ class Promises:
         def count(stack):
             health = Counter()
             for physical_id, action, state, kind in rows[stack.id]:
-                if nested := stacks.get(physical_id):
+                is_nested = hasattr(implementation(kind), "blueprint")
+                if is_nested and (nested := stacks.get(physical_id)):
                     assert nested.status == f"{action}_{state}"
                     health += count(nested)
-                elif not hasattr(implementation(kind), "blueprint"):
+                elif not is_nested:
                     health[condition(action, state)] += 1
             assert stack.health == health
             return health
