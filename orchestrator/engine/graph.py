@@ -77,7 +77,8 @@ class Graph:
             yield row
 
     def nested(self, row: ResourceRecord) -> StackRecord | None:
-        return self.stacks.get(row.physical_id)
+        # A key pair's id is its name, which may be that of a stack.
+        return self.stacks.get(row.physical_id) if row.is_nested else None
 
     def owner(self, stack: StackRecord) -> ResourceRecord | None:
         return self.resources.get(stack.owner_id)
