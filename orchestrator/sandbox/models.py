@@ -146,13 +146,13 @@ class Server(Owned):
     """When the task ends."""
     fault = models.TextField(default="")
     """Known from the start, and shown once the build has ended in ERROR."""
-    flavor = models.CharField(max_length=32)
+    flavor = models.CharField(max_length=255)
     image = models.CharField(max_length=36)
     group = models.ForeignKey(ServerGroup, models.SET_NULL, null=True, related_name="members")
     tags = models.JSONField(default=list)
     metadata = models.JSONField(default=dict)
     options = models.JSONField(default=dict)
-    """Fields of the boot request that are only reported back."""
+    """Fields of the boot request that are only kept, and its lock."""
     created_at = models.DateTimeField()
 
 
