@@ -90,7 +90,11 @@ def test_a_port_keeps_its_address_if_its_server_cannot_move_to_the_replacement(w
             properties: {network: private, mac_address: {get_param: mac}}
           vm:
             type: OS::Nova::Server
-            properties: {image: cirros, flavor: m1.tiny, networks: [port: {get_resource: port}]}
+            properties:
+              image: cirros
+              flavor: m1.tiny
+              networks: [port: {get_resource: port}]
+              user_data: {get_param: mac}
     """)
     stack = world.create(template)
     (old,) = world.cloud.ports

@@ -46,7 +46,12 @@ def problems(template, limits=None, with_values=True, **inputs):
         ("min_size: 1", "min_size: 12", 16, "min_size (12) is above max_size (11)"),
         ("min_size: 1", "min_size: -1", 16, "It must be at least 0"),
         ("default: 7", "default: 12", 18, "Give a size from 1 to 11"),
-        ("flavor: m1.tiny", "flavor: a\n          admin_pass: b", 24, "not support the property"),
+        (
+            "flavor: m1.tiny",
+            "flavor: a\n          reservation_id: b",
+            24,
+            "not support the property",
+        ),
         ("name: together", "name: {Fn::Join: [a, b]}", 11, "Write Fn::Join: [delimiter, [item"),
     ],
 )
