@@ -1,7 +1,11 @@
-from .rest import Json, Refusal, Request, Service, matching, page
+from collections.abc import Callable
 
+from .models import Tenant
+from .rest import Json, Refusal, Request, Service, add_record, known_as, matching, page
+
+_PLAIN = {"status": "active", "disk_format": "qcow2", "os_hidden": False}
 IMAGES: dict[str, Json] = {
-    uuid: {"id": uuid, "name": name, "status": "active", "disk_format": "qcow2", "os_hidden": False}
+    uuid: {"id": uuid, "name": name, **_PLAIN}
     for uuid, name in {
         "74f50a38-1786-4ad0-8c12-5a5b9ba52c36": "cirros",
         "9d1a5c0e-3f0b-4a53-b1c7-6f2f4e8d7a12": "debian",
@@ -13,16 +17,27 @@ service = Service(
 )
 
 
+def images(tenant: Tenant) -> dict[str, Json]:
+    return IMAGES | {it.uuid: it.fields for it in tenant.records.filter(kind="image")}
+
+
 @service.route("GET", "/images")
 def list_images(request: Request) -> Json:
     query = dict(request.query)
     if "id" in query:
         query["id"] = query["id"][0].removeprefix("in:").split(",")
-    return {"images": page(matching(list(IMAGES.values()), query), query)}
+    return {"images": page(matching(list(images(request.tenant).values()), query), query)}
 
 
 @service.route("GET", "/images/{}")
 def show_image(request: Request, uuid: str) -> Json:
-    if uuid not in IMAGES:
+    if (image := images(request.tenant).get(uuid)) is None:
         raise Refusal(404, f"No image found with ID {uuid}")
-    return IMAGES[uuid]
+    return image
+
+
+def _invent_image(tenant: Tenant, name_or_id: str) -> None:
+    add_record(tenant, "image", _PLAIN | known_as(name_or_id))
+
+
+INVENTORS: dict[str, Callable[[Tenant, str], None]] = {"image": _invent_image}

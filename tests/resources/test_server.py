@@ -1,9 +1,16 @@
 import json
+import subprocess
+from base64 import b64decode
+from email import message_from_bytes
 
 import pytest
 
+from orchestrator.language.problems import TemplateError
+from orchestrator.language.values import is_secret
+from orchestrator.sandbox import glance, nova
 from orchestrator.sandbox.glance import IMAGES
 from orchestrator.sandbox.models import Address
+from orchestrator.sandbox.tenants import open_tenant
 from tests.support.world import hot
 
 
@@ -24,7 +31,7 @@ def test_its_properties_reach_the_cloud_and_its_attributes_come_back(world):
 
     (made,), shown = world.cloud.servers, stack.outputs["vm"]
     assert (made.name, made.metadata) == ("db", {"n": "1"})
-    assert (shown["networks"], shown["first_address"]) == ({"private": ["10.0.0.77"]}, "10.0.0.77")
+    assert (shown["networks"]["private"], shown["first_address"]) == (["10.0.0.77"], "10.0.0.77")
     assert shown["tags"] == ["blue"]  # and not Hearth's tokens
 
 
@@ -153,3 +160,106 @@ def test_a_fixed_address_goes_to_the_replacement_and_comes_back_if_that_fails(wo
     stack.update()
 
     assert holder() == stack["vm"].physical_id != first
+
+
+def user_data(world):
+    return b64decode(world.cloud.servers[0].options["user_data"])
+
+
+def parts(world):
+    found = message_from_bytes(user_data(world)).get_payload()
+    return {it.get_filename(): it.get_payload(decode=True).decode() for it in found}
+
+
+def test_by_default_a_script_is_saved_where_heat_saves_it_and_run(world, tmp_path):
+    script = "#!/bin/sh\necho grüß dich"
+    world.create(server(user_data=script))
+    (tmp_path / "log").mkdir()
+    guest = {name: text.replace("/var/", f"{tmp_path}/") for name, text in parts(world).items()}
+
+    exec(guest["part-handler.py"], handler := {})
+    handler["handle_part"](None, *handler["list_types"](), "cfn-userdata", guest["cfn-userdata"])
+    subprocess.run(["sh", "-c", guest["run-cfn-userdata"]], check=True)
+
+    assert (tmp_path / "lib/heat-cfntools/cfn-userdata").read_text() == script
+    assert (tmp_path / "log/heat-provision.log").read_text() == "grüß dich\n"
+
+
+def test_new_user_data_can_rebuild_the_server(world):
+    given = {"user_data_format": "RAW", "user_data_update_policy": "REBUILD"}
+    stack = world.create(server(user_data="old", **given))
+
+    stack.update(server(user_data="new", **given))
+
+    assert (user_data(world), world.cloud.count("POST .*/action")) == (b"new", 1)
+
+
+def test_user_data_that_is_too_long_fails_without_being_quoted(world):
+    stack = world.create(server(user_data="x" * 50_000, user_data_format="RAW"))
+
+    assert stack["vm"].reason.endswith("Nova takes up to 65,535.")
+
+
+def test_only_the_key_in_its_user_data_opens_a_guests_document(world, client):
+    stack = world.create(server(user_data_format="SOFTWARE_CONFIG", user_data="#cloud-config"))
+    settings = json.loads(parts(world)["cfn-init-data"])["os-collect-config"]
+    url = settings["request"]["metadata_url"]
+
+    assert parts(world)["user-data"] == "#cloud-config"
+    assert client.get(url).json() == {"os-collect-config": settings, "deployments": []}
+    assert stack.outputs["vm"]["os_collect_config"] == settings
+    assert is_secret(stack.row.outputs["vm"])
+    assert (client.get(url[:-1]).status_code, client.post(url).status_code) == (404, 405)
+
+    stack.delete()
+    world.settle()
+    assert client.get(url).status_code == 404
+
+
+def test_ignition_gets_the_agents_settings_as_a_file(world):
+    ignition = json.dumps({"ignition": {"version": "3.0.0"}})
+    world.create(server(user_data_format="SOFTWARE_CONFIG", user_data=ignition))
+
+    file = json.loads(user_data(world))["storage"]["files"][0]
+    assert file["path"] == "/var/lib/heat-cfntools/cfn-init-data"
+    assert "metadata_url" in file["contents"]["source"]
+
+
+@pytest.mark.parametrize(
+    ("properties", "words"),
+    [
+        ({"image": None}, "nothing to boot from"),
+        ({"block_device_mapping_v2": [{"volume_id": "v"}]}, "more than one thing to boot from"),
+        ({"block_device_mapping_v2": [{"volume_size": 1}]}, "exactly one source"),
+        ({"networks": [{"port": "p", "fixed_ip": "10.0.0.9"}]}, "its own address"),
+        ({"networks": [{"tag": "t"}]}, "names no network"),
+    ],
+)
+def test_properties_that_do_not_go_together_are_refused(world, properties, words):
+    with pytest.raises(TemplateError, match=words):
+        world.start(server(**properties))
+
+
+def test_a_server_in_error_gives_up_its_address_by_going_first(world):
+    stack = world.create(server(networks=[{"subnet": "private-subnet", "fixed_ip": "10.0.0.77"}]))
+    type(world.cloud.servers[0]).objects.update(status="ERROR")
+    stack.mark("vm")
+
+    stack.update()
+
+    assert (stack.status, world.cloud.statuses) == ("UPDATE_COMPLETE", ["ACTIVE"])
+    assert stack.outputs["vm"]["first_address"] == "10.0.0.77"
+
+
+@pytest.mark.parametrize("text", ["made-up", "0b6f6c7e-52a5-4c0b-9d0e-3c1f6f1f0a11"])
+def test_a_server_boots_from_what_the_sandbox_invents(world, text):
+    world.cloud.set(is_obliging=True)
+    with open_tenant(world.project.id, world.time) as tenant:
+        for kind in ("image", "flavor", "keypair"):
+            (glance.INVENTORS | nova.INVENTORS)[kind](tenant, text)
+        nova.INVENTORS["server"](tenant, text)
+    world.api.compute.delete(f"/servers/{world.api.id_of('server', text)}")
+
+    stack = world.create(server(image=text, flavor=text, key_name=text, availability_zone="north"))
+
+    assert stack.status == "CREATE_COMPLETE", stack.reason

@@ -1,11 +1,12 @@
 from collections.abc import Collection
 from typing import Any
 
-from orchestrator.cloud.client import Json
+from orchestrator.cloud.client import Cloud, Json
 
 from ..base import Properties
+from ..nova.addresses import first_address
 from ..nova.machine import Machine
-from ..schema import List, Map, String, unsupported
+from ..schema import List, Map, Property, String, unsupported
 
 PAIR = Map(fields={"Key": String(required=True), "Value": String(required=True)})
 
@@ -17,6 +18,7 @@ _SERVER_SPELLING = {
     "UserData": "user_data",
     "Tags": "metadata",
 }
+_NETWORKING = ("SubnetId", "NetworkInterfaces")
 
 
 class Ec2Instance(Machine):
@@ -30,12 +32,14 @@ class Ec2Instance(Machine):
         "AvailabilityZone": String("The zone to boot in."),
         "SecurityGroups": List("Security groups, by name or id.", of=String()),
         "SecurityGroupIds": List("More security groups.", of=String()),
-        "UserData": String("Passed to the guest as it stands."),
+        "UserData": String("A script for the guest to run once."),
+        "SubnetId": String("The subnet to take an address from.", in_place=True),
+        "NetworkInterfaces": List("Ports to use instead.", of=Property(), in_place=True),
         "Tags": List("Set as the server's metadata.", of=PAIR, in_place=True),
         "NovaSchedulerHints": List("Hints for Nova's scheduler.", of=PAIR),
         **unsupported("BlockDeviceMappings DisableApiTermination KernelId Monitoring Tenancy"),
-        **unsupported("NetworkInterfaces PlacementGroupName PrivateIpAddress RamDiskId"),
-        **unsupported("SourceDestCheck SubnetId Volumes"),
+        **unsupported("PlacementGroupName PrivateIpAddress RamDiskId"),
+        **unsupported("SourceDestCheck Volumes"),
     }
     attributes = {
         "AvailabilityZone": "The zone that it runs in.",
@@ -47,7 +51,10 @@ class Ec2Instance(Machine):
     example = """
         it:
           type: AWS::EC2::Instance
-          properties: {ImageId: {get_param: image}, InstanceType: {get_param: flavor}}
+          properties:
+            ImageId: {get_param: image}
+            InstanceType: {get_param: flavor}
+            SubnetId: {get_param: subnet}
     """
     example_change = {"Tags": [{"Key": "role", "Value": "web"}]}
 
@@ -59,6 +66,7 @@ class Ec2Instance(Machine):
             **{
                 ours: properties[aws] for aws, ours in _SERVER_SPELLING.items() if aws in properties
             },
+            "networks": _networks(properties),
             "metadata": {tag["Key"]: tag["Value"] for tag in properties.get("Tags", [])},
             "scheduler_hints": {key: v[0] if len(v) == 1 else v for key, v in hints.items()},
             "security_groups": [
@@ -68,11 +76,30 @@ class Ec2Instance(Machine):
         }
 
     def server_changes(self, changed: Collection[str]) -> Collection[str]:
-        return {_SERVER_SPELLING[name] for name in changed}
+        return {"networks" if it in _NETWORKING else _SERVER_SPELLING[it] for it in changed}
 
-    def describe(self, server: Json) -> dict[str, Any]:
-        addresses = [each["addr"] for found in server["addresses"].values() for each in found]
-        return {
-            **dict.fromkeys(self.attributes, addresses[0] if addresses else None),
-            "AvailabilityZone": server.get("OS-EXT-AZ:availability_zone"),
-        }
+    def describe(self, servers: list[Json], cloud: Cloud) -> list[dict[str, Any]]:
+        return [
+            {
+                **dict.fromkeys(self.attributes, _address(server)),
+                "AvailabilityZone": server.get("OS-EXT-AZ:availability_zone"),
+            }
+            for server in servers
+        ]
+
+
+def _address(server: Json) -> str | None:
+    networks = {name: [it["addr"] for it in found] for name, found in server["addresses"].items()}
+    return first_address(networks) or None
+
+
+def _networks(properties: Properties) -> list[Properties]:
+    """An interface is a port's id, or a map of that and its place."""
+    places = [
+        (int(it.get("DeviceIndex", index)), it.get("NetworkInterfaceId"))
+        if isinstance(it, dict)
+        else (index, it)
+        for index, it in enumerate(properties.get("NetworkInterfaces", []))
+    ]
+    subnets = [{"subnet": properties["SubnetId"]}] if properties.get("SubnetId") else []
+    return [{"port": port} for _, port in sorted(places, key=lambda it: it[0])] or subnets

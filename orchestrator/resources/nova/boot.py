@@ -1,4 +1,4 @@
-"""The request that boots a server, and the quota that it needs."""
+"""The requests that boot and rebuild a server, and the quota that it needs."""
 
 import json
 import math
@@ -8,12 +8,14 @@ from typing import Any
 from orchestrator.cloud.client import Cloud, Json
 
 from ..base import Properties, Target
-from ..configs import text_of
+from . import disks
+from .guest import user_data
+from .wiring import Wiring, security_groups
 
 LONGEST_HOSTNAME = 53  # leaves room for ".novalocal" within a DNS label
 
 _PASSED_ON = {
-    "key_name": "key_name",
+    "admin_pass": "adminPass",
     "availability_zone": "availability_zone",
     "config_drive": "config_drive",
     "diskConfig": "OS-DCF:diskConfig",
@@ -25,23 +27,66 @@ _LIMITS = {
 }
 
 
-def boot_request(wanted: Properties, target: Target) -> Json:
+def boot(wanted: Properties, target: Target) -> str:
+    """Returns the new server's id."""
     cloud = target.cloud
+    image = cloud.id_of("image", wanted["image"]) if wanted.get("image") else ""
+    optional = {
+        **{theirs: wanted.get(ours) for ours, theirs in _PASSED_ON.items()},
+        "key_name": wanted.get("key_name") and cloud.find("keypair", wanted["key_name"])["name"],
+        "security_groups": [{"name": it} for it in security_groups(wanted, target)],
+        "user_data": user_data(wanted, target),
+        "personality": _personality(wanted),
+    }
     server = {
         "name": server_name(wanted, target),
-        "imageRef": cloud.id_of("image", wanted["image"]),
+        "imageRef": image,
         "flavorRef": cloud.id_of("flavor", wanted["flavor"]),
-        "networks": _networks(wanted.get("networks", []), cloud),
         "metadata": server_metadata(wanted),
         "tags": server_tags(wanted, target),
-        **{theirs: wanted[ours] for ours, theirs in _PASSED_ON.items() if ours in wanted},
+        **{key: value for key, value in optional.items() if value},
+        **disks.boot_fields(wanted, image, cloud),
+        "networks": Wiring(wanted, target).for_boot(),
     }
-    if wanted.get("security_groups"):
-        server["security_groups"] = [{"name": name} for name in wanted["security_groups"]]
-    if wanted.get("user_data"):
-        server["user_data"] = b64encode(text_of(wanted["user_data"], target.site).encode()).decode()
-    hints = wanted.get("scheduler_hints")
-    return {"server": server, **({"os:scheduler_hints": hints} if hints else {})}
+    hints = {
+        key: it for key, it in wanted.get("scheduler_hints", {}).items() if it not in ("", None)
+    }
+    request = {"server": server, **({"os:scheduler_hints": hints} if hints else {})}
+    return str(cloud.compute.post("/servers", request, _microversion(server))["server"]["id"])
+
+
+def rebuild(wanted: Properties, target: Target, *, with_user_data: bool) -> None:
+    fields: Json = {
+        "imageRef": target.cloud.id_of("image", wanted["image"]),
+        "name": server_name(wanted, target),
+        "metadata": server_metadata(wanted),
+        "preserve_ephemeral": wanted.get("image_update_policy") == "REBUILD_PRESERVE_EPHEMERAL",
+    }
+    if wanted.get("admin_pass"):
+        fields["adminPass"] = wanted["admin_pass"]
+    if with_user_data:
+        fields["user_data"] = user_data(wanted, target) or None
+    if files := _personality(wanted):
+        fields["personality"] = files
+    path = f"/servers/{target.id}/action"
+    target.cloud.compute.post(path, {"rebuild": fields}, _microversion(fields))
+
+
+def _microversion(fields: Json) -> str | None:
+    if "personality" in fields:
+        return "2.56"  # the last that takes them
+    return "2.67" if any("volume_type" in it for it in fields.get(disks.NEW, ())) else None
+
+
+def _personality(wanted: Properties) -> list[Json]:
+    return [
+        {"path": path, "contents": b64encode(_text(content or "").encode()).decode()}
+        for path, content in wanted.get("personality", {}).items()
+    ]
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def server_name(wanted: Properties, target: Target) -> str:
@@ -52,26 +97,11 @@ def server_name(wanted: Properties, target: Target) -> str:
 
 
 def server_metadata(wanted: Properties) -> dict[str, str]:
-    return {
-        key: value if isinstance(value, str) else json.dumps(value)
-        for key, value in wanted.get("metadata", {}).items()
-    }
+    return {key: _text(value) for key, value in wanted.get("metadata", {}).items()}
 
 
 def server_tags(wanted: Properties, target: Target) -> list[str]:
-    return [*wanted.get("tags", []), target.token, target.stack_token]
-
-
-def _networks(wanted: list[Properties], cloud: Cloud) -> Any:
-    if not wanted or "allocate_network" in wanted[0]:
-        return wanted[0]["allocate_network"] if wanted else "auto"
-    return [
-        {"port": cloud.id_of("port", nic["port"])}
-        if "port" in nic
-        else {"uuid": cloud.id_of("network", nic["network"])}
-        | ({"fixed_ip": nic["fixed_ip"]} if "fixed_ip" in nic else {})
-        for nic in wanted
-    ]
+    return [*filter(None, wanted.get("tags", [])), target.token, target.stack_token]
 
 
 def room(cloud: Cloud) -> dict[str, float]:

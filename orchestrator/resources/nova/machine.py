@@ -1,14 +1,21 @@
 """The life of a Nova server, whichever type describes it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from hashlib import sha256
 from typing import Any
 
-from orchestrator.cloud.client import Json
-from orchestrator.cloud.errors import CloudError
+from orchestrator.cloud.client import Cloud, Json
+from orchestrator.cloud.errors import CloudError, Conflict, NotYet, TemporaryError
+from orchestrator.language.values import reveal, secret
 
 from ..base import CloudType, Phase, Properties, Quota, Seen, Target
-from . import boot
+from . import boot, disks
+from .guest import GUEST_KEY
+from .nics import is_exclusive
+from .wiring import BOOTED_WITH, Wiring
 
 _IDLE = {
     "ACTIVE": Phase.READY,
@@ -21,18 +28,21 @@ _IDLE = {
     "SUSPENDED": Phase.SUSPENDED,
     "ERROR": Phase.FAILED,
 }
+_GONE = ("DELETED", "SOFT_DELETED")
+_USER_DATA_DIGEST = "user_data_digest"
 
 
 class Machine(CloudType, ABC):
     awaits = ("addresses",)
     takes_turns = True
+    makes_more = True
 
     def __init__(self) -> None:
         self.quota = Quota("compute", boot.room, self._demand)
 
     @abstractmethod
-    def describe(self, server: Json) -> dict[str, Any]:
-        """The type's attributes, from Nova's account of the server."""
+    def describe(self, servers: list[Json], cloud: Cloud) -> list[dict[str, Any]]:
+        """The type's attributes for each, from Nova's account of it."""
 
     def server_properties(self, properties: Properties) -> Properties:
         """The properties as OS::Nova::Server spells them."""
@@ -41,10 +51,35 @@ class Machine(CloudType, ABC):
     def server_changes(self, changed: Collection[str]) -> Collection[str]:
         return changed
 
+    def goes_first(self, old: Properties, new: Properties) -> bool:
+        # Nova does not detach the volume that a server booted from.
+        return disks.share_a_volume(self.server_properties(old), self.server_properties(new))
+
+    def prepare(self, target: Target) -> Mapping[str, Any]:
+        wanted = self.server_properties(target.properties)
+        known = {BOOTED_WITH: wanted.get("networks", []), _USER_DATA_DIGEST: _digest(wanted)}
+        if wanted.get("user_data_format") == "SOFTWARE_CONFIG":
+            known[GUEST_KEY] = secret(target.random.randbytes(24).hex())
+        return known
+
+    def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
+        seen = super().adopt(target, data)
+        return seen and replace(
+            seen, attributes={**self.prepare(target), **(seen.attributes or {})}
+        )
+
     def create(self, target: Target) -> Seen:
-        request = boot.boot_request(self.server_properties(target.properties), target)
-        made = target.cloud.compute.post("/servers", request)["server"]
-        return Seen(Phase.BUSY, made["id"], "Building")
+        try:
+            server_id = boot.boot(self.server_properties(target.properties), target)
+        except CloudError as error:
+            if not isinstance(error, TemporaryError):  # the old server may need its address back
+                with suppress(CloudError):
+                    self.clear_up(target)
+            raise
+        return Seen(Phase.BUSY, server_id, "Building")
+
+    def clear_up(self, target: Target) -> None:
+        self._wiring(target).clear_up()
 
     def turn(self, target: Target) -> str:
         """Its attachments queue here too, since one may name it without depending on it."""
@@ -54,28 +89,30 @@ class Machine(CloudType, ABC):
         return [server["id"] for server in self._tagged(target, target.token)]
 
     def observe(self, target: Target) -> Seen | None:
-        return self._seen(self._fetch(target), target)
+        server = self._fetch(target)
+        return self._seen([server], target)[server["id"]] if server else None
 
-    def survey(self, target: Target) -> dict[str, Seen | None]:
-        return {it["id"]: self._seen(it, target) for it in self._tagged(target, target.stack_token)}
+    def survey(self, target: Target) -> Mapping[str, Seen | None]:
+        servers = self._tagged(target, target.stack_token)
+        return self._seen([it for it in servers if it["status"] not in _GONE], target)
 
     def update(self, target: Target) -> Seen | None:
         server = self._fetch(target)
-        seen = self._seen(server, target)
-        if server is None or seen is None or seen.phase is not Phase.READY:
-            return seen
+        if server is None or _state(server).phase is not Phase.READY:
+            return _state(server) if server else None
         wanted, cloud = self.server_properties(target.properties), target.cloud
-        changed = self.server_changes(target.changed)
+        changed, wiring = self.server_changes(target.changed), self._wiring(target)
         if "flavor" in changed:
             flavor = cloud.find("flavor", wanted["flavor"])
             if server["status"] == "VERIFY_RESIZE":
                 return self._confirm_resize(target)
             if server["flavor"]["original_name"] != flavor["name"]:
                 return self._act(target, {"resize": {"flavorRef": flavor["id"]}}, "Resizing")
-        if "image" in changed:
-            image = cloud.id_of("image", wanted["image"])
-            if server["image"]["id"] != image:
-                return self._act(target, {"rebuild": {"imageRef": image}}, "Rebuilding")
+        if "networks" in changed and (step := wiring.converge(wiring.wanted())):
+            return step
+        renews_data = "user_data" in changed and wanted["user_data_update_policy"] == "REBUILD"
+        if step := self._rebuild(server, wanted, target, renews_data=renews_data):
+            return step
         path = f"/servers/{target.id}"
         if "name" in changed:
             cloud.compute.put(path, {"server": {"name": boot.server_name(wanted, target)}})
@@ -83,7 +120,36 @@ class Machine(CloudType, ABC):
             cloud.compute.put(f"{path}/metadata", {"metadata": boot.server_metadata(wanted)})
         if "tags" in changed:
             cloud.compute.put(f"{path}/tags", {"tags": boot.server_tags(wanted, target)})
+        was_rebuilt = renews_data or "image" in changed  # which sets the password too
+        if "admin_pass" in changed and wanted.get("admin_pass") and not was_rebuilt:
+            password = {"changePassword": {"adminPass": wanted["admin_pass"]}}
+            cloud.compute.post(f"{path}/action", password)
         return self.observe(target)
+
+    def release(self, target: Target) -> Seen | None:
+        """Give up the ports and addresses that the template names, for the replacement to take."""
+        wiring = self._wiring(target)
+        shared = [entry for entry in wiring.entries if not is_exclusive(entry)]
+        if shared == wiring.entries:
+            return Seen()
+        if (server := self._fetch(target)) is None:
+            wiring.clear_up()
+            return None
+        if (state := _state(server)).phase is Phase.BUSY:
+            raise NotYet(state.detail)
+        try:
+            return wiring.converge(shared) or Seen()
+        except Conflict:
+            if server["status"] != "ERROR":
+                raise
+        self.delete(target)  # Nova frees the ports of a server in ERROR in no other way
+        raise NotYet("Deleting")
+
+    def restore(self, target: Target) -> Seen | None:
+        wiring = self._wiring(target)
+        if not any(is_exclusive(it) or it.get("floating_ip") for it in wiring.entries):
+            return Seen()
+        return wiring.converge(wiring.entries) or self.observe(target)
 
     def delete(self, target: Target) -> Seen | None:
         if target.cloud.compute.delete(f"/servers/{target.id}"):
@@ -114,22 +180,35 @@ class Machine(CloudType, ABC):
     def _demand(self, target: Target) -> dict[str, float]:
         return boot.demand(self.server_properties(target.properties), target.cloud)
 
-    def _seen(self, server: Json | None, target: Target) -> Seen | None:
-        if server is None or server["status"] in ("DELETED", "SOFT_DELETED"):
+    def _wiring(self, target: Target) -> Wiring:
+        return Wiring(self.server_properties(target.properties), target)
+
+    def _rebuild(
+        self, server: Json, wanted: Properties, target: Target, *, renews_data: bool
+    ) -> Seen | None:
+        digest = _digest(wanted)  # Nova shows user data only to administrators
+        renews_data = renews_data and reveal(digest) != target.attributes.get(_USER_DATA_DIGEST)
+        renews_image = "image" in target.changed and (
+            (server["image"] or {}).get("id") != target.cloud.id_of("image", wanted["image"])
+        )
+        if not (renews_data or renews_image):
             return None
-        status, task = server["status"], server.get("OS-EXT-STS:task_state")
-        # Nova keeps the old status while a task runs.
-        phase = Phase.BUSY if task else _IDLE.get(status, Phase.BUSY)
-        detail = f"{status.capitalize()}: {task}" if task else status.capitalize()
-        if phase is Phase.FAILED:
-            detail = server.get("fault", {}).get("message") or "The server is in ERROR."
-        server = {**server, "tags": [it for it in server["tags"] if not target.is_token(it)]}
-        return Seen(phase, server["id"], detail, {**self.describe(server), "show": server})
+        boot.rebuild(wanted, target, with_user_data=renews_data)
+        attributes = {_USER_DATA_DIGEST: digest} if renews_data else None
+        return Seen(Phase.BUSY, detail="Rebuilding", attributes=attributes)
+
+    def _seen(self, servers: list[Json], target: Target) -> dict[str, Seen]:
+        seen = {server["id"]: _state(server) for server in servers}
+        idle = [_shown(it) for it in servers if seen[it["id"]].phase is not Phase.BUSY]
+        for server, attributes in zip(idle, self.describe(idle, target.cloud), strict=True):
+            attributes["show"] = server
+            seen[server["id"]] = replace(seen[server["id"]], attributes=attributes)
+        return seen
 
     @staticmethod
     def _fetch(target: Target) -> Json | None:
         found = target.cloud.compute.get_if_present(f"/servers/{target.id}")
-        return found["server"] if found else None
+        return found["server"] if found and found["server"]["status"] not in _GONE else None
 
     @staticmethod
     def _tagged(target: Target, tag: str) -> list[Json]:
@@ -141,3 +220,24 @@ class Machine(CloudType, ABC):
     def _act(target: Target, action: Json, doing: str) -> Seen:
         target.cloud.compute.post(f"/servers/{target.id}/action", action)
         return Seen(Phase.BUSY, detail=doing)
+
+
+def _state(server: Json) -> Seen:
+    status, task = server["status"], server.get("OS-EXT-STS:task_state")
+    # Nova keeps the old status while a task runs.
+    phase = Phase.BUSY if task else _IDLE.get(status, Phase.BUSY)
+    detail = f"{status.capitalize()}: {task}" if task else status.capitalize()
+    if phase is Phase.FAILED:
+        detail = server.get("fault", {}).get("message") or "The server is in ERROR."
+    return Seen(phase, server["id"], detail)
+
+
+def _shown(server: Json) -> Json:
+    """Without our tokens, or the user data, in which no search would find a secret."""
+    shown = {key: value for key, value in server.items() if key != "OS-EXT-SRV-ATTR:user_data"}
+    return shown | {"tags": [it for it in server["tags"] if not Target.is_token(it)]}
+
+
+def _digest(wanted: Properties) -> Any:
+    text = wanted.get("user_data")
+    return secret(sha256(text.encode()).hexdigest()) if text else ""

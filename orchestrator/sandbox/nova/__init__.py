@@ -1,4 +1,17 @@
-from . import boot, groups, quotas, servers, tasks
+from . import actions, boot, groups, interfaces, key_pairs, quotas, servers, tasks, volumes
 from .api import service
+from .inventors import INVENTORS
 
-__all__ = ["boot", "groups", "quotas", "servers", "service", "tasks"]
+__all__ = [
+    "INVENTORS",
+    "actions",
+    "boot",
+    "groups",
+    "interfaces",
+    "key_pairs",
+    "quotas",
+    "servers",
+    "service",
+    "tasks",
+    "volumes",
+]

@@ -1,7 +1,10 @@
-"""Nova's errors, versions and flavors."""
+"""Nova's errors, versions, flavors and zones."""
 
+from ..glance import images
+from ..models import Tenant
 from ..rest import Json, Refusal, Request, Service, page
 
+ZONE = "nova"
 FLAVORS: dict[str, Json] = {
     name: {"id": str(number), "name": name, "ram": ram, "vcpus": vcpus, "disk": disk}
     for number, (name, ram, vcpus, disk) in enumerate(
@@ -33,29 +36,41 @@ service = Service(
 
 @service.route("GET", "/os-availability-zone")
 def list_zones(request: Request) -> Json:
-    zone = {"zoneName": "nova", "zoneState": {"available": True}, "hosts": None}
+    zone = {"zoneName": ZONE, "zoneState": {"available": True}, "hosts": None}
     return {"availabilityZoneInfo": [zone]}
 
 
 @service.route("GET", "/flavors")
 @service.route("GET", "/flavors/detail")
 def list_flavors(request: Request) -> Json:
-    return {"flavors": page([flavor | _PLAIN for flavor in FLAVORS.values()], request.query)}
+    shown = [flavor | _PLAIN for flavor in flavors(request.tenant).values()]
+    return {"flavors": page(shown, request.query)}
 
 
 @service.route("GET", "/flavors/{}")
 def show_flavor(request: Request, flavor_id: str) -> Json:
-    return {"flavor": find_flavor(flavor_id, status=404) | _PLAIN}
+    return {"flavor": find_flavor(request.tenant, flavor_id, status=404) | _PLAIN}
 
 
 @service.route("GET", "/flavors/{}/os-extra_specs")
 def show_extra_specs(request: Request, flavor_id: str) -> Json:
-    find_flavor(flavor_id, status=404)
+    find_flavor(request.tenant, flavor_id, status=404)
     return {"extra_specs": {}}
 
 
-def find_flavor(flavor_id: str, status: int = 400) -> Json:
-    for flavor in FLAVORS.values():
+def flavors(tenant: Tenant) -> dict[str, Json]:
+    """By name."""
+    return FLAVORS | {it.name: it.fields for it in tenant.records.filter(kind="flavor")}
+
+
+def find_image(tenant: Tenant, uuid: str) -> str:
+    if uuid not in images(tenant):
+        raise Refusal(400, f"Image {uuid} could not be found.")
+    return uuid
+
+
+def find_flavor(tenant: Tenant, flavor_id: str, status: int = 400) -> Json:
+    for flavor in flavors(tenant).values():
         if flavor["id"] == flavor_id:
             return flavor
     raise Refusal(status, f"Flavor {flavor_id} could not be found.")

@@ -4,20 +4,20 @@ from django.db.models import Count
 
 from ..models import Tenant
 from ..rest import Json, Refusal, Request
-from .api import FLAVORS, service
+from .api import flavors, service
 
 
 def usage(tenant: Tenant) -> Counter[str]:
     """As in Nova, a server counts only once it is scheduled, and still counts in ERROR."""
-    used = Counter[str]()
+    used, sizes = Counter[str](), flavors(tenant)
     scheduled = tenant.servers.exclude(task="scheduling").order_by()
     for flavor, count in scheduled.values_list("flavor").annotate(Count("id")):
-        used.update({name: amount * count for name, amount in demand(flavor).items()})
+        used.update({name: amount * count for name, amount in demand(sizes[flavor]).items()})
     return used
 
 
-def demand(flavor: str) -> dict[str, int]:
-    return {"instances": 1, "cores": FLAVORS[flavor]["vcpus"], "ram": FLAVORS[flavor]["ram"]}
+def demand(flavor: Json) -> dict[str, int]:
+    return {"instances": 1, "cores": flavor["vcpus"], "ram": flavor["ram"]}
 
 
 def check_room(tenant: Tenant, wanted: dict[str, int]) -> None:

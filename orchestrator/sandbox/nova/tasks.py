@@ -2,8 +2,10 @@
 
 from datetime import datetime, timedelta
 
+from ..cinder import attachments
 from ..models import Server, Tenant
 from ..rest import Refusal
+from .api import flavors
 from .quotas import check_room, demand
 
 # Each task: the status during it, the status after it, and its share of the build time.
@@ -34,15 +36,23 @@ def catch_up(tenant: Tenant, now: datetime) -> None:
 def _finish(server: Server) -> None:
     assert server.due_at is not None
     if server.task == "deleting":
-        server.ports.filter(made_by_nova=True).delete()
+        _unplug(server)
+        attachments.let_go(server)
         server.delete()
     elif server.task == "scheduling":
         try:  # boots sent together all passed the first check, so Nova checks again
-            check_room(server.tenant, demand(server.flavor))
+            check_room(server.tenant, demand(flavors(server.tenant)[server.flavor]))
         except Refusal as refusal:
             server.fault = refusal.message
         begin(server, "spawning", server.due_at)
     else:
         server.status = "ERROR" if server.fault else _TASKS[server.task][1]
+        if server.fault and server.task == "spawning":
+            _unplug(server)
         server.task, server.due_at = "", None
         server.save()
+
+
+def _unplug(server: Server) -> None:
+    server.ports.filter(made_by_nova=True).delete()
+    server.ports.update(server=None)

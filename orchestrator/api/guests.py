@@ -1,0 +1,38 @@
+"""What a server's agent polls. The key in the address is the credential."""
+
+from http import HTTPStatus
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_safe
+
+from orchestrator import tasks
+from orchestrator.engine.shelf import site_of
+from orchestrator.language.values import reveal
+from orchestrator.models import Resource
+from orchestrator.resources.nova.guest import GUEST_KEY, agent_document, agent_settings
+
+from .heat.deployments import configs_for
+from .heat.errors import error_response
+
+
+@login_not_required
+@csrf_exempt
+@require_safe
+@never_cache
+def document(request: HttpRequest, resource_id: UUID, key: str) -> HttpResponse:
+    rows = Resource.objects.select_related("root__project")
+    server = rows.filter(id=resource_id, deleted_at=None).first()
+    expected = reveal(server.attributes.get(GUEST_KEY)) if server else None
+    if not (server and expected and constant_time_compare(key, expected)):
+        return error_response(HTTPStatus.NOT_FOUND, "EntityNotFound", "There is no such server.")
+    if request.method == "HEAD":  # the agent asks so before each GET, for a date that we omit
+        return HttpResponse(content_type="application/json")
+    project = server.root.project
+    deployments = configs_for(project, server.physical_id) if server.physical_id else []
+    agent = agent_settings(site_of(project, tasks.runtime()), server.id, key)
+    return JsonResponse(agent_document(reveal(server.metadata), agent, deployments))

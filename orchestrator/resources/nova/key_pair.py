@@ -1,0 +1,100 @@
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote
+
+from orchestrator.cloud.client import Json
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.values import secret
+
+from ..base import TOKEN_PREFIX, CloudType, Properties, Seen, Target
+from ..schema import Boolean, String
+
+_MARKER = re.compile(rf"\s{TOKEN_PREFIX}[0-9a-f-]{{36}}\s*$")
+
+
+class KeyPair(CloudType):
+    """A public key for servers to trust. It belongs to a user, and its name is its id."""
+
+    name = "OS::Nova::KeyPair"
+    properties = {
+        "name": String("Its name.", required=True),
+        "public_key": String("A key to import. Without one, a pair is generated."),
+        "save_private_key": Boolean("Whether to keep a generated private key.", default=False),
+        "type": String("ssh if left out.", choices=("ssh", "x509")),
+        "user": String("Its owner's name or id, which only an administrator may choose."),
+    }
+    attributes = {
+        "public_key": "The public key.",
+        "private_key": "The private key, if it was generated and saved.",
+    }
+    example = """
+        it:
+          type: OS::Nova::KeyPair
+          properties: {name: {get_param: "OS::stack_id"}, save_private_key: true}
+    """
+
+    def validate(self, properties: Properties) -> None:
+        if isinstance(name := properties["name"], str) and not 0 < len(name) < 256:
+            raise Unacceptable("A key pair's name has 1 to 255 characters.", at="name")
+
+    def goes_first(self, old: Properties, new: Properties) -> bool:
+        return bool(old["name"] == new["name"])
+
+    def prepare(self, target: Target) -> Mapping[str, Any]:
+        # Nova would hand out a key of its own making only once, and no longer makes any.
+        wanted = target.properties
+        if wanted.get("public_key"):
+            return {"public_key": wanted["public_key"], "private_key": ""}
+        from .keys import generate  # noqa: PLC0415
+
+        public, private = generate(wanted.get("type", "ssh"), target.now)
+        is_saved = wanted["save_private_key"]
+        return {"public_key": public, "private_key": secret(private) if is_saved else ""}
+
+    def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
+        private = secret(data["private_key"]) if data.get("private_key") else ""
+        seen = super().adopt(target, data)
+        return seen and Seen(
+            id=seen.id, attributes={**(seen.attributes or {}), "private_key": private}
+        )
+
+    def create(self, target: Target) -> Seen:
+        name, kind = target.properties["name"], target.properties.get("type", "ssh")
+        # Only a comment after the key can carry a token.
+        gap = " " if kind == "ssh" else "\n"
+        key = f"{target.attributes['public_key'].rstrip()}{gap}{target.token}\n"
+        fields = {"name": name, "type": kind, "public_key": key, **_owner(target)}
+        version = "2.92" if {".", "@"} & set(name) else None
+        made = target.cloud.compute.post("/os-keypairs", {"keypair": fields}, version)
+        return _seen(made["keypair"], target)
+
+    def find(self, target: Target) -> list[str]:
+        found = target.cloud.compute.get_if_present(_path(target.properties["name"], target))
+        is_ours = found and target.token in found["keypair"]["public_key"]
+        return [found["keypair"]["name"]] if is_ours else []
+
+    def observe(self, target: Target) -> Seen | None:
+        found = target.cloud.compute.get_if_present(_path(target.id, target))
+        return _seen(found["keypair"], target) if found else None
+
+    def delete(self, target: Target) -> None:
+        target.cloud.compute.delete(_path(target.id, target))
+
+
+def _seen(pair: Json, target: Target) -> Seen:
+    public = target.attributes.get("public_key") or _MARKER.sub("", pair["public_key"])
+    shown = {"public_key": public, "show": pair | {"public_key": public}}
+    return Seen(id=pair["name"], attributes=shown)
+
+
+def _owner(target: Target) -> Json:
+    if not (user := target.properties.get("user")):
+        return {}
+    is_id = re.fullmatch("[0-9a-f]{32,64}", user)  # few may look users up
+    return {"user_id": user if is_id else target.cloud.id_of("user", user)}
+
+
+def _path(name: str, target: Target) -> str:
+    query = "".join(f"?{key}={value}" for key, value in _owner(target).items())
+    return f"/os-keypairs/{quote(name, safe='')}{query}"

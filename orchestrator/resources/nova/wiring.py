@@ -1,0 +1,185 @@
+"""Makes, attaches and detaches a server's ports, and points floating IPs at them.
+
+A port that anyone else attached is left alone. To tell which those are after a crash or a failed
+update, the server's attributes list all that a template has ever asked for, before it is done.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from orchestrator.cloud.client import Json
+from orchestrator.cloud.errors import NotFound
+from orchestrator.language.problems import Unacceptable
+
+from ..base import Phase, Properties, Seen, Target
+from .nics import Nic, allocation, needs_own_port, pair, resolve
+
+BOOTED_WITH = "booted_with"
+CLAIMS = "claims"
+
+
+class Wiring:
+    def __init__(self, server: Properties, target: Target) -> None:
+        self._server, self._target, self._cloud = server, target, target.cloud
+        self.entries: list[Properties] = server.get("networks", [])
+        self._marker = f"Made for the server {target.token}"
+
+    def for_boot(self) -> str | list[Json]:
+        """The `networks` of a boot request. It makes the ports that Nova cannot."""
+        if choice := allocation(self.entries):
+            return choice
+        nics = resolve(self.entries, self._cloud)
+        own = [nic for nic in nics if needs_own_port(nic.entry)]
+        made_before = iter(pair(own, self._own_ports()) if own else ())
+        networks = []
+        for nic in nics:
+            port_id = nic.port
+            if needs_own_port(nic.entry):
+                port_id = (next(made_before) or self._make_port(nic))["id"]
+            if port_id:
+                self._associate(nic, port_id)
+                networks.append({"port": port_id, **nic.tag})
+            else:
+                fixed = {"fixed_ip": nic.address["ip_address"]} if nic.address else {}
+                networks.append({"uuid": nic.network, **fixed, **nic.tag})
+        return networks or "auto"
+
+    def wanted(self) -> list[Properties]:
+        """The entries, with the network that Nova would choose if they leave that to it."""
+        if allocation(self.entries) != "auto":
+            return self.entries
+        networks = self._cloud.network.list("/networks", "networks", admin_state_up=True)
+        project = self._cloud.compute.get(f"/servers/{self._target.id}")["server"]["tenant_id"]
+        usable = [
+            {"network": it["id"]}
+            for it in networks
+            if it["shared"] or (it["project_id"] == project and not it.get("router:external"))
+        ]
+        if len(usable) > 1:
+            raise Unacceptable("The project has several networks.", "Name one in 'networks'.")
+        if usable:
+            return usable
+        made = self._cloud.network.get(f"/auto-allocated-topology/{project}")
+        return [{"network": made["auto_allocated_topology"]["id"]}]
+
+    def converge(self, entries: list[Properties]) -> Seen | None:
+        """Take the next step towards having just these interfaces. None once there is none."""
+        nics, attached = resolve(entries, self._cloud), self._ports(device_id=self._target.id)
+        claims = self._claims(nics, attached)
+        if claims != self._target.attributes.get(CLAIMS):
+            return Seen(Phase.BUSY, detail="Changing its networks", attributes={CLAIMS: claims})
+        own = self._own_ports()
+        named = [it for it in attached if it["id"] in claims["named"]]
+        made = [it for it in attached if it["id"] in claims["made_by_nova"]] + own
+        by_name, by_network = [it for it in nics if it.port], [it for it in nics if it.network]
+        kept = [*pair(by_name, named), *pair(by_network, made)]
+        self._disassociate(nics, claims, [*named, *made])
+        if self._remove([it for it in (*named, *made) if it not in kept]):
+            return Seen(Phase.BUSY, detail="Detaching its ports")
+        ports = dict(zip(map(id, (*by_name, *by_network)), kept, strict=True))
+        for nic in nics:
+            self._plug(nic, ports[id(nic)])
+        return None
+
+    def clear_up(self) -> None:
+        known = self._target.attributes
+        if CLAIMS in known or any(
+            map(needs_own_port, [*self.entries, *known.get(BOOTED_WITH, ())])
+        ):
+            for port in self._own_ports():
+                self._cloud.network.delete(f"/ports/{port['id']}")
+
+    def _claims(self, nics: list[Nic], attached: list[Json]) -> Json:
+        if (claims := self._target.attributes.get(CLAIMS)) is None:
+            entries = self._target.attributes.get(BOOTED_WITH, [])
+            first = list(self._still_there(entries))
+            nics, others = [*first, *nics], [it for it in attached if not self._is_own(it)]
+            if not allocation(entries):
+                plain = [it for it in first if not needs_own_port(it.entry)]
+                others = list(filter(None, pair(plain, others)))
+            made = {it["id"] for it in others} - {nic.port for nic in nics}
+            claims = {"made_by_nova": sorted(made), "named": [], "floating": []}
+        named = {nic.port for nic in nics if nic.port}
+        return {
+            "made_by_nova": [it for it in claims["made_by_nova"] if it not in named],
+            "named": sorted(named.union(claims["named"])),
+            "floating": sorted(_floating(nics).union(claims["floating"])),
+        }
+
+    def _still_there(self, entries: list[Properties]) -> Iterator[Nic]:
+        for entry in entries:
+            with suppress(NotFound):
+                yield from resolve([entry], self._cloud)
+
+    def _remove(self, ports: list[Json]) -> bool:
+        """True while Nova has yet to let go of some."""
+        held = [it for it in ports if it["device_id"] == self._target.id]
+        for port in ports:
+            if port in held:
+                self._cloud.compute.delete(f"/servers/{self._target.id}/os-interface/{port['id']}")
+            else:
+                self._cloud.network.delete(f"/ports/{port['id']}")
+        return bool(held)
+
+    def _plug(self, nic: Nic, port: Json | None) -> None:
+        if port and nic.network and (nic.extras or self._is_own(port)):
+            fields = nic.port_fields(self._cloud).items()
+            if changes := {key: value for key, value in fields if port.get(key) != value}:
+                self._cloud.network.put(f"/ports/{port['id']}", {"port": changes})
+        port_id = nic.port or (port or self._make_port(nic))["id"]
+        if not port or port["device_id"] != self._target.id:
+            attachment = {"interfaceAttachment": {"port_id": port_id, **nic.tag}}
+            self._cloud.compute.post(f"/servers/{self._target.id}/os-interface", attachment)
+        self._associate(nic, port_id)
+
+    def _make_port(self, nic: Nic) -> Json:
+        port = {"name": f"{self._target.name[-200:]}-port", **nic.port_fields(self._cloud)}
+        if nic.address or nic.extras.get("no_fixed_ips"):
+            port["fixed_ips"] = [] if nic.extras.get("no_fixed_ips") else [nic.address]
+        if mac_address := nic.extras.get("mac_address"):
+            port["mac_address"] = mac_address
+        groups = security_groups(self._server, self._target)
+        if groups and port.get("port_security_enabled", True):
+            port.setdefault("security_groups", groups)
+        port |= {"network_id": nic.network, "description": self._marker}
+        return dict(self._cloud.network.post("/ports", {"port": port})["port"])
+
+    def _associate(self, nic: Nic, port_id: str) -> None:
+        if floating_ip := nic.entry.get("floating_ip"):
+            fields = {"port_id": port_id}
+            if "ip_address" in nic.address:
+                fields["fixed_ip_address"] = nic.address["ip_address"]
+            path = f"/floatingips/{self._cloud.id_of('ip', floating_ip)}"
+            self._cloud.network.put(path, {"floatingip": fields})
+
+    def _disassociate(self, nics: list[Nic], claims: Json, ports: list[Json]) -> None:
+        """Also those that move to another port, since a port can have only one."""
+        for floating_ip in claims["floating"]:
+            with suppress(NotFound):
+                path = f"/floatingips/{self._cloud.id_of('ip', floating_ip)}"
+                port_id = self._cloud.network.get(path)["floatingip"]["port_id"]
+                port = next((it for it in ports if it["id"] == port_id), None)
+                users = (it for it in nics if it.entry.get("floating_ip") == floating_ip)
+                if port and not any(nic.fits(port) for nic in users):
+                    self._cloud.network.put(path, {"floatingip": {"port_id": None}})
+
+    def _own_ports(self) -> list[Json]:
+        return self._ports(description=self._marker)
+
+    def _is_own(self, port: Json) -> bool:
+        return bool(port["description"] == self._marker)
+
+    def _ports(self, **match: str) -> list[Json]:
+        """The oldest first."""
+        listed = self._cloud.network.list("/ports", "ports", **match)
+        ports = (it for it in listed if match.items() <= it.items())
+        return sorted(ports, key=lambda port: port.get("created_at", ""))
+
+
+def security_groups(server: Properties, target: Target) -> list[str]:
+    named = filter(None, server.get("security_groups", []))
+    return [target.cloud.id_of("security_group", group) for group in named]
+
+
+def _floating(nics: list[Nic]) -> set[str]:
+    return {nic.entry["floating_ip"] for nic in nics if nic.entry.get("floating_ip")}

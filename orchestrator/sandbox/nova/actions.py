@@ -1,0 +1,58 @@
+from orchestrator.json_bodies import Shape
+
+from ..models import Server
+from ..rest import Json, Refusal, Request
+from . import tasks
+from .api import find_flavor, find_image, flavors, service
+from .quotas import check_room, demand
+from .states import find_idle, find_server
+
+_ACTIONS: Shape = {
+    "rebuild?": {"imageRef": str, "name?": str, "metadata?": {str: str}, "user_data?": (str, None)},
+    "resize?": {"flavorRef": str},
+    "changePassword?": {"adminPass": str},
+}
+
+
+@service.route("POST", "/servers/{}/action", 202, body=_ACTIONS)
+def act(request: Request, uuid: str) -> None:
+    if len(request.body) != 1:
+        raise Refusal(400, "The body must name exactly one action.")
+    ((verb, arguments),) = request.body.items()
+    if verb == "suspend":
+        tasks.begin(find_idle(request, uuid, verb), "suspending", request.now)
+    elif verb == "resume":
+        tasks.begin(find_idle(request, uuid, verb, "SUSPENDED"), "resuming", request.now)
+    elif verb == "rebuild":
+        _rebuild(find_idle(request, uuid, verb), arguments, request)
+    elif verb == "resize":
+        _resize(find_idle(request, uuid, verb), arguments, request)
+    elif verb == "confirmResize":
+        tasks.begin(find_idle(request, uuid, verb, "VERIFY_RESIZE"), "confirming", request.now)
+    elif verb == "changePassword":
+        find_idle(request, uuid, verb)
+    elif verb in ("lock", "unlock"):
+        server = find_server(request, uuid)
+        server.options["locked"] = verb == "lock"
+        server.save()
+    else:
+        raise Refusal(400, f"There is no such action: {verb}")
+
+
+def _rebuild(server: Server, fields: Json, request: Request) -> None:
+    server.image = find_image(request.tenant, fields["imageRef"])
+    server.name = fields.get("name", server.name)
+    server.metadata = fields.get("metadata", server.metadata)
+    if "user_data" in fields:
+        server.options["user_data"] = fields["user_data"]
+    tasks.begin(server, "rebuilding", request.now)
+
+
+def _resize(server: Server, fields: Json, request: Request) -> None:
+    flavor = find_flavor(request.tenant, fields["flavorRef"])
+    if flavor["name"] == server.flavor:
+        raise Refusal(400, "When resizing, instances must change flavor!")
+    before, after = demand(flavors(request.tenant)[server.flavor]), demand(flavor)
+    check_room(request.tenant, {name: after[name] - before[name] for name in after})
+    server.flavor = flavor["name"]
+    tasks.begin(server, "resize_migrating", request.now)
