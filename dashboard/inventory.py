@@ -11,6 +11,7 @@ from django.utils.text import capfirst
 from orchestrator.resources.base import Target
 from orchestrator.sandbox.database import ALIAS
 from orchestrator.sandbox.glance import IMAGES
+from orchestrator.sandbox.inventions import assumptions
 from orchestrator.sandbox.models import Owned, Record, Tenant
 from orchestrator.sandbox.nova.api import FLAVORS
 from orchestrator.sandbox.nova.quotas import usage
@@ -80,6 +81,7 @@ def inventory(tenant: Tenant) -> dict[str, Any]:
         "group_count": used["server_groups"],
         "things": things[:ROWS_SHOWN],
         "thing_count": len(things),
+        "assumed": assumptions(tenant),
         "networks": list(tenant.networks.prefetch_related("subnets")),
         "images": [image["name"] for image in IMAGES.values()],
         "flavors": list(FLAVORS),

@@ -5,7 +5,6 @@ from typing import Any
 from urllib.parse import parse_qs
 
 from . import aodh, cinder, glance, neutron, nova, octavia
-from .nova import volumes  # noqa: F401 (it adds routes)
 from .rest import Answer, Refusal, Request, Service
 from .tenants import open_tenant
 

@@ -7,10 +7,18 @@ from typing import Any
 from orchestrator.cloud.client import Connection
 from orchestrator.cloud.errors import NotFound
 
+from . import cinder, glance, neutron, nova, octavia
 from .models import Owned, Tenant
 from .tenants import open_tenant
 
-INVENTORS: dict[str, Callable[[Tenant, str], None]] = {}
+_INVENTORS = {
+    "compute": nova.INVENTORS,
+    "network": neutron.INVENTORS,
+    "image": glance.INVENTORS,
+    "block_storage": cinder.INVENTORS,
+    "load_balancer": octavia.INVENTORS,
+}
+_NOUNS = {"ip": "floating IP", "keypair": "key pair", "type": "volume type"}
 
 
 class Obliging:
@@ -27,10 +35,11 @@ class Obliging:
             return self._inner.find(service, kind, name_or_id)
         except NotFound:
             with open_tenant(self._project_id, self._now()) as tenant:
-                what = f"the {kind.replace('_', ' ')} '{name_or_id}'"
-                if not (kind in INVENTORS and tenant.assume(what)):
+                invent = _INVENTORS.get(service, {}).get(kind)
+                noun = _NOUNS.get(kind, kind.replace("_", " "))
+                if not (invent and tenant.assume(f"the {noun} '{name_or_id}'")):
                     raise
-                INVENTORS[kind](tenant, name_or_id)
+                invent(tenant, name_or_id)
         return self._inner.find(service, kind, name_or_id)
 
 

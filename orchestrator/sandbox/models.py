@@ -26,7 +26,7 @@ class Tenant(models.Model):
     max_volumes = models.PositiveIntegerField("volumes", default=10)
     max_gigabytes = models.PositiveIntegerField("volumes' size in GiB", default=1000)
     is_obliging = models.BooleanField(default=False, editable=False)
-    """In a rehearsal: whether it makes up what a template expects to find."""
+    """Whether it makes up what a template expects to find."""
     build_seconds = models.FloatField(
         "seconds to build a server",
         default=2,
@@ -42,6 +42,9 @@ class Tenant(models.Model):
         if self.is_obliging and not self.records.filter(kind="assumption", name=what[:255]):
             self.records.create(uuid=self.new_id(), kind="assumption", name=what[:255])
         return self.is_obliging
+
+    def is_over_quota(self, wanted: int, most: int, noun: str) -> bool:
+        return wanted > most and not self.assume(f"a quota of more than {most} {noun}")
 
     def new_id(self) -> str:
         """Looks random, but repeats when a simulation is replayed."""

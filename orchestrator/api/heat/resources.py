@@ -103,6 +103,7 @@ class _Listing:
         )
         rows = list(self.stored.order_by("position").values_list(*_COLUMNS, named=True))
         self._urls = {key: call.url("stacks", name, key) for key, name, _ in stacks}
+        self._nested = {owner: key for key, _, owner in stacks}
         names = {row.id: row.name for row in rows}
         if stack.parent_id:
             names |= Resource.objects.filter(id=stack.owner_id).values_list("id", "name")
@@ -117,8 +118,8 @@ class _Listing:
     def show(self, row: Any, graph: Graph | None, more_attributes: Iterable[str] = ()) -> Json:
         stack_url = self._urls[row.stack_id]
         links = [link(resource_url(stack_url, row.name)), link(stack_url, "stack")]
-        if nested_url := self._urls.get(row.physical_id):
-            links.append(link(nested_url, "nested"))
+        if nested := self._nested.get(row.id):
+            links.append(link(self._urls[nested], "nested"))
         is_remarkable = row.reason or row.action == Action.INIT
         shown = {
             "resource_name": row.name,

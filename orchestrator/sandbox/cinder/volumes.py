@@ -70,14 +70,14 @@ def _sizes(tenant: Tenant) -> list[int]:
 
 def check_room(tenant: Tenant, *, volumes: int = 0, gigabytes: int) -> None:
     sizes = _sizes(tenant)
-    if sum(sizes) + gigabytes > tenant.max_gigabytes:
+    if tenant.is_over_quota(sum(sizes) + gigabytes, tenant.max_gigabytes, "GiB of volumes"):
         raise Refusal(
             413,
             "VolumeSizeExceedsAvailableQuota: Requested volume or snapshot exceeds allowed "
             f"gigabytes quota. Requested {gigabytes}G, quota is {tenant.max_gigabytes}G and "
             f"{sum(sizes)}G has been consumed.",
         )
-    if volumes and len(sizes) + volumes > tenant.max_volumes:
+    if volumes and tenant.is_over_quota(len(sizes) + volumes, tenant.max_volumes, "volumes"):
         allowed = f"Maximum number of volumes allowed ({tenant.max_volumes})"
         raise Refusal(413, f"VolumeLimitExceeded: {allowed} exceeded for quota 'volumes'.")
 

@@ -115,9 +115,8 @@ class Collection(Generic[T]):
         return row.options.get(name, self.options[name])
 
     def add(self, tenant: Tenant, fields: Json, **columns: Any) -> T:
-        limit = self.quota(tenant)
-        is_full = self.rows.filter(tenant=tenant).count() >= limit
-        if is_full and not tenant.assume(f"a quota of over {limit} {self.path[1:]}"):
+        wanted = self.rows.filter(tenant=tenant).count() + 1
+        if tenant.is_over_quota(wanted, self.quota(tenant), f"{self.noun.replace('_', ' ')}s"):
             raise Refusal(409, f"Quota exceeded for resources: ['{self.noun}'].", "OverQuota")
         row = self.rows.model(**{"tenant": tenant, "uuid": tenant.new_id(), **columns})
         self.store(row, fields)

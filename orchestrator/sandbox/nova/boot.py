@@ -77,6 +77,7 @@ def _server_group(tenant: Tenant, hints: Json) -> ServerGroup | None:
     if not tenant.servergroups.filter(uuid=uuid) and tenant.assume(f"the server group '{uuid}'"):
         return None
     group = find_group(tenant, uuid, status=400)
-    if group.members.count() >= tenant.max_server_group_members:
+    wanted = group.members.count() + 1
+    if tenant.is_over_quota(wanted, tenant.max_server_group_members, "servers in a group"):
         raise Refusal(403, "Quota exceeded, too many servers in group")
     return group

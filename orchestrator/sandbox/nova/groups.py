@@ -22,7 +22,8 @@ def _show(group: ServerGroup) -> Json:
 @service.route("POST", "/os-server-groups", body={"server_group": _FIELDS})
 def create_group(request: Request) -> Json:
     tenant, fields = request.tenant, request.body["server_group"]
-    if tenant.servergroups.count() >= tenant.max_server_groups:
+    wanted = tenant.servergroups.count() + 1
+    if tenant.is_over_quota(wanted, tenant.max_server_groups, "server groups"):
         raise Refusal(403, "Quota exceeded, too many server groups.")
     if fields.get("rules") and fields["policy"] != "anti-affinity":
         raise Refusal(400, "Only anti-affinity policy supports rules.")

@@ -6,6 +6,9 @@ from ..models import Tenant
 from ..rest import Json, Refusal, Request
 from .api import flavors, service
 
+_NOUNS = {"instances": "servers", "cores": "cores", "ram": "MiB of memory"}
+_UNLIMITED = -1
+
 
 def usage(tenant: Tenant) -> Counter[str]:
     """As in Nova, a server counts only once it is scheduled, and still counts in ERROR."""
@@ -23,7 +26,8 @@ def demand(flavor: Json) -> dict[str, int]:
 def check_room(tenant: Tenant, wanted: dict[str, int]) -> None:
     used = usage(tenant)
     for name, amount in wanted.items():
-        if amount > 0 and used[name] + amount > (most := getattr(tenant, f"max_{name}")):
+        most = getattr(tenant, f"max_{name}")
+        if amount > 0 and tenant.is_over_quota(used[name] + amount, most, _NOUNS[name]):
             figures = f"Requested {amount}, but already used {used[name]} of {most} {name}"
             raise Refusal(403, f"Quota exceeded for {name}: {figures}")
 
@@ -31,12 +35,14 @@ def check_room(tenant: Tenant, wanted: dict[str, int]) -> None:
 @service.route("GET", "/limits")
 def limits(request: Request) -> Json:
     tenant, used = request.tenant, usage(request.tenant)
-    absolute = {
+    most = {
         "maxTotalInstances": tenant.max_instances,
         "maxTotalCores": tenant.max_cores,
         "maxTotalRAMSize": tenant.max_ram,
         "maxServerGroups": tenant.max_server_groups,
         "maxServerGroupMembers": tenant.max_server_group_members,
+    }
+    absolute = (dict.fromkeys(most, _UNLIMITED) if tenant.is_obliging else most) | {
         "totalInstancesUsed": used["instances"],
         "totalCoresUsed": used["cores"],
         "totalRAMUsed": used["ram"],

@@ -28,7 +28,7 @@ def _invent_flavor(tenant: Tenant, name_or_id: str) -> None:
 
 INVENTORS: dict[str, Callable[[Tenant, str], None]] = {
     "load_balancer": _invent_balancer,
-    "load_balancer_flavor": _invent_flavor,
+    "flavor": _invent_flavor,
     "listener": partial(_invent_part, LISTENERS),
     "pool": partial(_invent_part, POOLS),
 }
