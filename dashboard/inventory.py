@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from django.apps import apps
 from django.utils.text import capfirst
 
 from orchestrator.resources.base import Target
-from orchestrator.sandbox.database import ALIAS
 from orchestrator.sandbox.glance import IMAGES
 from orchestrator.sandbox.inventions import assumptions
-from orchestrator.sandbox.models import Owned, Record, Tenant
+from orchestrator.sandbox.models import Owned, Record, Tenant, owned_tables
 from orchestrator.sandbox.nova.api import FLAVORS
 from orchestrator.sandbox.nova.quotas import usage
 
@@ -89,8 +87,8 @@ def inventory(tenant: Tenant) -> dict[str, Any]:
 
 
 def _things(tenant: Tenant) -> Iterator[Thing]:
-    for table in apps.get_app_config(ALIAS).get_models():
-        if issubclass(table, Owned) and table._meta.model_name not in _NOT_LISTED:
+    for table in owned_tables():
+        if table._meta.model_name not in _NOT_LISTED:
             kind = str(table._meta.verbose_name)
             yield from (Thing(kind, it) for it in table._default_manager.filter(tenant=tenant))
     yield from map(_from_record, tenant.records.exclude(kind__in=("alarm", "assumption")))

@@ -8,7 +8,7 @@ from orchestrator.cloud.client import Connection
 from orchestrator.cloud.errors import NotFound
 
 from . import cinder, glance, neutron, nova, octavia
-from .models import Owned, Tenant
+from .models import Tenant, owned_tables
 from .tenants import open_tenant
 
 _INVENTORS = {
@@ -60,5 +60,5 @@ def assumptions(tenant: Tenant) -> list[str]:
 
 def descriptions(tenant: Tenant) -> Iterator[str]:
     """All that is stored of each object, as text to search."""
-    for table in Owned.__subclasses__():
+    for table in owned_tables():
         yield from map(str, table._default_manager.filter(tenant=tenant).values())

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import NAMESPACE_OID, UUID, uuid5
 
+from django.apps import apps
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
@@ -190,3 +191,7 @@ class Address(models.Model):
 
     def __str__(self) -> str:
         return self.ip
+
+
+def owned_tables() -> list[type[Owned]]:
+    return [table for table in apps.get_models() if issubclass(table, Owned)]

@@ -56,7 +56,7 @@ def test_a_template_for_another_cloud_runs_and_each_assumption_is_listed(tmp_pat
     assert json.loads(report["outputs"]["heard"]) == {"1": "rehearsal", "2": "rehearsal"}
     assert [it["status"] for it in report["resources"]] == ["CREATE_COMPLETE"] * 28
     assert set(report["assumed"]) == {
-        *("the image 'ubuntu'", "the flavor 'c2.large'", "the keypair 'ops'"),
+        *("the image 'ubuntu'", "the flavor 'c2.large'", "the key pair 'ops'"),
         *("the network 'backbone'", "a quota of more than 10 servers"),
         "a guest that reports success to 'booted'",
     }
