@@ -50,6 +50,8 @@ class SdkConnection:
             raise TemporaryError(fault, may_have_acted=method != "GET") from None
 
     def find(self, service: str, kind: str, name_or_id: str) -> Mapping[str, Any]:
+        if not name_or_id:  # the SDK would list everything
+            raise NotFound(f"No {kind.replace('_', ' ')} is named: the value is empty.")
         with _translated(writing=False):
             found = getattr(getattr(self._sdk, service), f"find_{kind}")(name_or_id)
         if found is None:

@@ -18,6 +18,7 @@ _INVENTORS = {
     "block_storage": cinder.INVENTORS,
     "load_balancer": octavia.INVENTORS,
 }
+_UNNAMED = "(name left empty)"
 _NOUNS = {"ip": "floating IP", "keypair": "key pair", "type": "volume type"}
 
 
@@ -31,6 +32,8 @@ class Obliging:
         return self._inner.request(service, method, path, **options)
 
     def find(self, service: str, kind: str, name_or_id: str) -> Mapping[str, Any]:
+        if not name_or_id and is_obliging(self._project_id):
+            name_or_id = _UNNAMED
         try:
             return self._inner.find(service, kind, name_or_id)
         except NotFound:

@@ -303,3 +303,36 @@ def test_a_floating_ip_with_no_route_fails_with_the_cause(world):
 
     assert stack.status == "CREATE_FAILED"
     assert "is not reachable from subnet" in stack["ip"].reason
+
+
+def test_a_stacks_own_network_may_have_the_name_of_the_external_one(world):
+    namesake = """
+        net: {type: OS::Neutron::Net, properties: {name: {get_param: external_network}}}
+        router:
+          type: OS::Neutron::Router
+          depends_on: net
+          properties: {external_gateway_info: {network: {get_param: external_network}}}
+    """
+    external = world.api.id_of("network", world.names["external_network"])
+
+    stack = world.create(template(world, namesake))
+
+    assert stack.status == "CREATE_COMPLETE", stack.reason
+    gateway = shown(world, "router", stack["router"])["external_gateway_info"]
+    assert gateway["network_id"] == external
+
+
+def test_a_port_whose_network_comes_out_empty_says_so(world):
+    stack = world.create(template(world, PORT, port={"network": ""}))
+
+    assert stack["port"].reason == "No network is named: the value is empty."
+
+
+def test_a_floating_ip_shows_last_among_its_servers_addresses(world):
+    outputs = {"networks": {"get_attr": ["server", "networks"]}}
+
+    stack = world.create(template(world, PORT + SERVER[1:] + ASSOCIATION[1:], outputs))
+
+    floating = shown(world, "floatingip", stack["ip"])
+    addresses = stack.outputs["networks"][world.names["network"]]
+    assert addresses == [floating["fixed_ip_address"], floating["floating_ip_address"]]

@@ -104,3 +104,22 @@ def test_no_problem_shows_a_hidden_value(validate, template, environment):
 
 def test_wrong_usage_exits_with_2(validate):
     assert validate("absent.yaml").exit_code == validate(WEB_TIER, "-P", "size").exit_code == 2
+
+
+def test_an_address_left_to_fill_in_is_a_warning_and_one_in_the_template_an_error(validate):
+    ported = hot("""
+        parameters: {address: {type: string}}
+        resources:
+          port:
+            type: OS::Neutron::Port
+            properties: {network: private, fixed_ips: [{ip_address: {get_param: address}}]}
+    """)
+    Path("given.yaml").write_text(ported)
+    Path("written.yaml").write_text(ported.replace("{get_param: address}", "10.0.0.300"))
+
+    given, written = validate("given.yaml", "-P", "address=PUT IT HERE"), validate("written.yaml")
+
+    assert (given.exit_code, written.exit_code) == (0, 1)
+    assert given.output.startswith("given.yaml:7: warning: 'ip_address' cannot be 'PUT IT HERE'.")
+    assert "No stack can be made until" in given.output
+    assert validate("given.yaml", "-P", "address=PUT IT HERE", "--strict").exit_code == 1

@@ -11,6 +11,7 @@ from orchestrator.cloud.errors import Conflict, NotFound
 from orchestrator.language.problems import Unacceptable
 
 from ..base import TOKEN_PREFIX, CloudType, Phase, Properties, Seen, Target
+from .values import id_of
 
 LONGEST_DESCRIPTION = 255
 MOST_BLOCKERS_NAMED = 3
@@ -96,12 +97,13 @@ class NeutronType(CloudType):
         """Neutron's fields for these properties. The target has no id yet in a create."""
         wanted, fields = target.properties, {}
         for name in sorted(set(names) - {"tags", "value_specs", *self.unsent}):
-            if (value := wanted.get(name, "")) == "":
+            value = wanted.get(name, "")
+            if name in self.references and (value or self.properties[name].required):
+                value = id_of(target.cloud, self.references[name], value)
+            elif value == "":
                 if name != "name" and not (target.id and name in self.unset):
                     continue
                 value = self.unset.get(name, target.name)
-            elif name in self.references:
-                value = target.cloud.id_of(self.references[name], value)
             elif isinstance(value, list):
                 value = [item for item in value if item != ""]
             fields[self.renamed.get(name, name)] = value

@@ -9,7 +9,7 @@ from orchestrator.language.problems import Unacceptable
 from ..base import Phase, Properties, Seen, Target
 from ..schema import Map, String
 from .base import NeutronType, adding
-from .values import DNS_DOMAIN, Formatted, is_surely_set
+from .values import DNS_DOMAIN, Formatted, external_networks, id_of, is_surely_set
 
 DETACHED = {"port_id": None}
 FIXED_IP = Formatted("Which of the port's addresses it leads to.", format="ip_addr", in_place=True)
@@ -85,7 +85,11 @@ class FloatingIP(_FloatingIP):
         "tenant_id": "The project that owns it.",
     }
     renamed = {"floating_network": "floating_network_id", "floating_subnet": "subnet_id"}
-    references = {"floating_network": "network", "floating_subnet": "subnet", "port_id": "port"}
+    references = {
+        "floating_network": "external_network",
+        "floating_subnet": "subnet",
+        "port_id": "port",
+    }
     unset = {"port_id": None, "dns_name": "", "dns_domain": ""}
     example = """
         port: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}
@@ -136,7 +140,7 @@ class NovaFloatingIP(_FloatingIP):
 
     def fields(self, target: Target, names: Collection[str]) -> Json:
         if "pool" in names and (pool := target.properties["pool"]):
-            return {"floating_network_id": target.cloud.id_of("network", pool)}
+            return {"floating_network_id": id_of(target.cloud, "external_network", pool)}
         return {} if target.id else {"floating_network_id": _only_external_network(target)}
 
     def more_attributes(self, target: Target, shown: Json) -> Json:
@@ -145,7 +149,6 @@ class NovaFloatingIP(_FloatingIP):
 
 
 def _only_external_network(target: Target) -> str:
-    networks = target.cloud.network.list("/networks", "networks", **{"router:external": True})
-    if len(ids := [str(it["id"]) for it in networks]) != 1:
+    if len(ids := external_networks(target.cloud)) != 1:
         raise CloudError(f"The cloud has {len(ids)} external networks, so 'pool' must name one.")
     return ids[0]

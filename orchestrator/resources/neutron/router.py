@@ -6,7 +6,17 @@ from orchestrator.language.problems import Unacceptable
 from ..base import Properties, Seen, Target, may_set
 from ..schema import Boolean, List, Map, String
 from .base import NeutronType, place_on_agents
-from .values import ADMIN_STATE, IP_ADDRESS, NAME, OWNER, TAGS, VALUE_SPECS, exclusive, fixed_ips
+from .values import (
+    ADMIN_STATE,
+    IP_ADDRESS,
+    NAME,
+    OWNER,
+    TAGS,
+    VALUE_SPECS,
+    exclusive,
+    fixed_ips,
+    id_of,
+)
 
 _AGENTS = ("l3_agent_id", "l3_agent_ids")
 _GATEWAY = {
@@ -81,7 +91,7 @@ class Router(NeutronType):
 def _gateway(written: Properties, cloud: Cloud) -> Json:
     if not written["network"]:
         return {}
-    gateway: Json = {"network_id": cloud.id_of("network", written["network"])}
+    gateway: Json = {"network_id": id_of(cloud, "external_network", written["network"])}
     if "enable_snat" in written:
         gateway["enable_snat"] = written["enable_snat"]
     if addresses := fixed_ips(written.get("external_fixed_ips", []), cloud):

@@ -10,7 +10,7 @@ from orchestrator.cloud.errors import CloudError, NotFound
 from ..base import Phase, Properties, Seen, Target
 from ..schema import String
 from .base import Link, list_ports
-from .values import Formatted, exactly_one
+from .values import Formatted, exactly_one, id_of
 
 _ROUTER = String("A router's name or id.", required=True)
 _ROUTED_SUBNET = """
@@ -100,8 +100,9 @@ class RouterGateway(_OnRouter):
         return bool(old["router_id"] == new["router_id"])
 
     def identify(self, target: Target) -> str:
-        wanted, id_of = target.properties, target.cloud.id_of
-        return f"{id_of('router', wanted['router_id'])}:{id_of('network', wanted['network'])}"
+        wanted, cloud = target.properties, target.cloud
+        router = cloud.id_of("router", wanted["router_id"])
+        return f"{router}:{id_of(cloud, 'external_network', wanted['network'])}"
 
     def create(self, target: Target) -> Seen:
         made = self.identify(target)

@@ -24,7 +24,7 @@ class Formatted(String):
         value = super().check(value, subject, where)
         if is_known(value) and reveal(value) and not has_format(self.format, reveal(value)):
             what = f"{subject} cannot be {describe(value)}."
-            raise where.error("bad-value", what, f"It must be {FORMATS[self.format][0]}.")
+            raise where.error("bad-format", what, f"It must be {FORMATS[self.format][0]}.")
         return value
 
 
@@ -57,6 +57,19 @@ def exactly_one(properties: Properties, one: str, other: str) -> None:
     exclusive(properties, one, other)
     if not (properties.get(one) or properties.get(other)):
         raise Unacceptable(f"It needs '{one}' or '{other}'.", "Add one.", code="missing-property")
+
+
+def external_networks(cloud: Cloud, **query: str) -> list[str]:
+    found = cloud.network.list("/networks", "networks", **{"router:external": True, **query})
+    return [it["id"] for it in found]
+
+
+def id_of(cloud: Cloud, kind: str, name_or_id: str) -> str:
+    if kind != "external_network":
+        return cloud.id_of(kind, name_or_id)
+    # A stack's own network is often named "public" too.
+    ids = external_networks(cloud, name=name_or_id) if name_or_id else []
+    return ids[0] if len(ids) == 1 else cloud.id_of("network", name_or_id)
 
 
 def fixed_ips(written: list[Properties], cloud: Cloud) -> list[Json]:

@@ -16,6 +16,7 @@ class LoadBalancer(Part):
     """An address whose listeners spread connections over pools."""
 
     name = "OS::Octavia::LoadBalancer"
+    formerly = "OS::Neutron::LBaaS::LoadBalancer"
     noun = "loadbalancer"
     properties = {
         "vip_subnet": String("The subnet of its address.", required=True),
@@ -64,6 +65,7 @@ class Listener(Part):
     """A port on which a load balancer takes connections."""
 
     name = "OS::Octavia::Listener"
+    formerly = "OS::Neutron::LBaaS::Listener"
     noun = "listener"
     unique = ("loadbalancer", "protocol_port")
     properties = {

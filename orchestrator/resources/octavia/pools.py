@@ -31,6 +31,7 @@ class Pool(Part):
     """The members among which a load balancer spreads connections."""
 
     name = "OS::Octavia::Pool"
+    formerly = "OS::Neutron::LBaaS::Pool"
     noun = "pool"
     unique = ("listener",)
     properties = {
@@ -86,6 +87,7 @@ class PoolMember(_OfPool):
     """An address and port that takes a share of a pool's connections."""
 
     name = "OS::Octavia::PoolMember"
+    formerly = "OS::Neutron::LBaaS::PoolMember"
     noun = "member"
     unique = ("pool", "address", "protocol_port")
     properties = {
@@ -129,6 +131,7 @@ class HealthMonitor(_OfPool):
     """Probes a pool's members, so that only those that answer get connections."""
 
     name = "OS::Octavia::HealthMonitor"
+    formerly = "OS::Neutron::LBaaS::HealthMonitor"
     noun = "healthmonitor"
     unique = ("pool",)
     properties = {
