@@ -2,13 +2,12 @@ import pytest
 
 from orchestrator.resources.neutron.port import Port
 
-pytestmark = pytest.mark.needs("sandbox")  # tests/cloud has this story for any cloud
-
 OTHER_MAC = "00-B0-D0-86-BB-F1"
 
 
-def addresses(port):
-    return [address.ip for address in port.addresses.all()]
+def ports(world):
+    listed = world.api.network.list("/ports", "ports", name="fixed-mac")
+    return [{key: it[key] for key in ("id", "mac_address", "fixed_ips")} for it in listed]
 
 
 def raising(message):
@@ -20,24 +19,23 @@ def raising(message):
 
 @pytest.fixture
 def stack(world):
-    return world.create("port.yaml")
+    return world.create("port.yaml", network=world.names["network"])
 
 
 def test_a_replacement_that_fails_on_the_mac_leaves_the_old_port_whole(stack, world):
-    (original,) = world.cloud.ports
-    held = addresses(original)
+    (original,) = ports(world)
 
     stack.update()
 
     assert stack.status == "UPDATE_FAILED"
     assert "The mac address 00:b0:d0:86:bb:e7 is in use" in stack.reason
-    assert world.cloud.ports == [original]
-    assert addresses(original) == held != []
-    assert (stack["port"].physical_id, stack["port"].status) == (original.uuid, "CREATE_COMPLETE")
+    assert ports(world) == [original]
+    assert original["fixed_ips"] != []
+    assert (stack["port"].physical_id, stack["port"].status) == (original["id"], "CREATE_COMPLETE")
 
 
 def test_the_next_update_prepares_only_the_port_that_exists(stack, world, monkeypatch):
-    (original,) = world.cloud.ports
+    (original,) = ports(world)
     stack.update()
     released, release = [], Port.release
     monkeypatch.setattr(Port, "release", lambda me, it: released.append(it.id) or release(me, it))
@@ -45,20 +43,19 @@ def test_the_next_update_prepares_only_the_port_that_exists(stack, world, monkey
     stack.update(mac=OTHER_MAC)
 
     assert stack.status == "UPDATE_COMPLETE"
-    assert released == [original.uuid]
-    assert [port.mac_address for port in world.cloud.ports] == ["00:b0:d0:86:bb:f1"]
+    assert released == [original["id"]]
+    assert [port["mac_address"] for port in ports(world)] == ["00:b0:d0:86:bb:f1"]
 
 
 def test_an_exception_while_preparing_fails_the_port_and_the_stack(stack, world, monkeypatch):
-    (original,) = world.cloud.ports
+    (original,) = ports(world)
     monkeypatch.setattr(Port, "release", raising("prepare broke"))
 
     stack.update(mac=OTHER_MAC)
 
     assert (stack.status, stack.reason) == ("UPDATE_FAILED", "port: RuntimeError: prepare broke")
     assert [it.name for it in stack.events(state="FAILED")] == ["port", "shop"]
-    assert world.cloud.ports == [original]
-    assert addresses(original) != []
+    assert ports(world) == [original]
 
 
 def test_an_exception_while_restoring_fails_them_too_and_can_be_mended(stack, world, monkeypatch):
@@ -73,4 +70,4 @@ def test_an_exception_while_restoring_fails_them_too_and_can_be_mended(stack, wo
 
     stack.update(mac=OTHER_MAC)
     assert stack.status == "UPDATE_COMPLETE"
-    assert len(world.cloud.ports) == 1
+    assert len(ports(world)) == 1
