@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import requests
-from django.apps import apps
 
 from orchestrator.resources.base import TOKEN_PREFIX, Target
-from orchestrator.sandbox.models import Owned, Port, Server, ServerGroup, Tenant
+from orchestrator.sandbox.inventions import descriptions
+from orchestrator.sandbox.models import Tenant
 from orchestrator.sandbox.tenants import open_tenant
 from orchestrator.sandbox.transport import Transport
 
@@ -49,7 +49,7 @@ class CloudView:
 
     @property
     def servers(self):
-        return list(Server.objects.filter(tenant=self._tenant()))
+        return list(self._tenant().servers.all())
 
     @property
     def statuses(self):
@@ -57,23 +57,31 @@ class CloudView:
 
     @property
     def ports(self):
-        return list(Port.objects.filter(tenant=self._tenant(), made_by_nova=False, router=None))
+        return list(self._tenant().ports.filter(made_by_nova=False, router=None))
 
     @property
     def objects(self):
+        if not self.is_used:
+            return {}
+        tenant = self._tenant()
+        ports = tenant.ports.filter(made_by_nova=False, router=None)
         everything = [
-            *self.servers,
-            *(it for it in self.ports if Target.is_token(it.options.get("description", ""))),
-            *ServerGroup.objects.filter(tenant=self._tenant()),
+            *tenant.servers.all(),
+            *(it for it in ports if Target.is_token(it.options.get("description", ""))),
+            *tenant.servergroups.all(),
         ]
         return {each.uuid: each for each in everything}
 
     @property
     def marked(self):
         """Objects of any kind that bear a token."""
-        tenant, kinds = self._tenant(), apps.get_app_config("sandbox").get_models()
-        tables = (it.objects.filter(tenant=tenant) for it in kinds if issubclass(it, Owned))
-        return [row for table in tables for row in table.values() if TOKEN_PREFIX in str(row)]
+        rows = descriptions(self._tenant()) if self.is_used else ()
+        return [row for row in rows if TOKEN_PREFIX in row]
+
+    @property
+    def is_used(self):
+        """Most stacks touch no cloud, and setting one up takes longer than their tests."""
+        return Tenant.objects.filter(id=self._world.project.id).exists()
 
     def _tenant(self):
         with open_tenant(self._world.project.id, self._world.time) as tenant:

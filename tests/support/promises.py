@@ -80,7 +80,8 @@ class Promises:
 
     def _make_the_cloud_willing(self):
         self._world.cloud.heal()
-        self._world.cloud.set(build_seconds=2)
+        if self._world.cloud.is_used:
+            self._world.cloud.set(build_seconds=2)
 
     def _nothing_is_left_in_the_cloud(self):
         assert self._objects_of_ours() == {}

@@ -29,8 +29,9 @@ def begin(server: Server, task: str, now: datetime) -> None:
 
 
 def catch_up(tenant: Tenant, now: datetime) -> None:
-    while server := tenant.servers.filter(due_at__lte=now).order_by("due_at", "id").first():
-        _finish(server)
+    due = tenant.servers.filter(due_at__lte=now)
+    while due.exists():  # far cheaper than asking for a row, and mostly false
+        _finish(due.earliest("due_at", "id"))
 
 
 def _finish(server: Server) -> None:
