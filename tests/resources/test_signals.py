@@ -56,6 +56,25 @@ def test_a_wait_condition_completes_once_it_has_its_signals(world, curl):
     assert json.loads(stack.outputs["data"])["late"] == 3
 
 
+def test_a_swift_signal_hears_whatever_is_put_without_a_token(world, client):
+    def put(stack, body):
+        *words, url = shlex.split(reveal(stack["command"].properties["value"]))
+        assert words == ["curl", "-i", "-X", "PUT"]
+        assert url == reveal(stack["ready"].properties["handle"])
+        assert client.put(url, body, "application/x-www-form-urlencoded").status_code == 200
+        world.wait(1)
+
+    template = WAITING.replace("WaitCondition", "SwiftSignal")
+    good, bad = (started(world, template, name=name) for name in ("good", "bad"))
+    put(good, "")
+    put(good, '{"id": "db", "data": {"port": 5432}, "host": "db-0"}')
+    put(bad, '{"status": "BROKEN", "reason": "no disk"}')
+
+    assert json.loads(good.outputs["data"]) == {"1": None, "db": {"port": 5432}}
+    assert (good.status, bad.status) == ("CREATE_COMPLETE", "CREATE_FAILED")
+    assert "no disk" in bad.reason
+
+
 def test_a_wait_condition_that_times_out_fails_and_says_what_it_waited_for(world, curl):
     stack = started(world)
     curl(stack, '{"reason": "db is up"}')

@@ -25,6 +25,8 @@ TYPES = [
     values.Value,
     waiting.AwsWaitCondition,
     waiting.AwsWaitConditionHandle,
+    waiting.SwiftSignal,
+    waiting.SwiftSignalHandle,
     waiting.UpdateWaitConditionHandle,
     waiting.WaitCondition,
     waiting.WaitConditionHandle,

@@ -117,6 +117,29 @@ class UpdateWaitConditionHandle(AwsWaitConditionHandle):
     is_renewed = True
 
 
+class SwiftSignalHandle(Handle):
+    """A handle that takes a PUT with no token. Hearth answers it, so the cloud needs no Swift."""
+
+    name = "OS::Heat::SwiftSignalHandle"
+    keys = WaitConditionHandle.keys
+    attributes = {
+        "curl_cli": WaitConditionHandle.attributes["curl_cli"],
+        "endpoint": "The address in that command, which is also its reference.",
+        "token": "Empty.",
+    }
+
+    def check_report(self, report: dict[str, Any]) -> None:
+        """Swift would store anything."""
+
+    def reference(self, me: Instance) -> Any:
+        return webhook(me)
+
+    def read(self, me: Instance, name: str) -> Any:
+        url = webhook(me)
+        command = lift(lambda url: url and f"curl -i -X PUT '{url}'", url)
+        return {"curl_cli": command, "endpoint": url, "token": ""}.get(name)
+
+
 def handle_id(reference: Any) -> str:
     named = _ROW_ID.fullmatch(str(reveal(reference)))
     return named[1] if named else ""
@@ -160,7 +183,7 @@ class WaitCondition(Waiter):
         failures = [
             it["reason"]
             for it in signals
-            if it["status"] == "FAILURE"
+            if it["status"] != "SUCCESS"
             # One that an earlier operation heard must not doom the retry.
             if datetime.fromisoformat(it["time"]) >= target.operation_started_at
         ]
@@ -184,6 +207,12 @@ class WaitCondition(Waiter):
             return None
         signals = handle.attributes.get("signals", {})
         return lift(json.dumps, {key: signal["data"] for key, signal in signals.items()})
+
+
+class SwiftSignal(WaitCondition):
+    """A wait condition for a SwiftSignalHandle."""
+
+    name = "OS::Heat::SwiftSignal"
 
 
 class AwsWaitCondition(WaitCondition):
