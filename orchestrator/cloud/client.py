@@ -27,6 +27,15 @@ class Connection(Protocol):
 
 
 @dataclass(frozen=True)
+class Head:
+    """An answer without its body."""
+
+    url: str
+    headers: Mapping[str, str]
+    """By their names in lower case."""
+
+
+@dataclass(frozen=True)
 class Service:
     name: str
     connect: Callable[[], Connection]
@@ -56,6 +65,12 @@ class Service:
     def put(self, path: str, body: Json) -> Any:
         return self.connect().request(self.name, "PUT", path, json=body)
 
+    def exchange(self, method: str, path: str, headers: Mapping[str, str] | None = None) -> Head:
+        """For a service that speaks in headers."""
+        options = {"headers": headers, "head_only": True}
+        head: Head = self.connect().request(self.name, method, path, **options)
+        return head
+
     def delete(self, path: str) -> bool:
         """False if it was gone already."""
         try:
@@ -72,6 +87,7 @@ class Cloud:
         self.compute = Service("compute", connect)
         self.network = Service("network", connect)
         self.volume = Service("block_storage", connect)
+        self.object_store = Service("object_store", connect)
         self.load_balancer = Service("load_balancer", connect)
         self.alarming = Service("alarming", connect)
         self._connect = connect

@@ -10,8 +10,10 @@ import openstack.config
 import openstack.connection
 from keystoneauth1 import exceptions as keystone
 from openstack import exceptions as sdk
+from requests import Response
 from requests.adapters import BaseAdapter
 
+from .client import Head
 from .errors import CloudError, CredentialsRefused, NotFound, TemporaryError, error_for
 from .sessions import Session
 
@@ -39,15 +41,18 @@ class SdkConnection:
         with _translated(writing=False):
             proxy = getattr(self._sdk, service)
         options["microversion"] = options.get("microversion") or MICROVERSIONS.get(service)
-        with _translated(writing=method != "GET"):
+        head_only, writing = options.pop("head_only", False), method not in ("GET", "HEAD")
+        with _translated(writing=writing):
             # The SDK would resend a POST whose answer was lost, and so make a second object.
             response = proxy.request(path, method, connect_retries=0, **options)
             sdk.raise_from_response(response)
+        if head_only:
+            return Head(response.url, dict(response.headers.lower_items()))
         try:
             return response.json() if response.content else None
         except ValueError:
             fault = f"The {service} service's answer is not JSON."
-            raise TemporaryError(fault, may_have_acted=method != "GET") from None
+            raise TemporaryError(fault, may_have_acted=writing) from None
 
     def find(self, service: str, kind: str, name_or_id: str) -> Mapping[str, Any]:
         if not name_or_id:  # the SDK would list everything
@@ -64,7 +69,7 @@ def _translated(*, writing: bool) -> Iterator[None]:
     try:
         yield
     except sdk.HttpException as error:
-        message = str(error.details or error.message)
+        message = _plain_text(error.response) or str(error.details or error.message)
         if error.status_code == HTTPStatus.UNAUTHORIZED:  # even after signing in again
             raise _refused(error.status_code, message) from None
         raise error_for(error.status_code or 500, message, writing=writing) from None
@@ -80,6 +85,13 @@ def _translated(*, writing: bool) -> Iterator[None]:
         raise TemporaryError(str(error)) from None
     except (sdk.SDKException, keystone.ClientException) as error:
         raise CloudError(str(error)) from None
+
+
+def _plain_text(response: Response | None) -> str:
+    """The SDK reads only JSON and HTML, and would give a bare "Bad Request"."""
+    if response is None or "text/plain" not in response.headers.get("Content-Type", ""):
+        return ""
+    return " ".join(response.text.split())
 
 
 def _refused(status: int, message: str) -> CredentialsRefused:
