@@ -32,10 +32,15 @@ class Stream(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
-def read_json(stream: Stream, most_bytes: int) -> Any:
-    """None for an empty body."""
+def read_bytes(stream: Stream, most_bytes: int) -> bytes:
     if len(raw := stream.read(most_bytes + 1)) > most_bytes:
         raise BadBody(f"The body may be up to {most_bytes:,} bytes long.", 413)
+    return raw
+
+
+def read_json(stream: Stream, most_bytes: int) -> Any:
+    """None for an empty body."""
+    raw = read_bytes(stream, most_bytes)
     try:
         body = json.loads(raw or "null")
         # Python reads NaN and lone surrogates, which nothing can store or send on.

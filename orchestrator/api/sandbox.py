@@ -9,9 +9,9 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
 from orchestrator import tasks
-from orchestrator.json_bodies import BadBody, read_json
+from orchestrator.json_bodies import BadBody, read_bytes, read_json
 from orchestrator.sandbox.dispatch import SERVICES, answer
-from orchestrator.sandbox.rest import Refusal
+from orchestrator.sandbox.rest import Refusal, Service, unpack
 
 from .addresses import base_url
 from .identity.errors import Denied, error_response, no_valid_token
@@ -36,31 +36,30 @@ def call(request: HttpRequest, name: str, path: str = "") -> HttpResponse:
     method, query = request.method or "", request.META.get("QUERY_STRING", "")
     try:
         _check_access(caller, method)
-        sent = _read(request, path + unquote(query))
+        sent = _read(service, request, path + unquote(query))
     except Refusal as refusal:
         return JsonResponse(service.error_body(refusal), status=refusal.status)
-    now = tasks.runtime().now()
-    status, body = answer(
-        service, caller.project.id, now, method, path, query, sent, may_change=caller.may_change
-    )
-    if body is None:
-        return HttpResponse(status=status)
-    return JsonResponse(body, status=status, safe=False)
+    asked = (service, caller.project.id, tasks.runtime().now(), method, path, query, sent)
+    status, body = answer(*asked, may_change=caller.may_change, headers=request.headers)
+    reply = unpack(body)
+    if reply.body is None:
+        return HttpResponse(status=status, headers=reply.headers)
+    return JsonResponse(reply.body, status=status, headers=reply.headers, safe=False)
 
 
 def _check_access(caller: Caller, method: str) -> None:
     if not caller.project.is_simulated:
         message = f"The project '{caller.project}' is on a real cloud. Ask that cloud instead."
         raise Refusal(403, message, "PolicyNotAuthorized")
-    if method != "GET" and not caller.may_change:
+    if method not in ("GET", "HEAD") and not caller.may_change:
         message = f"You can read the project '{caller.project}', but not change it."
         raise Refusal(403, message, "PolicyNotAuthorized")
 
 
-def _read(request: HttpRequest, address: str) -> Any:
+def _read(service: Service, request: HttpRequest, address: str) -> Any:
     if "\0" in address:
         raise Refusal(400, "The address must not hold a NUL character.", "HTTPBadRequest")
     try:
-        return read_json(request, LONGEST_BODY)
+        return (read_bytes if service.takes_bytes else read_json)(request, LONGEST_BODY)
     except BadBody as fault:
         raise Refusal(fault.status, str(fault), "HTTPBadRequest") from None

@@ -1,10 +1,11 @@
 """Takes a request to its service, whether it came from the engine or over HTTP."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 from urllib.parse import parse_qs
 
-from . import aodh, cinder, glance, neutron, nova, octavia
+from . import aodh, cinder, glance, neutron, nova, octavia, swift
 from .rest import Answer, Refusal, Request, Service
 from .tenants import open_tenant
 
@@ -13,6 +14,7 @@ SERVICES = {
     "network": neutron.service,
     "image": glance.service,
     "block-storage": cinder.service,
+    "object-store": swift.service,
     "load-balancer": octavia.service,
     "alarming": aodh.service,
 }
@@ -28,11 +30,13 @@ def answer(
     body: Any,
     *,
     may_change: bool = True,
+    headers: Mapping[str, str] | None = None,
 ) -> tuple[int, Answer]:
     """One transaction, so a refused request leaves nothing half done."""
+    lowered = {name.lower(): value for name, value in (headers or {}).items()}
     try:
         with open_tenant(project_id, now) as tenant:
-            request = Request(tenant, now, parse_qs(query), body, may_change)
+            request = Request(tenant, now, parse_qs(query), body, may_change, lowered)
             return service.answer(method, path, request)
     except Refusal as refusal:
         return refusal.status, service.error_body(refusal)

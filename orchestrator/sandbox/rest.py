@@ -11,8 +11,18 @@ from orchestrator.json_bodies import BadBody, Shape, check_shape
 from .models import Record, Tenant
 
 Json = dict[str, Any]
-Answer = Json | list[Json] | None
 LONGEST_NAME = 255
+
+
+@dataclass(frozen=True)
+class Headed:
+    """An answer that has headers of its own."""
+
+    headers: Mapping[str, str]
+    body: Json | list[Json] | None = None
+
+
+Answer = Json | list[Json] | Headed | None
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,8 @@ class Request:
     body: Any
     may_change: bool = True
     """False for a reader, who is shown no secrets."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """By their names in lower case."""
 
 
 class Refusal(Exception):
@@ -47,17 +59,22 @@ class _Route:
 class Service:
     prefix: str
     version: Json
+    """Empty if it has no discovery."""
     error_body: Callable[[Refusal], Json]
+    takes_bytes: bool = False
+    """Whether a request's body is left as it came, and not read as JSON."""
     _routes: list[_Route] = field(default_factory=list)
 
     def route(
         self, method: str, path: str, status: int = 200, body: Shape = None
     ) -> Callable[[Handler], Handler]:
-        """Each `{}` in the path becomes an argument. The first route that matches wins.
+        """Each `{}` in the path becomes an argument, as does a `*` for all the rest of it.
 
+        The first route that matches wins.
         A handler that reads the body gives its shape, since users can send anything.
         """
-        pattern = re.compile("([^/]+)".join(map(re.escape, (self.prefix + path).split("{}"))))
+        written = re.escape(self.prefix + path).replace(r"\{\}", "([^/]+)").replace(r"\*", "(.+)")
+        pattern = re.compile(f"{written}/*", re.DOTALL)
 
         def register(handler: Handler) -> Handler:
             self._routes.append(_Route(method, pattern, status, body, handler))
@@ -73,15 +90,19 @@ class Service:
             "": {"versions": [version]},
             self.prefix: {"version": version},
         }
-        return documents.get(path.rstrip("/"))
+        return documents.get(path.rstrip("/")) if self.version else None
 
     def answer(self, method: str, path: str, request: Request) -> tuple[int, Answer]:
         for route in self._routes:
-            if route.method == method and (match := route.pattern.fullmatch(path.rstrip("/"))):
+            if route.method == method and (match := route.pattern.fullmatch(path)):
                 if route.body:
                     _check(request.body, route.body)
                 return route.status, route.handler(request, *match.groups())
         raise Refusal(404, "The resource could not be found.", "HTTPNotFound")
+
+
+def unpack(answer: Answer) -> Headed:
+    return answer if isinstance(answer, Headed) else Headed({}, answer)
 
 
 def _check(body: Any, shape: Shape) -> None:

@@ -11,7 +11,7 @@ from requests import PreparedRequest, Response
 from requests.adapters import BaseAdapter
 
 from .dispatch import SERVICES, answer
-from .rest import Answer, Json
+from .rest import Answer, Json, unpack
 
 NEVER = "2999-01-01T00:00:00Z"
 
@@ -39,7 +39,9 @@ class Transport(BaseAdapter):
             response.status_code, body = self._answer(request)
         response.request, response.url = request, request.url or ""
         response.headers["Content-Type"] = "application/json"
-        response.raw = BytesIO(b"" if body is None else json.dumps(body).encode())
+        reply = unpack(body)
+        response.headers.update(reply.headers)
+        response.raw = BytesIO(b"" if reply.body is None else json.dumps(reply.body).encode())
         return response
 
     def close(self) -> None:
@@ -58,6 +60,7 @@ class Transport(BaseAdapter):
         service, path = SERVICES[name], slash + rest
         if versions := service.discovery(self.url + name, path):
             return 200, versions
-        project_id, body = sent.headers["X-Auth-Token"], json.loads(sent.body or "null")
-        method = sent.method or "GET"
-        return answer(service, project_id, self._now(), method, path, address.query, body)
+        project_id, method, now = sent.headers["X-Auth-Token"], sent.method or "GET", self._now()
+        body = (sent.body or b"") if service.takes_bytes else json.loads(sent.body or "null")
+        query = address.query
+        return answer(service, project_id, now, method, path, query, body, headers=sent.headers)

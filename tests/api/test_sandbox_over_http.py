@@ -138,3 +138,16 @@ def test_no_wrong_part_of_a_body_is_a_server_error_then_or_later(world, api):
     api.delete(server)
     api.delete(f"{NEUTRON}/ports/{spare.json()['port']['id']}")
     world.wait(5)
+
+
+def test_a_reader_sees_a_container_but_not_its_keys(world, api):
+    path, given = "/sandbox/object-store/photos", {"Temp-URL-Key": "hush", "Colour": "red"}
+    reader = signed_in(world.project, "reader", "bob")
+    headers = {f"X-Container-Meta-{key}": value for key, value in given.items()}
+
+    assert reader.put(path, headers=headers).status_code == 403
+    assert api.put(path, headers=headers).status_code == 201
+
+    assert api.head(path)["X-Container-Meta-Temp-URL-Key"] == "hush"
+    assert reader.head(path)["X-Container-Meta-Colour"] == "red"
+    assert "hush" not in str(reader.head(path).headers)

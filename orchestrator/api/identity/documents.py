@@ -37,6 +37,7 @@ def services(project: Project, base: str) -> list[tuple[str, str, str]]:
         ("network", "simulated-neutron", f"{base}/sandbox/network"),
         ("image", "simulated-glance", f"{base}/sandbox/image"),
         ("block-storage", "simulated-cinder", f"{base}/sandbox/block-storage/v3"),
+        ("object-store", "simulated-swift", f"{base}/sandbox/object-store"),
         ("load-balancer", "simulated-octavia", f"{base}/sandbox/load-balancer"),
         ("alarming", "simulated-aodh", f"{base}/sandbox/alarming"),
     ]
