@@ -76,6 +76,17 @@ def test_data_that_lacks_a_resource_is_refused_before_anything_is_taken(world, h
     assert heat.get("/stacks")["stacks"] == []
 
 
+def test_an_adopted_container_goes_with_its_new_stack(world, heat):
+    data = abandon(world, heat, heat.create("resources: {a: {type: OS::Swift::Container}}"))
+    heir = adopt(heat, data)
+    world.settle()
+    assert len(world.api.object_store.get("")) == 1
+
+    heat.change("DELETE", heir, expect=204)
+
+    assert world.api.object_store.get("") == []
+
+
 def test_an_object_that_could_not_be_adopted_is_never_deleted(world, heat):
     data = abandon(world, heat, heat.create(f"resources: {{a: {SERVER}}}"))
     world.cloud.servers[0].tenant.servers.update(status="ERROR", fault="Its host is down.")

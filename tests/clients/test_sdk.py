@@ -52,3 +52,19 @@ def test_a_script_is_told_which_parameter_it_left_out(cloud, folder):
 
     assert refusal.value.status_code == 400
     assert cloud.get_stack("needy") is None
+
+
+def test_a_script_fills_and_empties_a_container_that_a_stack_made(cloud, folder):
+    template = folder / "store.yaml"
+    template.write_text(hot("resources: {it: {type: OS::Swift::Container, properties: {name: a}}}"))
+    cloud.create_stack("store", template_file=str(template), wait=True)
+    swift = cloud.object_store
+
+    swift.set_container_metadata("a", read_ACL=".r:*")
+    swift.put("/a/photos/cat", data=b"\xff not JSON")
+
+    assert [it.name for it in swift.containers()] == ["a"]
+    assert [(it.name, it.content_length) for it in swift.objects("a")] == [("photos/cat", 10)]
+    assert swift.get_container_metadata("a").read_ACL == ".r:*"
+    assert swift.delete("/a/photos/cat").ok
+    assert cloud.delete_stack("store", wait=True)

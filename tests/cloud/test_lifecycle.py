@@ -10,10 +10,11 @@ from orchestrator.resources.registry import installed_types
 from ..support.stories import template
 
 SERVICES = {"Octavia": "load-balancer", "Aodh": "alarming", "ProviderNet": "admin"}
+SERVICES |= {"Swift": "object-store", "S3": "object-store"}
 
 
 def needs(kind):
-    named = sum(re.findall(r"type: OS::(\w+)::(\w+)", kind.example), ())
+    named = sum(re.findall(r"type: \w+::(\w+)::(\w+)", kind.example), ())
     return pytest.mark.needs(*filter(None, map(SERVICES.get, named)))
 
 

@@ -1,0 +1,5 @@
+"""The types that live in Swift."""
+
+from .containers import Bucket, Container
+
+TYPES = [Bucket, Container]

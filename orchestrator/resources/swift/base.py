@@ -1,0 +1,147 @@
+"""What Swift's container and S3's bucket share. Each says which headers it wants.
+
+A container's name is its id, and to make one that exists is to join it. So each resource that
+holds a container marks it with a header named after its token, and the last to leave deletes it.
+That keeps the objects when a resource is replaced under the same name, or rolled back.
+"""
+
+import re
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from orchestrator.cloud.client import Head
+from orchestrator.cloud.errors import NotFound
+from orchestrator.language.values import secret
+
+from ..base import CloudType, Phase, Seen, Target
+
+META = "x-container-meta-"
+OBJECTS_PER_STEP = 100
+_KEYS = (f"{META}temp-url-key", "x-container-sync-key")
+
+
+class InSwift(CloudType):
+    synchronous = True
+    attributes = {"DomainName": "The host in its URL.", "WebsiteURL": "Its URL."}
+
+    @abstractmethod
+    def headers(self, target: Target) -> Mapping[str, Any]: ...
+
+    def prepare(self, target: Target) -> Mapping[str, Any]:
+        """`written` are the template's headers, so that an update removes no others."""
+        name = target.id or target.properties.get("name") or target.name
+        return {"name": name, "written": sorted(encoded(self.headers(target)))}
+
+    def create(self, target: Target) -> Seen:
+        name, headers = target.attributes["name"], encoded(self.headers(target)) | _mark(target)
+        target.cloud.object_store.exchange("PUT", _path(name), headers)
+        return Seen(id=name)
+
+    def find(self, target: Target) -> list[str]:
+        head = _head(target, name := target.attributes["name"])
+        return [name] if head and META + target.token in head.headers else []
+
+    def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
+        if not target.id or (head := _head(target, target.id)) is None:
+            return None
+        _post(target, dict.fromkeys(_marks(head), "") | _mark(target))
+        return self._seen_as_written(target)
+
+    def observe(self, target: Target) -> Seen | None:
+        if (head := _head(target, target.id)) is None:
+            return None
+        root, marks = head.url.rpartition("/")[0], _marks(head)
+        shown = {
+            name: secret(value) if name.startswith(_KEYS) else value
+            for name, value in _decoded(head.headers).items()
+            if name not in marks
+        }
+        attributes = {
+            "DomainName": urlsplit(root).hostname,
+            "WebsiteURL": f"{root}/{target.id}",
+            "RootURL": root,
+            "ObjectCount": shown.get("x-container-object-count"),
+            "BytesUsed": shown.get("x-container-bytes-used"),
+            "HeadContainer": shown,
+        }
+        declared = {name: attributes[name] for name in self.attributes}
+        return Seen(id=target.id, attributes=declared | {"show": shown})
+
+    def update(self, target: Target) -> Seen | None:
+        if _head(target, target.id) is None:
+            return None
+        dropped = dict.fromkeys(target.attributes.get("written", ()), "")
+        _post(target, dropped | encoded(self.headers(target)))
+        return self._seen_as_written(target)
+
+    def delete(self, target: Target) -> Seen | None:
+        swift = target.cloud.object_store
+        if _is_shared(target):
+            _post(target, {META + target.token: ""})
+            if _is_shared(target):  # the others may be leaving too
+                return None
+        try:
+            objects = swift.get(_path(target.id), format="json", limit=OBJECTS_PER_STEP)
+        except NotFound:
+            return None
+        if not objects:
+            swift.delete(_path(target.id))
+            return None
+        if not target.properties.get("PurgeOnDelete"):
+            return Seen(Phase.FAILED, detail=f"Delete the objects in '{target.id}' first.")
+        for each in objects:
+            swift.delete(_path(f"{target.id}/{each['name']}"))
+        return Seen(Phase.BUSY, detail="Deleting its objects")
+
+    def _seen_as_written(self, target: Target) -> Seen | None:
+        seen = self.observe(target)
+        return seen and replace(
+            seen, attributes={**(seen.attributes or {}), **self.prepare(target)}
+        )
+
+
+def encoded(headers: Mapping[str, Any]) -> dict[str, str]:
+    """As HTTP can carry them: on one line, and in UTF-8. An empty one removes its header."""
+    return {
+        quote(name, safe="!#$%&'*+^`|").lower(): (
+            re.sub(r"\s*[\r\n]\s*", " ", str(value).strip()).encode().decode("latin-1")
+        )
+        for name, value in headers.items()
+        if value is not None
+    }
+
+
+def _decoded(headers: Mapping[str, str]) -> dict[str, str]:
+    return {name: it.encode("latin-1").decode(errors="replace") for name, it in headers.items()}
+
+
+def _path(name: str) -> str:
+    # HTTP libraries would resolve an object's "..", and so reach into another container.
+    return "/" + quote(name, safe="" if {".", ".."} & set(name.split("/")) else "/")
+
+
+def _head(target: Target, name: str) -> Head | None:
+    try:
+        return target.cloud.object_store.exchange("HEAD", _path(name))
+    except NotFound:
+        return None
+
+
+def _post(target: Target, headers: Mapping[str, str]) -> None:
+    target.cloud.object_store.exchange("POST", _path(target.id), headers)
+
+
+def _mark(target: Target) -> dict[str, str]:
+    return {META + target.token: "holder"}
+
+
+def _marks(head: Head) -> set[str]:
+    return {name for name in head.headers if Target.is_token(name.removeprefix(META))}
+
+
+def _is_shared(target: Target) -> bool:
+    head = _head(target, target.id)
+    return bool(head and _marks(head) - {META + target.token})

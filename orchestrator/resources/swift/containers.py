@@ -1,0 +1,101 @@
+"""Heat replaces these at any change, which loses their objects. Here only a new name does."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from orchestrator.language.problems import Unacceptable
+
+from ..base import Properties, Seen, Target
+from ..schema import Boolean, List, Map, String
+from .base import META, InSwift, encoded
+
+_ACLS = ("X-Container-Read", "X-Container-Write")
+_PRIVATE = ("Private", "AuthenticatedRead", "BucketOwnerRead", "BucketOwnerFullControl")
+
+
+class Container(InSwift):
+    """A place for objects."""
+
+    name = "OS::Swift::Container"
+    properties = {
+        "name": String("Its name. A container that has it already is taken over."),
+        "X-Container-Read": String("Who may read its objects, as an ACL.", in_place=True),
+        "X-Container-Write": String("Who may write them.", in_place=True),
+        "X-Container-Meta": Map("Its metadata.", default={}, in_place=True),
+        "X-Account-Meta": Map(
+            "Metadata for the account, which keeps it.", default={}, in_place=True
+        ),
+        "PurgeOnDelete": Boolean("Whether its objects go with it.", default=False, in_place=True),
+    }
+    attributes = {
+        **InSwift.attributes,
+        "RootURL": "Its account's URL.",
+        "ObjectCount": "How many objects it holds.",
+        "BytesUsed": "Their size in all.",
+        "HeadContainer": "Its headers.",
+    }
+    example = "it: {type: OS::Swift::Container, properties: {X-Container-Meta: {Colour: red}}}"
+    example_change = {"X-Container-Read": ".r:*"}
+
+    def validate(self, properties: Properties) -> None:
+        if isinstance(name := properties.get("name"), str) and ("/" in name or name in (".", "..")):
+            raise Unacceptable("A container's name cannot hold '/', or be '.' or '..'.", at="name")
+
+    def headers(self, target: Target) -> Mapping[str, Any]:
+        wanted = target.properties
+        acls = {it: wanted.get(it, "") for it in _ACLS if it in wanted or it in target.changed}
+        return acls | {f"{META}{key}": it for key, it in wanted["X-Container-Meta"].items()}
+
+    def create(self, target: Target) -> Seen:
+        _set_account(target)
+        return super().create(target)
+
+    def update(self, target: Target) -> Seen | None:
+        if "X-Account-Meta" in target.changed:
+            _set_account(target)
+        return super().update(target)
+
+
+def _set_account(target: Target) -> None:
+    if metadata := target.properties["X-Account-Meta"]:
+        headers = {f"x-account-meta-{key}": it for key, it in metadata.items()}
+        target.cloud.object_store.exchange("POST", "", encoded(headers))
+
+
+class Bucket(InSwift):
+    """A Swift container in CloudFormation's words."""
+
+    name = "AWS::S3::Bucket"
+    properties = {
+        "AccessControl": String(
+            "PublicRead opens it to all. The others keep it to its project.",
+            choices=(*_PRIVATE, "PublicRead", "PublicReadWrite"),
+            in_place=True,
+        ),
+        "WebsiteConfiguration": Map(
+            "The pages to show, on a Swift that serves static sites.",
+            fields={"IndexDocument": String(), "ErrorDocument": String()},
+            in_place=True,
+        ),
+        "Tags": List(
+            "Kept as its metadata.",
+            of=Map(fields={"Key": String(required=True), "Value": String(required=True)}),
+            in_place=True,
+        ),
+    }
+    example = "it: {type: AWS::S3::Bucket, properties: {Tags: [{Key: team, Value: web}]}}"
+    example_change = {"AccessControl": "PublicRead"}
+
+    def validate(self, properties: Properties) -> None:
+        if properties.get("AccessControl") == "PublicReadWrite":
+            what = "Swift lets no one write anonymously, so a bucket cannot be PublicReadWrite."
+            raise Unacceptable(what, "Use PublicRead.", code="unsupported", at="AccessControl")
+
+    def headers(self, target: Target) -> Mapping[str, Any]:
+        wanted, site = target.properties, target.properties.get("WebsiteConfiguration", {})
+        return {
+            "x-container-read": ".r:*" if wanted.get("AccessControl") == "PublicRead" else "",
+            f"{META}web-index": site.get("IndexDocument"),
+            f"{META}web-error": site.get("ErrorDocument"),
+            **{f"{META}s3-tag-{it['Key']}": it["Value"] for it in wanted.get("Tags", ())},
+        }
