@@ -1,15 +1,11 @@
 """What only the sandbox's Neutron can show: its refusals, and what a rehearsal assumes."""
 
-from contextlib import suppress
-
 import pytest
 from django.db import transaction
 
-from orchestrator.cloud.errors import NotFound
 from orchestrator.language.problems import TemplateError
 from orchestrator.sandbox import neutron
 from orchestrator.sandbox.dispatch import answer
-from orchestrator.sandbox.tenants import open_tenant
 
 from ..support.identity import spoiled
 from ..support.stories import template
@@ -45,36 +41,16 @@ ELSEWHERE = """
 """
 
 
-def invent(world, kind, *texts):
-    for text in texts:
-        with suppress(NotFound):
-            world.api.find(kind, text)
-            pytest.fail("it was there already")
-        with open_tenant(world.project.id, world.time) as tenant:
-            neutron.INVENTORS[kind](tenant, text)
-
-
 def test_what_is_invented_is_then_found_by_name_or_id(world):
+    world.cloud.set(is_obliging=True)
     for number, kind in enumerate(neutron.INVENTORS):
-        invent(world, kind, "theirs", uuid := AN_ID.format(number))
+        uuid = AN_ID.format(number)
 
         assert world.api.id_of(kind, "theirs") != world.api.id_of(kind, uuid) == uuid
 
 
 def test_a_template_written_for_another_cloud_runs_on_what_is_invented(world):
     world.cloud.set(is_obliging=True)
-    invent(world, "network", "office", "outside")
-    for kind, text in {
-        "subnet": "desks",
-        "security_group": "staff",
-        "qos_policy": "gold",
-        "subnet_pool": "pool",
-        "segment": "rack",
-        "router": "edge",
-        "ip": "198.51.100.7",
-        "port": "printer",
-    }.items():
-        invent(world, kind, text)
 
     stack = world.create(template(world, ELSEWHERE, {"port": {"get_attr": ["port", "show"]}}))
 

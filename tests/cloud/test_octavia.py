@@ -1,6 +1,5 @@
 import pytest
 
-from orchestrator.sandbox.octavia import INVENTORS
 from orchestrator.sandbox.tenants import open_tenant
 
 from ..support.stories import template
@@ -99,9 +98,7 @@ def test_a_balancer_in_error_takes_no_member_but_can_be_deleted(world):
 @pytest.mark.needs("sandbox")
 def test_what_a_rehearsal_invents_can_be_found_and_used(world):
     pool = "0c5e8f5c-8d0e-4c0b-b7a4-3f6f1f2a9d11"
-    with open_tenant(world.project.id, world.time) as tenant:
-        for kind, text in (("pool", pool), ("listener", "www"), ("load_balancer_flavor", "big")):
-            INVENTORS[kind](tenant, text)
+    world.cloud.set(is_obliging=True)
     named = {"balancer": {"flavor": "big"}, "pool": {"listener": "www"}, "member": {"pool": pool}}
 
     stack = world.create(template(world, FRONT + MEMBER, **named))

@@ -7,10 +7,8 @@ import pytest
 
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import is_secret
-from orchestrator.sandbox import glance, nova
 from orchestrator.sandbox.glance import IMAGES
 from orchestrator.sandbox.models import Address
-from orchestrator.sandbox.tenants import open_tenant
 from tests.support.world import hot
 
 
@@ -254,10 +252,6 @@ def test_a_server_in_error_gives_up_its_address_by_going_first(world):
 @pytest.mark.parametrize("text", ["made-up", "0b6f6c7e-52a5-4c0b-9d0e-3c1f6f1f0a11"])
 def test_a_server_boots_from_what_the_sandbox_invents(world, text):
     world.cloud.set(is_obliging=True)
-    with open_tenant(world.project.id, world.time) as tenant:
-        for kind in ("image", "flavor", "keypair"):
-            (glance.INVENTORS | nova.INVENTORS)[kind](tenant, text)
-        nova.INVENTORS["server"](tenant, text)
     world.api.compute.delete(f"/servers/{world.api.id_of('server', text)}")
 
     stack = world.create(server(image=text, flavor=text, key_name=text, availability_zone="north"))
