@@ -1,6 +1,7 @@
 """A Keystone in front of the sandbox, for what must be tested without a real one."""
 
 import json
+import re
 import secrets
 from io import BytesIO
 from urllib.parse import urlsplit
@@ -53,6 +54,8 @@ class Keystone(Transport):
         }
         self.credentials = {"ci": ("bob", "shop")}
         self.tokens, self.trusts, self.heard, self.actors = {}, {}, [], []
+        self.tenants = {}
+        """The regions that have endpoints of their own, each with the tenant that answers there."""
         usual = Session.get_adapter
         monkeypatch.setattr(
             Session, "get_adapter", lambda it, url: self if url.startswith(URL) else usual(it, url)
@@ -90,7 +93,13 @@ class Keystone(Transport):
         if token := request.headers.get("X-Auth-Token"):
             self.actors.append(self._holder(token)[0])
         request.headers["X-Auth-Token"] = self._world.project.id
-        return super().send(request)
+        if not (apart := re.match(f"{URL}regions/([^/]+)/", request.url)):
+            return super().send(request)
+        request.headers["X-Auth-Token"] = self.tenants[apart[1]]
+        request.url = URL + request.url.removeprefix(apart[0])
+        region = Transport(self._now)
+        region.url = apart[0]
+        return region.send(request)
 
     def _serve(self, request, path, headers):
         body = json.loads(request.body or "null")
@@ -146,5 +155,6 @@ class Keystone(Transport):
         return {"token": shown | traits}
 
     def _listed(self, service):
-        place = {"interface": "public", "url": URL + service}
-        return {"type": service, "endpoints": [place | {"region_id": it} for it in self.regions]}
+        urls = dict.fromkeys(self.regions, URL) | {it: f"{URL}regions/{it}/" for it in self.tenants}
+        places = [{"region_id": it, "url": url + service} for it, url in urls.items()]
+        return {"type": service, "endpoints": [it | {"interface": "public"} for it in places]}
