@@ -1,6 +1,7 @@
 """Plans that may consult the web and the project's cloud. The planner itself does neither."""
 
 from dataclasses import replace
+from typing import Any
 
 from django.conf import settings
 
@@ -15,7 +16,7 @@ from .engine.plans import Lookup, Plan
 from .fetching import Web
 from .language.bundle import Bundle, Source
 from .language.problems import Problem, Problems, Severity, TemplateError, Unacceptable
-from .language.values import describe, reveal, scrub
+from .language.values import describe, is_known, reveal, scrub
 from .models import Project
 
 
@@ -23,15 +24,31 @@ def web() -> Web:
     return Web(settings.HEARTH_FETCH_HOSTS, tasks.runtime().limits)
 
 
-class _Surroundings(Web):
-    def __init__(self, line: Line) -> None:
+class WebAndCatalog(Web):
+    def __init__(self, project: Project, root_id: str = "") -> None:
         super().__init__(settings.HEARTH_FETCH_HOSTS, tasks.runtime().limits)
-        self._connect = line
-        self._outage: CloudError | None = None
+        self.line, self._own_region = Line(tasks.runtime(), project, root_id), project.region
+        self._instead: dict[str, list[str]] = {}
+        self._outages: dict[str, CloudError] = {}
+        """By region."""
 
-    def zones(self) -> list[str]:
+    def regions_instead_of(self, wanted: str) -> list[str]:
+        """If Keystone is down, any region passes. It is checked again before it is used."""
+        if wanted not in self._instead and self._own_region not in self._outages:
+            try:
+                self._instead[wanted] = self.line.regions_instead_of(wanted)
+            except CloudError as error:
+                self._outages[self._own_region] = error
+        return self._instead.get(wanted, [])
+
+
+class _Surroundings(WebAndCatalog):
+    def zones(self, region: Any) -> list[str]:
+        if not is_known(region):
+            what = "The zones cannot be listed for a region that is known only after apply."
+            raise Unacceptable(what, "Write the region's name, or use a parameter.")
         try:
-            return availability_zones(self._connect())
+            return availability_zones(self.line.to(region or self._own_region))
         except CloudError as error:
             what = f"The cloud did not list its zones: {brief(str(error))}"
             raise Unacceptable(what, "Try again.", code="unreachable") from None
@@ -42,16 +59,17 @@ class _Surroundings(Web):
         thing, cause = lookup.constraint.replace(".", " "), "Hearth cannot look those up."
         if finder := FINDERS.get(lookup.constraint):
             try:
-                if self._outage:
-                    raise self._outage
-                self._connect().find(*finder, str(reveal(lookup.value)))
+                if outage := self._outages.get(lookup.region):
+                    raise outage
+                self.line.to(lookup.region).find(*finder, str(reveal(lookup.value)))
                 return
             except NotFound:
+                thing += "" if lookup.region == self._own_region else " in its stack's region"
                 what = f"Parameter '{name}' is {describe(lookup.value)}, which names no {thing}."
                 raise where.error("not-in-cloud", what, "Give a name or id that exists.") from None
             except CloudError as error:
-                is_outage = isinstance(error, TemporaryError | CredentialsRefused)
-                self._outage = error if is_outage else None
+                if isinstance(error, TemporaryError | CredentialsRefused):
+                    self._outages[lookup.region] = error
                 cause = scrub(str(error), lookup.value)[:200]
         error_ = where.error("unchecked", f"Whether '{name}' names a {thing} is unchecked.", cause)
         raise TemplateError(*(replace(it, severity=Severity.WARNING) for it in error_.problems))
@@ -59,16 +77,17 @@ class _Surroundings(Web):
 
 def preview(project: Project, graph: Graph, source: Source, **terms: bool) -> Plan:
     """Raises `TemplateError`. Apply the plan's own `source`, which holds what was fetched."""
-    if not (line := Line(tasks.runtime(), project, graph.root.id)).has_credentials:
+    if not (surroundings := _Surroundings(project, graph.root.id)).line.has_credentials:
         advice = (
             "An application credential cannot give it a trust. Sign in with a password once, or "
             f"have an administrator run: hearth cloud add CLOUD --project {project.id}"
         )
         raise TemplateError(Problem("no-credentials", NO_CREDENTIALS, advice))
-    surroundings = _Surroundings(line)
     bundle = Bundle(source, tasks.runtime().limits, surroundings)
     plan, problems = planner.plan(graph, bundle, **terms), Problems()
-    distinct = {(it.constraint, repr(reveal(it.value))): it for it in reversed(plan.lookups)}
+    distinct = {
+        (it.region, it.constraint, repr(reveal(it.value))): it for it in reversed(plan.lookups)
+    }
     for lookup in distinct.values():
         with problems.gathered():
             if reveal(lookup.value) != "":

@@ -8,16 +8,19 @@ ORCHESTRATION = "orchestration"
 INTERFACES = ("public", "internal")
 
 
-def region_of(entry: Entry, catalog: list[Json]) -> str:
-    """The one that it names, or the only one."""
-    interface, named = entry["interface"], entry["region_name"]
-    regions = {
+def regions_in(catalog: list[Json], interface: str) -> set[str]:
+    return {
         endpoint.get("region_id") or endpoint.get("region") or ""
         for service in catalog
         for endpoint in service["endpoints"]
         if endpoint["interface"] == interface and service["type"] != "identity"
     }
-    if not regions:
+
+
+def region_of(entry: Entry, catalog: list[Json]) -> str:
+    """The one that it names, or the only one."""
+    interface, named = entry["interface"], entry["region_name"]
+    if not (regions := regions_in(catalog, interface)):
         raise Unusable(f"The cloud lists no service with the interface '{interface}'.")
     if named in regions or (not named and len(regions) == 1):
         return str(named or regions.pop())

@@ -13,6 +13,7 @@ from openstack import exceptions as sdk
 from requests import Response
 from requests.adapters import BaseAdapter
 
+from .catalog import regions_in
 from .client import Head
 from .errors import CloudError, CredentialsRefused, NotFound, TemporaryError, error_for
 from .sessions import Session
@@ -62,6 +63,16 @@ class SdkConnection:
         if found is None:
             raise NotFound(f"The cloud has no {kind.replace('_', ' ')} '{name_or_id}'.")
         return dict(found.to_dict())
+
+    def regions(self, wanted: str) -> set[str]:
+        session, interface = self._sdk.session, str(self._sdk.config.get_interface())
+        auth: Any = session.auth
+        with _translated(writing=False):
+            listed = regions_in(auth.get_access(session).service_catalog.catalog, interface)
+            if wanted in listed:
+                return listed
+            # The token may be older than the region.
+            return regions_in(auth.get_auth_ref(session).service_catalog.catalog, interface)
 
 
 @contextmanager

@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
+from .errors import CloudError
+
 Entry = dict[str, Any]
 
 PASSWORD, CREDENTIAL = "v3password", "v3applicationcredential"
@@ -66,6 +68,18 @@ def identity_url(entry: Entry) -> str:
 def through_trust(trustee: Entry, trust_id: str) -> Entry:
     auth = {key: it for key, it in trustee["auth"].items() if key not in _PROJECT}
     return trustee | {"auth": auth | {"trust_id": trust_id}}
+
+
+def in_region(entry: Entry, region: str) -> Entry:
+    """Overridden endpoints are those of the entry's own region. Keystone serves them all."""
+    if re.search("[{}]", region):
+        raise CloudError("A region's name must hold no braces.")
+    shared = {
+        key: it
+        for key, it in entry.items()
+        if key.startswith("identity_") or not key.endswith("_endpoint_override")
+    }
+    return shared | {"region_name": region, "identity_region_name": entry.get("region_name")}
 
 
 def _texts(section: Mapping[Any, Any]) -> dict[str, str]:

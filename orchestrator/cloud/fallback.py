@@ -27,6 +27,9 @@ class FirstAccepted:
     def find(self, service: str, kind: str, name_or_id: str) -> Mapping[str, Any]:
         return self._attempt(lambda it: it.find(service, kind, name_or_id))
 
+    def regions(self, wanted: str) -> set[str]:
+        return self._attempt(lambda it: it.regions(wanted))
+
     def _attempt(self, call: Callable[[Connection], T]) -> T:
         refusal = CredentialsRefused(NO_CREDENTIALS)
         for entry in sorted(self.entries, key=lambda it: it in self.refused):

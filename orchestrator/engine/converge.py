@@ -15,6 +15,7 @@ from orchestrator.language.document import Location
 from orchestrator.language.limits import how_to_raise
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.template import Template
+from orchestrator.language.values import reveal
 from orchestrator.resources.nesting import Blueprint
 from orchestrator.resources.waits import later
 from orchestrator.status import Action, Role
@@ -209,6 +210,8 @@ class Convergence:
         op, stack = self._op, self._graph.stacks[row.physical_id]
         row.revision = self._revision
         try:
+            if not stack.revision and (region := reveal(row.type.region(row.properties))):
+                await self._check_region(row, region)
             blueprint = self.blueprint(row, wanted.definition.at("properties"), wanted.template)
             if blueprint.member:
                 save_checkpoint(op, row)
@@ -232,6 +235,12 @@ class Convergence:
             )
             row.sizing = {**asdict(sizing), "configured": configured}
         self._journal.save(row)
+
+    async def _check_region(self, row: ResourceRecord, region: str) -> None:
+        """The plan may not have known it, and rows in no region could not even be deleted."""
+        ask = partial(self._op.workspace.line.regions_instead_of, region)
+        if others := await self._op.patiently(row, lambda: self._op.loop.call(ask, lambda: None)):
+            raise Failure(f"The cloud has no region '{region}'. It has: {', '.join(others)}.")
 
     def _check_limits(self, row: ResourceRecord, blueprint: Blueprint) -> None:
         """The plan checks these too, but cannot see what unknown values or signals will add."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from orchestrator.language.values import reveal
 from orchestrator.resources.base import Instance, Site
 from orchestrator.status import Role, State
 
@@ -19,6 +20,11 @@ def physical_name(stack_name: str, name: str, row_id: str) -> str:
     return f"{stack_name}-{name}-{row_id[-12:]}"[-LONGEST_NAME:]
 
 
+def region_below(holders: Iterable[ResourceRecord], own: str) -> str:
+    """The first that these resources declare, from the innermost out; else the project's own."""
+    return next(filter(None, (reveal(it.type.region(it.properties)) for it in holders)), own)
+
+
 class Graph:
     def __init__(
         self, stacks: Iterable[StackRecord], resources: Iterable[ResourceRecord], site: Site
@@ -28,7 +34,6 @@ class Graph:
         self.root = next(stack for stack in self.stacks.values() if stack.parent_id is None)
         self.resources: dict[str, ResourceRecord] = {}
         self.last_position = 0
-        self.external_ids: set[str] = set()
         self.in_cloud: dict[str, ResourceRecord] = {}
         """By physical id. Some may have been deleted since."""
         self._slots: dict[str, dict[str, list[ResourceRecord]]] = defaultdict(dict)
@@ -39,8 +44,6 @@ class Graph:
         self.resources[row.id] = row
         if row.physical_id and row.is_in_cloud:
             self.in_cloud[row.physical_id] = row
-        if row.external:
-            self.external_ids.add(row.physical_id)
         self.last_position = max(self.last_position, row.position)
         self._slots[row.stack_id].setdefault(row.name, []).append(row)
 
@@ -87,6 +90,13 @@ class Graph:
         """The row, the resource that holds its stack, and so on up to the root."""
         owner = self.owner(self.stacks[row.stack_id])
         return [row, *self.lineage(owner)] if owner else [row]
+
+    def region(self, row: ResourceRecord) -> str:
+        return region_below(self.lineage(row)[1:], self.site.region)
+
+    def regional_id(self, row: ResourceRecord) -> tuple[str, str]:
+        """An id that is a name, as a key pair's is, may recur in another region."""
+        return self.region(row), row.physical_id
 
     def path(self, row: ResourceRecord) -> str:
         return PATH_SEPARATOR.join(each.name for each in reversed(self.lineage(row)))

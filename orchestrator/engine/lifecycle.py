@@ -124,11 +124,12 @@ class Lifecycle:
 
     async def _pass_gate(self, row: ResourceRecord, quota: Quota) -> Gate | None:
         op = self.op
-        gate = op.workspace.gates.setdefault(quota.service, Gate(op.loop))
+        gate = op.workspace.gates.setdefault((op.graph.region(row), quota.service), Gate(op.loop))
+        cloud = op.cloud(row)
 
         def read_room() -> Amounts:
             try:
-                return quota.room(op.cloud)
+                return quota.room(cloud)
             except TemporaryError:
                 raise
             except CloudError:  # a cloud may keep its quotas to itself

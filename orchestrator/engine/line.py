@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from orchestrator.cloud.client import Connection
+from orchestrator.cloud.client import Cloud, Connection
+from orchestrator.cloud.entries import Entry, in_region
 from orchestrator.cloud.fallback import FirstAccepted
 from orchestrator.models import Project, Revision
 
@@ -13,24 +14,45 @@ class Line:
     """It acts as the stack's creator for as long as it can, since key pairs belong to a user."""
 
     def __init__(self, runtime: Runtime, project: Project, root_id: str) -> None:
-        self._project, self._creator = project, project.visitor
+        self._runtime, self._project, self._creator = runtime, project, project.visitor
         if project.is_served:
             first = Revision.objects.filter(root_id=root_id).order_by("number")
             self._creator = first.values_list("author", flat=True).first() or project.visitor
-        self._connection = FirstAccepted(partial(runtime.connect, project.id))
-        self._connection.entries = project.entries(self._creator)
+        self._own_region, self._entries = project.region, project.entries(self._creator)
+        self._connections: dict[str, FirstAccepted] = {}
+        self._home = self.to(self._own_region)
 
-    def __call__(self) -> Connection:
-        return self._connection
+    def to(self, region: str) -> Connection:
+        if region not in self._connections:
+            self._connections[region] = FirstAccepted(partial(self._connect, region))
+            self._connections[region].entries = self._entries
+        return self._connections[region]
+
+    def cloud(self, region: str) -> Cloud:
+        connection = self.to(region)
+        return Cloud(lambda: connection)
+
+    def regions_instead_of(self, wanted: str) -> list[str]:
+        """Those that the catalog has, if it lacks this one. It may call the cloud."""
+        if self._own_region in ("", wanted) or wanted in (listed := self._home.regions(wanted)):
+            return []
+        return sorted({self._own_region, *listed} - {""})
 
     @property
     def has_credentials(self) -> bool:
-        return bool(self._connection.entries)
+        return bool(self._entries)
 
     def refresh(self, *, forgiving: bool) -> None:
         """With `forgiving`, credentials that were refused get their place back."""
         if not self._project.is_simulated:
             self._project.refresh_from_db(fields=["cloud"])
-            self._connection.entries = self._project.entries(self._creator)
-        if forgiving:
-            self._connection.refused = []
+            self._entries = self._project.entries(self._creator)
+        for connection in self._connections.values():
+            connection.entries = self._entries
+            if forgiving:
+                connection.refused = []
+
+    def _connect(self, region: str, entry: Entry | None) -> Connection:
+        if entry and region != self._own_region:
+            entry = in_region(entry, region)
+        return self._runtime.connect(self._project.id, entry)

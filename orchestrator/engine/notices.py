@@ -1,6 +1,5 @@
 """Commands that only tell one resource something, and so never wait for their turn."""
 
-from orchestrator.cloud.client import Cloud
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.sizes import measure
 from orchestrator.language.values import scrub, taint
@@ -29,8 +28,9 @@ def deliver(workspace: Workspace, command: CommandRecord, row: ResourceRecord) -
 
 def _hear(workspace: Workspace, row: ResourceRecord, command: CommandRecord) -> None:
     assert isinstance(row.type, Listener)
-    runtime, name = workspace.runtime, workspace.graph.physical_name(row)
-    target = make_target(row, name, workspace.graph, Cloud(workspace.connect), runtime)
+    runtime, graph = workspace.runtime, workspace.graph
+    cloud = workspace.line.cloud(graph.region(row))
+    target = make_target(row, graph.physical_name(row), graph, cloud, runtime)
     seen = row.type.hear(target, command.payload)
     attributes = row.attributes | taint(dict(seen.attributes or {}), row.properties)
     try:

@@ -5,7 +5,7 @@ import math
 import traceback
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from orchestrator.cloud.client import Cloud
@@ -48,7 +48,7 @@ class Operation:
         self.workspace, self.command = workspace, command
         self.graph, self.journal, self.loop = workspace.graph, workspace.journal, workspace.loop
         self.now = workspace.runtime.now
-        self.cloud = Cloud(workspace.connect)
+        self._cloud_in = cache(workspace.line.cloud)
         self.abandoned: set[str] = set()
         assert command.deadline is not None
         self.deadline = command.deadline
@@ -160,9 +160,12 @@ class Operation:
 
     # Calling and waiting
 
+    def cloud(self, row: ResourceRecord) -> Cloud:
+        return self._cloud_in(self.graph.region(row))
+
     def target(self, row: ResourceRecord) -> Target:
         name, runtime = self.graph.physical_name(row), self.workspace.runtime
-        return make_target(row, name, self.graph, self.cloud, runtime, self.command.started_at)
+        return make_target(row, name, self.graph, self.cloud(row), runtime, self.command.started_at)
 
     async def call(
         self,

@@ -106,7 +106,7 @@ class _Planner:
         )
         with self.findings.at(place):
             self.findings.add(TemplateError(*blueprint.problems))
-            self._check_parameters(blueprint, stack.parameters if stack else {}, place)
+            self._check_parameters(frame, stack.parameters if stack else {}, place)
             if blueprint.member:
                 self._members(frame, stack, place, instances)
             else:
@@ -314,7 +314,8 @@ class _Planner:
                         entry["error"] = str(self.findings.recent[0])
         return outputs
 
-    def _check_parameters(self, blueprint: Blueprint, old: Mapping[str, Any], place: Place) -> None:
+    def _check_parameters(self, frame: Frame, old: Mapping[str, Any], place: Place) -> None:
+        blueprint, region = frame.blueprint, frame.setting.site.region
         for name, parameter in blueprint.template.parameters.items() if blueprint.template else ():
             value = blueprint.parameters[name]
             if not (place.copies and is_known(value)) or (name in old and same(value, old[name])):
@@ -324,8 +325,8 @@ class _Planner:
                 heat = f"The following parameters are immutable and may not be updated: {name}"
                 self.findings.add(parameter.where.error("immutable", what, "Keep its value.", heat))
             items = each if isinstance(each := opened(value), list) else [value]
-            for rule in (it for it in parameter.constraints if it.lookup):
-                self.plan.lookups += (Lookup(rule.lookup, item, parameter) for item in items)
+            for rule in (it for it in parameter.constraints if it.lookup and is_known(region)):
+                self.plan.lookups += (Lookup(rule.lookup, it, parameter, region) for it in items)
 
     def _may_glance_at(self, where: object) -> bool:
         """Once each, since a template may include itself under a condition."""

@@ -65,6 +65,7 @@ class Lookup:
     constraint: str
     value: Any
     parameter: Parameter
+    region: str
 
 
 @dataclass

@@ -20,7 +20,8 @@ class _Round:
 class Poller:
     def __init__(self, op: Operation) -> None:
         self._op = op
-        self._open_rounds: dict[str, _Round] = {}
+        self._open_rounds: dict[tuple[str, str], _Round] = {}
+        """By region and type."""
 
     async def observe(self, row: ResourceRecord) -> Seen | None:
         if not row.is_in_cloud:
@@ -47,15 +48,15 @@ class Poller:
         """A round stays open until its request goes out, so no one gets a stale answer."""
         kind = row.type
         assert isinstance(kind, CloudType)
-        if kind.name not in self._open_rounds:
-            new = self._open_rounds[kind.name] = _Round()
+        if (key := (self._op.graph.region(row), kind.name)) not in self._open_rounds:
+            new = self._open_rounds[key] = _Round()
             target = self._op.target(row)
 
             def close() -> None:
-                del self._open_rounds[kind.name]
+                del self._open_rounds[key]
 
             new.listing = self._op.loop.call(
                 lambda: kind.survey(target) if new.askers > 1 else {}, close
             )
-        self._open_rounds[kind.name].askers += 1
-        return self._open_rounds[kind.name].listing
+        self._open_rounds[key].askers += 1
+        return self._open_rounds[key].listing

@@ -34,7 +34,6 @@ class _Loaded:
     fence: int
     workspace: Workspace
     inbox: Inbox
-    line: Line
 
 
 class Runner:
@@ -84,7 +83,7 @@ class Runner:
         renew_below = (runtime.call_timeout + runtime.lease) / 2
         while True:
             inbox.receive(commands := store.commands(after=inbox.last_id))
-            loaded.line.refresh(forgiving=bool(commands))  # second: a command may bring a trust
+            workspace.line.refresh(forgiving=bool(commands))  # second: a command may bring a trust
             is_leaving = runtime.stopping.is_set() or runtime.now() >= slice_ends
             is_draining = inbox.wants_to_supersede and workspace.loop.has_calls_in_flight
             calls = []
@@ -110,7 +109,7 @@ class Runner:
         graph, bundles = load_graph(store.root, self._runtime), lru_cache(maxsize=4)(store.bundle)
         line = Line(self._runtime, store.root.project, store.root.id)
         workspace = Workspace(self._runtime, graph, bundles, line)
-        return _Loaded(store.fence, workspace, Inbox(workspace), line)
+        return _Loaded(store.fence, workspace, Inbox(workspace))
 
     def _recall(self, store: Store) -> _Loaded | None:
         """The root as this worker left it, if no other has held the lease since."""

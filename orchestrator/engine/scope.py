@@ -31,11 +31,16 @@ class Setting:
     enclosing_files: frozenset[str] = frozenset()
     facade: Mapping[str, Any] | None = None
     """The metadata and policies of the resource that holds it."""
+    is_moved: bool = False
+    """Whether a resource above it has declared its region."""
 
     def inside(self, name: str, file: str, holder: Any, stack: Any) -> "Setting":
         """Of the stack that resource `name`, written in `file`, holds. A plan may have none yet."""
+        region = reveal(holder.type.region(holder.properties))
         return replace(
             self,
+            site=replace(self.site, region=region) if region else self.site,
+            is_moved=self.is_moved or bool(region),
             stack_id=stack.id if stack else UNKNOWN,
             stack_name=stack.name if stack else UNKNOWN,
             registry=self.registry.inside(name),
@@ -146,7 +151,7 @@ class StackScope:
         return self.bundle.files[self.bundle.locate(name, where)]
 
     def zones(self) -> Any:
-        return self.bundle.zones()
+        return self.bundle.zones(self.setting.site.region if self.setting.is_moved else "")
 
     def _weigh(self, name: str, expression: Any, where: Location) -> Any:
         if name in self._weighing:

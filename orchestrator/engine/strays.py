@@ -4,17 +4,17 @@ A request with a lost answer can land late, so its token is looked up a few more
 """
 
 import logging
+from collections.abc import Iterator
 from dataclasses import replace
 
 from django.db.models import Q
 
-from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError
-from orchestrator.models import Doubt, Resource
+from orchestrator.models import Doubt, Resource, Stack
 from orchestrator.models.locking import writing
 from orchestrator.resources.base import CloudType, Site
 
-from .graph import Graph
+from .graph import Graph, region_below
 from .line import Line
 from .operation import make_target
 from .records import ResourceRecord, StackRecord
@@ -56,16 +56,20 @@ def _remove_strays(resource_id: str, runtime: Runtime) -> bool:
     assert isinstance(row.type, CloudType)
     if not row.deleted_at and not row.physical_id and (row.is_busy or row.sent_at):
         return False  # the runner has yet to choose its object
-    cloud = Cloud(Line(runtime, root.project, root.id))
+
+    def region_in(stack_id: str) -> str:
+        return region_below(_holders(stack_id), root.project.region)
+
+    region = region_in(row.stack_id)
+    cloud = Line(runtime, root.project, root.id).cloud(region)
     graph = Graph([StackRecord(root.id, root.name, root.created_at)], [], Site(root.project_id, ""))
     target = make_target(row, row.name, graph, cloud, runtime)
     # The row's own object is no stray even once the row is deleted: it may have been retained.
     found = [it for it in row.type.find(target) if it != row.physical_id]
     # Where an object can bear no token, what was found may be that of a later row.
     held = Resource.objects.filter(root__project=root.project_id, physical_id__in=found)
-    claimed = set(
-        held.filter(Q(deleted_at=None) | Q(external=True)).values_list("physical_id", flat=True)
-    )
+    claims = held.filter(Q(deleted_at=None) | Q(external=True))
+    claimed = {it.physical_id for it in claims if region_in(it.stack_id) == region}
     strays = [it for it in found if it not in claimed]
     for stray in strays:
         logger.warning("Deleting %s, a second object for resource %s.", stray, row.id)
@@ -73,3 +77,11 @@ def _remove_strays(resource_id: str, runtime: Runtime) -> bool:
     if row.deleted_at and row.type.makes_more and not (row.external or strays):
         row.type.clear_up(target)
     return not strays
+
+
+def _holders(stack_id: str) -> Iterator[ResourceRecord]:
+    """From the database, since they may have been deleted."""
+    while owner_id := Stack.objects.values_list("owner_id", flat=True).get(id=stack_id):
+        owner = ResourceRecord(**next(read(Resource.objects.filter(id=owner_id), ResourceRecord)))
+        yield owner
+        stack_id = owner.stack_id

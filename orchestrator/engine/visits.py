@@ -191,8 +191,8 @@ class Visits:
             setattr(row, key, value)
         if row.external:
             row.physical_id, row.condemned = wanted.external_id, False
-            self._graph.external_ids.add(row.physical_id)
+            self._op.workspace.external_ids.add(self._graph.regional_id(row))
         elif row.action == Action.INIT:
             row.physical_id = ""
         else:
-            self._graph.external_ids.discard(row.physical_id)
+            self._op.workspace.external_ids.discard(self._graph.regional_id(row))

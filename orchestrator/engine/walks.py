@@ -118,7 +118,7 @@ class Walks:
             is_gone = is_empty and await pass_delete_hook(self._op, row, "post-delete")
             return self._op.conclude(row, is_gone)
         is_worth_keeping = row.is_retained and not row.was_never_finished
-        is_named = row.physical_id in self._graph.external_ids  # by another resource
+        is_named = self._graph.regional_id(row) in self._op.workspace.external_ids  # by another
         if (is_worth_keeping or is_named) and row.action != Action.DELETE:
             row.external = True  # from now on it is not ours
         return await self._lifecycle.perform(row, Action.DELETE)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from orchestrator.cloud.client import Connection
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.problems import Unacceptable
 from orchestrator.resources.base import Instance
@@ -12,6 +11,7 @@ from orchestrator.resources.nesting import Blueprint, NestedType
 from .frame import Frame
 from .graph import Graph
 from .journal import Journal
+from .line import Line
 from .loop import Loop
 from .quota import Gate
 from .records import StackRecord
@@ -26,13 +26,17 @@ class Workspace:
     graph: Graph
     bundle: Callable[[int], Bundle]
     """From a revision's number."""
-    connect: Callable[[], Connection]
+    line: Line
     journal: Journal = field(init=False)
     loop: Loop = field(init=False)
     turns: Turns = field(init=False)
-    gates: dict[str, Gate] = field(default_factory=dict)
+    external_ids: set[tuple[str, str]] = field(init=False)
+    gates: dict[tuple[str, str], Gate] = field(default_factory=dict)
+    """By region and service."""
 
     def __post_init__(self) -> None:
+        rows = self.graph.resources.values()
+        self.external_ids = {self.graph.regional_id(row) for row in rows if row.external}
         self.journal = Journal(self.graph, self.runtime)
         self.loop = Loop(self.runtime)
         self.turns = Turns(self.loop)

@@ -35,7 +35,8 @@ class Source:
     parameters: dict[str, Any] = field(default_factory=dict, repr=False)
     fetched: dict[str, str] = field(default_factory=dict)
     zones: list[str] | None = None
-    """These two hold what the plan took from outside, so that the update sees the same."""
+    zones_by_region: dict[str, list[str]] = field(default_factory=dict)
+    """These three hold what the plan took from outside, so that the update sees the same."""
 
 
 class Outside:
@@ -45,8 +46,13 @@ class Outside:
         """None if there is no such file. May raise `Unacceptable` to say why not."""
         return None
 
-    def zones(self) -> list[str] | None:
+    def zones(self, region: Any) -> list[str] | None:
+        """The region is empty for the project's own, and may be unknown."""
         return None
+
+    def regions_instead_of(self, wanted: str) -> list[str]:
+        """Those that the cloud has, if it is known to lack this one."""
+        return []
 
 
 class Bundle:
@@ -209,10 +215,16 @@ class Bundle:
         self.source = replace(self.source, fetched={**self.source.fetched, beside: text})
         return beside
 
-    def zones(self) -> Any:
-        if self.source.zones is None:
-            self.source = replace(self.source, zones=self._outside.zones())
-        return UNKNOWN if self.source.zones is None else self.source.zones
+    def zones(self, region: Any) -> Any:
+        by_region = self.source.zones_by_region
+        zones = by_region.get(region) if region else self.source.zones
+        if zones is None and (zones := self._outside.zones(region)) is not None:
+            noted: Any = {"zones_by_region": by_region | {region: zones}}
+            self.source = replace(self.source, **(noted if region else {"zones": zones}))
+        return UNKNOWN if zones is None else zones
+
+    def regions_instead_of(self, wanted: str) -> list[str]:
+        return self._outside.regions_instead_of(wanted)
 
     def _missing(self, name: str, key: str, where: Location) -> Unacceptable:
         base = posixpath.basename(key).lower()

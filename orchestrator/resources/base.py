@@ -51,8 +51,8 @@ class Site:
     public_url: str
     find: Callable[[Any], "Instance | None"] = lambda row_id: None
     """By the id of its row: a resource of the same root stack, or any config of the project."""
-    region: str = ""
-    """Empty if it is not known."""
+    region: Any = ""
+    """The project's own, or empty. `derive` gets that of its own stack, which may be unknown."""
 
 
 @dataclass(frozen=True)
@@ -187,6 +187,13 @@ class ResourceType:
     def goes_first(self, old: Properties, new: Properties) -> bool:
         """Whether the old object must be deleted before its replacement can be made."""
         return False
+
+    def region(self, properties: Properties) -> Any:
+        """For a type that holds a stack: where all below it is made, if not where it is itself.
+
+        A change must force a replacement, since the old objects are found through the old row.
+        """
+        return ""
 
     def reference(self, me: Instance) -> Any:
         return me.physical_id

@@ -45,6 +45,12 @@ class Obliging:
                 invent(tenant, name_or_id)
         return self._inner.find(service, kind, name_or_id)
 
+    def regions(self, wanted: str) -> set[str]:
+        """One that was assumed stays, as other inventions do. The same tenant answers for it."""
+        with open_tenant(self._project_id, self._now()) as tenant:
+            what = f"the region '{wanted}'"
+            return {wanted} if tenant.assume(what) or what in assumptions(tenant) else set()
+
 
 def is_obliging(project_id: str) -> bool:
     return Tenant.objects.filter(id=project_id, is_obliging=True).exists()

@@ -107,14 +107,18 @@ def test_a_bad_template_gets_heats_line_and_then_every_problem(heat):
     assert [it["line"] for it in errors[0]["problems"] if it["severity"] == "error"] == [2, 4]
 
 
-def test_a_stack_resource_runs_only_in_the_projects_region(heat):
+def test_a_stack_resource_runs_only_in_a_region_that_exists(heat):
     def template(region):
         inner = {"context": {"region_name": region}, "template": "heat_template_version: rocky"}
         return hot(f"resources: {{far: {{type: OS::Heat::Stack, properties: {inner}}}}}")
 
     refusal = heat.refusal("POST", "/stacks", {"stack_name": "a", "template": template("Mars")})
 
-    assert "This project's region is 'RegionOne'." in refusal["message"]
+    assert refusal["message"].startswith(
+        'Cannot establish connection to Heat endpoint at region "Mars" due to "public endpoint'
+    )
+    assert "The cloud's regions are: RegionOne." in refusal["message"]
+    assert "Mars" in heat.refusal("POST", "/validate", {"template": template("Mars")})["message"]
     heat.ask("POST", "/stacks", {"stack_name": "a", "template": template("RegionOne")}, 201)
 
 

@@ -16,7 +16,7 @@ from orchestrator.language.problems import TemplateError
 from orchestrator.language.registry import names_a_template
 from orchestrator.language.template import Template
 from orchestrator.language.values import is_known, masked
-from orchestrator.previews import web
+from orchestrator.previews import WebAndCatalog
 
 from .calls import Call, Json
 from .inputs import flag
@@ -38,7 +38,7 @@ _IN_PARTS = {
 
 def validate(call: Call) -> Json:
     source, show_nested = source_from(call.body(SOURCE)), flag(call.query, "show_nested")
-    bundle = Bundle(source, settings.HEARTH_LIMITS, web())
+    bundle = Bundle(source, settings.HEARTH_LIMITS, WebAndCatalog(call.project))
     plan = trial_plan(bundle, site_of(call.project, tasks.runtime()))
     # Heat describes children without checking them, and those who ask for that rely on it.
     errors = [it for it in plan.problems if it.is_error]

@@ -1,17 +1,19 @@
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
 from orchestrator.language.problems import Problem, Unacceptable
 from orchestrator.language.values import UNKNOWN, is_known, is_secret, is_unknown, reveal, select
 
-from ..base import Instance, Properties
+from ..base import Instance, Properties, Site
 from ..nesting import Blueprint, Nest, NestedType, child_blueprint
 from ..schema import Integer, Map, String, unsupported
 
+_MOVED_TO = "region_name"
+
 
 class Stack(NestedType):
-    """A child stack whose template is a value. It runs in the same project and region."""
+    """A child stack whose template is a value. It may run in another region of the same cloud."""
 
     name = "OS::Heat::Stack"
     properties = {
@@ -21,13 +23,25 @@ class Stack(NestedType):
         "context": Map(
             "Where it runs.",
             fields={
-                "region_name": String("Only the project's own region."),
+                "region_name": String("Its parent's if left out. A change replaces the stack."),
                 **unsupported("ca_cert credential_secret_id insecure"),
             },
             in_place=True,
         ),
     }
     attributes = {"outputs": "Its outputs, by name.", "stack_name": "Its name."}
+
+    def derive(self, properties: Properties, site: Site) -> Properties:
+        """Naming the region that it is in anyway is the same as naming none."""
+        named = select(properties, ["context", "region_name"])
+        is_same = is_known(named) and reveal(named) in (None, "", site.region)
+        return {_MOVED_TO: named} if site.region and not is_same else {}
+
+    def region(self, properties: Properties) -> Any:
+        return properties.get(_MOVED_TO, "")
+
+    def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
+        return {_MOVED_TO}.intersection(changed)
 
     def inline_template(self, properties: Properties) -> str | None:
         return text if isinstance(text := properties.get("template"), str) else None
@@ -57,17 +71,19 @@ class Stack(NestedType):
 
 def _region(nest: Nest) -> str:
     """The one that it names, if any."""
-    named, own = select(nest.me.properties, ["context", "region_name"]), nest.me.site.region
+    named = select(nest.me.properties, ["context", "region_name"])
     if not (is_known(named) and reveal(named)):
         return ""
-    if own and reveal(named) != own:
+    if others := nest.bundle.regions_instead_of(reveal(named)):
         what = f"A stack cannot run in the region '{named}'."
         heat = (
             f'Cannot establish connection to Heat endpoint at region "{named}" due to'
             f' "public endpoint for orchestration service in {named} region not found"'
         )
         where = nest.where / "context" / "region_name"
-        raise where.error("other-region", what, f"This project's region is '{own}'.", heat)
+        raise where.error(
+            "other-region", what, f"The cloud's regions are: {', '.join(others)}.", heat
+        )
     return str(named)
 
 
