@@ -16,8 +16,9 @@ _FINDERS = {
     **dict.fromkeys(("load_balancer", "listener", "pool"), "load_balancer"),
     "image": "image",
     "user": "identity",
+    "zone": "dns",
 }
-_NAMESAKES = {"load_balancer_flavor": ("load_balancer", "flavor")}
+_NAMESAKES = {f"{it}_flavor": (it, "flavor") for it in ("load_balancer", "database")}
 """Kinds whose name in openstacksdk another service uses too."""
 
 
@@ -55,12 +56,13 @@ class Service:
         while True:
             page = self.get(path, **query)
             yield from page[collection]
-            links = {link["rel"]: link["href"] for link in page.get(f"{collection}_links", ())}
+            listed = page.get(f"{collection}_links") or page.get("links", ())  # as Trove has it
+            links = {link["rel"]: link["href"] for link in listed}
             if "next" not in links:
                 return
             query = parse_qs(urlsplit(links["next"]).query)
 
-    def post(self, path: str, body: Json, microversion: str | None = None) -> Any:
+    def post(self, path: str, body: Json | None, microversion: str | None = None) -> Any:
         return self.connect().request(self.name, "POST", path, json=body, microversion=microversion)
 
     def put(self, path: str, body: Json) -> Any:
@@ -71,6 +73,9 @@ class Service:
         options = {"headers": headers, "head_only": True}
         head: Head = self.connect().request(self.name, method, path, **options)
         return head
+
+    def patch(self, path: str, body: Any, **options: Any) -> Any:
+        return self.connect().request(self.name, "PATCH", path, json=body, **options)
 
     def delete(self, path: str) -> bool:
         """False if it was gone already."""
@@ -89,6 +94,9 @@ class Cloud:
         self.network = Service("network", connect)
         self.volume = Service("block_storage", connect)
         self.object_store = Service("object_store", connect)
+        self.image = Service("image", connect)
+        self.dns = Service("dns", connect)
+        self.database = Service("database", connect)
         self.load_balancer = Service("load_balancer", connect)
         self.alarming = Service("alarming", connect)
         self._connect = connect

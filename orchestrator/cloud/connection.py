@@ -80,7 +80,8 @@ def _translated(*, writing: bool) -> Iterator[None]:
     try:
         yield
     except sdk.HttpException as error:
-        message = _plain_text(error.response) or str(error.details or error.message)
+        said = _plain_text(error.response) or str(error.details or error.message)
+        message = said.replace("<br />", " ").strip()  # Glance writes those
         if error.status_code == HTTPStatus.UNAUTHORIZED:  # even after signing in again
             raise _refused(error.status_code, message) from None
         raise error_for(error.status_code or 500, message, writing=writing) from None
