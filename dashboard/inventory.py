@@ -23,6 +23,8 @@ _TITLES = {
     "healthmonitor": "health monitor",
     "member": "pool member",
     "keypair": "key pair",
+    "zone": "DNS zone",
+    "recordset": "record set",
     "floating ip": "floating IP",
 }
 _FACTS = {

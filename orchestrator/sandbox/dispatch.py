@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import parse_qs
 
-from . import aodh, cinder, glance, neutron, nova, octavia, swift
+from . import aodh, cinder, designate, glance, neutron, nova, octavia, swift, trove
 from .rest import Answer, Refusal, Request, Service
 from .tenants import open_tenant
 
@@ -15,6 +15,8 @@ SERVICES = {
     "image": glance.service,
     "block-storage": cinder.service,
     "object-store": swift.service,
+    "dns": designate.service,
+    "database": trove.service,
     "load-balancer": octavia.service,
     "alarming": aodh.service,
 }

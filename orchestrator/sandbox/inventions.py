@@ -7,7 +7,7 @@ from typing import Any
 from orchestrator.cloud.client import Connection
 from orchestrator.cloud.errors import NotFound
 
-from . import cinder, glance, neutron, nova, octavia
+from . import cinder, designate, glance, neutron, nova, octavia, trove
 from .models import Tenant, owned_tables
 from .tenants import open_tenant
 
@@ -17,9 +17,11 @@ _INVENTORS = {
     "image": glance.INVENTORS,
     "block_storage": cinder.INVENTORS,
     "load_balancer": octavia.INVENTORS,
+    "dns": designate.INVENTORS,
+    "database": trove.INVENTORS,
 }
 _UNNAMED = "(name left empty)"
-_NOUNS = {"ip": "floating IP", "keypair": "key pair", "type": "volume type"}
+_NOUNS = {"ip": "floating IP", "keypair": "key pair", "type": "volume type", "zone": "DNS zone"}
 
 
 class Obliging:

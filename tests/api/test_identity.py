@@ -86,7 +86,17 @@ def test_only_a_sandbox_projects_catalog_has_the_simulated_services(ada, demo, o
         return [service["name"] for service in answer.json()["catalog"]]
 
     assert names(other) == ["keystone", "heat"]
-    simulated = ("nova", "neutron", "glance", "cinder", "swift", "octavia", "aodh")
+    simulated = (
+        "nova",
+        "neutron",
+        "glance",
+        "cinder",
+        "swift",
+        "designate",
+        "trove",
+        "octavia",
+        "aodh",
+    )
     assert names(demo)[2:] == [f"simulated-{it}" for it in simulated]
 
 

@@ -9,8 +9,16 @@ from orchestrator.resources.registry import installed_types
 
 from ..support.stories import template
 
-SERVICES = {"Octavia": "load-balancer", "Aodh": "alarming", "ProviderNet": "admin"}
-SERVICES |= {"Swift": "object-store", "S3": "object-store"}
+SERVICES = {
+    "Octavia": "load-balancer",
+    "Aodh": "alarming",
+    "Swift": "object-store",
+    "S3": "object-store",
+    "Designate": "dns",
+    "Trove": "database",
+    "ProviderNet": "admin",
+    "WebImage": "sandbox",  # its example's URL is no one's
+}
 
 
 def needs(kind):

@@ -38,6 +38,8 @@ def services(project: Project, base: str) -> list[tuple[str, str, str]]:
         ("image", "simulated-glance", f"{base}/sandbox/image"),
         ("block-storage", "simulated-cinder", f"{base}/sandbox/block-storage/v3"),
         ("object-store", "simulated-swift", f"{base}/sandbox/object-store"),
+        ("dns", "simulated-designate", f"{base}/sandbox/dns"),
+        ("database", "simulated-trove", f"{base}/sandbox/database/v1.0"),
         ("load-balancer", "simulated-octavia", f"{base}/sandbox/load-balancer"),
         ("alarming", "simulated-aodh", f"{base}/sandbox/alarming"),
     ]

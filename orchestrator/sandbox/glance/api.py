@@ -1,9 +1,11 @@
+"""The images that a project can see."""
+
 from collections.abc import Callable
 
-from .models import Tenant
-from .rest import Json, Refusal, Request, Service, add_record, known_as, matching, page
+from ..models import Tenant
+from ..rest import Json, Refusal, Request, Service, add_record, known_as, matching, page
 
-_PLAIN = {"status": "active", "disk_format": "qcow2", "os_hidden": False}
+_PLAIN: Json = {"status": "active", "disk_format": "qcow2", "os_hidden": False, "tags": []}
 IMAGES: dict[str, Json] = {
     uuid: {"id": uuid, "name": name, **_PLAIN}
     for uuid, name in {
@@ -26,7 +28,9 @@ def list_images(request: Request) -> Json:
     query = dict(request.query)
     if "id" in query:
         query["id"] = query["id"][0].removeprefix("in:").split(",")
-    return {"images": page(matching(list(images(request.tenant).values()), query), query)}
+    tags = set(query.pop("tag", ()))
+    found = [it for it in images(request.tenant).values() if tags.issubset(it["tags"])]
+    return {"images": page(matching(found, query), query)}
 
 
 @service.route("GET", "/images/{}")

@@ -1,0 +1,5 @@
+"""The OS::Designate types."""
+
+from .zones import RecordSet, Zone
+
+TYPES = [RecordSet, Zone]

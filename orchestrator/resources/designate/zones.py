@@ -1,0 +1,108 @@
+from typing import Any
+
+from orchestrator.cloud.client import Json
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.values import is_known
+
+from ..base import Properties, Target
+from ..schema import List, Map, String
+from .base import COMMON, DesignateType
+
+_RECORD_TYPES = (
+    *("A", "AAAA", "CAA", "CERT", "CNAME", "MX", "NAPTR"),
+    *("NS", "PTR", "SOA", "SPF", "SRV", "SSHFP", "TXT"),
+)
+
+
+class Zone(DesignateType):
+    """A DNS zone: Designate's own, or copied from other name servers."""
+
+    name = "OS::Designate::Zone"
+    properties = {
+        "name": String("Its domain, with the final dot.", required=True),
+        "type": String("Who holds its data.", choices=("PRIMARY", "SECONDARY"), default="PRIMARY"),
+        "email": String("For a primary zone: its keeper's address.", in_place=True),
+        "primaries": List(
+            "For a secondary zone: the servers to copy it from.",
+            of=String(),
+            formerly="masters",
+            in_place=True,
+        ),
+        "attributes": Map("What Designate's scheduler picks a pool by."),
+        **COMMON,
+    }
+    attributes = {"serial": "Its serial number."}
+    example = """
+        it: {type: OS::Designate::Zone, properties: {name: shop.example., email: dns@shop.example}}
+    """
+    example_change = {"ttl": 600, "email": "ops@shop.example", "description": "The shop"}
+
+    def validate(self, properties: Properties) -> None:
+        if is_known(kind := properties["type"]):
+            needed = "email" if kind == "PRIMARY" else "primaries"
+            if not properties.get(needed):
+                raise Unacceptable(f"A {kind} zone needs '{needed}'.", "Add it.")
+
+    def goes_first(self, old: Properties, new: Properties) -> bool:
+        return bool(old["name"].lower() == new["name"].lower())
+
+    def collection(self, target: Target) -> str:
+        return "/zones"
+
+    def fixed(self, target: Target) -> Json:
+        return {name: target.properties.get(name) for name in ("name", "type", "attributes")}
+
+    def mutable(self, target: Target) -> Json:
+        wanted = target.properties
+        if wanted["type"] == "SECONDARY":  # Designate shows the usual port as none
+            return {"masters": [it.removesuffix(":53") for it in wanted["primaries"] if it]}
+        return {name: wanted[name] for name in ("email", "ttl") if name in wanted}
+
+    def send(self, target: Target, path: str, changes: Json) -> Any:
+        return target.cloud.dns.patch(path, changes)
+
+
+class RecordSet(DesignateType):
+    """The DNS records of one name and type."""
+
+    name = "OS::Designate::RecordSet"
+    properties = {
+        "zone": String("The name or id of its zone.", required=True),
+        "name": String("Without a final dot, the zone's name is appended."),
+        "type": String("The type of its records.", required=True, choices=_RECORD_TYPES),
+        "records": List("The data of each.", of=String(), required=True, in_place=True),
+        **COMMON,
+    }
+    example = """
+        zone: {type: OS::Designate::Zone, properties: {name: web.example., email: dns@web.example}}
+        it:
+          type: OS::Designate::RecordSet
+          properties: {zone: {get_resource: zone}, name: www, type: A, records: [192.0.2.1]}
+    """
+    example_change = {"records": ["192.0.2.3", "192.0.2.2"], "ttl": 60}
+
+    def goes_first(self, old: Properties, new: Properties) -> bool:
+        """A name has one set of each type, or else a CNAME alone."""
+        short, long = sorted((it.get("name", "").lower() for it in (old, new)), key=len)
+        is_namesake = short == long or (long.endswith(".") and long.startswith(f"{short}."))
+        types = {old["type"], new["type"]}
+        return bool(short) and is_namesake and (len(types) == 1 or "CNAME" in types)
+
+    def collection(self, target: Target) -> str:
+        # By now the zone's name may be another's, or no one's.
+        zone_id = target.attributes.get("show", {}).get("zone_id") if target.id else None
+        zone_id = zone_id or target.cloud.id_of("zone", target.properties["zone"])
+        return f"/zones/{zone_id}/recordsets"
+
+    def fixed(self, target: Target) -> Json:
+        wanted = target.properties
+        if not (name := wanted.get("name") or target.name).endswith("."):
+            name += "." + target.cloud.find("zone", wanted["zone"])["name"]
+        return {"name": name, "type": wanted["type"]}
+
+    def mutable(self, target: Target) -> Json:
+        records = dict.fromkeys(filter(None, target.properties["records"]))
+        return {"records": list(records), "ttl": target.properties.get("ttl")}
+
+    def send(self, target: Target, path: str, changes: Json) -> Any:
+        return target.cloud.dns.put(path, changes)

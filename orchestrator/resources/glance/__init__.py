@@ -1,0 +1,5 @@
+"""The OS::Glance types."""
+
+from .image import WebImage
+
+TYPES = [WebImage]

@@ -1,0 +1,164 @@
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote
+
+from orchestrator.cloud.client import Json
+from orchestrator.cloud.errors import CloudError
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.values import is_known, json_key
+
+from ..base import CloudType, Phase, Properties, Seen, Target, may_set
+from ..schema import Boolean, Integer, List, Map, Property, String
+
+_AMAZON = ("ami", "ari", "aki")
+_DISKS = (*_AMAZON, "vhd", "vhdx", "vmdk", "raw", "qcow2", "vdi", "iso", "ploop")
+_CONTAINERS = (*_AMAZON, "bare", "ovf", "ova", "docker")
+_JSON_PATCH = {"Content-Type": "application/openstack-images-v2.1-json-patch"}
+_FIELDS: dict[str, Property] = {
+    "name": String("Its name."),
+    "id": String("Its id. Glance gives none out twice, so it cannot be replaced."),
+    "disk_format": String("The format of its disk.", required=True, choices=_DISKS),
+    "container_format": String("What wraps the disk.", required=True, choices=_CONTAINERS),
+    "min_disk": Integer("The disk that a server needs, in GiB.", default=0, min=0),
+    "min_ram": Integer("The memory that a server needs, in MiB.", default=0, min=0),
+    "protected": Boolean("Whether Glance refuses to delete it.", default=False, in_place=True),
+    "visibility": String(
+        "Who can see it.",
+        choices=("public", "private", "community", "shared"),
+        default="private",
+        in_place=True,
+    ),
+    "owner": String("The id of the project that owns it.", in_place=True),
+    "tags": List("Its tags.", of=String(), in_place=True),
+    "architecture": String("The processor that it runs on.", in_place=True),
+    "os_distro": String("The name of its distribution.", in_place=True),
+    "os_version": String("The version of its distribution.", in_place=True),
+    "kernel_id": String("For an AMI: the image of its kernel.", in_place=True),
+    "ramdisk_id": String("For an AMI: the image of its ramdisk.", in_place=True),
+}
+"""The properties that are sent as the field of their name."""
+_EXTRA_KEYS = "extra_keys"
+
+
+class WebImage(CloudType):
+    """An image that Glance downloads from a URL."""
+
+    name = "OS::Glance::WebImage"
+    properties = {
+        "location": String("The URL to download.", required=True, after_create=True),
+        **_FIELDS,
+        "extra_properties": Map("Further fields.", default={}, in_place=True, after_create=True),
+        "members": List("Projects to share with.", of=String(), in_place=True, after_create=True),
+        "active": Boolean("Whether its data can be used.", default=True, in_place=True),
+    }
+    example = """
+        it:
+          type: OS::Glance::WebImage
+          properties:
+            {location: "https://images.invalid/os.img", disk_format: raw, container_format: bare}
+    """
+    example_change = {"tags": ["tested"], "os_distro": "debian", "active": False}
+
+    def validate(self, properties: Properties) -> None:
+        container = properties["container_format"]
+        if container in _AMAZON and not may_set(properties, "disk_format", container):
+            what = f"The container format '{container}' holds only a disk of that format."
+            raise Unacceptable(what, "Make the two formats match.", at="disk_format")
+        members = properties.get("members")
+        if members and is_known(members) and not may_set(properties, "visibility", "shared"):
+            advice = "Set 'visibility' to shared."
+            raise Unacceptable("Only a shared image has members.", advice, at="members")
+
+    def create(self, target: Target) -> Seen:
+        fields = {name: it for name in _FIELDS if (it := _field(target, name)) is not None}
+        return _seen(target.cloud.image.post("/images", fields))
+
+    def find(self, target: Target) -> list[str]:
+        found = target.cloud.image.get("/images", tag=target.token)["images"]
+        return [it["id"] for it in found if target.token in it["tags"]]
+
+    def observe(self, target: Target) -> Seen | None:
+        image = target.cloud.image.get_if_present(f"/images/{target.id}")
+        return _seen(image) if image else None
+
+    def update(self, target: Target) -> Seen | None:
+        glance, path, wanted = target.cloud.image, f"/images/{target.id}", target.properties
+        if (image := glance.get_if_present(path)) is None:
+            return None
+        if (seen := _seen(image)).phase is not Phase.READY:
+            return seen
+        if image["status"] == "queued":
+            _download(target)
+            return Seen(Phase.BUSY, detail="Downloading")
+        if steps := _patch(target, image):
+            glance.patch(path, steps, headers=_JSON_PATCH)
+        if {"members", "visibility"} & {*target.changed} and wanted["visibility"] == "shared":
+            _share(target)
+        is_due = target.action == "CREATE" or "active" in target.changed
+        if is_due and wanted["active"] != (image["status"] == "active"):
+            action = "reactivate" if wanted["active"] else "deactivate"
+            glance.post(f"{path}/actions/{action}", None)
+        seen = _seen(glance.get(path))
+        keys = list(map(json_key, wanted["extra_properties"]))
+        return replace(seen, attributes={**(seen.attributes or {}), _EXTRA_KEYS: keys})
+
+    def delete(self, target: Target) -> None:
+        target.cloud.image.delete(f"/images/{target.id}")
+
+
+def _field(target: Target, name: str) -> Any:
+    value = target.properties.get(name)
+    if name == "tags":  # a snapshot of a server would inherit a token in any other field
+        return [*dict.fromkeys(filter(None, value or ())), target.token]
+    if name in ("kernel_id", "ramdisk_id") and value:
+        return target.cloud.id_of("image", value)
+    return None if value == "" else value
+
+
+def _download(target: Target) -> None:
+    method = {"name": "web-download", "uri": target.properties["location"]}
+    try:
+        target.cloud.image.post(f"/images/{target.id}/import", {"method": method})
+    except CloudError as refusal:
+        if refusal.status == 400:
+            raise CloudError(f"Glance will not download the image. {refusal}") from None
+        raise
+
+
+def _patch(target: Target, image: Json) -> list[Json]:
+    wanted = {name: _field(target, name) for name in _FIELDS if name in target.changed}
+    if "extra_properties" in target.changed:
+        wanted = dict.fromkeys(target.attributes.get(_EXTRA_KEYS, ())) | wanted
+        for key, it in target.properties["extra_properties"].items():
+            is_text = isinstance(image.get(key, ""), str)  # as is any field that Glance lacks
+            wanted[json_key(key)] = json_key(it) if is_text and it is not None else it
+    steps: list[Json] = []
+    for key, value in wanted.items():
+        path = "/" + key.replace("~", "~0").replace("/", "~1")
+        if value is not None and value != image.get(key):
+            steps.append({"op": "add", "path": path, "value": value})
+        elif value is None and key in image and key != "owner":
+            steps.append({"op": "remove", "path": path})
+    return steps
+
+
+def _share(target: Target) -> None:
+    glance, path = target.cloud.image, f"/images/{target.id}/members"
+    present = {it["member_id"] for it in glance.get(path)["members"]}
+    wanted = set(filter(None, target.properties.get("members", ())))
+    for member in sorted(wanted - present):
+        glance.post(path, {"member": member})
+    for member in sorted(present - wanted):
+        glance.delete(f"{path}/{quote(member, safe='')}")
+
+
+def _seen(image: Json) -> Seen:
+    status, tags = image["status"], [it for it in image["tags"] if not Target.is_token(it)]
+    attributes = {"show": {**image, "tags": tags}}
+    # An image stays queued until its import has begun, and is queued again if that fails.
+    is_asked_for = status == "queued" and image.get("os_glance_import_task")
+    if is_asked_for or status in ("importing", "saving", "uploading"):
+        return Seen(Phase.BUSY, image["id"], "Downloading", attributes)
+    if status == "killed" or (status == "queued" and "os_glance_failed_import" in image):
+        return Seen(Phase.FAILED, image["id"], "Glance could not import its location.", attributes)
+    return Seen(id=image["id"], attributes=attributes)

@@ -1,0 +1,5 @@
+"""The OS::Trove types."""
+
+from .instance import Instance
+
+TYPES = [Instance]

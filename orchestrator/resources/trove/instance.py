@@ -1,0 +1,179 @@
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from orchestrator.cloud.client import Json
+from orchestrator.cloud.errors import CloudError, NotYet
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.values import is_known
+
+from ..base import CloudType, Phase, Properties, Seen, Target
+from ..schema import Integer, List, Map, String, unsupported
+from . import contents
+
+_NETWORK = {"network": String(), **unsupported("port fixed_ip")}
+_PHASES = {
+    **dict.fromkeys(("ACTIVE", "HEALTHY", "RESTART_REQUIRED"), Phase.READY),
+    **dict.fromkeys(("ERROR", "FAILED"), Phase.FAILED),
+}
+_LAST_RESIZE = "last_resize"
+
+
+class Instance(CloudType):
+    """A database server."""
+
+    name = "OS::Trove::Instance"
+    properties = {
+        "name": String("Its name; Hearth's token is appended.", in_place=True),
+        "flavor": String("One of Trove's flavors.", required=True, in_place=True),
+        "size": Integer("Of its volume, in GiB.", required=True, min=1, max=150, in_place=True),
+        "datastore_type": String("Such as mysql."),
+        "datastore_version": String("The version of that."),
+        "databases": List(
+            "Its databases. One that is taken out of the list is dropped.",
+            of=Map(fields=contents.DATABASE),
+            default=[],
+            in_place=True,
+            erases=True,
+        ),
+        "users": List("Its users.", of=Map(fields=contents.USER), default=[], in_place=True),
+        "networks": List("The network to put it on.", of=Map(fields=_NETWORK), default=[]),
+        "availability_zone": String("Its zone."),
+        "restore_point": String("The id of a backup to start from."),
+        **unsupported("replica_of replica_count"),
+    }
+    attributes = {"hostname": "Its name in DNS, or else its address.", "href": "Its URL in Trove."}
+    awaits = ("addresses",)
+    example = """
+        it:
+          type: OS::Trove::Instance
+          properties:
+            flavor: {get_param: flavor}
+            size: 1
+            networks: [{network: {get_param: network}}]
+            databases: [{name: shop}]
+            users: [{name: clerk, password: change_me, databases: [shop]}]
+    """
+    example_change = {"name": "db", "size": 2, "databases": [{"name": "shop"}, {"name": "blog"}]}
+
+    def validate(self, properties: Properties) -> None:
+        version = properties.get("datastore_version")
+        if version and is_known(version) and not properties.get("datastore_type"):
+            what = "'datastore_version' means nothing without 'datastore_type'."
+            raise Unacceptable(what, "Add the type.", at="datastore_version")
+        if is_known(networks := properties["networks"]) and not all(
+            "network" in it for it in networks
+        ):
+            raise Unacceptable("An item of 'networks' names no network.", "Add one.", at="networks")
+        if is_known(databases := properties["databases"]) and isinstance(properties["users"], list):
+            names = {it["name"] for it in databases}
+            used = [it["databases"] for it in properties["users"] if isinstance(it, dict)]
+            if not all(each and names.issuperset(each) for each in used if is_known(each)):
+                what = "Each user needs a database, and only those in 'databases' can be given."
+                raise Unacceptable(what, "Compare the two lists.", at="users")
+
+    def prepare(self, target: Target) -> Mapping[str, Any]:
+        return contents.named(target)
+
+    def create(self, target: Target) -> Seen:
+        wanted, cloud = target.properties, target.cloud
+        networks = filter(None, (it["network"] for it in wanted["networks"]))
+        datastore = {key: wanted.get(f"datastore_{key}") for key in ("type", "version")}
+        instance = {
+            "name": _marked_name(target),
+            "flavorRef": _flavor_id(target),
+            "volume": {"size": wanted["size"]},
+            "datastore": _without_blanks(datastore),
+            "databases": list(contents.databases(target).values()),
+            "users": list(contents.users(target).values()),
+            "nics": [{"net-id": cloud.id_of("network", it)} for it in networks],
+            "availability_zone": wanted.get("availability_zone"),
+            "restorePoint": _without_blanks({"backupRef": wanted.get("restore_point")}),
+        }
+        made = cloud.database.post("/instances", {"instance": _without_blanks(instance)})
+        return Seen(Phase.BUSY, made["instance"]["id"], "Building")
+
+    def find(self, target: Target) -> list[str]:
+        found = target.cloud.database.list("/instances", "instances")
+        return [it["id"] for it in found if it["name"].endswith(target.token)]
+
+    def observe(self, target: Target) -> Seen | None:
+        found = target.cloud.database.get_if_present(f"/instances/{target.id}")
+        return _seen(found["instance"], target) if found else None
+
+    def update(self, target: Target) -> Seen | None:
+        trove, path = target.cloud.database, f"/instances/{target.id}"
+        if (found := trove.get_if_present(path)) is None:
+            return None
+        if (seen := _seen(instance := found["instance"], target)).phase is not Phase.READY:
+            return seen
+        with _when_ready():
+            if change := _next_resize(target, instance):
+                return _resize(target, change)
+            if "name" in target.changed:
+                trove.put(path, {"instance": {"name": _marked_name(target)}})
+            contents.apply(target)
+        return _seen(trove.get(path)["instance"], target, **contents.named(target))
+
+    def delete(self, target: Target) -> Seen | None:
+        with _when_ready():
+            was_there = target.cloud.database.delete(f"/instances/{target.id}")
+        return Seen(Phase.BUSY, detail="Deleting") if was_there else None
+
+
+@contextmanager
+def _when_ready() -> Iterator[None]:
+    try:
+        yield
+    except CloudError as refusal:
+        if refusal.status == 422:  # Trove's answer while an instance is busy
+            raise NotYet(str(refusal)) from None
+        raise
+
+
+def _without_blanks(fields: Json) -> Json:
+    return {key: it for key, it in fields.items() if it}
+
+
+def _marked_name(target: Target) -> str:
+    """The name is the only field that can carry a token."""
+    return f"{(target.properties.get('name') or target.name)[:200]} {target.token}"
+
+
+def _flavor_id(target: Target) -> str:
+    found = target.cloud.find("database_flavor", target.properties["flavor"])
+    if found["id"] is not None:
+        return str(found["id"])
+    # Trove shows an id that is no number only as `str_id`, which openstacksdk drops.
+    flavors = target.cloud.database.get("/flavors")["flavors"]
+    return str({it["name"]: it["str_id"] for it in flavors}[found["name"]])
+
+
+def _next_resize(target: Target, instance: Json) -> Json:
+    if "flavor" in target.changed and (flavor := _flavor_id(target)) != instance["flavor"]["id"]:
+        return {"flavorRef": flavor}
+    if "size" in target.changed and target.properties["size"] != instance["volume"]["size"]:
+        return {"volume": {"size": target.properties["size"]}}
+    return {}
+
+
+def _resize(target: Target, change: Json) -> Seen:
+    """After a resize that fails, an instance is ACTIVE and as it was."""
+    attempt = {"action_began": target.started_at.isoformat(), **change}
+    if target.attributes.get(_LAST_RESIZE) == attempt:
+        raise CloudError("Trove accepted the resize, but left the instance as it was.")
+    target.cloud.database.post(f"/instances/{target.id}/action", {"resize": change})
+    return Seen(Phase.BUSY, detail="Resizing", attributes={_LAST_RESIZE: attempt})
+
+
+def _seen(instance: Json, target: Target, **more: Any) -> Seen:
+    status, links = instance["status"], {it["rel"]: it["href"] for it in instance["links"]}
+    attributes = {
+        "hostname": instance.get("hostname") or next(iter(instance.get("ip", ())), None),
+        "href": links.get("self"),
+        "show": instance | {"name": instance["name"].removesuffix(f" {target.token}")},
+    }
+    phase = _PHASES.get(status, Phase.BUSY)
+    fault = instance.get("fault", {}).get("message", "") if phase is Phase.FAILED else ""
+    detail = f"Trove shows it as {status}. {fault}".strip()
+    return Seen(phase, instance["id"], detail, attributes | more)

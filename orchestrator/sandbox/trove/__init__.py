@@ -1,0 +1,4 @@
+from . import contents
+from .instances import INVENTORS, service
+
+__all__ = ["INVENTORS", "contents", "service"]
