@@ -50,7 +50,8 @@ def decide(wanted: Wanted, rows: Sequence[ResourceRecord]) -> Decision:
     rows = sorted(rows, key=lambda row: not (row.role == Role.INCOMING and row.is_busy))
     if wanted.external_id:  # nothing may be done to that object, whatever state it is in
         rows = sorted(rows, key=lambda row: row.physical_id != wanted.external_id)
-    usable = (it for it in rows if it.is_standing and (wanted.external_id or not it.condemned))
+    present = (it for it in rows if it.is_standing or it.resisted_deletion)
+    usable = (it for it in present if wanted.external_id or not it.condemned)
     options = [(row, _compare(wanted, row)) for row in usable]
     viable = [(row, it) for row, it in options if it.verb is not Verb.REPLACE or not it.certain]
     if len(viable) > 1 and not is_known(wanted.properties):

@@ -118,7 +118,14 @@ class ResourceRecord:
     @property
     def is_suspect(self) -> bool:
         """Whether only the cloud can tell if it is still worth keeping."""
-        return self.is_in_cloud and self.is_standing and self.state != State.COMPLETE
+        is_unsettled = self.is_standing and self.state != State.COMPLETE
+        return self.is_in_cloud and (is_unsettled or self.resisted_deletion)
+
+    @property
+    def resisted_deletion(self) -> bool:
+        """If so, its object may be in use and as good as ever."""
+        is_there = self.is_in_cloud and bool(self.physical_id) and not self.stillborn
+        return is_there and self.action == Action.DELETE and self.has_failed
 
     @property
     def may_be_lost(self) -> bool:

@@ -336,3 +336,16 @@ def test_a_floating_ip_shows_last_among_its_servers_addresses(world):
     floating = shown(world, "floatingip", stack["ip"])
     addresses = stack.outputs["networks"][world.names["network"]]
     assert addresses == [floating["fixed_ip_address"], floating["floating_ip_address"]]
+
+
+@pytest.mark.parametrize("rollback", [False, True])
+def test_a_subnet_that_could_not_make_way_for_a_wider_one_is_kept(world, rollback):
+    port = {"network": {"get_resource": "net"}}
+    stack = world.create(template(world, SUBNET + PORT, port=port), timeout_minutes=1)
+    old, wider = stack["subnet"].physical_id, {"cidr": "10.83.0.0/23"}
+
+    stack.update(template(world, SUBNET + PORT, port=port, subnet=wider), rollback=rollback)
+    assert stack.status == ("ROLLBACK_COMPLETE" if rollback else "UPDATE_FAILED"), stack.reason
+    stack.update(template(world, SUBNET + PORT, port=port))
+
+    assert (stack.status, stack["subnet"].physical_id) == ("UPDATE_COMPLETE", old), stack.reason
