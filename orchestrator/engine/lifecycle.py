@@ -311,10 +311,14 @@ class Lifecycle:
                 await self._drive(rival, kind.release)
                 self._clear_wait(rival)
         if to.released:
-            self._accept(to, await self._drive(to, kind.restore))
+            seen = await self._drive(to, kind.restore)
+            if seen and any(it.released for it in map(self.op.graph.resources.get, to.uses) if it):
+                seen = replace(seen, attributes=None)  # as of a server whose port is still bare
+            self._accept(to, seen)
             to.released = False
             self._journal.save(to)
             self._clear_wait(to)
+            await self.alterations.note(sorted(self.alterations.made_by(to)))
 
     async def _hand_back(self, failed: ResourceRecord) -> str:
         """Undo a hand-over to a replacement that failed. Returns what to add to its reason."""

@@ -287,3 +287,27 @@ def test_a_key_pair_whose_name_is_taken_fails_and_leaves_the_other_alone(world):
     delete(world, rival)
 
     assert world.api.find("keypair", owner.id)
+
+
+def test_a_server_and_its_port_each_show_what_the_other_did_to_it(world):
+    def on(address):
+        outputs = OUTPUTS | {"device": {"get_attr": ["port", "device_id"]}}
+        port = {"network": {"get_resource": "back"}, "fixed_ips": [{"ip_address": address}]}
+        return template(world, SERVER + PORT + BACK, outputs, vm={"networks": ON_PORT}, port=port)
+
+    stack = world.create(on("10.77.0.9"))
+    assert stack.outputs["device"] == stack["vm"].physical_id
+
+    update(stack, on("10.77.0.10"))
+    assert stack.outputs["first_address"] == "10.77.0.10"
+
+
+def test_a_server_shows_its_address_after_it_and_its_port_were_to_be_replaced(world):
+    stack = world.create(server(world, PORT, networks=ON_PORT))
+    vm = {"networks": ON_PORT, "availability_zone": "nowhere"}
+    port = {"replacement_policy": "REPLACE_ALWAYS"}
+
+    stack.update(template(world, SERVER + PORT, OUTPUTS, vm=vm, port=port))
+
+    assert stack.status == "UPDATE_FAILED"
+    assert [stack.outputs["first_address"]] == list(plugged(world, stack))

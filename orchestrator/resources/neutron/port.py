@@ -6,7 +6,7 @@ from orchestrator.cloud.errors import NotFound, NotYet
 
 from ..base import Phase, Properties, Seen, Target, may_set
 from ..schema import Boolean, List, Map, String
-from .base import NeutronType, unmarked
+from .base import NeutronType, adding, unmarked
 from .floating_ip import DETACHED, floating_ip, point
 from .values import (
     ADMIN_STATE,
@@ -102,6 +102,9 @@ class Port(NeutronType):
         always = may_set(new, "replacement_policy", "REPLACE_ALWAYS")
         return super().forcing(old, new, changed) | ({"replacement_policy"} if always else set())
 
+    def altered(self, target: Target) -> Collection[str]:
+        return [it] if (it := target.attributes.get("device_id")) else []
+
     def fields(self, target: Target, names: Collection[str]) -> Json:
         fields, wanted = super().fields(target, names), target.properties
         if "allowed_address_pairs" in fields:
@@ -162,7 +165,7 @@ class Port(NeutronType):
         for floating_id, address in target.attributes.get("floating_ips", {}).items():
             if (floating := floating_ip(target, floating_id)) and not floating["port_id"]:
                 point(target, floating_id, {"port_id": target.id, "fixed_ip_address": address})
-        return Seen(attributes={"floating_ips": {}})
+        return adding(self.observe(target), floating_ips={})
 
 
 def _floating_ips(target: Target) -> dict[str, str]:

@@ -5,7 +5,7 @@ from typing import Any
 from orchestrator.cloud.client import Cloud, Json
 from orchestrator.language.values import lift, select
 
-from ..base import Instance, Properties, may_set
+from ..base import Instance, Properties, Target, may_set
 from ..schema import Boolean, Ignored, List, Map, String, unsupported
 from . import disks, nics
 from .addresses import Directory
@@ -97,6 +97,10 @@ class Server(Machine):
     def erasing(self, new: Properties) -> set[str]:
         rebuilds = may_set(new, "user_data_update_policy", "REBUILD")
         return super().erasing(new) | ({"user_data"} if rebuilds else set())
+
+    def altered(self, target: Target) -> Collection[str]:
+        addresses = target.attributes.get("addresses", {}).values()
+        return {it["port"] for found in addresses for it in found if it["port"]}
 
     def describe(self, servers: list[Json], cloud: Cloud) -> list[dict[str, Any]]:
         directory = Directory(servers, cloud)
