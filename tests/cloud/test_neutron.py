@@ -349,3 +349,20 @@ def test_a_subnet_that_could_not_make_way_for_a_wider_one_is_kept(world, rollbac
     stack.update(template(world, SUBNET + PORT, port=port))
 
     assert (stack.status, stack["subnet"].physical_id) == ("UPDATE_COMPLETE", old), stack.reason
+
+
+def test_a_port_that_is_restored_draws_another_address_if_its_own_was_taken(world):
+    stack = world.create(template(world, SITE, port={"fixed_ips": []}))
+    old, ip = stack["port"], stack["ip"]
+    (address,) = shown(world, "port", old)["fixed_ips"]
+    fails = "    last: {type: OS::Heat::TestResource, depends_on: ip, properties: {fail: true}}"
+    other = {"mac_address": "fa:16:3e:81:00:0a", "fixed_ips": [{"ip_address": "10.81.0.200"}]}
+    stack.update(template(world, SITE + fails, port=other))
+    taker = {"network": stack["net"].physical_id, "fixed_ips": [address]}
+    theirs = world.create(template(world, PORT, port=taker), name="theirs")
+
+    stack.update(template(world, SITE, port={"fixed_ips": []}))
+
+    assert (stack.status, stack["port"].id) == ("UPDATE_COMPLETE", old.id), stack.reason
+    assert shown(world, "floatingip", ip)["port_id"] == old.physical_id
+    theirs.delete()

@@ -2,7 +2,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from orchestrator.cloud.client import Json
-from orchestrator.cloud.errors import NotFound, NotYet
+from orchestrator.cloud.errors import Conflict, NotFound, NotYet
 
 from ..base import Phase, Properties, Seen, Target, may_set
 from ..schema import Boolean, List, Map, String
@@ -161,11 +161,24 @@ class Port(NeutronType):
         return Seen()
 
     def restore(self, target: Target) -> Seen | None:
-        self.put(target, {"fixed_ips": target.attributes.get("fixed_ips", [])})
+        regained = self._take_addresses_back(target)
         for floating_id, address in target.attributes.get("floating_ips", {}).items():
             if (floating := floating_ip(target, floating_id)) and not floating["port_id"]:
-                point(target, floating_id, {"port_id": target.id, "fixed_ip_address": address})
+                fixed = {"fixed_ip_address": address} if address in regained else {}
+                point(target, floating_id, {"port_id": target.id, **fixed})
         return adding(self.observe(target), floating_ips={})
+
+    def _take_addresses_back(self, target: Target) -> set[str]:
+        """Another port may have drawn one since. Any will do, unless the template names it."""
+        former = target.attributes.get("fixed_ips", [])
+        try:
+            self.put(target, {"fixed_ips": former})
+        except Conflict:
+            written = fixed_ips(target.properties.get("fixed_ips", []), target.cloud)
+            anew = written or [{"subnet_id": it["subnet_id"]} for it in former]
+            self.put(target, {"fixed_ips": anew})
+            former = written
+        return {it["ip_address"] for it in former if "ip_address" in it}
 
 
 def _floating_ips(target: Target) -> dict[str, str]:
