@@ -311,3 +311,14 @@ def test_a_server_shows_its_address_after_it_and_its_port_were_to_be_replaced(wo
 
     assert stack.status == "UPDATE_FAILED"
     assert [stack.outputs["first_address"]] == list(plugged(world, stack))
+
+
+@pytest.mark.needs("sandbox")
+def test_a_resize_that_nova_drops_in_silence_fails_the_update_and_can_be_tried_again(world):
+    stack, larger = world.create(server(world)), server(world, flavor=world.names["other_flavor"])
+    world.cloud.fail("POST .*/action", lambda: (202, None))
+
+    stack.update(larger)
+
+    assert "Resizing had no effect" in stack.reason
+    update(stack, larger)

@@ -30,6 +30,7 @@ _IDLE = {
 }
 _GONE = ("DELETED", "SOFT_DELETED")
 _USER_DATA_DIGEST = "user_data_digest"
+_RESIZE_ASKED = "resize_asked"
 
 
 class Machine(CloudType, ABC):
@@ -107,7 +108,7 @@ class Machine(CloudType, ABC):
             if server["status"] == "VERIFY_RESIZE":
                 return self._confirm_resize(target)
             if server["flavor"]["original_name"] != flavor["name"]:
-                return self._act(target, {"resize": {"flavorRef": flavor["id"]}}, "Resizing")
+                return self._resize(target, flavor["id"])
         if "networks" in changed and (step := wiring.converge(wiring.wanted())):
             return step
         renews_data = "user_data" in changed and wanted["user_data_update_policy"] == "REBUILD"
@@ -167,6 +168,13 @@ class Machine(CloudType, ABC):
         if seen and seen.phase is Phase.SUSPENDED:
             return self._act(target, {"resume": None}, "Resuming")
         return seen
+
+    def _resize(self, target: Target, flavor_id: str) -> Seen:
+        """When no host has room, Nova accepts and then leaves the server as it was."""
+        if target.attributes.get(_RESIZE_ASKED) == (asked := str(target.started_at)):
+            raise CloudError("Resizing had no effect. 'openstack server event list' may say why.")
+        seen = self._act(target, {"resize": {"flavorRef": flavor_id}}, "Resizing")
+        return replace(seen, attributes={_RESIZE_ASKED: asked})
 
     def _confirm_resize(self, target: Target) -> Seen:
         try:
