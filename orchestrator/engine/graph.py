@@ -29,7 +29,8 @@ class Graph:
     def __init__(
         self, stacks: Iterable[StackRecord], resources: Iterable[ResourceRecord], site: Site
     ) -> None:
-        self.site, self._find_elsewhere = replace(site, find=self._find), site.find
+        self.site = replace(site, find=self._find, attributes_of=self._attributes_of)
+        self._find_elsewhere = site.find
         self.stacks = {stack.id: stack for stack in stacks}
         self.root = next(stack for stack in self.stacks.values() if stack.parent_id is None)
         self.resources: dict[str, ResourceRecord] = {}
@@ -136,6 +137,9 @@ class Graph:
             return None
         row = self.resources.get(row_id)
         return self.instance(row) if row else self._find_elsewhere(row_id)
+
+    def _attributes_of(self, physical_id: str) -> dict[str, Any]:
+        return row.attributes if (row := self.in_cloud.get(physical_id)) else {}
 
     def _working(self, stack: StackRecord) -> dict[str, Instance]:
         return {

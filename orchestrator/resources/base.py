@@ -53,6 +53,8 @@ class Site:
     """By the id of its row: a resource of the same root stack, or any config of the project."""
     region: Any = ""
     """The project's own, or empty. `derive` gets that of its own stack, which may be unknown."""
+    attributes_of: Callable[[str], Mapping[str, Any]] = lambda physical_id: {}
+    """The stored ones of an object in the cloud, if the same root stack has it."""
 
 
 @dataclass(frozen=True)

@@ -366,3 +366,14 @@ def test_a_port_that_is_restored_draws_another_address_if_its_own_was_taken(worl
     assert (stack.status, stack["port"].id) == ("UPDATE_COMPLETE", old.id), stack.reason
     assert shown(world, "floatingip", ip)["port_id"] == old.physical_id
     theirs.delete()
+
+
+def test_a_floating_ip_that_leads_to_a_server_follows_it_to_a_new_port(world):
+    stack = world.create(template(world, PORT + SERVER + ASSOCIATION))
+    assert stack.plan().changes == []
+
+    renewed = {"replacement_policy": "REPLACE_ALWAYS"}
+    stack.update(template(world, PORT + SERVER + ASSOCIATION, port=renewed))
+
+    assert stack.status == "UPDATE_COMPLETE", stack.reason
+    assert shown(world, "floatingip", stack["ip"])["port_id"] == stack["port"].physical_id

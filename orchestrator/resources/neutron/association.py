@@ -9,10 +9,11 @@ from uuid import NAMESPACE_OID, uuid5
 
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import NotFound
+from orchestrator.language.values import is_known, reveal
 
-from ..base import Phase, Properties, Seen, Target
+from ..base import Phase, Properties, Seen, Site, Target
 from ..schema import String
-from .base import Link, list_ports
+from .base import Link, list_ports, ports_among
 from .floating_ip import (
     DETACHED,
     FIXED_IP,
@@ -148,6 +149,12 @@ class NovaFloatingIPAssociation(_Association):
           properties: {floating_ip: {get_resource: ip}, server_id: {get_resource: server}}
     """
     example_change = {"floating_ip": {"get_resource": "other"}}
+
+    def derive(self, properties: Properties, site: Site) -> Properties:
+        """A server that stays may yet lose the port that the floating IP leads to."""
+        server_id = reveal(properties["server_id"])
+        known = reveal(site.attributes_of(server_id)) if is_known(server_id) else {}
+        return {"server_ports": ports_among(known.get("addresses", {}))}
 
     def ends(self, target: Target) -> list[Json]:
         server_id = target.cloud.id_of("server", target.properties["server_id"])

@@ -146,6 +146,11 @@ def list_ports(target: Target, **query: str) -> list[Json]:
     return list(target.cloud.network.list("/ports", "ports", **query))
 
 
+def ports_among(addresses: Mapping[str, list[Json]]) -> list[str]:
+    """Their ids, from a server's attribute of that name."""
+    return sorted({it["port"] for found in addresses.values() for it in found if it["port"]})
+
+
 def place_on_agents(target: Target, kind: str, noun: str, wanted: Collection[str]) -> None:
     """Have just these DHCP or L3 agents host a network or a router."""
     neutron = target.cloud.network

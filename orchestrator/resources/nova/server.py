@@ -6,6 +6,7 @@ from orchestrator.cloud.client import Cloud, Json
 from orchestrator.language.values import lift, select
 
 from ..base import Instance, Properties, Target, may_set
+from ..neutron.base import ports_among
 from ..schema import Boolean, Ignored, List, Map, String, unsupported
 from . import disks, nics
 from .addresses import Directory
@@ -99,8 +100,7 @@ class Server(Machine):
         return super().erasing(new) | ({"user_data"} if rebuilds else set())
 
     def altered(self, target: Target) -> Collection[str]:
-        addresses = target.attributes.get("addresses", {}).values()
-        return {it["port"] for found in addresses for it in found if it["port"]}
+        return ports_among(target.attributes.get("addresses", {}))
 
     def describe(self, servers: list[Json], cloud: Cloud) -> list[dict[str, Any]]:
         directory = Directory(servers, cloud)
