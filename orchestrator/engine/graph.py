@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from orchestrator.language.values import reveal
+from orchestrator.language.values import reveal, same
 from orchestrator.resources.base import Instance, Site
 from orchestrator.status import Role, State
 
@@ -37,6 +37,7 @@ class Graph:
         self.last_position = 0
         self.in_cloud: dict[str, ResourceRecord] = {}
         """By physical id. Some may have been deleted since."""
+        self._shared_ids: set[str] = set()
         self._slots: dict[str, dict[str, list[ResourceRecord]]] = defaultdict(dict)
         for row in resources:
             self.add(row)
@@ -44,9 +45,21 @@ class Graph:
     def add(self, row: ResourceRecord) -> None:
         self.resources[row.id] = row
         if row.physical_id and row.is_in_cloud:
-            self.in_cloud[row.physical_id] = row
+            self.note_object(row.physical_id, row)
         self.last_position = max(self.last_position, row.position)
         self._slots[row.stack_id].setdefault(row.name, []).append(row)
+
+    def note_object(self, physical_id: str, row: ResourceRecord) -> None:
+        if self.in_cloud.get(physical_id, row) is not row:
+            self._shared_ids.add(physical_id)
+        self.in_cloud[physical_id] = row
+
+    def has_twin(self, row: ResourceRecord) -> bool:
+        """Whether another row stands for the same link, as when a template renames it."""
+        others = self.resources.values() if row.physical_id in self._shared_ids else ()
+        namesakes = (it for it in others if it.physical_id == row.physical_id and it is not row)
+        twins = (it for it in namesakes if self.region(it) == self.region(row))
+        return any(it.is_standing and same(it.properties, row.properties) for it in twins)
 
     def remove(self, row: ResourceRecord) -> None:
         del self.resources[row.id]

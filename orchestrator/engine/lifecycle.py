@@ -198,6 +198,8 @@ class Lifecycle:
     async def _delete(self, row: ResourceRecord) -> None:
         if row.sent_at:
             await self.op.patiently(row, partial(self._look_for_token, row))
+        if self.op.graph.has_twin(row):
+            return
         if row.physical_id and (seen := await self._drive(row, row.type.delete, _IN_THE_WAY)):
             raise Failure(seen.detail)
         if isinstance(row.type, CloudType) and row.type.makes_more:
@@ -253,7 +255,7 @@ class Lifecycle:
             raise Failure(seen.detail)
         self.op.note(row, seen)
         if row.is_in_cloud:
-            self.op.graph.in_cloud[row.physical_id or seen.id] = row
+            self.op.graph.note_object(row.physical_id or seen.id, row)
 
     async def _make(self, row: ResourceRecord) -> Seen | None:
         def note_request(sent: bool) -> None:

@@ -377,3 +377,21 @@ def test_a_floating_ip_that_leads_to_a_server_follows_it_to_a_new_port(world):
 
     assert stack.status == "UPDATE_COMPLETE", stack.reason
     assert shown(world, "floatingip", stack["ip"])["port_id"] == stack["port"].physical_id
+
+
+@pytest.mark.parametrize("then_fails", [False, True])
+def test_a_link_that_the_template_renames_stays(world, then_fails):
+    gateway = """
+    router: {type: OS::Neutron::Router}
+    link:
+      type: OS::Neutron::RouterGateway
+      properties: {router_id: {get_resource: router}, network: {get_param: external_network}}
+    last: {type: OS::Heat::TestResource, depends_on: link}
+    """
+    stack = world.create(template(world, gateway))
+
+    renamed = gateway.replace("link", "uplink")
+    stack.update(template(world, renamed, last={"fail": then_fails}), rollback=True)
+
+    assert stack.status == ("ROLLBACK_COMPLETE" if then_fails else "UPDATE_COMPLETE"), stack.reason
+    assert shown(world, "router", stack["router"])["external_gateway_info"]
