@@ -38,6 +38,7 @@ class Alterations:
 
     async def _look_at(self, row: ResourceRecord) -> bool:
         with suppress(CloudError):  # a check will tell
-            if row.is_standing and not (row.is_busy or row.released):
+            is_handing_over = row.released or self._op.graph.uses_a_released(row)
+            if row.is_standing and not (row.is_busy or is_handing_over):
                 self._op.note(row, await self._op.call(row, row.type.observe))
         return True

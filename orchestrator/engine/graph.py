@@ -54,6 +54,10 @@ class Graph:
             self._shared_ids.add(physical_id)
         self.in_cloud[physical_id] = row
 
+    def uses_a_released(self, row: ResourceRecord) -> bool:
+        """If so, how it looks now is not for others to read: a server would have no address."""
+        return any(it.released for it in map(self.resources.get, row.uses) if it)
+
     def has_twin(self, row: ResourceRecord) -> bool:
         """Whether another row stands for the same link, as when a template renames it."""
         others = self.resources.values() if row.physical_id in self._shared_ids else ()

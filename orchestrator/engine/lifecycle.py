@@ -314,8 +314,8 @@ class Lifecycle:
                 self._clear_wait(rival)
         if to.released:
             seen = await self._drive(to, kind.restore)
-            if seen and any(it.released for it in map(self.op.graph.resources.get, to.uses) if it):
-                seen = replace(seen, attributes=None)  # as of a server whose port is still bare
+            if seen and self.op.graph.uses_a_released(to):
+                seen = replace(seen, attributes=None)
             self._accept(to, seen)
             to.released = False
             self._journal.save(to)

@@ -322,3 +322,20 @@ def test_a_resize_that_nova_drops_in_silence_fails_the_update_and_can_be_tried_a
 
     assert "Resizing had no effect" in stack.reason
     update(stack, larger)
+
+
+def test_a_rollback_never_reads_a_server_whose_port_has_given_up_its_address(world):
+    others = """
+    link:
+      type: OS::Neutron::FloatingIPAssociation
+      properties: {floatingip_id: {get_resource: public}, port_id: {get_resource: port}}
+    reader: {type: OS::Heat::TestResource, properties: {value: {get_attr: [vm, first_address]}}}
+    """
+    resources = SERVER + PORT + FLOATING + others
+    stack = world.create(template(world, resources, vm={"networks": ON_PORT}))
+    vm = {"networks": ON_PORT, "config_drive": True, "metadata": FAILING}
+    port = {"replacement_policy": "REPLACE_ALWAYS"}
+
+    stack.update(template(world, resources, vm=vm, port=port), rollback=True)
+
+    assert (stack.status, stack["reader"].status) == ("ROLLBACK_COMPLETE", "CREATE_COMPLETE")
