@@ -84,7 +84,9 @@ def _compare(wanted: Wanted, row: ResourceRecord) -> Decision:
     differing = {it for it in {*old, *new} - unknown if not same(old.get(it), new.get(it))}
     differing.update(row.unapplied)
     changed, before, plain = frozenset(differing | unknown), reveal(old), reveal(new)
-    if (changed or not is_restored) and (forcing := kind.forcing(before, plain, changed)):
+    # What asks to be replaced at every update does not mean a rollback.
+    excused = kind.forcing(plain, plain, ()) if wanted.rollback_to else set()
+    if forcing := kind.forcing(before, plain, changed) - excused:
         known = {name: value for name, value in plain.items() if name not in unknown}
         certain = kind.forcing(before, known, differing) & forcing
         return Decision(Verb.REPLACE, row, changed, _why(certain, forcing), bool(certain))

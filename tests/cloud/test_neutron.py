@@ -395,3 +395,13 @@ def test_a_link_that_the_template_renames_stays(world, then_fails):
 
     assert stack.status == ("ROLLBACK_COMPLETE" if then_fails else "UPDATE_COMPLETE"), stack.reason
     assert shown(world, "router", stack["router"])["external_gateway_info"]
+
+
+def test_a_rollback_to_replace_always_keeps_the_port_that_the_plan_kept(world):
+    stack = world.create(template(world, PORT, port={"replacement_policy": "REPLACE_ALWAYS"}))
+    old = stack["port"].physical_id
+    fails = "    last: {type: OS::Heat::TestResource, depends_on: port, properties: {fail: true}}"
+
+    stack.update(template(world, PORT + fails), rollback=True)
+
+    assert (stack.status, stack["port"].physical_id) == ("ROLLBACK_COMPLETE", old)
