@@ -48,8 +48,19 @@ class Lifecycle:
     async def interrupt(self, row: ResourceRecord) -> None:
         """Stop inherited work on a row that is to be deleted."""
         if row.action != Action.DELETE:
-            self.op.abandoned.add(row.id)
-            self.op.loop.rouse(row.id)
+            await self._stop(row)
+        await self.settled(row)
+
+    async def call_off_delete(self, row: ResourceRecord) -> None:
+        """Only a synchronous one can be: it has either happened or not."""
+        if isinstance(row.type, CloudType) and row.type.synchronous:
+            await self._stop(row)
+            if row.is_busy:
+                self._journal.set_status(row, Action.DELETE, State.FAILED, "It is wanted again.")
+
+    async def _stop(self, row: ResourceRecord) -> None:
+        self.op.abandoned.add(row.id)
+        self.op.loop.rouse(row.id)
         await self.settled(row)
         self.op.abandoned.discard(row.id)
 

@@ -84,6 +84,10 @@ class Visits:
                     self._new_row(name)  # first, so that the name never lacks a row
                     if not await self.walks.remove(row):
                         return False
+            elif is_inherited and row.action == Action.DELETE and not self._op.halted:
+                spared = replace(row, state=State.FAILED)
+                if decide(self.frame.wanted(name), [spared]).kept:
+                    await self.lifecycle.call_off_delete(row)
             await self.lifecycle.settled(row)
         return True
 

@@ -405,3 +405,20 @@ def test_a_rollback_to_replace_always_keeps_the_port_that_the_plan_kept(world):
     stack.update(template(world, PORT + fails), rollback=True)
 
     assert (stack.status, stack["port"].physical_id) == ("ROLLBACK_COMPLETE", old)
+
+
+@pytest.mark.parametrize("is_cancelled", [False, True])
+def test_a_subnet_stops_making_way_once_it_is_wanted_again(world, is_cancelled):
+    port = {"network": {"get_resource": "net"}}
+    stack = world.create(template(world, SUBNET + PORT, port=port), timeout_minutes=2)
+    old = stack["subnet"].physical_id
+    stack.start_update(template(world, SUBNET + PORT, port=port, subnet={"cidr": "10.83.0.0/23"}))
+    world.wait(5)
+
+    if is_cancelled:
+        stack.cancel(rollback=True)
+    else:
+        stack.start_update(template(world, SUBNET + PORT, port=port))
+    world.wait(10)
+
+    assert (stack.row.state, stack["subnet"].physical_id) == ("COMPLETE", old), stack.reason
