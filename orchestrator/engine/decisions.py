@@ -89,7 +89,9 @@ def _compare(wanted: Wanted, row: ResourceRecord) -> Decision:
     if forcing := kind.forcing(before, plain, changed) - excused:
         known = {name: value for name, value in plain.items() if name not in unknown}
         certain = kind.forcing(before, known, differing) & forcing
-        return Decision(Verb.REPLACE, row, changed, _why(certain, forcing), bool(certain))
+        goes_first = not unknown and kind.goes_first(reveal(row.properties), plain)
+        because = _why(certain, forcing) + ("; the old one is deleted first" if goes_first else "")
+        return Decision(Verb.REPLACE, row, changed, because, bool(certain))
     for key in FACADE_KEYS:  # the cloud is told of none of these, but the record changes
         if (value := getattr(wanted, key)) or getattr(row, key):
             if not is_known(value):

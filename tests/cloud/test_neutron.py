@@ -343,6 +343,8 @@ def test_a_subnet_that_could_not_make_way_for_a_wider_one_is_kept(world, rollbac
     port = {"network": {"get_resource": "net"}}
     stack = world.create(template(world, SUBNET + PORT, port=port), timeout_minutes=1)
     old, wider = stack["subnet"].physical_id, {"cidr": "10.83.0.0/23"}
+    (change,) = stack.plan(template(world, SUBNET + PORT, port=port, subnet=wider)).changes
+    assert change.because == "cidr differs; the old one is deleted first"
 
     stack.update(template(world, SUBNET + PORT, port=port, subnet=wider), rollback=rollback)
     assert stack.status == ("ROLLBACK_COMPLETE" if rollback else "UPDATE_FAILED"), stack.reason
