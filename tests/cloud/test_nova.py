@@ -339,3 +339,13 @@ def test_a_rollback_never_reads_a_server_whose_port_has_given_up_its_address(wor
     stack.update(template(world, resources, vm=vm, port=port), rollback=True)
 
     assert (stack.status, stack["reader"].status) == ("ROLLBACK_COMPLETE", "CREATE_COMPLETE")
+
+
+def test_a_volume_shows_that_a_server_was_booted_with_it(world):
+    volume = "    data: {type: OS::Cinder::Volume, properties: {size: 1}}"
+    vm = {"block_device_mapping_v2": [{"volume_id": {"get_resource": "data"}, "boot_index": -1}]}
+    outputs = {"status": {"get_attr": ["data", "status"]}}
+
+    stack = world.create(template(world, SERVER + volume, outputs, vm=vm))
+
+    assert stack.outputs == {"status": "in-use"}

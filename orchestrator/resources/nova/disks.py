@@ -71,10 +71,13 @@ def validate(server: Properties) -> None:
         raise Unacceptable(what, "Give the other devices 'boot_index: -1'.", at=NEW)
 
 
+def volumes(server: Properties) -> set[str]:
+    return {it["volume_id"] for it in _all(server) if it.get("volume_id")}
+
+
 def share_a_volume(old: Properties, new: Properties) -> bool:
     """Whether one server needs a volume that the other holds, and that would outlive it."""
-    needed = {it.get("volume_id") for it in _all(new)}
-    shared = [it for it in _all(old) if it.get("volume_id") and it["volume_id"] in needed]
+    shared = [it for it in _all(old) if it.get("volume_id") in volumes(new)]
     return bool(shared) and not any(it.get("delete_on_termination") for it in shared)
 
 

@@ -100,7 +100,8 @@ class Server(Machine):
         return super().erasing(new) | ({"user_data"} if rebuilds else set())
 
     def altered(self, target: Target) -> Collection[str]:
-        return ports_among(target.attributes.get("addresses", {}))
+        ports = ports_among(target.attributes.get("addresses", {}))
+        return [*ports, *disks.volumes(target.properties)]
 
     def describe(self, servers: list[Json], cloud: Cloud) -> list[dict[str, Any]]:
         directory = Directory(servers, cloud)
