@@ -319,6 +319,7 @@ class Lifecycle:
                 and rival.type is kind
                 and not rival.is_kept_in_cloud
             ):
+                await self._wake(rival)
                 rival.released = True
                 self._journal.save(rival)
                 await self._drive(rival, kind.release)
@@ -332,6 +333,13 @@ class Lifecycle:
             self._journal.save(to)
             self._clear_wait(to)
             await self.alterations.note(sorted(self.alterations.made_by(to)))
+
+    async def _wake(self, row: ResourceRecord) -> None:
+        """A suspended server lets go of no port."""
+        seen = await self._drive(row, row.type.resume) if row.suspended else None
+        if seen and seen.phase is Phase.READY:
+            row.suspended = False
+            self._journal.set_status(row, Action.RESUME, State.COMPLETE)
 
     async def _hand_back(self, failed: ResourceRecord) -> str:
         """Undo a hand-over to a replacement that failed. Returns what to add to its reason."""

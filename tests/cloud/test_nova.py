@@ -349,3 +349,14 @@ def test_a_volume_shows_that_a_server_was_booted_with_it(world):
     stack = world.create(template(world, SERVER + volume, outputs, vm=vm))
 
     assert stack.outputs == {"status": "in-use"}
+
+
+def test_a_server_that_is_still_suspended_hands_its_port_to_its_replacement(world):
+    stack = world.create(server(world, PORT, networks=ON_PORT))
+    stack.suspend()
+    world.settle()
+
+    stack.resume()  # the update overtakes it
+    update(stack, server(world, PORT, networks=ON_PORT, config_drive=True))
+
+    assert list(plugged(world, stack).values()) == [stack["port"].physical_id]
