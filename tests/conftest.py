@@ -13,8 +13,14 @@ from .support.world import World  # noqa: E402
 def world(request, transactional_db, monkeypatch):
     cloud = request.config.getoption("--cloud")
     world = RealWorld(monkeypatch, cloud) if cloud else World(monkeypatch)
+    if not cloud and "admin" in needs_of(request.node):
+        world.cloud.set(is_obliging=True)
     yield world
     world.promises.at_the_end()
+
+
+def needs_of(test):
+    return {name for it in test.iter_markers("needs") for name in it.args}
 
 
 def pytest_addoption(parser):
@@ -59,8 +65,7 @@ def pytest_collection_modifyitems(config, items):
     offered = RealWorld.services(cloud) if cloud else None
 
     def can_run(item):
-        needed = {name for it in item.iter_markers("needs") for name in it.args}
-        return needed <= offered if cloud else "identity" not in needed
+        return needs_of(item) <= offered if cloud else "identity" not in needs_of(item)
 
     config.hook.pytest_deselected(items=[it for it in items if not can_run(it)])
     items[:] = filter(can_run, items)
