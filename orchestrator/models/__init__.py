@@ -4,6 +4,7 @@ from .projects import Membership, Project
 from .software import SoftwareConfig, SoftwareDeployment
 from .stacks import Control, Doubt, Resource, Stack, Tag
 from .standing_in import CloudUser, ServedCloud, Trust
+from .tallies import Tally
 from .workers import Worker
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "SoftwareDeployment",
     "Stack",
     "Tag",
+    "Tally",
     "Trust",
     "Worker",
 ]

@@ -6,9 +6,12 @@ from django.db import models
 from django.db.models import Q
 
 from orchestrator.language.bundle import Source
-from orchestrator.status import Progress
+from orchestrator.status import Kind, Progress
 
 from .fields import SealedJSONField
+
+APPLYING = Q(kind__in=(Kind.CREATE, Kind.UPDATE)) | Q(arguments__has_key="rolls_back_after")
+"""The commands that take a stack to a revision."""
 
 
 class HoldsSource(models.Model):
@@ -43,7 +46,7 @@ class Revision(HoldsSource):
 
 
 class Command(models.Model):
-    """A root stack's inbox."""
+    """A root stack's inbox, and the record of who did what to it."""
 
     root = models.ForeignKey("Stack", models.CASCADE, related_name="commands")
     kind = models.CharField(max_length=16)
@@ -52,7 +55,13 @@ class Command(models.Model):
     arguments = models.JSONField(default=dict)
     payload = SealedJSONField(always=True, null=True)
     author = models.CharField(max_length=255)
-    accepted_at = models.DateTimeField()
+    credential = models.CharField(max_length=64, default="")
+    via = models.CharField(max_length=16, default="")
+    request_id = models.CharField(max_length=40, default="")
+    summary = models.TextField(default="")
+    """What was asked, where `kind` says too little. Unlike `arguments`, it outlasts a rollback."""
+    accepted_at = models.DateTimeField(db_index=True)
+    ended_at = models.DateTimeField(null=True)
     timeout_minutes = models.PositiveIntegerField()
     progress = models.CharField(max_length=16, default=Progress.WAITING.value)
     deadline = models.DateTimeField(null=True)
@@ -67,6 +76,16 @@ class Command(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} by {self.author}"
+
+    @property
+    def result(self) -> str:
+        """The outcome without its reason: one of a few fixed words."""
+        return self.outcome.partition(":")[0]
+
+    @property
+    def seconds(self) -> float:
+        assert self.ended_at is not None
+        return max(0, (self.ended_at - self.accepted_at).total_seconds())  # two machines' clocks
 
 
 class Event(models.Model):

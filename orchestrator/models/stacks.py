@@ -8,10 +8,10 @@ from typing import Self
 from django.db import models, transaction
 from django.db.models import Q, Subquery
 
-from orchestrator.status import Action, Deletion, Kind, Role, State
+from orchestrator.status import Action, Deletion, Role, State
 
 from .fields import SealedJSONField
-from .history import Command, Event, Revision
+from .history import APPLYING, Command, Event, Revision
 from .locking import writing
 from .projects import Project
 
@@ -75,8 +75,7 @@ class Stack(Tracked):
 
     def standing_revision(self) -> Revision:
         """The latest, unless a rollback has gone back from that to an earlier one."""
-        applying = Q(kind__in=(Kind.CREATE, Kind.UPDATE)) | Q(arguments__has_key="rolls_back_after")
-        commands = Command.objects.filter(applying, root_id=self.root_id).order_by("-id")
+        commands = Command.objects.filter(APPLYING, root_id=self.root_id).order_by("-id")
         applied = commands.values("revision")[:1]
         found = Revision.objects.filter(root_id=self.root_id, number=Subquery(applied)).first()
         return found or self.latest_revision()

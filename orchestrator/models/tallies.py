@@ -1,0 +1,44 @@
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.db import models
+from django.db.models import F
+
+from .history import Command
+
+BOUNDS = (0.25, 1, 5, 15, 60, 300, 900, 3600, math.inf)
+"""In seconds."""
+
+
+class Tally(models.Model):
+    """Counts ended commands, for every process and for longer than their rows are kept."""
+
+    kind = models.CharField(max_length=16)
+    result = models.CharField(max_length=16)
+    bucket = models.PositiveSmallIntegerField()
+    """The place in `BOUNDS` of the first that these did not outlast."""
+    count = models.BigIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["kind", "result", "bucket"], name="one_tally_each"),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.result}"
+
+    @staticmethod
+    def add(ended: Iterable[Command]) -> None:
+        durations = defaultdict(list)
+        for command in ended:
+            bucket = next(n for n, bound in enumerate(BOUNDS) if command.seconds <= bound)
+            durations[command.kind, command.result, bucket].append(command.seconds)
+        # In one order, or two transactions could deadlock.
+        for (kind, result, bucket), each in sorted(durations.items()):
+            key = {"kind": kind, "result": result, "bucket": bucket}
+            Tally.objects.bulk_create([Tally(**key)], ignore_conflicts=True)
+            Tally.objects.filter(**key).update(
+                count=F("count") + len(each), seconds=F("seconds") + sum(each)
+            )

@@ -1,0 +1,56 @@
+"""On whose behalf this thread is working. Commands record it, and log lines carry it."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+
+class Via(StrEnum):
+    """The ways in."""
+
+    PAGE = "page"
+    API = "api"
+    ADMIN = "admin"
+    WEBHOOK = "webhook"
+    GUEST = "guest"
+    ALARM = "alarm"
+    """The sandbox's, set off by a person."""
+
+
+@dataclass(frozen=True)
+class Trace:
+    request_id: str = ""
+    stack_id: str = ""
+    via: str = ""
+    credential: str = ""
+    """The name of the application credential that the caller signed in with."""
+
+
+_NONE = Trace()
+_current = ContextVar("trace", default=_NONE)
+
+
+def current() -> Trace:
+    return _current.get()
+
+
+@contextmanager
+def tracing(**known: str) -> Iterator[None]:
+    """Add to the trace, for the length of a block."""
+    token = _current.set(replace(current(), **known))
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+class Stamp(logging.Filter):
+    """For a log handler: gives every record, a library's too, the ids as `%(ids)s`."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        ids = {"request": current().request_id, "stack": current().stack_id}
+        record.ids = "".join(f" {name}={it}" for name, it in ids.items() if it)
+        return True
