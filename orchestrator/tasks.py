@@ -19,13 +19,15 @@ from .engine.runtime import Runtime, ThreadPool
 from .engine.store import due_roots
 from .engine.strays import audit_doubts
 from .models import Doubt
+from .tracing import tracing
 
 CLOUD_THREADS = 32
 
 
 @shared_task
 def run_stack(root_id: str) -> None:
-    runner().run(root_id)
+    with tracing(stack_id=root_id):
+        runner().run(root_id)
 
 
 @shared_task

@@ -16,6 +16,7 @@ from orchestrator.resources.base import Seen, Target
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.waits import later
 from orchestrator.status import Action, Kind, State
+from orchestrator.tracing import tracing
 
 from .graph import PATH_SEPARATOR, Graph
 from .records import CommandRecord, ResourceRecord, StackRecord
@@ -155,7 +156,8 @@ class Operation:
             return scrub(str(error), row.properties)
         cause = type(error).__name__ + ("" if is_secret(row.properties) else f": {error}")
         frames = "".join(traceback.format_tb(error.__traceback__))  # the message may be secret
-        logger.error("%s raised %s\n%s", row.type_name, cause, frames)
+        with tracing(request_id=self.command.request_id):
+            logger.error("%s raised %s\n%s", row.type_name, cause, frames)
         return cause
 
     # Calling and waiting

@@ -176,6 +176,7 @@ class CommandRecord:
     progress: str = Progress.WAITING
     deadline: datetime | None = None
     outcome: str = ""
+    request_id: str = ""
 
     @classmethod
     def of(cls, columns: dict[str, Any]) -> Self:

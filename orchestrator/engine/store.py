@@ -16,6 +16,7 @@ from orchestrator.resources.base import Site
 from orchestrator.status import Progress, State
 
 from .graph import Graph
+from .ledger import note_ends
 from .records import Batch, CommandRecord, ResourceRecord, StackRecord
 from .runtime import Runtime
 from .shelf import site_of
@@ -54,10 +55,13 @@ def read(rows: QuerySet[Any], record: type) -> Iterator[dict[str, Any]]:
     return iter(rows.values(*_columns(record)))
 
 
-def due_roots(now: datetime) -> list[str]:
+def unattended(now: datetime) -> QuerySet[Control]:
     """Roots with work to do and no worker on them."""
-    due = Control.objects.filter(_is_free(now), due_at__lte=now)
-    return list(due.order_by("due_at").values_list("root_id", flat=True))
+    return Control.objects.filter(_is_free(now), due_at__lte=now)
+
+
+def due_roots(now: datetime) -> list[str]:
+    return list(unattended(now).order_by("due_at").values_list("root_id", flat=True))
 
 
 class Store:
@@ -132,6 +136,8 @@ class Store:
             for resource_id in sorted(batch.doubts):
                 audit = {"due_at": self._runtime.now() + FIRST_AUDIT, "audits": 0}
                 Doubt.objects.update_or_create(resource_id=resource_id, defaults=audit)
+            if ended := [it.id for it in batch.commands.values() if it.progress == Progress.DONE]:
+                note_ends(Command.objects.filter(id__in=ended), self._runtime.now())
             lease_until = control.lease_until = self._runtime.now() + self._runtime.lease
         self._lease_until = lease_until
 
@@ -161,7 +167,10 @@ class Store:
                 if count := stack.health.pop("in_progress", 0):
                     stack.health["failed"] = stack.health.get("failed", 0) + count
                     stack.save(update_fields=["health"])
-            self._open_commands().update(progress=Progress.DONE, outcome="failed")
+            ids = list(self._open_commands().values_list("id", flat=True))
+            ended = Command.objects.filter(id__in=ids)
+            ended.update(progress=Progress.DONE, outcome="failed")
+            note_ends(ended, now)
             control.due_at = control.lease_until = None
 
     def bundle(self, revision: int) -> Bundle:
