@@ -11,6 +11,7 @@ from orchestrator.models import Project, Resource
 from orchestrator.resources.webhooks import WEBHOOK_PATH
 from orchestrator.sandbox.rest import Json
 from orchestrator.status import Role
+from orchestrator.tracing import Via, tracing
 
 _ID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _WEBHOOK = re.compile(WEBHOOK_PATH.format(resource_id=f"({_ID})") + "/([^/]+)")
@@ -22,11 +23,12 @@ class NotCalled(Exception):
     """Its message never quotes the address, which may be a secret."""
 
 
-def call(action: str, body: Json, project: Project) -> Resource:
+def call(action: str, body: Json, project: Project, *, by: str) -> Resource:
     """Returns the resource that got the signal."""
     resource = _addressee(action, project)
     try:
-        deliver(resource, body, "alarm")
+        with tracing(via=Via.ALARM):
+            deliver(resource, body, by)
     except commands.Refused as refusal:
         raise NotCalled(f"{resource.name} refused it: {refusal}") from None
     return resource

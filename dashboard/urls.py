@@ -6,7 +6,7 @@ from orchestrator import commands
 
 from .consumers import StackFeed, StackListFeed
 from .forms.accounts import SignInForm
-from .views import accounts, actions, api_access, clouds, drafts, health, sandbox, stacks
+from .views import accounts, actions, activity, api_access, clouds, drafts, health, sandbox, stacks
 
 _sign_in = LoginView.as_view(form_class=SignInForm, redirect_authenticated_user=True)
 
@@ -20,6 +20,7 @@ urlpatterns = [
     path("accounts/link/<int:user_id>/<token>/", accounts.follow_link, name="sign-in-link"),
     path("clouds/", clouds.page, name="clouds"),
     path("projects/<project_id>/", stacks.listing, name="stacks"),
+    path("projects/<project_id>/activity/", activity.of_project, name="activity"),
     path("projects/<project_id>/new/", drafts.new, name="new"),
     path("projects/<project_id>/examples/<name>/", drafts.run_example, name="example"),
     path("projects/<project_id>/sandbox/", sandbox.page, name="sandbox"),
@@ -32,6 +33,7 @@ urlpatterns = [
     ),
     path("stacks/<stack_id>/", stacks.detail, name="stack"),
     path("stacks/<stack_id>/events/", stacks.events, name="events"),
+    path("stacks/<stack_id>/activity/", activity.of_stack, name="stack-activity"),
     path("stacks/<stack_id>/update/", drafts.update, name="update"),
     path("stacks/<stack_id>/retry/", drafts.retry, name="retry"),
     path("stacks/<stack_id>/suspend/", actions.run, {"command": commands.suspend_stack}, "suspend"),

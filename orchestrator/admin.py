@@ -15,7 +15,8 @@ from django.utils.html import format_html
 from . import commands
 from .credentials_admin import CredentialAdmin
 from .language.values import masked
-from .models import ApplicationCredential, Event, Membership, Project, Resource, Stack
+from .models import ApplicationCredential, Command, Event, Membership, Project, Resource, Stack
+from .tracing import Via, tracing
 
 admin.site.site_header = admin.site.site_title = "Hearth admin"
 
@@ -46,7 +47,8 @@ class EngineAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
             try:
                 if not changeable.filter(id=row.root.project_id).exists():
                     raise commands.Refused("You can read its project, but not change it.")
-                command(row, by=request.user.get_username())
+                with tracing(via=Via.ADMIN):
+                    command(row, by=request.user.get_username())
             except commands.Refused as refusal:
                 self.message_user(request, f"{row}: {refusal}", messages.ERROR)
             else:
@@ -154,6 +156,16 @@ class EventAdmin(EngineAdmin):
     search_fields = ("root__name", "path", "physical_id", "reason")
     ordering = ("-id",)
     fields = ("time", "root", "number", "name", "path", "physical_id", "status", "reason")
+
+
+@admin.register(Command)
+class CommandAdmin(EngineAdmin):
+    list_display = ("accepted_at", "root", "kind", "summary", "author", "via", "outcome")
+    list_filter = (("root__project", admin.RelatedOnlyFieldListFilter), "accepted_at", "via")
+    list_select_related = ("root",)
+    search_fields = ("root__name", "kind", "summary", "author", "credential", "request_id")
+    ordering = ("-id",)
+    fields = (*list_display, "credential", "request_id", "progress", "ended_at")
 
 
 class MembershipInline(admin.TabularInline):  # type: ignore[type-arg]

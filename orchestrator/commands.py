@@ -16,7 +16,7 @@ from django.db import IntegrityError
 
 from . import tasks
 from .adoption import mismatches, rival_claims
-from .desk import DEFAULT_TIMEOUT_MINUTES, accepting, record
+from .desk import DEFAULT_TIMEOUT_MINUTES, accepting, path_of, record
 from .engine import notices, planner
 from .engine.graph import Graph
 from .engine.journal import Journal
@@ -114,6 +114,7 @@ def create_stack(
                 desk.tag(tags)
                 desk.accept(
                     Kind.CREATE,
+                    "" if adopt is None else "adopt",
                     arguments={"rollback": rollback, "adopts": adopt is not None},
                     payload=None if adopt is None else {"resources": adopt},
                 )
@@ -151,11 +152,12 @@ def update_stack(
             fresh = planner.plan(graph, bundle, keep_sizes=keep_sizes, rollback=rollback)
             if not fresh.destroys.issubset(approval.may_destroy):
                 raise PlanChanged("The stack has changed, and the update would now destroy more.")
-        desk.revise(source, timeout_minutes, rollback)
+        number = desk.revise(source, timeout_minutes, rollback)
         if tags is not None:
             desk.tag(tags)
         rollback &= stack.good_revision > 0  # with none, a rollback would delete everything
-        desk.accept(Kind.UPDATE, arguments={"keep_sizes": keep_sizes, "rollback": rollback})
+        arguments = {"keep_sizes": keep_sizes, "rollback": rollback}
+        desk.accept(Kind.UPDATE, f"update to revision {number}", arguments=arguments)
 
 
 def cancel_stack(stack: Stack, *, by: str, rollback: bool = False) -> None:
@@ -163,7 +165,7 @@ def cancel_stack(stack: Stack, *, by: str, rollback: bool = False) -> None:
         if reason := obstacle(stack, Kind.CANCEL) or (rollback_obstacle(stack) if rollback else ""):
             raise Refused(reason)
         arguments = {"interrupts": being_applied(stack), "rollback": rollback}
-        desk.accept(Kind.CANCEL, arguments=arguments)
+        desk.accept(Kind.CANCEL, "cancel and roll back" if rollback else "", arguments=arguments)
 
 
 def check_stack(stack: Stack, *, by: str) -> None:
@@ -177,7 +179,7 @@ def delete_stack(stack: Stack, *, by: str) -> None:
         if obstacle(desk.stack, Kind.DELETE):  # asking twice is no error
             return
         if stack.parent_id:
-            desk.accept(Kind.PRUNE, resource_id=stack.owner_id)
+            desk.accept(Kind.PRUNE, f"delete {path_of(stack.owner_id)}", resource_id=stack.owner_id)
         else:
             desk.accept(Kind.DELETE)
 
@@ -190,7 +192,7 @@ def abandon_stack(stack: Stack, export: Callable[[Graph], T], *, by: str) -> T:
             row.external, row.hooks = not row.is_nested, {}
             journal.save(row)
         with accepting(stack, by) as desk:
-            desk.accept(Kind.DELETE)
+            desk.accept(Kind.DELETE, "abandon")
     return exported
 
 
@@ -211,7 +213,8 @@ def resize_group(group: Resource, size: int, *, by: str) -> None:
             raise Refused(f"'{group.name}' is not a group.")
         if not (low := group.sizing["min"]) <= size <= (high := group.sizing["max"]):
             raise Refused(f"Give a size from {low} to {high}, or update the group's bounds.")
-        desk.accept(Kind.RESIZE, resource_id=group.id, arguments={"size": size})
+        summary = f"resize {path_of(group.id)} to {size}"
+        desk.accept(Kind.RESIZE, summary, resource_id=group.id, arguments={"size": size})
 
 
 def signal_resource(policy: Resource, *, by: str, is_firing: bool = True) -> None:
@@ -219,15 +222,15 @@ def signal_resource(policy: Resource, *, by: str, is_firing: bool = True) -> Non
     if policy.implementation not in names_of(ScalingPolicy):
         raise Refused(f"'{policy.name}' does not take signals.")
     with accepting(policy.root, by) as desk:
-        action = desk.stack.action
+        action, summary = desk.stack.action, f"signal {path_of(policy.id)}"
         if not is_firing:
             outcome = "the alarm is not firing"
             done = {"progress": Progress.DONE, "outcome": f"declined: {outcome}"}
-            record(desk.stack, Kind.SIGNAL, by, resource_id=policy.id, **done)
+            record(desk.stack, Kind.SIGNAL, by, summary, resource_id=policy.id, **done)
             desk.remark(policy, Action.SIGNAL, State.COMPLETE, f"Declined: {outcome}")
             return
         if not obstacle(desk.stack, Kind.SIGNAL):
-            desk.accept(Kind.SIGNAL, resource_id=policy.id)
+            desk.accept(Kind.SIGNAL, summary, resource_id=policy.id)
             return
         policy.refresh_from_db(fields=["action", "state"])
         desk.remark(policy, policy.action, policy.state, f"Cannot signal resource during {action}")
@@ -245,7 +248,8 @@ def rotate_webhook(policy: Resource, *, by: str) -> str:
     policy.attributes |= (key := new_key(tasks.runtime().random))
     address = webhook_of(policy)
     with accepting(policy.root, by) as desk:
-        desk.accept(Kind.ROTATE, resource_id=policy.id, payload=key)
+        summary = f"rotate the webhook of {path_of(policy.id)}"
+        desk.accept(Kind.ROTATE, summary, resource_id=policy.id, payload=key)
     return address
 
 
@@ -259,7 +263,8 @@ def report_to_resource(resource: Resource, report: dict[str, Any], *, by: str) -
     except Unacceptable as fault:
         raise Refused(str(fault)) from None
     with accepting(resource.root, by) as desk:
-        desk.accept(Kind.REPORT, resource_id=resource.id, payload=report)
+        summary = f"report to {path_of(resource.id)}"
+        desk.accept(Kind.REPORT, summary, resource_id=resource.id, payload=report)
 
 
 def clear_hook(resource: Resource, hook: str, *, by: str) -> None:
@@ -267,7 +272,8 @@ def clear_hook(resource: Resource, hook: str, *, by: str) -> None:
         resource.refresh_from_db(fields=["paused_at"])
         if not hook or resource.paused_at != hook:
             raise Refused(f'The "{hook}" hook is not defined on {resource.name}, or is cleared.')
-        desk.accept(Kind.UNHOOK, resource_id=resource.id, arguments={"hook": hook})
+        summary = f"clear the {hook} hook of {path_of(resource.id)}"
+        desk.accept(Kind.UNHOOK, summary, resource_id=resource.id, arguments={"hook": hook})
 
 
 def mark_resource(resource: Resource, *, by: str, unhealthy: bool = True, reason: str = "") -> None:
@@ -280,7 +286,9 @@ def mark_resource(resource: Resource, *, by: str, unhealthy: bool = True, reason
             raise Refused(f"'{resource.name}' is not in use, so there is nothing to mark.")
         reason = reason or f"Marked {'un' * unhealthy}healthy by {by}"
         notices.mark(graph, journal, row, unhealthy=unhealthy, reason=reason)
-        record(resource.root, Kind.MARK, by, resource_id=row.id, progress=Progress.DONE)
+        summary = f"mark {graph.path(row)} {'un' * unhealthy}healthy"
+        done = {"progress": Progress.DONE, "outcome": "complete"}
+        record(resource.root, Kind.MARK, by, summary, resource_id=row.id, **done)
 
 
 @contextmanager

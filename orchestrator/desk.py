@@ -7,27 +7,46 @@ from typing import Any
 
 from django.db import transaction
 
-from . import tasks
+from . import tasks, tracing
+from .engine import ledger
 from .engine.graph import PATH_SEPARATOR
 from .language.bundle import Source
 from .models import Command, Control, Event, Resource, Revision, Stack, Tag
 from .obstacles import Refused, obstacle
-from .status import Action, Kind, State
+from .status import Action, Kind, Progress, State
 
 DEFAULT_TIMEOUT_MINUTES = 60
 
 
-def record(stack: Stack, kind: Kind, author: str, **details: Any) -> Command:
-    revision = stack.latest_revision()
-    return Command.objects.create(
+def record(stack: Stack, kind: Kind, author: str, summary: str = "", **details: Any) -> Command:
+    """All of the project's users can read the summary, so it must hold no secret."""
+    revision, trace = stack.latest_revision(), tracing.current()
+    command = Command.objects.create(
         root=stack,
         kind=kind,
         revision=revision.number,
         timeout_minutes=revision.timeout_minutes,
         author=author,
+        credential=trace.credential,
+        via=trace.via,
+        request_id=trace.request_id,
+        summary=summary,
         accepted_at=tasks.runtime().now(),
         **details,
     )
+    ledger.note_acceptance(command)
+    if command.progress == Progress.DONE:
+        ledger.note_ends(Command.objects.filter(id=command.id), command.accepted_at)
+    return command
+
+
+def path_of(resource_id: str) -> str:
+    names: list[str] = []
+    rows = Resource.objects.values_list("name", "stack__owner_id")
+    while resource_id:
+        name, resource_id = rows.get(id=resource_id)
+        names.insert(0, name)
+    return PATH_SEPARATOR.join(names)
 
 
 class Desk:
@@ -37,7 +56,8 @@ class Desk:
         self.stack, self._control, self._author = stack, control, author
         self._runtime = tasks.runtime()
 
-    def revise(self, source: Source, timeout_minutes: int | None, rollback: bool) -> None:
+    def revise(self, source: Source, timeout_minutes: int | None, rollback: bool) -> int:
+        """Returns the new revision's number."""
         last = self.stack.revisions.defer("content").order_by("number").last()
         last = last or Revision(number=0, timeout_minutes=DEFAULT_TIMEOUT_MINUTES)
         revision = Revision(
@@ -50,16 +70,17 @@ class Desk:
         )
         revision.source = source
         revision.save()
+        return revision.number
 
     def tag(self, names: Sequence[str]) -> None:
         self.stack.tags.all().delete()
         Tag.objects.bulk_create(Tag(stack=self.stack, name=name) for name in dict.fromkeys(names))
 
-    def accept(self, kind: Kind, **details: Any) -> None:
+    def accept(self, kind: Kind, summary: str = "", **details: Any) -> None:
         if reason := obstacle(self.stack, kind):
             raise Refused(reason)
         stack, now = self.stack, self._runtime.now()
-        command = record(stack, kind, self._author, **details)
+        command = record(stack, kind, self._author, summary, **details)
         if kind is Kind.CANCEL:  # the action goes on until its work in flight has ended
             stack.action = command.arguments["interrupts"]
             stack.command, stack.reason = command.id, f"Stack {stack.action} is being cancelled"
@@ -76,17 +97,13 @@ class Desk:
 
     def remark(self, resource: Resource, action: str, state: str, reason: str) -> None:
         """An event for a resource to which nothing happens."""
-        names, stack = [resource.name], resource.stack
-        while stack.parent:
-            names.insert(0, Resource.objects.values_list("name", flat=True).get(id=stack.owner_id))
-            stack = stack.parent
         event = Event(
             root=self.stack,
             time=self._runtime.now(),
             stack_id=resource.stack_id,
             resource_id=resource.id,
             name=resource.name,
-            path=PATH_SEPARATOR.join(names),
+            path=path_of(resource.id),
             physical_id=resource.physical_id,
             action=action,
             state=state,

@@ -1,7 +1,7 @@
 """For `hearth rehearse`, whose data directory is thrown away: no pages, and nothing durable."""
 
 from .settings import *  # noqa: F403
-from .settings import DATABASES
+from .settings import DATABASES, LOGGING
 
 INSTALLED_APPS = [
     "orchestrator",
@@ -10,6 +10,7 @@ INSTALLED_APPS = [
     "django.contrib.contenttypes",
 ]
 MIGRATION_MODULES = dict.fromkeys(("orchestrator", "sandbox", "auth", "contenttypes"))
+LOGGING["loggers"]["orchestrator"]["level"] = "WARNING"  # it prints a report of its own
 
 for _database in DATABASES.values():
     _database["OPTIONS"]["init_command"] = "PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF"

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from orchestrator.fetching import hosts_from_environment
 from orchestrator.language.limits import Limits
 
+from . import operating
 from .storage import BUNDLED, data_directory, secret_key
 
 HEARTH_DATA_DIR = data_directory()
@@ -19,6 +20,8 @@ _DELEGATED = "member _member_ heat_stack_owner load-balancer_member creator"
 HEARTH_DELEGATED_ROLES = (
     os.environ.get("HEARTH_DELEGATED_ROLES", _DELEGATED).replace(",", " ").split()
 )
+HEARTH_RETENTION = operating.retention()
+HEARTH_METRICS_TOKEN = operating.metrics_token()
 HEARTH_SANDBOX_TRANSPORT = "orchestrator.sandbox.transport.Transport"
 HEARTH_SANDBOX_WRAPPER = "orchestrator.sandbox.inventions.Obliging"
 HEARTH_EXAMPLES = BUNDLED / "examples"
@@ -46,6 +49,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
+    "dashboard.request_ids.identify_requests",
     "dashboard.middleware.refuse_large_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -117,12 +121,4 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_TIMER_PRECISION = 0.05
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Its warnings quote the path of each refused request, and a webhook's path is a secret.
-    "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},
-}
+LOGGING = operating.logs()

@@ -50,10 +50,10 @@ def set_alarm(request: HttpRequest, project_id: str, alarm_id: str, state: str) 
     except Refusal as refusal:
         messages.error(request, refusal.message)
         return redirect("sandbox", project.id)
-    signalled, faults = [], []
+    signalled, faults, author = [], [], request.user.get_username()
     for number, action in enumerate(notice.actions, 1):
         try:
-            signalled.append(alarms.call(action, notice.body, project).name)
+            signalled.append(alarms.call(action, notice.body, project, by=author).name)
         except alarms.NotCalled as reason:
             faults.append(f"Action {number} of {len(notice.actions)} was not called: {reason}")
     outcome = f"It signalled {', '.join(signalled)}." if signalled else "It signalled nothing."

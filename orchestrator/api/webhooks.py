@@ -12,7 +12,9 @@ from django.views.decorators.http import require_http_methods
 from orchestrator import commands
 from orchestrator.language.values import reveal
 from orchestrator.models import Resource
-from orchestrator.resources.webhooks import WEBHOOK_KEY
+from orchestrator.resources.registry import names_of
+from orchestrator.resources.webhooks import WEBHOOK_KEY, Listener
+from orchestrator.tracing import Via, tracing
 
 from .heat.errors import error_response, response_to
 from .signals import deliver, read_report
@@ -31,8 +33,10 @@ def signal(request: HttpRequest, resource_id: UUID, key: str = "") -> HttpRespon
     key = key or request.headers.get("X-Auth-Token", "")
     if (resource := owner_of_webhook(resource_id, key)) is None:
         return error_response(HTTPStatus.NOT_FOUND, "EntityNotFound", "There is no such webhook.")
+    is_guest = resource.implementation in names_of(Listener)
     try:
-        deliver(resource, read_report(request), "webhook")
+        with tracing(via=Via.GUEST if is_guest else Via.WEBHOOK):
+            deliver(resource, read_report(request), "webhook")
     except commands.Refused as refusal:
         return response_to(refusal)
     return JsonResponse({})

@@ -14,6 +14,7 @@ from orchestrator.resources.registry import implementation, names_of
 from orchestrator.sandbox.models import Tenant
 from orchestrator.sandbox.tenants import open_tenant
 from orchestrator.status import Kind, Progress, State
+from orchestrator.tracing import Via, tracing
 
 AUTHOR = "simulated guest"
 _TEXT = "rehearsal"
@@ -25,7 +26,8 @@ def answer_for_guests() -> bool:
     answered = False
     for row in _waiting():
         for listener, report in _reports(row):
-            commands.report_to_resource(listener, report, by=AUTHOR)
+            with tracing(via=Via.GUEST):
+                commands.report_to_resource(listener, report, by=AUTHOR)
             with open_tenant(row.root.project_id, tasks.runtime().now()) as tenant:
                 tenant.assume(f"a guest that reports success to '{row.name}'")
             answered = True

@@ -21,6 +21,7 @@ from orchestrator.json_bodies import Shape, check_shape, read_json
 from orchestrator.language.sizes import measure
 from orchestrator.language.values import masked, reveal
 from orchestrator.models import Project, Stack
+from orchestrator.tracing import Via, tracing
 
 from ..addresses import base_url
 from ..identity.tokens import Caller, caller_of
@@ -88,7 +89,8 @@ def endpoint(**views: View) -> Callable[..., HttpResponse]:
     def dispatch(request: HttpRequest, project_id: str, **arguments: str) -> HttpResponse:
         try:
             call = _admit(request, project_id)
-            answer = _choose(views, call)(call, **arguments)
+            with tracing(via=Via.API, credential=call.caller.credential_name):
+                answer = _choose(views, call)(call, **arguments)
             return answer if isinstance(answer, HttpResponse) else JsonResponse(answer, safe=False)
         except SuspiciousOperation:
             return response_to(bad_request("The query has too many fields."))

@@ -23,6 +23,7 @@ class Caller:
     user: User
     project: Project
     may_change: bool
+    credential_name: str = ""
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ def caller_in(
     if found is None or (credential and credential.project_id != found.id):
         return None
     is_member: bool = found.is_member  # type: ignore[attr-defined]
-    return Caller(user, found, is_member and not (credential and credential.read_only))
+    may_change = is_member and not (credential and credential.read_only)
+    return Caller(user, found, may_change, credential.name if credential else "")
 
 
 def write_token(token: Token) -> str:

@@ -1,0 +1,61 @@
+"""The settings that docs/operating.md describes."""
+
+import os
+from datetime import timedelta
+from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
+
+LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR")
+KEPT_DAYS = {"events": 90, "commands": 365, "deleted": 90, "drafts": 7}
+MOST_DAYS = 36_500
+SHORTEST_TOKEN = 16
+
+
+def logs() -> dict[str, Any]:
+    if (level := os.environ.get("HEARTH_LOG_LEVEL", "").upper() or "INFO") not in LEVELS:
+        raise ImproperlyConfigured(f"Set HEARTH_LOG_LEVEL to one of {', '.join(LEVELS)}.")
+    # Below WARNING, libraries quote requests, queries and their secrets.
+    of_libraries = max(level, "WARNING", key=LEVELS.index)
+    handler = {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["ids"]}
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "filters": {"ids": {"()": "orchestrator.tracing.Stamp"}},
+        "formatters": {
+            "plain": {"format": "%(asctime)s %(levelname)s %(name)s%(ids)s: %(message)s"}
+        },
+        "handlers": {"stderr": handler},
+        "root": {"handlers": ["stderr"], "level": of_libraries},
+        "loggers": {
+            "dashboard": {"level": level},
+            "orchestrator": {"level": level},
+            "django": {"level": of_libraries},
+            # Its warnings quote the path of each refused request, and a webhook's is a secret.
+            "django.request": {"level": "ERROR"},
+        },
+    }
+
+
+def retention() -> dict[str, timedelta]:
+    """What is kept for ever is left out."""
+    kept = {}
+    for what, usual in KEPT_DAYS.items():
+        variable = f"HEARTH_KEEP_{what.upper()}_DAYS"
+        if (days := os.environ.get(variable) or str(usual)) == "forever":
+            continue
+        if not (days.isdecimal() and 1 <= float(days) <= MOST_DAYS):
+            raise ImproperlyConfigured(
+                f"Set {variable} to a whole number from 1 to {MOST_DAYS}, or to 'forever'."
+            )
+        kept[what] = timedelta(days=float(days))
+    return kept
+
+
+def metrics_token() -> str:
+    if 0 < len(token := os.environ.get("HEARTH_METRICS_TOKEN", "").strip()) < SHORTEST_TOKEN:
+        raise ImproperlyConfigured(
+            f"HEARTH_METRICS_TOKEN needs {SHORTEST_TOKEN} characters or more."
+            " Make one with: openssl rand -hex 16"
+        )
+    return token
