@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 
 from orchestrator.api.identity.backend import delegate_signed_in
 from orchestrator.models import Project, Stack
+from orchestrator.presence import living_workers
 
 
 def may_change(request: HttpRequest, project: Project) -> bool:
@@ -37,4 +38,5 @@ def about(request: HttpRequest, project: Project) -> dict[str, Any]:
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
     user = getattr(request, "user", None)  # a request may be refused before it has one
-    return {"projects": Project.objects.readable_by(user) if user else ()}
+    projects = Project.objects.readable_by(user) if user else ()
+    return {"projects": projects, "has_worker": living_workers().exists}

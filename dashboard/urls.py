@@ -6,7 +6,18 @@ from orchestrator import commands
 
 from .consumers import StackFeed, StackListFeed
 from .forms.accounts import SignInForm
-from .views import accounts, actions, activity, api_access, clouds, drafts, health, sandbox, stacks
+from .views import (
+    accounts,
+    actions,
+    activity,
+    api_access,
+    clouds,
+    drafts,
+    health,
+    monitoring,
+    sandbox,
+    stacks,
+)
 
 _sign_in = LoginView.as_view(form_class=SignInForm, redirect_authenticated_user=True)
 
@@ -15,6 +26,8 @@ _ALARM = "projects/<project_id>/sandbox/alarms/<slug:alarm_id>"
 urlpatterns = [
     path("", stacks.home, name="home"),
     path("healthz", health.check),
+    path("readyz", monitoring.readiness, name="readiness"),
+    path("metrics", monitoring.metrics),
     path("accounts/login/", _sign_in, name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
     path("accounts/link/<int:user_id>/<token>/", accounts.follow_link, name="sign-in-link"),

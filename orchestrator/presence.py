@@ -4,12 +4,18 @@ import socket
 from datetime import timedelta
 from uuid import uuid4
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from .models import Worker
 from .models.locking import writing
+from .models.workers import LONGEST_SILENCE
 
 FORGOTTEN_AFTER = timedelta(hours=1)
+
+
+def living_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gte=timezone.now() - LONGEST_SILENCE)
 
 
 class Presence:

@@ -3,6 +3,7 @@ from datetime import datetime, timedelta
 from django.db import models
 
 REPORT_INTERVAL = timedelta(seconds=15)
+LONGEST_SILENCE = 2 * REPORT_INTERVAL
 
 
 class Worker(models.Model):
@@ -17,4 +18,4 @@ class Worker(models.Model):
         return self.host
 
     def is_up(self, now: datetime) -> bool:
-        return now - self.seen_at <= 2 * REPORT_INTERVAL
+        return now - self.seen_at <= LONGEST_SILENCE

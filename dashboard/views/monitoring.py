@@ -1,0 +1,44 @@
+from http import HTTPStatus
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+from orchestrator.metrics import Figures
+from orchestrator.presence import living_workers
+
+
+@login_not_required
+@require_safe
+@never_cache
+def readiness(request: HttpRequest) -> JsonResponse:
+    if living_workers().exists():
+        return JsonResponse({"status": "ok"})
+    response = JsonResponse({"status": "no worker"}, status=HTTPStatus.SERVICE_UNAVAILABLE)
+    response._has_been_logged = True  # type: ignore[attr-defined]  # every open page asks
+    return response
+
+
+@login_not_required
+@require_safe
+@never_cache
+def metrics(request: HttpRequest) -> HttpResponse:
+    """They span all projects, so they are for the operator alone."""
+    if _has_the_token(request) or request.user.is_superuser:
+        return HttpResponse(generate_latest(Figures()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return HttpResponse(
+        "Send the value of HEARTH_METRICS_TOKEN as a bearer token, or sign in as a superuser.\n",
+        content_type="text/plain",
+        status=HTTPStatus.UNAUTHORIZED,
+        headers={"WWW-Authenticate": "Bearer"},
+    )
+
+
+def _has_the_token(request: HttpRequest) -> bool:
+    scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+    token = settings.HEARTH_METRICS_TOKEN
+    return bool(token) and scheme.lower() == "bearer" and constant_time_compare(given, token)
