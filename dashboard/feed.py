@@ -9,11 +9,12 @@ from orchestrator.obstacles import obstacle, rollback_obstacle
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
 from orchestrator.resources.scaling import ScalingPolicy
+from orchestrator.retention import EVENTS_ALWAYS_KEPT
 from orchestrator.status import Kind, condition
 
 Json = dict[str, Any]
 
-EVENTS_SHOWN = 200
+EVENTS_SHOWN = EVENTS_ALWAYS_KEPT
 _STATUS = ("id", "name", "action", "state", "reason", "started_at", "finished_at")
 _RESOURCE = (
     *("stack_id", "type_name", "physical_id", "position", "role", "sizing", "cooldown_until"),
@@ -33,6 +34,8 @@ def changes(root_id: str, since: int | None, until: int) -> Json:
     rows = Resource.objects.filter(root_id=root_id)
     rows = rows.filter(deleted_at=None) if since is None else rows.filter(sequence__gt=since)
     found = list(rows.values(*_STATUS, *_RESOURCE, "implementation", "deleted_at"))
+    if since is not None and _is_forgotten(root_id, since):
+        return changes(root_id, None, until)
     events = Event.objects.filter(root_id=root_id, number__gt=since or 0, number__lte=until)
     return {
         "is_snapshot": since is None,
@@ -48,6 +51,12 @@ def stack_list(project_id: str) -> Json:
     stacks = Stack.objects.filter(project_id=project_id, parent=None, deleted_at=None)
     rows = stacks.order_by("-created_at").values(*_STATUS, "description", "health")
     return {"stacks": [_status(row) for row in rows]}
+
+
+def _is_forgotten(root_id: str, since: int) -> bool:
+    """Retention removes the rows of deleted resources that are older than the first event."""
+    numbers = Event.objects.filter(root_id=root_id).values_list("number", flat=True)
+    return since + 1 < (numbers.order_by("number").first() or 0)
 
 
 def _stack(stack: Stack) -> Json:

@@ -1,15 +1,11 @@
-from datetime import timedelta
 from uuid import uuid4
 
 from django.conf import settings
 from django.db import models
-from django.utils import timezone
 
 from orchestrator.desk import DEFAULT_TIMEOUT_MINUTES
 from orchestrator.models import Project, Stack
 from orchestrator.models.history import HoldsSource
-
-KEPT_FOR = timedelta(days=7)
 
 
 class Draft(HoldsSource):
@@ -27,8 +23,3 @@ class Draft(HoldsSource):
 
     def __str__(self) -> str:
         return self.name
-
-    def keep(self) -> None:
-        """Save it, and clear away the drafts that were abandoned."""
-        Draft.objects.filter(saved_at__lt=timezone.now() - KEPT_FOR).delete()
-        self.save()

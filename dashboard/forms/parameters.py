@@ -140,7 +140,7 @@ class ParametersForm(forms.Form):
         draft.name = cleaned.get("name", draft.name)
         draft.timeout_minutes = cleaned.get("timeout_minutes", draft.timeout_minutes)
         draft.rollback = cleaned["rollback"]
-        draft.keep()
+        draft.save()
         if "is_obliging" in self.changed_data:
             set_obliging(draft.project.id, tasks.runtime().now(), cleaned["is_obliging"])
 

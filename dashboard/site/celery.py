@@ -7,6 +7,8 @@ from orchestrator.models.workers import REPORT_INTERVAL
 from orchestrator.presence import Presence
 from orchestrator.rehearsal.guests import answer_for_guests
 
+from ..housekeeping import TIDY_SECONDS, tidy
+
 SWEEP_SECONDS = 2
 
 
@@ -19,6 +21,8 @@ class Sweep(bootsteps.StartStopStep):
         parent.timer.call_after(0, tasks.sweep)
         parent.timer.call_repeatedly(SWEEP_SECONDS, tasks.sweep)
         parent.timer.call_repeatedly(SWEEP_SECONDS, answer_for_guests)
+        parent.timer.call_after(0, tidy.delay)
+        parent.timer.call_repeatedly(TIDY_SECONDS, tidy.delay)
 
 
 class Report(bootsteps.StartStopStep):

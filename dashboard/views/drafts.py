@@ -46,7 +46,7 @@ def update(request: HttpRequest, stack_id: str) -> HttpResponse:
 @require_POST
 def retry(request: HttpRequest, stack_id: str) -> HttpResponse:
     draft = _draft_of_stack(request, stack_id)
-    draft.keep()
+    draft.save()
     return redirect("draft-plan", draft.id)
 
 
@@ -122,7 +122,7 @@ def _edit_files(request: HttpRequest, draft: Draft) -> HttpResponse:
     except TemplateError as error:
         return _step(request, draft, "files", form=form, problems=error.problems, is_refused=True)
     draft.name = draft.name or _free_name(draft.project, draft.source.template)
-    draft.keep()
+    draft.save()
     return redirect("draft-parameters", draft.id)
 
 
@@ -134,7 +134,7 @@ def _preview(draft: Draft, *, keep_sizes: bool = False) -> Plan:
         drawn = commands.preview_create(draft.project, draft.name, draft.source)
     if drawn.source != draft.source:  # what it fetched is what will be applied
         draft.source = drawn.source
-        draft.keep()
+        draft.save()
     return drawn
 
 
