@@ -8,9 +8,10 @@ from orchestrator.fetching import hosts_from_environment
 from orchestrator.language.limits import Limits
 
 from . import operating
-from .storage import BUNDLED, data_directory, secret_key
+from .storage import BUNDLED, data_directory, hold, secret_key
 
 HEARTH_DATA_DIR = data_directory()
+hold(HEARTH_DATA_DIR)
 HEARTH_PUBLIC_URL = os.environ.get("HEARTH_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
 HEARTH_CALL_TIMEOUT = float(os.environ.get("HEARTH_CALL_TIMEOUT", 20))
 HEARTH_LIMITS = Limits.from_environment()

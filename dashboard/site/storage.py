@@ -1,9 +1,11 @@
 """Where Hearth keeps its state, and where its own files are."""
 
+import fcntl
 import os
 import secrets
 from pathlib import Path
 
+from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_path
 
@@ -12,6 +14,10 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries static/, templates/ and examples/ inside the package; a checkout, beside it.
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
+KEY_FILE = "secret_key"
+RESTORING = "restoring"
+"""A file that is there while a restore swaps the others."""
+
 
 def data_directory() -> Path:
     path = Path(os.environ.get("HEARTH_DATA_DIR") or user_data_path("hearth")).expanduser()
@@ -19,9 +25,20 @@ def data_directory() -> Path:
     return path.resolve()
 
 
+def hold(directory: Path) -> int:
+    """Keep restores out until the descriptor is closed, or this process ends in any way."""
+    fcntl.flock(descriptor := os.open(directory, os.O_RDONLY), fcntl.LOCK_SH)
+    if (directory / RESTORING).exists():
+        os.close(descriptor)
+        raise ImproperlyConfigured(
+            f"A restore into {directory} was cut short. Run `hearth restore --replace` again."
+        )
+    return descriptor
+
+
 def secret_key(directory: Path) -> str:
     """Made on first use. Stored secrets cannot be read without it."""
-    path = directory / "secret_key"
+    path = directory / KEY_FILE
     with FileLock(f"{path}.lock"):
         if not path.exists() or not path.stat().st_size:
             path.touch(mode=0o600)

@@ -1,0 +1,56 @@
+# ruff: noqa: PLC0415 - `hearth validate` must not wait for these
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path) -> None:
+    """Copy the databases and the secret key to a new FILE. Hearth may be running."""
+    from dashboard.embedded.backups import back_up
+
+    if not file.parent.is_dir():
+        raise click.ClickException(f"There is no folder {file.parent}. Make it first.")
+    with _embedded_data(instead="pg_dump --format=custom") as directory:
+        back_up(directory, file)
+    click.echo(f"Backed up {directory} to {file}. Whoever reads that file can read every secret.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Set aside the data that is there.")
+def restore(file: Path, replace: bool) -> None:
+    """Put a backup in the data directory. Hearth must be stopped."""
+    from dashboard.embedded import backups
+
+    with _embedded_data(instead="pg_restore") as directory:
+        aside = backups.restore(file, directory, replace=replace)
+    click.echo(f"Restored {file} to {directory}.")
+    if aside:
+        click.echo(f"The former data is in {aside}. Delete that once all is well.")
+
+
+@contextmanager
+def _embedded_data(instead: str) -> Iterator[Path]:
+    import sqlite3
+
+    from django.core.exceptions import ImproperlyConfigured
+
+    from dashboard.embedded.backups import Refused
+    from dashboard.site.storage import data_directory
+
+    if os.environ.get("HEARTH_DATABASE_URL"):
+        raise click.ClickException(
+            f"The data is in PostgreSQL. Use `{instead}`, and keep HEARTH_SECRET_KEY with the dump."
+        )
+    try:
+        yield data_directory()
+    except (Refused, ImproperlyConfigured) as refusal:
+        raise click.ClickException(str(refusal)) from None
+    except (OSError, sqlite3.Error) as error:
+        raise click.ClickException(f"Could not copy the data: {error}.") from None
