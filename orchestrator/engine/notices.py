@@ -10,6 +10,7 @@ from .graph import Graph
 from .journal import Journal
 from .operation import make_target
 from .records import CommandRecord, ResourceRecord
+from .secrecy import quotable
 from .workspace import Workspace
 
 
@@ -31,11 +32,11 @@ def _hear(workspace: Workspace, row: ResourceRecord, command: CommandRecord) -> 
     runtime, graph = workspace.runtime, workspace.graph
     cloud = workspace.line.cloud(graph.region(row))
     target = make_target(row, graph.physical_name(row), graph, cloud, runtime)
-    seen = row.type.hear(target, command.payload)
-    attributes = row.attributes | taint(dict(seen.attributes or {}), row.properties)
+    seen, secrets = row.type.hear(target, command.payload), quotable(graph, row)
+    attributes = row.attributes | taint(dict(seen.attributes or {}), secrets)
     try:
         measure(attributes, runtime.limits)
-        row.attributes, outcome = attributes, scrub(seen.detail, row.properties)
+        row.attributes, outcome = attributes, scrub(seen.detail, secrets)
     except Unacceptable:
         outcome = "Ignored: it has been sent more than it can hold"
     workspace.journal.event(row, Action.SIGNAL, State.COMPLETE, outcome)

@@ -21,6 +21,7 @@ from orchestrator.tracing import tracing
 from .graph import PATH_SEPARATOR, Graph
 from .records import CommandRecord, ResourceRecord, StackRecord
 from .runtime import Runtime
+from .secrecy import quotable
 from .workspace import Workspace
 
 T = TypeVar("T")
@@ -152,9 +153,10 @@ class Operation:
 
     def explain(self, row: ResourceRecord, error: Exception) -> str:
         """An exception as a reason that is safe to show."""
+        message = scrub(str(error), quotable(self.graph, row))
         if isinstance(error, Failure | CloudError | TemplateError):
-            return scrub(str(error), row.properties)
-        cause = type(error).__name__ + ("" if is_secret(row.properties) else f": {error}")
+            return message
+        cause = type(error).__name__ + ("" if is_secret(row.properties) else f": {message}")
         frames = "".join(traceback.format_tb(error.__traceback__))  # the message may be secret
         with tracing(request_id=self.command.request_id):
             logger.error("%s raised %s\n%s", row.type_name, cause, frames)
@@ -200,7 +202,7 @@ class Operation:
             except NotYet as blocker:
                 await self.pause(row, str(blocker))
             except through as error:
-                await self.pause(row, f"Trying again after: {error}", backoff)
+                await self.pause(row, f"Trying again after: {self.explain(row, error)}", backoff)
                 backoff = min(backoff * 2, LONGEST_BACKOFF)
 
     async def pause(self, row: ResourceRecord, doing: str, seconds: float = 0) -> None:

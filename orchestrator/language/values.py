@@ -5,12 +5,16 @@ A value is JSON data in which any part may be wrapped in `Marked`.
 
 import json
 import re
+from base64 import b64decode
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 MASK = "******"
 SHORT_SECRET = 6
+
+_BASE64 = re.compile("([A-Za-z0-9+/]{8,})=*")
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -126,7 +130,26 @@ def describe(value: Any) -> str:
 
 def scrub(text: str, source: Any) -> str:
     """Mask the secrets of `source` in text that may quote them, such as a cloud's error."""
-    for word in _secret_words(source):
+    return _mask(text, _secret_words(source))
+
+
+def taint(value: Any, source: Any) -> Any:
+    """Mark as secret each text in `value` that repeats a secret of `source`."""
+    if not (words := _secret_words(source)):
+        return value
+    return map_leaves(
+        value,
+        lambda leaf: secret(leaf) if isinstance(leaf, str) and _mask(leaf, words) != leaf else leaf,
+    )
+
+
+def _mask(text: str, words: list[str]) -> str:
+    def unless_innocent(run: re.Match[str]) -> str:  # Nova quotes user data in base64
+        decoded = b64decode(f"{run[1]}AAA"[: (len(run[1]) + 3) // 4 * 4]).decode(errors="replace")
+        return MASK if any(it in decoded for it in words if len(it) >= SHORT_SECRET) else run[0]
+
+    text = _BASE64.sub(unless_innocent, text) if words else text
+    for word in words:
         if len(word) < SHORT_SECRET:  # "a" would otherwise eat half of every sentence
             text = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", MASK, text)
         else:
@@ -134,19 +157,15 @@ def scrub(text: str, source: Any) -> str:
     return text
 
 
-def taint(value: Any, source: Any) -> Any:
-    """Mark as secret each text in `value` that repeats a secret of `source`."""
-    if not is_secret(source):
-        return value
-    return map_leaves(
-        value,
-        lambda leaf: (
-            secret(leaf) if isinstance(leaf, str) and scrub(leaf, source) != leaf else leaf
-        ),
-    )
-
-
 def _secret_words(source: Any) -> list[str]:
     hidden = [leaf.value for leaf in leaves(source) if isinstance(leaf, Marked)]
     words = {str(leaf) for leaf in leaves(hidden) if leaf not in (None, "")}
-    return sorted(words, key=len, reverse=True)
+    spelled = {it for word in words for it in _spellings(word)}
+    return sorted(spelled, key=lambda it: (-len(it), it))
+
+
+def _spellings(word: str) -> set[str]:
+    """As it is, and as it is written in JSON, in Python and in a URL."""
+    quoted = (json.dumps(word), json.dumps(word, ensure_ascii=False), repr(word))
+    in_urls = (quote(word, safe, errors="replace") for safe in ("/", ""))
+    return {word, *(it[1:-1] for it in quoted), *in_urls}

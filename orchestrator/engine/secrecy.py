@@ -1,0 +1,33 @@
+"""Which secrets a cloud or a guest may quote when it speaks of a resource."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from orchestrator.language.values import SHORT_SECRET, Marked, leaves, secret, select
+from orchestrator.resources.webhooks import WEBHOOK_KEY, Listener
+
+from .graph import Graph
+from .records import ResourceRecord
+
+
+def quotable(graph: Graph, row: ResourceRecord) -> list[Any]:
+    """Its properties, and the secrets from which they, or a neighbour's, may have been built."""
+    near = list(_yielded(graph, row))
+    for each in graph.lineage(row):
+        stack = graph.stacks[each.stack_id]
+        near += stack.parameters.values()
+        if stack.has_template:  # a group's members cannot refer to each other
+            near += (it for other in graph.rows(stack) for it in _yielded(graph, other))
+    hidden = [it.value for it in leaves(near) if isinstance(it, Marked)]
+    # A short one, such as "1", would mask what has nothing to do with it.
+    words = [it for it in leaves(hidden) if isinstance(it, str) and len(it) >= SHORT_SECRET]
+    return [row.properties, *map(secret, words)]
+
+
+def _yielded(graph: Graph, row: ResourceRecord) -> Iterator[Any]:
+    if nested := graph.nested(row):
+        yield from nested.outputs.values()
+    elif isinstance(row.type, Listener):  # the rest is what it was told, in whole sentences
+        yield select(row.attributes, [WEBHOOK_KEY])
+    else:
+        yield from (it for it in row.attributes.values() if isinstance(it, Marked))
