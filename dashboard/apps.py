@@ -2,9 +2,12 @@ from importlib import import_module
 
 from django.apps import AppConfig
 
+from .private_logs import keep_secrets_out_of_logs
+
 
 class DashboardConfig(AppConfig):
     name = "dashboard"
 
     def ready(self) -> None:
         import_module("dashboard.site.celery")  # binds the tasks to our Celery app
+        keep_secrets_out_of_logs()
