@@ -8,6 +8,7 @@ from orchestrator.fetching import hosts_from_environment
 from orchestrator.language.limits import Limits
 
 from . import operating
+from .security import *  # noqa: F403
 from .storage import BUNDLED, data_directory, hold, secret_key
 
 HEARTH_DATA_DIR = data_directory()
@@ -49,6 +50,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "dashboard.content_policy.content_policy",
     "servestatic.middleware.ServeStaticMiddleware",
     "dashboard.request_ids.identify_requests",
     "dashboard.middleware.refuse_large_requests",

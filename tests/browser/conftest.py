@@ -18,12 +18,17 @@ def browser():
 
 @pytest.fixture
 def open_tab(browser, served):
-    """Opens a signed-in tab with a network of its own. No script in it may fail."""
+    """Opens a signed-in tab with a network of its own. No script may fail or be blocked."""
     errors = []
+
+    def note_violation(message):
+        if chromium.is_violation(message):
+            errors.append(f"{message.page.url}: {message.text}")
 
     def open_tab():
         page = browser.new_context(base_url=served.url).new_page()
         page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", note_violation)
         page.goto("/")
         page.get_by_label("Username").fill("admin")
         page.get_by_label("Password").fill(PASSWORD)

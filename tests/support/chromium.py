@@ -9,5 +9,9 @@ def find():
     )
 
 
+def is_violation(message):
+    return "Content Security Policy" in message.text
+
+
 def launch(playwright):
     return playwright.chromium.launch(executable_path=find(), args=QUIET)

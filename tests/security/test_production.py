@@ -1,0 +1,62 @@
+"""What an https HEARTH_PUBLIC_URL turns on."""
+
+import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+from django.test import Client
+
+from ..support.identity import PASSWORD, add_user
+
+PUBLIC = "https://hearth.test"
+MANAGE = Path(__file__).parents[2] / "manage.py"
+
+
+def security_settings():
+    found = runpy.run_path(str(MANAGE.with_name("dashboard") / "site" / "security.py"))
+    return {name: it for name, it in found.items() if name.isupper()}
+
+
+def test_djangos_deployment_checks_find_nothing(tmp_path):
+    given = {"HEARTH_DATA_DIR": str(tmp_path), "HEARTH_PUBLIC_URL": PUBLIC}
+    given["DJANGO_SETTINGS_MODULE"] = "dashboard.site.settings"
+
+    done = subprocess.run(
+        [sys.executable, MANAGE, "check", "--deploy"],
+        env=os.environ | given,
+        capture_output=True,
+        text=True,
+    )
+
+    assert done.stdout + done.stderr == "System check identified no issues (0 silenced).\n"
+
+
+def test_people_come_through_the_proxy_and_only_health_checks_go_past_it(
+    world, settings, monkeypatch
+):
+    monkeypatch.setenv("HEARTH_PUBLIC_URL", PUBLIC)
+    for name, value in security_settings().items():
+        setattr(settings, name, value)
+    add_user(world.project)
+    headers = {"Host": "testserver", "X-Forwarded-Proto": "https", "Origin": "https://testserver"}
+    browser = Client(headers=headers, enforce_csrf_checks=True)
+
+    token = browser.get("/accounts/login/").cookies["csrftoken"].value
+    fields = {"username": "ada", "password": PASSWORD, "csrfmiddlewaretoken": token}
+    answer = browser.post("/accounts/login/", fields)
+
+    assert [answer.cookies[it]["secure"] for it in ("sessionid", "csrftoken")] == [True, True]
+    assert "max-age" in answer["Strict-Transport-Security"]
+    assert Client().get("/accounts/login/").url == f"{PUBLIC}/accounts/login/"
+    assert Client().get("/healthz").status_code == 200
+
+
+def test_a_bad_count_of_proxies_is_refused(monkeypatch):
+    monkeypatch.setenv("HEARTH_PROXIES", "nginx")
+
+    with pytest.raises(ImproperlyConfigured, match="the number of proxies"):
+        security_settings()
