@@ -1,13 +1,16 @@
 from typing import Any
 
 from django import forms
+from django.contrib.admin.forms import AdminAuthenticationForm
 from django.contrib.auth import authenticate
 from django.contrib.auth.forms import AuthenticationForm
 
+from orchestrator.api.identity.errors import Throttled
+from orchestrator.api.identity.throttle import throttled
 from orchestrator.models import ServedCloud
 
 
-class SignInForm(AuthenticationForm):
+class _LocalOrCloudForm(AuthenticationForm):
     """The domain says whose password it is. To try both would send a local one to the cloud."""
 
     def __init__(self, *args: Any, **options: Any) -> None:
@@ -29,3 +32,22 @@ class SignInForm(AuthenticationForm):
         if self.user_cache is None:
             raise forms.ValidationError("The cloud refused that name, password or domain.")
         return given
+
+
+class _Throttling(AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        assert self.request is not None
+        name = self.cleaned_data.get("username", "")
+        try:
+            with throttled(self.request, name, failure=forms.ValidationError):
+                return super().clean()
+        except Throttled as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
+
+class SignInForm(_Throttling, _LocalOrCloudForm):
+    pass
+
+
+class AdminSignInForm(_Throttling, AdminAuthenticationForm):
+    pass

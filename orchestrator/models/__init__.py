@@ -1,6 +1,7 @@
 from .credentials import ApplicationCredential
 from .history import Command, Event, Revision
 from .projects import Membership, Project
+from .sign_ins import FailedSignIn
 from .software import SoftwareConfig, SoftwareDeployment
 from .stacks import Control, Doubt, Resource, Stack, Tag
 from .standing_in import CloudUser, ServedCloud, Trust
@@ -14,6 +15,7 @@ __all__ = [
     "Control",
     "Doubt",
     "Event",
+    "FailedSignIn",
     "Membership",
     "Project",
     "Resource",

@@ -1,6 +1,8 @@
+import math
 from http import HTTPStatus
 
 from django.http import HttpRequest, JsonResponse
+from django.template.defaultfilters import pluralize
 
 from ..addresses import base_url
 
@@ -15,6 +17,15 @@ class Unavailable(Denied):
     def __init__(self) -> None:
         message = "The cloud's Keystone does not answer, so Hearth cannot tell who you are."
         super().__init__(HTTPStatus.SERVICE_UNAVAILABLE, f"{message} Try again shortly.")
+
+
+class Throttled(Denied):
+    def __init__(self, seconds: int) -> None:
+        count, unit = (seconds, "second") if seconds < 60 else (math.ceil(seconds / 60), "minute")
+        advice = f"Try again in {count} {unit}{pluralize(count)}."
+        message = f"Too many sign-ins from your address have failed. {advice}"
+        super().__init__(HTTPStatus.TOO_MANY_REQUESTS, message)
+        self.seconds = seconds
 
 
 def no_valid_token() -> Denied:

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.contrib.auth import authenticate
 from django.contrib.auth.models import User
+from django.http import HttpRequest
 from django.utils import timezone
 
 from orchestrator.json_bodies import Shape, check_shape
@@ -15,6 +16,7 @@ from orchestrator.models import ApplicationCredential
 
 from .documents import DOMAIN, Json
 from .errors import Denied, no_valid_token
+from .throttle import throttled
 from .tokens import LIFETIME, Caller, Token, caller_in, read_token
 
 # Some clients send null for what they were not given.
@@ -26,14 +28,14 @@ _REQUEST: Shape = {
 }
 
 
-def sign_in(body: Any) -> Token:
+def sign_in(request: HttpRequest, body: Any) -> Token:
     check_shape(body, _REQUEST)
     identity = body["auth"]["identity"]
     if len(identity["methods"]) != 1 or (method := identity["methods"][0]) not in _METHODS:
         raise Denied(401, f"Sign in by exactly one of these methods: {', '.join(_METHODS)}.")
     shape, prove = _METHODS[method]
     check_shape(identity, {method: shape}, "body.auth.identity")
-    token = prove(identity[method])
+    token = prove(request, identity[method])
     token = replace(token, caller=_scoped(token, body["auth"].get("scope")))
     if token.credential and method == "application_credential":
         used = ApplicationCredential.objects.filter(id=token.credential.id)
@@ -41,19 +43,20 @@ def sign_in(body: Any) -> Token:
     return token
 
 
-def _by_password(given: Json) -> Token:
-    # With no such user, Django still takes the time to hash the password.
-    named = _find_user(given["user"])
-    user = authenticate(
-        username=named.username if named else "", password=given["user"]["password"]
-    )
-    if not isinstance(user, User):
-        advice = f"Check them, and that the user's domain is '{DOMAIN['name']}'."
-        raise Denied(401, f"The user name or the password is wrong. {advice}")
+def _by_password(request: HttpRequest, given: Json) -> Token:
+    """The other methods are not throttled, since their secrets are too long to guess."""
+    claimed = given["user"]
+    name = named.username if (named := _find_user(claimed)) else ""
+    with throttled(request, name or claimed.get("id") or claimed["name"], failure=Denied):
+        # With no such user, Django still takes the time to hash the password.
+        user = authenticate(username=name, password=claimed["password"])
+        if not isinstance(user, User):
+            advice = f"Check them, and that the user's domain is '{DOMAIN['name']}'."
+            raise Denied(401, f"The user name or the password is wrong. {advice}")
     return _new_token(user, "password")
 
 
-def _by_credential(given: Json) -> Token:
+def _by_credential(request: HttpRequest, given: Json) -> Token:
     credentials = ApplicationCredential.objects.filter(user__is_active=True).select_related("user")
     if given.get("id"):
         found = credentials.filter(id=given["id"]).first()
@@ -69,7 +72,7 @@ def _by_credential(given: Json) -> Token:
     return replace(token, credential=found, expires_at=expires_at)
 
 
-def _by_token(given: Json) -> Token:
+def _by_token(request: HttpRequest, given: Json) -> Token:
     """The new token keeps the old one's expiry and credential."""
     if (token := read_token(given["id"])) is None:
         raise no_valid_token()
@@ -77,7 +80,7 @@ def _by_token(given: Json) -> Token:
     return replace(token, methods=methods, issued_at=timezone.now())
 
 
-_METHODS: dict[str, tuple[Shape, Callable[[Json], Token]]] = {
+_METHODS: dict[str, tuple[Shape, Callable[[HttpRequest, Json], Token]]] = {
     "password": ({"user": {**_IN_DOMAIN, "password": str}}, _by_password),
     "application_credential": (
         {**_ID_OR_NAME, "secret": str, "user?": (_IN_DOMAIN, None)},

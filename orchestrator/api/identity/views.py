@@ -11,7 +11,7 @@ from orchestrator.models import Project
 
 from ..addresses import base_url
 from . import documents
-from .errors import Denied, error_response, no_valid_token
+from .errors import Denied, Throttled, error_response, no_valid_token
 from .sign_in import sign_in
 from .tokens import Token, read_token, write_token
 
@@ -42,7 +42,10 @@ def endpoint(**views: View) -> View:
         try:
             return view(request, **arguments)
         except (Denied, BadBody) as refusal:
-            return error_response(request, refusal.status, str(refusal))
+            response = error_response(request, refusal.status, str(refusal))
+            if isinstance(refusal, Throttled):
+                response["Retry-After"] = refusal.seconds
+            return response
 
     return dispatch
 
@@ -57,7 +60,7 @@ def version(request: HttpRequest) -> HttpResponse:
 
 
 def issue(request: HttpRequest) -> HttpResponse:
-    token = sign_in(read_json(request, LONGEST_BODY))
+    token = sign_in(request, read_json(request, LONGEST_BODY))
     return _token_response(request, token, write_token(token), HTTPStatus.CREATED)
 
 
