@@ -93,8 +93,10 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
     def _is_same_origin(self) -> bool:
         """Cookies go to every port of a host, so this check, unlike Channels', counts ports."""
         headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
-        ours = (headers.get(b"host"), urlsplit(settings.HEARTH_PUBLIC_URL).netloc)
-        return headers.get(b"origin", "").partition("://")[2] in ours
+        public = urlsplit(settings.HEARTH_PUBLIC_URL)
+        hosts, schemes = (public.netloc, headers.get(b"host")), (public.scheme, "https")
+        scheme, _, host = headers.get(b"origin", "").partition("://")
+        return scheme in schemes and host in hosts
 
     def _may_watch(self) -> bool:
         """Reads the session again, so that signing out ends the feed."""

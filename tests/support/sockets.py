@@ -1,0 +1,44 @@
+"""A page's websocket, to the production ASGI application in this process."""
+
+import asyncio
+from contextlib import contextmanager
+
+from asgiref.testing import ApplicationCommunicator
+
+from dashboard.site.asgi import application
+
+from .served import PATIENCE
+
+
+class Socket:
+    """The feed runs only while the test waits to hear from it."""
+
+    def __init__(self, loop, scope):
+        self._loop, self._line = loop, ApplicationCommunicator(application, scope)
+
+    def send(self, kind, **fields):
+        self._loop.run(self._line.send_input({"type": f"websocket.{kind}", **fields}))
+
+    def hear(self):
+        """The next message's text, or the code with which it was closed: None for a refusal."""
+        message = self._loop.run(self._line.receive_output(PATIENCE))
+        if message["type"] == "websocket.accept":
+            return self.hear()
+        return message.get("text") or message.get("code")
+
+    def hang_up(self):
+        self.send("disconnect", code=1000)
+        self._loop.run(self._line.wait(PATIENCE))
+
+
+@contextmanager
+def watching(client, path, origin="http://testserver"):
+    cookies = "; ".join(f"{name}={it.value}" for name, it in client.cookies.items())
+    given = {"host": "testserver", "cookie": cookies, "origin": origin}
+    headers = [(name.encode(), it.encode()) for name, it in given.items() if it]
+    scope = {"type": "websocket", "path": path, "query_string": b"", "headers": headers}
+    with asyncio.Runner() as loop:
+        socket = Socket(loop, scope)
+        socket.send("connect")
+        yield socket
+        socket.hang_up()
