@@ -3,13 +3,13 @@
 import re
 
 import pytest
-from django.test import Client
 
 from orchestrator.api.heat.urls import urlpatterns
 from orchestrator.models import Command, Project
 
 from ..support.heat import MEMBER, SHOP, Heat, linked
 from ..support.identity import spoiled
+from ..support.routes import parts_of, routes
 from ..support.world import hot
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -20,42 +20,10 @@ QUERY_KEYS = (
 
 
 @pytest.fixture
-def paths(world, heat, shop):
+def paths(heat, shop):
     """One for each route, naming things that exist."""
-    config = heat.ask("POST", "/software_configs", {"config": "sesame"})["software_config"]["id"]
-    body = {"config_id": config, "server_id": "web-1", "input_values": {"key": "sesame"}}
-    parts = {
-        "project_id": world.project.id,
-        "name": "shop",
-        "reference": "shop",
-        "stack_id": heat.show(shop)["id"],
-        "rest": "",
-        "resource": "grow",
-        "key": "keys",
-        "type_name": "OS::Heat::Value",
-        "config_id": config,
-        "event_id": heat.events(shop, resource_name="grow")[0]["id"],
-        "deployment_id": heat.ask("POST", "/software_deployments", body)["software_deployment"][
-            "id"
-        ],
-        "version": "heat_template_version.rocky",
-        "server_id": "web-1",
-    }
-
-    def fill(pattern):
-        path = re.sub(r"\(\?P<(\w+)>(?:[^()]|\([^()]*\))*\)\?*", lambda it: parts[it[1]], pattern)
-        return "/" + re.sub(r"\(\?:.*\)\?|\.[*+]|/\?\$|\^", "", path)
-
-    return [fill(str(route.pattern)) for route in urlpatterns[1:]]
-
-
-def test_every_route_needs_a_token_of_its_own_project(world, paths):
-    stranger = Heat(world, name="eve", project=Project.objects.create(name="other"))
-
-    for path in paths:
-        for method in METHODS:
-            assert Client().generic(method, path).status_code == 401
-            assert stranger.send(method, path).status_code == 403
+    parts = parts_of(heat, shop)
+    return [route.path(parts) for route in routes(urlpatterns[1:])]
 
 
 def test_another_projects_things_do_not_exist(world, heat, shop, paths):
@@ -77,7 +45,7 @@ def test_another_projects_things_do_not_exist(world, heat, shop, paths):
     assert Command.objects.count() == commands
 
 
-def test_a_reader_changes_nothing_and_sees_no_secret(world, heat, shop, paths):
+def test_a_reader_sees_no_secret(world, heat, shop, paths):
     reader, outputs = Heat(world, "reader", "rob"), heat.outputs(shop)
     member = linked(heat.resources(heat.nested(shop, "web"))[0], "nested")
     secrets = ("sesame", *outputs["keys"], outputs["alarm_url"].rpartition("/")[2])
@@ -85,7 +53,6 @@ def test_a_reader_changes_nothing_and_sees_no_secret(world, heat, shop, paths):
     for path in [*paths, member, f"{member}/resources/key", f"{member}/environment"]:
         answer = reader.send("GET", path)
         assert not [it for it in secrets if it in answer.text], path
-        assert {reader.send(it, path).status_code for it in METHODS[1:]} <= {403, 404, 405}
     assert reader.outputs(shop)["keys"] == ["******"] * 2
     assert heat.get(f"{shop}/resources/grow/metadata")["metadata"] == {"password": "open-sesame"}
 

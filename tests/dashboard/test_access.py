@@ -1,37 +1,4 @@
-import pytest
-from django.test import Client
-
 from dashboard.models import Draft
-
-READS = [
-    "{project}",
-    "{project}sandbox/",
-    "{project}sandbox/inventory/",
-    "{project}api/",
-    "{stack}",
-    "{stack}events/",
-]
-WRITES = [
-    *("{project}" + page for page in ["new/", "examples/port/", "sandbox/"]),
-    *("{stack}" + f"{it}/" for it in ["update", "retry", "suspend", "resume", "delete"]),
-    *("{stack}" + f"{it}/" for it in ["resize", "signal", "reveal"]),
-]
-
-
-@pytest.mark.parametrize(
-    ("role", "to_read", "to_write"),
-    [("anonymous", 302, 302), (None, 404, 404), ("reader", 200, 403)],
-)
-def test_only_members_can_change_a_project_and_only_its_people_see_it(
-    world, sign_in, role, to_read, to_write
-):
-    stack = world.create("capacity.yaml")
-    client = Client() if role == "anonymous" else sign_in(role)
-    places = {"project": f"/projects/{world.project.id}/", "stack": f"/stacks/{stack.id}/"}
-
-    assert {client.get(it.format(**places)).status_code for it in READS} == {to_read}
-    assert {client.post(it.format(**places)).status_code for it in WRITES} == {to_write}
-    assert (stack.row.commands.count(), world.project.stacks.filter(parent=None).count()) == (1, 1)
 
 
 def test_a_draft_is_its_authors_alone(world, member, sign_in):

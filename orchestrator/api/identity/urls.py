@@ -11,5 +11,5 @@ urlpatterns = [
     re_path(r"^identity/v3/auth/projects/?$", endpoint(GET=views.projects)),
     re_path(r"^identity/v3/projects/?$", endpoint(GET=views.all_projects)),
     re_path(r"^identity/v3/users/(?P<user_id>[^/]+)/projects/?$", endpoint(GET=views.projects)),
-    re_path(r"^identity/", endpoint()),
+    re_path(r"^identity/.", endpoint()),
 ]
