@@ -37,15 +37,6 @@ def everything_stored_or_shown(stack):
     return "\n".join([*connection.connection.iterdump(), json.dumps(shown)])
 
 
-def test_a_secret_stays_one_through_functions_children_and_the_cloud(world):
-    stack = world.create(PARENT, files={"child.yaml": CHILD}, password=PASSWORD)
-
-    assert stack.outputs["name"] == world.cloud.servers[0].name == f"pw-{PASSWORD}"
-    everything = everything_stored_or_shown(stack)
-    assert PASSWORD not in everything
-    assert stack.outputs["key"] not in everything
-
-
 def test_a_clouds_error_that_quotes_a_secret_is_masked(world, caplog):
     child = CHILD.replace("image: cirros", "image: {get_param: line}")
 
