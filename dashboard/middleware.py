@@ -16,6 +16,17 @@ from orchestrator.language.limits import how_to_raise
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
+def presume_tls(get_response: Handler) -> Handler:
+    """A TLS proxy that does not name the scheme would have each page redirect to itself."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if settings.SECURE_PROXY_SSL_HEADER:
+            request.META.setdefault(*settings.SECURE_PROXY_SSL_HEADER)
+        return get_response(request)
+
+    return middleware
+
+
 def refuse_large_requests(get_response: Handler) -> Handler:
     """Django's own limit does not count uploaded files."""
 

@@ -49,6 +49,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
 ]
 MIDDLEWARE = [
+    "dashboard.middleware.presume_tls",
     "django.middleware.security.SecurityMiddleware",
     "dashboard.content_policy.content_policy",
     "servestatic.middleware.ServeStaticMiddleware",

@@ -35,7 +35,7 @@ def test_djangos_deployment_checks_find_nothing(tmp_path):
     assert done.stdout + done.stderr == "System check identified no issues (0 silenced).\n"
 
 
-def test_people_come_through_the_proxy_and_only_health_checks_go_past_it(
+def test_people_are_kept_to_https_and_health_checks_are_not(
     world, settings, monkeypatch
 ):
     monkeypatch.setenv("HEARTH_PUBLIC_URL", PUBLIC)
@@ -51,8 +51,10 @@ def test_people_come_through_the_proxy_and_only_health_checks_go_past_it(
 
     assert [answer.cookies[it]["secure"] for it in ("sessionid", "csrftoken")] == [True, True]
     assert "max-age" in answer["Strict-Transport-Security"]
-    assert Client().get("/accounts/login/").url == f"{PUBLIC}/accounts/login/"
-    assert Client().get("/healthz").status_code == 200
+    plain = Client(headers={"X-Forwarded-Proto": "http"})
+    assert plain.get("/accounts/login/").url == f"{PUBLIC}/accounts/login/"
+    assert plain.get("/healthz").status_code == 200
+    assert Client().get("/accounts/login/").status_code == 200  # from a proxy that does not say
 
 
 def test_a_bad_count_of_proxies_is_refused(monkeypatch):

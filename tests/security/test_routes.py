@@ -34,6 +34,8 @@ API_STACK = API + "/stacks/{name}/{stack_id}"
 PAGES = {
     "/": (USERS, USERS),
     "/healthz": (ANYONE, ANYONE),
+    "/readyz": (ANYONE, ANYONE),
+    "/metrics": (NOBODY, NOBODY),
     "/accounts/login/": (ANYONE, ANYONE),
     "/accounts/logout/": (NOBODY, USERS),
     "/accounts/link/{user_id}/{token}/": (ANYONE, NOBODY),
@@ -42,6 +44,7 @@ PAGES = {
     "/admin/logout/": (USERS, USERS),  # all but staff are only sent to /admin/
     "/admin/*": (NOBODY, NOBODY),
     PROJECT + "/": (READERS, READERS),
+    PROJECT + "/activity/": (READERS, READERS),
     PROJECT + "/new/": (MEMBERS, MEMBERS),
     PROJECT + "/examples/{name}/": (NOBODY, MEMBERS),
     PROJECT + "/sandbox/": (READERS, MEMBERS),
@@ -51,6 +54,7 @@ PAGES = {
     PROJECT + "/api/revoke/{credential_id}/": (NOBODY, READERS),
     STACK + "/": (READERS, READERS),
     STACK + "/events/": (READERS, READERS),
+    STACK + "/activity/": (READERS, READERS),
     STACK + "/update/": (MEMBERS, MEMBERS),
     STACK + "/*": (NOBODY, MEMBERS),
     "/drafts/{draft_id}/*": (MEMBERS, MEMBERS),

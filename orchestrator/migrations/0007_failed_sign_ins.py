@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("orchestrator", "0005_real_clouds"),
+        ("orchestrator", "0006_who_did_what"),
     ]
 
     operations = [
