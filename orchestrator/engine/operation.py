@@ -12,6 +12,7 @@ from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError, NotYet, TemporaryError
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import is_secret, reveal, scrub, select, taint
+from orchestrator.outages import DATABASE_OUTAGE
 from orchestrator.resources.base import Seen, Target
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.waits import later
@@ -153,6 +154,8 @@ class Operation:
 
     def explain(self, row: ResourceRecord, error: Exception) -> str:
         """An exception as a reason that is safe to show."""
+        if isinstance(error, DATABASE_OUTAGE):
+            raise error  # no fault of the resource: the turn ends, and a later one goes on
         message = scrub(str(error), quotable(self.graph, row))
         if isinstance(error, Failure | CloudError | TemplateError):
             return message

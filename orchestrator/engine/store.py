@@ -80,7 +80,7 @@ class Store:
         if not wanted.exists():  # most wake-ups that find nothing need no lock
             return None
         with writing():
-            if (control := wanted.select_for_update().first()) is None:
+            if (control := wanted.select_for_update(skip_locked=True).first()) is None:
                 return None
             control.fence += 1
             control.lease_until = runtime.now() + runtime.lease
