@@ -11,7 +11,7 @@ from .cloud.entries import PASSWORD, Entry, Unusable, identity_url
 from .cloud.errors import CloudError, TemporaryError
 from .cloud.keystone import Access, Keystone, Named
 from .models import Doubt, Project, ServedCloud, Stack, Trust
-from .models.locking import writing
+from .models.locking import writing_alone
 
 LONGEST_NAME = 64
 
@@ -26,7 +26,7 @@ def connect(name: str, entry: Entry, owner: User | None) -> tuple[Project, bool]
         raise Unusable(f"A project's name has 1 to {LONGEST_NAME} printable characters.")
     entry, access = _checked(entry)
     assert access.project is not None
-    with writing():
+    with writing_alone():
         served, projects = ServedCloud.objects.first(), Project.objects.select_for_update()
         if served and name == access.project.id and _is_same_cloud(served, entry, access):
             served_project(served, access.project)
@@ -55,7 +55,7 @@ def serve(entry: Entry) -> tuple[ServedCloud, int]:
         raise Unusable("Keystone lets only a user with a password use trusts.")
     entry, access = _checked(entry)
     region, voided = entry["region_name"], 0
-    with writing():
+    with writing_alone():
         former, projects = ServedCloud.objects.first(), Project.objects.filter(is_served=True)
         if former and not (
             _is_same_cloud(former, entry, access) and former.entry["region_name"] == region
@@ -77,7 +77,7 @@ def serve(entry: Entry) -> tuple[ServedCloud, int]:
 def served_project(served: ServedCloud, named: Named) -> Project | None:
     """Made at first sight. None if one of Hearth's own has that id."""
     if (project := Project.objects.filter(id=named.id).first()) is None:
-        with writing():
+        with writing_alone():
             name = unused(Project.objects.all(), "name", named, LONGEST_NAME)
             bare = {"region_name": served.entry["region_name"]}
             traits = {"name": name, "cloud": bare, "id_in_cloud": named.id, "is_served": True}

@@ -20,6 +20,16 @@ def writing() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def writing_alone() -> Iterator[None]:
+    """For a write that rests on what it has just read, and has no row of its own to lock."""
+    with writing():
+        if connection.vendor == "postgresql":  # SQLite has one writer anyway
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(hashtext('hearth.writing'))")
+        yield
+
+
 @cache
 def _turnstile(database: str) -> FileLock:
     return FileLock(f"{database}.lock")

@@ -16,7 +16,7 @@ from orchestrator.engine.shelf import (
 from orchestrator.json_bodies import Shape
 from orchestrator.language.values import masked, reveal, secret
 from orchestrator.models import Resource, SoftwareConfig
-from orchestrator.models.locking import writing
+from orchestrator.models.locking import writing_alone
 from orchestrator.resources.base import Site
 from orchestrator.resources.configs import UNGROUPED, Config
 
@@ -58,7 +58,7 @@ def create(call: Call) -> Json:
         ],
         "options": body.get("options") or {},
     }
-    with writing():
+    with writing_alone():
         config = call.project.configs.create(
             id=runtime.new_id(), name=name, properties=properties, created_at=runtime.now()
         )
@@ -79,7 +79,7 @@ def show(call: Call, config_id: str) -> Json:
 def delete(call: Call, config_id: str) -> HttpResponse:
     if held := configs_in_stacks(call.project).filter(id=config_id).first():
         raise belongs_to_a_stack(held)
-    with writing():
+    with writing_alone():
         if call.project.deployments.filter(config=config_id).exists():
             raise bad_request("A deployment uses this config. Delete that first.")
         config = loose_configs(call.project).filter(id=config_id)

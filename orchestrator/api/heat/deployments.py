@@ -9,7 +9,7 @@ from orchestrator.engine.shelf import deployments_in_stacks, loose_configs
 from orchestrator.json_bodies import Shape
 from orchestrator.language.values import reveal
 from orchestrator.models import Project, Resource, SoftwareDeployment
-from orchestrator.models.locking import writing
+from orchestrator.models.locking import writing_alone
 from orchestrator.status import State
 
 from .calls import Call, Json, timestamp
@@ -55,20 +55,20 @@ def show(call: Call, deployment_id: str) -> Json:
 def create(call: Call) -> Json:
     body, runtime = call.body({**_CHANGES, "config_id": str, "server_id": str}), tasks.runtime()
     row = SoftwareDeployment(id=runtime.new_id(), project=call.project, created_at=runtime.now())
-    with writing():
+    with writing_alone():
         return _save(call, row, body)
 
 
 def update(call: Call, deployment_id: str) -> Json:
     body = call.body(_CHANGES) | {"server_id": None}
-    with writing():
+    with writing_alone():
         row = _loose(call, deployment_id)
         row.updated_at = tasks.runtime().now()
         return _save(call, row, body)
 
 
 def delete(call: Call, deployment_id: str) -> HttpResponse:
-    with writing():
+    with writing_alone():
         _loose(call, deployment_id).delete()
     return HttpResponse(status=HTTPStatus.NO_CONTENT)
 

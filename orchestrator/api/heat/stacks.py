@@ -58,7 +58,10 @@ def index(call: Call) -> Json:
     everything, query = _described(call), call.query
     matching = _matching(everything, call)
     keys = [_SORT_KEYS[it] for it in values(query, "sort_keys") if it in _SORT_KEYS]
-    order = [f"{'' if is_ascending(query) else '-'}{key}" for key in (*keys, "created_at", "id")]
+    order = [  # databases differ on where nulls go
+        F(key).asc(nulls_first=True) if is_ascending(query) else F(key).desc(nulls_last=True)
+        for key in (*keys, "created_at", "id")
+    ]
     # The marker keeps its place even if it has been deleted since the last page.
     placed = everything.filter(Q(id__in=matching.values("id")) | Q(id=query.get("marker")))
     ids = page(list(placed.order_by(*order).values_list("id", flat=True)), query)

@@ -12,7 +12,7 @@ from django.http import HttpRequest
 from orchestrator import clouds
 from orchestrator.cloud.keystone import Access
 from orchestrator.models import CloudUser, Membership, Project, ServedCloud
-from orchestrator.models.locking import writing
+from orchestrator.models.locking import writing_alone
 
 from .standing_in import BELIEVED_FOR_SECONDS, asking_keystone, delegate, role_of, user_for
 
@@ -93,7 +93,7 @@ def _copy_roles(served: ServedCloud, visitor: CloudUser) -> bool:
     }
     held = Membership.objects.filter(user=visitor.user)
     if roles != dict(held.values_list("project", "role")):
-        with writing():
+        with writing_alone():
             held.delete()
             Membership.objects.bulk_create(
                 Membership(user=visitor.user, project_id=key, role=it) for key, it in roles.items()

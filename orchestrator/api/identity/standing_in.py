@@ -16,7 +16,7 @@ from orchestrator import clouds
 from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.cloud.keystone import Access, Named
 from orchestrator.models import CloudUser, Membership, Project, ServedCloud, Trust
-from orchestrator.models.locking import writing
+from orchestrator.models.locking import writing_alone
 
 from .errors import Denied, Unavailable
 
@@ -71,7 +71,7 @@ def user_for(named: Named) -> CloudUser:
     known = CloudUser.objects.filter(id=named.id).select_related("user")
     if found := known.first():
         return found
-    with writing():
+    with writing_alone():
         if found := known.first():
             return found
         user = User(username=clouds.unused(User.objects.all(), "username", named, LONGEST_USERNAME))
@@ -92,7 +92,7 @@ def delegate(served: ServedCloud, access: Access, user: User, project: Project) 
         if held and held.roles == roles and keystone.has_trust(access, held.id):
             return
         made = keystone.make_trust(access, served.trustee_id, roles)
-        with writing():
+        with writing_alone():
             former = list(own.values_list("id", flat=True))
             own.delete()
             Trust.objects.create(id=made, project=project, user=user, roles=roles)
