@@ -15,7 +15,7 @@ from django.conf import settings
 from django.contrib.auth import get_user
 from django.http import HttpRequest
 
-from orchestrator import doorbell
+from orchestrator import doorbell, outages
 from orchestrator.api.identity.errors import Unavailable
 from orchestrator.models import Project
 
@@ -81,6 +81,8 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
             code = ACCESS_ENDED
         except Unavailable:
             pass  # the page connects again
+        except outages.DATABASE_OUTAGE as error:
+            outages.report(error)
         finally:
             await self.close(code)
 

@@ -12,6 +12,9 @@ from orchestrator.api.heat.errors import error_response
 from orchestrator.api.heat.service import versions
 from orchestrator.api.identity.errors import Unavailable
 from orchestrator.language.limits import how_to_raise
+from orchestrator.outages import DATABASE_OUTAGE
+
+from .outages import response_to_outage
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -58,15 +61,17 @@ def tell_programs_the_versions(get_response: Handler) -> Handler:
 
 
 class SignInRequired(LoginRequiredMiddleware):
-    """While the served cloud's Keystone is down, its users are told so and stay signed in."""
+    """While the database or the served cloud's Keystone is down, users are told so and stay in."""
 
     def process_view(self, request: HttpRequest, *view: Any) -> Any:
         try:
             return super().process_view(request, *view)
-        except Unavailable as outage:
+        except (Unavailable, *DATABASE_OUTAGE) as outage:
             return self.process_exception(request, outage)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, DATABASE_OUTAGE):
+            return response_to_outage(request, error)
         if not isinstance(error, Unavailable):
             return None
         if "text/html" not in request.headers.get("Accept", ""):

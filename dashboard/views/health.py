@@ -6,5 +6,5 @@ from orchestrator.models import Project
 
 @login_not_required
 def check(request: HttpRequest) -> JsonResponse:
-    Project.objects.exists()  # answers 500 if the database does not
+    Project.objects.exists()  # answers 503 if the database does not
     return JsonResponse({"status": "ok"})

@@ -5,6 +5,8 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import parse_qs
 
+from orchestrator import outages
+
 from . import aodh, cinder, designate, glance, neutron, nova, octavia, swift, trove
 from .rest import Answer, Refusal, Request, Service
 from .tenants import open_tenant
@@ -42,3 +44,5 @@ def answer(
             return service.answer(method, path, request)
     except Refusal as refusal:
         return refusal.status, service.error_body(refusal)
+    except outages.DATABASE_OUTAGE as error:
+        return 503, service.error_body(Refusal(503, outages.report(error)))

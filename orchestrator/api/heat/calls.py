@@ -21,6 +21,7 @@ from orchestrator.json_bodies import Shape, check_shape, read_json
 from orchestrator.language.sizes import measure
 from orchestrator.language.values import masked, reveal
 from orchestrator.models import Project, Stack
+from orchestrator.outages import DATABASE_OUTAGE
 from orchestrator.tracing import Via, tracing
 
 from ..addresses import base_url
@@ -96,6 +97,8 @@ def endpoint(**views: View) -> Callable[..., HttpResponse]:
             return response_to(bad_request("The query has too many fields."))
         except (Fault, *EXPECTED) as error:
             response = response_to(error)
+        except DATABASE_OUTAGE:
+            raise  # the site answers that alike for every view
         except Exception as error:
             frames = "".join(traceback.format_tb(error.__traceback__))  # the message may be secret
             logger.error("A request stopped on %s\n%s", type(error).__name__, frames)
