@@ -41,10 +41,12 @@ class Runner:
         self._runtime = runtime
         self._kept: OrderedDict[str, _Loaded] = OrderedDict()
         self._keeping = Lock()
+        self._running: set[Store] = set()
 
     def run(self, root_id: str) -> None:
         if (store := Store.acquire(root_id, self._runtime)) is None:
             return
+        self._running.add(store)
         try:
             due_at = self._run_leased(store)
         except LeaseLost:
@@ -52,6 +54,14 @@ class Runner:
         else:
             if due_at and due_at < self._runtime.now() + LEFT_TO_THE_SWEEP:
                 self._runtime.wake(root_id, due_at)
+        finally:
+            self._running.remove(store)
+
+    def keep_leases(self) -> None:
+        """One step of a huge stack may outlast its lease, and would be started over for ever."""
+        for store in self._running.copy():
+            if not store.lease_outlasts(self._runtime.call_timeout):
+                store.extend()
 
     def _run_leased(self, store: Store) -> datetime | None:
         loaded = None

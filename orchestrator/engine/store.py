@@ -105,6 +105,13 @@ class Store:
     def lease_outlasts(self, span: timedelta) -> bool:
         return self._runtime.now() + span <= self._lease_until
 
+    def extend(self) -> None:
+        """Keep others away, from any thread. A locked row is skipped: a commit renews it too."""
+        held = Control.objects.filter(root_id=self.root.id, fence=self.fence)
+        with writing():
+            if held.exclude(lease_until=None).select_for_update(skip_locked=True).first():
+                held.update(lease_until=self._runtime.now() + self._runtime.lease)
+
     def commands(self, after: int) -> list[CommandRecord]:
         rows = read(self._open_commands().filter(id__gt=after).order_by("id"), CommandRecord)
         return list(map(CommandRecord.of, rows))

@@ -34,6 +34,22 @@ def test_a_worker_that_was_held_up_past_its_lease_neither_calls_nor_commits(worl
     assert "went to another worker" in caplog.text
 
 
+def test_a_living_worker_keeps_its_lease_through_a_step_that_outlasts_it(world, caplog):
+    stack = world.start("port.yaml")
+
+    def take_long_while_another_looks_for_work():
+        for _ in range(3):
+            world.time += timedelta(seconds=15)
+            world.runner.keep_leases()
+            Runner(world.runtime).run(stack.id)
+
+    world.after_commits(1, take_long_while_another_looks_for_work)
+    world.settle()
+
+    assert stack.status == "CREATE_COMPLETE"
+    assert "went to another worker" not in caplog.text
+
+
 def test_a_fault_in_the_engine_itself_fails_the_stack_and_a_retry_mends_it(world, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(visits.Visits, "_keep", None)
