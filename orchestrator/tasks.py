@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from datetime import datetime, timedelta
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from random import SystemRandom
 from typing import Any
 
@@ -14,14 +15,18 @@ from django.utils.module_loading import import_string
 
 from . import doorbell
 from .cloud.client import Connection
+from .engine.loop import CALLS_AT_ONCE
 from .engine.runner import Runner
 from .engine.runtime import Runtime, ThreadPool
 from .engine.store import due_roots
 from .engine.strays import audit_doubts
 from .models import Doubt
+from .models.connections import releasing
 from .tracing import tracing
 
-CLOUD_THREADS = 32
+STACKS_AT_ONCE = 8
+CLOUD_THREADS = STACKS_AT_ONCE * CALLS_AT_ONCE
+"""So that stacks on a cloud that hangs leave threads for the others."""
 
 
 @shared_task
@@ -35,13 +40,14 @@ def remove_strays() -> None:
     audit_doubts(runtime())
 
 
-def sweep() -> None:
+def sweep(start: Callable[..., None]) -> None:
     """Makes up for lost wake-ups and dead workers. Every worker does this on a timer."""
+    runner().keep_leases()
     now = runtime().now()
     for root_id in due_roots(now):
-        runtime().wake(root_id, None)
+        start(run_stack, root_id)
     if Doubt.objects.filter(due_at__lte=now).exists():
-        remove_strays.delay()
+        start(remove_strays)
 
 
 def send_wake(root_id: str, at: datetime | None) -> None:
@@ -51,12 +57,17 @@ def send_wake(root_id: str, at: datetime | None) -> None:
         run_stack.delay(root_id)
 
 
+class _CloudThreads(ThreadPool):
+    def submit(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        return super().submit(releasing, partial(work, *args, **kwargs))
+
+
 @cache
 def runtime() -> Runtime:
     return Runtime(
         now=timezone.now,
         random=SystemRandom(),
-        pool=ThreadPool(CLOUD_THREADS, "cloud"),
+        pool=_CloudThreads(CLOUD_THREADS, "cloud"),
         connect=connector(timezone.now),
         wake=send_wake,
         ring=doorbell.ring,

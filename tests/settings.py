@@ -7,12 +7,18 @@ import tempfile
 
 os.environ["HEARTH_DATA_DIR"] = _directory = tempfile.mkdtemp(prefix="hearth-tests-")
 atexit.register(shutil.rmtree, _directory, ignore_errors=True)
+os.environ["HEARTH_DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")  # from tests.postgres
+os.environ["HEARTH_REDIS_URL"] = ""
 
 from dashboard.site.settings import *  # noqa: E402, F403
 from dashboard.site.settings import DATABASES  # noqa: E402
 
-for _database in DATABASES.values():
-    _database["TEST"] = {"NAME": f"{_database['NAME']}.test"}
-    _database["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"  # no test cuts the power
+for _alias, _database in DATABASES.items():
+    if os.environ["HEARTH_DATABASE_URL"]:
+        _database["ENGINE"], _database["TEST"] = "tests.postgres", {"NAME": f"test_{_alias}"}
+        del _database["OPTIONS"]["options"]  # the sandbox has a database here, not a schema
+    else:
+        _database["TEST"] = {"NAME": f"{_database['NAME']}.test"}
+        _database["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"  # no test cuts the power
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -4,12 +4,13 @@ import click
 
 from .backups import backup, restore
 from .cloud import cloud
+from .cluster import web, worker
 from .rehearse import rehearse
 from .serve import serve
 from .validate import validate
 
 
-@click.group(commands=[serve, validate, rehearse, cloud, backup, restore])
+@click.group(commands=[serve, web, worker, validate, rehearse, cloud, backup, restore])
 @click.version_option(package_name="hearth-orchestrator")
 def hearth() -> None:
     """Runs OpenStack Heat templates, and shows every nested resource live."""

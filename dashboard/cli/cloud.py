@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import click
 
-from .startup import load_django
+from .startup import explained, load_django
 
 
 @click.group()
@@ -86,5 +86,6 @@ def _open_data_directory() -> None:
     load_django()
     from dashboard.embedded.first_start import ADMIN, prepare
 
-    if password := prepare():
-        click.echo(f"The user '{ADMIN}' has the password {password}  (shown only now)")
+    with explained():
+        if password := prepare():
+            click.echo(f"The user '{ADMIN}' has the password {password}  (shown only now)")

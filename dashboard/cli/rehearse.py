@@ -49,7 +49,7 @@ def rehearse(
 def _set_up(directory: str) -> None:
     from django.core.management import call_command  # noqa: PLC0415
 
-    os.environ["HEARTH_DATA_DIR"] = directory
+    os.environ.update(HEARTH_DATA_DIR=directory, HEARTH_DATABASE_URL="", HEARTH_REDIS_URL="")
     os.environ["DJANGO_SETTINGS_MODULE"] = "dashboard.site.rehearsal_settings"
     load_django()
     for alias in ("default", "sandbox"):

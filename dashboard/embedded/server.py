@@ -1,16 +1,17 @@
 import asyncio
 import os
 
-from daphne.endpoints import build_endpoint_description_strings
-from daphne.server import Server, twisted_loop
+from daphne.server import twisted_loop
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.utils.module_loading import import_string
 
 from orchestrator import doorbell, tasks
+from orchestrator.models.connections import releasing
 
+from ..site.starting import start
+from ..site.web import listen
 from ..views.accounts import link_for
-from .first_start import ADMIN, prepare
+from .first_start import ADMIN
 from .supervisor import Supervisor
 
 
@@ -20,9 +21,8 @@ def run(host: str, port: int, *, handle_signals: bool = True) -> bool:
         name = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         settings.HEARTH_PUBLIC_URL = f"http://{name}:{port}"
         settings.ALLOWED_HOSTS.append(name)
-    if password := prepare():
-        print(f"The user '{ADMIN}' has the password {password}  (shown only now)", flush=True)
-    greeting = _greeting()
+    start()
+    greeting = releasing(_greeting)
 
     def ring(root_id: str, project_id: str) -> None:
         # The in-memory channel layer may be touched only from the loop that waits on it.
@@ -34,17 +34,10 @@ def run(host: str, port: int, *, handle_signals: bool = True) -> bool:
 
     worker, runtime = Supervisor(ring), tasks.runtime()
     runtime.wake, runtime.ring = worker.wake, ring
-    server = Server(
-        import_string(settings.ASGI_APPLICATION),
-        build_endpoint_description_strings(host=host, port=port),
-        signal_handlers=handle_signals,
-        ready_callable=ready,
-    )
     try:
-        server.run()
+        return listen(host, port, ready=ready, handle_signals=handle_signals)
     finally:
         worker.stop()
-    return not server.abort_start
 
 
 def _greeting() -> str:

@@ -7,13 +7,12 @@ from contextlib import suppress
 from threading import Thread
 
 import django
-
-STACKS_AT_ONCE = 8
+from django.conf import settings
 
 
 def main() -> None:
     django.setup()
-    from dashboard.site.celery import app  # noqa: PLC0415 - both need the apps loaded
+    from dashboard.site.worker import work  # noqa: PLC0415 - both need the apps loaded
     from orchestrator import tasks  # noqa: PLC0415
 
     bell = os.dup(sys.stdout.fileno())
@@ -27,27 +26,17 @@ def main() -> None:
     def pass_on_wakes() -> None:
         try:
             for line in sys.stdin:
-                tasks.send_wake(line.strip(), None)
+                send_wake(line.strip(), None)
         finally:
             os.kill(os.getpid(), signal.SIGTERM)
 
-    def leave(*_: object) -> None:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        runtime.stopping.set()
-        raise SystemExit
+    send_wake = tasks.send_wake
+    if settings.HEARTH_REDIS_URL:
+        from dashboard.cluster import redis  # noqa: PLC0415 - its drivers are optional
 
-    runtime = tasks.runtime()
-    runtime.ring = ring
-    worker = app.WorkController(
-        pool_cls="threads",
-        concurrency=STACKS_AT_ONCE,
-        without_gossip=True,
-        without_heartbeat=True,
-        without_mingle=True,
-    )
-    signal.signal(signal.SIGTERM, leave)
-    Thread(target=pass_on_wakes, daemon=True).start()
-    worker.start()
+        send_wake = redis.Courier().wake
+    tasks.runtime().ring = ring
+    work(ready=Thread(target=pass_on_wakes, daemon=True).start)
 
 
 if __name__ == "__main__":

@@ -1,28 +1,34 @@
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from celery import Celery, bootsteps
 
 from orchestrator import tasks
+from orchestrator.errands import Errands
+from orchestrator.models.connections import releasing
 from orchestrator.models.workers import REPORT_INTERVAL
+from orchestrator.outages import DATABASE_OUTAGE
 from orchestrator.presence import Presence
 from orchestrator.rehearsal.guests import answer_for_guests
 
 from ..housekeeping import TIDY_SECONDS, tidy
 
-SWEEP_SECONDS = 2
+SWEEP_SECONDS = 1
+GUEST_SECONDS = 2
 
 
 class Sweep(bootsteps.StartStopStep):
-    """On the worker's own timer, so that there is no beat process to run."""
+    """On the worker's own timer and threads, so that it needs no beat process and no broker."""
 
-    requires = ("celery.worker.components:Timer",)
+    requires = ("celery.worker.components:Timer", "celery.worker.components:Pool")
 
     def start(self, parent: Any) -> None:
-        parent.timer.call_after(0, tasks.sweep)
-        parent.timer.call_repeatedly(SWEEP_SECONDS, tasks.sweep)
-        parent.timer.call_repeatedly(SWEEP_SECONDS, answer_for_guests)
-        parent.timer.call_after(0, tidy.delay)
-        parent.timer.call_repeatedly(TIDY_SECONDS, tidy.delay)
+        parent.errands = Errands(parent.pool.executor)
+        _repeat(parent, SWEEP_SECONDS, partial(tasks.sweep, parent.errands.add))
+        _repeat(parent, GUEST_SECONDS, answer_for_guests)
+        _repeat(parent, TIDY_SECONDS, partial(parent.errands.add, tidy))
 
 
 class Report(bootsteps.StartStopStep):
@@ -30,11 +36,16 @@ class Report(bootsteps.StartStopStep):
 
     def start(self, parent: Any) -> None:
         self.presence = Presence()
-        parent.timer.call_after(0, self.presence.report)
-        parent.timer.call_repeatedly(REPORT_INTERVAL.total_seconds(), self.presence.report)
+        _repeat(parent, REPORT_INTERVAL.total_seconds(), self.presence.report)
 
     def stop(self, parent: Any) -> None:
-        self.presence.leave()
+        with suppress(*DATABASE_OUTAGE):  # its row goes stale instead
+            self.presence.leave()
+
+
+def _repeat(worker: Any, seconds: float, chore: Callable[[], object]) -> None:
+    worker.timer.call_after(0, releasing, (chore,))
+    worker.timer.call_repeatedly(seconds, releasing, (chore,))
 
 
 app = Celery("hearth")

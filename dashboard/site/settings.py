@@ -7,13 +7,14 @@ from urllib.parse import urlsplit
 from orchestrator.fetching import hosts_from_environment
 from orchestrator.language.limits import Limits
 
-from . import operating
+from . import cluster, operating
 from .security import *  # noqa: F403
 from .storage import BUNDLED, data_directory, hold, secret_key
 
 HEARTH_DATA_DIR = data_directory()
 hold(HEARTH_DATA_DIR)
 HEARTH_PUBLIC_URL = os.environ.get("HEARTH_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
+HEARTH_REDIS_URL = cluster.redis_url()
 HEARTH_CALL_TIMEOUT = float(os.environ.get("HEARTH_CALL_TIMEOUT", 20))
 HEARTH_LIMITS = Limits.from_environment()
 HEARTH_FETCH_HOSTS = hosts_from_environment()
@@ -28,7 +29,7 @@ HEARTH_SANDBOX_TRANSPORT = "orchestrator.sandbox.transport.Transport"
 HEARTH_SANDBOX_WRAPPER = "orchestrator.sandbox.inventions.Obliging"
 HEARTH_EXAMPLES = BUNDLED / "examples"
 
-SECRET_KEY = secret_key(HEARTH_DATA_DIR)
+SECRET_KEY = cluster.given_secret_key() or secret_key(HEARTH_DATA_DIR)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", urlsplit(HEARTH_PUBLIC_URL).hostname]
 ALLOWED_HOSTS += os.environ.get("HEARTH_ALLOWED_HOSTS", "").replace(",", " ").split()
 CSRF_TRUSTED_ORIGINS = [HEARTH_PUBLIC_URL]
@@ -111,7 +112,10 @@ def _sqlite(name: str, synchronous: str) -> dict[str, Any]:
     return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
 
 
-DATABASES = {"default": _sqlite("hearth", "FULL"), "sandbox": _sqlite("sandbox", "NORMAL")}
+DATABASES = cluster.postgres_databases() or {
+    "default": _sqlite("hearth", "FULL"),
+    "sandbox": _sqlite("sandbox", "NORMAL"),
+}
 DATABASE_ROUTERS = ["orchestrator.sandbox.database.Router"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -119,6 +123,12 @@ CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}
 
 CELERY_BROKER_URL = "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.02}
+if HEARTH_REDIS_URL:
+    CHANNEL_LAYERS["default"] = cluster.redis_layer(HEARTH_REDIS_URL)
+    CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT_OPTIONS = HEARTH_REDIS_URL, cluster.redis_transport()
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_DEFAULT_QUEUE = "hearth"
+CELERY_TASK_PUBLISH_RETRY = False
 CELERY_IMPORTS = ["orchestrator.tasks"]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0

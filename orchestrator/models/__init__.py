@@ -1,5 +1,6 @@
 from .credentials import ApplicationCredential
 from .history import Command, Event, Revision
+from .installation import Installation
 from .projects import Membership, Project
 from .sign_ins import FailedSignIn
 from .software import SoftwareConfig, SoftwareDeployment
@@ -16,6 +17,7 @@ __all__ = [
     "Doubt",
     "Event",
     "FailedSignIn",
+    "Installation",
     "Membership",
     "Project",
     "Resource",

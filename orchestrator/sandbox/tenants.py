@@ -1,9 +1,9 @@
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from threading import RLock
 
-from django.db import transaction
+from django.db import connections, transaction
 
 from . import neutron, nova
 from .database import ALIAS
@@ -16,7 +16,8 @@ _turn = RLock()
 @contextmanager
 def open_tenant(project_id: str, now: datetime) -> Iterator[Tenant]:
     """A project's cloud as it is at `now`, locked, and set up on first use."""
-    with _turn, transaction.atomic(ALIAS):
+    turn = _turn if connections[ALIAS].vendor == "sqlite" else nullcontext()
+    with turn, transaction.atomic(ALIAS):
         tenant, is_new = Tenant.objects.select_for_update().get_or_create(id=project_id)
         if is_new:
             neutron.provision(tenant)

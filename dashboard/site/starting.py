@@ -1,0 +1,32 @@
+"""What a process that runs for long does first."""
+
+# ruff: noqa: PLC0415 - the drivers for Redis are optional
+
+import logging
+
+from django.conf import settings
+from django.db import connections
+
+from orchestrator.outages import Condense
+
+from ..embedded.first_start import ADMIN, prepare
+
+
+def start() -> None:
+    if settings.HEARTH_REDIS_URL:
+        from ..cluster import redis
+
+        redis.check_reachable()
+    if password := prepare():
+        print(f"The user '{ADMIN}' has the password {password}  (shown only now)", flush=True)
+    connections.close_all()
+
+
+def condense_outages() -> None:
+    logging.getLogger("psycopg").setLevel(logging.ERROR)  # it warns of each attempt to connect
+    for handler in logging.getLogger().handlers:
+        handler.addFilter(Condense())
+    if settings.HEARTH_REDIS_URL:
+        from ..cluster import redis
+
+        redis.condense_outages()

@@ -1,0 +1,21 @@
+from collections.abc import Callable
+
+from daphne.endpoints import build_endpoint_description_strings
+from daphne.server import Server
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from .starting import condense_outages
+
+
+def listen(host: str, port: int, *, ready: Callable[[], None], handle_signals: bool = True) -> bool:
+    """Serve until interrupted. False if the address could not be had."""
+    server = Server(
+        import_string(settings.ASGI_APPLICATION),
+        build_endpoint_description_strings(host=host, port=port),
+        signal_handlers=handle_signals,
+        ready_callable=ready,
+    )
+    condense_outages()
+    server.run()
+    return not server.abort_start
