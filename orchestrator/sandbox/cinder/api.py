@@ -11,7 +11,7 @@ _TYPES: list[Json] = [
     {"id": "5b0c7e52-6d1f-4c3a-9a57-0e8f3d2b71c4", "name": "ssd", "extra_specs": {}},
     {"id": "c31d9f08-27ab-4e65-8d14-b96a50e7f2d3", "name": "shared", "extra_specs": MULTIATTACH},
 ]
-_ERRORS = {403: "forbidden", 404: "itemNotFound", 413: "overLimit"}
+_ERRORS = {403: "forbidden", 404: "itemNotFound", 413: "overLimit", 503: "serviceUnavailable"}
 
 service = Service(
     "/v3",

@@ -25,6 +25,7 @@ _ERRORS = {
     404: "itemNotFound",
     409: "conflictingRequest",
     413: "overLimit",
+    503: "serviceUnavailable",
 }
 
 service = Service(
