@@ -1,0 +1,43 @@
+import subprocess
+
+from tests.support.served import HEARTH, PATIENCE, User
+
+
+def complaint(process, command, **settings):
+    environment = process.environment | settings
+    ended = subprocess.run(
+        [HEARTH, command], env=environment, capture_output=True, text=True, timeout=PATIENCE
+    )
+    (line,) = ended.stderr.splitlines()
+    assert ended.returncode == 1
+    return line
+
+
+def test_serve_runs_on_postgres_and_a_process_with_another_key_is_turned_away(new_cluster):
+    server = new_cluster.new_process()
+    server.start()
+    user = User(server)
+
+    assert user.settled(user.run_example("web_tier"))["stack"]["state"] == "COMPLETE"
+    assert new_cluster.postgres.ask("SELECT count(*) FROM sandbox.sandbox_server") == [(3,)]
+    assert "another secret key" in complaint(server, "worker", HEARTH_SECRET_KEY="x" * 50)
+
+
+def test_a_bad_setting_or_an_absent_server_gets_one_line_without_the_password(new_cluster):
+    process, postgres, redis = new_cluster.new_process(), new_cluster.postgres, new_cluster.redis
+    wrong = postgres.url.replace(postgres.password, "hunter2")
+    lines = {
+        "Set HEARTH_SECRET_KEY": complaint(process, "web", HEARTH_SECRET_KEY=""),
+        "50 characters": complaint(process, "web", HEARTH_SECRET_KEY="hunter2"),
+        "Write HEARTH_DATABASE_URL": complaint(process, "web", HEARTH_DATABASE_URL="hunter2"),
+        "Write HEARTH_REDIS_URL": complaint(process, "web", HEARTH_REDIS_URL="redis://:hunter2"),
+        "authentication failed": complaint(process, "worker", HEARTH_DATABASE_URL=wrong),
+    }
+    postgres.stop()
+    lines["refused. Check HEARTH_DATABASE_URL"] = complaint(process, "web")
+    redis.stop()
+    lines["refused. Check HEARTH_REDIS_URL"] = complaint(process, "worker")
+
+    for expected, line in lines.items():
+        assert expected in line
+        assert not any(it in line for it in ("hunter2", postgres.password, redis.password))
