@@ -32,9 +32,13 @@ PARENT = hot("""
 
 
 def everything_stored_or_shown(stack):
-    connection.ensure_connection()
+    stored = []
+    with connection.cursor() as cursor:
+        for table in connection.introspection.table_names():
+            cursor.execute(f"SELECT * FROM {table}")
+            stored += map(str, cursor.fetchall())
     shown = feed.changes(stack.id, None, feed.sequence(stack.id))
-    return "\n".join([*connection.connection.iterdump(), json.dumps(shown)])
+    return "\n".join([*stored, json.dumps(shown)])
 
 
 def test_a_clouds_error_that_quotes_a_secret_is_masked(world, caplog):
