@@ -16,7 +16,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from orchestrator.models import FailedSignIn
-from orchestrator.models.locking import writing
+from orchestrator.models.locking import writing_alone
 
 from .errors import Throttled
 
@@ -37,7 +37,7 @@ def throttled(request: HttpRequest, name: str, *, failure: type[Exception]) -> I
     try:
         yield
     except failure:
-        with writing():
+        with writing_alone():
             _refuse_if_spent(address, account)
             FailedSignIn.objects.filter(time__lte=timezone.now() - WINDOW).delete()
             FailedSignIn.objects.create(address=address, account=account, time=timezone.now())
