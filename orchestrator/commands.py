@@ -211,7 +211,8 @@ def resize_group(group: Resource, size: int, *, by: str) -> None:
         group.refresh_from_db(fields=["sizing", "deleted_at"])
         if group.deleted_at or not group.sizing:
             raise Refused(f"'{group.name}' is not a group.")
-        if not (low := group.sizing["min"]) <= size <= (high := group.sizing["max"]):
+        low, high = group.sizing["min"], group.sizing["max"]
+        if not low <= size <= high:
             raise Refused(f"Give a size from {low} to {high}, or update the group's bounds.")
         summary = f"resize {path_of(group.id)} to {size}"
         desk.accept(Kind.RESIZE, summary, resource_id=group.id, arguments={"size": size})

@@ -143,11 +143,12 @@ def test_any_resize_replaces_the_members_that_failed(world):
     assert world.cloud.statuses == ["ACTIVE"] * 3
 
 
-def test_a_resize_past_the_bounds_is_refused(world):
+@pytest.mark.parametrize("size", [0, 21])
+def test_a_resize_past_the_bounds_is_refused(world, size):
     stack = world.create(group(2, by(1)))
 
     with pytest.raises(commands.Refused, match="from 1 to 20"):
-        stack.resize("group", 21)
+        stack.resize("group", size)
 
 
 def test_a_policy_that_was_never_created_declines(world):
