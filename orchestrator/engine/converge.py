@@ -56,7 +56,7 @@ class Convergence:
         if (blueprint.rolling or blueprint.first_batches) and is_gradual:
             roll = self._arrange(stack, frame)
             frame = frame.with_members(roll.definitions)
-        self._lay_out(stack, frame)
+        removals = self._lay_out(stack, frame)
         has_work = partial(self._would_change, stack, frame)
         visits = Visits(self._lifecycle, self._walks, stack, frame, self._nested, has_work)
         if roll:
@@ -65,6 +65,7 @@ class Convergence:
             names = [it for it in frame.definitions if not (mend and self._can_stay(stack, it))]
             succeeded = await self._visit(names, visits)
         if not succeeded:
+            await all_succeed(removals)
             await self._fall_back(stack)
         store_outputs(self._op.workspace, stack, frame)
         return succeeded
@@ -97,9 +98,12 @@ class Convergence:
         self._check_limits(row, blueprint)
         return blueprint
 
-    def _lay_out(self, stack: StackRecord, frame: Frame) -> None:
-        """Put the whole intent on record first: watchers see it, and a restart repeats it."""
-        blueprint, journal = frame.blueprint, self._journal
+    def _lay_out(self, stack: StackRecord, frame: Frame) -> list[Promise[bool]]:
+        """Put the whole intent on record first: watchers see it, and a restart repeats it.
+
+        Returns the removals of what is unfinished and no longer wanted, which start at once.
+        """
+        blueprint, journal, removals = frame.blueprint, self._journal, []
         kinds = {name: frame.type_of(name)[0] for name in frame.definitions}
         stack.revision, stack.file = self._revision, blueprint.where.file
         stack.parameters, stack.has_template = dict(blueprint.parameters), bool(blueprint.template)
@@ -112,12 +116,13 @@ class Convergence:
                 journal.set_role(row, Role.RETIRED)
                 # A nested stack that failed may hold much that works, so it waits its turn.
                 if row.was_never_finished and not (row.is_nested and row.has_failed):
-                    self._walks.remove(row)
+                    removals.append(self._walks.remove(row))
             elif row.action == Action.INIT:
                 journal.set_reason(row, "")
         for name, kind in kinds.items():
             if not self._graph.named(stack.id, name):
                 journal.add_resource(stack, name, frame.definitions[name].type, kind)
+        return removals
 
     async def _visit(self, names: Iterable[str], visits: Visits) -> bool:
         visited: dict[str, Promise[bool]] = {}

@@ -125,3 +125,21 @@ def test_a_policy_that_was_never_made_has_no_address(world):
     world.cloud.set(builds_fail=True)
 
     assert world.create("web_tier.yaml", size=1).outputs["scale_out_url"] is None
+
+
+def test_a_nested_stack_fails_only_once_what_it_began_to_delete_is_gone(world):
+    def child(resource):
+        return {"child.yaml": hot(f"resources: {{{resource}}}")}
+
+    slow = "slow: {type: OS::Heat::TestResource, properties: {wait_secs: 30}}"
+    broken = "broken: {type: OS::Heat::TestResource, properties: {fail: true}}"
+    stack = world.start(hot("resources: {inner: {type: child.yaml}}"), files=child(slow))
+    world.wait(1)
+
+    stack.update(files=child(broken))
+
+    assert [(it.name, it.status) for it in stack.events()[-3:]] == [
+        ("slow", "DELETE_COMPLETE"),
+        ("inner", "UPDATE_FAILED"),
+        ("shop", "UPDATE_FAILED"),
+    ]
