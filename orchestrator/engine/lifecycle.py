@@ -17,7 +17,7 @@ from .alterations import Alterations
 from .hooks import pass_delete_hook
 from .loop import Promise, all_succeed
 from .operation import Abandoned, Errors, Failure, Operation
-from .polling import Poller
+from .polling import Nudge, Poller
 from .quota import Amounts, Gate
 from .records import ResourceRecord, StackRecord
 
@@ -168,7 +168,9 @@ class Lifecycle:
             seen = await self.op.patiently(row, partial(self._make, row))
             if isinstance(row.type, CloudType) and row.type.synchronous:
                 seen = await self._poller.observe(row)
-            self._accept(row, await self._poller.until_idle(row, seen))
+            if (seen := await self._poller.until_idle(row, seen)) is None:
+                seen = await self._poller.until_idle(row, await self._poller.observe_new(row))
+            self._accept(row, seen)
             specs = row.type.properties.items()
             if late := [name for name, it in specs if it.after_create and row.properties.get(name)]:
                 row.unapplied = late
@@ -209,6 +211,8 @@ class Lifecycle:
     async def _delete(self, row: ResourceRecord) -> None:
         if row.sent_at:
             await self.op.patiently(row, partial(self._look_for_token, row))
+        elif row.physical_id and row.is_unseen:
+            await self._poller.observe_new(row)
         if self.op.graph.has_twin(row):
             return
         if row.physical_id and (seen := await self._drive(row, row.type.delete, _IN_THE_WAY)):
@@ -251,8 +255,9 @@ class Lifecycle:
         through: Errors = TemporaryError,
     ) -> Seen | None:
         """Nudge the object, wait until it is idle, and repeat until there is nothing left to do."""
+        nudge = Nudge(self.op, row, act, has_begun=row.id in self._inherited)
         while True:
-            seen = await self.op.patiently(row, partial(self.op.call, row, act), through)
+            seen = await self.op.patiently(row, nudge, through)
             if seen is None or seen.phase is not Phase.BUSY:
                 return seen
             self.op.note(row, seen)

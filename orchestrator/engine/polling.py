@@ -1,14 +1,21 @@
-"""Looks at objects in the cloud, with one listing for all of a type that wait together."""
+"""Looks at objects in the cloud, with one listing for all of a type that wait together.
 
-from collections.abc import Mapping
+What a look shows may be a little out of date.
+"""
+
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import timedelta
 
-from orchestrator.cloud.errors import CloudError
-from orchestrator.resources.base import CloudType, Phase, Seen
+from orchestrator.cloud.errors import CloudError, TemporaryError
+from orchestrator.resources.base import CloudType, Phase, Seen, Target
 
 from .loop import Promise
 from .operation import Operation
 from .records import ResourceRecord
+
+LAG = timedelta(seconds=5)
+"""How far a cloud's reads may be behind its writes."""
 
 
 @dataclass
@@ -35,6 +42,15 @@ class Poller:
         # A look that is refused says nothing of the object, so it cannot be what fails it.
         return await self._op.patiently(row, attempt, through=CloudError)
 
+    async def observe_new(self, row: ResourceRecord) -> Seen | None:
+        """For an object that has yet to be seen: its absence may only mean that reads lag."""
+        certain_from = self._op.now() + LAG
+        while True:
+            is_conclusive = self._op.now() >= certain_from or not row.is_in_cloud
+            if (seen := await self.observe(row)) or is_conclusive:
+                return seen
+            await self._op.pause(row, "Waiting for the cloud to show it")
+
     async def until_idle(self, row: ResourceRecord, seen: Seen | None) -> Seen | None:
         while seen and seen.phase is Phase.BUSY:
             if row.is_in_cloud:
@@ -60,3 +76,34 @@ class Poller:
             )
         self._open_rounds[key].askers += 1
         return self._open_rounds[key].listing
+
+
+class Nudge:
+    """Has a type take the next step of an action.
+
+    After a stale look it asks for the last step again, so a refusal then proves nothing.
+    """
+
+    def __init__(
+        self,
+        op: Operation,
+        row: ResourceRecord,
+        act: Callable[[Target], Seen | None],
+        *,
+        has_begun: bool,
+    ) -> None:
+        self._op, self._row, self._act = op, row, act
+        self._last_step = op.now() if has_begun else None
+
+    async def __call__(self) -> Seen | None:
+        may_be_stale = self._last_step and self._op.now() < self._last_step + LAG
+        try:
+            seen = await self._op.call(self._row, self._act)
+        except CloudError as error:
+            if error.may_have_acted:
+                self._last_step = self._op.now()
+            elif may_be_stale and error.status in (400, 409):
+                raise TemporaryError(str(error)) from None
+            raise
+        self._last_step = self._op.now()
+        return seen

@@ -128,6 +128,12 @@ class ResourceRecord:
         return is_there and self.action == Action.DELETE and self.has_failed
 
     @property
+    def is_unseen(self) -> bool:
+        """Whether its object takes time to make, and the cloud has yet to show it finished."""
+        is_slow = isinstance(self.type, CloudType) and not self.type.synchronous
+        return is_slow and "show" not in self.attributes
+
+    @property
     def may_be_lost(self) -> bool:
         """Whether an update that means to keep it may yet have to replace it."""
         return self.is_suspect or (self.is_busy and not self.is_nested)

@@ -1,0 +1,56 @@
+"""A cloud whose reads are a little behind its writes."""
+
+import pytest
+
+from orchestrator.sandbox.models import Record
+from tests.support.world import hot
+
+SERVER = hot("""
+    resources:
+      vm: {type: OS::Nova::Server, properties: {image: cirros, flavor: m1.tiny}}
+""")
+VOLUME = hot("resources: {disk: {type: OS::Cinder::Volume, properties: {size: 1}}}")
+
+
+def test_a_new_server_that_does_not_show_yet_is_not_taken_for_lost(world):
+    world.cloud.fail("GET /compute/servers/", 404, times=3)
+
+    assert world.create(SERVER).status == "CREATE_COMPLETE"
+    assert world.cloud.statuses == ["ACTIVE"]
+
+
+def test_a_new_server_that_never_shows_is(world):
+    stack = world.start(SERVER)
+    world.eventually(lambda: world.cloud.servers)[0].delete()
+    world.settle()
+
+    assert stack.reason == "vm: It no longer exists in the cloud."
+
+
+def test_a_new_volume_that_does_not_show_yet_is_still_deleted(world):
+    world.cloud.fail("GET /block-storage/volumes/", 404, times=4)
+    stack = world.start(VOLUME)
+    world.wait(0.1)
+    assert stack["disk"].physical_id
+
+    stack.delete()
+    world.settle()
+
+    assert stack.status == "DELETE_COMPLETE"
+    assert not Record.objects.filter(kind="volume")
+
+
+@pytest.mark.parametrize("changes_worker", [False, True])
+def test_a_step_that_a_stale_read_makes_it_repeat_does_not_fail_the_server(world, changes_worker):
+    stack = world.create(SERVER)
+    before = world.api.compute.get(f"/servers/{stack['vm'].physical_id}")
+    world.cloud.fail("GET /compute/servers/", lambda: (200, before), times=3)
+
+    stack.suspend()
+    world.wait(0.1)
+    if changes_worker:
+        world.restart_worker()
+    world.settle()
+
+    assert world.cloud.count("POST .*action") > 1
+    assert (stack.status, world.cloud.statuses) == ("SUSPEND_COMPLETE", ["SUSPENDED"])
