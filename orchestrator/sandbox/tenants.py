@@ -7,10 +7,14 @@ from django.db import connections, transaction
 
 from . import neutron, nova
 from .database import ALIAS
-from .models import Record, Tenant
+from .models import Record, Server, Tenant
 
 # Threads that queue here get their turn sooner than by SQLite's own polling.
 _turn = RLock()
+_DUE = " UNION ALL ".join(
+    f"SELECT 1 FROM {table._meta.db_table} WHERE tenant_id = %s AND due_at <= %s"
+    for table in (Server, Record)
+)
 
 
 @contextmanager
@@ -21,6 +25,15 @@ def open_tenant(project_id: str, now: datetime) -> Iterator[Tenant]:
         tenant, is_new = Tenant.objects.select_for_update().get_or_create(id=project_id)
         if is_new:
             neutron.provision(tenant)
-        nova.tasks.catch_up(tenant, now)
-        Record.catch_up(tenant, now)
+        if _has_work_due(tenant, now):
+            nova.tasks.catch_up(tenant, now)
+            Record.catch_up(tenant, now)
         yield tenant
+
+
+def _has_work_due(tenant: Tenant, now: datetime) -> bool:
+    """Every request asks this, and the ORM would take longer over it than over most answers."""
+    database = connections[ALIAS]
+    with database.cursor() as cursor:
+        cursor.execute(_DUE, [tenant.id, database.ops.adapt_datetimefield_value(now)] * 2)
+        return cursor.fetchone() is not None

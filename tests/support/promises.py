@@ -1,8 +1,11 @@
-"""Checks the five promises of docs/architecture.md, in every test that runs the engine."""
+"""Checks the five promises of docs/reliability.md, in every test that runs the engine."""
 
-from collections import Counter, defaultdict
+import json
+from collections import Counter, defaultdict, namedtuple
+from functools import cache
 from random import Random
 
+from django.db import connections, router
 from django.db.models import Q
 
 from dashboard import feed
@@ -18,6 +21,17 @@ SERVER_STATUSES = {
     "RESUME_COMPLETE": "ACTIVE",
     "SUSPEND_COMPLETE": "SUSPENDED",
 }
+
+
+_row_type = cache(lambda columns: namedtuple("Row", columns))
+
+
+def select(model, columns, condition="TRUE", *values):
+    """For checks after every commit, since the ORM would take ten times as long."""
+    with connections[router.db_for_read(model)].cursor() as cursor:
+        names = columns.replace(" ", ", ")
+        cursor.execute(f"SELECT {names} FROM {model._meta.db_table} WHERE {condition}", values)
+        return list(map(_row_type(columns)._make, cursor.fetchall()))
 
 
 class Broken(BaseException):
@@ -41,9 +55,12 @@ class Watcher:
 
 
 class Promises:
+    attention = 0.3
+    """A page misses most rings."""
+
     def __init__(self, world):
         self._world, self._watchers, self._may_destroy = world, {}, {}
-        self._attention = Random(0)
+        self._chance = Random(0)
 
     def approved(self, root_id, plan):
         command = Command.objects.filter(root_id=root_id).latest("id").id
@@ -52,10 +69,10 @@ class Promises:
 
     def after_commit(self, root_id):
         try:
-            self._the_tree_agrees(root_id)
+            self._the_commit_is_true(root_id)
         except AssertionError as error:
             raise Broken(f"after commit {self._world.commits}") from error
-        if self._attention.random() < 0.3:  # a page misses most rings
+        if self._chance.random() < self.attention:
             self._watchers.setdefault(root_id, Watcher(root_id)).catch_up()
 
     def at_rest(self):
@@ -99,23 +116,24 @@ class Promises:
         )
         return {key: it for key, it in self._world.cloud.objects.items() if key not in left_alone}
 
-    def _the_tree_agrees(self, root_id):
-        stacks = {it.id: it for it in Stack.objects.filter(root_id=root_id, deleted_at=None)}
+    def _the_commit_is_true(self, root_id):
+        """A group, its nested stack and its members agree."""
+        live = ("root_id = %s AND deleted_at IS NULL", root_id)
+        stacks = {it.id: it for it in select(Stack, "id name action state health", *live)}
         rows = defaultdict(list)
-        live = Resource.objects.filter(root_id=root_id, deleted_at=None)
-        for row in live.values_list("stack_id", "physical_id", "action", "state", "implementation"):
-            rows[row[0]].append(row[1:])
+        for row in select(Resource, "stack_id physical_id action state implementation", *live):
+            rows[row.stack_id].append(row[1:])
 
         def count(stack):
             health = Counter()
             for physical_id, action, state, kind in rows[stack.id]:
                 is_nested = hasattr(implementation(kind), "blueprint")
                 if is_nested and (nested := stacks.get(physical_id)):
-                    assert nested.status == f"{action}_{state}"
+                    assert (nested.action, nested.state) == (action, state), f"{nested} disagrees"
                     health += count(nested)
                 elif not is_nested:
                     health[condition(action, state)] += 1
-            assert stack.health == health
+            assert json.loads(stack.health) == health, f"{stack} holds {health}"
             return health
 
         if root_id in stacks:
