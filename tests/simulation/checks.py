@@ -1,0 +1,152 @@
+"""What can be demanded beyond the usual checks, since only the stack touches this cloud."""
+
+import re
+
+from orchestrator.engine.decisions import Verb
+from orchestrator.models import Command, Event, Resource
+from orchestrator.resources.base import TOKEN_PREFIX
+from orchestrator.sandbox.models import Port, Server
+from tests.support.promises import SERVER_STATUSES, Promises, select
+
+_TOKEN = re.compile(f"{TOKEN_PREFIX}([0-9a-f-]{{36}})")
+_SERVERS = ("OS::Nova::Server", "AWS::EC2::Instance")
+_MADE = (*_SERVERS, "OS::Neutron::Port", "OS::Cinder::Volume")
+_SHOWN = {ours: [nova] for ours, nova in SERVER_STATUSES.items()} | {"DELETE_COMPLETE": []}
+_CAUSES = re.compile(
+    "The cloud answered 400|No valid host was found|Quota exceeded|Test Resource failed"
+    "|Marked unhealthy|is restricted for resource|No one cleared its|will result in stack update"
+    "|Timed out after 2 min|[Cc]ancelled|stopped: the stack is being|Declined: "
+    "|(Not started|Not finished|Stopped waiting), because|It has not been created"
+    "|Its stack was deleted"
+)
+"""All that a story gives a resource cause to fail of."""
+_REMARKS = re.compile("Hook|Cannot signal")
+"""These events repeat the status that their resource had."""
+_IN_A_STRAYS_WAY = re.compile("is still in use|already attached")
+
+
+class StrictPromises(Promises):
+    attention = 0.05
+
+    def __init__(self, world):
+        super().__init__(world)
+        self._excused, self._ended, self._gone, self._last_event = set(), set(), set(), 0
+        self._certain = {}
+
+    def excuse(self, request):
+        """The rows whose tokens it bears may get a second object, until a sweep removes it."""
+        self._excused.update(_TOKEN.findall(request))
+
+    @property
+    def expects_strays(self):
+        return bool(self._excused)
+
+    def approved(self, root_id, plan, *, was_idle=False):
+        super().approved(root_id, plan)
+        if was_idle:
+            going = (it for it in plan.changes if it.verb in (Verb.REPLACE, Verb.DELETE))
+            self._certain[max(self._may_destroy)] = {it.resource_id for it in going if it.certain}
+
+    def _the_commit_is_true(self, root_id):
+        columns = "id resource_id path action state reason"
+        events = select(Event, columns, "id > %s ORDER BY id", self._last_event)
+        for event in events:
+            self._world.note(f"{event.path or '/'} {event.action}_{event.state} {event.reason}")
+            self._last_event = event.id
+        super()._the_commit_is_true(root_id)
+        columns = "id name stack_id physical_id implementation action state command deleted_at"
+        rows = {row.id: row for row in select(Resource, columns)}
+        commands = select(Command, "id progress outcome")
+        if self._ended == set(commands):
+            late = [it for it in events if not _REMARKS.search(it.reason)]
+            assert not late, f"work went on after its command had ended: {late}"
+        self._nothing_is_undone(rows, commands)
+        self._nothing_ends_before_its_parts(rows, commands)
+        for event in events:
+            self._the_event_is_true(event, rows.get(event.resource_id))
+
+    def _nothing_is_undone(self, rows, commands):
+        ended = {it for it in commands if it.progress == "done"}
+        assert self._ended <= ended, f"a command ended twice: {self._ended - ended}"
+        gone = {row.id for row in rows.values() if row.deleted_at}
+        assert self._gone <= gone, "a deleted resource is back"
+        self._ended, self._gone = ended, gone
+
+    def _nothing_ends_before_its_parts(self, rows, commands):
+        holders = {row.physical_id: row for row in rows.values()}
+        is_idle = all(it.progress == "done" for it in commands)
+        for row in rows.values():
+            if row.state == "IN_PROGRESS" and not row.deleted_at:
+                assert not is_idle, f"{row.name} is in progress, and no command is"
+                if (holder := holders.get(row.stack_id)) and holder.command == row.command:
+                    assert holder.state == "IN_PROGRESS", f"{holder.name} ended before {row.name}"
+
+    def _the_event_is_true(self, event, row):
+        status = f"{event.action}_{event.state}"
+        if _REMARKS.search(event.reason):
+            return
+        if event.state == "FAILED":
+            is_blocked = self._excused and _IN_A_STRAYS_WAY.search(event.reason)
+            assert is_blocked or _CAUSES.search(event.reason), (
+                f"failed for no cause: {event.reason}"
+            )
+        is_latest = row and status == f"{row.action}_{row.state}"
+        if is_latest and row.implementation in _SERVERS and status in _SHOWN:
+            self._world.cloud.catch_up()
+            shown = [it.status for it in select(Server, "status", "uuid = %s", row.physical_id)]
+            assert shown == _SHOWN[status], f"{event.path} is {status}, but Nova has {shown}"
+
+    def at_rest(self):
+        super().at_rest()
+        for command in Command.objects.filter(id__in=self._certain, outcome="complete"):
+            assert self._certain[command.id] <= self._gone, "what the plan was sure of is not done"
+        self._certain.clear()
+
+    def _the_record_is_true(self):
+        objects, rows = self._cloud_as_it_is(), list(Resource.objects.filter(deleted_at=None))
+        known = {row.physical_id for row in rows}
+        awaited = self._excused | {row.id for row in rows if row.sent_at}
+        for uuid, it in objects.items():
+            tokens = _TOKEN.findall(str(vars(it)))
+            assert uuid in known or awaited.intersection(tokens), f"{it} is not on record"
+        for row in rows:
+            if row.implementation in _MADE:
+                self._the_object_agrees(row, objects.get(row.physical_id))
+            elif row.implementation.endswith("Attachment") and row.state == "COMPLETE":
+                server, _, volume = row.physical_id.partition(":")
+                holders = objects[volume].fields["holders"] if volume in objects else ()
+                assert not server or server in str(holders), f"{row.name} is not attached"
+            elif row.sizing and row.status in ("CREATE_COMPLETE", "UPDATE_COMPLETE"):
+                members = [it for it in rows if it.stack_id == row.physical_id]
+                size = sum(it.role == "current" for it in members)
+                assert size == row.sizing["size"], f"{row.name} has {size} members: {row.sizing}"
+
+    def _the_object_agrees(self, row, found):
+        if row.state != "COMPLETE" or row.action == "INIT":
+            was_cut_short = row.reason.startswith(("Timed out", "Cancelled"))
+            if row.status == "CREATE_FAILED" and isinstance(found, Server) and not was_cut_short:
+                assert found.status != "ACTIVE", f"a working server has failed: {row.reason}"
+            return
+        assert found, f"{row.name} is {row.status}, but not in the cloud"
+        facts = {"name": found.name}
+        if isinstance(found, Server):
+            status = SERVER_STATUSES.get(row.status, found.status)
+            assert found.status == status, f"{row.name} is {row.status}, but {found.status}"
+            facts = {"flavor": found.flavor, "InstanceType": found.flavor}
+            facts["metadata"] = found.metadata
+        elif isinstance(found, Port):
+            assert row.released or found.addresses.exists(), f"{row.name} has no address"
+        for key in sorted(facts.keys() & row.properties.keys() - set(row.unapplied)):
+            assert facts[key] == row.properties[key], f"{row.name} has {key} {facts[key]}"
+
+    def _cloud_as_it_is(self):
+        tenant = self._world.cloud.catch_up()
+        everything = (
+            *tenant.servers.all(),
+            *tenant.ports.filter(made_by_nova=False, router=None),
+            *tenant.records.filter(kind="volume"),
+        )
+        return {it.uuid: it for it in everything}
+
+    def _nothing_is_left_in_the_cloud(self):
+        assert not (left := self._cloud_as_it_is()), f"these have leaked: {list(left.values())}"

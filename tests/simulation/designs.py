@@ -1,0 +1,135 @@
+"""What a seed's stack holds, and the edits that its updates make."""
+
+import json
+from dataclasses import dataclass, field
+
+from orchestrator.language.bundle import Source
+
+from .templates import Template
+
+SETTINGS = {
+    "word": ["a", "b", "parameter", "parameter", "attribute", "attribute"],
+    "follows": [False, True],
+    "is_optional": [False, False, False, False, True],
+    "replaces": [False, True],
+    "seconds": [0, 0, 1, 3],
+    "fails": [False, True],
+    "flavor": ["m1.tiny", "m1.small"],
+    "has_port": [False, True],
+    "has_volume": [False, False, True],
+    "has_address": [False, True],
+    "is_zoned": [False, True],
+    "size": [0, 1, 1, 2, 2, 2, 3],
+    "batch": [None, 1, 1, 2],
+    "in_service": [0, 1, 3],
+    "pause": [0, 0, 2],
+    "removed": [[], [], [], ["0"], ["1"]],
+    "cooldown": [0, 0, 5],
+    "file": ["a", "a", "a", "b"],
+}
+CLOUDLESS = ["test", "test", "test", "test", "value", "secret", "handle"]
+IN_CLOUD = ["server", "server", "server", "port", "volume"]
+NESTING = ["child", "child", "numbered", "numbered", "scaled", "scaled", "scaled", "chain"]
+LAUNCHED = ["aws", "instances"]
+HEAVIEST = 9
+HOOKS = [
+    {"hooks": ["pre-update", "post-update"]},
+    {"hooks": ["pre-create", "pre-update", "post-create"]},
+    {"restricted_actions": "replace"},
+    {"restricted_actions": "update"},
+]
+
+
+@dataclass
+class Part:
+    """One resource and those that go with it. A group holds one part, and a child several."""
+
+    number: int
+    name: str
+    kind: str
+    settings: dict
+    depth: int
+    inside: list["Part"] = field(default_factory=list)
+
+    def __getattr__(self, name):
+        return self.settings[name]
+
+    @property
+    def weight(self):
+        """Roughly, how long it takes to simulate."""
+        own = 4 if self.kind in ("server", *LAUNCHED) else 2 if self.kind in IN_CLOUD else 1
+        return (sum(it.weight for it in self.inside) or own) * (self.size if self.is_group else 1)
+
+    @property
+    def is_group(self):
+        return self.kind in NESTING + LAUNCHED and self.kind != "child"
+
+
+class Design:
+    """Small, since a seed's time goes on its resources and its worth comes from its faults."""
+
+    def __init__(self, random):
+        self._random, self._names = random, 0
+        self._cloud_left = random.choice([0, 1, 1, 1, 2])
+        self.parts = [self._part(0) for _ in range(random.choice([1, 2, 2, 3]))]
+        self.values = {"word": "a", "extra": True, "broken": random.random() < 0.2}
+        self.registry = {}
+        self._lighten()
+
+    def _part(self, depth, *, is_member=False):
+        pick, self._names = self._random.choice, self._names + 1
+        kinds = CLOUDLESS
+        if self._random.random() < (0.55, 0.3, 0.15, 0)[depth]:
+            kinds = NESTING + LAUNCHED * (self._cloud_left > 0 and not is_member)
+        elif self._cloud_left and self._random.random() < 0.7:
+            kinds = IN_CLOUD
+        kind = "child" if is_member and "child" in kinds else pick(kinds)
+        self._cloud_left -= kind in IN_CLOUD + LAUNCHED
+        settings = {name: pick(values) for name, values in SETTINGS.items()}
+        part = Part(self._names, f"{kind}{self._names}", kind, settings, depth)
+        if kind == "child":
+            part.inside = [self._part(depth + 1) for _ in range(pick([1, 2]))]
+        elif kind in NESTING:
+            part.inside = [self._part(depth + 1, is_member=True)]
+        return part
+
+    def edit(self):
+        random, pick = self._random, self._random.choice
+        self.values = {"word": pick("ab"), "extra": pick([True, True, False])}
+        self.values["broken"] = random.random() < 0.35
+        siblings = pick([self.parts, *(it.inside for it in self._all() if it.kind == "child")])
+        part, change = pick(siblings), random.random()
+        if change < 0.12 and len(siblings) > 1:
+            siblings.remove(part)
+        elif change < 0.2:
+            siblings.insert(pick([0, len(siblings)]), self._part(part.depth))
+        elif change < 0.28:  # another type under the same name
+            other = self._part(part.depth)
+            other.name, siblings[siblings.index(part)] = part.name, other
+        else:
+            for each in random.choices(list(self._all()), k=2):
+                redrawn = random.sample(list(SETTINGS), 7)
+                each.settings |= {name: pick(SETTINGS[name]) for name in redrawn}
+        rule, self.registry = pick([pick(HOOKS), {"*": pick(HOOKS)}]), {}
+        if random.random() < 0.15:
+            self.registry = {pick(self.parts).name: rule}
+        self._lighten()
+
+    def _lighten(self):
+        for part in self._all():
+            while part.size > 1 and sum(it.weight for it in self.parts) > HEAVIEST:
+                part.settings["size"] -= 1
+
+    def mend(self):
+        """So that nothing in it stands in an update's way."""
+        self.values["broken"], self.registry = False, {}
+
+    def _all(self, parts=None):
+        for part in self.parts if parts is None else parts:
+            yield part
+            yield from self._all(part.inside)
+
+    def source(self):
+        files = {"env.yaml": json.dumps({"resource_registry": {"resources": self.registry}})}
+        Template(files, is_root=True).write("main.yaml", self.parts)
+        return Source("main.yaml", files, ["env.yaml"], dict(self.values))

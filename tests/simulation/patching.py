@@ -1,0 +1,55 @@
+"""Stand-ins for parts of the product, and the sabotage that shows that the checker can fail."""
+
+import sys
+
+from orchestrator.engine import loop
+from orchestrator.engine.lifecycle import Lifecycle
+from orchestrator.engine.store import Store
+from orchestrator.models import Command, Control
+from tests.support.promises import select
+
+
+def patch_everywhere(monkeypatch, function, stand_in):
+    """Also in the modules that have imported it by name."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("orchestrator.") and vars(module).get(function.__name__) is function:
+            monkeypatch.setattr(module, function.__name__, stand_in)
+
+
+def peek_before_reading_the_inbox(monkeypatch):
+    """It is mostly empty, and the ORM takes a tenth of a seed's time to find that out."""
+    commands = Store.commands
+
+    def if_any(store, after):
+        is_any = select(Command, "id", "id > %s AND progress != 'done'", after)
+        return commands(store, after) if is_any else []
+
+    monkeypatch.setattr(Store, "commands", if_any)
+
+
+def _remove_fence(monkeypatch):
+    monkeypatch.setattr(Store, "_fenced", lambda store: Control.locked(store.root.id))
+
+
+def _remove_token_lookup(monkeypatch):
+    async def assume_nothing_was_made(lifecycle, row):
+        row.sent_at = None
+
+    monkeypatch.setattr(Lifecycle, "_look_for_token", assume_nothing_was_made)
+
+
+def _remove_wait_for_siblings(monkeypatch):
+    async def until_one_fails(promises):
+        for promise in promises:
+            if not await promise:
+                return False
+        return True
+
+    patch_everywhere(monkeypatch, loop.all_succeed, until_one_fails)
+
+
+REMOVALS = {
+    "fence": _remove_fence,
+    "token-lookup": _remove_token_lookup,
+    "wait-for-siblings": _remove_wait_for_siblings,
+}

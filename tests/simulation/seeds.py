@@ -1,0 +1,82 @@
+"""Runs one seed, on a copy of prepared databases."""
+
+import gc
+import logging
+import traceback
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+
+import pytest
+from django.core.management import call_command
+from django.db import connections
+
+from orchestrator.models import Command, Project, Resource
+from orchestrator.sandbox.tenants import open_tenant
+from tests.support.promises import Broken
+
+from .patching import REMOVALS
+from .story import Story
+from .world import PROJECT, START, FaultyWorld
+
+_TELLTALES = {
+    "went to another worker": "woke to find its lease gone",
+    "a second object": "stray swept away",
+}
+
+
+@dataclass
+class Run:
+    seed: int
+    trace: list[str]
+    counts: dict[str, Counter]
+    failure: str = ""
+    traceback: str = ""
+
+
+class _Log(logging.Handler):
+    def __init__(self, world):
+        super().__init__()
+        self._world = world
+
+    def emit(self, record):
+        self._world.note(f"LOG {record.getMessage()}")
+        for words, fault in _TELLTALES.items():
+            if words in record.msg:
+                self._world.faults.meet(fault)
+
+
+@cache
+def prepared():
+    for alias in connections:
+        call_command("migrate", database=alias, run_syncdb=True, verbosity=0)
+    Project.objects.create(id=PROJECT, name="demo")
+    with open_tenant(PROJECT, START):
+        pass
+    gc.freeze()
+    gc.set_threshold(20_000)  # the ORM makes much that dies young
+    return {alias: connections[alias].connection.serialize() for alias in connections}
+
+
+def run_seed(seed, without=None):
+    for alias, image in prepared().items():
+        connections[alias].connection.deserialize(image)
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        world = FaultyWorld(monkeypatch, seed)
+        monkeypatch.setattr(logging.root, "handlers", [_Log(world)])
+        if without:
+            REMOVALS[without](monkeypatch)
+        run = Run(seed, world.trace, {"Faults met": world.faults.met})
+        try:
+            Story(world, seed).tell()
+        except (Exception, Broken) as error:
+            cause = error.__cause__ if isinstance(error, Broken) else error
+            run.failure = str(cause) or traceback.extract_tb(cause.__traceback__)[-1].line
+            run.traceback = "".join(traceback.format_exception(error))
+        world.clock.stop()
+    ended = Command.objects.filter(progress="done").values_list("kind", "outcome")
+    made = Resource.objects.exclude(physical_id="").values_list("implementation", flat=True)
+    run.counts["Commands"] = Counter(f"{kind} {it.partition(':')[0]}" for kind, it in ended)
+    run.counts["Resources made"] = Counter(made)
+    run.counts["Checked"] = Counter(commits=world.commits)
+    return run

@@ -1,0 +1,192 @@
+"""A user who does anything at any time, and then wants the stack back."""
+
+from contextlib import suppress
+from random import Random
+
+from orchestrator import commands
+from orchestrator.models import Command, Resource, Stack
+
+from .designs import Design
+from .faults import HARSH
+
+BY = "a simulated user"
+
+
+class Story:
+    def __init__(self, world, seed):
+        self._world, self._random = world, Random(f"story {seed}")
+        self._design = Design(Random(f"design {seed}"))
+        self._pick, self._read_at = self._random.choice, None
+
+    def tell(self):
+        world, pick = self._world, self._pick
+        world.cloud.set(build_seconds=pick([0.4, 0.4, 0.4, 2]))
+        if self._random.random() < 0.25:
+            self._spoil_the_cloud()
+            self._design.edit()
+        self._create()
+        for _ in range(self._random.randint(2, 5)):
+            self._linger()
+            if self._stack.action == "DELETE" and self._random.random() < 0.7:
+                break
+            try:
+                self._anything()()
+            except commands.Refused as refusal:
+                world.note(f"USER is refused: {refusal}")
+        self._linger()
+        self._clear_hooks()
+        world.settle()
+        if not self._stack.deleted_at and self._random.random() < 0.5:
+            self._recover()
+        self._delete()
+        world.settle()
+        world.promises.at_the_end()
+
+    @property
+    def _stack(self):
+        if self._read_at != self._world.commits:
+            self._read_at, self._row = self._world.commits, Stack.objects.get(id=self._id)
+        return self._row
+
+    def _say(self, what):
+        self._world.note(f"USER {what}")
+
+    def _linger(self):
+        if seconds := self._pick([0, 0.02, 0.1, 0.3, 0.6, 1.2, 3, None, None, None, None, None]):
+            self._world.wait(seconds)
+        elif seconds is None:
+            self._world.await_end(100)
+
+    def _anything(self):
+        stack = self._stack
+        rows = Resource.objects.filter(deleted_at=None).order_by("position", "id")
+        self._rows = list(rows.only("name", "implementation", "physical_id", "sizing", "paused_at"))
+        is_busy, is_suspended = stack.state == "IN_PROGRESS", stack.action == "SUSPEND"
+        weights = {
+            self._edit: 8,
+            self._signal: 6 * bool(self._having("ScalingPolicy")),
+            self._resize: 3 * any(row.sizing for row in self._rows),
+            self._report: 2 * bool(self._having("WaitConditionHandle")),
+            self._clear_hooks: 10 * any(row.paused_at for row in self._rows),
+            self._cancel: 6 * is_busy,
+            self._suspend: 2,
+            self._resume: 20 * is_suspended,
+            self._check: 1,
+            self._mark: 2 * bool(self._rows and not is_busy),
+            self._prune: Stack.objects.filter(deleted_at=None).exclude(parent=None).exists(),
+            self._delete: 0.5,
+            self._spoil_the_cloud: 2 * bool(self._having("Server") or self._having("Instance")),
+        }
+        return self._random.choices(list(weights), weights.values())[0]
+
+    def _having(self, ending):
+        return [it for it in self._rows if it.implementation.endswith(ending) and it.physical_id]
+
+    def _source(self):
+        source = self._design.source()
+        for name, text in source.files.items():
+            self._say(f"writes {name}: {text}")
+        return source
+
+    def _terms(self):
+        return {"timeout_minutes": 2, "rollback": self._random.random() < 0.3}
+
+    def _create(self):
+        source, terms = self._source(), self._terms()
+        self._say(f"creates with {source.parameters} {terms}")
+        self._id = commands.create_stack(self._world.project, "shop", source, by=BY, **terms).id
+
+    def _edit(self):
+        self._design.edit()
+        self._update(**self._terms(), keep_sizes=self._random.random() < 0.3)
+
+    def _update(self, timeout_minutes, **terms):
+        stack, source = self._stack, self._source()
+        self._say(f"updates with {source.parameters} {terms}")
+        was_idle = not Command.objects.exclude(progress="done").exists()
+        plan = commands.preview_update(stack, source, **terms)
+        for it in plan.changes:
+            self._say(f"reads: {'will' if it.certain else 'may'} {it.verb} {it.path} {it.because}")
+        approval = commands.Approval(plan.destroys, stack.latest_revision().number)
+        self._world.wait(self._pick([0, 0, 0, 0.5]))  # the stack may change while the plan is read
+        commands.update_stack(
+            stack, plan.source, by=BY, approval=approval, timeout_minutes=timeout_minutes, **terms
+        )
+        self._world.promises.approved(stack.id, plan, was_idle=was_idle)
+
+    def _signal(self):
+        for _ in range(self._pick([1, 1, 2, 3])):
+            self._say(f"signals {(policy := self._pick(self._having('ScalingPolicy')))}")
+            commands.signal_resource(policy, by=BY, is_firing=self._random.random() < 0.95)
+
+    def _resize(self):
+        group = self._pick([row for row in self._rows if row.sizing])
+        self._say(f"resizes {group} to {(size := self._pick([0, 1, 2, 3]))}")
+        commands.resize_group(group, size, by=BY)
+
+    def _report(self):
+        self._say(f"reports to {(handle := self._pick(self._having('WaitConditionHandle')))}")
+        commands.report_to_resource(handle, {}, by=BY)
+
+    def _clear_hooks(self):
+        for row in Resource.objects.exclude(paused_at="").order_by("id"):
+            self._say(f"clears {row.paused_at} of {row}")
+            commands.clear_hook(row, row.paused_at, by=BY)
+
+    def _cancel(self):
+        self._say(f"cancels, rollback {(rollback := self._pick([True, False]))}")
+        commands.cancel_stack(self._stack, rollback=rollback, by=BY)
+
+    def _suspend(self):
+        self._say("suspends")
+        commands.suspend_stack(self._stack, by=BY)
+
+    def _resume(self):
+        self._say("resumes")
+        commands.resume_stack(self._stack, by=BY)
+
+    def _check(self):
+        self._say("checks")
+        commands.check_stack(self._stack, by=BY)
+
+    def _mark(self):
+        self._say(f"marks {(row := self._pick(self._rows))}")
+        commands.mark_resource(row, by=BY)
+
+    def _prune(self):
+        nested = Stack.objects.filter(deleted_at=None).exclude(parent=None).order_by("id")
+        self._say(f"deletes the nested {(stack := self._pick(list(nested)))}")
+        commands.delete_stack(stack, by=BY)
+
+    def _delete(self):
+        self._say("deletes")
+        commands.delete_stack(self._stack, by=BY)
+
+    def _spoil_the_cloud(self):
+        switches = {
+            "builds_fail": self._pick([True, False]),
+            "max_instances": self._pick([1, 2, 9]),
+        }
+        self._say(f"finds the cloud with {switches}")
+        self._world.cloud.set(**switches)
+
+    def _recover(self):
+        """Whatever happened, one update brings the stack back, even as workers go on dying."""
+        world = self._world
+        world.faults.end(HARSH)
+        world.cloud.make_room()
+        if world.promises.expects_strays:
+            world.outlast_strays()
+        with suppress(commands.Refused):
+            self._resume()
+        world.settle()
+        self._design.mend()
+        self._update(timeout_minutes=60)
+        world.settle()
+
+        stack, rows = self._stack, Resource.objects.filter(deleted_at=None)
+        assert stack.status == "UPDATE_COMPLETE", f"no update brings it back: {stack.reason}"
+        assert set(stack.health) <= {"complete"}, f"it is complete with {stack.health}"
+        assert not rows.exclude(role="current"), "the update left old resources behind"
+        changes = commands.preview_update(stack, self._design.source()).changes
+        assert not changes, f"the update left work undone: {changes}"

@@ -1,0 +1,162 @@
+"""The way to the sandbox, with its faults. It leaves out openstacksdk, which is slow."""
+
+import json
+from contextlib import contextmanager
+from urllib.parse import urlencode
+
+from django.db import connections
+
+from orchestrator.cloud.errors import NotFound, TemporaryError, error_for
+from orchestrator.cloud.permit import check_permit
+from orchestrator.sandbox.database import ALIAS
+from orchestrator.sandbox.dispatch import SERVICES, answer
+from tests.support.cloud import CloudView
+
+from .faults import READS
+
+LONGEST_LAG = 3
+_MAKING = ("/servers", "/ports", "/volumes")
+_UNCHANGING = ("/flavors", "/images", "/networks", "/subnets", "/floatingips")
+_known = {}
+"""No story changes those, so the sandbox is asked once."""
+_MISHAPS = (
+    *("429", "5xx, not carried out", "5xx, carried out"),
+    *("timeout, not carried out", "timeout, carried out"),
+)
+
+
+class Sandbox(CloudView):
+    """The far end, which all workers share."""
+
+    def __init__(self, world):
+        self._world, self._clock = world, world.clock
+        self._replica, self._replica_time, self._lags_until = b"", None, self._clock.now
+
+    def heal(self):
+        self._world.faults.end()
+        self.make_room()
+
+    def make_room(self):
+        self.set(builds_fail=False, max_instances=50, max_cores=99, max_volumes=50)
+
+    def catch_up(self):
+        return self._tenant()
+
+    def lag(self, seconds):
+        """For so long, reads show the cloud as it is now."""
+        if self._clock.now >= self._lags_until:
+            self._replica = connections[ALIAS].connection.serialize()
+            self._replica_time, self._lags_until = self._clock.now, self._clock.after(seconds)
+
+    def answer(self, service, method, path, query, body):
+        request = (service, method, path, query, body)
+        if method == "GET" and path.startswith(_UNCHANGING):
+            if request not in _known:
+                _known[request] = self._answer(self._clock.now, *request)
+            status, reply = _known[request]
+        else:
+            with self._as_seen_by(method) as now:
+                status, reply = self._answer(now, *request)
+        self._world.note(f"{method} {path}{query and '?'}{query} {status}")
+        if status >= 400 and "Quota exceeded" in reply:
+            self._world.faults.meet("quota refusal")
+        return status, json.loads(reply)
+
+    def _answer(self, now, name, method, path, query, body):
+        service = SERVICES[name.replace("_", "-")]
+        request = (method, service.prefix + path, query, json.loads(body))
+        status, reply = answer(service, self._world.project.id, now, *request)
+        return status, json.dumps(reply)
+
+    @contextmanager
+    def _as_seen_by(self, method):
+        if method != "GET" or self._clock.now >= self._lags_until:
+            yield self._clock.now
+            return
+        self._world.faults.meet("stale answer")
+        database = connections[ALIAS].connection
+        present = database.serialize()
+        database.deserialize(self._replica)
+        yield self._replica_time
+        database.deserialize(present)
+
+
+class Wire:
+    """One worker's end."""
+
+    def __init__(self, world, worker):
+        self._world, self._worker, self._faults = world, worker, world.faults
+
+    def find(self, service, kind, name_or_id):
+        if kind in ("server", "volume", "port"):  # these are only ever named by their ids
+            return self.request(service, "GET", f"/{kind}s/{name_or_id}")[kind]
+        path = "/flavors/detail" if kind == "flavor" else f"/{kind}s"
+        for found in self.request(service, "GET", path)[f"{kind}s"]:
+            if name_or_id in (found["id"], found["name"]):
+                return found
+        raise NotFound(f"The cloud has no {kind} '{name_or_id}'.")
+
+    def request(self, service, method, path, **options):
+        check_permit()
+        is_write, is_making = method != "GET", method == "POST" and path in _MAKING
+        query, body = urlencode(options.get("params", {}), True), json.dumps(options.get("json"))
+
+        def send():
+            return self._world.cloud.answer(service, method, path, query, body)
+
+        if is_making:
+            self._delay(send, body)
+        if is_write and self._faults.strikes("stale reads"):
+            self._world.cloud.lag(self._faults.random.uniform(0.3, LONGEST_LAG))
+        status, reply = self._exchange(send, is_write)
+        if status >= 400:
+            fault = reply if "message" in reply else next(iter(reply.values()))
+            raise error_for(status, fault["message"], writing=is_write)
+        if path == "/servers/detail" and self._faults.strikes("listing skips servers"):
+            self._world.promises.excuse(query)
+            reply["servers"] = reply["servers"][1:]
+        return reply
+
+    def _delay(self, send, body):
+        """No fence can stop these requests, so each may make a second object."""
+        world, faults = self._world, self._faults
+        if faults.strikes("pause with a request unsent"):
+            world.promises.excuse(body)
+            self._worker.pause()
+        elif faults.strikes("timeout, lands late"):
+            world.promises.excuse(body)
+            world.clock.spawn(send, world.clock.after(faults.random.choice([15, 21, 24, 40, 200])))
+            self._time_out(is_write=True)
+
+    def _exchange(self, send, is_write):
+        faults, worker, weight = self._faults, self._worker, 1 if is_write else READS
+        match faults.first_of((*_MISHAPS, "400") if is_write else _MISHAPS, weight):
+            case "400" | "429" as status:
+                return _fault(int(status))
+            case "5xx, not carried out":
+                return _fault(503)
+            case "5xx, carried out":
+                send()
+                return _fault(500)
+            case "timeout, carried out":
+                send()
+                self._time_out(is_write)
+            case "timeout, not carried out":
+                self._time_out(is_write)
+        answered = send()
+        if faults.strikes("crash at a cloud call", weight):
+            worker.crash()
+        if faults.strikes("pause at a cloud call", weight):
+            worker.pause()
+        worker.sleep(faults.random.choice([0.3, 1, 0.01, 0.01]) if is_write else 0.002)
+        return answered
+
+    def _time_out(self, is_write):
+        """Or the connection breaks before that."""
+        seconds = self._world.runtime.call_timeout.total_seconds()
+        self._worker.sleep(self._faults.random.choice([0.5, 2, seconds]))
+        raise TemporaryError("The request timed out.", may_have_acted=is_write)
+
+
+def _fault(status):
+    return status, {"message": f"The cloud answered {status}."}

@@ -1,0 +1,95 @@
+"""A worker's process: the production runner, on threads that a fault can hold up or kill."""
+
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import replace
+from threading import Event
+
+from django.db import OperationalError
+from greenlet import getcurrent
+
+from orchestrator.engine.runner import Runner
+from tests.support.world import WorkerDied
+
+from .wire import Wire
+
+
+def current_worker():
+    return getattr(getcurrent(), "worker", None)
+
+
+class Worker:
+    def __init__(self, world, name):
+        self._world, self._clock, self.name = world, world.clock, name
+        wire = Wire(world, self)
+        self.runtime = replace(world.runtime, pool=self, connect=lambda *_: wire, stopping=Event())
+        self.runner = Runner(self.runtime)
+        self._is_dead, self._paused_until, self._waiting = False, self._clock.now, []
+
+    @property
+    def is_paused(self):
+        return self._clock.now < self._paused_until
+
+    def start(self, work):
+        def run():
+            with suppress(WorkerDied, OperationalError):  # Celery logs the second, and goes on
+                self._hold()
+                work()
+
+        self._clock.spawn(run).worker = self
+
+    def sleep(self, seconds):
+        self._clock.sleep_until(self._clock.after(seconds))
+        self._hold()
+
+    def _hold(self):
+        while self.is_paused and not self._is_dead:
+            self._clock.sleep_until(self._paused_until)
+        if self._is_dead:
+            raise WorkerDied
+
+    # Faults
+
+    def crash(self):
+        self._is_dead = True
+        self._world.replace(self)
+        raise WorkerDied
+
+    def stop(self):
+        self.runtime.stopping.set()
+        self._world.replace(self)
+
+    def pause(self):
+        """All its threads stand still, mostly until another worker has had the stack."""
+        leases = self._world.faults.random.choice([0.3, 0.9, 1.1, 1.1, 1.2, 1.5, 3])
+        self._paused_until = self._clock.now + self.runtime.lease * leases
+        self._hold()
+
+    # As the engine's pool
+
+    def submit(self, work):
+        def call():
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+            self.rouse(0.02)
+
+        future = Future()
+        self.start(call)
+        return future
+
+    def wait(self, futures, seconds):
+        """It skips the looks that would find nothing new, but is back to renew the lease."""
+        if any(future.done() for future in futures):
+            return
+        spare = (self.runtime.lease - self.runtime.call_timeout).total_seconds()
+        self._waiting.append(thread := getcurrent())
+        self.sleep(seconds and spare * 0.6)
+        with suppress(ValueError):
+            self._waiting.remove(thread)
+
+    def rouse(self, seconds):
+        while self._waiting:
+            if thread := self._waiting.pop():
+                self._clock.wake(thread, self._clock.after(seconds))

@@ -1,0 +1,166 @@
+"""Two workers, a queue, a sweep and a cloud, on one simulated clock."""
+
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import count
+from random import Random
+
+from django.db import OperationalError, connection, transaction
+
+from orchestrator import tasks
+from orchestrator.cloud import client
+from orchestrator.engine.store import due_roots
+from orchestrator.engine.strays import audit_doubts
+from orchestrator.models import Control, Doubt, Project
+from orchestrator.models.locking import writing
+from tests.support.promises import select
+from tests.support.world import LONGEST_WAIT
+
+from .checks import StrictPromises
+from .clock import Clock
+from .faults import Faults
+from .patching import patch_everywhere, peek_before_reading_the_inbox
+from .wire import Sandbox
+from .workers import Worker, current_worker
+
+START = datetime(2030, 1, 1, tzinfo=UTC)
+NEVER = datetime.max.replace(tzinfo=UTC)
+PROJECT = "0" * 32
+SWEEP_SECONDS = 1
+_PRODUCTION = tasks.runtime()
+
+
+class FaultyWorld:
+    def __init__(self, monkeypatch, seed):
+        self.clock, self.trace, self.commits = Clock(START), [], 0
+        self.project = Project.objects.get(id=PROJECT)
+        self.faults = Faults(Random(f"faults {seed}"), self.note)
+        self.runtime = replace(
+            _PRODUCTION,
+            now=lambda: self.clock.now,
+            random=Random(f"engine {seed}"),
+            wake=self._send,
+            ring=lambda root_id, project_id: None,
+            public_url="http://testserver",
+        )
+        self.cloud, self.promises = Sandbox(self), StrictPromises(self)
+        self._names = (f"worker {number}" for number in count(1))
+        self._workers = [Worker(self, next(self._names)) for _ in range(2)]
+        self._sweeps, self._roots_due, self._doubts_due = set(), NEVER, NEVER
+        self._is_busy, self._checked, self._published = False, 0, []
+        monkeypatch.setattr(tasks, "runtime", lambda: self.runtime)
+        patch_everywhere(monkeypatch, writing, self._writing)
+        peek_before_reading_the_inbox(monkeypatch)
+        monkeypatch.setattr(client, "Lock", nullcontext)  # a real one would hold up every thread
+
+    @property
+    def time(self):
+        return self.clock.now
+
+    def note(self, what):
+        who = worker.name if (worker := current_worker()) else ""
+        self.trace.append(f"{self.clock} {who:9} {what}")
+
+    def wait(self, seconds):
+        self.clock.run(self.clock.after(seconds))
+
+    def await_end(self, seconds):
+        self.clock.run(self.clock.after(seconds), lambda: not self._is_busy)
+
+    def settle(self):
+        self.await_end(LONGEST_WAIT.total_seconds())
+        assert not self._is_busy, "an operation never ended"
+        if self._checked < self.commits:
+            self._checked = self.commits
+            self.promises.at_rest()
+
+    def outlast_strays(self):
+        self.clock.run(self.time + LONGEST_WAIT, lambda: self.clock.is_idle)
+
+    def replace(self, worker):
+        if worker in self._workers:
+            self._workers[self._workers.index(worker)] = Worker(self, next(self._names))
+
+    # The database
+
+    @contextmanager
+    def _writing(self):
+        """Every transaction of the product comes through here."""
+        if connection.in_atomic_block:
+            with transaction.atomic():
+                yield
+            return
+        self._endanger("before")
+        with transaction.atomic():
+            yield
+        self.commits += 1
+        controls = select(Control, "root_id sequence")
+        for control in controls if controls != self._published else ():  # else only a lease moved
+            self.promises.after_commit(control.root_id)
+        self._published = controls
+        self._plan_sweeps()
+        self._endanger("after")
+
+    def _endanger(self, when):
+        if (worker := current_worker()) is None:
+            return
+        if self.faults.strikes(f"crash {when} a write"):
+            worker.crash()
+        if self.faults.strikes(f"pause {when} a write"):
+            worker.pause()
+        if self.faults.strikes(f"database error {when} a write"):
+            raise OperationalError
+        if self.faults.strikes("worker told to stop", 0.5):
+            worker.stop()
+
+    # The queue
+
+    def _send(self, root_id, at):
+        for worker in self._workers:
+            worker.rouse(0.1)  # one that awaits the cloud looks at its inbox that often
+        at, faults = max(at or self.time, self.time), self.faults
+        fault = faults.first_of(("lost message", "doubled message", "late message"))
+        late = at + timedelta(seconds=faults.random.choice([0, 0.01, 0.5, 30]))
+        times = {"lost message": [], "doubled message": [at, late], "late message": [late]}
+        for each in times.get(fault, [at]):
+            self.clock.spawn(partial(self._deliver, root_id), each)
+
+    def _deliver(self, root_id):
+        worker = self._free_worker()
+        worker.start(partial(worker.runner.run, root_id))
+
+    def _free_worker(self):
+        """Mostly the same one, so that it goes on with the graph that it kept."""
+        self._workers.sort(key=lambda worker: worker.is_paused)
+        if self.faults.random.random() < 0.15 and not self._workers[-1].is_paused:
+            self._workers.reverse()
+        return self._workers[0]
+
+    # The sweep. Of its rounds, only those that may find something are run.
+
+    def _plan_sweeps(self):
+        controls = select(Control, "due_at lease_until")
+        self._is_busy = any(map(any, controls))
+        times = [max(due, lease or due) for due, lease in controls if due]
+        self._roots_due = _earliest(times)
+        self._doubts_due = _earliest(it.due_at for it in select(Doubt, "due_at"))
+        if (due := min(self._roots_due, self._doubts_due)) < NEVER:
+            at = max(due, self.time) + timedelta(seconds=SWEEP_SECONDS)
+            if not any(planned <= at for planned in self._sweeps):
+                self._sweeps.add(at)
+                self.clock.spawn(self._sweep, at)
+
+    def _sweep(self):
+        self._sweeps.remove(self.time)
+        for root_id in due_roots(self.time) if self._roots_due <= self.time else ():
+            self._send(root_id, None)
+        if self._doubts_due <= self.time:
+            worker = self._free_worker()
+            worker.start(partial(audit_doubts, worker.runtime))
+        self._plan_sweeps()
+
+
+def _earliest(times):
+    return min((it.replace(tzinfo=UTC) for it in times), default=NEVER)
