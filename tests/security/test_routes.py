@@ -13,6 +13,7 @@ from dashboard.content_policy import POLICY
 from dashboard.models import Draft
 from dashboard.urls import websocket_urlpatterns
 from orchestrator.models import Project, Resource
+from orchestrator.presence import Presence
 from orchestrator.sandbox.models import Record
 
 from ..support.heat import MEMBER, SHOP, Heat
@@ -158,6 +159,7 @@ def people(world):
 @pytest.fixture
 def paths(world, people):
     """Each route, with an address that leads to it."""
+    Presence().report()  # or /readyz would be 503
     heat = Heat(world)
     shop = heat.create(SHOP.replace("\n    outputs:", ALARM), files={"member.yaml": MEMBER})
     parts = parts_of(heat, shop)
