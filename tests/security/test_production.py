@@ -35,9 +35,7 @@ def test_djangos_deployment_checks_find_nothing(tmp_path):
     assert done.stdout + done.stderr == "System check identified no issues (0 silenced).\n"
 
 
-def test_people_are_kept_to_https_and_health_checks_are_not(
-    world, settings, monkeypatch
-):
+def test_people_are_kept_to_https_and_health_checks_are_not(world, settings, monkeypatch):
     monkeypatch.setenv("HEARTH_PUBLIC_URL", PUBLIC)
     for name, value in security_settings().items():
         setattr(settings, name, value)
