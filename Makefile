@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-clients lint bench bench-validate constraints
+.PHONY: run test test-served test-clients test-cluster test-postgres simulate lint bench bench-validate constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
@@ -10,9 +10,22 @@ run: .venv/run.stamp
 test: .venv/dev.stamp
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
-# The real clients mostly wait between polls, so more run at once than there are cores.
+# These two mostly wait, so more run at once than there are cores.
+test-served: .venv/dev.stamp
+	$(BIN)/pytest --numprocesses 3 tests/serve tests/browser $(ARGS)
+
 test-clients: .venv/clients.stamp
 	$(BIN)/pytest --numprocesses 4 tests/clients $(ARGS)
+
+test-cluster: .venv/dev.stamp
+	$(BIN)/pytest tests/cluster $(ARGS)
+
+test-postgres: .venv/dev.stamp
+	$(BIN)/python -m tests.postgres --numprocesses auto --maxprocesses 4 \
+		tests/engine tests/api tests/scenarios tests/operating $(ARGS)
+
+simulate: .venv/dev.stamp
+	$(BIN)/python -m tests.simulation $(or $(ARGS),0-199)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -213,7 +213,7 @@ class Lifecycle:
             await self.op.patiently(row, partial(self._look_for_token, row))
         elif row.physical_id and row.is_unseen:
             await self._poller.observe_new(row)
-        if self.op.graph.has_twin(row):
+        if isinstance(row.type, CloudType) and row.type.is_link and self.op.graph.has_twin(row):
             return
         if row.physical_id and (seen := await self._drive(row, row.type.delete, _IN_THE_WAY)):
             raise Failure(seen.detail)

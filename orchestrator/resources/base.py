@@ -269,6 +269,8 @@ class CloudType(ResourceType, ABC):
     quota: Quota | None = None
     synchronous: ClassVar[bool] = False
     """Whether a new object is worth looking at straight away."""
+    is_link: ClassVar[bool] = False
+    """Its id is made of those that it joins. Two resources may share it, and the last undoes it."""
 
     takes_turns: ClassVar[bool] = False
     makes_more: ClassVar[bool] = False

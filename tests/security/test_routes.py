@@ -35,7 +35,7 @@ API_STACK = API + "/stacks/{name}/{stack_id}"
 PAGES = {
     "/": (USERS, USERS),
     "/healthz": (ANYONE, ANYONE),
-    "/readyz": (ANYONE, ANYONE),
+    "/readyz": (ANYONE, NOBODY),
     "/metrics": (NOBODY, NOBODY),
     "/accounts/login/": (ANYONE, ANYONE),
     "/accounts/logout/": (NOBODY, USERS),

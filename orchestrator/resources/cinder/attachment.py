@@ -17,6 +17,7 @@ class VolumeAttachment(CloudType):
     """Attaches a volume to a server. A change detaches it first."""
 
     name = "OS::Cinder::VolumeAttachment"
+    is_link = True
     properties = {
         "instance_uuid": String("The server.", required=True),
         "volume_id": String("The volume.", required=True),

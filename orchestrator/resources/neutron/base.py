@@ -125,7 +125,7 @@ class NeutronType(CloudType):
 class Link(CloudType):
     """A connection between objects. Its id is made of theirs, so it is found by looking for it."""
 
-    synchronous = True
+    synchronous = is_link = True
 
     @abstractmethod
     def identify(self, target: Target) -> str:

@@ -1,9 +1,6 @@
-import pytest
-
 from tests.support.served import eventually
 
 
-@pytest.mark.needs("sandbox")
 def test_a_suspend_during_a_scale_out_suspends_the_new_member_too(user):
     page = user.run_example("suspend")
     user.settled(page)
