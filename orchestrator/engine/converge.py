@@ -101,9 +101,11 @@ class Convergence:
     def _lay_out(self, stack: StackRecord, frame: Frame) -> list[Promise[bool]]:
         """Put the whole intent on record first: watchers see it, and a restart repeats it.
 
-        Returns the removals of what is unfinished and no longer wanted, which start at once.
+        Returns the removals that start at once: of what is unfinished and no longer wanted, and
+        those that this command began before a change of worker.
         """
-        blueprint, journal, removals = frame.blueprint, self._journal, []
+        blueprint, journal = frame.blueprint, self._journal
+        removals = self._walks.go_on_removing(self._graph.rows(stack))
         kinds = {name: frame.type_of(name)[0] for name in frame.definitions}
         stack.revision, stack.file = self._revision, blueprint.where.file
         stack.parameters, stack.has_template = dict(blueprint.parameters), bool(blueprint.template)

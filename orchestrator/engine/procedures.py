@@ -69,6 +69,7 @@ async def _act(op: Operation, scope: StackRecord, procedure: Procedure) -> None:
     lifecycle.take_over(scope, in_cloud_too=not _hands_over(op))
     await procedure(scope, lifecycle, walks)
     await lifecycle.all_settled()
+    walks.go_on_removing(op.graph.below(scope))
     await walks.all_removed()
     await lifecycle.alterations.catch_up()
     if op.halted and not _hands_over(op):

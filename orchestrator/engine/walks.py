@@ -26,6 +26,11 @@ class Walks:
             self._removals[row.id] = self._op.loop.spawn(self._remove(row))
         return self._removals[row.id]
 
+    def go_on_removing(self, rows: Iterable[ResourceRecord]) -> list[Promise[bool]]:
+        """What this command began to delete. After a failure, no walk may come by again."""
+        begun = (it for it in rows if it.is_busy and it.action == Action.DELETE)
+        return [self.remove(row) for row in begun if self._op.owns(row)]
+
     async def all_removed(self) -> None:
         await all_succeed(list(self._removals.values()))
 

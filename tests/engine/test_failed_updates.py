@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pytest
+
 from tests.support.world import example, hot
 
 GROUP = hot("""
@@ -127,19 +129,48 @@ def test_a_policy_that_was_never_made_has_no_address(world):
     assert world.create("web_tier.yaml", size=1).outputs["scale_out_url"] is None
 
 
-def test_a_nested_stack_fails_only_once_what_it_began_to_delete_is_gone(world):
+@pytest.mark.parametrize("changes_worker", [False, True])
+def test_a_nested_stack_fails_only_once_what_it_began_to_delete_is_gone(world, changes_worker):
     def child(resource):
         return {"child.yaml": hot(f"resources: {{{resource}}}")}
 
     slow = "slow: {type: OS::Heat::TestResource, properties: {wait_secs: 30}}"
-    broken = "broken: {type: OS::Heat::TestResource, properties: {fail: true}}"
+    broken = "broken: {type: OS::Heat::TestResource, properties: {fail: true, wait_secs: 5}}"
     stack = world.start(hot("resources: {inner: {type: child.yaml}}"), files=child(slow))
     world.wait(1)
 
-    stack.update(files=child(broken))
+    stack.start_update(files=child(broken))
+    world.wait(1)
+    if changes_worker:
+        world.restart_worker()
+    world.settle()
 
     assert [(it.name, it.status) for it in stack.events()[-3:]] == [
         ("slow", "DELETE_COMPLETE"),
         ("inner", "UPDATE_FAILED"),
         ("shop", "UPDATE_FAILED"),
     ]
+
+
+def test_the_next_worker_finishes_deleting_a_nested_stack_after_a_failure(world):
+    child = hot("""
+        resources:
+          port: {type: OS::Neutron::Port, properties: {network: private}}
+          slow: {type: OS::Heat::TestResource, properties: {wait_secs: 30}, depends_on: port}
+    """)
+    both = hot("""
+        resources:
+          inner: {type: child.yaml}
+          disk: {type: OS::Cinder::Volume, properties: {size: 1}}
+    """)
+    stack = world.create(both, files={"child.yaml": child})
+    world.cloud.fail("DELETE .*/volumes/", 403)
+
+    stack.start_update(hot("resources: {}"))
+    world.wait(1)
+    world.restart_worker()
+    world.settle()
+
+    assert stack.reason == "disk: The cloud answered 403."
+    assert stack.events(path="inner")[-1].status == "DELETE_COMPLETE"
+    assert world.cloud.ports == []
