@@ -17,7 +17,7 @@ _CAUSES = re.compile(
     "|Marked unhealthy|is restricted for resource|No one cleared its|will result in stack update"
     "|Timed out after 2 min|[Cc]ancelled|stopped: the stack is being|Declined: "
     "|(Not started|Not finished|Stopped waiting), because|It has not been created"
-    "|Its stack was deleted"
+    "|Its stack was deleted|It is suspended in the cloud|It is wanted again"
 )
 """All that a story gives a resource cause to fail of."""
 _REMARKS = re.compile("Hook|Cannot signal")
@@ -106,9 +106,11 @@ class StrictPromises(Promises):
         objects, rows = self._cloud_as_it_is(), list(Resource.objects.filter(deleted_at=None))
         known = {row.physical_id for row in rows}
         awaited = self._excused | {row.id for row in rows if row.sent_at}
+        servers = {row.id for row in rows if row.implementation in _SERVERS}
         for uuid, it in objects.items():
-            tokens = _TOKEN.findall(str(vars(it)))
-            assert uuid in known or awaited.intersection(tokens), f"{it} is not on record"
+            tokens = set(_TOKEN.findall(str(vars(it))))
+            is_a_servers = isinstance(it, Port) and tokens & servers  # it has no row of its own
+            assert uuid in known or is_a_servers or tokens & awaited, f"{it} is not on record"
         for row in rows:
             if row.implementation in _MADE:
                 self._the_object_agrees(row, objects.get(row.physical_id))
