@@ -215,6 +215,7 @@ class Lifecycle:
             await self._poller.observe_new(row)
         if isinstance(row.type, CloudType) and row.type.is_link and self.op.graph.has_twin(row):
             return
+        await self._wake_host(row)
         if row.physical_id and (seen := await self._drive(row, row.type.delete, _IN_THE_WAY)):
             raise Failure(seen.detail)
         if isinstance(row.type, CloudType) and row.type.makes_more:
@@ -339,12 +340,27 @@ class Lifecycle:
             self._clear_wait(to)
             await self.alterations.note(sorted(self.alterations.made_by(to)))
 
-    async def _wake(self, row: ResourceRecord) -> None:
-        """A suspended server lets go of no port."""
-        seen = await self._drive(row, row.type.resume) if row.suspended else None
-        if seen and seen.phase is Phase.READY:
+    async def _wake(self, row: ResourceRecord, through: Errors = TemporaryError) -> None:
+        """A suspended server lets go of no port and no volume."""
+        try:
+            seen = await self._drive(row, row.type.resume, through) if row.suspended else None
+        except (Failure, CloudError) as error:
+            if row.state == State.COMPLETE:  # it may be suspended no longer
+                cause = self.op.explain(row, error)
+                self._journal.set_status(row, Action.RESUME, State.FAILED, cause)
+            raise
+        if seen and seen.phase is Phase.READY and not row.is_busy:
             row.suspended = False
             self._journal.set_status(row, Action.RESUME, State.COMPLETE)
+
+    async def _wake_host(self, row: ResourceRecord) -> None:
+        if not isinstance(row.type, CloudType):
+            return
+        if host := self.op.graph.in_cloud.get(row.type.host(row.physical_id)):
+            if host.action == Action.SUSPEND:
+                await self.settled(host)
+            if host.is_standing and not (host.is_busy or host.external):
+                await self._wake(host, _IN_THE_WAY)
 
     async def _hand_back(self, failed: ResourceRecord) -> str:
         """Undo a hand-over to a replacement that failed. Returns what to add to its reason."""

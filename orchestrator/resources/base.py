@@ -287,6 +287,10 @@ class CloudType(ResourceType, ABC):
         """The ids of other objects whose attributes this one changes. It calls no cloud."""
         return ()
 
+    def host(self, physical_id: str) -> str:
+        """The id of an object that lets go of this one only while it is not suspended."""
+        return ""
+
     def clear_up(self, target: Target) -> None:
         """With `makes_more`: delete what was made beside an object that is gone, or never came."""
 

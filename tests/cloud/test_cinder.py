@@ -153,6 +153,27 @@ def test_a_suspended_stack_with_an_attached_volume_can_be_deleted(world):
 
 
 @pytest.mark.needs("sandbox")
+@pytest.mark.parametrize(
+    ("refused", "shown"),
+    [
+        ("DELETE .*os-volume_attachments", ("RESUME_COMPLETE", ["ACTIVE"])),
+        ("POST .*/action", ("RESUME_FAILED", ["SUSPENDED"])),
+    ],
+)
+def test_a_server_says_that_it_was_resumed_to_let_go_of_a_volume(world, refused, shown):
+    stack = world.create(template(world, MOUNTED))
+    stack.suspend()
+    world.settle()
+    world.cloud.fail(refused, 403)
+
+    stack.delete()
+    world.settle()
+
+    assert stack.status == "DELETE_FAILED"
+    assert (stack["blue"].status, world.cloud.statuses) == shown
+
+
+@pytest.mark.needs("sandbox")
 def test_a_volume_is_retyped_and_restored_from_a_backup_once(world):
     with open_tenant(world.project.id, world.time) as tenant:
         for name in ("monday", "tuesday"):

@@ -50,6 +50,9 @@ class VolumeAttachment(CloudType):
     def altered(self, target: Target) -> Collection[str]:
         return target.id.split(":")
 
+    def host(self, physical_id: str) -> str:
+        return physical_id.rpartition(":")[0]
+
     def create(self, target: Target) -> Seen:
         link = _link(target)
         volume = target.cloud.volume.get(f"/volumes/{link.volume_id}")["volume"]
@@ -84,6 +87,7 @@ class VolumeAttachment(CloudType):
             if server["status"] == "ERROR":
                 return None  # the volume comes free when the stack deletes that server
             if server["status"] == "SUSPENDED" and not server.get("OS-EXT-STS:task_state"):
+                # Someone else suspended it, or the engine would have resumed it by now.
                 target.cloud.compute.post(f"/servers/{link.server_id}/action", {"resume": None})
         link.detach()
         return Seen(Phase.BUSY, detail="Detaching")
