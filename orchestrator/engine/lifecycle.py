@@ -17,7 +17,7 @@ from .alterations import Alterations
 from .hooks import pass_delete_hook
 from .loop import Promise, all_succeed
 from .operation import Abandoned, Errors, Failure, Operation
-from .polling import Nudge, Poller
+from .polling import LAG, Nudge, Poller
 from .quota import Amounts, Gate
 from .records import ResourceRecord, StackRecord
 
@@ -76,6 +76,8 @@ class Lifecycle:
         return await self._finish(row, action)
 
     async def is_sound(self, row: ResourceRecord) -> bool:
+        if row.resisted_deletion and row.finished_at:  # it may be gone, and yet still show
+            await self.op.loop.sleep_until(row.finished_at + LAG)
         seen = await self._poller.until_idle(row, await self._poller.observe(row))
         return seen is not None and seen.phase is not Phase.FAILED
 

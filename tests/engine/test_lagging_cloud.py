@@ -10,6 +10,7 @@ SERVER = hot("""
       vm: {type: OS::Nova::Server, properties: {image: cirros, flavor: m1.tiny}}
 """)
 VOLUME = hot("resources: {disk: {type: OS::Cinder::Volume, properties: {size: 1}}}")
+PORT = hot("resources: {port: {type: OS::Neutron::Port, properties: {network: private}}}")
 
 
 def test_a_new_server_that_does_not_show_yet_is_not_taken_for_lost(world):
@@ -54,3 +55,22 @@ def test_a_step_that_a_stale_read_makes_it_repeat_does_not_fail_the_server(world
 
     assert world.cloud.count("POST .*action") > 1
     assert (stack.status, world.cloud.statuses) == ("SUSPEND_COMPLETE", ["SUSPENDED"])
+
+
+def test_a_deleted_port_that_still_shows_is_not_kept_when_it_is_wanted_again(world):
+    stack = world.create(PORT)
+    path = f"/ports/{stack['port'].physical_id}"
+    before = world.api.network.get(path)
+    world.cloud.fail(f"DELETE .*{path}", 500, lands=True)
+    stack.start_update(hot("resources: {}"))
+    world.wait(0.1)
+    world.cloud.fail(f"GET .*{path}", lambda: (200, before), times=99)
+    world.cloud.fail(f"DELETE .*{path}", 503, times=99)
+
+    stack.start_update(PORT)
+    world.wait(3)
+    world.cloud.heal()
+    world.settle()
+
+    assert stack.status == "UPDATE_COMPLETE"
+    assert [it.uuid for it in world.cloud.ports] == [stack["port"].physical_id]
