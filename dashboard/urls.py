@@ -15,8 +15,10 @@ from .views import (
     drafts,
     health,
     monitoring,
+    revisions,
     sandbox,
     stacks,
+    types,
 )
 
 _sign_in = LoginView.as_view(form_class=SignInForm, redirect_authenticated_user=True)
@@ -32,6 +34,8 @@ urlpatterns = [
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
     path("accounts/link/<int:user_id>/<token>/", accounts.follow_link, name="sign-in-link"),
     path("clouds/", clouds.page, name="clouds"),
+    path("types/", types.listing, name="types"),
+    path("types/<type_name>/", types.detail, name="type"),
     path("projects/<project_id>/", stacks.listing, name="stacks"),
     path("projects/<project_id>/activity/", activity.of_project, name="activity"),
     path("projects/<project_id>/new/", drafts.new, name="new"),
@@ -47,6 +51,8 @@ urlpatterns = [
     path("stacks/<stack_id>/", stacks.detail, name="stack"),
     path("stacks/<stack_id>/events/", stacks.events, name="events"),
     path("stacks/<stack_id>/activity/", activity.of_stack, name="stack-activity"),
+    path("stacks/<stack_id>/revisions/", revisions.page, name="revisions"),
+    path("stacks/<stack_id>/revisions/<int:number>/", drafts.go_back, name="go-back"),
     path("stacks/<stack_id>/update/", drafts.update, name="update"),
     path("stacks/<stack_id>/retry/", drafts.retry, name="retry"),
     path("stacks/<stack_id>/suspend/", actions.run, {"command": commands.suspend_stack}, "suspend"),

@@ -51,6 +51,13 @@ def retry(request: HttpRequest, stack_id: str) -> HttpResponse:
 
 
 @require_POST
+def go_back(request: HttpRequest, stack_id: str, number: int) -> HttpResponse:
+    draft = _draft_of_stack(request, stack_id, number)
+    draft.save()
+    return redirect("draft-plan", draft.id)
+
+
+@require_POST
 def run_example(request: HttpRequest, project_id: str, name: str) -> HttpResponse:
     project = find_project(request, project_id, to_change=True)
     if name not in examples() or not project.is_simulated:
@@ -174,9 +181,12 @@ def _find_draft(request: HttpRequest, draft_id: UUID) -> Draft:
     return draft
 
 
-def _draft_of_stack(request: HttpRequest, stack_id: str) -> Draft:
+def _draft_of_stack(request: HttpRequest, stack_id: str, number: int | None = None) -> Draft:
+    """From the revision of that number, or else the latest."""
     stack = find_stack(request, stack_id, to_change=True).root
     revision = stack.latest_revision()
+    if number is not None:
+        revision = get_object_or_404(stack.revisions, number=number)
     draft = Draft(author=_author(request), project=stack.project, stack=stack, name=stack.name)
     draft.source, draft.timeout_minutes = revision.source, revision.timeout_minutes
     draft.rollback = revision.rollback

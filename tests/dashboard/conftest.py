@@ -18,3 +18,8 @@ def sign_in(world):
 @pytest.fixture
 def member(sign_in):
     return sign_in("member")
+
+
+@pytest.fixture
+def start(member, world):
+    return lambda **fields: member.post(f"/projects/{world.project.id}/new/", fields, follow=True)

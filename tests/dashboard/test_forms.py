@@ -1,7 +1,4 @@
-import re
-
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.html import escape
 
 from dashboard.examples import examples
@@ -11,6 +8,7 @@ from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.limits import Limits
 from orchestrator.language.values import reveal
 from orchestrator.models import Stack
+from tests.support.forms import address, apply, approve, submit, update, upload
 from tests.support.world import example, hot
 
 QUOTA = example("quota.yaml")
@@ -23,45 +21,6 @@ KINDS = hot("""
       data: {type: json, default: {a: 1}}
       password: {type: string, hidden: true}
 """)
-
-
-def upload(name, content):
-    return SimpleUploadedFile(name, content if isinstance(content, bytes) else content.encode())
-
-
-def address(page):
-    return page.request["PATH_INFO"]
-
-
-@pytest.fixture
-def start(member, world):
-    return lambda **fields: member.post(f"/projects/{world.project.id}/new/", fields, follow=True)
-
-
-def submit(page, **typed):
-    """Sends the parameters' form as it stands, but for what is typed."""
-    form = page.context["form"]
-    shown = {field.name: field.value() for field in form}
-    shown |= {name: "" for name in shown if name == "parameter-password"}
-    typed = {name if name in shown else f"parameter-{name}": text for name, text in typed.items()}
-    return page.client.post(address(page), shown | typed, follow=True)
-
-
-def approve(page):
-    fields = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', page.text))
-    return page.client.post(address(page), fields)
-
-
-def apply(world, page):
-    approve(page)
-    world.settle()
-    return Stack.objects.get(parent=None)
-
-
-def update(page, stack, **fields):
-    source = stack.latest_revision().source
-    fields = {"name": source.template, "text": source.files[source.template], **fields}
-    return page.client.post(f"/stacks/{stack.id}/update/", fields, follow=True)
 
 
 @pytest.mark.parametrize("name", examples())

@@ -41,6 +41,7 @@ PAGES = {
     "/accounts/logout/": (NOBODY, USERS),
     "/accounts/link/{user_id}/{token}/": (ANYONE, NOBODY),
     "/clouds/": (NOBODY, NOBODY),  # none of these people is an administrator
+    "/types/*": (USERS, USERS),
     "/admin/login/": (ANYONE, ANYONE),
     "/admin/logout/": (USERS, USERS),  # all but staff are only sent to /admin/
     "/admin/*": (NOBODY, NOBODY),
@@ -56,6 +57,7 @@ PAGES = {
     STACK + "/": (READERS, READERS),
     STACK + "/events/": (READERS, READERS),
     STACK + "/activity/": (READERS, READERS),
+    STACK + "/revisions/": (READERS, READERS),  # only members are shown the files
     STACK + "/update/": (MEMBERS, MEMBERS),
     STACK + "/*": (NOBODY, MEMBERS),
     "/drafts/{draft_id}/*": (MEMBERS, MEMBERS),
@@ -171,6 +173,7 @@ def paths(world, people):
         "credential_id": add_credential(draft.author, world.project)["id"],
         "alarm_id": Record.objects.get(kind="alarm").uuid,
         "resource_id": Resource.objects.get(name="grow").id,
+        "number": 1,
         "token": "guess",
         "app_label": "auth",
         "url": "nothing/",

@@ -1,6 +1,5 @@
 """The resource types, described from their schemas."""
 
-import inspect
 from typing import Any
 
 from django.conf import settings
@@ -11,6 +10,7 @@ from orchestrator.language.parameters import CFN_KINDS
 from orchestrator.language.versions import CONDITIONS_SINCE, HOT
 from orchestrator.resources import schema
 from orchestrator.resources.base import ResourceType
+from orchestrator.resources.reference import attributes_of, current, description_of, kind_of
 from orchestrator.resources.registry import installed_types
 
 from .calls import Call, Json
@@ -18,16 +18,6 @@ from .errors import bad_request, not_found, not_supported
 from .inputs import flag
 
 _SUPPORTED = "SUPPORTED"
-_KINDS: dict[type, tuple[str, str]] = {
-    schema.String: ("string", "string"),
-    schema.Integer: ("integer", "number"),
-    schema.Number: ("number", "number"),
-    schema.Boolean: ("boolean", "boolean"),
-    schema.List: ("list", "comma_delimited_list"),
-    schema.Map: ("map", "json"),
-    schema.Property: ("any", "json"),
-}
-"""For each kind of property, Heat's name and the type of a parameter that could give it."""
 
 
 def index(call: Call) -> Json:
@@ -41,7 +31,7 @@ def index(call: Call) -> Json:
         names = [it for it in names if run_confined("pattern_matches", start, it, limits=limits)]
     if not flag(query, "with_description"):
         return {"resource_types": names}
-    described = ({"resource_type": it, "description": _doc(_find(it))} for it in names)
+    described = ({"resource_type": it, "description": description_of(_find(it))} for it in names)
     return {"resource_types": list(described)}
 
 
@@ -50,11 +40,13 @@ def show(call: Call, type_name: str) -> Json:
     support = {"status": _SUPPORTED, "message": None, "version": None, "previous_status": None}
     shown = {
         "resource_type": kind.name,
-        "properties": {name: _property(it) for name, it in _current(kind.properties).items()},
-        "attributes": {name: {"description": doc} for name, doc in _attributes(kind).items()},
+        "properties": {name: _property(it) for name, it in current(kind.properties).items()},
+        "attributes": {name: {"description": doc} for name, doc in attributes_of(kind).items()},
         "support_status": support,
     }
-    return shown | ({"description": _doc(kind)} if flag(call.query, "with_description") else {})
+    return shown | (
+        {"description": description_of(kind)} if flag(call.query, "with_description") else {}
+    )
 
 
 def template(call: Call, type_name: str) -> Json:
@@ -62,7 +54,7 @@ def template(call: Call, type_name: str) -> Json:
     kind, form = _find(type_name), call.query.get("template_type", "cfn").lower()
     if form not in ("hot", "cfn"):
         raise bad_request("'template_type' must be hot or cfn.")
-    is_hot, name, specs = form == "hot", kind.name.rpartition(":")[2], _current(kind.properties)
+    is_hot, name, specs = form == "hot", kind.name.rpartition(":")[2], current(kind.properties)
     get_param, get_resource, get_attr = (
         ("get_param", "get_resource", "get_attr") if is_hot else ("Ref", "Ref", "Fn::GetAtt")
     )
@@ -71,16 +63,16 @@ def template(call: Call, type_name: str) -> Json:
         return {key if is_hot else key.title(): it for key, it in items.items() if it is not None}
 
     def parameter(spec: schema.Property) -> Json:
-        hot = _kind_of(spec)[1]
+        hot = kind_of(spec)[1]
         cfn = next(key for key, it in CFN_KINDS.items() if it is PARAMETER_KINDS[hot])
         return keyed(type=hot if is_hot else cfn, description=spec.doc, default=spec.default)
 
     outputs = {
         key: keyed(value={get_attr: [name, key]}, description=doc)
-        for key, doc in _attributes(kind).items()
+        for key, doc in attributes_of(kind).items()
     }
     body = keyed(
-        description=_doc(kind),
+        description=description_of(kind),
         parameters={key: parameter(spec) for key, spec in specs.items()},
         resources={name: keyed(type=kind.name, properties={it: {get_param: it} for it in specs})},
         outputs=outputs | {"OS::stack_id": keyed(value={get_resource: name})},
@@ -95,22 +87,6 @@ def _find(name: str) -> ResourceType:
     return kind
 
 
-def _doc(kind: ResourceType) -> str:
-    return inspect.getdoc(kind) or ""
-
-
-def _current(specs: Any) -> dict[str, schema.Property]:
-    return {name: it for name, it in specs.items() if it.takes_effect and not it.successor}
-
-
-def _attributes(kind: ResourceType) -> dict[str, str]:
-    return {name: doc for name, doc in kind.attributes.items() if name not in kind.old_attributes}
-
-
-def _kind_of(spec: schema.Property) -> tuple[str, str]:
-    return next(names for base, names in _KINDS.items() if isinstance(spec, base))
-
-
 def _property(spec: schema.Property) -> Json:
     inner: dict[str, schema.Property] = {}
     constraints: list[Json] = []
@@ -121,9 +97,9 @@ def _property(spec: schema.Property) -> Json:
     elif isinstance(spec, schema.List):
         inner = {"*": spec.of}
     elif isinstance(spec, schema.Map):
-        inner = _current(spec.fields or {})
+        inner = current(spec.fields or {})
     shown = {
-        "type": _kind_of(spec)[0],
+        "type": kind_of(spec)[0],
         "description": spec.doc or None,
         "default": spec.default,
         "required": spec.required,

@@ -1,0 +1,137 @@
+"""A stack's revisions: how each ended, and how two of them differ."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Q
+
+from orchestrator.language.bundle import Bundle, Source
+from orchestrator.language.problems import Problems, TemplateError
+from orchestrator.language.redaction import Redactor, shown
+from orchestrator.language.values import (
+    MASK,
+    SHORT_SECRET,
+    is_known,
+    is_secret,
+    leaves,
+    reveal,
+    scrub,
+    secret,
+)
+from orchestrator.models import Command, Revision, Stack
+from orchestrator.status import Kind
+
+from .diffs import Diff, diff
+
+LINES_SHOWN = 3000
+"""Of all files together."""
+
+
+def commands_by_revision(stack: Stack, oldest: Revision) -> dict[int, Command]:
+    """The command that brought each revision from `oldest` on, where it is still on record."""
+    bringing = Q(kind=Kind.CREATE) | Q(kind=Kind.UPDATE, accepted_at__gte=oldest.created_at)
+    found = {}
+    for command in stack.commands.filter(bringing).defer("payload").order_by("-id"):
+        # A rollback turns the command to an earlier revision. Its summary names the first.
+        named = re.search(r"revision (\d+)", command.summary)
+        number = 1 if command.kind == Kind.CREATE else int(named[1]) if named else command.revision
+        found[number] = command
+    return found
+
+
+@dataclass(frozen=True)
+class ValueChange:
+    name: str
+    old: str | None
+    new: str | None
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str
+    verb: str
+    diff: Diff
+
+
+class Comparison:
+    """What the latest revision hides is hidden in the earlier ones too: it may still be in use."""
+
+    def __init__(self, old: Revision, new: Revision, latest: Revision) -> None:
+        self.old, self.new = old, new
+        sources = [it.source for it in (old, new, latest)]
+        self._files = [it.fetched | it.files for it in sources]
+        texts = (text for files in self._files for text in files.values())
+        self._redactor = Redactor(texts, settings.HEARTH_LIMITS)
+        self._values = [_parameters(source) for source in sources]
+        hidden = [it[name] for it in self._values for name in it if self._is_hidden(name)]
+        # A short one is left to its place in the file: masking every "1" would only give it away.
+        words = (it for it in leaves(reveal(hidden)) if isinstance(it, str))
+        self._secrets = [secret(it) for it in words if len(it) >= SHORT_SECRET]
+        self.parameters = self._compare_parameters()
+        self.settings = [
+            ValueChange(name, before, after)
+            for (name, before), after in zip(_terms(old).items(), _terms(new).values(), strict=True)
+            if before != after
+        ]
+        self.files = self._compare_files()
+
+    def _is_hidden(self, name: str) -> bool:
+        return name in self._redactor.hidden or is_secret([it.get(name) for it in self._values])
+
+    def _compare_parameters(self) -> list[ValueChange]:
+        def text(name: str, values: dict[str, Any]) -> str | None:
+            if name not in values:
+                return None
+            if self._is_hidden(name):
+                return MASK
+            return scrub(_text(values[name]), self._secrets)
+
+        old, new, _ = self._values
+        return [
+            ValueChange(name, text(name, old), text(name, new))
+            for name in old | new
+            if name not in old or name not in new or reveal(old[name]) != reveal(new[name])
+        ]
+
+    def _compare_files(self) -> list[FileChange]:
+        (old, new, _), changes, room = self._files, [], LINES_SHOWN
+        before, after = self.old.source.template, self.new.source.template
+        if before not in new and after not in old:  # the main template was renamed
+            old = {after if path == before else path: text for path, text in old.items()}
+        for path in new | old:
+            if old.get(path) != new.get(path):
+                texts = (self._safe(it[path]) if path in it else "" for it in (old, new))
+                lines = diff(next(texts), next(texts), shown, room)
+                verb = "add" if path not in old else "change" if path in new else "delete"
+                changes.append(FileChange(path, verb, lines))
+                room -= len(lines.lines)
+        return changes
+
+    def _safe(self, text: str) -> str:
+        return scrub(self._redactor.redact(text), self._secrets)
+
+
+def _parameters(source: Source) -> dict[str, Any]:
+    """Wherever each value came from: the form, an environment or a default."""
+    try:
+        values = Bundle(source, settings.HEARTH_LIMITS).parameters(Problems())
+    except TemplateError:  # a limit has been lowered since
+        return {name: secret(value) for name, value in source.parameters.items()}
+    return {name: value for name, value in values.items() if is_known(value)}
+
+
+def _terms(revision: Revision) -> dict[str, str]:
+    source = revision.source
+    return {
+        "Main template": source.template,
+        "Environments": ", ".join(source.environments) or "none",
+        "Timeout in minutes": str(revision.timeout_minutes),
+        "Roll back if it fails": "yes" if revision.rollback else "no",
+    }
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)

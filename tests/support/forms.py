@@ -1,0 +1,41 @@
+"""The steps of a create or update, as a browser without scripts sends them."""
+
+import re
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from orchestrator.models import Stack
+
+
+def upload(name, content):
+    return SimpleUploadedFile(name, content if isinstance(content, bytes) else content.encode())
+
+
+def address(page):
+    return page.request["PATH_INFO"]
+
+
+def submit(page, **typed):
+    """Sends the parameters' form as it stands, but for what is typed."""
+    form = page.context["form"]
+    shown = {field.name: field.value() for field in form}
+    shown |= {name: "" for name in shown if name == "parameter-password"}
+    typed = {name if name in shown else f"parameter-{name}": text for name, text in typed.items()}
+    return page.client.post(address(page), shown | typed, follow=True)
+
+
+def approve(page):
+    fields = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', page.text))
+    return page.client.post(address(page), fields)
+
+
+def apply(world, page):
+    approve(page)
+    world.settle()
+    return Stack.objects.get(parent=None)
+
+
+def update(page, stack, **fields):
+    source = stack.latest_revision().source
+    fields = {"name": source.template, "text": source.files[source.template], **fields}
+    return page.client.post(f"/stacks/{stack.id}/update/", fields, follow=True)
