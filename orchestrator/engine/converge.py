@@ -57,6 +57,8 @@ class Convergence:
             roll = self._arrange(stack, frame)
             frame = frame.with_members(roll.definitions)
         removals = self._lay_out(stack, frame)
+        if blueprint.member:
+            self._note_batches(stack, roll.batches if roll else [])
         has_work = partial(self._would_change, stack, frame)
         visits = Visits(self._lifecycle, self._walks, stack, frame, self._nested, has_work)
         if roll:
@@ -129,8 +131,12 @@ class Convergence:
     async def _visit(self, names: Iterable[str], visits: Visits) -> bool:
         visited: dict[str, Promise[bool]] = {}
         for name in visits.frame.order(names):
-            needs = [visited[other] for other in visits.frame.needs(name)]
-            visited[name] = self._op.loop.spawn(visits.visit(name, needs))
+            needs = visits.frame.needs(name)
+            for row in self._graph.named(visits.stack.id, name):
+                if row.needs != needs:
+                    row.needs = needs
+                    self._journal.save(row)
+            visited[name] = self._op.loop.spawn(visits.visit(name, [visited[it] for it in needs]))
         return await all_succeed(visited.values())
 
     async def _fall_back(self, stack: StackRecord) -> None:
@@ -178,6 +184,18 @@ class Convergence:
             )
         return roll
 
+    def _note_batches(self, stack: StackRecord, batches: list[list[str]]) -> None:
+        """Those that were done before a change of worker keep their numbers."""
+        rows = self._graph.rows(stack)
+        begun = {row.name for row in rows if row.batch and self._op.owns(row)}
+        numbers = {row.name: row.batch for row in rows if row.name in begun}
+        for number, batch in enumerate(batches, max(numbers.values(), default=0) + 1):
+            numbers |= dict.fromkeys(batch, number)
+        for row in rows:
+            if row.batch != numbers.get(row.name, 0):
+                row.batch = numbers.get(row.name, 0)
+                self._journal.save(row)
+
     async def _roll(self, roll: Roll, visits: Visits) -> bool:
         op, stack = self._op, visits.stack
         owner = self._graph.owner(stack)
@@ -186,18 +204,20 @@ class Convergence:
         def rows(names: Iterable[str]) -> list[ResourceRecord]:
             return [row for name in names for row in self._graph.named(stack.id, name)]
 
+        numbers = [self._graph.current(stack.id, batch[0]).batch for batch in roll.batches]
         previous = [row.name for row in rows(roll.first) if op.owns(row)]  # before a restart
         succeeded = await self._visit(roll.first, visits)
-        for number, batch in enumerate(roll.batches, 1):
+        for number, batch in zip(numbers, roll.batches, strict=True):
             if succeeded and previous and not op.halted:
                 succeeded = await self._walks.clean(stack, rows(previous))
                 ends = [it.finished_at for it in rows(previous) if it.finished_at and roll.pause]
                 if succeeded and ends:
-                    self._journal.set_reason(owner, f"Pausing before batch {number}")
-                    await self._pause_until(later(max(ends), roll.pause))
+                    end = later(max(ends), roll.pause)
+                    self._journal.set_reason(owner, f"Pausing before batch {number}", end)
+                    await self._pause_until(end)
             if not (succeeded := succeeded and not op.halted):
                 break
-            self._journal.set_reason(owner, f"Batch {number} of {len(roll.batches)}")
+            self._journal.set_reason(owner, f"Batch {number} of {numbers[-1]}")
             succeeded, previous = await self._visit(batch, visits), batch
         if not visits.frame.blueprint.keeps_spares:
             for row in rows(roll.spares):

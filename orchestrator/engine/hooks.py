@@ -28,7 +28,8 @@ async def pass_hook(op: Operation, row: ResourceRecord, hook: str) -> bool:
     action = hook.partition("-")[2].upper()
     if row.hooks[hook] != op.command.id:
         row.hooks, row.paused_at = {**row.hooks, hook: op.command.id}, hook
-        op.journal.save(row)
+        row.wait = None
+        op.journal.set_wait(row, None, op.deadline_for(row)[0])
         op.journal.event(
             row, row.action, row.state, f"{action} paused until Hook {hook} is cleared"
         )

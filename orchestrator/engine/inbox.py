@@ -131,6 +131,7 @@ class Inbox:
             raise Declined(f"the stack would pass the limit of {most:,} resources")
         group, change = scaling.group, f"from {scaling.before} to {scaling.after}"
         command.arguments |= {"group": group.id, "cooldown": scaling.cooldown}
+        command.arguments |= {"before": scaling.before, "after": scaling.after}
         if command.kind is Kind.SIGNAL:
             self._report(command, f"Applied: {change}")
         group.sizing = {**(group.sizing or {}), "size": scaling.after}

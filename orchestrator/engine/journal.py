@@ -4,6 +4,8 @@ Statuses, counts and events are derived here in one step, so no commit can hold 
 the others.
 """
 
+from datetime import datetime
+
 from orchestrator.cloud.errors import brief
 from orchestrator.resources.base import ResourceType
 from orchestrator.status import Action, Role, State, condition
@@ -45,6 +47,8 @@ class Journal:
         row = ResourceRecord(
             self._runtime.new_id(), stack.id, name, type_name, kind.name, position, role
         )
+        if others:
+            row.needs, row.batch = others[0].needs, others[0].batch
         self._graph.add(row)
         self._count(row, +1)
         self.save(row)
@@ -78,7 +82,16 @@ class Journal:
         for rival in self._graph.named(row.stack_id, row.name):
             self.set_role(rival, Role.CURRENT if rival is row else Role.RETIRED)
 
-    def set_status(self, row: ResourceRecord, action: str, state: State, reason: str = "") -> None:
+    def set_status(
+        self,
+        row: ResourceRecord,
+        action: str,
+        state: State,
+        reason: str = "",
+        *,
+        followed: bool = False,
+    ) -> None:
+        row.wait, row.followed = None, followed
         self._count(row, -1)
         for record in self._with_its_stack(row):
             self._stamp(record, action, state, reason)
@@ -86,20 +99,39 @@ class Journal:
         row.created_at = row.created_at or row.started_at
         self.event(row, action, state, row.reason)
 
-    def set_reason(self, row: ResourceRecord, reason: str) -> None:
+    def set_reason(
+        self,
+        row: ResourceRecord,
+        reason: str,
+        retry_at: datetime | None = None,
+        until: datetime | None = None,
+    ) -> None:
         """Say what it is waiting for. This is no event."""
         if row.reason != (reason := _fit(reason)):
+            row.wait = None
             for record in self._with_its_stack(row):
                 record.reason = reason
                 self.save(record)
+        if reason:
+            self.set_wait(row, retry_at, until)
+
+    def set_wait(
+        self, row: ResourceRecord, retry_at: datetime | None, until: datetime | None
+    ) -> None:
+        since = row.wait["since"] if row.wait else _text(self._runtime.now())
+        wait = {"since": since, "retry_at": _text(retry_at), "until": _text(until)}
+        if row.wait != wait:
+            row.wait = wait
+            self.save(row)
 
     def event(self, of: ResourceRecord | StackRecord, action: str, state: str, reason: str) -> None:
         if isinstance(of, StackRecord):
-            about = (of.id, "", of.name, "", of.id)
+            about, sizing = (of.id, "", of.name, "", of.id), None
         else:
             about = (of.stack_id, of.id, of.name, self._graph.path(of), of.physical_id)
+            sizing = of.sizing
         now = self._runtime.now()
-        self._batch.events.append(EventRecord(now, *about, action, state, _fit(reason)))
+        self._batch.events.append(EventRecord(now, *about, action, state, _fit(reason), sizing))
 
     def set_root_status(self, command: CommandRecord, state: State, reason: str) -> None:
         root, action = self._graph.root, command.action
@@ -133,6 +165,10 @@ class Journal:
             if not stack.health[heading]:
                 del stack.health[heading]
             self.save(stack)
+
+
+def _text(moment: datetime | None) -> str | None:
+    return moment.isoformat() if moment else None
 
 
 def _fit(reason: str) -> str:

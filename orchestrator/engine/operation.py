@@ -53,6 +53,8 @@ class Operation:
         self.now = workspace.runtime.now
         self._cloud_in = cache(workspace.line.cloud)
         self.abandoned: set[str] = set()
+        self._cut_short: set[str] = set()
+        """The rows that were given less time because the operation had halted."""
         assert command.deadline is not None
         self.deadline = command.deadline
         self.is_cancel = command.kind is Kind.CANCEL and not command.is_rolling_back
@@ -107,7 +109,8 @@ class Operation:
             self.journal.save(row)
 
     def fail(self, row: ResourceRecord, cause: str) -> None:
-        self.journal.set_status(row, row.action, State.FAILED, cause)
+        followed = row.id in self._cut_short
+        self.journal.set_status(row, row.action, State.FAILED, cause, followed=followed)
         if self.owns(row):
             self.blame(row, row.reason)
 
@@ -122,7 +125,7 @@ class Operation:
             self.complete(owner)
         else:
             cause = self._causes.get(owner.physical_id) or f"Not finished, {self.excuse}"
-            self.journal.set_status(owner, owner.action, State.FAILED, cause)
+            self.journal.set_status(owner, owner.action, State.FAILED, cause, followed=True)
         return succeeded
 
     # Failures
@@ -183,8 +186,7 @@ class Operation:
         """Run a method of the row's type. What `intent` records is committed first."""
 
         def at_launch() -> None:
-            if row.id in self.abandoned:
-                raise Abandoned
+            self._heed_abandonment(row)
             intent()
 
         if row.is_in_cloud:
@@ -212,16 +214,17 @@ class Operation:
         """Wait for the next round, showing why. Rounds coincide, so one listing serves all."""
         now = self.now()
         waited = (now - (row.started_at or now)).total_seconds()
-        seconds = seconds or next(every for until, every in POLL_SECONDS if waited < until)
-        next_round = datetime.fromtimestamp((now.timestamp() // seconds + 1) * seconds, UTC)
-        await self._await_for(row, doing, next_round, self.loop.sleep_until)
+        every = seconds or next(every for until, every in POLL_SECONDS if waited < until)
+        next_round = datetime.fromtimestamp((now.timestamp() // every + 1) * every, UTC)
+        # Showing each poll's time would cost a write for every row in every round.
+        deadline = self._show_wait(row, doing, retry_at=next_round if seconds else None)
+        await self.loop.sleep_until(min(next_round, deadline))
+        self._heed_abandonment(row)
 
     async def wait(self, row: ResourceRecord, seen: Seen) -> None:
         """For what is in no cloud, and so needs no polling."""
-        until = seen.until or self.deadline
-        await self._await_for(
-            row, seen.detail, until, lambda it: self.doze(it, row.id, seen.awaits)
-        )
+        await self.doze(self._show_wait(row, seen.detail, until=seen.until), row.id, seen.awaits)
+        self._heed_abandonment(row)
 
     def doze(self, until: datetime, *row_ids: str) -> Awaitable[None]:
         """Ends early if one of these rows is told something, or the operation first fails."""
@@ -236,31 +239,38 @@ class Operation:
             if minutes and owner.started_at and owner.is_busy and self.owns(owner):
                 verdict = f"Timed out after the {minutes} min that {owner.name} allows."
                 limits.append((later(owner.started_at, minutes * 60), verdict))
+        return min(limits + self._limits_since_halting(row))
+
+    def _limits_since_halting(self, row: ResourceRecord) -> list[tuple[datetime, str]]:
         if self.is_cancel and not self.owns(row):
             grace = GRACE_AFTER_CANCEL if row.is_in_cloud else timedelta()
-            limits.append((self._halted_at + grace, "Cancelled."))
-        elif self.halted and not row.is_in_cloud and self._is_applying(row):
-            limits.append(
-                (self._halted_at + GRACE_AFTER_FAILURE, f"Stopped waiting, {self.excuse}")
-            )
-        return min(limits)
+            return [(self._halted_at + grace, "Cancelled.")]
+        if self.halted and not row.is_in_cloud and self._is_applying(row):
+            return [(self._halted_at + GRACE_AFTER_FAILURE, f"Stopped waiting, {self.excuse}")]
+        return []
 
     def _is_applying(self, row: ResourceRecord) -> bool:
         return self.command.kind is not Kind.DELETE and row.action in (Action.CREATE, Action.UPDATE)
 
-    async def _await_for(
+    def _show_wait(
         self,
         row: ResourceRecord,
         doing: str,
-        until: datetime,
-        sleep: Callable[[datetime], Awaitable[None]],
-    ) -> None:
+        retry_at: datetime | None = None,
+        until: datetime | None = None,
+    ) -> datetime:
+        """Returns when the wait ends at the latest. Raises if it must not begin."""
+        self._heed_abandonment(row)
         deadline, verdict = self.deadline_for(row)
-        if row.id not in self.abandoned:
-            if self.now() >= deadline:
-                raise Failure(f"{verdict} Last seen: {doing}")
-            self.journal.set_reason(row, scrub(doing, row.properties))
-            await sleep(min(until, deadline))
+        if self.now() >= deadline:
+            if (deadline, verdict) in self._limits_since_halting(row):
+                self._cut_short.add(row.id)
+            raise Failure(f"{verdict} Last seen: {doing}")
+        until = min(until or deadline, deadline)
+        self.journal.set_reason(row, scrub(doing, row.properties), retry_at, until)
+        return until
+
+    def _heed_abandonment(self, row: ResourceRecord) -> None:
         if row.id in self.abandoned:
             raise Abandoned
 

@@ -75,6 +75,14 @@ class ResourceRecord:
     uses: list[str] = field(default_factory=list)
     former_uses: list[str] = field(default_factory=list)
     """What it used before an update, kept until that update has cleaned up."""
+    needs: list[str] = field(default_factory=list)
+    """The names in its stack that it comes after. Unlike `uses`, known before it starts."""
+    batch: int = 0
+    """Its batch, if the last change to its group was a roll."""
+    wait: dict[str, str | None] | None = None
+    """The times of what it is waiting for: "since", and perhaps "retry_at" and "until"."""
+    followed: bool = False
+    """It failed only because something else had, or because of a cancel."""
     sent_at: datetime | None = None
     """When a create request went out whose answer is not on record."""
     suspended: bool = False
@@ -246,6 +254,8 @@ class EventRecord:
     action: str
     state: str
     reason: str
+    sizing: dict[str, Any] | None = None
+    """Of a group, at that time."""
 
 
 @dataclass

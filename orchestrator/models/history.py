@@ -100,6 +100,7 @@ class Event(models.Model):
     action = models.CharField(max_length=16)
     state = models.CharField(max_length=16)
     reason = models.TextField(default="")
+    sizing = models.JSONField(null=True)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["root", "number"], name="event_number"),)
