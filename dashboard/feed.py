@@ -12,13 +12,15 @@ from orchestrator.resources.scaling import ScalingPolicy
 from orchestrator.retention import EVENTS_ALWAYS_KEPT
 from orchestrator.status import Kind, condition
 
+from .drift import drift_of, watch_of
+
 Json = dict[str, Any]
 
 EVENTS_SHOWN = EVENTS_ALWAYS_KEPT
 _STATUS = ("id", "name", "action", "state", "reason", "started_at", "finished_at")
 _RESOURCE = (
     *("stack_id", "type_name", "physical_id", "position", "role", "sizing", "cooldown_until"),
-    *("paused_at", "condemned", "external"),
+    *("paused_at", "condemned", "external", "drift"),
 )
 
 
@@ -66,6 +68,7 @@ def _stack(stack: Stack) -> Json:
         **_status({name: getattr(stack, name) for name in (*_STATUS, "description", "health")}),
         "is_deleted": stack.deleted_at is not None,
         "obstacles": obstacles,
+        "watch": watch_of(stack.id),
         "parameters": masked(stack.parameters),
         "outputs": {
             name: {**masked(output), "is_secret": is_secret(output)}
@@ -76,6 +79,7 @@ def _stack(stack: Stack) -> Json:
 
 def _resource(row: Any) -> Json:
     shown = _status({name: row[name] for name in (*_STATUS, *_RESOURCE)})
+    shown["drift"] = drift_of(row)
     kind = implementation(row["implementation"])
     shown["is_nested"] = isinstance(kind, NestedType)
     if isinstance(kind, ScalingPolicy) and row["physical_id"]:
@@ -93,4 +97,4 @@ def _event(event: Event) -> Json:
 
 def _status(row: Any) -> Json:
     shown = {key: it.isoformat() if isinstance(it, datetime) else it for key, it in row.items()}
-    return shown | {"condition": condition(row["action"], row["state"])}
+    return shown | {"condition": condition(row["action"], row["state"], row.get("drift"))}

@@ -12,6 +12,7 @@ from orchestrator.sandbox.glance import IMAGES
 from orchestrator.sandbox.inventions import assumptions
 from orchestrator.sandbox.models import Owned, Record, Tenant, owned_tables
 from orchestrator.sandbox.nova.api import FLAVORS
+from orchestrator.sandbox.nova.mishaps import mishaps
 from orchestrator.sandbox.nova.quotas import usage
 
 ROWS_SHOWN = 200
@@ -67,11 +68,12 @@ def inventory(tenant: Tenant) -> dict[str, Any]:
         "volumes": "Volumes",
     }
     ports = tenant.ports.select_related("network", "server").prefetch_related("addresses")
+    servers = tenant.servers.prefetch_related("ports__addresses")[:ROWS_SHOWN]
     alarms = tenant.records.filter(kind="alarm")
     things = sorted(_things(tenant), key=lambda it: it.title)
     return {
         "quotas": [(text, used[it], getattr(tenant, f"max_{it}")) for it, text in labels.items()],
-        "servers": list(tenant.servers.prefetch_related("ports__addresses")[:ROWS_SHOWN]),
+        "servers": [(it, list(mishaps(it))) for it in servers],
         "server_count": tenant.servers.count(),
         "alarms": [(_without_token(it.name), it) for it in alarms[:ROWS_SHOWN]],
         "alarm_count": alarms.count(),

@@ -173,6 +173,19 @@ def check_stack(stack: Stack, *, by: str) -> None:
         desk.accept(Kind.CHECK)
 
 
+def look_at_stack(stack: Stack, *, by: str) -> None:
+    """A look changes nothing in the cloud, so it is no command, and leaves no record."""
+    with accepting(stack, by) as desk:
+        desk.set_watch(is_asked=True)
+
+
+def set_self_healing(stack: Stack, heals: bool, *, by: str) -> None:
+    with accepting(stack, by) as desk:
+        desk.set_watch(heals=heals, healed_at=None, heals_in_a_row=0, heals_next_at=None)
+        summary = f"turn self-healing {'on' if heals else 'off'}"
+        record(stack, Kind.CONFIGURE, by, summary, progress=Progress.DONE, outcome="complete")
+
+
 def delete_stack(stack: Stack, *, by: str) -> None:
     """The next update of its root makes a nested stack again."""
     with accepting(stack.root if stack.parent_id else stack, by) as desk:

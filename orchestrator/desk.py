@@ -11,7 +11,7 @@ from . import tasks, tracing
 from .engine import ledger
 from .engine.graph import PATH_SEPARATOR
 from .language.bundle import Source
-from .models import Command, Control, Event, Resource, Revision, Stack, Tag
+from .models import Command, Control, Event, Resource, Revision, Stack, Tag, Watch
 from .obstacles import Refused, obstacle
 from .status import Action, Kind, Progress, State
 
@@ -92,6 +92,8 @@ class Desk:
         if kind.is_for_whole_stack:
             stack.save()
             self._publish(stack.event(now, stack.state, stack.reason))
+            if stack.health.get("drifted"):  # it may settle that, so a look follows
+                Watch.objects.filter(root=stack).update(due_at=now)
         self._control.due_at = now
         transaction.on_commit(partial(self._runtime.wake, stack.id, None), robust=True)
 
@@ -111,9 +113,18 @@ class Desk:
         )
         self._publish(event)
 
-    def _publish(self, event: Event) -> None:
+    def set_watch(self, **columns: Any) -> None:
+        """A look follows, once the stack is at rest."""
+        if self.stack.deleted_at:
+            raise Refused("The stack has been deleted.")
+        watch = Watch.objects.filter(root=self.stack)
+        if not watch.update(due_at=self._runtime.now(), **columns):
+            raise Refused("The stack has nothing in a cloud that Hearth could watch.")
+        self._publish()
+
+    def _publish(self, *events: Event) -> None:
         ring = partial(self._runtime.ring, self.stack.id, self.stack.project_id)
-        self._control.publish([event], ring)
+        self._control.publish(events, ring)
 
 
 @contextmanager

@@ -26,7 +26,7 @@ from .presence import living_workers
 from .status import Action, Progress, State, condition
 
 _ROOT_ACTIONS = [it for it in Action if it not in (Action.INIT, Action.SIGNAL)]
-_CONDITIONS = sorted({condition(*status) for status in product(Action, State)})
+_CONDITIONS = sorted({condition(*status) for status in product(Action, State, (False, True))})
 
 
 class Figures(Collector):

@@ -20,7 +20,7 @@ def obstacle(stack: Stack, kind: Kind) -> str:
     action = "" if stack.state == State.FAILED else stack.action
     if action == Action.DELETE:
         return f"The stack {'has been' if stack.deleted_at else 'is being'} deleted."
-    if kind in (Kind.UPDATE, Kind.SIGNAL, Kind.RESIZE) and _is_half_adopted(stack):
+    if kind in (Kind.UPDATE, Kind.SIGNAL, Kind.RESIZE, Kind.HEAL) and _is_half_adopted(stack):
         return "The stack is not wholly adopted, and this would make the rest anew."
     is_empty = not (stack.good_revision or stack.health or stack.state == State.IN_PROGRESS)
     if kind is Kind.CHECK and is_empty:

@@ -55,6 +55,10 @@ class Kind(StrEnum):
     UNHOOK = "unhook"
     ROTATE = "rotate"
     MARK = "mark"
+    HEAL = "heal"
+    """Replaces one group's lost members."""
+    CONFIGURE = "configure"
+    """Changes a setting of the stack, at once."""
 
     @property
     def supersedes(self) -> bool:
@@ -70,7 +74,8 @@ class Kind(StrEnum):
 
     @property
     def is_for_whole_stack(self) -> bool:
-        return not self.is_notice and self not in (Kind.SIGNAL, Kind.RESIZE, Kind.PRUNE, Kind.MARK)
+        for_a_branch = (Kind.SIGNAL, Kind.RESIZE, Kind.PRUNE, Kind.HEAL)
+        return not self.is_notice and self not in (*for_a_branch, Kind.MARK, Kind.CONFIGURE)
 
 
 class Progress(StrEnum):
@@ -79,10 +84,12 @@ class Progress(StrEnum):
     DONE = "done"
 
 
-def condition(action: str, state: str) -> str:
+def condition(action: str, state: str, drift: object = None) -> str:
     """The heading under which a resource is counted in its stack's health."""
     if action == Action.INIT:
         return "pending"
+    if drift and state == State.COMPLETE:
+        return "drifted"
     if action == Action.SUSPEND and state == State.COMPLETE:
         return "suspended"
     return state.lower()

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -6,6 +7,7 @@ from typing import Any
 from celery import Celery, bootsteps
 
 from orchestrator import tasks
+from orchestrator.drift import schedule
 from orchestrator.errands import Errands
 from orchestrator.models.connections import releasing
 from orchestrator.models.workers import REPORT_INTERVAL
@@ -27,6 +29,9 @@ class Sweep(bootsteps.StartStopStep):
     def start(self, parent: Any) -> None:
         parent.errands = Errands(parent.pool.executor)
         _repeat(parent, SWEEP_SECONDS, partial(tasks.sweep, parent.errands.add))
+        # A cloud that hangs must not tie up the threads that commands run on.
+        looks = Errands(ThreadPoolExecutor(schedule.LOOKS_AT_ONCE, "look"))
+        _repeat(parent, SWEEP_SECONDS, partial(schedule.sweep, looks.add))
         _repeat(parent, GUEST_SECONDS, answer_for_guests)
         _repeat(parent, TIDY_SECONDS, partial(parent.errands.add, tidy))
 

@@ -9,6 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR")
 KEPT_DAYS = {"events": 90, "commands": 365, "deleted": 90, "drafts": 7}
 MOST_DAYS = 36_500
+LONGEST_LOOK_SECONDS = 7 * 86_400
 SHORTEST_TOKEN = 16
 
 
@@ -50,6 +51,16 @@ def retention() -> dict[str, timedelta]:
             )
         kept[what] = timedelta(days=float(days))
     return kept
+
+
+def look_interval() -> timedelta:
+    seconds = os.environ.get("HEARTH_LOOK_SECONDS") or "60"
+    if not (seconds.isdecimal() and float(seconds) <= LONGEST_LOOK_SECONDS):
+        raise ImproperlyConfigured(
+            f"Set HEARTH_LOOK_SECONDS to a whole number up to {LONGEST_LOOK_SECONDS},"
+            " or to 0 to look only on demand."
+        )
+    return timedelta(seconds=float(seconds))
 
 
 def metrics_token() -> str:

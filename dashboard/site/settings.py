@@ -24,6 +24,7 @@ HEARTH_DELEGATED_ROLES = (
     os.environ.get("HEARTH_DELEGATED_ROLES", _DELEGATED).replace(",", " ").split()
 )
 HEARTH_RETENTION = operating.retention()
+HEARTH_LOOK_INTERVAL = operating.look_interval()
 HEARTH_METRICS_TOKEN = operating.metrics_token()
 HEARTH_SANDBOX_TRANSPORT = "orchestrator.sandbox.transport.Transport"
 HEARTH_SANDBOX_WRAPPER = "orchestrator.sandbox.inventions.Obliging"

@@ -76,6 +76,13 @@ def mark(request: HttpRequest, stack: Stack) -> None:
 
 
 @_button
+def heal(request: HttpRequest, stack: Stack) -> None:
+    if (heals := request.POST.get("heals")) not in ("true", "false"):
+        raise commands.Refused("Give 'heals' as true or false.")
+    commands.set_self_healing(stack, heals == "true", by=request.user.get_username())
+
+
+@_button
 def reveal_output(request: HttpRequest, stack: Stack) -> dict[str, Any]:
     if (output := stack.outputs.get(request.POST.get("output"))) is None:
         raise commands.Refused("The stack no longer has this output.")

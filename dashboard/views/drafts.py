@@ -11,6 +11,7 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -48,6 +49,15 @@ def retry(request: HttpRequest, stack_id: str) -> HttpResponse:
     draft = _draft_of_stack(request, stack_id)
     draft.save()
     return redirect("draft-plan", draft.id)
+
+
+@require_POST
+def repair(request: HttpRequest, stack_id: str) -> HttpResponse:
+    """Any update puts drift right. This one changes nothing else."""
+    standing = find_stack(request, stack_id).standing_revision()
+    draft = _draft_of_stack(request, stack_id, standing.number)
+    draft.save()
+    return redirect(reverse("draft-plan", args=[draft.id], query={"keep_sizes": "on"}))
 
 
 @require_POST

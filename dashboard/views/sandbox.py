@@ -1,4 +1,4 @@
-"""What exists in a project's sandbox, and its quotas, switches and alarms."""
+"""What exists in a project's sandbox, and its quotas, switches, alarms and mishaps."""
 
 from contextlib import AbstractContextManager
 
@@ -12,6 +12,7 @@ from orchestrator.models import Project
 from orchestrator.sandbox.aodh import states
 from orchestrator.sandbox.aodh.alarms import find_alarm
 from orchestrator.sandbox.models import Tenant
+from orchestrator.sandbox.nova.mishaps import mishaps
 from orchestrator.sandbox.rest import Refusal
 from orchestrator.sandbox.tenants import open_tenant
 
@@ -60,6 +61,22 @@ def set_alarm(request: HttpRequest, project_id: str, alarm_id: str, state: str) 
     messages.success(request, f"The alarm {'fired' if state == 'alarm' else 'cleared'}. {outcome}")
     for fault in faults:
         messages.warning(request, fault)
+    return redirect("sandbox", project.id)
+
+
+@require_POST
+def meddle(request: HttpRequest, project_id: str, server_id: str) -> HttpResponse:
+    """Hearth is told nothing, just as if someone had used the cloud's own API."""
+    project = find_project(request, project_id, to_change=True)
+    with _open(project) as tenant:
+        if (server := tenant.servers.filter(uuid=server_id).first()) is None:
+            messages.error(request, "That server no longer exists.")
+        elif mishap := mishaps(server).get(request.POST.get("mishap", "")):
+            outcome = f"{server.name} {mishap(server, tasks.runtime().now())}."
+            messages.success(request, f"{outcome} Hearth will find out when it next looks.")
+        else:
+            state = server.task or server.status
+            messages.error(request, f"That cannot be done to {server.name} while it is {state}.")
     return redirect("sandbox", project.id)
 
 

@@ -41,6 +41,11 @@ def brief(text: str, longest: int = 300) -> str:
     return text if len(text) <= longest else text[:each] + _GAP + text[-each:]
 
 
+def printable(text: str) -> str:
+    """One line that any database can store."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
 def unreachable(url: str, error: BaseException) -> str:
     """With the innermost cause, which the layers around it only wrap in their own names."""
     while inner := error.__cause__ or error.__context__:

@@ -151,7 +151,8 @@ class Convergence:
     def _can_stay(self, stack: StackRecord, name: str) -> bool:
         """If so, any replacement that a failed update began for it is dropped."""
         row = self._graph.current(stack.id, name)
-        if can_stay := row.role == Role.CURRENT and row.is_in_service and not row.released:
+        is_whole = not (row.released or self._graph.has_lost(row))
+        if can_stay := row.role == Role.CURRENT and row.is_in_service and is_whole:
             self._journal.promote(row)
         return can_stay
 
@@ -169,7 +170,7 @@ class Convergence:
                 return Member.DONE
             if all(row.was_never_finished for row in rows):
                 return Member.NEW
-            if not rows[0].is_in_service:
+            if not rows[0].is_in_service or graph.has_lost(rows[0]):
                 return Member.UNWELL
             return Member.OUTDATED if self._would_change(stack, frame, name) else Member.DONE
 

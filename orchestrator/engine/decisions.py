@@ -51,7 +51,7 @@ def decide(wanted: Wanted, rows: Sequence[ResourceRecord]) -> Decision:
     if wanted.external_id:  # nothing may be done to that object, whatever state it is in
         rows = sorted(rows, key=lambda row: row.physical_id != wanted.external_id)
     present = (it for it in rows if it.is_standing or it.resisted_deletion)
-    usable = (it for it in present if wanted.external_id or not it.condemned)
+    usable = (it for it in present if wanted.external_id or not (it.condemned or it.is_lost))
     options = [(row, _compare(wanted, row)) for row in usable]
     viable = [(row, it) for row, it in options if it.verb is not Verb.REPLACE or not it.certain]
     if len(viable) > 1 and not is_known(wanted.properties):
@@ -65,6 +65,7 @@ def decide(wanted: Wanted, rows: Sequence[ResourceRecord]) -> Decision:
     if wreck := next((row for row in rows if row.action != Action.INIT), None):
         because = "it failed" if wreck.has_failed else "it is being deleted"
         because = "it is unhealthy" if wreck.condemned else because
+        because = _drift_of(wreck) if wreck.is_lost else because
         return Decision(Verb.REPLACE, wreck, because=because, is_broken=True)
     return Decision(Verb.ADD)
 
@@ -98,6 +99,9 @@ def _compare(wanted: Wanted, row: ResourceRecord) -> Decision:
                 unknown.add(key)
             elif value != getattr(row, key) and not same(value, getattr(row, key)):
                 differing.add(key)
+    if row.drift:
+        also = f"; {_why(differing, unknown)}" if differing or unknown else ""
+        return Decision(Verb.CHANGE, row, changed, _drift_of(row) + also)
     if differing or unknown:
         return Decision(Verb.CHANGE, row, changed, _why(differing, unknown), bool(differing))
     if row.suspended or row.released or (row.has_failed and not row.is_nested):
@@ -127,6 +131,11 @@ def restriction(decision: Decision, restricted: Collection[str]) -> str:
         return ""
     action = "replace" if decision.verb is Verb.REPLACE else "update"
     return f"{action} is restricted for resource." if action in restricted else decision.refusal
+
+
+def _drift_of(row: ResourceRecord) -> str:
+    assert row.drift is not None
+    return f"it was found {row.drift['summary'].lower()}"
 
 
 def _why(certain: set[str], possible: set[str]) -> str:

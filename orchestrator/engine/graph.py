@@ -127,11 +127,18 @@ class Graph:
 
         def worth(row: ResourceRecord) -> tuple[bool, bool, bool, int]:
             is_useful = self._is_working(row) if row.has_failed else row.is_standing
-            return is_useful, row.role != Role.RETIRED, not row.has_failed, row.position
+            is_well = not (row.has_failed or self.has_lost(row))
+            return is_useful, row.role != Role.RETIRED, is_well, row.position
 
         rows = (self.current(stack.id, name) for name in self._slots[stack.id])
         wanted = (row for row in rows if row.role != Role.RETIRED or row.is_standing)
         return [row.name for row in sorted(wanted, key=worth, reverse=True)]
+
+    def has_lost(self, row: ResourceRecord) -> bool:
+        """Whether a look found it, or anything that it holds, gone or broken."""
+        if (nested := self.nested(row)) and nested.health.get("drifted"):
+            return any(it.is_lost for it in self.below(nested))
+        return row.is_lost
 
     def instance(self, row: ResourceRecord) -> Instance:
         nested, stack = self.nested(row), self.stacks[row.stack_id]

@@ -106,6 +106,9 @@ class Inbox:
                     raise Declined(obstacle)
             elif command.kind is Kind.PRUNE:
                 self._start(command)
+            elif command.kind is Kind.HEAL:
+                command.arguments |= {"group": branch.id, "cooldown": 0}
+                self._start(command).begin(branch, Action.UPDATE, "Replacing its lost members")
             else:
                 self._scale(command, weigh(self._graph, command, branch, self._now()))
         except Declined as reason:

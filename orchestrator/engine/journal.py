@@ -5,8 +5,9 @@ the others.
 """
 
 from datetime import datetime
+from typing import Any
 
-from orchestrator.cloud.errors import brief
+from orchestrator.cloud.errors import brief, printable
 from orchestrator.resources.base import ResourceType
 from orchestrator.status import Action, Role, State, condition
 
@@ -95,9 +96,20 @@ class Journal:
         self._count(row, -1)
         for record in self._with_its_stack(row):
             self._stamp(record, action, state, reason)
+        if (action, state) == (Action.UPDATE, State.COMPLETE):
+            row.drift = None
         self._count(row, +1)
         row.created_at = row.created_at or row.started_at
         self.event(row, action, state, row.reason)
+
+    def set_drift(self, row: ResourceRecord, drift: dict[str, Any] | None) -> None:
+        """Its status stays, since that tells of its last action."""
+        self._count(row, -1)
+        row.drift = drift
+        self._count(row, +1)
+        self.save(row)
+        news = f"Found {drift['summary'].lower()}" if drift else "The cloud agrees again"
+        self.event(row, row.action, row.state, news)
 
     def set_reason(
         self,
@@ -158,7 +170,7 @@ class Journal:
     def _count(self, row: ResourceRecord, step: int) -> None:
         if row.is_nested:  # counting it would count its failures twice
             return
-        heading = condition(row.action, row.state)
+        heading = condition(row.action, row.state, row.drift)
         for each in self._graph.lineage(row):
             stack = self._graph.stacks[each.stack_id]
             stack.health[heading] = stack.health.get(heading, 0) + step
@@ -173,7 +185,4 @@ def _text(moment: datetime | None) -> str | None:
 
 def _fit(reason: str) -> str:
     """One storable line of bounded length, whatever a cloud or an exception said."""
-    reason = brief(reason, LONGEST_REASON)
-    return (
-        reason if reason.isprintable() else "".join(c if c.isprintable() else " " for c in reason)
-    )
+    return printable(brief(reason, LONGEST_REASON))

@@ -304,4 +304,6 @@ def make_target(
         started_at=row.started_at or now,
         operation_started_at=operation_started_at or now,
         metadata=reveal(row.metadata),
+        suspended=row.suspended,
+        drifted=row.drifted,
     )

@@ -112,7 +112,7 @@ async def _check(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
 
 
 async def _scale(members: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
-    """The new size is already on the group's row."""
+    """Any new size is already on the group's row."""
     op = lifecycle.op
     group = op.graph.resources[members.owner_id]
     group.checkpoint = {}  # this size is the one for a rollback to keep

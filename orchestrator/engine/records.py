@@ -89,6 +89,8 @@ class ResourceRecord:
     released: bool = False
     condemned: bool = False
     """A check or a person found it broken, so the next update replaces it."""
+    drift: dict[str, Any] | None = None
+    """How the last look found it to differ from the cloud. The next update puts that right."""
     stillborn: bool = False
     """Its create failed, which its status no longer tells."""
     hooks: dict[str, int] = field(default_factory=dict)
@@ -114,6 +116,21 @@ class ResourceRecord:
     @property
     def is_in_cloud(self) -> bool:
         return isinstance(self.type, CloudType)
+
+    @property
+    def is_watched(self) -> bool:
+        return (
+            isinstance(kind := self.type, CloudType) and bool(kind.audited_in) and not self.external
+        )
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether a look found it gone or broken."""
+        return bool(self.drift and self.drift["is_fatal"])
+
+    @property
+    def drifted(self) -> list[str]:
+        return [it["what"] for it in self.drift["differences"]] if self.drift else []
 
     @property
     def is_busy(self) -> bool:
@@ -149,7 +166,7 @@ class ResourceRecord:
     @property
     def is_in_service(self) -> bool:
         is_settled = self.is_standing and self.state == State.COMPLETE
-        return is_settled and not (self.suspended or self.condemned)
+        return is_settled and not (self.suspended or self.condemned or self.is_lost)
 
     @property
     def is_retained(self) -> bool:

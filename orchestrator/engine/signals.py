@@ -29,7 +29,7 @@ def find_group(graph: Graph, command: CommandRecord) -> ResourceRecord:
             raise Declined("the policy has not been created")
         members = graph.stacks.get(row.type.adjustment(row.properties).group)
         row = graph.owner(members) if members else None
-    if not (row and row.sizing and row.is_standing):
+    if not (row and (row.sizing or command.kind is Kind.HEAL) and row.is_standing):
         raise Declined("there is no such group")
     if any(each.role == Role.RETIRED for each in graph.lineage(row)):
         raise Declined("the group is to be deleted")

@@ -10,10 +10,10 @@ from typing import Any, Self
 from django.db.models import Q, QuerySet
 
 from orchestrator.language.bundle import Bundle
-from orchestrator.models import Command, Control, Doubt, Event, Resource, Revision, Stack
+from orchestrator.models import Command, Control, Doubt, Event, Resource, Revision, Stack, Watch
 from orchestrator.models.locking import writing
 from orchestrator.resources.base import Site
-from orchestrator.status import Progress, State
+from orchestrator.status import MAKING, Action, Progress, State
 
 from .graph import Graph
 from .ledger import note_ends
@@ -138,6 +138,11 @@ class Store:
                 values, row = _values(root_record), Stack.objects.filter(id=root.id)
                 row.update(**{name: values[name] for name in _CONTENTS})
                 row.filter(command=root_record.command).update(**{it: values[it] for it in _STATUS})
+            if root_record and root_record.deleted_at:
+                Watch.objects.filter(**owned).delete()
+            elif any(map(_is_new_to_watch, batch.resources.values())):
+                watch = Watch(**owned, tried_at=self._runtime.now())
+                Watch.objects.bulk_create([watch], ignore_conflicts=True)
             for command in batch.commands.values():
                 Command.objects.filter(id=command.id).update(**_values(command))
             for resource_id in sorted(batch.doubts):
@@ -197,6 +202,10 @@ class Store:
 
 def _is_free(now: datetime) -> Q:
     return Q(lease_until=None) | Q(lease_until__lte=now)
+
+
+def _is_new_to_watch(row: ResourceRecord) -> bool:
+    return row.state == State.COMPLETE and row.action in (*MAKING, Action.UPDATE) and row.is_watched
 
 
 def _columns(record: Any) -> list[str]:

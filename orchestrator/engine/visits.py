@@ -94,6 +94,9 @@ class Visits:
     async def _decide(self, name: str) -> Decision | None:
         """None if it must not be touched after all."""
         op, frame = self._op, self.frame
+        for row in self._rows(name):  # the look may be old, and a replacement cannot be undone
+            if row.is_lost and not op.halted and await self.lifecycle.is_sound(row):
+                self._journal.set_drift(row, None)
         decision = decide(frame.wanted(name), self._rows(name))
         if (old := decision.row) is None:
             return None if op.halted else decision
@@ -138,7 +141,7 @@ class Visits:
 
         def goes_first(old: ResourceRecord) -> bool:
             if (
-                old.has_failed
+                (old.has_failed or old.is_lost)
                 and not old.is_nested
                 and (old.was_never_finished or old is broken_member)
             ):

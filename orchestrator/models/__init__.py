@@ -7,6 +7,7 @@ from .software import SoftwareConfig, SoftwareDeployment
 from .stacks import Control, Doubt, Resource, Stack, Tag
 from .standing_in import CloudUser, ServedCloud, Trust
 from .tallies import Tally
+from .watches import Watch
 from .workers import Worker
 
 __all__ = [
@@ -29,5 +30,6 @@ __all__ = [
     "Tag",
     "Tally",
     "Trust",
+    "Watch",
     "Worker",
 ]

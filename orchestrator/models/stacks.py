@@ -125,6 +125,7 @@ class Resource(Tracked):
     suspended = models.BooleanField(default=False)
     released = models.BooleanField(default=False)
     condemned = models.BooleanField(default=False)
+    drift = models.JSONField(null=True)
     stillborn = models.BooleanField(default=False)
     hooks = models.JSONField(default=dict)
     paused_at = models.CharField(max_length=16, default="")

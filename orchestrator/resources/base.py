@@ -14,6 +14,7 @@ from orchestrator.language.document import Location
 from orchestrator.language.problems import Unacceptable, suggest
 from orchestrator.language.values import UNKNOWN, is_known, is_secret, reveal, secret, select
 
+from .differences import Audit
 from .schema import Property, check_fields
 
 Properties = dict[str, Any]
@@ -79,6 +80,10 @@ class Target:
     operation_started_at: datetime
     metadata: Mapping[str, Any]
     """The resource's own `metadata` key, beside its properties."""
+    suspended: bool = False
+    """Whether its stack has suspended it."""
+    drifted: Collection[str] = ()
+    """What an audit found to differ, by `Difference.what`. An update must put that right."""
 
     @property
     def token(self) -> str:
@@ -274,6 +279,8 @@ class CloudType(ResourceType, ABC):
 
     takes_turns: ClassVar[bool] = False
     makes_more: ClassVar[bool] = False
+    audited_in: ClassVar[str] = ""
+    """For a type that has an `audit`: the name of the service that it asks."""
 
     def turn(self, target: Target) -> str:
         """With `takes_turns`: the id of an object that bears only one change at a time."""
@@ -312,6 +319,10 @@ class CloudType(ResourceType, ABC):
 
     def survey(self, target: Target) -> Mapping[str, Seen | None]:
         """Observe by one listing, by id, the objects of this type that have the stack's token."""
+        return {}
+
+    def audit(self, targets: Sequence[Target]) -> Audit:
+        """Compare the objects, all of one stack and region, with a listing. No call for each."""
         return {}
 
 

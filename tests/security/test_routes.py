@@ -52,6 +52,7 @@ PAGES = {
     PROJECT + "/sandbox/": (READERS, MEMBERS),
     PROJECT + "/sandbox/inventory/": (READERS, READERS),
     PROJECT + "/sandbox/alarms/{alarm_id}/*": (NOBODY, MEMBERS),
+    PROJECT + "/sandbox/servers/{server_id}/": (NOBODY, MEMBERS),
     PROJECT + "/api/": (READERS, READERS),  # each their own credentials
     PROJECT + "/api/revoke/{credential_id}/": (NOBODY, READERS),
     STACK + "/": (READERS, READERS),

@@ -121,18 +121,19 @@ class Promises:
         live = ("root_id = %s AND deleted_at IS NULL", root_id)
         stacks = {it.id: it for it in select(Stack, "id name action state health", *live)}
         rows = defaultdict(list)
-        for row in select(Resource, "stack_id physical_id action state implementation", *live):
+        columns = "stack_id physical_id action state implementation drift"
+        for row in select(Resource, columns, *live):
             rows[row.stack_id].append(row[1:])
 
         def count(stack):
             health = Counter()
-            for physical_id, action, state, kind in rows[stack.id]:
+            for physical_id, action, state, kind, drift in rows[stack.id]:
                 is_nested = hasattr(implementation(kind), "blueprint")
                 if is_nested and (nested := stacks.get(physical_id)):
                     assert (nested.action, nested.state) == (action, state), f"{nested} disagrees"
                     health += count(nested)
                 elif not is_nested:
-                    health[condition(action, state)] += 1
+                    health[condition(action, state, drift)] += 1
             assert json.loads(stack.health) == health, f"{stack} holds {health}"
             return health
 
@@ -153,7 +154,7 @@ class Promises:
             assert in_cloud.keys() <= {row.physical_id for row in rows}, "an object has leaked"
         for row in rows:
             status = getattr(in_cloud.get(row.physical_id), "status", None)
-            if status and row.status in SERVER_STATUSES:
+            if status and row.status in SERVER_STATUSES and not row.drift:
                 assert status == SERVER_STATUSES[row.status]
             if row.status == "CREATE_FAILED" and not row.reason.startswith(
                 ("Timed out", "Cancelled")

@@ -12,7 +12,9 @@ from django.conf import settings
 from dashboard.examples import examples
 from orchestrator import commands, tasks
 from orchestrator.cloud.client import Cloud
+from orchestrator.drift.schedule import look_around
 from orchestrator.engine.operation import make_target
+from orchestrator.engine.polling import LAG
 from orchestrator.engine.records import ResourceRecord
 from orchestrator.engine.runner import Runner
 from orchestrator.engine.store import Store, load_graph, read
@@ -230,6 +232,11 @@ class StackView:
     def check(self):
         commands.check_stack(self.row, by="test")
         self.world.settle()
+
+    def look(self):
+        commands.look_at_stack(self.row, by="test")
+        self.world.wait(LAG.total_seconds())
+        look_around()
 
     def mark(self, path, **terms):
         commands.mark_resource(self[path], by="test", **terms)

@@ -1,5 +1,5 @@
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from orchestrator.cloud.client import Json
@@ -8,6 +8,7 @@ from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
 from ..base import CloudType, Phase, Properties, Seen, Target
+from ..differences import Audit, Difference, broken
 from ..schema import Boolean, Ignored, Integer, Map, String
 from . import changes
 from .changes import STACK_KEY, TOKEN_KEY
@@ -45,6 +46,7 @@ class Volume(CloudType):
     """A disk: empty, or copied from an image, a snapshot, a backup or another volume."""
 
     name = "OS::Cinder::Volume"
+    audited_in = "Cinder"
     properties = {
         "size": Integer("In GiB. It can grow, also while attached.", min=1, in_place=True),
         "name": String("Its name.", in_place=True),
@@ -108,6 +110,13 @@ class Volume(CloudType):
     def survey(self, target: Target) -> dict[str, Seen | None]:
         return {it["id"]: _seen(it) for it in _labelled(target, STACK_KEY, target.stack_token)}
 
+    def audit(self, targets: Sequence[Target]) -> Audit:
+        ids, first = {it.id for it in targets}, targets[0]
+        volumes = _labelled(first, STACK_KEY, first.stack_token)
+        if ids - {it["id"] for it in volumes}:  # an adopted one bears no token
+            volumes = list(first.cloud.volume.list("/volumes/detail", "volumes"))
+        return {it["id"]: _differences(it["status"]) for it in volumes if it["id"] in ids}
+
     def update(self, target: Target) -> Seen | None:
         if (volume := fetch_volume(target.cloud, target.id)) is None:
             return None
@@ -140,6 +149,12 @@ def _snapshots_of(target: Target) -> str:
     found = target.cloud.volume.list("/snapshots", "snapshots", volume_id=target.id)
     ids = [it["id"] for it in found if it.get("volume_id") == target.id]
     return f"It still has the snapshot {ids[0]}." if ids else ""
+
+
+def _differences(status: str) -> list[Difference] | None:
+    if status in _BUSY:
+        return None
+    return [broken(status)] if status in _BROKEN else []
 
 
 def _seen(volume: Json) -> Seen:

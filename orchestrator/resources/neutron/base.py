@@ -1,7 +1,7 @@
 """What Neutron's types share. An object bears the token in its description; a link bears none."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -11,9 +11,12 @@ from orchestrator.cloud.errors import Conflict, NotFound
 from orchestrator.language.problems import Unacceptable
 
 from ..base import TOKEN_PREFIX, CloudType, Phase, Properties, Seen, Target
+from ..differences import Audit, Difference, broken
 from .values import id_of
 
 LONGEST_DESCRIPTION = 255
+LONGEST_FILTER = 50
+"""More ids than this would make a URL too long."""
 MOST_BLOCKERS_NAMED = 3
 _PHASES = {"BUILD": Phase.BUSY, "ERROR": Phase.FAILED, "DEGRADED": Phase.FAILED}
 
@@ -22,6 +25,7 @@ class NeutronType(CloudType):
     """A property is sent as the field of its name, unless a table below says otherwise."""
 
     synchronous = True
+    audited_in = "Neutron"
     noun: ClassVar[str]
     renamed: ClassVar[Mapping[str, str]] = {}
     references: ClassVar[Mapping[str, str]] = {}
@@ -64,6 +68,12 @@ class NeutronType(CloudType):
         status = shown.get("status", "ACTIVE")
         detail = f"The {self.noun} is in {status}."
         return Seen(_PHASES.get(status, Phase.READY), shown["id"], detail, attributes)
+
+    def audit(self, targets: Sequence[Target]) -> Audit:
+        ids = {it.id for it in targets}
+        query = {"id": sorted(ids)} if len(ids) <= LONGEST_FILTER else {}
+        listed = targets[0].cloud.network.list(self.path, f"{self.noun}s", **query)
+        return {it["id"]: _differences(it) for it in listed if it["id"] in ids}
 
     def update(self, target: Target) -> Seen | None:
         if fields := self.fields(target, target.changed):
@@ -169,6 +179,12 @@ def unmarked(shown: Json) -> Json:
     if not bears_token(shown):
         return shown
     return shown | {"description": shown["description"].rpartition(TOKEN_PREFIX)[0][:-1]}
+
+
+def _differences(shown: Json) -> list[Difference] | None:
+    if (phase := _PHASES.get(shown.get("status", ""))) is Phase.BUSY:
+        return None
+    return [broken(shown["status"])] if phase is Phase.FAILED else []
 
 
 def _description(target: Target) -> str:

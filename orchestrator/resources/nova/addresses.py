@@ -7,9 +7,8 @@ from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
 
-from ..neutron.base import unmarked
+from ..neutron.base import LONGEST_FILTER, unmarked
 
-LONGEST_FILTER = 50
 _MAC, _TYPE = "OS-EXT-IPS-MAC:mac_addr", "OS-EXT-IPS:type"
 
 

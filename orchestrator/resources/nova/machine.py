@@ -1,18 +1,20 @@
 """The life of a Nova server, whichever type describes it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from hashlib import sha256
 from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
-from orchestrator.cloud.errors import CloudError, Conflict, NotYet, TemporaryError
+from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotYet, TemporaryError
 from orchestrator.language.values import reveal, secret
 
 from ..base import CloudType, Phase, Properties, Quota, Seen, Target
-from . import boot, disks
+from ..differences import Audit, Difference
+from . import boot, disks, drift
 from .guest import GUEST_KEY
 from .nics import is_exclusive
 from .wiring import BOOTED_WITH, Wiring
@@ -37,6 +39,7 @@ class Machine(CloudType, ABC):
     awaits = ("addresses",)
     takes_turns = True
     makes_more = True
+    audited_in = "Nova"
 
     def __init__(self) -> None:
         self.quota = Quota("compute", boot.room, self._demand)
@@ -97,13 +100,38 @@ class Machine(CloudType, ABC):
         servers = self._tagged(target, target.stack_token)
         return self._seen([it for it in servers if it["status"] not in _GONE], target)
 
+    def audit(self, targets: Sequence[Target]) -> Audit:
+        cloud, wanted = targets[0].cloud, {it.id: it for it in targets}
+        servers = self._tagged(targets[0], targets[0].stack_token)
+        if wanted.keys() - {it["id"] for it in servers}:  # an adopted one bears no tag
+            servers = list(cloud.compute.list("/servers/detail", "servers"))
+
+        @cache
+        def name_of(flavor: str) -> str | None:
+            with suppress(NotFound):
+                return str(cloud.find("flavor", flavor)["name"])
+            return None
+
+        def compare(server: Json) -> list[Difference] | None:
+            if _state(server).phase is Phase.BUSY:
+                return None
+            target = wanted[server["id"]]
+            flavor = self.server_properties(target.properties)["flavor"]
+            return drift.differences(server, target, flavor, name_of)
+
+        present = (it for it in servers if it["id"] in wanted and it["status"] not in _GONE)
+        return {it["id"]: compare(it) for it in present}
+
     def update(self, target: Target) -> Seen | None:
         server = self._fetch(target)
+        is_idle = server and _state(server).phase is not Phase.BUSY
+        if server and is_idle and target.drifted and (step := drift.start(server, target)):
+            return step
         if server is None or _state(server).phase is not Phase.READY:
             return _state(server) if server else None
         wanted, cloud = self.server_properties(target.properties), target.cloud
         changed, wiring = self.server_changes(target.changed), self._wiring(target)
-        if "flavor" in changed:
+        if "flavor" in changed or drift.FLAVOR in target.drifted:
             flavor = cloud.find("flavor", wanted["flavor"])
             if server["status"] == "VERIFY_RESIZE":
                 return self._confirm_resize(target)

@@ -23,6 +23,10 @@ def act(request: Request, uuid: str) -> None:
         tasks.begin(find_idle(request, uuid, verb), "suspending", request.now)
     elif verb == "resume":
         tasks.begin(find_idle(request, uuid, verb, "SUSPENDED"), "resuming", request.now)
+    elif verb == "os-stop":
+        tasks.begin(find_idle(request, uuid, "stop"), "powering-off", request.now)
+    elif verb == "os-start":
+        tasks.begin(find_idle(request, uuid, "start", "SHUTOFF"), "powering-on", request.now)
     elif verb == "rebuild":
         _rebuild(find_idle(request, uuid, verb), arguments, request)
     elif verb == "resize":

@@ -6,6 +6,7 @@ from ..rest import Refusal, Request
 _VM_STATES = {
     "BUILD": "building",
     "VERIFY_RESIZE": "resized",
+    "SHUTOFF": "stopped",
     "RESIZE": "active",
     "REBUILD": "active",
 }

@@ -14,6 +14,8 @@ _TASKS = {
     "spawning": ("BUILD", "ACTIVE", 0.9),
     "suspending": ("ACTIVE", "SUSPENDED", 0.25),
     "resuming": ("SUSPENDED", "ACTIVE", 0.25),
+    "powering-off": ("ACTIVE", "SHUTOFF", 0.25),
+    "powering-on": ("SHUTOFF", "ACTIVE", 0.25),
     "resize_migrating": ("RESIZE", "VERIFY_RESIZE", 0.5),
     "confirming": ("VERIFY_RESIZE", "ACTIVE", 0.5),
     "rebuilding": ("REBUILD", "ACTIVE", 0.5),

@@ -1,0 +1,69 @@
+"""Has groups replace their lost members, for a stack that has opted in."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+
+from orchestrator.desk import accepting
+from orchestrator.engine.graph import Graph
+from orchestrator.engine.records import ResourceRecord
+from orchestrator.models import Command, Resource, Stack, Watch
+from orchestrator.obstacles import obstacle
+from orchestrator.resources.heat.groups import ResourceChain
+from orchestrator.status import Kind, Role, State
+
+AUTHOR = "self-healing"
+PAUSES = [timedelta(minutes=it) for it in (0.5, 1, 2, 4, 8, 16, 32)]
+"""After each attempt in a row. The row ends once the longest has passed again with no need."""
+
+
+def has_failed_to_heal(root: Stack) -> bool:
+    return bool(root.health.get("failed")) and _unhealed(root.id).exists()
+
+
+def groups_to_heal(graph: Graph) -> dict[str, str]:
+    """Their paths, by id. A replacement that failed is no drift, but its member is still lost."""
+    lost = (row for row in graph.resources.values() if row.is_lost)
+    groups = [group for row in lost if (group := _innermost_group(graph, row))]
+    if graph.root.health.get("failed"):
+        unhealed = _unhealed(graph.root.id).values_list("id", flat=True)
+        groups += filter(None, map(graph.resources.get, unhealed))
+    return {group.id: graph.path(group) for group in groups}
+
+
+def heal(watch: Watch, groups: Mapping[str, str], now: datetime) -> None:
+    """Call it with the root locked, and save the watch afterwards."""
+    watch.heals_next_at = None
+    if not groups:
+        return
+    with accepting(watch.root, AUTHOR) as desk:
+        if obstacle(desk.stack, Kind.HEAL):
+            return
+        if watch.healed_at:
+            allowed_at = watch.healed_at + PAUSES[min(watch.heals_in_a_row, len(PAUSES)) - 1]
+            if now < allowed_at:
+                watch.heals_next_at = allowed_at
+                return
+            if now > allowed_at + PAUSES[-1]:
+                watch.heals_in_a_row = 0
+        watch.healed_at, watch.heals_in_a_row = now, watch.heals_in_a_row + 1
+        watch.due_at = now  # to see, once it has ended, whether it worked
+        for group_id, path in groups.items():
+            desk.accept(Kind.HEAL, f"replace the lost members of {path}", resource_id=group_id)
+
+
+def _innermost_group(graph: Graph, row: ResourceRecord) -> ResourceRecord | None:
+    lineage = graph.lineage(row)
+    if all(it.role == Role.CURRENT for it in lineage):
+        for owner in lineage[1:]:
+            holds_members = not graph.stacks[owner.physical_id].has_template
+            if holds_members and not isinstance(owner.type, ResourceChain):
+                return owner
+    return None
+
+
+def _unhealed(root_id: str) -> QuerySet[Resource]:
+    attempts = Command.objects.filter(root=root_id, kind=Kind.HEAL)
+    groups = Resource.objects.filter(id__in=attempts.values("resource_id"), deleted_at=None)
+    return groups.filter(state=State.FAILED, command__in=attempts.values("id"))

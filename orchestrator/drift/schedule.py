@@ -1,0 +1,52 @@
+"""Which stack to look at next. The database is the schedule, and any worker may take a turn."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from celery import shared_task
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from orchestrator import tasks
+from orchestrator.engine.polling import LAG
+from orchestrator.models import Resource, Watch
+from orchestrator.models.locking import writing
+from orchestrator.tracing import tracing
+
+from .looks import look
+
+LOOKS_AT_ONCE = 4
+LONGEST_LOOK = timedelta(minutes=5)
+"""After that its worker is taken for dead."""
+
+
+def sweep(start: Callable[..., None]) -> None:
+    if _due(tasks.runtime().now()).exists():
+        start(look_around)
+
+
+@shared_task
+def look_around() -> None:
+    runtime = tasks.runtime()
+    while not runtime.stopping.is_set() and (watch := _claim(runtime.now())):
+        with tracing(stack_id=watch.root_id):
+            look(watch, runtime)
+
+
+def _due(now: datetime) -> QuerySet[Watch]:
+    """Never while a command runs, nor while the cloud's reads may still lag behind one."""
+    is_time = Q(due_at__lte=now) | Q(due_at=None, heals_next_at__lte=now)
+    if interval := settings.HEARTH_LOOK_INTERVAL:
+        is_time |= Q(due_at=None, tried_at__lte=now - interval)
+    fresh = Resource.objects.filter(root=OuterRef("root"), finished_at__gt=now - LAG)
+    return Watch.objects.filter(is_time, ~Exists(fresh), root__control__due_at=None)
+
+
+def _claim(now: datetime) -> Watch | None:
+    while watch := _due(now).order_by("-is_asked", "tried_at").first():
+        unclaimed = Watch.objects.filter(pk=watch.pk, tried_at=watch.tried_at, due_at=watch.due_at)
+        watch.tried_at, watch.due_at = now, now + LONGEST_LOOK
+        with writing():
+            if unclaimed.update(tried_at=watch.tried_at, due_at=watch.due_at):
+                return watch
+    return None

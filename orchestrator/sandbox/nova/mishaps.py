@@ -1,0 +1,50 @@
+"""What a person can do to a server behind Hearth's back, to see what Hearth makes of it."""
+
+from collections.abc import Callable
+from datetime import datetime
+from itertools import pairwise
+
+from ..models import Server
+from . import tasks
+from .api import FLAVORS
+
+Mishap = Callable[[Server, datetime], str]
+"""Returns what has happened."""
+
+
+def _stop(server: Server, now: datetime) -> str:
+    tasks.begin(server, "powering-off", now)
+    return "is being stopped"
+
+
+def _start(server: Server, now: datetime) -> str:
+    tasks.begin(server, "powering-on", now)
+    return "is being started"
+
+
+def _resize(server: Server, now: datetime) -> str:
+    server.flavor = dict(pairwise(FLAVORS)).get(server.flavor, next(iter(FLAVORS)))
+    server.save()
+    return f"has been resized to {server.flavor}"
+
+
+def _break(server: Server, now: datetime) -> str:
+    server.status, server.fault = "ERROR", "Its host has failed."
+    server.save()
+    return "is now in ERROR"
+
+
+def _delete(server: Server, now: datetime) -> str:
+    tasks.begin(server, "deleting", now)
+    return "is being deleted"
+
+
+_BY_STATUS: dict[str, dict[str, Mishap]] = {
+    "ACTIVE": {"stop": _stop, "resize": _resize, "break": _break},
+    "SHUTOFF": {"start": _start, "resize": _resize, "break": _break},
+}
+
+
+def mishaps(server: Server) -> dict[str, Mishap]:
+    """Those that it is open to now, by their verbs."""
+    return {} if server.task else _BY_STATUS.get(server.status, {}) | {"delete": _delete}

@@ -1,0 +1,76 @@
+// Whether the cloud still agrees with the stack: one line if it does, and the differences if not.
+
+import { plural } from "./dialogs.js";
+import { byId, fill, reconcile, setText } from "./dom.js";
+import { send } from "./stack-commands.js";
+import { count } from "./status.js";
+import { drawTime } from "./time.js";
+
+const ROWS_SHOWN = 20;
+
+const panel = byId("drift");
+const [lookButton, repairButton, healSwitch] = ["look", "repair", "heal"].map((name) => byId(`drift-${name}`));
+let savedHeals = false;
+let switchesInFlight = 0;
+
+export function drawDrift(state) {
+  const { watch, health, obstacles } = state.stack;
+  panel.hidden = !watch;
+  if (!watch) return;
+  const drifted = health.drifted ? [...state.resources.values()].filter(({ drift }) => drift) : [];
+  drawVerdict(state.stack, drifted.length);
+  drawDifferences(state, drifted);
+  if (!lookButton) return; // a reader has no controls
+  setText(lookButton, watch.is_asked ? "Looking…" : "Look now");
+  lookButton.title = watch.is_asked ? "A look waits until the stack is at rest." : "";
+  Object.assign(repairButton, { hidden: !drifted.length, disabled: Boolean(obstacles.update), title: obstacles.update });
+  savedHeals = watch.heals;
+  if (!switchesInFlight) healSwitch.checked = savedHeals;
+}
+
+function drawVerdict({ watch, health }, drifted) {
+  const [condition, verdict] = judge(watch, health, drifted);
+  panel.dataset.condition = condition;
+  panel.querySelector("use").setAttribute("href", `#${condition === "unknown" ? "pending" : condition}`);
+  fill(panel, { verdict, problem: watch.problem });
+  for (const moment of ["unknown_since", "looked_at", "heals_next_at"]) {
+    const holder = panel.querySelector(`[data-moment=${moment}]`);
+    holder.hidden = !watch[moment];
+    if (watch[moment]) drawTime(holder.querySelector("time"), watch[moment]);
+  }
+}
+
+function judge({ unknown_since, looked_at }, health, drifted) {
+  if (unknown_since) return ["unknown", "Unknown"];
+  if (drifted) return ["drifted", `${plural(drifted, "resource")} ${drifted === 1 ? "differs" : "differ"} from the cloud`];
+  if (!looked_at) return ["pending", "Not yet compared with the cloud"];
+  // A row that failed or is at work promises nothing, so a look passes it over.
+  return ["complete", health.failed || health.in_progress ? "No drift in what has completed" : "The cloud agrees"];
+}
+
+function drawDifferences(state, drifted) {
+  const shown = drifted.sort((a, b) => a.position - b.position).slice(0, ROWS_SHOWN);
+  const lines = shown.flatMap((resource) =>
+    resource.drift.differences.map((difference) => ({
+      key: `${resource.id} ${difference.what}`,
+      template: "drift-row",
+      draw(row) {
+        fill(row, { ...difference, path: state.path(resource), summary: resource.drift.summary });
+        drawTime(row.querySelector("time"), resource.drift.since);
+      },
+    })),
+  );
+  reconcile(byId("drift-rows"), lines);
+  byId("drift-table").hidden = !lines.length;
+  const others = drifted.length - shown.length;
+  fill(panel, { others: others ? `And ${count(others)} more, which Repair also lists.` : "" });
+}
+
+lookButton?.addEventListener("click", () => send("look"));
+
+healSwitch?.addEventListener("change", async () => {
+  switchesInFlight += 1;
+  const answer = await send("heal", { heals: healSwitch.checked });
+  switchesInFlight -= 1;
+  if (!answer) healSwitch.checked = savedHeals;
+});

@@ -1,0 +1,129 @@
+"""Groups that replace their lost members by themselves."""
+
+from itertools import pairwise
+
+import pytest
+
+from orchestrator import commands
+from orchestrator.models import Command
+
+from ..support.drift import MIXED, drift_of, let_time_pass, server_ids, watch_of
+
+
+def healing(world, template, **inputs):
+    stack = world.create(template, **inputs)
+    commands.set_self_healing(stack.row, True, by="meg")
+    return stack
+
+
+def attempts():
+    return list(Command.objects.filter(kind="heal").order_by("id"))
+
+
+def test_no_member_is_replaced_unless_the_stack_has_opted_in(world, meddle):
+    stack = world.create("rolling.yaml")
+    meddle(stack["nodes/0"], "delete")
+
+    let_time_pass(world, 180, step=30)
+
+    assert (drift_of(stack), attempts()) == ({"0": "Missing"}, [])
+
+
+def test_a_lost_server_is_replaced_and_that_shows_in_events_and_activity(world, meddle):
+    stack = healing(world, "web_tier.yaml")
+    lost, stopped, _ = (f"web/{it.name}" for it in stack.members("web"))
+    before, port = server_ids(world), stack[f"{lost}/port"].physical_id
+    meddle(gone := stack[f"{lost}/server"], "delete")
+    meddle(stack[f"{stopped}/server"], "stop")
+    cooldown = stack["web"].cooldown_until
+
+    let_time_pass(world, 30)
+    world.settle()
+
+    assert (before - server_ids(world), len(server_ids(world))) == ({gone.physical_id}, 3)
+    assert (stack[f"{lost}/port"].physical_id, drift_of(stack)) == (port, {"server": "Stopped"})
+    assert (stack.status, stack["web"].cooldown_until) == ("CREATE_COMPLETE", cooldown)
+    assert [it.path for it in stack.events(reason="Replacing its lost members")] == ["web"]
+    assert [(it.author, it.summary, it.outcome) for it in Command.objects.order_by("id")][1:] == [
+        ("meg", "turn self-healing on", "complete"),
+        ("self-healing", "replace the lost members of web", "complete"),
+    ]
+
+
+def test_a_broken_member_goes_first_so_a_full_quota_is_no_obstacle(world, meddle):
+    stack = healing(world, "rolling.yaml")
+    world.cloud.set(max_instances=4)
+    meddle(stack["nodes/2"], "break")
+
+    let_time_pass(world, 30)
+    world.settle()
+
+    assert (world.cloud.statuses, stack.row.health) == (["ACTIVE"] * 4, {"complete": 5})
+
+
+def test_failed_attempts_are_repeated_ever_more_slowly_until_one_works(world, meddle):
+    stack = healing(world, "rolling.yaml")
+    world.cloud.set(builds_fail=True)
+    meddle(stack["nodes/2"], "delete")
+
+    let_time_pass(world, 480)
+    gaps = [(b.accepted_at - a.accepted_at).seconds for a, b in pairwise(attempts())]
+    assert [gap // 30 for gap in gaps] == [1, 2, 4, 8]
+    assert watch_of(stack)["heals_next_at"]
+    world.cloud.set(builds_fail=False)
+    let_time_pass(world, 540, step=30)
+
+    assert [it.outcome for it in attempts()] == ["failed"] * 5 + ["complete"]
+    assert (stack.row.health, watch_of(stack)["heals_next_at"]) == ({"complete": 5}, None)
+
+
+@pytest.mark.parametrize("verb", ["delete", "break"])
+def test_a_member_with_a_template_is_made_whole_after_a_failed_attempt(world, meddle, verb):
+    stack = healing(world, "web_tier.yaml")
+    world.cloud.set(builds_fail=True)
+    meddle(stack[f"web/{stack.members('web')[0].name}/server"], verb)
+    let_time_pass(world, 25)
+    world.cloud.set(builds_fail=False)
+
+    let_time_pass(world, 40)
+
+    assert [it.outcome for it in attempts()] == ["failed", "complete"]
+    assert (stack.row.health, world.cloud.statuses) == ({"complete": 9}, ["ACTIVE"] * 3)
+
+
+def test_what_is_in_no_group_is_left_to_a_person(world, meddle):
+    stack = healing(world, MIXED)
+    meddle(stack["server"], "delete")
+
+    stack.look()
+
+    assert (drift_of(stack), attempts()) == ({"server": "Missing"}, [])
+
+
+@pytest.mark.parametrize("hindrance", ["suspended", "unreachable"])
+def test_nothing_is_replaced_while_the_stack_is_suspended_or_in_doubt(world, meddle, hindrance):
+    stack = healing(world, "web_tier.yaml")
+    if hindrance == "suspended":
+        stack.suspend()
+        world.settle()
+    else:
+        world.cloud.fail("GET /network", 503, times=99)
+    meddle(stack[f"web/{stack.members('web')[0].name}/server"], "delete")
+
+    stack.look()
+
+    assert (drift_of(stack), attempts()) == ({"server": "Missing"}, [])
+
+
+@pytest.mark.parametrize("delay", [0, 1])
+def test_an_update_takes_over_from_a_healing(world, meddle, delay):
+    stack = healing(world, "rolling.yaml")
+    meddle(stack["nodes/2"], "delete")
+    stack.look()
+    if delay:
+        world.wait(delay)
+
+    stack.update(flavor="m1.small")
+
+    assert [it.result for it in attempts()] == ["superseded" if delay else "declined"]
+    assert [(it.status, it.flavor) for it in world.cloud.servers] == [("ACTIVE", "m1.small")] * 4

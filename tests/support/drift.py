@@ -1,0 +1,49 @@
+"""What a page would show of a stack's drift, and a worker's rounds of looking."""
+
+from dashboard import feed
+from orchestrator.drift.schedule import look_around
+
+from .world import hot
+
+MIXED = hot("""
+    resources:
+      net: {type: OS::Neutron::Net}
+      subnet:
+        type: OS::Neutron::Subnet
+        properties: {network: {get_resource: net}, cidr: 10.9.0.0/24}
+      port:
+        type: OS::Neutron::Port
+        depends_on: subnet
+        properties: {network: {get_resource: net}}
+      server:
+        type: OS::Nova::Server
+        properties: {image: cirros, flavor: "1", networks: [{port: {get_resource: port}}]}
+      disk: {type: OS::Cinder::Volume, properties: {size: 1}}
+      attached:
+        type: OS::Cinder::VolumeAttachment
+        properties: {instance_uuid: {get_resource: server}, volume_id: {get_resource: disk}}
+""")
+
+
+def page_of(stack):
+    return feed.changes(stack.id, None, feed.sequence(stack.id))
+
+
+def watch_of(stack):
+    return page_of(stack)["stack"]["watch"]
+
+
+def drift_of(stack):
+    rows = page_of(stack)["resources"]
+    assert all(bool(it["drift"]) == (it["condition"] == "drifted") for it in rows)
+    return {it["name"]: it["drift"]["summary"] for it in rows if it["drift"]}
+
+
+def server_ids(world):
+    return {server.uuid for server in world.cloud.servers}
+
+
+def let_time_pass(world, seconds, step=5):
+    for _ in range(seconds // step):
+        world.wait(step)
+        look_around()
