@@ -1,6 +1,7 @@
 import { byId, fill, oncePerFrame, setText } from "./dom.js";
 import { follow } from "./live.js";
 import { commands, drawObstacle, toast } from "./stack-commands.js";
+import { drawDrift } from "./stack-drift.js";
 import { drawEvents, drawValues } from "./stack-panels.js";
 import { StackState } from "./stack-state.js";
 import { StackTree } from "./stack-tree.js";
@@ -32,7 +33,7 @@ function drawButtons({ stack }) {
 }
 
 const redraw = oncePerFrame(() => {
-  for (const draw of [drawHeading, drawButtons, drawEvents, drawValues]) draw(state);
+  for (const draw of [drawHeading, drawButtons, drawDrift, drawEvents, drawValues]) draw(state);
   tree.draw();
 });
 
