@@ -20,6 +20,8 @@ from .faults import RATES  # noqa: E402
 from .patching import REMOVALS  # noqa: E402
 from .seeds import prepared, run_seed  # noqa: E402
 
+PROGRESS_EVERY = 100
+
 
 def _seeds(text):
     found = re.fullmatch(r"(\d+)(?:-(\d+))?", text)
@@ -56,6 +58,8 @@ def main(ranges, jobs, trace, exit_first, without):
                 click.echo(f"Seed {run.seed} FAILED: {run.failure}")
                 if exit_first:
                     break
+            if (done := totals["Checked"]["seeds"]) % PROGRESS_EVERY == 0:
+                click.echo(f"{done:,} of {len(seeds):,} seeds, {len(failed)} failed", err=True)
     for title, counts in sorted(totals.items()):
         click.echo("\n".join([f"{title}:", *(f"{counts[it]:10,} {it}" for it in sorted(counts))]))
     click.echo(f"It took {time.monotonic() - started:.0f} s.", err=True)
