@@ -81,7 +81,8 @@ class Poller:
 class Nudge:
     """Has a type take the next step of an action.
 
-    After a stale look it asks for the last step again, so a refusal then proves nothing.
+    After a stale look it asks for the last step again, or concludes that it had no effect. So
+    neither the cloud's refusal nor the type's own, which has no status, proves anything then.
     """
 
     def __init__(
@@ -102,8 +103,12 @@ class Nudge:
         except CloudError as error:
             if error.may_have_acted:
                 self._last_step = self._op.now()
-            elif may_be_stale and error.status in (400, 409):
+            elif may_be_stale and _is_verdict(error):
                 raise TemporaryError(str(error)) from None
             raise
         self._last_step = self._op.now()
         return seen
+
+
+def _is_verdict(error: CloudError) -> bool:
+    return error.status in (None, 400, 409) and not isinstance(error, TemporaryError)

@@ -57,6 +57,34 @@ def test_a_step_that_a_stale_read_makes_it_repeat_does_not_fail_the_server(world
     assert (stack.status, world.cloud.statuses) == ("SUSPEND_COMPLETE", ["SUSPENDED"])
 
 
+@pytest.mark.parametrize(
+    ("resource", "service", "kind", "small", "large"),
+    [
+        ("Nova::Server", "compute", "server", "flavor: m1.tiny", "flavor: m1.small"),
+        ("Cinder::Volume", "volume", "volume", "size: 1", "size: 2"),
+    ],
+)
+def test_a_resize_that_does_not_show_yet_is_not_taken_for_dropped(
+    world, resource, service, kind, small, large
+):
+    def sized(size):
+        properties = f"{{image: cirros, {size}}}"
+        return hot(f"resources: {{it: {{type: OS::{resource}, properties: {properties}}}}}")
+
+    stack = world.create(sized(small))
+    path = f"/{kind}s/{stack['it'].physical_id}"
+    before = getattr(world.api, service).get(path)
+    world.cloud.fail(f"GET .*{path}", lambda: (200, before), times=99)
+
+    stack.start_update(sized(large))
+    world.wait(3)
+    world.cloud.heal()
+    world.settle()
+
+    assert stack.status == "UPDATE_COMPLETE"
+    assert getattr(world.api, service).get(path) != before
+
+
 def test_a_deleted_port_that_still_shows_is_not_kept_when_it_is_wanted_again(world):
     stack = world.create(PORT)
     path = f"/ports/{stack['port'].physical_id}"
