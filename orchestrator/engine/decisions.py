@@ -38,6 +38,8 @@ class Decision:
     is_broken: bool = False
     refusal: str = ""
     """Why it must not be carried out, whatever the environment allows."""
+    forcing: Collection[str] = ()
+    """The properties that call for the replacement."""
 
     @property
     def kept(self) -> ResourceRecord | None:
@@ -92,7 +94,7 @@ def _compare(wanted: Wanted, row: ResourceRecord) -> Decision:
         certain = kind.forcing(before, known, differing) & forcing
         goes_first = not unknown and kind.goes_first(reveal(row.properties), plain)
         because = _why(certain, forcing) + ("; the old one is deleted first" if goes_first else "")
-        return Decision(Verb.REPLACE, row, changed, because, bool(certain))
+        return Decision(Verb.REPLACE, row, changed, because, bool(certain), forcing=forcing)
     for key in FACADE_KEYS:  # the cloud is told of none of these, but the record changes
         if (value := getattr(wanted, key)) or getattr(row, key):
             if not is_known(value):
