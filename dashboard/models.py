@@ -23,3 +23,8 @@ class Draft(HoldsSource):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def edition(self) -> str:
+        """Changes whenever it is saved, as from another tab."""
+        return f"{self.saved_at.timestamp():.6f}"

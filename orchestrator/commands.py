@@ -59,6 +59,8 @@ class Approval:
 
     may_destroy: Collection[str]
     revision: int
+    fingerprint: str = ""
+    """The plan's, if nothing at all may differ from it."""
 
 
 def check_name(project: Project, name: str) -> None:
@@ -152,6 +154,8 @@ def update_stack(
             fresh = planner.plan(graph, bundle, keep_sizes=keep_sizes, rollback=rollback)
             if not fresh.destroys.issubset(approval.may_destroy):
                 raise PlanChanged("The stack has changed, and the update would now destroy more.")
+            if approval.fingerprint and approval.fingerprint != fresh.fingerprint:
+                raise PlanChanged("The stack has changed since that plan was made.")
         number = desk.revise(source, timeout_minutes, rollback)
         if tags is not None:
             desk.tag(tags)

@@ -17,6 +17,7 @@ from django.views.decorators.http import require_POST
 
 from orchestrator import commands
 from orchestrator.engine.plans import Plan
+from orchestrator.headroom import headroom
 from orchestrator.language.bundle import Source
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Project
@@ -122,6 +123,11 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         drawn = _preview(draft, keep_sizes=keep_sizes)
         context["report"] = PlanReport(drawn)
         context["problems"] = drawn.problems
+        context["headroom"] = room = headroom(draft.project, drawn)
+        context["is_short"] = any(need.is_short for need in room.needs)
+        # Were a busy stack held to its plan in full, no update could ever take over from its work.
+        context["is_moving"] = drawn.is_moving
+        context["fingerprint"] = "" if context["is_moving"] else drawn.fingerprint
     except TemplateError as error:
         context["problems"] = error.problems
     except commands.Refused as refusal:
@@ -156,12 +162,16 @@ def _preview(draft: Draft, *, keep_sizes: bool = False) -> Plan:
 
 
 def _apply(request: HttpRequest, draft: Draft, keep_sizes: bool) -> HttpResponse:
+    if request.POST.get("edition", draft.edition) != draft.edition:
+        raise commands.PlanChanged("The files or parameters were edited after that plan was made.")
     terms: dict[str, Any] = {"by": request.user.get_username()}
     terms |= {"timeout_minutes": draft.timeout_minutes, "rollback": draft.rollback}
     if stack := draft.stack:
         doomed, revision = request.POST.get("may_destroy", ""), request.POST.get("revision", "")
         terms["approval"] = commands.Approval(
-            set(doomed.split()), int(revision) if revision.isdecimal() else 0
+            set(doomed.split()),
+            int(revision) if revision.isdecimal() else 0,
+            request.POST.get("fingerprint", ""),
         )
         commands.update_stack(stack, draft.source, keep_sizes=keep_sizes, **terms)
     else:

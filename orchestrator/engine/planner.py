@@ -16,9 +16,9 @@ from orchestrator.resources.base import Instance, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
 
-from .decisions import Decision, Verb, decide, draw_blueprint, restriction
+from .decisions import Verb, decide, draw_blueprint, restriction
 from .findings import Enough, Findings, Place, PlanFrame
-from .frame import Frame, Wanted
+from .frame import Frame
 from .graph import Graph
 from .plans import Change, Lookup, Plan, Planned, Resize
 from .records import ResourceRecord, StackRecord
@@ -87,7 +87,7 @@ class _Outcome:
 class _Planner:
     def __init__(self, graph: Graph, bundle: Bundle, keep_sizes: bool) -> None:
         self.graph, self.bundle, self.keep_sizes = graph, bundle, keep_sizes
-        self.plan, self.findings = Plan(bundle.source), Findings()
+        self.plan, self.findings = Plan(bundle.source, graph), Findings()
         self._resources = 0
         self._new_names = (f"/{number}" for number in count())  # no real name has a slash
         self._anything = self._unmade(_Anything(), {})
@@ -190,8 +190,8 @@ class _Planner:
             if decision.kept and decision.kept.may_be_lost:
                 because = "if it is broken" if decision.kept.has_failed else "if its work fails"
                 decision = replace(decision, verb=Verb.REPLACE, because=because, certain=False)
-            self._list(decision, wanted, rows, place)
             planned = Planned(stands_for or [name], wanted, decision, needs)
+            self._list(planned, rows, place)
             place.outline.extend([planned] if place.copies else [])
             me = replace(self._unmade(wanted.type, wanted.properties), name=name)
             if kept := decision.kept:
@@ -249,10 +249,8 @@ class _Planner:
         with bounded_effort(self.bundle.limits) if stack else nullcontext():
             return self.stack(blueprint, stack, place, setting)
 
-    def _list(
-        self, decision: Decision, wanted: Wanted, rows: list[ResourceRecord], place: Place
-    ) -> None:
-        row = decision.row
+    def _list(self, planned: Planned, rows: list[ResourceRecord], place: Place) -> None:
+        decision, wanted, row = planned.decision, planned.wanted, planned.decision.row
         if decision.verb is Verb.KEEP:
             self.plan.unchanged += 1
         elif place.copies:
@@ -271,6 +269,7 @@ class _Planner:
                     retains=decision.verb is Verb.REPLACE
                     and row is not None
                     and row.is_kept_in_cloud,
+                    planned=planned,
                 )
             )
         if row and decision.verb is Verb.REPLACE and (nested := self.graph.nested(row)):

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any, Self
 
 from orchestrator.language.bundle import Source
 from orchestrator.language.parameters import Parameter
 from orchestrator.language.problems import Problem
 from orchestrator.resources.nesting import Blueprint
-from orchestrator.status import Action
+from orchestrator.status import Action, State
 
 from .decisions import Decision, Verb
 from .frame import Wanted
+from .graph import Graph
 from .records import ResourceRecord
 
 
@@ -30,6 +32,8 @@ class Change:
     """The object stays, but loses what is stored on it."""
     retains: bool = False
     """The object leaves the stack, but stays in the cloud."""
+    planned: "Planned | None" = field(default=None, repr=False, compare=False)
+    """Its place in the outline. What is deleted, or only might be added, has none."""
 
     @classmethod
     def deletion(cls, path: str, row: ResourceRecord, because: str, *, certain: bool) -> Self:
@@ -68,7 +72,7 @@ class Lookup:
     region: str
 
 
-@dataclass
+@dataclass(eq=False)
 class Planned:
     """A resource that the stack is to hold, whether it changes or not."""
 
@@ -85,6 +89,8 @@ class Planned:
 class Plan:
     source: Source
     """With all that the plan took from outside."""
+    graph: Graph = field(repr=False, compare=False)
+    """The stack as the plan found it."""
     changes: list[Change] = field(default_factory=list)
     sizes: list[Resize] = field(default_factory=list)
     unchanged: int = 0
@@ -101,3 +107,14 @@ class Plan:
     def destroys(self) -> frozenset[str]:
         """The rows that will or may be replaced, erased or deleted."""
         return frozenset(change.resource_id for change in self.changes if change.destroys)
+
+    @property
+    def is_moving(self) -> bool:
+        """Whether work is running, so that the next plan is bound to differ."""
+        rows = self.graph.resources.values()
+        return self.graph.root.state == State.IN_PROGRESS or any(row.is_busy for row in rows)
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for two plans of one source if they list the same. No value goes into it."""
+        return sha256(repr((sorted(map(repr, self.changes)), self.sizes)).encode()).hexdigest()

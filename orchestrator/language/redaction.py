@@ -75,6 +75,13 @@ def shown(redacted: str) -> str:
     return _STAND_IN.sub(MASK, redacted)
 
 
+def without_hidden_values(text: str, limits: Limits) -> str:
+    """For a value that may be a template's text."""
+    if not _MARKS_OF_A_TEMPLATE.search(text):
+        return text
+    return shown(Redactor([text], limits).redact(text))
+
+
 def _read(text: str, limits: Limits) -> tuple[str, yaml.Node | None]:
     text = text.removeprefix("\N{BYTE ORDER MARK}")
     if tree := _compose(text, limits):

@@ -156,6 +156,8 @@ class ResourceType:
     reads_properties: ClassVar[bool] = True
     is_renewed: ClassVar[bool] = False
     """Whether every update replaces it."""
+    holds_data: ClassVar[str] = ""
+    """If losing one loses data, its noun, such as "volume". A plan makes that stand out."""
     provides: ClassVar[str] = ""
     awaits: ClassVar[Collection[str]] = ()
     """What templates leave unsaid. A port awaits "addresses", which any subnet provides."""
@@ -268,6 +270,24 @@ class Quota:
     demand: Callable[[Target], Mapping[str, float]]
 
 
+@dataclass(frozen=True, eq=False)
+class Allowance:
+    """One of a project's quotas, against which a plan holds what it needs."""
+
+    one: str
+    many: str
+    """What it counts, such as "server" and "servers"."""
+    room: Callable[[Cloud], Mapping[str, float]]
+    key: str
+    """Its key in what `room` returns."""
+
+
+Footprint = Mapping[Allowance, int | None]
+"""An amount is None if it cannot be told yet."""
+Find = Callable[[str, Any], Mapping[str, Any]]
+"""Like `Cloud.find`, but empty for whatever is unknown or cannot be found."""
+
+
 class CloudType(ResourceType, ABC):
     """A type whose methods call a cloud, and so run on the thread pool."""
 
@@ -281,6 +301,14 @@ class CloudType(ResourceType, ABC):
     makes_more: ClassVar[bool] = False
     audited_in: ClassVar[str] = ""
     """For a type that has an `audit`: the name of the service that it asks."""
+
+    def footprint(self, properties: Properties, find: Find) -> Footprint:
+        """What one object takes of the project's quotas. Some properties may be unknown."""
+        return {}
+
+    def frees(self, properties: Properties, find: Find) -> Footprint:
+        """What deleting it gives back."""
+        return self.footprint(properties, find)
 
     def turn(self, target: Target) -> str:
         """With `takes_turns`: the id of an object that bears only one change at a time."""

@@ -7,13 +7,15 @@ from typing import Any
 from orchestrator import commands, tasks
 from orchestrator.desk import DEFAULT_TIMEOUT_MINUTES
 from orchestrator.engine.decisions import Verb
+from orchestrator.engine.explanations import Explanation
 from orchestrator.engine.graph import PATH_SEPARATOR, physical_name
 from orchestrator.engine.planner import NEW_MEMBER
 from orchestrator.engine.plans import Change, Plan, Planned
 from orchestrator.engine.scope import pseudo_parameters
+from orchestrator.headroom import headroom
 from orchestrator.language.coercion import JSON
 from orchestrator.language.values import masked
-from orchestrator.models import Resource, Stack
+from orchestrator.models import Project, Resource, Stack
 from orchestrator.resources.nesting import Blueprint
 from orchestrator.status import Action, State
 
@@ -78,7 +80,7 @@ def preview_create(call: Call) -> Json:
         "tags": given["tags"],
         "resources": _tree(plan.outline, plan.root, _Home(call.project.id, name)),
     }
-    return {"stack": stack, **_remarks(plan)}
+    return {"stack": stack, **_remarks(plan, call.project)}
 
 
 def preview_update(call: Call, name: str, stack_id: str) -> Json:
@@ -94,16 +96,23 @@ def preview_update(call: Call, name: str, stack_id: str) -> Json:
     )
     listed = {it.resource_id: it for it in plan.changes if it.verb is not Verb.DELETE}
     changes: dict[str, list[Json]] = {heading: [] for heading in _HEADINGS.values()}
-    for verb, entry in (*_flat(plan.outline, plan.root, home, listed), *_others(plan, stack)):
+    outlined = _flat(
+        plan.outline, plan.root, home, listed, Explanation(plan, tasks.runtime().limits)
+    )
+    for verb, entry in (*outlined, *_others(plan, stack)):
         # What is lost is never left out, however deep it lies.
         destroys = verb in (Verb.REPLACE, Verb.DELETE) or entry["erases"]
         if show_nested or destroys or "parent_resource" not in entry:
             changes[_HEADINGS[verb]].append(entry)
-    return {"resource_changes": changes, **_remarks(plan)}
+    return {"resource_changes": changes, **_remarks(plan, stack.project)}
 
 
-def _remarks(plan: Plan) -> Json:
-    return {"sizes": list(map(asdict, plan.sizes)), "problems": list(map(asdict, plan.problems))}
+def _remarks(plan: Plan, project: Project) -> Json:
+    return {
+        "sizes": list(map(asdict, plan.sizes)),
+        "problems": list(map(asdict, plan.problems)),
+        "quota": asdict(headroom(project, plan)),
+    }
 
 
 def _each(
@@ -140,17 +149,25 @@ def _tree(outline: Sequence[Planned], blueprint: Blueprint, home: _Home) -> list
 
 
 def _flat(
-    outline: Sequence[Planned], blueprint: Blueprint, home: _Home, listed: Mapping[str, Change]
+    outline: Sequence[Planned],
+    blueprint: Blueprint,
+    home: _Home,
+    listed: Mapping[str, Change],
+    explanation: Explanation,
 ) -> Iterator[tuple[Verb, Json]]:
     for planned, entry, inner in _each(outline, blueprint, home):
         decision = planned.decision
         change = listed.get(decision.row.id) if decision.row else None
         entry |= {"because": decision.because, "certain": decision.certain}
         entry |= {key: getattr(change, key, False) for key in ("erases", "retains")}
+        if change:
+            cause = explanation.cause(planned)
+            entry["differences"] = list(map(asdict, explanation.differences(planned)))
+            entry["follows_from"] = cause and cause.path
         is_visited = planned.blueprint and decision.verb is Verb.KEEP
         yield Verb.CHANGE if is_visited else decision.verb, entry
         if planned.blueprint:
-            yield from _flat(planned.inside, planned.blueprint, inner, listed)
+            yield from _flat(planned.inside, planned.blueprint, inner, listed, explanation)
 
 
 def _others(plan: Plan, stack: Stack) -> Iterator[tuple[Verb, Json]]:

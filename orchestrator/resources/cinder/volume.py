@@ -7,10 +7,10 @@ from orchestrator.cloud.errors import CloudError, NotYet
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
-from ..base import CloudType, Phase, Properties, Seen, Target
+from ..base import CloudType, Find, Footprint, Phase, Properties, Seen, Target
 from ..differences import Audit, Difference, broken
 from ..schema import Boolean, Ignored, Integer, Map, String
-from . import changes
+from . import changes, quota
 from .changes import STACK_KEY, TOKEN_KEY
 from .link import fetch_volume, servers_of
 
@@ -71,6 +71,7 @@ class Volume(CloudType):
         "metadata_values": "Its metadata.",
         "attachments_list": "Its attachments.",
     }
+    holds_data = "volume"
     example = "it: {type: OS::Cinder::Volume, properties: {size: 1, metadata: {tier: 1}}}"
     example_change = {"size": 2, "name": "data", "metadata": {"tier": 2}, "read_only": True}
 
@@ -84,6 +85,12 @@ class Volume(CloudType):
         if "size" not in properties and not set(sources) - {"image"}:
             advice = "Give 'size', or a snapshot, backup or volume to take it from."
             raise Unacceptable("The volume has no size.", advice)
+
+    def footprint(self, properties: Properties, find: Find) -> Footprint:
+        size = properties.get("size")
+        if size is None and (source := next(filter(properties.get, _SOURCES), None)):
+            size = find(_SOURCES[source][0], properties[source]).get("size")
+        return quota.footprint([size])
 
     def prepare(self, target: Target) -> Mapping[str, Any]:
         return {changes.RESTORED: target.properties.get("backup_id")}

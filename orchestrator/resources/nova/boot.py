@@ -7,7 +7,7 @@ from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
 
-from ..base import Properties, Target
+from ..base import Allowance, Find, Footprint, Properties, Target
 from . import disks
 from .guest import user_data
 from .wiring import Wiring, security_groups
@@ -110,6 +110,16 @@ def room(cloud: Cloud) -> dict[str, float]:
         name: math.inf if limits[most] < 0 else limits[most] - limits[used]
         for name, (most, used) in _LIMITS.items()
     }
+
+
+_SERVERS = Allowance("server", "servers", room, "instances")
+_CORES = Allowance("core", "cores", room, "cores")
+_RAM = Allowance("MiB of RAM", "MiB of RAM", room, "ram")
+
+
+def footprint(wanted: Properties, find: Find) -> Footprint:
+    flavor = find("flavor", wanted.get("flavor"))
+    return {_SERVERS: 1, _CORES: flavor.get("vcpus"), _RAM: flavor.get("ram")}
 
 
 def demand(wanted: Properties, cloud: Cloud) -> dict[str, float]:

@@ -6,7 +6,8 @@ from orchestrator.cloud.client import Cloud, Json
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
-from ..base import Properties, may_set
+from ..base import Footprint, Properties, may_set
+from ..cinder import quota
 from ..schema import Boolean, Integer, List, Map, String
 
 OLD, NEW = "block_device_mapping", "block_device_mapping_v2"
@@ -73,6 +74,15 @@ def validate(server: Properties) -> None:
 
 def volumes(server: Properties) -> set[str]:
     return {it["volume_id"] for it in _all(server) if it.get("volume_id")}
+
+
+def footprint(server: Properties, *, only_if_deleted_with_it: bool = False) -> Footprint:
+    """Of the volumes that Nova makes for it."""
+    if not all(_has_shape(server.get(form, [])) for form in PROPERTIES):
+        return dict.fromkeys(quota.footprint([None]))
+    made = [it for it in _all(server) if it.get("image") or it.get("snapshot_id")]
+    counted = (it for it in made if it.get("delete_on_termination") or not only_if_deleted_with_it)
+    return quota.footprint([it.get("volume_size") for it in counted])
 
 
 def share_a_volume(old: Properties, new: Properties) -> bool:

@@ -10,9 +10,9 @@ from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotYet, TemporaryError
-from orchestrator.language.values import reveal, secret
+from orchestrator.language.values import is_known, reveal, secret
 
-from ..base import CloudType, Phase, Properties, Quota, Seen, Target
+from ..base import CloudType, Find, Footprint, Phase, Properties, Quota, Seen, Target
 from ..differences import Audit, Difference
 from . import boot, disks, drift
 from .guest import GUEST_KEY
@@ -37,6 +37,7 @@ _RESIZE_ASKED = "resize_asked"
 
 class Machine(CloudType, ABC):
     awaits = ("addresses",)
+    holds_data = "server"
     takes_turns = True
     makes_more = True
     audited_in = "Nova"
@@ -58,6 +59,17 @@ class Machine(CloudType, ABC):
     def goes_first(self, old: Properties, new: Properties) -> bool:
         # Nova does not detach the volume that a server booted from.
         return disks.share_a_volume(self.server_properties(old), self.server_properties(new))
+
+    def footprint(self, properties: Properties, find: Find) -> Footprint:
+        known = {name: value for name, value in properties.items() if is_known(value)}
+        return {
+            **boot.footprint(self.server_properties(known), find),
+            **disks.footprint(properties),
+        }
+
+    def frees(self, properties: Properties, find: Find) -> Footprint:
+        own = boot.footprint(self.server_properties(properties), find)
+        return {**own, **disks.footprint(properties, only_if_deleted_with_it=True)}
 
     def prepare(self, target: Target) -> Mapping[str, Any]:
         wanted = self.server_properties(target.properties)

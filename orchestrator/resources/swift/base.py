@@ -25,6 +25,7 @@ _KEYS = (f"{META}temp-url-key", "x-container-sync-key")
 
 class InSwift(CloudType):
     synchronous = True
+    holds_data = "container"
     attributes = {"DomainName": "The host in its URL.", "WebsiteURL": "Its URL."}
 
     @abstractmethod

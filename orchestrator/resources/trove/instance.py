@@ -43,6 +43,7 @@ class Instance(CloudType):
         **unsupported("replica_of replica_count"),
     }
     attributes = {"hostname": "Its name in DNS, or else its address.", "href": "Its URL in Trove."}
+    holds_data = "database server"
     awaits = ("addresses",)
     example = """
         it:

@@ -1,0 +1,30 @@
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from orchestrator.cloud.client import Cloud
+
+from ..base import Allowance, Footprint
+
+_LIMITS = {
+    "volumes": ("maxTotalVolumes", "totalVolumesUsed"),
+    "gigabytes": ("maxTotalVolumeGigabytes", "totalGigabytesUsed"),
+}
+
+
+def _room(cloud: Cloud) -> dict[str, float]:
+    limits = cloud.volume.get("/limits")["limits"]["absolute"]
+    return {
+        name: math.inf if limits[most] < 0 else limits[most] - limits[used]
+        for name, (most, used) in _LIMITS.items()
+    }
+
+
+_VOLUMES = Allowance("volume", "volumes", _room, "volumes")
+_SPACE = Allowance("GiB of volumes", "GiB of volumes", _room, "gigabytes")
+
+
+def footprint(sizes: Sequence[Any]) -> Footprint:
+    """Of volumes with these sizes in GiB, where any but a number is one that is not known."""
+    is_known = all(isinstance(it, int) for it in sizes)
+    return {_VOLUMES: len(sizes), _SPACE: sum(sizes) if is_known else None} if sizes else {}
