@@ -3,24 +3,28 @@
 from datetime import datetime
 from typing import Any
 
+from django.db.models import Case, Max, Q, QuerySet, When
+
 from orchestrator.language.values import is_secret, masked
-from orchestrator.models import Control, Event, Resource, Stack
+from orchestrator.models import Command, Control, Event, Resource, Stack
 from orchestrator.obstacles import obstacle, rollback_obstacle
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
 from orchestrator.resources.scaling import ScalingPolicy
 from orchestrator.retention import EVENTS_ALWAYS_KEPT
-from orchestrator.status import Kind, condition
+from orchestrator.status import Kind, State, condition
 
+from .causes import first_failure
 from .drift import drift_of, watch_of
 
 Json = dict[str, Any]
 
 EVENTS_SHOWN = EVENTS_ALWAYS_KEPT
-_STATUS = ("id", "name", "action", "state", "reason", "started_at", "finished_at")
+RESOURCES_EMBEDDED = 300
+_STATUS = ("id", "name", "action", "state", "reason", "command", "started_at", "finished_at")
 _RESOURCE = (
     *("stack_id", "type_name", "physical_id", "position", "role", "sizing", "cooldown_until"),
-    *("paused_at", "condemned", "external", "drift"),
+    *("paused_at", "condemned", "external", "needs", "batch", "wait", "followed", "drift"),
 )
 
 
@@ -33,18 +37,49 @@ def changes(root_id: str, since: int | None, until: int) -> Json:
 
     `until` must be read first. A row may then be newer than it, and is simply sent again.
     """
-    rows = Resource.objects.filter(root_id=root_id)
-    rows = rows.filter(deleted_at=None) if since is None else rows.filter(sequence__gt=since)
-    found = list(rows.values(*_STATUS, *_RESOURCE, "implementation", "deleted_at"))
+    rows = _in_view(root_id) if since is None else _all(root_id).filter(sequence__gt=since)
+    found = _read(rows)
     if since is not None and _is_forgotten(root_id, since):
         return changes(root_id, None, until)
+    return _message(root_id, found, since, until)
+
+
+def opening(root_id: str, *wanted: str) -> Json:
+    """What a page arrives with. Of a large stack that is a part, and the rest follows by socket.
+
+    The part favours the top level, failures and the rows that are `wanted`.
+    """
+    until, rows = sequence(root_id), _in_view(root_id)
+    if not rows[RESOURCES_EMBEDDED:].exists():
+        return changes(root_id, None, until)
+    vital = Q(id__in=wanted) | Q(stack_id=root_id) | Q(state=State.FAILED)
+    live = rows.filter(deleted_at=None).order_by(Case(When(vital, then=0), default=1), "position")
+    return _message(root_id, _read(live[:RESOURCES_EMBEDDED]), None, until) | {"is_partial": True}
+
+
+def _all(root_id: str) -> QuerySet[Resource]:
+    return Resource.objects.filter(root_id=root_id)
+
+
+def _in_view(root_id: str) -> QuerySet[Resource]:
+    """What the last operation deleted is still on its timeline."""
+    rows = _all(root_id)
+    return rows.filter(Q(deleted_at=None) | Q(command=rows.aggregate(it=Max("command"))["it"] or 0))
+
+
+def _read(rows: QuerySet[Resource]) -> list[Any]:
+    return list(rows.values(*_STATUS, *_RESOURCE, "implementation", "deleted_at"))
+
+
+def _message(root_id: str, rows: list[Any], since: int | None, until: int) -> Json:
     events = Event.objects.filter(root_id=root_id, number__gt=since or 0, number__lte=until)
     return {
         "is_snapshot": since is None,
         "sequence": until,
-        "resources": [_resource(row) for row in found if not row["deleted_at"]],
-        "removed": [row["id"] for row in found if row["deleted_at"]],
-        "events": [_event(event) for event in events.order_by("-number")[:EVENTS_SHOWN]][::-1],
+        "resources": [_resource(row) for row in rows if not row["deleted_at"]],
+        "removed": [row["id"] for row in rows if row["deleted_at"]],
+        "departed": [_resource(row) for row in rows if row["deleted_at"] and row["started_at"]],
+        "events": [event_of(it) for it in events.order_by("-number")[:EVENTS_SHOWN]][::-1],
         "stack": _stack(Stack.objects.get(id=root_id)),
     }
 
@@ -69,6 +104,9 @@ def _stack(stack: Stack) -> Json:
         "is_deleted": stack.deleted_at is not None,
         "obstacles": obstacles,
         "watch": watch_of(stack.id),
+        "deadline": _deadline(stack),
+        "cause": first_failure(stack),
+        "way_back": stack.good_revision if stack.good_revision != stack.revision else 0,
         "parameters": masked(stack.parameters),
         "outputs": {
             name: {**masked(output), "is_secret": is_secret(output)}
@@ -77,21 +115,30 @@ def _stack(stack: Stack) -> Json:
     }
 
 
+def _deadline(stack: Stack) -> str | None:
+    if stack.state != State.IN_PROGRESS:
+        return None
+    deadline = Command.objects.values_list("deadline", flat=True).get(id=stack.command)
+    return deadline.isoformat() if deadline else None
+
+
 def _resource(row: Any) -> Json:
     shown = _status({name: row[name] for name in (*_STATUS, *_RESOURCE)})
     shown["drift"] = drift_of(row)
     kind = implementation(row["implementation"])
     shown["is_nested"] = isinstance(kind, NestedType)
+    shown["is_group"] = isinstance(kind, NestedType) and kind.is_group
     if isinstance(kind, ScalingPolicy) and row["physical_id"]:
         properties = Resource.objects.values_list("properties", flat=True).get(id=row["id"])
         adjustment = kind.adjustment(properties)
         effect = "Resizes its group" if is_secret(properties) else str(adjustment)
         shown["policy"] = {"effect": effect, "may_shrink": adjustment.may_shrink}
+        shown["policy"]["group"] = "" if is_secret(properties) else adjustment.group
     return shown
 
 
-def _event(event: Event) -> Json:
-    names = ("number", "time", "name", "path", "action", "state", "reason")
+def event_of(event: Event) -> Json:
+    names = ("number", "time", "resource_id", "name", "path", "action", "state", "reason")
     return _status({name: getattr(event, name) for name in names})
 
 

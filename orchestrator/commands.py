@@ -39,6 +39,7 @@ from .status import Action, Kind, Progress, Role, State
 
 T = TypeVar("T")
 STACK_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,254}")
+REFUSED_SIGNAL = "Cannot signal resource during"
 
 
 class PlanChanged(Refused):
@@ -235,6 +236,16 @@ def resize_group(group: Resource, size: int, *, by: str) -> None:
         desk.accept(Kind.RESIZE, summary, resource_id=group.id, arguments={"size": size})
 
 
+def replace_member(member: Resource, *, by: str) -> None:
+    """A resize to the same size, which also replaces any other member that has failed."""
+    with writing():
+        mark_resource(member, by=by, reason=f"To be replaced, as {by} asked")
+        group = Resource.objects.filter(id=member.stack.owner_id).first()
+        if not (group and group.sizing):
+            raise Refused(f"'{member.name}' is in no scaling group. An update can replace it.")
+        resize_group(group, group.sizing["size"], by=by)
+
+
 def signal_resource(policy: Resource, *, by: str, is_firing: bool = True) -> None:
     """Every signal ends in one event, also one that is refused here."""
     if policy.implementation not in names_of(ScalingPolicy):
@@ -251,7 +262,7 @@ def signal_resource(policy: Resource, *, by: str, is_firing: bool = True) -> Non
             desk.accept(Kind.SIGNAL, summary, resource_id=policy.id)
             return
         policy.refresh_from_db(fields=["action", "state"])
-        desk.remark(policy, policy.action, policy.state, f"Cannot signal resource during {action}")
+        desk.remark(policy, policy.action, policy.state, f"{REFUSED_SIGNAL} {action}")
     raise Refused(f"Signal resource during {action} is not supported.")
 
 

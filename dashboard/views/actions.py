@@ -83,6 +83,11 @@ def heal(request: HttpRequest, stack: Stack) -> None:
 
 
 @_button
+def replace_member(request: HttpRequest, stack: Stack) -> None:
+    commands.replace_member(_resource(request, stack), by=request.user.get_username())
+
+
+@_button
 def reveal_output(request: HttpRequest, stack: Stack) -> dict[str, Any]:
     if (output := stack.outputs.get(request.POST.get("output"))) is None:
         raise commands.Refused("The stack no longer has this output.")

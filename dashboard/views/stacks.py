@@ -10,6 +10,7 @@ from orchestrator.models import Project
 from .. import feed
 from ..access import about, find_project, find_stack
 from ..examples import examples
+from ..forms.events import EventsForm
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -29,13 +30,14 @@ def listing(request: HttpRequest, project_id: str) -> HttpResponse:
 def detail(request: HttpRequest, stack_id: str) -> HttpResponse:
     stack = find_stack(request, stack_id)
     if stack.parent_id:
-        return redirect("stack", stack.root_id)
-    context = {"stack": stack, "snapshot": feed.changes(stack.id, None, feed.sequence(stack.id))}
+        return redirect("resource", stack.root_id, stack.owner_id)
+    context = {"stack": stack, "snapshot": feed.opening(stack.id)}
     return render(request, "dashboard/stack.html", about(request, stack.project) | context)
 
 
 def events(request: HttpRequest, stack_id: str) -> HttpResponse:
     stack = find_stack(request, stack_id)
-    pages = Paginator(stack.events.order_by("-number"), feed.EVENTS_SHOWN)
-    context = {"stack": stack, "page": pages.get_page(request.GET.get("page"))}
+    form = EventsForm(request.GET)
+    pages = Paginator(form.filter(stack.events.order_by("-number")), feed.EVENTS_SHOWN)
+    context = {"stack": stack, "form": form, "page": pages.get_page(request.GET.get("page"))}
     return render(request, "dashboard/events.html", about(request, stack.project) | context)

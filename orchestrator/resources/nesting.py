@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, ClassVar
 
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.coercion import (
@@ -128,6 +128,9 @@ class NoSuchMember(Unacceptable):
 
 
 class NestedType(ResourceType, ABC):
+    is_group: ClassVar[bool] = False
+    """Whether it holds members, and no template."""
+
     @abstractmethod
     def blueprint(self, nest: Nest) -> Blueprint: ...
 

@@ -24,6 +24,7 @@ class GroupKeys(NamedTuple):
 
 
 class ScalingGroup(NestedType):
+    is_group = True
     keys: ClassVar[GroupKeys]
     """How this type spells the properties that every group has."""
 

@@ -1,7 +1,7 @@
 // What the stack page's buttons do. Each asks first if it may destroy something.
 
 import { ask, confirm, plural } from "./dialogs.js";
-import { byId } from "./dom.js";
+import { byId, fill } from "./dom.js";
 
 const TOAST_MILLISECONDS = 7_000;
 const MOST_TOASTS = 3;
@@ -20,7 +20,7 @@ export async function send(command, fields = {}) {
   const csrfmiddlewaretoken = document.querySelector("[name=csrfmiddlewaretoken]").value;
   const body = new URLSearchParams({ ...fields, csrfmiddlewaretoken });
   try {
-    const response = await fetch(`${command}/`, { method: "POST", body });
+    const response = await fetch(`${byId("live").dataset.page}${command}/`, { method: "POST", body });
     const answer = await response.json();
     if (response.ok) return answer;
     toast(answer.error, "error");
@@ -33,6 +33,15 @@ export async function send(command, fields = {}) {
 export function drawObstacle(button, { obstacles }) {
   button.title = obstacles[button.dataset.command] ?? "";
   button.disabled = Boolean(button.title);
+}
+
+/** Shows the element's button for a command if it `applies`, and returns it. A reader has none. */
+export function offer(element, { stack }, command, applies) {
+  const button = element.querySelector(`[data-command="${command}"]`);
+  if (!button) return;
+  button.hidden = !applies;
+  drawObstacle(button, stack);
+  return button;
 }
 
 export const commands = {
@@ -58,6 +67,25 @@ export const commands = {
     await send("mark", { resource: id, unhealthy: !condemned });
   },
 
+  async replace(state, member) {
+    if (!state.owner(member).sizing) {
+      // Only an update replaces the members of a group that does not scale, so it needs a plan.
+      const text = "It is marked unhealthy, and you see the plan of the update that replaces it.";
+      if (!(await confirm(`Replace ${member.name}?`, text, "Mark it"))) return;
+      if (await send("mark", { resource: member.id, unhealthy: true })) byId("retry").submit();
+      return;
+    }
+    const text = "It is destroyed and a new member is made. So is any other member that has failed.";
+    if (await confirm(`Replace ${member.name}?`, text, "Replace it")) await send("replace", { resource: member.id });
+  },
+
+  async copy() {
+    const address = byId("webhook").querySelector(".address");
+    getSelection().selectAllChildren(address); // a page without TLS has no clipboard
+    await navigator.clipboard?.writeText(address.textContent);
+    fill(byId("webhook"), { copied: navigator.clipboard ? "Copied." : "Selected. Copy it with the keyboard." });
+  },
+
   async delete({ stack, resources }) {
     const text = `This destroys its ${plural(resources.size, "resource")}, and cannot be undone.`;
     if (await confirm(`Delete ${stack.name}?`, text, "Delete the stack")) await send("delete");
@@ -71,7 +99,7 @@ export const commands = {
 
   async webhook(state, { id, name }) {
     let answer = await send("webhook", { resource: id });
-    while (answer && (await ask("webhook", { title: `The webhook of ${name}`, url: answer.url }))) {
+    while (answer && (await ask("webhook", { title: `The webhook of ${name}`, url: answer.url, copied: "" }))) {
       answer = await send("webhook", { resource: id, rotate: true });
     }
   },

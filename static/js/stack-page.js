@@ -1,60 +1,65 @@
-import { byId, fill, oncePerFrame, setText } from "./dom.js";
-import { follow } from "./live.js";
-import { commands, drawObstacle, toast } from "./stack-commands.js";
+import { byId, fill, setText } from "./dom.js";
+import { StackCause } from "./stack-cause.js";
+import { drawObstacle } from "./stack-commands.js";
 import { drawDrift } from "./stack-drift.js";
+import { StackGraph } from "./stack-graph.js";
+import { goLive } from "./stack-live.js";
 import { drawEvents, drawValues } from "./stack-panels.js";
 import { StackState } from "./stack-state.js";
+import { drawTimeline } from "./stack-timeline.js";
 import { StackTree } from "./stack-tree.js";
-import { drawBadge, drawHealth, statusLabel } from "./status.js";
-import { now } from "./time.js";
+import { isBusy, progress } from "./stack-waits.js";
+import { count, drawBadge, drawHealth, statusLabel } from "./status.js";
+import { duration, elapsed, now } from "./time.js";
 
 const state = new StackState();
-const tree = new StackTree(byId("tree"), state);
+const tree = new StackTree(byId("tree"), byId("tree-filter"), state);
+const graph = new StackGraph(state);
+const cause = new StackCause(() => redraw());
+const views = {
+  tree: () => tree.draw(state.stack.id),
+  timeline: () => drawTimeline(state),
+  graph: () => graph.draw(),
+};
 
 function drawHeading({ stack }) {
   document.title = `${stack.name} · ${statusLabel(stack)} · Hearth`;
   drawBadge(byId("status"), stack);
   drawHealth(byId("stack-health"), stack.health);
   setText(byId("description"), stack.description);
-  byId("cause").hidden = stack.state !== "FAILED" && stack.action !== "ROLLBACK";
-  fill(byId("cause"), { title: `${statusLabel(stack)}.`, reason: stack.reason });
+}
+
+function drawProgress({ stack, isPartial }) {
+  const panel = byId("progress");
+  panel.hidden = !isBusy(stack) || isPartial;
+  if (panel.hidden) return;
+  const { done, total } = state.derive(progress);
+  Object.assign(panel.querySelector("progress"), { max: total || 1, value: done });
+  const deadline = stack.deadline && `deadline in ${duration(Date.parse(stack.deadline) - now())}`;
+  const times = [`Running for ${elapsed(stack)}`, deadline].filter(Boolean).join(" · ");
+  fill(panel, { done: `${count(done)} of ${count(total)} done`, times });
 }
 
 function drawButtons({ stack }) {
   if (!byId("actions")) return; // a reader has none
   byId("actions").hidden = stack.is_deleted;
-  // A failed delete, suspend or resume is tried again by its own button.
-  const hasOwnButton = stack.state === "FAILED" && ["DELETE", "SUSPEND", "RESUME"].includes(stack.action);
-  const isUndone = stack.action === "ROLLBACK" && stack.state === "COMPLETE";
-  const needsUpdate = !hasOwnButton && (stack.state === "FAILED" || isUndone || stack.health.failed);
   byId("actions").querySelector("[data-command=cancel]").hidden = Boolean(stack.obstacles.cancel);
-  byId("retry").hidden = !needsUpdate || Boolean(stack.obstacles.update);
   for (const button of byId("actions").querySelectorAll("[data-command]")) drawObstacle(button, stack);
 }
 
-const redraw = oncePerFrame(() => {
-  for (const draw of [drawHeading, drawButtons, drawDrift, drawEvents, drawValues]) draw(state);
-  tree.draw();
+function drawView() {
+  const asked = location.hash.slice(1);
+  const chosen = Object.hasOwn(views, asked) ? asked : "tree";
+  for (const name of Object.keys(views)) {
+    byId(`${name}-view`).hidden = name !== chosen;
+    byId(`${name}-tab`).ariaCurrent = name === chosen ? "true" : null;
+  }
+  views[chosen]();
+}
+
+const redraw = goLive(state, () => {
+  for (const draw of [drawHeading, drawProgress, drawButtons, drawDrift, drawValues, drawView]) draw(state);
+  drawEvents(state.events, state);
+  cause.draw(state);
 });
-
-follow(
-  (message) => {
-    state.apply(message);
-    redraw();
-    for (const { action, name, reason } of message.is_snapshot ? [] : message.events) {
-      if (action === "SIGNAL") toast(`${name}: ${reason}`, /^(Applied|Signal)/.test(reason) ? "" : "warning");
-    }
-  },
-  () => `?since=${state.sequence}`,
-);
-
-const hasRunningClock = ({ state, cooldown_until }) =>
-  state === "IN_PROGRESS" || Date.parse(cooldown_until) > now() - 2000;
-
-setInterval(() => [...state.resources.values()].some(hasRunningClock) && redraw(), 500);
-
-addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-command]");
-  const resource = state.resources.get(button?.closest("tr")?.dataset.id);
-  commands[button?.dataset.command]?.(state, resource);
-});
+addEventListener("hashchange", redraw);

@@ -5,18 +5,21 @@ import { send } from "./stack-commands.js";
 import { drawBadge } from "./status.js";
 import { drawTime } from "./time.js";
 
-export function drawEvents({ events }) {
+const MOST_EVENTS = 100;
+
+export function drawEvents(events, state) {
   const item = (event) => ({
     key: `${event.number} ${event.time}`,
     template: "event-item",
     draw: (element) => {
       if (element.isConnected) return; // an event never changes
       fill(element, { path: event.path || event.name, reason: event.reason });
+      if (event.resource_id) element.querySelector("a").href = state.link({ id: event.resource_id });
       drawBadge(element.querySelector(".badge"), event);
       drawTime(element.querySelector("time"), event.time);
     },
   });
-  reconcile(byId("events"), events.map(item).reverse());
+  reconcile(byId("events"), events.slice(-MOST_EVENTS).map(item).reverse());
 }
 
 export function drawValues({ stack, sequence }) {
@@ -25,7 +28,7 @@ export function drawValues({ stack, sequence }) {
   drawList("outputs", Object.entries(stack.outputs), sequence);
 }
 
-function drawList(id, entries, sequence) {
+export function drawList(id, entries, sequence) {
   byId(`${id}-card`).hidden = entries.length === 0;
   const item = ([name, entry]) => ({
     // A secret may have changed behind its mask, so any change to the stack hides it again.

@@ -1,120 +1,165 @@
-// The nested tree, as the rows of one table.
+// The nested tree, as the rows of one table. However large it is, only so many are drawn.
 
 import { fill, reconcile, setText } from "./dom.js";
-import { drawObstacle } from "./stack-commands.js";
+import { offer } from "./stack-commands.js";
+import { describeWait, isBusy, unfinished } from "./stack-waits.js";
 import { count, describeHealth, drawBadge, drawHealth } from "./status.js";
 import { duration, elapsed, now } from "./time.js";
 
 const PAGE = 50;
+const MOST_ROWS = 250;
+const MOST_OPEN_MEMBERS = 8;
 const ROLES = { incoming: "Replacement", retired: "To be deleted" };
 
 export class StackTree {
-  #folded = new Set();
+  #isOpen = new Map();
   #shown = new Map();
+  #mostRows = MOST_ROWS;
+  #matching = null;
 
-  constructor(body, state) {
-    this.body = body;
-    this.state = state;
+  /** `filter` is the form that narrows it. */
+  constructor(body, filter, state) {
+    Object.assign(this, { body, filter, state });
+    filter.addEventListener("input", () => this.draw(this.stackId));
+    filter.addEventListener("submit", (event) => event.preventDefault());
   }
 
-  draw() {
-    const items = [...this.#itemsOf(this.state.stack.id, 0, this.state.byStack())];
+  draw(stackId) {
+    this.stackId = stackId;
+    this.#matching = this.#match();
+    const items = [];
+    for (const item of this.#itemsOf(stackId, 0)) {
+      if (items.push(item) < this.#mostRows) continue;
+      items.push(this.#more("all", 0, "There is more below. Search, or fold what you do not need.", () => (this.#mostRows *= 2)));
+      break;
+    }
     reconcile(this.body, items);
   }
 
-  *#itemsOf(stackId, depth, byStack, isGroup = false) {
-    const item = (template, id, draw) => ({
-      key: `${template} ${id}`,
-      template,
-      draw: (row) => {
-        row.dataset.depth = depth;
-        row.style.setProperty("--depth", depth);
-        draw(row);
-      },
-    });
-    const resources = byStack.get(stackId) ?? [];
-    const shown = this.#shown.get(stackId) ?? PAGE;
-    resources.sort(isGroup || resources.length > shown ? failuresFirst : oldestFirst);
+  /** The resources that the filter asks for, with those that hold them. Null if it asks for all. */
+  #match() {
+    const { state } = this;
+    const text = this.filter.elements.search.value.trim().toLowerCase();
+    const condition = this.filter.elements.condition.value;
+    if (!text && !condition) return null;
+    const has = (row) => (condition === "unfinished" ? state.derive(unfinished).has(row.id) : row.condition === condition);
+    const says = (row) => [row.name, row.type_name, row.physical_id, row.reason].some((it) => it.toLowerCase().includes(text));
+    const rows = [...state.resources.values()].filter((row) => (!condition || has(row)) && says(row));
+    return new Set(rows.flatMap((row) => state.lineage(row)));
+  }
 
-    if (!resources.length && !isGroup) yield item("empty-row", stackId, () => {});
-    for (const resource of resources.slice(0, shown)) {
-      yield item("resource-row", resource.id, (row) => this.#drawResource(row, resource));
-      if (!resource.is_nested || !resource.physical_id) continue;
-      if (resource.sizing) {
-        const members = byStack.get(resource.physical_id) ?? [];
-        yield item("group-row", resource.id, (row) => this.#drawGroup(row, resource, members, depth));
-      }
-      if (!this.#folded.has(resource.id)) {
-        yield* this.#itemsOf(resource.physical_id, depth + 1, byStack, Boolean(resource.sizing));
-      }
+  *#itemsOf(stackId, depth, isGroup = false) {
+    const { state } = this;
+    const all = state.of(stackId).filter((row) => this.#matching?.has(row) ?? true);
+    const shown = this.#shown.get(stackId) ?? PAGE;
+    const resources = all.length > shown ? state.mostUrgentFirst(all) : isGroup ? failuresFirst(state, all) : all;
+
+    if (!all.length && (this.#matching ? !depth : !isGroup && !state.isPartial)) {
+      const text = this.#matching ? "No resource matches." : "No resources.";
+      yield item("empty-row", stackId, depth, (row) => fill(row, { text }));
     }
-    if (resources.length > shown) {
-      yield item("more-row", stackId, (row) => {
-        fill(row, { text: `Not shown: ${describeHealth(tally(resources.slice(shown)))}` });
-        row.querySelector("button").onclick = () => {
-          this.#shown.set(stackId, shown * 2);
-          this.draw();
-        };
+    for (const resource of resources.slice(0, shown)) {
+      const isCrowded = isGroup && all.length > MOST_OPEN_MEMBERS;
+      const isOpen = this.#isOpen.get(resource.id) ?? (!isCrowded || Boolean(this.#matching) || isTroubled(state, resource));
+      yield item("resource-row", resource.id, depth, (row) => this.#drawResource(row, resource, isOpen));
+      if (!resource.is_nested || !resource.physical_id) continue;
+      if (resource.is_group) yield item("group-row", resource.id, depth + 1, (row) => drawSizing(row, state, resource));
+      if (isOpen) yield* this.#itemsOf(resource.physical_id, depth + 1, resource.is_group);
+    }
+    if (all.length > shown && !state.isPartial) {
+      const text = `Not shown: ${describeHealth(tally(state, resources.slice(shown)))}`;
+      yield this.#more(stackId, depth, text, () => {
+        this.#shown.set(stackId, shown * 2);
+        this.#mostRows += shown;
       });
     }
   }
 
-  #drawResource(row, resource) {
+  #more(id, depth, text, widen) {
+    return item("more-row", id, depth, (row) => {
+      fill(row, { text });
+      row.querySelector("button").onclick = () => {
+        widen();
+        this.draw(this.stackId);
+      };
+    });
+  }
+
+  #drawResource(row, resource, isOpen) {
+    const { state } = this;
     const { id, name, physical_id, policy } = resource;
-    const pause = resource.paused_at && `Paused at its ${resource.paused_at} hook`;
-    const reason = pause || resource.reason || policy?.effect || "";
     const role = ROLES[resource.role] ?? (resource.external ? "External" : "");
-    fill(row, { name, reason, role, type: resource.type_name, id: physical_id });
+    fill(row, { name, role, type: resource.type_name, id: physical_id });
     Object.assign(row.dataset, { id, name, condition: resource.condition });
     row.classList.toggle("nested", resource.is_nested);
+    row.classList.toggle("followed", resource.followed);
+    row.querySelector(".name").href = state.link(resource);
     row.querySelector(".id").title = physical_id;
-    row.querySelector(".reason").title = reason;
-    drawBadge(row.querySelector(".badge"), resource);
+    row.querySelector(".id").hidden = Boolean(policy && row.querySelector("[data-command=webhook]"));
     setText(row.querySelector(".elapsed"), elapsed(resource));
-    this.#offer(row, "signal", policy);
-    const hasWebhook = this.#offer(row, "webhook", policy) && policy;
-    row.querySelector(".id").hidden = Boolean(hasWebhook);
-    this.#offer(row, "unhook", pause);
-    const isAtRest = this.state.stack.state !== "IN_PROGRESS" && resource.role === "current";
-    const isMarkable = resource.condemned || (resource.condition === "complete" && !policy);
-    const mark = this.#offer(row, "mark", isAtRest && isMarkable);
-    if (mark) setText(mark, resource.condemned ? "Mark healthy" : "Mark unhealthy");
+    drawStanding(row, state, resource);
 
     const fold = row.querySelector(".fold");
     fold.ariaLabel = `What ${name} holds`;
-    fold.ariaExpanded = !this.#folded.has(id);
+    fold.ariaExpanded = isOpen;
     fold.onclick = () => {
-      if (!this.#folded.delete(id)) this.#folded.add(id);
-      this.draw();
+      this.#isOpen.set(id, !isOpen);
+      this.draw(this.stackId);
     };
-  }
-
-  #drawGroup(row, group, members, depth) {
-    const { min, size, max } = group.sizing;
-    const cooldown = Date.parse(group.cooldown_until) - now();
-    Object.assign(row.dataset, { id: group.id, name: group.name });
-    row.style.setProperty("--depth", depth + 1);
-    fill(row, { min: count(min), size: count(size), max: count(max) });
-    drawHealth(row.querySelector(".health"), tally(members));
-    setText(row.querySelector(".cooldown"), cooldown > 0 ? `Cooling down for ${duration(cooldown)}` : "");
-    this.#offer(row, "resize", true);
-  }
-
-  #offer(row, command, applies) {
-    const button = row.querySelector(`[data-command="${command}"]`);
-    if (!button) return; // a reader has none
-    button.hidden = !applies;
-    drawObstacle(button, this.state.stack);
-    return button;
   }
 }
 
-function tally(resources) {
+function item(template, id, depth, draw) {
+  return {
+    key: `${template} ${id}`,
+    template,
+    draw: (row) => {
+      row.dataset.depth = depth;
+      row.style.setProperty("--depth", depth);
+      draw(row);
+    },
+  };
+}
+
+/** A resource's status, what it is waiting for or why it failed, and what can be done to it. */
+export function drawStanding(element, state, resource) {
+  const wait = describeWait(state, resource);
+  const trouble = state.worst(resource) !== resource.condition && describeHealth(state.health(resource));
+  const reason = wait?.what || resource.drift?.summary || trouble || resource.reason || resource.policy?.effect;
+  fill(element, { reason, times: wait?.times });
+  element.querySelector(".reason").title = reason ?? "";
+  element.dataset.worst = state.worst(resource);
+  drawBadge(element.querySelector(".badge"), resource);
+  offer(element, state, "signal", resource.policy);
+  offer(element, state, "webhook", resource.policy);
+  offer(element, state, "unhook", resource.paused_at);
+  const isMarkable = resource.condemned || (resource.condition === "complete" && !resource.policy);
+  const mark = offer(element, state, "mark", !isBusy(state.stack) && resource.role === "current" && isMarkable);
+  if (mark) setText(mark, resource.condemned ? "Mark healthy" : "Mark unhealthy");
+}
+
+export function drawSizing(element, state, group) {
+  const members = state.inside(group);
+  const { min, size, max } = group.sizing ?? {};
+  const cooldown = Date.parse(group.cooldown_until) - now();
+  Object.assign(element.dataset, { id: group.id, name: group.name });
+  element.querySelector(".bounds").hidden = !group.sizing;
+  if (group.sizing) fill(element, { min: count(min), size: count(size), max: count(max) });
+  drawHealth(element.querySelector(".health"), state.isPartial ? {} : tally(state, members));
+  fill(element, { cooldown: cooldown > 0 ? `Cooling down for ${duration(cooldown)}` : "" });
+  offer(element, state, "resize", group.sizing);
+}
+
+function tally(state, resources) {
   const counts = {};
-  for (const { condition } of resources) counts[condition] = (counts[condition] ?? 0) + 1;
+  for (const resource of resources) {
+    const condition = state.worst(resource);
+    counts[condition] = (counts[condition] ?? 0) + 1;
+  }
   return counts;
 }
 
-const hasFailed = (resource) => resource.condition === "failed";
-const oldestFirst = (a, b) => a.position - b.position || (a.id < b.id ? -1 : 1);
-const failuresFirst = (a, b) => hasFailed(b) - hasFailed(a) || oldestFirst(a, b);
+const isTroubled = (state, resource) => ["failed", "drifted"].includes(state.worst(resource));
+
+/** In a short list, members keep their places while they merely work. */
+const failuresFirst = (state, resources) => resources.toSorted((a, b) => isTroubled(state, b) - isTroubled(state, a));

@@ -1,6 +1,6 @@
 import { copyOf, setText } from "./dom.js";
 
-const CONDITIONS = ["complete", "suspended", "in_progress", "pending", "failed"];
+const CONDITIONS = ["complete", "suspended", "in_progress", "pending", "drifted", "failed"];
 
 export const count = (number) => number.toLocaleString("en");
 
@@ -14,14 +14,18 @@ export function statusLabel({ action, state }) {
 
 export function drawBadge(element, subject) {
   const status = `${subject.action}_${subject.state}`;
-  if (element.title === status) return;
+  if (element.title === status && element.classList.contains(subject.condition)) return;
   element.title = status;
   element.classList.remove(...CONDITIONS);
   element.classList.add(subject.condition);
   element.replaceChildren(copyOf("badge"));
-  const icon = subject.action === "SIGNAL" ? "arrow" : subject.condition;
-  element.querySelector("use").setAttribute("href", `#${icon}`);
-  setText(element.querySelector("span"), statusLabel(subject));
+  drawIcon(element, subject.action === "SIGNAL" ? "arrow" : subject.condition);
+  setText(element.querySelector("span"), subject.condition === "drifted" ? "Drifted" : statusLabel(subject));
+}
+
+export function drawIcon(element, name) {
+  const use = element.querySelector("use");
+  if (use.getAttribute("href") !== `#${name}`) use.setAttribute("href", `#${name}`);
 }
 
 /** Such as "10 complete, 1 failed". */

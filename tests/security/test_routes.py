@@ -57,6 +57,7 @@ PAGES = {
     PROJECT + "/api/revoke/{credential_id}/": (NOBODY, READERS),
     STACK + "/": (READERS, READERS),
     STACK + "/events/": (READERS, READERS),
+    STACK + "/resources/*": (READERS, READERS),
     STACK + "/activity/": (READERS, READERS),
     STACK + "/revisions/": (READERS, READERS),  # only members are shown the files
     STACK + "/update/": (MEMBERS, MEMBERS),

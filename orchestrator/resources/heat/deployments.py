@@ -194,6 +194,7 @@ class SoftwareDeploymentGroup(NestedType):
 
     name = "OS::Heat::SoftwareDeploymentGroup"
     formerly = "OS::Heat::SoftwareDeployments"
+    is_group = True
     member: ClassVar[type[SoftwareDeployment]] = SoftwareDeployment
     properties = {**_SHARED, "servers": Map("Their ids, by name.", required=True, in_place=True)}
     update_policy = dict.fromkeys(

@@ -43,6 +43,7 @@ SHORTEST_INDEX_VAR = 3
 class NumberedGroup(NestedType):
     """Any attribute that the group lacks is gathered from its members, as a list."""
 
+    is_group = True
     attributes = {
         "refs": "The members' references, in order.",
         "attributes": "An attribute of each member, by name.",

@@ -1,0 +1,35 @@
+"""Which of a stack's failures set off the others."""
+
+from django.db.models import F
+
+from orchestrator.models import Event, Resource, Stack
+from orchestrator.status import Action, State
+
+Cause = dict[str, str]
+
+
+def first_failure(root: Stack) -> Cause | None:
+    """The resource and its own words. None if no resource is to blame, as after a cancel."""
+    has_ended_badly = root.state == State.FAILED or root.action == Action.ROLLBACK
+    if root.deleted_at or not (has_ended_badly or root.health.get("failed") or _is_at_rest(root)):
+        return None
+    failed = Resource.objects.filter(root=root, deleted_at=None, state=State.FAILED, followed=False)
+    in_order = failed.order_by("finished_at", "position").values("reason", resource=F("id"))
+    return (
+        in_order.filter(command=root.command).first()
+        or (_remembered(root) if has_ended_badly else None)
+        or (in_order.first() if _is_at_rest(root) else None)
+    )
+
+
+def _is_at_rest(root: Stack) -> bool:
+    return root.state != State.IN_PROGRESS
+
+
+def _remembered(root: Stack) -> Cause | None:
+    """A rollback deletes what failed, and a refusal leaves no mark on its resource."""
+    since = Event.objects.filter(root=root, state=State.FAILED, time__gte=root.started_at)
+    event = since.exclude(resource_id="").order_by("number").first()
+    if event is None or event.path + ": " not in root.reason:  # a cancel came first
+        return None
+    return {"resource": event.resource_id, "reason": event.reason, "path": event.path}

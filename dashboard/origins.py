@@ -1,0 +1,62 @@
+"""Where a resource is written, and which of its lines a failure speaks of."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.conf import settings
+
+from orchestrator.language.bundle import Bundle
+from orchestrator.language.document import Location
+from orchestrator.language.template import Definition
+from orchestrator.language.values import is_secret, leaves
+from orchestrator.models import Resource
+from orchestrator.resources.nesting import NestedType
+from orchestrator.resources.registry import implementation
+
+SHORTEST_TELLING_VALUE = 3
+
+
+def origin(lineage: Sequence[Resource], reason: str, *, quoting: bool) -> dict[str, Any] | None:
+    """A member is written where its group is. None if no revision that is kept has it."""
+    resource = lineage[-1]
+    for holder in reversed(lineage):
+        if found := _definition(holder):
+            bundle, definition = found
+            where = definition.where
+            # What a parent passes down may be hidden in the child, which only a plan would tell.
+            if is_leaf := not isinstance(implementation(resource.implementation), NestedType):
+                inside = _properties_in(definition, is_member=holder is not resource)
+                where = next((inside / it for it in _named_in(reason, resource)), where)
+            [problem] = bundle.presented(where.error("failed", "").problems)
+            text = problem.source if quoting and is_leaf else ""
+            return {"file": problem.file, "line": problem.line, "text": text}
+    return None
+
+
+def _definition(resource: Resource) -> tuple[Bundle, Definition] | None:
+    """From the newest revision that has it: a rollback or an update may have dropped it."""
+    stack = resource.stack
+    numbers = [resource.revision, stack.revision] if stack.has_template else []
+    for revision in stack.root.revisions.filter(number__in=numbers).order_by("-number"):
+        bundle = Bundle(revision.source, settings.HEARTH_LIMITS)
+        written = bundle.template(stack.file).resources if stack.file in bundle.files else {}
+        if resource.name in written:
+            return bundle, written[resource.name]
+    return None
+
+
+def _properties_in(definition: Definition, *, is_member: bool) -> Location:
+    where = definition.at("properties")
+    given = definition.properties if is_member and isinstance(definition.properties, dict) else {}
+    members = (name for name, it in given.items() if isinstance(it, dict) and "properties" in it)
+    return next((where / name / "properties" for name in members), where)
+
+
+def _named_in(reason: str, resource: Resource) -> Iterator[str]:
+    """The properties whose values the reason repeats, and that are not mere defaults."""
+    specs = implementation(resource.implementation).properties
+    for name, value in resource.properties.items():
+        if not is_secret(value) and (name not in specs or value != specs[name].default):
+            words = (it for it in leaves(value) if isinstance(it, str))
+            if any(len(it) >= SHORTEST_TELLING_VALUE and it in reason for it in words):
+                yield name

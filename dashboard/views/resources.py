@@ -1,0 +1,57 @@
+"""One resource's page. Its status comes by the stack's feed, and the rest on demand."""
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import never_cache
+
+from orchestrator.language.values import masked
+from orchestrator.models import Resource, Stack
+from orchestrator.resources.registry import implementation, installed_types
+
+from .. import feed, scaling
+from ..access import about, find_stack, may_change
+from ..origins import origin
+
+EVENTS_SHOWN = 50
+
+
+@never_cache
+def page(request: HttpRequest, stack_id: str, resource_id: str) -> HttpResponse:
+    stack = find_stack(request, stack_id)
+    lineage = _lineage(get_object_or_404(Resource, root=stack, id=resource_id))
+    context: dict[str, object] = {"stack": stack, "resource": lineage[-1], "holders": lineage[:-1]}
+    context["has_reference"] = lineage[-1].implementation in installed_types()
+    context["snapshot"] = feed.opening(stack.id, *(it.id for it in lineage))
+    return render(request, "dashboard/resource.html", about(request, stack.project) | context)
+
+
+@never_cache
+def facts(request: HttpRequest, stack_id: str, resource_id: str) -> JsonResponse:
+    """As in the API, what a template says is not for readers."""
+    stack = find_stack(request, stack_id)
+    resource = get_object_or_404(Resource, root=stack, id=resource_id)
+    is_member = may_change(request, stack.project)
+    events = stack.events.filter(resource_id=resource.id).order_by("-number")[:EVENTS_SHOWN]
+    blame = request.GET.get("blame", resource.reason)
+    return JsonResponse(
+        {
+            "origin": origin(_lineage(resource), blame, quoting=is_member),
+            "properties": masked(resource.properties) if is_member else {},
+            "attributes": masked(_attributes(resource)),
+            "events": [feed.event_of(it) for it in events][::-1],
+            "scaling": scaling.history(resource) if resource.sizing else None,
+        }
+    )
+
+
+def _lineage(resource: Resource) -> list[Resource]:
+    """From the top level down."""
+    owner = resource.stack.owner_id
+    return [*_lineage(Resource.objects.get(id=owner)), resource] if owner else [resource]
+
+
+def _attributes(resource: Resource) -> dict[str, object]:
+    if nested := Stack.objects.filter(root=resource.root_id, owner_id=resource.id).first():
+        return {name: output.get("value") for name, output in nested.outputs.items()}
+    declared = implementation(resource.implementation).attributes
+    return {name: resource.attributes[name] for name in declared if name in resource.attributes}

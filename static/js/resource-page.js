@@ -1,0 +1,57 @@
+import { byId, fill, reconcile } from "./dom.js";
+import { Facts } from "./facts.js";
+import { GroupView } from "./group-view.js";
+import { drawOrigin } from "./stack-cause.js";
+import { goLive } from "./stack-live.js";
+import { drawEvents, drawList } from "./stack-panels.js";
+import { StackState } from "./stack-state.js";
+import { drawStanding, StackTree } from "./stack-tree.js";
+import { statusLabel } from "./status.js";
+
+const { id, stack: stackId, name } = byId("resource").dataset;
+const state = new StackState();
+const facts = new Facts(() => redraw());
+const tree = new StackTree(byId("tree"), byId("tree-filter"), state);
+const group = new GroupView(state);
+
+function drawSuccessor(resource) {
+  const heir = state.of(stackId).find((row) => row.name === name && row.role === "current" && row.id !== id);
+  const isOver = !resource || resource.role === "retired";
+  byId("gone").hidden = !isOver;
+  fill(byId("gone"), { fate: resource ? "This resource is to be deleted." : "This resource has been deleted." });
+  Object.assign(byId("gone").querySelector("a"), { hidden: !heir, href: heir ? state.link(heir) : "" });
+}
+
+function drawDrift(resource) {
+  const differences = resource?.drift?.differences ?? [];
+  byId("differences-card").hidden = differences.length === 0;
+  const item = (each) => ({ key: each.what, template: "difference", draw: (row) => fill(row, each) });
+  reconcile(byId("differences"), differences.map(item));
+}
+
+function drawFacts({ origin, properties, attributes, events }) {
+  drawOrigin(byId("origin"), origin);
+  drawEvents(events, state);
+  for (const [list, values] of Object.entries({ properties, attributes })) {
+    const given = Object.entries(values).filter(([, value]) => value !== null);
+    drawList(list, given.map(([key, value]) => [key, { value }]));
+  }
+}
+
+const redraw = goLive(state, () => {
+  const resource = state.resources.get(id);
+  const known = facts.of(state.link({ id }), state.sequence);
+  document.title = `${name} · ${resource ? statusLabel(resource) : "Deleted"} · Hearth`;
+  byId("standing").hidden = !resource;
+  if (resource) {
+    drawStanding(byId("resource"), state, resource);
+    fill(byId("resource"), { id: resource.physical_id });
+  }
+  drawSuccessor(resource);
+  drawDrift(resource);
+  if (known) drawFacts(known);
+  byId("group").hidden = !resource?.is_group;
+  byId("holds").hidden = !resource?.is_nested || resource.is_group;
+  if (resource?.is_group) group.draw(resource, known?.scaling);
+  else if (resource?.is_nested) tree.draw(resource.physical_id);
+});
