@@ -2,14 +2,13 @@
 
 import { byId, fill, reconcile } from "./dom.js";
 import { oldestFirst } from "./stack-state.js";
-import { isBusy } from "./stack-waits.js";
+import { isBusy, USERS_FIRST } from "./stack-waits.js";
 import { count, statusLabel } from "./status.js";
 import { duration, now } from "./time.js";
 
 const MOST_OF_A_STACK = 25;
 const MOST_BARS = 200;
 const TICKS = 4;
-const NO_WAIT = 50; // milliseconds between a stack's start and that of what waited for nothing
 
 export function drawTimeline(state) {
   const { all, byStack, critical, start, last } = state.derive(chart);
@@ -78,34 +77,32 @@ function chart(state) {
   const owners = new Map(all.filter(({ row }) => row.is_nested).map((bar) => [bar.row.physical_id, bar]));
   for (const bar of all) bar.owner = owners.get(bar.row.stack_id);
   const { start, end: last } = extent(all);
-  return { all, byStack, start, last, critical: criticalPath(all, byStack, start) };
+  return { all, byStack, start, last, critical: criticalPath(all, byStack) };
 }
 
 /** Back from what ended last, each time to what it had to wait for. */
-function criticalPath(all, byStack, start) {
+function criticalPath(all, byStack) {
   const path = new Set();
-  const follow = (bars, began) => {
-    for (let index = bars.length - 1; index >= 0; index = predecessor(bars, index, began)) {
+  const follow = (bars) => {
+    for (let index = bars.length - 1; index >= 0; index = predecessor(bars, index)) {
       path.add(bars[index]);
-      const { row, start } = bars[index];
-      if (row.is_nested) follow(byStack.get(row.physical_id) ?? [], start);
+      if (bars[index].row.is_nested) follow(byStack.get(bars[index].row.physical_id) ?? []);
     }
   };
   const top = all.findLast((bar) => !bar.owner);
-  if (top) follow(byStack.get(top.row.stack_id), start);
+  if (top) follow(byStack.get(top.row.stack_id));
   return path;
 }
 
-/** The index of the last one before it that it is tied to; failing that, of any that held it up. */
-function predecessor(bars, index, began) {
+/** The index of the last one that had to end before this one could start, or -1. */
+function predecessor(bars, index) {
   const { row, start } = bars[index];
-  const isTied = (other) => (row.action === "DELETE" || row.action === "SUSPEND" ? other.needs.includes(row.name) : row.needs.includes(other.name));
-  let heldUpBy = -1; // as by a batch or a quota
-  for (let each = index - 1; each >= 0; each--) {
-    if (bars[each].end > start) continue;
-    if (isTied(bars[each].row)) return each;
-    if (heldUpBy < 0 && start - began > NO_WAIT) heldUpBy = each;
-    if (!row.needs.length && row.batch) break;
-  }
-  return heldUpBy;
+  const isAfter = (other) => {
+    if (other.batch < row.batch) return true;
+    if (row.action === "DELETE" && other.action !== "DELETE") return true; // an update cleans up last
+    return USERS_FIRST.includes(row.action) ? other.needs.includes(row.name) : row.needs.includes(other.name);
+  };
+  do index--;
+  while (index >= 0 && !(bars[index].end <= start && isAfter(bars[index].row)));
+  return index;
 }

@@ -4,7 +4,7 @@ import { count } from "./status.js";
 import { duration, now } from "./time.js";
 
 const APPLYING = ["CREATE", "ADOPT", "UPDATE", "ROLLBACK"];
-const USERS_FIRST = ["DELETE", "SUSPEND"];
+export const USERS_FIRST = ["DELETE", "SUSPEND"];
 const NAMES_LISTED = 3;
 
 export const isBusy = (subject) => subject.state === "IN_PROGRESS";

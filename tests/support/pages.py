@@ -27,3 +27,18 @@ def group(page, name):
 
 def what_it_shows(page):
     return page.locator("main").inner_text()
+
+
+def create(page, template, environment=None, files=None):
+    """From the list of stacks to the new stack's page. The stack is named "template"."""
+
+    def upload(name, text):
+        return {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+
+    follow(page, "New stack")
+    page.locator("textarea[name=text]").fill(template)
+    if environment:
+        page.locator("input[name=environment]").set_input_files(upload("env.yaml", environment))
+    if files:
+        page.locator("input[name=file]").set_input_files([upload(*it) for it in files.items()])
+    press(page, "Continue", "Show the plan", "Create template")

@@ -1,0 +1,78 @@
+"""Why did it scale?"""
+
+import re
+
+import requests
+from playwright.sync_api import expect
+
+from tests.support.pages import await_status, create, follow, press, row
+from tests.support.world import hot
+
+SHOP = hot("""
+    parameters:
+      release: {type: string, default: one}
+    resources:
+      web:
+        type: OS::Heat::AutoScalingGroup
+        properties:
+          min_size: 2
+          max_size: 5
+          rolling_updates: {max_batch_size: 2, pause_time: 600}
+          resource: {type: OS::Heat::TestResource, properties: {value: {get_param: release}}}
+      grow:
+        type: OS::Heat::ScalingPolicy
+        properties:
+          auto_scaling_group_id: {get_resource: web}
+          adjustment_type: change_in_capacity
+          scaling_adjustment: 1
+          cooldown: 600
+""")
+
+
+def test_a_groups_page_tells_each_change_of_size_and_has_the_controls(page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    members, outcomes = page.get_by_role("radio"), page.locator("#requests .badge")
+    create(page, SHOP)
+    await_status(page, "Create complete")
+    follow(row(page, "web"), "web")
+    expect(members).to_have_count(2)
+
+    press(page.locator("#policies"), "Signal")
+    expect(members).to_have_count(3)
+    expect(page.locator("#sizing")).to_contain_text("Cooling down for 9m")
+    press(page.locator("#policies"), "Webhook")
+    press(page, "Copy")
+    expect(page.get_by_text("Copied.")).to_be_visible()
+    with requests.Session() as alarm:
+        alarm.trust_env = False
+        alarm.post(page.evaluate("navigator.clipboard.readText()")).raise_for_status()
+    press(page, "Close", "Resize")
+    page.get_by_label("Members, from 2 to 5").fill("4")
+    page.keyboard.press("Enter")
+    expect(outcomes).to_have_text(["From 3 to 4", re.compile("Declined: cooling"), "From 2 to 3"])
+    expect(page.locator("#chart svg")).to_have_accessible_name(
+        "Its size over time: 2, then 3, then 4"
+    )
+
+    members.first.focus()
+    page.keyboard.press("ArrowRight")
+    doomed = members.nth(1).get_attribute("aria-label").partition(":")[0]
+    expect(page.locator("#member .name")).to_have_text(doomed)
+    old = page.locator("#member").get_attribute("data-id")
+    press(page, "Replace", "Replace it")
+    expect(outcomes.first).to_have_text("From 4 to 4")
+    expect(page.get_by_role("radio", name="Create complete")).to_have_count(4)
+    here = page.url
+    page.goto(f"{here}../{old}/")
+    expect(page.locator("#gone")).to_contain_text("This resource has been deleted.")
+
+    follow(page, "template")
+    press(page, "Update", "Continue")
+    page.get_by_label("release").fill("two")
+    press(page, "Show the plan", "Apply the update")
+    await_status(page, "Update in progress")
+    page.goto(here)
+    expect(page.locator("#batches li")).to_have_text(
+        [re.compile("Batch 1.*Done"), re.compile("Batch 2.*Waiting")]
+    )
+    expect(page.locator("#standing")).to_contain_text(re.compile(r"before batch 2.*in 9m", re.S))
