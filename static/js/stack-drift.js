@@ -18,7 +18,7 @@ export function drawDrift(state) {
   panel.hidden = !watch;
   if (!watch) return;
   const drifted = health.drifted ? [...state.resources.values()].filter(({ drift }) => drift) : [];
-  drawVerdict(state.stack, drifted.length);
+  drawVerdict(watch, drifted.length);
   drawDifferences(state, drifted);
   if (!lookButton) return; // a reader has no controls
   setText(lookButton, watch.is_asked ? "Looking…" : "Look now");
@@ -28,8 +28,8 @@ export function drawDrift(state) {
   if (!switchesInFlight) healSwitch.checked = savedHeals;
 }
 
-function drawVerdict({ watch, health }, drifted) {
-  const [condition, verdict] = judge(watch, health, drifted);
+function drawVerdict(watch, drifted) {
+  const [condition, verdict] = judge(watch, drifted);
   panel.dataset.condition = condition;
   panel.querySelector("use").setAttribute("href", `#${condition === "unknown" ? "pending" : condition}`);
   fill(panel, { verdict, problem: watch.problem });
@@ -40,12 +40,11 @@ function drawVerdict({ watch, health }, drifted) {
   }
 }
 
-function judge({ unknown_since, looked_at }, health, drifted) {
+function judge({ unknown_since, looked_at }, drifted) {
   if (unknown_since) return ["unknown", "Unknown"];
   if (drifted) return ["drifted", `${plural(drifted, "resource")} ${drifted === 1 ? "differs" : "differ"} from the cloud`];
   if (!looked_at) return ["pending", "Not yet compared with the cloud"];
-  // A row that failed or is at work promises nothing, so a look passes it over.
-  return ["complete", health.failed || health.in_progress ? "No drift in what has completed" : "The cloud agrees"];
+  return ["complete", "No drift found"];
 }
 
 function drawDifferences(state, drifted) {

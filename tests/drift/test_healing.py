@@ -5,7 +5,8 @@ from itertools import pairwise
 import pytest
 
 from orchestrator import commands
-from orchestrator.models import Command
+from orchestrator.models import Command, Resource
+from orchestrator.sandbox.models import Address, Record
 
 from ..support.drift import MIXED, drift_of, let_time_pass, server_ids, watch_of
 
@@ -89,6 +90,21 @@ def test_a_member_with_a_template_is_made_whole_after_a_failed_attempt(world, me
 
     assert [it.outcome for it in attempts()] == ["failed", "complete"]
     assert (stack.row.health, world.cloud.statuses) == ({"complete": 9}, ["ACTIVE"] * 3)
+
+
+def test_a_balancers_pool_follows_a_healed_member(world, meddle):
+    stack = healing(world, "balanced.yaml")
+    servers = Resource.objects.filter(implementation="OS::Nova::Server")
+    size = servers.count()
+    meddle(servers.first(), "delete")
+
+    let_time_pass(world, 60)
+    world.settle()
+
+    pooled = {it.fields["address"] for it in Record.objects.filter(kind="member")}
+    addresses = Address.objects.exclude(port__server=None)
+    assert (pooled, len(pooled)) == ({it.ip for it in addresses}, size)
+    assert (drift_of(stack), [it.outcome for it in attempts()]) == ({}, ["complete"])
 
 
 def test_what_is_in_no_group_is_left_to_a_person(world, meddle):

@@ -3,6 +3,7 @@
 import pytest
 from django.test import Client
 
+from orchestrator import commands
 from orchestrator.sandbox.models import Port, Record, Server
 
 from ..support.drift import MIXED, drift_of, let_time_pass, server_ids
@@ -63,6 +64,29 @@ def test_what_uses_a_lost_object_moves_to_its_replacement(world, meddle, victim)
     (server,) = world.cloud.servers
     assert [it.uuid for it in server.ports.all()] == [stack["port"].physical_id]
     assert Record.objects.get(kind="volume").fields["status"] == "in-use"
+
+
+def test_a_broken_server_hands_its_port_and_volume_to_its_replacement(world, meddle):
+    stack = world.create(MIXED)
+    kept = [stack[name].physical_id for name in ("port", "disk")]
+    meddle(stack["server"], "break")
+    stack.look()
+
+    stack.update()
+
+    assert (stack.row.health, world.cloud.statuses) == ({"complete": 6}, ["ACTIVE"])
+    assert [stack[name].physical_id for name in ("port", "disk")] == kept
+
+
+def test_a_plan_made_before_a_look_found_a_loss_is_made_again(world, meddle):
+    stack = world.create(ONE)
+    plan = stack.plan()
+    meddle(stack["it"], "break")
+    stack.look()
+
+    approval = commands.Approval(plan.destroys, 1)
+    with pytest.raises(commands.PlanChanged, match="destroy more"):
+        commands.update_stack(stack.row, plan.source, by="test", approval=approval)
 
 
 def test_a_server_that_someone_suspended_is_resumed(world):
