@@ -1,0 +1,144 @@
+"""Every page, empty, busy and failed, on a phone and on a desk, in light and in dark."""
+
+from itertools import product
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support.pages import await_status, create, follow, press, row
+from tests.support.world import hot
+
+SHOP = hot("""
+    description: A shop whose second worker cannot boot.
+    parameters:
+      size: {type: number, default: 3, description: How many web servers there are.}
+      password: {type: string, hidden: true, default: correct horse}
+    resources:
+      net: {type: OS::Neutron::Net}
+      subnet: {type: OS::Neutron::Subnet, properties: {network: {get_resource: net}, cidr: 10.9.0.0/24}}
+      web:
+        type: OS::Heat::AutoScalingGroup
+        properties:
+          min_size: 1
+          max_size: 6
+          desired_capacity: {get_param: size}
+          resource:
+            type: OS::Nova::Server
+            properties: {image: cirros, flavor: m1.tiny, networks: [{network: {get_resource: net}}]}
+      grow:
+        type: OS::Heat::ScalingPolicy
+        properties:
+          auto_scaling_group_id: {get_resource: web}
+          adjustment_type: change_in_capacity
+          scaling_adjustment: 1
+          cooldown: 600
+      workers: {type: workers.yaml, depends_on: grow}
+      ready: {type: OS::Heat::None, depends_on: [workers, net]}
+    outputs:
+      password: {value: {get_param: password}}
+""")
+WORKERS = hot("""
+    resources:
+      queue: {type: OS::Heat::None}
+      second:
+        type: OS::Nova::Server
+        depends_on: queue
+        properties:
+          flavor: m1.tiny
+          image: ubuntu-24.04
+          networks: [{network: private}]
+""")
+HOOK = "resource_registry: {resources: {workers: {queue: {hooks: pre-create}}}}"
+
+
+def tour(page):
+    """Stops at each page, and yields its name."""
+    yield "no stacks"
+    for name in ("Activity", "Sandbox", "API access", "Clouds"):
+        follow(page, name)
+        yield name
+    page.goto("/types/")
+    yield "types"
+    follow(page, "OS::Nova::Server")
+    yield "a type"
+
+    page.goto("/")
+    create(page, SHOP, HOOK, {"workers.yaml": WORKERS})
+    expect(row(page, "queue")).to_contain_text("Paused")
+    yield "a busy stack"
+    press(row(page, "queue"), "Continue")
+    await_status(page, "Create failed")
+    expect(page.locator("#cause .origin")).to_be_visible()
+    yield "a failed stack"
+    stack = page.url
+    for name in ("Timeline", "Graph", "Resources"):
+        follow(page, name)
+        yield name
+    follow(row(page, "web"), "web")
+    for outcome in ("From 3 to 4", "Declined"):
+        press(page.locator("#policies"), "Signal")
+        expect(page.locator("#requests .badge:not(.in_progress)").first).to_contain_text(outcome)
+    yield "a group"
+    page.locator("#member .name").click()
+    expect(page.locator("#attributes")).to_be_visible()
+    yield "a server"
+    for name in ("All events", "Revisions", "Who did what", "Stacks", "Sandbox"):
+        page.goto(stack)
+        follow(page, name)
+        yield f"{name} after a failure"
+
+    page.goto(stack)
+    press(page, "Update")
+    yield "the files"
+    press(page, "Continue")
+    yield "the parameters"
+    page.get_by_label("size").fill("2")
+    press(page, "Show the plan")
+    yield "the plan"
+    press(page, "Apply the update")
+    yield "a question"
+    press(page, "Cancel", "Sign out")
+    yield "signing in"
+
+
+def test_every_page_fits_and_has_no_serious_fault(page):
+    axe, faults = Axe(), []
+    for name in tour(page):
+        page.wait_for_load_state()
+        for width, scheme in product((390, 1440), ("dark", "light")):
+            page.set_viewport_size({"width": width, "height": 900})
+            page.emulate_media(color_scheme=scheme)
+            if page.evaluate("document.documentElement.scrollWidth") > width:
+                faults.append((name, width, "it scrolls sideways"))
+            if (width == 390) == (scheme == "dark"):  # each width and each scheme once
+                faults += [
+                    (name, width, it["id"], it["nodes"][0]["html"])
+                    for it in axe.run(page).response["violations"]
+                    if it["impact"] in ("serious", "critical")
+                ]
+    assert faults == []
+
+
+def test_a_stack_is_made_scaled_and_deleted_by_keyboard_alone(page):
+    def reach(role, name, *keys):
+        target = page.get_by_role(role, name=name, exact=True).first
+        expect(target).to_be_enabled()
+        for _ in range(150):
+            if target.evaluate("it => it === document.activeElement"):
+                break
+            page.keyboard.press("Tab")
+        expect(target).to_be_focused()
+        for key in keys or ["Enter"]:
+            page.keyboard.press(key)
+
+    reach("button", "Run capacity")
+    reach("button", "Create capacity")
+    await_status(page, "Create complete")
+    reach("link", "Graph")
+    reach("link", "group")
+    reach("button", "Resize", "Enter", "ArrowUp", "Enter")
+    expect(page.locator("#requests")).to_contain_text("From 5 to 6")
+    reach("link", "capacity")
+    reach("button", "Delete")
+    reach("button", "Delete the stack")
+    await_status(page, "Delete complete")
