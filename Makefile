@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-served test-clients test-cluster test-postgres simulate lint bench bench-validate constraints
+.PHONY: run test test-served test-clients test-cluster test-postgres simulate lint bench bench-page bench-validate constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
@@ -35,6 +35,9 @@ lint: .venv/dev.stamp
 
 bench: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.large_group $(ARGS)
+
+bench-page: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.large_page $(ARGS)
 
 bench-validate: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.validation $(ARGS)

@@ -121,7 +121,7 @@ function drawRequests({ requests, has_more }) {
     template: "request",
     draw: (row) => {
       const condition = RESULTS[result] ?? "suspended";
-      fill(row, { what, by, outcome });
+      fill(row, { what, by: by && `by ${by}`, outcome });
       row.querySelector(".badge").className = `badge ${condition === "suspended" ? "pending" : condition}`;
       drawIcon(row, condition);
       drawTime(row.querySelector("time"), time);

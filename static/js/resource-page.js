@@ -29,8 +29,8 @@ function drawDrift(resource) {
   reconcile(byId("differences"), differences.map(item));
 }
 
-function drawFacts({ origin, properties, attributes, events }) {
-  drawOrigin(byId("origin"), origin);
+function drawFacts({ origin, properties, attributes, events }, resource) {
+  drawOrigin(byId("origin"), origin && { ...origin, text: resource?.state === "FAILED" ? origin.text : "" });
   drawEvents(events, state);
   for (const [list, values] of Object.entries({ properties, attributes })) {
     const given = Object.entries(values).filter(([, value]) => value !== null);
@@ -49,7 +49,7 @@ const redraw = goLive(state, () => {
   }
   drawSuccessor(resource);
   drawDrift(resource);
-  if (known) drawFacts(known);
+  if (known) drawFacts(known, resource);
   byId("group").hidden = !resource?.is_group;
   byId("holds").hidden = !resource?.is_nested || resource.is_group;
   if (resource?.is_group) group.draw(resource, known?.scaling);

@@ -5,11 +5,12 @@ import { layOut } from "./layered-graph.js";
 import { count, drawBadge, drawHealth } from "./status.js";
 
 const MOST_NODES = 120;
-const NODE = { width: 190, height: 74, across: 246, down: 90 };
+const NODE = { width: 190, height: 74, across: 230, down: 90 };
 
 export class StackGraph {
   #opened = null;
   #pointedAt = null;
+  #isAimed = false;
 
   constructor(state) {
     this.state = state;
@@ -39,13 +40,20 @@ export class StackGraph {
     reconcile(byId("nodes"), [...places.keys()].map((name) => this.#node(byName.get(name), corner(name))));
     byId("edges").replaceChildren(...edges.map(([from, to]) => this.#edge(byName.get(from), to, corner(from), corner(to))));
     this.#drawTrail(opened);
+    if (!this.#isAimed && rows.length) {
+      // Once, so that it opens on what needs attention and then leaves the scrolling to the user.
+      const { x, y } = corner(state.mostUrgentFirst(rows)[0].name);
+      const frame = canvas.parentElement;
+      frame.scrollTo(x + NODE.across - frame.clientWidth, y + 2 * NODE.down - frame.clientHeight);
+      this.#isAimed = true;
+    }
     const hidden = distinct.length - rows.length;
     const note = hidden ? `${count(hidden)} more are not drawn. Failures and running work come first.` : "";
     fill(byId("graph-view"), { note: rows.length ? note : "No resources." });
   }
 
   #open(resource) {
-    this.#opened = resource?.id;
+    [this.#opened, this.#isAimed] = [resource?.id, false];
     this.draw();
     byId("trail").querySelector("li:last-child button").focus();
   }
