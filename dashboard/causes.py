@@ -1,11 +1,13 @@
 """Which of a stack's failures set off the others."""
 
+from collections.abc import Mapping
+
 from django.db.models import F
 
 from orchestrator.models import Event, Resource, Stack
 from orchestrator.status import Action, State
 
-Cause = dict[str, str]
+Cause = Mapping[str, object]
 
 
 def first_failure(root: Stack) -> Cause | None:

@@ -28,7 +28,8 @@ def history(group: Resource) -> dict[str, Any]:
 def _sizes(group: Resource) -> list[dict[str, Any]]:
     """Each change of its size or its bounds, oldest first."""
     events = group.root.events.filter(resource_id=group.id).order_by("-number")
-    stamps = [it for it in events.values_list("time", "sizing")[:SIZES_SHOWN] if it[1]][::-1]
+    newest = events.values_list("time", "sizing")[:SIZES_SHOWN]
+    stamps = [(time, sizing) for time, sizing in newest if sizing][::-1]
     runs = groupby(stamps, lambda it: {key: it[1][key] for key in ("min", "size", "max")})
     return [{"time": next(run)[0], **sizing} for sizing, run in runs]
 

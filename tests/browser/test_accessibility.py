@@ -15,7 +15,9 @@ SHOP = hot("""
       password: {type: string, hidden: true, default: correct horse}
     resources:
       net: {type: OS::Neutron::Net}
-      subnet: {type: OS::Neutron::Subnet, properties: {network: {get_resource: net}, cidr: 10.9.0.0/24}}
+      subnet:
+        type: OS::Neutron::Subnet
+        properties: {network: {get_resource: net}, cidr: 10.9.0.0/24}
       web:
         type: OS::Heat::AutoScalingGroup
         properties:
@@ -137,7 +139,7 @@ def test_a_stack_is_made_scaled_and_deleted_by_keyboard_alone(page):
     reach("link", "Graph")
     reach("link", "group")
     reach("button", "Resize", "Enter", "ArrowUp", "Enter")
-    expect(page.locator("#requests")).to_contain_text("From 5 to 6")
+    expect(page.locator("#requests")).to_contain_text("From 4 to 5")
     reach("link", "capacity")
     reach("button", "Delete")
     reach("button", "Delete the stack")

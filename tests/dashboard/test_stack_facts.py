@@ -1,0 +1,152 @@
+"""What the pages of a stack and its resources are told, beyond statuses."""
+
+from datetime import datetime, timedelta
+
+from dashboard import feed
+from orchestrator.models import Resource
+
+from ..support.world import hot
+
+SERVER = hot("""
+    parameters:
+      image: {type: string, default: cirros}
+      password: {type: string, hidden: true, default: correct horse}
+    resources:
+      handle: {type: OS::Heat::WaitConditionHandle}
+      booted:
+        type: OS::Heat::WaitCondition
+        properties: {handle: {get_resource: handle}, timeout: 900}
+      server:
+        type: OS::Nova::Server
+        properties:
+          flavor: m1.tiny
+          image: {get_param: image}
+          admin_pass: {get_param: password}
+          networks: [{network: private}]
+""")
+ROLL = hot("""
+    parameters:
+      release: {type: string, default: one}
+      size: {type: number, default: 5}
+    resources:
+      web:
+        type: OS::Heat::AutoScalingGroup
+        properties:
+          min_size: 0
+          max_size: 1000
+          desired_capacity: {get_param: size}
+          rolling_updates: {max_batch_size: 2, pause_time: 60}
+          resource: {type: OS::Heat::TestResource, properties: {value: {get_param: release}}}
+      grow:
+        type: OS::Heat::ScalingPolicy
+        properties:
+          auto_scaling_group_id: {get_resource: web}
+          adjustment_type: change_in_capacity
+          scaling_adjustment: 1
+""")
+
+
+def page_of(shop):
+    return feed.opening(shop.id)
+
+
+def facts(client, shop, resource_id, **query):
+    return client.get(f"/stacks/{shop.id}/resources/{resource_id}/facts/", query)
+
+
+def test_a_wait_that_was_cut_short_is_not_taken_for_a_cause(world):
+    shop = world.create(SERVER, image="cirrus")
+
+    assert page_of(shop)["stack"]["cause"]["resource"] == shop["server"].id
+    assert [shop[it].status for it in ("server", "booted")] == ["CREATE_FAILED"] * 2
+    assert [shop[it].followed for it in ("server", "booted")] == [False, True]
+
+
+def test_the_cause_and_its_line_outlast_the_rollback_that_deleted_the_resource(world, sign_in):
+    shop = world.create(SERVER, image="cirrus", rollback=True)
+    cause = page_of(shop)["stack"]["cause"]
+    member, reader = (
+        facts(sign_in(role, role), shop, cause["resource"], blame=cause["reason"])
+        for role in ("member", "reader")
+    )
+
+    assert (shop.status, cause["path"]) == ("ROLLBACK_COMPLETE", "server")
+    line = SERVER.splitlines().index("      image: {get_param: image}") + 1
+    assert member.json()["origin"]["text"] == "image: {get_param: image}"
+    assert member.json()["origin"]["line"] == reader.json()["origin"]["line"] == line
+    assert member.json()["properties"]["image"] == "cirrus"
+    assert "correct horse" not in member.text
+    assert (reader.json()["origin"]["text"], reader.json()["properties"]) == ("", {})
+
+
+def test_a_cancel_blames_no_resource(world):
+    shop = world.start(SERVER)
+    world.wait(10)
+    shop.cancel()
+    world.settle()
+
+    assert shop["booted"].status == "CREATE_FAILED"
+    assert page_of(shop)["stack"]["cause"] is None
+
+
+def test_a_wait_has_its_start_and_its_own_deadline(world):
+    shop = world.start(SERVER)
+    world.wait(10)
+
+    wait = shop["booted"].wait
+    since, until = (datetime.fromisoformat(wait[it]) for it in ("since", "until"))
+    assert (until - since, wait["retry_at"]) == (timedelta(seconds=900), None)
+
+
+def test_batches_keep_their_numbers_across_a_change_of_worker(world):
+    def batches():
+        return sorted(member.batch for member in shop.members("web"))
+
+    shop = world.create(ROLL)
+    shop.start_update(release="two")
+    world.wait(30)
+    assert batches() == [1, 1, 2, 2, 3]
+    world.restart_worker()
+    world.wait(60)
+    assert (shop["web"].reason, batches()) == ("Pausing before batch 3", [1, 1, 2, 2, 3])
+
+    world.settle()
+    shop.signal("grow")
+    world.settle()
+    assert batches() == [0] * 6
+
+
+def test_a_groups_history_has_the_signals_that_were_refused_at_the_door(world, member):
+    shop = world.create(ROLL)
+    shop.signal("grow")
+    world.settle()
+    shop.suspend()
+    world.wait(5)
+    member.post(f"/stacks/{shop.id}/signal/", {"resource": shop["grow"].id})
+
+    history = facts(member, shop, shop["web"].id).json()["scaling"]
+    assert [it["size"] for it in history["sizes"]] == [5, 6]
+    assert {it["outcome"] for it in history["requests"]} == {
+        "Cannot signal resource during SUSPEND",
+        "From 5 to 6",
+    }
+
+
+def test_what_is_in_no_scaling_group_is_neither_replaced_nor_left_marked(world, member):
+    shop = world.create(ROLL)
+
+    answer = member.post(f"/stacks/{shop.id}/replace/", {"resource": shop["grow"].id})
+
+    assert "is in no scaling group" in answer.json()["error"]
+    assert not shop["grow"].condemned
+
+
+def test_a_large_stacks_page_arrives_with_its_top_level_and_its_failures(world):
+    shop = world.create(ROLL, size=feed.RESOURCES_EMBEDDED + 50)
+    last = Resource.objects.latest("position")
+    shop.mark(f"web/{last.name}")
+
+    part = page_of(shop)
+
+    assert (part["is_partial"], len(part["resources"])) == (True, feed.RESOURCES_EMBEDDED)
+    assert {"web", "grow", last.name} <= {it["name"] for it in part["resources"]}
