@@ -118,7 +118,7 @@ def test_every_page_fits_and_has_no_serious_fault(page):
                     for it in axe.run(page).response["violations"]
                     if it["impact"] in ("serious", "critical")
                 ]
-    assert faults == []
+    assert not faults, "\n".join(map(str, faults))
 
 
 def test_a_stack_is_made_scaled_and_deleted_by_keyboard_alone(page):

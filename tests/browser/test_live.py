@@ -36,12 +36,13 @@ def test_a_group_outgrows_its_quota_before_our_eyes_and_an_offline_tab_catches_u
         expect(members.filter(has_text="Create failed")).to_contain_text("Quota exceeded")
         expect(group(tab, "servers")).to_contain_text("min 1 size 11 max 11 10 complete, 1 failed")
         expect(tab.locator("#cause")).to_contain_text("Quota exceeded for instances")
+        expect(tab.locator("#cause")).to_contain_text("quota.yaml, line")
         assert tab.evaluate("window.wasNeverReloaded")
     caught_up = what_it_shows(other)
     assert caught_up == what_it_shows(page)
     other.reload()
     expect(other.locator("#live")).to_have_text("Live")
-    await_status(other, "Update failed")
+    expect(other.locator("#cause")).to_contain_text("quota.yaml, line")
     assert caught_up == what_it_shows(other)
 
     follow(other, "Sandbox")
@@ -73,7 +74,7 @@ def test_thousands_of_members_arrive_at_once_and_are_shown_a_page_at_a_time(page
     expect(group(page, "strings")).to_contain_text("1,000 complete")
 
     press(page, "Resize")
-    page.get_by_label("Members").fill("4000")  # more than one websocket message can hold
+    page.get_by_label("Members, from").fill("4000")  # more than one websocket message can hold
     page.keyboard.press("Enter")
 
     expect(group(page, "strings")).to_contain_text("4,000 complete")
