@@ -13,6 +13,7 @@ from .views import (
     api_access,
     clouds,
     drafts,
+    editor,
     health,
     monitoring,
     resources,
@@ -40,6 +41,8 @@ urlpatterns = [
     path("projects/<project_id>/", stacks.listing, name="stacks"),
     path("projects/<project_id>/activity/", activity.of_project, name="activity"),
     path("projects/<project_id>/new/", drafts.new, name="new"),
+    path("projects/<project_id>/editor/colours/", editor.colours, name="colours"),
+    path("projects/<project_id>/editor/problems/", editor.problems, name="problems"),
     path("projects/<project_id>/examples/<name>/", drafts.run_example, name="example"),
     path("projects/<project_id>/sandbox/", sandbox.page, name="sandbox"),
     path("projects/<project_id>/sandbox/inventory/", sandbox.inventory, name="inventory"),
@@ -76,6 +79,7 @@ urlpatterns = [
     path("stacks/<stack_id>/reveal/", actions.reveal_output, name="reveal"),
     path("drafts/<uuid:draft_id>/files/", drafts.files, name="draft-files"),
     path("drafts/<uuid:draft_id>/parameters/", drafts.parameters, name="draft-parameters"),
+    path("drafts/<uuid:draft_id>/choices/", drafts.choices, name="draft-choices"),
     path("drafts/<uuid:draft_id>/plan/", drafts.plan, name="draft-plan"),
 ]
 

@@ -8,7 +8,7 @@ from django.conf import settings
 from . import tasks
 from .cloud.errors import CloudError, CredentialsRefused, NotFound, TemporaryError, brief
 from .cloud.fallback import NO_CREDENTIALS
-from .cloud.lookups import FINDERS, availability_zones
+from .cloud.lookups import FINDERS, availability_zones, choices
 from .engine import planner
 from .engine.graph import Graph
 from .engine.line import Line
@@ -73,6 +73,14 @@ class _Surroundings(WebAndCatalog):
                 cause = scrub(str(error), lookup.value)[:200]
         error_ = where.error("unchecked", f"Whether '{name}' names a {thing} is unchecked.", cause)
         raise TemplateError(*(replace(it, severity=Severity.WARNING) for it in error_.problems))
+
+
+def choices_for(project: Project, root_id: str, constraint: str) -> list[str]:
+    """What a parameter with this custom constraint could name. None, if the cloud will not say."""
+    try:
+        return choices(Line(tasks.runtime(), project, root_id).to(project.region), constraint)
+    except CloudError:
+        return []
 
 
 def preview(project: Project, graph: Graph, source: Source, **terms: bool) -> Plan:

@@ -1,7 +1,8 @@
 """A stack's files, pasted or uploaded. An upload lands in an editor, so an error loses nothing."""
 
 import posixpath
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import zip_longest
 from typing import Any, Self
 
 from django.conf import settings
@@ -10,20 +11,14 @@ from django.http import HttpRequest
 from django.utils.text import normalize_newlines
 
 from orchestrator.engine.validation import validate
-from orchestrator.language.bundle import Bundle, Source, check_file_size
+from orchestrator.language.bundle import Bundle, Outside, Source, check_file_size
 from orchestrator.language.document import decode
 from orchestrator.language.problems import Problem, Problems, TemplateError
 from orchestrator.previews import web
 
+from .folders import Drop, File, is_document
+
 PASTED_NAME = "template.yaml"
-
-
-@dataclass
-class File:
-    path: str
-    text: str = ""
-    role: str = "file"
-    """Or "template" or "environment"."""
 
 
 class FilesForm:
@@ -31,6 +26,8 @@ class FilesForm:
 
     def __init__(self, files: list[File]) -> None:
         self.files = files
+        self.notes: list[str] = []
+        """What was guessed about dropped files."""
         self._problems = Problems()
 
     @classmethod
@@ -48,6 +45,9 @@ class FilesForm:
         for file in form.files:  # browsers send a text area's lines with CRLF
             file.text = normalize_newlines(file.text)
         form.files = [file for file in form.files if file.path or file.text.strip()]
+        form._promote()
+        if paths := data.getlist("dropped_path"):
+            form._drop(paths, request.FILES.getlist("dropped"))
         for role in ("template", "file", "environment"):
             uploads, may_replace = request.FILES.getlist(role), form.files[1:]
             if uploads and may_replace and role != "template" and form._lacks_a_file():
@@ -61,15 +61,55 @@ class FilesForm:
 
     def source(self, before: Source) -> Source:
         """The files in place of those of `before`. Raises `TemplateError`."""
+        source = self._checked_source()
+        _validate(source, web())
+        return replace(source, parameters=_still_wanted(before, source))
+
+    @property
+    def unreadable(self) -> list[Problem]:
+        return list(self._problems)
+
+    def problems(self) -> list[Problem]:
+        """As `source` would find them, but that no half-typed address is fetched."""
+        try:
+            return _validate(self._checked_source(), None)
+        except TemplateError as error:
+            return [
+                it for it in error.problems if it.code != "missing-file" or "://" not in it.what
+            ]
+
+    def _checked_source(self) -> Source:
         seen: set[str] = set()
         for file in self.files:
             with self._problems.gathered():
                 _check(file, seen)
             seen.add(file.path)
         self._problems.raise_any()
-        source = self._source()
-        _validate(source)
-        return replace(source, parameters=_still_wanted(before, source))
+        return self._source()
+
+    def _promote(self) -> None:
+        """Another file may have been marked as the main template."""
+        main, *others = self.files
+        if heir := next((file for file in others if file.role == "template"), None):
+            rest = [file for file in others if file is not heir]
+            self.files = [heir, *([main] if main.text.strip() else []), *rest]
+            for file in self.files[1:]:
+                file.role = "file" if file.role == "template" else file.role
+
+    def _drop(self, paths: list[str], uploads: list[UploadedFile]) -> None:
+        """The page sends the paths of files that are too large last, and not the files."""
+        texts: dict[str, str | None] = {}
+        faults: dict[str, TemplateError] = {}
+        for path, upload in zip_longest(map(_path, paths), uploads[: len(paths)]):
+            try:
+                texts[path] = _read(path, upload)
+            except TemplateError as error:
+                texts[path], faults[path] = None, error
+        drop = Drop(self.files, texts)
+        self.files, self.notes = drop.files, drop.notes
+        for path, fault in faults.items():
+            if path in drop.needed or ("." in posixpath.basename(path) and is_document(path)):
+                self._problems.add(*fault.problems)
 
     def _source(self) -> Source:
         environments = [file.path for file in self.files if file.role == "environment"]
@@ -77,16 +117,15 @@ class FilesForm:
 
     def _lacks_a_file(self) -> bool:
         try:
-            _validate(self._source())
+            _validate(self._source(), web())
         except TemplateError as error:
             return any(problem.code == "missing-file" for problem in error.problems)
         return False
 
     def _attach(self, upload: UploadedFile, role: str, may_replace: list[File]) -> None:
-        """A browser sends no folders, so a file's new version is known by its name alone."""
+        """A file field sends no folders, so a file's new version is known by its name alone."""
         name, main = upload.name or "", self.files[0]
-        check_file_size(name, upload.size or 0, settings.HEARTH_LIMITS)
-        text = normalize_newlines(decode(name, upload.read()))
+        text = _read(name, upload)
         namesakes = [file for file in self.files if posixpath.basename(file.path) == name]
         if role == "template":
             main.path, main.text = main.path if main in namesakes else name, text
@@ -101,9 +140,18 @@ class FilesForm:
                 raise TemplateError(Problem("bad-name", what, advice, name))
 
 
-def _validate(source: Source) -> None:
+def _read(path: str, upload: UploadedFile | None) -> str:
+    limits = settings.HEARTH_LIMITS
+    check_file_size(
+        path, (upload.size or 0) if upload is not None else limits.file_bytes + 1, limits
+    )
+    assert upload is not None
+    return normalize_newlines(decode(path, upload.read()))
+
+
+def _validate(source: Source, outside: Outside | None) -> list[Problem]:
     """The values come in the next step, so what they might mend must pass."""
-    validate(source, settings.HEARTH_LIMITS, with_values=False, outside=web())
+    return validate(source, settings.HEARTH_LIMITS, with_values=False, outside=outside)
 
 
 def _still_wanted(before: Source, after: Source) -> dict[str, Any]:

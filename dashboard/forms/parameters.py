@@ -10,6 +10,7 @@ from django.conf import settings
 from django.utils.text import normalize_newlines
 
 from orchestrator import commands, tasks
+from orchestrator.cloud.lookups import LISTINGS
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.coercion import BOOLEAN, JSON, LIST, STRING
 from orchestrator.language.parameters import Parameter
@@ -76,7 +77,9 @@ class ParameterField(forms.Field):
             return forms.Select(choices=[(it, it) for it in texts + [text] * (text not in texts)])
         if parameter.kind is JSON or "\n" in text:
             return forms.Textarea({"rows": 4, "spellcheck": "false"})
-        return forms.TextInput({"spellcheck": "false"})
+        listed = (it.lookup for it in parameter.constraints if it.lookup in LISTINGS)
+        in_cloud = {"data-constraint": next(listed, False), "data-list": parameter.kind is LIST}
+        return forms.TextInput({"spellcheck": "false", **in_cloud})
 
 
 class ParametersForm(forms.Form):

@@ -2,18 +2,21 @@
 
 import posixpath
 import re
+from dataclasses import asdict
+from functools import partial
 from http import HTTPStatus
 from itertools import count
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_GET, require_POST
 
 from orchestrator import commands
 from orchestrator.engine.plans import Plan
@@ -22,6 +25,7 @@ from orchestrator.language.bundle import Source
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Project
 from orchestrator.obstacles import obstacle
+from orchestrator.previews import choices_for
 from orchestrator.status import Kind
 
 from ..access import about, find_project, find_stack
@@ -107,6 +111,14 @@ def parameters(request: HttpRequest, draft_id: UUID) -> HttpResponse:
 
 
 @never_cache
+@require_GET
+def choices(request: HttpRequest, draft_id: UUID) -> JsonResponse:
+    """The form asks once it is shown, so that a slow cloud holds up nothing."""
+    draft, constraint = _find_draft(request, draft_id), request.GET.get("constraint", "")
+    return JsonResponse({"choices": choices_for(draft.project, draft.stack_id or "", constraint)})
+
+
+@never_cache
 def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     draft, is_post = _find_draft(request, draft_id), request.method == "POST"
     keep_sizes = "keep_sizes" in (request.POST if is_post else request.GET)
@@ -136,17 +148,23 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
 
 
 def _edit_files(request: HttpRequest, draft: Draft) -> HttpResponse:
-    offered = examples().values()
+    show = partial(_step, request, draft, "files", limits=_upload_limits())
     if request.method != "POST":
-        return _step(request, draft, "files", form=FilesForm.of(draft.source), examples=offered)
+        return show(form=FilesForm.of(draft.source), examples=examples().values())
     form = FilesForm.posted(request)
+    if "arrange" in request.POST:  # what was guessed is shown before anything rests on it
+        return show(form=form, problems=form.unreadable)
     try:
         draft.source = form.source(before=draft.source)
     except TemplateError as error:
-        return _step(request, draft, "files", form=form, problems=error.problems, is_refused=True)
+        return show(form=form, problems=error.problems, is_refused=True)
     draft.name = draft.name or _free_name(draft.project, draft.source.template)
     draft.save()
     return redirect("draft-parameters", draft.id)
+
+
+def _upload_limits() -> dict[str, Any]:
+    return asdict(settings.HEARTH_LIMITS) | {"files": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
 
 
 def _preview(draft: Draft, *, keep_sizes: bool = False) -> Plan:

@@ -1,6 +1,10 @@
-"""What a plan asks of a cloud."""
+"""What a plan, and the form before it, ask of a cloud."""
+
+from collections import Counter
 
 from .client import Connection
+
+MOST_CHOICES = 500
 
 FINDERS = {
     "barbican.container": ("key_manager", "container"),
@@ -24,6 +28,41 @@ FINDERS = {
     "neutron.address_scope": ("network", "address_scope"),
 }
 """For each custom constraint that can be checked, openstacksdk's service and its `find_` method."""
+
+LISTINGS = {
+    "cinder.backup": ("/backups", "backups"),
+    "cinder.snapshot": ("/snapshots", "snapshots"),
+    "cinder.volume": ("/volumes", "volumes"),
+    "cinder.vtype": ("/types", "volume_types"),
+    "designate.zone": ("/zones", "zones"),
+    "glance.image": ("/images", "images"),
+    "neutron.qos_policy": ("/qos/policies", "policies"),
+    "neutron.security_group": ("/security-groups", "security_groups"),
+    "nova.keypair": ("/os-keypairs", "keypairs"),
+    "nova.network": ("/networks", "networks"),
+    **{f"{it}.flavor": ("/flavors", "flavors") for it in ("nova", "trove")},
+    "nova.server": ("/servers", "servers"),
+    **{
+        f"neutron.{it}": (f"/{it}s", f"{it}s")
+        for it in ("network", "subnet", "subnetpool", "port", "router")
+    },
+    **{
+        f"octavia.{it}": (f"/lbaas/{it}s", f"{it}s")
+        for it in ("flavor", "listener", "loadbalancer", "pool")
+    },
+}
+"""For those that a member of a project may list: the path, and the key of the answer."""
+
+
+def choices(connection: Connection, constraint: str) -> list[str]:
+    """Each object's name, or its id where the name would not tell which is meant."""
+    if constraint not in LISTINGS:
+        return []
+    (service, _), (path, key) = FINDERS[constraint], LISTINGS[constraint]
+    page = connection.request(service, "GET", path, params={"limit": MOST_CHOICES})
+    found = [it.get("keypair", it) for it in (page or {}).get(key, ())][:MOST_CHOICES]
+    names = Counter(it.get("name") for it in found if it.get("name"))
+    return sorted(str(it["name" if names[it.get("name")] == 1 else "id"]) for it in found)
 
 
 def availability_zones(connection: Connection) -> list[str]:

@@ -12,3 +12,30 @@ addEventListener("paste", (event) => {
   field.replaceWith(editor);
   editor.focus();
 });
+
+// The field stays, since the cloud may list only some of what it has, or nothing at all.
+function offer(field, choices) {
+  if (!choices.length || !field.isConnected) return;
+  const isList = "list" in field.dataset;
+  const picker = document.createElement("select");
+  picker.ariaLabel = "Choose from the cloud";
+  picker.ariaDescribedByElements = [...field.labels];
+  picker.append(new Option(isList ? "Add…" : "Choose…", ""), ...choices.map((it) => new Option(it, it)));
+  const follow = () => (picker.value = !isList && choices.includes(field.value) ? field.value : "");
+  picker.addEventListener("change", () => {
+    const kept = isList ? field.value.split(",").filter(Boolean) : [];
+    if (picker.value) field.value = [...new Set([...kept, picker.value])].join(",");
+    follow();
+  });
+  field.addEventListener("input", follow);
+  follow();
+  field.after(picker);
+  field.parentElement.classList.add("has-choices");
+}
+
+const fields = document.querySelectorAll("[data-constraint]");
+for (const [constraint, alike] of Map.groupBy(fields, (field) => field.dataset.constraint)) {
+  fetch(`${alike[0].form.dataset.choices}?${new URLSearchParams({ constraint })}`)
+    .then((answer) => answer.json())
+    .then(({ choices }) => alike.forEach((field) => offer(field, choices)), () => {});
+}

@@ -48,6 +48,7 @@ PAGES = {
     PROJECT + "/": (READERS, READERS),
     PROJECT + "/activity/": (READERS, READERS),
     PROJECT + "/new/": (MEMBERS, MEMBERS),
+    PROJECT + "/editor/*": (NOBODY, MEMBERS),
     PROJECT + "/examples/{name}/": (NOBODY, MEMBERS),
     PROJECT + "/sandbox/": (READERS, MEMBERS),
     PROJECT + "/sandbox/inventory/": (READERS, READERS),
@@ -62,6 +63,7 @@ PAGES = {
     STACK + "/revisions/": (READERS, READERS),  # only members are shown the files
     STACK + "/update/": (MEMBERS, MEMBERS),
     STACK + "/*": (NOBODY, MEMBERS),
+    "/drafts/{draft_id}/choices/": (MEMBERS, NOBODY),
     "/drafts/{draft_id}/*": (MEMBERS, MEMBERS),
     "/identity": (ANYONE, NOBODY),
     "/identity/v3": (ANYONE, NOBODY),

@@ -1,0 +1,184 @@
+"""Fits dropped files in among those of the form: where each belongs, and what it is."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+
+from orchestrator.language.document import Document
+from orchestrator.language.problems import TemplateError
+
+NAMES_LISTED = 8
+
+# By their looks, since a file with a fault in it must find its place too.
+_TEMPLATE = re.compile(
+    r"""(^ *|[{,]\s*)["']?(heat_template_version|(Heat|AWS)TemplateFormatVersion)["']? *:""", re.M
+)
+_SECTIONS = ("parameters", "parameter_defaults", "resource_registry")
+_ENVIRONMENT = re.compile(rf"""(^|[{{,]\s*")({"|".join(_SECTIONS)})"? *:""", re.M)
+_DOCUMENT = re.compile(r"(\.(ya?ml|json|template|hot|env)|(^|/)[^./]+)$", re.I)
+_COMMENT = re.compile(r"(^|\s)#.*")
+_BETWEEN_VALUES = re.compile(r"""[\n"'{}\[\],]|:\s""")
+_USUAL_NAMES = ("main", "stack", "template", "root", "top")
+
+
+@dataclass
+class File:
+    path: str
+    text: str = ""
+    role: str = "file"
+    """Or "template" or "environment"."""
+
+
+@dataclass(eq=False)
+class _Look:
+    """What a file seems to be."""
+
+    file: File
+
+    @cached_property
+    def is_template(self) -> bool:
+        file = self.file
+        is_marked = is_document(file.path) and _TEMPLATE.search(file.text)
+        return file.role == "template" or bool(is_marked)
+
+    @cached_property
+    def is_environment(self) -> bool:
+        file = self.file
+        is_marked = is_document(file.path) and _ENVIRONMENT.search(file.text)
+        return file.role == "environment" or bool(is_marked and not self.is_template)
+
+    @cached_property
+    def values(self) -> set[str]:
+        """Any of these may be the path of a file."""
+        if not (self.is_template or self.is_environment):
+            return set()
+        return {it.strip() for it in _BETWEEN_VALUES.split(_COMMENT.sub("", self.file.text))} - {""}
+
+    def named(self) -> set[str]:
+        folder = posixpath.dirname(self.file.path)
+        beside = {posixpath.normpath(posixpath.join(folder, it)) for it in self.values}
+        return beside - {self.file.path}
+
+    def keys(self, *sections: str) -> set[str]:
+        found = (self._data.get(it) for it in sections)
+        return {key for section in found if isinstance(section, dict) for key in section}
+
+    @cached_property
+    def _data(self) -> dict[str, Any]:
+        with suppress(TemplateError):  # the editor shows it
+            data = Document(self.file.path, self.file.text, settings.HEARTH_LIMITS).data
+            return data if isinstance(data, dict) else {}
+        return {}
+
+
+def is_document(path: str) -> bool:
+    """Whether its name would suit a template or an environment."""
+    return bool(_DOCUMENT.search(path))
+
+
+class Drop:
+    """`files` starts with the main template. `notes` tell the user of each guess."""
+
+    def __init__(self, present: list[File], dropped: Mapping[str, str | None]) -> None:
+        """The text is None for a file that could not be read."""
+        self._looks = {it.path: _Look(it) for it in present if it.path and it.text.strip()}
+        self.notes: list[str] = []
+        placed = self._placed(dropped)
+        new = []
+        for original, path in sorted(placed.items(), key=lambda it: it[1]):
+            if (text := dropped[original]) is not None:
+                before = self._looks.get(path)
+                self._looks[path] = _Look(File(path, text, before.file.role if before else "file"))
+                new += [] if before else [self._looks[path]]
+        named = {path for it in self._looks.values() for path in it.named()}
+        loose = {path for original, path in placed.items() if "/" not in original}
+        wanted = named | loose
+        self.needed = {original for original, path in placed.items() if path in wanted}
+        """Those that must be readable."""
+        for look in new:
+            if not (look.is_template or look.is_environment or look.file.path in wanted):
+                del self._looks[look.file.path]
+        main = self._choose_main([it for it in new if it.is_template], named) or _Look(present[0])
+        self._choose_environments(
+            [it for it in new if it.is_environment and it.file.path not in named], main
+        )
+        if left_out := [it for it in placed.values() if it not in self._looks and it not in wanted]:
+            self.notes.append(
+                f"Left out, since no template names them: {_listed(sorted(left_out))}."
+            )
+        others = (it.file for it in self._looks.values() if it is not main)
+        unfinished = (it for it in present[1:] if not (it.path and it.text.strip()))
+        blank = [it for it in unfinished if it.path not in self._looks]
+        self.files = [main.file, *others, *blank]
+
+    def _placed(self, dropped: Mapping[str, str | None]) -> dict[str, str]:
+        """Paths start inside a dropped folder, unless the form's files name the folder itself."""
+        known = {*self._looks, *(path for it in self._looks.values() for path in it.named())}
+        tops = {path.partition("/")[0] for path in dropped}
+        if len(tops) == 1 and all("/" in it for it in dropped) and known.isdisjoint(dropped):
+            return {path: path.partition("/")[2] for path in dropped}
+        loose = [_Look(File(path, text or "")) for path, text in dropped.items() if "/" not in path]
+        known.update(path for it in loose for path in it.named())
+        homes: dict[str, list[str]] = {}
+        for path in known:
+            if ":" not in path:
+                homes.setdefault(posixpath.basename(path), []).append(path)
+        # A file on its own comes without its folder, so it goes where just one path leads.
+        placed = {path: it[0] if len(it := homes.get(path, [])) == 1 else path for path in dropped}
+        return {path: path if to in dropped else to for path, to in placed.items()}
+
+    def _choose_main(self, new: list[_Look], named: Collection[str]) -> _Look | None:
+        def rank(look: _Look) -> tuple[int, bool, int]:
+            stem = posixpath.splitext(posixpath.basename(look.file.path))[0].lower()
+            children = len(look.named() & self._looks.keys())
+            return look.file.path.count("/"), stem not in _USUAL_NAMES, -children
+
+        main = next((it for it in self._looks.values() if it.file.role == "template"), None)
+        tops = sorted((it for it in new if it.file.path not in named), key=rank)
+        if main and not (tops and self._is_successor(tops[0], main)):
+            return main
+        if not (tops := tops or sorted(new, key=rank)):
+            self.notes.append("None of the files is a template: none has heat_template_version.")
+            return None
+        if main:
+            main.file.role = "file"
+        tops[0].file.role = "template"
+        rivals = f" It could also be {_listed([it.file.path for it in tops[1:]])}."
+        self.notes.append(f"{tops[0].file.path} is the main template.{rivals if tops[1:] else ''}")
+        return tops[0]
+
+    @staticmethod
+    def _is_successor(new: _Look, main: _Look) -> bool:
+        """One in a deeper folder is more likely a child that is yet to be named."""
+        return new.file.path.count("/") <= main.file.path.count("/") or ":" in main.file.path
+
+    def _choose_environments(self, new: list[_Look], main: _Look) -> None:
+        """Two that set the same thing may be alternatives, and no guess can pick one."""
+        declared = main.keys("parameters", "Parameters")
+        foreign = [it for it in new if declared and it.keys("parameters") - declared]
+        foreign = foreign if len(new) > 1 else []
+        fitting = [it for it in new if it not in foreign]
+        applied = [it for it in self._looks.values() if it.file.role == "environment"]
+        setters = Counter(key for it in (*applied, *fitting) for key in it.keys(*_SECTIONS))
+        rivals = [it for it in fitting if any(setters[key] > 1 for key in it.keys(*_SECTIONS))]
+        chosen = [it for it in fitting if it not in rivals]
+        for look in chosen:
+            look.file.role = "environment"
+        for looks, note in (
+            (chosen, "Applied as environments: {}."),
+            (rivals, "Not applied, since another sets the same values: {}. Mark those to apply."),
+            (foreign, "Not applied, since the main template lacks their parameters: {}."),
+        ):
+            self.notes += [note.format(_listed([it.file.path for it in looks]))] if looks else []
+
+
+def _listed(names: list[str]) -> str:
+    more = len(names) - NAMES_LISTED
+    return ", ".join(names[:NAMES_LISTED]) + (f" and {more:,} more" if more > 0 else "")

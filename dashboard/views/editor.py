@@ -1,0 +1,30 @@
+"""What the editor asks while someone types. Nothing here is stored."""
+
+from django.http import HttpRequest, JsonResponse
+from django.utils.text import normalize_newlines
+from django.views.decorators.http import require_POST
+
+from ..access import find_project
+from ..colours import coloured
+from ..forms.files import FilesForm
+
+
+@require_POST
+def colours(request: HttpRequest, project_id: str) -> JsonResponse:
+    find_project(request, project_id, to_change=True)
+    return JsonResponse({"lines": coloured(normalize_newlines(request.POST.get("text", "")))})
+
+
+@require_POST
+def problems(request: HttpRequest, project_id: str) -> JsonResponse:
+    find_project(request, project_id, to_change=True)
+    found = [
+        {
+            "file": it.file,
+            "line": it.line,
+            "severity": it.severity,
+            "text": f"{it.what} {it.advice}",
+        }
+        for it in FilesForm.posted(request).problems()
+    ]
+    return JsonResponse({"problems": found})
