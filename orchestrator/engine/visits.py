@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
-from orchestrator.language.values import reveal, taint
+from orchestrator.language.values import is_known, reveal, taint
 from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.status import Action, Role, State
 
@@ -136,22 +136,8 @@ class Visits:
         return await self.lifecycle.perform(row, Action.UPDATE)
 
     async def _make(self, name: str, decision: Decision, wanted: Wanted, uses: list[str]) -> bool:
-        # A broken object still holds its quota, so it goes first if nothing can be using it.
         broken_member = decision.row if self.frame.blueprint.member and decision.is_broken else None
-
-        def goes_first(old: ResourceRecord) -> bool:
-            if (
-                (old.has_failed or old.is_lost)
-                and not old.is_nested
-                and (old.was_never_finished or old is broken_member)
-            ):
-                return True
-            is_rival = old.type is wanted.type and old.physical_id and not wanted.external_id
-            return bool(is_rival) and old.type.goes_first(
-                *reveal([old.properties, wanted.properties])
-            )
-
-        wrecks = list(filter(goes_first, self._rows(name)))
+        wrecks = [it for it in self._rows(name) if goes_first(it, wanted, it is broken_member)]
         row = self._new_row(name)
         note_hooks(self._journal, row, self.frame.listed(name, "hooks"))
         if not await pass_hook(self._op, row, "pre-create"):
@@ -203,3 +189,14 @@ class Visits:
             row.physical_id = ""
         else:
             self._op.workspace.external_ids.discard(self._graph.regional_id(row))
+
+
+def goes_first(old: ResourceRecord, wanted: Wanted, is_broken_member: bool) -> bool:
+    """Whether it is deleted before its replacement is made."""
+    # A broken object still holds its quota, so it goes first if nothing can be using it.
+    is_broken = (old.has_failed or old.is_lost) and not old.is_nested
+    if is_broken and (old.was_never_finished or is_broken_member):
+        return True
+    is_rival = old.type is wanted.type and bool(old.physical_id) and not wanted.external_id
+    both = reveal([old.properties, wanted.properties])
+    return is_rival and is_known(both) and old.type.goes_first(*both)
