@@ -10,7 +10,7 @@ from django.conf import settings
 
 from orchestrator.engine.decisions import Verb
 from orchestrator.engine.explanations import Difference, Explanation
-from orchestrator.engine.plans import Change, Plan
+from orchestrator.engine.plans import Change, Plan, is_gone
 
 from .diffs import Diff, diff
 
@@ -128,8 +128,9 @@ class PlanReport:
 
     def _loses(self, change: Change) -> str:
         row = self.plan.graph.resources.get(change.resource_id)
-        is_lost = row and change.destroys and not change.retains and not row.was_never_finished
-        return row.type.holds_data if row and is_lost else ""
+        if row is None or row.was_never_finished or is_gone(row):
+            return ""
+        return row.type.holds_data if change.destroys and not change.retains else ""
 
     def _differences(self, change: Change) -> list[Difference]:
         return self._explanation.differences(change.planned) if change.planned else []

@@ -88,7 +88,10 @@ class Explanation:
             pairs += [
                 (f"resource {it}", getattr(row, it), getattr(wanted, it)) for it in FACADE_KEYS
             ]
-        found = []
+        drifted = row.drift["differences"] if row and row.drift else ()
+        found = [
+            self._safe(f"{it['what']}, as found", it["actual"], it["expected"]) for it in drifted
+        ]
         for name, before, after in pairs:
             parts = [self._safe(*it) for it in _unequal_parts(name, before, after)]
             if name in forcing and not parts:

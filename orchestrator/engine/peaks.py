@@ -15,9 +15,10 @@ from orchestrator.resources.nesting import Blueprint
 
 from .decisions import Verb
 from .planner import NEW_MEMBER
-from .plans import Plan, Planned
+from .plans import Plan, Planned, is_gone
 from .records import ResourceRecord
 from .rolls import Member, arrange
+from .visits import goes_first
 
 Amounts = Counter[tuple[str, Allowance]]
 """By region."""
@@ -88,7 +89,8 @@ class _Survey:
         if row is None:
             return _Use(new, new, has_work=True)
         old = self._freed_by(row)
-        if not self._goes_first(planned, row):
+        is_member = not self._graph.stacks[row.stack_id].has_template
+        if not goes_first(row, planned.wanted, is_member and decision.is_broken):
             return _Use(new, new, old, has_work=True)
         new.subtract(old)
         return _Use(+new, new, has_work=True)
@@ -161,7 +163,9 @@ class _Survey:
 
     def _freed_by(self, row: ResourceRecord) -> Amounts:
         amounts, graph = Amounts(), self._graph
-        is_there = row.physical_id and not row.condemned  # a check may have found it gone
+        is_there = row.physical_id and not (
+            row.condemned or is_gone(row)
+        )  # a check may find it gone
         if (stack := graph.nested(row)) and not row.is_retained:
             for inner in graph.rows(stack):
                 amounts.update(self._freed_by(inner))
@@ -170,15 +174,6 @@ class _Survey:
             freed = row.type.frees(reveal(row.properties), self._finder(region))
             amounts.update({(region, key): it or 0 for key, it in freed.items()})
         return amounts
-
-    def _goes_first(self, planned: Planned, old: ResourceRecord) -> bool:
-        wanted, is_member = planned.wanted, not self._graph.stacks[old.stack_id].has_template
-        is_wreck = old.was_never_finished or (is_member and planned.decision.is_broken)
-        if old.has_failed and not old.is_nested and is_wreck:
-            return True
-        is_rival = old.type is wanted.type and bool(old.physical_id) and not wanted.external_id
-        both = reveal([old.properties, wanted.properties])
-        return is_rival and is_known(both) and old.type.goes_first(*both)
 
     def _inside(self, holder: Planned, region: Any) -> Any:
         self.is_partial |= not (holder.blueprint and holder.blueprint.is_known)

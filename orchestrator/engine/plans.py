@@ -8,6 +8,7 @@ from typing import Any, Self
 from orchestrator.language.bundle import Source
 from orchestrator.language.parameters import Parameter
 from orchestrator.language.problems import Problem
+from orchestrator.resources.differences import MISSING
 from orchestrator.resources.nesting import Blueprint
 from orchestrator.status import Action, State
 
@@ -118,3 +119,8 @@ class Plan:
     def fingerprint(self) -> str:
         """The same for two plans of one source if they list the same. No value goes into it."""
         return sha256(repr((sorted(map(repr, self.changes)), self.sizes)).encode()).hexdigest()
+
+
+def is_gone(row: ResourceRecord) -> bool:
+    """Whether the last look found no such object, so that nothing is left to lose or to free."""
+    return MISSING.what in row.drifted

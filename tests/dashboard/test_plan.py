@@ -256,6 +256,23 @@ def test_volumes_that_nova_makes_count_and_what_is_unknown_is_said_to_be_left_ou
     assert "This leaves out what is known only after apply" in words(page)
 
 
+def test_a_repair_shows_what_was_found_and_a_server_that_is_gone_is_no_loss(member, world):
+    stack = world.create(hot(GROUP % (NUMBERED % "").replace("@", SERVER)), size=2)
+    gone, stopped = (it.physical_id for it in stack.members("web"))
+    world.api.compute.delete(f"/servers/{gone}")
+    world.api.compute.post(f"/servers/{stopped}/action", {"os-stop": None})
+    world.wait(5)
+    stack.look()
+
+    page = member.post(f"/stacks/{stack.id}/repair/", follow=True)
+
+    found = entries(page)
+    assert values(found["web > 0", "replace"]) == {"existence, as found": ("missing", "present")}
+    assert list(values(found["web > 1", "change"]).values()) == [("SHUTOFF", "ACTIVE")]
+    assert page.context["report"].losses == []
+    assert "Needs 1 more server, 9 left" in words(page)
+
+
 def test_a_short_quota_warns_and_does_not_block(plan_for, world):
     stack = world.create("quota.yaml", size=7)
 
