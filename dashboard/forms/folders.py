@@ -109,10 +109,10 @@ class Drop:
         self._choose_environments(
             [it for it in new if it.is_environment and it.file.path not in named], main
         )
-        if left_out := [it for it in placed.values() if it not in self._looks and it not in wanted]:
-            self.notes.append(
-                f"Left out, since no template names them: {_listed(sorted(left_out))}."
-            )
+        left_out = {to for to in placed.values() if to not in self._looks and to not in wanted}
+        empty = left_out & {to for path, to in placed.items() if dropped[path] == ""}
+        self._note("Left out, since no template names them: {}.", sorted(left_out - empty))
+        self._note("Left out, since they are empty: {}.", sorted(empty))
         others = (it.file for it in self._looks.values() if it is not main)
         unfinished = (it for it in present[1:] if not (it.path and it.text.strip()))
         blank = [it for it in unfinished if it.path not in self._looks]
@@ -176,7 +176,10 @@ class Drop:
             (rivals, "Not applied, since another sets the same values: {}. Mark those to apply."),
             (foreign, "Not applied, since the main template lacks their parameters: {}."),
         ):
-            self.notes += [note.format(_listed([it.file.path for it in looks]))] if looks else []
+            self._note(note, [it.file.path for it in looks])
+
+    def _note(self, sentence: str, paths: list[str]) -> None:
+        self.notes += [sentence.format(_listed(paths))] if paths else []
 
 
 def _listed(names: list[str]) -> str:

@@ -29,6 +29,7 @@ from .graph import PATH_SEPARATOR
 from .plans import Change, Plan, Planned
 
 ANY_MEMBER = "*"
+_COMPARED = ("type", "properties", "external_id", "drift", *FACADE_KEYS)
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Explanation:
         self._changes = {it.planned: it for it in plan.changes if it.planned}
         self._causes: dict[Planned, Change] = {}
         self._shapes: dict[Planned, str] = {}
+        self._last: tuple[list[Any], list[Difference]] = [], []
         self._trace(plan.outline, "", is_group=False, inherited=None)
         both = (plan.graph.root.parameters, plan.root.parameters if plan.root else {})
         hidden = {name for values in both for name in values if is_secret(values[name])}
@@ -75,6 +77,16 @@ class Explanation:
 
     def differences(self, planned: Planned) -> list[Difference]:
         """For what is added, its properties, but for those that are left at their defaults."""
+        wanted, row = planned.wanted, planned.decision.row
+        inputs = [
+            *(getattr(it, key, None) for it in (wanted, row) for key in _COMPARED),
+            planned.decision.forcing,
+        ]
+        if inputs != self._last[0]:  # the members of a group come one after another, most alike
+            self._last = inputs, self._compare(planned)
+        return self._last[1]
+
+    def _compare(self, planned: Planned) -> list[Difference]:
         wanted, row, forcing = planned.wanted, planned.decision.row, planned.decision.forcing
         if wanted.external_id is not None:
             return []

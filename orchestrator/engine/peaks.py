@@ -37,10 +37,19 @@ def peak_of(plan: Plan, finder: Callable[[str], Find]) -> Peak:
     """`finder` takes a region."""
     least, most = (_Survey(plan, finder, with_possible=it) for it in (False, True))
     region = plan.graph.site.region
-    certain, possible = (it.stack(plan.outline, region).peak for it in (least, most))
+    certain = possible = Amounts()
+    if any(it.planned and isinstance(it.planned.wanted.type, CloudType) for it in plan.changes):
+        certain = possible = most.stack(plan.outline, region).peak
+        if not all(it.certain for it in plan.changes):
+            certain = least.stack(plan.outline, region).peak
     doubtful = (it for it in plan.changes if it.verb is Verb.ADD and not it.certain)
     has_conditions = any(not it.path.endswith(NEW_MEMBER) for it in doubtful)
-    return Peak(+certain, possible | certain, most.is_partial or has_conditions)
+    is_partial = most.is_partial or has_conditions or not _is_all_known(plan.outline)
+    return Peak(+certain, possible | certain, is_partial)
+
+
+def _is_all_known(outline: Sequence[Planned]) -> bool:
+    return all(it.blueprint.is_known and _is_all_known(it.inside) for it in outline if it.blueprint)
 
 
 @dataclass
@@ -176,7 +185,6 @@ class _Survey:
         return amounts
 
     def _inside(self, holder: Planned, region: Any) -> Any:
-        self.is_partial |= not (holder.blueprint and holder.blueprint.is_known)
         named = reveal(holder.wanted.type.region(holder.wanted.properties))
         return (named or region) if is_known(named) else UNKNOWN
 

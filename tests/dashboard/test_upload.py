@@ -52,6 +52,7 @@ def blank(member, world):
 
 def test_a_folder_becomes_a_stack_and_what_nothing_names_is_left_out(blank, world):
     clutter = {"README.md": "heat_template_version: x", "logo.png": b"\x89\xff", "id_rsa": "key"}
+    clutter["saved badly.yaml"] = ""
 
     page = drop(blank, SHOP | clutter | {"env/prod.yaml": "parameters: {size: 3}"}, "shop/")
 
@@ -62,6 +63,7 @@ def test_a_folder_becomes_a_stack_and_what_nothing_names_is_left_out(blank, worl
         "scripts/set up.sh": "file",
     }
     assert "no template names them: README.md, id_rsa, logo.png." in page.text
+    assert "they are empty: saved badly.yaml." in page.text
     assert page.context["errors"] == []
     stack = apply(world, submit(go_on(page)))
     assert (stack.name, stack.status, stack.parameters["size"]) == ("shop", "CREATE_COMPLETE", 3)
