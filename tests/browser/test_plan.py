@@ -39,7 +39,7 @@ def test_a_plan_tells_what_changes_why_and_at_what_cost_and_a_stale_one_is_made_
     page.get_by_label("Or paste it here").fill(SHOP)
     press(page, "Continue", "Show the plan")
     expect(page.locator("#quota")).to_contain_text("Needs 2 more servers, 10 left")
-    servers = change("web > (new member)", "Add")
+    servers = change("web > *", "Add")
     expect(servers.get_by_text("m1.tiny")).to_be_hidden()
     servers.get_by_text("4 properties").press("Enter")
     expect(servers.get_by_text("m1.tiny")).to_be_visible()
