@@ -11,6 +11,7 @@ from orchestrator.engine.records import ResourceRecord
 from orchestrator.models import Command, Resource, Stack, Watch
 from orchestrator.obstacles import obstacle
 from orchestrator.resources.heat.groups import ResourceChain
+from orchestrator.resources.nesting import NestedType
 from orchestrator.status import Kind, Role, State
 
 AUTHOR = "self-healing"
@@ -25,7 +26,7 @@ def has_failed_to_heal(root: Stack) -> bool:
 def groups_to_heal(graph: Graph) -> dict[str, str]:
     """Their paths, by id. A replacement that failed is no drift, but its member is still lost."""
     lost = (row for row in graph.resources.values() if row.is_lost)
-    groups = [group for row in lost if (group := _innermost_group(graph, row))]
+    groups = [group for row in lost if (group := _innermost_group(graph.lineage(row)))]
     if graph.root.health.get("failed"):
         unhealed = _unhealed(graph.root.id).values_list("id", flat=True)
         groups += filter(None, map(graph.resources.get, unhealed))
@@ -53,12 +54,11 @@ def heal(watch: Watch, groups: Mapping[str, str], now: datetime) -> None:
             desk.accept(Kind.HEAL, f"replace the lost members of {path}", resource_id=group_id)
 
 
-def _innermost_group(graph: Graph, row: ResourceRecord) -> ResourceRecord | None:
-    lineage = graph.lineage(row)
+def _innermost_group(lineage: list[ResourceRecord]) -> ResourceRecord | None:
     if all(it.role == Role.CURRENT for it in lineage):
         for owner in lineage[1:]:
-            holds_members = not graph.stacks[owner.physical_id].has_template
-            if holds_members and not isinstance(owner.type, ResourceChain):
+            is_group = isinstance(owner.type, NestedType) and owner.type.is_group
+            if is_group and not isinstance(owner.type, ResourceChain):  # links depend on each other
                 return owner
     return None
 

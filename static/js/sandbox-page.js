@@ -11,7 +11,11 @@ async function refresh() {
   if (response.redirected) location.reload(); // to sign in
   if (!response.ok) throw new Error(response.statusText);
   const html = await response.text();
-  if (html !== shown) inventory.innerHTML = shown = html; // escaped by the server's template
+  if (html === shown) return;
+  const { formAction, value } = document.activeElement;
+  inventory.innerHTML = shown = html; // escaped by the server's template
+  const buttons = [...inventory.querySelectorAll("button")];
+  buttons.find((each) => each.formAction === formAction && each.value === value)?.focus({ preventScroll: true });
 }
 
 while (true) {

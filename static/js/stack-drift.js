@@ -3,6 +3,7 @@
 import { plural } from "./dialogs.js";
 import { byId, fill, reconcile, setText } from "./dom.js";
 import { send } from "./stack-commands.js";
+import { oldestFirst } from "./stack-state.js";
 import { count } from "./status.js";
 import { drawTime } from "./time.js";
 
@@ -17,13 +18,14 @@ export function drawDrift(state) {
   const { watch, health, obstacles } = state.stack;
   panel.hidden = !watch;
   if (!watch) return;
-  const drifted = health.drifted ? [...state.resources.values()].filter(({ drift }) => drift) : [];
-  drawVerdict(watch, drifted.length);
+  const drifted = health.drifted ?? 0;
+  drawVerdict(watch, drifted);
   drawDifferences(state, drifted);
   if (!lookButton) return; // a reader has no controls
   setText(lookButton, watch.is_asked ? "Looking…" : "Look now");
   lookButton.title = watch.is_asked ? "A look waits until the stack is at rest." : "";
-  Object.assign(repairButton, { hidden: !drifted.length, disabled: Boolean(obstacles.update), title: obstacles.update });
+  Object.assign(repairButton, { hidden: !drifted, disabled: Boolean(obstacles.update), title: obstacles.update });
+  healSwitch.parentElement.hidden = !(watch.heals || state.derive(hasGroup));
   savedHeals = watch.heals;
   if (!switchesInFlight) healSwitch.checked = savedHeals;
 }
@@ -47,22 +49,29 @@ function judge({ unknown_since, looked_at }, drifted) {
   return ["complete", "No drift found"];
 }
 
+const hasGroup = ({ resources }) => resources.values().some(({ is_group }) => is_group);
+
+function firstDrifted({ resources }) {
+  return [...resources.values()].filter(({ drift }) => drift).sort(oldestFirst).slice(0, ROWS_SHOWN);
+}
+
 function drawDifferences(state, drifted) {
-  const shown = drifted.sort((a, b) => a.position - b.position).slice(0, ROWS_SHOWN);
+  const shown = drifted ? state.derive(firstDrifted) : [];
   const lines = shown.flatMap((resource) =>
     resource.drift.differences.map((difference) => ({
       key: `${resource.id} ${difference.what}`,
       template: "drift-row",
       draw(row) {
         fill(row, { ...difference, path: state.path(resource), summary: resource.drift.summary });
+        row.querySelector("a").href = state.link(resource);
         drawTime(row.querySelector("time"), resource.drift.since);
       },
     })),
   );
   reconcile(byId("drift-rows"), lines);
   byId("drift-table").hidden = !lines.length;
-  const others = drifted.length - shown.length;
-  fill(panel, { others: others ? `And ${count(others)} more, which Repair also lists.` : "" });
+  const others = drifted - shown.length;
+  fill(panel, { others: others > 0 ? `And ${count(others)} more, which Repair also lists.` : "" });
 }
 
 lookButton?.addEventListener("click", () => send("look"));

@@ -9,6 +9,16 @@ from orchestrator.models import Command, Resource
 from orchestrator.sandbox.models import Address, Record
 
 from ..support.drift import MIXED, drift_of, let_time_pass, server_ids, watch_of
+from ..support.world import hot
+
+CHAIN = hot("""
+    resources:
+      chain:
+        type: OS::Heat::ResourceChain
+        properties:
+          resources: [OS::Nova::Server, OS::Nova::Server]
+          resource_properties: {image: cirros, flavor: m1.tiny}
+""")
 
 
 def healing(world, template, **inputs):
@@ -107,13 +117,14 @@ def test_a_balancers_pool_follows_a_healed_member(world, meddle):
     assert (drift_of(stack), [it.outcome for it in attempts()]) == ({}, ["complete"])
 
 
-def test_what_is_in_no_group_is_left_to_a_person(world, meddle):
-    stack = healing(world, MIXED)
-    meddle(stack["server"], "delete")
+@pytest.mark.parametrize(("template", "path"), [(MIXED, "server"), (CHAIN, "chain/1")])
+def test_what_is_in_no_group_is_left_to_a_person(world, meddle, template, path):
+    stack = healing(world, template)
+    meddle(stack[path], "delete")
 
     stack.look()
 
-    assert (drift_of(stack), attempts()) == ({"server": "Missing"}, [])
+    assert (drift_of(stack), attempts()) == ({stack[path].name: "Missing"}, [])
 
 
 @pytest.mark.parametrize("hindrance", ["suspended", "unreachable"])
