@@ -54,7 +54,7 @@ class Explanation:
         self._causes: dict[Planned, Change] = {}
         self._shapes: dict[Planned, str] = {}
         self._last: tuple[list[Any], list[Difference]] = [], []
-        self._trace(plan.outline, "", is_group=False, inherited=None)
+        self._trace(plan.outline, "", is_group=False, inherited=None, replaced_above=None)
         both = (plan.graph.root.parameters, plan.root.parameters if plan.root else {})
         hidden = {name for values in both for name in values if is_secret(values[name])}
         self._secrets = [secret(values[name]) for values in both for name in hidden & values.keys()]
@@ -129,15 +129,24 @@ class Explanation:
         return without_hidden_values(leaf, self._limits) if isinstance(leaf, str) else leaf
 
     def _trace(
-        self, outline: Sequence[Planned], prefix: str, *, is_group: bool, inherited: Change | None
+        self,
+        outline: Sequence[Planned],
+        prefix: str,
+        *,
+        is_group: bool,
+        inherited: Change | None,
+        replaced_above: Change | None,
     ) -> Change | None:
-        """Returns the change in this stack that most likely makes its outputs unknown."""
+        """Returns the change in this stack that most likely makes its outputs unknown.
+
+        `inherited` is the cause of the unknown values that its holder hands down.
+        """
         origins: dict[str, Change] = {}
         for planned in outline:  # each comes after those that it reads
             shape = self._shapes[planned] = prefix + (ANY_MEMBER if is_group else planned.names[0])
             change, cause = self._changes.get(planned), None
             if change and change.verb is Verb.ADD:
-                cause = inherited
+                cause = replaced_above
             elif change and (read := _read_for_unknowns(planned)) is not None:
                 cause = _gravest([origins[it] for it in read if it in origins]) or inherited
             if cause:
@@ -148,7 +157,8 @@ class Explanation:
                     planned.inside,
                     shape + PATH_SEPARATOR,
                     is_group=planned.blueprint.template is None,
-                    inherited=change if is_replaced else cause,
+                    inherited=cause,
+                    replaced_above=change if is_replaced else replaced_above,
                 )
             is_new = is_replaced or (change and change.verb is Verb.ADD)
             if origin := change if is_new else within or cause or change:

@@ -57,7 +57,7 @@ def test_a_plan_tells_what_changes_why_and_at_what_cost_and_a_stale_one_is_made_
     expect(boot.locator("ins")).to_have_text("install shop-2.0")
     expect(boot).to_contain_text("Forces replacement")
     expect(servers.locator(".members li")).to_have_count(2)
-    for words in ("Loses the server", "known after apply", "Follows from replacing boot"):
+    for words in ("May lose the server", "known after apply", "Follows from replacing boot"):
         expect(servers).to_contain_text(words)
     expect(page.locator("#losses")).to_contain_text("This may destroy 2 servers.")
     expect(page.locator("#quota")).to_contain_text("Needs up to 9 more servers, 8 left")

@@ -168,6 +168,33 @@ def test_members_that_change_alike_are_one_entry_tied_to_their_cause(plan_for, w
     assert "This may destroy 4 servers." in words(page)
 
 
+def test_a_cause_is_followed_into_children_and_out_but_new_members_have_none(plan_for, world):
+    main = hot("""
+        parameters: {length: {type: number, default: 8}, size: {type: number, default: 1}}
+        resources:
+          key: {type: OS::Heat::RandomString, properties: {length: {get_param: length}}}
+          web:
+            type: OS::Heat::ResourceGroup
+            properties:
+              count: {get_param: size}
+              resource_def: {type: child.yaml, properties: {word: {get_resource: key}}}
+          after:
+            type: OS::Heat::TestResource
+            properties: {value: {get_attr: [web, resource.0.echo]}}
+    """)
+    child = hot("""
+        parameters: {word: {type: string}}
+        resources: {it: {type: OS::Heat::TestResource, properties: {value: {get_param: word}}}}
+        outputs: {echo: {value: {get_attr: [it, output]}}}
+    """)
+    stack = world.create(main, files={"child.yaml": child})
+
+    found = entries(plan_for(stack, main, files={"child.yaml": child}, length=9, size=2))
+
+    effects = {it.path for it in found["key", "replace"].effects}
+    assert effects == {"web", "web > 0", "web > 0 > it", "after"}
+
+
 def test_members_with_values_of_their_own_say_so(plan_for, world):
     stack = world.create("rolling.yaml")
 

@@ -132,6 +132,7 @@ def on_pages(world, stack, root):
     project, draft = f"/projects/{world.project.id}/", f"/drafts/{Draft.objects.get().id}/"
     paths = [project, f"{project}api/", "/clouds/", f"{draft}parameters/", f"{draft}plan/"]
     paths += [f"/stacks/{stack.id}/", f"/stacks/{stack.id}/events/"]
+    paths += [f"/stacks/{stack.id}/revisions/"]
     for model in admin.site._registry:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         paths.append(reverse(f"{name}_changelist"))
