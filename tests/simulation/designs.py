@@ -124,6 +124,10 @@ class Design:
         """So that nothing in it stands in an update's way."""
         self.values["broken"], self.registry = False, {}
 
+    def drop_removal_policies(self):
+        for part in self._all():
+            part.settings["removed"] = []
+
     def _all(self, parts=None):
         for part in self.parts if parts is None else parts:
             yield part

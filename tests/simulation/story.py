@@ -4,6 +4,7 @@ from contextlib import suppress
 from random import Random
 
 from orchestrator import commands
+from orchestrator.language.problems import TemplateError
 from orchestrator.models import Command, Resource, Stack
 
 from .designs import Design
@@ -100,7 +101,18 @@ class Story:
         self._design.edit()
         self._update(**self._terms(), keep_sizes=self._random.random() < 0.3)
 
-    def _update(self, timeout_minutes, **terms):
+    def _update(self, **terms):
+        try:
+            self._plan_and_apply(**terms)
+        except TemplateError as error:
+            # The one slip that a design can hold, since it does not know who is in a group.
+            if {it.code for it in error.problems if it.is_error} != {"unknown-member"}:
+                raise
+            self._say(f"is refused: {error}")
+            self._design.drop_removal_policies()
+            self._plan_and_apply(**terms)
+
+    def _plan_and_apply(self, timeout_minutes, **terms):
         stack, source = self._stack, self._source()
         self._say(f"updates with {source.parameters} {terms}")
         was_idle = not Command.objects.exclude(progress="done").exists()
