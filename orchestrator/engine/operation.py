@@ -124,9 +124,16 @@ class Operation:
         if succeeded:
             self.complete(owner)
         else:
+            self._end_waits_for_clean_up(owner)
             cause = self._causes.get(owner.physical_id) or f"Not finished, {self.excuse}"
             self.journal.set_status(owner, owner.action, State.FAILED, cause, followed=True)
         return succeeded
+
+    def _end_waits_for_clean_up(self, failed: ResourceRecord) -> None:
+        """None will come, and the stacks inside must not outlast the one that holds them."""
+        for row in self.graph.below(self.graph.stacks[failed.physical_id]):
+            if row.is_nested and row.is_busy and self.owns(row) and self._is_applying(row):
+                self.complete(row)
 
     # Failures
 

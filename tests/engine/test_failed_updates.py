@@ -174,3 +174,33 @@ def test_the_next_worker_finishes_deleting_a_nested_stack_after_a_failure(world)
     assert stack.reason == "disk: The cloud answered 403."
     assert stack.events(path="inner")[-1].status == "DELETE_COMPLETE"
     assert world.cloud.ports == []
+
+
+def test_a_child_that_fails_leaves_nothing_in_progress_inside_while_others_go_on(world):
+    child = hot("""
+        parameters: {word: {type: string}}
+        resources:
+          group:
+            type: OS::Heat::ResourceGroup
+            properties:
+              resource_def: {type: OS::Heat::RandomString, properties: {salt: {get_param: word}}}
+          fragile:
+            type: OS::Heat::TestResource
+            depends_on: group
+            properties: {fail: {if: [{equals: [{get_param: word}, new]}, true, false]}}
+    """)
+    template = hot("""
+        parameters: {word: {type: string}}
+        resources:
+          child: {type: child.yaml, properties: {word: {get_param: word}}}
+          slow:
+            type: OS::Heat::TestResource
+            properties: {value: {get_param: word}, wait_secs: 60}
+    """)
+    stack = world.create(template, files={"child.yaml": child}, word="old")
+
+    stack.start_update(word="new")
+    world.wait(10)
+
+    statuses = [stack[it].status for it in ("slow", "child", "child/group")]
+    assert statuses == ["UPDATE_IN_PROGRESS", "UPDATE_FAILED", "UPDATE_COMPLETE"]
