@@ -51,11 +51,16 @@ class Walks:
                 return self._op.conclude(row, await self.clean(nested))
             return True
 
+        def uses(row: ResourceRecord) -> list[str]:
+            if row.role == Role.RETIRED:  # an unfinished update may have left it with either
+                return row.uses + row.former_uses
+            return row.former_uses or row.uses
+
         # A row that stays still passes on the order between two that go.
         rows = self._graph.rows(stack) if among is None else among
         rows = [row for row in rows if self.needs_cleaning(row) or row.uses or row.former_uses]
         is_clean = not any(map(self.needs_cleaning, rows))
-        if not (is_clean or await self._walk(rows, visit, lambda it: it.former_uses or it.uses)):
+        if not (is_clean or await self._walk(rows, visit, uses)):
             return False
         for row in rows:
             if row.former_uses and not row.deleted_at:

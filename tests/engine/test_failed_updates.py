@@ -204,3 +204,24 @@ def test_a_child_that_fails_leaves_nothing_in_progress_inside_while_others_go_on
 
     statuses = [stack[it].status for it in ("slow", "child", "child/group")]
     assert statuses == ["UPDATE_IN_PROGRESS", "UPDATE_FAILED", "UPDATE_COMPLETE"]
+
+
+def test_a_server_goes_before_the_port_that_an_unfinished_update_was_giving_it(world):
+    template = hot("""
+        resources:
+          port:
+            type: OS::Neutron::Port
+            properties: {network: private, replacement_policy: REPLACE_ALWAYS}
+          vm:
+            type: OS::Nova::Server
+            properties: {image: cirros, flavor: m1.tiny, networks: [{port: {get_resource: port}}]}
+    """)
+    stack = world.create(template)
+    world.cloud.fail("POST .*/os-interface", 503, times=99)
+    stack.start_update()
+    world.wait(5)
+
+    stack.update(hot("resources: {}"))
+
+    deleted = [it.name for it in stack.events(action="DELETE", state="COMPLETE")]
+    assert (stack.status, deleted) == ("UPDATE_COMPLETE", ["vm", "port", "port"])
