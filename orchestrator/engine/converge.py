@@ -206,8 +206,10 @@ class Convergence:
             return [row for name in names for row in self._graph.named(stack.id, name)]
 
         numbers = [self._graph.current(stack.id, batch[0]).batch for batch in roll.batches]
-        previous = [row.name for row in rows(roll.first) if op.owns(row)]  # before a restart
-        succeeded = await self._visit(roll.first, visits)
+        # What was begun before a restart is finished, even if no batch may start any more.
+        first = [*roll.first, *(it for it in roll.spares if any(map(op.is_at_work, rows([it]))))]
+        previous = [row.name for row in rows(roll.first) if op.owns(row)]
+        succeeded = await self._visit(first, visits)
         for number, batch in zip(numbers, roll.batches, strict=True):
             if succeeded and previous and not op.halted:
                 succeeded = await self._walks.clean(stack, rows(previous))

@@ -81,6 +81,10 @@ class Operation:
         """False for work that a superseded command began."""
         return row.command == self.command.id
 
+    def is_at_work(self, row: ResourceRecord) -> bool:
+        """Whether this command is making or changing it."""
+        return self.owns(row) and row.is_busy and self._is_applying(row)
+
     def begin(self, row: ResourceRecord, action: str, reason: str = "") -> None:
         if not (self.owns(row) and row.is_busy and row.action == action):
             row.command = self.command.id
@@ -132,7 +136,7 @@ class Operation:
     def _end_waits_for_clean_up(self, failed: ResourceRecord) -> None:
         """None will come, and the stacks inside must not outlast the one that holds them."""
         for row in self.graph.below(self.graph.stacks[failed.physical_id]):
-            if row.is_nested and row.is_busy and self.owns(row) and self._is_applying(row):
+            if row.is_nested and self.is_at_work(row):
                 self.complete(row)
 
     # Failures

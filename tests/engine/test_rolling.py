@@ -280,3 +280,34 @@ def test_a_resize_does_not_go_on_with_a_roll_that_failed(world):
     world.settle()
 
     assert (before < set(world.cloud.objects), world.cloud.statuses) == (True, ["ACTIVE"] * 3)
+
+
+def test_a_new_worker_sees_a_failing_spare_to_its_end(world):
+    member = hot("""
+        parameters: {is_new: {type: boolean}}
+        resources:
+          slow: {type: OS::Heat::TestResource, properties: {wait_secs: 60}}
+          fragile: {type: OS::Heat::TestResource, properties: {fail: {get_param: is_new}}}
+    """)
+    template = hot("""
+        parameters: {is_new: {type: boolean}}
+        resources:
+          group:
+            type: OS::Heat::ResourceGroup
+            update_policy: {rolling_update: {min_in_service: 1}}
+            properties:
+              resource_def: {type: member.yaml, properties: {is_new: {get_param: is_new}}}
+    """)
+    stack = world.create(template, files={"member.yaml": member}, is_new=False)
+    stack.start_update(is_new=True)
+    world.wait(10)
+
+    world.restart_worker()
+    world.settle()
+
+    ends = [(it.path, it.state) for it in stack.events() if it.state != "IN_PROGRESS"]
+    assert ends[-4:-1] == [
+        ("group > 1 > slow", "COMPLETE"),
+        ("group > 1", "FAILED"),
+        ("group", "FAILED"),
+    ]
