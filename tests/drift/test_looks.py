@@ -35,7 +35,8 @@ def test_a_mishap_shows_in_every_ancestor_and_changes_no_status(
 
     (shown,) = (it for it in page_of(stack)["resources"] if it["drift"])
     assert (shown["id"], shown["drift"]["summary"]) == (server.id, summary)
-    assert [tuple(it.values()) for it in shown["drift"]["differences"]] == [difference]
+    (found,) = shown["drift"]["differences"]
+    assert (found["what"], found["expected"], found["actual"]) == difference
     healths = [Stack.objects.get(id=it).health for it in (member.physical_id, member.stack_id)]
     assert healths == [{"complete": 1, "drifted": 1}, {"complete": 5, "drifted": 1}]
     assert stack.row.health == {"complete": 8, "drifted": 1}
