@@ -15,6 +15,7 @@ from orchestrator.engine.store import load_branch
 from orchestrator.language.problems import Unacceptable
 from orchestrator.models import Resource, Stack
 from orchestrator.resources.base import ResourceType
+from orchestrator.resources.configs import Config
 from orchestrator.status import Action, Role, State
 
 from ..signals import deliver, read_report
@@ -136,7 +137,7 @@ class _Listing:
         if parent := self._parents[row.stack_id]:
             shown["parent_resource"] = parent
         if graph:
-            attributes = _attributes(graph, row.id, more_attributes)
+            attributes = _attributes(self._call, graph, row.id, more_attributes)
             shown |= {"description": "", "attributes": self._call.shown(attributes)}
         return shown
 
@@ -179,8 +180,10 @@ def _no_such(name: str, stack: Stack) -> Fault:
     return not_found("Resource", name, f" in Stack {stack.name}")
 
 
-def _attributes(graph: Graph, row_id: str, more: Iterable[str]) -> Json:
+def _attributes(call: Call, graph: Graph, row_id: str, more: Iterable[str]) -> Json:
     if (row := graph.resources.get(row_id)) is None:  # it was deleted just now
+        return {}
+    if isinstance(row.type, Config) and not call.caller.may_change:
         return {}
     me = graph.instance(row)
 
