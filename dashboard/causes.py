@@ -4,22 +4,33 @@ from collections.abc import Mapping
 
 from django.db.models import F
 
+from orchestrator.engine.records import CommandRecord
 from orchestrator.models import Event, Resource, Stack
-from orchestrator.status import Action, State
+from orchestrator.status import Action, Kind, State
 
 Cause = Mapping[str, object]
 
 
-def first_failure(root: Stack) -> Cause | None:
+def latest_command(root: Stack) -> CommandRecord | None:
+    """The one that its status tells of, unless retention has taken that."""
+    columns = ("id", "kind", "revision", "resource_id", "arguments", "timeout_minutes", "deadline")
+    row = root.commands.filter(id=root.command).values(*columns).first()
+    return CommandRecord.of({**row, "payload": None}) if row else None  # an export may be huge
+
+
+def first_failure(root: Stack, command: CommandRecord | None) -> Cause | None:
     """The resource and its own words. None if no resource is to blame, as after a cancel."""
     has_ended_badly = root.state == State.FAILED or root.action == Action.ROLLBACK
     if root.deleted_at or not (has_ended_badly or root.health.get("failed") or _is_at_rest(root)):
         return None
+    if command and command.kind is Kind.CANCEL and not command.is_rolling_back:
+        return None
+    undone = command.arguments.get("rolls_back_after", "") if command else ""
     failed = Resource.objects.filter(root=root, deleted_at=None, state=State.FAILED, followed=False)
     in_order = failed.order_by("finished_at", "position").values("reason", resource=F("id"))
     return (
         in_order.filter(command=root.command).first()
-        or (_remembered(root) if has_ended_badly else None)
+        or (_remembered(root, undone or root.reason) if has_ended_badly else None)
         or (in_order.first() if _is_at_rest(root) else None)
     )
 
@@ -28,10 +39,10 @@ def _is_at_rest(root: Stack) -> bool:
     return root.state != State.IN_PROGRESS
 
 
-def _remembered(root: Stack) -> Cause | None:
+def _remembered(root: Stack, summary: str) -> Cause | None:
     """A rollback deletes what failed, and a refusal leaves no mark on its resource."""
     since = Event.objects.filter(root=root, state=State.FAILED, time__gte=root.started_at)
     event = since.exclude(resource_id="").order_by("number").first()
-    if event is None or event.path + ": " not in root.reason:  # a cancel came first
+    if event is None or event.path + ": " not in summary:  # a cancel came first
         return None
     return {"resource": event.resource_id, "reason": event.reason, "path": event.path}

@@ -5,16 +5,17 @@ from typing import Any
 
 from django.db.models import Case, Max, Q, QuerySet, When
 
+from orchestrator.engine.records import CommandRecord
 from orchestrator.language.values import is_secret, masked
-from orchestrator.models import Command, Control, Event, Resource, Stack
+from orchestrator.models import Control, Event, Resource, Stack
 from orchestrator.obstacles import obstacle, rollback_obstacle
 from orchestrator.resources.nesting import NestedType
-from orchestrator.resources.registry import implementation
+from orchestrator.resources.registry import implementation, names_of
 from orchestrator.resources.scaling import ScalingPolicy
 from orchestrator.retention import EVENTS_ALWAYS_KEPT
-from orchestrator.status import Kind, State, condition
+from orchestrator.status import Action, Kind, State, condition
 
-from .causes import first_failure
+from .causes import first_failure, latest_command
 from .drift import drift_of, watch_of
 
 Json = dict[str, Any]
@@ -47,13 +48,14 @@ def changes(root_id: str, since: int | None, until: int) -> Json:
 def opening(root_id: str, *wanted: str) -> Json:
     """What a page arrives with. Of a large stack that is a part, and the rest follows by socket.
 
-    The part favours the top level, failures and the rows that are `wanted`.
+    The part has the rows that are `wanted`, and then favours the top level and failures.
     """
     until, rows = sequence(root_id), _in_view(root_id)
     if not rows[RESOURCES_EMBEDDED:].exists():
         return changes(root_id, None, until)
-    vital = Q(id__in=wanted) | Q(stack_id=root_id) | Q(state=State.FAILED)
-    live = rows.filter(deleted_at=None).order_by(Case(When(vital, then=0), default=1), "position")
+    vital = Q(stack_id=root_id) | Q(state=State.FAILED)
+    rank = Case(When(id__in=wanted, then=0), When(vital, then=1), default=2)
+    live = rows.filter(deleted_at=None).order_by(rank, "position")
     return _message(root_id, _read(live[:RESOURCES_EMBEDDED]), None, until) | {"is_partial": True}
 
 
@@ -68,7 +70,9 @@ def _in_view(root_id: str) -> QuerySet[Resource]:
 
 
 def _read(rows: QuerySet[Resource]) -> list[Any]:
-    return list(rows.values(*_STATUS, *_RESOURCE, "implementation", "deleted_at"))
+    """Only a policy's properties are shown, so no others are decrypted."""
+    policy = Case(When(implementation__in=names_of(ScalingPolicy), then="properties"))
+    return list(rows.values(*_STATUS, *_RESOURCE, "implementation", "deleted_at", policy=policy))
 
 
 def _message(root_id: str, rows: list[Any], since: int | None, until: int) -> Json:
@@ -99,13 +103,16 @@ def _is_forgotten(root_id: str, since: int) -> bool:
 def _stack(stack: Stack) -> Json:
     obstacles = {kind.value: obstacle(stack, kind) for kind in Kind}
     obstacles["rollback"] = obstacles["cancel"] or rollback_obstacle(stack)
+    command = latest_command(stack)
+    running = command if stack.state == State.IN_PROGRESS else None
     return {
         **_status({name: getattr(stack, name) for name in (*_STATUS, "description", "health")}),
         "is_deleted": stack.deleted_at is not None,
         "obstacles": obstacles,
         "watch": watch_of(stack.id),
-        "deadline": _deadline(stack),
-        "cause": first_failure(stack),
+        "work": _work(running) if running else "",
+        "deadline": running.deadline.isoformat() if running and running.deadline else None,
+        "cause": first_failure(stack, command),
         "way_back": stack.good_revision if stack.good_revision != stack.revision else 0,
         "parameters": masked(stack.parameters),
         "outputs": {
@@ -115,11 +122,11 @@ def _stack(stack: Stack) -> Json:
     }
 
 
-def _deadline(stack: Stack) -> str | None:
-    if stack.state != State.IN_PROGRESS:
-        return None
-    deadline = Command.objects.values_list("deadline", flat=True).get(id=stack.command)
-    return deadline.isoformat() if deadline else None
+def _work(command: CommandRecord) -> str:
+    """The status does not tell: a cancel keeps its action, and undoing a create is a delete."""
+    if command.is_rolling_back:
+        return Action.ROLLBACK if command.revision else Action.DELETE
+    return Kind.CANCEL.name if command.kind is Kind.CANCEL else command.action
 
 
 def _resource(row: Any) -> Json:
@@ -129,8 +136,7 @@ def _resource(row: Any) -> Json:
     shown["is_nested"] = isinstance(kind, NestedType)
     shown["is_group"] = isinstance(kind, NestedType) and kind.is_group
     if isinstance(kind, ScalingPolicy) and row["physical_id"]:
-        properties = Resource.objects.values_list("properties", flat=True).get(id=row["id"])
-        adjustment = kind.adjustment(properties)
+        adjustment = kind.adjustment(properties := row["policy"])
         effect = "Resizes its group" if is_secret(properties) else str(adjustment)
         shown["policy"] = {"effect": effect, "may_shrink": adjustment.may_shrink}
         shown["policy"]["group"] = "" if is_secret(properties) else adjustment.group

@@ -6,7 +6,9 @@ from django.views.decorators.cache import never_cache
 
 from orchestrator.language.values import masked
 from orchestrator.models import Resource, Stack
+from orchestrator.resources.configs import Config
 from orchestrator.resources.registry import implementation, installed_types
+from orchestrator.status import State
 
 from .. import feed, scaling
 from ..access import about, find_stack, may_change
@@ -32,12 +34,15 @@ def facts(request: HttpRequest, stack_id: str, resource_id: str) -> JsonResponse
     resource = get_object_or_404(Resource, root=stack, id=resource_id)
     is_member = may_change(request, stack.project)
     events = stack.events.filter(resource_id=resource.id).order_by("-number")[:EVENTS_SHOWN]
-    blame = request.GET.get("blame", resource.reason)
+    # A rollback overwrites a resource's reason, and a refusal never sets it.
+    recent = (it for it in events if stack.started_at and it.time >= stack.started_at)
+    blame = next((it.reason for it in recent if it.state == State.FAILED), resource.reason)
+    is_script = isinstance(implementation(resource.implementation), Config)
     return JsonResponse(
         {
             "origin": origin(_lineage(resource), blame, quoting=is_member),
             "properties": masked(resource.properties) if is_member else {},
-            "attributes": masked(_attributes(resource)),
+            "attributes": masked(_attributes(resource)) if is_member or not is_script else {},
             "events": [feed.event_of(it) for it in events][::-1],
             "scaling": scaling.history(resource) if resource.sizing else None,
         }

@@ -5,7 +5,7 @@ import { byId, fill, reconcile } from "./dom.js";
 import { drawSizes } from "./size-chart.js";
 import { offer } from "./stack-commands.js";
 import { drawSizing, drawStanding } from "./stack-tree.js";
-import { isBusy, unfinished } from "./stack-waits.js";
+import { APPLYING, isBusy, unfinished } from "./stack-waits.js";
 import { count, drawIcon, statusLabel } from "./status.js";
 import { drawTime } from "./time.js";
 
@@ -55,7 +55,7 @@ export class GroupView {
     reconcile(byId("members"), shown.map(cell));
     const rest = all.length - shown.length;
     const note = rest && !state.isPartial ? `${count(rest)} more are not drawn. Failures come first.` : "";
-    fill(byId("members-card"), { note: all.length ? note : "It has no members." });
+    fill(byId("members-card"), { note: all.length || state.isPartial ? note : "It has no members." });
 
     const panel = byId("member");
     panel.hidden = !chosen;
@@ -70,7 +70,8 @@ export class GroupView {
 
   #drawBatches(group) {
     const left = this.state.derive(unfinished);
-    const members = this.state.inside(group).filter((member) => member.batch);
+    // Members keep their numbers, which mean nothing to a later suspend, check or delete.
+    const members = APPLYING.includes(group.action) ? this.state.inside(group).filter((member) => member.batch) : [];
     const batches = [...Map.groupBy(members, (member) => member.batch)].sort(([a], [b]) => a - b);
     const standing = (rows) => {
       const touched = rows.filter((row) => row.command === group.command);

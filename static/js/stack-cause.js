@@ -29,7 +29,7 @@ export class StackCause {
     const title = hasEndedBadly ? statusLabel(stack) : isBusy(stack) ? "Something has failed" : "A resource has failed";
     fill(panel, { title, path, words: cause?.reason ?? stack.reason });
     if (cause) panel.querySelector("[data-slot=path]").href = state.link({ id: cause.resource });
-    const facts = cause && this.#facts.of(state.link({ id: cause.resource }), cause.reason, { blame: cause.reason });
+    const facts = cause && this.#facts.of(state.link({ id: cause.resource }), cause.reason);
     drawOrigin(panel.querySelector(".origin"), facts?.origin);
     drawOthers(state, culprit);
     drawNextSteps(stack);

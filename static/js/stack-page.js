@@ -37,7 +37,8 @@ function drawProgress({ stack, isPartial }) {
   Object.assign(panel.querySelector("progress"), { max: total || 1, value: done });
   const deadline = stack.deadline && `deadline in ${duration(Date.parse(stack.deadline) - now())}`;
   const times = [`Running for ${elapsed(stack)}`, deadline].filter(Boolean).join(" · ");
-  fill(panel, { done: `${count(done)} of ${count(total)} done`, times });
+  const cancelling = stack.work === "CANCEL" && `Cancelling: ${count(total - done)} still under way`;
+  fill(panel, { done: cancelling || `${count(done)} of ${count(total)} done`, times });
 }
 
 function drawButtons({ stack }) {

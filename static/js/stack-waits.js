@@ -3,24 +3,30 @@
 import { count } from "./status.js";
 import { duration, now } from "./time.js";
 
-const APPLYING = ["CREATE", "ADOPT", "UPDATE", "ROLLBACK"];
+const MAKING = ["CREATE", "ADOPT"];
+export const APPLYING = [...MAKING, "UPDATE", "ROLLBACK"];
 export const USERS_FIRST = ["DELETE", "SUSPEND"];
 const NAMES_LISTED = 3;
 
 export const isBusy = (subject) => subject.state === "IN_PROGRESS";
 
+/** A suspend, a resume and a check pass over the others. */
+const isStanding = (row) =>
+  !["INIT", "DELETE"].includes(row.action) && (row.is_nested || row.state !== "FAILED" || !MAKING.includes(row.action));
+
 /** Each unfinished resource's id, with the unfinished or failed ones that hold it up. */
 export function unfinished(state) {
   const { stack } = state;
   const found = new Map();
-  const isApplying = !isBusy(stack) || APPLYING.includes(stack.action);
+  const isApplying = !isBusy(stack) || APPLYING.includes(stack.work);
   const isReached = (row) => row.command >= stack.command;
 
   /** Returns whether this stack still holds up the users of its resource. */
   function scan(rows, { isRunning, isUntouched, isRolling }) {
     const isDue = (row) => {
       if (row.paused_at || isBusy(row)) return true;
-      if (!isApplying) return !isReached(row) && (row.action !== "INIT" || stack.action === "DELETE");
+      if (stack.work === "CANCEL") return false; // nothing new starts
+      if (!isApplying) return !isReached(row) && (stack.work === "DELETE" || isStanding(row));
       const awaitsVisit = isBusy(stack) && (isUntouched || row.is_nested || (isRolling && row.batch));
       return isRunning && (row.action === "INIT" || row.role === "retired" || (awaitsVisit && !isReached(row)));
     };
@@ -36,7 +42,7 @@ export function unfinished(state) {
       if ((found.has(row.id) && !isUsable) || (row.state === "FAILED" && isReached(row))) blockers.push(row);
     }
     const isHolding = blockers.length > 0;
-    if (isRunning && stack.action !== "CHECK") spread(rows, byName, blockers);
+    if (isRunning && stack.work !== "CHECK") spread(rows, byName, blockers);
     return isHolding;
   }
 
@@ -45,7 +51,7 @@ export function unfinished(state) {
     const users = new Map();
     for (const row of rows) for (const name of row.needs) users.set(name, users.get(name)?.add(row) ?? new Set([row]));
     const waitingFor = (row) =>
-      isBusy(stack) && USERS_FIRST.includes(stack.action)
+      USERS_FIRST.includes(stack.work)
         ? row.needs.flatMap((name) => byName.get(name) ?? [])
         : (users.get(row.name) ?? []);
     for (const blocker of blockers) {
@@ -100,7 +106,7 @@ function whatFor(state, row, blockers) {
   const owner = state.owner(row);
   if (owner && !isBusy(owner)) return `Waiting for ${owner.name} to begin`;
   if (row.role === "retired") return "Waiting until nothing uses it";
-  return row.batch && APPLYING.includes(owner.action) ? `Waiting for batch ${count(row.batch)}` : "Waiting for its turn";
+  return row.batch && APPLYING.includes(owner?.action) ? `Waiting for batch ${count(row.batch)}` : "Waiting for its turn";
 }
 
 function listed(rows) {

@@ -77,6 +77,18 @@ def test_markup_stays_text_and_would_do_nothing_if_it_did_not(page):
     await_status(page, "Update failed")
     for part in ("#description", "#cause", "#tree", "#events", "#parameters"):
         stays_text(page, part)
+    stack = page.url
+    for view in ("Timeline", "Graph"):
+        follow(page, view)
+        stays_text(page, f"#{view.lower()}-view")
+    follow(page.locator("#cause"), "doomed")
+    for part in ("#standing", "#properties", "#events"):
+        stays_text(page, part)
+    page.goto(stack)
+    follow(page.locator("#tree"), NAME)
+    stays_text(page, "h1")
+    follow(page.locator("#member"), "0")
+    stays_text(page, ".trail")
     follow(page, "All events")
     stays_text(page, text=TEXT)
     page.goto(home)

@@ -1,7 +1,9 @@
 """What is it waiting for?"""
 
 import re
+from contextlib import contextmanager
 
+from filelock import FileLock
 from playwright.sync_api import expect
 
 from tests.support.pages import await_status, create, follow, press, row
@@ -65,3 +67,41 @@ def test_each_row_says_what_it_awaits_and_the_timeline_and_graph_show_the_chain(
     expect(row(page, "nap")).to_contain_text("Waiting for web")
     page.reload()
     expect(page.locator("#progress")).to_contain_text("1 of 7 done")
+
+
+def test_a_cancel_awaits_only_what_is_under_way_and_undoing_a_create_awaits_all(page, served):
+    chain = hot("""
+        resources:
+          base: {type: OS::Heat::ResourceGroup, properties: {resource_def: {type: OS::Heat::None}}}
+          slow:
+            type: OS::Heat::TestResource
+            depends_on: base
+            properties: {action_wait_secs: {create: 600, delete: 600}}
+          never: {type: OS::Heat::None, depends_on: slow}
+    """)
+    create(page, chain)
+    expect(row(page, "slow")).to_contain_text("Waiting 600 s")
+    press(page.locator("#actions"), "Cancel")
+    page.get_by_label("Roll back as well").check()
+
+    with held_still(served):
+        press(page.get_by_role("dialog"), "Stop it")
+        expect(page.locator("#progress")).to_contain_text("Cancelling: 1 still under way")
+        expect(page.locator("#tree")).not_to_contain_text("Waiting for")
+
+    await_status(page, "Rollback in progress")
+    expect(row(page, "base")).to_contain_text("Waiting for slow")
+    expect(page.locator("#progress")).to_contain_text("0 of 2 done")
+
+
+@contextmanager
+def held_still(served):
+    """Stops the worker between two transactions, so that the site can go on writing."""
+    with FileLock(f"{served.environment['HEARTH_DATA_DIR']}/hearth.sqlite3.lock"):
+        for worker in (workers := served.children):
+            worker.suspend()
+    try:
+        yield
+    finally:
+        for worker in workers:
+            worker.resume()

@@ -50,8 +50,8 @@ def page_of(shop):
     return feed.opening(shop.id)
 
 
-def facts(client, shop, resource_id, **query):
-    return client.get(f"/stacks/{shop.id}/resources/{resource_id}/facts/", query)
+def facts(client, shop, resource_id):
+    return client.get(f"/stacks/{shop.id}/resources/{resource_id}/facts/")
 
 
 def test_a_wait_that_was_cut_short_is_not_taken_for_a_cause(world):
@@ -63,13 +63,18 @@ def test_a_wait_that_was_cut_short_is_not_taken_for_a_cause(world):
 
 
 def test_the_cause_and_its_line_outlast_the_rollback_that_deleted_the_resource(world, sign_in):
-    shop = world.create(SERVER, image="cirrus", rollback=True)
+    shop, seen = world.start(SERVER, image="cirrus", rollback=True), []
+    for count in range(1, 20):
+        world.after_commits(count, lambda: seen.append(page_of(shop)["stack"]))
+    world.settle()
+    world.forget_pending_actions()
     cause = page_of(shop)["stack"]["cause"]
     member, reader = (
-        facts(sign_in(role, role), shop, cause["resource"], blame=cause["reason"])
-        for role in ("member", "reader")
+        facts(sign_in(role, role), shop, cause["resource"]) for role in ("member", "reader")
     )
 
+    undoing = [it for it in seen if (it["action"], it["state"]) == ("ROLLBACK", "IN_PROGRESS")]
+    assert {(it["work"], it["cause"]["reason"]) for it in undoing} == {("DELETE", cause["reason"])}
     assert (shop.status, cause["path"]) == ("ROLLBACK_COMPLETE", "server")
     line = SERVER.splitlines().index("      image: {get_param: image}") + 1
     assert member.json()["origin"]["text"] == "image: {get_param: image}"
@@ -83,9 +88,12 @@ def test_a_cancel_blames_no_resource(world):
     shop = world.start(SERVER)
     world.wait(10)
     shop.cancel()
+    assert page_of(shop)["stack"]["work"] == "CANCEL"
     world.settle()
 
     assert shop["booted"].status == "CREATE_FAILED"
+    assert page_of(shop)["stack"]["cause"] is None
+    shop.mark("server")
     assert page_of(shop)["stack"]["cause"] is None
 
 
@@ -141,7 +149,7 @@ def test_what_is_in_no_scaling_group_is_neither_replaced_nor_left_marked(world, 
     assert not shop["grow"].condemned
 
 
-def test_a_large_stacks_page_arrives_with_its_top_level_and_its_failures(world):
+def test_a_large_stacks_page_arrives_with_its_top_level_and_its_failures(world, monkeypatch):
     shop = world.create(ROLL, size=feed.RESOURCES_EMBEDDED + 50)
     last = Resource.objects.latest("position")
     shop.mark(f"web/{last.name}")
@@ -150,3 +158,5 @@ def test_a_large_stacks_page_arrives_with_its_top_level_and_its_failures(world):
 
     assert (part["is_partial"], len(part["resources"])) == (True, feed.RESOURCES_EMBEDDED)
     assert {"web", "grow", last.name} <= {it["name"] for it in part["resources"]}
+    monkeypatch.setattr(feed, "RESOURCES_EMBEDDED", 1)
+    assert [it["id"] for it in feed.opening(shop.id, last.id)["resources"]] == [last.id]

@@ -11,6 +11,7 @@ from uuid import UUID
 
 import pytest
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
 from django.urls import reverse
@@ -54,6 +55,9 @@ SHOP = hot("""
       config:
         type: OS::Heat::SoftwareConfig
         properties: {config: {list_join: [" ", [login, {get_param: [logins, db]}]]}}
+      script:
+        type: OS::Heat::MultipartMime
+        properties: {parts: [{config: echo for members only}]}
       web:
         type: OS::Heat::AutoScalingGroup
         properties:
@@ -127,12 +131,17 @@ def at_rest():
         yield "the database's files", files.decode("latin-1")
 
 
+def paths_of_facts(stack):
+    return [f"/stacks/{stack.id}/resources/{it.id}/facts/" for it in Resource.objects.all()]
+
+
 def on_pages(world, stack, root):
     root.post(f"/stacks/{stack.id}/retry/")
     project, draft = f"/projects/{world.project.id}/", f"/drafts/{Draft.objects.get().id}/"
     paths = [project, f"{project}api/", "/clouds/", f"{draft}parameters/", f"{draft}plan/"]
-    paths += [f"/stacks/{stack.id}/", f"/stacks/{stack.id}/events/"]
+    paths += [f"/stacks/{stack.id}/", f"/stacks/{stack.id}/events/", f"{project}activity/"]
     paths += [f"/stacks/{stack.id}/revisions/"]
+    paths += [f"/stacks/{stack.id}/resources/{stack['web'].id}/", *paths_of_facts(stack)]
     for model in admin.site._registry:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         paths.append(reverse(f"{name}_changelist"))
@@ -158,6 +167,8 @@ def told_to_a_reader(world, stack):
         paths |= {resource, f"{resource}/metadata"}
     for path in paths - {"/v1"}:
         yield path, reader.send("GET", path).text
+    (browser := Client()).force_login(User.objects.get(username="rob"))
+    yield "a reader's facts", "".join(browser.get(it).text for it in paths_of_facts(stack))
 
 
 def in_plans(stack):
@@ -180,13 +191,16 @@ def test_no_planted_secret_is_found_anywhere(world, monkeypatch, caplog):
     stack, generated = suffer(world)
     secrets = ["Zq7planted", *generated, *hand_over_credentials(world, root)]
 
-    places = dict([*on_pages(world, stack, root), *told_to_a_reader(world, stack)])
+    places = dict(told_to_a_reader(world, stack))
+    assert [place for place, text in places.items() if "for members only" in text] == []
+    places |= dict(on_pages(world, stack, root))
     places |= dict([*in_plans(stack), *at_rest(), ("the log", caplog.text)])
 
     searched = {place: with_base64_decoded(text) for place, text in places.items()}
     assert [(place, it) for place, text in searched.items() for it in secrets if it in text] == []
     assert MASK in places[f"/live/stacks/{stack.id}/"]
     assert MASK in places["/admin/orchestrator/event/"]
+    assert MASK in places["a reader's facts"]
 
 
 def test_a_request_that_crashes_logs_neither_its_key_nor_the_message(world, monkeypatch, caplog):
