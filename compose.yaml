@@ -4,12 +4,12 @@ x-hearth: &hearth
   init: true
   restart: unless-stopped
   stop_grace_period: 30s # longer than a cloud call may take
+  env_file: .env # so that any other setting reaches every process
   environment:
     HEARTH_DATABASE_URL: postgresql://hearth:${POSTGRES_PASSWORD:?}@postgres/hearth
     HEARTH_REDIS_URL: redis://:${REDIS_PASSWORD:?}@redis/0
     HEARTH_SECRET_KEY: ${HEARTH_SECRET_KEY:?}
     HEARTH_PUBLIC_URL: ${HEARTH_PUBLIC_URL:?}
-    HEARTH_ADMIN_PASSWORD: ${HEARTH_ADMIN_PASSWORD:-}
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_started}

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime
@@ -18,6 +18,9 @@ from orchestrator import doorbell, outages, tasks
 from orchestrator.errands import Errands
 
 from ..site.cluster import CONNECT_SECONDS
+
+PATIENCE_SECONDS = 2
+"""For the layer, whose calls take turns: each page would wait out the timeouts of all others."""
 
 _OUTAGE = (RedisError, OperationalError)
 _LISTENERS = ("celery.worker.consumer.consumer", "channels_redis.pubsub")
@@ -68,16 +71,21 @@ class Layer(RedisPubSubChannelLayer):  # type: ignore[misc]
         return channel
 
     async def group_add(self, group: str, channel: str) -> None:
-        with _dispensable():
-            await self._get_layer().group_add(group, channel)
+        await _briefly(self._get_layer().group_add(group, channel))
 
     async def group_discard(self, group: str, channel: str) -> None:
-        with _dispensable():
-            await self._get_layer().group_discard(group, channel)
+        await _briefly(self._get_layer().group_discard(group, channel))
 
     async def group_send(self, group: str, message: object) -> None:
-        with _dispensable():
-            await self._get_layer().group_send(group, message)
+        await _briefly(self._get_layer().group_send(group, message))
+
+
+async def _briefly(call: Awaitable[None]) -> None:
+    with _dispensable():
+        try:
+            await asyncio.wait_for(call, PATIENCE_SECONDS)
+        except TimeoutError:
+            raise RedisError(f"No answer in {PATIENCE_SECONDS} s") from None
 
 
 @contextmanager
