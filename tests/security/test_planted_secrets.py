@@ -5,6 +5,7 @@ import logging
 import re
 import subprocess
 from base64 import b64decode, b64encode
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import quote
 from uuid import UUID
@@ -19,6 +20,7 @@ from django.urls import reverse
 from dashboard.models import Draft
 from orchestrator.api import webhooks
 from orchestrator.api.heat.urls import urlpatterns
+from orchestrator.errands import Errands
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import MASK, scrub, secret
 from orchestrator.models import CloudUser, Event, Resource, Stack
@@ -203,7 +205,7 @@ def test_no_planted_secret_is_found_anywhere(world, monkeypatch, caplog):
     assert MASK in places["a reader's facts"]
 
 
-def test_a_request_that_crashes_logs_neither_its_key_nor_the_message(world, monkeypatch, caplog):
+def test_a_crash_logs_neither_a_requests_key_nor_the_message(world, monkeypatch, caplog):
     def crash(resource_id, key):
         raise ValueError(key)
 
@@ -212,7 +214,13 @@ def test_a_request_that_crashes_logs_neither_its_key_nor_the_message(world, monk
 
     assert client.post(f"/v1/signal/{UUID(int=1)}/Zq7planted").status_code == 500
     assert client.post("/accounts/link/1/Zq7planted/").status_code == 403
-    assert all(it in caplog.text for it in ("/v1/signal/", "/link/", "in crash", "ValueError"))
+    with ThreadPoolExecutor(1) as threads:
+        Errands(threads).add(crash, "", "Zq7planted")
+    error = ValueError("Zq7planted")  # as Daphne reports a websocket's
+    logging.getLogger("daphne.server").error("In application: %s", error, exc_info=error)
+
+    expected = ("/v1/signal/", "/link/", "in crash", "A task failed", "application: ValueError")
+    assert all(it in caplog.text for it in expected)
     assert "Zq7planted" not in caplog.text
 
 
