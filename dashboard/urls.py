@@ -14,7 +14,6 @@ from .views import (
     clouds,
     drafts,
     editor,
-    health,
     monitoring,
     resources,
     revisions,
@@ -29,7 +28,7 @@ _ALARM = "projects/<project_id>/sandbox/alarms/<slug:alarm_id>"
 
 urlpatterns = [
     path("", stacks.home, name="home"),
-    path("healthz", health.check),
+    path("healthz", monitoring.health),
     path("readyz", monitoring.readiness, name="readiness"),
     path("metrics", monitoring.metrics),
     path("accounts/login/", _sign_in, name="login"),

@@ -19,6 +19,8 @@ def backup(file: Path) -> None:
     with _embedded_data(instead="pg_dump --format=custom") as directory:
         back_up(directory, file)
     click.echo(f"Backed up {directory} to {file}. Whoever reads that file can read every secret.")
+    if os.environ.get("HEARTH_SECRET_KEY"):
+        click.echo("It does not hold HEARTH_SECRET_KEY, which a restore needs. Keep that too.")
 
 
 @click.command()

@@ -3,6 +3,7 @@
 import os
 import secrets
 from contextlib import AbstractContextManager
+from pathlib import Path
 
 from cryptography.fernet import InvalidToken
 from django.conf import settings
@@ -22,7 +23,9 @@ def prepare() -> str | None:
     """Returns the admin's password, if it had to make one up."""
     try:
         with _one_at_a_time():
-            for alias in settings.DATABASES:
+            for alias, database in settings.DATABASES.items():
+                if connection.vendor == "sqlite":  # it holds sessions, and the folder may be open
+                    Path(str(database["NAME"])).touch(mode=0o600)
                 call_command("migrate", database=alias, verbosity=0, skip_checks=True)
             with transaction.atomic():
                 _check_secret_key()

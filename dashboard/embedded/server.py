@@ -17,10 +17,11 @@ from .supervisor import Supervisor
 
 def run(host: str, port: int, *, handle_signals: bool = True) -> bool:
     """Serve until interrupted. False if the address could not be had."""
-    if "HEARTH_PUBLIC_URL" not in os.environ:
+    if not os.environ.get("HEARTH_PUBLIC_URL"):
         name = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         settings.HEARTH_PUBLIC_URL = f"http://{name}:{port}"
         settings.ALLOWED_HOSTS.append(name)
+        settings.CSRF_TRUSTED_ORIGINS = [settings.HEARTH_PUBLIC_URL]  # port 8000 may be another's
     start()
     greeting = releasing(_greeting)
 

@@ -1,6 +1,7 @@
 """The settings that docs/operating.md describes."""
 
 import os
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -10,6 +11,7 @@ LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR")
 KEPT_DAYS = {"events": 90, "commands": 365, "deleted": 90, "drafts": 7}
 MOST_DAYS = 36_500
 LONGEST_LOOK_SECONDS = 7 * 86_400
+LONGEST_CALL = 3600
 SHORTEST_TOKEN = 16
 
 
@@ -61,6 +63,15 @@ def look_interval() -> timedelta:
             " or to 0 to look only on demand."
         )
     return timedelta(seconds=float(seconds))
+
+
+def call_timeout() -> float:
+    with suppress(ValueError):
+        if 0 < (seconds := float(os.environ.get("HEARTH_CALL_TIMEOUT") or 20)) <= LONGEST_CALL:
+            return seconds
+    raise ImproperlyConfigured(
+        f"Set HEARTH_CALL_TIMEOUT to a number above 0, up to {LONGEST_CALL}."
+    )
 
 
 def metrics_token() -> str:

@@ -5,7 +5,14 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
-_public = urlsplit(os.environ.get("HEARTH_PUBLIC_URL", ""))
+HEARTH_PUBLIC_URL = (os.environ.get("HEARTH_PUBLIC_URL") or "http://127.0.0.1:8000").rstrip("/")
+try:
+    _public = urlsplit(HEARTH_PUBLIC_URL)
+    _is_sound = _public.scheme in ("http", "https") and _public.hostname and _public.port != 0
+except ValueError:
+    _is_sound = False
+if not _is_sound:  # a slip would otherwise turn all of these off without a word
+    raise ImproperlyConfigured("Write HEARTH_PUBLIC_URL as https://HOST or http://HOST:PORT.")
 _is_behind_tls = _public.scheme == "https"
 
 if not (_proxies := os.environ.get("HEARTH_PROXIES") or str(int(_is_behind_tls))).isdecimal():

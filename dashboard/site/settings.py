@@ -9,13 +9,13 @@ from orchestrator.language.limits import Limits
 
 from . import cluster, operating
 from .security import *  # noqa: F403
+from .security import HEARTH_PUBLIC_URL
 from .storage import BUNDLED, data_directory, hold, secret_key
 
 HEARTH_DATA_DIR = data_directory()
 hold(HEARTH_DATA_DIR)
-HEARTH_PUBLIC_URL = os.environ.get("HEARTH_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
 HEARTH_REDIS_URL = cluster.redis_url()
-HEARTH_CALL_TIMEOUT = float(os.environ.get("HEARTH_CALL_TIMEOUT", 20))
+HEARTH_CALL_TIMEOUT = operating.call_timeout()
 HEARTH_LIMITS = Limits.from_environment()
 HEARTH_FETCH_HOSTS = hosts_from_environment()
 HEARTH_HIDDEN_TAGS = os.environ.get("HEARTH_HIDDEN_TAGS", "hidden").replace(",", " ").split()

@@ -9,7 +9,15 @@ from django.views.decorators.http import require_safe
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from orchestrator.metrics import Figures
+from orchestrator.models import Project
 from orchestrator.presence import living_workers
+
+
+@login_not_required
+@never_cache
+def health(request: HttpRequest) -> JsonResponse:
+    Project.objects.exists()  # answers 503 if the database does not
+    return JsonResponse({"status": "ok"})
 
 
 @login_not_required

@@ -96,6 +96,7 @@ def test_metrics_are_for_the_operator_alone(world, client, member, sign_in, sett
     [
         (operating.logs, "HEARTH_LOG_LEVEL", "loud"),
         (operating.metrics_token, "HEARTH_METRICS_TOKEN", "short"),
+        *((operating.call_timeout, "HEARTH_CALL_TIMEOUT", it) for it in ("20s", "0", "nan")),
         *((operating.retention, "HEARTH_KEEP_EVENTS_DAYS", it) for it in ("0", "1w", "9" * 30)),
     ],
 )

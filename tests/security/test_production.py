@@ -55,8 +55,15 @@ def test_people_are_kept_to_https_and_health_checks_are_not(world, settings, mon
     assert Client().get("/accounts/login/").status_code == 200  # from a proxy that does not say
 
 
-def test_a_bad_count_of_proxies_is_refused(monkeypatch):
-    monkeypatch.setenv("HEARTH_PROXIES", "nginx")
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("HEARTH_PROXIES", "nginx"),
+        *(("HEARTH_PUBLIC_URL", it) for it in ("hearth.test", "https:/x", "https://x:port")),
+    ],
+)
+def test_a_bad_setting_is_refused(monkeypatch, variable, value):
+    monkeypatch.setenv(variable, value)
 
-    with pytest.raises(ImproperlyConfigured, match="the number of proxies"):
+    with pytest.raises(ImproperlyConfigured, match=variable):
         security_settings()

@@ -19,7 +19,7 @@ from tests.support.served import eventually
 
 def run(directory, *words, **variables):
     variables = {"HEARTH_DATA_DIR": str(directory), "HEARTH_DATABASE_URL": None, **variables}
-    variables["HEARTH_SECRET_KEY"] = None
+    variables.setdefault("HEARTH_SECRET_KEY", None)
     return CliRunner().invoke(hearth, list(map(str, words)), env=variables, catch_exceptions=False)
 
 
@@ -45,6 +45,12 @@ def backup(data, tmp_path):
     file = tmp_path / "backup.zip"
     assert run(data, "backup", file).exit_code == 0
     return file
+
+
+def test_the_data_is_private_and_a_backup_says_if_it_lacks_the_key(data, tmp_path):
+    assert {stat.S_IMODE((data / it).stat().st_mode) for it in DATABASES} == {0o600}
+    assert "Keep that too" not in run(data, "backup", tmp_path / "whole.zip").output
+    assert "Keep that too" in run(data, "backup", tmp_path / "b.zip", HEARTH_SECRET_KEY="x").output
 
 
 def test_a_stack_that_was_being_created_finishes_after_a_restore(served, user, tmp_path):
