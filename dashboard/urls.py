@@ -43,6 +43,7 @@ urlpatterns = [
     path("projects/<project_id>/editor/colours/", editor.colours, name="colours"),
     path("projects/<project_id>/editor/problems/", editor.problems, name="problems"),
     path("projects/<project_id>/examples/<name>/", drafts.run_example, name="example"),
+    path("projects/<project_id>/examples/<name>/plan/", drafts.plan_example, name="example-plan"),
     path("projects/<project_id>/sandbox/", sandbox.page, name="sandbox"),
     path("projects/<project_id>/sandbox/inventory/", sandbox.inventory, name="inventory"),
     path("projects/<project_id>/sandbox/servers/<slug:server_id>/", sandbox.meddle, name="meddle"),

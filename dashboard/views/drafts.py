@@ -73,16 +73,21 @@ def go_back(request: HttpRequest, stack_id: str, number: int) -> HttpResponse:
 
 
 @require_POST
+def plan_example(request: HttpRequest, project_id: str, name: str) -> HttpResponse:
+    draft = _draft_of_example(request, project_id, name)
+    draft.save()
+    return redirect("draft-plan", draft.id)
+
+
+@require_POST
 def run_example(request: HttpRequest, project_id: str, name: str) -> HttpResponse:
-    project = find_project(request, project_id, to_change=True)
-    if name not in examples() or not project.is_simulated:
-        raise Http404
-    source, author = examples()[name].source, request.user.get_username()
+    """For scripts: it shows no plan."""
+    draft, author = _draft_of_example(request, project_id, name), request.user.get_username()
     try:
-        stack = commands.create_stack(project, _free_name(project, name), source, by=author)
+        stack = commands.create_stack(draft.project, draft.name, draft.source, by=author)
     except (commands.Refused, TemplateError) as refusal:
         messages.error(request, str(refusal))
-        return redirect("stacks", project.id)
+        return redirect("stacks", draft.project_id)
     return redirect("stack", stack.id)
 
 
@@ -228,6 +233,15 @@ def _draft_of_stack(request: HttpRequest, stack_id: str, number: int | None = No
     draft = Draft(author=_author(request), project=stack.project, stack=stack, name=stack.name)
     draft.source, draft.timeout_minutes = revision.source, revision.timeout_minutes
     draft.rollback = revision.rollback
+    return draft
+
+
+def _draft_of_example(request: HttpRequest, project_id: str, name: str) -> Draft:
+    project = find_project(request, project_id, to_change=True)
+    if name not in examples() or not project.is_simulated:
+        raise Http404
+    draft = Draft(author=_author(request), project=project, name=_free_name(project, name))
+    draft.source = examples()[name].source
     return draft
 
 

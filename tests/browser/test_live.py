@@ -1,7 +1,7 @@
 from django.conf import settings
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, follow, group, press, row, what_it_shows
+from tests.support.pages import await_status, follow, group, press, row, run_example, what_it_shows
 
 
 def test_a_group_outgrows_its_quota_before_our_eyes_and_an_offline_tab_catches_up(open_tab):
@@ -57,7 +57,7 @@ def test_a_group_outgrows_its_quota_before_our_eyes_and_an_offline_tab_catches_u
 
 
 def test_a_page_outlives_a_restart_of_the_server(page, served):
-    press(page, "Run capacity")
+    run_example(page, "capacity")
     await_status(page, "Create complete")
 
     served.stop()
@@ -70,7 +70,7 @@ def test_a_page_outlives_a_restart_of_the_server(page, served):
 
 
 def test_thousands_of_members_arrive_at_once_and_are_shown_a_page_at_a_time(page):
-    press(page, "Run thousand")
+    run_example(page, "thousand")
     expect(group(page, "strings")).to_contain_text("1,000 complete")
 
     press(page, "Resize")

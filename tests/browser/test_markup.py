@@ -78,6 +78,9 @@ def test_markup_stays_text_and_would_do_nothing_if_it_did_not(page):
     for part in ("#description", "#cause", "#tree", "#events", "#parameters"):
         stays_text(page, part)
     stack = page.url
+    follow(page, "Revisions")
+    stays_text(page, "#comparison", "doomed")
+    page.goto(stack)
     for view in ("Timeline", "Graph"):
         follow(page, view)
         stays_text(page, f"#{view.lower()}-view")

@@ -2,13 +2,13 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, follow, group, press, row
+from tests.support.pages import await_status, follow, group, press, row, run_example
 from tests.support.world import hot
 
 
 def test_every_button_of_a_stack_does_its_work_and_asks_before_it_destroys(page):
     dialog, servers = page.get_by_role("dialog"), row(page, "server")
-    press(page, "Run web_tier")
+    run_example(page, "web_tier")
     await_status(page, "Create complete")
 
     press(row(page, "scale_out"), "Signal")

@@ -24,8 +24,15 @@ KINDS = hot("""
 
 
 @pytest.mark.parametrize("name", examples())
-def test_each_example_runs_with_one_click(member, world, name):
-    page = member.post(f"/projects/{world.project.id}/examples/{name}/", follow=True)
+def test_each_example_is_planned_with_one_click_and_made_with_another(member, world, name):
+    plan = member.post(f"/projects/{world.project.id}/examples/{name}/plan/", follow=True)
+
+    assert (Stack.objects.count(), plan.context["is_short"]) == (0, False)
+    assert apply(world, plan).status == "CREATE_COMPLETE"
+
+
+def test_a_script_runs_an_example_with_one_request(member, world):
+    page = member.post(f"/projects/{world.project.id}/examples/capacity/", follow=True)
     world.settle()
 
     assert Stack.objects.get(id=page.context["stack"].id).status == "CREATE_COMPLETE"

@@ -49,7 +49,7 @@ PAGES = {
     PROJECT + "/activity/": (READERS, READERS),
     PROJECT + "/new/": (MEMBERS, MEMBERS),
     PROJECT + "/editor/*": (NOBODY, MEMBERS),
-    PROJECT + "/examples/{name}/": (NOBODY, MEMBERS),
+    PROJECT + "/examples/{name}/*": (NOBODY, MEMBERS),
     PROJECT + "/sandbox/": (READERS, MEMBERS),
     PROJECT + "/sandbox/inventory/": (READERS, READERS),
     PROJECT + "/sandbox/alarms/{alarm_id}/*": (NOBODY, MEMBERS),
@@ -183,7 +183,8 @@ def paths(world, people):
         "url": "nothing/",
         "path": "/v2.1/servers",
     }
-    names = {PROJECT + "/examples/{name}/": "port", "/sandbox/{name}{path}": "compute"}
+    names = {PROJECT + "/examples/{name}/" + it: "port" for it in ("", "plan/")}
+    names["/sandbox/{name}{path}"] = "compute"
     found = [
         (route, route.path(parts | {"name": names.get(route.shape, "shop")}))
         for route in routes(get_resolver().url_patterns)

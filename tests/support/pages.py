@@ -42,3 +42,8 @@ def create(page, template, environment=None, files=None):
     if files:
         page.locator("input[name=file]").set_input_files([upload(*it) for it in files.items()])
     press(page, "Continue", "Show the plan", "Create template")
+
+
+def run_example(page, name):
+    """From the list of stacks, through the example's plan, to the new stack's page."""
+    press(page, f"Run {name}", f"Create {name}")

@@ -107,7 +107,8 @@ class User:
 
     def run_example(self, name):
         """Returns the path of the new stack's page."""
-        return self.post(f"{self.project}examples/{name}/").url.removeprefix(self.url)
+        plan = self.post(f"{self.project}examples/{name}/plan/").url.removeprefix(self.url)
+        return self.post(plan).url.removeprefix(self.url)
 
     def snapshot(self, page):
         return json.loads(re.search(r'id="snapshot"[^>]*>(.*?)</script>', self.get(page).text)[1])
