@@ -2,17 +2,19 @@
 
 import re
 from contextlib import ExitStack, contextmanager
+from datetime import timedelta
 from fnmatch import fnmatchcase
 
 import pytest
 from django.db import connections, transaction
 from django.test import Client
 from django.urls import get_resolver, resolve
+from django.utils import timezone
 
 from dashboard.content_policy import POLICY
 from dashboard.models import Draft
 from dashboard.urls import websocket_urlpatterns
-from orchestrator.models import Project, Resource
+from orchestrator.models import Project, Resource, Worker
 from orchestrator.presence import Presence
 from orchestrator.sandbox.models import Record
 
@@ -166,6 +168,7 @@ def people(world):
 def paths(world, people):
     """Each route, with an address that leads to it."""
     Presence().report()  # or /readyz would be 503
+    Worker.objects.update(seen_at=timezone.now() + timedelta(days=1))  # however slow the walk
     heat = Heat(world)
     shop = heat.create(SHOP.replace("\n    outputs:", ALARM), files={"member.yaml": MEMBER})
     parts = parts_of(heat, shop)

@@ -13,7 +13,8 @@ def watch(user, path):
 
 def test_a_feed_resumes_from_a_number_and_starts_afresh_from_one_it_never_gave(user):
     page = user.run_example("capacity")
-    before = user.settled(page)
+    user.settled(page)
+    before = user.snapshot(page)  # the first one at rest may have read its number a moment sooner
     user.post(f"{page}signal/", resource=user.resource(page, "grow")["id"])
 
     with watch(user, f"{page}?since={before['sequence']}") as socket:
