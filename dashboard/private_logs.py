@@ -2,10 +2,10 @@
 
 import logging
 import re
-import traceback
 
 from orchestrator.language.values import MASK
 from orchestrator.outages import DATABASE_OUTAGE
+from orchestrator.tracing import frames_of
 
 _KEY_IN_PATH = re.compile(r"(/(?:v1/signal|v1/guest|accounts/link)/[^/\s]+/)[\w-]+")
 
@@ -21,6 +21,6 @@ def _censor(record: logging.LogRecord) -> bool:
         record.args = tuple(type(it).__name__ if it is error else it for it in record.args)
     record.msg, record.args = _KEY_IN_PATH.sub(rf"\1{MASK}", record.getMessage()), ()
     if error and not isinstance(error, DATABASE_OUTAGE):  # the handler condenses those
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        record.exc_info, record.exc_text = None, f"Traceback:\n{frames}{type(error).__name__}"
+        record.exc_info = None
+        record.exc_text = f"Traceback:\n{frames_of(error)}{type(error).__name__}"
     return True

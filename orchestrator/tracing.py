@@ -1,6 +1,7 @@
 """On whose behalf this thread is working. Commands record it, and log lines carry it."""
 
 import logging
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -54,3 +55,8 @@ class Stamp(logging.Filter):
         ids = {"request": current().request_id, "stack": current().stack_id}
         record.ids = "".join(f" {name}={it}" for name, it in ids.items() if it)
         return True
+
+
+def frames_of(error: BaseException) -> str:
+    """A traceback for the log. It lacks the exception's message, which may quote a secret."""
+    return "".join(traceback.format_tb(error.__traceback__))

@@ -1,7 +1,6 @@
 """Asks the cloud about a stack's objects: one listing for each type, in each region."""
 
 import logging
-import traceback
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -23,6 +22,7 @@ from orchestrator.outages import DATABASE_OUTAGE
 from orchestrator.resources.base import CloudType, Target
 from orchestrator.resources.differences import MISSING, Difference
 from orchestrator.resources.registry import installed_types
+from orchestrator.tracing import frames_of
 
 logger = logging.getLogger(__name__)
 
@@ -97,6 +97,7 @@ def _compare(
 def _explain(error: Exception, rows: Sequence[ResourceRecord]) -> str:
     if isinstance(error, CloudError):
         return printable(brief(scrub(str(error), [row.properties for row in rows])))
-    frames = "".join(traceback.format_tb(error.__traceback__))  # the message may be secret
-    logger.error("A look at %s raised %s\n%s", rows[0].type_name, type(error).__name__, frames)
+    logger.error(
+        "A look at %s raised %s\n%s", rows[0].type_name, type(error).__name__, frames_of(error)
+    )
     return f"Hearth could not read the answer ({type(error).__name__})."

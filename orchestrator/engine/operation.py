@@ -2,7 +2,6 @@
 
 import logging
 import math
-import traceback
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 from functools import cache, partial
@@ -17,7 +16,7 @@ from orchestrator.resources.base import Seen, Target
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.waits import later
 from orchestrator.status import Action, Kind, State
-from orchestrator.tracing import tracing
+from orchestrator.tracing import frames_of, tracing
 
 from .graph import PATH_SEPARATOR, Graph
 from .records import CommandRecord, ResourceRecord, StackRecord
@@ -174,9 +173,8 @@ class Operation:
         if isinstance(error, Failure | CloudError | TemplateError):
             return message
         cause = type(error).__name__ + ("" if is_secret(row.properties) else f": {message}")
-        frames = "".join(traceback.format_tb(error.__traceback__))  # the message may be secret
         with tracing(request_id=self.command.request_id):
-            logger.error("%s raised %s\n%s", row.type_name, cause, frames)
+            logger.error("%s raised %s\n%s", row.type_name, cause, frames_of(error))
         return cause
 
     # Calling and waiting

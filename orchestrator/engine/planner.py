@@ -15,6 +15,7 @@ from orchestrator.language.values import UNKNOWN, is_known, opened, reveal, same
 from orchestrator.resources.base import Instance, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
+from orchestrator.status import Action, State
 
 from .decisions import Verb, decide, draw_blueprint, restriction
 from .findings import Enough, Findings, Place, PlanFrame
@@ -282,6 +283,8 @@ class _Planner:
     def _delete(
         self, row: ResourceRecord, because: str, certain: bool = True, retained: bool = False
     ) -> None:
+        if row.action == Action.INIT and not self._may_yet_start(row):
+            return  # nothing was ever made for it
         change = Change.deletion(self.graph.path(row), row, because, certain=certain)
         self.plan.changes.append(
             replace(change, retains=True) if retained and row.is_in_cloud else change
@@ -291,6 +294,10 @@ class _Planner:
                 self._delete(
                     inner, f"it is part of {row.name}", certain, retained or row.is_retained
                 )
+
+    def _may_yet_start(self, row: ResourceRecord) -> bool:
+        is_running = self.graph.root.state == State.IN_PROGRESS
+        return is_running or any(it.is_busy for it in self.graph.lineage(row))
 
     def _put_at_risk(self, rows: Iterable[ResourceRecord], because: str) -> None:
         for row in rows:

@@ -1,7 +1,6 @@
 """One turn of a worker on one root stack: read the inbox, advance, commit, call, and let go."""
 
 import logging
-import traceback
 from collections import OrderedDict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -12,6 +11,7 @@ from django.db import InterfaceError, OperationalError
 
 from orchestrator.cloud.permit import run_with_permit
 from orchestrator.language.problems import TemplateError
+from orchestrator.tracing import frames_of
 
 from .inbox import Inbox
 from .line import Line
@@ -77,8 +77,7 @@ class Runner:
         except Exception as error:
             # An exception's message may quote a secret, so only a template's fault is repeated.
             cause = str(error) if isinstance(error, TemplateError) else type(error).__name__
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            logger.error("Stack %s stopped on %s\n%s", store.root.id, cause, frames)
+            logger.error("Stack %s stopped on %s\n%s", store.root.id, cause, frames_of(error))
             store.abort(f"Hearth could not go on: {cause}. The worker's log has the details.")
             return None
         finally:

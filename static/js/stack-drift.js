@@ -16,8 +16,8 @@ let switchesInFlight = 0;
 
 export function drawDrift(state) {
   const { watch, health, obstacles } = state.stack;
-  panel.hidden = !watch;
-  if (!watch) return;
+  panel.hidden = !watch || (state.stack.action === "CREATE" && state.stack.state === "IN_PROGRESS");
+  if (panel.hidden) return;
   const drifted = health.drifted ?? 0;
   drawVerdict(watch, drifted);
   drawDifferences(state, drifted);

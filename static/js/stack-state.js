@@ -66,6 +66,11 @@ export class StackState {
     return this.lineage(resource).map(({ name }) => name).join(" > ");
   }
 
+  /** A mark changes a status and takes no time, so the row's times then mean nothing. */
+  isTimed(resource) {
+    return Boolean(resource.started_at) && (resource.action !== "CHECK" || this.stack.action === "CHECK");
+  }
+
   link({ id }) {
     return `/stacks/${this.stack.id}/resources/${id}/`;
   }

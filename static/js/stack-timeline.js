@@ -67,7 +67,7 @@ const extent = (bars) => ({
 });
 
 function chart(state) {
-  const isInIt = (row) => row.started_at && (isBusy(row) || row.command === state.lastCommand);
+  const isInIt = (row) => isBusy(row) || (state.isTimed(row) && row.command === state.lastCommand);
   const all = [...state.resources.values(), ...state.departed.values()].filter(isInIt).map((row) => ({
     row,
     start: Date.parse(row.started_at),

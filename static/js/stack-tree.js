@@ -96,7 +96,7 @@ export class StackTree {
     row.querySelector(".name").href = state.link(resource);
     row.querySelector(".id").title = physical_id;
     row.querySelector(".id").hidden = Boolean(policy && row.querySelector("[data-command=webhook]"));
-    setText(row.querySelector(".elapsed"), elapsed(resource));
+    setText(row.querySelector(".elapsed"), state.isTimed(resource) ? elapsed(resource) : "");
     drawStanding(row, state, resource);
 
     const fold = row.querySelector(".fold");

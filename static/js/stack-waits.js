@@ -84,6 +84,8 @@ export function progress(state) {
 export function describeWait(state, row) {
   const blockers = state.derive(unfinished).get(row.id);
   if (!blockers) return;
+  const hasHalted = state.stack.cause && APPLYING.includes(state.stack.work) && state.stack.work !== "ROLLBACK";
+  if (isBusy(state.stack) && hasHalted && !isBusy(row)) return { what: "Will not start, because of the failure" };
   const holder = state.lineage(row).findLast(isBusy) ?? state.stack;
   const wait = (row.paused_at || isBusy(row) || row.action === "INIT") && row.wait;
   const since = wait?.since ?? holder.started_at;

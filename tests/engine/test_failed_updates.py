@@ -225,3 +225,16 @@ def test_a_server_goes_before_the_port_that_an_unfinished_update_was_giving_it(w
 
     deleted = [it.name for it in stack.events(action="DELETE", state="COMPLETE")]
     assert (stack.status, deleted) == ("UPDATE_COMPLETE", ["vm", "port", "port"])
+
+
+def test_a_retrys_plan_does_not_threaten_what_never_started(world):
+    stack = world.create(
+        hot("""
+            resources:
+              first: {type: OS::Heat::TestResource, properties: {fail: true}}
+              second: {type: OS::Heat::None, depends_on: first}
+        """)
+    )
+
+    changes = [(it.verb, it.path) for it in stack.plan().changes]
+    assert changes == [("replace", "first"), ("add", "second")]

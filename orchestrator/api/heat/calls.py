@@ -1,7 +1,6 @@
 """One request by a project's user: who may make it, what it names, and how to link to things."""
 
 import logging
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -22,7 +21,7 @@ from orchestrator.language.sizes import measure
 from orchestrator.language.values import masked, reveal
 from orchestrator.models import Project, Stack
 from orchestrator.outages import DATABASE_OUTAGE
-from orchestrator.tracing import Via, tracing
+from orchestrator.tracing import Via, frames_of, tracing
 
 from ..addresses import base_url
 from ..identity.tokens import Caller, caller_of
@@ -100,8 +99,7 @@ def endpoint(**views: View) -> Callable[..., HttpResponse]:
         except DATABASE_OUTAGE:
             raise  # the site answers that alike for every view
         except Exception as error:
-            frames = "".join(traceback.format_tb(error.__traceback__))  # the message may be secret
-            logger.error("A request stopped on %s\n%s", type(error).__name__, frames)
+            logger.error("A request stopped on %s\n%s", type(error).__name__, frames_of(error))
             message = "Hearth could not answer. Its log has the details."
             return error_response(HTTPStatus.INTERNAL_SERVER_ERROR, "InternalError", message)
         if response.status_code == HTTPStatus.UNAUTHORIZED:
