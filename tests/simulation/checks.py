@@ -22,7 +22,7 @@ _CAUSES = re.compile(
 """All that a story gives a resource cause to fail of."""
 _REMARKS = re.compile("Hook|Cannot signal")
 """These events repeat the status that their resource had."""
-_IN_A_STRAYS_WAY = re.compile("is still in use|already attached|already allocated")
+_IN_A_STRAYS_WAY = re.compile("is still in use|already attached|already allocated|rule:delete_port")
 
 
 class StrictPromises(Promises):
