@@ -80,8 +80,9 @@ export class StackState {
     return this.derive(healths).get(resource.physical_id) ?? {};
   }
 
-  /** Its own condition, unless it is at rest and something that it holds is not well. */
+  /** Its own condition, unless what it holds says more: a member is unwell, or none is to blame. */
   worst(resource) {
+    if (resource.followed && !this.derive(culprits).has(resource)) return "cut_short";
     const below = resource.is_nested && resource.condition === "complete" ? this.health(resource) : {};
     return TROUBLES.find((condition) => below[condition]) ?? resource.condition;
   }
@@ -98,7 +99,7 @@ export class StackState {
 }
 
 const TROUBLES = ["failed", "drifted"];
-const URGENCY = { failed: 0, drifted: 1, in_progress: 2 };
+const URGENCY = { failed: 0, drifted: 1, in_progress: 2, cut_short: 3 };
 
 export const oldestFirst = (a, b) => a.position - b.position || (a.id < b.id ? -1 : 1);
 
@@ -109,6 +110,12 @@ function byStack({ resources }) {
 function owners({ resources, departed }) {
   const nested = [...resources.values(), ...departed.values()].filter((each) => each.is_nested);
   return new Map(nested.map((resource) => [resource.physical_id, resource]));
+}
+
+/** What failed on its own, and all that holds it. */
+function culprits(state) {
+  const own = [...state.resources.values()].filter((each) => each.state === "FAILED" && !each.followed);
+  return new Set(own.flatMap((each) => state.lineage(each)));
 }
 
 function healths(state) {

@@ -21,7 +21,7 @@ export function drawTimeline(state) {
       fill(element, { ...labels, took: duration(end(bar) - bar.start) });
       element.classList.toggle("critical", critical.has(bar));
       element.querySelector(".critical-mark").hidden = !critical.has(bar);
-      element.querySelector(".span").className = `span ${bar.row?.condition ?? "pending"}`;
+      element.querySelector(".span").className = `span ${bar.row ? state.worst(bar.row) : "pending"}`;
       element.classList.toggle("nested", Boolean(bar.row?.is_nested));
       if (bar.row) element.querySelector("a").href = state.link(bar.row);
       element.style.setProperty("--depth", depth);
@@ -32,7 +32,7 @@ export function drawTimeline(state) {
 
   function* itemsOf(stackId, depth, room) {
     const bars = byStack.get(stackId) ?? [];
-    const weight = (bar) => (bar.row.state === "FAILED" ? 2 : critical.has(bar) ? 1 : 0);
+    const weight = (bar) => (state.worst(bar.row) === "failed" ? 2 : critical.has(bar) ? 1 : 0);
     const kept = bars.length > room ? bars.toSorted((a, b) => weight(b) - weight(a)).slice(0, room) : bars;
     for (const bar of kept.toSorted(firstStarted)) {
       const { row } = bar;

@@ -124,7 +124,7 @@ function item(template, id, depth, draw) {
 /** A resource's status, what it is waiting for or why it failed, and what can be done to it. */
 export function drawStanding(element, state, resource) {
   const wait = describeWait(state, resource);
-  const trouble = state.worst(resource) !== resource.condition && describeHealth(state.health(resource));
+  const trouble = resource.condition === "complete" && isTroubled(state, resource) && describeHealth(state.health(resource));
   const reason = wait?.what || resource.drift?.summary || trouble || resource.reason || resource.policy?.effect;
   fill(element, { reason, times: wait?.times });
   element.querySelector(".reason").title = reason ?? "";

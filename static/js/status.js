@@ -1,6 +1,6 @@
 import { copyOf, setText } from "./dom.js";
 
-const CONDITIONS = ["complete", "suspended", "in_progress", "pending", "drifted", "failed"];
+const CONDITIONS = ["complete", "suspended", "in_progress", "pending", "cut_short", "drifted", "failed"];
 
 export const count = (number) => number.toLocaleString("en");
 
