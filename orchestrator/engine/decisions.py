@@ -10,9 +10,9 @@ from orchestrator.language.document import Location
 from orchestrator.language.template import Template
 from orchestrator.language.values import is_known, is_unknown, reveal, same
 from orchestrator.language.versions import FACADE_KEYS
-from orchestrator.resources.base import Instance
+from orchestrator.resources.base import Instance, Properties
 from orchestrator.resources.nesting import Blueprint, Nest, NestedType
-from orchestrator.status import Action, Role
+from orchestrator.status import MAKING, Action, Role
 
 from .frame import Wanted
 from .graph import Graph
@@ -87,8 +87,7 @@ def _compare(wanted: Wanted, row: ResourceRecord) -> Decision:
     differing = {it for it in {*old, *new} - unknown if not same(old.get(it), new.get(it))}
     differing.update(row.unapplied)
     changed, before, plain = frozenset(differing | unknown), reveal(old), reveal(new)
-    # What asks to be replaced at every update does not mean a rollback.
-    excused = kind.forcing(plain, plain, ()) if wanted.rollback_to else set()
+    excused = _excused_in_rollback(row, before, plain, changed) if wanted.rollback_to else set()
     if forcing := kind.forcing(before, plain, changed) - excused:
         known = {name: value for name, value in plain.items() if name not in unknown}
         certain = kind.forcing(before, known, differing) & forcing
@@ -109,6 +108,18 @@ def _compare(wanted: Wanted, row: ResourceRecord) -> Decision:
     if row.suspended or row.released or (row.has_failed and not row.is_nested):
         return Decision(Verb.CHANGE, row, because="it is out of service")
     return Decision(Verb.KEEP, row)
+
+
+def _excused_in_rollback(
+    row: ResourceRecord, failed: Properties, good: Properties, changed: frozenset[str]
+) -> set[str]:
+    """No plan lists a rollback's replacements, so the good template's policies force none."""
+    kind = row.type
+    at_every_update = kind.forcing(good, good, ())
+    if row.action in MAKING:
+        return at_every_update
+    changed_in_place = changed - kind.forcing(good, failed, changed) - kind.erasing(failed)
+    return at_every_update | changed_in_place
 
 
 def _compare_external(wanted: Wanted, row: ResourceRecord) -> Decision:

@@ -191,6 +191,34 @@ def test_a_rollback_returns_to_the_original_even_if_its_replacement_would_do(wor
     assert (stack.status, servers(world)) == ("ROLLBACK_COMPLETE", before)
 
 
+def test_a_rollback_undoes_in_place_what_a_laxer_policy_changed_in_place(world):
+    template = hot("""
+        parameters:
+          data: {type: string, default: old}
+          policy: {type: string, default: REPLACE}
+          fail: {type: boolean, default: false}
+        resources:
+          server:
+            type: OS::Nova::Server
+            properties:
+              image: cirros
+              flavor: m1.tiny
+              user_data: {get_param: data}
+              user_data_update_policy: {get_param: policy}
+          last:
+            type: OS::Heat::TestResource
+            depends_on: server
+            properties: {fail: {get_param: fail}}
+    """)
+    stack = world.create(template)
+    before = world.cloud.servers
+
+    stack.update(data="new", policy="IGNORE", fail=True, rollback=True)
+
+    assert (stack.status, world.cloud.servers) == ("ROLLBACK_COMPLETE", before)
+    assert stack["server"].properties["user_data"] == "old"
+
+
 def test_a_rollback_past_an_earlier_failure_brings_back_the_members_that_it_shed(world):
     stack = world.create(GROUPS["AutoScalingGroup"], size=4)
     before = servers(world)
