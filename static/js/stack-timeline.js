@@ -33,7 +33,8 @@ export function drawTimeline(state) {
   function* itemsOf(stackId, depth, room) {
     const bars = byStack.get(stackId) ?? [];
     const weight = (bar) => (state.worst(bar.row) === "failed" ? 2 : critical.has(bar) ? 1 : 0);
-    const kept = bars.length > room ? bars.toSorted((a, b) => weight(b) - weight(a)).slice(0, room) : bars;
+    const worthShowing = Math.min(room, bars.filter(weight).length + room / 5); // the rest are much alike
+    const kept = bars.length > room ? bars.toSorted((a, b) => weight(b) - weight(a)).slice(0, worthShowing) : bars;
     for (const bar of kept.toSorted(firstStarted)) {
       const { row } = bar;
       yield item(row.id, depth, bar, { name: row.name, status: statusLabel(row) });

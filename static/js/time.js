@@ -1,5 +1,6 @@
 // The server stamps every time, so its clock is the one to compare them with.
-const skew = Date.parse(document.documentElement.dataset.now) - Date.now();
+const arrived = performance.timeOrigin + performance.getEntriesByType("navigation")[0].responseStart;
+const skew = Date.parse(document.documentElement.dataset.now) - arrived;
 
 export const now = () => Date.now() + skew;
 
