@@ -62,9 +62,9 @@ def time_hearth(page: Page, size: int) -> tuple[float, float]:
     page.wait_for_load_state()
     started = time.perf_counter()
     page.get_by_role("button", name="Create").click()
-    page.wait_for_function("document.querySelector('#status.complete')", timeout=600_000)
+    page.wait_for_function("() => document.querySelector('#status.complete')", timeout=600_000)
     seconds = time.perf_counter() - started
-    assert f"{size:,} complete" in page.locator("tr.group").inner_text()
+    page.locator("tr.group", has_text=f"{size:,} complete").wait_for()
     return seconds, page.evaluate("longestGap")
 
 

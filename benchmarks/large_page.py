@@ -33,7 +33,7 @@ def create(page: Page, size: int) -> None:
     page.locator("textarea[name=text]").fill(TEMPLATE % (max(1, size // BATCHES), size))
     for button in ("Continue", "Show the plan", "Create"):
         page.get_by_role("button", name=button).click()
-    page.locator("tr.more").wait_for(timeout=120_000)
+    page.locator("tr.more button").wait_for(timeout=120_000)
 
 
 def use(page: Page, address: str) -> dict[str, float]:
@@ -50,7 +50,7 @@ def use(page: Page, address: str) -> dict[str, float]:
     page.goto("about:blank")
     shown = milliseconds(lambda: page.goto(address, wait_until="commit"), "tr.resource")
     figures = {"ms until the tree shows": shown}
-    figures["ms until all of it has come"] = shown + milliseconds(lambda: None, "tr.more")
+    figures["ms until all of it has come"] = shown + milliseconds(lambda: None, "tr.more button")
     search = page.get_by_label("Search the resources")
     figures["ms to search"] = milliseconds(lambda: search.fill("1234"), "tr[data-name='1234']")
     search.fill("")

@@ -55,7 +55,7 @@ export class StackTree {
     const resources = all.length > shown ? state.mostUrgentFirst(all) : isGroup ? failuresFirst(state, all) : all;
 
     if (!all.length && (this.#matching ? !depth : !isGroup && !state.isPartial)) {
-      const text = this.#matching ? "No resource matches." : "No resources.";
+      const text = this.#matching ? "No resource matches." : isBusy(state.stack) ? "Nothing has started yet." : "No resources.";
       yield item("empty-row", stackId, depth, (row) => fill(row, { text }));
     }
     for (const resource of resources.slice(0, shown)) {
