@@ -23,6 +23,7 @@ from .frame import Frame
 from .graph import Graph
 from .plans import Change, Lookup, Plan, Planned, Resize
 from .records import ResourceRecord, StackRecord
+from .risks import list_risks_of_rollback
 from .rolls import spares_needed
 from .scope import Setting
 
@@ -35,11 +36,8 @@ def plan(graph: Graph, bundle: Bundle, *, keep_sizes: bool = False, rollback: bo
     result = draft_plan(graph, bundle, keep_sizes=keep_sizes)
     if any(problem.is_error for problem in result.problems):
         raise TemplateError(*result.problems)
-    if rollback and (good := graph.root.good_revision):
-        listed, because = result.destroys, "if the update is rolled back: a failed one touched it"
-        for row in graph.resources.values():
-            if row.revision > good and not row.is_nested and row.id not in listed:
-                result.changes.append(Change.deletion(graph.path(row), row, because, certain=False))
+    if rollback and graph.root.good_revision:
+        list_risks_of_rollback(graph, result)
     return result
 
 

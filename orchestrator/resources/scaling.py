@@ -33,7 +33,7 @@ class ScalingGroup(NestedType):
         """None if a plan cannot know it."""
 
     @abstractmethod
-    def rolling(self, nest: Nest) -> Rolling | None: ...
+    def rolling(self, properties: Properties, update_policy: Any) -> Rolling | None: ...
 
     def validate(self, properties: Properties) -> None:
         keys = self.keys
@@ -65,7 +65,7 @@ class ScalingGroup(NestedType):
             nest.where,
             sizing=sizing,
             member=member,
-            rolling=self.rolling(nest),
+            rolling=self.rolling(nest.me.properties, nest.update_policy),
             spares=lambda: ((name, member) for name in iter(nest.new_name, None)),
             keeps_spares=True,
         )

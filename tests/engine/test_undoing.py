@@ -240,6 +240,25 @@ def test_the_plan_lists_what_a_rollback_would_take_of_an_earlier_failure(world):
     assert extra.physical_id not in world.cloud.objects
 
 
+def test_the_plan_lists_the_members_whose_place_a_rollbacks_spare_may_take(world):
+    last = """
+  last:
+    type: OS::Heat::TestResource
+    depends_on: group
+    properties: {fail: {if: [{equals: [{get_param: least}, 0]}, true, false]}}
+"""
+    stack = world.create(GROUPS["AutoScalingGroup"] + last, size=1, least=1)
+    (member,) = stack.members("group")
+    change = {"least": 0, "flavor": "m1.small"}
+
+    assert not stack.plan(**change).destroys
+    assert stack.plan(rollback=True, **change).destroys == {member.id}
+    stack.update(rollback=True, **change)
+
+    assert stack.status == "ROLLBACK_COMPLETE"
+    assert member.physical_id not in world.cloud.objects
+
+
 def test_a_rollback_passes_the_hooks_and_restrictions_that_the_update_lifted(world):
     rules = (
         "resource_registry: {resources: {server: {restricted_actions: update, hooks: pre-update}}}"

@@ -5,7 +5,7 @@ from orchestrator.language.document import Location
 from orchestrator.language.template import Definition
 from orchestrator.language.values import UNKNOWN, is_known, lift, reveal
 
-from ..base import Instance, ResourceType
+from ..base import Instance, Properties, ResourceType
 from ..nesting import Nest, Rolling
 from ..scaling import GroupKeys, Measure, PolicyKeys, ScalingGroup, ScalingPolicy
 from ..schema import Integer, List, Map, String, unsupported
@@ -78,8 +78,8 @@ class LaunchedGroup(ScalingGroup):
         tags = self._member_tags(nest.me.properties.get("Tags", []), nest.me.reference)
         return Definition(Ec2Instance.name, {**matches[0].properties, "Tags": tags}, where)
 
-    def rolling(self, nest: Nest) -> Rolling | None:
-        return Rolling.of(next(iter(nest.update_policy.values()), None), *_ROLL.fields or ())
+    def rolling(self, properties: Properties, update_policy: Any) -> Rolling | None:
+        return Rolling.of(next(iter(update_policy.values()), None), *_ROLL.fields or ())
 
     def read(self, me: Instance, name: str) -> Any:
         if (members := me.children()) is None:

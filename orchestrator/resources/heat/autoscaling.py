@@ -5,7 +5,7 @@ from urllib.parse import quote
 from orchestrator.language.template import Definition, parse_member
 from orchestrator.language.values import UNKNOWN, is_known
 
-from ..base import Instance
+from ..base import Instance, Properties
 from ..nesting import Nest, Rolling, gather, member_type, reach_inside, rolling_fields
 from ..scaling import GroupKeys, Measure, PolicyKeys, ScalingGroup, ScalingPolicy
 from ..schema import Integer, Map, Number, String
@@ -42,8 +42,8 @@ class AutoScalingGroup(ScalingGroup):
             return None
         return parse_member({**written, "type": type_name}, "The group's resource", where)
 
-    def rolling(self, nest: Nest) -> Rolling | None:
-        return Rolling.of(nest.me.properties.get("rolling_updates", {}))
+    def rolling(self, properties: Properties, update_policy: Any) -> Rolling | None:
+        return Rolling.of(properties.get("rolling_updates", {}))
 
     def attribute(self, me: Instance, name: str, path: Sequence[Any]) -> Any:
         if name.startswith("resource."):
