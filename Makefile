@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-served test-clients test-cluster test-postgres simulate lint bench bench-page bench-validate constraints
+.PHONY: run test test-slow test-served test-clients test-cluster test-postgres simulate lint bench bench-page bench-validate constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
 
 test: .venv/dev.stamp
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m "not slow" $(ARGS)
+
+test-slow: .venv/dev.stamp
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m slow $(ARGS)
 
 # These two mostly wait, so more run at once than there are cores.
 test-served: .venv/dev.stamp

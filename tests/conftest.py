@@ -8,6 +8,8 @@ from .support.real import RealWorld  # noqa: E402
 from .support.served import Served, User  # noqa: E402
 from .support.world import World  # noqa: E402
 
+SLOW_FOLDERS = ("cloud", "drift", "simulation")
+
 
 @pytest.fixture
 def world(request, transactional_db, monkeypatch):
@@ -59,6 +61,7 @@ def user(served):
     return User(served)
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m reads the markers
 def pytest_collection_modifyitems(config, items):
     """A real cloud has no switches for faults, and may lack a service. The sandbox has no users."""
     cloud = config.getoption("--cloud")
@@ -70,5 +73,7 @@ def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=[it for it in items if not can_run(it)])
     items[:] = filter(can_run, items)
     for item in items:
+        if item.path.parent.name in SLOW_FOLDERS:
+            item.add_marker(pytest.mark.slow)
         if "world" in item.fixturenames:
             item.add_marker(pytest.mark.django_db(transaction=True, databases="__all__"))

@@ -65,6 +65,7 @@ def is_answered_well(response):
     return body["code"] == response.status_code < 500 and body["error"]["message"]
 
 
+@pytest.mark.slow
 def test_no_query_gets_a_500(heat, paths):
     for path in paths:
         for value in ("-1", "9" * 30, "(", "\0", "é,"):
@@ -77,6 +78,7 @@ def test_no_query_gets_a_500(heat, paths):
                 assert is_answered_well(heat.send("GET", path, **{key: value})), (path, key)
 
 
+@pytest.mark.slow
 def test_no_body_gets_a_500(heat, shop, paths):
     unreadable = (b"\xff", "{", "[" * 9999, '{"a": NaN}', '{"stack_name": "\\ud800"}', "[]")
     for path in (it for it in paths if "abandon" not in it):

@@ -90,6 +90,7 @@ def test_junk_is_refused_in_the_services_own_shape(api):
     assert send(api, "POST", f"{NOVA}/servers", " " * 200_000).json()["overLimit"]["code"] == 413
 
 
+@pytest.mark.slow
 def test_no_wrong_part_of_a_body_is_a_server_error_then_or_later(world, api):
     port = {
         "name": "mine",

@@ -13,10 +13,12 @@ def test_someone_in_no_project_is_told_so(sign_in):
     assert "not in a project yet" in sign_in(None).get("/").text
 
 
-def test_a_nested_stacks_address_leads_to_its_root(world, member):
+def test_a_nested_stacks_address_leads_to_the_page_of_its_resource(world, member):
     stack = world.create("capacity.yaml")
 
-    assert member.get(f"/stacks/{stack['group'].physical_id}/").url == f"/stacks/{stack.id}/"
+    answer = member.get(f"/stacks/{stack['group'].physical_id}/")
+
+    assert answer.url == f"/stacks/{stack.id}/resources/{stack['group'].id}/"
 
 
 def test_a_button_that_is_refused_says_why(world, member):

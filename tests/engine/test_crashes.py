@@ -48,6 +48,7 @@ def delete(world):
 @pytest.mark.parametrize(
     "story", [create, scale_out, replace, outgrow_the_quota, fail_a_port, suspend, delete]
 )
+@pytest.mark.slow
 def test_a_death_at_any_commit_changes_nothing_in_the_outcome(world, story):
     world.cloud.set(max_instances=3, build_seconds=0.2)
     for commit in count(1):

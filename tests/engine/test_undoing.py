@@ -113,6 +113,7 @@ def test_the_original_is_reused_when_the_earlier_template_follows_a_failed_repla
 
 @pytest.mark.parametrize("rollback", [False, True])
 @pytest.mark.parametrize("commits", [1, 2, 4, 6])
+@pytest.mark.slow
 def test_a_cancel_before_a_replacement_exists_leaves_the_old_one_current(world, commits, rollback):
     stack = world.create(SHOP)
     before, original = servers(world), stack["server"]

@@ -5,6 +5,7 @@ import pytest
 from orchestrator.commands import Refused
 
 
+@pytest.mark.slow
 def test_a_member_being_added_is_suspended_with_the_rest_whenever_the_suspend_comes(world):
     for commits in count():
         stack = world.create("suspend.yaml", name=f"race{commits}")
