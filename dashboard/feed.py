@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Case, Max, Q, QuerySet, When
 
+from orchestrator.engine.journal import FOUND
 from orchestrator.engine.records import CommandRecord
 from orchestrator.language.values import is_secret, masked
 from orchestrator.models import Control, Event, Resource, Stack
@@ -145,7 +146,9 @@ def _resource(row: Any) -> Json:
 
 def event_of(event: Event) -> Json:
     names = ("number", "time", "resource_id", "name", "path", "action", "state", "reason")
-    return _status({name: getattr(event, name) for name in names})
+    shown = _status({name: getattr(event, name) for name in names})
+    is_drift = event.state == State.COMPLETE and event.reason.startswith(FOUND)
+    return shown | {"condition": "drifted"} if is_drift else shown
 
 
 def _status(row: Any) -> Json:

@@ -16,6 +16,8 @@ from .records import Batch, CommandRecord, EventRecord, ResourceRecord, StackRec
 from .runtime import Runtime
 
 LONGEST_REASON = 1000
+FOUND = "Found "
+"""Starts the reason of an event about drift."""
 
 
 class Journal:
@@ -108,7 +110,7 @@ class Journal:
         row.drift = drift
         self._count(row, +1)
         self.save(row)
-        news = f"Found {drift['summary'].lower()}" if drift else "The cloud agrees again"
+        news = f"{FOUND}{drift['summary'].lower()}" if drift else "The cloud agrees again"
         self.event(row, row.action, row.state, news)
 
     def set_reason(

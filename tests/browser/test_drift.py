@@ -1,12 +1,12 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, follow, press
+from tests.support.pages import await_status, follow, press, run_example
 
 
 def test_mishaps_in_the_sandbox_show_on_the_open_page_and_are_repaired_or_healed(open_tab):
     page, sandbox = open_tab(), open_tab()
-    page.get_by_role("button", name="web_tier").click()
+    run_example(page, "web_tier")
     await_status(page, "Create complete")
     panel, servers = page.locator("#drift"), sandbox.locator("#servers tr")
     follow(sandbox, "Sandbox")
@@ -25,6 +25,7 @@ def test_mishaps_in_the_sandbox_show_on_the_open_page_and_are_repaired_or_healed
     ):
         line = panel.locator("tr", has_text=summary)
         expect(line.locator("[data-label]")).to_have_text([expected, actual])
+    expect(page.locator("#events li", has_text="Found stopped")).to_contain_text("Drifted")
     expect(page.locator("#stack-health")).to_contain_text("3 drifted")
     await_status(page, "Create complete")
     assert Axe().run(page, context="#drift").response["violations"] == []
