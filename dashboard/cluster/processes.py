@@ -20,10 +20,12 @@ _SHARED = ("HEARTH_DATABASE_URL", "HEARTH_REDIS_URL", "HEARTH_SECRET_KEY", "HEAR
 
 def run_web(host: str, port: int) -> bool:
     """Serve until interrupted. False if the address could not be had."""
-    from ..site.web import listen
+    from ..site.web import end_soon, listen
 
     _join()
-    return listen(host, port, ready=_announce(f"Hearth is listening on {host}:{port}."))
+    if has_served := listen(host, port, ready=_announce(f"Hearth is listening on {host}:{port}.")):
+        end_soon()
+    return has_served
 
 
 def run_worker() -> None:
