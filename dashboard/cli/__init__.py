@@ -10,7 +10,13 @@ from .serve import serve
 from .validate import validate
 
 
-@click.group(commands=[serve, web, worker, validate, rehearse, cloud, backup, restore])
-@click.version_option(package_name="hearth-orchestrator")
+@click.group(
+    commands=[serve, web, worker, validate, rehearse, cloud, backup, restore],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="hearth-orchestrator", message="hearth %(version)s")
 def hearth() -> None:
-    """Runs OpenStack Heat templates, and shows every nested resource live."""
+    """Runs OpenStack Heat templates, and shows every nested resource live.
+
+    Start with `hearth serve`, which needs no settings and no cloud.
+    """

@@ -7,16 +7,21 @@ from pathlib import Path
 
 import click
 
+from ..progress import progress
+
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def backup(file: Path) -> None:
-    """Copy the databases and the secret key to a new FILE. Hearth may be running."""
+    """Copy the databases and the secret key to a new FILE.
+
+    Hearth may be running. Give this the same HEARTH_DATA_DIR.
+    """
     from dashboard.embedded.backups import back_up
 
     if not file.parent.is_dir():
         raise click.ClickException(f"There is no folder {file.parent}. Make it first.")
-    with _embedded_data(instead="pg_dump --format=custom") as directory:
+    with _embedded_data(instead="pg_dump --format=custom") as directory, progress("Copying"):
         back_up(directory, file)
     click.echo(f"Backed up {directory} to {file}. Whoever reads that file can read every secret.")
     if os.environ.get("HEARTH_SECRET_KEY"):
@@ -27,10 +32,13 @@ def backup(file: Path) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--replace", is_flag=True, help="Set aside the data that is there.")
 def restore(file: Path, replace: bool) -> None:
-    """Put a backup in the data directory. Hearth must be stopped."""
+    """Put the backup FILE in the data directory.
+
+    Hearth must be stopped. The whole file is checked before anything changes.
+    """
     from dashboard.embedded import backups
 
-    with _embedded_data(instead="pg_restore") as directory:
+    with _embedded_data(instead="pg_restore") as directory, progress("Checking and copying"):
         aside = backups.restore(file, directory, replace=replace)
     click.echo(f"Restored {file} to {directory}.")
     if aside:

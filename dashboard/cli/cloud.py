@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import click
 
+from ..progress import progress
 from .startup import explained, load_django
 
 
@@ -17,7 +18,10 @@ def cloud() -> None:
 @click.argument("name", metavar="CLOUD")
 @click.option("--project", metavar="NAME", help="Hearth's project, by default named after CLOUD.")
 def add(name: str, project: str | None) -> None:
-    """Make a project on CLOUD, or replace its credentials."""
+    """Make a project on CLOUD, or replace its credentials.
+
+    CLOUD is an entry of your clouds.yaml. It is checked, and stored encrypted.
+    """
     from .own_clouds import own_entry
 
     with _explained():
@@ -29,18 +33,22 @@ def add(name: str, project: str | None) -> None:
         from orchestrator import clouds
 
         admin = User.objects.filter(username=ADMIN).first()
-        bound, is_new = clouds.connect(project or clouds.default_name(name), entry, admin)
+        with progress(f"Signing in to '{name}'"):
+            bound, is_new = clouds.connect(project or clouds.default_name(name), entry, admin)
     done = "Made" if is_new else "Replaced the credentials of"
     click.echo(f"{done} the project '{bound}' ({bound.id}), in {bound.region} of '{name}'.")
 
 
 @cloud.command()
 @click.argument("name", metavar="CLOUD")
-@click.option("--register", metavar="ADMIN", help="Write the catalog, with this entry.")
-@click.option("--url", help="Where the cloud's users reach Hearth. [default: HEARTH_PUBLIC_URL]")
+@click.option("--register", metavar="ADMIN", help="An admin's entry, to write the catalog with.")
+@click.option("--url", metavar="URL", help="Where users reach Hearth. [default: HEARTH_PUBLIC_URL]")
 @click.option("--replace", is_flag=True, help="Take the place of an endpoint that is there.")
 def serve(name: str, register: str | None, url: str | None, replace: bool) -> None:
-    """Stand in for Heat. CLOUD is the entry of Hearth's own user in that cloud."""
+    """Stand in for Heat, and accept the cloud's own users.
+
+    CLOUD is the entry of your clouds.yaml for Hearth's own user in that cloud.
+    """
     from orchestrator.cloud import catalog
 
     from .own_clouds import own_entry
@@ -54,14 +62,16 @@ def serve(name: str, register: str | None, url: str | None, replace: bool) -> No
 
         from orchestrator import clouds
 
-        served, voided = clouds.serve(entry)
+        with progress(f"Signing in to '{name}'"):
+            served, voided = clouds.serve(entry)
         click.echo(f"Hearth now accepts the tokens and sign-ins of {served}.")
         if voided:
             click.echo(f"The former user had {voided} trusts. Members' next commands renew them.")
         region = served.entry["region_name"]
         endpoint = f"{(url or settings.HEARTH_PUBLIC_URL).rstrip('/')}/v1/%(project_id)s"
         if admin:
-            catalog.register(clouds.keystone(admin), region, endpoint, replace=replace)
+            with progress("Writing the catalog"):
+                catalog.register(clouds.keystone(admin), region, endpoint, replace=replace)
             click.echo(f"The catalog has {endpoint} for orchestration in {region}.")
         else:
             click.echo("If it is not in the catalog yet, add --register ADMIN, or run as an admin:")

@@ -11,6 +11,7 @@ from orchestrator.language.bundle import Source
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import masked, reveal
 
+from ..progress import progress
 from .startup import load_django
 from .templates import read_bundle, show_problem, takes_a_template
 
@@ -23,16 +24,20 @@ if TYPE_CHECKING:
 def rehearse(
     template: str, environments: tuple[str, ...], parameters: dict[str, str], as_json: bool
 ) -> None:
-    """Create, update and delete a stack in a throwaway sandbox. Needs no server and no cloud.
+    """Create, update and delete a stack in a throwaway sandbox.
 
-    The sandbox makes up the images, networks and answers that the template expects.
+    Needs no server and no cloud: the sandbox makes up the images, networks and answers that the
+    template expects. Exits with 1 if a step fails.
     """
-    with TemporaryDirectory(prefix="hearth-rehearsal-") as directory:
+    with (
+        TemporaryDirectory(prefix="hearth-rehearsal-") as directory,
+        progress("Setting up a sandbox") as tell,
+    ):
         _set_up(directory)
         from orchestrator.rehearsal.run import Report, rehearse  # noqa: PLC0415
 
         try:
-            report = rehearse(_gathered(template, environments, parameters))
+            report = rehearse(_gathered(template, environments, parameters), tell)
         except TemplateError as error:
             report = Report(problems=list(error.problems))
     has_failed = any(problem.is_error for problem in report.problems)

@@ -1,4 +1,6 @@
+import errno
 import os
+import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -8,12 +10,14 @@ import click
 def load_django() -> None:
     import django  # noqa: PLC0415
 
+    from dashboard.site.storage import unusable  # noqa: PLC0415
+
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dashboard.site.settings")
-    try:
-        with explained():
+    with explained():
+        try:
             django.setup()
-    except OSError as error:
-        raise click.ClickException(f"{error}. Set HEARTH_DATA_DIR to a folder of yours.") from None
+        except OSError as error:
+            raise unusable(error) from None
 
 
 @contextmanager
@@ -28,12 +32,42 @@ def explained() -> Iterator[None]:
 
 
 def listens(command: Callable[..., None]) -> Callable[..., None]:
-    port = click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
+    port = click.option(
+        "--port",
+        default=8000,
+        show_default=True,
+        type=click.IntRange(1, 65535),
+        metavar="PORT",
+        help="The port to listen on.",
+    )
     host = click.option(
-        "--host", default="127.0.0.1", show_default=True, help="The address to listen on."
+        "--host",
+        default="127.0.0.1",
+        show_default=True,
+        metavar="ADDRESS",
+        help="The address to listen on.",
     )
     return host(port(command))
 
 
-def could_not_listen(host: str, port: int) -> click.ClickException:
-    return click.ClickException(f"Could not listen on {host}:{port}. Try another --port.")
+def check_address(host: str, port: int) -> None:
+    """Before anything is set up, and before the web server logs the fault in its own words."""
+    if not host:
+        raise click.BadParameter("Give an address, such as 127.0.0.1.", param_hint="--host")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        found = socket.getaddrinfo(host.strip("[]"), port, family, socket.SOCK_STREAM)
+        socket.create_server(found[0][4], family=family).close()
+    except (socket.gaierror, UnicodeError):
+        raise could_not_listen(host, port, "No such host", "--host") from None
+    except OSError as error:
+        option = "--port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "--host"
+        raise could_not_listen(host, port, os.strerror(error.errno or 0), option) from None
+
+
+def could_not_listen(
+    host: str, port: int, cause: str = "It was taken meanwhile", option: str = "--port"
+) -> click.ClickException:
+    return click.ClickException(
+        f"Could not listen on {host}:{port}: {cause}. Try another {option}."
+    )

@@ -47,10 +47,21 @@ def _pairs(context: click.Context, option: click.Parameter, given: list[str]) ->
 _OPTIONS = (
     click.argument("template", type=_FILE),
     click.option(
-        "-e", "--environment", "environments", type=_FILE, multiple=True, help="Later ones win."
+        "-e",
+        "--environment",
+        "environments",
+        type=_FILE,
+        multiple=True,
+        help="An environment. Repeat it for more; later ones win.",
     ),
     click.option(
-        "-P", "--parameter", "parameters", metavar="KEY=VALUE", multiple=True, callback=_pairs
+        "-P",
+        "--parameter",
+        "parameters",
+        metavar="KEY=VALUE",
+        multiple=True,
+        callback=_pairs,
+        help="A parameter's value. Repeat it for more.",
     ),
     click.option("--json", "as_json", is_flag=True, help="Print the outcome as JSON."),
 )

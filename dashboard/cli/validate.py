@@ -19,7 +19,10 @@ def validate(
     as_json: bool,
     strict: bool,
 ) -> None:
-    """Check a template and the files that it names. Needs no server and no cloud."""
+    """Check a template and the files that it names.
+
+    Needs no server and no cloud. Exits with 1 if the template has an error.
+    """
     try:
         found = review(read_bundle(template, environments, parameters))
     except TemplateError as error:

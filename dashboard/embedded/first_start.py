@@ -16,13 +16,16 @@ from filelock import FileLock
 from orchestrator.models import Installation, Project, Revision
 from orchestrator.outages import first_line
 
+from ..progress import progress
+from ..site.storage import unusable
+
 ADMIN = "admin"
 
 
 def prepare() -> str | None:
     """Returns the admin's password, if it had to make one up."""
     try:
-        with _one_at_a_time():
+        with progress("Bringing the databases up to date"), _one_at_a_time():
             for alias, database in settings.DATABASES.items():
                 if connection.vendor == "sqlite":  # it holds sessions, and the folder may be open
                     Path(str(database["NAME"])).touch(mode=0o600)
@@ -34,6 +37,8 @@ def prepare() -> str | None:
         setting = "HEARTH_DATA_DIR" if connection.vendor == "sqlite" else "HEARTH_DATABASE_URL"
         cause = first_line(error).rstrip(".")
         raise ImproperlyConfigured(f"Cannot use the database: {cause}. Check {setting}.") from None
+    except OSError as error:
+        raise unusable(error) from None
 
 
 def _one_at_a_time() -> AbstractContextManager[object]:

@@ -25,6 +25,13 @@ def data_directory() -> Path:
     return path.resolve()
 
 
+def unusable(error: OSError) -> ImproperlyConfigured:
+    return ImproperlyConfigured(
+        f"Cannot write to {error.filename or 'the data directory'}: {error.strerror}."
+        " Set HEARTH_DATA_DIR to a folder of yours."
+    )
+
+
 def hold(directory: Path) -> int:
     """Keep restores out until the descriptor is closed, or this process ends in any way."""
     fcntl.flock(descriptor := os.open(directory, os.O_RDONLY), fcntl.LOCK_SH)

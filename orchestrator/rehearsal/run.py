@@ -1,6 +1,6 @@
 """Creates a stack, updates it with no change, and deletes it. Its database is its own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from random import SystemRandom
 from typing import Any
@@ -36,10 +36,11 @@ class Report:
     problems: list[Problem] = field(default_factory=list)
 
 
-def rehearse(source: Source) -> Report:
+def rehearse(source: Source, tell: Callable[[str], None] = lambda step: None) -> Report:
     rehearsal = _Rehearsal(source)
     try:
-        for step in (rehearsal.create, rehearsal.update, rehearsal.delete):
+        for number, step in enumerate((rehearsal.create, rehearsal.update, rehearsal.delete), 1):
+            tell(f"Step {number} of 3: {step.__name__}")
             if faults := list(step()):
                 raise TemplateError(*faults, *rehearsal.report.problems)
     except TemplateError as error:

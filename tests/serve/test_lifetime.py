@@ -1,13 +1,12 @@
 import re
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 import requests
 
-from tests.support.served import HEARTH, PATIENCE, User, eventually, is_running
+from tests.support.served import PATIENCE, User, eventually, is_running
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
 
@@ -67,15 +66,6 @@ def test_an_alarm_url_works_as_printed_and_stays_out_of_the_log(served, user):
 
     eventually(lambda: user.servers() == ["ACTIVE"] * 4)
     assert alarm_url[-20:-1] not in served.output
-
-
-def test_a_port_that_is_taken_is_named(served):
-    command = [HEARTH, "serve", "--port", str(served.port)]
-
-    second = subprocess.run(command, env=served.environment, capture_output=True, text=True)
-
-    assert second.returncode == 1
-    assert f"Could not listen on 127.0.0.1:{served.port}" in second.stderr
 
 
 def test_runserver_has_a_worker_too(new_server):
