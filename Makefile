@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-slow test-served test-clients test-cluster test-postgres simulate lint bench bench-page bench-validate constraints
+.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint bench bench-page bench-validate constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
@@ -26,6 +26,17 @@ test-cluster: .venv/dev.stamp
 test-postgres: .venv/dev.stamp
 	$(BIN)/python -m tests.postgres --numprocesses auto --maxprocesses 4 \
 		tests/engine tests/api tests/scenarios tests/operating $(ARGS)
+
+# The plug-in stays installed, so `make run` has its types too.
+test-plugin: .venv/dev.stamp
+	$(PIP) --constraint constraints.txt --editable '$(or $(PLUGIN),examples/plugin)'
+	$(BIN)/pytest tests/cloud/test_lifecycle.py -m plugin $(ARGS)
+
+reference: .venv/dev.stamp
+	$(BIN)/python -m tests.release.reference
+
+screenshots: .venv/dev.stamp
+	TEST_SCREENSHOTS=docs/images $(BIN)/pytest tests/browser/test_tour.py
 
 simulate: .venv/dev.stamp
 	$(BIN)/python -m tests.simulation $(or $(ARGS),0-199)
@@ -56,10 +67,12 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/run.stamp: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo 'Installing Hearth into .venv. The first time, that takes a minute or two.'
 	$(PIP) --constraint constraints.txt --editable .
 	@touch $@
 
 .venv/dev.stamp: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo 'Installing Hearth and its test tools into .venv. The first time, that takes a few minutes.'
 	$(PIP) --constraint constraints.txt --editable '.[dev]'
 	@touch $@ .venv/run.stamp
 

@@ -5,7 +5,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from orchestrator.models import Project
+from orchestrator.models import Project, Resource, Stack
+from orchestrator.resources.missing import MissingType
+from orchestrator.resources.registry import implementation
 
 from .. import feed
 from ..access import about, find_project, find_stack
@@ -31,8 +33,14 @@ def detail(request: HttpRequest, stack_id: str) -> HttpResponse:
     stack = find_stack(request, stack_id)
     if stack.parent_id:
         return redirect("resource", stack.root_id, stack.owner_id)
-    context = {"stack": stack, "snapshot": feed.opening(stack.id)}
+    context = {"stack": stack, "snapshot": feed.opening(stack.id), "missing": _missing_types(stack)}
     return render(request, "dashboard/stack.html", about(request, stack.project) | context)
+
+
+def _missing_types(stack: Stack) -> list[MissingType]:
+    rows = Resource.objects.filter(root=stack, deleted_at=None).order_by("implementation")
+    kinds = map(implementation, rows.values_list("implementation", flat=True).distinct())
+    return [kind for kind in kinds if isinstance(kind, MissingType)]
 
 
 def events(request: HttpRequest, stack_id: str) -> HttpResponse:

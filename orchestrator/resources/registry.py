@@ -1,10 +1,11 @@
 """From the name of a type, as a template writes it, to the code that implements it."""
 
+import logging
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Location
@@ -13,19 +14,32 @@ from orchestrator.language.registry import Alias, Registry, names_a_template
 from orchestrator.language.template import Template
 
 from .base import ResourceType
+from .missing import MissingType
 from .nesting import TemplateResource
+
+logger = logging.getLogger(__name__)
 
 ENTRY_POINT_GROUP = "hearth.resource_types"
 MOST_ALIASES_FOLLOWED = 100
 _ALWAYS_FILES = (".yaml", ".template")
 _TEMPLATE_RESOURCE = TemplateResource()
+_missing = cache(MissingType)
 
 
 @cache
 def installed_types() -> Mapping[str, ResourceType]:
     """Each entry point names a list of classes. Hearth's own types register the same way."""
     entries = entry_points(group=ENTRY_POINT_GROUP)
-    return {kind.name: kind() for entry in entries for kind in entry.load()}
+    return {name: kind for entry in entries for name, kind in _types_in(entry).items()}
+
+
+def _types_in(entry: EntryPoint) -> dict[str, ResourceType]:
+    """A broken plug-in must not take down the stacks that do without it."""
+    try:
+        return {kind.name: kind() for kind in entry.load()}
+    except Exception as error:
+        logger.error("The resource types of %s could not be loaded: %s", entry.value, repr(error))
+        return {}
 
 
 @cache
@@ -41,7 +55,9 @@ def names_of(base: type) -> list[str]:
 
 def implementation(name: str) -> ResourceType:
     """The type that a stored resource was made with."""
-    return _TEMPLATE_RESOURCE if name == TemplateResource.name else installed_types()[name]
+    if name == TemplateResource.name:
+        return _TEMPLATE_RESOURCE
+    return installed_types().get(name) or _missing(name)
 
 
 @dataclass(frozen=True)

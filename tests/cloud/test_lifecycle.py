@@ -26,10 +26,15 @@ def needs(kind):
     return pytest.mark.needs(*filter(None, map(SERVICES.get, named)))
 
 
+def marks(kind):
+    is_ours = kind.__module__.startswith("orchestrator.")
+    return [needs(kind)] if is_ours else [needs(kind), pytest.mark.plugin]
+
+
 TYPES = [it for it in installed_types().values() if isinstance(it, CloudType)]
 TYPES.remove(installed_types()["OS::Aodh::Alarm"])  # no current Aodh would make one
 pytestmark = pytest.mark.parametrize(
-    "kind", [pytest.param(it, id=it.name, marks=needs(it)) for it in TYPES]
+    "kind", [pytest.param(it, id=it.name, marks=marks(it)) for it in TYPES]
 )
 
 
