@@ -235,7 +235,8 @@ class Lifecycle:
     async def _check(self, row: ResourceRecord) -> None:
         seen = await self._poller.until_idle(row, await self._poller.observe(row))
         row.condemned = seen is None or seen.phase is Phase.FAILED
-        self._accept(row, seen)
+        # `restore` needs the attributes from before the release.
+        self._accept(row, replace(seen, attributes=None) if seen and row.released else seen)
         if seen and seen.phase is Phase.SUSPENDED and not row.external:
             row.suspended = True  # so that the next update resumes it
             raise Failure("It is suspended in the cloud.")
@@ -321,6 +322,8 @@ class Lifecycle:
         if not isinstance(kind := to.type, CloudType):
             return
         for rival in self.op.graph.named(to.stack_id, to.name):
+            if rival.sent_at and rival.has_failed:  # what it may have made would be in the way
+                await self.op.patiently(rival, partial(self._look_for_token, rival))
             if (
                 rival is not to
                 and rival.physical_id

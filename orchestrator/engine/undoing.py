@@ -1,6 +1,6 @@
 """What a cancel or a rollback puts back before anything else."""
 
-from orchestrator.status import Role, State
+from orchestrator.status import Action, Role, State
 
 from .lifecycle import Lifecycle
 from .loop import all_succeed
@@ -68,17 +68,24 @@ async def abandon_replacements(lifecycle: Lifecycle, walks: Walks) -> None:
     op = lifecycle.op
     graph = op.graph
 
-    async def abandon(new: ResourceRecord, old: ResourceRecord) -> bool:
-        op.journal.promote(old)
-        return await walks.remove(new) and not await lifecycle.reinstate(old)
+    def is_given_up(row: ResourceRecord) -> bool:
+        is_unfinished = row.was_never_finished and not row.has_failed and row.role != Role.RETIRED
+        return is_unfinished or (op.owns(row) and row.is_busy and row.action == Action.DELETE)
 
-    pairs = [
-        (new, old)
-        for new in graph.resources.values()
-        if new.was_never_finished and not new.has_failed and new.role != Role.RETIRED
-        for old in _predecessors(op, new)[:1]
-    ]
-    await all_succeed([op.loop.spawn(abandon(new, old)) for new, old in pairs])
+    async def keep(old: ResourceRecord, replacements: list[ResourceRecord]) -> bool:
+        op.journal.promote(old)
+        are_gone = await all_succeed([walks.remove(it) for it in replacements])
+        return are_gone and not await lifecycle.reinstate(old)
+
+    # After a change of worker, the replacement may be going or gone already.
+    current = (it for it in graph.resources.values() if it.role == Role.CURRENT)
+    kept: dict[ResourceRecord, list[ResourceRecord]] = {
+        old: [] for old in current if old.released and old.state == State.COMPLETE
+    }
+    for new in filter(is_given_up, graph.resources.values()):
+        for old in _predecessors(op, new)[:1]:
+            kept.setdefault(old, []).append(new)
+    await all_succeed([op.loop.spawn(keep(*each)) for each in kept.items()])
 
 
 def _predecessors(op: Operation, new: ResourceRecord) -> list[ResourceRecord]:

@@ -123,6 +123,7 @@ class Design:
     def mend(self):
         """So that nothing in it stands in an update's way."""
         self.values["broken"], self.registry = False, {}
+        self.drop_removal_policies()  # as in Heat, one may match the member that the update makes
 
     def drop_removal_policies(self):
         for part in self._all():
