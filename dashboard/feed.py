@@ -8,7 +8,8 @@ from django.db.models import Case, Max, Q, QuerySet, When
 from orchestrator.engine.journal import FOUND
 from orchestrator.engine.records import CommandRecord
 from orchestrator.language.values import is_secret, masked
-from orchestrator.models import Control, Event, Resource, Stack
+from orchestrator.models import Event, Resource, Stack
+from orchestrator.models.stacks import sequence_of
 from orchestrator.obstacles import obstacle, rollback_obstacle
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation, names_of
@@ -31,7 +32,7 @@ _RESOURCE = (
 
 
 def sequence(root_id: str) -> int:
-    return Control.objects.values_list("sequence", flat=True).get(root_id=root_id)
+    return sequence_of.one(root_id)
 
 
 def changes(root_id: str, since: int | None, until: int) -> Json:

@@ -13,6 +13,7 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from django.db import IntegrityError
+from django.db.models import QuerySet
 
 from . import tasks
 from .adoption import mismatches, rival_claims
@@ -28,8 +29,10 @@ from .language.bundle import Bundle, Source
 from .language.problems import Unacceptable
 from .language.sizes import measure
 from .language.values import reveal
-from .models import Control, Project, Resource, Stack
+from .models import Command, Control, Project, Resource, Stack
 from .models.locking import writing
+from .models.stacks import bare_stack
+from .models.statements import Prepared
 from .obstacles import Refused, being_applied, obstacle, rollback_obstacle
 from .previews import preview
 from .resources.registry import implementation, names_of
@@ -78,7 +81,7 @@ def preview_create(project: Project, name: str, source: Source) -> Plan:
 def preview_update(
     stack: Stack, source: Source, *, keep_sizes: bool = False, rollback: bool = False
 ) -> Plan:
-    graph = load_graph(stack, tasks.runtime())
+    graph = _graph_to_plan(stack)
     return preview(stack.project, graph, source, keep_sizes=keep_sizes, rollback=rollback)
 
 
@@ -150,8 +153,7 @@ def update_stack(
         if based_on not in (None, stack.latest_revision().number):
             raise PlanChanged("The stack has been updated since that plan was made.")
         if approval:  # planned under the lock, so that no signal slips between
-            runtime = tasks.runtime()
-            graph, bundle = load_graph(stack, runtime), Bundle(source, runtime.limits)
+            graph, bundle = _graph_to_plan(stack), Bundle(source, tasks.runtime().limits)
             fresh = planner.plan(graph, bundle, keep_sizes=keep_sizes, rollback=rollback)
             if not fresh.destroys.issubset(approval.may_destroy):
                 raise PlanChanged("The stack has changed, and the update would now destroy more.")
@@ -250,7 +252,7 @@ def signal_resource(policy: Resource, *, by: str, is_firing: bool = True) -> Non
     """Every signal ends in one event, also one that is refused here."""
     if policy.implementation not in names_of(ScalingPolicy):
         raise Refused(f"'{policy.name}' does not take signals.")
-    with accepting(policy.root, by) as desk:
+    with accepting(bare_stack.one(policy.root_id), by) as desk:
         action, summary = desk.stack.action, f"signal {path_of(policy.id)}"
         if not is_firing:
             outcome = "the alarm is not firing"
@@ -332,6 +334,20 @@ def _editing(root: Stack, kind: Kind) -> Iterator[tuple[Graph, Journal]]:
         graph = load_graph(store.root, runtime)
         yield graph, (journal := Journal(graph, runtime))
         store.commit(journal.take())
+
+
+@Prepared
+def _to_be_pruned(root_id: str) -> QuerySet[Command, str]:
+    waiting = Command.objects.filter(root_id=root_id, kind=Kind.PRUNE, progress=Progress.WAITING)
+    return waiting.values_list("resource_id", flat=True)
+
+
+def _graph_to_plan(stack: Stack) -> Graph:
+    """The commands are read first, so that what one of them does in between shows in the rows."""
+    doomed = _to_be_pruned(stack.id)
+    graph = load_graph(stack, tasks.runtime())
+    graph.doomed = doomed
+    return graph
 
 
 def _plan_creation(project: Project, name: str, stack_id: str, source: Source) -> Plan:

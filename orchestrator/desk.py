@@ -6,16 +6,20 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from . import tasks, tracing
 from .engine import ledger
 from .engine.graph import PATH_SEPARATOR
 from .language.bundle import Source
 from .models import Command, Control, Event, Resource, Revision, Stack, Tag, Watch
+from .models.stacks import latest_revision
+from .models.statements import Prepared, update_row
 from .obstacles import Refused, obstacle
 from .status import Action, Kind, Progress, State
 
 DEFAULT_TIMEOUT_MINUTES = 60
+_STATUS = ("command", "action", "state", "reason", "started_at", "finished_at")
 
 
 def record(stack: Stack, kind: Kind, author: str, summary: str = "", **details: Any) -> Command:
@@ -36,7 +40,7 @@ def record(stack: Stack, kind: Kind, author: str, summary: str = "", **details: 
     )
     ledger.note_acceptance(command)
     if command.progress == Progress.DONE:
-        ledger.note_ends(Command.objects.filter(id=command.id), command.accepted_at)
+        ledger.note_ends([command.id], command.accepted_at)
     return command
 
 
@@ -58,7 +62,7 @@ class Desk:
 
     def revise(self, source: Source, timeout_minutes: int | None, rollback: bool) -> int:
         """Returns the new revision's number."""
-        last = self.stack.revisions.defer("content").order_by("number").last()
+        last = latest_revision.first(self.stack.id)
         last = last or Revision(number=0, timeout_minutes=DEFAULT_TIMEOUT_MINUTES)
         revision = Revision(
             root=self.stack,
@@ -73,8 +77,9 @@ class Desk:
         return revision.number
 
     def tag(self, names: Sequence[str]) -> None:
-        self.stack.tags.all().delete()
-        Tag.objects.bulk_create(Tag(stack=self.stack, name=name) for name in dict.fromkeys(names))
+        if (wanted := list(dict.fromkeys(names))) != _tags(self.stack.id):
+            self.stack.tags.all().delete()
+            Tag.objects.bulk_create(Tag(stack=self.stack, name=name) for name in wanted)
 
     def accept(self, kind: Kind, summary: str = "", **details: Any) -> None:
         if reason := obstacle(self.stack, kind):
@@ -90,7 +95,7 @@ class Desk:
             stack.reason = f"Stack {stack.action} started"
             stack.started_at, stack.finished_at = now, None
         if kind.is_for_whole_stack:
-            stack.save()
+            update_row(Stack, {it: getattr(stack, it) for it in _STATUS}, id=stack.id)
             self._publish(stack.event(now, stack.state, stack.reason))
             if stack.health.get("drifted"):  # it may settle that, so a look follows
                 Watch.objects.filter(root=stack).update(due_at=now)
@@ -127,10 +132,23 @@ class Desk:
         self._control.publish(events, ring)
 
 
+@Prepared
+def _tags(stack_id: str) -> QuerySet[Tag, str]:
+    return Tag.objects.filter(stack_id=stack_id).values_list("name", flat=True)
+
+
+@Prepared
+def _standing(stack_id: str) -> QuerySet[Any]:
+    """All that may have changed since a stack was read, and bears on a command."""
+    stack: QuerySet[Any] = Stack.objects.filter(id=stack_id)
+    return stack.values(*_STATUS, "deleted_at", "revision", "good_revision", "health")
+
+
 @contextmanager
 def accepting(stack: Stack, author: str) -> Iterator[Desk]:
     if stack.parent_id:
         raise Refused(f"'{stack.name}' is a nested stack. Act on the stack that holds it.")
     with Control.locked(stack.id) as control:
-        stack.refresh_from_db()
+        for name, value in _standing.one(stack.id).items():
+            setattr(stack, name, value)
         yield Desk(stack, control, author)

@@ -20,12 +20,10 @@ _SHARED = ("HEARTH_DATABASE_URL", "HEARTH_REDIS_URL", "HEARTH_SECRET_KEY", "HEAR
 
 def run_web(host: str, port: int) -> bool:
     """Serve until interrupted. False if the address could not be had."""
-    from ..site.web import end_soon, listen
+    from ..site.web import listen
 
     _join()
-    if has_served := listen(host, port, ready=_announce(f"Hearth is listening on {host}:{port}.")):
-        end_soon()
-    return has_served
+    return listen(host, port, ready=_announce(f"Hearth is listening on {host}:{port}."))
 
 
 def run_worker() -> None:

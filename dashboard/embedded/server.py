@@ -9,7 +9,7 @@ from orchestrator import doorbell, tasks
 from orchestrator.models.connections import releasing
 
 from ..site.starting import start
-from ..site.web import end_soon, listen
+from ..site.web import listen
 from ..views.accounts import link_for
 from .first_start import ADMIN
 from .supervisor import Supervisor
@@ -36,12 +36,9 @@ def run(host: str, port: int, *, handle_signals: bool = True) -> bool:
     worker, runtime = Supervisor(ring), tasks.runtime()
     runtime.wake, runtime.ring = worker.wake, ring
     try:
-        has_served = listen(host, port, ready=ready, handle_signals=handle_signals)
+        return listen(host, port, ready=ready, handle_signals=handle_signals)
     finally:
         worker.stop()
-    if has_served:
-        end_soon()
-    return has_served
 
 
 def _greeting() -> str:

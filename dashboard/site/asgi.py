@@ -1,14 +1,16 @@
 import os
 
+import django
 from channels.routing import ProtocolTypeRouter, URLRouter
 from channels.sessions import CookieMiddleware
-from django.core.asgi import get_asgi_application
+
+from .handler import PooledHandler
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dashboard.site.settings")
-_pages = get_asgi_application()
+django.setup(set_prefix=False)
 
 from dashboard.urls import websocket_urlpatterns  # noqa: E402 - needs the apps loaded
 
 application = ProtocolTypeRouter(
-    {"http": _pages, "websocket": CookieMiddleware(URLRouter(websocket_urlpatterns))}
+    {"http": PooledHandler(), "websocket": CookieMiddleware(URLRouter(websocket_urlpatterns))}
 )

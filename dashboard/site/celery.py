@@ -27,10 +27,10 @@ class Sweep(bootsteps.StartStopStep):
     requires = ("celery.worker.components:Timer", "celery.worker.components:Pool")
 
     def start(self, parent: Any) -> None:
-        parent.errands = Errands(parent.pool.executor)
+        parent.errands = Errands(parent.pool.executor, tasks.STACKS_AT_ONCE)
         _repeat(parent, SWEEP_SECONDS, partial(tasks.sweep, parent.errands.add))
         # A cloud that hangs must not tie up the threads that commands run on.
-        looks = Errands(ThreadPoolExecutor(schedule.LOOKS_AT_ONCE, "look"))
+        looks = Errands(ThreadPoolExecutor(schedule.LOOKS_AT_ONCE, "look"), schedule.LOOKS_AT_ONCE)
         _repeat(parent, SWEEP_SECONDS, partial(schedule.sweep, looks.add))
         _repeat(parent, GUEST_SECONDS, answer_for_guests)
         _repeat(parent, TIDY_SECONDS, partial(parent.errands.add, tidy))

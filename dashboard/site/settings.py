@@ -54,7 +54,7 @@ MIDDLEWARE = [
     "dashboard.middleware.presume_tls",
     "django.middleware.security.SecurityMiddleware",
     "dashboard.content_policy.content_policy",
-    "servestatic.middleware.ServeStaticMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "dashboard.request_ids.identify_requests",
     "dashboard.middleware.refuse_large_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -85,9 +85,9 @@ TEMPLATES = [
 ]
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BUNDLED / "static"]
-SERVESTATIC_USE_FINDERS = True
-SERVESTATIC_AUTOREFRESH = True  # else a file changed by a pull is sent with its old length
-SERVESTATIC_MAX_AGE = 0  # names carry no hash, so browsers must ask after an upgrade
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_AUTOREFRESH = True  # else a file changed by a pull is sent with its old length
+WHITENOISE_MAX_AGE = 0  # names carry no hash, so browsers must ask after an upgrade
 
 AUTHENTICATION_BACKENDS = [
     "django.contrib.auth.backends.ModelBackend",
@@ -110,7 +110,8 @@ def _sqlite(name: str, synchronous: str) -> dict[str, Any]:
     options = {"transaction_mode": "IMMEDIATE", "timeout": 30}
     options["init_command"] = f"PRAGMA journal_mode=WAL; PRAGMA synchronous={synchronous}"
     path = HEARTH_DATA_DIR / f"{name}.sqlite3"
-    return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
+    engine = "django.db.backends.sqlite3"
+    return {"ENGINE": engine, "NAME": path, "OPTIONS": options, "CONN_MAX_AGE": None}
 
 
 DATABASES = cluster.postgres_databases() or {

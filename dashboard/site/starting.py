@@ -2,6 +2,7 @@
 
 # ruff: noqa: PLC0415 - the drivers for Redis are optional
 
+import gc
 import logging
 
 from django.conf import settings
@@ -20,6 +21,12 @@ def start() -> None:
     if password := prepare():
         print(f"The user '{ADMIN}' has the password {password}  (shown only now)", flush=True)
     connections.close_all()
+
+
+def spare_the_collector() -> None:
+    """What is loaded by now stays, and a large stack's rows need not be gone through so often."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def condense_outages() -> None:

@@ -1,15 +1,11 @@
-import os
 from collections.abc import Callable
-from threading import Timer
 
 from daphne.endpoints import build_endpoint_description_strings
 from daphne.server import Server
 from django.conf import settings
 from django.utils.module_loading import import_string
 
-from .starting import condense_outages
-
-LAST_SECONDS = 3
+from .starting import condense_outages, spare_the_collector
 
 
 def listen(host: str, port: int, *, ready: Callable[[], None], handle_signals: bool = True) -> bool:
@@ -21,12 +17,6 @@ def listen(host: str, port: int, *, ready: Callable[[], None], handle_signals: b
         ready_callable=ready,
     )
     condense_outages()
+    spare_the_collector()
     server.run()
     return not server.abort_start
-
-
-def end_soon() -> None:
-    """A request that was cut off waits for ever on the stopped loop, and Python for its thread."""
-    timer = Timer(LAST_SECONDS, os._exit, [0])
-    timer.daemon = True
-    timer.start()

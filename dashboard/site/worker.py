@@ -8,7 +8,7 @@ from typing import Any
 from orchestrator import tasks
 
 from .celery import app
-from .starting import condense_outages
+from .starting import condense_outages, spare_the_collector
 
 _ENDINGS = (signal.SIGTERM, signal.SIGINT)
 
@@ -47,5 +47,6 @@ def work(
     condense_outages()  # only now, since Celery has just set Django's logging up again
     for ending in _ENDINGS:
         signal.signal(ending, leave)
+    spare_the_collector()
     ready()
     worker.start()

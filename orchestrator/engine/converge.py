@@ -59,8 +59,7 @@ class Convergence:
         removals = self._lay_out(stack, frame)
         if blueprint.member:
             self._note_batches(stack, roll.batches if roll else [])
-        has_work = partial(self._would_change, stack, frame)
-        visits = Visits(self._lifecycle, self._walks, stack, frame, self._nested, has_work)
+        visits = self._visits(stack, frame)
         if roll:
             succeeded = await self._roll(roll, visits)
         else:
@@ -72,8 +71,29 @@ class Convergence:
         store_outputs(self._op.workspace, stack, frame)
         return succeeded
 
+    async def grow(self, group: ResourceRecord, where: Location) -> bool:
+        """Make the members that a sound group lacks, at a cost that does not grow with the group.
+
+        Any other group is left to `stack`, which looks at every member.
+        """
+        stack = self._graph.stacks[group.physical_id]
+        lacking = group.sizing["size"] - self._graph.count_names(stack) if group.sizing else 0
+        if lacking <= 0 or not stack.health.keys() <= {"complete"} or self._op.halted:
+            return True
+        blueprint = self.blueprint(group, where, newcomers=lacking)
+        frame = self._op.workspace.frame(stack, self.bundle, blueprint)
+        for name, definition in frame.definitions.items():
+            self._journal.add_resource(stack, name, definition.type, frame.type_of(name)[0])
+        succeeded = await self._visit(frame.definitions, self._visits(stack, frame))
+        await self._op.loop.commit()
+        return succeeded
+
     def blueprint(
-        self, row: ResourceRecord, where: Location, template: Template | None = None
+        self,
+        row: ResourceRecord,
+        where: Location,
+        template: Template | None = None,
+        newcomers: int = 0,
     ) -> Blueprint:
         random, graph = self._op.workspace.runtime.random, self._graph
         letters, length = MEMBER_NAME
@@ -92,12 +112,13 @@ class Convergence:
             new_name=lambda: "".join(random.choices(letters, k=length)),
             revision=self._revision,
             heirs=heirs,
+            newcomers=newcomers,
         )
         assert blueprint.is_known, "only a plan has unknown values"
         left = [name for name in heirs or () if name not in blueprint.definitions]
         if left and blueprint.member:
             raise Failure(f"The group has no room for the member '{left[0]}'. Make it larger.")
-        self._check_limits(row, blueprint)
+        self._check_limits(row, blueprint, newcomers)
         return blueprint
 
     def _lay_out(self, stack: StackRecord, frame: Frame) -> list[Promise[bool]]:
@@ -127,6 +148,10 @@ class Convergence:
             if not self._graph.named(stack.id, name):
                 journal.add_resource(stack, name, frame.definitions[name].type, kind)
         return removals
+
+    def _visits(self, stack: StackRecord, frame: Frame) -> Visits:
+        has_work = partial(self._would_change, stack, frame)
+        return Visits(self._lifecycle, self._walks, stack, frame, self._nested, has_work)
 
     async def _visit(self, names: Iterable[str], visits: Visits) -> bool:
         visited: dict[str, Promise[bool]] = {}
@@ -272,10 +297,10 @@ class Convergence:
         if others := await self._op.patiently(row, lambda: self._op.loop.call(ask, lambda: None)):
             raise Failure(f"The cloud has no region '{region}'. It has: {', '.join(others)}.")
 
-    def _check_limits(self, row: ResourceRecord, blueprint: Blueprint) -> None:
+    def _check_limits(self, row: ResourceRecord, blueprint: Blueprint, newcomers: int) -> None:
         """The plan checks these too, but cannot see what unknown values or signals will add."""
         limits, stack = self.bundle.limits, self._graph.stacks[row.physical_id]
-        added = len(blueprint.definitions) - len(self._graph.rows(stack))
+        added = newcomers or len(blueprint.definitions) - len(self._graph.rows(stack))
         if self._graph.would_pass(limits.resources, added):
             what = f"The stack would have more than {limits.resources:,} resources."
             raise Failure(f"{what} {how_to_raise('resources')}")

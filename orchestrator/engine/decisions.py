@@ -171,6 +171,7 @@ def draw_blueprint(
     new_name: Callable[[], str],
     revision: int = 0,
     heirs: Collection[str] | None = None,
+    newcomers: int = 0,
 ) -> Blueprint:
     """What a nested resource should hold.
 
@@ -179,7 +180,7 @@ def draw_blueprint(
     kind = me.type
     assert isinstance(kind, NestedType)
     stack = graph.nested(row) if row else None
-    members = graph.members(stack) if stack and not stack.has_template else []
+    members = graph.members(stack) if stack and not (stack.has_template or newcomers) else []
 
     def present() -> Mapping[str, Instance]:
         rows = (it for name in members for it in graph.named(stack.id, name)[:1]) if stack else ()
@@ -204,5 +205,6 @@ def draw_blueprint(
         keep_size=keep_size,
         new_name=new_name,
         revision=revision,
+        newcomers=newcomers,
     )
     return kind.blueprint(nest)

@@ -1,7 +1,7 @@
 """A root stack and everything nested in it, indexed for reading."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -37,6 +37,8 @@ class Graph:
         self.last_position = 0
         self.in_cloud: dict[str, ResourceRecord] = {}
         """By physical id. Some may have been deleted since."""
+        self.doomed: Collection[str] = ()
+        """For a plan: the rows whose nested stacks a waiting command may delete first."""
         self._shared_ids: set[str] = set()
         self._slots: dict[str, dict[str, list[ResourceRecord]]] = defaultdict(dict)
         for row in resources:
@@ -81,6 +83,9 @@ class Graph:
 
     def rows(self, stack: StackRecord) -> list[ResourceRecord]:
         return [row for rows in self._slots[stack.id].values() for row in rows]
+
+    def count_names(self, stack: StackRecord) -> int:
+        return len(self._slots[stack.id])
 
     def named(self, stack_id: str, name: str) -> list[ResourceRecord]:
         """The rows that share a name: the current one first, then in a lasting order."""

@@ -27,7 +27,7 @@ class Inbox:
             self._open.append(command)
             self.last_id = command.id
             if command.progress == Progress.RUNNING:  # another worker began it
-                self._spawn(command)
+                self._spawn(command, is_resumed=True)
 
     @property
     def wants_to_supersede(self) -> bool:
@@ -145,8 +145,8 @@ class Inbox:
         self._journal.save(command)
         return self._spawn(command)
 
-    def _spawn(self, command: CommandRecord) -> Operation:
-        operation = Operation(self._workspace, command)
+    def _spawn(self, command: CommandRecord, *, is_resumed: bool = False) -> Operation:
+        operation = Operation(self._workspace, command, is_resumed=is_resumed)
         self._workspace.loop.spawn(carry_out(operation))
         return operation
 

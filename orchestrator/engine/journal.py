@@ -23,10 +23,12 @@ FOUND = "Found "
 class Journal:
     def __init__(self, graph: Graph, runtime: Runtime) -> None:
         self._graph, self._runtime = graph, runtime
-        self._batch = Batch()
+        self._batch, self._outputs = Batch(), graph.root.outputs
 
     def take(self) -> Batch:
         batch, self._batch = self._batch, Batch()
+        if self._graph.root.id in batch.stacks and self._graph.root.outputs is not self._outputs:
+            batch.has_new_outputs, self._outputs = True, self._graph.root.outputs
         return batch
 
     def save(self, record: ResourceRecord | StackRecord | CommandRecord) -> None:

@@ -1,12 +1,14 @@
 """Accounts for each command, once the transaction that accepts or ends it has committed."""
 
 import logging
+from collections.abc import Iterable
 from datetime import datetime
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from orchestrator.models import Command, Tally
+from orchestrator.models.statements import Prepared, update_row
 from orchestrator.tracing import tracing
 
 logger = logging.getLogger("orchestrator.commands")
@@ -17,14 +19,19 @@ def note_acceptance(command: Command) -> None:
     _log(command, f"accepted from {command.author!r}{way}")
 
 
-def note_ends(commands: QuerySet[Command], now: datetime) -> None:
+def note_ends(command_ids: Iterable[int], now: datetime) -> None:
     """Call it late in the transaction: the tallies are shared by all stacks."""
-    ended = list(commands.filter(ended_at=None).defer("payload").order_by("id"))
-    commands.filter(ended_at=None).update(ended_at=now)
+    ended = [command for each in sorted(command_ids) for command in _unended(each)]
     for command in ended:
         command.ended_at = now
+        update_row(Command, {"ended_at": now}, id=command.id)
         _log(command, f"ended after {command.seconds:.1f} s: {command.outcome}")
     Tally.add(ended)
+
+
+@Prepared
+def _unended(command_id: int) -> QuerySet[Command]:
+    return Command.objects.filter(id=command_id, ended_at=None).defer("payload")
 
 
 def _log(command: Command, news: str) -> None:

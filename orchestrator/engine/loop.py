@@ -56,6 +56,7 @@ class Loop:
         self._tickets = count()
         self._sleepers: dict[str, dict[Promise[None], None]] = defaultdict(dict)
         self._vacancies: deque[Promise[None]] = deque()
+        self._after_commit: list[Promise[None]] = []
         self._queued: deque[Call] = deque()
         self._flying: dict[Future[Any], Promise[Any]] = {}
 
@@ -93,6 +94,11 @@ class Loop:
     def vacancy(self) -> Promise[None]:
         """Kept when a new call would start soon."""
         self._vacancies.append(promise := Promise[None]())
+        return promise
+
+    def commit(self) -> Promise[None]:
+        """Kept once all that has been recorded so far is committed."""
+        self._after_commit.append(promise := Promise[None]())
         return promise
 
     # For the runner:
@@ -139,6 +145,9 @@ class Loop:
         return calls
 
     def launch(self, calls: Iterable[Call], wrap: Callable[[Callable[[], Any]], Any]) -> None:
+        """Call this after each commit."""
+        while self._after_commit:
+            self.resolve(self._after_commit.pop(0), None)
         for call in calls:
             self._flying[self._runtime.pool.submit(partial(wrap, call.work))] = call.promise
 

@@ -46,8 +46,10 @@ class Abandoned(Exception):
 
 
 class Operation:
-    def __init__(self, workspace: Workspace, command: CommandRecord) -> None:
-        self.workspace, self.command = workspace, command
+    def __init__(
+        self, workspace: Workspace, command: CommandRecord, *, is_resumed: bool = False
+    ) -> None:
+        self.workspace, self.command, self.is_resumed = workspace, command, is_resumed
         self.graph, self.journal, self.loop = workspace.graph, workspace.journal, workspace.loop
         self.now = workspace.runtime.now
         self._cloud_in = cache(workspace.line.cloud)

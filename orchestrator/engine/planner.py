@@ -189,6 +189,9 @@ class _Planner:
             if decision.kept and decision.kept.may_be_lost:
                 because = "if it is broken" if decision.kept.has_failed else "if its work fails"
                 decision = replace(decision, verb=Verb.REPLACE, because=because, certain=False)
+            elif decision.kept and decision.kept.id in self.graph.doomed:
+                because = "if the delete of its stack begins first"
+                decision = replace(decision, verb=Verb.REPLACE, because=because, certain=False)
             planned = Planned(stands_for or [name], wanted, decision, needs)
             self._list(planned, rows, place)
             place.outline.extend([planned] if place.copies else [])

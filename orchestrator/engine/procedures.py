@@ -65,7 +65,8 @@ def _procedure(op: Operation) -> Procedure:
 async def _act(op: Operation, scope: StackRecord, procedure: Procedure) -> None:
     lifecycle = Lifecycle(op)
     walks = Walks(lifecycle)
-    op.recall_failures(scope)
+    if op.is_resumed:
+        op.recall_failures(scope)
     lifecycle.take_over(scope, in_cloud_too=not _hands_over(op))
     await procedure(scope, lifecycle, walks)
     await lifecycle.all_settled()
@@ -120,6 +121,8 @@ async def _scale(members: StackRecord, lifecycle: Lifecycle, walks: Walks) -> No
     try:
         op.workspace.add_inline_templates(convergence.bundle, members)
         where = Location(convergence.bundle.document(members.file))
+        if not await convergence.grow(group, where):
+            return
         blueprint = convergence.blueprint(group, where)
         if await convergence.stack(members, blueprint, mend=True) and not op.halted:
             await walks.clean(members)

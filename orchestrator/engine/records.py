@@ -285,6 +285,8 @@ class Batch:
     events: list[EventRecord] = field(default_factory=list)
     doubts: set[str] = field(default_factory=set)
     """Resources whose create request may have made an object that is not on record."""
+    has_new_outputs: bool = False
+    """Of the root. They may list thousands of members, so they are written only if so."""
 
     def __bool__(self) -> bool:
         return any((self.stacks, self.resources, self.commands, self.events, self.doubts))

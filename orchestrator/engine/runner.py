@@ -27,6 +27,8 @@ LEFT_TO_THE_SWEEP = timedelta(minutes=1)
 STEPS_PER_COMMIT = 400
 INBOX_POLL_SECONDS = 0.1
 ROOTS_KEPT = 64
+WAITING_ROOTS_KEPT = 2000
+"""These are sure to be back, every few seconds."""
 
 
 @dataclass
@@ -39,7 +41,8 @@ class _Loaded:
 class Runner:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._kept: OrderedDict[str, _Loaded] = OrderedDict()
+        self._idle: OrderedDict[str, _Loaded] = OrderedDict()
+        self._waiting: OrderedDict[str, _Loaded] = OrderedDict()
         self._keeping = Lock()
         self._running: set[Store] = set()
 
@@ -70,7 +73,7 @@ class Runner:
             due_at = self._work(store, loaded)
             # Kept first: the next turn may begin, on another thread, the moment we let go.
             last_command, kept, loaded = loaded.inbox.last_id, loaded, None
-            self._keep(store, kept)
+            self._keep(store, kept, is_waiting=due_at is not None)
             return store.release(due_at, last_command)
         except (LeaseLost, OperationalError, InterfaceError):
             raise  # the lease runs out, and the sweep brings a worker back
@@ -123,15 +126,16 @@ class Runner:
     def _recall(self, store: Store) -> _Loaded | None:
         """The root as this worker left it, if no other has held the lease since."""
         with self._keeping:
-            loaded = self._kept.pop(store.root.id, None)
+            loaded = self._idle.pop(store.root.id, None) or self._waiting.pop(store.root.id, None)
         if loaded and loaded.fence != store.fence - 1:
             loaded.workspace.drop_routines()
             return None
         return loaded
 
-    def _keep(self, store: Store, loaded: _Loaded) -> None:
+    def _keep(self, store: Store, loaded: _Loaded, *, is_waiting: bool) -> None:
         loaded.fence = store.fence
+        kept, most = (self._waiting, WAITING_ROOTS_KEPT) if is_waiting else (self._idle, ROOTS_KEPT)
         with self._keeping:
-            self._kept[store.root.id] = loaded
-            if len(self._kept) > ROOTS_KEPT:
-                self._kept.popitem(last=False)[1].workspace.drop_routines()
+            kept[store.root.id] = loaded
+            if len(kept) > most:
+                kept.popitem(last=False)[1].workspace.drop_routines()

@@ -1,17 +1,20 @@
 """The runner's way to the database: a lease on a root stack, and commits fenced by it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import repeat, starmap
 from typing import Any, Self
 
 from django.db.models import Q, QuerySet
 
 from orchestrator.language.bundle import Bundle
-from orchestrator.models import Command, Control, Doubt, Event, Resource, Revision, Stack, Watch
+from orchestrator.models import Command, Control, Doubt, Resource, Revision, Stack, Watch
 from orchestrator.models.locking import writing
+from orchestrator.models.stacks import bare_stack
+from orchestrator.models.statements import Prepared, update_row, write_rows
 from orchestrator.resources.base import Site
 from orchestrator.status import MAKING, Action, Progress, State
 
@@ -28,7 +31,7 @@ FIRST_AUDIT = timedelta(minutes=1)
 _STATUS = ("action", "state", "reason", "finished_at", "deleted_at")
 _CONTENTS = (
     *("revision", "good_revision", "file", "is_hot"),
-    *("description", "parameters", "json_parameters", "outputs", "outputs_are_stale", "health"),
+    *("description", "parameters", "json_parameters", "outputs_are_stale", "health"),
 )
 
 
@@ -37,18 +40,17 @@ class LeaseLost(Exception):
 
 
 def load_graph(root: Stack, runtime: Runtime) -> Graph:
-    stacks = Stack.objects.filter(Q(deleted_at=None) | Q(id=root.id), root_id=root.id)
-    resources = Resource.objects.filter(root_id=root.id, deleted_at=None)
-    return load_branch(stacks, resources, site_of(root.project, runtime, root.id))
+    stacks, rows = _live_stacks(root.id), _live_rows(root.id)
+    return _graph_of(stacks, rows, site_of(root.project, runtime, root.id))
 
 
 def load_branch(stacks: QuerySet[Stack], rows: QuerySet[Resource], site: Site) -> Graph:
     """`stacks` must hold the root, and those of the rows."""
-    return Graph(
-        (StackRecord(**row) for row in read(stacks, StackRecord)),
-        (ResourceRecord(**row) for row in read(rows.order_by("position", "id"), ResourceRecord)),
-        site,
-    )
+    return _graph_of(_as(StackRecord, stacks), _as(ResourceRecord, _in_order(rows)), site)
+
+
+def _graph_of(stacks: Iterable[Any], rows: Iterable[Any], site: Site) -> Graph:
+    return Graph(starmap(StackRecord, stacks), starmap(ResourceRecord, rows), site)
 
 
 def read(rows: QuerySet[Any], record: type) -> Iterator[dict[str, Any]]:
@@ -67,24 +69,23 @@ def due_roots(now: datetime) -> list[str]:
 class Store:
     def __init__(self, control: Control, runtime: Runtime) -> None:
         assert control.lease_until is not None
-        self.root, self.fence, self._lease_until = control.root, control.fence, control.lease_until
+        self.root = bare_stack.one(control.root_id)
+        self.fence, self._lease_until = control.fence, control.lease_until
         self._runtime = runtime
 
     @classmethod
     def acquire(cls, root_id: str, runtime: Runtime) -> Self | None:
         """None if the root is not due, or another worker has it."""
         now = runtime.now()
-        wanted = Control.objects.filter(
-            _is_free(now), root_id=root_id, due_at__lte=now + EARLY_WAKE
-        )
-        if not wanted.exists():  # most wake-ups that find nothing need no lock
+        wanted = (root_id, now, now + EARLY_WAKE)
+        if not _free_and_due(*wanted, locks=False):  # most wake-ups that find nothing need no lock
             return None
         with writing():
-            if (control := wanted.select_for_update(skip_locked=True).first()) is None:
+            if (control := _free_and_due.first(*wanted, locks=True)) is None:
                 return None
             control.fence += 1
             control.lease_until = runtime.now() + runtime.lease
-            control.save()
+            control.store()
         return cls(control, runtime)
 
     @classmethod
@@ -95,10 +96,10 @@ class Store:
             control = Control.objects.select_for_update().get(root_id=root_id)
             control.fence += 1
             control.lease_until = runtime.now() + runtime.lease
-            if (store := cls(control, runtime))._open_commands().exists():
+            if (store := cls(control, runtime)).commands(after=0):
                 yield None
                 return
-            control.save()
+            control.store()
             yield store
             store.release(None, last_command=0)
 
@@ -113,50 +114,49 @@ class Store:
                 held.update(lease_until=self._runtime.now() + self._runtime.lease)
 
     def commands(self, after: int) -> list[CommandRecord]:
-        rows = read(self._open_commands().filter(id__gt=after).order_by("id"), CommandRecord)
-        return list(map(CommandRecord.of, rows))
+        return list(map(CommandRecord.of, _mail(self.root.id, after)))
 
     def commit(self, batch: Batch) -> None:
         """Write the batch, all or nothing, and renew the lease."""
         root = self.root
         root_record = batch.stacks.pop(root.id, None)
         owned = {"root_id": root.id}
-        stacks = [
-            Stack(**owned, project_id=root.project_id, **_values(it))
-            for it in batch.stacks.values()
-        ]
-        resources = [Resource(**owned, **_values(it)) for it in batch.resources.values()]
-        events = [Event(**owned, **_values(it)) for it in batch.events]
+        root_ids, project_ids = repeat(root.id), repeat(root.project_id)
         with self._fenced() as control:
             if root_record or batch:
-                control.publish(events, partial(self._runtime.ring, root.id, root.project_id))
-            for resource in resources:
-                resource.sequence = control.sequence
-            _upsert(Stack, stacks, _columns(StackRecord))
-            _upsert(Resource, resources, [*_columns(ResourceRecord), "sequence"])
+                control.publish(batch.events, partial(self._runtime.ring, root.id, root.project_id))
+            stacks, rows = batch.stacks.values(), batch.resources.values()
+            sequences = repeat(control.sequence)
+            write_rows(
+                Stack, stacks, _columns(StackRecord), root_id=root_ids, project_id=project_ids
+            )
+            write_rows(
+                Resource, rows, _columns(ResourceRecord), root_id=root_ids, sequence=sequences
+            )
             if root_record:
-                values, row = _values(root_record), Stack.objects.filter(id=root.id)
-                row.update(**{name: values[name] for name in _CONTENTS})
-                row.filter(command=root_record.command).update(**{it: values[it] for it in _STATUS})
+                contents = (*_CONTENTS, "outputs") if batch.has_new_outputs else _CONTENTS
+                update_row(Stack, _values(root_record, contents), id=root.id)
+                status = _values(root_record, _STATUS)
+                update_row(Stack, status, id=root.id, command=root_record.command)
             if root_record and root_record.deleted_at:
                 Watch.objects.filter(**owned).delete()
             elif any(map(_is_new_to_watch, batch.resources.values())):
                 watch = Watch(**owned, tried_at=self._runtime.now())
                 Watch.objects.bulk_create([watch], ignore_conflicts=True)
             for command in batch.commands.values():
-                Command.objects.filter(id=command.id).update(**_values(command))
+                update_row(Command, _values(command, _columns(CommandRecord)[1:]), id=command.id)
             for resource_id in sorted(batch.doubts):
                 audit = {"due_at": self._runtime.now() + FIRST_AUDIT, "audits": 0}
                 Doubt.objects.update_or_create(resource_id=resource_id, defaults=audit)
             if ended := [it.id for it in batch.commands.values() if it.progress == Progress.DONE]:
-                note_ends(Command.objects.filter(id__in=ended), self._runtime.now())
+                note_ends(ended, self._runtime.now())
             lease_until = control.lease_until = self._runtime.now() + self._runtime.lease
         self._lease_until = lease_until
 
     def release(self, due_at: datetime | None, last_command: int) -> datetime | None:
         """Give up the lease, and return when the root is next due."""
         with self._fenced() as control:
-            has_mail = self._open_commands().filter(id__gt=last_command).exists()
+            has_mail = bool(self.commands(after=last_command))
             control.due_at = self._runtime.now() if has_mail else due_at
             control.lease_until = None
         return control.due_at
@@ -179,18 +179,13 @@ class Store:
                 if count := stack.health.pop("in_progress", 0):
                     stack.health["failed"] = stack.health.get("failed", 0) + count
                     stack.save(update_fields=["health"])
-            ids = list(self._open_commands().values_list("id", flat=True))
-            ended = Command.objects.filter(id__in=ids)
-            ended.update(progress=Progress.DONE, outcome="failed")
-            note_ends(ended, now)
+            ids = list(_open_commands(root.id).values_list("id", flat=True))
+            Command.objects.filter(id__in=ids).update(progress=Progress.DONE, outcome="failed")
+            note_ends(ids, now)
             control.due_at = control.lease_until = None
 
     def bundle(self, revision: int) -> Bundle:
-        source = Revision.objects.get(root_id=self.root.id, number=revision).source
-        return Bundle(source, self._runtime.limits)
-
-    def _open_commands(self) -> QuerySet[Command]:
-        return Command.objects.filter(root_id=self.root.id).exclude(progress=Progress.DONE)
+        return Bundle(_revision.one(self.root.id, revision).source, self._runtime.limits)
 
     @contextmanager
     def _fenced(self) -> Iterator[Control]:
@@ -198,6 +193,46 @@ class Store:
             if control.fence != self.fence:
                 raise LeaseLost
             yield control
+
+
+@Prepared
+def _free_and_due(root_id: str, now: datetime, soon: datetime, *, locks: bool) -> QuerySet[Control]:
+    wanted = Control.objects.filter(_is_free(now), root_id=root_id, due_at__lte=soon)
+    return wanted.select_for_update(skip_locked=True) if locks else wanted
+
+
+@Prepared
+def _live_stacks(root_id: str) -> QuerySet[Any]:
+    live = Q(deleted_at=None) | Q(id=root_id)
+    return _as(StackRecord, Stack.objects.filter(live, root_id=root_id))
+
+
+@Prepared
+def _live_rows(root_id: str) -> QuerySet[Any]:
+    return _as(ResourceRecord, _in_order(Resource.objects.filter(root_id=root_id, deleted_at=None)))
+
+
+@Prepared
+def _mail(root_id: str, after: int) -> QuerySet[Any]:
+    newer: QuerySet[Any] = _open_commands(root_id).filter(id__gt=after)
+    return newer.order_by("id").values(*_columns(CommandRecord))
+
+
+@Prepared
+def _revision(root_id: str, number: int) -> QuerySet[Revision]:
+    return Revision.objects.filter(root_id=root_id, number=number)
+
+
+def _open_commands(root_id: str) -> QuerySet[Command]:
+    return Command.objects.filter(root_id=root_id).exclude(progress=Progress.DONE)
+
+
+def _in_order(rows: QuerySet[Resource]) -> QuerySet[Resource]:
+    return rows.order_by("position", "id")
+
+
+def _as(record: type, rows: QuerySet[Any]) -> QuerySet[Any]:
+    return rows.values_list(*_columns(record))
 
 
 def _is_free(now: datetime) -> Q:
@@ -212,13 +247,5 @@ def _columns(record: Any) -> list[str]:
     return [field.name for field in fields(record)]
 
 
-def _values(record: Any) -> dict[str, Any]:
-    return {name: getattr(record, name) for name in record.__slots__}
-
-
-def _upsert(model: Any, rows: list[Any], columns: list[str]) -> None:
-    # Six times faster than bulk_update.
-    changing = [name for name in columns if name != "id"]
-    model.objects.bulk_create(
-        rows, update_conflicts=True, unique_fields=["id"], update_fields=changing
-    )
+def _values(record: Any, names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}

@@ -1,22 +1,19 @@
+import fcntl
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from threading import Lock, local
 
 from django.db import connection, transaction
-from filelock import FileLock
+
+_one_thread_at_a_time, _this_thread = Lock(), local()
 
 
 @contextmanager
 def writing() -> Iterator[None]:
-    """A write transaction that takes turns.
-
-    SQLite's waiters poll ever more slowly, so a busy engine can starve the web process for
-    seconds. Waiters on this lock poll quickly and get in between two commits.
-    """
-    turn: AbstractContextManager[object] = nullcontext()
-    if connection.vendor == "sqlite":
-        turn = _turnstile(str(connection.settings_dict["NAME"])).acquire(poll_interval=0.002)
-    with turn, transaction.atomic():
+    """A write transaction that takes turns."""
+    needs_a_turn = connection.vendor == "sqlite" and not getattr(_this_thread, "has_turn", False)
+    with _turn() if needs_a_turn else nullcontext(), transaction.atomic():
         yield
 
 
@@ -30,6 +27,15 @@ def writing_alone() -> Iterator[None]:
         yield
 
 
-@cache
-def _turnstile(database: str) -> FileLock:
-    return FileLock(f"{database}.lock")
+@contextmanager
+def _turn() -> Iterator[None]:
+    """SQLite's waiters poll ever more slowly, so a busy engine could starve the web process for
+    seconds. The kernel wakes those of a file lock at once, and they get in between two commits.
+    """
+    with _one_thread_at_a_time, Path(f"{connection.settings_dict['NAME']}.lock").open("ab") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        _this_thread.has_turn = True
+        try:
+            yield
+        finally:
+            _this_thread.has_turn = False

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Self
+from itertools import count, repeat
 
 from django.db import models, transaction
-from django.db.models import Q, Subquery
+from django.db.models import Q, QuerySet, Subquery
 
 from orchestrator.status import Action, Deletion, Role, State
 
@@ -14,8 +14,13 @@ from .fields import SealedJSONField
 from .history import APPLYING, Command, Event, Revision
 from .locking import writing
 from .projects import Project
+from .statements import Prepared, update_row, write_rows
 
 LONGEST_TAG, MOST_TAGS = 80, 100
+_OF_AN_EVENT = (
+    *("time", "stack_id", "resource_id", "name", "path", "physical_id"),
+    *("action", "state", "reason", "sizing"),
+)
 
 
 class Tracked(models.Model):
@@ -71,7 +76,7 @@ class Stack(Tracked):
 
     def latest_revision(self) -> Revision:
         """Its source is read and decrypted only if it is asked for."""
-        return Revision.objects.filter(root_id=self.root_id).defer("content").latest("number")
+        return latest_revision.one(self.root_id)
 
     def standing_revision(self) -> Revision:
         """The latest, unless a rollback has gone back from that to an earlier one."""
@@ -154,18 +159,23 @@ class Control(models.Model):
 
     @classmethod
     @contextmanager
-    def locked(cls, root_id: str) -> Iterator[Self]:
+    def locked(cls, root_id: str) -> Iterator["Control"]:
         with writing():
-            control = cls.objects.select_for_update().get(root_id=root_id)
-            yield control
-            control.save()
+            yield (control := _locked_control.one(root_id))
+            control.store()
 
-    def publish(self, events: Sequence[Event], ring: Callable[[], None]) -> None:
-        """Give this transaction's changes a new number, and tell watchers once it commits."""
-        for number, event in enumerate(events, self.sequence + 1):
-            event.number = number
+    def store(self) -> None:
+        names = ("fence", "lease_until", "due_at", "sequence")
+        update_row(Control, {it: getattr(self, it) for it in names}, root_id=self.root_id)
+
+    def publish(self, events: Sequence[object], ring: Callable[[], None]) -> None:
+        """Give this transaction's changes a new number, and tell watchers once it commits.
+
+        An event is anything with the attributes of an `Event`.
+        """
+        numbers = count(self.sequence + 1)
+        write_rows(Event, events, _OF_AN_EVENT, root_id=repeat(self.root_id), number=numbers)
         self.sequence += len(events) or 1
-        Event.objects.bulk_create(events)
         transaction.on_commit(ring, robust=True)
 
 
@@ -178,3 +188,24 @@ class Doubt(models.Model):
 
     def __str__(self) -> str:
         return self.resource_id
+
+
+@Prepared
+def bare_stack(stack_id: str) -> QuerySet[Stack]:
+    """Its outputs may list thousands of members, so they are read only if they are asked for."""
+    return Stack.objects.filter(id=stack_id).defer("parameters", "outputs")
+
+
+@Prepared
+def latest_revision(root_id: str) -> QuerySet[Revision]:
+    return Revision.objects.filter(root_id=root_id).defer("content").order_by("-number")[:1]
+
+
+@Prepared
+def _locked_control(root_id: str) -> QuerySet[Control]:
+    return Control.objects.select_for_update().filter(root_id=root_id)
+
+
+@Prepared
+def sequence_of(root_id: str) -> QuerySet[Control, int]:
+    return Control.objects.filter(root_id=root_id).values_list("sequence", flat=True)

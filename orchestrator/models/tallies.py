@@ -38,7 +38,6 @@ class Tally(models.Model):
         # In one order, or two transactions could deadlock.
         for (kind, result, bucket), each in sorted(durations.items()):
             key = {"kind": kind, "result": result, "bucket": bucket}
-            Tally.objects.bulk_create([Tally(**key)], ignore_conflicts=True)
-            Tally.objects.filter(**key).update(
-                count=F("count") + len(each), seconds=F("seconds") + sum(each)
-            )
+            more = {"count": F("count") + len(each), "seconds": F("seconds") + sum(each)}
+            while not Tally.objects.filter(**key).update(**more):
+                Tally.objects.bulk_create([Tally(**key)], ignore_conflicts=True)

@@ -121,6 +121,8 @@ class Nest:
     new_name: Callable[[], str]
     revision: int
     """0 in a plan. A worker that takes over draws the same revision again."""
+    newcomers: int = 0
+    """If set, a scaling group draws just so many new members, and is told of no others."""
 
 
 class NoSuchMember(Unacceptable):

@@ -57,7 +57,7 @@ class ScalingGroup(NestedType):
         size = clamp(desired or 0, low, high)
         check_resource_count(size, nest.where)
         members = dict.fromkeys(nest.members[:size], member)
-        while len(members) < size:
+        while len(members) < (nest.newcomers or size):
             members[nest.new_name()] = member
         sizing = Sizing(low, size, high, cooldown if isinstance(cooldown, int) else 0)
         return Blueprint(

@@ -1,9 +1,10 @@
 """What is it waiting for?"""
 
+import fcntl
 import re
 from contextlib import contextmanager
+from pathlib import Path
 
-from filelock import FileLock
 from playwright.sync_api import expect
 
 from tests.support.pages import await_status, create, follow, press, row
@@ -97,7 +98,8 @@ def test_a_cancel_awaits_only_what_is_under_way_and_undoing_a_create_awaits_all(
 @contextmanager
 def held_still(served):
     """Stops the worker between two transactions, so that the site can go on writing."""
-    with FileLock(f"{served.environment['HEARTH_DATA_DIR']}/hearth.sqlite3.lock"):
+    with Path(served.environment["HEARTH_DATA_DIR"], "hearth.sqlite3.lock").open() as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
         for worker in (workers := served.children):
             worker.suspend()
     try:

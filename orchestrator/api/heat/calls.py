@@ -20,6 +20,7 @@ from orchestrator.json_bodies import Shape, check_shape, read_json
 from orchestrator.language.sizes import measure
 from orchestrator.language.values import masked, reveal
 from orchestrator.models import Project, Stack
+from orchestrator.models.stacks import bare_stack
 from orchestrator.outages import DATABASE_OUTAGE
 from orchestrator.tracing import Via, frames_of, tracing
 
@@ -67,9 +68,11 @@ class Call:
             raise forbidden(f"Only a member of '{self.project}' may {to}. You are a reader.")
 
     def stack(self, name: str, stack_id: str, *, or_deleted: bool = False) -> Stack:
-        stack = self.project.stacks.filter(id=stack_id, name=name).first()
-        if stack is None or (stack.deleted_at and not or_deleted):
+        stack = bare_stack.first(stack_id)
+        is_ours = stack and (stack.project_id, stack.name) == (self.project.id, name)
+        if not (stack and is_ours) or (stack.deleted_at and not or_deleted):
             raise not_found("Stack", name)
+        stack.project = self.project  # which knows its visitor
         return stack
 
     def url(self, *parts: str) -> str:
@@ -143,4 +146,4 @@ def resource_url(stack_url: str, name: str) -> str:
 
 
 def timestamp(moment: datetime | None) -> str | None:
-    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if moment else None
+    return f"{moment.astimezone(UTC).isoformat()[:19]}Z" if moment else None

@@ -10,9 +10,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from django.db.models import OuterRef, Q, Subquery
+from django.conf import settings
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
-from orchestrator.models import Control, Event, Resource
+from orchestrator.models import Event, Resource
+from orchestrator.models.stacks import sequence_of
+from orchestrator.models.statements import Prepared
 from orchestrator.status import MAKING, State
 
 from .calls import NOTHING_TO_SAY, Call, Json, link, resource_url, timestamp
@@ -22,6 +25,8 @@ from .stacks import usual_reason, within
 
 _STACK_TYPE = "OS::Heat::Stack"
 _SERIAL_DIGITS = 12
+_LONGEST_LIST = 500
+"""Of ids in a query. A subquery for more takes longer to build, but has no limit."""
 _COLUMNS = (
     *("number", "time", "stack_id", "resource_id", "name", "type_name"),
     *("physical_id", "action", "state", "reason"),
@@ -85,17 +90,22 @@ def _is_beyond(serial: int, marker: int, rising: bool) -> bool:
     return serial > marker if rising else serial < marker
 
 
+@Prepared
+def _listed(stack_id: str, *, depth: int) -> QuerySet[Any]:
+    return within(stack_id, depth).values_list("id", "name", "owner_id")
+
+
 class _History:
     """Of one stack, and those nested in it to some depth."""
 
     def __init__(self, call: Call, name: str, stack_id: str, depth: int) -> None:
-        self._call, self._depth = call, depth
+        self._depth = depth
         self._stack = call.stack(name, stack_id, or_deleted=True)
         self._prefix = self._stack.root_id[:-_SERIAL_DIGITS]
-        self._stacks = within(stack_id, depth)
         # No event is read that is newer than this list of stacks, and so might not be in it.
-        self._last = Control.objects.values_list("sequence", flat=True).get(pk=self._stack.root_id)
-        listed = self._stacks.values_list("id", "name", "owner_id")
+        self._last = sequence_of.one(self._stack.root_id)
+        listed = _listed(stack_id, depth=min(depth, settings.HEARTH_LIMITS.nesting))
+        self._urls = {key: call.url("stacks", each, key) for key, each, _ in listed}
         self._names = {key: each for key, each, _ in listed}
         self._owners = {key: owner for key, _, owner in listed}
 
@@ -111,7 +121,9 @@ class _History:
 
     def entries(self, wanted: Q, *, rising: bool) -> Iterator[_Entry]:
         stack = self._stack
-        inside = Q(stack_id__in=self._stacks.values("id")) | Q(physical_id=stack.id)
+        is_short = len(self._names) <= _LONGEST_LIST
+        stacks = list(self._names) if is_short else within(stack.id, self._depth)
+        inside = Q(stack_id__in=stacks) | Q(physical_id=stack.id)
         type_name = Resource.objects.filter(id=OuterRef("resource_id")).values("type_name")
         rows = Event.objects.filter(inside, wanted, root_id=stack.root_id, number__lte=self._last)
         rows = rows.annotate(type_name=Subquery(type_name))
@@ -126,13 +138,13 @@ class _History:
             yield from both if rising else reversed(both)
 
     def show(self, entry: _Entry) -> Json:
-        row, call = entry.row, self._call
+        row = entry.row
         event_id = f"{self._prefix}{entry.serial:0{_SERIAL_DIGITS}x}"  # like a UUID, as Heat's are
-        stack_url = call.url("stacks", self._names[entry.stack_id], entry.stack_id)
+        stack_url = self._urls[entry.stack_id]
         url = resource_url(stack_url, entry.name)
         links = [link(f"{url}/events/{event_id}"), link(url, "resource"), link(stack_url, "stack")]
         if self._depth:
-            links.append(link(call.url("stacks", self._stack.name, self._stack.id), "root_stack"))
+            links.append(link(self._urls[self._stack.id], "root_stack"))
         physical_id = row.physical_id
         if row.action in MAKING and row.state == State.IN_PROGRESS and not entry.is_of_a_stack:
             # Heat has only a nested stack's name by then, and its client builds paths on that.

@@ -63,7 +63,10 @@ def index(call: Call) -> Json:
         for key in (*keys, "created_at", "id")
     ]
     # The marker keeps its place even if it has been deleted since the last page.
-    placed = everything.filter(Q(id__in=matching.values("id")) | Q(id=query.get("marker")))
+    marker = query.get("marker")
+    placed = (
+        everything.filter(Q(id__in=matching.values("id")) | Q(id=marker)) if marker else matching
+    )
     ids = page(list(placed.order_by(*order).values_list("id", flat=True)), query)
     found = everything.defer("parameters", "outputs").in_bulk(ids)
     owner = {"project": call.project.id} if flag(query, "global_tenant") else {}

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.core import signing
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from orchestrator.models import ApplicationCredential, Project
+from orchestrator.models.statements import Prepared
 
 from .standing_in import admit
 
@@ -51,13 +53,16 @@ def caller_in(
     user: User, credential: ApplicationCredential | None, **project: str
 ) -> Caller | None:
     """None unless the user, and their credential if they used one, may read that project."""
-    changeable = Project.objects.changeable_by(user).filter(id=OuterRef("id"))
-    readable = Project.objects.readable_by(user).annotate(is_member=Exists(changeable))
-    found = readable.filter(**project).first()
+    found = _readable.first(
+        user.pk,
+        *project.values(),
+        by=tuple(project),
+        is_active=user.is_active,
+        is_superuser=user.is_superuser,
+    )
     if found is None or (credential and credential.project_id != found.id):
         return None
-    is_member: bool = found.is_member  # type: ignore[attr-defined]
-    may_change = is_member and not (credential and credential.read_only)
+    may_change = found.is_member and not (credential and credential.read_only)
     return Caller(user, found, may_change, credential.name if credential else "")
 
 
@@ -86,7 +91,7 @@ def read_token(text: str) -> Token | None:
     )
     if expires_at <= timezone.now():
         return None
-    user = User.objects.filter(pk=claims["user"], is_active=True, in_cloud=None).first()
+    user = _local_user.first(claims["user"])
     if user is None or not constant_time_compare(claims["password"], _password_mark(user)):
         return None
     credential = caller = None
@@ -99,6 +104,19 @@ def read_token(text: str) -> Token | None:
     return Token(
         user, claims["methods"], claims["audit"], issued_at, expires_at, credential, caller
     )
+
+
+@Prepared
+def _local_user(user_id: int) -> QuerySet[User]:
+    return User.objects.filter(pk=user_id, is_active=True, in_cloud=None)
+
+
+@Prepared
+def _readable(user_id: int, *values: str, by: tuple[str, ...], **standing: bool) -> QuerySet[Any]:
+    user = User(pk=user_id, **standing)
+    changeable = Project.objects.changeable_by(user).filter(id=OuterRef("id"))
+    readable = Project.objects.readable_by(user).annotate(is_member=Exists(changeable))
+    return readable.filter(**dict(zip(by, values, strict=True)))
 
 
 def _password_mark(user: User) -> str:

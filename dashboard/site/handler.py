@@ -1,0 +1,43 @@
+"""Answers HTTP on threads that outlive their requests.
+
+Django's own ASGI handler starts a thread for each request, and so a connection to SQLite, and
+crosses between it and the loop several times. That took longer than most of our views.
+"""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from typing import IO, Any
+
+from django.core.exceptions import RequestAborted
+from django.core.handlers.asgi import ASGIHandler, get_script_prefix
+from django.core.signals import request_started
+from django.http import HttpResponse
+from django.urls import set_script_prefix
+
+REQUESTS_AT_ONCE = 200
+"""So many, since a plan holds its thread for as long as a cloud keeps it waiting."""
+
+
+class PooledHandler(ASGIHandler):
+    def __init__(self) -> None:
+        self.load_middleware(is_async=False)
+        self._threads = ThreadPoolExecutor(REQUESTS_AT_ONCE, "request")
+
+    async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
+        with suppress(RequestAborted):
+            body = await self.read_body(receive)
+            loop = asyncio.get_running_loop()
+            response = await loop.run_in_executor(self._threads, self._answer, scope, body)
+            await self.send_response(response, send)
+
+    def _answer(self, scope: dict[str, Any], body: IO[bytes]) -> HttpResponse:
+        """In one piece, so that the request ends on the thread that holds its connections."""
+        set_script_prefix(get_script_prefix(scope))
+        request_started.send(sender=type(self), scope=scope)
+        request, refusal = self.create_request(scope, body)
+        response: Any = self.get_response(request) if request else refusal
+        with body, closing(response):
+            whole = HttpResponse(response.getvalue(), status=response.status_code)
+        whole.headers, whole.cookies = response.headers, response.cookies
+        return whole
