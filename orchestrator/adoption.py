@@ -1,16 +1,35 @@
 """Why an export's resources cannot be adopted, as far as that shows before any is taken."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from .engine.graph import PATH_SEPARATOR
 from .engine.plans import Planned
-from .models import Project, Resource
+from .models import Project, Resource, Stack
 from .resources.base import CloudType
 from .resources.registry import names_of
+from .status import Action, State
 
 
-def mismatches(
+def is_free(stack_id: str) -> bool:
+    is_uuid = re.fullmatch("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", stack_id)
+    return bool(is_uuid) and not Stack.objects.filter(id=stack_id).exists()
+
+
+def faults(
+    exported: Mapping[str, Any], outline: Sequence[Planned], project: Project
+) -> Iterator[str]:
+    yield from _mismatches(exported, outline)
+    entries = dict(_entries(exported))
+    for path, entry in entries.items():
+        if _was_never_made(entry):
+            yield f"'{path}' was never made. Take it out of both the template and the data."
+    ids = {entry.get("resource_id") for entry in entries.values()}
+    yield from _rival_claims(ids.difference(_external_ids(outline)), project)
+
+
+def _mismatches(
     exported: Mapping[str, Any], outline: Sequence[Planned], at: str = ""
 ) -> Iterator[str]:
     """A group takes whatever members it is given."""
@@ -25,12 +44,11 @@ def mismatches(
             yield f"{what} Add it, or take it out of the template."
         elif each.blueprint and each.blueprint.is_known and not each.blueprint.member:
             inside = exported[name].get("resources") or {}
-            yield from mismatches(inside, each.inside, f"{at}{name}{PATH_SEPARATOR}")
+            yield from _mismatches(inside, each.inside, f"{at}{name}{PATH_SEPARATOR}")
 
 
-def rival_claims(exported: Mapping[str, Any], project: Project) -> Iterator[str]:
+def _rival_claims(wanted: Collection[str | None], project: Project) -> Iterator[str]:
     """Deleting either of two stacks that held an object would take it from the other."""
-    wanted = set(_ids(exported))
     held = Resource.objects.filter(root__project=project, deleted_at=None, external=False)
     in_cloud = held.filter(implementation__in=names_of(CloudType)).exclude(physical_id="")
     for physical_id, stack in in_cloud.values_list("physical_id", "root__name"):
@@ -38,7 +56,21 @@ def rival_claims(exported: Mapping[str, Any], project: Project) -> Iterator[str]
             yield f"The stack '{stack}' still holds {physical_id}. Abandon that stack first."
 
 
-def _ids(exported: Mapping[str, Any]) -> Iterator[str | None]:
-    for entry in exported.values():
-        yield entry.get("resource_id")
-        yield from _ids(entry.get("resources") or {})
+def _was_never_made(entry: Mapping[str, Any]) -> bool:
+    """Heat exports these too, and a nested one as an empty map."""
+    failed_early = entry.get("status") == State.FAILED and entry.get("resource_id", "") is None
+    return not entry or entry.get("action") == Action.INIT or failed_early
+
+
+def _entries(exported: Mapping[str, Any], at: str = "") -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """Each with its path, at any depth."""
+    for name, entry in exported.items():
+        yield at + name, entry
+        yield from _entries(entry.get("resources") or {}, f"{at}{name}{PATH_SEPARATOR}")
+
+
+def _external_ids(outline: Sequence[Planned]) -> Iterator[str]:
+    for each in outline:
+        if isinstance(each.wanted.external_id, str):
+            yield each.wanted.external_id
+        yield from _external_ids(each.inside)

@@ -9,14 +9,13 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any, TypeVar
 
 from django.db import IntegrityError
 from django.db.models import QuerySet
 
 from . import tasks
-from .adoption import mismatches, rival_claims
+from .adoption import faults, is_free
 from .desk import DEFAULT_TIMEOUT_MINUTES, accepting, path_of, record
 from .engine import notices, planner
 from .engine.graph import Graph
@@ -95,15 +94,19 @@ def create_stack(
     rollback: bool = False,
     tags: Sequence[str] = (),
     adopt: Mapping[str, Any] | None = None,
+    former_id: str = "",
 ) -> Stack:
-    """With `adopt`, the `resources` of an export, it takes those over instead of making any."""
+    """With `adopt`, the `resources` of an export, it takes those over instead of making any.
+
+    It keeps the export's `former_id` if that is free, since templates write it on their objects.
+    """
     runtime = tasks.runtime()
     if adopt is not None and rollback:
         raise Refused("An adoption cannot be rolled back, since that would delete what it took.")
-    stack_id = runtime.new_id()
+    stack_id = former_id if is_free(former_id) else runtime.new_id()
     plan = _plan_creation(project, name, stack_id, source)
     if adopt is not None:
-        for fault in chain(mismatches(adopt, plan.outline), rival_claims(adopt, project)):
+        for fault in faults(adopt, plan.outline, project):
             raise Refused(fault)
     try:
         with writing():

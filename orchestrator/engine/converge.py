@@ -118,6 +118,8 @@ class Convergence:
         left = [name for name in heirs or () if name not in blueprint.definitions]
         if left and blueprint.member:
             raise Failure(f"The group has no room for the member '{left[0]}'. Make it larger.")
+        if left:
+            raise Failure(f"Its template makes no '{left[0]}', which would be left in no stack.")
         self._check_limits(row, blueprint, newcomers)
         return blueprint
 

@@ -125,6 +125,8 @@ class Graph:
         return PATH_SEPARATOR.join(each.name for each in reversed(self.lineage(row)))
 
     def physical_name(self, row: ResourceRecord) -> str:
+        if nested := self.nested(row):  # an adopted one keeps the name that it had
+            return nested.name
         return physical_name(self.stacks[row.stack_id].name, row.name, row.id)
 
     def members(self, stack: StackRecord) -> list[str]:

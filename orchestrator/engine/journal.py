@@ -59,8 +59,8 @@ class Journal:
         self.save(row)
         return row
 
-    def add_stack(self, owner: ResourceRecord) -> StackRecord:
-        name = self._graph.physical_name(owner)
+    def add_stack(self, owner: ResourceRecord, name: str | None = None) -> StackRecord:
+        name = name or self._graph.physical_name(owner)
         stack = StackRecord(
             self._runtime.new_id(), name, self._runtime.now(), owner.stack_id, owner.id
         )

@@ -4,7 +4,7 @@ Every step starts from what the row says, not from where a coroutine stood. So t
 starts work, resumes it after a crash, and finishes it for a command that was superseded.
 """
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
@@ -13,6 +13,7 @@ from orchestrator.cloud.errors import CloudError, Conflict, TemporaryError
 from orchestrator.resources.base import CloudType, Phase, Quota, Seen, Target
 from orchestrator.status import MAKING, Action, Role, State
 
+from .adopting import claim, find_exported
 from .alterations import Alterations
 from .hooks import pass_delete_hook
 from .loop import Promise, all_succeed
@@ -104,7 +105,8 @@ class Lifecycle:
                 if row.action == Action.INIT:
                     op.begin(row, action)
                 altered = set(self.alterations.made_by(row) if row.physical_id else ())
-                await (Lifecycle._leave_alone if row.external else _STEPS[action])(self, row)
+                step = Lifecycle._leave_alone if row.external else _STEPS[action]
+                remark = await step(self, row)
             if action in _ALTERING and row.physical_id and not row.external:
                 await self.alterations.note(sorted(altered.union(self.alterations.made_by(row))))
             if action == Action.DELETE and not await pass_delete_hook(op, row, "post-delete"):
@@ -117,7 +119,7 @@ class Lifecycle:
             op.fail(row, op.explain(row, error))
             return False
         is_left = row.external and row.is_in_cloud and action == Action.DELETE
-        op.complete(row, "Left in the cloud" if is_left else "")
+        op.complete(row, "Left in the cloud" if is_left else remark or "")
         return True
 
     async def _get_in(self, row: ResourceRecord, action: str, held: AsyncExitStack) -> bool:
@@ -185,22 +187,12 @@ class Lifecycle:
         if row.role == Role.INCOMING:
             self._journal.promote(row)
 
-    async def _adopt(self, row: ResourceRecord) -> None:
+    async def _adopt(self, row: ResourceRecord) -> str:
         """Its id goes on record only with success, so that nothing else can lead to its delete."""
-        if (entry := self.op.inheritance(row)) is None:
-            raise Failure("There is no data to adopt it from.")
-        former_id, data = entry.get("resource_id") or "", entry.get("resource_data") or {}
-
-        def adopt(target: Target) -> Seen | None:
-            return row.type.adopt(replace(target, id=former_id), data)
-
-        attempt = partial(self.op.call, row, adopt)
-        while (seen := await self.op.patiently(row, attempt)) and seen.phase is Phase.BUSY:
-            await self.op.pause(row, seen.detail)
-        if seen is None:
-            raise Failure(f"The cloud has no such object as '{former_id}'.")
-        self._accept(row, seen)
+        self._accept(row, seen := await find_exported(self.op, row))
+        remark = await claim(self.op, row, seen.id)
         row.physical_id, row.suspended = seen.id, seen.phase is Phase.SUSPENDED
+        return remark
 
     async def _update(self, row: ResourceRecord) -> None:
         if row.suspended:
@@ -379,7 +371,7 @@ class Lifecycle:
             self._journal.set_reason(row, "")
 
 
-_STEPS = {
+_STEPS: dict[str, Callable[[Lifecycle, ResourceRecord], Awaitable[str | None]]] = {
     Action.CREATE.value: Lifecycle._create,
     Action.ADOPT.value: Lifecycle._adopt,
     Action.UPDATE.value: Lifecycle._update,

@@ -93,8 +93,9 @@ class Operation:
 
     def complete(self, row: ResourceRecord, remark: str = "") -> None:
         lacking = ", ".join(row.unapplied) if row.action != Action.DELETE else ""
-        reason = lacking and f"An update that failed has not applied: {lacking}"
-        self.journal.set_status(row, row.action, State.COMPLETE, reason or remark)
+        if lacking:
+            remark = f"The next update has yet to apply: {lacking}. {remark}".rstrip()
+        self.journal.set_status(row, row.action, State.COMPLETE, remark)
         if row.action == Action.DELETE:
             self.journal.forget(row)
         elif row.sizing and row.action in (Action.CREATE, Action.UPDATE):

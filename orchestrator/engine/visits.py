@@ -152,7 +152,7 @@ class Visits:
         row.revision = self.stack.revision
         if not row.is_nested:
             return await self.lifecycle.perform(row, self._op.making)
-        self._journal.add_stack(row)
+        self._journal.add_stack(row, (self._op.inheritance(row) or {}).get("name"))
         self._journal.promote(row)
         self._op.begin(row, self._op.making)
         return await self.converge_nested(row, wanted)

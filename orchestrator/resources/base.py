@@ -235,7 +235,10 @@ class ResourceType:
         return Seen(id=target.name)
 
     def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
-        """Take over what an export describes. `target.id` is the id that it had there."""
+        """Take over what an export describes. `target.id` is the id that it had there.
+
+        `data` is its `resource_data`, and its `metadata` under that key.
+        """
         seen = self.create(target)
         attributes = dict(seen.attributes or {})
         for name, exported in self.portable.items():
@@ -336,6 +339,14 @@ class CloudType(ResourceType, ABC):
     def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
         seen = self.observe(target) if target.id else None
         return seen and replace(seen, id=target.id)
+
+    def unmet(self, target: Target) -> Collection[str]:
+        """The properties that an object which is being adopted does not have as they are given."""
+        return ()
+
+    def claim(self, target: Target) -> Seen | None:
+        """Stamp an adopted object as `create` would have, in place of any former tokens."""
+        return None
 
     def release(self, target: Target) -> Seen | None:
         """Give up what a replacement needs, such as an address."""

@@ -118,3 +118,48 @@ def test_an_unfinished_adoption_takes_no_update_and_a_suspended_one_resumes(worl
     heat.change("POST", f"{heir}/actions", {"resume": None}, 200)
 
     assert world.cloud.statuses == ["ACTIVE"]
+
+
+def test_a_private_key_survives_a_move(world, heat):
+    stack = heat.create("""
+        resources: {key: {type: OS::Nova::KeyPair, properties: {name: k, save_private_key: true}}}
+        outputs: {private: {value: {get_attr: [key, private_key]}}}
+    """)
+    before = heat.outputs(stack)
+
+    heir = adopt(heat, abandon(world, heat, stack))
+    world.settle()
+
+    assert heat.outputs(heir) == before
+    assert "PRIVATE KEY" in before["private"]
+
+
+def test_a_stack_that_only_names_anothers_object_can_be_adopted(world, heat):
+    owner = heat.create("resources: {net: {type: OS::Neutron::Net}}", "owner")
+    net = heat.resources(owner)[0]["physical_resource_id"]
+    user = heat.create(f"resources: {{net: {{type: OS::Neutron::Net, external_id: {net}}}}}")
+
+    heir = adopt(heat, abandon(world, heat, user))
+    world.settle()
+
+    assert heat.status(heir) == "ADOPT_COMPLETE"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda member: member["key"].pop("resource_data"), "lacks its 'value'"),
+        (lambda member: member.update(extra=member["key"]), "makes no 'extra'"),
+    ],
+)
+def test_nothing_in_a_member_is_made_up_or_dropped(world, heat, spoil, cause):
+    member = hot("resources: {key: {type: OS::Heat::RandomString}}")
+    group = "{type: OS::Heat::ResourceGroup, properties: {resource_def: {type: member.yaml}}}"
+    stack = heat.create(f"resources: {{g: {group}}}", files={"member.yaml": member})
+    data = abandon(world, heat, stack)
+    spoil(data["resources"]["g"]["resources"]["0"]["resources"])
+
+    heir = adopt(heat, data)
+    world.settle()
+
+    assert cause in heat.show(heir)["stack_status_reason"]

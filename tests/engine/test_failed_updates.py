@@ -120,7 +120,7 @@ def test_a_suspend_and_resume_do_not_hide_what_was_never_applied(world):
     stack.resume()
     world.settle()
 
-    assert stack.members("group")[0].reason == "An update that failed has not applied: flavor"
+    assert stack.members("group")[0].reason == "The next update has yet to apply: flavor."
 
 
 def test_a_policy_that_was_never_made_has_no_address(world):

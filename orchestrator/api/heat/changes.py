@@ -35,9 +35,15 @@ _ACTIONS: dict[str, Callable[..., None]] = {
 
 def create(call: Call) -> HttpResponse:
     body = call.body(CREATE)
-    source, adopt = adoption(body) if body.get("adopt_stack_data") else (source_from(body), None)
+    source, export = adoption(body) if body.get("adopt_stack_data") else (source_from(body), {})
     stack = commands.create_stack(
-        call.project, body["stack_name"], source, by=call.author, adopt=adopt, **terms(body)
+        call.project,
+        body["stack_name"],
+        source,
+        by=call.author,
+        adopt=export.get("resources"),
+        former_id=export.get("id") or "",
+        **terms({**body, "tags": body.get("tags") or export.get("tags")}),
     )
     url = call.url("stacks", stack.name, stack.id)
     answer = {"stack": {"id": stack.id, "links": [link(url)]}}

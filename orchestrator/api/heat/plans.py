@@ -1,16 +1,17 @@
 """Previews of a create and of an update. Both are the planner's plan, in Heat's shape."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from orchestrator import commands, tasks
 from orchestrator.desk import DEFAULT_TIMEOUT_MINUTES
 from orchestrator.engine.decisions import Verb
 from orchestrator.engine.explanations import Explanation
-from orchestrator.engine.graph import PATH_SEPARATOR, physical_name
+from orchestrator.engine.graph import PATH_SEPARATOR
 from orchestrator.engine.planner import NEW_MEMBER
 from orchestrator.engine.plans import Change, Plan, Planned
+from orchestrator.engine.records import StackRecord
 from orchestrator.engine.scope import pseudo_parameters
 from orchestrator.headroom import headroom
 from orchestrator.language.coercion import JSON
@@ -45,11 +46,12 @@ class _Home:
     parent_resource: str = ""
     is_exact: bool = True
     """False in a member for which another, with other values, stood in the plan."""
+    stacks: Mapping[str, StackRecord] = field(default_factory=dict)
+    """Those that exist, by id."""
 
     def inside(self, name: str, planned: Planned) -> "_Home":
-        if row := planned.decision.kept:
-            stack_name = physical_name(self.name, name, row.id)
-            return _Home(self.project_id, stack_name, row.physical_id, name)
+        if (row := planned.decision.kept) and (stack := self.stacks.get(row.physical_id)):
+            return _Home(self.project_id, stack.name, stack.id, name, stacks=self.stacks)
         return _Home(self.project_id, f"{self.name}-{name}", _NO_ID, name, self.is_exact)
 
 
@@ -91,7 +93,7 @@ def preview_update(call: Call, name: str, stack_id: str) -> Json:
     )
     assert plan.root is not None
     home, show_nested = (
-        _Home(stack.project_id, stack.name, stack.id),
+        _Home(stack.project_id, stack.name, stack.id, stacks=plan.graph.stacks),
         flag(call.query, "show_nested"),
     )
     listed = {it.resource_id: it for it in plan.changes if it.verb is not Verb.DELETE}

@@ -12,7 +12,7 @@ from orchestrator.engine.store import load_graph
 from orchestrator.json_bodies import Shape, check_shape
 from orchestrator.language.bundle import Source
 from orchestrator.language.document import Document
-from orchestrator.language.values import reveal
+from orchestrator.language.values import reveal, select
 from orchestrator.models import Stack
 from orchestrator.status import Role
 
@@ -21,11 +21,17 @@ from .errors import not_supported
 from .sources import TEMPLATE, amended, bundle_of, sent_files, source_from, whole_environment
 
 _ENTRY: dict[str, Shape] = {
+    "name?": (str, None),
+    "action?": (str, None),
+    "status?": (str, None),
+    "metadata?": (dict, None),
     "resource_id?": (str, None),
     "resource_data?": (dict, None),
     "resources?": (dict, None),
 }
 _EXPORT: Shape = {
+    "id?": (str, None),
+    "tags?": ([str], None),
     "template": (dict, str),
     "template_file?": str,
     "environment?": (dict, None),
@@ -46,21 +52,31 @@ def abandon(call: Call, name: str, stack_id: str) -> Json:
 
 
 def adoption(body: Json) -> tuple[Source, Json]:
-    """The exported source, amended by the request, and the resources to take over."""
+    """The exported source, amended by the request, and the export with its resources checked."""
     data = body["adopt_stack_data"]
     if isinstance(data, str):
         data = Document("adopt_stack_data", data, settings.HEARTH_LIMITS).data
     check_shape(data, _EXPORT, "adopt_stack_data")
-    _check_entries(data["resources"], "adopt_stack_data.resources")
+    data = {**data, "resources": _resources_of(data, "adopt_stack_data")}
     exported = {key: data.get(key) for key in ("template", "environment", "files")}
     source = source_from(exported, data.get("template_file", TEMPLATE))
-    return amended(source, {**body, "template": None, "template_url": None}), data["resources"]
+    return amended(source, {**body, "template": None, "template_url": None}), data
 
 
-def _check_entries(entries: Json, where: str) -> None:
-    for name, entry in entries.items():
-        check_shape(entry, _ENTRY, f"{where}.{name}")
-        _check_entries(entry.get("resources") or {}, f"{where}.{name}.resources")
+def _resources_of(stack: Json, where: str) -> Json:
+    """With only what is read, since Heat repeats every file in each nested stack."""
+    entries, kept = stack.get("resources") or {}, {}
+    # Heat lists them in any order. Only a group's template has its members oldest first.
+    written = select(stack, ["template", "resources"])
+    for name in dict.fromkeys([*(written if isinstance(written, dict) else ()), *entries]):
+        if name in entries:
+            check_shape(entry := entries[name], _ENTRY, at := f"{where}.resources.{name}")
+            kept[name] = {key: it for key, it in entry.items() if f"{key}?" in _ENTRY}
+            if "resources" in entry:
+                kept[name]["resources"] = _resources_of(entry, at)
+            if not commands.STACK_NAME.fullmatch(entry.get("name") or ""):
+                kept[name].pop("name", None)  # a nested stack would keep it
+    return kept
 
 
 def _exported(stack: Stack, graph: Graph) -> Json:

@@ -58,6 +58,10 @@ class Alarm(CloudType):
         alarm = target.cloud.alarming.get_if_present(f"/alarms/{target.id}")
         return _seen(alarm, target) if alarm else None
 
+    def claim(self, target: Target) -> Seen | None:
+        """Its actions still hold the webhooks of its former stack."""
+        return self._put(target, enabled=target.attributes["show"]["enabled"])
+
     def update(self, target: Target) -> Seen | None:
         return self._put(target)
 

@@ -14,16 +14,21 @@ _OWED = "to_reattach"
 _ASKED = "last_asked"
 
 
+def metadata(target: Target) -> dict[str, str]:
+    given = target.properties["metadata"].items()
+    return {str(key): it if isinstance(it, str) else json.dumps(it) for key, it in given}
+
+
+def tokens(target: Target) -> dict[str, str]:
+    return {TOKEN_KEY: target.token, STACK_KEY: target.stack_token}
+
+
 def labels(target: Target) -> Json:
     wanted = target.properties
-    metadata = {
-        str(key): it if isinstance(it, str) else json.dumps(it)
-        for key, it in wanted["metadata"].items()
-    }
     return {
         "name": wanted.get("name") or target.name,
         "description": wanted.get("description"),
-        "metadata": metadata | {TOKEN_KEY: target.token, STACK_KEY: target.stack_token},
+        "metadata": metadata(target) | tokens(target),
     }
 
 

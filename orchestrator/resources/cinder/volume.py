@@ -1,5 +1,5 @@
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from orchestrator.cloud.client import Json
@@ -111,6 +111,16 @@ class Volume(CloudType):
     def find(self, target: Target) -> list[str]:
         return [it["id"] for it in _labelled(target, TOKEN_KEY, target.token)]
 
+    def unmet(self, target: Target) -> Collection[str]:
+        wanted, volume = target.properties, target.attributes["show"]
+        agrees = {it: wanted.get(it) == volume[it] for it in ("size", "name", "description")}
+        agrees["metadata"] = changes.metadata(target).items() <= volume["metadata"].items()
+        return [name for name, is_met in agrees.items() if wanted.get(name) and not is_met]
+
+    def claim(self, target: Target) -> None:
+        path = f"/volumes/{target.id}/metadata"  # a POST leaves the other keys
+        target.cloud.volume.post(path, {"metadata": changes.tokens(target)})
+
     def observe(self, target: Target) -> Seen | None:
         return _seen(volume) if (volume := fetch_volume(target.cloud, target.id)) else None
 
@@ -120,7 +130,7 @@ class Volume(CloudType):
     def audit(self, targets: Sequence[Target]) -> Audit:
         ids, first = {it.id for it in targets}, targets[0]
         volumes = _labelled(first, STACK_KEY, first.stack_token)
-        if ids - {it["id"] for it in volumes}:  # an adopted one bears no token
+        if ids - {it["id"] for it in volumes}:  # its token may have been removed
             volumes = list(first.cloud.volume.list("/volumes/detail", "volumes"))
         return {it["id"]: _differences(it["status"]) for it in volumes if it["id"] in ids}
 

@@ -1,10 +1,11 @@
 import string
+from collections.abc import Mapping
 from typing import Any
 
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known, secret
 
-from ..base import Instance, Properties, ResourceType, Seen, Target
+from ..base import Instance, Phase, Properties, ResourceType, Seen, Target
 from ..schema import Integer, List, Map, String
 
 CLASSES = {
@@ -61,6 +62,11 @@ class RandomString(ResourceType):
         drawn += random.choices(everything, k=target.properties["length"] - len(drawn))
         random.shuffle(drawn)
         return Seen(id=target.name, attributes={"value": secret("".join(drawn))})
+
+    def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
+        if not isinstance(data.get("value"), str):  # a new one would not be what guests were given
+            return Seen(Phase.FAILED, detail="The data to adopt lacks its 'value'.")
+        return super().adopt(target, data)
 
     def reference(self, me: Instance) -> Any:
         return self.read(me, "value")

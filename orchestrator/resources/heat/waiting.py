@@ -36,9 +36,11 @@ class Handle(Listener):
 
     def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen:
         """What was heard before counts as success, since the stack stands."""
-        given = signals if isinstance(signals := data.get("signals"), dict) else {}
+        signals = data.get("signals", data.get("metadata"))  # Heat keeps them as metadata
+        given = signals if isinstance(signals, dict) else {}
         heard = {"status": "SUCCESS", "reason": "Adopted", "time": target.now.isoformat()}
-        signals = {key: {**heard, "data": select(it, ["data"])} for key, it in given.items()}
+        field = "data" if "signals" in data else self.keys.data
+        signals = {key: {**heard, "data": select(it, [field])} for key, it in given.items()}
         return Seen(id=target.row_id, attributes={**new_key(target.random), "signals": signals})
 
     def check_report(self, report: dict[str, Any]) -> None:

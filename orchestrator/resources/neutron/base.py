@@ -4,10 +4,11 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from ipaddress import ip_network
 from typing import Any, ClassVar
 
 from orchestrator.cloud.client import Json
-from orchestrator.cloud.errors import Conflict, NotFound
+from orchestrator.cloud.errors import CloudError, Conflict, NotFound
 from orchestrator.language.problems import Unacceptable
 
 from ..base import TOKEN_PREFIX, CloudType, Phase, Properties, Seen, Target
@@ -59,6 +60,24 @@ class NeutronType(CloudType):
         marked = _description(target)
         found = target.cloud.network.list(self.path, f"{self.noun}s", description=marked)
         return [it["id"] for it in found if it["description"] == marked]
+
+    def unmet(self, target: Target) -> Collection[str]:
+        shown, unmet = target.attributes["show"], []
+        for name, value in target.properties.items():
+            if value in ("", []) or (field := self.renamed.get(name, name)) not in shown:
+                continue
+            with suppress(NotFound):  # the name of something that has been renamed since
+                if name in self.references and value != shown[field]:
+                    is_met = id_of(target.cloud, self.references[name], value) == shown[field]
+                elif name == "description":
+                    is_met = _marked(value, target) == _marked(shown[field], target)
+                else:
+                    is_met = name in self.unsent or _may_be(value, shown[field])
+                unmet += [] if is_met else [name]
+        return unmet
+
+    def claim(self, target: Target) -> None:
+        self.put(target, {"description": _marked(target.attributes["show"]["description"], target)})
 
     def observe(self, target: Target) -> Seen | None:
         if (shown := self.get(target)) is None:
@@ -147,6 +166,12 @@ class Link(CloudType):
                 return [wanted]
         return []
 
+    def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
+        """Heat's id for an association is only the number of a row in its database."""
+        if not (found := self.find(target)):
+            raise CloudError("What its properties name is not joined in the cloud.")
+        return super().adopt(replace(target, id=found[0]), data)
+
 
 def adding(seen: Seen | None, **attributes: Any) -> Seen | None:
     return seen and replace(seen, attributes={**(seen.attributes or {}), **attributes})
@@ -189,8 +214,25 @@ def _differences(shown: Json) -> list[Difference] | None:
 
 def _description(target: Target) -> str:
     wanted = target.properties
-    written = str(wanted.get("description") or wanted.get("value_specs", {}).get("description", ""))
-    return f"{written[: LONGEST_DESCRIPTION - len(target.token) - 1]} {target.token}".lstrip()
+    written = wanted.get("description") or wanted.get("value_specs", {}).get("description")
+    return _marked(written, target)
+
+
+def _marked(description: Any, target: Target) -> str:
+    kept = str(description or "")[: LONGEST_DESCRIPTION - len(target.token) - 1]
+    return f"{kept} {target.token}".lstrip()
+
+
+def _may_be(written: Any, shown: Any) -> bool:
+    """Neutron fills maps in, sorts some lists, and respells addresses."""
+    if isinstance(written, list):
+        held = shown or ()
+        return all(any(_may_be(item, it) for it in held) for item in filter(None, written))
+    if isinstance(written, dict):
+        return True
+    with suppress(ValueError):
+        return ip_network(str(written), strict=False) == ip_network(str(shown), strict=False)
+    return str(written).lower() == str(shown).lower()
 
 
 def _title(port: Json) -> str:

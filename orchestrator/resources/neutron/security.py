@@ -1,8 +1,10 @@
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from ipaddress import ip_network
 from typing import Any
 
 from orchestrator.cloud.client import Json
+from orchestrator.cloud.errors import NotFound
 from orchestrator.language.document import Location
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import describe, is_known, reveal
@@ -88,6 +90,14 @@ class SecurityGroup(NeutronType):
             _set_rules(target, group["security_group_rules"])
         return super().update(target)
 
+    def unmet(self, target: Target) -> Collection[str]:
+        present = set(map(_meaning, target.attributes["show"]["security_group_rules"]))
+        lacks_some = True
+        with suppress(NotFound):  # a remote group
+            wanted = (_own_rule(target, it) for it in target.properties["rules"])
+            lacks_some = not present.issuperset(map(_meaning, wanted))
+        return [*super().unmet(target), *["rules"] * lacks_some]
+
     def more_attributes(self, target: Target, shown: Json) -> Json:
         rules = list(map(unmarked, shown["security_group_rules"]))
         return {"show": unmarked(shown) | {"security_group_rules": rules}}
@@ -129,6 +139,15 @@ class SecurityGroupRule(NeutronType):
         is_same = all(filled(old).get(it) == filled(new).get(it) for it in self.references)
         return is_same and _meaning(old) == _meaning(new)
 
+    def unmet(self, target: Target) -> Collection[str]:
+        wanted, shown = filled(target.properties), target.attributes["show"]
+        unmet = set(super().unmet(target))
+        is_same = _meaning(wanted) == _meaning(shown | {"remote_group_id": None})
+        return unmet & self.references.keys() if is_same else unmet
+
+    def claim(self, target: Target) -> None:
+        """Neutron changes no rule."""
+
     def altered(self, target: Target) -> Collection[str]:
         return [shown["security_group_id"]] if (shown := target.attributes.get("show")) else []
 
@@ -144,7 +163,8 @@ def _set_rules(target: Target, present: list[Json]) -> None:
         is_right = wanted and wanted.get("description") in (None, rule.get("description"))
         # An operator can have every new group start with some.
         is_clouds_own = target.action == Action.CREATE and rule["direction"] == "ingress"
-        if is_right or bears_token(rule) or (is_clouds_own and not wanted):
+        is_anothers = bears_token(rule) or target.site.attributes_of(rule["id"])  # if adopted
+        if is_right or is_anothers or (is_clouds_own and not wanted):
             missing.pop(meaning, None)
         else:
             target.cloud.network.delete(f"/security-group-rules/{rule['id']}")

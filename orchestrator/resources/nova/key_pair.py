@@ -28,6 +28,7 @@ class KeyPair(CloudType):
         "public_key": "The public key.",
         "private_key": "The private key, if it was generated and saved.",
     }
+    portable = {"private_key": "private_key"}
     example = """
         it:
           type: OS::Nova::KeyPair

@@ -84,6 +84,11 @@ class Machine(CloudType, ABC):
             seen, attributes={**self.prepare(target), **(seen.attributes or {})}
         )
 
+    def claim(self, target: Target) -> None:
+        self._wiring(target).claim()
+        tags = boot.server_tags(target.attributes["show"], target)
+        target.cloud.compute.put(f"/servers/{target.id}/tags", {"tags": tags})
+
     def create(self, target: Target) -> Seen:
         try:
             server_id = boot.boot(self.server_properties(target.properties), target)
@@ -115,7 +120,7 @@ class Machine(CloudType, ABC):
     def audit(self, targets: Sequence[Target]) -> Audit:
         cloud, wanted = targets[0].cloud, {it.id: it for it in targets}
         servers = self._tagged(targets[0], targets[0].stack_token)
-        if wanted.keys() - {it["id"] for it in servers}:  # an adopted one bears no tag
+        if wanted.keys() - {it["id"] for it in servers}:  # its tags may have been removed
             servers = list(cloud.compute.list("/servers/detail", "servers"))
 
         @cache

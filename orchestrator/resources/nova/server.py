@@ -1,14 +1,16 @@
 from collections.abc import Collection
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
+from orchestrator.cloud.errors import NotFound
 from orchestrator.language.values import lift, select
 
 from ..base import Instance, Properties, Target, may_set
 from ..neutron.base import ports_among
 from ..schema import Boolean, Ignored, List, Map, String, unsupported
-from . import disks, nics
+from . import boot, disks, nics
 from .addresses import Directory
 from .guest import GUEST_KEY, agent_settings
 from .machine import Machine
@@ -98,6 +100,22 @@ class Server(Machine):
     def erasing(self, new: Properties) -> set[str]:
         rebuilds = may_set(new, "user_data_update_policy", "REBUILD")
         return super().erasing(new) | ({"user_data"} if rebuilds else set())
+
+    def unmet(self, target: Target) -> Collection[str]:
+        wanted, server = target.properties, target.attributes["show"]
+        agrees = {
+            "name": wanted.get("name") == server["name"],
+            "metadata": boot.server_metadata(wanted).items() <= server["metadata"].items(),
+            "tags": set(wanted.get("tags", ())) <= {"", *server["tags"]},
+        }
+        with suppress(NotFound):  # what is no longer on offer cannot be compared
+            flavor = target.cloud.find("flavor", wanted["flavor"])
+            agrees["flavor"] = flavor["name"] == server["flavor"]["original_name"]
+        if wanted.get("image") and server["image"]:
+            with suppress(NotFound):
+                image = target.cloud.id_of("image", wanted["image"])
+                agrees["image"] = image == server["image"]["id"]
+        return [name for name, is_met in agrees.items() if wanted.get(name) and not is_met]
 
     def altered(self, target: Target) -> Collection[str]:
         ports = ports_among(target.attributes.get("addresses", {}))

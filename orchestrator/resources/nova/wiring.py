@@ -81,6 +81,17 @@ class Wiring:
             self._plug(nic, ports[id(nic)])
         return None
 
+    def claim(self) -> None:
+        """Mark the ports that `for_boot` would have made, so that they go with the server."""
+        if not any(map(needs_own_port, self.entries)):
+            return
+        nics = list(self._still_there(self.entries))
+        ports = pair(nics, self._ports(device_id=self._target.id))
+        for nic, port in zip(nics, ports, strict=True):
+            if port and needs_own_port(nic.entry):
+                marked = {"port": {"description": self._marker}}
+                self._cloud.network.put(f"/ports/{port['id']}", marked)
+
     def clear_up(self) -> None:
         known = self._target.attributes
         if CLAIMS in known or any(

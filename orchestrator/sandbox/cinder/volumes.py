@@ -130,6 +130,14 @@ def relabel_volume(request: Request, uuid: str) -> Json:
     return {"volume": _show(volume)}
 
 
+@service.route("POST", "/volumes/{}/metadata", body={"metadata": {str: str}})
+def add_metadata(request: Request, uuid: str) -> Json:
+    volume = find(request.tenant, "volume", uuid)
+    metadata = volume.fields["metadata"] | request.body["metadata"]
+    change_record(volume, {"metadata": metadata})
+    return {"metadata": metadata}
+
+
 @service.route("DELETE", "/volumes/{}", 202)
 def delete_volume(request: Request, uuid: str) -> None:
     if (volume := find(request.tenant, "volume", uuid)).fields["status"] not in _DELETABLE:
