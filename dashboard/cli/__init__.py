@@ -2,6 +2,8 @@
 
 import click
 
+from orchestrator.language.limits import Limits
+
 from .backups import backup, restore
 from .cloud import cloud
 from .cluster import web, worker
@@ -20,3 +22,7 @@ def hearth() -> None:
 
     Start with `hearth serve`, which needs no settings and no cloud.
     """
+    try:
+        Limits.from_environment()
+    except ValueError as fault:
+        raise click.ClickException(str(fault)) from None

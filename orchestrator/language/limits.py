@@ -22,6 +22,9 @@ class Limits:
     def from_environment(cls) -> Self:
         """Read each limit from its variable, such as HEARTH_MAX_NESTING."""
         given = {limit.name: os.environ.get(variable(limit.name)) for limit in fields(cls)}
+        for name, text in given.items():
+            if text and not text.strip().replace("_", "").isdecimal():
+                raise ValueError(f"Set {variable(name)} to a whole number.")
         return cls(**{name: int(text) for name, text in given.items() if text})
 
 

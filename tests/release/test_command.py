@@ -21,8 +21,8 @@ def commands(group):
         yield from commands(command) if isinstance(command, click.Group) else ()
 
 
-def complaint(server, *arguments):
-    command = [HEARTH, "serve", "--port", str(server.port), *arguments]
+def complaint(server):
+    command = [HEARTH, "serve", "--port", str(server.port)]
     ended = subprocess.run(
         command, env=server.environment, capture_output=True, text=True, timeout=PATIENCE
     )
@@ -54,6 +54,12 @@ def test_an_unusable_data_directory_gets_one_line(new_server, tmp_path, blocked)
     (tmp_path / "data" / blocked).mkdir(parents=True)  # permissions would not stop root
 
     assert "HEARTH_DATA_DIR" in complaint(new_server)
+
+
+def test_a_limit_that_is_no_number_is_named(new_server):
+    new_server.environment["HEARTH_MAX_FILE_BYTES"] = "4M"
+
+    assert complaint(new_server) == "Error: Set HEARTH_MAX_FILE_BYTES to a whole number."
 
 
 def test_a_long_command_shows_its_progress_on_a_terminal_and_clears_it(new_server, tmp_path):
