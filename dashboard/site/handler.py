@@ -26,9 +26,9 @@ class PooledHandler(ASGIHandler):
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
         with suppress(RequestAborted):
-            body = await self.read_body(receive)
-            loop = asyncio.get_running_loop()
-            response = await loop.run_in_executor(self._threads, self._answer, scope, body)
+            with await self.read_body(receive) as body:
+                loop = asyncio.get_running_loop()
+                response = await loop.run_in_executor(self._threads, self._answer, scope, body)
             await self.send_response(response, send)
 
     def _answer(self, scope: dict[str, Any], body: IO[bytes]) -> HttpResponse:
@@ -37,7 +37,7 @@ class PooledHandler(ASGIHandler):
         request_started.send(sender=type(self), scope=scope)
         request, refusal = self.create_request(scope, body)
         response: Any = self.get_response(request) if request else refusal
-        with body, closing(response):
+        with closing(response):
             whole = HttpResponse(response.getvalue(), status=response.status_code)
         whole.headers, whole.cookies = response.headers, response.cookies
         return whole
