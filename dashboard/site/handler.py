@@ -17,18 +17,24 @@ from django.urls import set_script_prefix
 
 REQUESTS_AT_ONCE = 200
 """So many, since a plan holds its thread for as long as a cloud keeps it waiting."""
+HEAD_START = 0.025
+"""In seconds. Requests of a burst follow each other by twos, unless they take longer than this.
+All at once, they would spend a fifth more on handing the interpreter's lock round."""
 
 
 class PooledHandler(ASGIHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
         self._threads = ThreadPoolExecutor(REQUESTS_AT_ONCE, "request")
+        self._head_starts = asyncio.Semaphore(2)
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
         with suppress(RequestAborted):
             with await self.read_body(receive) as body:
-                loop = asyncio.get_running_loop()
-                response = await loop.run_in_executor(self._threads, self._answer, scope, body)
+                async with self._head_starts:
+                    work = self._threads.submit(self._answer, scope, body)
+                    await asyncio.wait([answer := asyncio.wrap_future(work)], timeout=HEAD_START)
+                response = await answer
             await self.send_response(response, send)
 
     def _answer(self, scope: dict[str, Any], body: IO[bytes]) -> HttpResponse:

@@ -71,7 +71,8 @@ class Document:
         self.concealed: set[Keys] = set()
         self._indexes: dict[int, dict[Any, tuple[yaml.Node, yaml.Node]]] = {}
         try:
-            self.data = self._read_json(limits) or self._read_yaml(limits)
+            self._is_json = bool(data := self._read_json(limits))
+            self.data = data or self._read_yaml(limits)
         except TooBig as excess:
             raise self._error(excess.code, excess.what, excess.advice, excess.line) from None
         except yaml.MarkedYAMLError as error:
@@ -91,6 +92,8 @@ class Document:
 
     def warnings(self) -> Iterator[Problem]:
         """All that reading and evaluating the file have found so far."""
+        if self._is_json:  # its tree takes a second reading, which a worker need not wait for
+            self._note_traps(self._tree)
         for (keys, code, what, advice), line in self._cautions.items():
             line = line or self.line_of(keys)
             yield Problem(code, what, advice, self.name, line, "", Severity.WARNING, _dotted(keys))
@@ -130,7 +133,6 @@ class Document:
         except RecursionError:
             raise too_deep(limits) from None
         measure(data, limits)
-        self._note_traps(self._tree)
         return data
 
     def _read_yaml(self, limits: Limits) -> Any:

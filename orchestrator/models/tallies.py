@@ -2,13 +2,18 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 
-from django.db import models
-from django.db.models import F
+from django.db import connection, models
 
 from .history import Command
 
 BOUNDS = (0.25, 1, 5, 15, 60, 300, 900, 3600, math.inf)
 """In seconds."""
+_ADD = """
+    INSERT INTO orchestrator_tally AS so_far (kind, result, bucket, count, seconds)
+    VALUES (%s, %s, %s, %s, %s) ON CONFLICT (kind, result, bucket)
+    DO UPDATE SET count = so_far.count + excluded.count,
+        seconds = so_far.seconds + excluded.seconds
+"""
 
 
 class Tally(models.Model):
@@ -37,7 +42,5 @@ class Tally(models.Model):
             durations[command.kind, command.result, bucket].append(command.seconds)
         # In one order, or two transactions could deadlock.
         for (kind, result, bucket), each in sorted(durations.items()):
-            key = {"kind": kind, "result": result, "bucket": bucket}
-            more = {"count": F("count") + len(each), "seconds": F("seconds") + sum(each)}
-            while not Tally.objects.filter(**key).update(**more):
-                Tally.objects.bulk_create([Tally(**key)], ignore_conflicts=True)
+            with connection.cursor() as cursor:
+                cursor.execute(_ADD, [kind, result, bucket, len(each), sum(each)])

@@ -94,7 +94,7 @@ def endpoint(**views: View) -> Callable[..., HttpResponse]:
             call = _admit(request, project_id)
             with tracing(via=Via.API, credential=call.caller.credential_name):
                 answer = _choose(views, call)(call, **arguments)
-            return answer if isinstance(answer, HttpResponse) else JsonResponse(answer, safe=False)
+            return answer if isinstance(answer, HttpResponse) else _as_json(answer)
         except SuspiciousOperation:
             return response_to(bad_request("The query has too many fields."))
         except (Fault, *EXPECTED) as error:
@@ -112,6 +112,11 @@ def endpoint(**views: View) -> Callable[..., HttpResponse]:
         return response
 
     return dispatch
+
+
+def _as_json(answer: object) -> JsonResponse:
+    tight = {"separators": (",", ":"), "check_circular": False}
+    return JsonResponse(answer, safe=False, json_dumps_params=tight)
 
 
 def _admit(request: HttpRequest, project_id: str) -> Call:

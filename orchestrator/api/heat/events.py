@@ -7,6 +7,7 @@ Heat's: the resource's, and then the nested stack's own.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -33,7 +34,7 @@ _COLUMNS = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Entry:
     row: Any
     stack_id: str
@@ -90,6 +91,13 @@ def _is_beyond(serial: int, marker: int, rising: bool) -> bool:
     return serial > marker if rising else serial < marker
 
 
+@cache
+def _all_events(rising: bool) -> QuerySet[Any]:
+    type_name = Resource.objects.filter(id=OuterRef("resource_id")).values("type_name")
+    rows: QuerySet[Any] = Event.objects.annotate(type_name=Subquery(type_name))
+    return rows.order_by("number" if rising else "-number").values_list(*_COLUMNS, named=True)
+
+
 @Prepared
 def _listed(stack_id: str, *, depth: int) -> QuerySet[Any]:
     return within(stack_id, depth).values_list("id", "name", "owner_id")
@@ -124,11 +132,8 @@ class _History:
         is_short = len(self._names) <= _LONGEST_LIST
         stacks = list(self._names) if is_short else within(stack.id, self._depth)
         inside = Q(stack_id__in=stacks) | Q(physical_id=stack.id)
-        type_name = Resource.objects.filter(id=OuterRef("resource_id")).values("type_name")
-        rows = Event.objects.filter(inside, wanted, root_id=stack.root_id, number__lte=self._last)
-        rows = rows.annotate(type_name=Subquery(type_name))
-        ordered = rows.order_by("number" if rising else "-number")
-        for row in ordered.values_list(*_COLUMNS, named=True).iterator(chunk_size=200):
+        rows = _all_events(rising).filter(inside, wanted, root_id=stack.root_id)
+        for row in rows.filter(number__lte=self._last).iterator(chunk_size=500):
             both = []
             if row.resource_id and row.stack_id in self._names:
                 both.append(_Entry(row, row.stack_id, row.name, is_of_a_stack=False))

@@ -1,6 +1,7 @@
 """Finding, listing and showing stacks."""
 
 import json
+from functools import cache
 from typing import Any
 from urllib.parse import quote
 
@@ -115,9 +116,14 @@ def as_text(value: Any, *, is_json: bool) -> str:
 
 
 def _described(call: Call) -> QuerySet[Any]:
+    return _all_described().filter(project_id=call.project.id)
+
+
+@cache
+def _all_described() -> QuerySet[Any]:
     revisions = Revision.objects.filter(root_id=OuterRef("root_id"))
     latest = revisions.order_by("-number")[:1]
-    return call.project.stacks.prefetch_related("tags").annotate(
+    return Stack.objects.prefetch_related("tags").annotate(
         owner=Subquery(revisions.filter(number=1).values("author")),
         timeout=Subquery(latest.values("timeout_minutes")),
         rollback=Subquery(latest.values("rollback")),
