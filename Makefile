@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint bench bench-page bench-validate constraints
+.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint bench bench-heat bench-scale bench-cloud bench-workers bench-page bench-validate constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
@@ -49,6 +49,19 @@ lint: .venv/dev.stamp
 
 bench: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.large_group $(ARGS)
+
+bench-heat: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.race $(ARGS)
+
+bench-scale: .venv/dev.stamp
+	for each in $(or $(ONLY),members signal watchers waiting); do \
+		$(BIN)/python -m benchmarks.scale $$each $(ARGS) || exit; done
+
+bench-cloud: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.cloud $(ARGS)
+
+bench-workers: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.workers $(ARGS)
 
 bench-page: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.large_page $(ARGS)

@@ -4,21 +4,20 @@ It starts its own `hearth serve` and Chromium. With --heat, Heat creates the sam
 """
 
 import os
-import re
 import shutil
-import socket
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import click
-import requests
 from playwright.sync_api import Page, sync_playwright
+
+from .api import Api, timed
+from .designs import new_stacks
+from .processes import fresh_hearth
 
 TEMPLATE = Path(__file__).parent.parent / "examples" / "thousand.yaml"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -38,17 +37,8 @@ WATCH_FRAMES = """addEventListener("DOMContentLoaded", () => {
 @contextmanager
 def serving() -> Iterator[str]:
     """Yields the sign-in link."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [str(Path(sys.executable).with_name("hearth")), "serve", "--port", str(port)]
-    with tempfile.TemporaryDirectory() as data:
-        env = {**os.environ, "HEARTH_DATA_DIR": data}
-        with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                links = (re.search(r"http\S+/link/\S+", line) for line in server.stdout or ())
-                yield next(filter(None, links))[0]
-            finally:
-                server.terminate()
+    with fresh_hearth() as hearth:
+        yield hearth.link
 
 
 def time_hearth(page: Page, size: int) -> tuple[float, float]:
@@ -69,26 +59,13 @@ def time_hearth(page: Page, size: int) -> tuple[float, float]:
 
 
 def report_heat(url: str, size: int) -> None:
-    def wait_while_busy(link: str) -> str:
-        while (stack := session.get(link).json()["stack"])["stack_status"].endswith("PROGRESS"):
-            time.sleep(0.5)
-        return f"{stack['stack_status']}: {stack['stack_status_reason']}"
-
-    session = requests.Session()
-    session.headers["X-Auth-Token"] = os.environ.get("OS_TOKEN", "none")
-    body = {"stack_name": f"large-group-{os.getpid()}", "template": TEMPLATE.read_text()}
-    started = time.perf_counter()
-    made = session.post(f"{url}/stacks", json={**body, "parameters": {"size": size}})
-    if not made.ok:
-        raise click.ClickException(f"Heat refused the stack: {made.text}")
-    link = made.json()["stack"]["links"][0]["href"]
-    try:
-        if not (outcome := wait_while_busy(link)).startswith("CREATE_COMPLETE"):
-            raise click.ClickException(f"Heat ended in {outcome}")
-        click.echo(f"Heat: {time.perf_counter() - started:.1f} s. Deleting its stack...")
-    finally:
-        session.delete(link)
-        wait_while_busy(link)
+    api, stacks = Api(url, os.environ.get("OS_TOKEN", "none")), new_stacks(1)
+    create = partial(
+        api.create, body={"template": TEMPLATE.read_text(), "parameters": {"size": size}}
+    )
+    with api.tidying(stacks):
+        seconds = timed(partial(api.drive, stacks, create, "CREATE"))
+        click.echo(f"Heat: {seconds:.1f} s. Deleting its stack...")
 
 
 @click.command(help=__doc__)

@@ -1,0 +1,201 @@
+"""How Hearth's costs grow. Each command starts a `hearth serve` of its own."""
+
+import asyncio
+import json
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import AsyncExitStack, closing
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from statistics import median, quantiles
+from typing import Any
+
+import click
+import requests
+from websockets import Origin
+from websockets.asyncio.client import connect
+
+from . import designs
+from .api import Api, Stack, expect, timed, wait_until
+from .designs import Design, new_stacks
+from .processes import Served, fresh_hearth, new_settings, serve
+
+SECONDS_TO_BUILD = 3600
+"""So that every server is still building at the end."""
+PLENTY = 10**9
+
+
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.option("--runs", default=3, show_default=True)
+def members(runs: int) -> None:
+    """Create a group of 1,000 and one of 10,000, and write their rows with Django alone."""
+    click.echo(f"{'members':>8}{'create s':>10}{'bulk s':>8}{'peak MiB':>10}{'of it new':>11}")
+    for size in (1000, 10_000):
+        took, floor, peak, new = map(
+            median, zip(*(_create(size) for _ in range(runs)), strict=True)
+        )
+        click.echo(f"{size:8,}{took:10.2f}{floor:8.2f}{peak:10.0f}{new:11.0f}")
+
+
+def _create(size: int) -> tuple[float, float, float, float]:
+    design, (stack,) = designs.scaling_group(size), new_stacks(1)
+    with new_settings() as settings:
+        with serve(settings) as hearth:
+            api = hearth.api()
+            _made(api, designs.scaling_group(1))  # which loads the code
+            before = hearth.usage.peak_mebibytes()
+            took = timed(
+                lambda: api.drive([stack], partial(api.create, body=design.body()), "CREATE")
+            )
+            peak = hearth.usage.peak_mebibytes()
+            design.check(api, stack)
+        floor = subprocess.check_output([sys.executable, "-m", "benchmarks.floor"], env=settings)
+    return took, float(floor), peak, peak - before
+
+
+@main.command()
+@click.option("--runs", default=15, show_default=True)
+def signal(runs: int) -> None:
+    """Send +1 to a group of 100 and one of 10,000, until the API tells of the new member."""
+    click.echo(f"{'members':>8}{'loaded ms':>11}{'cold ms':>9}{'until at rest ms':>18}")
+    for size in (100, 10_000):
+        with new_settings() as settings:
+            with serve(settings) as hearth:
+                api = hearth.api()
+                stack, other = (_made(api, designs.scaling_group(it)) for it in (size, 1))
+                started, rested = zip(*(_grow(api, stack) for _ in range(runs)), strict=True)
+            with serve(settings) as hearth:
+                _grow(api := hearth.api(), other)  # so that only the stack is cold
+                cold, _ = _grow(api, stack)
+        figures = (1000 * it for it in (median(started), cold, median(rested)))
+        click.echo("{:8,}{:11.0f}{:9.0f}{:18.0f}".format(size, *figures))
+
+
+def _grow(api: Api, stack: Stack) -> tuple[float, float]:
+    """The seconds until the member is started, and until the group has completed."""
+    news = partial(api.get, f"{stack.path}/events", nested_depth=1)
+    last = news(sort_dir="desc", limit=1)["events"][0]["id"]
+    started = time.perf_counter()
+    api.send("POST", f"{stack.path}/resources/grow/signal", {})
+    after = partial(news, sort_dir="asc", marker=last, limit=1)
+    wait_until(lambda: after(resource_action="CREATE")["events"])
+    until_started = time.perf_counter() - started
+    done = {"resource_name": "group", "resource_status": "COMPLETE"}
+    wait_until(lambda: after(**done)["events"])
+    until_at_rest = time.perf_counter() - started
+    time.sleep(0.2)  # the worker lets go
+    return until_started, until_at_rest
+
+
+@main.command()
+@click.option("--pages", default=200, show_default=True)
+@click.option("--signals", default=60, show_default=True)
+def watchers(pages: int, signals: int) -> None:
+    """Time each event of a growing group, from its making until it is at every page's socket."""
+    with fresh_hearth() as hearth:
+        stack = _made(hearth.api(), designs.scaling_group(100))
+        delays = asyncio.run(_watch(hearth, stack, pages, signals))
+    cuts = [1000 * it for it in quantiles(delays, n=100)]
+    click.echo(f"{len(delays):,} events received by {pages} pages, after so many ms:")
+    click.echo(f"median {cuts[49]:.0f}, 95% within {cuts[94]:.0f}, worst {1000 * max(delays):.0f}")
+
+
+async def _watch(hearth: Served, stack: Stack, pages: int, signals: int) -> list[float]:
+    address = f"{hearth.url.replace('http', 'ws')}/live/stacks/{stack.id}/"
+    cookie = {"Cookie": f"sessionid={_session(hearth).cookies['sessionid']}"}
+    api, received = hearth.api(), list[tuple[float, Any]]()
+
+    async def listen(socket: Any) -> None:
+        async for message in socket:
+            received.append((time.time(), message))
+
+    async with AsyncExitStack() as sockets:
+        listeners = []
+        for _ in range(pages):
+            opening = connect(
+                address, origin=Origin(hearth.url), additional_headers=cookie, proxy=None
+            )
+            await (socket := await sockets.enter_async_context(opening)).recv()  # the snapshot
+            listeners.append(asyncio.create_task(listen(socket)))
+        for _ in range(signals):
+            await asyncio.to_thread(api.send, "POST", f"{stack.path}/resources/grow/signal", {})
+            await asyncio.sleep(0.3)
+        await asyncio.sleep(2)
+    await asyncio.gather(*listeners)
+    events = [(at, it) for at, message in received for it in json.loads(message).get("events", ())]
+    expect("number of events", len(events), pages * len({it["number"] for _, it in events}))
+    return [at - datetime.fromisoformat(it["time"]).timestamp() for at, it in events]
+
+
+@main.command()
+@click.option("--stacks", "count", default=1000, show_default=True)
+def waiting(count: int) -> None:
+    """Create a small stack while many others each wait for a server of the sandbox."""
+    with new_settings() as settings, serve(settings) as hearth:
+        api, small = hearth.api(), partial(_made, design=designs.independent(10))
+        _slow_down_the_sandbox(hearth)
+        alone = [timed(partial(small, api)) for _ in range(10)]
+        for stack in new_stacks(count):
+            api.create(stack, designs.one_server().body())
+        with closing(sqlite3.connect(Path(settings["HEARTH_DATA_DIR"], "hearth.sqlite3"))) as data:
+
+            def number(table: str, condition: str) -> int:
+                query = f"SELECT count(*) FROM orchestrator_{table} WHERE {condition}"
+                return int(data.execute(query).fetchone()[0])
+
+            building = "state = 'IN_PROGRESS' AND physical_id <> ''"
+            wait_until(lambda: number("resource", building) == count)
+            time.sleep(65)  # by then every stack is down to its slowest rate of polling
+            turns = "SELECT sum(fence) FROM orchestrator_control"
+            before = (
+                time.perf_counter(),
+                hearth.usage.cpu_seconds(),
+                *data.execute(turns).fetchone(),
+            )
+            held = []
+            for _ in range(200):
+                held.append(number("control", "lease_until IS NOT NULL"))
+                time.sleep(0.1)
+            after = time.perf_counter(), hearth.usage.cpu_seconds(), *data.execute(turns).fetchone()
+            seconds, cpu, polls = (late - early for early, late in zip(before, after, strict=True))
+            beside = [timed(partial(small, api)) for _ in range(20)]
+            expect("number of servers that still build", number("resource", building), count)
+        memory = hearth.usage.mebibytes()
+    click.echo(f"{count:,} waiting stacks: {memory:.0f} MiB, {cpu / seconds:.2f} cores")
+    click.echo(f"{polls / seconds:.0f} polls a second, {1000 * cpu / polls:.1f} ms of CPU each")
+    click.echo(f"stacks on a thread at any moment: median {median(held):.0f}, at most {max(held)}")
+    for name, times in (("alone", alone), ("beside them", beside)):
+        click.echo(f"a stack of 10, {name}: median {median(times):.2f} s, worst {max(times):.2f}")
+
+
+def _slow_down_the_sandbox(hearth: Served) -> None:
+    limits = "instances cores ram ports server_groups server_group_members networks routers"
+    limits += " floating_ips security_groups volumes gigabytes"
+    session, form = _session(hearth), {f"max_{it}": PLENTY for it in limits.split()}
+    address = f"{hearth.url}/projects/{hearth.sign_in()[0]}/sandbox/"
+    session.get(address)
+    token = {"X-CSRFToken": session.cookies["csrftoken"] or ""}
+    saved = session.post(address, form | {"build_seconds": SECONDS_TO_BUILD}, headers=token)
+    expect("answer to the sandbox's form", "settings are saved" in saved.text, True)
+
+
+def _session(hearth: Served) -> requests.Session:
+    (session := requests.Session()).get(hearth.link).raise_for_status()
+    return session
+
+
+def _made(api: Api, design: Design) -> Stack:
+    api.drive(stacks := new_stacks(1), partial(api.create, body=design.body()), "CREATE")
+    return stacks[0]
+
+
+if __name__ == "__main__":
+    main()
