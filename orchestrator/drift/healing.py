@@ -10,7 +10,6 @@ from orchestrator.engine.graph import Graph
 from orchestrator.engine.records import ResourceRecord
 from orchestrator.models import Command, Resource, Stack, Watch
 from orchestrator.obstacles import obstacle
-from orchestrator.resources.heat.groups import ResourceChain
 from orchestrator.resources.nesting import NestedType
 from orchestrator.status import Kind, Role, State
 
@@ -57,8 +56,7 @@ def heal(watch: Watch, groups: Mapping[str, str], now: datetime) -> None:
 def _innermost_group(lineage: list[ResourceRecord]) -> ResourceRecord | None:
     if all(it.role == Role.CURRENT for it in lineage):
         for owner in lineage[1:]:
-            is_group = isinstance(owner.type, NestedType) and owner.type.is_group
-            if is_group and not isinstance(owner.type, ResourceChain):  # links depend on each other
+            if isinstance(owner.type, NestedType) and owner.type.can_heal:
                 return owner
     return None
 

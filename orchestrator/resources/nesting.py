@@ -133,6 +133,11 @@ class NestedType(ResourceType, ABC):
     is_group: ClassVar[bool] = False
     """Whether it holds members, and no template."""
 
+    @property
+    def can_heal(self) -> bool:
+        """Whether it can replace a lost member and leave the others as they are."""
+        return self.is_group
+
     @abstractmethod
     def blueprint(self, nest: Nest) -> Blueprint: ...
 

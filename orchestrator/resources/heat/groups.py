@@ -82,6 +82,7 @@ class ResourceChain(NumberedGroup):
         "concurrent": Boolean("If false, each waits for the one before.", default=False),
         "resource_properties": Map("Given to each."),
     }
+    can_heal = False  # each link may build on the one before
 
     def blueprint(self, nest: Nest) -> Blueprint:
         given, where = nest.me.properties, nest.where
