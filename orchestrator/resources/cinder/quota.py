@@ -1,10 +1,10 @@
-import math
 from collections.abc import Sequence
 from typing import Any
 
 from orchestrator.cloud.client import Cloud
 
 from ..base import Allowance, Footprint
+from ..limits import room_in
 
 _LIMITS = {
     "volumes": ("maxTotalVolumes", "totalVolumesUsed"),
@@ -13,11 +13,7 @@ _LIMITS = {
 
 
 def _room(cloud: Cloud) -> dict[str, float]:
-    limits = cloud.volume.get("/limits")["limits"]["absolute"]
-    return {
-        name: math.inf if limits[most] < 0 else limits[most] - limits[used]
-        for name, (most, used) in _LIMITS.items()
-    }
+    return room_in(cloud.volume, _LIMITS)
 
 
 _VOLUMES = Allowance("volume", "volumes", _room, "volumes")

@@ -1,13 +1,13 @@
 """The requests that boot and rebuild a server, and the quota that it needs."""
 
 import json
-import math
 from base64 import b64encode
 from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
 
 from ..base import Allowance, Find, Footprint, Properties, Target
+from ..limits import room_in
 from . import disks
 from .guest import user_data
 from .wiring import Wiring, security_groups
@@ -105,11 +105,7 @@ def server_tags(wanted: Properties, target: Target) -> list[str]:
 
 
 def room(cloud: Cloud) -> dict[str, float]:
-    limits = cloud.compute.get("/limits")["limits"]["absolute"]
-    return {
-        name: math.inf if limits[most] < 0 else limits[most] - limits[used]
-        for name, (most, used) in _LIMITS.items()
-    }
+    return room_in(cloud.compute, _LIMITS)
 
 
 _SERVERS = Allowance("server", "servers", room, "instances")
