@@ -99,6 +99,16 @@ class Target:
     def is_token(text: str) -> bool:
         return re.fullmatch(f"{TOKEN_PREFIX}[0-9a-f-]{{36}}", text) is not None
 
+    def stamped(self, text: str, longest: int = 255) -> str:
+        """For a name or a description that must carry the token. The text gives way to it."""
+        return f"{text[: longest - len(self.token) - 1]} {self.token}".lstrip()
+
+    @staticmethod
+    def unstamped(text: str) -> str:
+        """Whoever's token it ends in, since an adopted object may keep its former one."""
+        own, _, last = text.rpartition(" ")
+        return own if Target.is_token(last) else text
+
 
 @dataclass(frozen=True)
 class Instance:

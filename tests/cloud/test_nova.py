@@ -360,3 +360,12 @@ def test_a_server_that_is_still_suspended_hands_its_port_to_its_replacement(worl
     update(stack, server(world, PORT, networks=ON_PORT, config_drive=True))
 
     assert list(plugged(world, stack).values()) == [stack["port"].physical_id]
+
+
+def test_a_server_group_whose_name_is_left_empty_is_named_after_its_resource(world):
+    group = "apart: {type: OS::Nova::ServerGroup, properties: {name: ''}}"
+
+    stack = world.create(template(world, group, {"name": {"get_attr": ["apart", "show", "name"]}}))
+
+    assert stack.status == "CREATE_COMPLETE", stack.reason
+    assert stack.outputs["name"].startswith("shop-apart-")

@@ -46,8 +46,8 @@ class Alarm(CloudType):
 
     def create(self, target: Target) -> Seen:
         # The name is the only free field that Aodh does not fill in itself.
-        alarm = self._whole(target) | {"name": f"{target.name[:200]} {target.token}"}
-        return _seen(target.cloud.alarming.post("/alarms", alarm), target)
+        alarm = self._whole(target) | {"name": target.stamped(target.name)}
+        return _seen(target.cloud.alarming.post("/alarms", alarm))
 
     def find(self, target: Target) -> list[str]:
         query = {"q.field": "type", "q.op": "eq", "q.value": self.aodh_type}
@@ -56,7 +56,7 @@ class Alarm(CloudType):
 
     def observe(self, target: Target) -> Seen | None:
         alarm = target.cloud.alarming.get_if_present(f"/alarms/{target.id}")
-        return _seen(alarm, target) if alarm else None
+        return _seen(alarm) if alarm else None
 
     def claim(self, target: Target) -> Seen | None:
         """Its actions still hold the webhooks of its former stack."""
@@ -91,11 +91,11 @@ class Alarm(CloudType):
         if (present := service.get_if_present(path)) is None:
             return None
         kept = {key: present[key] for key in ("name", "state")}
-        return _seen(service.put(path, self._whole(target) | kept | overrides), target)
+        return _seen(service.put(path, self._whole(target) | kept | overrides))
 
 
-def _seen(alarm: Json, target: Target) -> Seen:
-    shown = {**alarm, "name": alarm["name"].removesuffix(f" {target.token}")}
+def _seen(alarm: Json) -> Seen:
+    shown = {**alarm, "name": Target.unstamped(alarm["name"])}
     for key in (f"{state}_actions" for state in _STATES):  # whoever knows one can call it
         shown[key] = [secret(it) for it in alarm.get(key) or ()]
     return Seen(id=alarm["alarm_id"], attributes={"show": shown})

@@ -82,14 +82,11 @@ class DesignateType(CloudType):
             return None
 
     def _wanted(self, target: Target) -> Json:
-        own = target.properties.get("description", "")[
-            : LONGEST_DESCRIPTION - len(target.token) - 1
-        ]
-        return self.mutable(target) | {"description": f"{own} {target.token}".lstrip()}
+        description = target.stamped(target.properties.get("description", ""), LONGEST_DESCRIPTION)
+        return self.mutable(target) | {"description": description}
 
     def _seen(self, shown: Json) -> Seen:
-        own, _, last = (shown["description"] or "").rpartition(" ")
-        unmarked = shown | {"description": own or None} if Target.is_token(last) else shown
+        unmarked = shown | {"description": Target.unstamped(shown["description"] or "") or None}
         attributes = {name: shown[name] for name in self.attributes} | {"show": unmarked}
         detail = f"Designate shows it as {shown['status']}."
         return Seen(_PHASES.get(shown["status"], Phase.READY), shown["id"], detail, attributes)

@@ -11,7 +11,7 @@ from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound
 from orchestrator.language.problems import Unacceptable
 
-from ..base import TOKEN_PREFIX, CloudType, Phase, Properties, Seen, Target
+from ..base import CloudType, Phase, Properties, Seen, Target
 from ..differences import Audit, Difference, broken
 from .values import id_of
 
@@ -203,7 +203,7 @@ def bears_token(shown: Json) -> bool:
 def unmarked(shown: Json) -> Json:
     if not bears_token(shown):
         return shown
-    return shown | {"description": shown["description"].rpartition(TOKEN_PREFIX)[0][:-1]}
+    return shown | {"description": Target.unstamped(shown["description"])}
 
 
 def _differences(shown: Json) -> list[Difference] | None:
@@ -219,8 +219,7 @@ def _description(target: Target) -> str:
 
 
 def _marked(description: Any, target: Target) -> str:
-    kept = str(description or "")[: LONGEST_DESCRIPTION - len(target.token) - 1]
-    return f"{kept} {target.token}".lstrip()
+    return target.stamped(str(description or ""), LONGEST_DESCRIPTION)
 
 
 def _may_be(written: Any, shown: Any) -> bool:

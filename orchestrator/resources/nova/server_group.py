@@ -24,11 +24,11 @@ class ServerGroup(CloudType):
     def create(self, target: Target) -> Seen:
         wanted = target.properties
         # The name is the only field of a server group that can carry a token.
-        group = {"name": f"{wanted.get('name', target.name)[:200]} {target.token}"}
+        group = {"name": target.stamped(wanted.get("name") or target.name)}
         group["policy"] = wanted["policies"][0]
         rules = {"rules": wanted["rules"]} if wanted.get("rules") else {}
         made = target.cloud.compute.post("/os-server-groups", {"server_group": group | rules})
-        return self._seen(made["server_group"], target)
+        return self._seen(made["server_group"])
 
     def find(self, target: Target) -> list[str]:
         groups = target.cloud.compute.get("/os-server-groups")["server_groups"]
@@ -36,12 +36,12 @@ class ServerGroup(CloudType):
 
     def observe(self, target: Target) -> Seen | None:
         found = target.cloud.compute.get_if_present(f"/os-server-groups/{target.id}")
-        return self._seen(found["server_group"], target) if found else None
+        return self._seen(found["server_group"]) if found else None
 
     def delete(self, target: Target) -> None:
         target.cloud.compute.delete(f"/os-server-groups/{target.id}")
 
     @staticmethod
-    def _seen(group: Properties, target: Target) -> Seen:
-        shown = {**group, "name": group["name"].removesuffix(f" {target.token}")}
+    def _seen(group: Properties) -> Seen:
+        shown = {**group, "name": Target.unstamped(group["name"])}
         return Seen(id=group["id"], attributes={"show": shown})

@@ -100,13 +100,13 @@ class Instance(CloudType):
 
     def observe(self, target: Target) -> Seen | None:
         found = target.cloud.database.get_if_present(f"/instances/{target.id}")
-        return _seen(found["instance"], target) if found else None
+        return _seen(found["instance"]) if found else None
 
     def update(self, target: Target) -> Seen | None:
         trove, path = target.cloud.database, f"/instances/{target.id}"
         if (found := trove.get_if_present(path)) is None:
             return None
-        if (seen := _seen(instance := found["instance"], target)).phase is not Phase.READY:
+        if (seen := _seen(instance := found["instance"])).phase is not Phase.READY:
             return seen
         with _when_ready():
             if change := _next_resize(target, instance):
@@ -114,7 +114,7 @@ class Instance(CloudType):
             if "name" in target.changed:
                 trove.put(path, {"instance": {"name": _marked_name(target)}})
             contents.apply(target)
-        return _seen(trove.get(path)["instance"], target, **contents.named(target))
+        return _seen(trove.get(path)["instance"], **contents.named(target))
 
     def delete(self, target: Target) -> Seen | None:
         with _when_ready():
@@ -138,7 +138,7 @@ def _without_blanks(fields: Json) -> Json:
 
 def _marked_name(target: Target) -> str:
     """The name is the only field that can carry a token."""
-    return f"{(target.properties.get('name') or target.name)[:200]} {target.token}"
+    return target.stamped(target.properties.get("name") or target.name)
 
 
 def _flavor_id(target: Target) -> str:
@@ -167,12 +167,12 @@ def _resize(target: Target, change: Json) -> Seen:
     return Seen(Phase.BUSY, detail="Resizing", attributes={_LAST_RESIZE: attempt})
 
 
-def _seen(instance: Json, target: Target, **more: Any) -> Seen:
+def _seen(instance: Json, **more: Any) -> Seen:
     status, links = instance["status"], {it["rel"]: it["href"] for it in instance["links"]}
     attributes = {
         "hostname": instance.get("hostname") or next(iter(instance.get("ip", ())), None),
         "href": links.get("self"),
-        "show": instance | {"name": instance["name"].removesuffix(f" {target.token}")},
+        "show": instance | {"name": Target.unstamped(instance["name"])},
     }
     phase = _PHASES.get(status, Phase.BUSY)
     fault = instance.get("fault", {}).get("message", "") if phase is Phase.FAILED else ""
