@@ -375,6 +375,10 @@ class CloudType(ResourceType, ABC):
         return {}
 
 
+def adding(seen: Seen | None, **attributes: Any) -> Seen | None:
+    return seen and replace(seen, attributes={**(seen.attributes or {}), **attributes})
+
+
 def may_set(properties: Properties, name: str, value: Any) -> bool:
     """Whether a property has this value, or may turn out to."""
     return not is_known(given := properties.get(name)) or given == value

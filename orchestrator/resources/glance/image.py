@@ -1,4 +1,3 @@
-from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -7,7 +6,7 @@ from orchestrator.cloud.errors import CloudError
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known, json_key
 
-from ..base import CloudType, Phase, Properties, Seen, Target, may_set
+from ..base import CloudType, Phase, Properties, Seen, Target, adding, may_set
 from ..schema import Boolean, Integer, List, Map, Property, String
 
 _AMAZON = ("ami", "ari", "aki")
@@ -98,12 +97,15 @@ class WebImage(CloudType):
         if is_due and wanted["active"] != (image["status"] == "active"):
             action = "reactivate" if wanted["active"] else "deactivate"
             glance.post(f"{path}/actions/{action}", None)
-        seen = _seen(glance.get(path))
-        keys = list(map(json_key, wanted["extra_properties"]))
-        return replace(seen, attributes={**(seen.attributes or {}), _EXTRA_KEYS: keys})
+        return adding(_seen(glance.get(path)), **_named(target))
 
     def delete(self, target: Target) -> None:
         target.cloud.image.delete(f"/images/{target.id}")
+
+
+def _named(target: Target) -> Json:
+    """The further fields that are the template's, so that an update removes no others."""
+    return {_EXTRA_KEYS: list(map(json_key, target.properties["extra_properties"]))}
 
 
 def _field(target: Target, name: str) -> Any:

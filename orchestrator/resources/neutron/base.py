@@ -11,7 +11,7 @@ from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound
 from orchestrator.language.problems import Unacceptable
 
-from ..base import CloudType, Phase, Properties, Seen, Target
+from ..base import CloudType, Phase, Properties, Seen, Target, adding
 from ..differences import Audit, Difference, broken
 from .values import id_of
 
@@ -171,10 +171,6 @@ class Link(CloudType):
         if not (found := self.find(target)):
             raise CloudError("What its properties name is not joined in the cloud.")
         return super().adopt(replace(target, id=found[0]), data)
-
-
-def adding(seen: Seen | None, **attributes: Any) -> Seen | None:
-    return seen and replace(seen, attributes={**(seen.attributes or {}), **attributes})
 
 
 def list_ports(target: Target, **query: str) -> list[Json]:

@@ -6,9 +6,9 @@ from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, NotFound
 from orchestrator.language.problems import Unacceptable
 
-from ..base import Phase, Properties, Seen, Target
+from ..base import Phase, Properties, Seen, Target, adding
 from ..schema import Map, String
-from .base import NeutronType, adding
+from .base import NeutronType
 from .values import DNS_DOMAIN, Formatted, external_networks, id_of, is_surely_set
 
 DETACHED = {"port_id": None}

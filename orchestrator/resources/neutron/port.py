@@ -4,9 +4,9 @@ from contextlib import suppress
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import Conflict, NotFound, NotYet
 
-from ..base import Phase, Properties, Seen, Target, may_set
+from ..base import Phase, Properties, Seen, Target, adding, may_set
 from ..schema import Boolean, List, Map, String
-from .base import NeutronType, adding, unmarked
+from .base import NeutronType, unmarked
 from .floating_ip import DETACHED, floating_ip, point
 from .values import (
     ADMIN_STATE,

@@ -7,7 +7,7 @@ from orchestrator.cloud.client import Json
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import secret
 
-from ..base import TOKEN_PREFIX, CloudType, Properties, Seen, Target
+from ..base import TOKEN_PREFIX, CloudType, Properties, Seen, Target, adding
 from ..schema import Boolean, String
 
 _MARKER = re.compile(rf"\s{TOKEN_PREFIX}[0-9a-f-]{{36}}\s*$")
@@ -55,10 +55,7 @@ class KeyPair(CloudType):
 
     def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
         private = secret(data["private_key"]) if data.get("private_key") else ""
-        seen = super().adopt(target, data)
-        return seen and Seen(
-            id=seen.id, attributes={**(seen.attributes or {}), "private_key": private}
-        )
+        return adding(super().adopt(target, data), private_key=private)
 
     def create(self, target: Target) -> Seen:
         name, kind = target.properties["name"], target.properties.get("type", "ssh")

@@ -12,7 +12,7 @@ from orchestrator.cloud.client import Cloud, Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotYet, TemporaryError
 from orchestrator.language.values import is_known, reveal, secret
 
-from ..base import CloudType, Find, Footprint, Phase, Properties, Quota, Seen, Target
+from ..base import CloudType, Find, Footprint, Phase, Properties, Quota, Seen, Target, adding
 from ..differences import Audit, Difference
 from . import boot, disks, drift
 from .guest import GUEST_KEY
@@ -79,10 +79,7 @@ class Machine(CloudType, ABC):
         return known
 
     def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
-        seen = super().adopt(target, data)
-        return seen and replace(
-            seen, attributes={**self.prepare(target), **(seen.attributes or {})}
-        )
+        return adding(super().adopt(target, data), **self.prepare(target))
 
     def claim(self, target: Target) -> None:
         self._wiring(target).claim()

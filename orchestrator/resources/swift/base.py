@@ -8,7 +8,6 @@ That keeps the objects when a resource is replaced under the same name, or rolle
 import re
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -16,7 +15,7 @@ from orchestrator.cloud.client import Head
 from orchestrator.cloud.errors import NotFound
 from orchestrator.language.values import secret
 
-from ..base import CloudType, Phase, Seen, Target
+from ..base import CloudType, Phase, Seen, Target, adding
 
 META = "x-container-meta-"
 OBJECTS_PER_STEP = 100
@@ -98,10 +97,7 @@ class InSwift(CloudType):
         return Seen(Phase.BUSY, detail="Deleting its objects")
 
     def _seen_as_written(self, target: Target) -> Seen | None:
-        seen = self.observe(target)
-        return seen and replace(
-            seen, attributes={**(seen.attributes or {}), **self.prepare(target)}
-        )
+        return adding(self.observe(target), **self.prepare(target))
 
 
 def encoded(headers: Mapping[str, Any]) -> dict[str, str]:
