@@ -2,7 +2,10 @@ import json
 
 import pytest
 
+from orchestrator.resources.registry import installed_types
+
 from ..support.heat import SERVER
+from ..support.stories import template
 from ..support.world import hot
 
 
@@ -20,6 +23,15 @@ def abandon(world, heat, stack):
     data = heat.ask("DELETE", f"{stack}/abandon")
     world.settle()
     return data
+
+
+def moved(world, heat, stack):
+    """The address of the stack that has taken over from one that `world` made."""
+    data = abandon(world, heat, f"/stacks/shop/{stack.id}")
+    heir = adopt(heat, data)
+    world.settle()
+    assert heat.status(heir) == "ADOPT_COMPLETE"
+    return heir
 
 
 @pytest.mark.parametrize("crash_after", [None, 1, 2, 3])
@@ -163,3 +175,34 @@ def test_nothing_in_a_member_is_made_up_or_dropped(world, heat, spoil, cause):
     world.settle()
 
     assert cause in heat.show(heir)["stack_status_reason"]
+
+
+def test_a_database_user_that_the_template_drops_after_a_move_loses_access(world, heat):
+    db = """
+        db:
+          type: OS::Trove::Instance
+          properties:
+            flavor: {get_param: flavor}
+            size: 1
+            networks: [{network: {get_param: network}}]
+            databases: [{name: shop}]
+            users: [{name: clerk, password: first_word, databases: [shop]}]
+    """
+    stack = world.create(template(world, db))
+    users = f"/instances/{stack['db'].physical_id}/users"
+    heir = moved(world, heat, stack)
+
+    heat.change("PUT", heir, {"template": template(world, db, db={"users": []})})
+
+    assert (heat.status(heir), world.api.database.get(users)["users"]) == ("UPDATE_COMPLETE", [])
+
+
+def test_an_images_field_that_the_template_drops_after_a_move_is_removed(world, heat):
+    image = installed_types()["OS::Glance::WebImage"].example
+    stack = world.create(template(world, image, it={"extra_properties": {"team": "web"}}))
+    path = f"/images/{stack['it'].physical_id}"
+    heir = moved(world, heat, stack)
+
+    heat.change("PUT", heir, {"template": template(world, image)})
+
+    assert (heat.status(heir), world.api.image.get(path).get("team")) == ("UPDATE_COMPLETE", None)

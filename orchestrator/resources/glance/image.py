@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
@@ -71,6 +72,9 @@ class WebImage(CloudType):
     def create(self, target: Target) -> Seen:
         fields = {name: it for name in _FIELDS if (it := _field(target, name)) is not None}
         return _seen(target.cloud.image.post("/images", fields))
+
+    def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
+        return adding(super().adopt(target, data), **_named(target))
 
     def find(self, target: Target) -> list[str]:
         found = target.cloud.image.get("/images", tag=target.token)["images"]

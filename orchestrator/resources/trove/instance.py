@@ -7,7 +7,7 @@ from orchestrator.cloud.errors import CloudError, NotYet
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
-from ..base import CloudType, Phase, Properties, Seen, Target
+from ..base import CloudType, Phase, Properties, Seen, Target, adding
 from ..schema import Integer, List, Map, String, unsupported
 from . import contents
 
@@ -75,6 +75,9 @@ class Instance(CloudType):
 
     def prepare(self, target: Target) -> Mapping[str, Any]:
         return contents.named(target)
+
+    def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
+        return adding(super().adopt(target, data), **self.prepare(target))
 
     def create(self, target: Target) -> Seen:
         wanted, cloud = target.properties, target.cloud
