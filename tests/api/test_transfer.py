@@ -3,6 +3,7 @@ import json
 import pytest
 
 from orchestrator.resources.registry import installed_types
+from orchestrator.sandbox.models import Record
 
 from ..support.heat import SERVER
 from ..support.stories import template
@@ -206,3 +207,15 @@ def test_an_images_field_that_the_template_drops_after_a_move_is_removed(world, 
     heat.change("PUT", heir, {"template": template(world, image)})
 
     assert (heat.status(heir), world.api.image.get(path).get("team")) == ("UPDATE_COMPLETE", None)
+
+
+def test_an_adopted_load_balancer_that_breaks_can_still_be_deleted(world, heat):
+    stack = world.create(template(world, installed_types()["OS::Octavia::PoolMember"].example))
+    heir = moved(world, heat, stack)
+    balancer = Record.objects.get(kind="loadbalancer")
+    balancer.fields["provisioning_status"] = "ERROR"
+    balancer.save()
+
+    heat.change("DELETE", heir, expect=204)
+
+    assert (heat.status(heir), world.cloud.marked) == ("DELETE_COMPLETE", [])

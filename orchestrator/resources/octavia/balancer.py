@@ -1,11 +1,12 @@
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from orchestrator.cloud.errors import CloudError, NotYet
 from orchestrator.language.problems import Unacceptable
 
-from ..base import Phase, Properties, Seen, Target
+from ..base import Phase, Properties, Seen, Target, adding
 from ..schema import Integer, List, String
-from .part import ENABLED, LABELS, PROTOCOLS, Part
+from .part import ADOPTED, ENABLED, LABELS, PROTOCOLS, Part
 
 BALANCER_EXAMPLE = """
     balancer: {type: OS::Octavia::LoadBalancer, properties: {vip_subnet: {get_param: subnet}}}
@@ -43,6 +44,10 @@ class LoadBalancer(Part):
 
     def altered(self, target: Target) -> Collection[str]:
         return ()
+
+    def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
+        """It gets no tag, since any change would have Octavia reconfigure a live balancer."""
+        return adding(super().adopt(target, data), **{ADOPTED: True})
 
     def delete(self, target: Target) -> Seen | None:
         if (seen := self.observe(target)) is None or seen.phase is Phase.BUSY:

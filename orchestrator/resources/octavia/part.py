@@ -32,6 +32,7 @@ _PHASES = {"ACTIVE": Phase.READY, "ERROR": Phase.FAILED}
 _BALANCER_IS_BUSY = ("is immutable", "Invalid state")
 """Only the text tells these from a duplicate, which is a 409 too."""
 _ASKED = "last_asked"
+ADOPTED = "adopted"
 
 
 class Part(CloudType, ABC):
@@ -122,7 +123,7 @@ class Part(CloudType, ABC):
         if (seen := self.observe(target)) is None or seen.phase is Phase.BUSY:
             return seen
         balancer = self._balancer(target)
-        if is_broken(balancer) and target.stack_token in balancer["tags"]:
+        if is_broken(balancer) and _is_stacks_own(balancer, target):
             return None  # nothing can be taken from it, so all its parts will go with it
         with self._changing(target):
             target.cloud.load_balancer.delete(self._path(target))
@@ -162,3 +163,8 @@ class Part(CloudType, ABC):
 
 def is_broken(balancer: Json) -> bool:
     return balancer.get("provisioning_status") == "ERROR"
+
+
+def _is_stacks_own(balancer: Json, target: Target) -> bool:
+    is_adopted = ADOPTED in target.site.attributes_of(balancer["id"])
+    return is_adopted or target.stack_token in balancer["tags"]
