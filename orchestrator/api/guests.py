@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
@@ -13,11 +12,12 @@ from django.views.decorators.http import require_safe
 from orchestrator import tasks
 from orchestrator.engine.shelf import site_of
 from orchestrator.language.values import reveal
-from orchestrator.models import Resource
+from orchestrator.models import Project
 from orchestrator.resources.nova.guest import GUEST_KEY, agent_document, agent_settings
 
 from .heat.deployments import configs_for
 from .heat.errors import error_response
+from .keys import holder_of
 
 
 @login_not_required
@@ -25,14 +25,11 @@ from .heat.errors import error_response
 @require_safe
 @never_cache
 def document(request: HttpRequest, resource_id: UUID, key: str) -> HttpResponse:
-    rows = Resource.objects.select_related("root__project")
-    server = rows.filter(id=resource_id, deleted_at=None).first()
-    expected = reveal(server.attributes.get(GUEST_KEY)) if server else None
-    if not (server and expected and constant_time_compare(key, expected)):
+    if (server := holder_of(key, resource_id, GUEST_KEY)) is None:
         return error_response(HTTPStatus.NOT_FOUND, "EntityNotFound", "There is no such server.")
     if request.method == "HEAD":  # the agent asks so before each GET, for a date that we omit
         return HttpResponse(content_type="application/json")
-    project = server.root.project
+    project = Project.objects.get(stacks=server.root_id)
     deployments = configs_for(project, server.physical_id) if server.physical_id else []
     agent = agent_settings(site_of(project, tasks.runtime()), server.id, key)
     return JsonResponse(agent_document(reveal(server.metadata), agent, deployments))

@@ -5,25 +5,22 @@ from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.utils.crypto import constant_time_compare
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from orchestrator import commands
-from orchestrator.language.values import reveal
 from orchestrator.models import Resource
 from orchestrator.resources.registry import names_of
 from orchestrator.resources.webhooks import WEBHOOK_KEY, Listener
 from orchestrator.tracing import Via, tracing
 
 from .heat.errors import error_response, response_to
+from .keys import holder_of
 from .signals import deliver, read_report
 
 
 def owner_of_webhook(resource_id: UUID, key: str) -> Resource | None:
-    resource = Resource.objects.filter(id=resource_id, deleted_at=None).first()
-    expected = reveal(resource.attributes.get(WEBHOOK_KEY)) if resource else None
-    return resource if expected and constant_time_compare(key, expected) else None
+    return holder_of(key, resource_id, WEBHOOK_KEY)
 
 
 @login_not_required
