@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+from django.urls.converters import UUIDConverter
+
 from .engine.graph import PATH_SEPARATOR
 from .engine.plans import Planned
 from .models import Project, Resource, Stack
@@ -13,7 +15,7 @@ from .status import Action, State
 
 
 def is_free(stack_id: str) -> bool:
-    is_uuid = re.fullmatch("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", stack_id)
+    is_uuid = re.fullmatch(UUIDConverter.regex, stack_id)
     return bool(is_uuid) and not Stack.objects.filter(id=stack_id).exists()
 
 

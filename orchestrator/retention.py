@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.urls.converters import UUIDConverter
 
 from .models import Command, Doubt, Event, Resource, Revision, Stack
 from .models.history import APPLYING
@@ -21,7 +22,7 @@ from .status import Kind, Progress
 EVENTS_ALWAYS_KEPT = 200
 """For each root stack. They are what its page shows."""
 
-_ID = re.compile("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_ID = re.compile(UUIDConverter.regex)
 
 
 def outdated(before: Mapping[str, datetime]) -> Iterator[QuerySet[Any]]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, TypeVar
 
+from django.urls.converters import UUIDConverter
+
 from orchestrator.json_bodies import BadBody, Shape, check_shape
 
 from .models import Record, Tenant
@@ -160,5 +162,5 @@ def change_record(record: Record, changes: Json) -> None:
 
 def known_as(name_or_id: str) -> Json:
     """The fields by which an invented object answers to a template's text."""
-    is_id = re.fullmatch("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", name_or_id, re.IGNORECASE)
+    is_id = re.fullmatch(UUIDConverter.regex, name_or_id, re.IGNORECASE)
     return {"name": name_or_id[:LONGEST_NAME], **({"id": name_or_id} if is_id else {})}

@@ -2,6 +2,7 @@ from functools import partial
 from typing import Any
 
 from django.urls import URLPattern, re_path
+from django.urls.converters import UUIDConverter
 
 from . import (
     changes,
@@ -20,8 +21,7 @@ from . import (
 )
 from .calls import View, endpoint
 
-_ID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_STACK = f"stacks/(?P<name>[^/]+)/(?P<stack_id>{_ID})"
+_STACK = f"stacks/(?P<name>[^/]+)/(?P<stack_id>{UUIDConverter.regex})"
 _RESOURCE = f"{_STACK}/resources/(?P<resource>[^/]+)"
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
