@@ -20,6 +20,8 @@ def obstacle(stack: Stack, kind: Kind) -> str:
     action = "" if stack.state == State.FAILED else stack.action
     if action == Action.DELETE:
         return f"The stack {'has been' if stack.deleted_at else 'is being'} deleted."
+    if kind is Kind.HEAL and stack.action == Action.DELETE:  # someone may be finishing it by hand
+        return "The stack is meant to be deleted."
     if kind in (Kind.UPDATE, Kind.SIGNAL, Kind.RESIZE, Kind.HEAL) and _is_half_adopted(stack):
         return "The stack is not wholly adopted, and this would make the rest anew."
     is_empty = not (stack.good_revision or stack.health or stack.state == State.IN_PROGRESS)

@@ -19,6 +19,16 @@ CHAIN = hot("""
           resources: [OS::Nova::Server, OS::Nova::Server]
           resource_properties: {image: cirros, flavor: m1.tiny}
 """)
+GROUP = hot("""
+    resources:
+      web:
+        type: OS::Heat::AutoScalingGroup
+        properties:
+          min_size: 2
+          max_size: 5
+          resource: {type: OS::Nova::Server, properties: {image: cirros, flavor: m1.tiny}}
+      disk: {type: OS::Cinder::Volume, depends_on: web, properties: {size: 1}}
+""")
 
 
 def healing(world, template, **inputs):
@@ -154,3 +164,16 @@ def test_an_update_takes_over_from_a_healing(world, meddle, delay):
 
     assert [it.result for it in attempts()] == ["superseded" if delay else "declined"]
     assert [(it.status, it.flavor) for it in world.cloud.servers] == [("ACTIVE", "m1.small")] * 4
+
+
+def test_what_a_person_clears_away_after_a_failed_delete_is_not_made_again(world, meddle):
+    stack = healing(world, GROUP)
+    world.cloud.fail("DELETE /block-storage", 403)
+    stack.delete()
+    world.settle()
+    assert stack.status == "DELETE_FAILED"
+
+    meddle(stack.members("web")[0], "delete")
+    let_time_pass(world, 120, step=30)
+
+    assert (attempts(), len(world.cloud.servers)) == ([], 1)
