@@ -1,9 +1,9 @@
 """Has groups replace their lost members, for a stack that has opted in."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Max, Q
 
 from orchestrator.desk import accepting
 from orchestrator.engine.graph import Graph
@@ -11,7 +11,7 @@ from orchestrator.engine.records import ResourceRecord
 from orchestrator.models import Command, Resource, Stack, Watch
 from orchestrator.obstacles import obstacle
 from orchestrator.resources.nesting import NestedType
-from orchestrator.status import Kind, Role, State
+from orchestrator.status import Action, Kind, Role
 
 AUTHOR = "self-healing"
 PAUSES = [timedelta(minutes=it) for it in (0.5, 1, 2, 4, 8, 16, 32)]
@@ -19,7 +19,7 @@ PAUSES = [timedelta(minutes=it) for it in (0.5, 1, 2, 4, 8, 16, 32)]
 
 
 def has_failed_to_heal(root: Stack) -> bool:
-    return bool(root.health.get("failed")) and _unhealed(root.id).exists()
+    return bool(root.health.get("failed")) and any(_unhealed(root.id))
 
 
 def groups_to_heal(graph: Graph) -> dict[str, str]:
@@ -27,9 +27,8 @@ def groups_to_heal(graph: Graph) -> dict[str, str]:
     lost = (row for row in graph.resources.values() if row.is_lost)
     groups = [group for row in lost if (group := _innermost_group(graph.lineage(row)))]
     if graph.root.health.get("failed"):
-        unhealed = _unhealed(graph.root.id).values_list("id", flat=True)
-        groups += filter(None, map(graph.resources.get, unhealed))
-    return {group.id: graph.path(group) for group in groups}
+        groups += filter(None, map(graph.resources.get, _unhealed(graph.root.id)))
+    return {it.id: graph.path(it) for it in groups if all(map(_is_wanted, graph.lineage(it)))}
 
 
 def heal(watch: Watch, groups: Mapping[str, str], now: datetime) -> None:
@@ -61,7 +60,19 @@ def _innermost_group(lineage: list[ResourceRecord]) -> ResourceRecord | None:
     return None
 
 
-def _unhealed(root_id: str) -> QuerySet[Resource]:
-    attempts = Command.objects.filter(root=root_id, kind=Kind.HEAL)
-    groups = Resource.objects.filter(id__in=attempts.values("resource_id"), deleted_at=None)
-    return groups.filter(state=State.FAILED, command__in=attempts.values("id"))
+def _is_wanted(holder: ResourceRecord) -> bool:
+    return holder.role == Role.CURRENT and holder.action != Action.DELETE
+
+
+def _unhealed(root_id: str) -> Iterator[str]:
+    """The ids of the groups where an attempt failed, and nothing has taken its place since."""
+    commands = Command.objects.filter(root=root_id)
+    live = Resource.objects.filter(root=root_id, deleted_at=None)
+    failed = commands.filter(kind=Kind.HEAL, outcome="failed", resource_id__in=live.values("id"))
+    for group_id, attempt in failed.values_list("resource_id").annotate(Max("id")):
+        is_new_intent = Q(kind__in=[Kind.UPDATE, Kind.DELETE])
+        made_it_whole = Q(arguments__group=group_id, outcome="complete")
+        successors = commands.filter(is_new_intent | made_it_whole, id__gt=attempt)
+        # An update that stopped before it came to the group has left it as the attempt did.
+        if live.filter(id=group_id, command=attempt).exists() or not successors.exists():
+            yield group_id

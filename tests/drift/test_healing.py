@@ -112,6 +112,49 @@ def test_a_member_with_a_template_is_made_whole_after_a_failed_attempt(world, me
     assert (stack.row.health, world.cloud.statuses) == ({"complete": 9}, ["ACTIVE"] * 3)
 
 
+def after_a_failed_attempt(world, meddle):
+    stack = healing(world, GROUP)
+    world.cloud.set(builds_fail=True)
+    meddle(stack.members("web")[0], "delete")
+    let_time_pass(world, 25)
+    world.settle()
+    return stack
+
+
+@pytest.mark.parametrize("meanwhile", ["resize", "check", "suspend and resume", "cancelled update"])
+def test_a_failed_attempt_is_repeated_though_another_command_came_between(world, meddle, meanwhile):
+    stack = after_a_failed_attempt(world, meddle)
+    if meanwhile == "resize":
+        stack.resize("web", 3)
+    elif meanwhile == "check":
+        stack.check()
+    elif meanwhile == "cancelled update":
+        stack.start_update()
+        stack.cancel()
+    else:
+        stack.suspend()
+        stack.resume()
+    world.settle()
+    world.cloud.set(builds_fail=False)
+
+    let_time_pass(world, 120, step=30)
+
+    assert [it.outcome for it in attempts()] == ["failed", "complete"]
+    assert world.cloud.statuses == ["ACTIVE"] * stack["web"].sizing["size"]
+
+
+def test_a_failed_attempt_is_not_repeated_once_a_resize_has_made_the_group_whole(world, meddle):
+    stack = after_a_failed_attempt(world, meddle)
+    for size, builds_fail in ((2, False), (3, True)):
+        world.cloud.set(builds_fail=builds_fail)
+        stack.resize("web", size)
+        world.settle()
+
+    let_time_pass(world, 120, step=30)
+
+    assert (stack["web"].status, len(attempts())) == ("UPDATE_FAILED", 1)
+
+
 def test_a_balancers_pool_follows_a_healed_member(world, meddle):
     stack = healing(world, "balanced.yaml")
     servers = Resource.objects.filter(implementation="OS::Nova::Server")
