@@ -219,3 +219,14 @@ def test_an_adopted_load_balancer_that_breaks_can_still_be_deleted(world, heat):
     heat.change("DELETE", heir, expect=204)
 
     assert (heat.status(heir), world.cloud.marked) == ("DELETE_COMPLETE", [])
+
+
+def test_value_specs_that_can_be_set_only_once_are_not_sent_again_after_a_move(world, heat):
+    subnet = installed_types()["OS::Neutron::Subnet"].example
+    once = {"network_id": {"get_resource": "net"}}
+    heir = moved(world, heat, world.create(template(world, subnet, it={"value_specs": once})))
+
+    more = {"value_specs": once | {"description": "Back end"}}
+    heat.change("PUT", heir, {"template": template(world, subnet, it=more)})
+
+    assert heat.status(heir) == "UPDATE_COMPLETE"

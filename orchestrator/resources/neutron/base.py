@@ -50,6 +50,9 @@ class NeutronType(CloudType):
         specs = target.properties.get("value_specs")
         return {"value_specs": specs} if specs else {}
 
+    def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
+        return adding(super().adopt(target, data), **self.prepare(target))
+
     def create(self, target: Target) -> Seen:
         names = {*target.properties, *({"name"} & self.properties.keys())}
         fields = self.fields(target, names) | {"description": _description(target)}
