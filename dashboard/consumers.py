@@ -3,7 +3,7 @@
 import asyncio
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, TypeVar
@@ -19,7 +19,7 @@ from orchestrator import doorbell, outages
 from orchestrator.api.identity.errors import Unavailable
 from orchestrator.models import Project
 
-from . import feed
+from . import bells, feed
 
 T = TypeVar("T")
 
@@ -31,10 +31,13 @@ HEARTBEAT = "{}"
 LONGEST_PIECE = 256 * 1024
 """Daphne refuses to send a message of more than 1 MiB."""
 
-_reads_under_way: dict[tuple[str, int | None, int], asyncio.Future[str]] = {}
+_reads_under_way: dict[Hashable, asyncio.Future[Any]] = {}
 
 
 class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
+    channel_layer_alias = "none"  # it shares a bell, and has no channel of its own
+    _rings = 0
+
     @abstractmethod
     def group(self) -> str: ...
 
@@ -61,23 +64,13 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
             with suppress(asyncio.CancelledError):
                 await self._pump
 
-    async def ring(self, message: object) -> None:
-        self._rung.set()
-
     async def _send_news(self) -> None:
-        code, clock = None, asyncio.get_running_loop().time
+        code = None
         try:
-            while await _read(self._may_watch):
-                # Joined anew each time, since a layer may forget its groups.
-                await self.channel_layer.group_add(self.group(), self.channel_name)
-                self.groups = [self.group()]
-                next_check = clock() + POLL_SECONDS
-                while clock() < next_check:
-                    self._rung.clear()
-                    await self._send_line(await self.news() or HEARTBEAT)
-                    await asyncio.sleep(BATCH_SECONDS)
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(self._rung.wait(), next_check - clock())
+            async with bells.listening(self.group(), self._rung) as bell:
+                while await _read(self._may_watch):
+                    await bell.join()
+                    await self._send_for_a_while(bell)
             code = ACCESS_ENDED
         except Unavailable:
             pass  # the page connects again
@@ -85,6 +78,26 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
             outages.report(error)
         finally:
             await self.close(code)
+
+    async def _send_for_a_while(self, bell: bells.Bell) -> None:
+        clock = asyncio.get_running_loop().time
+        next_check = clock() + POLL_SECONDS
+        while clock() < next_check:
+            self._rung.clear()
+            self._rings = bell.rings
+            await self._send_line(await self.news() or HEARTBEAT)
+            await asyncio.sleep(BATCH_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(next_check):
+                    await self._rung.wait()
+
+    async def _read_together(self, function: Callable[..., T], *arguments: Hashable) -> T:
+        """Pages that are in step share one read, if it began after the last ring."""
+        if (key := (function, arguments, self._rings)) not in _reads_under_way:
+            read = _reads_under_way[key] = asyncio.ensure_future(_read(function, *arguments))
+            read.add_done_callback(lambda _: _reads_under_way.pop(key))
+        result: T = await asyncio.shield(_reads_under_way[key])
+        return result
 
     async def _send_line(self, text: str) -> None:
         """In as many pieces as it takes. A line break ends it."""
@@ -125,17 +138,13 @@ class StackFeed(Feed):
         return {"stacks__control": self.id}
 
     async def news(self) -> str | None:
-        since, until = self._since, await _read(feed.sequence, self.id)
+        since, until = self._since, await self._read_together(feed.sequence, self.id)
         if since == until:
             return None
         if since is not None and since > until:  # the database was restored from a backup
             since = None
-        self._since, key = until, (self.id, since, until)
-        if key not in _reads_under_way:  # pages that are in step share one read
-            read = asyncio.ensure_future(_read(lambda: json.dumps(feed.changes(*key))))
-            read.add_done_callback(lambda _: _reads_under_way.pop(key))
-            _reads_under_way[key] = read
-        return await asyncio.shield(_reads_under_way[key])
+        self._since = until
+        return await self._read_together(_as_json, feed.changes, self.id, since, until)
 
 
 class StackListFeed(Feed):
@@ -148,8 +157,13 @@ class StackListFeed(Feed):
         return {"id": self.id}
 
     async def news(self) -> str | None:
-        before, self._last_sent = self._last_sent, json.dumps(await _read(feed.stack_list, self.id))
+        before = self._last_sent
+        self._last_sent = await self._read_together(_as_json, feed.stack_list, self.id)
         return None if self._last_sent == before else self._last_sent
+
+
+def _as_json(function: Callable[..., object], *arguments: Any) -> str:
+    return json.dumps(function(*arguments))
 
 
 async def _read(function: Callable[..., T], *arguments: Any) -> T:
