@@ -82,7 +82,7 @@ def test_the_tour_goes_as_written(served, page, tmp_path):
         type_in(command, shown)
     await_status(page, "Update complete")
 
-    follow(page, "Stacks")
+    follow(page, "Stacks", "New stack")
     pages.run_example(page, "quota")
     await_status(page, "Create complete")
     plan_update("size", "8")
