@@ -1,5 +1,4 @@
 import { byId, fill } from "./dom.js";
-import { count } from "./status.js";
 
 /** Resolves to whether the user went ahead. */
 export function ask(dialogId, slots) {
@@ -13,5 +12,3 @@ export function ask(dialogId, slots) {
 }
 
 export const confirm = (title, text, verb) => ask("confirm", { title, text, verb });
-
-export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;

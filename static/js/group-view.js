@@ -1,13 +1,13 @@
 // A group's own page: its size, its members, its batches, and what asked it to scale.
 
-import { plural } from "./dialogs.js";
 import { byId, fill, reconcile } from "./dom.js";
 import { drawSizes } from "./size-chart.js";
 import { offer } from "./stack-commands.js";
-import { drawSizing, drawStanding } from "./stack-tree.js";
-import { APPLYING, isBusy, unfinished } from "./stack-waits.js";
-import { count, drawIcon, statusLabel } from "./status.js";
+import { APPLYING, unfinished } from "./stack-waits.js";
+import { drawSizing, drawStanding } from "./standing.js";
+import { drawIcon, isBusy, statusLabel } from "./status.js";
 import { drawTime } from "./time.js";
+import { count, plural } from "./words.js";
 
 const MOST_CELLS = 300;
 const MOST_BATCHES = 12;

@@ -1,5 +1,6 @@
-import { confirm, plural } from "./dialogs.js";
+import { confirm } from "./dialogs.js";
 import { byId } from "./dom.js";
+import { plural } from "./words.js";
 
 const form = byId("apply");
 let isConfirmed = form.dataset.destroys === "0";

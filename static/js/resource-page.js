@@ -5,7 +5,8 @@ import { drawOrigin } from "./stack-cause.js";
 import { goLive } from "./stack-live.js";
 import { drawEvents, drawList } from "./stack-panels.js";
 import { StackState } from "./stack-state.js";
-import { drawStanding, StackTree } from "./stack-tree.js";
+import { StackTree } from "./stack-tree.js";
+import { drawStanding } from "./standing.js";
 import { statusLabel } from "./status.js";
 
 const { id, stack: stackId, name } = byId("resource").dataset;

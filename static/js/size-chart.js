@@ -1,8 +1,8 @@
 // A group's size over time, as steps between its bounds.
 
 import { fill } from "./dom.js";
-import { count } from "./status.js";
 import { drawTime, now } from "./time.js";
+import { count } from "./words.js";
 
 /** Drawn in a square of 100 units, which the page stretches. */
 export function drawSizes(figure, sizes) {

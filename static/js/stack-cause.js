@@ -1,10 +1,9 @@
 // Why it failed: the first real failure, where it is written, and what to do about it.
 
-import { plural } from "./dialogs.js";
 import { byId, fill, reconcile } from "./dom.js";
 import { Facts } from "./facts.js";
-import { isBusy } from "./stack-waits.js";
-import { count, statusLabel } from "./status.js";
+import { isBusy, statusLabel } from "./status.js";
+import { count, plural } from "./words.js";
 
 const OTHERS_LISTED = 5;
 const OWN_BUTTONS = { DELETE: "Delete", SUSPEND: "Suspend", RESUME: "Resume" };

@@ -1,19 +1,10 @@
 // What the stack page's buttons do. Each asks first if it may destroy something.
 
-import { ask, confirm, plural } from "./dialogs.js";
+import { ask, confirm } from "./dialogs.js";
 import { byId, fill } from "./dom.js";
-
-const TOAST_MILLISECONDS = 7_000;
-const MOST_TOASTS = 3;
-
-export function toast(text, level) {
-  const notice = document.createElement("p");
-  notice.className = `notice ${level}`;
-  notice.textContent = text;
-  byId("toasts").append(notice);
-  if (byId("toasts").childElementCount > MOST_TOASTS) byId("toasts").firstElementChild.remove();
-  setTimeout(() => notice.remove(), TOAST_MILLISECONDS);
-}
+import { isBusy } from "./status.js";
+import { toast } from "./toasts.js";
+import { plural } from "./words.js";
 
 /** Resolves to the answer, or to nothing once it has shown why there is none. */
 export async function send(command, fields = {}) {
@@ -112,7 +103,7 @@ export const commands = {
     const lost = (state.resources.get(id)?.sizing.size ?? 0) - wanted; // it may have scaled meanwhile
     const text = `This destroys ${plural(lost, "member")}: failed ones first, then the oldest.`;
     if (lost > 0 && !(await confirm(`Shrink ${name} to ${wanted}?`, text, "Shrink the group"))) return;
-    const mustWait = [state.stack, state.resources.get(id)].some((each) => each?.state === "IN_PROGRESS");
+    const mustWait = [state.stack, state.resources.get(id)].some((each) => each && isBusy(each));
     if ((await send("resize", { resource: id, size: wanted })) && mustWait) {
       toast(`${name} will be resized to ${wanted} when the running work ends.`, "");
     }

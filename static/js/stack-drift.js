@@ -1,11 +1,11 @@
 // Whether the cloud still agrees with the stack: one line if it does, and the differences if not.
 
-import { plural } from "./dialogs.js";
 import { byId, fill, reconcile, setText } from "./dom.js";
 import { send } from "./stack-commands.js";
 import { oldestFirst } from "./stack-state.js";
-import { count } from "./status.js";
+import { drawIcon, isBusy } from "./status.js";
 import { drawTime } from "./time.js";
+import { count, plural } from "./words.js";
 
 const ROWS_SHOWN = 20;
 
@@ -16,7 +16,7 @@ let switchesInFlight = 0;
 
 export function drawDrift(state) {
   const { watch, health, obstacles } = state.stack;
-  panel.hidden = !watch || (state.stack.action === "CREATE" && state.stack.state === "IN_PROGRESS");
+  panel.hidden = !watch || (state.stack.action === "CREATE" && isBusy(state.stack));
   if (panel.hidden) return;
   const drifted = health.drifted ?? 0;
   drawVerdict(watch, drifted);
@@ -33,7 +33,7 @@ export function drawDrift(state) {
 function drawVerdict(watch, drifted) {
   const [condition, verdict] = judge(watch, drifted);
   panel.dataset.condition = condition;
-  panel.querySelector("use").setAttribute("href", `#${condition === "unknown" ? "pending" : condition}`);
+  drawIcon(panel, condition === "unknown" ? "pending" : condition);
   fill(panel, { verdict, problem: watch.problem });
   for (const moment of ["unknown_since", "looked_at", "heals_next_at"]) {
     const holder = panel.querySelector(`[data-moment=${moment}]`);
@@ -49,7 +49,7 @@ function judge({ unknown_since, looked_at }, drifted) {
   return ["complete", "No drift found"];
 }
 
-const hasGroup = ({ resources }) => resources.values().some(({ is_group }) => is_group);
+const hasGroup = ({ resources }) => [...resources.values()].some(({ is_group }) => is_group);
 
 function firstDrifted({ resources }) {
   return [...resources.values()].filter(({ drift }) => drift).sort(oldestFirst).slice(0, ROWS_SHOWN);

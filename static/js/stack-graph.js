@@ -2,7 +2,8 @@
 
 import { byId, fill, reconcile } from "./dom.js";
 import { layOut } from "./layered-graph.js";
-import { count, drawBadge, drawHealth } from "./status.js";
+import { drawBadge, drawHealth } from "./status.js";
+import { count } from "./words.js";
 
 const MOST_NODES = 120;
 const NODE = { width: 190, height: 74, across: 230, down: 90 };

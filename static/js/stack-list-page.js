@@ -1,7 +1,8 @@
 import { byId, fill, reconcile } from "./dom.js";
 import { follow } from "./live.js";
-import { count, drawBadge, drawHealth } from "./status.js";
+import { drawBadge, drawHealth } from "./status.js";
 import { drawTime } from "./time.js";
+import { count } from "./words.js";
 
 const MOST_ROWS = 200;
 const filter = byId("stack-filter");

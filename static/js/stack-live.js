@@ -2,9 +2,10 @@
 
 import { byId, oncePerFrame } from "./dom.js";
 import { follow } from "./live.js";
-import { commands, toast } from "./stack-commands.js";
-import { isBusy } from "./stack-waits.js";
+import { commands } from "./stack-commands.js";
+import { isBusy } from "./status.js";
 import { now } from "./time.js";
+import { toast } from "./toasts.js";
 
 const TICK = 500;
 

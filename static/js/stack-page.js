@@ -8,9 +8,10 @@ import { drawEvents, drawValues } from "./stack-panels.js";
 import { StackState } from "./stack-state.js";
 import { drawTimeline } from "./stack-timeline.js";
 import { StackTree } from "./stack-tree.js";
-import { isBusy, progress } from "./stack-waits.js";
-import { count, drawBadge, drawHealth, statusLabel } from "./status.js";
+import { progress } from "./stack-waits.js";
+import { drawBadge, drawHealth, isBusy, statusLabel } from "./status.js";
 import { duration, elapsed, now } from "./time.js";
+import { count } from "./words.js";
 
 const state = new StackState();
 const tree = new StackTree(byId("tree"), byId("tree-filter"), state);

@@ -87,6 +87,20 @@ export class StackState {
     return TROUBLES.find((condition) => below[condition]) ?? resource.condition;
   }
 
+  isTroubled(resource) {
+    return TROUBLES.includes(this.worst(resource));
+  }
+
+  /** How many of them there are in each condition, each by its worst. */
+  tally(resources) {
+    const counts = {};
+    for (const resource of resources) {
+      const condition = this.worst(resource);
+      counts[condition] = (counts[condition] ?? 0) + 1;
+    }
+    return counts;
+  }
+
   /** For sorting: what needs attention comes first. */
   urgency(resource) {
     return URGENCY[this.worst(resource)] ?? Object.keys(URGENCY).length;

@@ -2,9 +2,10 @@
 
 import { byId, fill, reconcile } from "./dom.js";
 import { oldestFirst } from "./stack-state.js";
-import { isBusy, USERS_FIRST } from "./stack-waits.js";
-import { count, statusLabel } from "./status.js";
+import { USERS_FIRST } from "./stack-waits.js";
+import { isBusy, statusLabel } from "./status.js";
 import { duration, now } from "./time.js";
+import { count } from "./words.js";
 
 const MOST_OF_A_STACK = 25;
 const MOST_BARS = 200;

@@ -1,10 +1,10 @@
 // The nested tree, as the rows of one table. However large it is, only so many are drawn.
 
 import { fill, reconcile, setText } from "./dom.js";
-import { offer } from "./stack-commands.js";
-import { describeWait, isBusy, unfinished } from "./stack-waits.js";
-import { count, describeHealth, drawBadge, drawHealth } from "./status.js";
-import { duration, elapsed, now } from "./time.js";
+import { unfinished } from "./stack-waits.js";
+import { drawSizing, drawStanding } from "./standing.js";
+import { describeHealth, isBusy } from "./status.js";
+import { elapsed } from "./time.js";
 
 const PAGE = 50;
 const MOST_ROWS = 250;
@@ -60,14 +60,14 @@ export class StackTree {
     }
     for (const resource of resources.slice(0, shown)) {
       const isCrowded = isGroup && all.length > MOST_OPEN_MEMBERS;
-      const isOpen = this.#isOpen.get(resource.id) ?? (!isCrowded || Boolean(this.#matching) || isTroubled(state, resource));
+      const isOpen = this.#isOpen.get(resource.id) ?? (!isCrowded || Boolean(this.#matching) || state.isTroubled(resource));
       yield item("resource-row", resource.id, depth, (row) => this.#drawResource(row, resource, isOpen));
       if (!resource.is_nested || !resource.physical_id) continue;
       if (resource.is_group) yield item("group-row", resource.id, depth + 1, (row) => drawSizing(row, state, resource));
       if (isOpen) yield* this.#itemsOf(resource.physical_id, depth + 1, resource.is_group);
     }
     if (all.length > shown && !state.isPartial) {
-      const text = `Not shown: ${describeHealth(tally(state, resources.slice(shown)))}`;
+      const text = `Not shown: ${describeHealth(state.tally(resources.slice(shown)))}`;
       yield this.#more(stackId, depth, text, () => {
         this.#shown.set(stackId, shown * 2);
         this.#mostRows += shown;
@@ -121,45 +121,5 @@ function item(template, id, depth, draw) {
   };
 }
 
-/** A resource's status, what it is waiting for or why it failed, and what can be done to it. */
-export function drawStanding(element, state, resource) {
-  const wait = describeWait(state, resource);
-  const trouble = resource.condition === "complete" && isTroubled(state, resource) && describeHealth(state.health(resource));
-  const reason = wait?.what || resource.drift?.summary || trouble || resource.reason || resource.policy?.effect;
-  fill(element, { reason, times: wait?.times });
-  element.querySelector(".reason").title = reason ?? "";
-  element.dataset.worst = state.worst(resource);
-  drawBadge(element.querySelector(".badge"), resource);
-  offer(element, state, "signal", resource.policy);
-  offer(element, state, "webhook", resource.policy);
-  offer(element, state, "unhook", resource.paused_at);
-  const isMarkable = resource.condemned || (resource.condition === "complete" && !resource.policy);
-  const mark = offer(element, state, "mark", !isBusy(state.stack) && resource.role === "current" && isMarkable);
-  if (mark) setText(mark, resource.condemned ? "Mark healthy" : "Mark unhealthy");
-}
-
-export function drawSizing(element, state, group) {
-  const members = state.inside(group);
-  const { min, size, max } = group.sizing ?? {};
-  const cooldown = Date.parse(group.cooldown_until) - now();
-  Object.assign(element.dataset, { id: group.id, name: group.name });
-  element.querySelector(".bounds").hidden = !group.sizing;
-  if (group.sizing) fill(element, { min: count(min), size: count(size), max: count(max) });
-  drawHealth(element.querySelector(".health"), state.isPartial ? {} : tally(state, members));
-  fill(element, { cooldown: cooldown > 0 ? `Cooling down for ${duration(cooldown)}` : "" });
-  offer(element, state, "resize", group.sizing);
-}
-
-function tally(state, resources) {
-  const counts = {};
-  for (const resource of resources) {
-    const condition = state.worst(resource);
-    counts[condition] = (counts[condition] ?? 0) + 1;
-  }
-  return counts;
-}
-
-const isTroubled = (state, resource) => ["failed", "drifted"].includes(state.worst(resource));
-
 /** In a short list, members keep their places while they merely work. */
-const failuresFirst = (state, resources) => resources.toSorted((a, b) => isTroubled(state, b) - isTroubled(state, a));
+const failuresFirst = (state, resources) => resources.toSorted((a, b) => state.isTroubled(b) - state.isTroubled(a));

@@ -1,14 +1,13 @@
 // What is left of the running operation, and what each part of it is waiting for.
 
-import { count } from "./status.js";
+import { isBusy } from "./status.js";
 import { duration, now } from "./time.js";
+import { count } from "./words.js";
 
 const MAKING = ["CREATE", "ADOPT"];
 export const APPLYING = [...MAKING, "UPDATE", "ROLLBACK"];
 export const USERS_FIRST = ["DELETE", "SUSPEND"];
 const NAMES_LISTED = 3;
-
-export const isBusy = (subject) => subject.state === "IN_PROGRESS";
 
 /** A suspend, a resume and a check pass over the others. */
 const isStanding = (row) =>

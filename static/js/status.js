@@ -1,8 +1,9 @@
 import { copyOf, setText } from "./dom.js";
+import { count } from "./words.js";
 
 const CONDITIONS = ["complete", "suspended", "in_progress", "pending", "cut_short", "drifted", "failed"];
 
-export const count = (number) => number.toLocaleString("en");
+export const isBusy = (subject) => subject.state === "IN_PROGRESS";
 
 const words = (name) => name.toLowerCase().replaceAll("_", " ");
 
