@@ -46,7 +46,8 @@ def rehearse(
         click.echo(json.dumps(asdict(plain)))
     else:
         _show(report)
-        done = f"was created with {len(report.resources):,} resources, updated and deleted"
+        count = len(report.resources)
+        done = f"was created with {count:,} resource{'s' * (count != 1)}, updated and deleted"
         click.echo(f"{template} {'failed its rehearsal' if has_failed else done}.")
     raise SystemExit(int(has_failed))
 

@@ -90,3 +90,9 @@ def test_a_value_that_was_read_too_early_is_caught_by_the_unchanged_update(tmp_p
 
     (problem,) = json.loads(output)["problems"]
     assert (code, problem["code"], problem["path"]) == (1, "unstable", "note")
+
+
+def test_a_single_resource_is_counted_as_one(tmp_path):
+    _, said = rehearse(tmp_path, {"one.yaml": hot("resources: {it: {type: OS::Heat::None}}")})
+
+    assert "was created with 1 resource, updated" in said
