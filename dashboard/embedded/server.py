@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from orchestrator import doorbell, tasks
 from orchestrator.models.connections import releasing
 
+from ..site.environment import host_in_url
 from ..site.starting import start
 from ..site.web import listen
 from ..views.accounts import link_for
@@ -18,7 +19,8 @@ from .supervisor import Supervisor
 def run(host: str, port: int, *, handle_signals: bool = True) -> bool:
     """Serve until interrupted. False if the address could not be had."""
     if not os.environ.get("HEARTH_PUBLIC_URL"):
-        name = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        address = host.strip("[]")
+        name = "127.0.0.1" if address in ("0.0.0.0", "::") else host_in_url(address)
         settings.HEARTH_PUBLIC_URL = f"http://{name}:{port}"
         settings.ALLOWED_HOSTS.append(name)
         settings.CSRF_TRUSTED_ORIGINS = [settings.HEARTH_PUBLIC_URL]  # port 8000 may be another's

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
+from .environment import secret
+
 CONNECT_SECONDS = 5
 SANDBOX_SCHEMA = "sandbox"
 SHORTEST_KEY = 50
@@ -25,12 +27,7 @@ _SERVER = (
 
 
 def given_secret_key() -> str:
-    if 0 < len(key := os.environ.get("HEARTH_SECRET_KEY", "").strip()) < SHORTEST_KEY:
-        raise ImproperlyConfigured(
-            f"HEARTH_SECRET_KEY needs {SHORTEST_KEY} characters or more."
-            " Make one with: openssl rand -hex 32"
-        )
-    return key
+    return secret("HEARTH_SECRET_KEY", shortest=SHORTEST_KEY, hex_bytes=32)
 
 
 def postgres_databases() -> dict[str, dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""The settings that docs/operating.md describes."""
+"""The settings for logs, metrics, retention and how often and how long a cloud is asked."""
 
 import os
 from contextlib import suppress
@@ -6,6 +6,8 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
+
+from .environment import secret
 
 LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR")
 KEPT_DAYS = {"events": 90, "commands": 365, "deleted": 90, "drafts": 7}
@@ -75,9 +77,4 @@ def call_timeout() -> float:
 
 
 def metrics_token() -> str:
-    if 0 < len(token := os.environ.get("HEARTH_METRICS_TOKEN", "").strip()) < SHORTEST_TOKEN:
-        raise ImproperlyConfigured(
-            f"HEARTH_METRICS_TOKEN needs {SHORTEST_TOKEN} characters or more."
-            " Make one with: openssl rand -hex 16"
-        )
-    return token
+    return secret("HEARTH_METRICS_TOKEN", shortest=SHORTEST_TOKEN, hex_bytes=16)

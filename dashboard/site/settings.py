@@ -1,6 +1,5 @@
 """docs/running.md lists the environment variables that these read."""
 
-import os
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -8,6 +7,7 @@ from orchestrator.fetching import hosts_from_environment
 from orchestrator.language.limits import Limits
 
 from . import cluster, operating
+from .environment import host_in_url, words
 from .security import *  # noqa: F403
 from .security import HEARTH_PUBLIC_URL
 from .storage import BUNDLED, data_directory, hold, secret_key
@@ -18,11 +18,9 @@ HEARTH_REDIS_URL = cluster.redis_url()
 HEARTH_CALL_TIMEOUT = operating.call_timeout()
 HEARTH_LIMITS = Limits.from_environment()
 HEARTH_FETCH_HOSTS = hosts_from_environment()
-HEARTH_HIDDEN_TAGS = os.environ.get("HEARTH_HIDDEN_TAGS", "hidden").replace(",", " ").split()
+HEARTH_HIDDEN_TAGS = words("HEARTH_HIDDEN_TAGS", "hidden")
 _DELEGATED = "member _member_ heat_stack_owner load-balancer_member creator"
-HEARTH_DELEGATED_ROLES = (
-    os.environ.get("HEARTH_DELEGATED_ROLES", _DELEGATED).replace(",", " ").split()
-)
+HEARTH_DELEGATED_ROLES = words("HEARTH_DELEGATED_ROLES", _DELEGATED)
 HEARTH_RETENTION = operating.retention()
 HEARTH_LOOK_INTERVAL = operating.look_interval()
 HEARTH_METRICS_TOKEN = operating.metrics_token()
@@ -31,8 +29,8 @@ HEARTH_SANDBOX_WRAPPER = "orchestrator.sandbox.inventions.Obliging"
 HEARTH_EXAMPLES = BUNDLED / "examples"
 
 SECRET_KEY = cluster.given_secret_key() or secret_key(HEARTH_DATA_DIR)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", urlsplit(HEARTH_PUBLIC_URL).hostname]
-ALLOWED_HOSTS += os.environ.get("HEARTH_ALLOWED_HOSTS", "").replace(",", " ").split()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *words("HEARTH_ALLOWED_HOSTS")]
+ALLOWED_HOSTS.append(host_in_url(urlsplit(HEARTH_PUBLIC_URL).hostname or ""))
 CSRF_TRUSTED_ORIGINS = [HEARTH_PUBLIC_URL]
 DATA_UPLOAD_MAX_MEMORY_SIZE = HEARTH_LIMITS.request_bytes
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
