@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
@@ -9,6 +10,11 @@ from django.shortcuts import get_object_or_404
 from orchestrator.api.identity.backend import delegate_signed_in
 from orchestrator.models import Project, Stack
 from orchestrator.presence import living_workers
+
+
+def signed_in(request: HttpRequest) -> User:
+    assert isinstance(request.user, User), "every page needs a sign-in"
+    return request.user
 
 
 def may_change(request: HttpRequest, project: Project) -> bool:

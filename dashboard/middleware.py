@@ -4,9 +4,8 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.template.loader import render_to_string
 
 from orchestrator.api.heat.errors import error_response
 from orchestrator.api.heat.service import versions
@@ -14,7 +13,7 @@ from orchestrator.api.identity.errors import Unavailable
 from orchestrator.language.limits import how_to_raise
 from orchestrator.outages import DATABASE_OUTAGE
 
-from .outages import response_to_outage
+from .outages import response_to_outage, unavailable_page
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -72,12 +71,9 @@ class SignInRequired(LoginRequiredMiddleware):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, DATABASE_OUTAGE):
             return response_to_outage(request, error)
-        if not isinstance(error, Unavailable):
-            return None
-        if "text/html" not in request.headers.get("Accept", ""):
-            return JsonResponse({"error": str(error)}, status=error.status)
-        page = render_to_string("503.html", {"message": error})  # the request's user would raise
-        return HttpResponse(page, status=error.status)
+        if isinstance(error, Unavailable):
+            return unavailable_page(request, "The cloud is not answering", str(error))
+        return None
 
 
 def _wants_json(request: HttpRequest) -> bool:

@@ -1,4 +1,4 @@
-"""Answers 503, in the shape that the caller reads, while the database is full or away."""
+"""Answers 503, in the shape that the caller reads, while the database or Keystone is away."""
 
 from http import HTTPStatus
 
@@ -31,7 +31,12 @@ def _shaped(request: HttpRequest, message: str) -> HttpResponse:
         return JsonResponse(service.error_body(Refusal(_STATUS, message)), status=_STATUS)
     if match.func.__module__.startswith("orchestrator.api."):
         return heat.error_response(_STATUS, "ServiceUnavailable", message)
+    return unavailable_page(request, "The database is unavailable", message)
+
+
+def unavailable_page(request: HttpRequest, heading: str, message: str) -> HttpResponse:
+    """Drawn without the request, since to ask for its user would raise again."""
     if "text/html" not in request.headers.get("Accept", ""):
         return JsonResponse({"error": message}, status=_STATUS)
-    context = {"heading": "The database is unavailable", "message": message}
+    context = {"heading": heading, "message": message}
     return HttpResponse(render_to_string("503.html", context), status=_STATUS)

@@ -94,8 +94,7 @@ def _explained() -> Iterator[None]:
 
 def _open_data_directory() -> None:
     load_django()
-    from dashboard.embedded.first_start import ADMIN, prepare
+    from dashboard.embedded.first_start import prepare_aloud
 
     with explained():
-        if password := prepare():
-            click.echo(f"The user '{ADMIN}' has the password {password}  (shown only now)")
+        prepare_aloud()

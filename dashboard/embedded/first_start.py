@@ -22,6 +22,11 @@ from ..site.storage import unusable
 ADMIN = "admin"
 
 
+def prepare_aloud() -> None:
+    if password := prepare():
+        print(f"The user '{ADMIN}' has the password {password}  (shown only now)", flush=True)
+
+
 def prepare() -> str | None:
     """Returns the admin's password, if it had to make one up."""
     try:

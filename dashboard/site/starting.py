@@ -10,7 +10,7 @@ from django.db import connections
 
 from orchestrator.outages import Condense
 
-from ..embedded.first_start import ADMIN, prepare
+from ..embedded.first_start import prepare_aloud
 
 
 def start() -> None:
@@ -18,8 +18,7 @@ def start() -> None:
         from ..cluster import redis
 
         redis.check_reachable()
-    if password := prepare():
-        print(f"The user '{ADMIN}' has the password {password}  (shown only now)", flush=True)
+    prepare_aloud()
     connections.close_all()
 
 

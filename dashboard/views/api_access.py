@@ -1,10 +1,8 @@
 """A project's endpoints, and the signed-in user's own credentials for them."""
 
-from typing import cast
 from urllib.parse import quote
 
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -16,14 +14,14 @@ from orchestrator.api.identity.documents import services
 from orchestrator.models import ApplicationCredential
 
 from .. import clouds_yaml
-from ..access import about, find_project
+from ..access import about, find_project, signed_in
 from ..forms.credentials import CredentialForm
 
 
 @never_cache
 def page(request: HttpRequest, project_id: str) -> HttpResponse:
     """A new secret is in this one answer only. A redirect would have to store it."""
-    project, user = find_project(request, project_id), cast(User, request.user)
+    project, user = find_project(request, project_id), signed_in(request)
     base, context = base_url(request), about(request, project)
     if is_of_cloud(user):  # a credential of Hearth's would outlast their roles
         return render(request, "dashboard/api_access_by_cloud.html", context)
@@ -44,7 +42,7 @@ def page(request: HttpRequest, project_id: str) -> HttpResponse:
 
 @require_POST
 def revoke(request: HttpRequest, project_id: str, credential_id: str) -> HttpResponse:
-    project, user = find_project(request, project_id), cast(User, request.user)
+    project, user = find_project(request, project_id), signed_in(request)
     own = ApplicationCredential.objects.filter(project=project, user=user)
     if found := own.filter(id=credential_id).first():
         found.delete()

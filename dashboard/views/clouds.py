@@ -1,10 +1,9 @@
 """Where a superuser binds projects to real clouds."""
 
 from http import HTTPStatus
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -14,12 +13,13 @@ from orchestrator import clouds
 from orchestrator.cloud.entries import Unusable
 from orchestrator.models import Project, ServedCloud
 
+from ..access import signed_in
 from ..forms.clouds import CloudForm
 
 
 @never_cache
 def page(request: HttpRequest) -> HttpResponse:
-    user, is_post = cast(User, request.user), request.method == "POST"
+    user, is_post = signed_in(request), request.method == "POST"
     if not user.is_superuser:
         raise PermissionDenied("Only an administrator can connect a cloud.")
     form = CloudForm(initial={"project": request.GET.get("project")})

@@ -11,7 +11,6 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -28,7 +27,7 @@ from orchestrator.obstacles import obstacle
 from orchestrator.previews import choices_for
 from orchestrator.status import Kind
 
-from ..access import about, find_project, find_stack
+from ..access import about, find_project, find_stack, signed_in
 from ..examples import examples
 from ..forms.files import PASTED_NAME, FilesForm
 from ..forms.parameters import ParametersForm
@@ -39,7 +38,7 @@ from ..reports import PlanReport
 @never_cache
 def new(request: HttpRequest, project_id: str) -> HttpResponse:
     project = find_project(request, project_id, to_change=True)
-    draft = Draft(author=_author(request), project=project)
+    draft = Draft(author=signed_in(request), project=project)
     draft.source = Source(PASTED_NAME, {PASTED_NAME: ""})
     return _edit_files(request, draft)
 
@@ -51,32 +50,24 @@ def update(request: HttpRequest, stack_id: str) -> HttpResponse:
 
 @require_POST
 def retry(request: HttpRequest, stack_id: str) -> HttpResponse:
-    draft = _draft_of_stack(request, stack_id)
-    draft.save()
-    return redirect("draft-plan", draft.id)
+    return _to_the_plan(_draft_of_stack(request, stack_id))
 
 
 @require_POST
 def repair(request: HttpRequest, stack_id: str) -> HttpResponse:
     """Any update puts drift right. This one changes nothing else."""
     standing = find_stack(request, stack_id).standing_revision()
-    draft = _draft_of_stack(request, stack_id, standing.number)
-    draft.save()
-    return redirect(reverse("draft-plan", args=[draft.id], query={"keep_sizes": "on"}))
+    return _to_the_plan(_draft_of_stack(request, stack_id, standing.number), keep_sizes="on")
 
 
 @require_POST
 def go_back(request: HttpRequest, stack_id: str, number: int) -> HttpResponse:
-    draft = _draft_of_stack(request, stack_id, number)
-    draft.save()
-    return redirect("draft-plan", draft.id)
+    return _to_the_plan(_draft_of_stack(request, stack_id, number))
 
 
 @require_POST
 def plan_example(request: HttpRequest, project_id: str, name: str) -> HttpResponse:
-    draft = _draft_of_example(request, project_id, name)
-    draft.save()
-    return redirect("draft-plan", draft.id)
+    return _to_the_plan(_draft_of_example(request, project_id, name))
 
 
 @require_POST
@@ -152,6 +143,11 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     return _step(request, draft, "plan", **context)
 
 
+def _to_the_plan(draft: Draft, **query: str) -> HttpResponse:
+    draft.save()
+    return redirect(reverse("draft-plan", args=[draft.id], query=query))
+
+
 def _edit_files(request: HttpRequest, draft: Draft) -> HttpResponse:
     show = partial(_step, request, draft, "files", limits=_upload_limits())
     if request.method != "POST":
@@ -213,13 +209,8 @@ def _step(
     return render(request, f"dashboard/draft_{step}.html", context, status=status)
 
 
-def _author(request: HttpRequest) -> User:
-    assert isinstance(request.user, User), "every page needs a sign-in"
-    return request.user
-
-
 def _find_draft(request: HttpRequest, draft_id: UUID) -> Draft:
-    draft = get_object_or_404(Draft, id=draft_id, author=_author(request))
+    draft = get_object_or_404(Draft, id=draft_id, author=signed_in(request))
     draft.project = find_project(request, draft.project_id, to_change=True)
     return draft
 
@@ -230,7 +221,7 @@ def _draft_of_stack(request: HttpRequest, stack_id: str, number: int | None = No
     revision = stack.latest_revision()
     if number is not None:
         revision = get_object_or_404(stack.revisions, number=number)
-    draft = Draft(author=_author(request), project=stack.project, stack=stack, name=stack.name)
+    draft = Draft(author=signed_in(request), project=stack.project, stack=stack, name=stack.name)
     draft.source, draft.timeout_minutes = revision.source, revision.timeout_minutes
     draft.rollback = revision.rollback
     return draft
@@ -240,7 +231,7 @@ def _draft_of_example(request: HttpRequest, project_id: str, name: str) -> Draft
     project = find_project(request, project_id, to_change=True)
     if name not in examples() or not project.is_simulated:
         raise Http404
-    draft = Draft(author=_author(request), project=project, name=_free_name(project, name))
+    draft = Draft(author=signed_in(request), project=project, name=_free_name(project, name))
     draft.source = examples()[name].source
     return draft
 
