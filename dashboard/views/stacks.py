@@ -47,5 +47,7 @@ def events(request: HttpRequest, stack_id: str) -> HttpResponse:
     stack = find_stack(request, stack_id)
     form = EventsForm(request.GET)
     pages = Paginator(form.filter(stack.events.order_by("-number")), feed.EVENTS_SHOWN)
-    context = {"stack": stack, "form": form, "page": pages.get_page(request.GET.get("page"))}
+    page = pages.get_page(request.GET.get("page"))
+    rows = [(event, feed.event_of(event)["condition"]) for event in page]
+    context = {"stack": stack, "form": form, "page": page, "rows": rows}
     return render(request, "dashboard/events.html", about(request, stack.project) | context)

@@ -44,7 +44,10 @@ def test_mishaps_in_the_sandbox_show_on_the_open_page_and_are_repaired_or_healed
     panel.get_by_role("switch", name="Replace lost members").check()
     expect(servers.filter(has_text="ACTIVE")).to_have_count(3)
     expect(panel).to_contain_text("No drift found")
-    page.goto(f"{page.url.partition('#')[0]}activity/")
+    stack_page = page.url.partition("#")[0]
+    page.goto(f"{stack_page}events/")
+    expect(page.locator("tr", has_text="Found stopped").locator(".badge")).to_have_text("Drifted")
+    page.goto(f"{stack_page}activity/")
     expect(page.locator("tr", has_text="Replace the lost members of web")).to_contain_text(
         "self-healing"
     )
