@@ -63,7 +63,7 @@ export const commands = {
       // Only an update replaces the members of a group that does not scale, so it needs a plan.
       const text = "It is marked unhealthy, and you see the plan of the update that replaces it.";
       if (!(await confirm(`Replace ${member.name}?`, text, "Mark it"))) return;
-      if (await send("mark", { resource: member.id, unhealthy: true })) byId("retry").submit();
+      if (await send("mark", { resource: member.id, unhealthy: true })) byId("repair").submit();
       return;
     }
     const text = "It is destroyed and a new member is made. So is any other member that has failed.";

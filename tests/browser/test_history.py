@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, follow, press
+from tests.support.pages import await_status, create, follow, press
 from tests.support.world import hot
 
 NOTE = hot("""
@@ -11,6 +11,15 @@ NOTE = hot("""
       note:
         type: OS::Heat::TestResource
         properties: {value: {get_param: word}, fail: false}
+""")
+FLEET = hot("""
+    parameters:
+      fail: {type: boolean, default: false}
+    resources:
+      gate: {type: OS::Heat::TestResource, properties: {fail: {get_param: fail}}}
+      fleet:
+        type: OS::Heat::ResourceGroup
+        properties: {count: 2, resource_def: {type: OS::Heat::TestResource}}
 """)
 
 
@@ -50,3 +59,21 @@ def test_revisions_are_compared_and_an_earlier_one_is_gone_back_to(page):
     page.goto(f"{history}?from=1&to=4")
     expect(revision(4)).to_contain_text("Current")
     expect(comparison).to_contain_text("They have the same files, parameters and settings.")
+
+
+def test_replacing_a_member_does_not_bring_back_an_update_that_was_rolled_back(page):
+    create(page, FLEET)
+    await_status(page, "Create complete")
+    press(page, "Update", "Continue")
+    page.get_by_label("Fail", exact=True).select_option("true")
+    page.get_by_label("Roll back if it fails").check()
+    press(page, "Show the plan", "Apply the update")
+    await_status(page, "Rollback complete")
+
+    follow(page.locator("#tree"), "fleet")
+    press(page, "Replace", "Mark it")
+
+    expect(page.locator('#changes [data-path="fleet > 0"]')).to_contain_text("Replace")
+    expect(page.locator('#changes [data-path="gate"]')).to_have_count(0)
+    press(page, "Apply the update", "Apply and destroy")
+    await_status(page, "Update complete")
