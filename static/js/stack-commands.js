@@ -77,8 +77,9 @@ export const commands = {
     fill(byId("webhook"), { copied: navigator.clipboard ? "Copied." : "Selected. Copy it with the keyboard." });
   },
 
-  async delete({ stack, resources }) {
-    const text = `This destroys its ${plural(resources.size, "resource")}, and cannot be undone.`;
+  async delete({ stack, resources, isPartial }) {
+    const doomed = isPartial ? "all its resources" : `its ${plural(resources.size, "resource")}`;
+    const text = `This destroys ${doomed}, and cannot be undone.`;
     if (await confirm(`Delete ${stack.name}?`, text, "Delete the stack")) await send("delete");
   },
 

@@ -84,3 +84,9 @@ def test_thousands_of_members_arrive_at_once_and_are_shown_a_page_at_a_time(page
     expect(page.locator("tr.resource")).to_have_count(1 + 100)
     press(page, "What strings holds")
     expect(page.locator("tr.resource")).to_have_count(1)
+
+    page.route_web_socket("**/live/**", lambda silent: None)  # so the page has only its first part
+    page.reload()
+    expect(page.locator("#loading")).to_be_visible()
+    press(page, "Delete")
+    expect(page.get_by_role("dialog")).to_contain_text("This destroys all its resources")
