@@ -1,3 +1,5 @@
+from orchestrator import commands
+from orchestrator.models import Stack
 from tests.support.world import hot
 
 CHILD = hot("""
@@ -88,3 +90,13 @@ def test_a_group_whose_size_is_unknown_expands_once_it_is_known(world):
     )
 
     assert len(stack.members("group")) == 3
+
+
+def test_a_plan_warns_that_a_waiting_delete_of_a_nested_stack_may_come_first(world):
+    files = {"child.yaml": hot("resources: {a: {type: OS::Heat::RandomString}}")}
+    stack = world.create(hot("resources: {child: {type: child.yaml}}"), files=files)
+    assert not stack.plan().destroys
+
+    commands.delete_stack(Stack.objects.get(id=stack["child"].physical_id), by="test")
+
+    assert stack["child/a"].id in stack.plan().destroys
