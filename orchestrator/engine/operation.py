@@ -279,7 +279,8 @@ class Operation:
                 self._cut_short.add(row.id)
             raise Failure(f"{verdict} Last seen: {doing}")
         until = min(until or deadline, deadline)
-        self.journal.set_reason(row, scrub(doing, row.properties), retry_at, until)
+        if not row.has_failed:  # it gives way to another row, and keeps its cause
+            self.journal.set_reason(row, scrub(doing, row.properties), retry_at, until)
         return until
 
     def _heed_abandonment(self, row: ResourceRecord) -> None:

@@ -68,23 +68,26 @@ async def abandon_replacements(lifecycle: Lifecycle, walks: Walks) -> None:
     op = lifecycle.op
     graph = op.graph
 
-    def is_given_up(row: ResourceRecord) -> bool:
-        is_unfinished = row.was_never_finished and not row.has_failed and row.role != Role.RETIRED
-        return is_unfinished or (op.owns(row) and row.is_busy and row.action == Action.DELETE)
+    def is_given_up(new: ResourceRecord, old: ResourceRecord) -> bool:
+        is_unfinished = new.was_never_finished and not new.has_failed
+        is_name_wanted = new.role != Role.RETIRED or old.role == Role.CURRENT
+        is_going = op.owns(new) and new.is_busy and new.action == Action.DELETE
+        return (is_unfinished and is_name_wanted) or is_going
 
     async def keep(old: ResourceRecord, replacements: list[ResourceRecord]) -> bool:
         op.journal.promote(old)
         are_gone = await all_succeed([walks.remove(it) for it in replacements])
         return are_gone and not await lifecycle.reinstate(old)
 
-    # After a change of worker, the replacement may be going or gone already.
+    # After a change of worker, the replacement may be retired, going or gone already.
     current = (it for it in graph.resources.values() if it.role == Role.CURRENT)
     kept: dict[ResourceRecord, list[ResourceRecord]] = {
         old: [] for old in current if old.released and old.state == State.COMPLETE
     }
-    for new in filter(is_given_up, graph.resources.values()):
+    for new in graph.resources.values():
         for old in _predecessors(op, new)[:1]:
-            kept.setdefault(old, []).append(new)
+            if is_given_up(new, old):
+                kept.setdefault(old, []).append(new)
     await all_succeed([op.loop.spawn(keep(*each)) for each in kept.items()])
 
 

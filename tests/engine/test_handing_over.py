@@ -1,0 +1,61 @@
+"""A port's address goes to its replacement and back, whatever comes between."""
+
+from itertools import count
+
+import pytest
+
+from tests.support.world import hot
+
+PORT = hot("""
+    parameters:
+      mac: {type: string, default: "fa:16:3e:aa:00:01"}
+    resources:
+      port:
+        type: OS::Neutron::Port
+        properties:
+          network: private
+          mac_address: {get_param: mac}
+          fixed_ips: [ip_address: 10.0.0.77]
+""")
+OTHER_MAC, THIRD_MAC = "fa:16:3e:aa:00:02", "fa:16:3e:aa:00:03"
+
+
+def addresses(world):
+    return [(it.mac_address, [each.ip for each in it.addresses.all()]) for it in world.cloud.ports]
+
+
+def test_a_replacement_that_was_made_unheard_gives_the_address_to_the_next(world):
+    stack = world.create(PORT, timeout_minutes=1)
+
+    def fall_silent():
+        world.cloud.fail("GET /network/ports", 503, times=float("inf"))
+        world.cloud.time_out()
+
+    world.cloud.fail("POST /network/ports", fall_silent, lands=True)
+    stack.update(mac=OTHER_MAC)
+    assert stack.status == "UPDATE_FAILED"
+    world.cloud.heal()
+
+    stack.update(mac=THIRD_MAC)
+
+    assert (stack.status, addresses(world)) == ("UPDATE_COMPLETE", [(THIRD_MAC, ["10.0.0.77"])])
+
+
+@pytest.mark.slow
+def test_a_cancel_gives_the_address_back_wherever_its_worker_dies(world):
+    stack = world.create(PORT)
+    before = addresses(world)
+    for commits in count(1):
+        world.cloud.fail("POST /network/ports", 503, times=float("inf"))
+        stack.start_update(mac=OTHER_MAC)
+        world.wait(3)
+        assert addresses(world) != before
+
+        stack.cancel()
+        world.after_commits(commits, world.kill_worker)
+        world.settle()
+
+        assert addresses(world) == before
+        if world.has_pending_actions:
+            break
+    assert commits > 2
