@@ -110,7 +110,9 @@ class Api:
                 )
 
     def _find(self, stacks: Sequence[Stack]) -> list[Json]:
-        return list(self.get("/stacks", name=[it.name for it in stacks])["stacks"])
+        """Heat lists a deleted stack for a moment longer."""
+        listed = self.get("/stacks", name=[it.name for it in stacks])["stacks"]
+        return [it for it in listed if it["stack_status"] != "DELETE_COMPLETE"]
 
     def _have_completed(self, stacks: Sequence[Stack], action: str) -> bool:
         found = self._find(stacks)
