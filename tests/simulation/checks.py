@@ -150,5 +150,10 @@ class StrictPromises(Promises):
         )
         return {it.uuid: it for it in everything}
 
+    def _make_the_cloud_willing(self):
+        super()._make_the_cloud_willing()
+        if self.expects_strays:  # until it is swept away, one may hold a port
+            self._world.outlast_strays()
+
     def _nothing_is_left_in_the_cloud(self):
         assert not (left := self._cloud_as_it_is()), f"these have leaked: {list(left.values())}"

@@ -170,8 +170,10 @@ class Port(NeutronType):
 
     def _take_addresses_back(self, target: Target) -> set[str]:
         """Another port may have drawn one since. Any will do, unless the template names it."""
-        # A look that lagged behind an earlier restore may have noted none.
-        former = target.attributes["fixed_ips"] or self.fields(target, ["fixed_ips"])["fixed_ips"]
+        former = target.attributes.get("fixed_ips", [])
+        # The last look may have lagged behind an earlier restore.
+        if not former and "network" in target.attributes:
+            former = self.fields(target, ["fixed_ips"])["fixed_ips"]
         try:
             self.put(target, {"fixed_ips": former})
         except Conflict:
