@@ -5,7 +5,7 @@ starts work, resumes it after a crash, and finishes it for a command that was su
 """
 
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -362,9 +362,13 @@ class Lifecycle:
     async def _hand_back(self, failed: ResourceRecord) -> str:
         """Undo a hand-over to a replacement that failed. Returns what to add to its reason."""
         old = self.op.graph.current(failed.stack_id, failed.name)
-        if old is not failed and old.released and (cause := await self.reinstate(old)):
-            return f" Restoring the old one failed too: {cause}"
-        return ""
+        if old is failed or not old.released:
+            return ""
+        if failed.sent_at:  # what it may have made would be in the way
+            with suppress(Failure, CloudError):
+                await self.op.patiently(failed, partial(self._look_for_token, failed))
+        cause = await self.reinstate(old)
+        return cause and f" Restoring the old one failed too: {cause}"
 
     def _clear_wait(self, row: ResourceRecord) -> None:
         if row.state == State.COMPLETE:

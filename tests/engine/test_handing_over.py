@@ -41,6 +41,21 @@ def test_a_replacement_that_was_made_unheard_gives_the_address_to_the_next(world
     assert (stack.status, addresses(world)) == ("UPDATE_COMPLETE", [(THIRD_MAC, ["10.0.0.77"])])
 
 
+def test_a_replacement_that_was_made_unheard_and_failed_gives_the_address_back(world):
+    stack = world.create(PORT)
+    before = addresses(world)
+
+    def refuse_the_lookup():
+        world.cloud.fail("GET /network/ports", 400)
+        world.cloud.time_out()
+
+    world.cloud.fail("POST /network/ports", refuse_the_lookup, lands=True)
+    stack.update(mac=OTHER_MAC)
+
+    assert stack.status == "UPDATE_FAILED"
+    assert addresses(world) == [*before, (OTHER_MAC, [])]
+
+
 @pytest.mark.slow
 def test_a_cancel_gives_the_address_back_wherever_its_worker_dies(world):
     stack = world.create(PORT)
