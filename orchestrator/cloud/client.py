@@ -107,9 +107,24 @@ class Cloud:
         """`kind` is what follows `find_` in openstacksdk. One that is not listed is Neutron's."""
         with self._finding:
             if (key := (kind, name_or_id)) not in self._found:
-                finder = _NAMESAKES.get(kind, (_FINDERS.get(kind, "network"), kind))
-                self._found[key] = self._connect().find(*finder, name_or_id)
+                self._found[key] = self._look_up(kind, name_or_id)
             return self._found[key]
+
+    def id_if_found(self, kind: str, name_or_id: str) -> str | None:
+        """What `find` has already answered. This asks the cloud nothing."""
+        return self._found.get((kind, name_or_id), {}).get("id")
+
+    def external_networks(self, **query: str) -> list[Json]:
+        return list(
+            self.network.list("/networks", "networks", **{"router:external": True}, **query)
+        )
+
+    def _look_up(self, kind: str, name_or_id: str) -> Mapping[str, Any]:
+        if kind == "external_network":  # a stack's own network is often named "public" too
+            named = self.external_networks(name=name_or_id) if name_or_id else []
+            return named[0] if len(named) == 1 else self._look_up("network", name_or_id)
+        finder = _NAMESAKES.get(kind, (_FINDERS.get(kind, "network"), kind))
+        return self._connect().find(*finder, name_or_id)
 
     def id_of(self, kind: str, name_or_id: str) -> str:
         return str(self.find(kind, name_or_id)["id"])

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum, auto
@@ -140,6 +140,17 @@ class Instance:
         return UNKNOWN if self.is_lookalike else value
 
 
+@dataclass(frozen=True)
+class Claim:
+    """Something that the cloud lets only one object have, such as an address on a network."""
+
+    what: str
+    """Its noun, such as "MAC address". Claims of different types clash if this and `key` agree."""
+    key: tuple[Any, ...]
+    is_released: bool = field(default=False, compare=False)
+    """Whether `release` frees it for the object's replacement."""
+
+
 class ResourceType:
     """A type that lives in Hearth's database alone. `CloudType` adds a cloud.
 
@@ -171,6 +182,10 @@ class ResourceType:
     provides: ClassVar[str] = ""
     awaits: ClassVar[Collection[str]] = ()
     """What templates leave unsaid. A port awaits "addresses", which any subnet provides."""
+    reflects: ClassVar[Collection[str]] = ()
+    """The kinds of object whose details are among its attributes, as a port's are a server's."""
+    unique: ClassVar[Collection[str]] = ()
+    """The cloud refuses a second object that agrees in all these properties."""
     example: ClassVar[str] = ""
     """YAML for a `resources` section, in which the one named `it` is of this type.
 
@@ -206,6 +221,15 @@ class ResourceType:
     def goes_first(self, old: Properties, new: Properties) -> bool:
         """Whether the old object must be deleted before its replacement can be made."""
         return False
+
+    def claims(self, properties: Properties) -> Iterable[Claim]:
+        """What only it can have. `properties` are canonical, and hold no unknown value."""
+        if self.unique:
+            yield Claim(" and ".join(self.unique), (self.name, *map(properties.get, self.unique)))
+
+    def is_irreplaceable(self, properties: Properties) -> bool:
+        """Whether it must outlast a repair, however broken it looks, unless someone names it."""
+        return bool(self.holds_data)
 
     def region(self, properties: Properties) -> Any:
         """For a type that holds a stack: where all below it is made, if not where it is itself.
@@ -338,6 +362,10 @@ class CloudType(ResourceType, ABC):
     def host(self, physical_id: str) -> str:
         """The id of an object that lets go of this one only while it is not suspended."""
         return ""
+
+    def blockers(self, target: Target) -> list[str]:
+        """What uses the object so that the cloud would refuse to delete it, each by its title."""
+        return []
 
     def clear_up(self, target: Target) -> None:
         """With `makes_more`: delete what was made beside an object that is gone, or never came."""

@@ -1,6 +1,6 @@
 """Declared properties: their kinds, their constraints, and what changing them does."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -31,8 +31,18 @@ class Property:
     """An old spelling that Heat still accepts."""
     successor: str = field(default="", kw_only=True)
     """For a property that Heat hides: the one to use instead."""
+    implied: Any = field(default=None, kw_only=True)
+    """What leaving it out comes to. Unlike a default, it is never sent to the cloud."""
+    empty_is_a_value: bool = field(default=False, kw_only=True)
+    """Whether an empty text or list means something other than leaving it out."""
+    shown_as: Sequence[str | int] = field(default=(), kw_only=True)
+    """Where the attribute `show` has its value, which the cloud chooses if it is left out."""
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
+        return value
+
+    def canonical(self, value: Any) -> Any:
+        """One spelling for all the values that mean the same. `value` is known and not empty."""
         return value
 
 
@@ -56,12 +66,23 @@ class Scalar(Property):
         return value
 
 
+@dataclass(frozen=True, kw_only=True)
 class String(Scalar):
     kind = coercion.TEXT
+    refers_to: str = ""
+    """If it is the name or id of an object in the cloud: its kind, as `Cloud.find` takes it."""
 
 
+class DomainName(String):
+    def canonical(self, value: Any) -> Any:
+        return value.lower()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Integer(Scalar):
     kind = coercion.INTEGER
+    only_grows: bool = False
+    """Whether the cloud cannot lower it, as a volume's size. It needs `shown_as`."""
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
         if isinstance(value, float) and value % 1:
@@ -81,6 +102,8 @@ class Boolean(Scalar):
 @dataclass(frozen=True, kw_only=True)
 class List(Property):
     of: Property
+    is_set: bool = False
+    """Whether order and repeats mean nothing."""
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
         if is_unknown(value := opened(value)):

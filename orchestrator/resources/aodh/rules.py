@@ -145,7 +145,7 @@ class LBMemberHealthAlarm(Alarm):
     name = "OS::Aodh::LBMemberHealthAlarm"
     aodh_type = "loadbalancer_member_health"
     properties = {
-        "pool": String("The pool.", required=True, in_place=True),
+        "pool": String("The pool.", required=True, in_place=True, refers_to="pool"),
         "stack": String("The root stack.", required=True),
         "autoscaling_group_id": String("The members' group.", required=True, in_place=True),
         **COMMON,

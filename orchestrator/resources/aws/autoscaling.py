@@ -21,7 +21,7 @@ class LaunchConfiguration(ResourceType):
     name = "AWS::AutoScaling::LaunchConfiguration"
     properties = {
         **{name: Ec2Instance.properties[name] for name in _PASSED_ON},
-        "InstanceType": String("The flavor's name or id.", required=True),
+        "InstanceType": String("The flavor's name or id.", required=True, refers_to="flavor"),
         **unsupported("BlockDeviceMappings InstanceId KernelId RamDiskId"),
     }
 
@@ -54,7 +54,9 @@ class LaunchedGroup(ScalingGroup):
     metering_tags: ClassVar[tuple[str, ...]] = ()
     """Those that every member gets, even if the group has its own."""
     properties = {
-        "AvailabilityZones": List("As in Heat, it places nothing.", of=String(), required=True),
+        "AvailabilityZones": List(
+            "As in Heat, it places nothing.", of=String(), required=True, is_set=True
+        ),
         "LaunchConfigurationName": String("What members are.", required=True, in_place=True),
         "Tags": List("Given to every member.", of=PAIR),
         **unsupported("LoadBalancerNames"),

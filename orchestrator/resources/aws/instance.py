@@ -5,6 +5,7 @@ from orchestrator.cloud.client import Cloud, Json
 
 from ..base import Properties
 from ..nova.addresses import first_address
+from ..nova.boot import SECURITY_GROUPS, ZONE
 from ..nova.machine import Machine
 from ..schema import List, Map, Property, String, unsupported
 
@@ -26,14 +27,18 @@ class Ec2Instance(Machine):
 
     name = "AWS::EC2::Instance"
     properties = {
-        "ImageId": String("The image's name or id.", required=True),
-        "InstanceType": String("The flavor's name or id.", required=True, in_place=True),
-        "KeyName": String("The key pair to install."),
-        "AvailabilityZone": String("The zone to boot in."),
-        "SecurityGroups": List("Security groups, by name or id.", of=String()),
-        "SecurityGroupIds": List("More security groups.", of=String()),
+        "ImageId": String("The image's name or id.", required=True, refers_to="image"),
+        "InstanceType": String(
+            "The flavor's name or id.", required=True, in_place=True, refers_to="flavor"
+        ),
+        "KeyName": String("The key pair to install.", refers_to="keypair"),
+        "AvailabilityZone": ZONE,
+        "SecurityGroups": SECURITY_GROUPS,
+        "SecurityGroupIds": List("More security groups.", of=SECURITY_GROUPS.of, is_set=True),
         "UserData": String("A script for the guest to run once."),
-        "SubnetId": String("The subnet to take an address from.", in_place=True),
+        "SubnetId": String(
+            "The subnet to take an address from.", in_place=True, refers_to="subnet"
+        ),
         "NetworkInterfaces": List("Ports to use instead.", of=Property(), in_place=True),
         "Tags": List("Set as the server's metadata.", of=PAIR, in_place=True),
         "NovaSchedulerHints": List("Hints for Nova's scheduler.", of=PAIR),

@@ -19,10 +19,13 @@ class VolumeAttachment(CloudType):
     name = "OS::Cinder::VolumeAttachment"
     is_link = True
     properties = {
-        "instance_uuid": String("The server.", required=True),
-        "volume_id": String("The volume.", required=True),
-        "mountpoint": String("The device to ask for; the hypervisor may choose another."),
+        "instance_uuid": String("The server.", required=True, refers_to="server"),
+        "volume_id": String("The volume.", required=True, refers_to="volume"),
+        "mountpoint": String(
+            "The device to ask for; the hypervisor may choose another.", shown_as=["device"]
+        ),
     }
+    unique = ("instance_uuid", "volume_id")
     takes_turns = True
     example = """
         server:

@@ -48,18 +48,32 @@ class Volume(CloudType):
     name = "OS::Cinder::Volume"
     audited_in = "Cinder"
     properties = {
-        "size": Integer("In GiB. It can grow, also while attached.", min=1, in_place=True),
+        "size": Integer(
+            "In GiB. It can grow, also while attached.",
+            min=1,
+            in_place=True,
+            only_grows=True,
+            shown_as=["size"],
+        ),
         "name": String("Its name.", in_place=True),
         "description": String("Its description.", in_place=True),
         "metadata": Map("Keys and values to store with it.", default={}, in_place=True),
-        "volume_type": String("Its type.", in_place=True),
-        "availability_zone": String("Its zone."),
-        "image": String("An image to copy.", formerly="imageRef"),
-        "snapshot_id": String("A snapshot to copy."),
-        "source_volid": String("A volume to copy."),
+        "volume_type": String("Its type.", in_place=True, refers_to="type"),
+        "availability_zone": String("Its zone.", shown_as=["availability_zone"]),
+        "image": String("An image to copy.", formerly="imageRef", refers_to="image"),
+        "snapshot_id": String("A snapshot to copy.", refers_to="snapshot"),
+        "source_volid": String("A volume to copy.", refers_to="volume"),
         # A restore brings the old volume's name and metadata, which must then be put right.
-        "backup_id": String("A backup to restore.", in_place=True, erases=True, after_create=True),
-        "read_only": Boolean("A change detaches it briefly.", in_place=True, after_create=True),
+        "backup_id": String(
+            "A backup to restore.",
+            in_place=True,
+            erases=True,
+            after_create=True,
+            refers_to="backup",
+        ),
+        "read_only": Boolean(
+            "A change detaches it briefly.", in_place=True, after_create=True, implied=False
+        ),
         "scheduler_hints": Map("Hints for Cinder's scheduler."),
         "multiattach": Ignored("The volume's type decides that."),
     }

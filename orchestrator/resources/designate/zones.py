@@ -5,7 +5,7 @@ from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
 from ..base import Properties, Target
-from ..schema import List, Map, String
+from ..schema import DomainName, List, Map, String
 from .base import COMMON, DesignateType
 
 _RECORD_TYPES = (
@@ -19,7 +19,7 @@ class Zone(DesignateType):
 
     name = "OS::Designate::Zone"
     properties = {
-        "name": String("Its domain, with the final dot.", required=True),
+        "name": DomainName("Its domain, with the final dot.", required=True),
         "type": String("Who holds its data.", choices=("PRIMARY", "SECONDARY"), default="PRIMARY"),
         "email": String("For a primary zone: its keeper's address.", in_place=True),
         "primaries": List(
@@ -32,6 +32,8 @@ class Zone(DesignateType):
         **COMMON,
     }
     attributes = {"serial": "Its serial number."}
+    holds_data = "DNS zone"
+    unique = ("name",)
     example = """
         it: {type: OS::Designate::Zone, properties: {name: shop.example., email: dns@shop.example}}
     """
@@ -67,12 +69,13 @@ class RecordSet(DesignateType):
 
     name = "OS::Designate::RecordSet"
     properties = {
-        "zone": String("The name or id of its zone.", required=True),
-        "name": String("Without a final dot, the zone's name is appended."),
+        "zone": String("The name or id of its zone.", required=True, refers_to="zone"),
+        "name": DomainName("Without a final dot, the zone's name is appended."),
         "type": String("The type of its records.", required=True, choices=_RECORD_TYPES),
         "records": List("The data of each.", of=String(), required=True, in_place=True),
         **COMMON,
     }
+    unique = ("zone", "name", "type")
     example = """
         zone: {type: OS::Designate::Zone, properties: {name: web.example., email: dns@web.example}}
         it:

@@ -16,7 +16,7 @@ _CONTAINERS = (*_AMAZON, "bare", "ovf", "ova", "docker")
 _JSON_PATCH = {"Content-Type": "application/openstack-images-v2.1-json-patch"}
 _FIELDS: dict[str, Property] = {
     "name": String("Its name."),
-    "id": String("Its id. Glance gives none out twice, so it cannot be replaced."),
+    "id": String("Its id. Glance gives none out twice, so it cannot be replaced.", shown_as=["id"]),
     "disk_format": String("The format of its disk.", required=True, choices=_DISKS),
     "container_format": String("What wraps the disk.", required=True, choices=_CONTAINERS),
     "min_disk": Integer("The disk that a server needs, in GiB.", default=0, min=0),
@@ -33,8 +33,8 @@ _FIELDS: dict[str, Property] = {
     "architecture": String("The processor that it runs on.", in_place=True),
     "os_distro": String("The name of its distribution.", in_place=True),
     "os_version": String("The version of its distribution.", in_place=True),
-    "kernel_id": String("For an AMI: the image of its kernel.", in_place=True),
-    "ramdisk_id": String("For an AMI: the image of its ramdisk.", in_place=True),
+    "kernel_id": String("For an AMI: the image of its kernel.", in_place=True, refers_to="image"),
+    "ramdisk_id": String("For an AMI: the image of its ramdisk.", in_place=True, refers_to="image"),
 }
 """The properties that are sent as the field of their name."""
 _EXTRA_KEYS = "extra_keys"
@@ -51,6 +51,7 @@ class WebImage(CloudType):
         "members": List("Projects to share with.", of=String(), in_place=True, after_create=True),
         "active": Boolean("Whether its data can be used.", default=True, in_place=True),
     }
+    unique = ("id",)
     example = """
         it:
           type: OS::Glance::WebImage

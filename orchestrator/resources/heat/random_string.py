@@ -29,6 +29,8 @@ class RandomString(ResourceType):
         "sequence": String("One class.", choices=tuple(CLASSES), successor="character_classes"),
         "character_classes": List(
             "Named sets to draw from; letters and digits if left out.",
+            implied=[{"class": "lettersdigits", "min": 1}],
+            empty_is_a_value=True,
             of=Map(
                 fields={
                     "class": String(choices=tuple(CLASSES), default="lettersdigits"),

@@ -25,7 +25,9 @@ from .floating_ip import (
 )
 from .values import filled
 
-_FLOATING_IP = String("A floating IP's id or address.", required=True, in_place=True)
+_FLOATING_IP = String(
+    "A floating IP's id or address.", required=True, in_place=True, refers_to="ip"
+)
 
 
 class _Association(Link):
@@ -105,7 +107,7 @@ class FloatingIPAssociation(_Association):
     sides = ("floatingip_id", "port_id")
     properties = {
         "floatingip_id": _FLOATING_IP,
-        "port_id": String("A port's name or id.", required=True, in_place=True),
+        "port_id": String("A port's name or id.", required=True, in_place=True, refers_to="port"),
         "fixed_ip_address": FIXED_IP,
     }
     example = """
@@ -133,7 +135,9 @@ class NovaFloatingIPAssociation(_Association):
     sides = ("floating_ip", "server_id")
     properties = {
         "floating_ip": _FLOATING_IP,
-        "server_id": String("A server's name or id.", required=True, in_place=True),
+        "server_id": String(
+            "A server's name or id.", required=True, in_place=True, refers_to="server"
+        ),
     }
     example = """
         server:

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from ipaddress import ip_network
 from typing import Any, ClassVar
 
@@ -13,7 +14,6 @@ from orchestrator.language.problems import Unacceptable
 
 from ..base import CloudType, Phase, Properties, Seen, Target, adding
 from ..differences import Audit, Difference, broken
-from .values import id_of
 
 LONGEST_DESCRIPTION = 255
 LONGEST_FILTER = 50
@@ -29,8 +29,6 @@ class NeutronType(CloudType):
     audited_in = "Neutron"
     noun: ClassVar[str]
     renamed: ClassVar[Mapping[str, str]] = {}
-    references: ClassVar[Mapping[str, str]] = {}
-    """The properties that name an object, with its kind. Its id is sent."""
     unset: ClassVar[Mapping[str, Any]] = {}
     """What is sent when a template stops setting a property that has no default."""
     unsent: ClassVar[Collection[str]] = ()
@@ -39,6 +37,12 @@ class NeutronType(CloudType):
     @property
     def path(self) -> str:
         return f"/{self.noun.replace('_', '-')}s"
+
+    @cached_property
+    def references(self) -> Mapping[str, str]:
+        """The properties that name an object, with its kind. Its id is sent."""
+        kinds = {name: getattr(it, "refers_to", "") for name, it in self.properties.items()}
+        return {name: kind for name, kind in kinds.items() if kind}
 
     def validate(self, properties: Properties) -> None:
         if isinstance(specs := properties.get("value_specs"), dict):
@@ -71,7 +75,7 @@ class NeutronType(CloudType):
                 continue
             with suppress(NotFound):  # the name of something that has been renamed since
                 if name in self.references and value != shown[field]:
-                    is_met = id_of(target.cloud, self.references[name], value) == shown[field]
+                    is_met = target.cloud.id_of(self.references[name], value) == shown[field]
                 elif name == "description":
                     is_met = _marked(value, target) == _marked(shown[field], target)
                 else:
@@ -111,12 +115,15 @@ class NeutronType(CloudType):
         try:
             target.cloud.network.delete(f"{self.path}/{target.id}")
         except Conflict as error:
-            if not (blockers := [_title(it) for it in self.ports_in_the_way(target)]):
+            if not (blockers := self.blockers(target)):
                 raise
             named, others = blockers[:MOST_BLOCKERS_NAMED], blockers[MOST_BLOCKERS_NAMED:]
             who = ", ".join(named) + (f" and {len(others)} more" if others else "")
             raise Conflict(f"It is in use by {who}. {error}", status=error.status) from None
         return None
+
+    def blockers(self, target: Target) -> list[str]:
+        return [_title(it) for it in self.ports_in_the_way(target)]
 
     def get(self, target: Target) -> Json | None:
         found = target.cloud.network.get_if_present(f"{self.path}/{target.id}")
@@ -131,7 +138,7 @@ class NeutronType(CloudType):
         for name in sorted(set(names) - {"tags", "value_specs", *self.unsent}):
             value = wanted.get(name, "")
             if name in self.references and (value or self.properties[name].required):
-                value = id_of(target.cloud, self.references[name], value)
+                value = target.cloud.id_of(self.references[name], value)
             elif value == "":
                 if name != "name" and not (target.id and name in self.unset):
                     continue

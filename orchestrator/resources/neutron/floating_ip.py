@@ -1,4 +1,4 @@
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -6,10 +6,10 @@ from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, NotFound
 from orchestrator.language.problems import Unacceptable
 
-from ..base import Phase, Properties, Seen, Target, adding
+from ..base import Claim, Phase, Properties, Seen, Target, adding
 from ..schema import Map, String
 from .base import NeutronType
-from .values import DNS_DOMAIN, Formatted, external_networks, id_of, is_surely_set
+from .values import DNS_DOMAIN, Formatted, is_surely_set
 
 DETACHED = {"port_id": None}
 FIXED_IP = Formatted("Which of the port's addresses it leads to.", format="ip_addr", in_place=True)
@@ -48,6 +48,10 @@ class _FloatingIP(NeutronType):
     noun = "floatingip"
     awaits = ("addresses", "routes")
 
+    def is_irreplaceable(self, properties: Properties) -> bool:
+        """Its address is known to the world, and would go back to the pool."""
+        return True
+
     def altered(self, target: Target) -> Collection[str]:
         return list(target.attributes.get("servers", ()))
 
@@ -66,11 +70,18 @@ class FloatingIP(_FloatingIP):
     name = "OS::Neutron::FloatingIP"
     properties = {
         "floating_network": String(
-            "An external network's name or id.", required=True, formerly="floating_network_id"
+            "An external network's name or id.",
+            required=True,
+            formerly="floating_network_id",
+            refers_to="external_network",
         ),
-        "floating_subnet": String("The name or id of the subnet to take it from."),
-        "floating_ip_address": Formatted("The address to take.", format="ip_addr"),
-        "port_id": String("The port that it leads to.", in_place=True),
+        "floating_subnet": String(
+            "The name or id of the subnet to take it from.", refers_to="subnet"
+        ),
+        "floating_ip_address": Formatted(
+            "The address to take.", format="ip_addr", shown_as=["floating_ip_address"]
+        ),
+        "port_id": String("The port that it leads to.", in_place=True, refers_to="port"),
         "fixed_ip_address": FIXED_IP,
         "dns_name": Formatted("Its name in DNS.", format="rel_dns_name", in_place=True),
         "dns_domain": DNS_DOMAIN,
@@ -85,11 +96,6 @@ class FloatingIP(_FloatingIP):
         "tenant_id": "The project that owns it.",
     }
     renamed = {"floating_network": "floating_network_id", "floating_subnet": "subnet_id"}
-    references = {
-        "floating_network": "external_network",
-        "floating_subnet": "subnet",
-        "port_id": "port",
-    }
     unset = {"port_id": None, "dns_name": "", "dns_domain": ""}
     example = """
         port: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}
@@ -104,6 +110,12 @@ class FloatingIP(_FloatingIP):
         if is_surely_set(properties, "fixed_ip_address") and not properties.get("port_id"):
             what = "'fixed_ip_address' means nothing without 'port_id'."
             raise Unacceptable(what, "Add the port.", at="fixed_ip_address")
+
+    def claims(self, properties: Properties) -> Iterable[Claim]:
+        address = map(properties.get, ("floating_network", "floating_ip_address"))
+        yield Claim("address", tuple(address))
+        end = properties.get("port_id"), properties.get("fixed_ip_address", "")
+        yield Claim("port", (self.name, *end), is_released=True)
 
     def goes_first(self, old: Properties, new: Properties) -> bool:
         address = old.get("floating_ip_address")
@@ -134,13 +146,19 @@ class NovaFloatingIP(_FloatingIP):
     """The older form of OS::Neutron::FloatingIP."""
 
     name = "OS::Nova::FloatingIP"
-    properties = {"pool": String("An external network's name or id. By default, the only one.")}
+    properties = {
+        "pool": String(
+            "An external network's name or id. By default, the only one.",
+            refers_to="external_network",
+            shown_as=["floating_network_id"],
+        )
+    }
     attributes = {"ip": "The address.", "pool": "Its external network."}
     example = "it: {type: OS::Nova::FloatingIP, properties: {pool: {get_param: external_network}}}"
 
     def fields(self, target: Target, names: Collection[str]) -> Json:
         if "pool" in names and (pool := target.properties["pool"]):
-            return {"floating_network_id": id_of(target.cloud, "external_network", pool)}
+            return {"floating_network_id": target.cloud.id_of("external_network", pool)}
         return {} if target.id else {"floating_network_id": _only_external_network(target)}
 
     def more_attributes(self, target: Target, shown: Json) -> Json:
@@ -149,6 +167,6 @@ class NovaFloatingIP(_FloatingIP):
 
 
 def _only_external_network(target: Target) -> str:
-    if len(ids := external_networks(target.cloud)) != 1:
+    if len(ids := [str(it["id"]) for it in target.cloud.external_networks()]) != 1:
         raise CloudError(f"The cloud has {len(ids)} external networks, so 'pool' must name one.")
     return ids[0]

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from orchestrator.cloud.client import Json
 from orchestrator.language.problems import Unacceptable
 
-from ..base import Properties, Seen, Target
+from ..base import Claim, Properties, Seen, Target
 from ..schema import Boolean, List, String
 from .base import NeutronType, list_ports, place_on_agents
 from .values import (
@@ -63,7 +63,7 @@ class Net(_Network):
         **_PROPERTIES,
         "shared": Boolean("Whether all projects may use it.", default=False, in_place=True),
         "qos_policy": QOS_POLICY,
-        "availability_zone_hints": List("The zones to prefer.", of=String()),
+        "availability_zone_hints": List("The zones to prefer.", of=String(), is_set=True),
         "dhcp_agent_ids": List(
             "The DHCP agents that serve it.", of=String(), in_place=True, after_create=True
         ),
@@ -80,7 +80,6 @@ class Net(_Network):
         "l2_adjacency": "Whether all its ports are on one segment.",
     }
     renamed = {"qos_policy": "qos_policy_id"}
-    references = {"qos_policy": "qos_policy"}
     unsent = ("dhcp_agent_ids",)
     example = "it: {type: OS::Neutron::Net}"
 
@@ -123,6 +122,11 @@ class ProviderNet(_Network):
         for name in ("physical_network", "segmentation_id"):
             if is_surely_set(properties, name) and name not in _NETWORK_TYPES[kind]:
                 raise Unacceptable(f"A {kind} network has no '{name}'.", "Remove it.", at=name)
+
+    def claims(self, properties: Properties) -> Iterable[Claim]:
+        kind, physical = properties.get("network_type"), properties.get("physical_network", "")
+        number = "" if kind == "flat" else properties.get("segmentation_id")
+        yield Claim("segment", (kind, physical, number))
 
     def goes_first(self, old: Properties, new: Properties) -> bool:
         """A VLAN, a tunnel or a flat physical network carries only one."""

@@ -1,10 +1,10 @@
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import Conflict, NotFound, NotYet
 
-from ..base import Phase, Properties, Seen, Target, adding, may_set
+from ..base import Claim, Phase, Properties, Seen, Target, adding, may_set
 from ..schema import Boolean, List, Map, String
 from .base import NeutronType, unmarked
 from .floating_ip import DETACHED, floating_ip, point
@@ -21,7 +21,9 @@ from .values import (
     fixed_ips,
 )
 
-_ADDRESS = Map(fields={"subnet": String(formerly="subnet_id"), "ip_address": IP_ADDRESS})
+_ADDRESS = Map(
+    fields={"subnet": String(formerly="subnet_id", refers_to="subnet"), "ip_address": IP_ADDRESS}
+)
 _PAIR = Map(
     fields={
         "ip_address": Formatted(format="ip_or_cidr", required=True),
@@ -38,11 +40,19 @@ class Port(NeutronType):
     noun = "port"
     properties = {
         "name": NAME,
-        "network": String("A network's name or id.", required=True, formerly="network_id"),
-        "mac_address": Formatted("Its MAC address.", format="mac_addr"),
+        "network": String(
+            "A network's name or id.", required=True, formerly="network_id", refers_to="network"
+        ),
+        "mac_address": Formatted("Its MAC address.", format="mac_addr", shown_as=["mac_address"]),
         "fixed_ips": List("Its addresses.", of=_ADDRESS, in_place=True),
         "no_fixed_ips": Boolean("Give it no address.", default=False, in_place=True),
-        "security_groups": List("Security groups, by name or id.", of=String(), in_place=True),
+        "security_groups": List(
+            "Security groups, by name or id.",
+            of=String(refers_to="security_group"),
+            in_place=True,
+            is_set=True,
+            empty_is_a_value=True,
+        ),
         "allowed_address_pairs": List("Other addresses it may use.", of=_PAIR, in_place=True),
         "port_security_enabled": Boolean("Whether traffic is filtered.", in_place=True),
         "admin_state_up": ADMIN_STATE,
@@ -81,7 +91,6 @@ class Port(NeutronType):
         "propagate_uplink_status": "Whether it follows its uplink.",
     }
     renamed = {"network": "network_id", "qos_policy": "qos_policy_id"}
-    references = {"network": "network", "qos_policy": "qos_policy"}
     unset = {
         "device_id": "",
         "device_owner": "",
@@ -91,6 +100,7 @@ class Port(NeutronType):
     }
     unsent = ("fixed_ips", "no_fixed_ips", "security_groups", "replacement_policy")
     awaits = ("addresses",)
+    reflects = ("network", "subnet")
     example = "it: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}"
     example_change = {"name": "renamed", "tags": ["a"], "port_security_enabled": False}
 
@@ -101,6 +111,12 @@ class Port(NeutronType):
     def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
         always = may_set(new, "replacement_policy", "REPLACE_ALWAYS")
         return super().forcing(old, new, changed) | ({"replacement_policy"} if always else set())
+
+    def claims(self, properties: Properties) -> Iterable[Claim]:
+        network = properties.get("network")
+        yield Claim("MAC address", (network, properties.get("mac_address")))
+        for address in properties.get("fixed_ips", ()):
+            yield Claim("address", (network, address.get("ip_address")), is_released=True)
 
     def altered(self, target: Target) -> Collection[str]:
         return [it] if (it := target.attributes.get("device_id")) else []

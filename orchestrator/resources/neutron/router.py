@@ -15,16 +15,20 @@ from .values import (
     VALUE_SPECS,
     exclusive,
     fixed_ips,
-    id_of,
 )
 
 _AGENTS = ("l3_agent_id", "l3_agent_ids")
 _GATEWAY = {
-    "network": String("An external network's name or id.", required=True, in_place=True),
+    "network": String(
+        "An external network's name or id.",
+        required=True,
+        in_place=True,
+        refers_to="external_network",
+    ),
     "enable_snat": Boolean("Whether it translates source addresses.", in_place=True),
     "external_fixed_ips": List(
         "Its addresses on that network.",
-        of=Map(fields={"subnet": String(), "ip_address": IP_ADDRESS}),
+        of=Map(fields={"subnet": String(refers_to="subnet"), "ip_address": IP_ADDRESS}),
         in_place=True,
     ),
 }
@@ -39,8 +43,10 @@ class Router(NeutronType):
         "name": NAME,
         "external_gateway_info": Map("Its way out.", fields=_GATEWAY, in_place=True),
         "admin_state_up": ADMIN_STATE,
-        "distributed": Boolean("Whether it runs on every compute host."),
-        "ha": Boolean("Whether it has standbys."),
+        "distributed": Boolean(
+            "Whether it runs on every compute host.", shown_as=["distributed"], implied=False
+        ),
+        "ha": Boolean("Whether it has standbys.", shown_as=["ha"], implied=False),
         "availability_zone_hints": List("The zones to prefer.", of=String(), in_place=True),
         "l3_agent_ids": List(
             "The L3 agents that run it.", of=String(), in_place=True, after_create=True
@@ -91,7 +97,7 @@ class Router(NeutronType):
 def _gateway(written: Properties, cloud: Cloud) -> Json:
     if not written["network"]:
         return {}
-    gateway: Json = {"network_id": id_of(cloud, "external_network", written["network"])}
+    gateway: Json = {"network_id": cloud.id_of("external_network", written["network"])}
     if "enable_snat" in written:
         gateway["enable_snat"] = written["enable_snat"]
     if addresses := fixed_ips(written.get("external_fixed_ips", []), cloud):

@@ -1,18 +1,18 @@
 """What is added to a router. As in Heat, each one's id is the router's, a colon, and the rest."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from ipaddress import ip_address, ip_interface
 
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, NotFound
 
-from ..base import Phase, Properties, Seen, Target
+from ..base import Claim, Phase, Properties, Seen, Target
 from ..schema import String
 from .base import Link, list_ports
-from .values import Formatted, exactly_one, id_of
+from .values import Formatted, exactly_one
 
-_ROUTER = String("A router's name or id.", required=True)
+_ROUTER = String("A router's name or id.", required=True, refers_to="router")
 _ROUTED_SUBNET = """
         net: {type: OS::Neutron::Net}
         subnet:
@@ -34,9 +34,13 @@ class RouterInterface(_OnRouter):
 
     name = "OS::Neutron::RouterInterface"
     properties = {
-        "router": String("A router's name or id.", required=True, formerly="router_id"),
-        "subnet": String("A subnet's name or id.", formerly="subnet_id"),
-        "port": String("A port's name or id. It goes with the interface.", formerly="port_id"),
+        "router": String(
+            "A router's name or id.", required=True, formerly="router_id", refers_to="router"
+        ),
+        "subnet": String("A subnet's name or id.", formerly="subnet_id", refers_to="subnet"),
+        "port": String(
+            "A port's name or id. It goes with the interface.", formerly="port_id", refers_to="port"
+        ),
     }
     provides = "routes"
     example = f"""{_ROUTED_SUBNET}
@@ -47,6 +51,10 @@ class RouterInterface(_OnRouter):
 
     def validate(self, properties: Properties) -> None:
         exactly_one(properties, "subnet", "port")
+
+    def claims(self, properties: Properties) -> Iterable[Claim]:
+        yield Claim("gateway address", (properties.get("subnet"),))
+        yield Claim("port", (properties.get("port"),))
 
     def goes_first(self, old: Properties, new: Properties) -> bool:
         """A subnet has one gateway address. A port would not outlive the old interface."""
@@ -84,9 +92,13 @@ class RouterGateway(_OnRouter):
     properties = {
         "router_id": _ROUTER,
         "network": String(
-            "An external network's name or id.", required=True, formerly="network_id"
+            "An external network's name or id.",
+            required=True,
+            formerly="network_id",
+            refers_to="external_network",
         ),
     }
+    unique = ("router_id",)
     provides = "routes"
     awaits = ("addresses",)
     example = """
@@ -102,7 +114,7 @@ class RouterGateway(_OnRouter):
     def identify(self, target: Target) -> str:
         wanted, cloud = target.properties, target.cloud
         router = cloud.id_of("router", wanted["router_id"])
-        return f"{router}:{id_of(cloud, 'external_network', wanted['network'])}"
+        return f"{router}:{cloud.id_of('external_network', wanted['network'])}"
 
     def create(self, target: Target) -> Seen:
         made = self.identify(target)
@@ -129,6 +141,7 @@ class ExtraRoute(_OnRouter):
         "destination": Formatted("The addresses it is for.", format="ip_or_cidr", required=True),
         "nexthop": Formatted("Where it sends them.", format="ip_addr", required=True),
     }
+    unique = ("router_id", "destination", "nexthop")
     awaits = ("routes",)
     example = f"""{RouterInterface.example.replace(" it:", " interface:").rstrip()}
         it:

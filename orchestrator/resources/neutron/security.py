@@ -10,7 +10,7 @@ from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import describe, is_known, reveal
 from orchestrator.status import Action
 
-from ..base import Properties, Seen, Target
+from ..base import Claim, Properties, Seen, Target
 from ..schema import Boolean, Integer, List, Map, String
 from .base import NeutronType, bears_token, list_ports, unmarked
 from .values import NAME, Formatted, exclusive, filled
@@ -33,6 +33,9 @@ class _Protocol(String):
             raise where.error("bad-value", f"{subject} cannot be {describe(value)}.", advice)
         return value
 
+    def canonical(self, value: Any) -> Any:
+        return str(_PROTOCOLS.get(value.lower(), "any"))
+
 
 _RULE = {
     "description": String("What it is for."),
@@ -50,7 +53,9 @@ _OWN_RULE = {
         choices=("remote_ip_prefix", "remote_group_id"),
         default="remote_ip_prefix",
     ),
-    "remote_group_id": String("The group at the other end. By default, this one."),
+    "remote_group_id": String(
+        "The group at the other end. By default, this one.", refers_to="security_group"
+    ),
 }
 
 
@@ -112,13 +117,16 @@ class SecurityGroupRule(NeutronType):
     name = "OS::Neutron::SecurityGroupRule"
     noun = "security_group_rule"
     properties = {
-        "security_group": String("A security group's name or id.", required=True),
+        "security_group": String(
+            "A security group's name or id.", required=True, refers_to="security_group"
+        ),
         **_RULE,
         "protocol": _Protocol("A protocol's name or number.", default="tcp"),
-        "remote_group": String("The name or id of the group at the other end."),
+        "remote_group": String(
+            "The name or id of the group at the other end.", refers_to="security_group"
+        ),
     }
     renamed = {"security_group": "security_group_id", "remote_group": "remote_group_id"}
-    references = dict.fromkeys(renamed, "security_group")
     example = """
         group: {type: OS::Neutron::SecurityGroup}
         it:
@@ -133,6 +141,11 @@ class SecurityGroupRule(NeutronType):
         if is_known(low, high, protocol) and protocol in _WITH_PORTS and low > high:
             what = "'port_range_min' is above 'port_range_max'."
             raise Unacceptable(what, "Swap them.", at="port_range_min")
+
+    def claims(self, properties: Properties) -> Iterable[Claim]:
+        if {"direction", "ethertype"} <= properties.keys():
+            meaning = _meaning(properties | {"remote_group_id": properties.get("remote_group")})
+            yield Claim("rule", (properties.get("security_group"), str(meaning)))
 
     def goes_first(self, old: Properties, new: Properties) -> bool:
         """A group cannot have the same rule twice."""

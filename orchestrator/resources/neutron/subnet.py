@@ -36,19 +36,28 @@ class Subnet(NeutronType):
     noun = "subnet"
     properties = {
         "name": NAME,
-        "network": String("A network's name or id.", required=True, formerly="network_id"),
+        "network": String(
+            "A network's name or id.", required=True, formerly="network_id", refers_to="network"
+        ),
         "cidr": Formatted("Its block of addresses.", format="net_cidr"),
-        "subnetpool": String("The name or id of a pool to take the block from."),
+        "subnetpool": String(
+            "The name or id of a pool to take the block from.", refers_to="subnet_pool"
+        ),
         "prefixlen": Integer("The prefix length of that block.", min=0),
         "ip_version": Integer("4 or 6.", default=4),
-        "gateway_ip": String("Its gateway: the first address, or none if empty.", in_place=True),
+        "gateway_ip": String(
+            "Its gateway: the first address, or none if empty.",
+            in_place=True,
+            empty_is_a_value=True,
+            implied=_USUAL_GATEWAY,
+        ),
         "allocation_pools": List("The ranges that ports draw from.", of=_POOL, in_place=True),
         "enable_dhcp": Boolean("Whether DHCP serves it.", default=True, in_place=True),
         "dns_nameservers": List("DNS servers for DHCP.", of=String(), default=[], in_place=True),
         "host_routes": List("Routes for DHCP.", of=_ROUTE, in_place=True),
         "ipv6_ra_mode": String("How routers advertise it.", choices=_IPV6_MODES),
         "ipv6_address_mode": String("How ports get their addresses.", choices=_IPV6_MODES),
-        "segment": String("A network segment's name or id.", in_place=True),
+        "segment": String("A network segment's name or id.", in_place=True, refers_to="segment"),
         "tenant_id": OWNER,
         "tags": TAGS,
         "value_specs": VALUE_SPECS,
@@ -66,9 +75,9 @@ class Subnet(NeutronType):
         "tenant_id": "The project that owns it.",
     }
     renamed = {"network": "network_id", "subnetpool": "subnetpool_id", "segment": "segment_id"}
-    references = {"network": "network", "subnetpool": "subnet_pool", "segment": "segment"}
     unset = {"host_routes": [], "segment": None}
     unsent = ("gateway_ip",)
+    unique = ("network", "cidr")
     provides = "addresses"
     example = """
         net: {type: OS::Neutron::Net}
@@ -131,6 +140,8 @@ class Subnet(NeutronType):
         return fields
 
     def ports_in_the_way(self, target: Target) -> Iterable[Json]:
+        if target.properties.get("ipv6_address_mode") in ("slaac", "dhcpv6-stateless"):
+            return  # Neutron takes such addresses back by itself
         for port in list_ports(target, fixed_ips=f"subnet_id={target.id}"):
             is_on_it = any(it["subnet_id"] == target.id for it in port["fixed_ips"])
             if is_on_it and port["device_owner"] != "network:dhcp":

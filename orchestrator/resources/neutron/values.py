@@ -1,7 +1,9 @@
 """The properties that several of Neutron's types have, and the rules between properties."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from ipaddress import ip_network
 from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
@@ -27,13 +29,24 @@ class Formatted(String):
             raise where.error("bad-format", what, f"It must be {FORMATS[self.format][0]}.")
         return value
 
+    def canonical(self, value: Any) -> Any:
+        if self.format in ("ip_addr", "ip_or_cidr", "net_cidr"):
+            with suppress(ValueError):
+                return str(ip_network(value, strict=False)).removesuffix(_whole(value))
+        return value.lower().replace("-", ":") if self.format == "mac_addr" else value
+
+
+def _whole(address: str) -> str:
+    """The prefix length of a single address."""
+    return "/128" if ":" in address else "/32"
+
 
 NAME = String("Its name.", in_place=True)
 ADMIN_STATE = Boolean("Whether it is switched on.", default=True, in_place=True)
-OWNER = String("The project that owns it, if that is another one.")
-TAGS = List("Its tags.", of=String(), in_place=True, after_create=True)
+OWNER = String("The project that owns it, if that is another one.", shown_as=["tenant_id"])
+TAGS = List("Its tags.", of=String(), in_place=True, after_create=True, is_set=True)
 VALUE_SPECS = Map("Further fields for Neutron.", default={}, in_place=True)
-QOS_POLICY = String("A QoS policy's name or id.", in_place=True)
+QOS_POLICY = String("A QoS policy's name or id.", in_place=True, refers_to="qos_policy")
 DNS_DOMAIN = Formatted("Its DNS domain.", format="dns_domain", in_place=True)
 IP_ADDRESS = Formatted(format="ip_addr")
 
@@ -57,19 +70,6 @@ def exactly_one(properties: Properties, one: str, other: str) -> None:
     exclusive(properties, one, other)
     if not (properties.get(one) or properties.get(other)):
         raise Unacceptable(f"It needs '{one}' or '{other}'.", "Add one.", code="missing-property")
-
-
-def external_networks(cloud: Cloud, **query: str) -> list[str]:
-    found = cloud.network.list("/networks", "networks", **{"router:external": True, **query})
-    return [it["id"] for it in found]
-
-
-def id_of(cloud: Cloud, kind: str, name_or_id: str) -> str:
-    if kind != "external_network":
-        return cloud.id_of(kind, name_or_id)
-    # A stack's own network is often named "public" too.
-    ids = external_networks(cloud, name=name_or_id) if name_or_id else []
-    return ids[0] if len(ids) == 1 else cloud.id_of("network", name_or_id)
 
 
 def fixed_ips(written: list[Properties], cloud: Cloud) -> list[Json]:

@@ -8,10 +8,18 @@ from orchestrator.cloud.client import Cloud, Json
 
 from ..base import Allowance, Find, Footprint, Properties, Target
 from ..limits import room_in
+from ..schema import List, String
 from . import disks
 from .guest import user_data
 from .wiring import Wiring, security_groups
 
+ZONE = String("The zone to boot in.", shown_as=["OS-EXT-AZ:availability_zone"])
+SECURITY_GROUPS = List(
+    "Security groups, by name or id.",
+    of=String(refers_to="security_group"),
+    is_set=True,
+    implied=["default"],
+)
 LONGEST_HOSTNAME = 53  # leaves room for ".novalocal" within a DNS label
 
 _PASSED_ON = {

@@ -15,16 +15,16 @@ OLD, NEW = "block_device_mapping", "block_device_mapping_v2"
 _SOURCES = {"volume_id": "volume", "snapshot_id": "snapshot", "image": "image"}
 _LOCAL = ("swap_size", "ephemeral_size", "ephemeral_format")
 _SHARED = {
-    "volume_id": String("An existing volume."),
-    "snapshot_id": String("A snapshot to make a volume from."),
+    "volume_id": String("An existing volume.", refers_to="volume"),
+    "snapshot_id": String("A snapshot to make a volume from.", refers_to="snapshot"),
     "volume_size": Integer("In GiB."),
-    "delete_on_termination": Boolean("Whether the volume goes with the server."),
+    "delete_on_termination": Boolean("Whether the volume goes with the server.", implied=False),
 }
 _PLACEMENT = {
     "device_name": String("Such as vdb."),
-    "device_type": String(choices=("cdrom", "disk")),
+    "device_type": String(choices=("cdrom", "disk"), implied="disk"),
     "disk_bus": String(choices=("ide", "lame_bus", "sata", "scsi", "usb", "virtio")),
-    "boot_index": Integer("0, the default for a volume, boots; -1 never does."),
+    "boot_index": Integer("0, the default for a volume, boots; -1 never does.", implied=0),
 }
 PROPERTIES = {
     OLD: List(
@@ -37,8 +37,10 @@ PROPERTIES = {
             fields={
                 **_SHARED,
                 **_PLACEMENT,
-                "image": String("An image to make a volume from.", formerly="image_id"),
-                "volume_type": String("The type of a new volume."),
+                "image": String(
+                    "An image to make a volume from.", formerly="image_id", refers_to="image"
+                ),
+                "volume_type": String("The type of a new volume.", refers_to="type"),
                 "swap_size": Integer("A local swap disk, in MiB."),
                 "ephemeral_size": Integer("A blank local disk, in GiB.", min=1),
                 "ephemeral_format": String(choices=("ext2", "ext3", "ext4", "xfs", "ntfs")),
@@ -74,6 +76,12 @@ def validate(server: Properties) -> None:
 
 def volumes(server: Properties) -> set[str]:
     return {it["volume_id"] for it in _all(server) if it.get("volume_id")}
+
+
+def doomed_volumes(server: Properties) -> set[str]:
+    """Those that exist apart from the server, and that Nova would still delete with it."""
+    given = (it for it in _all(server) if it.get("volume_id"))
+    return {it["volume_id"] for it in given if it.get("delete_on_termination")}
 
 
 def footprint(server: Properties, *, only_if_deleted_with_it: bool = False) -> Footprint:

@@ -1,5 +1,5 @@
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import quote
 
@@ -7,10 +7,15 @@ from orchestrator.cloud.client import Json
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import secret
 
-from ..base import TOKEN_PREFIX, CloudType, Properties, Seen, Target, adding
+from ..base import TOKEN_PREFIX, Claim, CloudType, Properties, Seen, Target, adding
 from ..schema import Boolean, String
 
 _MARKER = re.compile(rf"\s{TOKEN_PREFIX}[0-9a-f-]{{36}}\s*$")
+
+
+class _PublicKey(String):
+    def canonical(self, value: Any) -> Any:
+        return value.strip()
 
 
 class KeyPair(CloudType):
@@ -19,9 +24,9 @@ class KeyPair(CloudType):
     name = "OS::Nova::KeyPair"
     properties = {
         "name": String("Its name.", required=True),
-        "public_key": String("A key to import. Without one, a pair is generated."),
+        "public_key": _PublicKey("A key to import. Without one, a pair is generated."),
         "save_private_key": Boolean("Whether to keep a generated private key.", default=False),
-        "type": String("ssh if left out.", choices=("ssh", "x509")),
+        "type": String("ssh if left out.", choices=("ssh", "x509"), implied="ssh"),
         "user": String("Its owner's name or id, which only an administrator may choose."),
     }
     attributes = {
@@ -38,6 +43,9 @@ class KeyPair(CloudType):
     def validate(self, properties: Properties) -> None:
         if isinstance(name := properties["name"], str) and not 0 < len(name) < 256:
             raise Unacceptable("A key pair's name has 1 to 255 characters.", at="name")
+
+    def claims(self, properties: Properties) -> Iterable[Claim]:
+        yield Claim("name", (self.name, properties.get("name"), properties.get("user", "")))
 
     def goes_first(self, old: Properties, new: Properties) -> bool:
         return bool(old["name"] == new["name"])

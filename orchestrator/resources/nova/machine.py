@@ -1,7 +1,7 @@
 """The life of a Nova server, whichever type describes it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -12,7 +12,7 @@ from orchestrator.cloud.client import Cloud, Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotYet, TemporaryError
 from orchestrator.language.values import is_known, reveal, secret
 
-from ..base import CloudType, Find, Footprint, Phase, Properties, Quota, Seen, Target, adding
+from ..base import Claim, CloudType, Find, Footprint, Phase, Properties, Quota, Seen, Target, adding
 from ..differences import Audit, Difference
 from . import boot, disks, drift
 from .guest import GUEST_KEY
@@ -32,12 +32,14 @@ _IDLE = {
 }
 _GONE = ("DELETED", "SOFT_DELETED")
 _USER_DATA_DIGEST = "user_data_digest"
+_USER_DATA_IGNORED = "user_data_ignored"
 _RESIZE_ASKED = "resize_asked"
 
 
 class Machine(CloudType, ABC):
     awaits = ("addresses",)
     holds_data = "server"
+    reflects = ("port", "subnet", "network")
     takes_turns = True
     makes_more = True
     audited_in = "Nova"
@@ -59,6 +61,17 @@ class Machine(CloudType, ABC):
     def goes_first(self, old: Properties, new: Properties) -> bool:
         # Nova does not detach the volume that a server booted from.
         return disks.share_a_volume(self.server_properties(old), self.server_properties(new))
+
+    def claims(self, properties: Properties) -> Iterable[Claim]:
+        server = self.server_properties(properties)
+        for nic in server.get("networks", ()):
+            yield Claim("port", (nic.get("port"),), is_released=True)
+            yield Claim("address", (nic.get("network"), nic.get("fixed_ip")), is_released=True)
+        for volume in disks.doomed_volumes(server):
+            yield Claim("volume", (volume,))
+
+    def is_irreplaceable(self, properties: Properties) -> bool:
+        return bool(disks.doomed_volumes(self.server_properties(properties)))
 
     def footprint(self, properties: Properties, find: Find) -> Footprint:
         known = {name: value for name, value in properties.items() if is_known(value)}
@@ -153,7 +166,7 @@ class Machine(CloudType, ABC):
                 return self._resize(target, flavor["id"])
         if "networks" in changed and (step := wiring.converge(wiring.wanted())):
             return step
-        renews_data = "user_data" in changed and wanted["user_data_update_policy"] == "REBUILD"
+        renews_data = "user_data" in changed and _renews_data(wanted, target)
         if step := self._rebuild(server, wanted, target, renews_data=renews_data):
             return step
         path = f"/servers/{target.id}"
@@ -167,7 +180,8 @@ class Machine(CloudType, ABC):
         if "admin_pass" in changed and wanted.get("admin_pass") and not was_rebuilt:
             password = {"changePassword": {"adminPass": wanted["admin_pass"]}}
             cloud.compute.post(f"{path}/action", password)
-        return self.observe(target)
+        noted = {_USER_DATA_IGNORED: not renews_data} if "user_data" in changed else {}
+        return adding(self.observe(target), **noted)
 
     def release(self, target: Target) -> Seen | None:
         """Give up the ports and addresses that the template names, for the replacement to take."""
@@ -244,7 +258,7 @@ class Machine(CloudType, ABC):
         if not (renews_data or renews_image):
             return None
         boot.rebuild(wanted, target, with_user_data=renews_data)
-        attributes = {_USER_DATA_DIGEST: digest} if renews_data else None
+        attributes = {_USER_DATA_DIGEST: digest, _USER_DATA_IGNORED: False} if renews_data else None
         return Seen(Phase.BUSY, detail="Rebuilding", attributes=attributes)
 
     def _seen(self, servers: list[Json], target: Target) -> dict[str, Seen]:
@@ -286,6 +300,13 @@ def _shown(server: Json) -> Json:
     """Without our tokens, or the user data, in which no search would find a secret."""
     shown = {key: value for key, value in server.items() if key != "OS-EXT-SRV-ATTR:user_data"}
     return shown | {"tags": [it for it in server["tags"] if not Target.is_token(it)]}
+
+
+def _renews_data(wanted: Properties, target: Target) -> bool:
+    """Under REPLACE only a rollback changes it in place, and undoes a rebuild if there was one."""
+    if (policy := wanted["user_data_update_policy"]) == "REPLACE":
+        return not target.attributes.get(_USER_DATA_IGNORED)
+    return bool(policy == "REBUILD")
 
 
 def _digest(wanted: Properties) -> Any:

@@ -19,18 +19,18 @@ _EXTRAS = {
     "binding:vnic_type": String("The kind of interface."),
     "port_security_enabled": Boolean("Whether traffic is filtered."),
     "propagate_uplink_status": Boolean("Whether it follows its uplink."),
-    "qos_policy": String("A QoS policy's name or id."),
+    "qos_policy": String("A QoS policy's name or id.", refers_to="qos_policy"),
     "no_fixed_ips": Boolean("Give it no address."),
     "value_specs": Map("Further fields for Neutron."),
 }
 NIC = Map(
     fields={
-        "network": String("A network's name or id.", formerly="uuid"),
-        "subnet": String("The subnet to take an address from."),
+        "network": String("A network's name or id.", formerly="uuid", refers_to="network"),
+        "subnet": String("The subnet to take an address from.", refers_to="subnet"),
         "fixed_ip": String("The address to take."),
-        "port": String("An existing port."),
+        "port": String("An existing port.", refers_to="port"),
         "port_extra_properties": Map("For the port that is made.", fields=_EXTRAS),
-        "floating_ip": String("The id of a floating IP to associate."),
+        "floating_ip": String("The id of a floating IP to associate.", refers_to="ip"),
         "tag": String("A device tag, for the guest. Changing it does nothing."),
         "allocate_network": String("Leave the choice to Nova.", choices=("auto", "none")),
     }

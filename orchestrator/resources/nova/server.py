@@ -9,6 +9,7 @@ from orchestrator.language.values import lift, select
 
 from ..base import Instance, Properties, Target, may_set
 from ..neutron.base import ports_among
+from ..neutron.values import filled
 from ..schema import Boolean, Ignored, List, Map, String, unsupported
 from . import boot, disks, nics
 from .addresses import Directory
@@ -23,26 +24,35 @@ def _policy(*choices: str) -> String:
     return String("What a change does.", default=choices[0], choices=choices, in_place=True)
 
 
+class _Hints(Map):
+    def canonical(self, value: Any) -> Any:
+        return filled(value)
+
+
 class Server(Machine):
     """A virtual machine."""
 
     name = "OS::Nova::Server"
     properties = {
         "name": String("Its name.", in_place=True),
-        "image": String("The image's name or id.", in_place=True, erases=True),
-        "flavor": String("The flavor's name or id.", required=True, in_place=True),
+        "image": String("The image's name or id.", in_place=True, erases=True, refers_to="image"),
+        "flavor": String(
+            "The flavor's name or id.", required=True, in_place=True, refers_to="flavor"
+        ),
         "networks": List("Its interfaces; Nova chooses if left out.", of=nics.NIC, in_place=True),
         **disks.PROPERTIES,
-        "key_name": String("The key pair to install."),
+        "key_name": String("The key pair to install.", refers_to="keypair"),
         "admin_pass": String("The administrator's password.", in_place=True),
         "admin_user": Ignored("As in Heat, the image decides which user gets the key."),
-        "availability_zone": String("The zone to boot in."),
-        "security_groups": List("Security groups, by name or id.", of=String()),
-        "scheduler_hints": Map("Hints for Nova's scheduler, such as 'group'."),
+        "availability_zone": boot.ZONE,
+        "security_groups": boot.SECURITY_GROUPS,
+        "scheduler_hints": _Hints("Hints for Nova's scheduler, such as 'group'."),
         "metadata": Map("Keys and values for the guest.", in_place=True),
-        "tags": List("Its tags.", of=String(), in_place=True),
-        "config_drive": Boolean("Whether to attach a config drive."),
-        "diskConfig": String("How to partition the disk.", choices=("AUTO", "MANUAL")),
+        "tags": List("Its tags.", of=String(), in_place=True, is_set=True),
+        "config_drive": Boolean("Whether to attach a config drive.", implied=False),
+        "diskConfig": String(
+            "How to partition the disk.", choices=("AUTO", "MANUAL"), implied="MANUAL"
+        ),
         "personality": Map("Files for the guest, by path.", successor="user_data"),
         "user_data": String("Passed to the guest: text, or a config's id.", in_place=True),
         "user_data_format": String("How it is wrapped.", default=_FORMATS[0], choices=_FORMATS),

@@ -1,10 +1,10 @@
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from orchestrator.cloud.errors import CloudError, NotYet
 from orchestrator.language.problems import Unacceptable
 
-from ..base import Phase, Properties, Seen, Target, adding
+from ..base import Claim, Phase, Properties, Seen, Target, adding
 from ..schema import Integer, List, String
 from .part import ADOPTED, ENABLED, LABELS, PROTOCOLS, Part
 
@@ -20,12 +20,14 @@ class LoadBalancer(Part):
     formerly = "OS::Neutron::LBaaS::LoadBalancer"
     noun = "loadbalancer"
     properties = {
-        "vip_subnet": String("The subnet of its address.", required=True),
-        "vip_address": String("Its address; any free one if left out."),
-        "provider": String("Octavia's driver for it."),
-        "flavor": String("One of Octavia's flavors."),
+        "vip_subnet": String("The subnet of its address.", required=True, refers_to="subnet"),
+        "vip_address": String("Its address; any free one if left out.", shown_as=["vip_address"]),
+        "provider": String("Octavia's driver for it.", shown_as=["provider"]),
+        "flavor": String("One of Octavia's flavors.", refers_to="load_balancer_flavor"),
         "availability_zone": String("One of Octavia's zones."),
-        "tenant_id": String("Its project. Only an administrator may name another."),
+        "tenant_id": String(
+            "Its project. Only an administrator may name another.", shown_as=["project_id"]
+        ),
         **LABELS,
         **ENABLED,
     }
@@ -38,6 +40,9 @@ class LoadBalancer(Part):
     }
     example = BALANCER_EXAMPLE.replace("balancer:", "it:")
     example_change = {"name": "front", "description": "For the shop"}
+
+    def claims(self, properties: Properties) -> Iterable[Claim]:
+        yield Claim("address", (properties.get("vip_subnet"), properties.get("vip_address")))
 
     def balancer_id(self, target: Target) -> str:
         return target.id
@@ -74,15 +79,17 @@ class Listener(Part):
     noun = "listener"
     unique = ("loadbalancer", "protocol_port")
     properties = {
-        "loadbalancer": String("Its load balancer.", required=True),
+        "loadbalancer": String("Its load balancer.", required=True, refers_to="load_balancer"),
         "protocol": String("What clients speak.", required=True, choices=PROTOCOLS),
         "protocol_port": Integer("The port.", required=True, min=1, max=65535),
-        "default_pool": String("The pool that gets its connections.", in_place=True),
+        "default_pool": String(
+            "The pool that gets its connections.", in_place=True, refers_to="pool"
+        ),
         "connection_limit": Integer("-1 for none.", default=-1, min=-1, in_place=True),
         "allowed_cidrs": List("Who may connect; all if empty.", of=String(), in_place=True),
         "default_tls_container_ref": String("Its certificate, in Barbican.", in_place=True),
         "sni_container_refs": List("Further certificates.", of=String(), in_place=True),
-        "tenant_id": String("Its project, which is its load balancer's."),
+        "tenant_id": String("Its project, which is its load balancer's.", shown_as=["project_id"]),
         **LABELS,
         **ENABLED,
     }

@@ -18,16 +18,6 @@ LABELS = {
 }
 PROTOCOLS = ("TCP", "HTTP", "HTTPS", "TERMINATED_HTTPS", "PROXY", "UDP")
 
-_REFERENCES = {
-    "vip_subnet": "subnet",
-    "subnet": "subnet",
-    "flavor": "load_balancer_flavor",
-    "loadbalancer": "load_balancer",
-    "listener": "listener",
-    "pool": "pool",
-    "default_pool": "pool",
-}
-"""The properties that name an object, with its kind. Octavia's field for each ends in _id."""
 _PHASES = {"ACTIVE": Phase.READY, "ERROR": Phase.FAILED}
 _BALANCER_IS_BUSY = ("is immutable", "Invalid state")
 """Only the text tells these from a duplicate, which is a 409 too."""
@@ -37,8 +27,6 @@ ADOPTED = "adopted"
 
 class Part(CloudType, ABC):
     noun: ClassVar[str]
-    unique: ClassVar[Collection[str]] = ()
-    """Octavia refuses a second one that agrees in all these properties."""
     takes_turns = True
 
     @abstractmethod
@@ -52,7 +40,7 @@ class Part(CloudType, ABC):
         fields: Json = {}
         for name in names:
             value = target.properties.get(name)
-            if kind := _REFERENCES.get(name):
+            if kind := getattr(self.properties.get(name), "refers_to", ""):
                 fields[f"{name}_id"] = target.cloud.id_of(kind, value) if value else None
             elif name == "tags":
                 fields[name] = [*(value or ()), target.token, target.stack_token]

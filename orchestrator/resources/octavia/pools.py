@@ -12,6 +12,7 @@ from .part import ENABLED, LABELS, PROTOCOLS, Part
 _ALGORITHMS = ("ROUND_ROBIN", "LEAST_CONNECTIONS", "SOURCE_IP", "SOURCE_IP_PORT")
 _METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE", "TRACE", "OPTIONS", "CONNECT", "PATCH")
 _PROBES = ("PING", "TCP", "HTTP", "HTTPS", "UDP-CONNECT")
+_POOL = String("Its pool.", required=True, refers_to="pool")
 _PERSISTENCE = {
     "type": String(required=True, choices=("SOURCE_IP", "HTTP_COOKIE", "APP_COOKIE")),
     "cookie_name": String(),
@@ -35,8 +36,12 @@ class Pool(Part):
     noun = "pool"
     unique = ("listener",)
     properties = {
-        "listener": String("The listener whose default pool it is."),
-        "loadbalancer": String("Its load balancer, if it has no listener."),
+        "listener": String("The listener whose default pool it is.", refers_to="listener"),
+        "loadbalancer": String(
+            "Its load balancer, if it has no listener.",
+            refers_to="load_balancer",
+            shown_as=["loadbalancers", 0, "id"],
+        ),
         "protocol": String("What its members speak.", required=True, choices=PROTOCOLS),
         "lb_algorithm": String(
             "How to pick one.", required=True, choices=_ALGORITHMS, in_place=True
@@ -91,10 +96,10 @@ class PoolMember(_OfPool):
     noun = "member"
     unique = ("pool", "address", "protocol_port")
     properties = {
-        "pool": String("Its pool.", required=True),
+        "pool": _POOL,
         "address": String("Its address.", required=True),
         "protocol_port": Integer("Its port.", required=True, min=1, max=65535),
-        "subnet": String("Its subnet, if that is not the load balancer's."),
+        "subnet": String("Its subnet, if that is not the load balancer's.", refers_to="subnet"),
         "weight": Integer("Its share.", default=1, min=0, max=256, in_place=True),
         "monitor_address": String("Another address for the health monitor."),
         "monitor_port": Integer("Another port for the health monitor.", min=1, max=65535),
@@ -135,7 +140,7 @@ class HealthMonitor(_OfPool):
     noun = "healthmonitor"
     unique = ("pool",)
     properties = {
-        "pool": String("Its pool.", required=True),
+        "pool": _POOL,
         "type": String("How to probe.", required=True, choices=_PROBES),
         "delay": Integer("Seconds between probes.", required=True, min=0, in_place=True),
         "timeout": Integer("Seconds to wait for an answer.", required=True, min=0, in_place=True),
@@ -143,7 +148,7 @@ class HealthMonitor(_OfPool):
         "http_method": String("The probe's method.", choices=_METHODS, in_place=True),
         "url_path": String("The path to ask for.", in_place=True),
         "expected_codes": String("Such as 200, 200,202 or 200-204.", in_place=True),
-        "tenant_id": String("Its project, which is its pool's."),
+        "tenant_id": String("Its project, which is its pool's.", shown_as=["project_id"]),
         **ENABLED,
     }
     attributes = {"pools": "Its pools."}

@@ -11,7 +11,7 @@ from ..base import CloudType, Phase, Properties, Seen, Target, adding
 from ..schema import Integer, List, Map, String, unsupported
 from . import contents
 
-_NETWORK = {"network": String(), **unsupported("port fixed_ip")}
+_NETWORK = {"network": String(refers_to="network"), **unsupported("port fixed_ip")}
 _PHASES = {
     **dict.fromkeys(("ACTIVE", "HEALTHY", "RESTART_REQUIRED"), Phase.READY),
     **dict.fromkeys(("ERROR", "FAILED"), Phase.FAILED),
@@ -25,16 +25,27 @@ class Instance(CloudType):
     name = "OS::Trove::Instance"
     properties = {
         "name": String("Its name; Hearth's token is appended.", in_place=True),
-        "flavor": String("One of Trove's flavors.", required=True, in_place=True),
-        "size": Integer("Of its volume, in GiB.", required=True, min=1, max=150, in_place=True),
-        "datastore_type": String("Such as mysql."),
-        "datastore_version": String("The version of that."),
+        "flavor": String(
+            "One of Trove's flavors.", required=True, in_place=True, refers_to="database_flavor"
+        ),
+        "size": Integer(
+            "Of its volume, in GiB.",
+            required=True,
+            min=1,
+            max=150,
+            in_place=True,
+            only_grows=True,
+            shown_as=["volume", "size"],
+        ),
+        "datastore_type": String("Such as mysql.", shown_as=["datastore", "type"]),
+        "datastore_version": String("The version of that.", shown_as=["datastore", "version"]),
         "databases": List(
             "Its databases. One that is taken out of the list is dropped.",
             of=Map(fields=contents.DATABASE),
             default=[],
             in_place=True,
             erases=True,
+            is_set=True,
         ),
         "users": List("Its users.", of=Map(fields=contents.USER), default=[], in_place=True),
         "networks": List("The network to put it on.", of=Map(fields=_NETWORK), default=[]),
