@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from django.db.models import F
 
 from orchestrator.engine.records import CommandRecord
-from orchestrator.models import Event, Resource, Stack
+from orchestrator.models import Event, Resource, Revision, Stack
 from orchestrator.status import Action, Kind, State
 
 Cause = Mapping[str, object]
@@ -16,6 +16,16 @@ def latest_command(root: Stack) -> CommandRecord | None:
     columns = ("id", "kind", "revision", "resource_id", "arguments", "timeout_minutes", "deadline")
     row = root.commands.filter(id=root.command).values(*columns).first()
     return CommandRecord.of({**row, "payload": None}) if row else None  # an export may be huge
+
+
+def revision_to_retry(root: Stack) -> Revision:
+    """The one that stands, unless the last thing to happen was an update that failed by itself."""
+    command = latest_command(root)
+    if command and root.action == Action.ROLLBACK and root.state == State.COMPLETE:
+        later = root.commands.filter(id__gt=command.id, outcome__startswith="failed")
+        if command.kind is not Kind.CANCEL and not later.exists():
+            return root.latest_revision()
+    return root.standing_revision()
 
 
 def first_failure(root: Stack, command: CommandRecord | None) -> Cause | None:

@@ -54,7 +54,7 @@ def _lines(old: list[str], new: list[str]) -> Iterator[Line]:
         yield from same(before, end)
 
     has_begun = False
-    for old_start, old_end, new_start, new_end in _edits(old, new):
+    for old_start, old_end, new_start, new_end in edits(old, new):
         yield from context(new_start, is_last=False)
         yield from (Line("removed", n + 1, old[n]) for n in range(old_start, old_end))
         yield from (Line("added", n + 1, new[n]) for n in range(new_start, new_end))
@@ -63,7 +63,8 @@ def _lines(old: list[str], new: list[str]) -> Iterator[Line]:
         yield from context(len(new), is_last=True)
 
 
-def _edits(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
+def edits(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    """Each run of old lines, by its start and end, and the run of new lines in its place."""
     head = _shared(old, new)
     tail = _shared(old[head:][::-1], new[head:][::-1])
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]

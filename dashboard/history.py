@@ -64,7 +64,8 @@ class Comparison:
         sources = [it.source for it in (old, new, latest)]
         self._files = [it.fetched | it.files for it in sources]
         texts = (text for files in self._files for text in files.values())
-        self._redactor = Redactor(texts, settings.HEARTH_LIMITS)
+        still_hidden = (name for source in sources for name in source.hidden)
+        self._redactor = Redactor(texts, settings.HEARTH_LIMITS, still_hidden)
         self._values = [_parameters(source) for source in sources]
         hidden = [it[name] for it in self._values for name in it if self._is_hidden(name)]
         # A short one is left to its place in the file: masking every "1" would only give it away.

@@ -4,7 +4,8 @@ from django.conf import settings
 from django.db import models
 
 from orchestrator.desk import DEFAULT_TIMEOUT_MINUTES
-from orchestrator.models import Project, Stack
+from orchestrator.language.bundle import Source
+from orchestrator.models import Project, Revision, Stack
 from orchestrator.models.history import HoldsSource
 
 
@@ -16,6 +17,8 @@ class Draft(HoldsSource):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     stack = models.ForeignKey(Stack, models.CASCADE, null=True, related_name="+")
     """None for a create."""
+    based_on = models.PositiveIntegerField(null=True)
+    """The stack's standing revision when the form was opened."""
     name = models.CharField(max_length=255)
     timeout_minutes = models.PositiveIntegerField(default=DEFAULT_TIMEOUT_MINUTES)
     rollback = models.BooleanField(default=False)
@@ -28,3 +31,18 @@ class Draft(HoldsSource):
     def edition(self) -> str:
         """Changes whenever it is saved, as from another tab."""
         return f"{self.saved_at.timestamp():.6f}"
+
+    def overtaken_by(self) -> Revision | None:
+        """The stack's standing revision, if applying this draft would undo it unseen."""
+        if self.stack is None or self.based_on is None:
+            return None
+        standing = self.stack.standing_revision()
+        if standing.number == self.based_on:
+            return None
+        base = self.stack.revisions.filter(number=self.based_on).first()
+        is_alike = base and _inputs(base) == _inputs(standing)  # as after a repair
+        return None if is_alike else standing
+
+
+def _inputs(revision: Revision) -> tuple[Source, int]:
+    return revision.source, revision.timeout_minutes

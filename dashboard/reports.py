@@ -10,6 +10,7 @@ from django.conf import settings
 
 from orchestrator.engine.decisions import Verb
 from orchestrator.engine.explanations import Difference, Explanation
+from orchestrator.engine.parameter_changes import parameter_changes
 from orchestrator.engine.plans import Change, Plan, is_gone
 
 from .diffs import Diff, diff
@@ -82,6 +83,10 @@ class PlanReport:
     def __init__(self, plan: Plan) -> None:
         self.plan, self._explanation = plan, Explanation(plan, settings.HEARTH_LIMITS)
         self._lines_left = LINES_OF_ALL_VALUES
+        self.parameters = [
+            (it, self._row(Difference(it.name, it.old, it.new)))
+            for it in parameter_changes(plan, settings.HEARTH_LIMITS)
+        ]
         folded = sorted(self._fold(), key=_gravity)
         self.entries = folded[:ENTRIES_SHOWN]
         self.unlisted = sum(it.copies for it in folded[ENTRIES_SHOWN:])

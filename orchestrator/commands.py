@@ -25,10 +25,11 @@ from .engine.records import StackRecord
 from .engine.shelf import as_instance, site_of
 from .engine.store import Store, load_graph
 from .language.bundle import Bundle, Source
+from .language.hiding import keeping_hidden
 from .language.problems import Unacceptable
 from .language.sizes import measure
 from .language.values import reveal
-from .models import Command, Control, Project, Resource, Stack
+from .models import Command, Control, Project, Resource, Revision, Stack
 from .models.locking import writing
 from .models.stacks import bare_stack
 from .models.statements import Prepared
@@ -80,7 +81,7 @@ def preview_create(project: Project, name: str, source: Source) -> Plan:
 def preview_update(
     stack: Stack, source: Source, *, keep_sizes: bool = False, rollback: bool = False
 ) -> Plan:
-    graph = _graph_to_plan(stack)
+    graph, source = _graph_to_plan(stack), _keeping_hidden(stack, source)
     return preview(stack.project, graph, source, keep_sizes=keep_sizes, rollback=rollback)
 
 
@@ -147,15 +148,17 @@ def update_stack(
 ) -> None:
     """With an approval, `source` must be that of the approved plan.
 
-    If `source` was made from a revision, name that in `based_on`, so that no other is lost.
+    If `source` was made from the standing revision, name that in `based_on`, so that no update
+    or rollback is undone unseen.
     """
     if approval is None:
         source = preview_update(stack, source, keep_sizes=keep_sizes).source
     with accepting(stack, by) as desk:
-        based_on = approval.revision if approval else based_on
-        if based_on not in (None, stack.latest_revision().number):
+        is_overtaken = based_on is not None and based_on != stack.standing_revision().number
+        if is_overtaken or (approval and approval.revision != stack.latest_revision().number):
             raise PlanChanged("The stack has been updated since that plan was made.")
         if approval:  # planned under the lock, so that no signal slips between
+            source = _keeping_hidden(stack, source)
             graph, bundle = _graph_to_plan(stack), Bundle(source, tasks.runtime().limits)
             fresh = planner.plan(graph, bundle, keep_sizes=keep_sizes, rollback=rollback)
             if not fresh.destroys.issubset(approval.may_destroy):
@@ -351,6 +354,18 @@ def _graph_to_plan(stack: Stack) -> Graph:
     graph = load_graph(stack, tasks.runtime())
     graph.doomed = doomed
     return graph
+
+
+def _keeping_hidden(stack: Stack, source: Source) -> Source:
+    """A failed update may have left the good revision's values in use, or its own."""
+    revisions = _since_the_good_one(stack.id, stack.good_revision)
+    earlier = (it.source for it in revisions)
+    return keeping_hidden(source, source, *earlier, limits=tasks.runtime().limits)
+
+
+@Prepared
+def _since_the_good_one(root_id: str, good: int) -> QuerySet[Revision]:
+    return Revision.objects.filter(root_id=root_id, number__gte=good)
 
 
 def _plan_creation(project: Project, name: str, stack_id: str, source: Source) -> Plan:

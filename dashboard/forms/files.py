@@ -1,49 +1,60 @@
 """A stack's files, pasted or uploaded. An upload lands in an editor, so an error loses nothing."""
 
 import posixpath
+import re
 from dataclasses import replace
-from itertools import zip_longest
+from functools import cached_property
+from itertools import chain, repeat, zip_longest
 from typing import Any, Self
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
-from django.http import HttpRequest
-from django.utils.text import normalize_newlines
+from django.http import HttpRequest, QueryDict
 
 from orchestrator.engine.validation import validate
 from orchestrator.language.bundle import Bundle, Outside, Source, check_file_size
 from orchestrator.language.document import decode
-from orchestrator.language.problems import Problem, Problems, TemplateError
+from orchestrator.language.hiding import keeping_hidden
+from orchestrator.language.problems import Problem, Problems, Severity, TemplateError
+from orchestrator.language.redaction import Redactor
 from orchestrator.previews import web
 
+from .editing import (
+    PLACEHOLDER,
+    Original,
+    as_shown,
+    check_no_placeholder,
+    with_original_bytes,
+    with_secrets,
+)
 from .folders import Drop, File, is_document
 
 PASTED_NAME = "template.yaml"
+BLANK = Source(PASTED_NAME, {PASTED_NAME: ""})
+_IN_AN_OUTPUT = re.compile(r"(^|>\.)outputs\.")
 
 
 class FilesForm:
-    """`files` starts with the main template."""
+    """`files` starts with the main template. `before` is what the form was filled from."""
 
-    def __init__(self, files: list[File]) -> None:
-        self.files = files
+    def __init__(self, project_id: str, before: Source) -> None:
+        self.files: list[File] = []
         self.notes: list[str] = []
         """What was guessed about dropped files."""
-        self._problems = Problems()
+        self._project_id, self._before, self._problems = project_id, before, Problems()
 
     @classmethod
-    def of(cls, source: Source) -> Self:
+    def of(cls, project_id: str, source: Source) -> Self:
         roles = {source.template: "template"} | dict.fromkeys(source.environments, "environment")
         roles |= {path: "file" for path in source.files if path not in roles}
-        return cls([File(path, source.files[path], role) for path, role in roles.items()])
+        form = cls(project_id, source)
+        form.files = [File(path, source.files[path], role) for path, role in roles.items()]
+        return form
 
     @classmethod
-    def posted(cls, request: HttpRequest) -> Self:
-        data = request.POST
-        main = File(_path(data.get("name", "")) or PASTED_NAME, data.get("text", ""), "template")
-        rows = zip(*map(data.getlist, ("file_path", "file_text", "file_role")), strict=False)
-        form = cls([main, *(File(_path(path), text, role) for path, text, role in rows)])
-        for file in form.files:  # browsers send a text area's lines with CRLF
-            file.text = normalize_newlines(file.text)
+    def posted(cls, request: HttpRequest, project_id: str, before: Source = BLANK) -> Self:
+        data, form = request.POST, cls(project_id, before)
+        form._read_text_areas(data)
         form.files = [file for file in form.files if file.path or file.text.strip()]
         form._promote()
         if paths := data.getlist("dropped_path"):
@@ -59,11 +70,23 @@ class FilesForm:
                     form._problems.add(*error.problems)
         return form
 
-    def source(self, before: Source) -> Source:
-        """The files in place of those of `before`. Raises `TemplateError`."""
+    def source(self) -> Source:
+        """The files in place of the former ones. Raises `TemplateError`."""
         source = self._checked_source()
-        _validate(source, web())
-        return replace(source, parameters=_still_wanted(before, source))
+        _validate(self._keeping_hidden(source), web())
+        return self._keeping_hidden(replace(source, parameters=_still_wanted(self._before, source)))
+
+    def shown(self) -> list[File]:
+        """The files, each with the content of its text area."""
+        for file in self.files:
+            if file.typed is None:
+                original = self._original(file.text, self._hidden_names)
+                file.typed, file.sealed = original.shown, original.seal(self._project_id)
+        return self.files
+
+    @property
+    def hides_values(self) -> bool:
+        return any(PLACEHOLDER.search(file.typed or "") for file in self.shown())
 
     @property
     def unreadable(self) -> list[Problem]:
@@ -77,6 +100,44 @@ class FilesForm:
             return [
                 it for it in error.problems if it.code != "missing-file" or "://" not in it.what
             ]
+
+    def _read_text_areas(self, data: QueryDict) -> None:
+        main = (data.get("name", "").strip() or PASTED_NAME, data.get("text", ""), "template")
+        others = zip(*map(data.getlist, ("file_path", "file_text", "file_role")), strict=False)
+        seals = chain([data.get("original", "")], data.getlist("file_original"), repeat(""))
+        stored, originals = self._before.files, []
+        for (written, typed, role), sealed in zip([main, *others], seals, strict=False):
+            path = written if written in stored else _path(written)
+            # A pasted file has no seal, and a change of key voids one. The stored file stands in.
+            original = Original.unseal(sealed, self._project_id) or self._original(
+                stored.get(path, ""), self._hidden_before
+            )
+            originals.append(original)
+            self.files.append(File(path, "", role, as_shown(typed), sealed))
+        secrets = {name: value for it in originals for name, value in it.secrets.items()}
+        for file, original in zip(self.files, originals, strict=True):
+            file.text = original.text
+            if file.typed != original.shown:
+                typed = with_secrets(file.typed or "", secrets)
+                file.text = with_original_bytes(typed, original.text)
+
+    def _original(self, text: str, hidden: set[str]) -> Original:
+        is_stored = text in self._before.files.values()
+        return Original.of(text, hidden, self._project_id, is_stored=is_stored)
+
+    @cached_property
+    def _hidden_before(self) -> set[str]:
+        before = self._before
+        texts = (before.fetched | before.files).values()
+        return Redactor(texts, settings.HEARTH_LIMITS, before.hidden).hidden
+
+    @cached_property
+    def _hidden_names(self) -> set[str]:
+        texts = {file.text for file in self.files}.difference(self._before.files.values())
+        return Redactor(texts, settings.HEARTH_LIMITS, self._hidden_before).hidden
+
+    def _keeping_hidden(self, source: Source) -> Source:
+        return keeping_hidden(source, self._before, limits=settings.HEARTH_LIMITS)
 
     def _checked_source(self) -> Source:
         seen: set[str] = set()
@@ -128,10 +189,10 @@ class FilesForm:
         text = _read(name, upload)
         namesakes = [file for file in self.files if posixpath.basename(file.path) == name]
         if role == "template":
-            main.path, main.text = main.path if main in namesakes else name, text
+            self.files[0] = File(main.path if main in namesakes else name, text, role)
         elif len(namesakes) == 1 and namesakes[0] in may_replace:
             may_replace.remove(namesakes[0])
-            namesakes[0].text = text
+            namesakes[0].text, namesakes[0].typed = text, None
         elif not any(file.text == text for file in namesakes):
             self.files.append(File(name, text, role))
             if namesakes and all(file.path != name for file in namesakes):
@@ -146,12 +207,22 @@ def _read(path: str, upload: UploadedFile | None) -> str:
         path, (upload.size or 0) if upload is not None else limits.file_bytes + 1, limits
     )
     assert upload is not None
-    return normalize_newlines(decode(path, upload.read()))
+    return decode(path, upload.read())
 
 
 def _validate(source: Source, outside: Outside | None) -> list[Problem]:
     """The values come in the next step, so what they might mend must pass."""
-    return validate(source, settings.HEARTH_LIMITS, with_values=False, outside=outside)
+    warnings = validate(source, settings.HEARTH_LIMITS, with_values=False, outside=outside)
+    # The API lets an output lack its file, as Heat's does. Heat's client would have refused.
+    problems = [
+        replace(it, severity=Severity.ERROR)
+        if it.code == "missing-file" and _IN_AN_OUTPUT.search(it.heat_path)
+        else it
+        for it in warnings
+    ]
+    if problems != warnings:
+        raise TemplateError(*problems)
+    return warnings
 
 
 def _still_wanted(before: Source, after: Source) -> dict[str, Any]:
@@ -185,3 +256,4 @@ def _check(file: File, seen: set[str]) -> None:
     if file.path in seen:
         advice = "Remove one, or give it the path by which the template names it."
         raise TemplateError(Problem("bad-name", "Two files have this path.", advice, file.path))
+    check_no_placeholder(file.path, file.text)

@@ -13,6 +13,9 @@ from django.conf import settings
 
 from orchestrator.language.document import Document
 from orchestrator.language.problems import TemplateError
+from orchestrator.language.values import leaves
+
+from .editing import as_shown
 
 NAMES_LISTED = 8
 
@@ -34,6 +37,10 @@ class File:
     text: str = ""
     role: str = "file"
     """Or "template" or "environment"."""
+    typed: str | None = None
+    """The content of its text area, once it has been in one."""
+    sealed: str = ""
+    """What it was before that, as `editing.Original` seals it."""
 
 
 @dataclass(eq=False)
@@ -45,13 +52,13 @@ class _Look:
     @cached_property
     def is_template(self) -> bool:
         file = self.file
-        is_marked = is_document(file.path) and _TEMPLATE.search(file.text)
+        is_marked = is_document(file.path) and _TEMPLATE.search(self._text)
         return file.role == "template" or bool(is_marked)
 
     @cached_property
     def is_environment(self) -> bool:
         file = self.file
-        is_marked = is_document(file.path) and _ENVIRONMENT.search(file.text)
+        is_marked = is_document(file.path) and _ENVIRONMENT.search(self._text)
         return file.role == "environment" or bool(is_marked and not self.is_template)
 
     @cached_property
@@ -59,7 +66,9 @@ class _Look:
         """Any of these may be the path of a file."""
         if not (self.is_template or self.is_environment):
             return set()
-        return {it.strip() for it in _BETWEEN_VALUES.split(_COMMENT.sub("", self.file.text))} - {""}
+        if self._data:
+            return {it for it in leaves(self._data) if isinstance(it, str)} - {""}
+        return {it.strip() for it in _BETWEEN_VALUES.split(_COMMENT.sub("", self._text))} - {""}
 
     def named(self) -> set[str]:
         folder = posixpath.dirname(self.file.path)
@@ -69,6 +78,10 @@ class _Look:
     def keys(self, *sections: str) -> set[str]:
         found = (self._data.get(it) for it in sections)
         return {key for section in found if isinstance(section, dict) for key in section}
+
+    @cached_property
+    def _text(self) -> str:
+        return as_shown(self.file.text)
 
     @cached_property
     def _data(self) -> dict[str, Any]:
@@ -91,6 +104,9 @@ class Drop:
         self._looks = {it.path: _Look(it) for it in present if it.path and it.text.strip()}
         self.notes: list[str] = []
         placed = self._placed(dropped)
+        gone = self._superseded(present, dropped, placed)
+        for path in gone:
+            self._looks.pop(path, None)
         new = []
         for original, path in sorted(placed.items(), key=lambda it: it[1]):
             if (text := dropped[original]) is not None:
@@ -105,17 +121,22 @@ class Drop:
         for look in new:
             if not (look.is_template or look.is_environment or look.file.path in wanted):
                 del self._looks[look.file.path]
-        main = self._choose_main([it for it in new if it.is_template], named) or _Look(present[0])
+        heirs = self._looks.values() if present[0].path in gone else new
+        blank_main = File(present[0].path, role="template")
+        main = self._choose_main([it for it in heirs if it.is_template], named) or _Look(blank_main)
         self._choose_environments(
             [it for it in new if it.is_environment and it.file.path not in named], main
         )
         left_out = {to for to in placed.values() if to not in self._looks and to not in wanted}
         empty = left_out & {to for path, to in placed.items() if dropped[path] == ""}
+        self._note(
+            "Removed, since the folder does not hold them: {}.", sorted(gone - {*placed.values()})
+        )
         self._note("Left out, since no template names them: {}.", sorted(left_out - empty))
         self._note("Left out, since they are empty: {}.", sorted(empty))
         others = (it.file for it in self._looks.values() if it is not main)
         unfinished = (it for it in present[1:] if not (it.path and it.text.strip()))
-        blank = [it for it in unfinished if it.path not in self._looks]
+        blank = [it for it in unfinished if it.path not in self._looks and it.path not in gone]
         self.files = [main.file, *others, *blank]
 
     def _placed(self, dropped: Mapping[str, str | None]) -> dict[str, str]:
@@ -133,6 +154,31 @@ class Drop:
         # A file on its own comes without its folder, so it goes where just one path leads.
         placed = {path: it[0] if len(it := homes.get(path, [])) == 1 else path for path in dropped}
         return {path: path if to in dropped else to for path, to in placed.items()}
+
+    @staticmethod
+    def _superseded(
+        present: list[File], dropped: Mapping[str, str | None], placed: Mapping[str, str]
+    ) -> set[str]:
+        """The form's files that a dropped folder lacks, or whose new version cannot be read."""
+        folders = {
+            path.partition("/")[0] + "/" for path, to in placed.items() if "/" in to and to == path
+        }
+        inside = {to: dropped[path] for path, to in placed.items() if path.endswith(f"/{to}")}
+        # A folder with a template at its top holds the whole stack, unless that is only a child.
+        tops = (_Look(File(to, text or "")) for to, text in inside.items() if "/" not in to)
+        names = {posixpath.basename(it.path) for it in present[1:]}
+        is_whole = present[0].path in inside or any(
+            it.is_template and it.file.path not in names for it in tops
+        )
+        readable = {to for path, to in placed.items() if dropped[path] is not None}
+        return {
+            file.path
+            for file in present
+            if file.path and file.path not in readable and (file.text or file is not present[0])
+            if file.path in placed.values()
+            or file.path.startswith(tuple(folders))
+            or (is_whole and not file.path.startswith(("http://", "https://")))
+        }
 
     def _choose_main(self, new: list[_Look], named: Collection[str]) -> _Look | None:
         def rank(look: _Look) -> tuple[int, bool, int]:

@@ -7,18 +7,19 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.utils.text import normalize_newlines
 
 from orchestrator import commands, tasks
 from orchestrator.cloud.lookups import LISTINGS
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.coercion import BOOLEAN, JSON, LIST, STRING
+from orchestrator.language.hiding import keeping_hidden
 from orchestrator.language.parameters import Parameter
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.template import ParameterGroup
 from orchestrator.sandbox.inventions import is_obliging, set_obliging
 
 from ..models import Draft
+from .editing import as_shown, with_original_bytes
 
 LONGEST_TIMEOUT_MINUTES = 60 * 24 * 365
 
@@ -26,7 +27,7 @@ LONGEST_TIMEOUT_MINUTES = 60 * 24 * 365
 class ParameterField(forms.Field):
     def __init__(self, parameter: Parameter, preset: Any, stored: Any) -> None:
         self._parameter, self._preset, self._stored = parameter, preset, stored
-        current = preset if stored is None else stored
+        self._current = current = preset if stored is None else stored
         unlisted = [it for it in parameter.constraints if not it.choices]
         rules = [it.description or f"It must {it.rule}." for it in unlisted]
         super().__init__(
@@ -43,10 +44,13 @@ class ParameterField(forms.Field):
         A default that is left alone is thus not stored, and follows later templates.
         """
         parameter = self._parameter
-        if value is None or (text := normalize_newlines(value)) == self.initial:
+        if value is None or (text := as_shown(value)) == self.initial:
             return self._stored
         is_blank = not text and parameter.kind not in (STRING, LIST)
-        return None if is_blank or text == self._text(self._preset) else text
+        if is_blank or text == self._text(self._preset):
+            return None
+        is_edit = isinstance(self._current, str) and not parameter.hidden
+        return with_original_bytes(text, self._current) if is_edit else text
 
     def validate(self, value: Any) -> None:
         if (effective := self._preset if value is None else value) is None:
@@ -64,7 +68,7 @@ class ParameterField(forms.Field):
             return json.dumps(value, indent=2, ensure_ascii=False)
         if kind is BOOLEAN and isinstance(value, bool):
             return json.dumps(value)
-        return "" if value is None else normalize_newlines(str(value))
+        return "" if value is None else as_shown(str(value))
 
     def _widget(self, current: Any) -> forms.Widget:
         parameter, text = self._parameter, self._text(current)
@@ -139,7 +143,9 @@ class ParametersForm(forms.Form):
         fields = {name: self[_key(name)] for name in self.template.parameters}
         values = {name: bound.field.to_python(bound.data) for name, bound in fields.items()}
         given = {name: value for name, value in values.items() if value is not None}
-        draft.source = replace(draft.source, parameters=given)
+        before = draft.source
+        after = replace(before, parameters=given)
+        draft.source = keeping_hidden(after, before, limits=settings.HEARTH_LIMITS)
         draft.name = cleaned.get("name", draft.name)
         draft.timeout_minutes = cleaned.get("timeout_minutes", draft.timeout_minutes)
         draft.rollback = cleaned["rollback"]

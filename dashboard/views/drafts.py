@@ -20,7 +20,6 @@ from django.views.decorators.http import require_GET, require_POST
 from orchestrator import commands
 from orchestrator.engine.plans import Plan
 from orchestrator.headroom import headroom
-from orchestrator.language.bundle import Source
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Project
 from orchestrator.obstacles import obstacle
@@ -28,8 +27,9 @@ from orchestrator.previews import choices_for
 from orchestrator.status import Kind
 
 from ..access import about, find_project, find_stack, signed_in
+from ..causes import revision_to_retry
 from ..examples import examples
-from ..forms.files import PASTED_NAME, FilesForm
+from ..forms.files import BLANK, FilesForm
 from ..forms.parameters import ParametersForm
 from ..models import Draft
 from ..reports import PlanReport
@@ -39,18 +39,23 @@ from ..reports import PlanReport
 def new(request: HttpRequest, project_id: str) -> HttpResponse:
     project = find_project(request, project_id, to_change=True)
     draft = Draft(author=signed_in(request), project=project)
-    draft.source = Source(PASTED_NAME, {PASTED_NAME: ""})
+    draft.source = BLANK
     return _edit_files(request, draft)
 
 
 @never_cache
 def update(request: HttpRequest, stack_id: str) -> HttpResponse:
-    return _edit_files(request, _draft_of_stack(request, stack_id))
+    draft, number = _draft_of_stack(request, stack_id), request.POST.get("based_on", "")
+    if number.isdecimal() and len(number) < 10:  # the form was filled from that revision
+        draft = _draft_of_stack(request, stack_id, int(number))
+        draft.based_on = int(number)
+    return _edit_files(request, draft)
 
 
 @require_POST
 def retry(request: HttpRequest, stack_id: str) -> HttpResponse:
-    return _to_the_plan(_draft_of_stack(request, stack_id))
+    number = revision_to_retry(find_stack(request, stack_id).root).number
+    return _to_the_plan(_draft_of_stack(request, stack_id, number))
 
 
 @require_POST
@@ -119,6 +124,10 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     draft, is_post = _find_draft(request, draft_id), request.method == "POST"
     keep_sizes = "keep_sizes" in (request.POST if is_post else request.GET)
     context: dict[str, Any] = {"keep_sizes": keep_sizes, "is_refused": is_post}
+    # Read first, so that an update which comes after the check below voids the approval.
+    context["revision"] = draft.stack and draft.stack.latest_revision().number
+    if draft.overtaken_by():
+        return _step(request, draft, "plan", **context)
     try:
         if is_post:
             try:
@@ -126,7 +135,6 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
             except commands.PlanChanged as change:
                 messages.warning(request, f"{change} Nothing was done. This is the new plan.")
         if draft.stack:
-            context["revision"] = draft.stack.latest_revision().number
             context["obstacle"] = obstacle(draft.stack, Kind.UPDATE)
         drawn = _preview(draft, keep_sizes=keep_sizes)
         context["report"] = PlanReport(drawn)
@@ -151,12 +159,14 @@ def _to_the_plan(draft: Draft, **query: str) -> HttpResponse:
 def _edit_files(request: HttpRequest, draft: Draft) -> HttpResponse:
     show = partial(_step, request, draft, "files", limits=_upload_limits())
     if request.method != "POST":
-        return show(form=FilesForm.of(draft.source), examples=examples().values())
-    form = FilesForm.posted(request)
+        return show(form=FilesForm.of(draft.project_id, draft.source), examples=examples().values())
+    form = FilesForm.posted(request, draft.project_id, draft.source)
     if "arrange" in request.POST:  # what was guessed is shown before anything rests on it
         return show(form=form, problems=form.unreadable)
+    if draft.overtaken_by():
+        return show(form=form, is_refused=True)
     try:
-        draft.source = form.source(before=draft.source)
+        draft.source = form.source()
     except TemplateError as error:
         return show(form=form, problems=error.problems, is_refused=True)
     draft.name = draft.name or _free_name(draft.project, draft.source.template)
@@ -203,6 +213,7 @@ def _step(
     request: HttpRequest, draft: Draft, step: str, is_refused: bool = False, **context: Any
 ) -> HttpResponse:
     context |= about(request, draft.project) | {"draft": draft, "step": step}
+    context["overtaken_by"] = draft.overtaken_by()
     for key, is_error in (("errors", True), ("warnings", False)):
         context[key] = [it for it in context.get("problems", ()) if it.is_error is is_error]
     status = HTTPStatus.BAD_REQUEST if is_refused else HTTPStatus.OK
@@ -216,14 +227,16 @@ def _find_draft(request: HttpRequest, draft_id: UUID) -> Draft:
 
 
 def _draft_of_stack(request: HttpRequest, stack_id: str, number: int | None = None) -> Draft:
-    """From the revision of that number, or else the latest."""
+    """From the revision of that number, or else the one that stands."""
     stack = find_stack(request, stack_id, to_change=True).root
-    revision = stack.latest_revision()
+    revision = standing = stack.standing_revision()
     if number is not None:
         revision = get_object_or_404(stack.revisions, number=number)
     draft = Draft(author=signed_in(request), project=stack.project, stack=stack, name=stack.name)
     draft.source, draft.timeout_minutes = revision.source, revision.timeout_minutes
-    draft.rollback = revision.rollback
+    # Whoever was saved by a rollback will want one next time too.
+    draft.rollback = revision.rollback or stack.latest_revision().rollback
+    draft.based_on = standing.number
     return draft
 
 

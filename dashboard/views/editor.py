@@ -25,6 +25,6 @@ def problems(request: HttpRequest, project_id: str) -> JsonResponse:
             "severity": it.severity,
             "text": f"{it.what} {it.advice}",
         }
-        for it in FilesForm.posted(request).problems()
+        for it in FilesForm.posted(request, project_id).problems()
     ]
     return JsonResponse({"problems": found})

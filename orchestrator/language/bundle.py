@@ -37,6 +37,8 @@ class Source:
     zones: list[str] | None = None
     zones_by_region: dict[str, list[str]] = field(default_factory=dict)
     """These three hold what the plan took from outside, so that the update sees the same."""
+    hidden: list[str] = field(default_factory=list)
+    """Parameters that are hidden whatever the templates say. `hiding` works them out."""
 
 
 class Outside:
@@ -90,12 +92,22 @@ class Bundle:
     def template(self, key: str) -> Template:
         if key not in self._templates:
             try:
-                self._templates[key] = parse_template(self.document(key))
+                self._templates[key] = self._with_hidden(parse_template(self.document(key)))
             except TemplateError as error:  # kept, as each of many resources may ask again
                 self._templates[key] = error
         if isinstance(found := self._templates[key], TemplateError):
             raise TemplateError(*found.problems)
         return found
+
+    def _with_hidden(self, template: Template) -> Template:
+        parameters = dict(template.parameters)
+        for name in self.source.hidden:
+            if (parameter := parameters.get(name)) and not parameter.hidden:
+                parameters[name] = replace(parameter, hidden=True)
+                (parameter.where / template.dialect.spell("default")).conceal()
+                what = f"Parameter '{name}' stays hidden, since its value was given as a secret."
+                parameter.where.warn("still-hidden", what, "To show it, give it a new value.")
+        return replace(template, parameters=parameters)
 
     def template_in(self, text: str, file: str) -> Template:
         """A template that `file` gives as a value. If it is one of the files, faults name that."""

@@ -26,11 +26,13 @@ from .traps import Keys, find_traps
 from .values import describe, json_key, scrub
 
 YAML_TAG = "tag:yaml.org,2002:"
+BOM = "\N{BYTE ORDER MARK}"
 
 
 def decode(name: str, content: bytes) -> str:
+    """Every byte is kept, a BOM too: `get_file` passes them on."""
     try:
-        return content.decode("utf-8-sig")
+        return content.decode()
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         what, advice = "This file is not UTF-8 text.", "Save it as UTF-8."
@@ -66,6 +68,7 @@ for _tag in ("binary", "set", "omap", "pairs"):
 
 class Document:
     def __init__(self, name: str, text: str, limits: Limits) -> None:
+        text = text.removeprefix(BOM)
         self.name, self.text, self.limits = name, text, limits
         self._cautions: dict[tuple[Keys, str, str, str], int | None] = {}
         self.concealed: set[Keys] = set()

@@ -5,12 +5,13 @@ It goes by names and not by a file's role, so an environment that is not in use 
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 
 import yaml
 
 from .coercion import BOOLEAN
+from .document import BOM
 from .limits import Limits
 from .problems import Unacceptable
 from .sizes import measure_yaml
@@ -19,56 +20,102 @@ from .values import MASK
 _DECLARING = ("parameters", "Parameters")
 _GIVING = ("parameters", "parameter_defaults")
 _MARKS_OF_A_TEMPLATE = re.compile("heat_template_version|(Heat|AWS)TemplateFormatVersion")
+_STACK_FILE = re.compile("|".join([_MARKS_OF_A_TEMPLATE.pattern, *_GIVING]))
+_HIDING = re.compile(r"\b(hidden|NoEcho)\b")
 _STAND_IN = re.compile("\0[0-9]+\0")
 
 
 class Redactor:
     """Equal values get equal stand-ins, so a comparison still sees which ones changed."""
 
-    def __init__(self, texts: Iterable[str], limits: Limits) -> None:
+    def __init__(self, texts: Iterable[str], limits: Limits, hidden: Iterable[str] = ()) -> None:
         """A name that any of these texts hides is hidden in all."""
-        self._read = {text: _read(text, limits) for text in set(texts)}
+        self._limits = limits
         self._numbers: dict[str, int] = {}
-        self.hidden = {
-            name
-            for _, tree in self._read.values()
-            for name, declaration in _entries(_under([tree], _DECLARING))
-            if any(map(_is_on, _under([declaration], ("hidden", "NoEcho"))))
-        }
+        self.hidden = set(hidden).union(*(hidden_in(text, limits) for text in set(texts)))
 
     def redact(self, original: str) -> str:
         """Each line keeps its number. Pass the result through `shown`."""
-        text, tree = self._read[original]
+        text, tree = _read(original, self._limits)
         if tree is None:
-            return self._by_lines(text)
-        pieces, done = [], 0
-        spans = ((it.start_mark.index, it.end_mark.index) for it in _nodes(self._secrets(tree)))
-        for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
-            if start >= done:
-                value = text[start:end].rstrip()
-                pieces += [text[done:start], self._stand_in(value), "\n" * value.count("\n")]
-                done = start + len(value)
-        return "".join([*pieces, text[done:]])
-
-    def _secrets(self, tree: yaml.Node) -> Iterator[yaml.Node]:
-        is_template = any(_MARKS_OF_A_TEMPLATE.fullmatch(key) for key, _ in _entries([tree]))
-        if is_template:
-            declarations = _under(_under([tree], _DECLARING), self.hidden)
-            yield from _under(declarations, ("default", "Default"))
-        else:
-            yield from _under(_under([tree], _GIVING), self.hidden)
-        for value in _under(_nodes([tree]), self.hidden):  # such as what a parent gives its child
-            if isinstance(value, yaml.ScalarNode):
-                yield value
-
-    def _by_lines(self, text: str) -> str:
-        """With no structure to go by, a text that may hold such a value is withheld whole."""
-        declares = re.search(r"\b(hidden|NoEcho)\b", text) and _MARKS_OF_A_TEMPLATE.search(text)
-        gives = self.hidden.intersection(re.findall(r"""(?<![\w.-])([\w.-]+)["']? *:""", text))
-        return self._stand_in(text) if declares or gives else text
+            return self._stand_in(text) if _may_hold_a_secret(text, self.hidden) else text
+        return _replaced(text, _secrets(tree, self.hidden), self._stand_in)
 
     def _stand_in(self, value: str) -> str:
-        return f"\0{self._numbers.setdefault(value, len(self._numbers))}\0" if value else ""
+        return f"\0{self._numbers.setdefault(value, len(self._numbers))}\0"
+
+
+def hidden_in(text: str, limits: Limits) -> set[str]:
+    """The parameters that this text declares hidden."""
+    tree = _read(text, limits)[1] if _HIDING.search(text) else None
+    return {
+        name
+        for name, declaration in _entries(_under([tree], _DECLARING))
+        if any(map(_is_on, _under([declaration], ("hidden", "NoEcho"))))
+    }
+
+
+def given_in(text: str, names: Collection[str], limits: Limits) -> Iterator[tuple[str, str]]:
+    """Each parameter with each scalar of its value. Of `names`, also what a child is passed."""
+    if not _STACK_FILE.search(text) or (tree := _read(text, limits)[1]) is None:
+        return
+    for name, value in (*_values(tree), *_passed(tree, names)):
+        yield from ((name, it.value) for it in _nodes([value]) if isinstance(it, yaml.ScalarNode))
+
+
+def with_placeholders(
+    text: str,
+    hidden: Collection[str],
+    placeholder: Callable[[str], str],
+    limits: Limits,
+    *,
+    or_whole: bool,
+) -> str:
+    """A template or environment for an editor. `or_whole` withholds one that cannot be read."""
+    if not (_STACK_FILE.search(text) and any(name in text for name in hidden)):
+        return text
+    readable, tree = _read(text, limits)
+    if tree is None:
+        return placeholder(text) if or_whole and _may_hold_a_secret(text, hidden) else text
+    secrets = list(_secrets(tree, hidden))
+    return _replaced(readable, secrets, placeholder) if secrets else text
+
+
+def _replaced(text: str, values: Iterable[yaml.Node], stand_in: Callable[[str], str]) -> str:
+    pieces, done = [], 0
+    spans = ((it.start_mark.index, it.end_mark.index) for it in _nodes(values))
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if start >= done and (value := text[start:end].rstrip()):
+            pieces += [text[done:start], stand_in(value), "\n" * value.count("\n")]
+            done = start + len(value)
+    return "".join([*pieces, text[done:]])
+
+
+def _secrets(tree: yaml.Node, hidden: Collection[str]) -> Iterator[yaml.Node]:
+    return (value for name, value in (*_values(tree), *_passed(tree, hidden)) if name in hidden)
+
+
+def _values(tree: yaml.Node) -> Iterator[tuple[str, yaml.Node]]:
+    """A template's defaults, or an environment's values."""
+    if any(_MARKS_OF_A_TEMPLATE.fullmatch(key) for key, _ in _entries([tree])):
+        for name, declaration in _entries(_under([tree], _DECLARING)):
+            yield from ((name, it) for it in _under([declaration], ("default", "Default")))
+    else:
+        yield from _entries(_under([tree], _GIVING))
+
+
+def _passed(tree: yaml.Node, names: Collection[str]) -> Iterator[tuple[str, yaml.Node]]:
+    """Scalars under these names anywhere, such as what a parent gives its child."""
+    for name, value in _entries(_nodes([tree])):
+        if name in names and isinstance(value, yaml.ScalarNode):
+            yield name, value
+
+
+def _may_hold_a_secret(text: str, hidden: Collection[str]) -> bool:
+    """For a text with no structure to go by."""
+    keys = re.findall(r"""(?<![\w.-])([\w.-]+)["']? *:""", text)
+    declares = _HIDING.search(text) and _MARKS_OF_A_TEMPLATE.search(text)
+    return bool(declares) or any(key in hidden for key in keys)
 
 
 def shown(redacted: str) -> str:
@@ -83,7 +130,7 @@ def without_hidden_values(text: str, limits: Limits) -> str:
 
 
 def _read(text: str, limits: Limits) -> tuple[str, yaml.Node | None]:
-    text = text.removeprefix("\N{BYTE ORDER MARK}")
+    text = text.removeprefix(BOM)
     if tree := _compose(text, limits):
         return text, tree
     with suppress(ValueError, RecursionError):  # not all JSON is YAML, but this spelling of it is

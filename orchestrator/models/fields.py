@@ -39,14 +39,14 @@ class SealedJSONField(models.Field):  # type: ignore[type-arg]
         secrets = list(_secret_paths(value, []))
         if not (secrets or self.always):
             return json.dumps(value)
-        return _cipher().encrypt(json.dumps([reveal(value), secrets]).encode()).decode()
+        return cipher().encrypt(json.dumps([reveal(value), secrets]).encode()).decode()
 
     def from_db_value(self, text: str | None, *_: Any) -> Any:
         if text is None:
             return None
         if not text.startswith(_FERNET_PREFIX):
             return json.loads(text)
-        sealed = json.loads(_cipher().decrypt(text))
+        sealed = json.loads(cipher().decrypt(text))
         for path in sealed[1]:
             holder, last = sealed, 0
             for key in path:
@@ -70,7 +70,7 @@ def _secret_paths(value: Any, path: Path) -> Iterator[Path]:
 
 
 @cache
-def _cipher() -> MultiFernet:
+def cipher() -> MultiFernet:
     secrets = [settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS]
     keys = (salted_hmac("hearth.sealed", "", it, algorithm="sha256").digest() for it in secrets)
     return MultiFernet(Fernet(urlsafe_b64encode(key)) for key in keys)

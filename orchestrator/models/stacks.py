@@ -6,9 +6,9 @@ from datetime import datetime
 from itertools import count, repeat
 
 from django.db import models, transaction
-from django.db.models import Q, QuerySet, Subquery
+from django.db.models import Case, Q, QuerySet, Subquery, When
 
-from orchestrator.status import Action, Deletion, Role, State
+from orchestrator.status import Action, Deletion, Kind, Progress, Role, State
 
 from .fields import SealedJSONField
 from .history import APPLYING, Command, Event, Revision
@@ -79,9 +79,11 @@ class Stack(Tracked):
         return latest_revision.one(self.root_id)
 
     def standing_revision(self) -> Revision:
-        """The latest, unless a rollback has gone back from that to an earlier one."""
-        commands = Command.objects.filter(APPLYING, root_id=self.root_id).order_by("-id")
-        applied = commands.values("revision")[:1]
+        """The latest, unless a rollback has gone back from that to an earlier one, or is to."""
+        about_to = Q(kind=Kind.CANCEL, arguments__rollback=True) & ~Q(progress=Progress.DONE)
+        commands = Command.objects.filter(APPLYING | about_to, root_id=self.root_id)
+        target = Case(When(about_to, then="root__good_revision"), default="revision")
+        applied = commands.order_by("-id").values(number=target)[:1]
         found = Revision.objects.filter(root_id=self.root_id, number=Subquery(applied)).first()
         return found or self.latest_revision()
 

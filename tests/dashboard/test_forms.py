@@ -133,13 +133,13 @@ def test_files_that_cannot_be_used(start, fields, message):
     assert message in page.text
 
 
-def test_files_saved_on_windows_are_stored_as_clean_ones(start, world):
+def test_files_saved_on_windows_work_and_are_stored_as_they_are(start, world):
     windows = b"\xef\xbb\xbf" + QUOTA.replace("\n", "\r\n").encode()
     environment = upload("env.yaml", "parameters:\r\n  size: 2\r\nresource_registry:\r\n")
 
     stack = apply(world, submit(start(template=upload("q.yaml", windows), environment=environment)))
 
-    assert stack.latest_revision().source.files["q.yaml"] == QUOTA
+    assert stack.latest_revision().source.files["q.yaml"].encode() == windows
     assert len(world.cloud.servers) == 2
 
 
@@ -174,7 +174,7 @@ def test_a_plan_from_before_someone_elses_update_is_not_applied(member, world):
     plan = member.post(f"/stacks/{stack.id}/retry/", follow=True)
     stack.update(floor=1)
 
-    assert "updated since that plan was made" in approve(plan).text
+    assert "applying it would undo that" in approve(plan).text
     assert stack.row.parameters["floor"] == 1
 
 

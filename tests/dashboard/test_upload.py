@@ -202,3 +202,37 @@ def test_the_cloud_offers_choices_and_one_that_is_down_offers_none(start, world)
 
     world.cloud.fail("GET .*/flavors", 503)
     assert choices("nova.flavor") == choices("no.such") == []
+
+
+@pytest.mark.parametrize("name", ["bob's.sh", "a,b.sh", ".config/app.ini", "x #1 [a]: {b}.sh"])
+def test_a_file_of_any_name_is_kept_if_a_template_names_it(blank, world, name):
+    main = "\ufeff" + hot(f'outputs:\r\n  it: {{value: {{get_file: "{name}"}}}}')
+
+    stack = apply(world, submit(go_on(drop(blank, {"main.yaml": main, name: "text"}, "shop/"))))
+
+    assert stack.outputs["it"]["value"] == "text"
+
+
+def test_no_stack_is_made_while_an_output_lacks_its_file(start):
+    page = start(text=hot("outputs: {it: {value: {get_file: gone.txt}}}"))
+
+    assert [it.code for it in page.context["errors"]] == ["missing-file"]
+
+
+@pytest.mark.parametrize("main", ["shop.yaml", "renamed.yaml"])
+def test_choosing_the_folder_again_removes_what_was_deleted_from_it(blank, main):
+    page = drop(blank, SHOP | {"env/prod.yaml": "parameters: {size: 3}"}, "shop/")
+    files = {main if path == "shop.yaml" else path: text for path, text in SHOP.items()}
+
+    page = drop(page, files, "shop/")
+
+    assert list(roles(page)) == list(files)
+    assert "the folder does not hold them: env/prod.yaml" in page.text
+
+
+def test_a_subfolder_replaces_only_its_own_files(blank):
+    first, second = {"env/a.yaml": "parameters: {size: 3}"}, {"env/b.yaml": "parameters: {word: b}"}
+
+    page = drop(drop(blank, SHOP | first | second, "shop/"), second)
+
+    assert set(roles(page)) == {*SHOP, *second}

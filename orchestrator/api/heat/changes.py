@@ -67,7 +67,8 @@ def read_update(call: Call, stack: Stack) -> tuple[Source, dict[str, Any]]:
         return source_from(body), given
     if body.get("tags") is None:
         given["tags"] = None
-    return amended(stack.standing_revision().source, body), given | {"based_on": last.number}
+    standing = stack.standing_revision()
+    return amended(standing.source, body), given | {"based_on": standing.number}
 
 
 def terms(body: Json, last: Revision | None = None) -> dict[str, Any]:

@@ -61,7 +61,7 @@ def _open(call: Call, name: str, stack_id: str) -> tuple[Stack, Source]:
 
 
 def _hidden_names(bundle: Bundle) -> set[str]:
-    hidden: set[str] = set()
+    hidden = set(bundle.source.hidden)
     for key in (bundle.source.template, *filter(names_a_template, bundle.files)):
         with suppress(TemplateError):  # not every such file is a template
             hidden.update(n for n, it in bundle.template(key).parameters.items() if it.hidden)

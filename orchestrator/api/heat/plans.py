@@ -9,6 +9,7 @@ from orchestrator.desk import DEFAULT_TIMEOUT_MINUTES
 from orchestrator.engine.decisions import Verb
 from orchestrator.engine.explanations import Explanation
 from orchestrator.engine.graph import PATH_SEPARATOR
+from orchestrator.engine.parameter_changes import parameter_changes
 from orchestrator.engine.planner import NEW_MEMBER
 from orchestrator.engine.plans import Change, Plan, Planned
 from orchestrator.engine.records import StackRecord
@@ -106,7 +107,12 @@ def preview_update(call: Call, name: str, stack_id: str) -> Json:
         destroys = verb in (Verb.REPLACE, Verb.DELETE) or entry["erases"]
         if show_nested or destroys or "parent_resource" not in entry:
             changes[_HEADINGS[verb]].append(entry)
-    return {"resource_changes": changes, **_remarks(plan, stack.project)}
+    parameters = list(map(asdict, parameter_changes(plan, tasks.runtime().limits)))
+    return {
+        "resource_changes": changes,
+        "parameter_changes": parameters,
+        **_remarks(plan, stack.project),
+    }
 
 
 def _remarks(plan: Plan, project: Project) -> Json:

@@ -92,7 +92,7 @@ def _as_sent(body: Json, main: str) -> Source:
 
 def _text(document: Any) -> str:
     if isinstance(document, str):
-        return document.removeprefix("\N{BYTE ORDER MARK}")
+        return document
     return json.dumps(document, indent=1, ensure_ascii=False)
 
 

@@ -1,5 +1,6 @@
 """Export, abandon and adopt: moving a stack without touching what it made."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from orchestrator.engine.store import load_graph
 from orchestrator.json_bodies import Shape, check_shape
 from orchestrator.language.bundle import Source
 from orchestrator.language.document import Document
+from orchestrator.language.hiding import keeping_hidden
 from orchestrator.language.values import reveal, select
 from orchestrator.models import Stack
 from orchestrator.status import Role
@@ -34,6 +36,7 @@ _EXPORT: Shape = {
     "tags?": ([str], None),
     "template": (dict, str),
     "template_file?": str,
+    "hidden_parameters?": [str],
     "environment?": (dict, None),
     "files?": ({str: (str, dict)}, None),
     "resources": dict,
@@ -60,7 +63,9 @@ def adoption(body: Json) -> tuple[Source, Json]:
     data = {**data, "resources": _resources_of(data, "adopt_stack_data")}
     exported = {key: data.get(key) for key in ("template", "environment", "files")}
     source = source_from(exported, data.get("template_file", TEMPLATE))
-    return amended(source, {**body, "template": None, "template_url": None}), data
+    source = replace(source, hidden=data.get("hidden_parameters", []))
+    adopted = amended(source, {**body, "template": None, "template_url": None})
+    return keeping_hidden(adopted, source, limits=settings.HEARTH_LIMITS), data
 
 
 def _resources_of(stack: Json, where: str) -> Json:
@@ -88,6 +93,7 @@ def _exported(stack: Stack, graph: Graph) -> Json:
         **_stack(graph, graph.root),
         "template": bundle_of(source).document(source.template).data,
         "template_file": source.template,
+        **({"hidden_parameters": source.hidden} if source.hidden else {}),
         "environment": whole_environment(source),
         "files": sent_files(source),
         "project_id": stack.project_id,

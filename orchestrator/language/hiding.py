@@ -1,0 +1,46 @@
+"""A value that was given to a hidden parameter stays hidden for as long as it is in use.
+
+Otherwise deleting `hidden: true` would publish a password that its owner never typed again.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from .bundle import Source
+from .limits import Limits
+from .redaction import given_in, hidden_in
+from .values import SHORT_SECRET, leaves
+
+
+def keeping_hidden(source: Source, *earlier: Source, limits: Limits) -> Source:
+    """`source`, with the names of its parameters that hold a value which an earlier one hid."""
+    names: set[str] = set()
+    for old in earlier:
+        if not (exposed := _no_longer_hidden(old, source, limits).union(old.hidden)):
+            continue
+        before, after = _given(old, exposed, limits), _given(source, exposed, limits)
+        names.update(name for name in exposed if before[name] & after[name])
+        # The parameter may have been renamed. A short value would match by chance.
+        telling = {it for name in exposed for it in before[name] if len(it) >= SHORT_SECRET}
+        names.update(name for name, words in after.items() if words & telling)
+    return replace(source, hidden=sorted(names))
+
+
+def _no_longer_hidden(old: Source, new: Source, limits: Limits) -> set[str]:
+    names, files = set(), new.fetched | new.files
+    for path, text in (old.fetched | old.files).items():
+        successor = files.get(new.template if path == old.template else path, "")
+        if successor != text and (hidden := hidden_in(text, limits)):
+            names |= hidden - hidden_in(successor, limits)
+    return names
+
+
+def _given(source: Source, names: set[str], limits: Limits) -> dict[str, set[str]]:
+    """The plain parts of every value that the source holds for each parameter, used or not."""
+    words = defaultdict(set)
+    for name, value in source.parameters.items():
+        words[name] = {str(leaf) for leaf in leaves(value)}
+    for text in (source.fetched | source.files).values():
+        for name, word in given_in(text, names, limits):
+            words[name].add(word)
+    return defaultdict(set, {name: found - {""} for name, found in words.items()})
