@@ -1,10 +1,14 @@
 """Requests to one project of one cloud, through openstacksdk."""
 
+import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from copy import deepcopy
+from contextlib import contextmanager, suppress
+from copy import copy, deepcopy
+from functools import partial
 from http import HTTPStatus
+from itertools import chain
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 import openstack.config
 import openstack.connection
@@ -13,14 +17,31 @@ from openstack import exceptions as sdk
 from requests import Response
 from requests.adapters import BaseAdapter
 
+from . import answers
 from .catalog import regions_in
-from .client import Head
-from .errors import CloudError, CredentialsRefused, NotFound, TemporaryError, error_for
+from .client import Head, Json
+from .errors import (
+    CloudError,
+    CredentialsRefused,
+    NotFound,
+    NotOffered,
+    TemporaryError,
+    WrongAnswer,
+    error_for,
+)
+from .extensions import extension_for
+from .namesakes import OWNER_FIELDS, meant_among
 from .sessions import Session
 
 # 2.52 brought tags at boot, and 2.64 a server group's single policy.
 # Cinder's 3.42 extends an attached volume, and 3.47 makes one from a backup.
 MICROVERSIONS = {"compute": "2.64", "block_storage": "3.47"}
+
+_ONCE = {"connect_retries": 0, "status_code_retries": 0}
+"""The SDK would resend a POST whose answer was lost, and so make a second object."""
+_PLAIN_NAME = re.compile(r"[\w-]+", re.ASCII)
+"""Any other, with a dot or a slash for example, may lead to no route when it is tried as an id."""
+_VERSION_AND_PROJECT = re.compile(r"(/v[0-9.]+(/[^/]+)?)?/*$")
 
 
 class SdkConnection:
@@ -28,75 +49,207 @@ class SdkConnection:
         self, config: Mapping[str, Any], timeout: float, transports: Mapping[str, BaseAdapter]
     ) -> None:
         """`config` is a stored entry. `transports` answer URL prefixes in process."""
-        loader = openstack.config.OpenStackConfig(load_yaml_config=False, load_envvars=False)
-        settings = {key: deepcopy(it) for key, it in config.items() if key != "ca"}
-        region = loader.get_one(**{**settings, "api_timeout": timeout})
-        http = Session(config)
-        http.trust_env = not transports  # looking for proxies is slow, and pointless in process
+        self._settings = {key: it for key, it in config.items() if key != "ca"}
+        self._settings["api_timeout"] = timeout
+        self._http = Session(config)
+        self._http.trust_env = not transports  # looking for proxies is slow, and pointless here
         for prefix, adapter in transports.items():
-            http.mount(prefix, adapter)
-        region.get_session().session = http
-        self._sdk = openstack.connection.Connection(config=region)
+            self._http.mount(prefix, adapter)
+        self._open(None)
 
     def request(self, service: str, method: str, path: str, **options: Any) -> Any:
-        with _translated(writing=False):
-            proxy = getattr(self._sdk, service)
         options["microversion"] = options.get("microversion") or MICROVERSIONS.get(service)
         head_only, writing = options.pop("head_only", False), method not in ("GET", "HEAD")
-        with _translated(writing=writing):
-            # The SDK would resend a POST whose answer was lost, and so make a second object.
-            response = proxy.request(path, method, connect_retries=0, **options)
+        with self._talking_to(service) as proxy, _translated(service, writing=writing):
+            response = proxy.request(path, method, **_ONCE, **options)
+            self._check(service, path, response)
             sdk.raise_from_response(response)
-        if head_only:
-            return Head(response.url, dict(response.headers.lower_items()))
-        try:
-            return response.json() if response.content else None
-        except ValueError:
-            fault = f"The {service} service's answer is not JSON."
-            raise TemporaryError(fault, may_have_acted=writing) from None
+            if head_only:
+                return Head(response.url, dict(response.headers.lower_items()))
+            body = answers.document(service, response)
+        if method == "DELETE" and response.status_code != HTTPStatus.ACCEPTED:
+            self._confirm_delete(service, path, response)
+        return body
 
     def find(self, service: str, kind: str, name_or_id: str) -> Mapping[str, Any]:
+        noun = kind.replace("_", " ")
         if not name_or_id:  # the SDK would list everything
-            raise NotFound(f"No {kind.replace('_', ' ')} is named: the value is empty.")
-        with _translated(writing=False):
-            found = getattr(getattr(self._sdk, service), f"find_{kind}")(name_or_id)
+            raise NotFound(f"No {noun} is named: the value is empty.")
+        with self._talking_to(service) as proxy, _translated(service, writing=False):
+            listings: list[tuple[str, Json]] = []
+            finder = copy(proxy)
+            finder.request = partial(self._ask_for_finder, service, proxy, name_or_id, listings)
+            try:
+                found = getattr(finder, f"find_{kind}")(name_or_id)
+            except sdk.DuplicateResource:
+                if len(meant := self._meant(service, name_or_id, *listings[-1])) != 1:
+                    what = f"More than one {noun} is named '{name_or_id}'. Give its id instead."
+                    raise CloudError(what) from None
+                return self.find(service, kind, meant.pop())
+            except KeyError:  # a listing that lacks its collection
+                raise WrongAnswer(f"The {service} service's answer lists no {noun}.") from None
         if found is None:
-            raise NotFound(f"The cloud has no {kind.replace('_', ' ')} '{name_or_id}'.")
+            raise NotFound(f"The cloud has no {noun} '{name_or_id}'.")
         return dict(found.to_dict())
 
     def regions(self, wanted: str) -> set[str]:
         session, interface = self._sdk.session, str(self._sdk.config.get_interface())
         auth: Any = session.auth
-        with _translated(writing=False):
+        with _translated("identity", writing=False):
             listed = regions_in(auth.get_access(session).service_catalog.catalog, interface)
             if wanted in listed:
                 return listed
             # The token may be older than the region.
             return regions_in(auth.get_auth_ref(session).service_catalog.catalog, interface)
 
+    def _open(self, token: Any) -> None:
+        """Start again from version discovery, and without a `token` from signing in."""
+        loader = openstack.config.OpenStackConfig(load_yaml_config=False, load_envvars=False)
+        region = loader.get_one(**deepcopy(self._settings))
+        session: Any = region.get_session()
+        session.session, session.auth.auth_ref = self._http, token
+        self._sdk = openstack.connection.Connection(config=region)
+        self._proxies: dict[str, Any] = {}
+
+    @contextmanager
+    def _talking_to(self, service: str) -> Iterator[Any]:
+        """The SDK keeps what discovery found for good, even if a proxy answered it."""
+        opened, proxies = self._sdk, self._proxies
+        auth: Any = opened.session.auth
+        try:
+            if service not in proxies:
+                with _translated(service, writing=False):
+                    proxies[service] = _proxy_for(opened, service)
+            yield proxies[service]
+        except CloudError as error:
+            if self._sdk is opened and (isinstance(error, WrongAnswer) or service not in proxies):
+                self._open(None if isinstance(error, NotOffered) else auth.auth_ref)
+            raise
+
+    def _check(self, service: str, path: str, response: Response) -> None:
+        try:
+            answers.check(service, response)
+        except WrongAnswer:
+            if service == "network" and response.status_code == 404:
+                self._check_extension(path, response)
+            raise
+
+    def _check_extension(self, path: str, response: Response) -> None:
+        """Neutron answers 404 where it lacks an extension, which no waiting will mend."""
+        if not (alias := extension_for(path)):
+            return
+        listed = self.request("network", "GET", "/extensions")["extensions"]
+        is_collection = "/" not in path.strip("/")
+        if alias not in (it["alias"] for it in listed) or (
+            is_collection and answers.error_text("network", response)
+        ):
+            raise NotOffered(f"This cloud's Neutron lacks the extension '{alias}'.")
+
+    def _confirm_delete(self, service: str, path: str, response: Response) -> None:
+        """Anyone can send an empty 204. Without a request id, it counts once a read agrees."""
+        if answers.REQUEST_ID not in response.headers and service != "object_store":
+            with suppress(NotFound):
+                self.request(service, "GET", path)
+                raise TemporaryError("It is still there after its delete.", may_have_acted=True)
+
+    def _ask_for_finder(
+        self,
+        service: str,
+        proxy: Any,
+        name_or_id: str,
+        listings: list[tuple[str, Json]],
+        /,
+        path: str,
+        method: str,
+        **options: Any,
+    ) -> Response:
+        """The SDK tries the text as an id, and takes anyone's 400, 403 or 404 for "no such id"."""
+        response: Response = proxy.request(path, method, **options | _ONCE)
+        is_by_id = unquote(path).endswith(f"/{name_or_id.strip('/')}")
+        if is_by_id and not response.ok and not _PLAIN_NAME.fullmatch(name_or_id):
+            return response
+        self._check(service, path, response)
+        if response.status_code in (400, 403) and not answers.is_json(response):
+            raise answers.wrong_answer(response)
+        if response.ok:
+            body = answers.document(service, response)
+            if not is_by_id:
+                listings.append((path, body))
+            elif _PLAIN_NAME.fullmatch(name_or_id) and name_or_id.lower() not in str(body).lower():
+                raise answers.wrong_answer(response)
+        return response
+
+    def _meant(self, service: str, name: str, path: str, page: Json) -> set[str]:
+        """Asks again for the project's own, which may be on a later page."""
+        if not (field := OWNER_FIELDS.get(service)):
+            return set()
+        project_id = str(self._sdk.session.get_project_id())
+        own = self.request(service, "GET", path, params={"name": name, field: project_id})
+        lists = (it for it in (*own.values(), *page.values()) if isinstance(it, list))
+        return meant_among(chain.from_iterable(lists), name, field, project_id)
+
+
+def _proxy_for(opened: openstack.connection.Connection, service: str) -> Any:
+    proxy = getattr(opened, service)
+    found = None if proxy.endpoint_override else proxy.get_endpoint_data()
+    if found and found.catalog_url and found.url:
+        # A service may not know the path that it is served under. Aodh never does.
+        prefix = _VERSION_AND_PROJECT.sub("", urlsplit(found.catalog_url).path, count=1)
+        if not (address := urlsplit(found.url)).path.startswith(prefix):
+            proxy.endpoint_override = address._replace(path=prefix + address.path).geturl()
+    return proxy
+
 
 @contextmanager
-def _translated(*, writing: bool) -> Iterator[None]:
+def _translated(service: str, *, writing: bool) -> Iterator[None]:
     try:
         yield
     except sdk.HttpException as error:
-        said = _plain_text(error.response) or str(error.details or error.message)
-        message = said.replace("<br />", " ").strip()  # Glance writes those
-        if error.status_code == HTTPStatus.UNAUTHORIZED:  # even after signing in again
-            raise _refused(error.status_code, message) from None
-        raise error_for(error.status_code or 500, message, writing=writing) from None
+        raise _refusal(service, error, writing=writing) from None
     except keystone.HttpError as error:  # only signing in raises these
-        failure = error_for(error.http_status, error.message, writing=False)
-        if isinstance(failure, TemporaryError):
-            raise failure from None
-        # Keystone answers 404 for a deleted credential, which must not pass for a deleted object.
-        raise _refused(error.http_status, error.message) from None
-    except (keystone.ConnectionError, keystone.DiscoveryFailure) as error:
+        raise _refusal_to_sign_in(error) from None
+    except keystone.ConnectionError as error:
         raise TemporaryError(str(error), may_have_acted=writing) from None
-    except sdk.ServiceDiscoveryException as error:
-        raise TemporaryError(str(error)) from None
+    except (keystone.EndpointNotFound, sdk.ServiceDisabledException):
+        name = service.replace("_", "-")
+        raise NotOffered(f"The cloud's catalog has no {name} service in this region.") from None
+    except (
+        keystone.DiscoveryFailure,
+        keystone.InvalidResponse,
+        sdk.InvalidResponse,
+        sdk.ServiceDiscoveryException,
+        sdk.NotSupported,  # discovery found no version
+    ) as error:
+        raise WrongAnswer(str(error), may_have_acted=writing) from None
     except (sdk.SDKException, keystone.ClientException) as error:
         raise CloudError(str(error)) from None
+
+
+def _refusal(service: str, error: sdk.HttpException, *, writing: bool) -> CloudError:
+    response, status = error.response, error.status_code or 500
+    said = _plain_text(response) or str(error.details or error.message)
+    message = said.replace("<br />", " ").strip()  # Glance writes those
+    if response is None:
+        return error_for(status, message, writing=writing)
+    # Aodh says 401 for what a member may not do, and 500 when Keystone refuses it a trust.
+    fault = answers.error_text(service, response) if service == "alarming" else ""
+    if fault and (status == HTTPStatus.UNAUTHORIZED or re.search(r"\(HTTP 40[0134]\)", fault)):
+        return CloudError(fault, status=HTTPStatus.FORBIDDEN)
+    if status == HTTPStatus.UNAUTHORIZED:  # even after signing in again
+        return _refused(status, message)
+    return error_for(status, message, writing=writing, retry_after=answers.retry_after(response))
+
+
+def _refusal_to_sign_in(error: keystone.HttpError) -> CloudError:
+    response, status = error.response, error.http_status
+    wait = 0 if response is None else answers.retry_after(response)
+    failure = error_for(status, error.message, writing=False, retry_after=wait)
+    if isinstance(failure, TemporaryError):
+        return failure
+    if response is not None and status != 401 and not answers.says_gone("identity", response):
+        return WrongAnswer(str(answers.wrong_answer(response)))
+    # Keystone answers 404 for a deleted credential, which must not pass for a deleted object.
+    return _refused(status, error.message)
 
 
 def _plain_text(response: Response | None) -> str:

@@ -10,6 +10,8 @@ class CloudError(Exception):
         super().__init__(message)
         self.status = status
         self.may_have_acted = may_have_acted
+        self.retry_after = 0.0
+        """The seconds for which the cloud asked not to be called again."""
 
 
 class NotFound(CloudError):
@@ -20,12 +22,20 @@ class Conflict(CloudError):
     pass
 
 
+class NotOffered(CloudError):
+    """The cloud lacks the service or the extension."""
+
+
 class CredentialsRefused(CloudError):
     """Wrong, expired or revoked. This says nothing of the object that was asked about."""
 
 
 class TemporaryError(CloudError):
     """Worth trying again: throttled, unreachable, timed out or broken for now."""
+
+
+class WrongAnswer(TemporaryError):
+    """The answer is a proxy's, or is for a route that is missing. It says nothing of the object."""
 
 
 class NotYet(TemporaryError):
@@ -54,7 +64,11 @@ def unreachable(url: str, error: BaseException) -> str:
     return f"Could not reach {url}: {brief(cause).rstrip('.') or 'timed out'}."
 
 
-def error_for(status: int, message: str, *, writing: bool) -> CloudError:
-    if status == 429 or status >= 500:
-        return TemporaryError(message, status=status, may_have_acted=writing and status != 429)
+def error_for(status: int, message: str, *, writing: bool, retry_after: float = 0) -> CloudError:
+    # A 413 is an older service's rate limit if it names a wait. Cinder's full quota names 0.
+    is_throttled = status == 429 or (status == 413 and retry_after > 0)
+    if is_throttled or status == 408 or status >= 500:
+        error = TemporaryError(message, status=status, may_have_acted=writing and not is_throttled)
+        error.retry_after = retry_after
+        return error
     return {404: NotFound, 409: Conflict}.get(status, CloudError)(message, status=status)

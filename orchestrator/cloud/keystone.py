@@ -7,9 +7,10 @@ from urllib.parse import quote
 
 import requests
 
+from . import answers
 from .client import Json
 from .entries import PASSWORD, Entry, identity_url
-from .errors import CloudError, NotFound, TemporaryError, brief, error_for, unreachable
+from .errors import CloudError, NotFound, TemporaryError, WrongAnswer, brief, error_for, unreachable
 from .sessions import Session
 
 
@@ -95,11 +96,7 @@ class Keystone:
         self.call(trustor.token, "DELETE", f"/OS-TRUST/trusts/{quote(trust_id)}")
 
     def call(self, token: str, method: str, path: str, body: Json | None = None) -> Any:
-        response = self._send(method, path, {"X-Auth-Token": token}, body)
-        try:
-            return response.json() if response.content else None
-        except ValueError:
-            raise _not_keystone(response) from None
+        return answers.document("identity", self._send(method, path, {"X-Auth-Token": token}, body))
 
     def _issue(
         self, method: str, proof: Json, project: Json | str, query: str = "?nocatalog"
@@ -158,15 +155,14 @@ def _access(response: requests.Response, token: str) -> Access:
 
 
 def _refusal(response: requests.Response) -> CloudError:
-    try:
-        message = brief(response.json()["error"]["message"])
-    except (ValueError, LookupError, TypeError):
-        if response.status_code != requests.codes.unauthorized:
-            return _not_keystone(response)
-        message = "It asks for more than this proof."
-    return error_for(response.status_code, message, writing=False)
+    status, message = response.status_code, brief(answers.error_text("identity", response))
+    if status == requests.codes.unauthorized:
+        return CloudError(message or "It asks for more than this proof.", status=status)
+    if not answers.says_gone("identity", response):
+        return _not_keystone(response)
+    return error_for(status, message, writing=False)
 
 
-def _not_keystone(response: requests.Response) -> TemporaryError:
+def _not_keystone(response: requests.Response) -> WrongAnswer:
     url = response.url.partition("?")[0]
-    return TemporaryError(f"{url} answered {response.status_code}, and not as Keystone does.")
+    return WrongAnswer(f"{url} answered {response.status_code}, and not as Keystone does.")

@@ -3,10 +3,12 @@
 import ssl
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import urljoin, urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter
 
+from .answers import wrong_answer
 from .permit import check_permit
 
 
@@ -18,7 +20,13 @@ class Session(requests.Session):
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         check_permit()
-        return super().send(request, **options)
+        response = super().send(request, **options)
+        # The SDK would follow it to a login page, with the token or the password.
+        if response.is_redirect:
+            goal = urlsplit(urljoin(response.url, response.headers["Location"]))
+            if goal.hostname != urlsplit(response.url).hostname:
+                raise wrong_answer(response)
+        return response
 
 
 class _OwnAuthority(HTTPAdapter):

@@ -219,15 +219,20 @@ class Operation:
             except NotYet as blocker:
                 await self.pause(row, str(blocker))
             except through as error:
-                await self.pause(row, f"Trying again after: {self.explain(row, error)}", backoff)
+                doing = f"Trying again after: {self.explain(row, error)}"
+                await self.pause(row, doing, backoff, at_least=error.retry_after)
                 backoff = min(backoff * 2, LONGEST_BACKOFF)
 
-    async def pause(self, row: ResourceRecord, doing: str, seconds: float = 0) -> None:
+    async def pause(
+        self, row: ResourceRecord, doing: str, seconds: float = 0, at_least: float = 0
+    ) -> None:
         """Wait for the next round, showing why. Rounds coincide, so one listing serves all."""
         now = self.now()
         waited = (now - (row.started_at or now)).total_seconds()
         every = seconds or next(every for until, every in POLL_SECONDS if waited < until)
-        next_round = datetime.fromtimestamp((now.timestamp() // every + 1) * every, UTC)
+        next_round = datetime.fromtimestamp(
+            ((now.timestamp() + at_least) // every + 1) * every, UTC
+        )
         # Showing each poll's time would cost a write for every row in every round.
         deadline = self._show_wait(row, doing, retry_at=next_round if seconds else None)
         await self.loop.sleep_until(min(next_round, deadline))

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs
 from orchestrator import outages
 
 from . import aodh, cinder, designate, glance, neutron, nova, octavia, swift, trove
-from .rest import Answer, Refusal, Request, Service
+from .rest import Answer, Headed, Refusal, Request, Service, unpack
 from .tenants import open_tenant
 
 SERVICES = {
@@ -41,8 +41,11 @@ def answer(
     try:
         with open_tenant(project_id, now) as tenant:
             request = Request(tenant, now, parse_qs(query), body, may_change, lowered)
-            return service.answer(method, path, request)
+            status, reply = service.answer(method, path, request)
     except Refusal as refusal:
-        return refusal.status, service.error_body(refusal)
+        status, reply = refusal.status, service.error_body(refusal)
     except outages.DATABASE_OUTAGE as error:
-        return 503, service.error_body(Refusal(503, outages.report(error)))
+        status, reply = 503, service.error_body(Refusal(503, outages.report(error)))
+    if service.headers:
+        reply = Headed({**service.headers, **unpack(reply).headers}, unpack(reply).body)
+    return status, reply

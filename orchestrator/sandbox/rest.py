@@ -65,6 +65,8 @@ class Service:
     error_body: Callable[[Refusal], Json]
     takes_bytes: bool = False
     """Whether a request's body is left as it came, and not read as JSON."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Those of its every answer."""
     _routes: list[_Route] = field(default_factory=list)
 
     def route(

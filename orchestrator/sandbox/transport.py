@@ -39,6 +39,7 @@ class Transport(BaseAdapter):
             response.status_code, body = self._answer(request)
         response.request, response.url = request, request.url or ""
         response.headers["Content-Type"] = "application/json"
+        response.headers["X-Openstack-Request-Id"] = "req-sandbox"
         reply = unpack(body)
         response.headers.update(reply.headers)
         response.raw = BytesIO(b"" if reply.body is None else json.dumps(reply.body).encode())

@@ -7,8 +7,10 @@ from typing import Any
 import requests
 
 from orchestrator.resources.base import TOKEN_PREFIX, Target
+from orchestrator.sandbox.dispatch import SERVICES
 from orchestrator.sandbox.inventions import descriptions
 from orchestrator.sandbox.models import Tenant
+from orchestrator.sandbox.rest import Refusal
 from orchestrator.sandbox.tenants import open_tenant
 from orchestrator.sandbox.transport import Transport
 
@@ -99,4 +101,7 @@ class CloudView:
             self._answer(transport, sent)
         if callable(fault.effect):
             return fault.effect()
+        if fault.effect == 404:  # as the service says it, or it would not be believed
+            service, message = SERVICES[line.split("/")[1]], f"{sent.path_url} could not be found."
+            return 404, service.error_body(Refusal(404, message))
         return fault.effect, {"fault": {"message": f"The cloud answered {fault.effect}."}}

@@ -83,7 +83,8 @@ class Keystone(Transport):
                 raise requests.ConnectionError("Connection refused")
             response.status_code, body = 200, self._serve(request, path[3:], response.headers)
         except Refused as refusal:
-            response.status_code, body = refusal.args[0], {"error": {"message": "No."}}
+            response.status_code = refusal.args[0]
+            body = {"error": {"code": refusal.args[0], "title": "Refused", "message": "No."}}
         response.request, response.url = request, request.url
         response.headers["Content-Type"] = "application/json"
         response.raw = BytesIO(json.dumps(body).encode())
@@ -116,7 +117,9 @@ class Keystone(Transport):
             return {"trust": {"id": trust_id}}
         if (trust_id := path.rpartition("/")[2]) not in self.trusts:
             raise Refused(404)
-        return self.trusts.pop(trust_id) if request.method == "DELETE" else {}
+        return {
+            "trust": (self.trusts.pop if request.method == "DELETE" else self.trusts.get)(trust_id)
+        }
 
     def _issue(self, identity, scope="unscoped"):
         project, traits, scope = None, {}, {} if scope == "unscoped" else scope

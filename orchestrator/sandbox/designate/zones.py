@@ -36,7 +36,16 @@ _BLANK: Json = {
 _FILTERS = ("name", "type", "email", "status", "description", "ttl")
 _STEP = 0.25
 
-service = Service("/v2", {"id": "v2.1"}, lambda it: {"code": it.status, "message": it.message})
+
+def _error_body(refusal: Refusal) -> Json:
+    kind = "bad_request"
+    if refusal.status == 404:
+        noun = refusal.message.partition("Could not find ")[2].lower()
+        kind = f"{noun}_not_found".lstrip("_")
+    return {"code": refusal.status, "type": kind, "message": refusal.message}
+
+
+service = Service("/v2", {"id": "v2.1"}, _error_body)
 
 
 def invalid(detail: str) -> Refusal:

@@ -15,6 +15,11 @@ T = TypeVar("T", bound=NeutronObject)
 
 LONGEST_TEXT = 255
 TEXT_OR_NULL = (str, None)
+_EXTENSIONS = (
+    *("address-scope", "allowed-address-pairs", "binding", "dhcp_agent_scheduler", "external-net"),
+    *("extraroute", "extraroute-atomic", "l3_agent_scheduler", "port-security", "qos", "router"),
+    *("security-group", "segment", "standard-attr-description", "standard-attr-tag"),
+)
 
 service = Service(
     "/v2.0",
@@ -27,7 +32,7 @@ service = Service(
 
 @service.route("GET", "/extensions")
 def list_extensions(request: Request) -> Json:
-    return {"extensions": []}
+    return {"extensions": [{"alias": it, "name": it, "description": ""} for it in _EXTENSIONS]}
 
 
 def invalid(name: str, reason: str) -> Refusal:

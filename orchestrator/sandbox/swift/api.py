@@ -8,7 +8,13 @@ from ..models import Record
 from ..rest import Headed, Json, Refusal, Request, Service, add_record, change_record, page
 from .headers import merged, visible
 
-service = Service("", {}, lambda refusal: {"message": refusal.message}, takes_bytes=True)
+service = Service(
+    "",
+    {},
+    lambda refusal: {"message": refusal.message},
+    takes_bytes=True,
+    headers={"X-Trans-Id": "txsandbox"},
+)
 
 
 @service.route("GET", "")

@@ -1,0 +1,23 @@
+"""The paths that Neutron serves only with an extension."""
+
+import re
+
+_ALIASES = {
+    r"/[\w-]+/[^/]+/tags": "standard-attr-tag",
+    r"/routers/[^/]+/(add|remove)_extraroutes": "extraroute-atomic",
+    r"/routers/[^/]+/l3-agents|/agents/[^/]+/l3-routers.*": "l3_agent_scheduler",
+    r"/networks/[^/]+/dhcp-agents|/agents/[^/]+/dhcp-networks.*": "dhcp_agent_scheduler",
+    r"/(routers|floatingips)(/.*)?": "router",
+    r"/security-group(s|-rules)(/.*)?": "security-group",
+    r"/qos/.*": "qos",
+    r"/segments(/.*)?": "segment",
+    r"/address-scopes(/.*)?": "address-scope",
+    r"/auto-allocated-topology/.*": "auto-allocated-topology",
+}
+"""The first that matches counts."""
+
+
+def extension_for(path: str) -> str:
+    """Its alias. Empty for a path that every Neutron serves."""
+    path = "/" + path.lstrip("/")
+    return next((alias for it, alias in _ALIASES.items() if re.fullmatch(it, path)), "")

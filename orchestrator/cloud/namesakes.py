@@ -1,0 +1,27 @@
+"""Which object a name means when several have it, as all projects' `default` security groups do.
+
+An administrator's listings hold every project's objects, and a member's those that are shared.
+"""
+
+from collections.abc import Iterable, Mapping
+
+from .client import Json
+
+OWNER_FIELDS: Mapping[str, str] = {
+    "network": "project_id",
+    "load_balancer": "project_id",
+    "image": "owner",
+}
+"""By service: the field, and the filter, for the project. Other services list only its own."""
+
+
+def meant_among(listed: Iterable[Json], name: str, owner_field: str, project_id: str) -> set[str]:
+    """The ids of the project's own with that name, or else of those that are offered to it."""
+    named = [it for it in listed if it.get("name") == name]
+    own = [it for it in named if it.get(owner_field) == project_id]
+    return {it["id"] for it in own or filter(_is_offered, named)}
+
+
+def _is_offered(shown: Json) -> bool:
+    is_public = shown.get("visibility") == "public"
+    return bool(is_public or shown.get("shared") or shown.get("router:external"))
