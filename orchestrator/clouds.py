@@ -1,5 +1,6 @@
 """The way in for a real cloud's credentials: a project's, and those for standing in for Heat."""
 
+from enum import Enum, auto
 from typing import Any
 
 from django.conf import settings
@@ -20,8 +21,19 @@ def keystone(entry: Entry) -> Keystone:
     return Keystone(entry, settings.HEARTH_CALL_TIMEOUT)
 
 
-def connect(name: str, entry: Entry, owner: User | None) -> tuple[Project, bool]:
-    """Give the project of this name or id these credentials. True if it had to be made."""
+class Outcome(Enum):
+    MADE = auto()
+    RENEWED = auto()
+    MOVED = auto()
+
+
+def connect(
+    name: str, entry: Entry, owner: User | None, *, may_move: bool = True
+) -> tuple[Project, Outcome]:
+    """Give the project of this name or id these credentials.
+
+    With `may_move`, a project that has no stacks follows them to another tenant or region.
+    """
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
         raise Unusable(f"A project's name has 1 to {LONGEST_NAME} printable characters.")
     entry, access = _checked(entry)
@@ -31,16 +43,26 @@ def connect(name: str, entry: Entry, owner: User | None) -> tuple[Project, bool]
         if served and name == access.project.id and _is_same_cloud(served, entry, access):
             served_project(served, access.project)
         project = projects.filter(id=name).first() or projects.filter(name=name).first()
-        is_new = project is None
+        outcome = Outcome.RENEWED
         if project is None:
-            project = Project(name=name)
+            project, outcome = Project(name=name), Outcome.MADE
         elif (project.id_in_cloud, project.region) != (access.project.id, entry["region_name"]):
-            _let_move(project, f"{access.project.name} in {entry['region_name']}")
+            _let_move(project, f"{access.project.name} in {entry['region_name']}", may_move)
+            outcome = Outcome.MOVED
         project.cloud, project.id_in_cloud = entry, access.project.id
+        project.name_in_cloud = access.project.name
         project.save()
-        if is_new and owner:
+        if outcome is Outcome.MADE and owner:
             project.memberships.create(user=owner)
-    return project, is_new
+    return project, outcome
+
+
+def announcement(project: Project, outcome: Outcome) -> str:
+    done = {Outcome.MADE: "Made", Outcome.RENEWED: "Replaced the credentials of"}
+    place = f"the tenant '{project.tenant}' ({project.id_in_cloud}) in {project.region}"
+    if outcome is Outcome.MOVED:
+        return f"Moved the project '{project}' ({project.id}) to {place}."
+    return f"{done[outcome]} the project '{project}' ({project.id}), on {place}."
 
 
 def default_name(cloud: str) -> str:
@@ -108,7 +130,7 @@ def _is_same_cloud(served: ServedCloud, entry: Entry, access: Access) -> bool:
     return identity_url(served.entry) == identity_url(entry) or served.trustee_id == access.user.id
 
 
-def _let_move(project: Project, destination: str) -> None:
+def _let_move(project: Project, destination: str, is_asked: bool) -> None:
     """Elsewhere, all that its stacks made would seem to be gone."""
     alone, fault = Project.objects.filter(id=project.id), f"These credentials are for {destination}"
     if project.is_served:
@@ -116,6 +138,10 @@ def _let_move(project: Project, destination: str) -> None:
     if _have_stacks(alone):
         advice = "Delete those first, or name another project."
         raise Unusable(f"{fault}, but '{project}' has stacks elsewhere. {advice}")
+    if not is_asked:  # its members would gain that tenant, and deploy there unawares
+        place = "the sandbox" if project.is_simulated else f"{project.tenant} in {project.region}"
+        advice = "Name a new project for them. To move this one, connect a cloud and name it."
+        raise Unusable(f"{fault}, but '{project}' is on {place}. {advice}")
     _forget_doubts(alone)
 
 

@@ -34,9 +34,9 @@ def add(name: str, project: str | None) -> None:
 
         admin = User.objects.filter(username=ADMIN).first()
         with progress(f"Signing in to '{name}'"):
-            bound, is_new = clouds.connect(project or clouds.default_name(name), entry, admin)
-    done = "Made" if is_new else "Replaced the credentials of"
-    click.echo(f"{done} the project '{bound}' ({bound.id}), in {bound.region} of '{name}'.")
+            wanted = project or clouds.default_name(name)
+            bound, outcome = clouds.connect(wanted, entry, admin, may_move=bool(project))
+    click.echo(clouds.announcement(bound, outcome))
 
 
 @cloud.command()

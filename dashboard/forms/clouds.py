@@ -25,7 +25,10 @@ class CloudForm(forms.Form):
     )
     cloud = forms.CharField(label="Entry", required=False, help_text="If the file has several.")
     project = forms.CharField(
-        required=False, max_length=64, help_text="By default, named after the entry."
+        required=False,
+        max_length=64,
+        help_text="By default, named after the entry. One that you name moves"
+        " to the entry's tenant, if it has no stacks.",
     )
     ca = forms.FileField(
         label="CA certificate", required=False, help_text="The file that cacert names, if any."

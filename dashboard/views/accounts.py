@@ -1,5 +1,7 @@
 """The sign-in link that `hearth serve` prints."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
@@ -10,11 +12,16 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_GET
 
+from orchestrator.models import Revocation
+
 
 class _LinkTokens(PasswordResetTokenGenerator):
     """Such a token covers the time of the last sign-in, so it works once."""
 
     key_salt = "hearth.sign-in-link"
+
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        return f"{super()._make_hash_value(user, timestamp)} {Revocation.newest(user)}"
 
 
 def link_for(user: User) -> str:

@@ -26,13 +26,16 @@ def page(request: HttpRequest) -> HttpResponse:
     if is_post and (form := CloudForm(request.POST, request.FILES)).is_valid():
         try:
             name, entry = form.entry()
-            name = form.cleaned_data["project"] or clouds.default_name(name)
-            project, is_new = clouds.connect(name, entry, user)
+            given = form.cleaned_data["project"]
+            # "Replace credentials" fills the name in, and asks for no move.
+            may_move = bool(given) and given != request.GET.get("project")
+            name = given or clouds.default_name(name)
+            project, outcome = clouds.connect(name, entry, user, may_move=may_move)
         except Unusable as fault:
             form.add_error(None, str(fault))
         else:
-            done = "is connected" if is_new else "has the new credentials"
-            messages.success(request, f"'{project}' {done}. The cloud has accepted them.")
+            messages.success(request, clouds.announcement(project, outcome))
+            is_new = outcome is clouds.Outcome.MADE
             return redirect("stacks", project.id) if is_new else redirect("clouds")
     bound = Project.objects.filter(cloud__isnull=False).prefetch_related("trusts")
     context = {"form": form, "rows": list(map(_row, bound)), "served": ServedCloud.objects.first()}

@@ -2,6 +2,7 @@ from .credentials import ApplicationCredential
 from .history import Command, Event, Revision
 from .installation import Installation
 from .projects import Membership, Project
+from .revocations import Revocation
 from .sign_ins import FailedSignIn
 from .software import SoftwareConfig, SoftwareDeployment
 from .stacks import Control, Doubt, Resource, Stack, Tag
@@ -23,6 +24,7 @@ __all__ = [
     "Project",
     "Resource",
     "Revision",
+    "Revocation",
     "ServedCloud",
     "SoftwareConfig",
     "SoftwareDeployment",

@@ -36,6 +36,7 @@ class Project(models.Model):
     cloud = SealedJSONField(null=True, always=True)
     """An entry of clouds.yaml, or None for the sandbox. A served project may have only a region."""
     id_in_cloud = models.CharField(max_length=64, default="", editable=False)
+    name_in_cloud = models.CharField(max_length=255, default="", editable=False)
     is_served = models.BooleanField(default=False, editable=False)
     """It is the served cloud's project of the same id, and has that one's members."""
 
@@ -57,6 +58,14 @@ class Project(models.Model):
     @property
     def region(self) -> str:
         return SANDBOX_REGION if self.is_simulated else str(self.cloud.get("region_name") or "")
+
+    @property
+    def tenant(self) -> str:
+        """The cloud's own project, as a person would know it. Empty for the sandbox."""
+        if self.is_simulated:
+            return ""
+        name = self.name_in_cloud or self.cloud.get("auth", {}).get("project_name")
+        return str(name or (self.name if self.is_served else self.id_in_cloud))
 
     def entries(self, username: str) -> list[Entry | None]:
         """The credentials with which to act for this user, best first."""

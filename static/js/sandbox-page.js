@@ -8,7 +8,7 @@ let shown = "";
 
 async function refresh() {
   const response = await fetch(inventory.dataset.source, { signal: AbortSignal.timeout(10_000) });
-  if (response.redirected) location.reload(); // to sign in
+  if (response.redirected || [403, 404].includes(response.status)) location.reload(); // access has ended
   if (!response.ok) throw new Error(response.statusText);
   const html = await response.text();
   if (html === shown) return;

@@ -217,3 +217,16 @@ def test_a_private_authority_is_trusted_from_its_stored_content(private_https):
         clouds.connect("real", entry, None)
     with pytest.raises(TemporaryError, match="501"):
         SdkConnection(entry, 5, {}).request("compute", "GET", "/servers")
+
+
+def test_an_entry_of_the_same_name_for_another_tenant_moves_nothing(add):
+    add(clouds_yaml(it=written()), "it")
+    tenant = Project.objects.get(name="it").id_in_cloud
+
+    refused = add(clouds_yaml(it=written(project="lab")), "it")
+
+    assert (refused.exit_code, Project.objects.get(name="it").id_in_cloud) == (1, tenant)
+    assert (
+        "on the tenant 'Default/lab'"
+        in add(clouds_yaml(it=written(project="lab")), "it", "--project", "new").output
+    )

@@ -1,6 +1,10 @@
 import pytest
-from django.contrib.auth.models import Permission, User
+from django.contrib.auth.models import Group, Permission, User
 from django.core.management import call_command
+
+from orchestrator.models import Project
+from tests.support.identity import add_user
+from tests.support.world import hot
 
 STACKS = "/admin/orchestrator/stack/"
 
@@ -75,3 +79,79 @@ def test_the_migrations_match_the_models(capsys):
     call_command("makemigrations", check=True, dry_run=True)
 
     assert "No changes detected" in capsys.readouterr().out
+
+
+@pytest.fixture
+def staff(sign_in):
+    """Signs in someone who has every permission that there is."""
+
+    def staff(role):
+        client = sign_in(role, "sam", is_staff=True)
+        User.objects.get(username="sam").user_permissions.set(Permission.objects.all())
+        return client
+
+    return staff
+
+
+def edit_members(client, project, user, role, **row):
+    fields = {"name": project.name, "memberships-TOTAL_FORMS": 1}
+    fields |= {"memberships-INITIAL_FORMS": len(row), "memberships-0-id": row.get("id", "")}
+    fields |= {"memberships-0-user": user.pk, "memberships-0-role": role}
+    client.post(f"/admin/orchestrator/project/{project.id}/change/", fields)
+    return dict(project.memberships.values_list("user__username", "role"))
+
+
+@pytest.mark.parametrize("role", ["reader", "member"])
+def test_only_a_member_finds_out_what_a_template_says(world, staff, role):
+    script = "{type: OS::Heat::MultipartMime, properties: {parts: [{config: echo private}]}}"
+    stack, client = world.create(hot(f"resources: {{it: {script}}}")), staff(role)
+
+    page = client.get(f"/admin/orchestrator/resource/{stack['it'].id}/change/")
+    probe = client.get("/admin/orchestrator/resource/", {"properties__contains": "private"})
+
+    assert ("echo private" in page.text, probe.status_code) == (role == "member", 400)
+
+
+def test_staff_neither_see_nor_join_another_project(world, staff):
+    client, other = staff("member"), Project.objects.create(name="zebra")
+    sam, stranger = User.objects.get(), add_user(other, name="zed")
+    complete = "autocomplete/?app_label=orchestrator&model_name=membership&field_name="
+    pages = ["orchestrator/project/", "auth/user/", f"auth/user/{sam.pk}/change/"]
+
+    shown = "".join(
+        client.get(f"/admin/{it}").text for it in (*pages, f"{complete}project", f"{complete}user")
+    )
+
+    assert ("demo" in shown, "zebra" in shown, "zed" in shown) == (True, False, False)
+    assert edit_members(client, other, sam, "member") == {"zed": "member"}
+    assert edit_members(client, world.project, stranger, "member") == {"sam": "member"}
+    newcomer = add_user(other, None, "new")
+    assert edit_members(client, world.project, newcomer, "reader")["new"] == "reader"
+
+
+def test_staff_cannot_raise_their_own_role_or_rank(world, staff):
+    client, sam, group = staff("reader"), User.objects.get(), Group.objects.create(name="all")
+    fields = {"username": "sam", "first_name": "Sam", "is_active": "on", "is_superuser": "on"}
+    fields |= {"groups": group.pk, "date_joined_0": "2030-01-01", "date_joined_1": "00:00"}
+
+    client.post(f"/admin/auth/user/{sam.pk}/change/", fields)
+    roles = edit_members(client, world.project, sam, "member", id=sam.memberships.get().id)
+
+    sam.refresh_from_db()
+    assert (sam.first_name, sam.is_superuser, sam.groups.count()) == ("Sam", False, 0)
+    assert roles == {"sam": "reader"}
+    assert client.post(f"/admin/auth/group/{group.pk}/change/").status_code == 403
+
+
+def test_staff_set_the_password_only_of_someone_who_has_no_more_than_they_do(world, staff):
+    client = staff("member")
+    add_user(world.project, name="plain")
+    add_user(world.project, name="boss", is_superuser=True)
+    Project.objects.create(name="other").memberships.create(user=add_user(world.project))
+    fields = dict.fromkeys(("password1", "password2"), "taken over now")
+
+    for user in User.objects.exclude(username="sam"):
+        client.post(f"/admin/auth/user/{user.pk}/password/", fields)
+
+    taken = [it.username for it in User.objects.all() if it.check_password("taken over now")]
+    assert taken == ["plain"]

@@ -66,3 +66,19 @@ def test_a_refusal_names_its_cause_and_repeats_no_secret(admin, text, cause):
     assert (response.status_code, Project.objects.count()) == (400, 1)
     assert cause in response.text
     assert "hunter2" not in response.text
+
+
+def test_only_naming_a_project_moves_it_to_another_tenant_and_pages_say_where_it_is(admin):
+    home = admin.post("/clouds/", {"text": clouds_yaml(north=written())}).url
+    before, lab = Project.objects.get(name="north"), clouds_yaml(north=written(project="lab"))
+
+    by_chance = admin.post("/clouds/", {"text": lab})
+    as_a_renewal = admin.post("/clouds/?project=north", {"text": lab, "project": "north"})
+    for page in (by_chance, as_a_renewal):
+        assert (page.status_code, f"is on {before.tenant} in" in page.text) == (400, True)
+    assert Project.objects.get(name="north").id_in_cloud == before.id_in_cloud
+
+    moved = admin.post("/clouds/", {"text": lab, "project": "north"}, follow=True)
+    assert "Moved the project" in moved.text
+    assert "<td>Default/lab<code" in moved.text
+    assert ">Default/lab in " in admin.get(home).text

@@ -12,7 +12,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from orchestrator.json_bodies import Shape, check_shape
-from orchestrator.models import ApplicationCredential
+from orchestrator.models import ApplicationCredential, Revocation
 
 from .documents import DOMAIN, Json
 from .errors import Denied, no_valid_token
@@ -37,6 +37,8 @@ def sign_in(request: HttpRequest, body: Any) -> Token:
     check_shape(identity, {method: shape}, "body.auth.identity")
     token = prove(request, identity[method])
     token = replace(token, caller=_scoped(token, body["auth"].get("scope")))
+    if method == "token" and token.is_revoked:  # the user has left that project since signing in
+        raise no_valid_token()
     if token.credential and method == "application_credential":
         used = ApplicationCredential.objects.filter(id=token.credential.id)
         used.update(last_used_at=token.issued_at)
@@ -92,7 +94,7 @@ _METHODS: dict[str, tuple[Shape, Callable[[HttpRequest, Json], Token]]] = {
 
 def _new_token(user: User, method: str) -> Token:
     now, audit_id = timezone.now(), secrets.token_urlsafe(16)
-    return Token(user, [method], audit_id, now, now + LIFETIME, credential=None, caller=None)
+    return Token(user, [method], audit_id, now, now + LIFETIME, None, None, Revocation.newest(user))
 
 
 def _scoped(token: Token, scope: Json | str | None) -> Caller | None:

@@ -6,12 +6,13 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core import signing
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from orchestrator.models import ApplicationCredential, Project
+from orchestrator.models import ApplicationCredential, Project, Revocation
+from orchestrator.models.revocations import EVERYWHERE
 from orchestrator.models.statements import Prepared
 
 from .standing_in import admit
@@ -38,6 +39,13 @@ class Token:
     credential: ApplicationCredential | None
     caller: Caller | None
     """None if the token is unscoped."""
+    revocation: int
+    """The user's newest when they signed in."""
+
+    @property
+    def is_revoked(self) -> bool:
+        project_id = self.caller.project.id if self.caller else EVERYWHERE
+        return not _local_user(self.user.pk, self.revocation, project_id)
 
 
 def caller_of(request: HttpRequest) -> Caller | None:
@@ -74,6 +82,7 @@ def write_token(token: Token) -> str:
         "credential": token.credential.id if token.credential else None,
         "methods": token.methods,
         "audit": token.audit_id,
+        "revocation": token.revocation,
         "issued": token.issued_at.timestamp(),
         "expires": token.expires_at.timestamp(),
     }
@@ -91,7 +100,8 @@ def read_token(text: str) -> Token | None:
     )
     if expires_at <= timezone.now():
         return None
-    user = _local_user.first(claims["user"])
+    revocation = claims.get("revocation", 0)
+    user = _local_user.first(claims["user"], revocation, claims["project"] or EVERYWHERE)
     if user is None or not constant_time_compare(claims["password"], _password_mark(user)):
         return None
     credential = caller = None
@@ -101,14 +111,16 @@ def read_token(text: str) -> Token | None:
             return None
     if claims["project"] and not (caller := caller_in(user, credential, id=claims["project"])):
         return None
-    return Token(
-        user, claims["methods"], claims["audit"], issued_at, expires_at, credential, caller
-    )
+    times = issued_at, expires_at
+    return Token(user, claims["methods"], claims["audit"], *times, credential, caller, revocation)
 
 
 @Prepared
-def _local_user(user_id: int) -> QuerySet[User]:
-    return User.objects.filter(pk=user_id, is_active=True, in_cloud=None)
+def _local_user(user_id: int, revocation: int, project_id: str) -> QuerySet[User]:
+    """Unless their access to the project has ended at any time after that revocation."""
+    there = Q(project_id=EVERYWHERE) | Q(project_id=project_id)
+    ended = Revocation.objects.filter(there, user_id=OuterRef("pk"), id__gt=revocation)
+    return User.objects.filter(~Exists(ended), pk=user_id, is_active=True, in_cloud=None)
 
 
 @Prepared

@@ -1,27 +1,25 @@
-"""Django admin. What the engine owns is read-only here, and actions go through `commands`."""
+"""What the engine owns is read-only here, and actions go through `commands`."""
 
 import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.contrib import admin, messages
-from django.contrib.auth import admin as auth_admin
-from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.html import format_html
 
-from . import commands
-from .credentials_admin import CredentialAdmin
-from .language.values import masked
-from .models import ApplicationCredential, Command, Event, Membership, Project, Resource, Stack
-from .tracing import Via, tracing
+from .. import commands
+from ..language.values import masked
+from ..models import Command, Event, Project, Resource, Stack
+from ..resources.configs import Config
+from ..resources.registry import implementation
+from ..tracing import Via, tracing
+from .base import FilteredAdmin, is_member
 
-admin.site.site_header = admin.site.site_title = "Hearth admin"
 
-
-class EngineAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class EngineAdmin(FilteredAdmin):
     """Staff see the projects that they belong to, and act on those where they are members."""
 
     show_full_result_count = False
@@ -42,10 +40,9 @@ class EngineAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return request.user.has_perm(f"orchestrator.change_{self.opts.model_name}")
 
     def send(self, request: HttpRequest, rows: Iterable[Any], command: Callable[..., None]) -> None:
-        changeable = Project.objects.changeable_by(request.user)
         for row in rows:
             try:
-                if not changeable.filter(id=row.root.project_id).exists():
+                if not is_member(request, row.root.project_id):
                     raise commands.Refused("You can read its project, but not change it.")
                 with tracing(via=Via.ADMIN):
                     command(row, by=request.user.get_username())
@@ -142,6 +139,14 @@ class ResourceAdmin(EngineAdmin):
     shown_properties = staticmethod(_as_json("properties"))
     shown_attributes = staticmethod(_as_json("attributes"))
 
+    def get_fields(self, request: HttpRequest, obj: Resource | None = None) -> Any:
+        """As in the dashboard, what a template says is not for readers."""
+        if obj is None or is_member(request, obj.root.project_id):
+            return self.fields
+        is_script = isinstance(implementation(obj.implementation), Config)
+        withheld = ("shown_properties", "shown_attributes") if is_script else ("shown_properties",)
+        return [name for name in self.fields if name not in withheld]
+
     @admin.action(description="Signal selected policies", permissions=["command"])
     def signal(self, request: HttpRequest, policies: QuerySet[Resource]) -> HttpResponse | None:
         question = "Signal these policies? One that shrinks its group destroys members."
@@ -166,40 +171,3 @@ class CommandAdmin(EngineAdmin):
     search_fields = ("root__name", "kind", "summary", "author", "credential", "request_id")
     ordering = ("-id",)
     fields = (*list_display, "credential", "request_id", "progress", "ended_at")
-
-
-class MembershipInline(admin.TabularInline):  # type: ignore[type-arg]
-    model = Membership
-    extra = 0
-    autocomplete_fields = ("user", "project")
-
-
-@admin.register(Project)
-class ProjectAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    list_display = ("name", "id", "kind_of_cloud")
-    list_filter = (("memberships__user", admin.RelatedOnlyFieldListFilter),)
-    search_fields = ("name", "id")
-    inlines = (MembershipInline,)
-
-    @admin.display(description="cloud")
-    def kind_of_cloud(self, project: Project) -> str:
-        if project.is_served:
-            return "OpenStack (standing in for Heat)"
-        return "Sandbox (simulated)" if project.is_simulated else "OpenStack"
-
-    def get_inlines(self, request: HttpRequest, obj: Project | None) -> Any:
-        return () if obj and obj.is_served else self.inlines
-
-
-admin.site.register(ApplicationCredential, CredentialAdmin)
-admin.site.unregister(User)
-
-
-@admin.register(User)
-class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
-    list_filter = ("is_active", "is_staff", "is_superuser", "memberships__project")
-    inlines = (MembershipInline,)
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
-        """The served cloud's users can be given no password, rank or role here."""
-        return super().get_queryset(request).filter(in_cloud=None)

@@ -1,4 +1,4 @@
-"""Django admin for application credentials. Only their users make them, in the dashboard."""
+"""Application credentials. Only their users make them, in the dashboard."""
 
 from typing import Any
 
@@ -6,10 +6,12 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from .models import ApplicationCredential, Project
+from ..models import ApplicationCredential, Project
+from .base import FilteredAdmin, is_member
 
 
-class CredentialAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+@admin.register(ApplicationCredential)
+class CredentialAdmin(FilteredAdmin):
     """Staff see those of the projects that they belong to, and revoke where they are members."""
 
     list_display = (
@@ -39,6 +41,6 @@ class CredentialAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def has_delete_permission(
         self, request: HttpRequest, obj: ApplicationCredential | None = None
     ) -> bool:
-        if obj and not Project.objects.changeable_by(request.user).contains(obj.project):
+        if obj and not is_member(request, obj.project_id):
             return False
         return super().has_delete_permission(request, obj)

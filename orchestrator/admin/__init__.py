@@ -1,0 +1,9 @@
+"""Django admin. Staff can see and do no more here than their roles in projects allow."""
+
+from django.contrib import admin
+
+from . import accounts, credentials, stacks
+
+__all__ = ["accounts", "credentials", "stacks"]
+
+admin.site.site_header = admin.site.site_title = "Hearth admin"
