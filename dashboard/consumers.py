@@ -18,6 +18,7 @@ from django.http import HttpRequest
 from orchestrator import doorbell, outages
 from orchestrator.api.identity.errors import Unavailable
 from orchestrator.models import Project
+from orchestrator.snapshots import snapshot
 
 from . import bells, feed
 
@@ -167,5 +168,6 @@ def _as_json(function: Callable[..., object], *arguments: Any) -> str:
 
 
 async def _read(function: Callable[..., T], *arguments: Any) -> T:
-    result: T = await database_sync_to_async(function, thread_sensitive=False)(*arguments)
+    read = database_sync_to_async(snapshot()(function), thread_sensitive=False)
+    result: T = await read(*arguments)
     return result

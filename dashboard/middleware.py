@@ -12,6 +12,7 @@ from orchestrator.api.heat.service import versions
 from orchestrator.api.identity.errors import Unavailable
 from orchestrator.language.limits import how_to_raise
 from orchestrator.outages import DATABASE_OUTAGE
+from orchestrator.snapshots import snapshot
 
 from .outages import response_to_outage, unavailable_page
 
@@ -44,6 +45,16 @@ def refuse_large_requests(get_response: Handler) -> Handler:
                 HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "RequestLimitExceeded", message
             )
         return render(request, "413.html", context, status=HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+
+    return middleware
+
+
+def read_from_one_snapshot(get_response: Handler) -> Handler:
+    """Workers commit all the time, so two queries of one view would otherwise disagree."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        with snapshot():
+            return get_response(request)
 
     return middleware
 

@@ -11,7 +11,12 @@ _KEY_IN_PATH = re.compile(r"(/(?:v1/signal|v1/guest|accounts/link)/[^/\s]+/)[\w-
 
 
 def keep_secrets_out_of_logs() -> None:
-    for name in ("django.request", "django.security.csrf", "daphne.server", "orchestrator.errands"):
+    for name in (
+        "django.request",
+        "django.security.csrf",
+        "daphne.server",
+        "orchestrator.workpool",
+    ):
         logging.getLogger(name).addFilter(_censor)
 
 

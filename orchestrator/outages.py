@@ -2,23 +2,58 @@
 
 import logging
 import time
+from typing import Any
 
-from django.db import InterfaceError, OperationalError
+from django.db import DatabaseError, InterfaceError, OperationalError
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.utils import DatabaseErrorWrapper
 
 logger = logging.getLogger(__name__)
 
+
+class StatementRefused(DatabaseError):
+    """The drivers call it an `OperationalError`, but it would fail the same way every time."""
+
+
 DATABASE_OUTAGE = (OperationalError, InterfaceError)
+DATABASE_FAULT = (*DATABASE_OUTAGE, StatementRefused)
 QUIET_SECONDS = 60
 
 _DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "53100")  # the last is PostgreSQL's disk_full
+_PASSING = (
+    *_DISK_FAULTS,
+    *("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PROTOCOL"),
+    # PostgreSQL's classes: connection, sign-in, deadlock, resources, shutdown, system, lock.
+    *("08", "28", "40", "53", "57", "58", "55P03"),
+)
 _logged_at: dict[str, float] = {}
+
+
+def tell_outages_apart(connection: BaseDatabaseWrapper, **_: object) -> None:
+    """For `connection_created`. From then on, an `OperationalError` does mean an outage."""
+    connection.__dict__["wrap_database_errors"] = _Sorting(connection)
+
+
+class _Sorting(DatabaseErrorWrapper):
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
+        is_operational = isinstance(error, self.wrapper.Database.OperationalError)
+        if is_operational and (code := _code(error)) and not code.startswith(_PASSING):
+            raise StatementRefused(*error.args) from error
+        super().__exit__(kind, error, traceback)
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return _code(error.__cause__).startswith(_DISK_FAULTS)
+
+
+def _code(error: object) -> str:
+    """Empty for an error of the driver's own, such as a lost connection."""
+    return getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", None) or ""
 
 
 def report(error: BaseException) -> str:
     """Log that the database has failed. Returns what to tell a user."""
-    cause = error.__cause__
-    code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None) or ""
-    if code.startswith(_DISK_FAULTS):
+    if is_disk_full(error):
         what = "Hearth cannot write to its database, because the disk is full or failing."
         advice = "Work resumes when there is room."
     else:

@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
 from datetime import datetime, timedelta
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from random import SystemRandom
 from typing import Any
 
@@ -15,39 +14,59 @@ from django.utils.module_loading import import_string
 
 from . import doorbell
 from .cloud.client import Connection
-from .engine.loop import CALLS_AT_ONCE
 from .engine.runner import Runner
-from .engine.runtime import Runtime, ThreadPool
+from .engine.runtime import Runtime
 from .engine.store import due_roots
 from .engine.strays import audit_doubts
 from .models import Doubt
-from .models.connections import releasing
 from .tracing import tracing
+from .workpool import WorkPool
 
 STACKS_AT_ONCE = 8
-CLOUD_THREADS = STACKS_AT_ONCE * CALLS_AT_ONCE
-"""So that stacks on a cloud that hangs leave threads for the others."""
+CALLS_PER_LANE = 64
+"""A lane is one type in one project, so a silent cloud or a hung plug-in fills only its own."""
+CHORES_AT_ONCE = 4
+
+turns = WorkPool("stack", at_once=STACKS_AT_ONCE)
+chores = WorkPool("chore", at_once=CHORES_AT_ONCE, per_lane=CHORES_AT_ONCE, overdue=5)
+"""Drift scans, the search for orphans and tidying, apart from the threads that run commands."""
 
 
 @shared_task
 def run_stack(root_id: str) -> None:
+    turns.add(_take_turn, root_id, lane="new commands")
+
+
+def queue_turn(root_id: str) -> None:
+    turns.add(_take_turn, root_id, lane=runner().project_of(root_id))
+
+
+def _take_turn(root_id: str) -> None:
     with tracing(stack_id=root_id):
         runner().run(root_id)
 
 
-@shared_task
-def remove_strays() -> None:
-    audit_doubts(runtime())
-
-
-def sweep(start: Callable[..., None]) -> None:
-    """Makes up for lost wake-ups and dead workers. Every worker does this on a timer."""
+def tend_turns() -> None:
+    """Renews this worker's leases, and resumes its paused turns that are due."""
+    _calls().tick()
     runner().keep_leases()
+    for root_id in runner().paused_and_due():
+        queue_turn(root_id)
+
+
+def sweep() -> None:
+    """Makes up for lost wake-ups and dead workers. Every worker does this on a timer."""
+    chores.tick()
     now = runtime().now()
     for root_id in due_roots(now):
-        start(run_stack, root_id)
-    if Doubt.objects.filter(due_at__lte=now).exists():
-        start(remove_strays)
+        queue_turn(root_id)
+    doubts = Doubt.objects.filter(due_at__lte=now)
+    for project_id in doubts.values_list("resource__root__project", flat=True).distinct():
+        chores.add(_remove_strays, project_id, lane=project_id)
+
+
+def _remove_strays(project_id: str) -> None:
+    audit_doubts(runtime(), project_id)
 
 
 def send_wake(root_id: str, at: datetime | None) -> None:
@@ -57,9 +76,10 @@ def send_wake(root_id: str, at: datetime | None) -> None:
         run_stack.delay(root_id)
 
 
-class _CloudThreads(ThreadPool):
-    def submit(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        return super().submit(releasing, partial(work, *args, **kwargs))
+@cache
+def _calls() -> WorkPool:
+    """A call that has outlasted two requests is taken to hang, and leaves its place to the next."""
+    return WorkPool("call", per_lane=CALLS_PER_LANE, overdue=2 * settings.HEARTH_CALL_TIMEOUT)
 
 
 @cache
@@ -67,7 +87,7 @@ def runtime() -> Runtime:
     return Runtime(
         now=timezone.now,
         random=SystemRandom(),
-        pool=_CloudThreads(CLOUD_THREADS, "cloud"),
+        pool=_calls(),
         connect=connector(timezone.now),
         wake=send_wake,
         ring=doorbell.ring,
@@ -79,7 +99,7 @@ def runtime() -> Runtime:
 
 @cache
 def runner() -> Runner:
-    return Runner(runtime())
+    return Runner(runtime(), queue_turn)
 
 
 def connector(now: Callable[[], datetime]) -> Callable[[str, Mapping[str, Any] | None], Connection]:

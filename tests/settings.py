@@ -21,4 +21,5 @@ for _alias, _database in DATABASES.items():
         _database["TEST"] = {"NAME": f"{_database['NAME']}.test"}
         _database["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"  # no test cuts the power
 
+WHITENOISE_AUTOREFRESH = True  # else each test client would list every static file first
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

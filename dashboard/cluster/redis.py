@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime
 from uuid import uuid4
@@ -15,7 +14,7 @@ from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
 
 from orchestrator import doorbell, outages, tasks
-from orchestrator.errands import Errands
+from orchestrator.workpool import WorkPool
 
 from ..site.cluster import CONNECT_SECONDS
 
@@ -45,14 +44,14 @@ class Courier:
     """Sends from a thread of its own, so that a silent Redis holds up no request or commit."""
 
     def __init__(self) -> None:
-        self._errands = Errands(ThreadPoolExecutor(1, "courier"))
+        self._queue = WorkPool("courier", at_once=1)
         self._loop = asyncio.new_event_loop()  # the layer connects once for each loop
 
     def wake(self, root_id: str, at: datetime | None) -> None:
-        self._errands.add(self._wake, root_id, at)
+        self._queue.add(self._wake, root_id, at)
 
     def ring(self, root_id: str, project_id: str) -> None:
-        self._errands.add(self._ring, root_id, project_id)
+        self._queue.add(self._ring, root_id, project_id)
 
     def _wake(self, root_id: str, at: datetime | None) -> None:
         with _dispensable():

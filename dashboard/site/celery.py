@@ -1,16 +1,16 @@
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from celery import Celery, bootsteps
+from celery.loaders.app import AppLoader
+from django.conf import settings
 
 from orchestrator import tasks
 from orchestrator.drift import schedule
-from orchestrator.errands import Errands
 from orchestrator.models.connections import releasing
-from orchestrator.models.workers import REPORT_INTERVAL
+from orchestrator.models.workers import LONGEST_SILENCE, REPORT_INTERVAL
 from orchestrator.outages import DATABASE_OUTAGE
 from orchestrator.presence import Presence
 from orchestrator.rehearsal.guests import answer_for_guests
@@ -22,18 +22,17 @@ GUEST_SECONDS = 2
 
 
 class Sweep(bootsteps.StartStopStep):
-    """On the worker's own timer and threads, so that it needs no beat process and no broker."""
+    """On the worker's own timer, so that it needs no beat process and no broker."""
 
-    requires = ("celery.worker.components:Timer", "celery.worker.components:Pool")
+    requires = ("celery.worker.components:Timer",)
 
     def start(self, parent: Any) -> None:
-        parent.errands = Errands(parent.pool.executor, tasks.STACKS_AT_ONCE)
-        _repeat(parent, SWEEP_SECONDS, partial(tasks.sweep, parent.errands.add))
-        # A cloud that hangs must not tie up the threads that commands run on.
-        looks = Errands(ThreadPoolExecutor(schedule.LOOKS_AT_ONCE, "look"), schedule.LOOKS_AT_ONCE)
-        _repeat(parent, SWEEP_SECONDS, partial(schedule.sweep, looks.add))
+        # A lease is renewed once a fifth of a call's timeout is all that it has to spare.
+        _repeat(parent, min(SWEEP_SECONDS, settings.HEARTH_CALL_TIMEOUT / 10), tasks.tend_turns)
+        _repeat(parent, SWEEP_SECONDS, tasks.sweep)
+        _repeat(parent, SWEEP_SECONDS, partial(schedule.sweep, tasks.chores.add))
         _repeat(parent, GUEST_SECONDS, answer_for_guests)
-        _repeat(parent, TIDY_SECONDS, partial(parent.errands.add, tidy))
+        _repeat(parent, TIDY_SECONDS, partial(tasks.chores.add, tidy))
 
 
 class Report(bootsteps.StartStopStep):
@@ -41,7 +40,14 @@ class Report(bootsteps.StartStopStep):
 
     def start(self, parent: Any) -> None:
         self.presence = Presence()
-        _repeat(parent, REPORT_INTERVAL.total_seconds(), self.presence.report)
+        _repeat(parent, REPORT_INTERVAL.total_seconds(), self._report)
+
+    def _report(self) -> None:
+        """A worker that could take no stack does not count, however alive its process is."""
+        if tasks.turns.is_stalled(LONGEST_SILENCE.total_seconds()):
+            self.presence.leave()
+        else:
+            self.presence.report()
 
     def stop(self, parent: Any) -> None:
         with suppress(*DATABASE_OUTAGE):  # its row goes stale instead
@@ -53,7 +59,13 @@ def _repeat(worker: Any, seconds: float, chore: Callable[[], object]) -> None:
     worker.timer.call_repeatedly(seconds, releasing, (chore,))
 
 
-app = Celery("hearth")
+class _Loader(AppLoader):
+    def import_from_cwd(self, module: str, imp: Any = None, package: str | None = None) -> Any:
+        return self.import_module(module, package)
+
+
+# Celery's own loader, and its fix-up for Django, put the current directory first in `sys.path`.
+app = Celery("hearth", loader=_Loader, fixups=[])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.steps["worker"].update([Sweep, Report])
 app.set_default()  # for every thread, not only this one

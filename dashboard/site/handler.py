@@ -5,8 +5,8 @@ crosses between it and the loop several times. That took longer than most of our
 """
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
 from typing import IO, Any
 
 from django.core.exceptions import RequestAborted
@@ -15,8 +15,10 @@ from django.core.signals import request_started
 from django.http import HttpResponse
 from django.urls import set_script_prefix
 
+from orchestrator.workpool import WorkPool
+
 REQUESTS_AT_ONCE = 200
-"""So many, since a plan holds its thread for as long as a cloud keeps it waiting."""
+"""Not counting those that wait for a cloud or a plug-in."""
 HEAD_START = 0.025
 """In seconds. Requests of a burst follow each other by twos, unless they take longer than this.
 All at once, they would spend a fifth more on handing the interpreter's lock round."""
@@ -25,14 +27,14 @@ All at once, they would spend a fifth more on handing the interpreter's lock rou
 class PooledHandler(ASGIHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
-        self._threads = ThreadPoolExecutor(REQUESTS_AT_ONCE, "request")
+        self._threads = WorkPool("request", at_once=REQUESTS_AT_ONCE)
         self._head_starts = asyncio.Semaphore(2)
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
         with suppress(RequestAborted):
             with await self.read_body(receive) as body:
                 async with self._head_starts:
-                    work = self._threads.submit(self._answer, scope, body)
+                    work = self._threads.submit(partial(self._answer, scope, body))
                     await asyncio.wait([answer := asyncio.wrap_future(work)], timeout=HEAD_START)
                 response = await answer
             await self.send_response(response, send)

@@ -55,6 +55,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "dashboard.request_ids.identify_requests",
     "dashboard.middleware.refuse_large_requests",
+    "dashboard.middleware.read_from_one_snapshot",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "dashboard.middleware.tell_programs_the_versions",
@@ -84,7 +85,6 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BUNDLED / "static"]
 WHITENOISE_USE_FINDERS = True
-WHITENOISE_AUTOREFRESH = True  # else a file changed by a pull is sent with its old length
 WHITENOISE_MAX_AGE = 0  # names carry no hash, so browsers must ask after an upgrade
 
 AUTHENTICATION_BACKENDS = [

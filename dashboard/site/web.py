@@ -5,11 +5,16 @@ from daphne.server import Server
 from django.conf import settings
 from django.utils.module_loading import import_string
 
+from orchestrator import tasks
+from orchestrator.cloud.impatient import impatiently
+
 from .starting import condense_outages, spare_the_collector
 
 
 def listen(host: str, port: int, *, ready: Callable[[], None], handle_signals: bool = True) -> bool:
     """Serve until interrupted. False if the address could not be had."""
+    runtime = tasks.runtime()
+    runtime.connect = impatiently(runtime.connect)
     server = Server(
         import_string(settings.ASGI_APPLICATION),
         build_endpoint_description_strings(host=host, port=port),

@@ -1,4 +1,4 @@
-"""Stops a worker that may have lost its lease from calling the cloud.
+"""Stops a call that may have lost its lease, or was given up on, from asking the cloud for more.
 
 A fence guards the database but not the cloud, so each request first asks whether the lease
 will outlast it. Connections are shared between stacks, so the question travels with the thread.
@@ -12,7 +12,7 @@ from .errors import TemporaryError
 
 T = TypeVar("T")
 
-_permit: ContextVar[Callable[[], bool]] = ContextVar("permit", default=lambda: True)
+_permit: ContextVar[Callable[[], bool] | None] = ContextVar("permit", default=None)
 
 
 def run_with_permit(permit: Callable[[], bool], work: Callable[[], T]) -> T:
@@ -23,6 +23,10 @@ def run_with_permit(permit: Callable[[], bool], work: Callable[[], T]) -> T:
         _permit.reset(token)
 
 
+def has_permit() -> bool:
+    return _permit.get() is not None
+
+
 def check_permit() -> None:
-    if not _permit.get()():
-        raise TemporaryError("The worker's lease is too close to its end for a cloud call.")
+    if (permit := _permit.get()) and not permit():
+        raise TemporaryError("The worker had no time left for another request to the cloud.")

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from celery import shared_task
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -15,22 +14,23 @@ from orchestrator.tracing import tracing
 
 from .looks import look
 
-LOOKS_AT_ONCE = 4
 LONGEST_LOOK = timedelta(minutes=5)
 """After that its worker is taken for dead."""
 
 
 def sweep(start: Callable[..., None]) -> None:
-    if _due(tasks.runtime().now()).exists():
-        start(look_around)
+    """Each project has a lane of its own, so that one whose cloud is silent delays no other."""
+    due = _due(tasks.runtime().now())
+    for project_id in due.values_list("root__project", flat=True).distinct():
+        start(_look_at_next, project_id, start, lane=project_id)
 
 
-@shared_task
-def look_around() -> None:
+def _look_at_next(project_id: str, start: Callable[..., None]) -> None:
     runtime = tasks.runtime()
-    while not runtime.stopping.is_set() and (watch := _claim(runtime.now())):
+    if not runtime.stopping.is_set() and (watch := _claim(project_id, runtime.now())):
         with tracing(stack_id=watch.root_id):
             look(watch, runtime)
+        start(_look_at_next, project_id, start, lane=project_id)
 
 
 def _due(now: datetime) -> QuerySet[Watch]:
@@ -42,8 +42,9 @@ def _due(now: datetime) -> QuerySet[Watch]:
     return Watch.objects.filter(is_time, ~Exists(fresh), root__control__due_at=None)
 
 
-def _claim(now: datetime) -> Watch | None:
-    while watch := _due(now).order_by("-is_asked", "tried_at").first():
+def _claim(project_id: str, now: datetime) -> Watch | None:
+    due = _due(now).filter(root__project=project_id)
+    while watch := due.order_by("-is_asked", "tried_at").first():
         unclaimed = Watch.objects.filter(pk=watch.pk, tried_at=watch.tried_at, due_at=watch.due_at)
         watch.tried_at, watch.due_at = now, now + LONGEST_LOOK
         with writing():

@@ -296,7 +296,7 @@ class Convergence:
     async def _check_region(self, row: ResourceRecord, region: str) -> None:
         """The plan may not have known it, and rows in no region could not even be deleted."""
         ask = partial(self._op.workspace.line.regions_instead_of, region)
-        if others := await self._op.patiently(row, lambda: self._op.loop.call(ask, lambda: None)):
+        if others := await self._op.patiently(row, lambda: self._op.submit(row, ask)):
             raise Failure(f"The cloud has no region '{region}'. It has: {', '.join(others)}.")
 
     def _check_limits(self, row: ResourceRecord, blueprint: Blueprint, newcomers: int) -> None:

@@ -156,7 +156,7 @@ class Lifecycle:
                 demand = await op.call(row, quota.demand)
             return await gate.enter(
                 demand,
-                read_room=lambda: op.loop.call(read_room, lambda: None),
+                read_room=lambda: op.submit(row, read_room),
                 on_full=lambda: self._journal.set_reason(row, "Waiting for room in the quota"),
                 give_up=lambda: row.id in op.abandoned or (op.halted and not row.is_busy),
             )
@@ -206,7 +206,8 @@ class Lifecycle:
         if row.sent_at:
             await self.op.patiently(row, partial(self._look_for_token, row))
         elif row.physical_id and row.is_unseen:
-            await self._poller.observe_new(row)
+            with self.op.calls_ending_soon(row), suppress(Failure):  # `observe` may be what hangs
+                await self._poller.observe_new(row)
         if isinstance(row.type, CloudType) and row.type.is_link and self.op.graph.has_twin(row):
             return
         await self._wake_host(row)

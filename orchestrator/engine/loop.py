@@ -6,14 +6,14 @@ Celery tasks, be replayed from a seed, or be dropped at any await.
 
 import heapq
 from collections import defaultdict, deque
-from collections.abc import Callable, Coroutine, Generator, Iterable
+from collections.abc import Callable, Coroutine, Generator, Hashable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 from itertools import count
 from typing import Any, Generic, TypeVar
 
+from .flights import Deadline, Flight
 from .runtime import Runtime
 
 T = TypeVar("T")
@@ -44,6 +44,8 @@ class Promise(Generic[T]):
 class Call:
     work: Callable[[], Any]
     at_launch: Callable[[], None]
+    lane: Hashable
+    deadline: Deadline
     promise: Promise[Any]
 
 
@@ -58,7 +60,7 @@ class Loop:
         self._vacancies: deque[Promise[None]] = deque()
         self._after_commit: list[Promise[None]] = []
         self._queued: deque[Call] = deque()
-        self._flying: dict[Future[Any], Promise[Any]] = {}
+        self._flying: dict[Future[Any], tuple[Flight, Promise[Any]]] = {}
 
     # For coroutines:
 
@@ -86,9 +88,15 @@ class Loop:
         for promise in self._sleepers.pop(topic, ()):
             self.resolve(promise, None)
 
-    def call(self, work: Callable[[], T], at_launch: Callable[[], None]) -> Promise[T]:
+    def call(
+        self,
+        work: Callable[[], T],
+        at_launch: Callable[[], None],
+        lane: Hashable,
+        deadline: Deadline,
+    ) -> Promise[T]:
         """Run `work` on the pool. What `at_launch` records is committed before it starts."""
-        self._queued.append(call := Call(work, at_launch, Promise()))
+        self._queued.append(call := Call(work, at_launch, lane, deadline, Promise()))
         return call.promise
 
     def vacancy(self) -> Promise[None]:
@@ -106,6 +114,14 @@ class Loop:
     @property
     def has_calls_in_flight(self) -> bool:
         return bool(self._flying)
+
+    @property
+    def futures(self) -> list[Future[Any]]:
+        return list(self._flying)
+
+    def next_review(self, *, is_draining: bool) -> datetime:
+        """When `collect` may have to give up on a call in flight."""
+        return min(it.next_review(is_draining=is_draining) for it, _ in self._flying.values())
 
     @property
     def has_work(self) -> bool:
@@ -144,27 +160,44 @@ class Loop:
                 calls.append(call)
         return calls
 
-    def launch(self, calls: Iterable[Call], wrap: Callable[[Callable[[], Any]], Any]) -> None:
+    def launch(self, calls: Iterable[Call], has_lease: Callable[[], bool]) -> None:
         """Call this after each commit."""
         while self._after_commit:
             self.resolve(self._after_commit.pop(0), None)
         for call in calls:
-            self._flying[self._runtime.pool.submit(partial(wrap, call.work))] = call.promise
+            flight = Flight(call.work, call.deadline, has_lease, self._runtime)
+            self._flying[self._runtime.pool.submit(flight.run, call.lane)] = flight, call.promise
 
-    def collect(self, seconds: float) -> None:
-        """Hand answers to their callers at once, so they are on record if nothing else runs."""
+    def collect(self, seconds: float, *, is_draining: bool) -> bool:
+        """Hand answers to their callers at once, so they are on record if nothing else runs.
+
+        Returns whether any call has ended. `is_draining` says that the coroutines will be dropped.
+        """
         self._runtime.pool.wait(self._flying, seconds)
-        for future in [future for future in self._flying if future.done()]:
-            promise = self._flying.pop(future)
-            try:
-                promise.value = future.result()
-            except Exception as error:
-                promise.error = error
+        before = len(self._flying)
+        for future, (flight, promise) in list(self._flying.items()):
+            if future.done():
+                del self._flying[future]
+                try:
+                    promise.value = future.result()
+                except Exception as error:
+                    promise.error = error
+            elif flight.is_given_up(is_draining=is_draining):
+                del self._flying[future]
+                self._runtime.pool.abandon(future)
+                if is_draining:  # the next operation finds the row as a crash would leave it
+                    continue
+                promise.error = flight.deadline()[1]
+            else:
+                continue
             promise.done = True
             for routine in promise.waiters:
                 self._step(routine)
+        return len(self._flying) < before
 
     def close(self) -> None:
+        for flight, _ in self._flying.values():
+            flight.is_overdue = True
         for routine in list(self._routines):
             routine.close()
 

@@ -2,7 +2,8 @@
 
 import logging
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -14,11 +15,13 @@ from orchestrator.language.values import is_secret, reveal, scrub, select, taint
 from orchestrator.outages import DATABASE_OUTAGE
 from orchestrator.resources.base import Seen, Target
 from orchestrator.resources.nesting import NestedType
+from orchestrator.resources.plugins import is_plugin
 from orchestrator.resources.waits import later
 from orchestrator.status import Action, Kind, State
 from orchestrator.tracing import frames_of, tracing
 
 from .graph import PATH_SEPARATOR, Graph
+from .loop import Promise
 from .records import CommandRecord, ResourceRecord, StackRecord
 from .runtime import Runtime
 from .secrecy import quotable
@@ -56,6 +59,7 @@ class Operation:
         self.abandoned: set[str] = set()
         self._cut_short: set[str] = set()
         """The rows that were given less time because the operation had halted."""
+        self._call_deadlines: dict[str, datetime] = {}
         assert command.deadline is not None
         self.deadline = command.deadline
         self.is_cancel = command.kind is Kind.CANCEL and not command.is_rolling_back
@@ -199,11 +203,38 @@ class Operation:
 
         def at_launch() -> None:
             self._heed_abandonment(row)
-            intent()
+            if row.is_in_cloud:
+                intent()
 
-        if row.is_in_cloud:
-            return await self.loop.call(partial(method, self.target(row)), at_launch)
+        if row.is_in_cloud or is_plugin(row.type):
+            return await self.submit(row, partial(method, self.target(row)), at_launch)
         return method(self.target(row))
+
+    def submit(
+        self,
+        row: ResourceRecord,
+        work: Callable[[], T],
+        at_launch: Callable[[], None] = lambda: None,
+    ) -> Promise[T]:
+        """Run `work` on another thread. If it hangs, the row times out as in any other wait."""
+
+        def deadline() -> tuple[datetime, Exception]:
+            if row.id in self.abandoned:
+                return self.now(), Abandoned()
+            when, verdict = self.deadline_for(row)
+            failure = Failure(f"{verdict} A call of {row.type.name} did not return.")
+            return min(when, self._call_deadlines.get(row.id, when)), failure
+
+        return self.loop.call(work, at_launch, (self.graph.site.project_id, row.type), deadline)
+
+    @contextmanager
+    def calls_ending_soon(self, row: ResourceRecord) -> Iterator[None]:
+        """For a step that can be done without: a call that hangs fails after one call's timeout."""
+        self._call_deadlines[row.id] = self.now()
+        try:
+            yield
+        finally:
+            del self._call_deadlines[row.id]
 
     async def patiently(
         self,

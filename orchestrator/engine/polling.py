@@ -4,6 +4,7 @@ What a look shows may be a little out of date.
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -11,7 +12,7 @@ from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.resources.base import CloudType, Phase, Seen, Target
 
 from .loop import Promise
-from .operation import Operation
+from .operation import Abandoned, Operation
 from .records import ResourceRecord
 
 LAG = timedelta(seconds=5)
@@ -35,7 +36,9 @@ class Poller:
             return await self._op.call(row, row.type.observe)
 
         async def attempt() -> Seen | None:
-            listing = await self._join_round(row)
+            listing: Mapping[str, Seen | None] = {}
+            with suppress(Abandoned):  # that may be meant for another row of the round
+                listing = await self._join_round(row)
             # Listings skip what they cannot reach, so an absence proves nothing.
             return listing.get(row.physical_id) or await self._op.call(row, row.type.observe)
 
@@ -71,8 +74,8 @@ class Poller:
             def close() -> None:
                 del self._open_rounds[key]
 
-            new.listing = self._op.loop.call(
-                lambda: kind.survey(target) if new.askers > 1 else {}, close
+            new.listing = self._op.submit(
+                row, lambda: kind.survey(target) if new.askers > 1 else {}, close
             )
         self._open_rounds[key].askers += 1
         return self._open_rounds[key].listing

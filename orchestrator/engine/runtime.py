@@ -1,7 +1,7 @@
 """All that the engine takes from the world around it, so that a simulation can stand in."""
 
-from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Collection, Hashable, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from random import Random
@@ -14,15 +14,13 @@ from orchestrator.language.limits import Limits
 
 
 class Pool(Protocol):
-    def submit(self, work: Callable[[], Any], /) -> Future[Any]: ...
+    def submit(self, work: Callable[[], Any], lane: Hashable, /) -> Future[Any]:
+        """Calls that wait or hang delay only those of their own lane."""
 
     def wait(self, futures: Collection[Future[Any]], seconds: float) -> None:
         """Return once one is done, or the time is up."""
 
-
-class ThreadPool(ThreadPoolExecutor):
-    def wait(self, futures: Collection[Future[Any]], seconds: float) -> None:
-        wait(futures, seconds, FIRST_COMPLETED)
+    def abandon(self, future: Future[Any]) -> None: ...
 
 
 @dataclass

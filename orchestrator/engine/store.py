@@ -1,6 +1,6 @@
 """The runner's way to the database: a lease on a root stack, and commits fenced by it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from datetime import datetime, timedelta
@@ -8,7 +8,7 @@ from functools import partial
 from itertools import repeat, starmap
 from typing import Any, Self
 
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from orchestrator.language.bundle import Bundle
 from orchestrator.models import Command, Control, Doubt, Resource, Revision, Stack, Watch
@@ -16,8 +16,10 @@ from orchestrator.models.locking import writing
 from orchestrator.models.stacks import bare_stack
 from orchestrator.models.statements import Prepared, update_row, write_rows
 from orchestrator.resources.base import Site
+from orchestrator.snapshots import snapshot
 from orchestrator.status import MAKING, Action, Progress, State
 
+from .aborting import fail_commands, to_blame
 from .graph import Graph
 from .ledger import note_ends
 from .records import Batch, CommandRecord, ResourceRecord, StackRecord
@@ -40,13 +42,15 @@ class LeaseLost(Exception):
 
 
 def load_graph(root: Stack, runtime: Runtime) -> Graph:
-    stacks, rows = _live_stacks(root.id), _live_rows(root.id)
+    with snapshot():
+        stacks, rows = _live_stacks(root.id), _live_rows(root.id)
     return _graph_of(stacks, rows, site_of(root.project, runtime, root.id))
 
 
 def load_branch(stacks: QuerySet[Stack], rows: QuerySet[Resource], site: Site) -> Graph:
     """`stacks` must hold the root, and those of the rows."""
-    return _graph_of(_as(StackRecord, stacks), _as(ResourceRecord, _in_order(rows)), site)
+    with snapshot():
+        return _graph_of(_as(StackRecord, stacks), _as(ResourceRecord, _in_order(rows)), site)
 
 
 def _graph_of(stacks: Iterable[Any], rows: Iterable[Any], site: Site) -> Graph:
@@ -64,6 +68,12 @@ def unattended(now: datetime) -> QuerySet[Control]:
 
 def due_roots(now: datetime) -> list[str]:
     return list(unattended(now).order_by("due_at").values_list("root_id", flat=True))
+
+
+def newest_commands(root_ids: Collection[str]) -> dict[str, int]:
+    """For each of these roots that has an open command, the id of the newest."""
+    commands = Command.objects.filter(root_id__in=list(root_ids)).exclude(progress=Progress.DONE)
+    return dict(commands.values_list("root_id").annotate(Max("id")))
 
 
 class Store:
@@ -106,12 +116,20 @@ class Store:
     def lease_outlasts(self, span: timedelta) -> bool:
         return self._runtime.now() + span <= self._lease_until
 
-    def extend(self) -> None:
-        """Keep others away, from any thread. A locked row is skipped: a commit renews it too."""
-        held = Control.objects.filter(root_id=self.root.id, fence=self.fence)
+    @staticmethod
+    def renew(stores: Collection["Store"], runtime: Runtime) -> None:
+        """From any thread. A locked row is skipped, since the commit that holds it renews it."""
+        by_lease = {(it.root.id, it.fence): it for it in stores}
+        leased = Control.objects.filter(root_id__in=[it.root.id for it in stores])
         with writing():
-            if held.exclude(lease_until=None).select_for_update(skip_locked=True).first():
-                held.update(lease_until=self._runtime.now() + self._runtime.lease)
+            free = leased.exclude(lease_until=None).select_for_update(skip_locked=True)
+            held = [by_lease[it] for it in free.values_list("root_id", "fence") if it in by_lease]
+            until = runtime.now() + runtime.lease
+            Control.objects.filter(root_id__in=[it.root.id for it in held]).update(
+                lease_until=until
+            )
+        for store in held:
+            store._lease_until = until
 
     def commands(self, after: int) -> list[CommandRecord]:
         return list(map(CommandRecord.of, _mail(self.root.id, after)))
@@ -161,28 +179,20 @@ class Store:
             control.lease_until = None
         return control.due_at
 
-    def abort(self, cause: str) -> None:
-        """Fail all that is under way, using nothing of the engine, since that has just failed."""
+    def abort(self, cause: str, last_command: int | None) -> datetime | None:
+        """Give up the lease after a fault of the engine, and return when the root is next due.
+
+        `last_command` is the newest that the engine had read, or None if it did not get that far.
+        """
         root, now = self.root, self._runtime.now()
-        failed = {"state": State.FAILED, "reason": cause, "finished_at": now}
         with self._fenced() as control:
-            root.refresh_from_db(fields=["action", "state"])
-            state = State.FAILED if root.state == State.IN_PROGRESS else root.state
-            event = root.event(now, state, cause)
-            control.publish([event], partial(self._runtime.ring, root.id, root.project_id))
-            busy = {"root_id": root.id, "state": State.IN_PROGRESS}
-            Resource.objects.filter(**busy).update(**failed, sequence=control.sequence)
-            paused = Resource.objects.filter(root_id=root.id).exclude(paused_at="")
-            paused.update(paused_at="", sequence=control.sequence)
-            Stack.objects.filter(**busy).update(**failed)
-            for stack in Stack.objects.filter(root_id=root.id).only("health"):
-                if count := stack.health.pop("in_progress", 0):
-                    stack.health["failed"] = stack.health.get("failed", 0) + count
-                    stack.save(update_fields=["health"])
-            ids = list(_open_commands(root.id).values_list("id", flat=True))
-            Command.objects.filter(id__in=ids).update(progress=Progress.DONE, outcome="failed")
-            note_ends(ids, now)
-            control.due_at = control.lease_until = None
+            commands = self.commands(after=0)
+            blamed = to_blame(commands, last_command)
+            ring = partial(self._runtime.ring, root.id, root.project_id)
+            fail_commands(root, blamed, cause, now, control, ring)
+            control.due_at = now if len(blamed) < len(commands) else None
+            control.lease_until = None
+        return control.due_at
 
     def bundle(self, revision: int) -> Bundle:
         return Bundle(_revision.one(self.root.id, revision).source, self._runtime.limits)

@@ -13,6 +13,7 @@ from orchestrator.cloud.errors import CloudError
 from orchestrator.models import Doubt, Resource, Stack
 from orchestrator.models.locking import writing
 from orchestrator.resources.base import CloudType, Site
+from orchestrator.tracing import tracing
 
 from .graph import Graph, region_below
 from .line import Line
@@ -27,16 +28,19 @@ AUDITS = 4
 SLOWDOWN = 6
 
 
-def audit_doubts(runtime: Runtime) -> None:
+def audit_doubts(runtime: Runtime, project_id: str = "") -> None:
+    """Those of one project, or else of all."""
     now = runtime.now()
-    for doubt in Doubt.objects.filter(due_at__lte=now):
+    due = Doubt.objects.filter(due_at__lte=now)
+    for doubt in due.filter(resource__root__project=project_id) if project_id else due:
         unclaimed = Doubt.objects.filter(pk=doubt.pk, due_at=doubt.due_at)
         next_due = now + FIRST_AUDIT * SLOWDOWN**doubt.audits
         with writing():
             if not unclaimed.update(due_at=next_due):
                 continue
         try:
-            is_clear = _remove_strays(doubt.resource_id, runtime)
+            with tracing(stack_id=doubt.resource.root_id):
+                is_clear = _remove_strays(doubt.resource_id, runtime)
         except CloudError as error:
             logger.warning("Could not look for strays of %s: %s", doubt.resource_id, error.status)
             continue

@@ -1,3 +1,4 @@
+from . import connections  # noqa: F401 - it registers with the thread pools
 from .credentials import ApplicationCredential
 from .history import Command, Event, Revision
 from .installation import Installation

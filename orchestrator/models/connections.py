@@ -3,17 +3,29 @@ from typing import TypeVar
 
 from django.db import connections
 
+from orchestrator.snapshots import end_snapshot
+from orchestrator.workpool import release_hooks
+
 T = TypeVar("T")
 
 
 def releasing(work: Callable[..., T], *arguments: object) -> T:
-    """Do some work, and give this thread's connections back to their pools, as a request does.
-
-    Otherwise idle threads would drain a pool, and keep connections that a restart has broken.
-    """
     try:
         return work(*arguments)
     finally:
-        for connection in connections.all(initialized_only=True):
-            if connection.vendor != "sqlite":  # it has no pool, and is slow to open
-                connection.close()
+        release_connections()
+
+
+def release_connections() -> None:
+    """Give this thread's connections back to their pools, as the end of a request does.
+
+    Otherwise idle threads would drain a pool, and keep connections that a restart has broken.
+    """
+    for connection in connections.all(initialized_only=True):
+        end_snapshot(connection)
+        # SQLite has no pool, and is slow to open.
+        if connection.vendor != "sqlite" and not connection.in_atomic_block:
+            connection.close()
+
+
+release_hooks.append(release_connections)

@@ -1,7 +1,7 @@
 """The engine on a simulated clock, queue and thread pool. An hour's wait takes no time."""
 
 import heapq
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from concurrent.futures import Future
 from datetime import datetime, timedelta
 from random import Random
@@ -52,9 +52,12 @@ class _Pool:
         self._simulation = simulation
         self.waiting: dict[Future[Any], Callable[[], Any]] = {}
 
-    def submit(self, work: Callable[[], Any]) -> Future[Any]:
+    def submit(self, work: Callable[[], Any], lane: Hashable) -> Future[Any]:
         self.waiting[future := Future[Any]()] = work
         return future
+
+    def abandon(self, future: Future[Any]) -> None:
+        del self.waiting[future]
 
     def wait(self, futures: Collection[Future[Any]], seconds: float) -> None:
         future = self._simulation.random.choice(list(futures))

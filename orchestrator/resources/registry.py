@@ -16,6 +16,7 @@ from orchestrator.language.template import Template
 from .base import ResourceType
 from .missing import MissingType
 from .nesting import TemplateResource
+from .plugins import with_time_limits
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ def installed_types() -> Mapping[str, ResourceType]:
 def _types_in(entry: EntryPoint) -> dict[str, ResourceType]:
     """A broken plug-in must not take down the stacks that do without it."""
     try:
-        return {kind.name: kind() for kind in entry.load()}
+        return {kind.name: with_time_limits(kind()) for kind in entry.load()}
     except Exception as error:
         logger.error("The resource types of %s could not be loaded: %s", entry.value, repr(error))
         return {}

@@ -5,7 +5,6 @@ import logging
 import re
 import subprocess
 from base64 import b64decode, b64encode
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import quote
 from uuid import UUID
@@ -20,10 +19,10 @@ from django.urls import reverse
 from dashboard.models import Draft
 from orchestrator.api import webhooks
 from orchestrator.api.heat.urls import urlpatterns
-from orchestrator.errands import Errands
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import MASK, scrub, secret
 from orchestrator.models import CloudUser, Event, Resource, Stack
+from orchestrator.workpool import WorkPool
 
 from ..support.heat import Heat
 from ..support.identity import add_user, downloads
@@ -214,8 +213,8 @@ def test_a_crash_logs_neither_a_requests_key_nor_the_message(world, monkeypatch,
 
     assert client.post(f"/v1/signal/{UUID(int=1)}/Zq7planted").status_code == 500
     assert client.post("/accounts/link/1/Zq7planted/").status_code == 403
-    with ThreadPoolExecutor(1) as threads:
-        Errands(threads).add(crash, "", "Zq7planted")
+    (pool := WorkPool("test", at_once=1)).add(crash, "", "Zq7planted")
+    pool.submit(lambda: None).result()
     error = ValueError("Zq7planted")  # as Daphne reports a websocket's
     logging.getLogger("daphne.server").error("In application: %s", error, exc_info=error)
 

@@ -67,7 +67,7 @@ class Worker:
 
     # As the engine's pool
 
-    def submit(self, work):
+    def submit(self, work, lane):
         def call():
             try:
                 future.set_result(work())
@@ -78,6 +78,9 @@ class Worker:
         future = Future()
         self.start(call)
         return future
+
+    def abandon(self, future):
+        """Its thread goes on, as one does that is not running Python code."""
 
     def wait(self, futures, seconds):
         """It skips the looks that would find nothing new, but is back to renew the lease."""

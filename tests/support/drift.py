@@ -1,9 +1,8 @@
 """What a page would show of a stack's drift, and a worker's rounds of looking."""
 
 from dashboard import feed
-from orchestrator.drift.schedule import look_around
 
-from .world import hot
+from .world import hot, look_around
 
 MIXED = hot("""
     resources:

@@ -12,7 +12,7 @@ from django.conf import settings
 from dashboard.examples import examples
 from orchestrator import commands, tasks
 from orchestrator.cloud.client import Cloud
-from orchestrator.drift.schedule import look_around
+from orchestrator.drift import schedule
 from orchestrator.engine.operation import make_target
 from orchestrator.engine.polling import LAG
 from orchestrator.engine.records import ResourceRecord
@@ -33,6 +33,11 @@ LONGEST_WAIT = timedelta(hours=3)
 
 class WorkerDied(BaseException):
     """No `except Exception` can catch it, just as none can catch kill -9."""
+
+
+def look_around():
+    """Every drift scan that is due, on this thread."""
+    schedule.sweep(lambda work, *arguments, lane: work(*arguments))
 
 
 def example(name):

@@ -8,6 +8,8 @@ from psycopg.types.json import Jsonb
 from psycopg.types.string import StrDumperUnknown
 from psycopg_pool import ConnectionPool
 
+from orchestrator.snapshots import end_snapshot
+
 _ESCAPE = re.compile(r"\\u0000|\\.")
 _IN_PLACE_OF_NUL = "\N{REPLACEMENT CHARACTER}"
 
@@ -32,6 +34,14 @@ class DatabaseWrapper(base.DatabaseWrapper):
     ops_class = DatabaseOperations
     # Lengths are checked where input arrives. One that slipped by must not wedge a commit.
     data_types = {**base.DatabaseWrapper.data_types, "CharField": "varchar"}
+
+    def set_autocommit(self, *arguments: Any, **options: Any) -> None:
+        end_snapshot(self)  # a transaction begins so, and with no statement
+        super().set_autocommit(*arguments, **options)
+
+    def close(self) -> None:
+        end_snapshot(self)
+        super().close()
 
     def get_connection_params(self) -> dict[str, Any]:
         parameters = super().get_connection_params()

@@ -1,0 +1,42 @@
+"""A connection for the web process, where a person or a client is waiting for the answer."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, TypeVar
+
+from orchestrator.time_limits import TimeLimitExceeded, call_with_limit
+
+from .client import Connection
+from .errors import TemporaryError
+
+T = TypeVar("T")
+
+SECONDS = 5
+
+
+class Impatient:
+    """Gives up soon, and then does not ask again for a while if the cloud stays silent."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._connection, name)
+        return partial(self._ask, found) if callable(found) else found
+
+    def _ask(self, method: Callable[..., T], *arguments: Any, **options: Any) -> T:
+        work = partial(method, *arguments, **options)
+        try:
+            return call_with_limit(work, key=self._connection, seconds=SECONDS, in_all=SECONDS)
+        except TimeLimitExceeded:
+            raise TemporaryError(f"The cloud did not answer within {SECONDS} s.") from None
+
+
+Connect = Callable[[str, Mapping[str, Any] | None], Connection]
+
+
+def impatiently(connect: Connect) -> Connect:
+    """The sandbox, which has no entry, is in this process and always answers."""
+    return lambda project_id, entry: (
+        Impatient(connect(project_id, entry)) if entry else connect(project_id, entry)
+    )

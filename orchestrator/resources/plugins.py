@@ -1,0 +1,62 @@
+"""Puts a time limit on each method that a plug-in defines, wherever Hearth calls it."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from orchestrator.cloud.errors import TemporaryError
+from orchestrator.cloud.permit import has_permit
+from orchestrator.language.problems import Unacceptable
+from orchestrator.time_limits import TimeLimitExceeded, call_with_limit
+from orchestrator.tracing import current
+
+from .base import ResourceType
+
+METHOD_SECONDS = 10
+"""For a method that only computes, such as `validate` or `read`."""
+ACTION_SECONDS = 30
+ACTION_SECONDS_IN_ALL = 240
+"""For one that may ask a cloud, in a drift scan or the search for orphans. In an operation,
+the stack's timeout is its limit."""
+
+_ACTIONS = ("audit", "observe", "find", "delete", "clear_up")
+
+
+def is_plugin(kind: ResourceType) -> bool:
+    return not _is_ours(type(kind))
+
+
+def with_time_limits(kind: ResourceType) -> ResourceType:
+    if is_plugin(kind):
+        contract = {name for base in filter(_is_ours, type(kind).__mro__) for name in vars(base)}
+        for name, method in inspect.getmembers(type(kind), inspect.isroutine):
+            if name in contract and not (name.startswith("_") or _is_ours(method)):
+                setattr(kind, name, _limited(kind, name))
+    return kind
+
+
+def _is_ours(code: object) -> bool:
+    return getattr(code, "__module__", "").startswith(f"{__package__}.")
+
+
+def _limited(kind: ResourceType, name: str) -> Callable[..., Any]:
+    is_action = name in _ACTIONS
+    seconds = ACTION_SECONDS if is_action else METHOD_SECONDS
+    in_all = ACTION_SECONDS_IN_ALL if is_action else METHOD_SECONDS + 1
+
+    def limited(*arguments: Any, **options: Any) -> Any:
+        method = inspect.getattr_static(type(kind), name).__get__(kind, type(kind))
+        if has_permit():  # whoever gave that is watching the time
+            return method(*arguments, **options)
+        work, asker = partial(method, *arguments, **options), current()
+        key = (asker.stack_id or asker.request_id, kind.name, name)
+        try:
+            return call_with_limit(work, key=key, seconds=seconds, in_all=in_all)
+        except TimeLimitExceeded:
+            what = f"The plug-in for {kind.name} hangs: its '{name}' did not return in {seconds} s."
+            if is_action:
+                raise TemporaryError(what) from None
+            raise Unacceptable(what, "Tell its author.", code="plugin-hangs") from None
+
+    return limited
