@@ -1,13 +1,13 @@
 from collections.abc import Callable
 
 from daphne.endpoints import build_endpoint_description_strings
-from daphne.server import Server
 from django.conf import settings
 from django.utils.module_loading import import_string
 
 from orchestrator import tasks
 from orchestrator.cloud.impatient import impatiently
 
+from .bodies import BoundedServer
 from .starting import condense_outages, spare_the_collector
 
 
@@ -15,7 +15,7 @@ def listen(host: str, port: int, *, ready: Callable[[], None], handle_signals: b
     """Serve until interrupted. False if the address could not be had."""
     runtime = tasks.runtime()
     runtime.connect = impatiently(runtime.connect)
-    server = Server(
+    server = BoundedServer(
         import_string(settings.ASGI_APPLICATION),
         build_endpoint_description_strings(host=host, port=port),
         signal_handlers=handle_signals,
