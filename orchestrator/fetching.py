@@ -7,11 +7,13 @@ from functools import cache
 from http.client import HTTPException
 from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from urllib.request import HTTPHandler, HTTPRedirectHandler, HTTPSHandler, Request, build_opener
 
+from .cloud.deadlines import answered_within, with_deadline
 from .language.bundle import Outside
 from .language.limits import Limits
 from .language.problems import Unacceptable
+from .workpool import waiting
 
 HOSTS_VARIABLE = "HEARTH_FETCH_HOSTS"
 SECONDS_ALLOWED = 10
@@ -53,7 +55,8 @@ class Web(Outside):
         started = time.monotonic()
         try:
             self.check(url)
-            return self._download(url, deadline=started + self._seconds_left)
+            with waiting(), answered_within(self._seconds_left):
+                return self._download(url, deadline=started + self._seconds_left)
         except Unacceptable as refusal:
             return refusal
         except (OSError, HTTPException, ValueError) as error:
@@ -66,7 +69,8 @@ class Web(Outside):
         """Stops just past the size limit, which the bundle then names."""
         content = b""
         if self._seconds_left > 0:
-            with build_opener(_Redirects(self)).open(url, timeout=self._seconds_left) as response:
+            opener = build_opener(_Redirects(self), _WithDeadline)
+            with opener.open(url, timeout=self._seconds_left) as response:
                 while time.monotonic() < deadline:
                     chunk: bytes = response.read1(_CHUNK_BYTES)
                     content += chunk
@@ -75,6 +79,11 @@ class Web(Outside):
                     if not chunk or len(content) > self._most:
                         return content
         raise TimeoutError(f"fetching takes over {SECONDS_ALLOWED} s")
+
+
+class _WithDeadline(HTTPHandler, HTTPSHandler):
+    def do_open(self, http_class: Any, *arguments: Any, **options: Any) -> Any:
+        return super().do_open(with_deadline(http_class), *arguments, **options)
 
 
 class _Redirects(HTTPRedirectHandler):

@@ -10,8 +10,6 @@ from functools import cache
 from http.client import HTTPResponse
 from typing import Any
 
-from requests.adapters import HTTPAdapter
-
 MOST_BYTES = 128 * 1024 * 1024
 
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
@@ -26,15 +24,8 @@ def answered_within(seconds: float | None) -> Iterator[None]:
         _deadline.reset(token)
 
 
-class DeadlineAdapter(HTTPAdapter):
-    def get_connection_with_tls_context(self, *args: Any, **options: Any) -> Any:
-        pool: Any = super().get_connection_with_tls_context(*args, **options)
-        pool.ConnectionCls = _with_deadline(type(pool).ConnectionCls)
-        return pool
-
-
 @cache
-def _with_deadline(connection_class: type) -> type:
+def with_deadline(connection_class: type) -> type:
     return type(connection_class.__name__, (connection_class,), {"response_class": _Response})
 
 

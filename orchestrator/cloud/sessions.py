@@ -2,25 +2,31 @@
 
 import ssl
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter
 
+from orchestrator.workpool import waiting
+
 from .answers import wrong_answer
+from .deadlines import answered_within, with_deadline
 from .permit import check_permit
 
 
 class Session(requests.Session):
     def __init__(self, entry: Mapping[str, Any]) -> None:
         super().__init__()
-        if "ca" in entry:
-            self.mount("https://", _OwnAuthority(entry["ca"]))
+        self.mount("http://", _WithDeadline())
+        self.mount("https://", _OwnAuthority(entry["ca"]) if "ca" in entry else _WithDeadline())
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         check_permit()
-        response = super().send(request, **options)
+        is_remote = isinstance(self.get_adapter(request.url or ""), _WithDeadline)
+        with waiting() if is_remote else nullcontext(), answered_within(options.get("timeout")):
+            response = super().send(request, **options)
         # The SDK would follow it to a login page, with the token or the password.
         if response.is_redirect:
             goal = urlsplit(urljoin(response.url, response.headers["Location"]))
@@ -29,7 +35,14 @@ class Session(requests.Session):
         return response
 
 
-class _OwnAuthority(HTTPAdapter):
+class _WithDeadline(HTTPAdapter):
+    def get_connection_with_tls_context(self, *args: Any, **options: Any) -> Any:
+        pool: Any = super().get_connection_with_tls_context(*args, **options)
+        pool.ConnectionCls = with_deadline(type(pool).ConnectionCls)
+        return pool
+
+
+class _OwnAuthority(_WithDeadline):
     """Trusts these certificates alone. requests itself takes only a path."""
 
     def __init__(self, certificates: str) -> None:

@@ -1,7 +1,8 @@
 from datetime import timedelta
 
-from orchestrator.engine import visits
+from orchestrator.engine import inbox, visits
 from orchestrator.engine.runner import Runner
+from tests.support.remote import STRINGS
 
 
 def test_a_second_worker_leaves_a_leased_stack_alone(world):
@@ -61,3 +62,33 @@ def test_a_fault_in_the_engine_itself_fails_the_stack_and_a_retry_mends_it(world
 
     stack.update()
     assert stack.status == "UPDATE_COMPLETE"
+
+
+def test_a_delete_that_is_queued_behind_a_fault_in_the_engine_is_carried_out(world):
+    stack = world.start("port.yaml")
+
+    def delete_and_crash():
+        stack.delete()
+        raise TypeError
+
+    world.after_commits(2, delete_and_crash)
+    world.settle()
+
+    assert stack.status == "DELETE_COMPLETE"
+    (failure,) = stack.events(resource_id="", state="FAILED")
+    assert failure.action == "CREATE"
+    assert "Hearth could not go on" in failure.reason
+
+
+def test_each_queued_signal_has_an_outcome_after_a_fault_in_the_engine(world, monkeypatch):
+    stack = world.create(STRINGS)
+    stack.signal("grow")
+    stack.signal("grow")
+    with monkeypatch.context() as patch:
+        patch.setattr(inbox, "weigh", None)
+        world.settle()
+
+    first, second = stack.signal_outcomes()
+    assert first == second
+    assert first.startswith("Declined: Hearth could not go on")
+    assert stack.status == "CREATE_COMPLETE"
