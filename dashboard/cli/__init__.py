@@ -7,13 +7,14 @@ from orchestrator.language.limits import Limits
 from .backups import backup, restore
 from .cloud import cloud
 from .cluster import web, worker
+from .keys import rotate_key
 from .rehearse import rehearse
 from .serve import serve
 from .validate import validate
 
 
 @click.group(
-    commands=[serve, web, worker, validate, rehearse, cloud, backup, restore],
+    commands=[serve, web, worker, validate, rehearse, cloud, backup, restore, rotate_key],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="hearth-orchestrator", message="hearth %(version)s")

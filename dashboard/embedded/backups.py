@@ -14,9 +14,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from ..site.storage import KEY_FILE, RESTORING, hold
+from ..site.storage import (
+    KEY_FILE,
+    MAIN_DATABASE,
+    NEW_KEY_FILE,
+    RESTORING,
+    ROTATION_CUT_SHORT,
+    hold,
+)
 
-MAIN, SANDBOX = DATABASES = ("hearth.sqlite3", "sandbox.sqlite3")
+MAIN, SANDBOX = DATABASES = (MAIN_DATABASE, "sandbox.sqlite3")
 LABEL = b"Hearth backup, format 1"
 WAIT_SECONDS = 30
 
@@ -44,7 +51,11 @@ def restore(file: Path, directory: Path, *, replace: bool) -> Path | None:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise Refused(f"Hearth is using {directory}. Stop it first.") from None
-        names = [KEY_FILE, *(it + end for it in DATABASES for end in ("", "-wal", "-shm"))]
+        names = [
+            KEY_FILE,
+            NEW_KEY_FILE,
+            *(it + end for it in DATABASES for end in ("", "-wal", "-shm")),
+        ]
         former = [path for name in names if (path := directory / name).exists()]
         if former and not replace:
             raise Refused(f"{directory} holds data already. Add --replace to set that aside.")
@@ -56,6 +67,8 @@ def restore(file: Path, directory: Path, *, replace: bool) -> Path | None:
 def _pack(directory: Path, file: Path) -> None:
     if not all((directory / name).exists() for name in DATABASES):
         raise Refused(f"{directory} holds no data of Hearth's. Check HEARTH_DATA_DIR.")
+    if (directory / NEW_KEY_FILE).exists():
+        raise Refused(ROTATION_CUT_SHORT)
     if file.exists():
         raise Refused(f"{file} exists. Name a new file.")
     with TemporaryDirectory(prefix=".hearth-backup-", dir=file.parent) as temporary:

@@ -2,7 +2,8 @@
 
 import os
 import secrets
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from cryptography.fernet import InvalidToken
@@ -17,9 +18,10 @@ from orchestrator.models import Installation, Project, Revision
 from orchestrator.outages import first_line
 
 from ..progress import progress
-from ..site.storage import unusable
+from ..site.storage import NEW_KEY_FILE, ROTATION_CUT_SHORT, unusable
 
 ADMIN = "admin"
+ANOTHER_KEY = "This database was encrypted with another secret key. Set HEARTH_SECRET_KEY to that."
 
 
 def prepare_aloud() -> None:
@@ -29,15 +31,31 @@ def prepare_aloud() -> None:
 
 def prepare() -> str | None:
     """Returns the admin's password, if it had to make one up."""
+    with (
+        database_faults_explained(),
+        progress("Bringing the databases up to date"),
+        _one_at_a_time(),
+    ):
+        if connection.vendor == "sqlite":  # it holds sessions, and the folder may be open
+            for database in settings.DATABASES.values():
+                Path(str(database["NAME"])).touch(mode=0o600)
+        check_secret_key()  # first, since a migration may encrypt
+        migrate()
+        (settings.HEARTH_DATA_DIR / NEW_KEY_FILE).unlink(missing_ok=True)  # it never came into use
+        with transaction.atomic():
+            Installation.objects.get_or_create()
+            return None if Project.objects.exists() else _furnish()
+
+
+def migrate() -> None:
+    for alias in settings.DATABASES:
+        call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def database_faults_explained() -> Iterator[None]:
     try:
-        with progress("Bringing the databases up to date"), _one_at_a_time():
-            for alias, database in settings.DATABASES.items():
-                if connection.vendor == "sqlite":  # it holds sessions, and the folder may be open
-                    Path(str(database["NAME"])).touch(mode=0o600)
-                call_command("migrate", database=alias, verbosity=0, skip_checks=True)
-            with transaction.atomic():
-                _check_secret_key()
-                return None if Project.objects.exists() else _furnish()
+        yield
     except DatabaseError as error:
         setting = "HEARTH_DATA_DIR" if connection.vendor == "sqlite" else "HEARTH_DATABASE_URL"
         cause = first_line(error).rstrip(".")
@@ -54,15 +72,16 @@ def _one_at_a_time() -> AbstractContextManager[object]:
     return setting_up()
 
 
-def _check_secret_key() -> None:
+def check_secret_key() -> None:
     """With another key, this process would fail every stack that it touched."""
+    tables = connection.introspection.table_names()
     try:
-        Revision.objects.first()  # the data may be older than the row below
-        Installation.objects.get_or_create()
+        for model, column in ((Installation, "sealed"), (Revision, "content")):
+            if model._meta.db_table in tables:  # the data may be older than either
+                model._default_manager.values_list(column).first()
     except InvalidToken:
-        raise ImproperlyConfigured(
-            "This database was encrypted with another secret key. Set HEARTH_SECRET_KEY to that."
-        ) from None
+        is_rotating = (settings.HEARTH_DATA_DIR / NEW_KEY_FILE).exists()
+        raise ImproperlyConfigured(ROTATION_CUT_SHORT if is_rotating else ANOTHER_KEY) from None
 
 
 def _furnish() -> str | None:

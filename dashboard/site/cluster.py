@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
+from orchestrator.outages import first_line
+
 from .environment import secret
 
 CONNECT_SECONDS = 5
@@ -15,6 +17,7 @@ SHORTEST_KEY = 50
 
 # Both ends must notice that the other's machine is gone: it may hold a stack's row locked.
 _CLIENT = {
+    "application_name": "hearth",
     "connect_timeout": CONNECT_SECONDS,
     "keepalives_idle": 10,
     "keepalives_interval": 3,
@@ -59,6 +62,23 @@ def postgres_databases() -> dict[str, dict[str, Any]]:
 
     # A schema of its own gives the sandbox its own table of applied migrations.
     return {"default": database(12), "sandbox": database(4, f"-c search_path={SANDBOX_SCHEMA}")}
+
+
+def has_tables(database: dict[str, Any]) -> bool:
+    """Asked before Django is set up, and so with a connection of its own."""
+    import psycopg  # noqa: PLC0415
+
+    options = {name: it for name, it in database["OPTIONS"].items() if name != "pool"}
+    try:
+        with psycopg.connect(
+            dbname=database["NAME"], password=database["PASSWORD"] or None, **options
+        ) as own:
+            return own.execute("SELECT to_regclass('django_migrations')").fetchone() != (None,)
+    except psycopg.Error as error:
+        cause = first_line(error).rstrip(".")
+        raise ImproperlyConfigured(
+            f"Cannot use the database: {cause}. Check HEARTH_DATABASE_URL."
+        ) from None
 
 
 def redis_url() -> str:

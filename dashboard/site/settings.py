@@ -13,7 +13,7 @@ from .security import HEARTH_PUBLIC_URL
 from .storage import BUNDLED, data_directory, hold, secret_key
 
 HEARTH_DATA_DIR = data_directory()
-hold(HEARTH_DATA_DIR)
+HEARTH_DATA_LOCK = hold(HEARTH_DATA_DIR)
 HEARTH_REDIS_URL = cluster.redis_url()
 HEARTH_CALL_TIMEOUT = operating.call_timeout()
 HEARTH_LIMITS = Limits.from_environment()
@@ -28,7 +28,6 @@ HEARTH_SANDBOX_TRANSPORT = "orchestrator.sandbox.transport.Transport"
 HEARTH_SANDBOX_WRAPPER = "orchestrator.sandbox.inventions.Obliging"
 HEARTH_EXAMPLES = BUNDLED / "examples"
 
-SECRET_KEY = cluster.given_secret_key() or secret_key(HEARTH_DATA_DIR)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *words("HEARTH_ALLOWED_HOSTS")]
 ALLOWED_HOSTS.append(host_in_url(urlsplit(HEARTH_PUBLIC_URL).hostname or ""))
 CSRF_TRUSTED_ORIGINS = [HEARTH_PUBLIC_URL]
@@ -116,6 +115,15 @@ DATABASES = cluster.postgres_databases() or {
     "default": _sqlite("hearth", "FULL"),
     "sandbox": _sqlite("sandbox", "NORMAL"),
 }
+
+
+def _has_data() -> bool:
+    if "pool" in DATABASES["default"]["OPTIONS"]:
+        return cluster.has_tables(DATABASES["default"])
+    return (path := DATABASES["default"]["NAME"]).is_file() and path.stat().st_size > 0
+
+
+SECRET_KEY = cluster.given_secret_key() or secret_key(HEARTH_DATA_DIR, _has_data)
 DATABASE_ROUTERS = ["orchestrator.sandbox.database.Router"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
