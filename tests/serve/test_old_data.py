@@ -1,0 +1,102 @@
+"""A data directory that commit 26e6b18 left in the middle of a rolling update."""
+
+import json
+import sqlite3
+import subprocess
+import tarfile
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import requests
+
+from tests.serve.format1.make import DATABASES, HERE, HIDDEN
+from tests.support.identity import TOKENS, auth_body
+from tests.support.remote import Remote
+from tests.support.served import HEARTH, PATIENCE, User, eventually
+
+
+def unpack(data):
+    """As if it had been killed just now. The update's deadline would else be long past."""
+    data.mkdir()
+    with tarfile.open(HERE / "data.tar.xz") as archive:
+        for entry in archive:
+            (data / entry.name).write_bytes(archive.extractfile(entry).read())
+    facts = json.loads((data / "facts.json").read_text())
+    age = datetime.now(UTC) - datetime.fromisoformat(facts["killed_at"])
+    times = """SELECT it.name, field.name FROM sqlite_master it, pragma_table_info(it.name) field
+               WHERE it.type = 'table' AND field.type = 'datetime'"""
+    for name in DATABASES:
+        with closing(sqlite3.connect(data / name)) as database, database:
+            for table, column in database.execute(times).fetchall():
+                later = f"""datetime("{column}", '{age.total_seconds():+.0f} seconds')"""
+                database.execute(f'UPDATE "{table}" SET "{column}" = {later}')
+    return facts
+
+
+def state_of(api, shop):
+    rows = api.ask("GET", f"{shop}/resources?nested_depth=2")["resources"]
+    outputs = {it["output_key"]: it["output_value"] for it in api.show(shop)["outputs"]}
+    return {it["resource_name"]: it["physical_resource_id"] for it in rows}, essence(outputs)
+
+
+def essence(outputs):
+    """The server has another port each time."""
+    return outputs | {"alarm_url": urlsplit(outputs["alarm_url"]).path}
+
+
+def signs_in(api, credential):
+    return api.send("POST", TOKENS, auth_body("application_credential", credential)).ok
+
+
+def test_it_opens_and_carries_on(new_server):
+    data = Path(new_server.environment["HEARTH_DATA_DIR"])
+    facts = unpack(data)
+    new_server.start()
+    api, shop = Remote(new_server.url), facts["shop"]
+
+    assert api.settled() == {"shop": "UPDATE_COMPLETE", "drifted": "CREATE_COMPLETE"}
+    objects, outputs = rolled = state_of(api, shop)
+    servers = api.servers()
+    assert facts["objects"].items() <= objects.items()
+    assert outputs == essence(facts["outputs"])
+    assert outputs["password"] == HIDDEN["password"]
+    assert set(servers) & set(facts["first_servers"]) == {objects["server"], facts["stopped"]}
+    assert sorted(servers.values()) == ["ACTIVE"] * 4 + ["SHUTOFF"]
+    assert api.show(facts["drifted"])["health"] == {"drifted": 1}
+    assert signs_in(api, facts["credential"])
+    with requests.Session() as browser:
+        browser.trust_env, browser.cookies["sessionid"] = False, facts["session"]
+        draft = browser.get(new_server.url + facts["draft"], allow_redirects=False)
+    assert draft.status_code == 200
+    assert "OS::Neutron::Port" in draft.text
+
+    for stack in (shop, facts["drifted"]):
+        api.ask("PATCH", stack, {"tags": "upgraded"})
+    assert set(api.settled().values()) == {"UPDATE_COMPLETE"}
+    assert (state_of(api, shop), api.servers()) == (rolled, servers)
+    assert "Traceback" not in new_server.output
+
+    new_server.stop()
+    old_key = (data / "secret_key").read_text()
+    subprocess.run([HEARTH, "rotate-key"], env=new_server.environment, check=True, timeout=PATIENCE)
+    assert (data / "secret_key").read_text() != old_key
+    for secret in HIDDEN.values():
+        assert secret.encode() not in (data / "hearth.sqlite3").read_bytes()
+    new_server.start()
+    assert api.send("GET", shop).status_code == 401
+    api = Remote(new_server.url)
+    assert state_of(api, shop) == rolled
+    assert signs_in(api, facts["credential"])
+    assert "OS::Neutron::Port" in User(new_server).get(facts["draft"]).text
+    assert api.send("POST", outputs["alarm_url"]).ok
+    eventually(lambda: len(api.servers()) == 6)
+
+    for stack in (shop, facts["drifted"]):
+        api.ask("DELETE", stack)
+    eventually(lambda: not api.ask("GET", api.stacks)["stacks"])
+    assert api.servers() == {}
+    assert api.ask("GET", "/sandbox/compute/v2.1/os-keypairs") == {"keypairs": []}
+    assert api.ask("GET", "/sandbox/volume/v3/volumes/detail")["volumes"] == []
+    assert "Traceback" not in new_server.output
