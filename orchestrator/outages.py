@@ -35,6 +35,8 @@ def tell_outages_apart(connection: BaseDatabaseWrapper, **_: object) -> None:
 
 
 class _Sorting(DatabaseErrorWrapper):
+    wrapper: Any
+
     def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
         is_operational = isinstance(error, self.wrapper.Database.OperationalError)
         if is_operational and (code := _code(error)) and not code.startswith(_PASSING):

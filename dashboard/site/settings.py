@@ -120,7 +120,8 @@ DATABASES = cluster.postgres_databases() or {
 def _has_data() -> bool:
     if "pool" in DATABASES["default"]["OPTIONS"]:
         return cluster.has_tables(DATABASES["default"])
-    return (path := DATABASES["default"]["NAME"]).is_file() and path.stat().st_size > 0
+    path = DATABASES["default"]["NAME"]
+    return bool(path.is_file() and path.stat().st_size)
 
 
 SECRET_KEY = cluster.given_secret_key() or secret_key(HEARTH_DATA_DIR, _has_data)

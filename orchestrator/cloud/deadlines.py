@@ -25,7 +25,7 @@ def answered_within(seconds: float | None) -> Iterator[None]:
 
 
 @cache
-def with_deadline(connection_class: type) -> type:
+def with_deadline(connection_class: type) -> Any:
     return type(connection_class.__name__, (connection_class,), {"response_class": _Response})
 
 

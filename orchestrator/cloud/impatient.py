@@ -27,7 +27,7 @@ class Impatient:
     def _ask(self, method: Callable[..., T], *arguments: Any, **options: Any) -> T:
         work = partial(method, *arguments, **options)
         try:
-            return call_with_limit(work, key=self._connection, seconds=SECONDS, in_all=SECONDS)
+            return call_with_limit(work, key=id(self._connection), seconds=SECONDS, in_all=SECONDS)
         except TimeLimitExceeded:
             raise TemporaryError(f"The cloud did not answer within {SECONDS} s.") from None
 

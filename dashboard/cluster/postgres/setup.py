@@ -30,7 +30,7 @@ def alone() -> Iterator[None]:
     """
     name = connection.settings_dict["OPTIONS"]["application_name"]
     for database in settings.DATABASES.values():
-        database["OPTIONS"]["application_name"] = f"alone: {name}"  # type: ignore[index]
+        database["OPTIONS"]["application_name"] = f"alone: {name}"
     with setting_up():
         with connection.cursor() as cursor:
             cursor.execute(

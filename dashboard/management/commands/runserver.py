@@ -16,6 +16,6 @@ class Command(runserver.Command):
         from dashboard.embedded.server import run  # noqa: PLC0415 - installs Twisted's reactor
 
         autoreload.raise_last_exception()
-        settings.WHITENOISE_AUTOREFRESH = True  # type: ignore[misc]  # static files change too
+        settings.WHITENOISE_AUTOREFRESH = True  # static files change too
         if not run(self.addr, int(self.port), handle_signals=not options["use_reloader"]):
             raise CommandError(f"Could not listen on {self.addr}:{self.port}.")
