@@ -1,3 +1,4 @@
+from dataclasses import replace
 from uuid import uuid4
 
 from django.conf import settings
@@ -22,6 +23,8 @@ class Draft(HoldsSource):
     name = models.CharField(max_length=255)
     timeout_minutes = models.PositiveIntegerField(default=DEFAULT_TIMEOUT_MINUTES)
     rollback = models.BooleanField(default=False)
+    repair = models.BooleanField(default=False)
+    """Whether it also puts drift right."""
     saved_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:
@@ -45,4 +48,4 @@ class Draft(HoldsSource):
 
 
 def _inputs(revision: Revision) -> tuple[Source, int]:
-    return revision.source, revision.timeout_minutes
+    return replace(revision.source, identities=[]), revision.timeout_minutes

@@ -11,7 +11,7 @@ from django.conf import settings
 from orchestrator.engine.decisions import Verb
 from orchestrator.engine.explanations import Difference, Explanation
 from orchestrator.engine.parameter_changes import parameter_changes
-from orchestrator.engine.plans import Change, Plan, is_gone
+from orchestrator.engine.plans import Change, Plan
 
 from .diffs import Diff, diff
 
@@ -133,7 +133,7 @@ class PlanReport:
 
     def _loses(self, change: Change) -> str:
         row = self.plan.graph.resources.get(change.resource_id)
-        if row is None or row.was_never_finished or is_gone(row):
+        if row is None or row.was_never_finished or row.is_gone:
             return ""
         return row.type.holds_data if change.destroys and not change.retains else ""
 

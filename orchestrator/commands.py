@@ -79,10 +79,17 @@ def preview_create(project: Project, name: str, source: Source) -> Plan:
 
 
 def preview_update(
-    stack: Stack, source: Source, *, keep_sizes: bool = False, rollback: bool = False
+    stack: Stack,
+    source: Source,
+    *,
+    keep_sizes: bool = False,
+    rollback: bool = False,
+    repair: bool = False,
+    converge: bool = False,
 ) -> Plan:
     graph, source = _graph_to_plan(stack), _keeping_hidden(stack, source)
-    return preview(stack.project, graph, source, keep_sizes=keep_sizes, rollback=rollback)
+    terms = {"keep_sizes": keep_sizes, "rollback": rollback, "repair": repair or converge}
+    return preview(stack.project, graph, source, converge=converge, **terms)
 
 
 def create_stack(
@@ -105,7 +112,7 @@ def create_stack(
     if adopt is not None and rollback:
         raise Refused("An adoption cannot be rolled back, since that would delete what it took.")
     stack_id = former_id if is_free(former_id) else runtime.new_id()
-    plan = _plan_creation(project, name, stack_id, source)
+    plan = _plan_creation(project, name, stack_id, source, adopts=adopt is not None)
     if adopt is not None:
         for fault in faults(adopt, plan.outline, project):
             raise Refused(fault)
@@ -142,6 +149,8 @@ def update_stack(
     keep_sizes: bool = False,
     timeout_minutes: int | None = None,
     rollback: bool = False,
+    repair: bool = False,
+    converge: bool = False,
     tags: Sequence[str] | None = None,
     approval: Approval | None = None,
     based_on: int | None = None,
@@ -150,9 +159,13 @@ def update_stack(
 
     If `source` was made from the standing revision, name that in `based_on`, so that no update
     or rollback is undone unseen.
+
+    With `repair`, it also puts right the drift that is on record. With `converge`, it first reads
+    every object, and repairs what it finds.
     """
+    repair |= converge
     if approval is None:
-        source = preview_update(stack, source, keep_sizes=keep_sizes).source
+        source = preview_update(stack, source, keep_sizes=keep_sizes, repair=repair).source
     with accepting(stack, by) as desk:
         is_overtaken = based_on is not None and based_on != stack.standing_revision().number
         if is_overtaken or (approval and approval.revision != stack.latest_revision().number):
@@ -160,7 +173,9 @@ def update_stack(
         if approval:  # planned under the lock, so that no signal slips between
             source = _keeping_hidden(stack, source)
             graph, bundle = _graph_to_plan(stack), Bundle(source, tasks.runtime().limits)
-            fresh = planner.plan(graph, bundle, keep_sizes=keep_sizes, rollback=rollback)
+            fresh = planner.plan(
+                graph, bundle, keep_sizes=keep_sizes, rollback=rollback, repair=repair
+            )
             if not fresh.destroys.issubset(approval.may_destroy):
                 raise PlanChanged("The stack has changed, and the update would now destroy more.")
             if approval.fingerprint and approval.fingerprint != fresh.fingerprint:
@@ -170,7 +185,9 @@ def update_stack(
             desk.tag(tags)
         rollback &= stack.good_revision > 0  # with none, a rollback would delete everything
         arguments = {"keep_sizes": keep_sizes, "rollback": rollback}
-        desk.accept(Kind.UPDATE, f"update to revision {number}", arguments=arguments)
+        arguments |= {"repair": repair, "converge": converge}
+        summary = f"update to revision {number}" + ", and repair drift" * repair
+        desk.accept(Kind.UPDATE, summary, arguments=arguments)
 
 
 def cancel_stack(stack: Stack, *, by: str, rollback: bool = False) -> None:
@@ -368,8 +385,10 @@ def _since_the_good_one(root_id: str, good: int) -> QuerySet[Revision]:
     return Revision.objects.filter(root_id=root_id, number__gte=good)
 
 
-def _plan_creation(project: Project, name: str, stack_id: str, source: Source) -> Plan:
+def _plan_creation(
+    project: Project, name: str, stack_id: str, source: Source, *, adopts: bool = False
+) -> Plan:
     runtime = tasks.runtime()
     check_name(project, name)
     graph = Graph([StackRecord(stack_id, name, runtime.now())], [], site_of(project, runtime))
-    return preview(project, graph, source)
+    return preview(project, graph, source, adopts=adopts)

@@ -1,12 +1,13 @@
 """Plans that may consult the web and the project's cloud. The planner itself does neither."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
 
 from . import tasks
-from .cloud.errors import CloudError, CredentialsRefused, NotFound, TemporaryError, brief
+from .cloud.errors import CloudError, NotFound, brief
 from .cloud.fallback import NO_CREDENTIALS
 from .cloud.lookups import FINDERS, availability_zones, choices
 from .engine import planner
@@ -18,6 +19,7 @@ from .language.bundle import Bundle, Source
 from .language.problems import Problem, Problems, Severity, TemplateError, Unacceptable
 from .language.values import describe, is_known, reveal, scrub
 from .models import Project
+from .preflight import Preflight
 
 
 def web() -> Web:
@@ -29,17 +31,18 @@ class WebAndCatalog(Web):
         super().__init__(settings.HEARTH_FETCH_HOSTS, tasks.runtime().limits)
         self.line, self._own_region = Line(tasks.runtime(), project, root_id), project.region
         self._instead: dict[str, list[str]] = {}
-        self._outages: dict[str, CloudError] = {}
-        """By region."""
+        self.preflight = Preflight(self.line, tasks.runtime())
 
     def regions_instead_of(self, wanted: str) -> list[str]:
         """If Keystone is down, any region passes. It is checked again before it is used."""
-        if wanted not in self._instead and self._own_region not in self._outages:
-            try:
-                self._instead[wanted] = self.line.regions_instead_of(wanted)
-            except CloudError as error:
-                self._outages[self._own_region] = error
-        return self._instead.get(wanted, [])
+        if wanted not in self._instead:
+            self._instead[wanted] = []
+            with suppress(CloudError):
+                others = self.preflight.ask(
+                    self._own_region, lambda _: self.line.regions_instead_of(wanted)
+                )
+                self._instead[wanted] = others
+        return self._instead[wanted]
 
 
 class _Surroundings(WebAndCatalog):
@@ -53,23 +56,25 @@ class _Surroundings(WebAndCatalog):
             what = f"The cloud did not list its zones: {brief(str(error))}"
             raise Unacceptable(what, "Try again.", code="unreachable") from None
 
+    def identify(self, region: str, kind: str, name: str) -> str | None:
+        with suppress(CloudError):
+            return self.preflight.find(region, kind, name).get("id")
+        return None
+
     def look_up(self, lookup: Lookup) -> None:
         """Only "not found" is an error: a cloud that is down must not stop a stack's repair."""
         name, where = lookup.parameter.name, lookup.parameter.where
         thing, cause = lookup.constraint.replace(".", " "), "Hearth cannot look those up."
         if finder := FINDERS.get(lookup.constraint):
             try:
-                if outage := self._outages.get(lookup.region):
-                    raise outage
-                self.line.to(lookup.region).find(*finder, str(reveal(lookup.value)))
+                connection, value = self.line.to(lookup.region), str(reveal(lookup.value))
+                self.preflight.ask(lookup.region, lambda _: connection.find(*finder, value))
                 return
             except NotFound:
                 thing += "" if lookup.region == self._own_region else " in its stack's region"
                 what = f"Parameter '{name}' is {describe(lookup.value)}, which names no {thing}."
                 raise where.error("not-in-cloud", what, "Give a name or id that exists.") from None
             except CloudError as error:
-                if isinstance(error, TemporaryError | CredentialsRefused):
-                    self._outages[lookup.region] = error
                 cause = scrub(str(error), lookup.value)[:200]
         error_ = where.error("unchecked", f"Whether '{name}' names a {thing} is unchecked.", cause)
         raise TemplateError(*(replace(it, severity=Severity.WARNING) for it in error_.problems))
@@ -83,16 +88,29 @@ def choices_for(project: Project, root_id: str, constraint: str) -> list[str]:
         return []
 
 
-def preview(project: Project, graph: Graph, source: Source, **terms: bool) -> Plan:
-    """Raises `TemplateError`. Apply the plan's own `source`, which holds what was fetched."""
+def preview(
+    project: Project,
+    graph: Graph,
+    source: Source,
+    *,
+    adopts: bool = False,
+    converge: bool = False,
+    **terms: bool,
+) -> Plan:
+    """Raises `TemplateError`. Apply the plan's own `source`, which holds what was fetched.
+
+    An adoption makes nothing, so what its template names need not exist any more.
+    """
     if not (surroundings := _Surroundings(project, graph.root.id)).line.has_credentials:
         advice = (
             "An application credential cannot give it a trust. Sign in with a password once, or "
             f"have an administrator run: hearth cloud add CLOUD --project {project.id}"
         )
         raise TemplateError(Problem("no-credentials", NO_CREDENTIALS, advice))
-    bundle = Bundle(source, tasks.runtime().limits, surroundings)
-    plan, problems = planner.plan(graph, bundle, **terms), Problems()
+    bundle = Bundle(replace(source, identities=[]), tasks.runtime().limits, surroundings)
+    problems = Problems()
+    problems.add(*surroundings.preflight.note_drift(graph) if converge else ())
+    plan = planner.plan(graph, bundle, **terms)
     distinct = {
         (it.region, it.constraint, repr(reveal(it.value))): it for it in reversed(plan.lookups)
     }
@@ -100,6 +118,8 @@ def preview(project: Project, graph: Graph, source: Source, **terms: bool) -> Pl
         with problems.gathered():
             if reveal(lookup.value) != "":
                 surroundings.look_up(lookup)
+    if not (adopts or problems.errors):  # a parameter's fault would show again where it is used
+        problems.add(*surroundings.preflight.problems(plan))
     found = bundle.presented([*problems, *plan.problems])
     if problems.errors:
         raise TemplateError(*found)

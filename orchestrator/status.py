@@ -1,6 +1,6 @@
 """The words for what a stack, a resource or a command is doing."""
 
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 
 class Action(StrEnum):
@@ -76,6 +76,15 @@ class Kind(StrEnum):
     def is_for_whole_stack(self) -> bool:
         for_a_branch = (Kind.SIGNAL, Kind.RESIZE, Kind.PRUNE, Kind.HEAL)
         return not self.is_notice and self not in (*for_a_branch, Kind.MARK, Kind.CONFIGURE)
+
+
+class Mending(IntEnum):
+    """How much of the drift that is on record a command was asked to put right."""
+
+    NOTHING = 0
+    LOST = 1
+    """What is missing, or broken and holds no data."""
+    ALL = 2
 
 
 class Progress(StrEnum):

@@ -8,8 +8,9 @@ INSTALLED_APPS = [
     "orchestrator.sandbox",
     "django.contrib.auth",
     "django.contrib.contenttypes",
+    "django.contrib.sessions",
 ]
-MIGRATION_MODULES = dict.fromkeys(("orchestrator", "sandbox", "auth", "contenttypes"))
+MIGRATION_MODULES = dict.fromkeys(("orchestrator", "sandbox", "auth", "contenttypes", "sessions"))
 LOGGING["loggers"]["orchestrator"]["level"] = "WARNING"  # it prints a report of its own
 
 for _database in DATABASES.values():

@@ -54,15 +54,18 @@ def update(request: HttpRequest, stack_id: str) -> HttpResponse:
 
 @require_POST
 def retry(request: HttpRequest, stack_id: str) -> HttpResponse:
-    number = revision_to_retry(find_stack(request, stack_id).root).number
-    return _to_the_plan(_draft_of_stack(request, stack_id, number))
+    stack = find_stack(request, stack_id).root
+    draft = _draft_of_stack(request, stack_id, number := revision_to_retry(stack).number)
+    draft.repair = stack.commands.filter(revision=number, arguments__repair=True).exists()
+    return _to_the_plan(draft)
 
 
 @require_POST
 def repair(request: HttpRequest, stack_id: str) -> HttpResponse:
-    """Any update puts drift right. This one changes nothing else."""
-    standing = find_stack(request, stack_id).standing_revision()
-    return _to_the_plan(_draft_of_stack(request, stack_id, standing.number), keep_sizes="on")
+    """Replaces what is marked unhealthy and, unless only that is asked for, puts drift right."""
+    draft = _draft_of_stack(request, stack_id)
+    draft.repair = "only_marked" not in request.POST
+    return _to_the_plan(draft, keep_sizes="on")
 
 
 @require_POST
@@ -180,7 +183,7 @@ def _upload_limits() -> dict[str, Any]:
 
 def _preview(draft: Draft, *, keep_sizes: bool = False) -> Plan:
     if draft.stack:
-        terms = {"keep_sizes": keep_sizes, "rollback": draft.rollback}
+        terms = {"keep_sizes": keep_sizes, "rollback": draft.rollback, "repair": draft.repair}
         drawn = commands.preview_update(draft.stack, draft.source, **terms)
     else:
         drawn = commands.preview_create(draft.project, draft.name, draft.source)
@@ -202,7 +205,9 @@ def _apply(request: HttpRequest, draft: Draft, keep_sizes: bool) -> HttpResponse
             int(revision) if revision.isdecimal() else 0,
             request.POST.get("fingerprint", ""),
         )
-        commands.update_stack(stack, draft.source, keep_sizes=keep_sizes, **terms)
+        commands.update_stack(
+            stack, draft.source, keep_sizes=keep_sizes, repair=draft.repair, **terms
+        )
     else:
         stack = commands.create_stack(draft.project, draft.name, draft.source, **terms)
     draft.delete()

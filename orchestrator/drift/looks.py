@@ -1,23 +1,18 @@
 """One look at the cloud for one root stack, and the record of what it saw."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from functools import partial
-from typing import Any
 
 from django.db.models import QuerySet
 
-from orchestrator.cloud.errors import brief, printable
 from orchestrator.engine.graph import Graph
+from orchestrator.engine.inspection import describe_drift
 from orchestrator.engine.journal import Journal
-from orchestrator.engine.records import Batch, ResourceRecord
+from orchestrator.engine.records import Batch
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.secrecy import quotable
 from orchestrator.engine.store import Store, load_graph
-from orchestrator.language.values import scrub
 from orchestrator.models import Control, Stack, Watch
 from orchestrator.models.locking import writing
-from orchestrator.resources.differences import Difference
 
 from .healing import groups_to_heal, has_failed_to_heal, heal
 from .sightings import Sighting, Sightings, gather, watched_branches
@@ -89,30 +84,9 @@ def _compare(graph: Graph, news: Sequence[Sighting], runtime: Runtime) -> Batch:
         row = graph.resources.get(sighting.row.id)
         if row is None or row.finished_at != sighting.row.finished_at:
             raise _Disturbed
-        if (drift := _describe(graph, row, sighting.differences, runtime.now())) != row.drift:
+        if (drift := describe_drift(graph, row, sighting.differences, runtime.now())) != row.drift:
             journal.set_drift(row, drift)
     return journal.take()
-
-
-def _describe(
-    graph: Graph, row: ResourceRecord, differences: Sequence[Difference], now: datetime
-) -> dict[str, Any] | None:
-    if not differences:
-        return None
-    secrets = quotable(graph, row)
-
-    def safe(text: str) -> str:
-        return printable(brief(scrub(text, secrets)))
-
-    return {
-        "summary": " and ".join(it.word for it in differences).capitalize(),
-        "since": row.drift["since"] if row.drift else now.isoformat(),
-        "differences": [
-            {"what": it.what, "expected": safe(it.expected), "actual": safe(it.actual)}
-            for it in differences
-        ],
-        "is_fatal": any(it.is_fatal for it in differences),
-    }
 
 
 def _note_answers(watch: Watch, found: Sightings) -> None:

@@ -50,7 +50,8 @@ class Convergence:
         if blueprint.problems:
             raise TemplateError(*blueprint.problems)
         rollback_to = self._revision if self._op.command.is_rolling_back else 0
-        frame = self._op.workspace.frame(stack, self.bundle, blueprint, rollback_to)
+        mending = self._op.command.mending
+        frame = self._op.workspace.frame(stack, self.bundle, blueprint, rollback_to, mending)
         roll = None
         is_gradual = not (mend or self._op.command.is_adoption)
         if (blueprint.rolling or blueprint.first_batches) and is_gradual:
@@ -178,8 +179,9 @@ class Convergence:
     def _can_stay(self, stack: StackRecord, name: str) -> bool:
         """If so, any replacement that a failed update began for it is dropped."""
         row = self._graph.current(stack.id, name)
-        is_whole = not (row.released or self._graph.has_lost(row))
-        if can_stay := row.role == Role.CURRENT and row.is_in_service and is_whole:
+        is_to_mend = self._op.command.mending and self._graph.has_lost(row)
+        is_whole = row.is_in_good_order and not (row.released or is_to_mend)
+        if can_stay := row.role == Role.CURRENT and is_whole:
             self._journal.promote(row)
         return can_stay
 

@@ -1,7 +1,7 @@
 """What to do about one resource. The plan and the update both ask here, so they agree."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -12,8 +12,9 @@ from orchestrator.language.values import is_known, is_unknown, reveal, same
 from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import Instance, Properties
 from orchestrator.resources.nesting import Blueprint, Nest, NestedType
-from orchestrator.status import MAKING, Action, Role
+from orchestrator.status import MAKING, Action, Mending, Role
 
+from .comparison import differing_properties, follows_a_repair, must_go_first, outgrown
 from .frame import Wanted
 from .graph import Graph
 from .records import ResourceRecord
@@ -40,21 +41,23 @@ class Decision:
     """Why it must not be carried out, whatever the environment allows."""
     forcing: Collection[str] = ()
     """The properties that call for the replacement."""
+    forgone: Mapping[str, str] = field(default_factory=dict)
+    """The properties that differ but will not take effect, each with what the user is told."""
 
     @property
     def kept(self) -> ResourceRecord | None:
         return self.row if self.verb in (Verb.KEEP, Verb.CHANGE) else None
 
 
-def decide(wanted: Wanted, rows: Sequence[ResourceRecord]) -> Decision:
+def decide(wanted: Wanted, rows: Sequence[ResourceRecord], graph: Graph) -> Decision:
     """`rows` share the resource's name, the current one first. An older one may be reused."""
     # A replacement under way will be the current row by the time it matters.
     rows = sorted(rows, key=lambda row: not (row.role == Role.INCOMING and row.is_busy))
     if wanted.external_id:  # nothing may be done to that object, whatever state it is in
         rows = sorted(rows, key=lambda row: row.physical_id != wanted.external_id)
     present = (it for it in rows if it.is_standing or it.resisted_deletion)
-    usable = (it for it in present if wanted.external_id or not (it.condemned or it.is_lost))
-    options = [(row, _compare(wanted, row)) for row in usable]
+    usable = (it for it in present if wanted.external_id or _is_usable(it, wanted))
+    options = [(row, _compare(wanted, row, graph)) for row in usable]
     viable = [(row, it) for row, it in options if it.verb is not Verb.REPLACE or not it.certain]
     if len(viable) > 1 and not is_known(wanted.properties):
         return Decision(Verb.REPLACE, viable[0][0], because="if an older one suits", certain=False)
@@ -72,7 +75,22 @@ def decide(wanted: Wanted, rows: Sequence[ResourceRecord]) -> Decision:
     return Decision(Verb.ADD)
 
 
-def _compare(wanted: Wanted, row: ResourceRecord) -> Decision:
+def goes_first(old: ResourceRecord, wanted: Wanted, is_broken_member: bool) -> bool:
+    """Whether it is deleted before its replacement is made."""
+    # A broken object still holds its quota, so it goes first if nothing can be using it.
+    is_broken = (old.has_failed or old.is_lost) and not old.is_nested
+    if is_broken and (old.was_never_finished or is_broken_member):
+        return True
+    return bool(old.physical_id) and must_go_first(old, wanted)
+
+
+def _is_usable(row: ResourceRecord, wanted: Wanted) -> bool:
+    """A lost object stays in its place until someone asks for a repair."""
+    is_left = row.role == Role.CURRENT and not wanted.mending
+    return not row.condemned and (is_left or not row.is_lost)
+
+
+def _compare(wanted: Wanted, row: ResourceRecord, graph: Graph) -> Decision:
     kind, new = wanted.type, wanted.properties
     if row.implementation != kind.name:
         return Decision(Verb.REPLACE, row, because=f"it is now {wanted.definition.type}")
@@ -81,33 +99,52 @@ def _compare(wanted: Wanted, row: ResourceRecord) -> Decision:
     is_restored = wanted.restores(row.revision)
     if kind.is_renewed and not is_restored:
         return Decision(Verb.REPLACE, row, because="every update renews it")
-    # A default that a later release adds must not read as a change.
     old = {name: spec.default for name, spec in kind.properties.items()} | row.properties
     unknown = {name for name, value in new.items() if not is_known(value)}
-    differing = {it for it in {*old, *new} - unknown if not same(old.get(it), new.get(it))}
-    differing.update(row.unapplied)
+    differing = differing_properties(wanted, row).union(row.unapplied)
+    forgone = _forgone(wanted, row, differing | unknown, graph)
+    differing, unknown = differing - forgone.keys(), unknown - forgone.keys()
     changed, before, plain = frozenset(differing | unknown), reveal(old), reveal(new)
     excused = _excused_in_rollback(row, before, plain, changed) if wanted.rollback_to else set()
     if forcing := kind.forcing(before, plain, changed) - excused:
         known = {name: value for name, value in plain.items() if name not in unknown}
         certain = kind.forcing(before, known, differing) & forcing
-        goes_first = not unknown and kind.goes_first(reveal(row.properties), plain)
-        because = _why(certain, forcing) + ("; the old one is deleted first" if goes_first else "")
+        order = "; the old one is deleted first" if must_go_first(row, wanted) else ""
+        because = _why(certain, forcing) + order
         return Decision(Verb.REPLACE, row, changed, because, bool(certain), forcing=forcing)
+    if row.is_gone and changed:  # it cannot be changed, and to make it anew destroys nothing
+        because = f"{_why(differing, unknown)}, and {_drift_of(row)}"
+        return Decision(Verb.REPLACE, row, changed, because, bool(differing), is_broken=True)
     for key in FACADE_KEYS:  # the cloud is told of none of these, but the record changes
         if (value := getattr(wanted, key)) or getattr(row, key):
             if not is_known(value):
                 unknown.add(key)
             elif value != getattr(row, key) and not same(value, getattr(row, key)):
                 differing.add(key)
-    if row.drift:
+    change = Decision(Verb.CHANGE, row, changed, forgone=forgone)
+    if wanted.mending is Mending.ALL and row.drift and not row.is_broken:
         also = f"; {_why(differing, unknown)}" if differing or unknown else ""
-        return Decision(Verb.CHANGE, row, changed, _drift_of(row) + also)
+        changed |= kind.properties.keys() & row.drifted
+        return replace(change, changed=changed, because=_drift_of(row) + also)
     if differing or unknown:
-        return Decision(Verb.CHANGE, row, changed, _why(differing, unknown), bool(differing))
+        return replace(change, because=_why(differing, unknown), certain=bool(differing))
     if row.suspended or row.released or (row.has_failed and not row.is_nested):
-        return Decision(Verb.CHANGE, row, because="it is out of service")
-    return Decision(Verb.KEEP, row)
+        return replace(change, because="it is out of service")
+    return replace(change, verb=Verb.KEEP)
+
+
+def _forgone(wanted: Wanted, row: ResourceRecord, names: set[str], graph: Graph) -> dict[str, str]:
+    """Changes that would cost an object its data, which no one has asked to give up."""
+    forgone = {
+        name: f"'{name}' stays {actual}, since it cannot be lowered."
+        for name, actual in outgrown(wanted, row, names).items()
+    }
+    if names and row.is_irreplaceable and not row.is_gone:
+        before, after = reveal([row.properties, wanted.properties])
+        for name in sorted(wanted.type.forcing(before, after, names)):
+            if follows_a_repair(name, wanted, row, graph):
+                forgone[name] = f"It is kept, though what '{name}' named was found broken."
+    return forgone
 
 
 def _excused_in_rollback(
@@ -118,7 +155,7 @@ def _excused_in_rollback(
     at_every_update = kind.forcing(good, good, ())
     if row.action in MAKING:
         return at_every_update
-    changed_in_place = changed - kind.forcing(good, failed, changed) - kind.erasing(failed)
+    changed_in_place = changed - kind.forcing(good, failed, changed)
     return at_every_update | changed_in_place
 
 

@@ -81,6 +81,7 @@ class Explanation:
         inputs = [
             *(getattr(it, key, None) for it in (wanted, row) for key in _COMPARED),
             planned.decision.forcing,
+            planned.decision.changed,
         ]
         if inputs != self._last[0]:  # the members of a group come one after another, most alike
             self._last = inputs, self._compare(planned)
@@ -100,7 +101,11 @@ class Explanation:
             pairs += [
                 (f"resource {it}", getattr(row, it), getattr(wanted, it)) for it in FACADE_KEYS
             ]
-        drifted = row.drift["differences"] if row and row.drift else ()
+            counted = {*planned.decision.changed, *forcing}
+            if row.type is wanted.type:  # the rest are spelt otherwise, and mean the same
+                pairs = [it for it in pairs if it[0] in counted or it[0] not in {**new, **old}]
+        is_mended = wanted.mending or not planned.decision.kept
+        drifted = row.drift["differences"] if row and row.drift and is_mended else ()
         found = [
             self._safe(f"{it['what']}, as found", it["actual"], it["expected"]) for it in drifted
         ]

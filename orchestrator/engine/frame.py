@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from orchestrator.language.bundle import Bundle
@@ -24,10 +24,11 @@ from orchestrator.language.values import (
 )
 from orchestrator.language.versions import CONDITIONS_SINCE, HOT, IN_A_GROUP, dialect
 from orchestrator.resources.base import CloudType, Instance, Properties, ResourceType
+from orchestrator.resources.meaning import Identify
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
 from orchestrator.resources.schema import PartlyChecked, check_fields
-from orchestrator.status import Deletion
+from orchestrator.status import Deletion, Mending
 
 from .ordering import add_unsaid, in_order
 from .scope import Setting, StackScope
@@ -49,6 +50,9 @@ class Wanted:
     deletion_policy: Any
     external_id: Any
     rollback_to: int
+    mending: Mending
+    identify: Identify
+    """In its stack's region."""
 
     def restores(self, revision: int) -> bool:
         """Whether this is a rollback to when a row of that revision was the one in use."""
@@ -70,6 +74,7 @@ class Frame(StackScope):
         self._types: dict[Definition, tuple[ResourceType, Template | None]] = {}
         self._wanted: dict[Definition, Wanted] = {}
         self._needs: dict[str, list[str]] = {}
+        self.identify: Identify = partial(bundle.identify, setting.site.region)
 
     @cached_property
     def definitions(self) -> Mapping[str, Definition]:
@@ -113,6 +118,8 @@ class Frame(StackScope):
                 deletion_policy=self._tolerated(self._deletion_policy, definition),
                 external_id=external_id,
                 rollback_to=self.setting.rollback_to,
+                mending=self.setting.mending,
+                identify=self.identify,
                 properties=self._properties(definition, kind) if is_read else {},
             )
         return self._wanted[definition]

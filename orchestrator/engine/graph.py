@@ -69,13 +69,21 @@ class Graph:
 
     def remove(self, row: ResourceRecord) -> None:
         del self.resources[row.id]
+        self._leave_slot(row)
+        if nested := self.nested(row):
+            del self.stacks[nested.id]
+            self._slots.pop(nested.id, None)
+
+    def rename(self, row: ResourceRecord, name: str) -> None:
+        self._leave_slot(row)
+        row.name = name
+        self._slots[row.stack_id].setdefault(name, []).append(row)
+
+    def _leave_slot(self, row: ResourceRecord) -> None:
         slots = self._slots[row.stack_id]
         slots[row.name].remove(row)
         if not slots[row.name]:
             del slots[row.name]
-        if nested := self.nested(row):
-            del self.stacks[nested.id]
-            self._slots.pop(nested.id, None)
 
     def would_pass(self, most: int, added: int) -> bool:
         """Shrinking never does, even in a stack that is past its limit already."""

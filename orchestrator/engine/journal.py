@@ -78,6 +78,18 @@ class Journal:
             self.save(record)
         self._graph.remove(row)
 
+    def rename(self, stack: StackRecord, former: str, name: str) -> None:
+        """The rows of the former name take the place of this name's, none of which has started."""
+        unstarted, rows = (self._graph.named(stack.id, it) for it in (name, former))
+        for row in unstarted:
+            self.forget(row)
+        for row in rows:
+            self._graph.rename(row, name)
+            row.needs = unstarted[0].needs
+            self.save(row)
+        self.promote(kept := next(it for it in rows if it.is_standing))
+        self.event(kept, kept.action, kept.state, f"Renamed from {former}")
+
     def set_role(self, row: ResourceRecord, role: Role) -> None:
         if row.role != role:
             row.role = role
@@ -95,12 +107,13 @@ class Journal:
         reason: str = "",
         *,
         followed: bool = False,
+        mended: bool = False,
     ) -> None:
         row.wait, row.followed = None, followed
         self._count(row, -1)
         for record in self._with_its_stack(row):
             self._stamp(record, action, state, reason)
-        if (action, state) == (Action.UPDATE, State.COMPLETE):
+        if mended:
             row.drift = None
         self._count(row, +1)
         row.created_at = row.created_at or row.started_at

@@ -9,10 +9,11 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
 
-from orchestrator.cloud.errors import CloudError, Conflict, TemporaryError
+from orchestrator.cloud.errors import CloudError, Conflict, NotYet, TemporaryError
 from orchestrator.resources.base import CloudType, Phase, Quota, Seen, Target
 from orchestrator.status import MAKING, Action, Role, State
 
+from . import identities
 from .adopting import claim, find_exported
 from .alterations import Alterations
 from .hooks import pass_delete_hook
@@ -76,14 +77,19 @@ class Lifecycle:
             self.op.begin(row, action)
         return await self._finish(row, action)
 
-    async def is_sound(self, row: ResourceRecord) -> bool:
+    async def look_again(self, row: ResourceRecord) -> Seen | None:
+        """Once it is idle. What was on record may be old, and a replacement cannot be undone."""
         if row.resisted_deletion and row.finished_at:  # it may be gone, and yet still show
             await self.op.loop.sleep_until(row.finished_at + LAG)
         seen = await self._poller.until_idle(row, await self._poller.observe(row))
-        return seen is not None and seen.phase is not Phase.FAILED
+        if seen and not (row.released or self.op.graph.uses_a_released(row)):
+            self.op.note(row, seen)
+        self._clear_wait(row)
+        return seen
 
     async def reinstate(self, old: ResourceRecord) -> str:
         """Give a row back what it released, and its place. Returns the cause if that fails."""
+        self.op.allow_restoring(old)
         try:
             await self._hand_over(to=old)
         except Abandoned:
@@ -118,6 +124,8 @@ class Lifecycle:
                 op.begin(row, action)
             op.fail(row, op.explain(row, error))
             return False
+        if action in (*MAKING, Action.UPDATE) and row.is_in_cloud:
+            identities.record(row, row.properties, op.cloud(row).id_if_found)
         is_left = row.external and row.is_in_cloud and action == Action.DELETE
         op.complete(row, "Left in the cloud" if is_left else remark or "")
         return True
@@ -199,7 +207,9 @@ class Lifecycle:
             await self._resume(row)
         if row.released:
             await self._hand_over(to=row)
-        self._accept(row, await self._drive(row, row.type.update))
+        self._accept(row, seen := await self._drive(row, row.type.update))
+        if seen and seen.phase is Phase.SUSPENDED and row.unapplied:
+            raise Failure("Someone suspended it, so it takes no change. Repair resumes it.")
         row.unapplied = []
 
     async def _delete(self, row: ResourceRecord) -> None:
@@ -227,7 +237,9 @@ class Lifecycle:
 
     async def _check(self, row: ResourceRecord) -> None:
         seen = await self._poller.until_idle(row, await self._poller.observe(row))
-        row.condemned = seen is None or seen.phase is Phase.FAILED
+        # An object in a cloud needs no mark: the next update asks again about one that failed.
+        is_broken = seen is None or seen.phase is Phase.FAILED
+        row.condemned = is_broken and (row.condemned or not row.is_in_cloud)
         # `restore` needs the attributes from before the release.
         self._accept(row, replace(seen, attributes=None) if seen and row.released else seen)
         if seen and seen.phase is Phase.SUSPENDED and not row.external:
@@ -326,7 +338,7 @@ class Lifecycle:
                 await self._wake(rival)
                 rival.released = True
                 self._journal.save(rival)
-                await self._drive(rival, kind.release)
+                await self._release(rival, kind)
                 self._clear_wait(rival)
         if to.released:
             seen = await self._drive(to, kind.restore)
@@ -337,6 +349,17 @@ class Lifecycle:
             self._journal.save(to)
             self._clear_wait(to)
             await self.alterations.note(sorted(self.alterations.made_by(to)))
+
+    async def _release(self, row: ResourceRecord, kind: CloudType) -> None:
+        """One that is still being made may never let go. It has never served, so it is deleted."""
+        if row.was_never_finished:
+            with suppress(TemporaryError):  # the retries are below
+                try:
+                    await self.op.call(row, kind.release)
+                except NotYet:
+                    await self._delete(row)
+                    return
+        await self._drive(row, kind.release)
 
     async def _wake(self, row: ResourceRecord, through: Errors = TemporaryError) -> None:
         """A suspended server lets go of no port and no volume."""
@@ -365,6 +388,7 @@ class Lifecycle:
         old = self.op.graph.current(failed.stack_id, failed.name)
         if old is failed or not old.released:
             return ""
+        self.op.allow_restoring(old)
         if failed.sent_at:  # what it may have made would be in the way
             with suppress(Failure, CloudError):
                 await self.op.patiently(failed, partial(self._look_for_token, failed))

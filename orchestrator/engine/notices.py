@@ -45,7 +45,7 @@ def _hear(workspace: Workspace, row: ResourceRecord, command: CommandRecord) -> 
 def mark(
     graph: Graph, journal: Journal, row: ResourceRecord, *, unhealthy: bool, reason: str
 ) -> None:
-    if unhealthy or row.condemned:
+    if unhealthy or row.condemned or (row.action, row.state) == (Action.CHECK, State.FAILED):
         row.condemned = unhealthy
         nested = graph.nested(row)
         has_failed = unhealthy or (nested and nested.health.get("failed"))

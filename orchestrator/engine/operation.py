@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -17,7 +18,7 @@ from orchestrator.resources.base import Seen, Target
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.plugins import is_plugin
 from orchestrator.resources.waits import later
-from orchestrator.status import Action, Kind, State
+from orchestrator.status import Action, Kind, Mending, State
 from orchestrator.tracing import frames_of, tracing
 
 from .graph import PATH_SEPARATOR, Graph
@@ -38,6 +39,9 @@ GRACE_AFTER_FAILURE = timedelta(minutes=4)
 """For signals and delays: what should have signalled may be the very thing that failed."""
 GRACE_AFTER_CANCEL = timedelta(minutes=1)
 """For work in the cloud, which cannot be called back."""
+TIME_TO_RESTORE = timedelta(minutes=15)
+"""For giving an object back what it released, even if the operation's own time is up."""
+MOST_REMARKS = 3
 
 
 class Failure(Exception):
@@ -60,6 +64,7 @@ class Operation:
         self._cut_short: set[str] = set()
         """The rows that were given less time because the operation had halted."""
         self._call_deadlines: dict[str, datetime] = {}
+        self._extensions: dict[str, datetime] = {}
         assert command.deadline is not None
         self.deadline = command.deadline
         self.is_cancel = command.kind is Kind.CANCEL and not command.is_rolling_back
@@ -99,11 +104,23 @@ class Operation:
         lacking = ", ".join(row.unapplied) if row.action != Action.DELETE else ""
         if lacking:
             remark = f"The next update has yet to apply: {lacking}. {remark}".rstrip()
-        self.journal.set_status(row, row.action, State.COMPLETE, remark)
+        mended = row.action == Action.UPDATE and self.command.mending is Mending.ALL
+        self.journal.set_status(row, row.action, State.COMPLETE, remark, mended=mended)
         if row.action == Action.DELETE:
             self.journal.forget(row)
         elif row.sizing and row.action in (Action.CREATE, Action.UPDATE):
             self._start_cooldown(row, row.sizing["cooldown"])
+
+    def remark(self, row: ResourceRecord, text: str) -> None:
+        """Tell of something that was left undone, in an event and in the stack's reason."""
+        remarks, remark = (
+            self.command.arguments.get("remarks", []),
+            f"{self.graph.path(row)}: {text}",
+        )
+        if remark not in remarks:
+            self.journal.event(row, row.action, row.state, text)
+            self.command.arguments |= {"remarks": [*remarks, remark][:MOST_REMARKS]}
+            self.journal.save(self.command)
 
     def _start_cooldown(self, group: ResourceRecord, seconds: float) -> None:
         scaling = self.command.arguments
@@ -191,7 +208,10 @@ class Operation:
 
     def target(self, row: ResourceRecord) -> Target:
         name, runtime = self.graph.physical_name(row), self.workspace.runtime
-        return make_target(row, name, self.graph, self.cloud(row), runtime, self.command.started_at)
+        cloud, started_at = self.cloud(row), self.command.started_at
+        target = make_target(row, name, self.graph, cloud, runtime, started_at)
+        is_left = row.drift and self.command.mending is not Mending.ALL
+        return replace(target, drifted=()) if is_left else target
 
     async def call(
         self,
@@ -287,7 +307,16 @@ class Operation:
             if minutes and owner.started_at and owner.is_busy and self.owns(owner):
                 verdict = f"Timed out after the {minutes} min that {owner.name} allows."
                 limits.append((later(owner.started_at, minutes * 60), verdict))
-        return min(limits + self._limits_since_halting(row))
+        limit, extended = (
+            min(limits + self._limits_since_halting(row)),
+            self._extensions.get(row.id),
+        )
+        return (extended, "Timed out again.") if extended and extended > limit[0] else limit
+
+    def allow_restoring(self, old: ResourceRecord) -> None:
+        """The rows of its name get more time, once."""
+        for row in self.graph.named(old.stack_id, old.name):
+            self._extensions.setdefault(row.id, self.now() + TIME_TO_RESTORE)
 
     def _limits_since_halting(self, row: ResourceRecord) -> list[tuple[datetime, str]]:
         if self.is_cancel and not self.owns(row):

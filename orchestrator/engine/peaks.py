@@ -12,13 +12,13 @@ from typing import Any
 from orchestrator.language.values import UNKNOWN, is_known, reveal
 from orchestrator.resources.base import Allowance, CloudType, Find, Footprint
 from orchestrator.resources.nesting import Blueprint
+from orchestrator.status import Action
 
-from .decisions import Verb
+from .decisions import Verb, goes_first
 from .planner import NEW_MEMBER
-from .plans import Plan, Planned, is_gone
+from .plans import Plan, Planned
 from .records import ResourceRecord
 from .rolls import Member, arrange
-from .visits import goes_first
 
 Amounts = Counter[tuple[str, Allowance]]
 """By region."""
@@ -172,9 +172,8 @@ class _Survey:
 
     def _freed_by(self, row: ResourceRecord) -> Amounts:
         amounts, graph = Amounts(), self._graph
-        is_there = row.physical_id and not (
-            row.condemned or is_gone(row)
-        )  # a check may find it gone
+        may_be_gone = row.is_gone or (row.has_failed and row.action == Action.CHECK)
+        is_there = row.physical_id and not may_be_gone
         if (stack := graph.nested(row)) and not row.is_retained:
             for inner in graph.rows(stack):
                 amounts.update(self._freed_by(inner))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -15,11 +16,15 @@ from orchestrator.language.values import UNKNOWN, is_known, opened, reveal, same
 from orchestrator.resources.base import Instance, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
-from orchestrator.status import Action, State
+from orchestrator.status import Action, Mending, State
 
-from .decisions import Verb, decide, draw_blueprint, restriction
+from .claims import Renames
+from .clashes import warn_of_clashes
+from .decisions import Decision, Verb, decide, draw_blueprint, restriction
 from .findings import Enough, Findings, Place, PlanFrame
+from .foresight import foresee
 from .frame import Frame
+from .freshness import is_out_of_date, reflected_by
 from .graph import Graph
 from .plans import Change, Lookup, Plan, Planned, Resize
 from .records import ResourceRecord, StackRecord
@@ -31,9 +36,16 @@ NEW_MEMBER = "(new member)"
 MOST_SINGLED_OUT = 20
 
 
-def plan(graph: Graph, bundle: Bundle, *, keep_sizes: bool = False, rollback: bool = False) -> Plan:
+def plan(
+    graph: Graph,
+    bundle: Bundle,
+    *,
+    keep_sizes: bool = False,
+    rollback: bool = False,
+    repair: bool = False,
+) -> Plan:
     """Raises `TemplateError` with every problem that can be found without a cloud."""
-    result = draft_plan(graph, bundle, keep_sizes=keep_sizes)
+    result = draft_plan(graph, bundle, keep_sizes=keep_sizes, repair=repair)
     if any(problem.is_error for problem in result.problems):
         raise TemplateError(*result.problems)
     if rollback and graph.root.good_revision:
@@ -41,30 +53,36 @@ def plan(graph: Graph, bundle: Bundle, *, keep_sizes: bool = False, rollback: bo
     return result
 
 
-def draft_plan(graph: Graph, bundle: Bundle, *, keep_sizes: bool = False) -> Plan:
+def draft_plan(
+    graph: Graph, bundle: Bundle, *, keep_sizes: bool = False, repair: bool = False
+) -> Plan:
     """Never raises. If its problems hold an error, the rest of it means nothing."""
     planner, root = _Planner(graph, bundle, keep_sizes), graph.root
     findings = planner.findings
     with suppress(Enough), bounded_effort(bundle.limits), findings.at(Place()):
         with findings.at(Place()):
             bundle.environment.problems.raise_any()
-        setting = Setting(graph.site, root.id, root.name, bundle.environment.registry)
+        mending = Mending.ALL if repair else Mending.NOTHING
+        setting = Setting(graph.site, root.id, root.name, bundle.environment.registry, 0, mending)
         resolver = Resolver(bundle, setting.registry, ())
         check_resource_count(resolver.fewest_resources(bundle.main, {}), bundle.main.where)
         planner.plan.root = Blueprint.main(bundle)
         planner.stack(planner.plan.root, root, Place(outline=planner.plan.outline), setting)
         if not findings.problems.errors:  # else some template may not have been read
             bundle.warn_of_unused_defaults()
+            warn_of_clashes(planner.plan, lambda region: partial(bundle.identify, region))
     findings.problems.add(*bundle.warnings())
     problems = list(findings.problems)
     if not all(map(bundle.has_read, bundle.source.environments)):  # it may hold what these lack
         problems = [it for it in problems if it.code not in ("unknown-type", "missing-parameter")]
-    return replace(planner.plan, source=bundle.source, problems=bundle.presented(problems))
+    return replace(
+        planner.plan, source=bundle.source_with_identities(), problems=bundle.presented(problems)
+    )
 
 
 def would_change(graph: Graph, frame: Frame, name: str, stack_id: str, keep_sizes: bool) -> bool:
     """Whether an update has anything to do to a resource whose needs are met, at any depth."""
-    decision = decide(frame.wanted(name), graph.named(stack_id, name))
+    decision = decide(frame.wanted(name), graph.named(stack_id, name), graph)
     if decision.verb is not Verb.KEEP or not (decision.row and decision.row.is_nested):
         return decision.verb is not Verb.KEEP
     planner = _Planner(graph, frame.bundle, keep_sizes)
@@ -91,6 +109,9 @@ class _Planner:
         self._new_names = (f"/{number}" for number in count())  # no real name has a slash
         self._anything = self._unmade(_Anything(), {})
         self._glanced_at: set[object] = set()
+        self._renamed: set[str] = set()
+        self._changing: set[str] = set()
+        """Both hold ids of rows."""
 
     def stack(
         self, blueprint: Blueprint, stack: StackRecord | None, place: Place, setting: Setting
@@ -111,17 +132,23 @@ class _Planner:
             else:
                 self._resources_of(frame, stack, place, instances)
             for row in self.graph.rows(stack) if stack else ():
-                if row.name not in frame.definitions:
+                if row.name not in frame.definitions and row.id not in self._renamed:
                     self._delete(row, _why_gone(row, blueprint))
         return _Outcome(instances, self._outputs(frame, place), blueprint.memory)
 
     def _resources_of(
         self, frame: PlanFrame, stack: StackRecord | None, place: Place, found: dict[str, Instance]
     ) -> None:
-        written = frame.blueprint.definitions
+        written, present = frame.blueprint.definitions, self.graph.rows(stack) if stack else []
+        removed = [row for row in present if row.name not in frame.definitions]
+        renames = Renames(lambda: removed, frame.identify)
         for name in frame.order(frame.definitions):
             rows, definition = self._rows(stack, name), written[name]
             if frame.allows(definition.condition, definition.at("condition")) is True:
+                if removed and definition.type and all(it.action == Action.INIT for it in rows):
+                    with self.findings.at(place.enter(name)):
+                        rows = self._rows(stack, renames.take(frame.wanted(name))) or rows
+                    self._renamed.update(row.id for row in rows)
                 found[name] = self.resource(frame, name, rows, place.enter(name))
                 continue
             self._put_at_risk(rows, "its condition is known only after apply")
@@ -185,20 +212,16 @@ class _Planner:
             self._resources += place.copies
             check_resource_count(self._resources, definition.where)
             needs, wanted = frame.needs(name), frame.wanted(name)
-            decision, listed = decide(wanted, rows), len(self.plan.changes)
-            if decision.kept and decision.kept.may_be_lost:
-                because = "if it is broken" if decision.kept.has_failed else "if its work fails"
-                decision = replace(decision, verb=Verb.REPLACE, because=because, certain=False)
-            elif decision.kept and decision.kept.id in self.graph.doomed:
-                because = "if the delete of its stack begins first"
-                decision = replace(decision, verb=Verb.REPLACE, because=because, certain=False)
-            planned = Planned(stands_for or [name], wanted, decision, needs)
+            decision, listed = decide(wanted, rows, self.graph), len(self.plan.changes)
+            foresee(wanted, decision)
+            decision, region = self._allowing_for_chance(decision, name), frame.setting.site.region
+            planned = Planned(stands_for or [name], wanted, decision, needs, str(place), region)
             self._list(planned, rows, place)
             place.outline.extend([planned] if place.copies else [])
             me = replace(self._unmade(wanted.type, wanted.properties), name=name)
             if kept := decision.kept:
                 me = replace(self.graph.instance(kept), properties=wanted.properties)
-                if decision.verb is Verb.CHANGE and not kept.is_nested:
+                if (kept.id in self._changing and not kept.is_nested) or self._is_stale(kept):
                     me = replace(me, attributes=UNKNOWN)
             if isinstance(wanted.type, NestedType):
                 after = self._nested(frame, planned, me, replace(place, outline=planned.inside))
@@ -211,6 +234,27 @@ class _Planner:
                 definition.where.warn("restricted", what, advice)
             return me
         return self._anything
+
+    def _allowing_for_chance(self, decision: Decision, name: str) -> Decision:
+        """The decision as the plan lists it. The update will know more."""
+        if (row := decision.kept) is None:
+            return decision
+        if row.may_be_lost or row.id in self.graph.doomed:
+            because = "if the delete of its stack begins first"
+            if row.may_be_lost:
+                fate = "gone" if row.is_irreplaceable and not row.resisted_deletion else "broken"
+                because = f"if it is {fate}" if row.has_failed else "if its work fails"
+            return replace(decision, verb=Verb.REPLACE, because=because, certain=False)
+        if decision.verb is Verb.CHANGE:
+            self._changing.add(row.id)
+        elif row.name != name:
+            return replace(decision, verb=Verb.CHANGE, because=f"it is renamed from {row.name}")
+        return decision
+
+    def _is_stale(self, row: ResourceRecord) -> bool:
+        """Whether the update will read its attributes again."""
+        reflected = reflected_by(row, self.graph)
+        return any(it.id in self._changing for it in reflected) or is_out_of_date(row, self.graph)
 
     def _nested(self, frame: Frame, planned: Planned, me: Instance, place: Place) -> _Outcome:
         name, wanted, row = planned.names[0], planned.wanted, planned.decision.kept

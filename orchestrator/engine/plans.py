@@ -8,7 +8,6 @@ from typing import Any, Self
 from orchestrator.language.bundle import Source
 from orchestrator.language.parameters import Parameter
 from orchestrator.language.problems import Problem
-from orchestrator.resources.differences import MISSING
 from orchestrator.resources.nesting import Blueprint
 from orchestrator.status import Action, State
 
@@ -82,6 +81,9 @@ class Planned:
     wanted: Wanted
     decision: Decision
     needs: Sequence[str]
+    path: str
+    region: Any
+    """It may be unknown."""
     blueprint: Blueprint | None = None
     inside: list["Planned"] = field(default_factory=list)
 
@@ -119,8 +121,3 @@ class Plan:
     def fingerprint(self) -> str:
         """The same for two plans of one source if they list the same. No value goes into it."""
         return sha256(repr((sorted(map(repr, self.changes)), self.sizes)).encode()).hexdigest()
-
-
-def is_gone(row: ResourceRecord) -> bool:
-    """Whether the last look found no such object, so that nothing is left to lose or to free."""
-    return MISSING.what in row.drifted

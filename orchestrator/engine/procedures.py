@@ -7,6 +7,7 @@ from orchestrator.resources.nesting import Blueprint
 from orchestrator.status import Action, Kind, Progress, Role, State
 
 from .converge import Convergence
+from .inspection import record_drift
 from .lifecycle import Lifecycle
 from .operation import Operation
 from .outputs import refresh, refresh_above
@@ -33,6 +34,8 @@ async def carry_out(op: Operation) -> None:
             undone = command.arguments.get("rolls_back_after")
             reason = f"Stack {command.action} completed successfully"
             reason = f"Rolled back after: {undone}" if undone else reason
+            if remarks := command.arguments.get("remarks"):
+                reason = " ".join([reason.rstrip(".") + ".", *remarks])
             op.journal.set_root_status(command, State.COMPLETE, reason)
         if command.is_rolling_back and (cancelled := command.arguments.get("interrupts")):
             # Last, since a client that waits for the cancel stops at the first end that it sees.
@@ -84,6 +87,8 @@ def _hands_over(op: Operation) -> bool:
 
 async def _converge(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
     op = lifecycle.op
+    if op.command.arguments.get("converge"):
+        await record_drift(op)
     keep_sizes = op.command.arguments.get("keep_sizes", False)
     convergence = Convergence(lifecycle, walks, op.command.revision, keep_sizes=keep_sizes)
     if await convergence.stack(root, Blueprint.main(convergence.bundle)) and not op.halted:

@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Self
 
+from orchestrator.language.values import reveal
 from orchestrator.resources.base import CloudType, Properties, ResourceType
+from orchestrator.resources.differences import MISSING
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
-from orchestrator.status import MAKING, Action, Deletion, Kind, Progress, Role, State
+from orchestrator.status import MAKING, Action, Deletion, Kind, Mending, Progress, Role, State
 
 
 @dataclass(eq=False, slots=True)
@@ -88,9 +90,9 @@ class ResourceRecord:
     suspended: bool = False
     released: bool = False
     condemned: bool = False
-    """A check or a person found it broken, so the next update replaces it."""
+    """Someone marked it unhealthy, so the next update replaces it, however it looks."""
     drift: dict[str, Any] | None = None
-    """How the last look found it to differ from the cloud. The next update puts that right."""
+    """How the last look found it to differ from the cloud. Only a repair puts that right."""
     stillborn: bool = False
     """Its create failed, which its status no longer tells."""
     hooks: dict[str, int] = field(default_factory=dict)
@@ -124,9 +126,24 @@ class ResourceRecord:
         )
 
     @property
-    def is_lost(self) -> bool:
-        """Whether a look found it gone or broken."""
+    def is_irreplaceable(self) -> bool:
+        """Whether it holds data, or an address, that no replacement could bring back."""
+        return self.type.is_irreplaceable(reveal(self.properties))
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether the last look found no such object, which leaves nothing to lose or to free."""
+        return MISSING.what in self.drifted
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether the last look found it gone or in error."""
         return bool(self.drift and self.drift["is_fatal"])
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether a repair would replace it. An error often passes, and leaves the data whole."""
+        return self.is_broken and (self.is_gone or not self.is_irreplaceable)
 
     @property
     def drifted(self) -> list[str]:
@@ -164,9 +181,14 @@ class ResourceRecord:
         return self.is_suspect or (self.is_busy and not self.is_nested)
 
     @property
-    def is_in_service(self) -> bool:
+    def is_in_good_order(self) -> bool:
+        """As far as its own operations tell. The cloud may have lost it since."""
         is_settled = self.is_standing and self.state == State.COMPLETE
-        return is_settled and not (self.suspended or self.condemned or self.is_lost)
+        return is_settled and not (self.suspended or self.condemned)
+
+    @property
+    def is_in_service(self) -> bool:
+        return self.is_in_good_order and not self.is_lost
 
     @property
     def is_retained(self) -> bool:
@@ -220,6 +242,12 @@ class CommandRecord:
     @property
     def is_adoption(self) -> bool:
         return bool(self.arguments.get("adopts"))
+
+    @property
+    def mending(self) -> Mending:
+        if self.arguments.get("repair"):
+            return Mending.ALL
+        return Mending.LOST if self.kind is Kind.HEAL else Mending.NOTHING
 
     @property
     def branch(self) -> str:

@@ -14,6 +14,7 @@ from orchestrator.language.values import UNKNOWN, describe, is_known, lift, reve
 from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import Instance, Site
 from orchestrator.resources.nesting import Blueprint, NoSuchMember, stack_arn
+from orchestrator.status import Mending
 
 AWS_REGION = "ap-southeast-1"  # Heat's, whatever the cloud
 
@@ -28,6 +29,7 @@ class Setting:
     registry: Registry
     rollback_to: int = 0
     """In a rollback, the revision."""
+    mending: Mending = Mending.NOTHING
     enclosing_files: frozenset[str] = frozenset()
     facade: Mapping[str, Any] | None = None
     """The metadata and policies of the resource that holds it."""

@@ -1,15 +1,25 @@
 """Brings one resource of a stack towards its definition: keep, change, add or replace."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
-from orchestrator.language.values import is_known, reveal, taint
+from orchestrator.cloud.errors import CloudError
+from orchestrator.language.values import taint
 from orchestrator.language.versions import FACADE_KEYS
+from orchestrator.resources.base import Phase
+from orchestrator.resources.differences import MISSING, broken
 from orchestrator.status import Action, Role, State
 
-from .decisions import Decision, Verb, decide, restriction
+from . import identities
+from .claims import Renames
+from .comparison import note_smallest_values
+from .decisions import Decision, Verb, decide, goes_first, restriction
 from .frame import Frame, Wanted
+from .freshness import READ_BY, is_out_of_date
 from .hooks import note_hooks, pass_hook
+from .inspection import describe_drift
 from .lifecycle import Lifecycle
 from .loop import Promise, all_succeed
 from .records import ResourceRecord, StackRecord
@@ -30,6 +40,7 @@ class Visits:
     def __post_init__(self) -> None:
         self._op = self.lifecycle.op
         self._graph, self._journal = self._op.graph, self._op.journal
+        self._renames = Renames(self._removed_rows, self.frame.identify)
 
     async def visit(self, name: str, needs: Sequence[Promise[bool]]) -> bool:
         """True once others may use it."""
@@ -50,9 +61,16 @@ class Visits:
     def _rows(self, name: str) -> list[ResourceRecord]:
         return self._graph.named(self.stack.id, name)
 
+    def _removed_rows(self) -> list[ResourceRecord]:
+        rows = self._graph.rows(self.stack) if self.stack.has_template else []
+        return [row for row in rows if row.name not in self.frame.definitions]
+
     async def _converge(self, name: str) -> bool:
         op = self._op
         try:
+            is_new = all(row.action == Action.INIT for row in self._rows(name)) and not op.halted
+            if is_new and (former := self._renames.take(self.frame.wanted(name))):
+                self._journal.rename(self.stack, former, name)
             if not await self._await_earlier_work(name):
                 return False
             rows = self._rows(name)
@@ -79,14 +97,14 @@ class Visits:
         for row in self._rows(name):
             is_inherited = row.is_busy and not (row.is_nested or self._op.owns(row))
             if is_inherited and row.was_never_finished and not self._op.halted:
-                is_outdated = decide(self.frame.wanted(name), [row]).verb is Verb.REPLACE
+                is_outdated = not decide(self.frame.wanted(name), [row], self._graph).kept
                 if is_outdated:
                     self._new_row(name)  # first, so that the name never lacks a row
                     if not await self.walks.remove(row):
                         return False
             elif is_inherited and row.action == Action.DELETE and not self._op.halted:
                 spared = replace(row, state=State.FAILED)
-                if decide(self.frame.wanted(name), [spared]).kept:
+                if decide(self.frame.wanted(name), [spared], self._graph).kept:
                     await self.lifecycle.call_off_delete(row)
             await self.lifecycle.settled(row)
         return True
@@ -94,10 +112,14 @@ class Visits:
     async def _decide(self, name: str) -> Decision | None:
         """None if it must not be touched after all."""
         op, frame = self._op, self.frame
-        for row in self._rows(name):  # the look may be old, and a replacement cannot be undone
-            if row.is_lost and not op.halted and await self.lifecycle.is_sound(row):
-                self._journal.set_drift(row, None)
-        decision = decide(frame.wanted(name), self._rows(name))
+        wanted = frame.wanted(name)
+        for row in self._rows(name) if not op.halted else ():
+            await self._identify(row, wanted)
+        decision = decide(wanted, self._rows(name), self._graph)
+        if decision.verb is not Verb.KEEP and not op.halted:
+            for row in filter(lambda row: row.is_broken, self._rows(name)):
+                await self._confirm_drift(row)
+            decision = decide(wanted, self._rows(name), self._graph)
         if (old := decision.row) is None:
             return None if op.halted else decision
         if old.is_standing and not op.halted:
@@ -106,12 +128,8 @@ class Visits:
                 return None
         if op.halted and (decision.verb is not Verb.KEEP or old.is_nested):
             return None
-        if (
-            old.is_suspect
-            and not frame.wanted(name).external_id
-            and not await self.lifecycle.is_sound(old)
-        ):
-            decision = replace(decision, verb=Verb.REPLACE, is_broken=True)
+        if old.is_suspect and not wanted.external_id:
+            decision = await self._judge_afresh(old, wanted)
         restricted = () if op.command.is_rolling_back else frame.listed(name, "restricted_actions")
         refusal = restriction(decision, restricted)
         if refusal and (decision.verb is not Verb.KEEP or self.would_change(name)):
@@ -119,21 +137,75 @@ class Visits:
             return None
         return decision
 
+    async def _identify(self, row: ResourceRecord, wanted: Wanted) -> None:
+        """Look up the names that the plan could not: it lacked a value, or the cloud was away."""
+        op, region = self._op, self._graph.region(row)
+
+        def look_up(kind: str, name: str) -> str:
+            return op.cloud(row).id_of(kind, name)
+
+        if not row.is_standing or row.type is not wanted.type or row.external:
+            return
+        for key in identities.unidentified(row, wanted.properties, wanted.identify):
+            attempt = partial(op.submit, row, partial(look_up, *key))
+            with suppress(CloudError):  # it names nothing, which is a difference
+                self.frame.bundle.identities[region, *key] = await op.patiently(row, attempt)
+
+    async def _confirm_drift(self, row: ResourceRecord) -> None:
+        seen = await self.lifecycle.look_again(row)
+        if seen and seen.phase is not Phase.FAILED:
+            self._journal.set_drift(row, None)
+        elif row.is_gone != (seen is None):
+            found = broken(seen.detail) if seen else MISSING
+            self._journal.set_drift(row, describe_drift(self._graph, row, [found], self._op.now()))
+
+    async def _judge_afresh(self, row: ResourceRecord, wanted: Wanted) -> Decision:
+        """Of a row whose last action failed."""
+        seen = await self.lifecycle.look_again(row)
+        decision = decide(wanted, self._rows(row.name), self._graph)
+        if decision.row is not row or (seen and seen.phase is not Phase.FAILED):
+            return decision
+        if seen is None or not row.is_irreplaceable or row.resisted_deletion or row.condemned:
+            return replace(decision, verb=Verb.REPLACE, is_broken=True)
+        if decision.kept and not decision.changed:
+            self._op.remark(row, "It is in error, and is kept. A mark would have it replaced.")
+            return replace(decision, verb=Verb.KEEP)
+        return decision
+
     async def _keep(
         self, row: ResourceRecord, decision: Decision, wanted: Wanted, uses: list[str]
     ) -> bool:
         has_work = decision.verb is Verb.CHANGE and not row.is_nested
+        if row.is_broken and not (
+            decision.changed or row.is_busy or row.has_failed or row.released
+        ):
+            has_work = False  # only its record changes, as for a new deletion policy
         if has_work and not await self.lifecycle.may_start(row):
             return False
         self._describe(row, wanted, uses)
         self._journal.promote(row)
+        for remark in decision.forgone.values():
+            self._op.remark(row, remark)
         if row.is_nested:
             self._op.begin(row, row.action if self._op.owns(row) else Action.UPDATE)
             return await self.converge_nested(row, wanted)
         if not has_work:
-            return True
+            return await self._refresh(row)
         row.unapplied, row.revision = sorted(decision.changed), self.stack.revision
         return await self.lifecycle.perform(row, Action.UPDATE)
+
+    async def _refresh(self, row: ResourceRecord) -> bool:
+        """Before anything reads its attributes."""
+        op = self._op
+        if is_out_of_date(row, self._graph, op.command.id) and not row.is_broken:
+            try:
+                await self.lifecycle.look_again(row)
+            except Exception as error:
+                op.refuse(row, Action.UPDATE, op.explain(row, error))
+                return False
+            row.attributes = row.attributes | {READ_BY: op.command.id}
+            self._journal.save(row)
+        return True
 
     async def _make(self, name: str, decision: Decision, wanted: Wanted, uses: list[str]) -> bool:
         broken_member = decision.row if self.frame.blueprint.member and decision.is_broken else None
@@ -178,6 +250,9 @@ class Visits:
         if any(getattr(row, key) != value for key, value in described.items()):
             if row.uses != uses and row.action != Action.INIT:
                 row.former_uses = list(dict.fromkeys(row.former_uses + row.uses))
+            if row.action != Action.INIT and not row.is_nested:
+                identities.record(row, wanted.properties, wanted.identify)
+                note_smallest_values(row)
             self._journal.save(row)
             row.attributes = taint(row.attributes, wanted.properties)  # one may be newly hidden
         for key, value in described.items():
@@ -189,14 +264,3 @@ class Visits:
             row.physical_id = ""
         else:
             self._op.workspace.external_ids.discard(self._graph.regional_id(row))
-
-
-def goes_first(old: ResourceRecord, wanted: Wanted, is_broken_member: bool) -> bool:
-    """Whether it is deleted before its replacement is made."""
-    # A broken object still holds its quota, so it goes first if nothing can be using it.
-    is_broken = (old.has_failed or old.is_lost) and not old.is_nested
-    if is_broken and (old.was_never_finished or is_broken_member):
-        return True
-    is_rival = old.type is wanted.type and bool(old.physical_id) and not wanted.external_id
-    both = reveal([old.properties, wanted.properties])
-    return is_rival and is_known(both) and old.type.goes_first(*both)

@@ -7,6 +7,7 @@ from orchestrator.language.bundle import Bundle
 from orchestrator.language.problems import Unacceptable
 from orchestrator.resources.base import Instance
 from orchestrator.resources.nesting import Blueprint, NestedType
+from orchestrator.status import Mending
 
 from .frame import Frame
 from .graph import Graph
@@ -42,7 +43,12 @@ class Workspace:
         self.turns = Turns(self.loop)
 
     def frame(
-        self, stack: StackRecord, bundle: Bundle, blueprint: Blueprint, rollback_to: int = 0
+        self,
+        stack: StackRecord,
+        bundle: Bundle,
+        blueprint: Blueprint,
+        rollback_to: int = 0,
+        mending: Mending = Mending.NOTHING,
     ) -> Frame:
         """One that reads the stack's rows as they are."""
 
@@ -51,7 +57,7 @@ class Workspace:
                 raise Unacceptable(f"Resource '{name}' has been deleted.")
             return self.graph.instance(rows[0])
 
-        setting = replace(self._setting(stack, bundle), rollback_to=rollback_to)
+        setting = replace(self._setting(stack, bundle), rollback_to=rollback_to, mending=mending)
         return Frame(bundle, blueprint, setting, instance)
 
     def _setting(self, stack: StackRecord, bundle: Bundle) -> Setting:

@@ -22,6 +22,7 @@ from .values import UNKNOWN, describe, reveal
 LONGEST_QUOTE = 160
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")  # as libyaml counts lines
 _LEADING_KEY = re.compile(r"""["']?[\w-]+["']?:(?= |$)""")
+_UUID = re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _DEFAULT_KEYS = ("default:", "Default:", '"Default"')
 
 
@@ -36,7 +37,11 @@ class Source:
     fetched: dict[str, str] = field(default_factory=dict)
     zones: list[str] | None = None
     zones_by_region: dict[str, list[str]] = field(default_factory=dict)
-    """These three hold what the plan took from outside, so that the update sees the same."""
+    identities: list[list[str]] = field(default_factory=list, repr=False)
+    """These four hold what the plan took from outside, so that the update sees the same.
+
+    An identity is a region, a kind of object, a name, and the id that this name had.
+    """
     hidden: list[str] = field(default_factory=list)
     """Parameters that are hidden whatever the templates say. `hiding` works them out."""
 
@@ -56,6 +61,10 @@ class Outside:
         """Those that the cloud has, if it is known to lack this one."""
         return []
 
+    def identify(self, region: str, kind: str, name: str) -> str | None:
+        """The id of the object of that name, if the cloud tells."""
+        return None
+
 
 class Bundle:
     """A source, parsed on demand and once. A file's name is a key, never a path to open."""
@@ -66,6 +75,7 @@ class Bundle:
         self._bytes = 0
         self._documents: dict[str, Document] = {}
         self._templates: dict[str, Template | TemplateError] = {}
+        self.identities = {(region, kind, name): it for region, kind, name, it in source.identities}
         for key, text in (source.fetched | source.files).items():
             self._add(key, text)
 
@@ -85,6 +95,22 @@ class Bundle:
         if key not in self._documents:
             self._documents[key] = Document(key, self.files[key], self.limits)
         return self._documents[key]
+
+    def identify(self, region: Any, kind: str, name: str) -> str | None:
+        """The id of an object in the cloud. A plan may not know the region."""
+        if _UUID.fullmatch(name):
+            return name
+        if not isinstance(region, str):
+            return None
+        if (key := (region, kind, name)) not in self.identities and (
+            found := self._outside.identify(*key)
+        ):
+            self.identities[key] = found
+        return self.identities.get(key)
+
+    def source_with_identities(self) -> Source:
+        listed = [[*key, found] for key, found in sorted(self.identities.items())]
+        return replace(self.source, identities=listed)
 
     def has_read(self, key: str) -> bool:
         return key in self._documents

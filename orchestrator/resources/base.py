@@ -149,6 +149,15 @@ class Claim:
     key: tuple[Any, ...]
     is_released: bool = field(default=False, compare=False)
     """Whether `release` frees it for the object's replacement."""
+    may_be_shared: bool = field(default=False, compare=False)
+    """Whether some, such as multiattach volumes, can have several holders. A taker waits for it."""
+
+
+@dataclass(frozen=True)
+class Blocker:
+    title: str
+    ids: Collection[str]
+    """Of the objects with whose change or delete it may go, such as a port and its server."""
 
 
 class ResourceType:
@@ -223,7 +232,7 @@ class ResourceType:
         return False
 
     def claims(self, properties: Properties) -> Iterable[Claim]:
-        """What only it can have. `properties` are canonical, and hold no unknown value."""
+        """What only it can have. References are ids here, and a key with None in it is ignored."""
         if self.unique:
             yield Claim(" and ".join(self.unique), (self.name, *map(properties.get, self.unique)))
 
@@ -336,6 +345,7 @@ class CloudType(ResourceType, ABC):
 
     takes_turns: ClassVar[bool] = False
     makes_more: ClassVar[bool] = False
+    may_be_in_use: ClassVar[bool] = False
     audited_in: ClassVar[str] = ""
     """For a type that has an `audit`: the name of the service that it asks."""
 
@@ -363,8 +373,8 @@ class CloudType(ResourceType, ABC):
         """The id of an object that lets go of this one only while it is not suspended."""
         return ""
 
-    def blockers(self, target: Target) -> list[str]:
-        """What uses the object so that the cloud would refuse to delete it, each by its title."""
+    def blockers(self, target: Target) -> list[Blocker]:
+        """With `may_be_in_use`: what uses the object, so that the cloud would refuse its delete."""
         return []
 
     def clear_up(self, target: Target) -> None:

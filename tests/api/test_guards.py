@@ -106,7 +106,6 @@ def test_no_body_gets_a_500(heat, shop, paths):
     ("method", "path", "body", "words"),
     [
         ("POST", "/snapshots", {}, "snapshots are not supported"),
-        ("PATCH", "", {"converge": True}, "'converge' is not supported"),
         ("PATCH", "", {"files_container": "c"}, "'files_container' is not supported"),
         ("PUT", "", {"template_url": "file:///etc/passwd"}, "must start with http"),
         ("PUT", "", {"template_url": "http://templates.invalid/a"}, "HEARTH_FETCH_HOSTS"),

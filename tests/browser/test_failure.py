@@ -9,10 +9,13 @@ SHOP = hot("""
     parameters:
       image: {type: string, default: cirros}
     resources:
+      chosen:  # a plan would refuse a misspelt image, but it cannot see this one's output
+        type: OS::Heat::TestResource
+        properties: {value: {get_param: image}}
       web:
         type: OS::Heat::ResourceGroup
         properties:
-          resource_def: {type: member.yaml, properties: {image: {get_param: image}}}
+          resource_def: {type: member.yaml, properties: {image: {get_attr: [chosen, output]}}}
       ready: {type: OS::Heat::None, depends_on: web}
 """)
 MEMBER = hot("""

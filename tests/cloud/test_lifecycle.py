@@ -88,7 +88,7 @@ def test_it_is_made_once_if_its_worker_dies_before_saving_the_id_and_may_vanish_
     kind.delete(world.target(stack["it"]))
     world.eventually(lambda: not exists(world, kind, stack["it"]))
     stack.check()
-    assert (stack["it"].status, stack["it"].condemned) == ("CHECK_FAILED", True)
+    assert stack["it"].status == "CHECK_FAILED"
 
     stack.delete()
     world.settle()

@@ -44,7 +44,7 @@ def needs(page):
 
 SHOP = hot("""
     parameters:
-      zone: {type: string, default: ""}
+      seed: {type: string, default: ""}
       size: {type: number, default: 1}
       image: {type: string, default: cirros}
       script: {type: string, default: "a\\nb\\nc"}
@@ -52,7 +52,7 @@ SHOP = hot("""
       label: {type: OS::Heat::Value, properties: {value: {get_param: size}}}
       disk:
         type: OS::Cinder::Volume
-        properties: {size: {get_param: size}, availability_zone: {get_param: zone}}
+        properties: {size: {get_param: size}, image: {get_param: seed}}
       vm:
         type: OS::Nova::Server
         properties:
@@ -70,11 +70,11 @@ SHOP = hot("""
 def test_it_gives_old_and_new_values_and_the_one_that_forces_a_replacement(plan_for, world):
     stack = world.create(SHOP)
 
-    page = plan_for(stack, SHOP, zone="nova", size=2)
+    page = plan_for(stack, SHOP, seed="cirros", size=2)
 
     found = entries(page)
     disk, mount = found["disk", "replace"], found["mount", "replace"]
-    assert values(disk) == {"availability_zone": ('""', "nova"), "size": ("1", "2")}
+    assert values(disk) == {"image": ('""', "cirros"), "size": ("1", "2")}
     assert [it.difference.forces_replacement for it in disk.rows] == [True, False]
     assert values(found["vm", "change"]) == {"metadata.size": ("1", "2")}
     assert f"volume_id {stack['disk'].physical_id} known after apply" in words(page)
@@ -115,7 +115,7 @@ def test_what_is_retained_is_no_loss(plan_for, world):
 def test_a_create_lists_the_properties_that_are_given(start):
     found = entries(submit(start(text=SHOP)))
 
-    assert values(found["disk", "add"]) == {"size": (None, "1"), "availability_zone": (None, '""')}
+    assert values(found["disk", "add"]) == {"size": (None, "1"), "image": (None, '""')}
     assert [it.difference.is_unknown for it in found["mount", "add"].rows] == [True, True]
 
 
@@ -358,12 +358,12 @@ def test_a_draft_that_was_edited_in_another_tab_is_planned_again(start):
 
 def test_the_apis_dry_run_has_the_same_facts(world):
     stack = world.create(SHOP)
-    body = {"template": SHOP, "parameters": {"zone": "nova"}}
+    body = {"template": SHOP, "parameters": {"seed": "cirros"}}
 
     answer = Heat(world).ask("PUT", f"/stacks/shop/{stack.id}/preview", body)
 
     disk, mount = answer["resource_changes"]["replaced"]
-    [zone] = disk["differences"]
-    assert (zone["old"], zone["new"], zone["forces_replacement"]) == ("", "nova", True)
+    [image] = disk["differences"]
+    assert (image["old"], image["new"], image["forces_replacement"]) == ("", "cirros", True)
     assert mount["follows_from"] == "disk"
     assert [(it["possible"], it["left"]) for it in answer["quota"]["needs"]] == [(1, 9), (1, 999)]

@@ -54,8 +54,17 @@ def facts(client, shop, resource_id):
     return client.get(f"/stacks/{shop.id}/resources/{resource_id}/facts/")
 
 
+def start_with_a_misspelt_image(world, **terms):
+    """Glance is down for the plan, which would refuse it."""
+    world.cloud.fail("GET /image", 503, times=100)
+    shop = world.start(SERVER, image="cirrus", **terms)
+    world.cloud.heal()
+    return shop
+
+
 def test_a_wait_that_was_cut_short_is_not_taken_for_a_cause(world):
-    shop = world.create(SERVER, image="cirrus")
+    shop = start_with_a_misspelt_image(world)
+    world.settle()
 
     assert page_of(shop)["stack"]["cause"]["resource"] == shop["server"].id
     assert [shop[it].status for it in ("server", "booted")] == ["CREATE_FAILED"] * 2
@@ -63,7 +72,7 @@ def test_a_wait_that_was_cut_short_is_not_taken_for_a_cause(world):
 
 
 def test_the_cause_and_its_line_outlast_the_rollback_that_deleted_the_resource(world, sign_in):
-    shop, seen = world.start(SERVER, image="cirrus", rollback=True), []
+    shop, seen = start_with_a_misspelt_image(world, rollback=True), []
     for count in range(1, 20):
         world.after_commits(count, lambda: seen.append(page_of(shop)["stack"]))
     world.settle()

@@ -1,4 +1,4 @@
-"""An update puts right what a look has found, and its plan says so first."""
+"""A repair puts right what a look has found, and its plan says so first."""
 
 import pytest
 from django.test import Client
@@ -20,7 +20,7 @@ def listed(plan):
     return {it.path: (it.verb, it.because) for it in plan.changes}
 
 
-def test_one_update_replaces_the_lost_starts_the_stopped_and_resizes_back(world, meddle):
+def test_one_repair_replaces_the_lost_starts_the_stopped_and_resizes_back(world, meddle):
     stack = world.create("rolling.yaml")
     for name, verbs in enumerate((["delete"], ["break"], ["stop", "resize"])):
         meddle(stack[f"nodes/{name}"], *verbs)
@@ -28,8 +28,8 @@ def test_one_update_replaces_the_lost_starts_the_stopped_and_resizes_back(world,
     before = server_ids(world)
     stack.look()
 
-    plan = listed(stack.plan())
-    stack.update()
+    plan = listed(stack.plan(repair=True))
+    stack.repair()
 
     assert [plan[f"nodes > {name}"] for name in "012"] == [
         ("replace", "it was found missing"),
@@ -39,7 +39,7 @@ def test_one_update_replaces_the_lost_starts_the_stopped_and_resizes_back(world,
     assert (stack.status, stack.row.health) == ("UPDATE_COMPLETE", {"complete": 5})
     assert [(it.status, it.flavor) for it in world.cloud.servers] == [("ACTIVE", "m1.tiny")] * 4
     assert server_ids(world) & before == sound
-    assert stack.plan().changes == []
+    assert stack.plan(repair=True).changes == []
 
 
 @pytest.mark.parametrize("victim", ["server", "port", "disk"])
@@ -57,7 +57,7 @@ def test_what_uses_a_lost_object_moves_to_its_replacement(world, meddle, victim)
     stack.look()
     assert drift_of(stack) == {victim: "Missing"}
 
-    stack.update()
+    stack.repair()
 
     assert (stack.status, stack.row.health) == ("UPDATE_COMPLETE", {"complete": 6})
     assert [name for name, old in ids.items() if stack[name].physical_id != old] == [victim]
@@ -72,7 +72,7 @@ def test_a_broken_server_hands_its_port_and_volume_to_its_replacement(world, med
     meddle(stack["server"], "break")
     stack.look()
 
-    stack.update()
+    stack.repair()
 
     assert (stack.row.health, world.cloud.statuses) == ({"complete": 6}, ["ACTIVE"])
     assert [stack[name].physical_id for name in ("port", "disk")] == kept
@@ -80,13 +80,13 @@ def test_a_broken_server_hands_its_port_and_volume_to_its_replacement(world, med
 
 def test_a_plan_made_before_a_look_found_a_loss_is_made_again(world, meddle):
     stack = world.create(ONE)
-    plan = stack.plan()
+    plan = stack.plan(repair=True)
     meddle(stack["it"], "break")
     stack.look()
 
     approval = commands.Approval(plan.destroys, 1)
     with pytest.raises(commands.PlanChanged, match="destroy more"):
-        commands.update_stack(stack.row, plan.source, by="test", approval=approval)
+        commands.update_stack(stack.row, plan.source, by="test", repair=True, approval=approval)
 
 
 def test_a_server_that_someone_suspended_is_resumed(world):
@@ -95,7 +95,7 @@ def test_a_server_that_someone_suspended_is_resumed(world):
     stack.look()
     assert drift_of(stack) == {"it": "Suspended"}
 
-    stack.update()
+    stack.repair()
 
     assert (world.cloud.statuses, drift_of(stack)) == (["ACTIVE"], {})
 
@@ -107,7 +107,7 @@ def test_a_server_that_has_recovered_since_the_look_is_not_replaced(world, meddl
     Server.objects.update(status="ACTIVE", fault="")
     before = server_ids(world)
 
-    stack.update()
+    stack.repair()
 
     assert (server_ids(world), stack.row.health) == (before, {"complete": 1})
 
@@ -118,11 +118,11 @@ def test_a_server_that_will_not_start_fails_the_repair_and_the_next_one_tries_ag
     stack.look()
     world.cloud.fail("POST .*/action", lambda: (202, None))
 
-    stack.update()
+    stack.repair()
     assert stack.reason.startswith("it: It is still stopped.")
     assert (stack.row.health, drift_of(stack)) == ({"failed": 1}, {})
     let_time_pass(world, 10)
-    stack.update()
+    stack.repair()
 
     assert (stack.row.health, world.cloud.statuses) == ({"complete": 1}, ["ACTIVE"])
 
@@ -134,7 +134,7 @@ def test_a_repair_outlives_its_worker(world, meddle, commit):
     stack.look()
 
     world.after_commits(commit, world.kill_worker)
-    stack.update()
+    stack.repair()
     world.forget_pending_actions()
 
     assert stack.status == "UPDATE_COMPLETE"

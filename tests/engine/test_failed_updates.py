@@ -34,7 +34,8 @@ def test_members_that_run_are_kept_and_listed_although_their_update_failed(world
     stack = world.create(GROUP)
     servers, members = world.cloud.servers, stack.outputs["members"]
 
-    stack.update(flavor="m1.typo")
+    world.cloud.fail("POST /compute/servers", 403, times=99)
+    stack.update(flavor="m1.small")
     stack.update(drive=True)
 
     assert stack.status == "UPDATE_FAILED"
@@ -114,7 +115,8 @@ def test_a_port_keeps_its_address_if_its_server_cannot_move_to_the_replacement(w
 
 def test_a_suspend_and_resume_do_not_hide_what_was_never_applied(world):
     stack = world.create(GROUP)
-    stack.update(flavor="m1.typo")
+    world.cloud.fail("POST .*/action", 403)
+    stack.update(flavor="m1.small")
 
     stack.suspend()
     stack.resume()

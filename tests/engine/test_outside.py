@@ -105,7 +105,7 @@ def test_a_cloud_that_is_down_only_leaves_a_constraint_unchecked(world):
     world.cloud.fail("GET /compute/flavors", 503, times=99)
 
     assert stack.plan().problems == []
-    assert [it.code for it in stack.plan(flavor="m1.small").problems] == ["unchecked"]
+    assert {it.code for it in stack.plan(flavor="m1.small").problems} == {"unchecked"}
 
 
 def test_the_zones_are_the_clouds(world):

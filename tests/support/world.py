@@ -209,21 +209,25 @@ class StackView:
         refused = "Cannot signal"  # as in Heat, that event has the policy's own status
         return [it.reason for it in self.events() if it.action == "SIGNAL" or refused in it.reason]
 
-    def plan(self, template=None, keep_sizes=False, rollback=False, **inputs):
+    def plan(self, template=None, keep_sizes=False, rollback=False, repair=False, **inputs):
         source = source_of(template or self._template, **self._inputs | inputs)
-        return commands.preview_update(self.row, source, keep_sizes=keep_sizes, rollback=rollback)
+        terms = {"keep_sizes": keep_sizes, "rollback": rollback, "repair": repair}
+        return commands.preview_update(self.row, source, **terms)
 
-    def start_update(self, template=None, keep_sizes=False, rollback=False, **inputs):
-        plan = self.plan(template, keep_sizes, rollback, **inputs)
+    def start_update(self, template=None, keep_sizes=False, rollback=False, repair=False, **inputs):
+        plan = self.plan(template, keep_sizes, rollback, repair, **inputs)
         self._template, self._inputs = template or self._template, self._inputs | inputs
         approval = commands.Approval(plan.destroys, self.row.latest_revision().number)
         terms = {"keep_sizes": keep_sizes, "rollback": rollback, "approval": approval}
-        commands.update_stack(self.row, plan.source, by="test", **terms)
+        commands.update_stack(self.row, plan.source, by="test", repair=repair, **terms)
         self.world.promises.approved(self.id, plan)
 
     def update(self, template=None, **options):
         self.start_update(template, **options)
         self.world.settle()
+
+    def repair(self):
+        self.update(keep_sizes=True, repair=True)
 
     def signal(self, policy):
         commands.signal_resource(self[policy], by="test")

@@ -62,7 +62,7 @@ def read_update(call: Call, stack: Stack) -> tuple[Source, dict[str, Any]]:
     if stack.parent_id:
         raise not_supported(f"'{stack.name}' is a nested stack. Update '{stack.root.name}'.")
     body, last = call.body(UPDATE), stack.latest_revision()
-    given = terms(body, last) | {"keep_sizes": flag(body, "keep_sizes")}
+    given = terms(body, last) | {name: flag(body, name) for name in ("keep_sizes", "converge")}
     if call.request.method == "PUT":
         return source_from(body), given
     if body.get("tags") is None:
@@ -72,9 +72,6 @@ def read_update(call: Call, stack: Stack) -> tuple[Source, dict[str, Any]]:
 
 
 def terms(body: Json, last: Revision | None = None) -> dict[str, Any]:
-    if flag(body, "converge"):
-        advice = "Check the stack, and then update it to replace what the check found broken."
-        raise not_supported(f"'converge' is not supported. {advice}")
     tags = words(body.get("tags"))
     is_fit = (len(tag) <= LONGEST_TAG and tag.isprintable() and "," not in tag for tag in tags)
     if len(tags) > MOST_TAGS or not all(is_fit):

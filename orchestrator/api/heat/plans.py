@@ -89,9 +89,8 @@ def preview_create(call: Call) -> Json:
 def preview_update(call: Call, name: str, stack_id: str) -> Json:
     stack = call.stack(name, stack_id)
     source, given = read_update(call, stack)
-    plan = commands.preview_update(
-        stack, source, keep_sizes=given["keep_sizes"], rollback=given["rollback"]
-    )
+    options = {name: given[name] for name in ("keep_sizes", "rollback", "converge")}
+    plan = commands.preview_update(stack, source, **options)
     assert plan.root is not None
     home, show_nested = (
         _Home(stack.project_id, stack.name, stack.id, stacks=plan.graph.stacks),

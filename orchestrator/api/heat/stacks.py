@@ -11,9 +11,9 @@ from django.http import HttpResponse, HttpResponseRedirect
 
 from orchestrator.engine.scope import pseudo_parameters
 from orchestrator.language.values import MASK, is_secret, masked
-from orchestrator.models import Revision, Stack, Tag
+from orchestrator.models import Command, Revision, Stack, Tag
 from orchestrator.models.stacks import MOST_TAGS
-from orchestrator.status import MAKING, Action, State
+from orchestrator.status import MAKING, Action, Kind, Progress, State
 
 from .calls import Call, Json, link, timestamp
 from .errors import not_found
@@ -123,7 +123,11 @@ def _described(call: Call) -> QuerySet[Any]:
 def _all_described() -> QuerySet[Any]:
     revisions = Revision.objects.filter(root_id=OuterRef("root_id"))
     latest = revisions.order_by("-number")[:1]
+    deletes = Command.objects.filter(
+        root=OuterRef("root_id"), kind=Kind.PRUNE, resource_id=OuterRef("owner_id")
+    )
     return Stack.objects.prefetch_related("tags").annotate(
+        awaits_delete=Exists(deletes.filter(progress__in=(Progress.WAITING, Progress.RUNNING))),
         owner=Subquery(revisions.filter(number=1).values("author")),
         timeout=Subquery(latest.values("timeout_minutes")),
         rollback=Subquery(latest.values("rollback")),
@@ -158,6 +162,9 @@ def _matching(stacks: QuerySet[Any], call: Call) -> QuerySet[Any]:
 
 
 def _summary(call: Call, stack: Any) -> Json:
+    # Only a worker writes a nested stack's status. A client that polls must not see an earlier one.
+    if stack.awaits_delete and stack.state != State.IN_PROGRESS and not stack.deleted_at:
+        stack.action, stack.state, stack.reason = Action.DELETE, State.IN_PROGRESS, ""
     return {
         "id": stack.id,
         "links": [link(call.url("stacks", stack.name, stack.id))],

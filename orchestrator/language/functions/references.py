@@ -11,6 +11,8 @@ from ..problems import Unacceptable, suggest
 from ..values import UNKNOWN, describe, is_known, opened, reveal, select
 from .shapes import list_of, plain
 
+_NOTHING = object()
+
 
 def _name(value: Any, thing: str) -> str:
     if not isinstance(name := reveal(value), str):
@@ -25,7 +27,15 @@ def _get_param(arguments: Any, scope: Scope, where: Location) -> Any:
     if not is_known(name):
         return UNKNOWN
     value = scope.parameter(_name(name, "a parameter"))
-    return select(value, reveal(path), "", text_indexes=True) if is_known(path) else UNKNOWN
+    if not is_known(path):
+        return UNKNOWN
+    if (found := select(value, reveal(path), _NOTHING, text_indexes=True)) is not _NOTHING:
+        return found
+    advice = "Check its keys and indexes against the parameter's value."
+    if any(isinstance(key, str) and key[:1] == key[-1:] == "%" for key in path):
+        advice = "A group fills in its index only afterwards. Pass both to the member's template."
+    where.warn("empty-path", "This path finds nothing, and so gives an empty text.", advice)
+    return ""
 
 
 GET_PARAM = Function(_get_param, "name, or [name, key, ...]", builds=False)
@@ -75,8 +85,13 @@ def get_attr(*, fewest: int = 2, most: float = math.inf, selects_after: bool = F
             return scope.attributes(resource)
         name, path = _name(select(arguments, [1]), "an attribute"), reveal(arguments[2:])
         if selects_after:
-            return select(scope.attribute(resource, name, [], where), path)
-        return scope.attribute(resource, name, path, where)
+            found = select(scope.attribute(resource, name, [], where), path)
+        else:
+            found = scope.attribute(resource, name, path, where)
+        if path and found is None:
+            advice = "Check its keys and indexes against the attribute's value."
+            where.warn("empty-path", "This path finds nothing, and so gives null.", advice)
+        return found
 
     form = "[resource, attribute]" if most == 2 else "[resource, attribute, key, ...]"
     return Function(apply, form, list_of(fewest, most), lambda it, scope: it[0], builds=False)

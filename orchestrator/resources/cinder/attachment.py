@@ -1,11 +1,11 @@
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 from typing import Any
 
 from orchestrator.cloud.errors import CloudError, NotFound, NotYet
 from orchestrator.language.values import lift
 
-from ..base import CloudType, Instance, Phase, Properties, Seen, Target
+from ..base import Claim, CloudType, Instance, Phase, Properties, Seen, Target
 from ..schema import String
 from .link import IN_MOTION, Link, fetch_volume, servers_of
 
@@ -25,7 +25,6 @@ class VolumeAttachment(CloudType):
             "The device to ask for; the hypervisor may choose another.", shown_as=["device"]
         ),
     }
-    unique = ("instance_uuid", "volume_id")
     takes_turns = True
     example = """
         server:
@@ -39,6 +38,9 @@ class VolumeAttachment(CloudType):
           type: OS::Cinder::VolumeAttachment
           properties: {instance_uuid: {get_resource: server}, volume_id: {get_resource: volume}}
     """
+
+    def claims(self, properties: Properties) -> Iterable[Claim]:
+        yield Claim("volume", (properties.get("volume_id"),), may_be_shared=True)
 
     def goes_first(self, old: Properties, new: Properties) -> bool:
         return True

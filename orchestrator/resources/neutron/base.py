@@ -12,7 +12,7 @@ from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound
 from orchestrator.language.problems import Unacceptable
 
-from ..base import CloudType, Phase, Properties, Seen, Target, adding
+from ..base import Blocker, CloudType, Phase, Properties, Seen, Target, adding
 from ..differences import Audit, Difference, broken
 
 LONGEST_DESCRIPTION = 255
@@ -115,15 +115,20 @@ class NeutronType(CloudType):
         try:
             target.cloud.network.delete(f"{self.path}/{target.id}")
         except Conflict as error:
-            if not (blockers := self.blockers(target)):
+            if not (blockers := [it.title for it in self.blockers(target)]):
                 raise
             named, others = blockers[:MOST_BLOCKERS_NAMED], blockers[MOST_BLOCKERS_NAMED:]
             who = ", ".join(named) + (f" and {len(others)} more" if others else "")
             raise Conflict(f"It is in use by {who}. {error}", status=error.status) from None
         return None
 
-    def blockers(self, target: Target) -> list[str]:
-        return [_title(it) for it in self.ports_in_the_way(target)]
+    def blockers(self, target: Target) -> list[Blocker]:
+        """Octavia's port has its balancer's id after a prefix."""
+        ports = self.ports_in_the_way(target)
+        return [
+            Blocker(_title(it), (it["id"], it["device_id"].removeprefix("lb-") or it["id"]))
+            for it in ports
+        ]
 
     def get(self, target: Target) -> Json | None:
         found = target.cloud.network.get_if_present(f"{self.path}/{target.id}")

@@ -64,6 +64,7 @@ class SecurityGroup(NeutronType):
 
     name = "OS::Neutron::SecurityGroup"
     noun = "security_group"
+    may_be_in_use = True
     properties = {
         "name": NAME,
         "description": String("What it is for; Hearth's token is appended.", in_place=True),
@@ -143,7 +144,7 @@ class SecurityGroupRule(NeutronType):
             raise Unacceptable(what, "Swap them.", at="port_range_min")
 
     def claims(self, properties: Properties) -> Iterable[Claim]:
-        if {"direction", "ethertype"} <= properties.keys():
+        if is_known(properties):
             meaning = _meaning(properties | {"remote_group_id": properties.get("remote_group")})
             yield Claim("rule", (properties.get("security_group"), str(meaning)))
 

@@ -67,8 +67,8 @@ class Machine(CloudType, ABC):
         for nic in server.get("networks", ()):
             yield Claim("port", (nic.get("port"),), is_released=True)
             yield Claim("address", (nic.get("network"), nic.get("fixed_ip")), is_released=True)
-        for volume in disks.doomed_volumes(server):
-            yield Claim("volume", (volume,))
+        for volume in disks.volumes(server):
+            yield Claim("volume", (volume,), may_be_shared=True)
 
     def is_irreplaceable(self, properties: Properties) -> bool:
         return bool(disks.doomed_volumes(self.server_properties(properties)))

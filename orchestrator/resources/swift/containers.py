@@ -19,8 +19,10 @@ class Container(InSwift):
     name = "OS::Swift::Container"
     properties = {
         "name": String("Its name. A container that has it already is taken over."),
-        "X-Container-Read": String("Who may read its objects, as an ACL.", in_place=True),
-        "X-Container-Write": String("Who may write them.", in_place=True),
+        "X-Container-Read": String(
+            "Who may read its objects, as an ACL.", in_place=True, empty_is_a_value=True
+        ),
+        "X-Container-Write": String("Who may write them.", in_place=True, empty_is_a_value=True),
         "X-Container-Meta": Map("Its metadata.", default={}, in_place=True),
         "X-Account-Meta": Map(
             "Metadata for the account, which keeps it.", default={}, in_place=True

@@ -1,0 +1,59 @@
+"""Which objects a resource's properties name.
+
+A name may pass to another object, as to a newer image. So a row keeps, among its attributes, the
+ids that its names had when it was made or changed.
+"""
+
+from collections.abc import Iterator
+
+from orchestrator.language.values import reveal, taint
+from orchestrator.resources.base import Properties, ResourceType
+from orchestrator.resources.meaning import Identify, references
+
+from .records import ResourceRecord
+
+_REFERENTS = "referents"
+
+
+def as_seen_by(row: ResourceRecord, identify: Identify) -> Identify:
+    """A name that the row has now means what it meant to the row. Any other means what it does."""
+    recorded, held = _recorded(row), _keys(row.type, row.properties)
+
+    def seen_by_row(kind: str, name: str) -> str | None:
+        known = recorded.get((kind, name))
+        return known if known and (kind, name) in held else identify(kind, name) or known
+
+    return seen_by_row
+
+
+def unidentified(
+    row: ResourceRecord, new: Properties, identify: Identify
+) -> Iterator[tuple[str, str]]:
+    """The kinds and names that must be looked up before the row can be compared with `new`."""
+    keys = _keys(row.type, row.properties) ^ _keys(row.type, new)
+    seen_by_row = as_seen_by(row, identify) if keys else identify
+    return (key for key in sorted(keys) if seen_by_row(*key) is None)
+
+
+def record(row: ResourceRecord, new: Properties, identify: Identify) -> None:
+    """Before the row takes the properties `new`. A former name of an object in use is kept too."""
+    if not (keys := _keys(row.type, new)):
+        return
+    seen_by_row = as_seen_by(row, identify)
+    ids = {key: seen_by_row(*key) for key in keys}
+    former = {key: seen_by_row(*key) for key in (*_recorded(row), *_keys(row.type, row.properties))}
+    ids = {key: found for key, found in former.items() if found in ids.values()} | ids
+    listed = [[*key, found] for key, found in sorted(ids.items()) if found not in (None, key[1])]
+    if listed or _REFERENTS in row.attributes:
+        row.attributes = row.attributes | {_REFERENTS: taint(listed, [row.properties, new])}
+
+
+def _recorded(row: ResourceRecord) -> dict[tuple[str, str], str]:
+    return {(kind, name): found for kind, name, found in reveal(row.attributes.get(_REFERENTS, []))}
+
+
+def _keys(kind: ResourceType, properties: Properties) -> set[tuple[str, str]]:
+    """With those that a property implies, such as the security group "default"."""
+    implied = {name: it.implied for name, it in kind.properties.items() if it.implied}
+    given = {name: value for name, value in properties.items() if value}
+    return {it.key for it in references(kind.properties, implied | given)}

@@ -1,0 +1,248 @@
+"""Drift is mended only when someone asks, and no mending costs an object its data."""
+
+import pytest
+
+from orchestrator import commands
+from orchestrator.sandbox.models import Record, Server
+
+from ..support.drift import MIXED, drift_of, let_time_pass, server_ids
+from ..support.heat import Heat
+from ..support.world import hot
+
+SERVER = "{type: OS::Nova::Server, properties: {image: cirros, flavor: m1.tiny}}"
+MEMBER = hot(f"""
+    resources:
+      server: {SERVER}
+      disk: {{type: OS::Cinder::Volume, properties: {{size: 1}}}}
+""")
+GROUP = hot("""
+    resources:
+      web:
+        type: OS::Heat::AutoScalingGroup
+        properties: {min_size: 1, max_size: 3, resource: {type: member.yaml}}
+""")
+DISK = hot("""
+    parameters: {name: {type: string, default: data}}
+    resources:
+      disk: {type: OS::Cinder::Volume, properties: {size: 1, name: {get_param: name}}}
+""")
+NAMED = hot("""
+    parameters: {name: {type: string, default: web}}
+    resources:
+      it:
+        type: OS::Nova::Server
+        properties: {image: cirros, flavor: m1.tiny, name: {get_param: name}}
+""")
+
+
+def set_status(row, status):
+    record = Record.objects.get(uuid=row.physical_id)
+    record.fields["status"] = status
+    record.save()
+
+
+def volume_ids():
+    return {it.uuid for it in Record.objects.filter(kind="volume")}
+
+
+def warnings_of(plan):
+    return [it.what for it in plan.problems]
+
+
+def test_an_unrelated_update_leaves_all_drift_as_it_is(world, meddle):
+    stack = world.create("rolling.yaml")
+    for name, verbs in enumerate((["delete"], ["break"], ["stop", "resize"])):
+        meddle(stack[f"nodes/{name}"], *verbs)
+    stack.look()
+    before = [(it.uuid, it.status, it.flavor) for it in world.cloud.servers]
+
+    assert stack.plan().changes == []
+    stack.update()
+
+    assert (stack.status, len(drift_of(stack))) == ("UPDATE_COMPLETE", 3)
+    assert [(it.uuid, it.status, it.flavor) for it in world.cloud.servers] == before
+
+
+def test_a_change_to_a_stopped_server_does_not_start_it_or_resize_it_back(world, meddle):
+    stack = world.create(NAMED)
+    meddle(stack["it"], "resize", "stop")
+    stack.look()
+
+    stack.update(name="renamed")
+
+    (server,) = world.cloud.servers
+    assert (server.name, server.status, server.flavor) == ("renamed", "SHUTOFF", "m1.small")
+    assert drift_of(stack) == {"it": "Stopped and resized"}
+
+
+def test_a_change_that_a_suspended_server_cannot_take_is_foreseen_and_not_called_done(world):
+    stack = world.create(NAMED)
+    world.api.compute.post(f"/servers/{stack['it'].physical_id}/action", {"suspend": None})
+    stack.look()
+
+    assert "this change will fail" in warnings_of(stack.plan(name="renamed"))[0]
+    stack.update(name="renamed")
+    assert stack.status == "UPDATE_FAILED"
+
+    stack.repair()
+    assert [(it.name, it.status) for it in world.cloud.servers] == [("renamed", "ACTIVE")]
+
+
+def test_a_change_to_a_server_that_is_gone_makes_it_anew(world, meddle):
+    stack = world.create(NAMED)
+    meddle(stack["it"], "delete")
+    stack.look()
+
+    stack.update(name="renamed")
+
+    assert (stack.status, [it.name for it in world.cloud.servers]) == (
+        "UPDATE_COMPLETE",
+        ["renamed"],
+    )
+
+
+@pytest.mark.parametrize("way", ["repair", "check", "converge", "failed change"])
+def test_a_volume_in_error_outlasts_every_way_of_mending(world, way):
+    stack = world.create(DISK)
+    before = volume_ids()
+    set_status(stack["disk"], "error")
+    stack.look()
+
+    if way == "repair":
+        assert "is kept" in warnings_of(stack.plan(repair=True))[0]
+        stack.repair()
+    elif way == "check":
+        stack.check()
+        stack.update()
+        assert "disk: It is in error, and is kept." in stack.reason
+    elif way == "converge":
+        commands.update_stack(stack.row, stack.plan().source, by="test", converge=True)
+        world.settle()
+    else:
+        stack.update(name="renamed")
+        stack.update()
+
+    assert volume_ids() == before
+    assert stack.status == ("UPDATE_FAILED" if way == "failed change" else "UPDATE_COMPLETE")
+    set_status(stack["disk"], "available")
+    stack.update()
+    assert (stack.status, volume_ids()) == ("UPDATE_COMPLETE", before)
+
+
+def test_a_volume_in_error_is_replaced_once_someone_marks_it(world):
+    stack = world.create(DISK)
+    before = volume_ids()
+    set_status(stack["disk"], "error")
+    stack.check()
+
+    stack.mark("disk")
+    stack.update()
+
+    assert (stack.status, volume_ids() & before) == ("UPDATE_COMPLETE", set())
+
+
+@pytest.mark.parametrize("way", ["healing", "scale-out"])
+def test_a_members_volume_in_error_outlasts_healing_and_scaling(world, meddle, way):
+    stack = world.create(GROUP, files={"member.yaml": MEMBER})
+    member, before = f"web/{stack.members('web')[0].name}", volume_ids()
+    set_status(stack[f"{member}/disk"], "error")
+    meddle(lost := stack[f"{member}/server"], "break")
+    stack.look()
+
+    if way == "healing":
+        commands.set_self_healing(stack.row, True, by="meg")
+        let_time_pass(world, 120, step=30)
+    else:
+        stack.resize("web", 2)
+    world.settle()
+
+    assert before <= volume_ids()
+    assert (lost.physical_id in server_ids(world)) == (way == "scale-out")
+
+
+def test_a_floating_ip_in_error_is_not_given_up(world):
+    stack = world.create(
+        hot(
+            "resources:\n"
+            "  ip: {type: OS::Neutron::FloatingIP, properties: {floating_network: public}}"
+        )
+    )
+    address = stack["ip"].physical_id
+    listing = world.api.network.get(f"/floatingips/{address}")["floatingip"] | {"status": "ERROR"}
+    answer = {"floatingip": listing, "floatingips": [listing]}
+    world.cloud.fail("GET /network/floatingips", lambda: (200, answer), times=99)
+    stack.look()
+
+    stack.repair()
+
+    assert (drift_of(stack), stack["ip"].physical_id) == ({"ip": "Broken"}, address)
+
+
+def test_a_copy_stays_when_the_volume_that_it_was_made_from_is_made_anew(world):
+    stack = world.create(
+        hot("""
+            resources:
+              master: {type: OS::Cinder::Volume, properties: {size: 1}}
+              copy: {type: OS::Cinder::Volume, properties: {source_volid: {get_resource: master}}}
+        """)
+    )
+    copy = stack["copy"].physical_id
+    world.api.volume.delete(f"/volumes/{stack['master'].physical_id}")
+    stack.look()
+
+    stack.repair()
+
+    assert (stack.row.health, stack["copy"].physical_id) == ({"complete": 2}, copy)
+    assert stack.plan().changes == []
+
+
+def test_what_a_check_found_broken_is_kept_if_it_has_recovered(world, meddle):
+    stack = world.create(NAMED)
+    before = server_ids(world)
+    meddle(stack["it"], "break")
+    stack.check()
+    Server.objects.update(status="ACTIVE", fault="")
+
+    stack.update()
+
+    assert (stack.row.health, server_ids(world)) == ({"complete": 1}, before)
+
+
+def test_a_rollback_does_not_return_to_a_server_that_is_gone(world, meddle):
+    failing = "      last: {type: OS::Heat::TestResource, depends_on: it, properties: {fail: true}}"
+    stack = world.create(NAMED)
+    meddle(stack["it"], "delete")
+    stack.look()
+
+    stack.update(NAMED + failing.removeprefix("    "), repair=True, rollback=True)
+
+    assert (stack.status, world.cloud.statuses) == ("ROLLBACK_COMPLETE", ["ACTIVE"])
+
+
+def test_converge_finds_drift_by_itself_in_watched_and_other_types(world, meddle):
+    heat, view = Heat(world), world.create(MIXED)
+    stack, body = f"/stacks/shop/{view.id}", {"converge": True}
+    server, disk = (view[it].physical_id for it in ("server", "disk"))
+    world.api.compute.delete(f"/servers/{server}/os-volume_attachments/{disk}")
+    world.wait(5)
+    meddle(view["server"], "stop")
+
+    changes = heat.ask("PATCH", f"{stack}/preview", body)["resource_changes"]
+    assert drift_of(view) == {}
+    heat.change("PATCH", stack, body)
+
+    listed = {
+        verb: [it["resource_name"] for it in changes[verb]] for verb in ("updated", "replaced")
+    }
+    assert listed == {"updated": ["server"], "replaced": ["attached"]}
+    assert (view.row.health, world.cloud.statuses) == ({"complete": 6}, ["ACTIVE"])
+    assert Record.objects.get(uuid=disk).fields["status"] == "in-use"
+
+
+def test_converge_sets_back_a_property_that_was_changed_by_hand(world):
+    heat, view = Heat(world), world.create(NAMED)
+    Server.objects.update(name="by hand")
+
+    heat.change("PATCH", f"/stacks/shop/{view.id}", {"converge": True})
+
+    assert ([it.name for it in world.cloud.servers], drift_of(view)) == (["web"], {})

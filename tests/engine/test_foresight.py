@@ -1,0 +1,273 @@
+"""A failure that is certain is avoided, or the plan refuses or warns, with the way out."""
+
+import json
+
+import pytest
+
+from orchestrator.language.problems import TemplateError
+from orchestrator.sandbox.models import Record, Server
+
+from ..support.heat import Heat
+
+BOOT = {"image": "cirros", "flavor": "m1.tiny"}
+
+
+def template(**resources):
+    return json.dumps({"heat_template_version": "2021-04-16", "resources": resources})
+
+
+def of(kind, depends_on=(), **properties):
+    return {"type": f"OS::{kind}", "properties": properties, "depends_on": list(depends_on)}
+
+
+def ref(name):
+    return {"get_resource": name}
+
+
+def server(**properties):
+    return of("Nova::Server", **BOOT | properties)
+
+
+def port(address, **more):
+    return of("Neutron::Port", network="private", fixed_ips=[{"ip_address": address}], **more)
+
+
+def failing(after):
+    return of("Heat::TestResource", [after], fail=True)
+
+
+def said(plan):
+    return " ".join(map(str, plan.problems))
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{"flavor": "nil"}, {"image": "nil"}, {"key_name": "nil"}, {"networks": [{"network": "nil"}]}],
+    ids=lambda given: next(iter(given)),
+)
+def test_what_the_cloud_lacks_is_refused_at_any_depth(world, given):
+    group = of("Heat::ResourceGroup", count=2, resource_def={"type": "child.yaml"})
+    body = {"stack_name": "shop", "template": template(first=server(), group=group)}
+    body["files"] = {"child.yaml": template(it=server(**given))}
+
+    error = Heat(world).refusal("POST", "/stacks", body)
+
+    assert f"child.yaml: resources.it.properties.{next(iter(given))}" in error["message"]
+    assert ("'nil'" in error["message"], world.cloud.servers) == (True, [])
+
+
+def test_a_name_that_the_same_update_makes_need_not_exist_yet(world):
+    key = of("Nova::KeyPair", name="deploy")
+
+    stack = world.create(template(key=key, it=server(depends_on=["key"], key_name="deploy")))
+
+    assert stack.status == "CREATE_COMPLETE"
+
+
+def test_an_object_that_stays_may_outlive_what_it_was_made_with(world):
+    keys = world.create(template(key=of("Nova::KeyPair", name="deploy")), name="keys")
+    stack = world.create(template(it=server(key_name="deploy")))
+    keys.delete()
+    world.settle()
+
+    stack.update(template(it=server(key_name="deploy", name="renamed")))
+
+    assert stack.status == "UPDATE_COMPLETE"
+    with pytest.raises(TemplateError, match="no key pair 'deploy'"):
+        stack.plan(template(it=server(key_name="deploy", user_data="new")))
+
+
+NETWORK = {
+    "net": of("Neutron::Net"),
+    "subnet": of("Neutron::Subnet", network=ref("net"), cidr="10.8.0.0/24"),
+}
+ZONE = {"zone": of("Designate::Zone", name="shop.example.", email="a@shop.example")}
+HOST = {"host": server(), "disk": of("Cinder::Volume", size=1)}
+UNIQUE = {
+    "attachment": (
+        HOST,
+        of("Cinder::VolumeAttachment", instance_uuid=ref("host"), volume_id=ref("disk")),
+    ),
+    "key pair": ({}, of("Nova::KeyPair", name="deploy")),
+    "port": ({}, port("10.0.0.50")),
+    "server": ({"port": port("10.0.0.50")}, server(networks=[{"port": ref("port")}])),
+    "record set": (
+        ZONE,
+        of("Designate::RecordSet", zone=ref("zone"), name="www", type="A", records=["192.0.2.1"]),
+    ),
+    "interface": (
+        NETWORK | {"router": of("Neutron::Router")},
+        of("Neutron::RouterInterface", router=ref("router"), subnet=ref("subnet")),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", UNIQUE)
+def test_what_cannot_exist_twice_is_kept_when_its_key_is_renamed_and_on_rollback(world, case):
+    others, it = UNIQUE[case]
+    stack = world.create(template(**others, before=it))
+    original = stack["before"].physical_id
+
+    stack.update(template(**others, after=it, last=failing("after")), rollback=True)
+    assert (stack.status, stack["before"].physical_id) == ("ROLLBACK_COMPLETE", original)
+
+    plan = stack.plan(template(**others, after=it))
+    stack.update(template(**others, after=it))
+    assert [it.because for it in plan.changes] == ["it is renamed from before"]
+    assert (stack.status, stack["after"].physical_id) == ("UPDATE_COMPLETE", original)
+    assert (plan.problems, world.cloud.count("^DELETE")) == ([], 0)
+
+
+def test_a_new_port_takes_the_address_of_one_that_is_removed(world):
+    stack = world.create(template(old=port("10.0.0.50")))
+
+    stack.update(template(new=port("10.0.0.50", mac_address="fa:16:3e:00:00:07")))
+
+    assert stack.status == "UPDATE_COMPLETE"
+    assert [it.addresses.get().ip for it in world.cloud.ports] == ["10.0.0.50"]
+
+
+def test_a_value_that_passes_between_siblings_is_foreseen_unless_they_are_in_order(world):
+    stack = world.create(template(a=port("10.0.0.50"), b=port("10.0.0.51")))
+    swapped = template(a=port("10.0.0.51"), b=port("10.0.0.50"))
+    in_order = template(a=port("10.0.0.52"), b=port("10.0.0.50", depends_on=["a"]))
+
+    assert "Take the address from 'a' in one update" in said(stack.plan(swapped))
+    assert "'a' keeps the same address" in said(
+        stack.plan(template(a=port("10.0.0.50"), b=port("10.0.0.50")))
+    )
+    assert stack.plan(in_order).problems == []
+    stack.update(in_order)
+    assert stack.status == "UPDATE_COMPLETE"
+
+
+def test_a_replacement_that_needs_what_the_old_object_holds_is_foreseen(world):
+    def balancer(**more):
+        given = {"vip_subnet": "private-subnet", "vip_address": "10.0.0.60"}
+        return template(it=of("Octavia::LoadBalancer", **given, **more))
+
+    ports, balanced = world.create("port.yaml", name="ports"), world.create(balancer())
+
+    assert "the old one still has the MAC address" in said(ports.plan())
+    assert "the old one still has the address" in said(balanced.plan(balancer(provider="ovn")))
+
+
+def test_a_subnet_with_ports_is_not_widened_but_an_empty_one_is(world):
+    wider = NETWORK | {"subnet": of("Neutron::Subnet", network=ref("net"), cidr="10.8.0.0/23")}
+    moved = NETWORK | {"subnet": of("Neutron::Subnet", network=ref("net"), cidr="10.9.0.0/24")}
+    user = of("Neutron::Port", ["subnet"], network=ref("net"), name="door")
+    stack = world.create(template(**NETWORK, port=user))
+
+    with pytest.raises(TemplateError, match=r"in use by the port 'door'.* in an earlier update"):
+        stack.plan(template(**wider, port=user))
+    assert "'subnet' cannot be deleted" in said(stack.plan(template(**moved, port=user)))
+    assert stack.plan(template()).problems == []
+
+    stack.update(template(**NETWORK))
+    stack.update(template(**wider))
+    assert stack.status == "UPDATE_COMPLETE"
+
+
+def disk_and_app(size, **more):
+    app = of("Heat::TestResource", ["disk"], value=str(size), **more)
+    return template(disk=of("Cinder::Volume", size=size), app=app)
+
+
+@pytest.mark.parametrize("way", ["roll back", "go back"])
+def test_the_way_back_keeps_a_volume_that_grew_and_restores_the_rest(world, way):
+    stack = world.create(disk_and_app(1))
+    volume = stack["disk"].physical_id
+
+    stack.update(disk_and_app(2, fail=way == "roll back"), rollback=True)
+    if way == "go back":
+        assert "'size' stays 2" in said(stack.plan(disk_and_app(1)))
+        stack.update(disk_and_app(1))
+
+    assert stack.status.endswith("COMPLETE")
+    assert stack.reason.endswith("disk: 'size' stays 2, since it cannot be lowered.")
+    assert (stack["disk"].physical_id, stack["app"].attributes["output"]) == (volume, "1")
+    assert stack.plan(disk_and_app(1)).changes == []
+    stack.update(disk_and_app(3))
+    assert Record.objects.get(uuid=volume).fields["size"] == 3
+
+
+def test_a_volume_cannot_be_asked_to_shrink(world):
+    stack = world.create(disk_and_app(2))
+
+    with pytest.raises(TemplateError, match=r"'size' cannot be lowered from 2. Write 2 or more"):
+        stack.plan(disk_and_app(1))
+
+
+@pytest.mark.parametrize(("policy", "rebuilds"), [("REBUILD", 2), ("IGNORE", 0)])
+def test_a_rollback_keeps_a_server_that_the_update_changed_in_place(world, policy, rebuilds):
+    stack = world.create(template(it=server(user_data="old")))
+    original = stack["it"].physical_id
+
+    changed = server(user_data="new", user_data_update_policy=policy)
+    stack.update(template(it=changed, last=failing("it")), rollback=True)
+
+    assert (stack.status, stack["it"].physical_id) == ("ROLLBACK_COMPLETE", original)
+    assert sum("rebuild" in it for it in world.cloud.bodies) == rebuilds
+
+
+@pytest.mark.parametrize("rollback", [False, True])
+def test_the_old_server_gets_its_port_back_when_its_replacement_times_out(world, rollback):
+    def stack_with(text):
+        it = server(networks=[{"port": ref("port")}], user_data=text)
+        return template(port=port("10.0.0.50"), it=it)
+
+    stack = world.create(stack_with("old"), timeout_minutes=1)
+    original = stack["it"].physical_id
+    world.cloud.set(build_seconds=200)
+
+    stack.update(stack_with("new"), rollback=rollback)
+
+    assert stack.status == ("ROLLBACK_COMPLETE" if rollback else "UPDATE_FAILED")
+    assert [(it.uuid, it.ports.count()) for it in Server.objects.all()] == [(original, 1)]
+
+
+def test_what_reads_a_servers_address_follows_when_its_port_changes_in_place(world):
+    def stack_with(address):
+        reader = of(
+            "Heat::TestResource", update_replace_value={"get_attr": ["it", "first_address"]}
+        )
+        return template(
+            port=port(address), it=server(networks=[{"port": ref("port")}]), reader=reader
+        )
+
+    stack = world.create(stack_with("10.0.0.50"))
+
+    stack.update(stack_with("10.0.0.51"))
+
+    assert stack["reader"].properties["update_replace_value"] == "10.0.0.51"
+    assert stack.plan().changes == []
+
+
+def test_a_path_that_finds_nothing_draws_a_warning(world):
+    member = {
+        "type": "OS::Heat::Value",
+        "properties": {"value": {"get_param": ["names", "%index%"]}},
+    }
+    whole = json.loads(template(it=of("Heat::ResourceGroup", resource_def=member)))
+    whole["parameters"] = {"names": {"type": "comma_delimited_list", "default": "a,b"}}
+
+    answer = Heat(world).ask("POST", "/stacks/preview", {"stack_name": "shop", "template": whole})
+
+    (problem,) = answer["problems"]
+    assert (problem["severity"], "fills in its index" in problem["advice"]) == ("warning", True)
+
+
+def test_a_nested_stacks_second_delete_reads_in_progress_once_it_is_accepted(world):
+    heat = Heat(world)
+    files = {"child.yaml": template(disk=of("Cinder::Volume", size=1))}
+    root = heat.create(json.loads(template(child={"type": "child.yaml"})), files=files)
+    nested = heat.nested(root, "child")
+    world.cloud.fail("DELETE /block-storage", 403)
+    heat.change("DELETE", nested, expect=204)
+    assert heat.status(nested) == "DELETE_FAILED"
+
+    heat.ask("DELETE", nested, expect=204)
+
+    assert heat.status(nested) == "DELETE_IN_PROGRESS"
+    world.settle()
+    assert heat.status(nested) == "DELETE_COMPLETE"
