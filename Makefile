@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint bench bench-heat bench-scale bench-cloud bench-workers bench-page bench-validate constraints
+.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint bench bench-heat bench-scale bench-isolation bench-cloud bench-workers bench-page bench-validate constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
@@ -56,6 +56,9 @@ bench-heat: .venv/dev.stamp
 bench-scale: .venv/dev.stamp
 	for each in $(or $(ONLY),members signal watchers waiting); do \
 		$(BIN)/python -m benchmarks.scale $$each $(ARGS) || exit; done
+
+bench-isolation: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.isolation $(ARGS)
 
 bench-cloud: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.cloud $(ARGS)

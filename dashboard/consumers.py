@@ -5,11 +5,11 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from typing import Any, TypeVar
 from urllib.parse import parse_qs, urlsplit
 
-from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth import get_user
@@ -19,6 +19,7 @@ from orchestrator import doorbell, outages
 from orchestrator.api.identity.errors import Unavailable
 from orchestrator.models import Project
 from orchestrator.snapshots import snapshot
+from orchestrator.workpool import WorkPool
 
 from . import bells, feed
 
@@ -31,7 +32,10 @@ ACCESS_ENDED = 4403
 HEARTBEAT = "{}"
 LONGEST_PIECE = 256 * 1024
 """Daphne refuses to send a message of more than 1 MiB."""
+READS_AT_ONCE = 6
+"""Not counting those that wait for a cloud's Keystone to confirm a user's roles."""
 
+_readers = WorkPool("feed", at_once=READS_AT_ONCE)
 _reads_under_way: dict[Hashable, asyncio.Future[Any]] = {}
 
 
@@ -168,6 +172,6 @@ def _as_json(function: Callable[..., object], *arguments: Any) -> str:
 
 
 async def _read(function: Callable[..., T], *arguments: Any) -> T:
-    read = database_sync_to_async(snapshot()(function), thread_sensitive=False)
-    result: T = await read(*arguments)
+    read = _readers.submit(partial(snapshot()(function), *arguments))
+    result: T = await asyncio.wrap_future(read)
     return result

@@ -1,5 +1,10 @@
 """Standing in for Heat, as far as that can be shown without a real Keystone."""
 
+import asyncio
+import json
+import socket
+from contextlib import ExitStack
+
 import pytest
 from django.contrib.auth.models import User
 from django.core.cache import cache
@@ -7,10 +12,11 @@ from django.test import Client
 
 from orchestrator import clouds
 from orchestrator.cloud.entries import Unusable, entry_from
-from orchestrator.models import ApplicationCredential, Project, Stack
+from orchestrator.models import ApplicationCredential, Project, ServedCloud, Stack
 
 from ..support.identity import PASSWORD, add_user, client_with, token_for
 from ..support.keystone import Keystone, with_credential, written
+from ..support.sockets import watching
 from ..support.world import StackView, hot
 
 pytestmark = pytest.mark.needs("sandbox")
@@ -213,3 +219,23 @@ def test_hearth_cannot_turn_to_another_region_while_it_has_stacks(world, keyston
     clouds.serve(south)
 
     assert Project.objects.get(id=Stack.objects.first().project_id).region == "South"
+
+
+def test_a_silent_keystone_holds_up_no_live_page_of_a_local_user(world, keystone, settings):
+    visitor, local = sign_in("ada"), Client()
+    local.force_login(add_user(world.project, "member", "lou"))
+    settings.HEARTH_CALL_TIMEOUT = 600
+    cache.clear()
+    with (
+        asyncio.Runner() as loop,
+        ExitStack() as pages,
+        socket.create_server(("127.0.0.1", 0)) as silent,
+    ):
+        served = ServedCloud.objects.get()
+        served.entry["auth"]["auth_url"] = f"http://127.0.0.1:{silent.getsockname()[1]}/v3"
+        served.save()
+        for _ in range(12):
+            pages.enter_context(watching(visitor, "/live/projects/shop/", loop=loop))
+
+        with watching(local, f"/live/projects/{world.project.id}/", loop=loop) as page:
+            assert json.loads(page.hear())["stacks"] == []

@@ -1,5 +1,6 @@
 import subprocess
 
+from tests.support.remote import Remote
 from tests.support.served import HEARTH, PATIENCE, User
 
 
@@ -41,3 +42,25 @@ def test_a_bad_setting_or_an_absent_server_gets_one_line_without_the_password(ne
     for expected, line in lines.items():
         assert expected in line
         assert not any(it in line for it in ("hunter2", postgres.password, redis.password))
+
+
+def test_a_key_from_the_environment_is_rotated_once_every_process_has_stopped(new_cluster):
+    server, other, key = new_cluster.new_process(), new_cluster.new_process(), "n" * 50
+    server.start()
+    page = (user := User(server)).run_example("web_tier")
+    user.settled(page)
+    assert "Stop every web process" in complaint(other, "rotate-key", HEARTH_NEW_SECRET_KEY=key)
+    server.stop()
+    assert "Set HEARTH_NEW_SECRET_KEY" in complaint(other, "rotate-key")
+
+    rotating = other.environment | {"HEARTH_NEW_SECRET_KEY": key}
+    for _ in range(2):  # as after one that was cut short
+        subprocess.run([HEARTH, "rotate-key"], env=rotating, check=True, timeout=PATIENCE)
+
+    assert "another secret key" in complaint(other, "worker")
+    server.environment["HEARTH_SECRET_KEY"] = key
+    server.start()
+    api = Remote(server.url)
+    (stack,) = api.ask("GET", api.stacks)["stacks"]
+    api.ask("PATCH", f"{api.stacks}/{stack['stack_name']}/{stack['id']}", {"tags": "rotated"})
+    assert set(api.settled().values()) == {"UPDATE_COMPLETE"}

@@ -1,13 +1,18 @@
+from concurrent.futures import wait
 from datetime import timedelta
+from threading import Event
+from unittest.mock import Mock
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.db.models import F
 from prometheus_client.parser import text_string_to_metric_families
 
-from dashboard.site import operating
+from dashboard.site import celery, operating
+from orchestrator import tasks
 from orchestrator.models import Command, Worker
 from orchestrator.presence import Presence
+from orchestrator.workpool import WorkPool
 
 TOKEN = "a-token-for-prometheus"
 
@@ -27,6 +32,26 @@ def test_hearth_is_ready_only_while_a_worker_keeps_reporting(world, client, memb
     assert verdicts() == (200, True)
     worker.leave()
     assert verdicts() == (503, False)
+
+
+def test_a_worker_whose_threads_are_all_stuck_does_not_count_as_ready(world, client, monkeypatch):
+    monkeypatch.setattr(celery, "LONGEST_SILENCE", timedelta(0))
+    monkeypatch.setattr(tasks, "turns", turns := WorkPool("stack", at_once=2))
+    celery.Report(worker := Mock()).start(worker)
+    _, call, arguments = worker.timer.call_repeatedly.call_args.args
+
+    def readiness():
+        call(*arguments)
+        return client.get("/readyz").status_code
+
+    released = Event()
+    jobs = [turns.submit(released.wait)]
+    assert readiness() == 200
+    jobs.append(turns.submit(released.wait))
+    assert readiness() == 503
+    released.set()
+    wait(jobs)
+    assert readiness() == 200
 
 
 def test_metrics_follow_the_stacks(world, client, settings, django_assert_num_queries):

@@ -73,3 +73,14 @@ def test_runserver_has_a_worker_too(new_server):
     user = User(new_server)
 
     assert user.settled(user.run_example("capacity"))["stack"]["state"] == "COMPLETE"
+
+
+def test_no_python_file_of_the_current_directory_is_run(new_server, tmp_path, monkeypatch):
+    for name in ("h2", "priority", "celeryconfig", "eventlet", "gevent", "openstack", "yaql"):
+        (tmp_path / f"{name}.py").write_text(f"open('{name}.ran', 'w')")
+    monkeypatch.chdir(tmp_path)
+    new_server.start()
+    user = User(new_server)
+
+    assert user.settled(user.run_example("port"))["stack"]["state"] == "COMPLETE"
+    assert list(tmp_path.glob("*.ran")) == []

@@ -30,10 +30,10 @@ STRINGS = GROUP % "{type: OS::Heat::RandomString}"
 class Remote:
     """Any thread may use it, and `url` may be changed to another web process's."""
 
-    def __init__(self, url):
+    def __init__(self, url, project="demo"):
         self.url, self._token, domain = url, "", {"id": "default"}
         user = {"user": {"name": "admin", "domain": domain, "password": PASSWORD}}
-        self.sign_in = auth_body("password", user, {"name": "demo", "domain": domain})
+        self.sign_in = auth_body("password", user, {"name": project, "domain": domain})
         answer = self.send("POST", TOKENS, self.sign_in)
         self._token = answer.headers["X-Subject-Token"]
         self.stacks = f"/v1/{answer.json()['token']['project']['id']}/stacks"

@@ -1,7 +1,7 @@
 """A page's websocket, to the production ASGI application in this process."""
 
 import asyncio
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from asgiref.testing import ApplicationCommunicator
 
@@ -32,13 +32,14 @@ class Socket:
 
 
 @contextmanager
-def watching(client, path, origin="http://testserver"):
+def watching(client, path, origin="http://testserver", loop=None):
+    """Sockets that are given the same `asyncio.Runner` share it, as those of one process do."""
     cookies = "; ".join(f"{name}={it.value}" for name, it in client.cookies.items())
     given = {"host": "testserver", "cookie": cookies, "origin": origin}
     headers = [(name.encode(), it.encode()) for name, it in given.items() if it]
     scope = {"type": "websocket", "path": path, "query_string": b"", "headers": headers}
-    with asyncio.Runner() as loop:
-        socket = Socket(loop, scope)
+    with nullcontext(loop) if loop else asyncio.Runner() as runner:
+        socket = Socket(runner, scope)
         socket.send("connect")
         yield socket
         socket.hang_up()

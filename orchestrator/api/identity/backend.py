@@ -13,6 +13,7 @@ from orchestrator import clouds
 from orchestrator.cloud.keystone import Access
 from orchestrator.models import CloudUser, Membership, Project, ServedCloud
 from orchestrator.models.locking import writing_alone
+from orchestrator.workpool import waiting
 
 from .standing_in import BELIEVED_FOR_SECONDS, asking_keystone, delegate, role_of, user_for
 
@@ -83,7 +84,7 @@ def _copy_roles(served: ServedCloud, visitor: CloudUser) -> bool:
     with asking_keystone():
         if token := visitor.sign_in.get("token"):
             ids = clouds.keystone(served.entry).project_ids(token)
-    with ThreadPoolExecutor(PROJECTS_AT_ONCE) as pool:  # only a scoped token shows roles
+    with waiting(), ThreadPoolExecutor(PROJECTS_AT_ONCE) as pool:  # only a scoped token shows roles
         accesses = list(pool.map(partial(_scoped, served, visitor), ids or ()))
     roles = {
         project.id: role

@@ -1,0 +1,89 @@
+"""What a project on a silent cloud costs another project of the same `hearth serve`."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from statistics import median
+from threading import Event
+
+import click
+
+from . import designs
+from .api import Api, expect, timed, wait_until
+from .designs import Design, new_stacks
+from .processes import new_settings, serve
+from .silent_cloud import PROJECT, silent_project
+
+WORK = {"a server": designs.one_server(), "a chain of 50": designs.chain(50)}
+PLAN_THAT_ASKS_THE_CLOUD = {
+    "stack_name": "planned",
+    "template": {
+        "heat_template_version": "2018-08-31",
+        "parameters": {
+            "flavor": {"type": "string", "constraints": [{"custom_constraint": "nova.flavor"}]}
+        },
+    },
+    "parameters": {"flavor": "m1.tiny"},
+}
+
+
+@click.command(help=__doc__)
+@click.option("--stacks", default=100, show_default=True, help="On the silent cloud.")
+@click.option("--planners", default=4, show_default=True, help="Clients that keep asking it.")
+@click.option("--runs", default=15, show_default=True)
+def main(stacks: int, planners: int, runs: int) -> None:
+    with new_settings() as settings, serve(settings) as hearth, silent_project(settings) as cloud:
+        api, silent = hearth.api(), hearth.api(PROJECT)
+        _measure(api, 1)  # which loads the code
+        alone = _measure(api, runs)
+        with ThreadPoolExecutor(20) as threads:
+            start = partial(silent.create, body=designs.one_server().body())
+            list(threads.map(start, new_stacks(stacks)))
+        wait_until(lambda: len(cloud.unanswered) >= stacks)
+        plan = partial(silent.send, "POST", "/stacks/preview", PLAN_THAT_ASKS_THE_CLOUD)
+        with _repeating(plan, planners):
+            beside = _measure(api, runs)
+        statuses = [it["stack_status"] for it in silent.get("/stacks")["stacks"]]
+        expect("statuses on the silent cloud", statuses, ["CREATE_IN_PROGRESS"] * stacks)
+        cloud.closing.set()  # or the stop would wait for its calls to time out
+    click.echo(f"{'':16}{'alone s':>9}{'worst':>7}{'beside s':>10}{'worst':>7}{'ratio':>7}")
+    for name in WORK:
+        usual, now = median(alone[name]), median(beside[name])
+        figures = (usual, max(alone[name]), now, max(beside[name]), now / usual)
+        click.echo("{:16}{:9.3f}{:7.2f}{:10.3f}{:7.2f}{:7.2f}".format(name, *figures))
+
+
+def _measure(api: Api, runs: int) -> dict[str, list[float]]:
+    rounds = [{name: _create(api, it) for name, it in WORK.items()} for _ in range(runs)]
+    return {name: [it[name] for it in rounds] for name in WORK}
+
+
+def _create(api: Api, design: Design) -> float:
+    with api.tidying(stacks := new_stacks(1)):
+        took = timed(lambda: api.drive(stacks, partial(api.create, body=design.body()), "CREATE"))
+        design.check(api, stacks[0])
+    return took
+
+
+@contextmanager
+def _repeating(request: Callable[[], object], clients: int) -> Iterator[None]:
+    """Each client sends it again a second after its answer."""
+    done = Event()
+
+    def repeat() -> None:
+        while not done.wait(1):
+            request()
+
+    with ThreadPoolExecutor(clients) as threads:
+        repeaters = [threads.submit(repeat) for _ in range(clients)]
+        try:
+            yield
+        finally:
+            done.set()
+    for each in repeaters:
+        each.result()
+
+
+if __name__ == "__main__":
+    main()
