@@ -50,7 +50,7 @@ def test_one_update_resizes_it_twice_and_changes_its_databases_and_users(world):
         user["name"]: {it["name"] for it in user["databases"]}
         for user in shown(world, stack, "users")
     } == {"clerk": {"shop", "wiki"}, "reader": {"wiki"}}
-    if world.cloud:
+    if not world.cloud.is_real:
         assert any("second_word" in it for it in world.cloud.bodies)
 
 

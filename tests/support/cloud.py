@@ -24,6 +24,8 @@ class _Fault:
 
 
 class CloudView:
+    is_real = False
+
     def __init__(self, world, monkeypatch):
         self._world, self._faults, self.requests, self.bodies = world, [], [], []
         self._answer = Transport._answer

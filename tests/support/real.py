@@ -49,6 +49,8 @@ class RealWorld(World):
 class RealCloudView:
     """What this world's stacks have made. Others may be using the cloud."""
 
+    is_real = True
+
     def __init__(self, world):
         self._world = world
 

@@ -38,6 +38,11 @@ def find_type(tenant: Tenant, name_or_id: str) -> Json:
     raise Refusal(404, f"Volume type with name {name_or_id} could not be found.")
 
 
+@service.route("GET", "/types/default")
+def show_default_type(request: Request) -> Json:
+    return {"volume_type": find_type(request.tenant, DEFAULT_TYPE)}
+
+
 @service.route("GET", "/types")
 def list_types(request: Request) -> Json:
     query = {key: it for key, it in request.query.items() if key != "is_public"}

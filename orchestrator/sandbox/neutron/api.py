@@ -81,7 +81,7 @@ class Collection(Generic[T]):
     fixed: Mapping[str, Shape] = field(default_factory=dict)
     """Those that only a create takes."""
     for_admins: Sequence[str] = ()
-    """Those that a member must leave at their defaults."""
+    """Those that a member must leave alone."""
 
     def __post_init__(self) -> None:
         @service.route("GET", self.path)
@@ -187,7 +187,8 @@ class Collection(Generic[T]):
             if name in ("name", "description") and len(value) > LONGEST_TEXT:
                 raise invalid(name, f"it exceeds maximum length of {LONGEST_TEXT}")
             if name in (*self.for_admins, "tenant_id", "project_id"):
-                if value != self.options.get(name, tenant.id):
+                # Policy overlooks a default only in a create.
+                if action == "update" or value != self.options.get(name, tenant.id):
                     rule = f"rule:{action}_{self.noun}"
                     require_admin(tenant, f"({rule} and {rule}:{name})")
             elif name in ("tags", "fixed_ips") and f"{name}?" not in shape:

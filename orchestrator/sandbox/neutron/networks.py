@@ -45,6 +45,8 @@ def make_network(tenant: Tenant, fields: Json) -> Network:
 
 @NETWORKS.updates
 def _change(network: Network, fields: Json) -> None:
+    if fields.get("mtu") == 0:  # which asks for the default
+        del network.options["mtu"]
     network.is_external = fields.get("router:external", network.is_external)
     network.save()
 

@@ -3,7 +3,7 @@ import re
 from ..models import Network, Port, Tenant
 from ..rest import Json, Refusal
 from .addresses import FIXED_IPS, assign, show_addresses, usual_addresses
-from .api import TEXT_OR_NULL, Collection, invalid
+from .api import TEXT_OR_NULL, Collection, invalid, require_admin
 from .networks import NETWORKS
 from .security import DEFAULT_GROUP, GROUPS
 from .subnets import parse_block
@@ -53,6 +53,7 @@ PORTS = Collection(
 @PORTS.creates
 def make_port(tenant: Tenant, fields: Json) -> Port:
     network = NETWORKS.find(tenant, fields["network_id"])
+    _check_policy(network, "create", fields)
     generated = f"fa:16:3e:{(tenant.ids_issued + 1).to_bytes(8)[-3:].hex(':')}"
     mac_address = _free_mac(network, fields.get("mac_address", generated))
     usual = NETWORKS.option(network, "port_security_enabled")
@@ -76,6 +77,22 @@ def make_port(tenant: Tenant, fields: Json) -> Port:
 
 
 @PORTS.updates
+def _change(port: Port, fields: Json) -> None:
+    _check_policy(port.network, "update", fields)
+    _apply(port, fields)
+
+
+def _check_policy(network: Network, action: str, fields: Json) -> None:
+    """On another project's network, a member may not send these, whatever their values."""
+    owner = network.options.get("tenant_id", network.tenant_id)
+    reserved = fields.keys() & {"allowed_address_pairs", "mac_address", "port_security_enabled"}
+    names_address = any("ip_address" in it for it in fields.get("fixed_ips", ()))
+    if "fixed_ips" in fields and (action == "update" or names_address):
+        reserved.add("fixed_ips")
+    if reserved and owner != network.tenant_id:
+        require_admin(network.tenant, f"rule:{action}_port:{min(reserved)}")
+
+
 def _apply(port: Port, fields: Json) -> None:
     for uuid in fields.get("security_groups", ()):
         GROUPS.find(port.tenant, uuid)

@@ -5,12 +5,22 @@ from ..rest import Json, Refusal, Request
 from . import tasks
 from .api import find_flavor, find_image, flavors, service
 from .quotas import check_room, demand
+from .servers import delete_server
 from .states import find_idle, find_server
 
 _ACTIONS: Shape = {
     "rebuild?": {"imageRef": str, "name?": str, "metadata?": {str: str}, "user_data?": (str, None)},
     "resize?": {"flavorRef": str},
     "changePassword?": {"adminPass": str},
+}
+_TASKS = {
+    "suspend": "suspending",
+    "resume": "resuming",
+    "pause": "pausing",
+    "unpause": "unpausing",
+    "os-stop": "powering-off",
+    "os-start": "powering-on",
+    "confirmResize": "confirming",
 }
 
 
@@ -19,20 +29,14 @@ def act(request: Request, uuid: str) -> None:
     if len(request.body) != 1:
         raise Refusal(400, "The body must name exactly one action.")
     ((verb, arguments),) = request.body.items()
-    if verb == "suspend":
-        tasks.begin(find_idle(request, uuid, verb), "suspending", request.now)
-    elif verb == "resume":
-        tasks.begin(find_idle(request, uuid, verb, "SUSPENDED"), "resuming", request.now)
-    elif verb == "os-stop":
-        tasks.begin(find_idle(request, uuid, "stop"), "powering-off", request.now)
-    elif verb == "os-start":
-        tasks.begin(find_idle(request, uuid, "start", "SHUTOFF"), "powering-on", request.now)
+    if task := _TASKS.get(verb):
+        tasks.begin(find_idle(request, uuid, verb.removeprefix("os-")), task, request.now)
+    elif verb == "forceDelete":
+        delete_server(request, uuid)
     elif verb == "rebuild":
         _rebuild(find_idle(request, uuid, verb), arguments, request)
     elif verb == "resize":
         _resize(find_idle(request, uuid, verb), arguments, request)
-    elif verb == "confirmResize":
-        tasks.begin(find_idle(request, uuid, verb, "VERIFY_RESIZE"), "confirming", request.now)
     elif verb == "changePassword":
         find_idle(request, uuid, verb)
     elif verb in ("lock", "unlock"):
@@ -49,6 +53,7 @@ def _rebuild(server: Server, fields: Json, request: Request) -> None:
     server.metadata = fields.get("metadata", server.metadata)
     if "user_data" in fields:
         server.options["user_data"] = fields["user_data"]
+    server.fault = ""
     tasks.begin(server, "rebuilding", request.now)
 
 

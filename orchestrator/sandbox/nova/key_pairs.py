@@ -31,6 +31,7 @@ def _find(tenant: Tenant, name: str) -> Record:
 def _show(pair: Record) -> Json:
     digest = md5(pair.fields["public_key"].encode(), usedforsecurity=False).digest()
     shown = {key: pair.fields[key] for key in ("name", "type", "public_key")}
+    shown |= pair.fields.get("origin", {})
     return {"keypair": shown | {"fingerprint": digest.hex(":")}}
 
 
@@ -58,7 +59,8 @@ def import_key_pair(request: Request) -> Json:
         raise Refusal(409, f"Key pair '{name}' already exists.")
     if tenant.records.filter(kind="keypair").count() >= MOST:
         raise Refusal(403, "Quota exceeded, too many key pairs.")
-    return _show(add_record(tenant, "keypair", fields | {"id": None}))
+    origin = {"id": tenant.ids_issued, "created_at": f"{request.now:%Y-%m-%dT%H:%M:%S.%f}"}
+    return _show(add_record(tenant, "keypair", fields | {"id": None, "origin": origin}))
 
 
 @service.route("GET", "/os-keypairs")

@@ -8,10 +8,12 @@ from ..neutron import floating_addresses
 from ..rest import Json, Request, page
 from . import tasks
 from .api import ZONE, find_flavor, flavors, service
-from .states import find_idle, find_server, find_unlocked, vm_state
+from .states import find_built, find_server, find_unlocked, vm_state
 
 _SERVERS = Server.objects.prefetch_related("ports__addresses__floating_ips", "ports__network")
 _UNREPORTED = ("", "confirming")
+_UNSHOWN = ("user_data", tasks.STAYS_OFF)
+"""As in Nova, a project's users cannot read user data back."""
 _USUAL = {"OS-EXT-AZ:availability_zone": ZONE, "key_name": None, "locked": False}
 
 
@@ -42,8 +44,7 @@ def _shown(tenant: Tenant, servers: Iterable[Server]) -> Iterator[Json]:
         fault = {"code": 500, "message": server.fault}
         yield {
             **_USUAL,
-            # As in Nova, a project's users cannot read user data back.
-            **{key: value for key, value in server.options.items() if key != "user_data"},
+            **{key: value for key, value in server.options.items() if key not in _UNSHOWN},
             **({"fault": fault} if server.status == "ERROR" else {}),
             "id": server.uuid,
             "name": server.name,
@@ -98,7 +99,8 @@ def rename_server(request: Request, uuid: str) -> Json:
 
 @service.route("PUT", "/servers/{}/metadata", body={"metadata": {str: str}})
 def replace_metadata(request: Request, uuid: str) -> Json:
-    server = find_idle(request, uuid, "update metadata")
+    find_unlocked(request, uuid)
+    server = find_built(request, uuid, "update metadata")
     server.metadata = request.body["metadata"]
     server.save()
     return {"metadata": server.metadata}
@@ -106,7 +108,7 @@ def replace_metadata(request: Request, uuid: str) -> Json:
 
 @service.route("PUT", "/servers/{}/tags", body={"tags": [str]})
 def replace_tags(request: Request, uuid: str) -> Json:
-    server = find_idle(request, uuid, "update tag")
+    server = find_built(request, uuid, "update tag")
     server.tags = request.body["tags"]
     server.save()
     return {"tags": server.tags}

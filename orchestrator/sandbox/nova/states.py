@@ -10,6 +10,17 @@ _VM_STATES = {
     "RESIZE": "active",
     "REBUILD": "active",
 }
+_TAKEN_IN = {
+    **dict.fromkeys(("attach_interface", "detach_interface"), ("ACTIVE", "SHUTOFF", "PAUSED")),
+    "rebuild": ("ACTIVE", "SHUTOFF", "ERROR"),
+    "resize": ("ACTIVE", "SHUTOFF"),
+    "stop": ("ACTIVE", "ERROR"),
+    "resume": ("SUSPENDED",),
+    "start": ("SHUTOFF",),
+    "unpause": ("PAUSED",),
+    "confirmResize": ("VERIFY_RESIZE",),
+}
+"""The statuses in which a server takes each verb. It takes any other only while ACTIVE."""
 
 
 def vm_state(server: Server) -> str:
@@ -28,10 +39,19 @@ def find_unlocked(request: Request, uuid: str) -> Server:
     return server
 
 
-def find_idle(request: Request, uuid: str, verb: str, status: str = "ACTIVE") -> Server:
-    server = find_unlocked(request, uuid)
-    if server.task or server.status != status:
-        is_only_busy = server.status == status
+def find_idle(request: Request, uuid: str, verb: str) -> Server:
+    server, statuses = find_unlocked(request, uuid), _TAKEN_IN.get(verb, ("ACTIVE",))
+    if server.task or server.status not in statuses:
+        is_only_busy = server.status in statuses
         state = f"task_state {server.task}" if is_only_busy else f"vm_state {vm_state(server)}"
+        raise Refusal(409, f"Cannot '{verb}' instance {uuid} while it is in {state}")
+    return server
+
+
+def find_built(request: Request, uuid: str, verb: str) -> Server:
+    """For what Nova changes in its database alone, whatever task is running."""
+    server = find_server(request, uuid)
+    if vm_state(server) not in ("active", "stopped", "suspended", "paused"):
+        state = f"vm_state {vm_state(server)}"
         raise Refusal(409, f"Cannot '{verb}' instance {uuid} while it is in {state}")
     return server

@@ -8,12 +8,17 @@ from ..rest import Refusal
 from .api import flavors
 from .quotas import check_room, demand
 
+STAYS_OFF = "stays_off"
+"""Among a server's options: it was stopped when its resize or rebuild began."""
+
 # Each task: the status during it, the status after it, and its share of the build time.
 _TASKS = {
     "scheduling": ("BUILD", "BUILD", 0.1),
     "spawning": ("BUILD", "ACTIVE", 0.9),
     "suspending": ("ACTIVE", "SUSPENDED", 0.25),
     "resuming": ("SUSPENDED", "ACTIVE", 0.25),
+    "pausing": ("ACTIVE", "PAUSED", 0.25),
+    "unpausing": ("PAUSED", "ACTIVE", 0.25),
     "powering-off": ("ACTIVE", "SHUTOFF", 0.25),
     "powering-on": ("SHUTOFF", "ACTIVE", 0.25),
     "resize_migrating": ("RESIZE", "VERIFY_RESIZE", 0.5),
@@ -25,6 +30,8 @@ _TASKS = {
 
 def begin(server: Server, task: str, now: datetime) -> None:
     during, _, share = _TASKS[task]
+    if server.status == "SHUTOFF" and task in ("resize_migrating", "rebuilding"):
+        server.options[STAYS_OFF] = True
     server.task, server.status = task, during or server.status
     server.due_at = now + timedelta(seconds=server.tenant.build_seconds * share)
     server.save()
@@ -50,6 +57,8 @@ def _finish(server: Server) -> None:
         begin(server, "spawning", server.due_at)
     else:
         server.status = "ERROR" if server.fault else _TASKS[server.task][1]
+        if server.status == "ACTIVE" and server.options.pop(STAYS_OFF, False):
+            server.status = "SHUTOFF"
         if server.fault and server.task == "spawning":
             _unplug(server)
         server.task, server.due_at = "", None
