@@ -29,7 +29,14 @@ class Graph:
     def __init__(
         self, stacks: Iterable[StackRecord], resources: Iterable[ResourceRecord], site: Site
     ) -> None:
-        self.site = replace(site, find=self._find, attributes_of=self._attributes_of)
+        self.site = replace(
+            site,
+            find=self._find,
+            attributes_of=self._attributes_of,
+            named=self._named,
+            is_going=self._is_going,
+            properties_of=self._properties_of,
+        )
         self._find_elsewhere = site.find
         self.stacks = {stack.id: stack for stack in stacks}
         self.root = next(stack for stack in self.stacks.values() if stack.parent_id is None)
@@ -39,6 +46,8 @@ class Graph:
         """By physical id. Some may have been deleted since."""
         self.doomed: Collection[str] = ()
         """For a plan: the rows whose nested stacks a waiting command may delete first."""
+        self.going: set[str] = set()
+        """The rows that the running operation has set out to delete."""
         self._shared_ids: set[str] = set()
         self._slots: dict[str, dict[str, list[ResourceRecord]]] = defaultdict(dict)
         for row in resources:
@@ -179,6 +188,24 @@ class Graph:
 
     def _attributes_of(self, physical_id: str) -> dict[str, Any]:
         return row.attributes if (row := self.in_cloud.get(physical_id)) else {}
+
+    def _named(self, stack_id: str, name: str) -> Instance | None:
+        rows = self.named(stack_id, name) if stack_id in self.stacks else ()
+        return self.instance(rows[0]) if rows else None
+
+    def _owned(self, physical_id: str) -> ResourceRecord | None:
+        """The row of an object that would be deleted with it."""
+        if (row := self.in_cloud.get(physical_id)) is None or row.id not in self.resources:
+            return None
+        is_kept = row.is_kept_in_cloud or any(it.is_retained for it in self.lineage(row)[1:])
+        return None if is_kept else row
+
+    def _properties_of(self, physical_id: str) -> dict[str, Any]:
+        return reveal(row.properties) if (row := self._owned(physical_id)) else {}
+
+    def _is_going(self, physical_id: str) -> bool:
+        row = self._owned(physical_id)
+        return row is not None and any(it.id in self.going for it in self.lineage(row))
 
     def _working(self, stack: StackRecord) -> dict[str, Instance]:
         return {

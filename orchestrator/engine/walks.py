@@ -20,6 +20,7 @@ class Walks:
         self._lifecycle, self._op = lifecycle, lifecycle.op
         self._graph, self._journal = self._op.graph, self._op.journal
         self._removals: dict[str, Promise[bool]] = {}
+        self._graph.going.clear()
 
     def remove(self, row: ResourceRecord) -> Promise[bool]:
         if row.id not in self._removals:
@@ -36,6 +37,7 @@ class Walks:
 
     async def empty(self, stack: StackRecord) -> bool:
         rows = self._graph.rows(stack)
+        self._graph.going.update(row.id for row in rows)
         return await self._walk(rows, self.remove, lambda row: row.uses + row.former_uses)
 
     def needs_cleaning(self, row: ResourceRecord) -> bool:
@@ -59,6 +61,7 @@ class Walks:
         # A row that stays still passes on the order between two that go.
         rows = self._graph.rows(stack) if among is None else among
         rows = [row for row in rows if self.needs_cleaning(row) or row.uses or row.former_uses]
+        self._graph.going.update(row.id for row in rows if row.role == Role.RETIRED)
         is_clean = not any(map(self.needs_cleaning, rows))
         if not (is_clean or await self._walk(rows, visit, uses)):
             return False

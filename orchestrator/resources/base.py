@@ -56,6 +56,12 @@ class Site:
     """The project's own, or empty. `derive` gets that of its own stack, which may be unknown."""
     attributes_of: Callable[[str], Mapping[str, Any]] = lambda physical_id: {}
     """The stored ones of an object in the cloud, if the same root stack has it."""
+    named: Callable[[str, str], "Instance | None"] = lambda stack_id, name: None
+    """A resource of the same root stack."""
+    is_going: Callable[[str], bool] = lambda physical_id: False
+    """Whether the running operation has set out to delete this object."""
+    properties_of: Callable[[str], Mapping[str, Any]] = lambda physical_id: {}
+    """Those of an object that the same root stack has, and neither retains nor only refers to."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
+import openstack
 import pytest
 
 from orchestrator.resources.cinder.link import servers_of
 from orchestrator.sandbox.cinder import INVENTORS
+from orchestrator.sandbox.rest import change_record
 from orchestrator.sandbox.tenants import open_tenant
 
 from ..support.stories import template
@@ -171,6 +173,34 @@ def test_a_server_says_that_it_was_resumed_to_let_go_of_a_volume(world, refused,
 
     assert stack.status == "DELETE_FAILED"
     assert (stack["blue"].status, world.cloud.statuses) == shown
+
+
+def put_in_error(world, stack):
+    if world.cloud.is_real:
+        with openstack.connect(cloud="admin") as admin:
+            reset = {"os-reset_status": {"status": "error"}}
+            path = f"/volumes/{stack['data'].physical_id}/action"
+            admin.block_storage.post(path, json=reset, raise_exc=True)
+        return
+    with open_tenant(world.project.id, world.time) as tenant:
+        change_record(tenant.records.get(kind="volume"), {"status": "error"})
+
+
+@pytest.mark.parametrize("whole_stack", [True, False])
+def test_an_attached_volume_in_error_comes_free_only_with_its_server(world, whole_stack):
+    stack = world.create(template(world, MOUNTED))
+    put_in_error(world, stack)
+
+    stack.update(template(world, BLUE + VOLUME))
+    assert "Have an administrator reset it, or delete the server too." in stack.reason
+    if whole_stack:
+        stack.delete()
+        world.settle()
+    else:
+        stack.update(template(world, VOLUME))
+        assert servers_of(volume(world, stack)) == []
+
+    assert (stack.row.state, world.cloud.servers) == ("COMPLETE", []), stack.reason
 
 
 @pytest.mark.needs("sandbox")

@@ -44,7 +44,7 @@ def test_ten_members_scale_together_and_all_join(world):
 
     assert [it["provisioning_status"] for it in members(world, stack)] == ["ACTIVE"] * 11
     assert len(stack.outputs["members"]) == 11
-    if world.cloud:
+    if not world.cloud.is_real:
         assert world.cloud.count("POST .*/members") == 11  # none was refused
 
 
@@ -56,7 +56,7 @@ def test_a_member_waits_for_a_change_from_outside(world):
     stack = world.create(template(world, MEMBER, member={"pool": theirs["pool"].physical_id}))
 
     assert (stack.status, len(members(world, theirs))) == ("CREATE_COMPLETE", 1), stack.reason
-    if world.cloud:
+    if not world.cloud.is_real:
         assert world.cloud.count("POST .*/members") > 1
 
 
@@ -104,3 +104,44 @@ def test_what_a_rehearsal_invents_can_be_found_and_used(world):
     stack = world.create(template(world, FRONT + MEMBER, **named))
 
     assert stack.status == "CREATE_COMPLETE", stack.reason
+
+
+def test_a_balancer_is_replaced_at_the_same_address_and_gets_its_parts_again(world):
+    outputs = {"address": {"get_attr": ["balancer", "vip_address"]}}
+    fixed = {"vip_address": "10.0.0.200"}
+    stack = world.create(template(world, FRONT + MEMBER, outputs, balancer=fixed))
+    first = stack["balancer"].physical_id
+
+    stack.mark("balancer")
+    stack.update()
+
+    assert (stack.status, stack.outputs) == ("UPDATE_COMPLETE", {"address": "10.0.0.200"})
+    assert (stack["balancer"].physical_id != first, len(members(world, stack))) == (True, 1)
+
+
+def test_a_balancer_waits_for_another_stacks_listener_to_go(world):
+    balancer, _, parts = FRONT.partition("\n    listener:")
+    stack = world.create(template(world, balancer))
+    theirs = {"loadbalancer": stack["balancer"].physical_id}
+    other = world.create(template(world, f"    listener:{parts}", listener=theirs), name="theirs")
+
+    stack.delete()
+    world.eventually(lambda: other["listener"].physical_id in stack["balancer"].reason)
+    other.delete()
+    world.settle()
+
+    assert stack.status == "DELETE_COMPLETE", stack.reason
+
+
+@pytest.mark.needs("sandbox")
+def test_a_member_that_octavia_fails_to_delete_is_reported_or_goes_with_its_pool(world, proxy):
+    stack = world.create(template(world, FRONT + MEMBER))
+    proxy.answer("DELETE .*/members/", (204, "", {"X-Openstack-Request-Id": "req-1"}))
+    proxy.rewrite("GET .*/members/", lambda it: it["member"].update(provisioning_status="ERROR"))
+
+    stack.update(template(world, FRONT))
+    assert "Octavia accepted its delete 3 times, and it is still there." in stack.reason
+    stack.delete()
+    world.settle()
+
+    assert stack.status == "DELETE_COMPLETE", stack.reason

@@ -149,7 +149,7 @@ def test_a_replacement_that_needs_what_the_old_object_holds_is_foreseen(world):
     ports, balanced = world.create("port.yaml", name="ports"), world.create(balancer())
 
     assert "the old one still has the MAC address" in said(ports.plan())
-    assert "the old one still has the address" in said(balanced.plan(balancer(provider="ovn")))
+    assert balanced.plan(balancer(provider="ovn")).problems == []  # the old one goes first
 
 
 def test_a_subnet_with_ports_is_not_widened_but_an_empty_one_is(world):

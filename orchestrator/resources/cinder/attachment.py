@@ -87,6 +87,12 @@ class VolumeAttachment(CloudType):
     def delete(self, target: Target) -> Seen | None:
         if not (link := _link_if_any(target)) or not link.fetch():
             return None
+        volume = fetch_volume(target.cloud, link.volume_id)
+        if volume and (status := volume["status"]).startswith("error"):
+            if target.site.is_going(link.server_id):
+                return None  # the volume comes free with that server's delete
+            what = f"Cinder shows the volume as '{status}', and so will not detach it."
+            raise CloudError(f"{what} Have an administrator reset it, or delete the server too.")
         # Nova detaches nothing from a server that is suspended or in ERROR.
         if target.stack_token in (server := link.server()).get("tags", ()):
             if server["status"] == "ERROR":

@@ -6,6 +6,7 @@ from typing import Any
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, NotFound, NotYet
 
+from .. import deleting
 from ..base import CloudType, Phase, Seen, Target
 from ..schema import Integer, String
 
@@ -52,16 +53,21 @@ class DesignateType(CloudType):
     def update(self, target: Target) -> Seen | None:
         if (shown := self._get(target)) is None:
             return None
+        changed = {"masters" if it == "primaries" else it for it in target.changed}
         changes = {
             key: it
             for key, it in self._wanted(target).items()
-            if _unordered(it) != _unordered(shown[key])
+            if key in changed and _unordered(it) != _unordered(shown[key])
         }
         if changes and shown["status"] != "PENDING":
             shown = self.send(target, self._path(target), changes)
         return self._seen(shown)
 
     def delete(self, target: Target) -> Seen | None:
+        if deleting.is_futile(target) and (seen := self.observe(target)):
+            if seen.phase is Phase.BUSY:
+                return seen
+            raise deleting.failure("Designate", seen)
         try:
             was_there = target.cloud.dns.delete(self._path(target))
         except NotFound:
@@ -70,7 +76,7 @@ class DesignateType(CloudType):
             if refusal.status == 400 and "subzones" in str(refusal):
                 raise NotYet(str(refusal)) from None
             raise
-        return Seen(Phase.BUSY, detail="Deleting") if was_there else None
+        return deleting.accepted(target) if was_there else None
 
     def _path(self, target: Target) -> str:
         return f"{self.collection(target)}/{target.id}"

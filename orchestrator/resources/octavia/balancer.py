@@ -1,12 +1,13 @@
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator
 
-from orchestrator.cloud.errors import CloudError, NotYet
+from orchestrator.cloud.client import Json
+from orchestrator.cloud.errors import NotYet
 from orchestrator.language.problems import Unacceptable
 
-from ..base import Claim, Phase, Properties, Seen, Target, adding
+from .. import deleting
+from ..base import Claim, Phase, Properties, Seen, Target
 from ..schema import Integer, List, String
-from .part import ADOPTED, ENABLED, LABELS, PROTOCOLS, Part
+from .part import ENABLED, LABELS, PROTOCOLS, Part
 
 BALANCER_EXAMPLE = """
     balancer: {type: OS::Octavia::LoadBalancer, properties: {vip_subnet: {get_param: subnet}}}
@@ -19,6 +20,7 @@ class LoadBalancer(Part):
     name = "OS::Octavia::LoadBalancer"
     formerly = "OS::Neutron::LBaaS::LoadBalancer"
     noun = "loadbalancer"
+    unique = ("vip_subnet", "vip_address")
     properties = {
         "vip_subnet": String("The subnet of its address.", required=True, refers_to="subnet"),
         "vip_address": String("Its address; any free one if left out.", shown_as=["vip_address"]),
@@ -50,25 +52,36 @@ class LoadBalancer(Part):
     def altered(self, target: Target) -> Collection[str]:
         return ()
 
-    def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
-        """It gets no tag, since any change would have Octavia reconfigure a live balancer."""
-        return adding(super().adopt(target, data), **{ADOPTED: True})
-
     def delete(self, target: Target) -> Seen | None:
         if (seen := self.observe(target)) is None or seen.phase is Phase.BUSY:
             return seen
-        query = "?cascade=true" if seen.phase is Phase.FAILED else ""
-        try:
-            target.cloud.load_balancer.delete(f"{self.collection(target)}/{target.id}{query}")
-        except CloudError as refusal:
-            shown = (seen.attributes or {})["show"]
-            parts = [
-                f"{it} {part['id']}" for it in ("listener", "pool") for part in shown[f"{it}s"]
-            ]
-            if refusal.status == 400 and parts:
-                raise NotYet(f"It still has the {parts[0]}.") from None
-            raise
-        return Seen(Phase.BUSY, detail="Pending delete")
+        if deleting.is_futile(target):
+            raise deleting.failure("Octavia", seen)
+        is_broken = seen.phase is Phase.FAILED
+        parts = [] if is_broken else list(_parts(target, (seen.attributes or {})["show"]))
+        ids = {target.id, *(part["id"] for _, part in parts)}
+        for noun, part in parts:
+            if not _goes_with_it(part, ids, target):
+                raise NotYet(f"It still has the {noun} {part['id']}.")
+        query = "?cascade=true" if is_broken or parts else ""
+        target.cloud.load_balancer.delete(f"{self.collection(target)}/{target.id}{query}")
+        return deleting.accepted(target, "Pending delete")
+
+
+def _goes_with_it(part: Json, ids: Collection[str], target: Target) -> bool:
+    """The stack has failed to delete it, or is about to make it again on a new load balancer."""
+    if part["provisioning_status"] == "ERROR" and target.stack_token in part["tags"]:
+        return True
+    written = target.site.properties_of(part["id"])
+    return any(written.get(it) in ids for it in ("loadbalancer", "listener"))
+
+
+def _parts(target: Target, balancer: Json) -> Iterator[tuple[str, Json]]:
+    for noun in ("listener", "pool"):
+        for part in balancer[f"{noun}s"]:
+            found = target.cloud.load_balancer.get_if_present(f"/lbaas/{noun}s/{part['id']}")
+            if found and found[noun]["provisioning_status"] != "DELETED":
+                yield noun, found[noun]
 
 
 class Listener(Part):

@@ -8,6 +8,7 @@ from typing import ClassVar
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotYet, TemporaryError
 
+from .. import deleting
 from ..base import CloudType, Phase, Properties, Seen, Target, may_set
 from ..schema import Boolean, String
 
@@ -22,7 +23,6 @@ _PHASES = {"ACTIVE": Phase.READY, "ERROR": Phase.FAILED}
 _BALANCER_IS_BUSY = ("is immutable", "Invalid state")
 """Only the text tells these from a duplicate, which is a 409 too."""
 _ASKED = "last_asked"
-ADOPTED = "adopted"
 
 
 class Part(CloudType, ABC):
@@ -75,8 +75,12 @@ class Part(CloudType, ABC):
         return [*above, *filter(None, [shown.get("default_pool_id"), shown.get("pool_id")])]
 
     def create(self, target: Target) -> Seen:
-        fields = self.fields(target, [*self.properties, "name", "tags"])
-        request = {self.noun: {key: it for key, it in fields.items() if it is not None}}
+        # The defaults are Octavia's own, and an older one or another provider may lack the field.
+        given = [
+            name for name, it in target.properties.items() if it != self.properties[name].default
+        ]
+        fields = self.fields(target, [*given, "name", "tags"])
+        request = {self.noun: {key: it for key, it in fields.items() if it not in (None, [])}}
         with self._changing(target):
             made = target.cloud.load_balancer.post(self.collection(target), request)
         return self._seen(made[self.noun], target)
@@ -110,12 +114,20 @@ class Part(CloudType, ABC):
     def delete(self, target: Target) -> Seen | None:
         if (seen := self.observe(target)) is None or seen.phase is Phase.BUSY:
             return seen
-        balancer = self._balancer(target)
-        if is_broken(balancer) and _is_stacks_own(balancer, target):
+        balancer, is_going = self._balancer(target), target.site.is_going
+        if is_broken(balancer) and is_going(balancer["id"]):
             return None  # nothing can be taken from it, so all its parts will go with it
+        if deleting.is_futile(target):
+            if is_going(self.holder_id(target)):
+                return None
+            raise deleting.failure("Octavia", seen)
         with self._changing(target):
             target.cloud.load_balancer.delete(self._path(target))
-        return Seen(Phase.BUSY, detail="Pending delete")
+        return deleting.accepted(target, "Pending delete")
+
+    def holder_id(self, target: Target) -> str:
+        """That of the object whose delete takes this one with it."""
+        return self.turn(target)
 
     def _path(self, target: Target) -> str:
         return f"{self.collection(target)}/{target.id}"
@@ -151,8 +163,3 @@ class Part(CloudType, ABC):
 
 def is_broken(balancer: Json) -> bool:
     return balancer.get("provisioning_status") == "ERROR"
-
-
-def _is_stacks_own(balancer: Json, target: Target) -> bool:
-    is_adopted = ADOPTED in target.site.attributes_of(balancer["id"])
-    return is_adopted or target.stack_token in balancer["tags"]

@@ -84,6 +84,9 @@ class Pool(Part):
 
 
 class _OfPool(Part):
+    def holder_id(self, target: Target) -> str:
+        return target.cloud.id_of("pool", target.properties["pool"])
+
     def balancer_id(self, target: Target) -> str:
         return str(target.cloud.find("pool", target.properties["pool"])["loadbalancers"][0]["id"])
 

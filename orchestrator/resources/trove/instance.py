@@ -7,6 +7,7 @@ from orchestrator.cloud.errors import CloudError, NotYet
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
+from .. import deleting
 from ..base import CloudType, Phase, Properties, Seen, Target, adding
 from ..schema import Integer, List, Map, String, unsupported
 from . import contents
@@ -131,9 +132,13 @@ class Instance(CloudType):
         return _seen(trove.get(path)["instance"], **contents.named(target))
 
     def delete(self, target: Target) -> Seen | None:
+        if deleting.is_futile(target) and (seen := self.observe(target)):
+            if seen.phase is Phase.BUSY:
+                return seen
+            raise deleting.failure("Trove", seen)
         with _when_ready():
             was_there = target.cloud.database.delete(f"/instances/{target.id}")
-        return Seen(Phase.BUSY, detail="Deleting") if was_there else None
+        return deleting.accepted(target) if was_there else None
 
 
 @contextmanager
