@@ -62,11 +62,14 @@ class Service:
                 return
             query = parse_qs(urlsplit(links["next"]).query)
 
-    def post(self, path: str, body: Json | None, microversion: str | None = None) -> Any:
-        return self.connect().request(self.name, "POST", path, json=body, microversion=microversion)
+    def post(
+        self, path: str, body: Json | None, microversion: str | None = None, **options: Any
+    ) -> Any:
+        options |= {"json": body, "microversion": microversion}
+        return self.connect().request(self.name, "POST", path, **options)
 
-    def put(self, path: str, body: Json) -> Any:
-        return self.connect().request(self.name, "PUT", path, json=body)
+    def put(self, path: str, body: Json, **options: Any) -> Any:
+        return self.connect().request(self.name, "PUT", path, json=body, **options)
 
     def exchange(self, method: str, path: str, headers: Mapping[str, str] | None = None) -> Head:
         """For a service that speaks in headers."""

@@ -58,6 +58,12 @@ class SdkConnection:
         self._open(None)
 
     def request(self, service: str, method: str, path: str, **options: Any) -> Any:
+        """With `lends_token`, the service will pass a token of the caller's to a third party."""
+        if options.pop("lends_token", False) and "trust_id" in self._settings["auth"]:
+            raise CloudError(
+                "A 'trust+http' action would send a member's token to its address. In Heat's "
+                "place, Hearth allows that only for its own addresses. Remove 'trust+'."
+            )
         options["microversion"] = options.get("microversion") or MICROVERSIONS.get(service)
         head_only, writing = options.pop("head_only", False), method not in ("GET", "HEAD")
         with self._talking_to(service) as proxy, _translated(service, writing=writing):

@@ -65,9 +65,12 @@ class Keystone:
     def scope(self, token: str, project_id: str) -> Access:
         return self._issue("token", {"id": token}, {"id": project_id})
 
-    def validate(self, token: str) -> Access:
-        """A token vouches for itself, so Hearth's own user needs no role for this."""
-        headers = {"X-Auth-Token": token, "X-Subject-Token": token}
+    def validate(self, token: str, own_token: str = "") -> Access:
+        """A token vouches for itself, unless it is from a trust: that is refused with 403.
+
+        Then it takes `own_token`, whose user must have the role `service` or `admin`.
+        """
+        headers = {"X-Auth-Token": own_token or token, "X-Subject-Token": token}
         return _access(self._send("GET", "/auth/tokens?nocatalog", headers), token)
 
     def project_ids(self, token: str) -> list[str]:
@@ -81,6 +84,7 @@ class Keystone:
             "project_id": trustor.project.id,
             "roles": [{"name": role} for role in roles],
             "impersonation": True,  # key pairs belong to a user
+            "allow_redelegation": True,  # Aodh takes a trust of its own for a `trust+` action
         }
         made = self.call(trustor.token, "POST", "/OS-TRUST/trusts", {"trust": trust})
         return str(made["trust"]["id"])
@@ -93,7 +97,11 @@ class Keystone:
         return True
 
     def end_trust(self, trustor: Access, trust_id: str) -> None:
-        self.call(trustor.token, "DELETE", f"/OS-TRUST/trusts/{quote(trust_id)}")
+        """It stays if another trust rests on it, since that would end too and silence an alarm."""
+        path = f"/OS-TRUST/trusts?trustor_user_id={quote(trustor.user.id)}"
+        trusts = self.call(trustor.token, "GET", path)["trusts"]
+        if not any(it.get("redelegated_trust_id") == trust_id for it in trusts):
+            self.call(trustor.token, "DELETE", f"/OS-TRUST/trusts/{quote(trust_id)}")
 
     def call(self, token: str, method: str, path: str, body: Json | None = None) -> Any:
         return answers.document("identity", self._send(method, path, {"X-Auth-Token": token}, body))

@@ -120,6 +120,46 @@ def test_an_alarm_is_disabled_while_its_stack_is_suspended(world):
         assert alarm(world, stack["busy"])["enabled"] is is_enabled
 
 
+def test_an_alarm_is_still_evaluated_after_an_update_and_after_a_resume(world):
+    stack = world.create(template(world, WATCHED))
+
+    stack.update(template(world, WATCHED, busy={"threshold": 5}))
+    assert alarm(world, stack["busy"])["evaluate_timestamp"]
+    for action in (stack.suspend, stack.resume):
+        action()
+        world.settle()
+    assert alarm(world, stack["busy"])["evaluate_timestamp"]
+
+
+def test_a_trusted_signal_to_its_own_stack_needs_no_trust_and_follows_the_policy(world):
+    outputs = {"webhook": {"get_attr": ["grow", "alarm_url"]}}
+    stack = world.create(template(world, WATCHED, outputs, busy={"alarm_actions": [TRUSTED]}))
+    first = stack.outputs["webhook"]
+    assert (alarm(world, stack["busy"])["alarm_actions"], stack.plan().changes) == ([first], [])
+
+    stack.mark("grow")
+    stack.update()
+
+    assert alarm(world, stack["busy"])["alarm_actions"] == [stack.outputs["webhook"]] != [first]
+    assert first not in str(masked(stack["busy"].properties))
+
+
+def test_an_action_that_only_an_administrator_may_use_is_refused_in_aodhs_words(world):
+    stack = world.create(template(world, WATCHED, busy={"alarm_actions": ["log://"]}))
+
+    assert stack["busy"].reason == "You are not authorized to create action: log://"
+
+
+@pytest.mark.needs("sandbox")
+def test_a_trust_that_keystone_refuses_aodh_fails_the_alarm_at_once(world, proxy):
+    fault = "You are not authorized to perform the requested action. (HTTP 403)"
+    proxy.answer("POST /alarming/alarms", (500, {"error_message": {"faultstring": fault}}))
+
+    stack = world.create(template(world, WATCHED, busy={"alarm_queues": ["news"]}))
+
+    assert stack["busy"].reason == fault
+
+
 @pytest.mark.needs("sandbox")
 def test_a_threshold_alarm_needs_an_old_aodh(world):
     stack = world.create(template(world, OLD))

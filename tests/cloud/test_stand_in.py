@@ -76,7 +76,37 @@ def test_a_stack_scales_after_its_token_is_revoked_and_without_its_creators_rank
     world.settle()
 
     assert world.cloud.statuses == ["ACTIVE"] * 2
-    assert [it["roles"] for it in keystone.trusts.values()] == [[{"name": "member"}]]
+    assert [it["roles"] for it in keystone.trusts.values()] == [
+        [{"name": "member"}, {"name": "reader"}]
+    ]
+
+
+def test_aodhs_token_from_a_trust_signals_a_policy_if_hearth_may_check_it(world, keystone):
+    stack = create(world, keystone.token("bob"))
+    url = f"{STACKS}/web/{stack.id}/resources/grow/signal"
+
+    def signal():
+        aodh = client_with(keystone.token("bob", **{"OS-TRUST:trust": {"id": "aodhs"}}))
+        return aodh.post(url, {"current": "alarm"}, content_type="application/json")
+
+    assert signal().status_code == 200
+    world.settle()
+    assert world.cloud.statuses == ["ACTIVE"] * 2
+    keystone.roles["hearth"]["service"] = ["member"]
+    assert "the role 'service'" in signal().text
+
+
+@pytest.mark.parametrize("scheme", ["trust+https", "TRUST+ht\ttp"])
+def test_no_alarm_sends_a_token_from_a_members_trust_elsewhere(world, keystone, scheme):
+    rule = {"query": "load", "threshold": 4, "alarm_actions": [f"{scheme}://elsewhere.invalid/"]}
+    resources = {"it": {"type": "OS::Aodh::PrometheusAlarm", "properties": rule}}
+    template = {"heat_template_version": "2021-04-16", "resources": resources}
+    body = {"stack_name": "web", "template": template}
+
+    client_with(keystone.token("bob")).post(STACKS, body, content_type="application/json")
+    world.settle()
+
+    assert "would send a member's token" in Stack.objects.get().reason
 
 
 def test_a_stack_acts_as_its_creator_and_outlives_them(world, keystone):

@@ -42,6 +42,16 @@ GROUP = hot(f"""
       grow: {{value: {{get_attr: [grow, alarm_url]}}}}
 """)
 SERVER_GROUP = hot("resources: {it: {type: OS::Nova::ServerGroup}}")
+WITHOUT_DATA = hot("""
+    resources:
+      it:
+        type: OS::Aodh::GnocchiAggregationByMetricsAlarm
+        properties:
+          metrics: [911fce07-e0d7-4210-8c8c-4a9d811fcabc]
+          aggregation_method: mean
+          threshold: 80
+          insufficient_data_actions: ["trust+URL"]
+""")
 
 
 class Site:
@@ -201,6 +211,27 @@ def test_a_stack_outlives_expired_credentials_and_the_user_who_made_it(site):
     heat = site.heat("bob")
     assert [heat.delete(it)["stack_status"] for it in (first, second)] == ["DELETE_COMPLETE"] * 2
     assert list(site.connect("bob").compute.server_groups()) == []
+
+
+@pytest.mark.needs("alarming")
+def test_aodh_signals_another_stacks_policy_with_a_trust_that_it_takes_from_hearths(site):
+    site.add_user("ada", "member")
+    site.served.environment["HEARTH_PUBLIC_URL"] = site.served.url
+    site.run("hearth", "cloud", "serve", "hearth")
+    site.served.start()
+    heat, group = site.heat("ada"), yaml.safe_load(GROUP)
+    group["heat_template_version"] = "2021-04-16"
+    group["resources"]["web"]["properties"]["resource"] = {"type": "OS::Heat::None"}
+    group["outputs"] = {"url": {"value": {"get_attr": ["grow", "signal_url"]}}}
+    (url,) = heat.settled(web := heat.create("web", group))["outputs"]
+
+    path = heat.create("watch", WITHOUT_DATA.replace("URL", url["output_value"]))
+    site.undo.callback(heat.delete, path)
+
+    assert (made := heat.settled(path))["stack_status"] == "CREATE_COMPLETE", made
+    size = f"{web}/resources/web"
+    eventually(lambda: heat.call("GET", size).json()["resource"]["attributes"]["current_size"] == 2)
+    assert heat.delete(path)["stack_status"] == "DELETE_COMPLETE"
 
 
 def test_a_clouds_user_signs_in_to_the_dashboard(site):

@@ -107,9 +107,15 @@ class Keystone(Transport):
         if (request.method, path) == ("POST", "/auth/tokens"):
             token = headers["X-Subject-Token"] = self._issue(**body["auth"])
             return self._show(token)
-        user, _, _ = self._holder(token := request.headers["X-Auth-Token"])
+        user, project, traits = self._holder(token := request.headers["X-Auth-Token"])
         if path == "/auth/tokens":
-            return self._show(token)
+            subject = request.headers["X-Subject-Token"]
+            is_own = subject == token and "OS-TRUST:trust" not in traits
+            if not (is_own or "service" in self.roles[user].get(project, ())):
+                raise Refused(403)
+            return self._show(subject)
+        if (request.method, path) == ("GET", "/OS-TRUST/trusts"):
+            return {"trusts": list(self.trusts.values())}
         if path == "/auth/projects":
             return {"projects": [{"id": it} for it in self.roles[user]]}
         if request.method == "POST":

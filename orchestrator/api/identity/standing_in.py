@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from orchestrator import clouds
 from orchestrator.cloud.errors import CloudError, TemporaryError
-from orchestrator.cloud.keystone import Access, Named
+from orchestrator.cloud.keystone import Access, Keystone, Named
 from orchestrator.models import CloudUser, Membership, Project, ServedCloud, Trust
 from orchestrator.models.locking import writing_alone
 
@@ -26,6 +26,11 @@ BELIEVED_FOR_SECONDS = 30
 LONGEST_USERNAME = 150
 
 _MEMBER_ROLES = {"member", "_member_", "heat_stack_owner", "admin"}
+_IMPLIED_ROLES = {
+    "admin": ("manager", "member", "reader"),
+    "manager": ("member", "reader"),
+    "member": ("reader",),
+}
 _KEYSTONE_TOKEN = re.compile(r"[A-Za-z0-9_=.-]{16,8192}")
 """Each of Hearth's own has a colon."""
 
@@ -86,6 +91,9 @@ def delegate(served: ServedCloud, access: Access, user: User, project: Project) 
     roles = sorted(role for role in access.roles if role.lower() in wanted)
     if access.is_delegated or not roles:
         return
+    # Keystone lets Aodh take a trust from this one only if it names the implied roles too.
+    implied = {it for role in roles for it in _IMPLIED_ROLES.get(role.lower(), ())}
+    roles = sorted({*roles, *(role for role in access.roles if role.lower() in implied)})
     keystone, own = clouds.keystone(served.entry), project.trusts.filter(user=user)
     with asking_keystone():
         held = own.first()
@@ -106,6 +114,23 @@ def _validated(served: ServedCloud, token: str) -> Access | None:
     access: Access | None = cache.get(key)
     if access is None:
         with asking_keystone():
-            access = clouds.keystone(served.entry).validate(token)
+            access = _validate(clouds.keystone(served.entry), token)
             cache.set(key, access, BELIEVED_FOR_SECONDS)
     return access if access and access.expires_at > timezone.now() else None
+
+
+def _validate(keystone: Keystone, token: str) -> Access:
+    try:
+        return keystone.validate(token)
+    except CloudError as refusal:
+        if refusal.status != HTTPStatus.FORBIDDEN:
+            raise
+    # It is a valid token from a trust, such as Aodh's for a `trust+` action.
+    try:
+        return keystone.validate(token, keystone.sign_in().token)
+    except CloudError as refusal:
+        if refusal.status != HTTPStatus.FORBIDDEN:
+            raise
+    advice = "An administrator must give Hearth's own user the role 'service'."
+    logger.warning("A token from a trust could not be checked. %s", advice)
+    raise Denied(HTTPStatus.FORBIDDEN, f"Hearth may not check a token from a trust. {advice}")

@@ -4,11 +4,16 @@ from typing import ClassVar
 from urllib.parse import urlencode
 
 from orchestrator.cloud.client import Json
-from orchestrator.language.values import secret
+from orchestrator.cloud.errors import CloudError
+from orchestrator.language.values import opened, secret
 
-from ..base import CloudType, Seen, Target
+from ..base import CloudType, Properties, Seen, Site, Target
 from ..schema import Boolean, Integer, List, Map, Property, String
+from .actions import lends_token, own_webhook
 
+WEBHOOKS = "webhooks"
+"""A derived property: pairs of a `trust+` action and the webhook that is called in its place."""
+_EVALUATED = "evaluate_timestamp"
 _STATES = ("alarm", "ok", "insufficient_data")
 _TIME_CONSTRAINT = {
     "name": String(required=True),
@@ -41,13 +46,25 @@ class Alarm(CloudType):
 
     def rule(self, target: Target) -> Json:
         return {
-            name: it for name, it in target.properties.items() if name not in COMMON and it != ""
+            name: it
+            for name, it in target.properties.items()
+            if name not in (*COMMON, WEBHOOKS) and it != ""
         }
+
+    def derive(self, properties: Properties, site: Site) -> Properties:
+        pairs = [
+            [action, webhook]
+            for state in _STATES
+            if isinstance(actions := opened(properties.get(f"{state}_actions")), list)
+            for action in actions
+            if (webhook := own_webhook(action, site)) is not None
+        ]
+        return {WEBHOOKS: pairs} if pairs else {}
 
     def create(self, target: Target) -> Seen:
         # The name is the only free field that Aodh does not fill in itself.
         alarm = self._whole(target) | {"name": target.stamped(target.name)}
-        return _seen(target.cloud.alarming.post("/alarms", alarm))
+        return _seen(target.cloud.alarming.post("/alarms", alarm, **_terms(alarm, target)))
 
     def find(self, target: Target) -> list[str]:
         query = {"q.field": "type", "q.op": "eq", "q.value": self.aodh_type}
@@ -72,15 +89,21 @@ class Alarm(CloudType):
         return self._put(target)
 
     def delete(self, target: Target) -> None:
-        target.cloud.alarming.delete(f"/alarms/{target.id}")
+        try:
+            target.cloud.alarming.delete(f"/alarms/{target.id}")
+        except CloudError as refusal:
+            # Aodh deletes the alarm first, and then fails if the caller may not end its trust.
+            if refusal.status != 403 or self.observe(target):
+                raise
 
     def _whole(self, target: Target) -> Json:
         wanted = target.properties
+        webhooks = dict(wanted.get(WEBHOOKS, ()))
         alarm = {name: wanted[name] for name in _SETTINGS if name in wanted}
         for state in _STATES:
             queues = filter(None, wanted.get(f"{state}_queues", ()))
             alarm[f"{state}_actions"] = [
-                *filter(None, wanted.get(f"{state}_actions", ())),
+                *(webhooks.get(it, it) for it in wanted.get(f"{state}_actions", ()) if it),
                 *(f"trust+zaqar://?{urlencode({'queue_name': it})}" for it in queues),
             ]
         return alarm | {"type": self.aodh_type, f"{self.aodh_type}_rule": self.rule(target)}
@@ -91,7 +114,15 @@ class Alarm(CloudType):
         if (present := service.get_if_present(path)) is None:
             return None
         kept = {key: present[key] for key in ("name", "state")}
-        return _seen(service.put(path, self._whole(target) | kept | overrides))
+        if _EVALUATED in present:  # an alarm without it is never evaluated again
+            kept[_EVALUATED] = present[_EVALUATED] or present["timestamp"]
+        alarm = self._whole(target) | kept | overrides
+        return _seen(service.put(path, alarm, **_terms(alarm, target)))
+
+
+def _terms(alarm: Json, target: Target) -> Json:
+    actions = (it for state in _STATES for it in alarm[f"{state}_actions"])
+    return {"lends_token": any(lends_token(it, target.site) for it in actions)}
 
 
 def _seen(alarm: Json) -> Seen:

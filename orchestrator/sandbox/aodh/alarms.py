@@ -42,6 +42,7 @@ _DEFAULTS: Json = {
 _ALARM: Shape = {
     "name": str,
     "type": str,
+    "evaluate_timestamp?": (str, None),
     **{f"{key}?": type(default) for key, default in _DEFAULTS.items()},
     **{f"{key}?": [str] for key in ACTIONS.values()},
 }
@@ -82,13 +83,16 @@ def _rule(tenant: Tenant, sent: Json) -> Json:
     return {key: sent[key]}
 
 
-def _actions(sent: list[str]) -> list[str]:
+def _actions(tenant: Tenant, sent: list[str]) -> list[str]:
     for action in sent:
         try:
             url = urlsplit(action)
         except ValueError:
             raise Refusal(400, f"Unable to parse action {action}") from None
-        if url.scheme not in _SCHEMES:
+        if url.scheme in ("log", "test"):
+            if not tenant.assume("an administrator's rights"):
+                raise Refusal(401, f"You are not authorized to create action: {action}")
+        elif url.scheme not in _SCHEMES:
             raise Refusal(400, f"Unsupported action {action}")
         if url.scheme.startswith("trust+") and "@" in url.netloc:
             raise Refusal(400, "trust URL cannot contain a trust ID.")
@@ -101,8 +105,9 @@ def _whole(request: Request) -> Json:
         raise _invalid("state", sent["state"], ", ".join(ACTIONS))
     return {
         **{key: sent[key] for key in ("name", "type", *_DEFAULTS)},
-        **{key: _actions(sent[key]) for key in ACTIONS.values()},
+        **{key: _actions(request.tenant, sent[key]) for key in ACTIONS.values()},
         **_rule(request.tenant, sent),
+        "evaluate_timestamp": sent.get("evaluate_timestamp"),
         "timestamp": f"{request.now:%Y-%m-%dT%H:%M:%S.%f}",
     }
 
@@ -117,6 +122,7 @@ def _show(request: Request, alarm: Record) -> Json:
 @service.route("POST", "/alarms", 201, body=_ALARM)
 def create_alarm(request: Request) -> Json:
     fields = _whole(request) | {"state_reason": "Not evaluated yet"}
+    fields["evaluate_timestamp"] = fields["timestamp"]
     return _show(request, add_record(request.tenant, "alarm", fields))
 
 

@@ -17,6 +17,8 @@ def enter(alarm: Record, state: str) -> Notice:
     fields, previous = alarm.fields, alarm.fields["state"]
     if not fields["enabled"]:
         raise Refusal(409, "The alarm is disabled, as it is while its stack is suspended.")
+    if fields.get("evaluate_timestamp", "") is None:
+        raise Refusal(409, "Aodh never evaluates an alarm that was saved without its timestamp.")
     if state == previous and not fields["repeat_actions"]:
         raise Refusal(409, f"The alarm is in the state '{state}', and does not repeat its actions.")
     reason = f"{'Remaining as' if state == previous else 'Transition to'} {state}, set by hand"

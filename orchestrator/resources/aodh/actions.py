@@ -1,0 +1,36 @@
+"""A `trust+` action that leads back to Hearth is given to Aodh as a plain webhook.
+
+That works with any credentials, whereas Aodh can take no trust from an application credential,
+and Hearth can check a cloud's token only where it stands in for Heat.
+"""
+
+import re
+from typing import Any
+from urllib.parse import unquote
+
+from orchestrator.language.values import is_known, reveal, secret
+
+from ..base import Site
+from ..webhooks import WEBHOOK_PATH, webhook
+
+TRUST = "trust+"
+_WEBHOOK = re.compile(WEBHOOK_PATH.format(resource_id="[^/]+") + "/.+")
+_SIGNAL = re.compile("v1/[^/]+/stacks/[^/]+/([^/]+)/resources/([^/]+)/signal/?")
+
+
+def own_webhook(action: Any, site: Site) -> Any:
+    """None for any other action, and for the `signal_url` of another root stack."""
+    own = f"{TRUST}{site.public_url}/"
+    if not is_known(action) or not (text := str(reveal(action))).startswith(own):
+        return None
+    if _WEBHOOK.fullmatch(path := text.removeprefix(own)):
+        return secret(text.removeprefix(TRUST))
+    if (match := _SIGNAL.fullmatch(path)) and (found := site.named(match[1], unquote(match[2]))):
+        return webhook(found)
+    return None
+
+
+def lends_token(action: str, site: Site) -> bool:
+    """Whether Aodh would send a token of the alarm's maker to anyone but Hearth."""
+    scheme = re.sub(r"[\x00-\x20]", "", action).lower()  # as a URL parser overlooks these
+    return scheme.startswith(f"{TRUST}http") and not action.startswith(f"{TRUST}{site.public_url}/")
