@@ -269,6 +269,10 @@ def test_value_specs_reach_neutron_and_a_description_among_them_is_kept(world):
     stack.update(with_specs(mtu=1300, description="Back end"))
     assert stack.outputs == {"mtu": 1300, "description": "Back end"}
 
+    stack.update(with_specs())
+    usual = world.api.find("network", world.names["network"])["mtu"]
+    assert stack.outputs == {"mtu": usual, "description": ""}, stack.reason
+
 
 def test_a_router_can_join_a_subnet_through_a_port_which_goes_with_the_interface(world):
     through_port = """

@@ -289,6 +289,58 @@ def test_a_key_pair_whose_name_is_taken_fails_and_leaves_the_other_alone(world):
     assert world.api.find("keypair", owner.id)
 
 
+def test_a_key_pair_that_has_taken_the_name_of_the_stacks_own_is_left_alone(world):
+    key = "key: {type: OS::Nova::KeyPair, properties: {name: {get_param: 'OS::stack_id'}}}"
+    stack = world.create(template(world, key, {"key": {"get_attr": ["key", "public_key"]}}))
+    world.api.compute.delete(path := f"/os-keypairs/{stack.id}")
+    theirs = {"name": stack.id, "public_key": stack.outputs["key"]}
+    world.api.compute.post("/os-keypairs", {"keypair": theirs})
+
+    stack.check()
+    assert stack["key"].reason == "It no longer exists in the cloud."
+    stack.delete()
+    world.settle()
+
+    assert (stack.status, world.api.compute.delete(path)) == ("DELETE_COMPLETE", True)
+
+
+def test_a_stopped_server_is_resized_and_relabelled_and_stays_stopped(world):
+    stack = world.create(server(world))
+    action = f"/servers/{stack['vm'].physical_id}/action"
+    world.api.compute.post(action, {"os-stop": None})
+    world.eventually(lambda: shown(world, stack)["status"] == "SHUTOFF")
+
+    flavor = world.names["other_flavor"]
+    stack.start_update(server(world, flavor=flavor, metadata={"a": "b"}, tags=["c"]))
+    world.eventually(lambda: stack.row.state != "IN_PROGRESS")
+
+    after = shown(world, stack)
+    assert stack.status == "UPDATE_COMPLETE", stack.reason
+    assert (after["status"], after["flavor"]["original_name"]) == ("SHUTOFF", flavor)
+
+
+def test_a_field_that_a_servers_port_no_longer_sets_is_undone(world):
+    def with_extras(**extras):
+        return server(world, networks=[{"subnet": SUBNET, "port_extra_properties": extras}])
+
+    def port():
+        (found,) = ports(world, device_id=stack["vm"].physical_id)
+        filtering = found["port_security_enabled"], len(found["security_groups"])
+        return found["id"], found["allowed_address_pairs"], filtering
+
+    stack = world.create(with_extras())
+    before = port()
+
+    for extras in (
+        {"allowed_address_pairs": [{"ip_address": "192.0.2.7"}]},
+        {"port_security_enabled": False},
+    ):
+        stack.update(with_extras(**extras))
+        assert port() != before, stack.reason
+        stack.update(with_extras())
+        assert port() == before, stack.reason
+
+
 def test_a_server_and_its_port_each_show_what_the_other_did_to_it(world):
     def on(address):
         outputs = OUTPUTS | {"device": {"get_attr": ["port", "device_id"]}}

@@ -135,3 +135,27 @@ def test_swift_says_what_is_wrong_with_a_header(world, properties, cause):
 
     assert stack.status == "CREATE_FAILED"
     assert cause in stack.reason
+
+
+def test_a_container_that_someone_else_made_outlives_the_stack_that_joins_it(world):
+    world.api.object_store.exchange("PUT", f"/{(name := str(uuid4()))}")
+    upload(world, name, "photo")
+    stack = world.create(template(world, CONTAINER, it={"name": name, "PurgeOnDelete": True}))
+
+    assert deleted(world, stack)
+
+    assert "hearth-" not in str(headers(world, name))
+    assert world.api.object_store.delete(f"/{name}/photo")
+    world.api.object_store.delete(f"/{name}")
+
+
+def test_a_container_that_has_taken_the_name_of_the_stacks_own_is_left_alone(world):
+    stack = world.create(template(world, CONTAINER, it={"PurgeOnDelete": True}))
+    world.api.object_store.delete(f"/{(name := stack['it'].physical_id)}")
+    world.api.object_store.exchange("PUT", f"/{name}")
+    upload(world, name, "photo")
+
+    assert deleted(world, stack)
+
+    assert world.api.object_store.delete(f"/{name}/photo")
+    world.api.object_store.delete(f"/{name}")

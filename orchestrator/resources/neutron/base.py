@@ -14,11 +14,13 @@ from orchestrator.language.problems import Unacceptable
 
 from ..base import Blocker, CloudType, Phase, Properties, Seen, Target, adding
 from ..differences import Audit, Difference, broken
+from .defaults import USUAL, without_usual
 
 LONGEST_DESCRIPTION = 255
 LONGEST_FILTER = 50
 """More ids than this would make a URL too long."""
 MOST_BLOCKERS_NAMED = 3
+_OVERRIDDEN = "before_value_specs"
 _PHASES = {"BUILD": Phase.BUSY, "ERROR": Phase.FAILED, "DEGRADED": Phase.FAILED}
 
 
@@ -52,14 +54,14 @@ class NeutronType(CloudType):
 
     def prepare(self, target: Target) -> Mapping[str, Any]:
         specs = target.properties.get("value_specs")
-        return {"value_specs": specs} if specs else {}
+        return {"value_specs": specs or {}} if specs or "value_specs" in target.attributes else {}
 
     def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
         return adding(super().adopt(target, data), **self.prepare(target))
 
     def create(self, target: Target) -> Seen:
         names = {*target.properties, *({"name"} & self.properties.keys())}
-        fields = self.fields(target, names) | {"description": _description(target)}
+        fields = without_usual(self.fields(target, names)) | {"description": _description(target)}
         made = target.cloud.network.post(self.path, {self.noun: fields})[self.noun]
         return Seen(Phase.BUSY, made["id"])
 
@@ -109,7 +111,7 @@ class NeutronType(CloudType):
         if "tags" in target.changed:
             tags = list(dict.fromkeys(filter(None, target.properties.get("tags", ()))))
             target.cloud.network.put(f"{self.path}/{target.id}/tags", {"tags": tags})
-        return adding(self.observe(target), **self.prepare(target))
+        return adding(self.observe(target), **self.prepare(target), **_overridden(target))
 
     def delete(self, target: Target) -> Seen | None:
         try:
@@ -154,8 +156,10 @@ class NeutronType(CloudType):
         if "value_specs" in names:
             # Many of these can be set only once, so none is sent again.
             sent = target.attributes.get("value_specs", {}) if target.id else {}
-            specs = wanted.get("value_specs", {}).items()
-            fields |= {key: it for key, it in specs if (key, it) not in sent.items()}
+            specs = wanted.get("value_specs", {})
+            former = {**USUAL, "mtu": 0, **target.attributes.get(_OVERRIDDEN, {})}
+            fields = {key: former.get(key) for key in sent.keys() - specs.keys()} | fields
+            fields |= {key: it for key, it in specs.items() if (key, it) not in sent.items()}
         return fields
 
     def more_attributes(self, target: Target, shown: Json) -> Json:
@@ -221,6 +225,14 @@ def _differences(shown: Json) -> list[Difference] | None:
     if (phase := _PHASES.get(shown.get("status", ""))) is Phase.BUSY:
         return None
     return [broken(shown["status"])] if phase is Phase.FAILED else []
+
+
+def _overridden(target: Target) -> Json:
+    """What the fields held before `value_specs` set them, for when it no longer does."""
+    known, specs = target.attributes, target.properties.get("value_specs", {})
+    shown, sent = known.get("show", {}), known.get("value_specs", {})
+    newly = {key: shown[key] for key in specs if key in shown and key not in sent}
+    return {_OVERRIDDEN: known.get(_OVERRIDDEN, {}) | newly} if newly else {}
 
 
 def _description(target: Target) -> str:

@@ -2,7 +2,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from orchestrator.cloud.client import Json
-from orchestrator.cloud.errors import Conflict, NotFound, NotYet
+from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotOffered, NotYet
 
 from ..base import Claim, Phase, Properties, Seen, Target, adding, may_set
 from ..schema import Boolean, List, Map, String
@@ -97,6 +97,7 @@ class Port(NeutronType):
         "allowed_address_pairs": [],
         "dns_name": "",
         "qos_policy": None,
+        "propagate_uplink_status": True,
     }
     unsent = ("fixed_ips", "no_fixed_ips", "security_groups", "replacement_policy")
     awaits = ("addresses",)
@@ -129,30 +130,35 @@ class Port(NeutronType):
             addresses = fixed_ips(wanted.get("fixed_ips", []), target.cloud)
             if addresses or wanted.get("no_fixed_ips"):
                 fields["fixed_ips"] = addresses
-            elif target.id and not target.attributes["fixed_ips"]:
-                subnets = target.attributes["network"]["subnets"]
-                fields["fixed_ips"] = [{"subnet_id": it} for it in subnets[:1]]
+            elif (
+                target.id and (usual := _usual_addresses(target)) != target.attributes["fixed_ips"]
+            ):
+                fields["fixed_ips"] = usual
         if "port_security_enabled" in set(names) - wanted.keys():
             usual = target.attributes["network"].get("port_security_enabled", True)
             fields["port_security_enabled"] = usual
         was_filtered = target.attributes.get("port_security_enabled") is not False
         is_filtered = fields.get("port_security_enabled", was_filtered)
-        if "security_groups" in names or is_filtered != was_filtered:
+        if "security_groups" in names or (target.id and is_filtered != was_filtered):
             groups = filter(None, wanted.get("security_groups", ["default"] if is_filtered else []))
             ids = (target.cloud.id_of("security_group", group) for group in groups)
             fields["security_groups"] = list(dict.fromkeys(ids))
-        if target.id and isinstance(profile := fields.get(_PROFILE), dict):
-            # Nova writes there too.
+        if target.id and _PROFILE in fields and isinstance(fields[_PROFILE], dict | None):
+            # Nova writes there too, so only the keys that the template has set may go.
+            sent = target.attributes.get("value_specs", {}).get(_PROFILE) or {}
+            profile = dict.fromkeys(sent) | (wanted["value_specs"].get(_PROFILE) or {})
             merged = ((self.get(target) or {}).get(_PROFILE) or {}) | profile
             fields[_PROFILE] = {key: it for key, it in merged.items() if it is not None}
         return fields
 
     def more_attributes(self, target: Target, shown: Json) -> Json:
-        def details(noun: str, holder: Json) -> Json:
-            return unmarked(target.cloud.network.get(f"/{noun}s/{holder[f'{noun}_id']}")[noun])
+        def details(noun: str, uuid: str) -> Json:
+            """A listing, since another project's network may be hidden by now."""
+            found = target.cloud.network.list(f"/{noun}s", f"{noun}s", id=uuid)
+            return next((unmarked(it) for it in found if it["id"] == uuid), {"id": uuid})
 
-        subnets = [details("subnet", address) for address in shown["fixed_ips"]]
-        return {"subnets": subnets, "network": details("network", shown)}
+        subnets = [details("subnet", address["subnet_id"]) for address in shown["fixed_ips"]]
+        return {"subnets": subnets, "network": details("network", shown["network_id"])}
 
     def delete(self, target: Target) -> Seen | None:
         port = self.get(target)
@@ -173,7 +179,12 @@ class Port(NeutronType):
                 return Seen(Phase.BUSY, detail=detail, attributes={"floating_ips": noted | present})
             for floating_id in present:
                 point(target, floating_id, DETACHED)
-            self.put(target, {"fixed_ips": []})
+            try:
+                self.put(target, {"fixed_ips": []})
+            except CloudError as refusal:
+                # On another project's network. The replacement may name no address there either.
+                if refusal.status != 403:
+                    raise
         return Seen()
 
     def restore(self, target: Target) -> Seen | None:
@@ -189,9 +200,10 @@ class Port(NeutronType):
         former = target.attributes.get("fixed_ips", [])
         # The last look may have lagged behind an earlier restore.
         if not former and "network" in target.attributes:
-            former = self.fields(target, ["fixed_ips"])["fixed_ips"]
+            former = self.fields(target, ["fixed_ips"]).get("fixed_ips", [])
         try:
-            self.put(target, {"fixed_ips": former})
+            if (self.get(target) or {}).get("fixed_ips") != former:
+                self.put(target, {"fixed_ips": former})
         except Conflict:
             written = fixed_ips(target.properties.get("fixed_ips", []), target.cloud)
             anew = written or [{"subnet_id": it["subnet_id"]} for it in former]
@@ -200,9 +212,19 @@ class Port(NeutronType):
         return {it["ip_address"] for it in former if "ip_address" in it}
 
 
+def _usual_addresses(target: Target) -> list[Json]:
+    """One of each IP version, as a new port gets. It keeps those that it has."""
+    if held := target.attributes["fixed_ips"]:
+        by_version = {":" in it["ip_address"]: it for it in reversed(held)}
+        return [it for it in held if it in by_version.values()]
+    network = target.attributes["network_id"]
+    subnets = list(target.cloud.network.list("/subnets", "subnets", network_id=network))
+    return list({it["ip_version"]: {"subnet_id": it["id"]} for it in reversed(subnets)}.values())
+
+
 def _floating_ips(target: Target) -> dict[str, str]:
     """The ids of those that lead to the port, each with its fixed address."""
-    with suppress(NotFound):  # a cloud without routers
+    with suppress(NotOffered):  # a cloud without routers
         found = target.cloud.network.list("/floatingips", "floatingips", port_id=target.id)
         return {it["id"]: it["fixed_ip_address"] for it in found if it["port_id"] == target.id}
     return {}

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 from ipaddress import ip_address
 from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
+from orchestrator.cloud.errors import NotOffered
 
 from ..neutron.base import LONGEST_FILTER, unmarked
 
@@ -25,7 +27,9 @@ class Directory:
         self._ports = self._grouped("ports", "device_id", {it["id"] for it in servers})
         ports = [port for group in self._ports.values() for port in group]
         subnet_ids = {it["subnet_id"] for port in ports for it in port["fixed_ips"]}
-        self._floating = self._grouped("floatingips", "port_id", {it["id"] for it in ports})
+        self._floating: dict[str, list[Json]] = defaultdict(list)
+        with suppress(NotOffered):  # a cloud without routers
+            self._floating = self._grouped("floatingips", "port_id", {it["id"] for it in ports})
         self._networks = self._grouped("networks", "id", {it["network_id"] for it in ports})
         self._subnets = self._grouped("subnets", "id", subnet_ids)
 

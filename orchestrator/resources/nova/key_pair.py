@@ -73,7 +73,7 @@ class KeyPair(CloudType):
         fields = {"name": name, "type": kind, "public_key": key, **_owner(target)}
         version = "2.92" if {".", "@"} & set(name) else None
         made = target.cloud.compute.post("/os-keypairs", {"keypair": fields}, version)
-        return _seen(made["keypair"], target)
+        return _seen(made["keypair"], target.attributes["public_key"])
 
     def find(self, target: Target) -> list[str]:
         found = target.cloud.compute.get_if_present(_path(target.properties["name"], target))
@@ -81,15 +81,38 @@ class KeyPair(CloudType):
         return [found["keypair"]["name"]] if is_ours else []
 
     def observe(self, target: Target) -> Seen | None:
-        found = target.cloud.compute.get_if_present(_path(target.id, target))
-        return _seen(found["keypair"], target) if found else None
+        if (pair := _fetch(target)) is None:
+            return None
+        if "private_key" not in target.attributes:  # external, or about to be adopted
+            return _seen(pair, "")
+        return _seen(pair, target.attributes["public_key"]) if _is_own(pair, target) else None
 
     def delete(self, target: Target) -> None:
-        target.cloud.compute.delete(_path(target.id, target))
+        if (pair := _fetch(target)) and _is_own(pair, target):
+            target.cloud.compute.delete(_path(target.id, target))
 
 
-def _seen(pair: Json, target: Target) -> Seen:
-    public = target.attributes.get("public_key") or _MARKER.sub("", pair["public_key"])
+def _fetch(target: Target) -> Json | None:
+    found = target.cloud.compute.get_if_present(_path(target.id, target))
+    return found["keypair"] if found else None
+
+
+def _is_own(pair: Json, target: Target) -> bool:
+    """The name may be another key's by now, or be looked up among another member's keys.
+
+    Nova cannot change a key pair, so an adopted one has no token. It is known by what was seen.
+    """
+    if target.token in pair["public_key"]:
+        return True
+    known = target.attributes.get("show", {})
+    is_same_key = known.get("public_key") == _MARKER.sub("", pair["public_key"])
+    return is_same_key and all(
+        known.get(it) == pair.get(it) for it in ("id", "user_id", "created_at")
+    )
+
+
+def _seen(pair: Json, written: str) -> Seen:
+    public = written or _MARKER.sub("", pair["public_key"])
     shown = {"public_key": public, "show": pair | {"public_key": public}}
     return Seen(id=pair["name"], attributes=shown)
 

@@ -29,8 +29,12 @@ _IDLE = {
     "VERIFY_RESIZE": Phase.READY,
     "SUSPENDED": Phase.SUSPENDED,
     "ERROR": Phase.FAILED,
+    "SOFT_DELETED": Phase.READY,
 }
-_GONE = ("DELETED", "SOFT_DELETED")
+_SOFT_DELETED = "SOFT_DELETED"
+"""Kept for a while, in case it is wanted back. It still holds its ports, volumes and quota."""
+_GONE = ("DELETED", _SOFT_DELETED)
+_DELETE_ASKED = "delete_asked"
 _USER_DATA_DIGEST = "user_data_digest"
 _USER_DATA_IGNORED = "user_data_ignored"
 _RESIZE_ASKED = "resize_asked"
@@ -120,8 +124,11 @@ class Machine(CloudType, ABC):
         return [server["id"] for server in self._tagged(target, target.token)]
 
     def observe(self, target: Target) -> Seen | None:
-        server = self._fetch(target)
-        return self._seen([server], target)[server["id"]] if server else None
+        if (server := self._fetch_even_if_deleted(target)) is None:
+            return None
+        if server["status"] not in _GONE:
+            return self._seen([server], target)[server["id"]]
+        return _state(server) if target.action == "DELETE" else None
 
     def survey(self, target: Target) -> Mapping[str, Seen | None]:
         servers = self._tagged(target, target.stack_token)
@@ -189,9 +196,12 @@ class Machine(CloudType, ABC):
         shared = [entry for entry in wiring.entries if not is_exclusive(entry)]
         if shared == wiring.entries:
             return Seen()
-        if (server := self._fetch(target)) is None:
+        if (server := self._fetch_even_if_deleted(target)) is None:
             wiring.clear_up()
             return None
+        if server["status"] == _SOFT_DELETED:
+            self._force_delete(target)
+            raise NotYet("Deleting")
         if (state := _state(server)).phase is Phase.BUSY:
             raise NotYet(state.detail)
         try:
@@ -209,9 +219,18 @@ class Machine(CloudType, ABC):
         return wiring.converge(wiring.entries) or self.observe(target)
 
     def delete(self, target: Target) -> Seen | None:
-        if target.cloud.compute.delete(f"/servers/{target.id}"):
-            return Seen(Phase.BUSY, detail="Deleting")
-        return None
+        # Most servers go at the first request, so only a later one is worth a read.
+        server = self._fetch_even_if_deleted(target) if _DELETE_ASKED in target.attributes else None
+        if server and server["status"] == _SOFT_DELETED:
+            self._force_delete(target)
+        elif not target.cloud.compute.delete(f"/servers/{target.id}"):
+            return None
+        return Seen(Phase.BUSY, detail="Deleting", attributes={_DELETE_ASKED: True})
+
+    @staticmethod
+    def _force_delete(target: Target) -> None:
+        with suppress(NotFound):
+            target.cloud.compute.post(f"/servers/{target.id}/action", {"forceDelete": None})
 
     def suspend(self, target: Target) -> Seen | None:
         seen = self.observe(target)
@@ -269,10 +288,14 @@ class Machine(CloudType, ABC):
             seen[server["id"]] = replace(seen[server["id"]], attributes=attributes)
         return seen
 
+    def _fetch(self, target: Target) -> Json | None:
+        server = self._fetch_even_if_deleted(target)
+        return server if server and server["status"] not in _GONE else None
+
     @staticmethod
-    def _fetch(target: Target) -> Json | None:
+    def _fetch_even_if_deleted(target: Target) -> Json | None:
         found = target.cloud.compute.get_if_present(f"/servers/{target.id}")
-        return found["server"] if found and found["server"]["status"] not in _GONE else None
+        return found["server"] if found else None
 
     @staticmethod
     def _tagged(target: Target, tag: str) -> list[Json]:

@@ -101,17 +101,26 @@ class Nic:
         return is_there and has_address and mac_address in ("", port["mac_address"])
 
     def port_fields(self, cloud: Cloud) -> Json:
-        """Those that can change on a port that exists."""
-        extras = self.extras
-        fields = {"admin_state_up": True, **extras.pop("value_specs", {})}
-        if policy := extras.pop("qos_policy", ""):
+        """Those that the entry sets, and that can change on a port that exists."""
+        fields = changeable_fields(self.entry)
+        if policy := fields.get("qos_policy_id") and self.extras.get("qos_policy"):
             fields["qos_policy_id"] = cloud.id_of("qos_policy", policy)
-        fields["allowed_address_pairs"] = [
-            {key: value for key, value in pair.items() if value}
-            for pair in extras.pop("allowed_address_pairs", [])
-        ] or fields.get("allowed_address_pairs", [])
-        fixed = ("mac_address", "no_fixed_ips")
-        return fields | {key: it for key, it in extras.items() if key not in fixed and it != ""}
+        return fields
+
+
+def changeable_fields(entry: Properties) -> Json:
+    """Without empty ones: on a shared network, Neutron refuses even `allowed_address_pairs: []`."""
+    extras = dict(entry.get("port_extra_properties", {}))
+    fields = dict(extras.pop("value_specs", {}))
+    extras["qos_policy_id"] = extras.pop("qos_policy", "")
+    extras["allowed_address_pairs"] = [
+        {key: value for key, value in pair.items() if value}
+        for pair in extras.get("allowed_address_pairs", [])
+    ]
+    fixed = ("mac_address", "no_fixed_ips")
+    return fields | {
+        key: it for key, it in extras.items() if key not in fixed and it not in ("", [])
+    }
 
 
 def resolve(entries: Iterable[Properties], cloud: Cloud) -> list[Nic]:

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from orchestrator.cloud.client import Json
-from orchestrator.cloud.errors import NotFound
+from orchestrator.cloud.errors import Conflict, NotFound
 from orchestrator.language.problems import Unacceptable
 
 from ..base import Phase, Properties, Seen, Target
-from .nics import Nic, allocation, needs_own_port, pair, resolve
+from ..neutron.defaults import USUAL, without_usual
+from .nics import Nic, allocation, changeable_fields, needs_own_port, pair, resolve
 
 BOOTED_WITH = "booted_with"
 CLAIMS = "claims"
@@ -73,12 +74,15 @@ class Wiring:
         made = [it for it in attached if it["id"] in claims["made_by_nova"]] + own
         by_name, by_network = [it for it in nics if it.port], [it for it in nics if it.network]
         kept = [*pair(by_name, named), *pair(by_network, made)]
-        self._disassociate(nics, claims, [*named, *made])
-        if self._remove([it for it in (*named, *made) if it not in kept]):
-            return Seen(Phase.BUSY, detail="Detaching its ports")
         ports = dict(zip(map(id, (*by_name, *by_network)), kept, strict=True))
+        leaving = [it for it in (*named, *made) if it not in kept]
+        for nic in by_network:  # first, so that a refusal leaves the server connected
+            ports[id(nic)] = ports[id(nic)] or self._make_port_beside(nic, leaving)
+        self._disassociate(nics, claims, [*named, *made])
+        if self._remove(leaving):
+            return Seen(Phase.BUSY, detail="Detaching its ports")
         for nic in nics:
-            self._plug(nic, ports[id(nic)])
+            self._plug(nic, ports[id(nic)], claims["fields"])
         return None
 
     def claim(self) -> None:
@@ -111,7 +115,10 @@ class Wiring:
             made = {it["id"] for it in others} - {nic.port for nic in nics}
             claims = {"made_by_nova": sorted(made), "named": [], "floating": []}
         named = {nic.port for nic in nics if nic.port}
+        written = [*self._target.attributes.get(BOOTED_WITH, []), *(nic.entry for nic in nics)]
+        fields = {name for entry in written for name in changeable_fields(entry)}
         return {
+            "fields": sorted(fields.union(claims.get("fields", ()))),
             "made_by_nova": [it for it in claims["made_by_nova"] if it not in named],
             "named": sorted(named.union(claims["named"])),
             "floating": sorted(_floating(nics).union(claims["floating"])),
@@ -132,19 +139,47 @@ class Wiring:
                 self._cloud.network.delete(f"/ports/{port['id']}")
         return bool(held)
 
-    def _plug(self, nic: Nic, port: Json | None) -> None:
-        if port and nic.network and (nic.extras or self._is_own(port)):
-            fields = nic.port_fields(self._cloud).items()
-            if changes := {key: value for key, value in fields if port.get(key) != value}:
-                self._cloud.network.put(f"/ports/{port['id']}", {"port": changes})
+    def _plug(self, nic: Nic, port: Json | None, once_set: list[str]) -> None:
+        if port and nic.network and (changes := self._changes(nic, port, once_set)):
+            self._cloud.network.put(f"/ports/{port['id']}", {"port": changes})
         port_id = nic.port or (port or self._make_port(nic))["id"]
         if not port or port["device_id"] != self._target.id:
             attachment = {"interfaceAttachment": {"port_id": port_id, **nic.tag}}
             self._cloud.compute.post(f"/servers/{self._target.id}/os-interface", attachment)
         self._associate(nic, port_id)
 
+    def _changes(self, nic: Nic, port: Json, once_set: list[str]) -> Json:
+        """A field that the template has stopped setting gets back its usual value."""
+        fields = {name: USUAL[name] for name in once_set if name in USUAL and name in port}
+        if "port_security_enabled" in once_set:
+            network = self._cloud.find("network", nic.network)
+            fields["port_security_enabled"] = network["is_port_security_enabled"]
+        fields |= nic.port_fields(self._cloud)
+        changes = {name: value for name, value in fields.items() if port.get(name) != value}
+        if "port_security_enabled" in changes and "security_groups" not in fields:
+            changes["security_groups"] = []
+            if changes["port_security_enabled"]:
+                named = security_groups(self._server, self._target)
+                changes["security_groups"] = named or [
+                    self._cloud.id_of("security_group", "default")
+                ]
+        return changes
+
+    def _make_port_beside(self, nic: Nic, leaving: list[Json]) -> Json | None:
+        """None if it has to wait for an address or for quota that the leaving ports may hold."""
+        try:
+            return self._make_port(nic)
+        except Conflict as refusal:
+            is_over_quota = "quota" in str(refusal).lower()
+            if not any(is_over_quota or it["network_id"] == nic.network for it in leaving):
+                raise
+            return None
+
     def _make_port(self, nic: Nic) -> Json:
-        port = {"name": f"{self._target.name[-200:]}-port", **nic.port_fields(self._cloud)}
+        port = {
+            "name": f"{self._target.name[-200:]}-port",
+            **without_usual(nic.port_fields(self._cloud)),
+        }
         if nic.address or nic.extras.get("no_fixed_ips"):
             port["fixed_ips"] = [] if nic.extras.get("no_fixed_ips") else [nic.address]
         if mac_address := nic.extras.get("mac_address"):

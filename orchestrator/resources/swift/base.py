@@ -3,6 +3,7 @@
 A container's name is its id, and to make one that exists is to join it. So each resource that
 holds a container marks it with a header named after its token, and the last to leave deletes it.
 That keeps the objects when a resource is replaced under the same name, or rolled back.
+A container that was there before any resource is someone else's: its marks say so, and it stays.
 """
 
 import re
@@ -19,6 +20,7 @@ from ..base import CloudType, Phase, Seen, Target, adding
 
 META = "x-container-meta-"
 OBJECTS_PER_STEP = 100
+_HOLDER, _GUEST, _LEAVING = "holder", "guest", "leaving"
 _KEYS = (f"{META}temp-url-key", "x-container-sync-key")
 
 
@@ -36,8 +38,10 @@ class InSwift(CloudType):
         return {"name": name, "written": sorted(encoded(self.headers(target)))}
 
     def create(self, target: Target) -> Seen:
-        name, headers = target.attributes["name"], encoded(self.headers(target)) | _mark(target)
-        target.cloud.object_store.exchange("PUT", _path(name), headers)
+        head = _head(target, name := target.attributes["name"])
+        is_anothers = head and not {head.headers[it] for it in _marks(head)} - {_GUEST}
+        mark = {META + target.token: _GUEST if is_anothers else _HOLDER}
+        target.cloud.object_store.exchange("PUT", _path(name), encoded(self.headers(target)) | mark)
         return Seen(id=name)
 
     def find(self, target: Target) -> list[str]:
@@ -51,7 +55,7 @@ class InSwift(CloudType):
         return self._seen_as_written(target)
 
     def observe(self, target: Target) -> Seen | None:
-        if (head := _head(target, target.id)) is None:
+        if (head := _own_head(target)) is None:
             return None
         root, marks = head.url.rpartition("/")[0], _marks(head)
         shown = {
@@ -71,18 +75,25 @@ class InSwift(CloudType):
         return Seen(id=target.id, attributes=declared | {"show": shown})
 
     def update(self, target: Target) -> Seen | None:
-        if _head(target, target.id) is None:
+        if (head := _own_head(target)) is None:
             return None
         dropped = dict.fromkeys(target.attributes.get("written", ()), "")
+        if META + target.token not in head.headers:  # it was external until now
+            dropped |= _mark(target)
         _post(target, dropped | encoded(self.headers(target)))
         return self._seen_as_written(target)
 
     def delete(self, target: Target) -> Seen | None:
         swift = target.cloud.object_store
-        if _is_shared(target):
-            _post(target, {META + target.token: ""})
-            if _is_shared(target):  # the others may be leaving too
-                return None
+        if (head := _own_head(target)) is None:
+            return None
+        own = META + target.token
+        if _others_hold(head, own) and head.headers.get(own) != _GUEST:
+            _post(target, {own: _LEAVING})  # the others may be leaving too, so look again
+            head = _head(target, target.id) or head
+        if _others_hold(head, own) or head.headers.get(own) == _GUEST:
+            _post(target, {own: ""})
+            return None
         try:
             objects = swift.get(_path(target.id), format="json", limit=OBJECTS_PER_STEP)
         except NotFound:
@@ -122,9 +133,16 @@ def _path(name: str) -> str:
 
 def _head(target: Target, name: str) -> Head | None:
     try:
-        return target.cloud.object_store.exchange("HEAD", _path(name))
+        return target.cloud.object_store.exchange("HEAD", _path(name), {"X-Newest": "true"})
     except NotFound:
         return None
+
+
+def _own_head(target: Target) -> Head | None:
+    """None also if the name now belongs to a container that someone else has made."""
+    head = _head(target, target.id)
+    is_marked = "name" in target.attributes  # an external one is not
+    return None if head and is_marked and META + target.token not in head.headers else head
 
 
 def _post(target: Target, headers: Mapping[str, str]) -> None:
@@ -132,13 +150,12 @@ def _post(target: Target, headers: Mapping[str, str]) -> None:
 
 
 def _mark(target: Target) -> dict[str, str]:
-    return {META + target.token: "holder"}
+    return {META + target.token: _HOLDER}
 
 
 def _marks(head: Head) -> set[str]:
     return {name for name in head.headers if Target.is_token(name.removeprefix(META))}
 
 
-def _is_shared(target: Target) -> bool:
-    head = _head(target, target.id)
-    return bool(head and _marks(head) - {META + target.token})
+def _others_hold(head: Head, own: str) -> bool:
+    return any(head.headers[it] != _LEAVING for it in _marks(head) - {own})
