@@ -103,3 +103,11 @@ def test_an_obliging_sandbox_makes_up_the_zone(world, zone):
     stack = world.create(IN_THEIR_ZONE, zone=zone)
 
     assert stack.status == "CREATE_COMPLETE", stack.reason
+
+
+def test_a_zone_that_was_made_with_a_ttl_loses_it_when_that_is_removed(world):
+    stack = world.create(template(world, ZONE, zone={"ttl": 60}))
+
+    stack.update(template(world, ZONE))
+
+    assert world.api.dns.get(f"/zones/{stack['zone'].physical_id}")["ttl"] == 3600

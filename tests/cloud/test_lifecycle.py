@@ -4,10 +4,12 @@ import re
 
 import pytest
 
+from orchestrator.language.values import reveal
 from orchestrator.resources.base import CloudType
 from orchestrator.resources.registry import installed_types
 
 from ..support.stories import template
+from .optional_properties import NOT_TRIED, ON_AN_OBLIGING_SANDBOX, ON_ANY_CLOUD, samples
 
 SERVICES = {
     "Octavia": "load-balancer",
@@ -19,6 +21,9 @@ SERVICES = {
     "ProviderNet": "admin",
     "WebImage": "sandbox",  # its example's URL is no one's
 }
+VOLATILE = (
+    "updated|created_at|timestamp|revision_number|^(serial|version|id|date|last-modified)$|-id$"
+)
 
 
 def needs(kind):
@@ -93,3 +98,39 @@ def test_it_is_made_once_if_its_worker_dies_before_saving_the_id_and_may_vanish_
     stack.delete()
     world.settle()
     assert stack.status == "DELETE_COMPLETE", stack.reason
+
+
+def settings_of(world, kind, row):
+    """What the cloud shows now, without what is empty or moves with every change."""
+
+    def tidy(shown):
+        if isinstance(shown, list):
+            return sorted(map(tidy, shown), key=str)
+        if not isinstance(shown, dict):
+            return shown
+        lasting = (it for it in shown.items() if not re.search(VOLATILE, it[0]))
+        return {key: tidy(it) for key, it in lasting if it and it != "False"}
+
+    return tidy(reveal(kind.observe(world.target(row)).attributes["show"]))
+
+
+def test_removing_an_optional_property_undoes_it(world, kind):
+    every = samples(kind, ON_ANY_CLOUD, ON_AN_OBLIGING_SANDBOX)
+    optional = {name for name, it in kind.properties.items() if it.in_place and not it.required}
+    if kind.__module__.startswith("orchestrator."):
+        assert optional - NOT_TRIED - {name for it in every for name in it} == set()
+    if not (tried := samples(kind, ON_ANY_CLOUD) if world.cloud.is_real else every):
+        return
+    if not world.cloud.is_real:
+        world.cloud.set(is_obliging=True)
+    stack = world.create(plain := template(world, kind.example))
+    first, before = stack["it"], settings_of(world, kind, stack["it"])
+
+    for properties in tried:
+        stack.update(template(world, kind.example, it=properties))
+        assert stack.status == "UPDATE_COMPLETE", stack.reason
+        assert settings_of(world, kind, stack["it"]) != before
+        stack.update(plain)
+
+        assert (stack.status, stack["it"].id) == ("UPDATE_COMPLETE", first.id), stack.reason
+        assert settings_of(world, kind, stack["it"]) == before

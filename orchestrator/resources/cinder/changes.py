@@ -1,12 +1,14 @@
 """Updates a volume one step at a time. What the volume cannot tell is kept in its attributes."""
 
 import json
+from collections.abc import Mapping
+from typing import Any
 
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, NotYet
 
 from ..base import Phase, Seen, Target
-from .link import Link
+from .link import Link, fetch_volume
 
 TOKEN_KEY, STACK_KEY = "hearth_resource", "hearth_stack"
 RESTORED = "restored_from"
@@ -61,13 +63,27 @@ def _extend(target: Target, volume: Json) -> Seen | None:
 
 
 def _retype(target: Target, volume: Json) -> Seen | None:
-    if not (name := _new(target, "volume_type")):
+    if "volume_type" not in target.changed:
         return None
-    wanted = target.cloud.find("type", str(name))
+    wanted = _wanted_type(target, volume)
     if volume["volume_type"] in (wanted["name"], wanted["id"]):
         return None
     retype = {"new_type": wanted["id"], "migration_policy": "never"}
     return _act(target, {"os-retype": retype}, "Retyping")
+
+
+def _wanted_type(target: Target, volume: Json) -> Mapping[str, Any]:
+    """With none named, Cinder takes the type of the volume's source, or else its default."""
+    cloud = target.cloud
+    if name := target.properties.get("volume_type"):
+        return cloud.find("type", name)
+    source = volume.get("source_volid")
+    if snapshot_id := volume.get("snapshot_id"):
+        found = cloud.volume.get_if_present(f"/snapshots/{snapshot_id}")
+        source = found and found["snapshot"]["volume_id"]
+    if source and (origin := fetch_volume(cloud, source)):
+        return cloud.find("type", origin["volume_type"])
+    return dict(cloud.volume.get("/types/default")["volume_type"])
 
 
 def _restore(target: Target, volume: Json) -> Seen | None:

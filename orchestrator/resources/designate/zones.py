@@ -1,13 +1,17 @@
+from dataclasses import replace
 from typing import Any
 
 from orchestrator.cloud.client import Json
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
-from ..base import Properties, Target
+from ..base import Properties, Seen, Target
 from ..schema import DomainName, List, Map, String
 from .base import COMMON, DesignateType
 
+DEFAULT_TTL = 3600
+"""Designate's own, which an operator may have changed."""
+_USUAL_TTL = "usual_ttl"
 _RECORD_TYPES = (
     *("A", "AAAA", "CAA", "CERT", "CNAME", "MX", "NAPTR"),
     *("NS", "PTR", "SOA", "SPF", "SRV", "SSHFP", "TXT"),
@@ -58,7 +62,15 @@ class Zone(DesignateType):
         wanted = target.properties
         if wanted["type"] == "SECONDARY":  # Designate shows the usual port as none
             return {"masters": [it.removesuffix(":53") for it in wanted["primaries"] if it]}
-        return {name: wanted[name] for name in ("email", "ttl") if name in wanted}
+        usual = target.attributes.get(_USUAL_TTL, DEFAULT_TTL) if target.id else None
+        return {"email": wanted["email"], "ttl": wanted.get("ttl", usual)}
+
+    def create(self, target: Target) -> Seen:
+        """Designate cannot be told to go back to its default TTL, nor asked what that is."""
+        seen = super().create(target)
+        made = dict(seen.attributes or {})
+        usual = {} if "ttl" in target.properties else {_USUAL_TTL: made["show"]["ttl"]}
+        return replace(seen, attributes=made | usual)
 
     def send(self, target: Target, path: str, changes: Json) -> Any:
         return target.cloud.dns.patch(path, changes)

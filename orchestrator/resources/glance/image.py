@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -38,6 +39,7 @@ _FIELDS: dict[str, Property] = {
 }
 """The properties that are sent as the field of their name."""
 _EXTRA_KEYS = "extra_keys"
+_USUAL_OWNER = "usual_owner"
 
 
 class WebImage(CloudType):
@@ -72,7 +74,9 @@ class WebImage(CloudType):
 
     def create(self, target: Target) -> Seen:
         fields = {name: it for name in _FIELDS if (it := _field(target, name)) is not None}
-        return _seen(target.cloud.image.post("/images", fields))
+        seen = _seen(image := target.cloud.image.post("/images", fields))
+        usual = {} if "owner" in fields else {_USUAL_OWNER: image["owner"]}
+        return replace(seen, attributes={**(seen.attributes or {}), **usual})
 
     def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
         return adding(super().adopt(target, data), **_named(target))
@@ -119,6 +123,8 @@ def _field(target: Target, name: str) -> Any:
         return [*dict.fromkeys(filter(None, value or ())), target.token]
     if name in ("kernel_id", "ramdisk_id") and value:
         return target.cloud.id_of("image", value)
+    if name == "owner" and not value:
+        return target.attributes.get(_USUAL_OWNER)
     return None if value == "" else value
 
 
@@ -144,7 +150,9 @@ def _patch(target: Target, image: Json) -> list[Json]:
         path = "/" + key.replace("~", "~0").replace("/", "~1")
         if value is not None and value != image.get(key):
             steps.append({"op": "add", "path": path, "value": value})
-        elif value is None and key in image and key != "owner":
+        elif value is None and key == "owner":
+            raise CloudError("Glance cannot unset 'owner'. Give the id of this stack's project.")
+        elif value is None and key in image:
             steps.append({"op": "remove", "path": path})
     return steps
 

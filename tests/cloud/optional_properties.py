@@ -1,0 +1,111 @@
+"""A value for each optional property that changes in place, to be set and then removed."""
+
+from orchestrator.resources.aodh.alarm import Alarm
+
+STATES = ("alarm", "ok", "insufficient_data")
+NAME = {"name": "renamed"}
+LABELS = {**NAME, "description": "For the shop"}
+OFF = {"admin_state_up": False}
+TAGS = {"tags": ["a"]}
+SPECS = {"value_specs": {"description": "Back end"}}
+DNS = {"dns_name": "www", "dns_domain": "shop.example."}
+ALARM = {
+    "description": "For the shop",
+    "enabled": False,
+    "repeat_actions": False,
+    "severity": "critical",
+    **{f"{it}_actions": ["http://127.0.0.1:9/"] for it in STATES},
+    **{f"{it}_queues": ["news"] for it in STATES},
+    "comparison_operator": "gt",
+    "evaluation_periods": 3,
+    "granularity": 600,
+    "event_type": "compute.instance.*",
+}
+NETWORK = {**NAME, **OFF, **TAGS, "port_security_enabled": False}
+PAIRS = {"allowed_address_pairs": [{"ip_address": "192.0.2.7"}]}
+GATEWAY = {"external_gateway_info": {"network": {"get_param": "external_network"}}}
+AMI_PART = {"get_param": "image"}
+
+ON_ANY_CLOUD = {
+    "AWS::EC2::Instance": [{"Tags": [{"Key": "team", "Value": "web"}]}],
+    "AWS::S3::Bucket": [
+        {"AccessControl": "PublicRead", "WebsiteConfiguration": {"IndexDocument": "index.html"}},
+        {"Tags": [{"Key": "tier", "Value": "gold"}]},
+    ],
+    "OS::Aodh::EventAlarm": [{"query": [{"field": "traits.state", "op": "eq", "value": "error"}]}],
+    "OS::Cinder::Volume": [{**LABELS, "metadata": {"tier": 1, "team": "web"}, "read_only": True}],
+    "OS::Designate::RecordSet": [{"ttl": 60, "description": "For the shop"}],
+    "OS::Designate::Zone": [{"ttl": 60, "description": "For the shop"}],
+    "OS::Glance::WebImage": [
+        {**TAGS, "protected": True, "active": False, "extra_properties": {"team": "web"}},
+        {"architecture": "x86_64", "os_distro": "debian", "os_version": "13"},
+        {"kernel_id": AMI_PART, "ramdisk_id": AMI_PART, "visibility": "shared", "members": ["b"]},
+    ],
+    "OS::Neutron::FloatingIP": [{"port_id": {"get_resource": "port"}}],
+    "OS::Neutron::Net": [{**NETWORK, "value_specs": {"mtu": 1300}}],
+    "OS::Neutron::Port": [
+        {**NAME, **OFF, **TAGS, **SPECS, **PAIRS, "device_id": "a", "device_owner": "shop"},
+        {"binding:vnic_type": "direct", "security_groups": []},
+        {"port_security_enabled": False},
+    ],
+    "OS::Neutron::ProviderNet": [NETWORK, {"router_external": True}],
+    "OS::Neutron::Router": [{**NAME, **OFF, **TAGS, **SPECS, **GATEWAY}],
+    "OS::Neutron::SecurityGroup": [{**LABELS, "rules": [{"protocol": "icmp"}]}],
+    "OS::Neutron::Subnet": [
+        {**NAME, **TAGS, **SPECS, "gateway_ip": "10.71.0.254", "enable_dhcp": False},
+        {
+            "allocation_pools": [{"start": "10.71.0.10", "end": "10.71.0.20"}],
+            "dns_nameservers": ["10.71.0.53"],
+            "host_routes": [{"destination": "192.0.2.0/24", "nexthop": "10.71.0.2"}],
+        },
+    ],
+    "OS::Nova::Server": [{**NAME, **TAGS, "metadata": {"team": "web"}}],
+    "OS::Octavia::HealthMonitor": [
+        {**OFF, "http_method": "HEAD", "url_path": "/healthz", "expected_codes": "204"}
+    ],
+    "OS::Octavia::Listener": [
+        {**LABELS, **OFF, "connection_limit": 100, "allowed_cidrs": ["192.0.2.0/24"]}
+    ],
+    "OS::Octavia::LoadBalancer": [{**LABELS, **OFF}],
+    "OS::Octavia::Pool": [
+        {**LABELS, **OFF, "session_persistence": {"type": "SOURCE_IP"}, "tls_enabled": True}
+    ],
+    "OS::Octavia::PoolMember": [{**OFF, **TAGS, "weight": 5}],
+    "OS::Swift::Container": [
+        {"X-Container-Read": ".r:*", "X-Container-Write": "a:b", "X-Container-Meta": {"Size": 2}}
+    ],
+    "OS::Trove::Instance": [NAME],
+}
+"""By type: sets of properties, one for each update."""
+
+ON_AN_OBLIGING_SANDBOX = {
+    "OS::Cinder::Volume": [{"volume_type": "ssd"}],
+    "OS::Glance::WebImage": [{"owner": "b"}],
+    "OS::Neutron::FloatingIP": [DNS],
+    "OS::Neutron::Net": [{"shared": True, "dns_domain": "shop.example.", "qos_policy": "slow"}],
+    "OS::Neutron::Port": [{"dns_name": "www", "qos_policy": "slow"}],
+    "OS::Neutron::ProviderNet": [{"shared": True, "dns_domain": "shop.example."}],
+    "OS::Neutron::SecurityGroup": [{"stateful": False}],
+    "OS::Octavia::Listener": [{"default_tls_container_ref": "a", "sni_container_refs": ["b"]}],
+}
+"""These take an extension, an administrator, or an object that a cloud may not have."""
+
+NOT_TRIED = {
+    *("size", "email", "image", "physical_network", "segmentation_id"),  # the cloud must have one
+    *("availability_zone_hints", "segment"),  # Neutron refuses their removal by name
+    *("admin_pass", "backup_id", "X-Account-Meta"),  # what they did cannot be undone
+    *("flavor_update_policy", "image_update_policy", "user_data_update_policy"),  # Hearth's own
+    *("replacement_policy", "software_config_transport", "PurgeOnDelete"),
+    # The cloud picks another value each time, or `show` leaves them out.
+    *("networks", "SubnetId", "NetworkInterfaces", "user_data", "databases", "users"),
+    *("fixed_ips", "no_fixed_ips", "fixed_ip_address", "propagate_uplink_status"),
+    *("dhcp_agent_ids", "l3_agent_id", "l3_agent_ids"),
+    *("primaries", "aggregation_method", "default_pool"),  # they go with another definition
+}
+
+
+def samples(kind, *tables):
+    found = [it for table in tables for it in table.get(kind.name, ())]
+    if isinstance(kind, Alarm):
+        found.append({name: it for name, it in ALARM.items() if name in kind.properties})
+    return found
