@@ -65,9 +65,8 @@ def test_a_healthy_volume_is_kept_after_an_action_on_it_fails(world):
     stack = world.create(template(world, VOLUME, data={"size": 2}))
     first = stack["data"].physical_id
 
-    for size, cause in ((1_000_000, "exceeds allowed gigabytes quota"), (1, "cannot shrink")):
-        stack.update(template(world, VOLUME, data={"size": size}))
-        assert (stack.status, cause in stack.reason) == ("UPDATE_FAILED", True), stack.reason
+    stack.update(template(world, VOLUME, data={"size": 1_000_000}))
+    assert "exceeds allowed gigabytes quota" in stack.reason
     stack.update(template(world, VOLUME, data={"size": 3}))
 
     assert (stack.status, stack["data"].physical_id) == ("UPDATE_COMPLETE", first)

@@ -1,5 +1,7 @@
 """Networks, routers, security groups and floating IPs, as their users meet them."""
 
+from contextlib import contextmanager
+
 import pytest
 
 from ..support.stories import template
@@ -132,7 +134,8 @@ def test_a_replaced_port_hands_on_its_addresses_and_gets_them_back_on_rollback(w
 def test_a_replacement_port_that_fails_leaves_the_old_one_its_floating_ip(world):
     stack = world.create(template(world, SITE))
     old = stack["port"]
-    taken = shown(world, "port", old)["mac_address"]
+    ports = world.api.network.list("/ports", "ports", network_id=stack["net"].physical_id)
+    taken = next(it["mac_address"] for it in ports if it["id"] != old.physical_id)
 
     stack.update(template(world, SITE, port={"mac_address": taken}))
 
@@ -342,17 +345,25 @@ def test_a_floating_ip_shows_last_among_its_servers_addresses(world):
     assert addresses == [floating["fixed_ip_address"], floating["floating_ip_address"]]
 
 
+@contextmanager
+def port_made_since_the_plan(world, stack):
+    made = world.api.network.post("/ports", {"port": {"network_id": stack["net"].physical_id}})
+    yield
+    world.api.network.delete(f"/ports/{made['port']['id']}")
+
+
 @pytest.mark.parametrize("rollback", [False, True])
 def test_a_subnet_that_could_not_make_way_for_a_wider_one_is_kept(world, rollback):
-    port = {"network": {"get_resource": "net"}}
-    stack = world.create(template(world, SUBNET + PORT, port=port), timeout_minutes=1)
+    stack = world.create(template(world, SUBNET), timeout_minutes=1)
     old, wider = stack["subnet"].physical_id, {"cidr": "10.83.0.0/23"}
-    (change,) = stack.plan(template(world, SUBNET + PORT, port=port, subnet=wider)).changes
+    (change,) = stack.plan(template(world, SUBNET, subnet=wider)).changes
     assert change.because == "cidr differs; the old one is deleted first"
 
-    stack.update(template(world, SUBNET + PORT, port=port, subnet=wider), rollback=rollback)
+    stack.start_update(template(world, SUBNET, subnet=wider), rollback=rollback)
+    with port_made_since_the_plan(world, stack):
+        world.settle()
     assert stack.status == ("ROLLBACK_COMPLETE" if rollback else "UPDATE_FAILED"), stack.reason
-    stack.update(template(world, SUBNET + PORT, port=port))
+    stack.update(template(world, SUBNET))
 
     assert (stack.status, stack["subnet"].physical_id) == ("UPDATE_COMPLETE", old), stack.reason
 
@@ -415,16 +426,16 @@ def test_a_rollback_to_replace_always_keeps_the_port_that_the_plan_kept(world):
 
 @pytest.mark.parametrize("is_cancelled", [False, True])
 def test_a_subnet_stops_making_way_once_it_is_wanted_again(world, is_cancelled):
-    port = {"network": {"get_resource": "net"}}
-    stack = world.create(template(world, SUBNET + PORT, port=port), timeout_minutes=2)
+    stack = world.create(template(world, SUBNET), timeout_minutes=2)
     old = stack["subnet"].physical_id
-    stack.start_update(template(world, SUBNET + PORT, port=port, subnet={"cidr": "10.83.0.0/23"}))
-    world.wait(5)
+    stack.start_update(template(world, SUBNET, subnet={"cidr": "10.83.0.0/23"}))
 
-    if is_cancelled:
-        stack.cancel(rollback=True)
-    else:
-        stack.start_update(template(world, SUBNET + PORT, port=port))
-    world.wait(10)
+    with port_made_since_the_plan(world, stack):
+        world.wait(5)
+        if is_cancelled:
+            stack.cancel(rollback=True)
+        else:
+            stack.start_update(template(world, SUBNET))
+        world.wait(10)
 
     assert (stack.row.state, stack["subnet"].physical_id) == ("COMPLETE", old), stack.reason

@@ -48,7 +48,7 @@ BOTH = hot("""
           parameters: {name: far, count: {get_param: count}, flavor: {get_param: flavor}}
 """)
 THEN_A_FAILURE = f"""{BOTH}
-  last: {{type: OS::Nova::Server, depends_on: far, properties: {{image: absent, flavor: m1.tiny}}}}
+  last: {{type: OS::Heat::TestResource, depends_on: far, properties: {{fail: true}}}}
 """
 
 
