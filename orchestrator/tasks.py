@@ -14,6 +14,7 @@ from django.utils.module_loading import import_string
 
 from . import doorbell
 from .cloud.client import Connection
+from .cpu_limits import enforce_cpu_limits
 from .engine.runner import Runner
 from .engine.runtime import Runtime
 from .engine.store import due_roots
@@ -48,6 +49,7 @@ def _take_turn(root_id: str) -> None:
 
 def tend_turns() -> None:
     """Renews this worker's leases, and resumes its paused turns that are due."""
+    enforce_cpu_limits()
     _calls().tick()
     runner().keep_leases()
     for root_id in runner().paused_and_due():

@@ -79,8 +79,7 @@ class WorkPool:
         assert isinstance(future, Job)
         with self._lock:
             if not future.cancel() and future.thread_id is not None:
-                thread, error = ctypes.c_ulong(future.thread_id), ctypes.py_object(_Interrupted)
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
+                interrupt(future.thread_id, _Interrupted)
                 self._remove(future)
             self._start_jobs()
 
@@ -199,6 +198,11 @@ def waiting() -> Iterator[None]:
         yield
     finally:
         job.pool._set_waiting(job, False)
+
+
+def interrupt(thread_id: int, error: type[BaseException]) -> None:
+    """Raise `error` in that thread, when it next runs Python code."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread_id), ctypes.py_object(error))
 
 
 def _release() -> None:

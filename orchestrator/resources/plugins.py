@@ -5,8 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from orchestrator.cloud.errors import TemporaryError
+from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.cloud.permit import has_permit
+from orchestrator.cpu_limits import CpuLimitExceeded, call_with_cpu_limit
 from orchestrator.language.problems import Unacceptable
 from orchestrator.time_limits import TimeLimitExceeded, call_with_limit
 from orchestrator.tracing import current
@@ -19,6 +20,8 @@ ACTION_SECONDS = 30
 ACTION_SECONDS_IN_ALL = 240
 """For one that may ask a cloud, in a drift scan or the search for orphans. In an operation,
 the stack's timeout is its limit."""
+CPU_SECONDS = 5
+"""Of processor time, for one call of any method in a worker."""
 
 _ACTIONS = ("audit", "observe", "find", "delete", "clear_up")
 
@@ -47,9 +50,10 @@ def _limited(kind: ResourceType, name: str) -> Callable[..., Any]:
 
     def limited(*arguments: Any, **options: Any) -> Any:
         method = inspect.getattr_static(type(kind), name).__get__(kind, type(kind))
+        work = partial(_without_looping, kind, name, partial(method, *arguments, **options))
         if has_permit():  # whoever gave that is watching the time
-            return method(*arguments, **options)
-        work, asker = partial(method, *arguments, **options), current()
+            return work()
+        asker = current()
         key = (asker.stack_id or asker.request_id, kind.name, name)
         try:
             return call_with_limit(work, key=key, seconds=seconds, in_all=in_all)
@@ -60,3 +64,13 @@ def _limited(kind: ResourceType, name: str) -> Callable[..., Any]:
             raise Unacceptable(what, "Tell its author.", code="plugin-hangs") from None
 
     return limited
+
+
+def _without_looping(kind: ResourceType, name: str, work: Callable[[], Any]) -> Any:
+    try:
+        return call_with_cpu_limit(work, CPU_SECONDS)
+    except CpuLimitExceeded:
+        what = f"The plug-in for {kind.name} hangs: its '{name}' computed for {CPU_SECONDS} s."
+        if name in _ACTIONS:
+            raise CloudError(what) from None
+        raise Unacceptable(what, "Tell its author.", code="plugin-hangs") from None

@@ -6,6 +6,7 @@ from importlib import import_module
 
 import pytest
 
+from orchestrator.cpu_limits import enforce_cpu_limits
 from orchestrator.language.problems import TemplateError
 from orchestrator.resources import plugins
 from orchestrator.resources.registry import installed_types
@@ -28,6 +29,7 @@ class Threads(WorkPool):
 
     def wait(self, futures, seconds):
         while not any(it.done() for it in futures):
+            enforce_cpu_limits()
             if self._has_hung.wait(0.001):
                 self._world.time += timedelta(seconds=3)
                 return
@@ -80,6 +82,21 @@ def test_a_delete_that_hangs_fails_at_the_timeout_and_keeps_the_resource_on_reco
 
     assert (stack.status, stack["it"].status) == ("DELETE_FAILED", "DELETE_FAILED")
     assert "did not return" in stack.reason
+
+
+@pytest.mark.parametrize(
+    ("kind", "method"), [("Plain", "create"), ("InCloud", "create"), ("InCloud", "observe")]
+)
+def test_an_endless_loop_is_stopped_long_before_the_timeout(world, monkeypatch, kind, method):
+    monkeypatch.setattr(plugins, "CPU_SECONDS", 0.1)
+    stack = world.create(template(kind, f"a loop in {method}"))
+
+    assert stack.status == "CREATE_FAILED"
+    assert f"Faulty::{kind} hangs: its '{method}' computed for 0.1 s" in stack.reason
+
+    stack.delete()
+    world.settle()
+    assert stack.status == "DELETE_COMPLETE"
 
 
 def test_a_template_whose_validation_hangs_is_refused(world):

@@ -72,8 +72,9 @@ def test_it_opens_and_carries_on(new_server):
     assert draft.status_code == 200
     assert "OS::Neutron::Port" in draft.text
 
-    api.ask("PATCH", shop, {"tags": "upgraded"})
-    assert api.settled()["shop"] == "UPDATE_COMPLETE"
+    for stack in (shop, facts["drifted"]):
+        api.ask("PATCH", stack, {"tags": "upgraded"})
+    assert set(api.settled().values()) == {"UPDATE_COMPLETE"}
     assert (state_of(api, shop), api.servers()) == (rolled, servers)
     assert "Traceback" not in new_server.output
 

@@ -1,6 +1,7 @@
 """A plug-in whose types hang in the method that their property `hangs_in` names."""
 
 import shutil
+from contextlib import suppress
 from threading import Event
 
 from orchestrator.resources.base import CloudType, Phase, ResourceType, Seen
@@ -32,6 +33,9 @@ def _hang(properties, method):
     if properties["hangs_in"] == method:
         has_hung.set()
         released.wait()
+    while properties["hangs_in"] == f"a loop in {method}" and not released.is_set():
+        with suppress(Exception):
+            sum(range(1000))
 
 
 class Plain(ResourceType):
