@@ -13,6 +13,7 @@ from orchestrator.workpool import waiting
 
 from .answers import wrong_answer
 from .deadlines import answered_within, with_deadline
+from .errors import TemporaryError, unreachable
 from .permit import check_permit
 
 
@@ -26,7 +27,14 @@ class Session(requests.Session):
         check_permit()
         is_remote = isinstance(self.get_adapter(request.url or ""), _WithDeadline)
         with waiting() if is_remote else nullcontext(), answered_within(options.get("timeout")):
-            response = super().send(request, **options)
+            try:
+                response = super().send(request, **options)
+            except requests.Timeout as error:
+                if request.method != "GET":
+                    raise
+                # In discovery the SDK would try other URLs, and then blame the service's versions.
+                url = (request.url or "").partition("?")[0]
+                raise TemporaryError(unreachable(url, error)) from None
         # The SDK would follow it to a login page, with the token or the password.
         if response.is_redirect:
             goal = urlsplit(urljoin(response.url, response.headers["Location"]))
