@@ -13,7 +13,7 @@ from orchestrator.language.problems import Problems, TemplateError
 from orchestrator.language.redaction import Redactor, shown
 from orchestrator.language.values import (
     MASK,
-    SHORT_SECRET,
+    SHORTEST_IN_A_WORD,
     is_known,
     is_secret,
     leaves,
@@ -70,7 +70,7 @@ class Comparison:
         hidden = [it[name] for it in self._values for name in it if self._is_hidden(name)]
         # A short one is left to its place in the file: masking every "1" would only give it away.
         words = (it for it in leaves(reveal(hidden)) if isinstance(it, str))
-        self._secrets = [secret(it) for it in words if len(it) >= SHORT_SECRET]
+        self._secrets = [secret(it) for it in words if len(it) >= SHORTEST_IN_A_WORD]
         self.parameters = self._compare_parameters()
         self.settings = [
             ValueChange(name, before, after)

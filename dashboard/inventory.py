@@ -5,8 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import Q
 from django.utils.text import capfirst
 
+from orchestrator.language.values import is_secret, reveal, scrub, secret
+from orchestrator.models import Project, Resource
+from orchestrator.models.fields import SEALED_PREFIX
 from orchestrator.resources.base import Target
 from orchestrator.sandbox.glance import IMAGES
 from orchestrator.sandbox.inventions import assumptions
@@ -14,6 +18,7 @@ from orchestrator.sandbox.models import Owned, Record, Tenant, owned_tables
 from orchestrator.sandbox.nova.api import FLAVORS
 from orchestrator.sandbox.nova.mishaps import mishaps
 from orchestrator.sandbox.nova.quotas import usage
+from orchestrator.status import Deletion
 
 ROWS_SHOWN = 200
 
@@ -56,7 +61,7 @@ class Thing:
         return "in_progress" if getattr(self.row, "due_at", None) else "complete"
 
 
-def inventory(tenant: Tenant) -> dict[str, Any]:
+def inventory(project: Project, tenant: Tenant) -> dict[str, Any]:
     used = usage(tenant)
     used["ports"], used["server_groups"] = tenant.ports.count(), tenant.servergroups.count()
     used["volumes"] = tenant.records.filter(kind="volume").count()
@@ -67,15 +72,15 @@ def inventory(tenant: Tenant) -> dict[str, Any]:
         "ports": "Ports",
         "volumes": "Volumes",
     }
-    ports = tenant.ports.select_related("network", "server").prefetch_related("addresses")
+    ports = tenant.ports.select_related("network", "server", "router").prefetch_related("addresses")
     servers = tenant.servers.prefetch_related("ports__addresses")[:ROWS_SHOWN]
     alarms = tenant.records.filter(kind="alarm")
     things = sorted(_things(tenant), key=lambda it: it.title)
-    return {
+    shown: dict[str, Any] = {
         "quotas": [(text, used[it], getattr(tenant, f"max_{it}")) for it, text in labels.items()],
         "servers": [(it, list(mishaps(it))) for it in servers],
         "server_count": tenant.servers.count(),
-        "alarms": [(_without_token(it.name), it) for it in alarms[:ROWS_SHOWN]],
+        "alarms": list(alarms[:ROWS_SHOWN]),
         "alarm_count": alarms.count(),
         "ports": list(ports[:ROWS_SHOWN]),
         "port_count": used["ports"],
@@ -88,6 +93,41 @@ def inventory(tenant: Tenant) -> dict[str, Any]:
         "images": [image["name"] for image in IMAGES.values()],
         "flavors": list(FLAVORS),
     }
+    _mask_names(shown, _secret_names(project))
+    return shown | {"alarms": [(_without_token(it.name), it) for it in shown["alarms"]]}
+
+
+def _secret_names(project: Project) -> set[str]:
+    """What the project's stacks have named or described by hidden values."""
+    rows = Resource.objects.filter(root__project=project, properties__startswith=SEALED_PREFIX)
+    held = rows.filter(Q(deleted_at=None) | Q(deletion_policy=Deletion.RETAIN))
+    return {
+        str(reveal(value))
+        for properties in held.values_list("properties", flat=True)
+        for key, value in properties.items()
+        if key.lower().endswith(("name", "description")) and is_secret(value) and reveal(value)
+    }
+
+
+def _mask_names(shown: dict[str, Any], secrets: set[str]) -> None:
+    """On the rows as they were loaded, which are never saved."""
+
+    def safe(text: str) -> str:
+        return scrub(text, [secret(it) for it in secrets if it in text])
+
+    ports, networks = shown["ports"], shown["networks"]
+    named = [
+        *(server for server, _ in shown["servers"]),
+        *(thing.row for thing in shown["things"]),
+        *(it for port in ports for it in (port, port.network, port.server, port.router) if it),
+        *(it for network in networks for it in (network, *network.subnets.all())),
+        *shown["groups"],
+        *shown["alarms"],
+    ]
+    for row in named if secrets else ():
+        row.name = safe(row.name)
+    for alarm in shown["alarms"]:
+        alarm.fields["description"] = safe(alarm.fields.get("description") or "")
 
 
 def _things(tenant: Tenant) -> Iterator[Thing]:

@@ -8,6 +8,7 @@ from django.urls.converters import UUIDConverter
 
 from .engine.graph import PATH_SEPARATOR
 from .engine.plans import Planned
+from .language.values import reveal
 from .models import Project, Resource, Stack
 from .resources.base import CloudType
 from .resources.registry import names_of
@@ -53,9 +54,9 @@ def _rival_claims(wanted: Collection[str | None], project: Project) -> Iterator[
     """Deleting either of two stacks that held an object would take it from the other."""
     held = Resource.objects.filter(root__project=project, deleted_at=None, external=False)
     in_cloud = held.filter(implementation__in=names_of(CloudType)).exclude(physical_id="")
-    for physical_id, stack in in_cloud.values_list("physical_id", "root__name"):
-        if physical_id in wanted:
-            yield f"The stack '{stack}' still holds {physical_id}. Abandon that stack first."
+    for shown, secret_id, stack in in_cloud.values_list("physical_id", "secret_id", "root__name"):
+        if reveal(secret_id or shown) in wanted:
+            yield f"The stack '{stack}' still holds {shown}. Abandon that stack first."
 
 
 def _was_never_made(entry: Mapping[str, Any]) -> bool:

@@ -113,7 +113,8 @@ class Preflight:
         blockers = self.ask(plan.graph.region(row), lambda _: kind.blockers(target))
         planned = change.planned
         if not (goes_first := planned and must_go_first(row, planned.wanted)):
-            moving = {part for it in plan.changes for part in it.physical_id.split(":")}
+            rows = filter(None, (plan.graph.resources.get(it.resource_id) for it in plan.changes))
+            moving = {part for it in rows for part in it.physical_id.split(":")}
             blockers = [it for it in blockers if moving.isdisjoint(it.ids)]
         if not blockers:
             return

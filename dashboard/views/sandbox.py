@@ -32,13 +32,13 @@ def page(request: HttpRequest, project_id: str) -> HttpResponse:
             messages.success(request, "The sandbox's settings are saved.")
             return redirect("sandbox", project.id)
         tenant.refresh_from_db()  # a form with errors has set its good values on it
-        context = inventory_of(tenant) | {"form": form}
+        context = inventory_of(project, tenant) | {"form": form}
     return render(request, "dashboard/sandbox.html", about(request, project) | context)
 
 
 def inventory(request: HttpRequest, project_id: str) -> HttpResponse:
     with _open(project := find_project(request, project_id)) as tenant:
-        context = inventory_of(tenant)
+        context = inventory_of(project, tenant)
     return render(request, "dashboard/parts/inventory.html", about(request, project) | context)
 
 
@@ -72,11 +72,11 @@ def meddle(request: HttpRequest, project_id: str, server_id: str) -> HttpRespons
         if (server := tenant.servers.filter(uuid=server_id).first()) is None:
             messages.error(request, "That server no longer exists.")
         elif mishap := mishaps(server).get(request.POST.get("mishap", "")):
-            outcome = f"{server.name} {mishap(server, tasks.runtime().now())}."
+            outcome = f"The server {mishap(server, tasks.runtime().now())}."
             messages.success(request, f"{outcome} Hearth will find out when it next looks.")
         else:
             state = server.task or server.status
-            messages.error(request, f"That cannot be done to {server.name} while it is {state}.")
+            messages.error(request, f"That cannot be done to the server while it is {state}.")
     return redirect("sandbox", project.id)
 
 

@@ -30,6 +30,6 @@ def document(request: HttpRequest, resource_id: UUID, key: str) -> HttpResponse:
     if request.method == "HEAD":  # the agent asks so before each GET, for a date that we omit
         return HttpResponse(content_type="application/json")
     project = Project.objects.get(stacks=server.root_id)
-    deployments = configs_for(project, server.physical_id) if server.physical_id else []
+    deployments = configs_for(project, server.id_in_cloud) if server.physical_id else []
     agent = agent_settings(site_of(project, tasks.runtime()), server.id, key)
     return JsonResponse(agent_document(reveal(server.metadata), agent, deployments))

@@ -168,7 +168,7 @@ def _compare_external(wanted: Wanted, row: ResourceRecord) -> Decision:
         certain = is_known(wanted.external_id)
         because = f"{'' if certain else 'if '}external_id differs"
         # A slip in the id would delete the very object that the user meant to keep.
-        refusal = "" if row.external else f"external_id is not its own id, {row.physical_id}."
+        refusal = "" if row.external else f"external_id is not its own id, {row.shown_id}."
         return Decision(Verb.REPLACE, row, because=because, certain=certain, refusal=refusal)
     if not row.external or row.has_failed:
         return Decision(Verb.CHANGE, row, because="it is external")

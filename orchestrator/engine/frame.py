@@ -17,7 +17,6 @@ from orchestrator.language.values import (
     UNKNOWN,
     describe,
     is_known,
-    is_secret,
     is_unknown,
     opened,
     reveal,
@@ -48,11 +47,16 @@ class Wanted:
     metadata: Any
     update_policy: Any
     deletion_policy: Any
-    external_id: Any
+    marked_external_id: Any
     rollback_to: int
     mending: Mending
     identify: Identify
     """In its stack's region."""
+
+    @property
+    def external_id(self) -> Any:
+        marked = self.marked_external_id
+        return reveal(marked) if is_known(marked) else marked
 
     def restores(self, revision: int) -> bool:
         """Whether this is a rollback to when a row of that revision was the one in use."""
@@ -116,7 +120,7 @@ class Frame(StackScope):
                 metadata=self._tolerated(self._map, definition, "metadata"),
                 update_policy=self._tolerated(self._update_policy, definition, kind),
                 deletion_policy=self._tolerated(self._deletion_policy, definition),
-                external_id=external_id,
+                marked_external_id=external_id,
                 rollback_to=self.setting.rollback_to,
                 mending=self.setting.mending,
                 identify=self.identify,
@@ -264,7 +268,7 @@ class Frame(StackScope):
         with where.blamed():
             if value is not None and isinstance(kind, NestedType):
                 raise Unacceptable("A nested stack cannot be external.", "Remove 'external_id'.")
-            if is_secret(value) or (is_known(value) and not isinstance(value, str | None)):
+            if is_known(value) and not isinstance(reveal(value), str | None):
                 what = f"An external id cannot be {describe(value)}."
                 raise Unacceptable(what, "Give the object's id, as text.")
-        return value or None
+        return value if not is_known(value) or reveal(value) else None

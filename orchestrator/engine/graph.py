@@ -169,7 +169,7 @@ class Graph:
         return Instance(
             type=row.type,
             id=row.id,
-            physical_id=row.physical_id or None,
+            physical_id=row.secret_id or row.physical_id or None,
             physical_name=self.physical_name(row),
             properties=row.properties,
             attributes=nested.outputs if nested else row.attributes,

@@ -157,7 +157,7 @@ class Journal:
         if isinstance(of, StackRecord):
             about, sizing = (of.id, "", of.name, "", of.id), None
         else:
-            about = (of.stack_id, of.id, of.name, self._graph.path(of), of.physical_id)
+            about = (of.stack_id, of.id, of.name, self._graph.path(of), of.shown_id)
             sizing = of.sizing
         now = self._runtime.now()
         self._batch.events.append(EventRecord(now, *about, action, state, _fit(reason), sizing))

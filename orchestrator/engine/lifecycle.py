@@ -199,7 +199,8 @@ class Lifecycle:
         """Its id goes on record only with success, so that nothing else can lead to its delete."""
         self._accept(row, seen := await find_exported(self.op, row))
         remark = await claim(self.op, row, seen.id)
-        row.physical_id, row.suspended = seen.id, seen.phase is Phase.SUSPENDED
+        row.set_physical_id(seen.id)
+        row.suspended = seen.phase is Phase.SUSPENDED
         return remark
 
     async def _update(self, row: ResourceRecord) -> None:
@@ -250,7 +251,7 @@ class Lifecycle:
         """An external object is only ever looked at."""
         if row.is_in_cloud and row.action in (*MAKING, Action.UPDATE, Action.CHECK):
             if (seen := await self._poller.observe(row)) is None:
-                raise Failure(f"The cloud has no such object as the external {row.physical_id}.")
+                raise Failure(f"The cloud has no such object as the external {row.shown_id}.")
             self.op.note(row, seen)
         if row.role == Role.INCOMING and row.action == Action.CREATE:
             self._journal.promote(row)
@@ -303,7 +304,7 @@ class Lifecycle:
         except CloudError as error:
             note_request(error.may_have_acted)
             raise
-        row.physical_id = seen.id
+        row.set_physical_id(seen.id)
         self.op.note(row, seen)
         note_request(False)
         return seen
@@ -319,7 +320,8 @@ class Lifecycle:
             if (found := await self.op.call(row, row.type.find)) or is_conclusive:
                 break
             await self.op.pause(row, "Checking whether an unanswered request went through")
-        row.physical_id, row.sent_at = found[0] if found else "", None
+        row.set_physical_id(found[0] if found else "")
+        row.sent_at = None
         self._journal.save(row)
 
     async def _hand_over(self, to: ResourceRecord) -> None:

@@ -132,7 +132,8 @@ class Operation:
 
     def note(self, row: ResourceRecord, seen: Seen | None) -> None:
         if seen and seen.attributes is not None:
-            row.attributes = row.attributes | taint(dict(seen.attributes), row.properties)
+            secrets = [row.properties, row.secret_id]
+            row.attributes = row.attributes | taint(dict(seen.attributes), secrets)
             self.journal.save(row)
 
     def fail(self, row: ResourceRecord, cause: str) -> None:

@@ -310,7 +310,7 @@ class _Planner:
                     decision.certain,
                     place.copies,
                     resource_id=row.id if row else "",
-                    physical_id=row.physical_id if row else "",
+                    physical_id=row.shown_id if row else "",
                     erases=decision.verb is Verb.CHANGE and bool(erasing & decision.changed),
                     retains=decision.verb is Verb.REPLACE
                     and row is not None

@@ -28,6 +28,7 @@ class Change:
     """The new members of a group are alike, and listed once."""
     resource_id: str = ""
     physical_id: str = ""
+    """As it may be shown."""
     erases: bool = False
     """The object stays, but loses what is stored on it."""
     retains: bool = False
@@ -44,7 +45,7 @@ class Change:
             because,
             certain and row.action != Action.INIT,  # it may have started by the time of the update
             resource_id=row.id,
-            physical_id=row.physical_id,
+            physical_id=row.shown_id,
             retains=row.is_kept_in_cloud,
         )
 

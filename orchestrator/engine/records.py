@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Self
 
-from orchestrator.language.values import reveal
+from orchestrator.language.values import MASK, is_secret, reveal, taint
 from orchestrator.resources.base import CloudType, Properties, ResourceType
 from orchestrator.resources.differences import MISSING
 from orchestrator.resources.nesting import NestedType
@@ -65,6 +65,8 @@ class ResourceRecord:
     """The command that last acted on it."""
     revision: int = 0
     physical_id: str = ""
+    secret_id: Any = None
+    """The physical id again, marked, if it gives away a secret. Only this one is then stored."""
     properties: Properties = field(default_factory=dict)
     unapplied: list[str] = field(default_factory=list)
     """The properties that an unfinished update may not have applied."""
@@ -106,6 +108,21 @@ class ResourceRecord:
     started_at: datetime | None = None
     finished_at: datetime | None = None
     deleted_at: datetime | None = None
+
+    def __post_init__(self) -> None:
+        if self.secret_id:
+            self.physical_id = reveal(self.secret_id)
+
+    @property
+    def shown_id(self) -> str:
+        return MASK if self.secret_id else self.physical_id
+
+    def set_physical_id(self, value: Any) -> None:
+        """A key pair's id is its name, for one, so an id may repeat a secret property."""
+        if self.is_in_cloud:
+            value = taint(value, [self.properties, self.secret_id])
+        self.physical_id = reveal(value)
+        self.secret_id = value if self.physical_id and is_secret(value) else None
 
     @property
     def type(self) -> ResourceType:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from orchestrator.language.values import SHORT_SECRET, Marked, leaves, secret, select
+from orchestrator.language.values import Marked, leaves, secret, select
 from orchestrator.resources.webhooks import WEBHOOK_KEY, Listener
 
 from .graph import Graph
@@ -19,9 +19,13 @@ def quotable(graph: Graph, row: ResourceRecord) -> list[Any]:
         if stack.has_template:  # a group's members cannot refer to each other
             near += (it for other in graph.rows(stack) for it in _yielded(graph, other))
     hidden = [it.value for it in leaves(near) if isinstance(it, Marked)]
-    # A short one, such as "1", would mask what has nothing to do with it.
-    words = [it for it in leaves(hidden) if isinstance(it, str) and len(it) >= SHORT_SECRET]
-    return [row.properties, *map(secret, words)]
+    words = [it for it in leaves(hidden) if not _is_common(it)]
+    return [row.properties, row.secret_id, *map(secret, words)]
+
+
+def _is_common(value: Any) -> bool:
+    """To mask a neighbour's `true` or 2 in every message would only give it away."""
+    return isinstance(value, bool) or (isinstance(value, int) and abs(value) < 100)
 
 
 def _yielded(graph: Graph, row: ResourceRecord) -> Iterator[Any]:

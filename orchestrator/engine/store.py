@@ -148,8 +148,10 @@ class Store:
             write_rows(
                 Stack, stacks, _columns(StackRecord), root_id=root_ids, project_id=project_ids
             )
+            columns = [it for it in _columns(ResourceRecord) if it != "physical_id"]
+            ids = (row.shown_id for row in rows)
             write_rows(
-                Resource, rows, _columns(ResourceRecord), root_id=root_ids, sequence=sequences
+                Resource, rows, columns, physical_id=ids, root_id=root_ids, sequence=sequences
             )
             if root_record:
                 contents = (*_CONTENTS, "outputs") if batch.has_new_outputs else _CONTENTS

@@ -10,6 +10,7 @@ from dataclasses import replace
 from django.db.models import Q
 
 from orchestrator.cloud.errors import CloudError
+from orchestrator.language.values import MASK, scrub
 from orchestrator.models import Doubt, Resource, Stack
 from orchestrator.models.locking import writing
 from orchestrator.resources.base import CloudType, Site
@@ -71,12 +72,13 @@ def _remove_strays(resource_id: str, runtime: Runtime) -> bool:
     # The row's own object is no stray even once the row is deleted: it may have been retained.
     found = [it for it in row.type.find(target) if it != row.physical_id]
     # Where an object can bear no token, what was found may be that of a later row.
-    held = Resource.objects.filter(root__project=root.project_id, physical_id__in=found)
+    held = Resource.objects.filter(root__project=root.project_id, physical_id__in=[*found, MASK])
     claims = held.filter(Q(deleted_at=None) | Q(external=True))
-    claimed = {it.physical_id for it in claims if region_in(it.stack_id) == region}
+    claimed = {it.id_in_cloud for it in claims if region_in(it.stack_id) == region}
     strays = [it for it in found if it not in claimed]
     for stray in strays:
-        logger.warning("Deleting %s, a second object for resource %s.", stray, row.id)
+        shown = scrub(stray, row.properties)
+        logger.warning("Deleting %s, a second object for resource %s.", shown, row.id)
         row.type.delete(replace(target, id=stray))
     if row.deleted_at and row.type.makes_more and not (row.external or strays):
         row.type.clear_up(target)

@@ -247,20 +247,27 @@ class Visits:
             "external": wanted.external_id is not None,
             **{key: getattr(wanted, key) for key in FACADE_KEYS},
         }
-        if any(getattr(row, key) != value for key, value in described.items()):
+        secret_id = row.secret_id
+        if is_changed := any(getattr(row, key) != value for key, value in described.items()):
             if row.uses != uses and row.action != Action.INIT:
                 row.former_uses = list(dict.fromkeys(row.former_uses + row.uses))
             if row.action != Action.INIT and not row.is_nested:
                 identities.record(row, wanted.properties, wanted.identify)
                 note_smallest_values(row)
-            self._journal.save(row)
-            row.attributes = taint(row.attributes, wanted.properties)  # one may be newly hidden
         for key, value in described.items():
             setattr(row, key, value)
+        self._describe_id(row, wanted)
+        if is_changed or row.secret_id != secret_id:  # a value may be newly hidden
+            row.attributes = taint(row.attributes, [row.properties, row.secret_id])
+            self._journal.save(row)
+
+    def _describe_id(self, row: ResourceRecord, wanted: Wanted) -> None:
         if row.external:
-            row.physical_id, row.condemned = wanted.external_id, False
+            row.set_physical_id(wanted.marked_external_id)
+            row.condemned = False
             self._op.workspace.external_ids.add(self._graph.regional_id(row))
         elif row.action == Action.INIT:
-            row.physical_id = ""
+            row.set_physical_id("")
         else:
+            row.set_physical_id(row.physical_id)
             self._op.workspace.external_ids.discard(self._graph.regional_id(row))

@@ -13,6 +13,11 @@ from urllib.parse import quote
 
 MASK = "******"
 SHORT_SECRET = 6
+"""A shorter one may well turn up in a value by chance, as in an id."""
+SHORTEST_IN_A_WORD = 4
+"""Masking a shorter one inside words would eat half of every sentence."""
+_SHORTEST_STUMP = 8
+_CUT = r"\.{3}|\N{HORIZONTAL ELLIPSIS}|\Z"
 
 _BASE64 = re.compile("([A-Za-z0-9+/]{8,})=*")
 
@@ -130,31 +135,54 @@ def describe(value: Any) -> str:
 
 def scrub(text: str, source: Any) -> str:
     """Mask the secrets of `source` in text that may quote them, such as a cloud's error."""
-    return _mask(text, _secret_words(source))
+    words = _secret_words(source)
+    text = _mask(text, words, SHORTEST_IN_A_WORD, _between_other_characters)
+    for word in words:
+        text = _mask_stumps(text, word)
+    return text
 
 
 def taint(value: Any, source: Any) -> Any:
     """Mark as secret each text in `value` that repeats a secret of `source`."""
     if not (words := _secret_words(source)):
         return value
-    return map_leaves(
-        value,
-        lambda leaf: secret(leaf) if isinstance(leaf, str) and _mask(leaf, words) != leaf else leaf,
-    )
+
+    def repeats_one(leaf: Any) -> bool:
+        return isinstance(leaf, str) and _mask(leaf, words, SHORT_SECRET, _as_a_word) != leaf
+
+    return map_leaves(value, lambda leaf: secret(leaf) if repeats_one(leaf) else leaf)
 
 
-def _mask(text: str, words: list[str]) -> str:
+def _mask(text: str, words: list[str], shortest: int, delimited: Callable[[str], str]) -> str:
+    """A word below the `shortest` length counts only where its `delimited` pattern matches."""
+
     def unless_innocent(run: re.Match[str]) -> str:  # Nova quotes user data in base64
         decoded = b64decode(f"{run[1]}AAA"[: (len(run[1]) + 3) // 4 * 4]).decode(errors="replace")
-        return MASK if any(it in decoded for it in words if len(it) >= SHORT_SECRET) else run[0]
+        return MASK if any(it in decoded for it in words if len(it) >= shortest) else run[0]
 
     text = _BASE64.sub(unless_innocent, text) if words else text
     for word in words:
-        if len(word) < SHORT_SECRET:  # "a" would otherwise eat half of every sentence
-            text = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", MASK, text)
-        else:
-            text = text.replace(word, MASK)
+        is_short = len(word) < shortest
+        text = re.sub(delimited(word), MASK, text) if is_short else text.replace(word, MASK)
     return text
+
+
+def _as_a_word(word: str) -> str:
+    return rf"(?<!\w){re.escape(word)}(?!\w)"
+
+
+def _between_other_characters(word: str) -> str:
+    """Finds "42" in "pin42" but not in "1423", and "ab" in "db_ab" but not in "table"."""
+    before, after = (r"\d" if it.isdigit() else r"[^\W\d_]" for it in (word[0], word[-1]))
+    return f"(?<!{before}){re.escape(word)}(?!{after})"
+
+
+def _mask_stumps(text: str, word: str) -> str:
+    """The start of a secret, where a message is cut short."""
+    if len(word) <= _SHORTEST_STUMP or word[:_SHORTEST_STUMP] not in text:
+        return text
+    stump = f"(?s){re.escape(word[:_SHORTEST_STUMP])}.*?(?={_CUT})"
+    return re.sub(stump, lambda it: MASK if word.startswith(it[0]) else it[0], text)
 
 
 def _secret_words(source: Any) -> list[str]:

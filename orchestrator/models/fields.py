@@ -13,7 +13,7 @@ from django.utils.crypto import salted_hmac
 
 from orchestrator.language.values import Marked, reveal
 
-_FERNET_PREFIX = "gAAAA"  # no JSON text starts with it
+SEALED_PREFIX = "gAAAA"  # no JSON text starts with it
 
 Path = list[str | int]
 
@@ -44,7 +44,7 @@ class SealedJSONField(models.Field):  # type: ignore[type-arg]
     def from_db_value(self, text: str | None, *_: Any) -> Any:
         if text is None:
             return None
-        if not text.startswith(_FERNET_PREFIX):
+        if not text.startswith(SEALED_PREFIX):
             return json.loads(text)
         sealed = json.loads(cipher().decrypt(text))
         for path in sealed[1]:

@@ -8,6 +8,7 @@ from itertools import count, repeat
 from django.db import models, transaction
 from django.db.models import Case, Q, QuerySet, Subquery, When
 
+from orchestrator.language.values import reveal
 from orchestrator.status import Action, Deletion, Kind, Progress, Role, State
 
 from .fields import SealedJSONField
@@ -115,6 +116,8 @@ class Resource(Tracked):
     position = models.BigIntegerField()
     role = models.CharField(max_length=16, default=Role.CURRENT.value)
     physical_id = models.TextField(default="")
+    """Masked if it would give away a secret. `secret_id` has it then."""
+    secret_id = SealedJSONField(null=True)
     properties = SealedJSONField(default=dict)
     unapplied = models.JSONField(default=list)
     attributes = SealedJSONField(default=dict)
@@ -143,6 +146,10 @@ class Resource(Tracked):
 
     class Meta:
         indexes = (models.Index(fields=["root", "sequence"]),)
+
+    @property
+    def id_in_cloud(self) -> str:
+        return str(reveal(self.secret_id or self.physical_id))
 
 
 class Control(models.Model):

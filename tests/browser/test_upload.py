@@ -1,3 +1,6 @@
+from hashlib import sha256
+
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import await_status, follow, press
@@ -87,3 +90,45 @@ def test_a_folder_is_dropped_mended_in_the_editor_and_filled_in_from_the_cloud(p
     expect(page.get_by_text("1 type for")).to_be_visible()
     follow(page, "OS::Nova::Server")
     expect(page.locator("#flavor")).to_contain_text("required")
+
+
+@pytest.mark.parametrize("is_dropped", [True, False])
+def test_odd_files_keep_their_bytes_from_the_folder_through_an_update(page, tmp_path, is_dropped):
+    files = {
+        "odd.yaml": hot("""
+            parameters: {password: {type: string, hidden: true}, word: {type: string}}
+            resources:
+              it:
+                type: OS::Heat::Value
+                properties: {value: [get_file: .config/app.ini, get_file: "bob's, too.sh"]}
+            outputs:
+              sum: {value: {digest: [sha256, {list_join: ["", {get_attr: [it, value]}]}]}}
+        """),
+        "env.yaml": "parameters:\r\n  password: correct-horse\r\n  word: one\r\n",
+        ".config/app.ini": "\r\n[a]\rb\n",
+        "bob's, too.sh": "echo\r\n",
+        ".config/private.ini": "never sent",
+    }
+    for name, text in files.items():
+        (path := tmp_path / "odd" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+    follow(page, "New stack")
+    expect(page.locator(".editor")).to_be_visible()
+    if is_dropped:
+        drop(page, tmp_path / "odd")
+    else:
+        page.locator("#folder").set_input_files(tmp_path / "odd")
+    expect(page.locator("#guesses li")).to_have_count(2)
+    press(page, "Continue", "Show the plan", "Create odd")
+    await_status(page, "Create complete")
+    digest = sha256((files[".config/app.ini"] + files["bob's, too.sh"]).encode()).hexdigest()
+    expect(page.locator("main")).to_contain_text(digest)
+
+    press(page, "Update")
+    assert "correct-horse" not in page.content()
+    press(page, "Continue")
+    page.get_by_label("Word", exact=True).fill("two")
+    press(page, "Show the plan")
+
+    expect(page.locator("#parameters")).to_contain_text("word")
+    expect(page.locator("#changes")).to_have_text("No resource will change.")

@@ -238,3 +238,18 @@ def test_a_secret_is_masked_however_the_cloud_spells_it(spell):
     word = "two\nlines, 'é' \"/\""
 
     assert re.fullmatch(r"""Bad: ["']?\*{6}["']?\.""", scrub(f"Bad: {spell(word)}.", secret(word)))
+
+
+@pytest.mark.parametrize(
+    ("word", "said", "shown"),
+    [
+        ("4711", "No user pin4711x.", f"No user pin{MASK}x."),
+        ("ab", "The table db_ab is taken.", f"The table db_{MASK} is taken."),
+        ("42", "pin42 of 1423", f"pin{MASK} of 1423"),
+        ("correct horse battery", "No 'correct horse b...'.", f"No '{MASK}...'."),
+        ("correct horse battery", "No correct horse", f"No {MASK}"),
+        ("correct horse battery", "The correct form is...", "The correct form is..."),
+    ],
+)
+def test_a_short_secret_or_the_start_of_one_is_masked_too(word, said, shown):
+    assert scrub(said, secret(word)) == shown

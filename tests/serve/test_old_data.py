@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import requests
 
+from orchestrator.language.values import MASK
 from tests.serve.format1.make import DATABASES, HERE, HIDDEN
 from tests.support.identity import TOKENS, auth_body
 from tests.support.remote import Remote
@@ -59,7 +60,8 @@ def test_it_opens_and_carries_on(new_server):
     assert api.settled() == {"shop": "UPDATE_COMPLETE", "drifted": "CREATE_COMPLETE"}
     objects, outputs = rolled = state_of(api, shop)
     servers = api.servers()
-    assert facts["objects"].items() <= objects.items()
+    assert (facts["objects"] | {"key": MASK}).items() <= objects.items()
+    assert HIDDEN["key_name"] not in api.send("GET", f"{shop}/events?nested_depth=2").text
     assert outputs == essence(facts["outputs"])
     assert outputs["password"] == HIDDEN["password"]
     assert set(servers) & set(facts["first_servers"]) == {objects["server"], facts["stopped"]}

@@ -205,7 +205,7 @@ def _entry(name: str, type_name: str, home: _Home, row: Any) -> Json:
     return {
         "resource_name": name,
         "resource_type": type_name,
-        "physical_resource_id": row.physical_id if row else "",
+        "physical_resource_id": row.shown_id if row else "",
         "resource_action": row.action if row else Action.INIT,
         "resource_status": row.state if row else State.COMPLETE,
         "resource_status_reason": row.reason if row else "",
