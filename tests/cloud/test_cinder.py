@@ -203,6 +203,19 @@ def test_an_attached_volume_in_error_comes_free_only_with_its_server(world, whol
 
 
 @pytest.mark.needs("sandbox")
+def test_a_volume_in_error_that_must_go_before_its_server_says_the_way_out(world):
+    stack = world.create(template(world, MOUNTED.replace("data: {", "data: {depends_on: blue, ")))
+    put_in_error(world, stack)
+
+    stack.delete()
+    world.eventually(lambda: "only when that server is deleted" in stack["data"].reason)
+    world.api.compute.delete(f"/servers/{stack['blue'].physical_id}")
+    world.settle()
+
+    assert stack.status == "DELETE_COMPLETE"
+
+
+@pytest.mark.needs("sandbox")
 def test_a_volume_is_retyped_and_restored_from_a_backup_once(world):
     with open_tenant(world.project.id, world.time) as tenant:
         for name in ("monday", "tuesday"):

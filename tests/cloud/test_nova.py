@@ -333,7 +333,7 @@ def test_a_field_that_a_servers_port_no_longer_sets_is_undone(world):
 
     for extras in (
         {"allowed_address_pairs": [{"ip_address": "192.0.2.7"}]},
-        {"port_security_enabled": False},
+        {"port_security_enabled": False, "value_specs": {"description": "Front"}},
     ):
         stack.update(with_extras(**extras))
         assert port() != before, stack.reason

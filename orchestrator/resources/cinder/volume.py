@@ -159,7 +159,11 @@ class Volume(CloudType):
         if (volume := fetch_volume(target.cloud, target.id)) is None:
             return None
         if servers := servers_of(volume):
-            raise NotYet(f"It is still attached to the server {', '.join(servers)}.")
+            is_stuck = volume["status"].startswith("error")
+            advice = (
+                " In error, it comes free only when that server is deleted." if is_stuck else ""
+            )
+            raise NotYet(f"It is still attached to the server {', '.join(servers)}.{advice}")
         if (seen := _seen(volume)).phase is Phase.BUSY or volume["status"] == "error_deleting":
             return seen
         try:

@@ -155,6 +155,8 @@ class Wiring:
             network = self._cloud.find("network", nic.network)
             fields["port_security_enabled"] = network["is_port_security_enabled"]
         fields |= nic.port_fields(self._cloud)
+        if self._is_own(port):  # its description is how it is found
+            fields.pop("description", None)
         changes = {name: value for name, value in fields.items() if port.get(name) != value}
         if "port_security_enabled" in changes and "security_groups" not in fields:
             changes["security_groups"] = []
