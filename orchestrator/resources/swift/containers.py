@@ -18,7 +18,7 @@ class Container(InSwift):
 
     name = "OS::Swift::Container"
     properties = {
-        "name": String("Its name. A container that has it already is taken over."),
+        "name": String("Its name. A container that has it already is joined."),
         "X-Container-Read": String(
             "Who may read its objects, as an ACL.", in_place=True, empty_is_a_value=True
         ),
