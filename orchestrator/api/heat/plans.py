@@ -12,12 +12,12 @@ from orchestrator.engine.graph import PATH_SEPARATOR
 from orchestrator.engine.parameter_changes import parameter_changes
 from orchestrator.engine.planner import NEW_MEMBER
 from orchestrator.engine.plans import Change, Plan, Planned
-from orchestrator.engine.records import StackRecord
+from orchestrator.engine.records import ResourceRecord, StackRecord
 from orchestrator.engine.scope import pseudo_parameters
 from orchestrator.headroom import headroom
 from orchestrator.language.coercion import JSON
 from orchestrator.language.values import masked
-from orchestrator.models import Project, Resource, Stack
+from orchestrator.models import Project, Stack
 from orchestrator.resources.nesting import Blueprint
 from orchestrator.status import Action, State
 
@@ -179,17 +179,17 @@ def _flat(
 
 def _others(plan: Plan, stack: Stack) -> Iterator[tuple[Verb, Json]]:
     """What is in no outline: deletions, and additions that are only possible."""
-    live = Resource.objects.filter(root=stack).select_related("stack")
-    rows = live.in_bulk({it.resource_id for it in plan.changes if it.verb is Verb.DELETE})
+    graph = plan.graph
     for change in filter(_is_outside_the_outline, plan.changes):
-        if (row := rows.get(change.resource_id)) and row.action == Action.INIT:
+        if (row := graph.resources.get(change.resource_id)) and row.action == Action.INIT:
             continue  # nothing is there to lose
         *holders, name = change.path.split(PATH_SEPARATOR)
         home = _Home(
             stack.project_id, "-".join([stack.name, *holders]), _NO_ID, "".join(holders[-1:])
         )
         if row:
-            name, home = row.name, replace(home, name=row.stack.name, id=row.stack_id)
+            name = row.name
+            home = replace(home, name=graph.stacks[row.stack_id].name, id=row.stack_id)
         entry = _entry(name, change.type_name, home, row)
         entry |= {"because": change.because, "certain": change.certain}
         entry |= {"erases": False, "retains": change.retains}
@@ -200,7 +200,7 @@ def _is_outside_the_outline(change: Change) -> bool:
     return change.verb is Verb.DELETE or (change.verb is Verb.ADD and not change.certain)
 
 
-def _entry(name: str, type_name: str, home: _Home, row: Any) -> Json:
+def _entry(name: str, type_name: str, home: _Home, row: ResourceRecord | None) -> Json:
     stack = {"tenant": home.project_id, "stack_name": home.name, "stack_id": home.id, "path": ""}
     return {
         "resource_name": name,
@@ -209,8 +209,8 @@ def _entry(name: str, type_name: str, home: _Home, row: Any) -> Json:
         "resource_action": row.action if row else Action.INIT,
         "resource_status": row.state if row else State.COMPLETE,
         "resource_status_reason": row.reason if row else "",
-        "creation_time": timestamp(row and row.created_at),
-        "updated_time": timestamp(row and row.started_at),
+        "creation_time": timestamp(row.created_at if row else None),
+        "updated_time": timestamp(row.started_at if row else None),
         "resource_identity": {**stack, "path": f"/resources/{name}"},
         "stack_identity": stack,
         "stack_name": home.name,
