@@ -58,7 +58,8 @@ bench-scale: .venv/dev.stamp
 		$(BIN)/python -m benchmarks.scale $$each $(ARGS) || exit; done
 
 bench-isolation: .venv/dev.stamp
-	$(BIN)/python -m benchmarks.isolation $(ARGS)
+	for each in $(or $(ONLY),cloud body); do \
+		$(BIN)/python -m benchmarks.isolation $$each $(ARGS) || exit; done
 
 bench-cloud: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.cloud $(ARGS)

@@ -1,4 +1,4 @@
-"""What a project on a silent cloud costs another project of the same `hearth serve`."""
+"""What a silent cloud costs another project, and what an endless request costs the server."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -8,11 +8,12 @@ from statistics import median
 from threading import Event
 
 import click
+import requests
 
 from . import designs
 from .api import Api, expect, timed, wait_until
 from .designs import Design, new_stacks
-from .processes import new_settings, serve
+from .processes import MIB, fresh_hearth, new_settings, serve
 from .silent_cloud import PROJECT, silent_project
 
 WORK = {"a server": designs.one_server(), "a chain of 50": designs.chain(50)}
@@ -28,25 +29,44 @@ PLAN_THAT_ASKS_THE_CLOUD = {
 }
 
 
-@click.command(help=__doc__)
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.option("--mebibytes", default=300, show_default=True)
+def body(mebibytes: int) -> None:
+    """Send a long body in chunks, without signing in."""
+    with fresh_hearth() as hearth:
+        send = partial(requests.post, f"{hearth.url}/accounts/login/")
+        _create(hearth.api(), designs.chain(2))  # by then both processes have loaded their code
+        before = hearth.usage.peak_mebibytes()
+        expect("status", send(b" " * MIB for _ in range(mebibytes)).status_code, 413)
+        growth = hearth.usage.peak_mebibytes() - before
+    click.echo(f"A body of {mebibytes:,} MiB raised the peak memory by {growth:.1f} MiB.")
+
+
+@main.command()
 @click.option("--stacks", default=100, show_default=True, help="On the silent cloud.")
 @click.option("--planners", default=4, show_default=True, help="Clients that keep asking it.")
 @click.option("--runs", default=15, show_default=True)
-def main(stacks: int, planners: int, runs: int) -> None:
-    with new_settings() as settings, serve(settings) as hearth, silent_project(settings) as cloud:
+def cloud(stacks: int, planners: int, runs: int) -> None:
+    """Create stacks in one project, alone and then beside a project on a silent cloud."""
+    with new_settings() as settings, serve(settings) as hearth, silent_project(settings) as fake:
         api, silent = hearth.api(), hearth.api(PROJECT)
         _measure(api, 1)  # which loads the code
         alone = _measure(api, runs)
         with ThreadPoolExecutor(20) as threads:
             start = partial(silent.create, body=designs.one_server().body())
             list(threads.map(start, new_stacks(stacks)))
-        wait_until(lambda: len(cloud.unanswered) >= stacks)
+        wait_until(lambda: len(fake.unanswered) >= stacks)
         plan = partial(silent.send, "POST", "/stacks/preview", PLAN_THAT_ASKS_THE_CLOUD)
         with _repeating(plan, planners):
             beside = _measure(api, runs)
         statuses = [it["stack_status"] for it in silent.get("/stacks")["stacks"]]
         expect("statuses on the silent cloud", statuses, ["CREATE_IN_PROGRESS"] * stacks)
-        cloud.closing.set()  # or the stop would wait for its calls to time out
+        fake.closing.set()  # or the stop would wait for its calls to time out
     click.echo(f"{'':16}{'alone s':>9}{'worst':>7}{'beside s':>10}{'worst':>7}{'ratio':>7}")
     for name in WORK:
         usual, now = median(alone[name]), median(beside[name])
