@@ -84,7 +84,8 @@ def test_it_opens_and_carries_on(new_server):
     old_key = (data / "secret_key").read_text()
     subprocess.run([HEARTH, "rotate-key"], env=new_server.environment, check=True, timeout=PATIENCE)
     assert (data / "secret_key").read_text() != old_key
-    assert HIDDEN["password"].encode() not in (data / "hearth.sqlite3").read_bytes()
+    for secret in HIDDEN.values():
+        assert secret.encode() not in (data / "hearth.sqlite3").read_bytes()
     new_server.start()
     assert api.send("GET", shop).status_code == 401
     api = Remote(new_server.url)
