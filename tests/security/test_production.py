@@ -21,18 +21,24 @@ def security_settings():
     return {name: it for name, it in found.items() if name.isupper()}
 
 
-def test_djangos_deployment_checks_find_nothing(tmp_path):
-    given = {"HEARTH_DATA_DIR": str(tmp_path), "HEARTH_PUBLIC_URL": PUBLIC}
+def manage(data, *arguments):
+    given = {"HEARTH_DATA_DIR": str(data), "HEARTH_PUBLIC_URL": PUBLIC}
     given["DJANGO_SETTINGS_MODULE"] = "dashboard.site.settings"
+    command = [sys.executable, MANAGE, *arguments]
+    done = subprocess.run(command, env=os.environ | given, capture_output=True, text=True)
+    return done.stdout + done.stderr
 
-    done = subprocess.run(
-        [sys.executable, MANAGE, "check", "--deploy"],
-        env=os.environ | given,
-        capture_output=True,
-        text=True,
-    )
 
-    assert done.stdout + done.stderr == "System check identified no issues (0 silenced).\n"
+def test_djangos_deployment_checks_find_nothing(tmp_path):
+    said = manage(tmp_path, "check", "--deploy")
+
+    assert said == "System check identified no issues (0 silenced).\n"
+
+
+def test_no_request_searches_the_disk_for_a_static_file(tmp_path):
+    probe = "from whitenoise.middleware import WhiteNoiseMiddleware as M; print(M().autorefresh)"
+
+    assert manage(tmp_path, "shell", "--no-imports", "-c", probe) == "False\n"
 
 
 def test_people_are_kept_to_https_and_health_checks_are_not(world, settings, monkeypatch):
