@@ -4,7 +4,7 @@ from uuid import uuid4
 from django.conf import settings
 from django.db import models
 
-from orchestrator.desk import DEFAULT_TIMEOUT_MINUTES
+from orchestrator.commands.admission import DEFAULT_TIMEOUT_MINUTES
 from orchestrator.language.bundle import Source
 from orchestrator.models import Project, Revision, Stack
 from orchestrator.models.history import HoldsSource

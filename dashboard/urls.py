@@ -2,9 +2,9 @@ from channels.security.websocket import WebsocketDenier
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path, re_path
 
+from dashboard.live.consumers import StackFeed, StackListFeed
 from orchestrator import commands
 
-from .consumers import StackFeed, StackListFeed
 from .forms.accounts import SignInForm
 from .views import (
     accounts,

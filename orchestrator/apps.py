@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 
-from .outages import tell_outages_apart
+from orchestrator.ops.outages import tell_outages_apart
 
 
 class OrchestratorConfig(AppConfig):

@@ -9,11 +9,12 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import HTTPHandler, HTTPRedirectHandler, HTTPSHandler, Request, build_opener
 
+from orchestrator.concurrency.work_pool import waiting
+
 from .cloud.deadlines import answered_within, with_deadline
 from .language.bundle import Outside
 from .language.limits import Limits
 from .language.problems import Unacceptable
-from .workpool import waiting
 
 HOSTS_VARIABLE = "HEARTH_FETCH_HOSTS"
 SECONDS_ALLOWED = 10

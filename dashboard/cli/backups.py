@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ..progress import progress
+from dashboard.processes.progress import progress
 
 
 @click.command()
@@ -17,7 +17,7 @@ def backup(file: Path) -> None:
 
     Hearth may be running. Give this the same HEARTH_DATA_DIR.
     """
-    from dashboard.embedded.backups import back_up
+    from dashboard.processes.embedded.backups import back_up
 
     if not file.parent.is_dir():
         raise click.ClickException(f"There is no folder {file.parent}. Make it first.")
@@ -36,7 +36,7 @@ def restore(file: Path, replace: bool) -> None:
 
     Hearth must be stopped. The whole file is checked before anything changes.
     """
-    from dashboard.embedded import backups
+    from dashboard.processes.embedded import backups
 
     with _embedded_data(instead="pg_restore") as directory, progress("Checking and copying"):
         aside = backups.restore(file, directory, replace=replace)
@@ -51,7 +51,7 @@ def _embedded_data(instead: str) -> Iterator[Path]:
 
     from django.core.exceptions import ImproperlyConfigured
 
-    from dashboard.embedded.backups import Refused
+    from dashboard.processes.embedded.backups import Refused
     from dashboard.site.storage import data_directory
 
     if os.environ.get("HEARTH_DATABASE_URL"):

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 import click
 
-from ..progress import progress
+from dashboard.processes.progress import progress
+
 from .startup import explained, load_django
 
 
@@ -29,8 +30,8 @@ def add(name: str, project: str | None) -> None:
         _open_data_directory()
         from django.contrib.auth.models import User
 
-        from dashboard.embedded.first_start import ADMIN
-        from orchestrator import clouds
+        from dashboard.processes.embedded.first_start import ADMIN
+        from orchestrator.commands import clouds
 
         admin = User.objects.filter(username=ADMIN).first()
         with progress(f"Signing in to '{name}'"):
@@ -60,7 +61,7 @@ def serve(name: str, register: str | None, url: str | None, replace: bool) -> No
         _open_data_directory()
         from django.conf import settings
 
-        from orchestrator import clouds
+        from orchestrator.commands import clouds
 
         with progress(f"Signing in to '{name}'"):
             served, voided = clouds.serve(entry)
@@ -94,7 +95,7 @@ def _explained() -> Iterator[None]:
 
 def _open_data_directory() -> None:
     load_django()
-    from dashboard.embedded.first_start import prepare_aloud
+    from dashboard.processes.embedded.first_start import prepare_aloud
 
     with explained():
         prepare_aloud()

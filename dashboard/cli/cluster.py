@@ -14,7 +14,7 @@ def web(host: str, port: int) -> None:
     """Run the dashboard and the API of a cluster, with no worker."""
     check_address(host, port)
     load_django()
-    from dashboard.cluster.processes import run_web  # noqa: PLC0415
+    from dashboard.processes.cluster.processes import run_web  # noqa: PLC0415
 
     with explained():
         if not run_web(host, port):
@@ -25,7 +25,7 @@ def web(host: str, port: int) -> None:
 def worker() -> None:
     """Run one of a cluster's workers."""
     load_django()
-    from dashboard.cluster.processes import run_worker  # noqa: PLC0415
+    from dashboard.processes.cluster.processes import run_worker  # noqa: PLC0415
 
     with explained():
         run_worker()

@@ -4,7 +4,8 @@ import os
 
 import click
 
-from ..progress import progress
+from dashboard.processes.progress import progress
+
 from .startup import explained, load_django
 
 
@@ -23,7 +24,7 @@ def rotate_key() -> None:
             f"{data_directory()} holds no data of Hearth's. Check HEARTH_DATA_DIR."
         )
     load_django()
-    from dashboard.key_rotation import rotate
+    from dashboard.processes.key_rotation import rotate
     from dashboard.site.cluster import given_secret_key
 
     with explained(), progress("Encrypting with the new key"):

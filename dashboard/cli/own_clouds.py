@@ -8,9 +8,8 @@ from keystoneauth1.exceptions import ClientException
 from openstack.config import OpenStackConfig
 from openstack.exceptions import SDKException
 
+from dashboard.forms.clouds_file import parse
 from orchestrator.cloud.entries import Entry, Unusable, entry_from
-
-from ..clouds_file import parse
 
 
 class _Files(OpenStackConfig):

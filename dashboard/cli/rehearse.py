@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from orchestrator.engine.validation import review
+from dashboard.processes.progress import progress
+from orchestrator.engine.plan.validation import review
 from orchestrator.language.bundle import Source
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import masked, reveal
 
-from ..progress import progress
 from .startup import load_django
 from .templates import read_bundle, show_problem, takes_a_template
 

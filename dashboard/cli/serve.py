@@ -14,7 +14,7 @@ def serve(host: str, port: int) -> None:
     """
     check_address(host, port)
     load_django()
-    from dashboard.embedded.server import run  # noqa: PLC0415
+    from dashboard.processes.embedded.server import run  # noqa: PLC0415
 
     with explained():
         if not run(host, port):

@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 import click
 
-from orchestrator.engine.validation import review
+from orchestrator.engine.plan.validation import review
 from orchestrator.language.problems import TemplateError
 
 from .templates import read_bundle, show_problem, takes_a_template

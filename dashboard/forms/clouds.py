@@ -4,7 +4,7 @@ from django import forms
 
 from orchestrator.cloud.entries import Entry, Unusable, entry_from
 
-from ..clouds_file import parse
+from .clouds_file import parse
 
 _PRIVATE = {"spellcheck": "false", "autocomplete": "off"}
 

@@ -11,13 +11,13 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, QueryDict
 
-from orchestrator.engine.validation import validate
+from orchestrator.commands.preview import web
+from orchestrator.engine.plan.validation import validate
 from orchestrator.language.bundle import Bundle, Outside, Source, check_file_size
 from orchestrator.language.document import decode
 from orchestrator.language.hiding import keeping_hidden
 from orchestrator.language.problems import Problem, Problems, Severity, TemplateError
 from orchestrator.language.redaction import Redactor
-from orchestrator.previews import web
 
 from .editing import (
     PLACEHOLDER,

@@ -8,7 +8,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
-from orchestrator import commands, tasks
+from orchestrator import commands
 from orchestrator.cloud.lookups import LISTINGS
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.coercion import BOOLEAN, JSON, LIST, STRING
@@ -16,6 +16,7 @@ from orchestrator.language.hiding import keeping_hidden
 from orchestrator.language.parameters import Parameter
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.template import ParameterGroup
+from orchestrator.runtime import tasks
 from orchestrator.sandbox.inventions import is_obliging, set_obliging
 
 from ..models import Draft

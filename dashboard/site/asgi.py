@@ -4,7 +4,7 @@ import django
 from channels.routing import ProtocolTypeRouter, URLRouter
 from channels.sessions import CookieMiddleware
 
-from .handler import PooledHandler
+from dashboard.processes.handler import PooledHandler
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dashboard.site.settings")
 django.setup(set_prefix=False)

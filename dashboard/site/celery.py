@@ -7,15 +7,14 @@ from celery import Celery, bootsteps
 from celery.loaders.app import AppLoader
 from django.conf import settings
 
-from orchestrator import tasks
+from dashboard.processes.housekeeping import TIDY_SECONDS, tidy
 from orchestrator.drift import schedule
 from orchestrator.models.connections import releasing
 from orchestrator.models.workers import LONGEST_SILENCE, REPORT_INTERVAL
-from orchestrator.outages import DATABASE_OUTAGE
-from orchestrator.presence import Presence
+from orchestrator.ops.outages import DATABASE_OUTAGE
 from orchestrator.rehearsal.guests import answer_for_guests
-
-from ..housekeeping import TIDY_SECONDS, tidy
+from orchestrator.runtime import tasks
+from orchestrator.runtime.heartbeat import Presence
 
 SWEEP_SECONDS = 1
 GUEST_SECONDS = 2

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
-from orchestrator.outages import first_line
+from orchestrator.ops.outages import first_line
 
 from .environment import secret
 
@@ -54,7 +54,7 @@ def postgres_databases() -> dict[str, dict[str, Any]]:
         pool = {"min_size": 1, "max_size": connections, "timeout": 10, "reconnect_timeout": 2}
         options = f"{_SERVER} {given.get('options', '')} {flags}"
         return {
-            "ENGINE": "dashboard.cluster.postgres",
+            "ENGINE": "dashboard.processes.cluster.postgres",
             "NAME": name,
             "PASSWORD": password,
             "OPTIONS": {**_CLIENT, **given, "options": options, "pool": pool},
@@ -97,7 +97,7 @@ def redis_url() -> str:
 
 def redis_layer(url: str) -> dict[str, Any]:
     host = {"address": url, "socket_connect_timeout": CONNECT_SECONDS, "socket_keepalive": True}
-    return {"BACKEND": "dashboard.cluster.redis.Layer", "CONFIG": {"hosts": [host]}}
+    return {"BACKEND": "dashboard.processes.cluster.redis.Layer", "CONFIG": {"hosts": [host]}}
 
 
 def redis_transport() -> dict[str, Any]:

@@ -26,7 +26,7 @@ def logs() -> dict[str, Any]:
     return {
         "version": 1,
         "disable_existing_loggers": False,
-        "filters": {"ids": {"()": "orchestrator.tracing.Stamp"}},
+        "filters": {"ids": {"()": "orchestrator.ops.tracing.Stamp"}},
         "formatters": {
             "plain": {"format": "%(asctime)s %(levelname)s %(name)s%(ids)s: %(message)s"}
         },

@@ -48,19 +48,19 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
 ]
 MIDDLEWARE = [
-    "dashboard.middleware.presume_tls",
+    "dashboard.middleware.requests.presume_tls",
     "django.middleware.security.SecurityMiddleware",
-    "dashboard.content_policy.content_policy",
+    "dashboard.middleware.content_policy.content_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "dashboard.request_ids.identify_requests",
-    "dashboard.middleware.refuse_large_requests",
-    "dashboard.middleware.read_from_one_snapshot",
+    "dashboard.middleware.request_ids.identify_requests",
+    "dashboard.middleware.requests.refuse_large_requests",
+    "dashboard.middleware.requests.read_from_one_snapshot",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "dashboard.middleware.tell_programs_the_versions",
+    "dashboard.middleware.requests.tell_programs_the_versions",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "dashboard.middleware.SignInRequired",
+    "dashboard.middleware.sign_in.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -76,7 +76,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "dashboard.access.navigation",
+                "dashboard.views.access.navigation",
             ]
         },
     }
@@ -138,7 +138,7 @@ if HEARTH_REDIS_URL:
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "hearth"
 CELERY_TASK_PUBLISH_RETRY = False
-CELERY_IMPORTS = ["orchestrator.tasks"]
+CELERY_IMPORTS = ["orchestrator.runtime.tasks"]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

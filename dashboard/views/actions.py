@@ -13,7 +13,7 @@ from orchestrator import commands
 from orchestrator.language.values import reveal
 from orchestrator.models import Resource, Stack
 
-from ..access import find_stack
+from .access import find_stack
 
 
 def _button(act: Callable[..., dict[str, Any] | None]) -> Callable[..., JsonResponse]:

@@ -7,7 +7,7 @@ from django.shortcuts import render
 
 from orchestrator.models import Command, Project, Stack
 
-from ..access import about, find_project, find_stack
+from .access import about, find_project, find_stack
 
 COMMANDS_SHOWN = 100
 

@@ -8,14 +8,14 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from dashboard.presenters import clouds_yaml
 from orchestrator.api.addresses import base_url
 from orchestrator.api.identity.backend import is_of_cloud
 from orchestrator.api.identity.documents import services
 from orchestrator.models import ApplicationCredential
 
-from .. import clouds_yaml
-from ..access import about, find_project, signed_in
 from ..forms.credentials import CredentialForm
+from .access import about, find_project, signed_in
 
 
 @never_cache

@@ -9,12 +9,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from orchestrator import clouds
 from orchestrator.cloud.entries import Unusable
+from orchestrator.commands import clouds
 from orchestrator.models import Project, ServedCloud
 
-from ..access import signed_in
 from ..forms.clouds import CloudForm
+from .access import signed_in
 
 
 @never_cache

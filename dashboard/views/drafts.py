@@ -17,22 +17,22 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
+from dashboard.forms.examples import examples
+from dashboard.presenters.causes import revision_to_retry
+from dashboard.presenters.plans import PlanReport
 from orchestrator import commands
-from orchestrator.engine.plans import Plan
-from orchestrator.headroom import headroom
+from orchestrator.commands.preconditions import obstacle
+from orchestrator.commands.preview import choices_for
+from orchestrator.commands.quota_check import headroom
+from orchestrator.engine.plan.plans import Plan
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Project
-from orchestrator.obstacles import obstacle
-from orchestrator.previews import choices_for
 from orchestrator.status import Kind
 
-from ..access import about, find_project, find_stack, signed_in
-from ..causes import revision_to_retry
-from ..examples import examples
 from ..forms.files import BLANK, FilesForm
 from ..forms.parameters import ParametersForm
 from ..models import Draft
-from ..reports import PlanReport
+from .access import about, find_project, find_stack, signed_in
 
 
 @never_cache

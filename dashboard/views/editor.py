@@ -4,9 +4,10 @@ from django.http import HttpRequest, JsonResponse
 from django.utils.text import normalize_newlines
 from django.views.decorators.http import require_POST
 
-from ..access import find_project
-from ..colours import coloured
+from dashboard.presenters.highlighting import coloured
+
 from ..forms.files import FilesForm
+from .access import find_project
 
 
 @require_POST

@@ -8,9 +8,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from orchestrator.metrics import Figures
 from orchestrator.models import Project
-from orchestrator.presence import living_workers
+from orchestrator.ops.metrics import Figures
+from orchestrator.runtime.heartbeat import living_workers
 
 
 @login_not_required

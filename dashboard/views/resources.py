@@ -4,15 +4,16 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 
+from dashboard.live import feed
+from dashboard.presenters import scaling
+from dashboard.presenters.origins import origin
 from orchestrator.language.values import masked
 from orchestrator.models import Resource, Stack
 from orchestrator.resources.configs import Config
 from orchestrator.resources.registry import implementation, installed_types
 from orchestrator.status import State
 
-from .. import feed, scaling
-from ..access import about, find_stack, may_change
-from ..origins import origin
+from .access import about, find_stack, may_change
 
 EVENTS_SHOWN = 50
 

@@ -5,12 +5,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 
+from dashboard.presenters.revisions import Comparison, commands_by_revision
+from orchestrator.commands.preconditions import obstacle
 from orchestrator.models import Revision
-from orchestrator.obstacles import obstacle
 from orchestrator.status import Kind
 
-from ..access import about, find_stack
-from ..history import Comparison, commands_by_revision
+from .access import about, find_stack
 
 REVISIONS_SHOWN = 20
 _CONDITIONS = {

@@ -7,8 +7,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from orchestrator import tasks
+from dashboard.presenters.inventory import inventory as inventory_of
 from orchestrator.models import Project
+from orchestrator.runtime import tasks
 from orchestrator.sandbox.aodh import states
 from orchestrator.sandbox.aodh.alarms import find_alarm
 from orchestrator.sandbox.models import Tenant
@@ -16,10 +17,9 @@ from orchestrator.sandbox.nova.mishaps import mishaps
 from orchestrator.sandbox.rest import Refusal
 from orchestrator.sandbox.tenants import open_tenant
 
-from .. import alarms
-from ..access import about, find_project
 from ..forms.sandbox import SandboxForm
-from ..inventory import inventory as inventory_of
+from . import alarm_delivery
+from .access import about, find_project
 
 
 def page(request: HttpRequest, project_id: str) -> HttpResponse:
@@ -54,8 +54,8 @@ def set_alarm(request: HttpRequest, project_id: str, alarm_id: str, state: str) 
     signalled, faults, author = [], [], request.user.get_username()
     for number, action in enumerate(notice.actions, 1):
         try:
-            signalled.append(alarms.call(action, notice.body, project, by=author).name)
-        except alarms.NotCalled as reason:
+            signalled.append(alarm_delivery.call(action, notice.body, project, by=author).name)
+        except alarm_delivery.NotCalled as reason:
             faults.append(f"Action {number} of {len(notice.actions)} was not called: {reason}")
     outcome = f"It signalled {', '.join(signalled)}." if signalled else "It signalled nothing."
     messages.success(request, f"The alarm {'fired' if state == 'alarm' else 'cleared'}. {outcome}")

@@ -5,14 +5,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
+from dashboard.forms.examples import examples
+from dashboard.live import feed
 from orchestrator.models import Project, Resource, Stack
 from orchestrator.resources.missing import MissingType
 from orchestrator.resources.registry import implementation
 
-from .. import feed
-from ..access import about, find_project, find_stack
-from ..examples import examples
 from ..forms.events import EventsForm
+from .access import about, find_project, find_stack
 
 
 def home(request: HttpRequest) -> HttpResponse:

@@ -10,12 +10,13 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.html import format_html
 
+from orchestrator.ops.tracing import Via, tracing
+
 from .. import commands
 from ..language.values import masked
 from ..models import Command, Event, Project, Resource, Stack
 from ..resources.configs import Config
 from ..resources.registry import implementation
-from ..tracing import Via, tracing
 from .base import FilteredAdmin, is_member
 
 

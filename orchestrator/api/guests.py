@@ -9,11 +9,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
-from orchestrator import tasks
-from orchestrator.engine.shelf import site_of
+from orchestrator.engine.state.software_configs import site_of
 from orchestrator.language.values import reveal
 from orchestrator.models import Project
 from orchestrator.resources.nova.guest import GUEST_KEY, agent_document, agent_settings
+from orchestrator.runtime import tasks
 
 from .heat.deployments import configs_for
 from .heat.errors import error_response

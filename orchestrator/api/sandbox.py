@@ -8,8 +8,8 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
-from orchestrator import tasks
 from orchestrator.json_bodies import BadBody, read_bytes, read_json
+from orchestrator.runtime import tasks
 from orchestrator.sandbox.dispatch import SERVICES, answer
 from orchestrator.sandbox.rest import Refusal, Service, unpack
 

@@ -10,9 +10,9 @@ from django.views.decorators.http import require_http_methods
 
 from orchestrator import commands
 from orchestrator.models import Resource
+from orchestrator.ops.tracing import Via, tracing
 from orchestrator.resources.registry import names_of
 from orchestrator.resources.webhooks import WEBHOOK_KEY, Listener
-from orchestrator.tracing import Via, tracing
 
 from .heat.errors import error_response, response_to
 from .keys import holder_of

@@ -4,10 +4,9 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
-from orchestrator.time_limits import TimeLimitExceeded, call_with_limit
-
 from .client import Connection
 from .errors import TemporaryError
+from .time_limits import TimeLimitExceeded, call_with_limit
 
 T = TypeVar("T")
 

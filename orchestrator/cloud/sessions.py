@@ -9,7 +9,7 @@ from urllib.parse import urljoin, urlsplit
 import requests
 from requests.adapters import HTTPAdapter
 
-from orchestrator.workpool import waiting
+from orchestrator.concurrency.work_pool import waiting
 
 from .answers import wrong_answer
 from .deadlines import answered_within, with_deadline

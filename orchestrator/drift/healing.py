@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 
 from django.db.models import Max, Q
 
-from orchestrator.desk import accepting
-from orchestrator.engine.graph import Graph
-from orchestrator.engine.records import ResourceRecord
+from orchestrator.commands.admission import accepting
+from orchestrator.commands.preconditions import obstacle
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.models import Command, Resource, Stack, Watch
-from orchestrator.obstacles import obstacle
 from orchestrator.resources.nesting import NestedType
 from orchestrator.status import Action, Kind, Role
 

@@ -6,13 +6,13 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from orchestrator import tasks
-from orchestrator.engine.polling import LAG
+from orchestrator.engine.apply.polling import LAG
 from orchestrator.models import Resource, Watch
 from orchestrator.models.locking import writing
-from orchestrator.tracing import tracing
+from orchestrator.ops.tracing import tracing
+from orchestrator.runtime import tasks
 
-from .looks import look
+from .scan import look
 
 LONGEST_LOOK = timedelta(minutes=5)
 """After that its worker is taken for dead."""

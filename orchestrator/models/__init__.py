@@ -1,15 +1,15 @@
 from . import connections  # noqa: F401 - it registers with the thread pools
+from .counters import Tally
 from .credentials import ApplicationCredential
 from .history import Command, Event, Revision
 from .installation import Installation
+from .keystone_mode import CloudUser, ServedCloud, Trust
+from .monitors import Watch
 from .projects import Membership, Project
 from .revocations import Revocation
 from .sign_ins import FailedSignIn
 from .software import SoftwareConfig, SoftwareDeployment
 from .stacks import Control, Doubt, Resource, Stack, Tag
-from .standing_in import CloudUser, ServedCloud, Trust
-from .tallies import Tally
-from .watches import Watch
 from .workers import Worker
 
 __all__ = [

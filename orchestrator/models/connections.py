@@ -3,8 +3,9 @@ from typing import TypeVar
 
 from django.db import connections
 
-from orchestrator.snapshots import end_snapshot
-from orchestrator.workpool import release_hooks
+from orchestrator.concurrency.work_pool import release_hooks
+
+from .consistent_reads import end_snapshot
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from django.db import models
 from orchestrator.cloud.entries import Entry, through_trust
 
 from .fields import SealedJSONField
-from .standing_in import ServedCloud
+from .keystone_mode import ServedCloud
 
 SANDBOX_REGION = "RegionOne"
 

@@ -1,4 +1,4 @@
-"""The present state of stacks. `orchestrator.engine.records` says what the columns mean."""
+"""The present state of stacks. `orchestrator.engine.state.records` says what the columns mean."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager

@@ -5,16 +5,17 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from orchestrator import commands, tasks
+from orchestrator import commands
 from orchestrator.language.values import reveal
 from orchestrator.models import Command, Resource
+from orchestrator.ops.tracing import Via, tracing
 from orchestrator.resources.heat.deployments import SoftwareDeployment
 from orchestrator.resources.heat.waiting import Handle, WaitCondition, handle_id
 from orchestrator.resources.registry import implementation, names_of
+from orchestrator.runtime import tasks
 from orchestrator.sandbox.models import Tenant
 from orchestrator.sandbox.tenants import open_tenant
 from orchestrator.status import Kind, Progress, State
-from orchestrator.tracing import Via, tracing
 
 AUTHOR = "simulated guest"
 _TEXT = "rehearsal"

@@ -7,14 +7,15 @@ from typing import Any
 
 from django.utils import timezone
 
-from orchestrator import commands, tasks
-from orchestrator.engine.graph import Graph
-from orchestrator.engine.records import ResourceRecord
-from orchestrator.engine.store import load_graph
+from orchestrator import commands
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.engine.state.store import load_graph
 from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.problems import Problem, TemplateError
 from orchestrator.models import Event, Project, Resource, Stack
 from orchestrator.resources.base import TOKEN_PREFIX
+from orchestrator.runtime import tasks
 from orchestrator.sandbox.inventions import assumptions, descriptions, set_obliging
 from orchestrator.sandbox.tenants import open_tenant
 from orchestrator.status import State

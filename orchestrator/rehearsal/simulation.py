@@ -7,11 +7,11 @@ from datetime import datetime, timedelta
 from random import Random
 from typing import Any
 
-from orchestrator import tasks
-from orchestrator.engine.runner import Runner
+from orchestrator.engine.apply.runner import Runner
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.store import due_roots
+from orchestrator.engine.state.store import due_roots
 from orchestrator.models import Control
+from orchestrator.runtime import tasks
 
 CALL_LATENCY = timedelta(milliseconds=20)
 

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from orchestrator.engine.graph import Graph
-from orchestrator.engine.records import ResourceRecord
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import reveal
 
 

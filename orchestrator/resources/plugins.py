@@ -7,10 +7,10 @@ from typing import Any
 
 from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.cloud.permit import has_permit
-from orchestrator.cpu_limits import CpuLimitExceeded, call_with_cpu_limit
+from orchestrator.cloud.time_limits import TimeLimitExceeded, call_with_limit
+from orchestrator.concurrency.cpu_limits import CpuLimitExceeded, call_with_cpu_limit
 from orchestrator.language.problems import Unacceptable
-from orchestrator.time_limits import TimeLimitExceeded, call_with_limit
-from orchestrator.tracing import current
+from orchestrator.ops.tracing import current
 
 from .base import ResourceType
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import parse_qs
 
-from orchestrator import outages
+from orchestrator.ops import outages
 
 from . import aodh, cinder, designate, glance, neutron, nova, octavia, swift, trove
 from .rest import Answer, Headed, Refusal, Request, Service, unpack

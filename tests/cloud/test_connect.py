@@ -16,11 +16,11 @@ from django.contrib.auth.models import User
 from django.db import connection
 
 from dashboard.cli import hearth
-from dashboard.embedded import first_start
-from orchestrator import clouds
+from dashboard.processes.embedded import first_start
 from orchestrator.cloud.connection import SdkConnection
 from orchestrator.cloud.entries import Unusable, entry_from
 from orchestrator.cloud.errors import TemporaryError
+from orchestrator.commands import clouds
 from orchestrator.models import Project
 
 from ..support.keystone import Keystone, clouds_yaml, with_credential, written

@@ -4,11 +4,12 @@ import json
 
 import pytest
 
-from orchestrator import commands, tasks
+from orchestrator import commands
 from orchestrator.cloud.client import Cloud
-from orchestrator.engine.validation import validate
+from orchestrator.engine.plan.validation import validate
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Resource
+from orchestrator.runtime import tasks
 from orchestrator.sandbox import inventions
 from orchestrator.sandbox.models import Tenant
 

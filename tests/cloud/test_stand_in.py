@@ -10,8 +10,8 @@ from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.test import Client
 
-from orchestrator import clouds
 from orchestrator.cloud.entries import Unusable, entry_from
+from orchestrator.commands import clouds
 from orchestrator.models import ApplicationCredential, Project, ServedCloud, Stack
 
 from ..support.identity import PASSWORD, add_user, client_with, token_for

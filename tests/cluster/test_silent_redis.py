@@ -1,7 +1,7 @@
 import asyncio
 import socket
 
-from dashboard.cluster import redis
+from dashboard.processes.cluster import redis
 from dashboard.site.cluster import redis_layer
 from tests.support.served import PATIENCE
 

@@ -1,9 +1,9 @@
 import pytest
 from django.utils.html import escape
 
-from dashboard.examples import examples
+from dashboard.forms.examples import examples
 from dashboard.models import Draft
-from orchestrator.engine.validation import review
+from orchestrator.engine.plan.validation import review
 from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.limits import Limits
 from orchestrator.language.values import reveal

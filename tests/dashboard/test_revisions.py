@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from dashboard.diffs import diff
+from dashboard.presenters.diffs import diff
 from orchestrator.language.values import MASK
 from orchestrator.models import Command
 from tests.support.forms import approve

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from dashboard import feed
+from dashboard.live import feed
 from orchestrator.models import Resource
 
 from ..support.world import hot

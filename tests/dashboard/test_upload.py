@@ -2,8 +2,8 @@
 
 import pytest
 
-from dashboard.colours import coloured
-from dashboard.examples import examples
+from dashboard.forms.examples import examples
+from dashboard.presenters.highlighting import coloured
 from orchestrator.cloud.lookups import LISTINGS
 from tests.support.forms import address, apply, submit, upload
 from tests.support.world import example, hot

@@ -3,7 +3,7 @@ from contextlib import suppress
 import pytest
 from django.db import OperationalError, connection
 
-from orchestrator.engine.runner import MOST_OUTAGES
+from orchestrator.engine.apply.runner import MOST_OUTAGES
 
 from ..support.world import hot
 

@@ -6,11 +6,11 @@ from importlib import import_module
 
 import pytest
 
-from orchestrator.cpu_limits import enforce_cpu_limits
+from orchestrator.concurrency.cpu_limits import enforce_cpu_limits
+from orchestrator.concurrency.work_pool import WorkPool
 from orchestrator.language.problems import TemplateError
 from orchestrator.resources import plugins
 from orchestrator.resources.registry import installed_types
-from orchestrator.workpool import WorkPool
 from tests.support import faulty_plugin
 from tests.support.drift import watch_of
 from tests.support.faulty_plugin import template

@@ -7,9 +7,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from dashboard import feed
+from dashboard.live import feed
 from orchestrator import commands
-from orchestrator.engine.store import Store
+from orchestrator.engine.state.store import Store
 from tests.support.remote import SERVERS, STRINGS
 from tests.support.world import hot, source_of
 

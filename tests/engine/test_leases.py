@@ -1,7 +1,7 @@
 from datetime import timedelta
 
-from orchestrator.engine import inbox, visits
-from orchestrator.engine.runner import Runner
+from orchestrator.engine.apply import inbox, resources
+from orchestrator.engine.apply.runner import Runner
 from tests.support.remote import STRINGS
 
 
@@ -53,7 +53,7 @@ def test_a_living_worker_keeps_its_lease_through_a_step_that_outlasts_it(world, 
 
 def test_a_fault_in_the_engine_itself_fails_the_stack_and_a_retry_mends_it(world, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(visits.Visits, "_keep", None)
+        patch.setattr(resources.Visits, "_keep", None)
         stack = world.create("suspend.yaml")
         stack.update()
 

@@ -2,7 +2,7 @@ import json
 
 from django.db import connection
 
-from dashboard import feed
+from dashboard.live import feed
 from orchestrator.language.values import MASK
 from orchestrator.sandbox.models import Record
 from tests.support.heat import Heat

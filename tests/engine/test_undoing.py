@@ -3,7 +3,7 @@
 import pytest
 
 from orchestrator import commands
-from orchestrator.engine.store import Store
+from orchestrator.engine.state.store import Store
 from tests.engine.test_rolling import GROUPS
 from tests.support.world import hot
 

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from benchmarks.oversized import CHILD, OVERSIZED
-from orchestrator.engine.validation import validate
+from orchestrator.engine.plan.validation import validate
 from orchestrator.language import versions
 from orchestrator.language.bundle import Source
 from orchestrator.language.document import Document

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from orchestrator.engine.validation import validate
+from orchestrator.engine.plan.validation import validate
 from orchestrator.language.limits import Limits
 from orchestrator.language.problems import TemplateError
 from tests.support.world import example, hot, source_of

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from orchestrator.engine.graph import Graph
-from orchestrator.engine.planner import plan
-from orchestrator.engine.records import StackRecord
+from orchestrator.engine.plan.planner import plan
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.records import StackRecord
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Document, decode
 from orchestrator.language.limits import Limits

@@ -2,7 +2,7 @@
 
 import pytest
 
-from orchestrator.engine.validation import validate
+from orchestrator.engine.plan.validation import validate
 from orchestrator.language.limits import Limits
 from tests.support.world import examples, hot, source_of
 

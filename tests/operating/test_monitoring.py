@@ -9,10 +9,10 @@ from django.db.models import F
 from prometheus_client.parser import text_string_to_metric_families
 
 from dashboard.site import celery, operating
-from orchestrator import tasks
+from orchestrator.concurrency.work_pool import WorkPool
 from orchestrator.models import Command, Worker
-from orchestrator.presence import Presence
-from orchestrator.workpool import WorkPool
+from orchestrator.runtime import tasks
+from orchestrator.runtime.heartbeat import Presence
 
 TOKEN = "a-token-for-prometheus"
 

@@ -4,12 +4,14 @@ import pytest
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 
-from dashboard import feed, housekeeping
+from dashboard.live import feed
 from dashboard.models import Draft
+from dashboard.processes import housekeeping
 from dashboard.site import operating
-from orchestrator import commands, retention
-from orchestrator.engine.strays import AUDITS
+from orchestrator import commands
+from orchestrator.engine.apply.orphans import AUDITS
 from orchestrator.models import Command, Doubt, Event, Resource, Revision, Stack, Tally
+from orchestrator.ops import retention
 from tests.support.promises import Promises
 from tests.support.world import hot, source_of
 

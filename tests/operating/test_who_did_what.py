@@ -5,10 +5,10 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from orchestrator.engine.inbox import Inbox
+from orchestrator.engine.apply.inbox import Inbox
 from orchestrator.models import Command, Resource, Tally
+from orchestrator.ops.tracing import Stamp
 from orchestrator.resources.heat.random_string import RandomString
-from orchestrator.tracing import Stamp
 from tests.support.identity import add_credential, ask_for_token, client_with
 
 REQUEST_ID = "X-Openstack-Request-Id"

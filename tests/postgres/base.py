@@ -1,6 +1,6 @@
 """The production backend, with a quicker way to empty its tables between tests."""
 
-from dashboard.cluster.postgres import base
+from dashboard.processes.cluster.postgres import base
 
 
 class DatabaseOperations(base.DatabaseOperations):

@@ -1,6 +1,6 @@
 import pytest
 
-from orchestrator.engine.planner import Resize
+from orchestrator.engine.plan.planner import Resize
 from orchestrator.language.problems import TemplateError
 
 

@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from dashboard import consumers
+from dashboard.live import consumers
 
 from ..support.identity import add_user
 from ..support.sockets import watching

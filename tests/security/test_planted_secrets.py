@@ -19,10 +19,10 @@ from django.urls import reverse
 from dashboard.models import Draft
 from orchestrator.api import webhooks
 from orchestrator.api.heat.urls import urlpatterns
+from orchestrator.concurrency.work_pool import WorkPool
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import MASK, scrub, secret
 from orchestrator.models import CloudUser, Event, Resource, Stack
-from orchestrator.workpool import WorkPool
 
 from ..support.heat import Heat
 from ..support.identity import add_user, downloads

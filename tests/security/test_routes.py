@@ -11,11 +11,11 @@ from django.test import Client
 from django.urls import get_resolver, resolve
 from django.utils import timezone
 
-from dashboard.content_policy import POLICY
+from dashboard.middleware.content_policy import POLICY
 from dashboard.models import Draft
 from dashboard.urls import websocket_urlpatterns
 from orchestrator.models import Project, Resource, Worker
-from orchestrator.presence import Presence
+from orchestrator.runtime.heartbeat import Presence
 from orchestrator.sandbox.models import Record
 
 from ..support.heat import MEMBER, SHOP, Heat

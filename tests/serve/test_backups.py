@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from dashboard.cli import hearth
-from dashboard.embedded.backups import DATABASES, LABEL
+from dashboard.processes.embedded.backups import DATABASES, LABEL
 from tests.support.served import eventually
 
 

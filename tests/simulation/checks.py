@@ -2,7 +2,7 @@
 
 import re
 
-from orchestrator.engine.decisions import Verb
+from orchestrator.engine.plan.decisions import Verb
 from orchestrator.models import Command, Event, Resource
 from orchestrator.resources.base import TOKEN_PREFIX
 from orchestrator.sandbox.models import Port, Server

@@ -2,9 +2,9 @@
 
 import sys
 
-from orchestrator.engine import loop
-from orchestrator.engine.lifecycle import Lifecycle
-from orchestrator.engine.store import Store
+from orchestrator.engine.apply.lifecycle import Lifecycle
+from orchestrator.engine.coroutines import loop
+from orchestrator.engine.state.store import Store
 from orchestrator.models import Command, Control
 from tests.support.promises import select
 

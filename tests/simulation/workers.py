@@ -8,7 +8,7 @@ from threading import Event
 from django.db import OperationalError
 from greenlet import getcurrent
 
-from orchestrator.engine.runner import Runner
+from orchestrator.engine.apply.runner import Runner
 from tests.support.world import WorkerDied
 
 from .wire import Wire

@@ -9,12 +9,12 @@ from random import Random
 
 from django.db import OperationalError, connection, transaction
 
-from orchestrator import tasks
 from orchestrator.cloud import client
-from orchestrator.engine.store import due_roots
-from orchestrator.engine.strays import audit_doubts
+from orchestrator.engine.apply.orphans import audit_doubts
+from orchestrator.engine.state.store import due_roots
 from orchestrator.models import Control, Doubt, Project
 from orchestrator.models.locking import writing
+from orchestrator.runtime import tasks
 from tests.support.promises import select
 from tests.support.world import LONGEST_WAIT
 

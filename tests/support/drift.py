@@ -1,6 +1,6 @@
 """What a page would show of a stack's drift, and a worker's rounds of looking."""
 
-from dashboard import feed
+from dashboard.live import feed
 
 from .world import hot, look_around
 

@@ -10,9 +10,9 @@ import requests
 import yaml
 from django.core.cache import cache
 
-from orchestrator import clouds
 from orchestrator.cloud.entries import entry_from
 from orchestrator.cloud.sessions import Session
+from orchestrator.commands import clouds
 from orchestrator.sandbox.dispatch import SERVICES
 from orchestrator.sandbox.transport import NEVER, Transport
 

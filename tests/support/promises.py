@@ -8,7 +8,7 @@ from random import Random
 from django.db import connections, router
 from django.db.models import Q
 
-from dashboard import feed
+from dashboard.live import feed
 from orchestrator import commands
 from orchestrator.models import Command, Control, Event, Resource, Stack
 from orchestrator.resources.base import CloudType

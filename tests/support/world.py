@@ -9,20 +9,21 @@ from textwrap import dedent
 
 from django.conf import settings
 
-from dashboard.examples import examples
-from orchestrator import commands, tasks
+from dashboard.forms.examples import examples
+from orchestrator import commands
 from orchestrator.cloud.client import Cloud
 from orchestrator.drift import schedule
-from orchestrator.engine.operation import make_target
-from orchestrator.engine.polling import LAG
-from orchestrator.engine.records import ResourceRecord
-from orchestrator.engine.runner import Runner
-from orchestrator.engine.store import Store, load_graph, read
-from orchestrator.engine.strays import audit_doubts
+from orchestrator.engine.apply.operation import make_target
+from orchestrator.engine.apply.orphans import audit_doubts
+from orchestrator.engine.apply.polling import LAG
+from orchestrator.engine.apply.runner import Runner
+from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.engine.state.store import Store, load_graph, read
 from orchestrator.language.bundle import Source
 from orchestrator.language.values import reveal
 from orchestrator.models import Event, Project, Resource, Stack
 from orchestrator.rehearsal.simulation import Simulation
+from orchestrator.runtime import tasks
 
 from .cloud import CloudView
 from .promises import Promises

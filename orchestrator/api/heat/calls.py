@@ -21,8 +21,8 @@ from orchestrator.language.sizes import measure
 from orchestrator.language.values import masked, reveal
 from orchestrator.models import Project, Stack
 from orchestrator.models.stacks import bare_stack
-from orchestrator.outages import DATABASE_OUTAGE
-from orchestrator.tracing import Via, frames_of, tracing
+from orchestrator.ops.outages import DATABASE_OUTAGE
+from orchestrator.ops.tracing import Via, frames_of, tracing
 
 from ..addresses import base_url
 from ..identity.tokens import Caller, caller_of

@@ -6,8 +6,7 @@ from typing import Any
 
 from django.http import HttpResponse
 
-from orchestrator import tasks
-from orchestrator.engine.shelf import (
+from orchestrator.engine.state.software_configs import (
     as_instance,
     configs_in_stacks,
     deployments_in_stacks,
@@ -19,6 +18,7 @@ from orchestrator.models import Resource, SoftwareConfig
 from orchestrator.models.locking import writing_alone
 from orchestrator.resources.base import Site
 from orchestrator.resources.configs import UNGROUPED, Config
+from orchestrator.runtime import tasks
 
 from .calls import Call, Json, timestamp
 from .errors import bad_request, not_found, not_supported

@@ -4,12 +4,12 @@ from http import HTTPStatus
 
 from django.http import HttpResponse
 
-from orchestrator import tasks
-from orchestrator.engine.shelf import deployments_in_stacks, loose_configs
+from orchestrator.engine.state.software_configs import deployments_in_stacks, loose_configs
 from orchestrator.json_bodies import Shape
 from orchestrator.language.values import reveal
 from orchestrator.models import Project, Resource, SoftwareDeployment
 from orchestrator.models.locking import writing_alone
+from orchestrator.runtime import tasks
 from orchestrator.status import State
 
 from .calls import Call, Json, timestamp

@@ -4,21 +4,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from orchestrator import commands, tasks
-from orchestrator.desk import DEFAULT_TIMEOUT_MINUTES
-from orchestrator.engine.decisions import Verb
-from orchestrator.engine.explanations import Explanation
-from orchestrator.engine.graph import PATH_SEPARATOR
-from orchestrator.engine.parameter_changes import parameter_changes
-from orchestrator.engine.planner import NEW_MEMBER
-from orchestrator.engine.plans import Change, Plan, Planned
-from orchestrator.engine.records import ResourceRecord, StackRecord
-from orchestrator.engine.scope import pseudo_parameters
-from orchestrator.headroom import headroom
+from orchestrator import commands
+from orchestrator.commands.admission import DEFAULT_TIMEOUT_MINUTES
+from orchestrator.commands.quota_check import headroom
+from orchestrator.engine.eval.scope import pseudo_parameters
+from orchestrator.engine.plan.decisions import Verb
+from orchestrator.engine.plan.explanations import Explanation
+from orchestrator.engine.plan.parameter_changes import parameter_changes
+from orchestrator.engine.plan.planner import NEW_MEMBER
+from orchestrator.engine.plan.plans import Change, Plan, Planned
+from orchestrator.engine.state.graph import PATH_SEPARATOR
+from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.language.coercion import JSON
 from orchestrator.language.values import masked
 from orchestrator.models import Project, Stack
 from orchestrator.resources.nesting import Blueprint
+from orchestrator.runtime import tasks
 from orchestrator.status import Action, State
 
 from .calls import Call, Json, link, timestamp

@@ -8,14 +8,15 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
-from orchestrator import commands, tasks
-from orchestrator.engine.graph import Graph
-from orchestrator.engine.shelf import site_of
-from orchestrator.engine.store import load_branch
+from orchestrator import commands
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.software_configs import site_of
+from orchestrator.engine.state.store import load_branch
 from orchestrator.language.problems import Unacceptable
 from orchestrator.models import Resource, Stack
 from orchestrator.resources.base import ResourceType
 from orchestrator.resources.configs import Config
+from orchestrator.runtime import tasks
 from orchestrator.status import Action, Role, State
 
 from ..signals import deliver, read_report

@@ -7,11 +7,11 @@ from typing import Any
 
 from django.conf import settings
 
+from orchestrator.commands.preview import web
 from orchestrator.json_bodies import Shape
 from orchestrator.language.bundle import Bundle, Source, check_file_size
 from orchestrator.language.document import decode
 from orchestrator.language.flattening import flatten, overlay
-from orchestrator.previews import web
 
 from .calls import Json
 from .errors import bad_request, not_supported

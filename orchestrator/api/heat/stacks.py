@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 from django.http import HttpResponse, HttpResponseRedirect
 
-from orchestrator.engine.scope import pseudo_parameters
+from orchestrator.engine.eval.scope import pseudo_parameters
 from orchestrator.language.values import MASK, is_secret, masked
 from orchestrator.models import Command, Revision, Stack, Tag
 from orchestrator.models.stacks import MOST_TAGS

@@ -6,16 +6,17 @@ from typing import Any
 
 from django.conf import settings
 
-from orchestrator import commands, tasks
-from orchestrator.engine.graph import Graph
-from orchestrator.engine.records import ResourceRecord, StackRecord
-from orchestrator.engine.store import load_graph
+from orchestrator import commands
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.records import ResourceRecord, StackRecord
+from orchestrator.engine.state.store import load_graph
 from orchestrator.json_bodies import Shape, check_shape
 from orchestrator.language.bundle import Source
 from orchestrator.language.document import Document
 from orchestrator.language.hiding import keeping_hidden
 from orchestrator.language.values import reveal, select
 from orchestrator.models import Stack
+from orchestrator.runtime import tasks
 from orchestrator.status import Role
 
 from .calls import Call, Json

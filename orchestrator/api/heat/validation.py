@@ -6,17 +6,17 @@ from typing import Any
 
 from django.conf import settings
 
-from orchestrator import tasks
-from orchestrator.engine.plans import Planned
-from orchestrator.engine.shelf import site_of
-from orchestrator.engine.validation import trial_plan
+from orchestrator.commands.preview import WebAndCatalog
+from orchestrator.engine.plan.plans import Planned
+from orchestrator.engine.plan.validation import trial_plan
+from orchestrator.engine.state.software_configs import site_of
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.parameters import CFN_KINDS, Parameter
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.registry import names_a_template
 from orchestrator.language.template import Template
 from orchestrator.language.values import is_known, masked
-from orchestrator.previews import WebAndCatalog
+from orchestrator.runtime import tasks
 
 from .calls import Call, Json
 from .inputs import flag

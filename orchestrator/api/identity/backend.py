@@ -9,13 +9,13 @@ from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.http import HttpRequest
 
-from orchestrator import clouds
 from orchestrator.cloud.keystone import Access
+from orchestrator.commands import clouds
+from orchestrator.concurrency.work_pool import waiting
 from orchestrator.models import CloudUser, Membership, Project, ServedCloud
 from orchestrator.models.locking import writing_alone
-from orchestrator.workpool import waiting
 
-from .standing_in import BELIEVED_FOR_SECONDS, asking_keystone, delegate, role_of, user_for
+from .keystone_mode import BELIEVED_FOR_SECONDS, asking_keystone, delegate, role_of, user_for
 
 PROJECTS_AT_ONCE = 8
 

@@ -15,7 +15,7 @@ from orchestrator.models import ApplicationCredential, Project, Revocation
 from orchestrator.models.revocations import EVERYWHERE
 from orchestrator.models.statements import Prepared
 
-from .standing_in import admit
+from .keystone_mode import admit
 
 LIFETIME = timedelta(hours=8)
 _SALT = "hearth.identity.token"

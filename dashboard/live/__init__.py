@@ -1,0 +1,1 @@
+"""Keeps open pages current, over websockets."""

@@ -1,0 +1,156 @@
+"""What pages are told about stacks. Secrets are masked here, before anything is sent."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Case, Max, Q, QuerySet, When
+
+from dashboard.presenters.causes import first_failure, latest_command
+from dashboard.presenters.drift import drift_of, watch_of
+from orchestrator.commands.preconditions import obstacle, rollback_obstacle
+from orchestrator.engine.state.journal import FOUND
+from orchestrator.engine.state.records import CommandRecord
+from orchestrator.language.values import is_secret, masked
+from orchestrator.models import Event, Resource, Stack
+from orchestrator.models.stacks import sequence_of
+from orchestrator.ops.retention import EVENTS_ALWAYS_KEPT
+from orchestrator.resources.nesting import NestedType
+from orchestrator.resources.registry import implementation, names_of
+from orchestrator.resources.scaling import ScalingPolicy
+from orchestrator.status import Action, Kind, State, condition
+
+Json = dict[str, Any]
+
+EVENTS_SHOWN = EVENTS_ALWAYS_KEPT
+RESOURCES_EMBEDDED = 300
+_STATUS = ("id", "name", "action", "state", "reason", "command", "started_at", "finished_at")
+_RESOURCE = (
+    *("stack_id", "type_name", "physical_id", "position", "role", "sizing", "cooldown_until"),
+    *("paused_at", "condemned", "external", "needs", "batch", "wait", "followed", "drift"),
+)
+
+
+def sequence(root_id: str) -> int:
+    return sequence_of.one(root_id)
+
+
+def changes(root_id: str, since: int | None, until: int) -> Json:
+    """All that changed after number `since`; with None, a snapshot.
+
+    `until` must be read first. A row may then be newer than it, and is simply sent again.
+    """
+    rows = _in_view(root_id) if since is None else _all(root_id).filter(sequence__gt=since)
+    found = _read(rows)
+    if since is not None and _is_forgotten(root_id, since):
+        return changes(root_id, None, until)
+    return _message(root_id, found, since, until)
+
+
+def opening(root_id: str, *wanted: str) -> Json:
+    """What a page arrives with. Of a large stack that is a part, and the rest follows by socket.
+
+    The part has the rows that are `wanted`, and then favours the top level and failures.
+    """
+    until, rows = sequence(root_id), _in_view(root_id)
+    if not rows[RESOURCES_EMBEDDED:].exists():
+        return changes(root_id, None, until)
+    vital = Q(stack_id=root_id) | Q(state=State.FAILED)
+    rank = Case(When(id__in=wanted, then=0), When(vital, then=1), default=2)
+    live = rows.filter(deleted_at=None).order_by(rank, "position")
+    return _message(root_id, _read(live[:RESOURCES_EMBEDDED]), None, until) | {"is_partial": True}
+
+
+def _all(root_id: str) -> QuerySet[Resource]:
+    return Resource.objects.filter(root_id=root_id)
+
+
+def _in_view(root_id: str) -> QuerySet[Resource]:
+    """What the last operation deleted is still on its timeline."""
+    rows = _all(root_id)
+    return rows.filter(Q(deleted_at=None) | Q(command=rows.aggregate(it=Max("command"))["it"] or 0))
+
+
+def _read(rows: QuerySet[Resource]) -> list[Any]:
+    """Only a policy's properties are shown, so no others are decrypted."""
+    policy = Case(When(implementation__in=names_of(ScalingPolicy), then="properties"))
+    return list(rows.values(*_STATUS, *_RESOURCE, "implementation", "deleted_at", policy=policy))
+
+
+def _message(root_id: str, rows: list[Any], since: int | None, until: int) -> Json:
+    events = Event.objects.filter(root_id=root_id, number__gt=since or 0, number__lte=until)
+    return {
+        "is_snapshot": since is None,
+        "sequence": until,
+        "resources": [_resource(row) for row in rows if not row["deleted_at"]],
+        "removed": [row["id"] for row in rows if row["deleted_at"]],
+        "departed": [_resource(row) for row in rows if row["deleted_at"] and row["started_at"]],
+        "events": [event_of(it) for it in events.order_by("-number")[:EVENTS_SHOWN]][::-1],
+        "stack": _stack(Stack.objects.get(id=root_id)),
+    }
+
+
+def stack_list(project_id: str) -> Json:
+    stacks = Stack.objects.filter(project_id=project_id, parent=None, deleted_at=None)
+    rows = stacks.order_by("-created_at").values(*_STATUS, "description", "health")
+    return {"stacks": [_status(row) for row in rows]}
+
+
+def _is_forgotten(root_id: str, since: int) -> bool:
+    """Retention removes the rows of deleted resources that are older than the first event."""
+    numbers = Event.objects.filter(root_id=root_id).values_list("number", flat=True)
+    return since + 1 < (numbers.order_by("number").first() or 0)
+
+
+def _stack(stack: Stack) -> Json:
+    obstacles = {kind.value: obstacle(stack, kind) for kind in Kind}
+    obstacles["rollback"] = obstacles["cancel"] or rollback_obstacle(stack)
+    command = latest_command(stack)
+    running = command if stack.state == State.IN_PROGRESS else None
+    return {
+        **_status({name: getattr(stack, name) for name in (*_STATUS, "description", "health")}),
+        "is_deleted": stack.deleted_at is not None,
+        "obstacles": obstacles,
+        "watch": watch_of(stack.id),
+        "work": _work(running) if running else "",
+        "deadline": running.deadline.isoformat() if running and running.deadline else None,
+        "cause": first_failure(stack, command),
+        "way_back": stack.good_revision if stack.good_revision != stack.revision else 0,
+        "parameters": masked(stack.parameters),
+        "outputs": {
+            name: {**masked(output), "is_secret": is_secret(output)}
+            for name, output in stack.outputs.items()
+        },
+    }
+
+
+def _work(command: CommandRecord) -> str:
+    """The status does not tell: a cancel keeps its action, and undoing a create is a delete."""
+    if command.is_rolling_back:
+        return Action.ROLLBACK if command.revision else Action.DELETE
+    return Kind.CANCEL.name if command.kind is Kind.CANCEL else command.action
+
+
+def _resource(row: Any) -> Json:
+    shown = _status({name: row[name] for name in (*_STATUS, *_RESOURCE)})
+    shown["drift"] = drift_of(row)
+    kind = implementation(row["implementation"])
+    shown["is_nested"] = isinstance(kind, NestedType)
+    shown["is_group"] = isinstance(kind, NestedType) and kind.is_group
+    if isinstance(kind, ScalingPolicy) and row["physical_id"]:
+        adjustment = kind.adjustment(properties := row["policy"])
+        effect = "Resizes its group" if is_secret(properties) else str(adjustment)
+        shown["policy"] = {"effect": effect, "may_shrink": adjustment.may_shrink}
+        shown["policy"]["group"] = "" if is_secret(properties) else adjustment.group
+    return shown
+
+
+def event_of(event: Event) -> Json:
+    names = ("number", "time", "resource_id", "name", "path", "action", "state", "reason")
+    shown = _status({name: getattr(event, name) for name in names})
+    is_drift = event.state == State.COMPLETE and event.reason.startswith(FOUND)
+    return shown | {"condition": "drifted"} if is_drift else shown
+
+
+def _status(row: Any) -> Json:
+    shown = {key: it.isoformat() if isinstance(it, datetime) else it for key, it in row.items()}
+    return shown | {"condition": condition(row["action"], row["state"], row.get("drift"))}

@@ -1,0 +1,28 @@
+import logging
+import time
+from uuid import uuid4
+
+from django.http import HttpRequest, HttpResponse
+
+from orchestrator.ops.tracing import Via, tracing
+
+from . import Handler
+
+logger = logging.getLogger(__name__)
+
+
+def identify_requests(get_response: Handler) -> Handler:
+    """The id is always our own, so that no caller can write to the log or pose as another."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        request_id, began = f"req-{uuid4()}", time.monotonic()
+        with tracing(request_id=request_id, via=Via.PAGE):  # the other ways in say so
+            response = get_response(request)
+            # The route, since a path may hold a secret.
+            route = f"/{match.route}" if (match := request.resolver_match) else "(no route)"
+            took = 1000 * (time.monotonic() - began)
+            logger.debug("%s %s: %s in %.0f ms", request.method, route, response.status_code, took)
+        response["X-Openstack-Request-Id"] = request_id
+        return response
+
+    return middleware

@@ -1,0 +1,67 @@
+from http import HTTPStatus
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from orchestrator.api.heat.errors import error_response
+from orchestrator.api.heat.service import versions
+from orchestrator.language.limits import how_to_raise
+from orchestrator.models.consistent_reads import snapshot
+
+from . import Handler
+
+
+def presume_tls(get_response: Handler) -> Handler:
+    """A TLS proxy that does not name the scheme would have each page redirect to itself."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if settings.SECURE_PROXY_SSL_HEADER:
+            request.META.setdefault(*settings.SECURE_PROXY_SSL_HEADER)
+        return get_response(request)
+
+    return middleware
+
+
+def refuse_large_requests(get_response: Handler) -> Handler:
+    """Django's own limit does not count uploaded files."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        most = settings.HEARTH_LIMITS.request_bytes
+        length = request.headers.get("Content-Length", "")
+        if not length.isdecimal() or int(length[:20]) <= most:
+            return get_response(request)
+        context = {"most": most, "advice": how_to_raise("request_bytes")}
+        if request.path.startswith("/v1/") or _wants_json(request):
+            message = "A request may be up to {most:,} bytes long. {advice}".format(**context)
+            return error_response(
+                HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "RequestLimitExceeded", message
+            )
+        return render(request, "413.html", context, status=HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+
+    return middleware
+
+
+def read_from_one_snapshot(get_response: Handler) -> Handler:
+    """Workers commit all the time, so two queries of one view would otherwise disagree."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        with snapshot():
+            return get_response(request)
+
+    return middleware
+
+
+def tell_programs_the_versions(get_response: Handler) -> Handler:
+    """Heat's clients ask the root for them, where people find the dashboard."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path == "/" and _wants_json(request):
+            return versions(request)
+        return get_response(request)
+
+    return middleware
+
+
+def _wants_json(request: HttpRequest) -> bool:
+    return request.get_preferred_type(["text/html", "application/json"]) == "application/json"

@@ -1,0 +1,1 @@
+"""Turns stored data and plans into what the pages show."""

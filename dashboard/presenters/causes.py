@@ -1,0 +1,58 @@
+"""Which of a stack's failures set off the others."""
+
+from collections.abc import Mapping
+
+from django.db.models import F
+
+from orchestrator.engine.state.records import CommandRecord
+from orchestrator.models import Event, Resource, Revision, Stack
+from orchestrator.status import Action, Kind, State
+
+Cause = Mapping[str, object]
+
+
+def latest_command(root: Stack) -> CommandRecord | None:
+    """The one that its status tells of, unless retention has taken that."""
+    columns = ("id", "kind", "revision", "resource_id", "arguments", "timeout_minutes", "deadline")
+    row = root.commands.filter(id=root.command).values(*columns).first()
+    return CommandRecord.of({**row, "payload": None}) if row else None  # an export may be huge
+
+
+def revision_to_retry(root: Stack) -> Revision:
+    """The one that stands, unless the last thing to happen was an update that failed by itself."""
+    command = latest_command(root)
+    if command and root.action == Action.ROLLBACK and root.state == State.COMPLETE:
+        later = root.commands.filter(id__gt=command.id, outcome__startswith="failed")
+        if command.kind is not Kind.CANCEL and not later.exists():
+            return root.latest_revision()
+    return root.standing_revision()
+
+
+def first_failure(root: Stack, command: CommandRecord | None) -> Cause | None:
+    """The resource and its own words. None if no resource is to blame, as after a cancel."""
+    has_ended_badly = root.state == State.FAILED or root.action == Action.ROLLBACK
+    if root.deleted_at or not (has_ended_badly or root.health.get("failed") or _is_at_rest(root)):
+        return None
+    if command and command.kind is Kind.CANCEL and not command.is_rolling_back:
+        return None
+    undone = command.arguments.get("rolls_back_after", "") if command else ""
+    failed = Resource.objects.filter(root=root, deleted_at=None, state=State.FAILED, followed=False)
+    in_order = failed.order_by("finished_at", "position").values("reason", resource=F("id"))
+    return (
+        in_order.filter(command=root.command).first()
+        or (_remembered(root, undone or root.reason) if has_ended_badly else None)
+        or (in_order.first() if _is_at_rest(root) else None)
+    )
+
+
+def _is_at_rest(root: Stack) -> bool:
+    return root.state != State.IN_PROGRESS
+
+
+def _remembered(root: Stack, summary: str) -> Cause | None:
+    """A rollback deletes what failed, and a refusal leaves no mark on its resource."""
+    since = Event.objects.filter(root=root, state=State.FAILED, time__gte=root.started_at)
+    event = since.exclude(resource_id="").order_by("number").first()
+    if event is None or event.path + ": " not in summary:  # a cancel came first
+        return None
+    return {"resource": event.resource_id, "reason": event.reason, "path": event.path}

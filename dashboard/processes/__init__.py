@@ -1,0 +1,1 @@
+"""Starts, supervises and maintains Hearth's processes. No page code is here."""

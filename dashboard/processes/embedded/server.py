@@ -1,0 +1,51 @@
+import asyncio
+import os
+
+from daphne.server import twisted_loop
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from dashboard.processes.startup import start
+from dashboard.processes.web import listen
+from dashboard.site.environment import host_in_url
+from dashboard.views.accounts import link_for
+from orchestrator.models.connections import releasing
+from orchestrator.runtime import broadcast, tasks
+
+from .first_start import ADMIN
+from .supervisor import Supervisor
+
+
+def run(host: str, port: int, *, handle_signals: bool = True) -> bool:
+    """Serve until interrupted. False if the address could not be had."""
+    if not os.environ.get("HEARTH_PUBLIC_URL"):
+        address = host.strip("[]")
+        name = "127.0.0.1" if address in ("0.0.0.0", "::") else host_in_url(address)
+        settings.HEARTH_PUBLIC_URL = f"http://{name}:{port}"
+        settings.ALLOWED_HOSTS.append(name)
+        settings.CSRF_TRUSTED_ORIGINS = [settings.HEARTH_PUBLIC_URL]  # port 8000 may be another's
+    start()
+    greeting = releasing(_greeting)
+
+    def ring(root_id: str, project_id: str) -> None:
+        # The in-memory channel layer may be touched only from the loop that waits on it.
+        asyncio.run_coroutine_threadsafe(broadcast.ring_async(root_id, project_id), twisted_loop)
+
+    def ready() -> None:
+        worker.start()
+        print(greeting, flush=True)
+
+    worker, runtime = Supervisor(ring), tasks.runtime()
+    runtime.wake, runtime.ring = worker.wake, ring
+    try:
+        return listen(host, port, ready=ready, handle_signals=handle_signals)
+    finally:
+        worker.stop()
+
+
+def _greeting() -> str:
+    url = settings.HEARTH_PUBLIC_URL
+    lines = [f"Hearth is running at {url}/ with its data in {settings.HEARTH_DATA_DIR}"]
+    if admin := User.objects.filter(username=ADMIN, is_active=True).first():
+        lines.append(f"Sign in (this link works once): {url}{link_for(admin)}")
+    return "\n".join([*lines, "Ctrl-C stops it."])

@@ -1,0 +1,50 @@
+"""Removes what has been kept long enough. Every worker does this, a little at a time."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from celery import shared_task
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.db.models import QuerySet
+
+from dashboard.models import Draft
+from orchestrator.models.locking import writing
+from orchestrator.ops import retention
+from orchestrator.runtime import tasks
+
+logger = logging.getLogger(__name__)
+
+TIDY_SECONDS = 600
+ROWS_PER_COMMIT = 500
+ROWS_PER_ROUND = 50_000
+
+
+@shared_task
+def tidy() -> None:
+    runtime, removed = tasks.runtime(), Counter[str]()
+    for batch in _batches(runtime.now()):
+        with writing():
+            removed.update(batch.only("pk").delete()[1])
+        if removed.total() >= ROWS_PER_ROUND or runtime.stopping.is_set():
+            break
+    if removed:
+        logger.info("Removed old rows: %s", ", ".join(f"{n} {it}" for it, n in removed.items()))
+
+
+def _batches(now: datetime) -> Iterator[QuerySet[Any]]:
+    """Rows are sought outside the transaction, so that a long search holds up no writer."""
+    for rows in _outdated(now):
+        while keys := list(rows.values_list("pk", flat=True)[:ROWS_PER_COMMIT]):
+            yield rows.filter(pk__in=keys)
+
+
+def _outdated(now: datetime) -> Iterator[QuerySet[Any]]:
+    before = {what: now - span for what, span in settings.HEARTH_RETENTION.items()}
+    yield Session.objects.filter(expire_date__lt=now)
+    if "drafts" in before:
+        yield Draft.objects.filter(saved_at__lt=before["drafts"])
+    yield from retention.outdated(before)

@@ -1,0 +1,115 @@
+"""Moves all that is encrypted to a new secret key.
+
+The rows change in one transaction, so the database is under one key at every moment. The new key
+is on disk before that begins, and a second run reads both keys, so it can finish any first one.
+"""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.core.exceptions import ImproperlyConfigured
+from django.db import connection, models, router
+
+from dashboard.site import storage
+from dashboard.site.cluster import SHORTEST_KEY, given_secret_key
+from dashboard.site.environment import secret
+from orchestrator.models import fields
+from orchestrator.models.locking import writing
+
+from .embedded.first_start import check_secret_key, database_faults_explained, migrate
+
+NEW_KEY_VARIABLE = "HEARTH_NEW_SECRET_KEY"
+ROWS_AT_ONCE = 100
+
+
+def rotate() -> int:
+    """Returns how many values were encrypted anew."""
+    old, pending = settings.SECRET_KEY, settings.HEARTH_DATA_DIR / storage.NEW_KEY_FILE
+    new = secret(NEW_KEY_VARIABLE, shortest=SHORTEST_KEY, hex_bytes=32)
+    with database_faults_explained(), _alone():
+        if is_in_file := not given_secret_key():
+            new = storage.read_key(pending) or new or storage.new_key()
+        if new in ("", old):
+            raise ImproperlyConfigured(
+                f"Set {NEW_KEY_VARIABLE} to a new key, and leave HEARTH_SECRET_KEY as it was."
+                " Make one with `openssl rand -hex 32`, and store it safely first."
+            )
+        _use_keys(old, new)
+        check_secret_key()
+        migrate()
+        if is_in_file:
+            storage.write_key(pending, new)
+        _use_keys(new, old)
+        with writing():
+            count = sum(map(_encrypt_anew, encrypted_columns()))
+            Session.objects.all().delete()  # the old key signed them
+        if is_in_file:
+            storage.move(pending, pending.with_name(storage.KEY_FILE))
+        _erase_old_values()
+    return count
+
+
+def _use_keys(to_write: str, also_to_read: str) -> None:
+    settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = to_write, [also_to_read]
+    fields.cipher.cache_clear()
+
+
+def encrypted_columns() -> list["models.Field[Any, Any]"]:
+    ours = (it for it in apps.get_models() if router.db_for_write(it) == connection.alias)
+    columns = (field for model in ours for field in model._meta.local_concrete_fields)
+    return [it for it in columns if type(it).__module__ == fields.__name__]
+
+
+def _encrypt_anew(field: Any) -> int:
+    """As text, and with SQL, so that a value which holds no secret is not written again."""
+    quote, meta = connection.ops.quote_name, field.model._meta
+    table, key, column = map(quote, (meta.db_table, meta.pk.column, field.column))
+    ids, count = list(field.model._base_manager.values_list("pk", flat=True)), 0
+    with connection.cursor() as cursor:
+        for start in range(0, len(ids), ROWS_AT_ONCE):
+            batch = ids[start : start + ROWS_AT_ONCE]
+            some = [meta.pk.get_db_prep_value(it, connection) for it in batch]
+            slots = ", ".join(["%s"] * len(some))
+            cursor.execute(f"SELECT {key}, {column} FROM {table} WHERE {key} IN ({slots})", some)
+            changes = [
+                (anew, row_id)
+                for row_id, text in cursor.fetchall()
+                if (anew := field.get_prep_value(field.from_db_value(text))) != text
+            ]
+            cursor.executemany(f"UPDATE {table} SET {column} = %s WHERE {key} = %s", changes)
+            count += len(changes)
+    return count
+
+
+def _erase_old_values() -> None:
+    """SQLite would keep them in its free pages, where the old key could still read them."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """A process that ran meanwhile would go on writing with the old key."""
+    try:
+        fcntl.flock(settings.HEARTH_DATA_LOCK, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise ImproperlyConfigured(
+            f"Hearth is using {settings.HEARTH_DATA_DIR}. Stop it first."
+        ) from None
+    with _alone_in_postgres() if connection.vendor == "postgresql" else nullcontext():
+        if "django_migrations" not in connection.introspection.table_names():
+            raise ImproperlyConfigured("The database holds no data of Hearth's.")
+        yield
+
+
+def _alone_in_postgres() -> AbstractContextManager[None]:
+    from .cluster.postgres.setup import alone  # noqa: PLC0415 - its drivers are optional
+
+    return alone()

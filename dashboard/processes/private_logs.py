@@ -1,0 +1,31 @@
+"""Some loggers quote a request's path or an exception's message. Either may hold a secret."""
+
+import logging
+import re
+
+from orchestrator.language.values import MASK
+from orchestrator.ops.outages import DATABASE_OUTAGE
+from orchestrator.ops.tracing import frames_of
+
+_KEY_IN_PATH = re.compile(r"(/(?:v1/signal|v1/guest|accounts/link)/[^/\s]+/)[\w-]+")
+
+
+def keep_secrets_out_of_logs() -> None:
+    for name in (
+        "django.request",
+        "django.security.csrf",
+        "daphne.server",
+        "orchestrator.concurrency.work_pool",
+    ):
+        logging.getLogger(name).addFilter(_censor)
+
+
+def _censor(record: logging.LogRecord) -> bool:
+    error = record.exc_info[1] if record.exc_info else None
+    if error and isinstance(record.args, tuple):
+        record.args = tuple(type(it).__name__ if it is error else it for it in record.args)
+    record.msg, record.args = _KEY_IN_PATH.sub(rf"\1{MASK}", record.getMessage()), ()
+    if error and not isinstance(error, DATABASE_OUTAGE):  # the handler condenses those
+        record.exc_info = None
+        record.exc_text = f"Traceback:\n{frames_of(error)}{type(error).__name__}"
+    return True

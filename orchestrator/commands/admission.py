@@ -1,0 +1,155 @@
+"""The transaction that accepts a command: it fills the inbox, and stores what must show at once."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from orchestrator.engine.state.graph import PATH_SEPARATOR
+from orchestrator.language.bundle import Source
+from orchestrator.models import Command, Control, Event, Resource, Revision, Stack, Tag, Watch
+from orchestrator.models.stacks import latest_revision
+from orchestrator.models.statements import Prepared, update_row
+from orchestrator.ops import audit_log, tracing
+from orchestrator.runtime import tasks
+from orchestrator.status import Action, Kind, Progress, State
+
+from .preconditions import Refused, obstacle
+
+DEFAULT_TIMEOUT_MINUTES = 60
+_STATUS = ("command", "action", "state", "reason", "started_at", "finished_at")
+
+
+def record(stack: Stack, kind: Kind, author: str, summary: str = "", **details: Any) -> Command:
+    """All of the project's users can read the summary, so it must hold no secret."""
+    revision, trace = stack.latest_revision(), tracing.current()
+    command = Command.objects.create(
+        root=stack,
+        kind=kind,
+        revision=revision.number,
+        timeout_minutes=revision.timeout_minutes,
+        author=author,
+        credential=trace.credential,
+        via=trace.via,
+        request_id=trace.request_id,
+        summary=summary,
+        accepted_at=tasks.runtime().now(),
+        **details,
+    )
+    audit_log.note_acceptance(command)
+    if command.progress == Progress.DONE:
+        audit_log.note_ends([command.id], command.accepted_at)
+    return command
+
+
+def path_of(resource_id: str) -> str:
+    names: list[str] = []
+    rows = Resource.objects.values_list("name", "stack__owner_id")
+    while resource_id:
+        name, resource_id = rows.get(id=resource_id)
+        names.insert(0, name)
+    return PATH_SEPARATOR.join(names)
+
+
+class Desk:
+    """Accepts one command for a root stack whose row is locked."""
+
+    def __init__(self, stack: Stack, control: Control, author: str) -> None:
+        self.stack, self._control, self._author = stack, control, author
+        self._runtime = tasks.runtime()
+
+    def revise(self, source: Source, timeout_minutes: int | None, rollback: bool) -> int:
+        """Returns the new revision's number."""
+        last = latest_revision.first(self.stack.id)
+        last = last or Revision(number=0, timeout_minutes=DEFAULT_TIMEOUT_MINUTES)
+        revision = Revision(
+            root=self.stack,
+            number=last.number + 1,
+            created_at=self._runtime.now(),
+            author=self._author,
+            timeout_minutes=timeout_minutes or last.timeout_minutes,
+            rollback=rollback,
+        )
+        revision.source = source
+        revision.save()
+        return revision.number
+
+    def tag(self, names: Sequence[str]) -> None:
+        if (wanted := list(dict.fromkeys(names))) != _tags(self.stack.id):
+            self.stack.tags.all().delete()
+            Tag.objects.bulk_create(Tag(stack=self.stack, name=name) for name in wanted)
+
+    def accept(self, kind: Kind, summary: str = "", **details: Any) -> None:
+        if reason := obstacle(self.stack, kind):
+            raise Refused(reason)
+        stack, now = self.stack, self._runtime.now()
+        command = record(stack, kind, self._author, summary, **details)
+        if kind is Kind.CANCEL:  # the action goes on until its work in flight has ended
+            stack.action = command.arguments["interrupts"]
+            stack.command, stack.reason = command.id, f"Stack {stack.action} is being cancelled"
+        elif kind.is_for_whole_stack:
+            stack.action = Action.ADOPT if command.arguments.get("adopts") else kind.name
+            stack.command, stack.state = command.id, State.IN_PROGRESS
+            stack.reason = f"Stack {stack.action} started"
+            stack.started_at, stack.finished_at = now, None
+        if kind.is_for_whole_stack:
+            update_row(Stack, {it: getattr(stack, it) for it in _STATUS}, id=stack.id)
+            self._publish(stack.event(now, stack.state, stack.reason))
+            if stack.health.get("drifted"):  # it may settle that, so a look follows
+                Watch.objects.filter(root=stack).update(due_at=now)
+        self._control.due_at = now
+        transaction.on_commit(partial(self._runtime.wake, stack.id, None), robust=True)
+
+    def remark(self, resource: Resource, action: str, state: str, reason: str) -> None:
+        """An event for a resource to which nothing happens."""
+        event = Event(
+            root=self.stack,
+            time=self._runtime.now(),
+            stack_id=resource.stack_id,
+            resource_id=resource.id,
+            name=resource.name,
+            path=path_of(resource.id),
+            physical_id=resource.physical_id,
+            action=action,
+            state=state,
+            reason=reason,
+        )
+        self._publish(event)
+
+    def set_watch(self, **columns: Any) -> None:
+        """A look follows, once the stack is at rest."""
+        if self.stack.deleted_at:
+            raise Refused("The stack has been deleted.")
+        watch = Watch.objects.filter(root=self.stack)
+        if not watch.update(due_at=self._runtime.now(), **columns):
+            raise Refused("The stack has nothing in a cloud that Hearth could watch.")
+        self._publish()
+
+    def _publish(self, *events: Event) -> None:
+        ring = partial(self._runtime.ring, self.stack.id, self.stack.project_id)
+        self._control.publish(events, ring)
+
+
+@Prepared
+def _tags(stack_id: str) -> QuerySet[Tag, str]:
+    return Tag.objects.filter(stack_id=stack_id).values_list("name", flat=True)
+
+
+@Prepared
+def _standing(stack_id: str) -> QuerySet[Any]:
+    """All that may have changed since a stack was read, and bears on a command."""
+    stack: QuerySet[Any] = Stack.objects.filter(id=stack_id)
+    return stack.values(*_STATUS, "deleted_at", "revision", "good_revision", "health")
+
+
+@contextmanager
+def accepting(stack: Stack, author: str) -> Iterator[Desk]:
+    if stack.parent_id:
+        raise Refused(f"'{stack.name}' is a nested stack. Act on the stack that holds it.")
+    with Control.locked(stack.id) as control:
+        for name, value in _standing.one(stack.id).items():
+            setattr(stack, name, value)
+        yield Desk(stack, control, author)

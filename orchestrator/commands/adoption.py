@@ -1,0 +1,79 @@
+"""Why an export's resources cannot be adopted, as far as that shows before any is taken."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+from django.urls.converters import UUIDConverter
+
+from orchestrator.engine.plan.plans import Planned
+from orchestrator.engine.state.graph import PATH_SEPARATOR
+from orchestrator.language.values import reveal
+from orchestrator.models import Project, Resource, Stack
+from orchestrator.resources.base import CloudType
+from orchestrator.resources.registry import names_of
+from orchestrator.status import Action, State
+
+
+def is_free(stack_id: str) -> bool:
+    is_uuid = re.fullmatch(UUIDConverter.regex, stack_id)
+    return bool(is_uuid) and not Stack.objects.filter(id=stack_id).exists()
+
+
+def faults(
+    exported: Mapping[str, Any], outline: Sequence[Planned], project: Project
+) -> Iterator[str]:
+    yield from _mismatches(exported, outline)
+    entries = dict(_entries(exported))
+    for path, entry in entries.items():
+        if _was_never_made(entry):
+            yield f"'{path}' was never made. Take it out of both the template and the data."
+    ids = {entry.get("resource_id") for entry in entries.values()}
+    yield from _rival_claims(ids.difference(_external_ids(outline)), project)
+
+
+def _mismatches(
+    exported: Mapping[str, Any], outline: Sequence[Planned], at: str = ""
+) -> Iterator[str]:
+    """A group takes whatever members it is given."""
+    planned = {it.names[0]: it for it in outline}
+    for name in exported:
+        if name not in planned:
+            what = f"The template makes no '{at}{name}', which would be left in no stack."
+            yield f"{what} Add it, or take it out of the data to adopt."
+    for name, each in planned.items():
+        if name not in exported:
+            what = f"The data to adopt has nothing for '{at}{name}'."
+            yield f"{what} Add it, or take it out of the template."
+        elif each.blueprint and each.blueprint.is_known and not each.blueprint.member:
+            inside = exported[name].get("resources") or {}
+            yield from _mismatches(inside, each.inside, f"{at}{name}{PATH_SEPARATOR}")
+
+
+def _rival_claims(wanted: Collection[str | None], project: Project) -> Iterator[str]:
+    """Deleting either of two stacks that held an object would take it from the other."""
+    held = Resource.objects.filter(root__project=project, deleted_at=None, external=False)
+    in_cloud = held.filter(implementation__in=names_of(CloudType)).exclude(physical_id="")
+    for shown, secret_id, stack in in_cloud.values_list("physical_id", "secret_id", "root__name"):
+        if reveal(secret_id or shown) in wanted:
+            yield f"The stack '{stack}' still holds {shown}. Abandon that stack first."
+
+
+def _was_never_made(entry: Mapping[str, Any]) -> bool:
+    """Heat exports these too, and a nested one as an empty map."""
+    failed_early = entry.get("status") == State.FAILED and entry.get("resource_id", "") is None
+    return not entry or entry.get("action") == Action.INIT or failed_early
+
+
+def _entries(exported: Mapping[str, Any], at: str = "") -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """Each with its path, at any depth."""
+    for name, entry in exported.items():
+        yield at + name, entry
+        yield from _entries(entry.get("resources") or {}, f"{at}{name}{PATH_SEPARATOR}")
+
+
+def _external_ids(outline: Sequence[Planned]) -> Iterator[str]:
+    for each in outline:
+        if isinstance(each.wanted.external_id, str):
+            yield each.wanted.external_id
+        yield from _external_ids(each.inside)

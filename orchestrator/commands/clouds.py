@@ -1,0 +1,154 @@
+"""The way in for a real cloud's credentials: a project's, and those for standing in for Heat."""
+
+from enum import Enum, auto
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from orchestrator.cloud.catalog import region_of
+from orchestrator.cloud.entries import PASSWORD, Entry, Unusable, identity_url
+from orchestrator.cloud.errors import CloudError, TemporaryError
+from orchestrator.cloud.keystone import Access, Keystone, Named
+from orchestrator.models import Doubt, Project, ServedCloud, Stack, Trust
+from orchestrator.models.locking import writing_alone
+
+LONGEST_NAME = 64
+
+
+def keystone(entry: Entry) -> Keystone:
+    return Keystone(entry, settings.HEARTH_CALL_TIMEOUT)
+
+
+class Outcome(Enum):
+    MADE = auto()
+    RENEWED = auto()
+    MOVED = auto()
+
+
+def connect(
+    name: str, entry: Entry, owner: User | None, *, may_move: bool = True
+) -> tuple[Project, Outcome]:
+    """Give the project of this name or id these credentials.
+
+    With `may_move`, a project that has no stacks follows them to another tenant or region.
+    """
+    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+        raise Unusable(f"A project's name has 1 to {LONGEST_NAME} printable characters.")
+    entry, access = _checked(entry)
+    assert access.project is not None
+    with writing_alone():
+        served, projects = ServedCloud.objects.first(), Project.objects.select_for_update()
+        if served and name == access.project.id and _is_same_cloud(served, entry, access):
+            served_project(served, access.project)
+        project = projects.filter(id=name).first() or projects.filter(name=name).first()
+        outcome = Outcome.RENEWED
+        if project is None:
+            project, outcome = Project(name=name), Outcome.MADE
+        elif (project.id_in_cloud, project.region) != (access.project.id, entry["region_name"]):
+            _let_move(project, f"{access.project.name} in {entry['region_name']}", may_move)
+            outcome = Outcome.MOVED
+        project.cloud, project.id_in_cloud = entry, access.project.id
+        project.name_in_cloud = access.project.name
+        project.save()
+        if outcome is Outcome.MADE and owner:
+            project.memberships.create(user=owner)
+    return project, outcome
+
+
+def announcement(project: Project, outcome: Outcome) -> str:
+    done = {Outcome.MADE: "Made", Outcome.RENEWED: "Replaced the credentials of"}
+    place = f"the tenant '{project.tenant}' ({project.id_in_cloud}) in {project.region}"
+    if outcome is Outcome.MOVED:
+        return f"Moved the project '{project}' ({project.id}) to {place}."
+    return f"{done[outcome]} the project '{project}' ({project.id}), on {place}."
+
+
+def default_name(cloud: str) -> str:
+    """The entry's own, unless a sandbox has that: a cloud, too, is often called demo."""
+    is_taken = Project.objects.filter(name=cloud, cloud__isnull=True).exists()
+    return f"{cloud}-cloud" if is_taken else cloud
+
+
+def serve(entry: Entry) -> tuple[ServedCloud, int]:
+    """Accept this cloud's users. Also returns how many trusts a change of user has voided."""
+    if entry["auth_type"] != PASSWORD:
+        raise Unusable("Keystone lets only a user with a password use trusts.")
+    entry, access = _checked(entry)
+    region, voided = entry["region_name"], 0
+    with writing_alone():
+        former, projects = ServedCloud.objects.first(), Project.objects.filter(is_served=True)
+        if former and not (
+            _is_same_cloud(former, entry, access) and former.entry["region_name"] == region
+        ):
+            if _have_stacks(projects):
+                raise Unusable(
+                    f"Hearth stands in for one cloud and region, and {former} still has stacks."
+                )
+            _forget_doubts(projects)
+            projects.update(cloud={"region_name": region})
+        if former and former.trustee_id != access.user.id:
+            voided, _ = Trust.objects.all().delete()
+        served = former or ServedCloud()
+        served.entry, served.trustee_id = entry, access.user.id
+        served.save()
+    return served, voided
+
+
+def served_project(served: ServedCloud, named: Named) -> Project | None:
+    """Made at first sight. None if one of Hearth's own has that id."""
+    if (project := Project.objects.filter(id=named.id).first()) is None:
+        with writing_alone():
+            name = unused(Project.objects.all(), "name", named, LONGEST_NAME)
+            bare = {"region_name": served.entry["region_name"]}
+            traits = {"name": name, "cloud": bare, "id_in_cloud": named.id, "is_served": True}
+            project, _ = Project.objects.get_or_create(id=named.id, defaults=traits)
+    return project if project.is_served else None
+
+
+def unused(rows: QuerySet[Any], column: str, named: Named, longest: int) -> str:
+    """Keystone's name for it, with some of its id if that is taken, as after a rename."""
+    if len(named.name) <= longest and not rows.filter(**{column: named.name}).exists():
+        return named.name
+    return f"{named.name[: longest - 13]} {named.id[:12]}"
+
+
+def _checked(entry: Entry) -> tuple[Entry, Access]:
+    try:
+        access = keystone(entry).sign_in()
+    except TemporaryError as error:
+        raise Unusable(str(error)) from None
+    except CloudError as error:
+        raise Unusable(f"The cloud refused these credentials: {error}") from None
+    if access.project is None:
+        raise Unusable("The entry names no project. Add 'project_name' under 'auth'.")
+    return entry | {"region_name": region_of(entry, access.catalog)}, access
+
+
+def _is_same_cloud(served: ServedCloud, entry: Entry, access: Access) -> bool:
+    return identity_url(served.entry) == identity_url(entry) or served.trustee_id == access.user.id
+
+
+def _let_move(project: Project, destination: str, is_asked: bool) -> None:
+    """Elsewhere, all that its stacks made would seem to be gone."""
+    alone, fault = Project.objects.filter(id=project.id), f"These credentials are for {destination}"
+    if project.is_served:
+        raise Unusable(f"{fault}, not for {project} in {project.region}.")
+    if _have_stacks(alone):
+        advice = "Delete those first, or name another project."
+        raise Unusable(f"{fault}, but '{project}' has stacks elsewhere. {advice}")
+    if not is_asked:  # its members would gain that tenant, and deploy there unawares
+        place = "the sandbox" if project.is_simulated else f"{project.tenant} in {project.region}"
+        advice = "Name a new project for them. To move this one, connect a cloud and name it."
+        raise Unusable(f"{fault}, but '{project}' is on {place}. {advice}")
+    _forget_doubts(alone)
+
+
+def _have_stacks(projects: QuerySet[Project]) -> bool:
+    return Stack.objects.filter(project__in=projects, deleted_at=None).exists()
+
+
+def _forget_doubts(projects: QuerySet[Project]) -> None:
+    """The search for strays must not go on in another place."""
+    Doubt.objects.filter(resource__root__project__in=projects).delete()

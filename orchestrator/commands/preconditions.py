@@ -1,0 +1,69 @@
+"""Why a stack cannot take a command now. Commands refuse with it, and pages disable buttons."""
+
+from orchestrator.engine.state.records import CommandRecord
+from orchestrator.engine.state.store import read
+from orchestrator.models import Resource, Stack
+from orchestrator.status import MAKING, Action, Kind, Progress, State
+
+
+class Refused(Exception):
+    """Nothing was changed. The message says why."""
+
+
+def obstacle(stack: Stack, kind: Kind) -> str:
+    """Why the stack's status rules out this kind of command, if it does."""
+    if kind.is_notice:  # a delete or a suspend may be waiting for this very one
+        return ""
+    if kind is Kind.CANCEL:
+        refusal = f"Cancelling update when stack is {stack.status} is not supported."
+        return "" if being_applied(stack) else refusal
+    action = "" if stack.state == State.FAILED else stack.action
+    if action == Action.DELETE:
+        return f"The stack {'has been' if stack.deleted_at else 'is being'} deleted."
+    if kind is Kind.HEAL and stack.action == Action.DELETE:  # someone may be finishing it by hand
+        return "The stack is meant to be deleted."
+    if kind in (Kind.UPDATE, Kind.SIGNAL, Kind.RESIZE, Kind.HEAL) and _is_half_adopted(stack):
+        return "The stack is not wholly adopted, and this would make the rest anew."
+    is_empty = not (stack.good_revision or stack.health or stack.state == State.IN_PROGRESS)
+    if kind is Kind.CHECK and is_empty:
+        return "The stack was never created, so there is nothing to check."
+    if kind is Kind.RESUME:
+        can_resume = stack.action == Action.SUSPEND or stack.status == "RESUME_FAILED"
+        if stack.action == Action.ADOPT:
+            can_resume = Resource.objects.filter(root=stack, suspended=True).exists()
+        return "" if can_resume else "The stack is not suspended."
+    if kind is Kind.SUSPEND:
+        return "The stack is already suspended." if action == Action.SUSPEND else ""
+    # After a failed suspend, an update brings every member back; scaling would not.
+    is_suspended = (action if kind is Kind.UPDATE else stack.action) == Action.SUSPEND
+    if is_suspended and kind not in (Kind.DELETE, Kind.PRUNE):
+        return "The stack is suspended. Resume it first."
+    return ""
+
+
+def _is_half_adopted(stack: Stack) -> bool:
+    return not stack.good_revision and stack.commands.filter(arguments__adopts=True).exists()
+
+
+def rollback_obstacle(stack: Stack) -> str:
+    """Why the running create or update could not be cancelled with a rollback."""
+    if (action := being_applied(stack)) == Action.ROLLBACK:
+        return "The stack is already rolling back."
+    if action == Action.ADOPT:
+        return "A rollback would delete what has been adopted."
+    if stack.good_revision == stack.latest_revision().number:
+        return "It is too late to roll back: old resources are being deleted."
+    if action == Action.UPDATE and not stack.good_revision:
+        return "No earlier revision of this stack was applied in full."
+    return ""
+
+
+def being_applied(stack: Stack) -> str:
+    """The action that a cancel would stop, if any. The status may be of one that queues behind."""
+    if stack.state != State.IN_PROGRESS or stack.action == Action.DELETE:
+        return ""
+    if stack.action in (*MAKING, Action.UPDATE, Action.ROLLBACK):
+        return stack.action
+    applying = stack.commands.filter(kind__in=[Kind.CREATE, Kind.UPDATE, Kind.CANCEL])
+    newest = list(read(applying.exclude(progress=Progress.DONE).order_by("id"), CommandRecord))[-1:]
+    return next((CommandRecord.of(row).action for row in newest), "")

@@ -1,0 +1,169 @@
+"""Holds a finished plan against the cloud, to find the failures that are certain."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+from typing import Any, TypeVar
+
+from orchestrator.cloud.client import Cloud
+from orchestrator.cloud.errors import (
+    CloudError,
+    CredentialsRefused,
+    NotFound,
+    TemporaryError,
+    brief,
+)
+from orchestrator.engine.apply.inspection import describe_drift, inspect, inspectable
+from orchestrator.engine.apply.operation import make_target
+from orchestrator.engine.connections import Line
+from orchestrator.engine.plan.comparison import must_go_first
+from orchestrator.engine.plan.decisions import Verb
+from orchestrator.engine.plan.plans import Change, Plan, Planned
+from orchestrator.engine.runtime import Runtime
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.language.problems import Problem, Severity
+from orchestrator.language.values import describe, reveal, scrub
+from orchestrator.resources.base import CloudType, Target
+from orchestrator.resources.meaning import Reference, references
+
+T = TypeVar("T")
+MOST_DELETES_CHECKED = 50
+MOST_BLOCKERS_NAMED = 3
+_NOUNS = {"ip": "floating IP", "keypair": "key pair", "type": "volume type", "zone": "DNS zone"}
+
+
+class Preflight:
+    """Asks each thing once, and waits only once for a region that is down."""
+
+    def __init__(self, line: Line, runtime: Runtime) -> None:
+        self._cloud_in, self._runtime = cache(line.cloud), runtime
+        self._outages: dict[str, CloudError] = {}
+        self._refusals: dict[tuple[str, str, str], CloudError] = {}
+
+    def ask(self, region: str, question: Callable[[Cloud], T]) -> T:
+        if outage := self._outages.get(region):
+            raise outage
+        try:
+            return question(self._cloud_in(region))
+        except (TemporaryError, CredentialsRefused) as error:
+            self._outages[region] = error
+            raise
+
+    def find(self, region: str, kind: str, name: str) -> Mapping[str, Any]:
+        if refusal := self._refusals.get((region, kind, name)):
+            raise refusal
+        try:
+            return self.ask(region, lambda cloud: cloud.find(kind, name))
+        except CloudError as error:
+            self._refusals[region, kind, name] = error
+            raise
+
+    def note_drift(self, graph: Graph) -> Iterator[Problem]:
+        """What `converge` would find goes into these rows, and is not stored."""
+        for kind, rows in inspectable(graph):
+            targets = [self._target(graph, row) for row in rows]
+            try:
+                region = graph.region(rows[0])
+                audit = self.ask(region, lambda _: kind.audit(targets))  # noqa: B023
+                for row, target in zip(rows, targets, strict=True):
+                    found = self.ask(region, lambda _: inspect(kind, audit, target))  # noqa: B023
+                    row.drift = describe_drift(graph, row, found, self._runtime.now())
+            except CloudError as error:
+                what = f"The drift of {kind.name} is unchecked, so more may change."
+                cause = brief(scrub(str(error), [row.properties for row in rows]))
+                yield Problem("unchecked", what, cause, severity=Severity.WARNING)
+
+    def problems(self, plan: Plan) -> Iterator[Problem]:
+        working = [it for it in plan.changes if it.planned]
+        names = {name for it in working if it.planned for name in _names_given(it.planned)}
+        for change in working:
+            assert change.planned is not None
+            for reference in _needed(change.planned, plan.graph):
+                if reference.name not in names:
+                    yield from self._absence(change.planned, reference)
+        going = (it for it in plan.changes if it.verb in (Verb.DELETE, Verb.REPLACE) and it.certain)
+        rows = ((it, plan.graph.resources.get(it.resource_id)) for it in going if not it.retains)
+        blockable = ((it, row) for it, row in rows if row and _may_be_blocked(row))
+        for change, row in islice(blockable, MOST_DELETES_CHECKED):
+            with suppress(CloudError):  # the update will say so
+                yield from self._blockage(plan, change, row)
+
+    def _absence(self, planned: Planned, reference: Reference) -> Iterator[Problem]:
+        """Only "not found" is an error: a cloud that is down must not stop a stack's repair."""
+        noun, value = _noun(reference.kind), describe(reference.value)
+        try:
+            self.find(planned.region, reference.kind, reference.name)
+            return
+        except NotFound:
+            code, what = "not-in-cloud", f"The cloud has no {noun} {value}."
+            advice, is_certain = "Give a name or id that exists.", planned.decision.certain
+            if not isinstance(reference.value, str):
+                what = f"The cloud has no {noun} that this hidden value names."
+        except CloudError as error:
+            code, what = "unchecked", f"Whether {value} names a {noun} is unchecked."
+            advice, is_certain = brief(scrub(str(error), reference.value)), False
+        where = planned.wanted.definition.at("properties")
+        for key in reference.path:
+            where /= key
+        (problem,) = where.error(code, what, advice, f"Error validating value {value}").problems
+        severity = Severity.ERROR if is_certain else Severity.WARNING
+        yield replace(problem, path=planned.path, severity=severity)
+
+    def _blockage(self, plan: Plan, change: Change, row: ResourceRecord) -> Iterator[Problem]:
+        """A delete that the cloud refuses is tried again until the timeout."""
+        kind, target = row.type, self._target(plan.graph, row)
+        assert isinstance(kind, CloudType)
+        blockers = self.ask(plan.graph.region(row), lambda _: kind.blockers(target))
+        planned = change.planned
+        if not (goes_first := planned and must_go_first(row, planned.wanted)):
+            rows = filter(None, (plan.graph.resources.get(it.resource_id) for it in plan.changes))
+            moving = {part for it in rows for part in it.physical_id.split(":")}
+            blockers = [it for it in blockers if moving.isdisjoint(it.ids)]
+        if not blockers:
+            return
+        users = scrub(", ".join(it.title for it in blockers[:MOST_BLOCKERS_NAMED]), row.properties)
+        what = f"'{change.path}' cannot be deleted while it is in use by {users}."
+        advice = "Move or remove what uses it in an earlier update."
+        if planned and goes_first:
+            advice = f"It must go before its replacement can be made. {advice}"
+            (problem,) = planned.wanted.definition.where.error("in-use", what, advice).problems
+            yield replace(problem, path=change.path)
+        else:
+            yield Problem("in-use", what, advice, path=change.path, severity=Severity.WARNING)
+
+    def _target(self, graph: Graph, row: ResourceRecord) -> Target:
+        cloud = self._cloud_in(graph.region(row))
+        return make_target(row, graph.physical_name(row), graph, cloud, self._runtime)
+
+
+def _needed(planned: Planned, graph: Graph) -> Iterator[Reference]:
+    """What the update will look up. An object that stays may have outlived its image."""
+    wanted, decision = planned.wanted, planned.decision
+    if isinstance(wanted.type, CloudType) and isinstance(planned.region, str):
+        for reference in references(wanted.type.properties, wanted.properties):
+            own = graph.in_cloud.get(reference.name)
+            is_sent = not decision.kept or reference.path[0] in decision.changed
+            if is_sent and (own is None or own.is_gone):
+                yield reference
+
+
+def _names_given(planned: Planned) -> set[str]:
+    """By which others may name an object that this update has yet to make."""
+    kind, properties = planned.wanted.type, planned.wanted.properties
+    if not isinstance(kind, CloudType):
+        return set()
+    naming_others = {it.path[0] for it in references(kind.properties, properties)}
+    own = (reveal(it) for name, it in properties.items() if name not in naming_others)
+    return {it for it in own if isinstance(it, str)}
+
+
+def _may_be_blocked(row: ResourceRecord) -> bool:
+    is_there = row.is_standing and not (row.is_gone or row.external)
+    return is_there and isinstance(row.type, CloudType) and row.type.may_be_in_use
+
+
+def _noun(kind: str) -> str:
+    return _NOUNS.get(kind, kind.replace("_", " "))

@@ -1,0 +1,127 @@
+"""Plans that may consult the web and the project's cloud. The planner itself does neither."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from django.conf import settings
+
+from orchestrator.cloud.errors import CloudError, NotFound, brief
+from orchestrator.cloud.fallback import NO_CREDENTIALS
+from orchestrator.cloud.lookups import FINDERS, availability_zones, choices
+from orchestrator.engine.connections import Line
+from orchestrator.engine.plan import planner
+from orchestrator.engine.plan.plans import Lookup, Plan
+from orchestrator.engine.state.graph import Graph
+from orchestrator.fetching import Web
+from orchestrator.language.bundle import Bundle, Source
+from orchestrator.language.problems import Problem, Problems, Severity, TemplateError, Unacceptable
+from orchestrator.language.values import describe, is_known, reveal, scrub
+from orchestrator.models import Project
+from orchestrator.runtime import tasks
+
+from .preflight import Preflight
+
+
+def web() -> Web:
+    return Web(settings.HEARTH_FETCH_HOSTS, tasks.runtime().limits)
+
+
+class WebAndCatalog(Web):
+    def __init__(self, project: Project, root_id: str = "") -> None:
+        super().__init__(settings.HEARTH_FETCH_HOSTS, tasks.runtime().limits)
+        self.line, self._own_region = Line(tasks.runtime(), project, root_id), project.region
+        self._instead: dict[str, list[str]] = {}
+        self.preflight = Preflight(self.line, tasks.runtime())
+
+    def regions_instead_of(self, wanted: str) -> list[str]:
+        """If Keystone is down, any region passes. It is checked again before it is used."""
+        if wanted not in self._instead:
+            self._instead[wanted] = []
+            with suppress(CloudError):
+                others = self.preflight.ask(
+                    self._own_region, lambda _: self.line.regions_instead_of(wanted)
+                )
+                self._instead[wanted] = others
+        return self._instead[wanted]
+
+
+class _Surroundings(WebAndCatalog):
+    def zones(self, region: Any) -> list[str]:
+        if not is_known(region):
+            what = "The zones cannot be listed for a region that is known only after apply."
+            raise Unacceptable(what, "Write the region's name, or use a parameter.")
+        try:
+            return availability_zones(self.line.to(region or self._own_region))
+        except CloudError as error:
+            what = f"The cloud did not list its zones: {brief(str(error))}"
+            raise Unacceptable(what, "Try again.", code="unreachable") from None
+
+    def identify(self, region: str, kind: str, name: str) -> str | None:
+        with suppress(CloudError):
+            return self.preflight.find(region, kind, name).get("id")
+        return None
+
+    def look_up(self, lookup: Lookup) -> None:
+        """Only "not found" is an error: a cloud that is down must not stop a stack's repair."""
+        name, where = lookup.parameter.name, lookup.parameter.where
+        thing, cause = lookup.constraint.replace(".", " "), "Hearth cannot look those up."
+        if finder := FINDERS.get(lookup.constraint):
+            try:
+                connection, value = self.line.to(lookup.region), str(reveal(lookup.value))
+                self.preflight.ask(lookup.region, lambda _: connection.find(*finder, value))
+                return
+            except NotFound:
+                thing += "" if lookup.region == self._own_region else " in its stack's region"
+                what = f"Parameter '{name}' is {describe(lookup.value)}, which names no {thing}."
+                raise where.error("not-in-cloud", what, "Give a name or id that exists.") from None
+            except CloudError as error:
+                cause = scrub(str(error), lookup.value)[:200]
+        error_ = where.error("unchecked", f"Whether '{name}' names a {thing} is unchecked.", cause)
+        raise TemplateError(*(replace(it, severity=Severity.WARNING) for it in error_.problems))
+
+
+def choices_for(project: Project, root_id: str, constraint: str) -> list[str]:
+    """What a parameter with this custom constraint could name. None, if the cloud will not say."""
+    try:
+        return choices(Line(tasks.runtime(), project, root_id).to(project.region), constraint)
+    except CloudError:
+        return []
+
+
+def preview(
+    project: Project,
+    graph: Graph,
+    source: Source,
+    *,
+    adopts: bool = False,
+    converge: bool = False,
+    **terms: bool,
+) -> Plan:
+    """Raises `TemplateError`. Apply the plan's own `source`, which holds what was fetched.
+
+    An adoption makes nothing, so what its template names need not exist any more.
+    """
+    if not (surroundings := _Surroundings(project, graph.root.id)).line.has_credentials:
+        advice = (
+            "An application credential cannot give it a trust. Sign in with a password once, or "
+            f"have an administrator run: hearth cloud add CLOUD --project {project.id}"
+        )
+        raise TemplateError(Problem("no-credentials", NO_CREDENTIALS, advice))
+    bundle = Bundle(replace(source, identities=[]), tasks.runtime().limits, surroundings)
+    problems = Problems()
+    problems.add(*surroundings.preflight.note_drift(graph) if converge else ())
+    plan = planner.plan(graph, bundle, **terms)
+    distinct = {
+        (it.region, it.constraint, repr(reveal(it.value))): it for it in reversed(plan.lookups)
+    }
+    for lookup in distinct.values():
+        with problems.gathered():
+            if reveal(lookup.value) != "":
+                surroundings.look_up(lookup)
+    if not (adopts or problems.errors):  # a parameter's fault would show again where it is used
+        problems.add(*surroundings.preflight.problems(plan))
+    found = bundle.presented([*problems, *plan.problems])
+    if problems.errors:
+        raise TemplateError(*found)
+    return replace(plan, problems=found)

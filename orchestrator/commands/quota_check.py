@@ -1,0 +1,100 @@
+"""Holds a plan's peak need against what is left of the project's quotas. It only ever warns."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from orchestrator.cloud.client import Cloud
+from orchestrator.cloud.errors import CloudError, CredentialsRefused, TemporaryError, brief
+from orchestrator.engine.connections import Line
+from orchestrator.engine.plan.plans import Plan
+from orchestrator.engine.plan.quota_estimate import peak_of
+from orchestrator.models import Project
+from orchestrator.resources.base import Allowance
+from orchestrator.runtime import tasks
+
+
+@dataclass(frozen=True)
+class Need:
+    what: str
+    """Such as "servers", or "server" if it is one."""
+    region: str
+    """Empty for the project's own."""
+    certain: int
+    possible: int
+    left: int | None
+    """None if there is no limit, or if it is not known."""
+    is_checked: bool
+
+    @property
+    def is_short(self) -> bool:
+        return self.left is not None and self.possible > self.left
+
+
+@dataclass(frozen=True)
+class Headroom:
+    needs: list[Need]
+    is_partial: bool
+    """Whether the plan holds something whose need cannot be told yet."""
+    silence: str
+    """Why the cloud did not tell what is left."""
+
+
+def headroom(project: Project, plan: Plan) -> Headroom:
+    asker = _Asker(Line(tasks.runtime(), project, plan.graph.root.id))
+    peak, needs = peak_of(plan, lambda region: partial(asker.find, region)), []
+    for (region, allowance), amount in peak.possible.items():
+        left = asker.left(region, allowance)
+        needs.append(
+            Need(
+                what=allowance.one if amount == 1 else allowance.many,
+                region="" if region == plan.graph.site.region else region,
+                certain=peak.certain[region, allowance],
+                possible=amount,
+                left=None if left is None or left == math.inf else max(0, int(left)),
+                is_checked=left is not None,
+            )
+        )
+    is_silent = not all(it.is_checked for it in needs)
+    return Headroom(needs, peak.is_partial, asker.silence if is_silent else "")
+
+
+class _Asker:
+    """Asks each thing once, and waits for a service that is down only once."""
+
+    def __init__(self, line: Line) -> None:
+        self._cloud, self.silence = cache(line.cloud), ""
+        self._answers: dict[tuple[Any, ...], Mapping[str, Any]] = {}
+        self._down: set[tuple[str, object]] = set()
+
+    def find(self, region: Any, kind: str, name: Any) -> Mapping[str, Any]:
+        if not (isinstance(region, str) and isinstance(name, str)):
+            return {}
+        if (key := (region, kind, name)) not in self._answers:
+            self._answers[key] = {}
+            try:
+                if (region, kind) not in self._down:
+                    self._answers[key] = self._cloud(region).find(kind, name)
+            except (TemporaryError, CredentialsRefused):
+                self._down.add((region, kind))
+            except CloudError:  # the update will say so, and its words might quote a secret
+                pass
+        return self._answers[key]
+
+    def left(self, region: str, allowance: Allowance) -> float | None:
+        if (key := (region, allowance.room)) not in self._answers:
+            self._answers[key] = self._room(region, allowance.room)
+        return self._answers[key].get(allowance.key)
+
+    def _room(
+        self, region: str, read: Callable[[Cloud], Mapping[str, float]]
+    ) -> Mapping[str, float]:
+        try:
+            return read(self._cloud(region))
+        except CloudError as error:
+            self.silence = brief(str(error))
+        except (LookupError, TypeError):
+            self.silence = "Its answer holds no limits."
+        return {}

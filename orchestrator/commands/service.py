@@ -1,0 +1,396 @@
+"""The only way in for a change to a stack.
+
+Each function checks a request, and in one transaction puts it in the stack's inbox together
+with whatever the caller must see at once. A worker carries it out. Bad templates raise
+`TemplateError`; anything else that cannot be done raises `Refused`.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.db import IntegrityError
+from django.db.models import QuerySet
+
+from orchestrator.engine.apply import notices
+from orchestrator.engine.plan import planner
+from orchestrator.engine.plan.plans import Plan
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.journal import Journal
+from orchestrator.engine.state.records import StackRecord
+from orchestrator.engine.state.software_configs import as_instance, site_of
+from orchestrator.engine.state.store import Store, load_graph
+from orchestrator.language.bundle import Bundle, Source
+from orchestrator.language.hiding import keeping_hidden
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.sizes import measure
+from orchestrator.language.values import reveal
+from orchestrator.models import Command, Control, Project, Resource, Revision, Stack
+from orchestrator.models.locking import writing
+from orchestrator.models.stacks import bare_stack
+from orchestrator.models.statements import Prepared
+from orchestrator.resources.registry import implementation, names_of
+from orchestrator.resources.scaling import ScalingPolicy
+from orchestrator.resources.webhooks import Listener, new_key, webhook
+from orchestrator.runtime import tasks
+from orchestrator.status import Action, Kind, Progress, Role, State
+
+from .admission import DEFAULT_TIMEOUT_MINUTES, accepting, path_of, record
+from .adoption import faults, is_free
+from .preconditions import Refused, being_applied, obstacle, rollback_obstacle
+from .preview import preview
+
+T = TypeVar("T")
+STACK_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,254}")
+REFUSED_SIGNAL = "Cannot signal resource during"
+
+
+class PlanChanged(Refused):
+    pass
+
+
+class NameTaken(Refused):
+    pass
+
+
+class Busy(Refused):
+    """It could be done once the running work has ended."""
+
+
+@dataclass(frozen=True)
+class Approval:
+    """What a person agreed to: a plan's `destroys`, and the revision that was the latest then."""
+
+    may_destroy: Collection[str]
+    revision: int
+    fingerprint: str = ""
+    """The plan's, if nothing at all may differ from it."""
+
+
+def check_name(project: Project, name: str) -> None:
+    if not STACK_NAME.fullmatch(name):
+        raise Refused("Start with a letter, and use up to 255 letters, digits, '_', '.' or '-'.")
+    if project.stacks.filter(name=name, parent=None, deleted_at=None).exists():
+        raise NameTaken(f"This project already has a stack named '{name}'. Choose another name.")
+
+
+def preview_create(project: Project, name: str, source: Source) -> Plan:
+    return _plan_creation(project, name, tasks.runtime().new_id(), source)
+
+
+def preview_update(
+    stack: Stack,
+    source: Source,
+    *,
+    keep_sizes: bool = False,
+    rollback: bool = False,
+    repair: bool = False,
+    converge: bool = False,
+) -> Plan:
+    graph, source = _graph_to_plan(stack), _keeping_hidden(stack, source)
+    terms = {"keep_sizes": keep_sizes, "rollback": rollback, "repair": repair or converge}
+    return preview(stack.project, graph, source, converge=converge, **terms)
+
+
+def create_stack(
+    project: Project,
+    name: str,
+    source: Source,
+    *,
+    by: str,
+    timeout_minutes: int = DEFAULT_TIMEOUT_MINUTES,
+    rollback: bool = False,
+    tags: Sequence[str] = (),
+    adopt: Mapping[str, Any] | None = None,
+    former_id: str = "",
+) -> Stack:
+    """With `adopt`, the `resources` of an export, it takes those over instead of making any.
+
+    It keeps the export's `former_id` if that is free, since templates write it on their objects.
+    """
+    runtime = tasks.runtime()
+    if adopt is not None and rollback:
+        raise Refused("An adoption cannot be rolled back, since that would delete what it took.")
+    stack_id = former_id if is_free(former_id) else runtime.new_id()
+    plan = _plan_creation(project, name, stack_id, source, adopts=adopt is not None)
+    if adopt is not None:
+        for fault in faults(adopt, plan.outline, project):
+            raise Refused(fault)
+    try:
+        with writing():
+            stack = project.stacks.create(
+                id=stack_id,
+                root_id=stack_id,
+                name=name,
+                description=plan.description,
+                created_at=runtime.now(),
+            )
+            Control.objects.create(root=stack)
+            with accepting(stack, by) as desk:
+                desk.revise(plan.source, timeout_minutes, rollback)
+                desk.tag(tags)
+                desk.accept(
+                    Kind.CREATE,
+                    "" if adopt is None else "adopt",
+                    arguments={"rollback": rollback, "adopts": adopt is not None},
+                    payload=None if adopt is None else {"resources": adopt},
+                )
+    except IntegrityError:  # someone took the name since it was checked
+        check_name(project, name)
+        raise
+    return stack
+
+
+def update_stack(
+    stack: Stack,
+    source: Source,
+    *,
+    by: str,
+    keep_sizes: bool = False,
+    timeout_minutes: int | None = None,
+    rollback: bool = False,
+    repair: bool = False,
+    converge: bool = False,
+    tags: Sequence[str] | None = None,
+    approval: Approval | None = None,
+    based_on: int | None = None,
+) -> None:
+    """With an approval, `source` must be that of the approved plan.
+
+    If `source` was made from the standing revision, name that in `based_on`, so that no update
+    or rollback is undone unseen.
+
+    With `repair`, it also puts right the drift that is on record. With `converge`, it first reads
+    every object, and repairs what it finds.
+    """
+    repair |= converge
+    if approval is None:
+        source = preview_update(stack, source, keep_sizes=keep_sizes, repair=repair).source
+    with accepting(stack, by) as desk:
+        is_overtaken = based_on is not None and based_on != stack.standing_revision().number
+        if is_overtaken or (approval and approval.revision != stack.latest_revision().number):
+            raise PlanChanged("The stack has been updated since that plan was made.")
+        if approval:  # planned under the lock, so that no signal slips between
+            source = _keeping_hidden(stack, source)
+            graph, bundle = _graph_to_plan(stack), Bundle(source, tasks.runtime().limits)
+            fresh = planner.plan(
+                graph, bundle, keep_sizes=keep_sizes, rollback=rollback, repair=repair
+            )
+            if not fresh.destroys.issubset(approval.may_destroy):
+                raise PlanChanged("The stack has changed, and the update would now destroy more.")
+            if approval.fingerprint and approval.fingerprint != fresh.fingerprint:
+                raise PlanChanged("The stack has changed since that plan was made.")
+        number = desk.revise(source, timeout_minutes, rollback)
+        if tags is not None:
+            desk.tag(tags)
+        rollback &= stack.good_revision > 0  # with none, a rollback would delete everything
+        arguments = {"keep_sizes": keep_sizes, "rollback": rollback}
+        arguments |= {"repair": repair, "converge": converge}
+        summary = f"update to revision {number}" + ", and repair drift" * repair
+        desk.accept(Kind.UPDATE, summary, arguments=arguments)
+
+
+def cancel_stack(stack: Stack, *, by: str, rollback: bool = False) -> None:
+    with accepting(stack, by) as desk:
+        if reason := obstacle(stack, Kind.CANCEL) or (rollback_obstacle(stack) if rollback else ""):
+            raise Refused(reason)
+        arguments = {"interrupts": being_applied(stack), "rollback": rollback}
+        desk.accept(Kind.CANCEL, "cancel and roll back" if rollback else "", arguments=arguments)
+
+
+def check_stack(stack: Stack, *, by: str) -> None:
+    with accepting(stack, by) as desk:
+        desk.accept(Kind.CHECK)
+
+
+def look_at_stack(stack: Stack, *, by: str) -> None:
+    """A look changes nothing in the cloud, so it is no command, and leaves no record."""
+    with accepting(stack, by) as desk:
+        desk.set_watch(is_asked=True)
+
+
+def set_self_healing(stack: Stack, heals: bool, *, by: str) -> None:
+    with accepting(stack, by) as desk:
+        desk.set_watch(heals=heals, healed_at=None, heals_in_a_row=0, heals_next_at=None)
+        summary = f"turn self-healing {'on' if heals else 'off'}"
+        record(stack, Kind.CONFIGURE, by, summary, progress=Progress.DONE, outcome="complete")
+
+
+def delete_stack(stack: Stack, *, by: str) -> None:
+    """The next update of its root makes a nested stack again."""
+    with accepting(stack.root if stack.parent_id else stack, by) as desk:
+        if obstacle(desk.stack, Kind.DELETE):  # asking twice is no error
+            return
+        if stack.parent_id:
+            desk.accept(Kind.PRUNE, f"delete {path_of(stack.owner_id)}", resource_id=stack.owner_id)
+        else:
+            desk.accept(Kind.DELETE)
+
+
+def abandon_stack(stack: Stack, export: Callable[[Graph], T], *, by: str) -> T:
+    """Delete the stack, but nothing that it made. If `export` fails, the stack stays."""
+    with _editing(stack, Kind.DELETE) as (graph, journal):
+        exported = export(graph)
+        for row in graph.resources.values():
+            row.external, row.hooks = not row.is_nested, {}
+            journal.save(row)
+        with accepting(stack, by) as desk:
+            desk.accept(Kind.DELETE, "abandon")
+    return exported
+
+
+def suspend_stack(stack: Stack, *, by: str) -> None:
+    with accepting(stack, by) as desk:
+        desk.accept(Kind.SUSPEND)
+
+
+def resume_stack(stack: Stack, *, by: str) -> None:
+    with accepting(stack, by) as desk:
+        desk.accept(Kind.RESUME)
+
+
+def resize_group(group: Resource, size: int, *, by: str) -> None:
+    with accepting(group.root, by) as desk:
+        group.refresh_from_db(fields=["sizing", "deleted_at"])
+        if group.deleted_at or not group.sizing:
+            raise Refused(f"'{group.name}' is not a group.")
+        low, high = group.sizing["min"], group.sizing["max"]
+        if not low <= size <= high:
+            raise Refused(f"Give a size from {low} to {high}, or update the group's bounds.")
+        summary = f"resize {path_of(group.id)} to {size}"
+        desk.accept(Kind.RESIZE, summary, resource_id=group.id, arguments={"size": size})
+
+
+def replace_member(member: Resource, *, by: str) -> None:
+    """A resize to the same size, which also replaces any other member that has failed."""
+    with writing():
+        mark_resource(member, by=by, reason=f"To be replaced, as {by} asked")
+        group = Resource.objects.filter(id=member.stack.owner_id).first()
+        if not (group and group.sizing):
+            raise Refused(f"'{member.name}' is in no scaling group. An update can replace it.")
+        resize_group(group, group.sizing["size"], by=by)
+
+
+def signal_resource(policy: Resource, *, by: str, is_firing: bool = True) -> None:
+    """Every signal ends in one event, also one that is refused here."""
+    if policy.implementation not in names_of(ScalingPolicy):
+        raise Refused(f"'{policy.name}' does not take signals.")
+    with accepting(bare_stack.one(policy.root_id), by) as desk:
+        action, summary = desk.stack.action, f"signal {path_of(policy.id)}"
+        if not is_firing:
+            outcome = "the alarm is not firing"
+            done = {"progress": Progress.DONE, "outcome": f"declined: {outcome}"}
+            record(desk.stack, Kind.SIGNAL, by, summary, resource_id=policy.id, **done)
+            desk.remark(policy, Action.SIGNAL, State.COMPLETE, f"Declined: {outcome}")
+            return
+        if not obstacle(desk.stack, Kind.SIGNAL):
+            desk.accept(Kind.SIGNAL, summary, resource_id=policy.id)
+            return
+        policy.refresh_from_db(fields=["action", "state"])
+        desk.remark(policy, policy.action, policy.state, f"{REFUSED_SIGNAL} {action}")
+    raise Refused(f"Signal resource during {action} is not supported.")
+
+
+def webhook_of(policy: Resource) -> str:
+    if not (policy.physical_id and policy.implementation in names_of(ScalingPolicy)):
+        raise Refused(f"'{policy.name}' is no scaling policy, or has not been created.")
+    return str(reveal(webhook(as_instance(policy, site_of(policy.root.project, tasks.runtime())))))
+
+
+def rotate_webhook(policy: Resource, *, by: str) -> str:
+    """Returns the new address, which takes the old one's place once a worker has seen this."""
+    policy.attributes |= (key := new_key(tasks.runtime().random))
+    address = webhook_of(policy)
+    with accepting(policy.root, by) as desk:
+        summary = f"rotate the webhook of {path_of(policy.id)}"
+        desk.accept(Kind.ROTATE, summary, resource_id=policy.id, payload=key)
+    return address
+
+
+def report_to_resource(resource: Resource, report: dict[str, Any], *, by: str) -> None:
+    """A guest's word to a wait condition's handle or a deployment."""
+    if not isinstance(kind := implementation(resource.implementation), Listener):
+        raise Refused(f"'{resource.name}' does not take reports.")
+    try:
+        measure(report, tasks.runtime().limits)
+        kind.check_report(report)
+    except Unacceptable as fault:
+        raise Refused(str(fault)) from None
+    with accepting(resource.root, by) as desk:
+        summary = f"report to {path_of(resource.id)}"
+        desk.accept(Kind.REPORT, summary, resource_id=resource.id, payload=report)
+
+
+def clear_hook(resource: Resource, hook: str, *, by: str) -> None:
+    with accepting(resource.root, by) as desk:
+        resource.refresh_from_db(fields=["paused_at"])
+        if not hook or resource.paused_at != hook:
+            raise Refused(f'The "{hook}" hook is not defined on {resource.name}, or is cleared.')
+        summary = f"clear the {hook} hook of {path_of(resource.id)}"
+        desk.accept(Kind.UNHOOK, summary, resource_id=resource.id, arguments={"hook": hook})
+
+
+def mark_resource(resource: Resource, *, by: str, unhealthy: bool = True, reason: str = "") -> None:
+    """The next update replaces an unhealthy resource. The mark is there once this returns."""
+    with _editing(resource.root, Kind.MARK) as (graph, journal):
+        row = graph.resources.get(resource.id)
+        if row and unhealthy and row.has_failed and not row.is_standing:
+            return  # the next update replaces it anyway
+        if not (row and row.is_standing and row.role == Role.CURRENT):
+            raise Refused(f"'{resource.name}' is not in use, so there is nothing to mark.")
+        reason = reason or f"Marked {'un' * unhealthy}healthy by {by}"
+        notices.mark(graph, journal, row, unhealthy=unhealthy, reason=reason)
+        summary = f"mark {graph.path(row)} {'un' * unhealthy}healthy"
+        done = {"progress": Progress.DONE, "outcome": "complete"}
+        record(resource.root, Kind.MARK, by, summary, resource_id=row.id, **done)
+
+
+@contextmanager
+def _editing(root: Stack, kind: Kind) -> Iterator[tuple[Graph, Journal]]:
+    """Change the rows of a stack on which nothing runs, in place of a worker."""
+    runtime = tasks.runtime()
+    with Store.borrow(root.root_id, runtime) as store:
+        if store is None:
+            raise Busy("The stack is busy. Try again once the running work has ended.")
+        if refusal := obstacle(store.root, kind):
+            raise Refused(refusal)
+        graph = load_graph(store.root, runtime)
+        yield graph, (journal := Journal(graph, runtime))
+        store.commit(journal.take())
+
+
+@Prepared
+def _to_be_pruned(root_id: str) -> QuerySet[Command, str]:
+    waiting = Command.objects.filter(root_id=root_id, kind=Kind.PRUNE, progress=Progress.WAITING)
+    return waiting.values_list("resource_id", flat=True)
+
+
+def _graph_to_plan(stack: Stack) -> Graph:
+    """The commands are read first, so that what one of them does in between shows in the rows."""
+    doomed = _to_be_pruned(stack.id)
+    graph = load_graph(stack, tasks.runtime())
+    graph.doomed = doomed
+    return graph
+
+
+def _keeping_hidden(stack: Stack, source: Source) -> Source:
+    """A failed update may have left the good revision's values in use, or its own."""
+    revisions = _since_the_good_one(stack.id, stack.good_revision)
+    earlier = (it.source for it in revisions)
+    return keeping_hidden(source, source, *earlier, limits=tasks.runtime().limits)
+
+
+@Prepared
+def _since_the_good_one(root_id: str, good: int) -> QuerySet[Revision]:
+    return Revision.objects.filter(root_id=root_id, number__gte=good)
+
+
+def _plan_creation(
+    project: Project, name: str, stack_id: str, source: Source, *, adopts: bool = False
+) -> Plan:
+    runtime = tasks.runtime()
+    check_name(project, name)
+    graph = Graph([StackRecord(stack_id, name, runtime.now())], [], site_of(project, runtime))
+    return preview(project, graph, source, adopts=adopts)

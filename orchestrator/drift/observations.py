@@ -1,0 +1,103 @@
+"""Asks the cloud about a stack's objects: one listing for each type, in each region."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from django.db.models import Q
+
+from orchestrator.cloud.errors import CloudError, brief, printable
+from orchestrator.engine.apply.operation import make_target
+from orchestrator.engine.connections import Line
+from orchestrator.engine.runtime import Runtime
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.engine.state.software_configs import site_of
+from orchestrator.engine.state.store import load_branch
+from orchestrator.language.values import scrub
+from orchestrator.models import Resource, Stack
+from orchestrator.ops.outages import DATABASE_OUTAGE
+from orchestrator.ops.tracing import frames_of
+from orchestrator.resources.base import CloudType, Target
+from orchestrator.resources.differences import MISSING, Difference
+from orchestrator.resources.registry import installed_types
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    row: ResourceRecord
+    """As it was before the cloud was asked."""
+    differences: Sequence[Difference]
+
+
+@dataclass
+class Sightings:
+    news: list[Sighting] = field(default_factory=list)
+    """Of the rows that differ from the cloud, or did."""
+    problems: dict[tuple[str, str], str] = field(default_factory=dict)
+    """By the region and service that did not answer."""
+
+
+def watched_branches(root: Stack, runtime: Runtime) -> Graph:
+    """The watched rows and those that hold them, which may be few of many."""
+    types = installed_types().items()
+    audited = [name for name, it in types if isinstance(it, CloudType) and it.audited_in]
+    stacks = Stack.objects.filter(Q(deleted_at=None) | Q(id=root.id), root=root)
+    live = Resource.objects.filter(root=root, deleted_at=None)
+    rows = live.filter(implementation__in=audited) | live.filter(id__in=stacks.values("owner_id"))
+    return load_branch(stacks, rows, site_of(root.project, runtime, root.id))
+
+
+def gather(root: Stack, graph: Graph, runtime: Runtime) -> Sightings:
+    found, cloud_in = Sightings(), cache(Line(runtime, root.project, root.id).cloud)
+    alike: dict[tuple[str, CloudType], list[ResourceRecord]] = defaultdict(list)
+    for row in graph.resources.values():
+        if isinstance(kind := row.type, CloudType) and _is_comparable(row):
+            alike[graph.region(row), kind].append(row)
+    for (region, kind), rows in alike.items():
+        if (service := (region, kind.audited_in)) in found.problems:
+            continue  # each further request might take the whole timeout
+        cloud = cloud_in(region)
+        targets = [make_target(row, row.name, graph, cloud, runtime) for row in rows]
+        try:
+            seen = list(_compare(kind, rows, targets))
+        except DATABASE_OUTAGE:
+            raise
+        except Exception as error:
+            place = f"{kind.audited_in} in {region}" if region else kind.audited_in
+            found.problems[service] = f"{place}: {_explain(error, rows)}"
+        else:
+            found.news += (it for it in seen if it.differences or it.row.drift)
+    return found
+
+
+def _is_comparable(row: ResourceRecord) -> bool:
+    """A row that failed promises nothing, but what it was found to lack must still clear."""
+    is_at_rest = row.is_watched and row.is_standing and not row.is_busy
+    return is_at_rest and (bool(row.drift) or not (row.has_failed or row.released))
+
+
+def _compare(
+    kind: CloudType, rows: Sequence[ResourceRecord], targets: Sequence[Target]
+) -> Iterator[Sighting]:
+    audit = kind.audit(targets)
+    for row, target in zip(rows, targets, strict=True):
+        if target.id in audit:
+            if (differences := audit[target.id]) is not None:
+                yield Sighting(row, [it for it in differences if it.what not in row.unapplied])
+        # Listings skip what they cannot reach, so a new absence is confirmed by asking for it.
+        elif MISSING.what in target.drifted or kind.observe(target) is None:
+            yield Sighting(row, [MISSING])
+
+
+def _explain(error: Exception, rows: Sequence[ResourceRecord]) -> str:
+    if isinstance(error, CloudError):
+        return printable(brief(scrub(str(error), [row.properties for row in rows])))
+    logger.error(
+        "A look at %s raised %s\n%s", rows[0].type_name, type(error).__name__, frames_of(error)
+    )
+    return f"Hearth could not read the answer ({type(error).__name__})."

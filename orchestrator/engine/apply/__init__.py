@@ -1,0 +1,1 @@
+"""Carries out commands against the cloud. Start reading at `runner`, then `handlers`."""

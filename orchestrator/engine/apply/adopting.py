@@ -1,0 +1,60 @@
+"""Takes over one object that an export describes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from orchestrator.cloud.errors import CloudError
+from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.language.values import reveal
+from orchestrator.resources.base import CloudType, Phase, Seen, Target
+
+from .operation import Failure, Operation
+
+T = TypeVar("T")
+
+
+async def find_exported(op: Operation, row: ResourceRecord) -> Seen:
+    """The object, once it is idle."""
+    if (entry := op.inheritance(row)) is None:
+        raise Failure("There is no data to adopt it from.")
+    former_id = entry.get("resource_id") or ""
+    data = {"metadata": entry.get("metadata"), **(entry.get("resource_data") or {})}
+    adopt = partial(row.type.adopt, data=data)
+    while (seen := await _ask(op, row, former_id, adopt)) and seen.phase is Phase.BUSY:
+        await op.pause(row, seen.detail)
+    if seen is None:
+        raise Failure(f"The cloud has no such object as '{former_id}'.")
+    return seen
+
+
+async def claim(op: Operation, row: ResourceRecord, physical_id: str) -> str:
+    """Mark it, and leave to the next update what it lacks of its template. Returns a remark.
+
+    A refusal, as of a tag for a shelved server, is no reason to leave the object in no stack.
+    """
+    if not isinstance(kind := row.type, CloudType):
+        return ""
+    wanted, remarks = reveal(row.properties), []
+    unmet: set[str] = set()
+    try:
+        unmet.update(await _ask(op, row, physical_id, kind.unmet))
+    except CloudError as refusal:
+        remarks.append(f"Not compared with its template: {op.explain(row, refusal)}")
+    # The object may be right, as when an image's name has passed to a newer one.
+    if costly := unmet & (kind.forcing(wanted, wanted, unmet) | kind.erasing(wanted)):
+        remarks.append(f"Not as in the template, and left so: {', '.join(sorted(costly))}.")
+    try:
+        op.note(row, await _ask(op, row, physical_id, kind.claim))
+    except CloudError as refusal:
+        remarks.append(f"Not marked: {op.explain(row, refusal)}")
+    row.unapplied = sorted(unmet - costly)
+    return " ".join(remarks)
+
+
+async def _ask(
+    op: Operation, row: ResourceRecord, physical_id: str, method: Callable[[Target], T]
+) -> T:
+    attempt = partial(op.call, row, lambda target: method(replace(target, id=physical_id)))
+    return await op.patiently(row, attempt)

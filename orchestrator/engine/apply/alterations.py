@@ -1,0 +1,44 @@
+"""Keeps an object's attributes true when another changes it, as an attachment does a volume."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from orchestrator.cloud.errors import CloudError
+from orchestrator.engine.coroutines.loop import all_succeed
+from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.resources.base import CloudType
+from orchestrator.status import Kind
+
+from .operation import Operation
+from .outputs import refresh_above
+
+
+class Alterations:
+    def __init__(self, op: Operation) -> None:
+        self._op = op
+        self._rows: dict[str, ResourceRecord] = {}
+
+    def made_by(self, row: ResourceRecord) -> Collection[str]:
+        if isinstance(row.type, CloudType) and self._op.command.kind is not Kind.DELETE:
+            return row.type.altered(self._op.target(row))
+        return ()
+
+    async def note(self, physical_ids: Collection[str]) -> None:
+        """What the operation has not touched waits for its end: the plan took that as known."""
+        for row in filter(None, map(self._op.graph.in_cloud.get, physical_ids)):
+            self._rows[row.id] = row
+            if self._op.owns(row):
+                await self._look_at(row)
+
+    async def catch_up(self) -> None:
+        op, rows = self._op, list(self._rows.values())
+        await all_succeed([op.loop.spawn(self._look_at(it)) for it in rows if not op.owns(it)])
+        for row in {it.stack_id: it for it in rows if not it.deleted_at}.values():
+            refresh_above(op.workspace, row)
+
+    async def _look_at(self, row: ResourceRecord) -> bool:
+        with suppress(CloudError):  # a check will tell
+            is_handing_over = row.released or self._op.graph.uses_a_released(row)
+            if row.is_standing and not (row.is_busy or is_handing_over):
+                self._op.note(row, await self._op.call(row, row.type.observe))
+        return True

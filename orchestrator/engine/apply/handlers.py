@@ -1,0 +1,157 @@
+"""Each kind of command, from start to end. All of them can be started again halfway."""
+
+from collections.abc import Awaitable, Callable
+
+from orchestrator.engine.state.records import StackRecord
+from orchestrator.language.document import Location
+from orchestrator.resources.nesting import Blueprint
+from orchestrator.status import Action, Kind, Progress, Role, State
+
+from .converge import Convergence
+from .inspection import record_drift
+from .lifecycle import Lifecycle
+from .operation import Operation
+from .outputs import refresh, refresh_above
+from .rollback import abandon_replacements, begin_rollback, keep_the_best_members
+from .traversal import Walks
+
+Procedure = Callable[[StackRecord, Lifecycle, Walks], Awaitable[None]]
+
+
+async def carry_out(op: Operation) -> None:
+    command, root = op.command, op.graph.root
+    if command.kind.is_for_whole_stack:
+        await _act(op, root, _procedure(op))
+        if op.halted:
+            revision = command.rollback_target(root)
+            if revision is None or not op.is_cancel:
+                op.journal.set_root_status(command, State.FAILED, op.cause(root))
+            if revision is not None:
+                begin_rollback(op, revision)
+                await carry_out(Operation(op.workspace, command))
+                return
+        else:
+            undone = command.arguments.get("rolls_back_after")
+            reason = f"Stack {command.action} completed successfully"
+            reason = f"Rolled back after: {undone}" if undone else reason
+            if remarks := command.arguments.get("remarks"):
+                reason = " ".join([reason.rstrip(".") + ".", *remarks])
+            op.journal.set_root_status(command, State.COMPLETE, reason)
+        if command.is_rolling_back and (cancelled := command.arguments.get("interrupts")):
+            # Last, since a client that waits for the cancel stops at the first end that it sees.
+            op.journal.event(root, cancelled, State.FAILED, command.arguments["rolls_back_after"])
+    elif command.kind is Kind.PRUNE:
+        if owner := op.graph.resources.get(command.branch):  # else another worker has done it
+            await _act(op, op.graph.stacks[owner.physical_id], _prune)
+    else:
+        group = op.graph.resources[command.branch]
+        await _act(op, op.graph.stacks[group.physical_id], _scale)
+        if group.is_busy:
+            op.conclude(group, not op.halted)
+        refresh_above(op.workspace, group)
+    outcome = "rolled back" if command.is_rolling_back else "complete"
+    command.progress, command.outcome = Progress.DONE, "failed" if op.halted else outcome
+    command.payload = None
+    op.journal.save(command)
+
+
+def _procedure(op: Operation) -> Procedure:
+    command = op.command
+    if op.is_cancel:
+        return _cancel
+    if command.action is Action.DELETE or (command.is_rolling_back and not command.revision):
+        return _empty
+    others = {Action.CHECK: _check, Action.SUSPEND: _switch, Action.RESUME: _switch}
+    return others.get(command.action, _converge)
+
+
+async def _act(op: Operation, scope: StackRecord, procedure: Procedure) -> None:
+    lifecycle = Lifecycle(op)
+    walks = Walks(lifecycle)
+    if op.is_resumed:
+        op.recall_failures(scope)
+    lifecycle.take_over(scope, in_cloud_too=not _hands_over(op))
+    await procedure(scope, lifecycle, walks)
+    await lifecycle.all_settled()
+    walks.go_on_removing(op.graph.below(scope))
+    await walks.all_removed()
+    await lifecycle.alterations.catch_up()
+    if op.halted and not _hands_over(op):
+        _account_for_the_rest(op, scope)
+
+
+def _hands_over(op: Operation) -> bool:
+    """A cancel leaves the work in the cloud to the rollback that follows it."""
+    return op.is_cancel and op.command.rollback_target(op.graph.root) is not None
+
+
+async def _converge(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+    op = lifecycle.op
+    if op.command.arguments.get("converge"):
+        await record_drift(op)
+    keep_sizes = op.command.arguments.get("keep_sizes", False)
+    convergence = Convergence(lifecycle, walks, op.command.revision, keep_sizes=keep_sizes)
+    if await convergence.stack(root, Blueprint.main(convergence.bundle)) and not op.halted:
+        root.good_revision = op.command.revision
+        await walks.clean(root)
+
+
+async def _cancel(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+    if not _hands_over(lifecycle.op):
+        await abandon_replacements(lifecycle, walks)
+
+
+async def _empty(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+    if await walks.empty(root):
+        root.outputs = {}
+
+
+async def _switch(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+    await walks.switch(root, lifecycle.op.command.action)
+
+
+async def _check(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+    op = lifecycle.op
+    await walks.check(root)
+    nested = filter(None, map(op.graph.nested, op.graph.below(root)))
+    refresh(op.workspace, [*nested, root])
+
+
+async def _scale(members: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+    """Any new size is already on the group's row."""
+    op = lifecycle.op
+    group = op.graph.resources[members.owner_id]
+    group.checkpoint = {}  # this size is the one for a rollback to keep
+    convergence = Convergence(lifecycle, walks, group.revision, keep_sizes=True)
+    try:
+        op.workspace.add_inline_templates(convergence.bundle, members)
+        where = Location(convergence.bundle.document(members.file))
+        if not await convergence.grow(group, where):
+            return
+        blueprint = convergence.blueprint(group, where)
+        if await convergence.stack(members, blueprint, mend=True) and not op.halted:
+            await walks.clean(members)
+    except Exception as error:
+        op.fail(group, op.explain(group, error))
+
+
+async def _prune(stack: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+    op = lifecycle.op
+    gone = op.graph.resources[stack.owner_id]
+    parent = op.graph.stacks[gone.stack_id]
+    if await walks.remove(gone) and gone.role == Role.CURRENT:  # its template still wants it
+        vacancy = op.journal.add_resource(parent, gone.name, gone.type_name, gone.type)
+        op.journal.set_reason(vacancy, "Its stack was deleted. The next update makes it again.")
+    refresh_above(op.workspace, gone)
+
+
+def _account_for_the_rest(op: Operation, scope: StackRecord) -> None:
+    """After a failure nothing may be left in progress, and what never started says why."""
+    for row in op.graph.below(scope):
+        if row.is_busy:
+            # One of ours has all that it wants, and was only waiting for the clean-up.
+            op.conclude(row, succeeded=op.owns(row))
+        elif row.action == Action.INIT and op.command.kind is not Kind.CHECK:
+            op.journal.set_reason(row, f"Not started, {op.excuse}")
+        if row.sizing and row.is_standing and row.has_failed and keep_the_best_members(op, row):
+            refresh_above(op.workspace, row)

@@ -1,0 +1,46 @@
+"""Holds an action at a hook, until someone clears it. Clients match on the events' wording."""
+
+from collections.abc import Collection
+
+from orchestrator.engine.state.journal import Journal
+from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.status import Kind
+
+from .operation import Operation
+
+
+def note_hooks(journal: Journal, row: ResourceRecord, hooks: Collection[str]) -> None:
+    """They are kept on the row, since a delete reads no environment."""
+    if row.hooks.keys() != set(hooks):
+        row.hooks = {hook: row.hooks.get(hook, 0) for hook in sorted(hooks)}
+        journal.save(row)
+
+
+async def pass_delete_hook(op: Operation, row: ResourceRecord, hook: str) -> bool:
+    """As in Heat, these hold only the delete of the whole stack."""
+    return op.command.kind is not Kind.DELETE or await pass_hook(op, row, hook)
+
+
+async def pass_hook(op: Operation, row: ResourceRecord, hook: str) -> bool:
+    """False if the operation ended first."""
+    if hook not in row.hooks or op.command.is_rolling_back:
+        return True
+    action = hook.partition("-")[2].upper()
+    if row.hooks[hook] != op.command.id:
+        row.hooks, row.paused_at = {**row.hooks, hook: op.command.id}, hook
+        row.wait = None
+        op.journal.set_wait(row, None, op.deadline_for(row)[0])
+        op.journal.event(
+            row, row.action, row.state, f"{action} paused until Hook {hook} is cleared"
+        )
+    while row.paused_at == hook:
+        deadline, verdict = op.deadline_for(row)
+        is_pointless = op.halted and action != "DELETE"
+        if is_pointless or op.now() >= deadline:
+            row.hooks, row.paused_at = {**row.hooks, hook: 0}, ""
+            op.journal.save(row)
+            if not is_pointless:
+                op.refuse(row, action, f"{verdict} No one cleared its {hook} hook.")
+            return False
+        await op.doze(deadline, row.id)
+    return True

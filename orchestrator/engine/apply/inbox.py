@@ -1,0 +1,173 @@
+"""Decides, for a root stack's commands in the order they came, which run, wait or end."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from orchestrator.engine.groups.sizing import Declined, Scaling, find_group, weigh
+from orchestrator.engine.state.records import CommandRecord, ResourceRecord
+from orchestrator.status import Action, Kind, Progress, State
+
+from .handlers import carry_out
+from .notices import deliver
+from .operation import Operation
+from .outputs import refresh_from
+from .workspace import Workspace
+
+
+class Inbox:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._graph, self._journal = workspace.graph, workspace.journal
+        self._open: list[CommandRecord] = []
+        self._stale = {it.id: it for it in self._graph.stacks.values() if it.outputs_are_stale}
+        self.last_id = 0
+
+    def receive(self, commands: Iterable[CommandRecord]) -> None:
+        for command in commands:
+            self._open.append(command)
+            self.last_id = command.id
+            if command.progress == Progress.RUNNING:  # another worker began it
+                self._spawn(command, is_resumed=True)
+
+    @property
+    def wants_to_supersede(self) -> bool:
+        return self._superseding() is not None
+
+    @property
+    def has_ended_any(self) -> bool:
+        """If so, a command that was waiting may now be able to run."""
+        return any(command.progress == Progress.DONE for command in self._open)
+
+    def dispatch(self) -> None:
+        """Call this with no cloud call in flight if it `wants_to_supersede`."""
+        for command in self._open:
+            if command.kind.is_notice and command.progress != Progress.DONE:
+                self._notify(command)
+        if newest := self._superseding():
+            self._workspace.drop_routines()
+            for row in self._graph.resources.values():
+                if row.paused_at:
+                    row.paused_at = ""
+                    self._journal.save(row)
+            for command in self._open[: self._open.index(newest)]:
+                if command.progress != Progress.DONE:
+                    self._supersede(command, newest)
+        earlier: list[CommandRecord] = []
+        for command in self._open:
+            if command.progress == Progress.WAITING:
+                self._consider(command, earlier)
+            if command.progress != Progress.DONE:
+                earlier.append(command)
+        self._open = earlier
+        while self._stale and not earlier:  # outputs must not be read in mid-change
+            if not (stack := self._stale.popitem()[1]).deleted_at:
+                stack.outputs_are_stale = False
+                self._journal.save(stack)
+                refresh_from(self._workspace, stack)
+
+    def _notify(self, command: CommandRecord) -> None:
+        row = self._graph.resources.get(command.resource_id)
+        if row and (row.physical_id or command.kind is Kind.UNHOOK):
+            deliver(self._workspace, command, row)
+            if command.kind is not Kind.UNHOOK:
+                stack = self._stale[row.stack_id] = self._graph.stacks[row.stack_id]
+                stack.outputs_are_stale = True
+                self._journal.save(stack)
+        elif command.kind is Kind.REPORT:
+            self._report(command, "Ignored: the resource does not exist")
+        self._end(command, "delivered")
+
+    def _superseding(self) -> CommandRecord | None:
+        waiting = (it for it in reversed(self._open) if it.progress == Progress.WAITING)
+        return next((command for command in waiting if command.kind.supersedes), None)
+
+    def _supersede(self, command: CommandRecord, by: CommandRecord) -> None:
+        if command.progress == Progress.WAITING and not command.kind.is_for_whole_stack:
+            self._decline(command, _busy_with(by))
+            return
+        self._end(command, "superseded")
+        # A client that waits for this action would otherwise wait for ever.
+        if command.kind.is_for_whole_stack and command.action != by.action:
+            reason = f"Stack {command.action} stopped: {_busy_with(by)}"
+            self._journal.event(self._graph.root, command.action, State.FAILED, reason)
+
+    def _consider(self, command: CommandRecord, earlier: list[CommandRecord]) -> None:
+        if command.kind.is_for_whole_stack:
+            if not earlier:
+                self._start(command)
+            return
+        try:
+            obstacle = next((_busy_with(it) for it in earlier if it.kind.is_for_whole_stack), "")
+            if not obstacle:
+                branch = self._branch(command)
+                obstacle = "the group is already scaling" if self._is_in_use(branch) else ""
+            if obstacle:
+                if command.kind is Kind.SIGNAL:  # what a person asked for waits instead
+                    raise Declined(obstacle)
+            elif command.kind is Kind.PRUNE:
+                self._start(command)
+            elif command.kind is Kind.HEAL:
+                command.arguments |= {"group": branch.id, "cooldown": 0}
+                self._start(command).begin(branch, Action.UPDATE, "Replacing its lost members")
+            else:
+                self._scale(command, weigh(self._graph, command, branch, self._now()))
+        except Declined as reason:
+            self._decline(command, str(reason))
+
+    def _branch(self, command: CommandRecord) -> ResourceRecord:
+        if command.kind is not Kind.PRUNE:
+            return find_group(self._graph, command)
+        if (owner := self._graph.resources.get(command.branch)) is None:
+            raise Declined("that nested stack is gone already")
+        return owner
+
+    def _is_in_use(self, branch: ResourceRecord) -> bool:
+        """Also if work runs inside it or around it, since the two would share resources."""
+        graph = self._graph
+        running = (it.branch for it in self._open if it.progress == Progress.RUNNING)
+        others = filter(None, map(graph.resources.get, running))
+        return any(branch in graph.lineage(it) or it in graph.lineage(branch) for it in others)
+
+    def _scale(self, command: CommandRecord, scaling: Scaling) -> None:
+        most = self._workspace.runtime.limits.resources
+        if self._graph.would_pass(most, added=scaling.after - scaling.before):
+            raise Declined(f"the stack would pass the limit of {most:,} resources")
+        group, change = scaling.group, f"from {scaling.before} to {scaling.after}"
+        command.arguments |= {"group": group.id, "cooldown": scaling.cooldown}
+        command.arguments |= {"before": scaling.before, "after": scaling.after}
+        if command.kind is Kind.SIGNAL:
+            self._report(command, f"Applied: {change}")
+        group.sizing = {**(group.sizing or {}), "size": scaling.after}
+        self._start(command).begin(group, Action.UPDATE, f"Resizing {change}")
+
+    def _start(self, command: CommandRecord) -> Operation:
+        command.start(self._now())
+        self._journal.save(command)
+        return self._spawn(command)
+
+    def _spawn(self, command: CommandRecord, *, is_resumed: bool = False) -> Operation:
+        operation = Operation(self._workspace, command, is_resumed=is_resumed)
+        self._workspace.loop.spawn(carry_out(operation))
+        return operation
+
+    def _decline(self, command: CommandRecord, reason: str) -> None:
+        self._report(command, f"Declined: {reason}")
+        self._end(command, f"declined: {reason}")
+
+    def _report(self, command: CommandRecord, outcome: str) -> None:
+        row = self._graph.resources.get(command.resource_id)
+        if row and command.kind is Kind.PRUNE:  # a client may be waiting for the delete to end
+            self._journal.event(row, Action.DELETE, State.FAILED, outcome)
+        else:
+            self._journal.event(row or self._graph.root, Action.SIGNAL, State.COMPLETE, outcome)
+
+    def _end(self, command: CommandRecord, outcome: str) -> None:
+        command.progress, command.outcome, command.payload = Progress.DONE, outcome, None
+        self._journal.save(command)
+
+    def _now(self) -> datetime:
+        return self._workspace.runtime.now()
+
+
+def _busy_with(command: CommandRecord) -> str:
+    return f"the stack is being {command.kind.past_tense}"

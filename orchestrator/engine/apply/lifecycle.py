@@ -1,0 +1,413 @@
+"""Takes one physical object through one action.
+
+Every step starts from what the row says, not from where a coroutine stood. So the same code
+starts work, resumes it after a crash, and finishes it for a command that was superseded.
+"""
+
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from functools import partial
+
+from orchestrator.cloud.errors import CloudError, Conflict, NotYet, TemporaryError
+from orchestrator.engine.coroutines.loop import Promise, all_succeed
+from orchestrator.engine.coroutines.quota_gates import Amounts, Gate
+from orchestrator.engine.state import identities
+from orchestrator.engine.state.records import ResourceRecord, StackRecord
+from orchestrator.resources.base import CloudType, Phase, Quota, Seen, Target
+from orchestrator.status import MAKING, Action, Role, State
+
+from .adopting import claim, find_exported
+from .alterations import Alterations
+from .hooks import pass_delete_hook
+from .operation import Abandoned, Errors, Failure, Operation
+from .polling import LAG, Nudge, Poller
+
+_IN_THE_WAY = (TemporaryError, Conflict)
+"""What is in use or locked may soon be let go."""
+_ALTERING = (Action.CREATE, Action.UPDATE, Action.DELETE)
+
+
+class Lifecycle:
+    def __init__(self, op: Operation) -> None:
+        self.op, self._journal = op, op.journal
+        self._poller, self.alterations = Poller(op), Alterations(op)
+        self._inherited: dict[str, Promise[bool]] = {}
+
+    def take_over(self, scope: StackRecord, *, in_cloud_too: bool = True) -> None:
+        """Carry on with whatever is already under way."""
+        for row in self.op.graph.below(scope) if scope.health.get("in_progress") else ():
+            if row.is_busy and not row.is_nested and (in_cloud_too or not row.is_in_cloud):
+                self._inherited[row.id] = self.op.loop.spawn(self._finish(row, row.action))
+
+    async def settled(self, row: ResourceRecord) -> None:
+        if row.id in self._inherited:
+            await self._inherited[row.id]
+
+    async def all_settled(self) -> None:
+        await all_succeed(self._inherited.values())
+
+    async def interrupt(self, row: ResourceRecord) -> None:
+        """Stop inherited work on a row that is to be deleted."""
+        if row.action != Action.DELETE:
+            await self._stop(row)
+        await self.settled(row)
+
+    async def call_off_delete(self, row: ResourceRecord) -> None:
+        """Only a synchronous one can be: it has either happened or not."""
+        if isinstance(row.type, CloudType) and row.type.synchronous:
+            await self._stop(row)
+            if row.is_busy:
+                self._journal.set_status(row, Action.DELETE, State.FAILED, "It is wanted again.")
+
+    async def _stop(self, row: ResourceRecord) -> None:
+        self.op.abandoned.add(row.id)
+        self.op.loop.rouse(row.id)
+        await self.settled(row)
+        self.op.abandoned.discard(row.id)
+
+    async def may_start(self, row: ResourceRecord) -> bool:
+        """Wait until new work could go out at once, and say whether it still should."""
+        if row.is_in_cloud:
+            await self.op.loop.vacancy()
+        return not self.op.halted
+
+    async def perform(self, row: ResourceRecord, action: Action) -> bool:
+        if action is not Action.CREATE:  # a create begins only once its quota admits it
+            self.op.begin(row, action)
+        return await self._finish(row, action)
+
+    async def look_again(self, row: ResourceRecord) -> Seen | None:
+        """Once it is idle. What was on record may be old, and a replacement cannot be undone."""
+        if row.resisted_deletion and row.finished_at:  # it may be gone, and yet still show
+            await self.op.loop.sleep_until(row.finished_at + LAG)
+        seen = await self._poller.until_idle(row, await self._poller.observe(row))
+        if seen and not (row.released or self.op.graph.uses_a_released(row)):
+            self.op.note(row, seen)
+        self._clear_wait(row)
+        return seen
+
+    async def reinstate(self, old: ResourceRecord) -> str:
+        """Give a row back what it released, and its place. Returns the cause if that fails."""
+        self.op.allow_restoring(old)
+        try:
+            await self._hand_over(to=old)
+        except Abandoned:
+            raise
+        except Exception as error:
+            cause = self.op.explain(old, error)
+            reason = f"Could not be restored after its replacement failed: {cause}"
+            self._journal.set_status(old, Action.UPDATE, State.FAILED, reason)
+            return cause
+        self._journal.promote(old)
+        return ""
+
+    async def _finish(self, row: ResourceRecord, action: str) -> bool:
+        op = self.op
+        try:
+            async with AsyncExitStack() as held:
+                if not await self._get_in(row, action, held):
+                    return False
+                if row.action == Action.INIT:
+                    op.begin(row, action)
+                altered = set(self.alterations.made_by(row) if row.physical_id else ())
+                step = Lifecycle._leave_alone if row.external else _STEPS[action]
+                remark = await step(self, row)
+            if action in _ALTERING and row.physical_id and not row.external:
+                await self.alterations.note(sorted(altered.union(self.alterations.made_by(row))))
+            if action == Action.DELETE and not await pass_delete_hook(op, row, "post-delete"):
+                raise Failure("No one cleared its post-delete hook.")
+        except Abandoned:
+            return False
+        except Exception as error:
+            if row.action == Action.INIT:
+                op.begin(row, action)
+            op.fail(row, op.explain(row, error))
+            return False
+        if action in (*MAKING, Action.UPDATE) and row.is_in_cloud:
+            identities.record(row, row.properties, op.cloud(row).id_if_found)
+        is_left = row.external and row.is_in_cloud and action == Action.DELETE
+        op.complete(row, "Left in the cloud" if is_left else remark or "")
+        return True
+
+    async def _get_in(self, row: ResourceRecord, action: str, held: AsyncExitStack) -> bool:
+        """Wait for room in the quota, and for its turn. False if it should not start after all."""
+        op, kind = self.op, row.type
+        if not isinstance(kind, CloudType) or row.external or action not in _ALTERING:
+            return True
+        if action == Action.CREATE and kind.quota:
+            if (gate := await self._pass_gate(row, kind.quota)) is None:
+                return False
+            held.callback(gate.leave)
+        if kind.takes_turns and (key := await op.patiently(row, partial(op.call, row, kind.turn))):
+            say = partial(self._journal.set_reason, row, f"Waiting for its turn at {key}")
+            await held.enter_async_context(op.workspace.turns.at(key, on_wait=say))
+            return row.id not in op.abandoned and (row.is_busy or not op.halted)
+        return True
+
+    async def _pass_gate(self, row: ResourceRecord, quota: Quota) -> Gate | None:
+        op = self.op
+        gate = op.workspace.gates.setdefault((op.graph.region(row), quota.service), Gate(op.loop))
+        cloud = op.cloud(row)
+
+        def read_room() -> Amounts:
+            try:
+                return quota.room(cloud)
+            except TemporaryError:
+                raise
+            except CloudError:  # a cloud may keep its quotas to itself
+                return {}
+
+        async def attempt() -> bool:
+            demand: Amounts = {}
+            if not row.physical_id:
+                demand = await op.call(row, quota.demand)
+            return await gate.enter(
+                demand,
+                read_room=lambda: op.submit(row, read_room),
+                on_full=lambda: self._journal.set_reason(row, "Waiting for room in the quota"),
+                give_up=lambda: row.id in op.abandoned or (op.halted and not row.is_busy),
+            )
+
+        return gate if await op.patiently(row, attempt) else None
+
+    # The actions
+
+    async def _create(self, row: ResourceRecord) -> None:
+        try:
+            if not row.physical_id:
+                await self._hand_over(to=row)
+            seen = await self.op.patiently(row, partial(self._make, row))
+            if isinstance(row.type, CloudType) and row.type.synchronous:
+                seen = await self._poller.observe(row)
+            if (seen := await self._poller.until_idle(row, seen)) is None:
+                seen = await self._poller.until_idle(row, await self._poller.observe_new(row))
+            self._accept(row, seen)
+            specs = row.type.properties.items()
+            if late := [name for name, it in specs if it.after_create and row.properties.get(name)]:
+                row.unapplied = late
+                self._accept(row, await self._drive(row, row.type.update))
+                row.unapplied = []
+        except Abandoned:
+            raise
+        except Exception as error:
+            raise Failure(self.op.explain(row, error) + await self._hand_back(row)) from None
+        if row.role == Role.INCOMING:
+            self._journal.promote(row)
+
+    async def _adopt(self, row: ResourceRecord) -> str:
+        """Its id goes on record only with success, so that nothing else can lead to its delete."""
+        self._accept(row, seen := await find_exported(self.op, row))
+        remark = await claim(self.op, row, seen.id)
+        row.set_physical_id(seen.id)
+        row.suspended = seen.phase is Phase.SUSPENDED
+        return remark
+
+    async def _update(self, row: ResourceRecord) -> None:
+        if row.suspended:
+            await self._resume(row)
+        if row.released:
+            await self._hand_over(to=row)
+        self._accept(row, seen := await self._drive(row, row.type.update))
+        if seen and seen.phase is Phase.SUSPENDED and row.unapplied:
+            raise Failure("Someone suspended it, so it takes no change. Repair resumes it.")
+        row.unapplied = []
+
+    async def _delete(self, row: ResourceRecord) -> None:
+        if row.sent_at:
+            await self.op.patiently(row, partial(self._look_for_token, row))
+        elif row.physical_id and row.is_unseen:
+            with self.op.calls_ending_soon(row), suppress(Failure):  # `observe` may be what hangs
+                await self._poller.observe_new(row)
+        if isinstance(row.type, CloudType) and row.type.is_link and self.op.graph.has_twin(row):
+            return
+        await self._wake_host(row)
+        if row.physical_id and (seen := await self._drive(row, row.type.delete, _IN_THE_WAY)):
+            raise Failure(seen.detail)
+        if isinstance(row.type, CloudType) and row.type.makes_more:
+            await self.op.patiently(row, partial(self.op.call, row, row.type.clear_up), _IN_THE_WAY)
+
+    async def _suspend(self, row: ResourceRecord) -> None:
+        row.suspended = True
+        self._journal.save(row)
+        self._accept(row, await self._drive(row, row.type.suspend))
+
+    async def _resume(self, row: ResourceRecord) -> None:
+        self._accept(row, await self._drive(row, row.type.resume))
+        row.suspended = False
+
+    async def _check(self, row: ResourceRecord) -> None:
+        seen = await self._poller.until_idle(row, await self._poller.observe(row))
+        # An object in a cloud needs no mark: the next update asks again about one that failed.
+        is_broken = seen is None or seen.phase is Phase.FAILED
+        row.condemned = is_broken and (row.condemned or not row.is_in_cloud)
+        # `restore` needs the attributes from before the release.
+        self._accept(row, replace(seen, attributes=None) if seen and row.released else seen)
+        if seen and seen.phase is Phase.SUSPENDED and not row.external:
+            row.suspended = True  # so that the next update resumes it
+            raise Failure("It is suspended in the cloud.")
+
+    async def _leave_alone(self, row: ResourceRecord) -> None:
+        """An external object is only ever looked at."""
+        if row.is_in_cloud and row.action in (*MAKING, Action.UPDATE, Action.CHECK):
+            if (seen := await self._poller.observe(row)) is None:
+                raise Failure(f"The cloud has no such object as the external {row.shown_id}.")
+            self.op.note(row, seen)
+        if row.role == Role.INCOMING and row.action == Action.CREATE:
+            self._journal.promote(row)
+
+    # Their parts
+
+    async def _drive(
+        self,
+        row: ResourceRecord,
+        act: Callable[[Target], Seen | None],
+        through: Errors = TemporaryError,
+    ) -> Seen | None:
+        """Nudge the object, wait until it is idle, and repeat until there is nothing left to do."""
+        nudge = Nudge(self.op, row, act, has_begun=row.id in self._inherited)
+        while True:
+            seen = await self.op.patiently(row, nudge, through)
+            if seen is None or seen.phase is not Phase.BUSY:
+                return seen
+            self.op.note(row, seen)
+            if await self._poller.until_idle(row, seen) is None:
+                return None
+
+    def _accept(self, row: ResourceRecord, seen: Seen | None) -> None:
+        if seen is None:
+            raise Failure("It no longer exists in the cloud.")
+        if seen.phase is Phase.FAILED:
+            raise Failure(seen.detail)
+        self.op.note(row, seen)
+        if row.is_in_cloud:
+            self.op.graph.note_object(row.physical_id or seen.id, row)
+
+    async def _make(self, row: ResourceRecord) -> Seen | None:
+        def note_request(sent: bool) -> None:
+            row.sent_at = self.op.now() if sent else None
+            self._journal.save(row)
+
+        if row.sent_at:
+            await self._look_for_token(row)
+        if row.physical_id:
+            is_polled = row.is_in_cloud  # anything else must be asked when to look again
+            return (
+                Seen(Phase.BUSY, detail=row.reason)
+                if is_polled
+                else await self._poller.observe(row)
+            )
+        if isinstance(row.type, CloudType) and not row.attributes:
+            self.op.note(row, Seen(attributes=row.type.prepare(self.op.target(row))))
+        try:
+            seen = await self.op.call(row, row.type.create, intent=lambda: note_request(True))
+        except CloudError as error:
+            note_request(error.may_have_acted)
+            raise
+        row.set_physical_id(seen.id)
+        self.op.note(row, seen)
+        note_request(False)
+        return seen
+
+    async def _look_for_token(self, row: ResourceRecord) -> None:
+        """Find out whether a create request, whose answer was lost, made anything."""
+        assert isinstance(row.type, CloudType)
+        assert row.sent_at is not None
+        self._journal.doubt(row)
+        certain_from = row.sent_at + self.op.workspace.runtime.call_timeout
+        while True:
+            is_conclusive = self.op.now() >= certain_from
+            if (found := await self.op.call(row, row.type.find)) or is_conclusive:
+                break
+            await self.op.pause(row, "Checking whether an unanswered request went through")
+        row.set_physical_id(found[0] if found else "")
+        row.sent_at = None
+        self._journal.save(row)
+
+    async def _hand_over(self, to: ResourceRecord) -> None:
+        """Give one row whatever the rows of its name cannot share, such as an address."""
+        if not isinstance(kind := to.type, CloudType):
+            return
+        for rival in self.op.graph.named(to.stack_id, to.name):
+            if rival.sent_at and rival.has_failed:  # what it may have made would be in the way
+                await self.op.patiently(rival, partial(self._look_for_token, rival))
+            if (
+                rival is not to
+                and rival.physical_id
+                and rival.type is kind
+                and not rival.is_kept_in_cloud
+            ):
+                await self._wake(rival)
+                rival.released = True
+                self._journal.save(rival)
+                await self._release(rival, kind)
+                self._clear_wait(rival)
+        if to.released:
+            seen = await self._drive(to, kind.restore)
+            if seen and self.op.graph.uses_a_released(to):
+                seen = replace(seen, attributes=None)
+            self._accept(to, seen)
+            to.released = False
+            self._journal.save(to)
+            self._clear_wait(to)
+            await self.alterations.note(sorted(self.alterations.made_by(to)))
+
+    async def _release(self, row: ResourceRecord, kind: CloudType) -> None:
+        """One that is still being made may never let go. It has never served, so it is deleted."""
+        if row.was_never_finished:
+            with suppress(TemporaryError):  # the retries are below
+                try:
+                    await self.op.call(row, kind.release)
+                except NotYet:
+                    await self._delete(row)
+                    return
+        await self._drive(row, kind.release)
+
+    async def _wake(self, row: ResourceRecord, through: Errors = TemporaryError) -> None:
+        """A suspended server lets go of no port and no volume."""
+        try:
+            seen = await self._drive(row, row.type.resume, through) if row.suspended else None
+        except (Failure, CloudError) as error:
+            if row.state == State.COMPLETE:  # it may be suspended no longer
+                cause = self.op.explain(row, error)
+                self._journal.set_status(row, Action.RESUME, State.FAILED, cause)
+            raise
+        if seen and seen.phase is Phase.READY and not row.is_busy:
+            row.suspended = False
+            self._journal.set_status(row, Action.RESUME, State.COMPLETE)
+
+    async def _wake_host(self, row: ResourceRecord) -> None:
+        if not isinstance(row.type, CloudType):
+            return
+        if host := self.op.graph.in_cloud.get(row.type.host(row.physical_id)):
+            if host.action == Action.SUSPEND:
+                await self.settled(host)
+            if host.is_standing and not (host.is_busy or host.external):
+                await self._wake(host, _IN_THE_WAY)
+
+    async def _hand_back(self, failed: ResourceRecord) -> str:
+        """Undo a hand-over to a replacement that failed. Returns what to add to its reason."""
+        old = self.op.graph.current(failed.stack_id, failed.name)
+        if old is failed or not old.released:
+            return ""
+        self.op.allow_restoring(old)
+        if failed.sent_at:  # what it may have made would be in the way
+            with suppress(Failure, CloudError):
+                await self.op.patiently(failed, partial(self._look_for_token, failed))
+        cause = await self.reinstate(old)
+        return cause and f" Restoring the old one failed too: {cause}"
+
+    def _clear_wait(self, row: ResourceRecord) -> None:
+        if row.state == State.COMPLETE:
+            self._journal.set_reason(row, "")
+
+
+_STEPS: dict[str, Callable[[Lifecycle, ResourceRecord], Awaitable[str | None]]] = {
+    Action.CREATE.value: Lifecycle._create,
+    Action.ADOPT.value: Lifecycle._adopt,
+    Action.UPDATE.value: Lifecycle._update,
+    Action.DELETE.value: Lifecycle._delete,
+    Action.SUSPEND.value: Lifecycle._suspend,
+    Action.RESUME.value: Lifecycle._resume,
+    Action.CHECK.value: Lifecycle._check,
+}

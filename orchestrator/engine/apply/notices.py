@@ -1,0 +1,54 @@
+"""Commands that only tell one resource something, and so never wait for their turn."""
+
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.journal import Journal
+from orchestrator.engine.state.records import CommandRecord, ResourceRecord
+from orchestrator.engine.state.secrets import quotable
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.sizes import measure
+from orchestrator.language.values import scrub, taint
+from orchestrator.resources.webhooks import Listener
+from orchestrator.status import Action, Kind, State
+
+from .operation import make_target
+from .workspace import Workspace
+
+
+def deliver(workspace: Workspace, command: CommandRecord, row: ResourceRecord) -> None:
+    if command.kind is Kind.REPORT:
+        _hear(workspace, row, command)
+    elif command.kind is Kind.ROTATE:
+        row.attributes = row.attributes | command.payload
+        workspace.journal.event(row, row.action, row.state, "Its webhook has a new address")
+    elif row.paused_at == (hook := command.arguments["hook"]):
+        row.paused_at = ""
+        workspace.journal.event(row, row.action, row.state, f"Hook {hook} is cleared")
+    workspace.journal.save(row)
+    workspace.loop.rouse(row.id)
+
+
+def _hear(workspace: Workspace, row: ResourceRecord, command: CommandRecord) -> None:
+    assert isinstance(row.type, Listener)
+    runtime, graph = workspace.runtime, workspace.graph
+    cloud = workspace.line.cloud(graph.region(row))
+    target = make_target(row, graph.physical_name(row), graph, cloud, runtime)
+    seen, secrets = row.type.hear(target, command.payload), quotable(graph, row)
+    attributes = row.attributes | taint(dict(seen.attributes or {}), secrets)
+    try:
+        measure(attributes, runtime.limits)
+        row.attributes, outcome = attributes, scrub(seen.detail, secrets)
+    except Unacceptable:
+        outcome = "Ignored: it has been sent more than it can hold"
+    workspace.journal.event(row, Action.SIGNAL, State.COMPLETE, outcome)
+
+
+def mark(
+    graph: Graph, journal: Journal, row: ResourceRecord, *, unhealthy: bool, reason: str
+) -> None:
+    if unhealthy or row.condemned or (row.action, row.state) == (Action.CHECK, State.FAILED):
+        row.condemned = unhealthy
+        nested = graph.nested(row)
+        has_failed = unhealthy or (nested and nested.health.get("failed"))
+        journal.set_status(
+            row, Action.CHECK, State.FAILED if has_failed else State.COMPLETE, reason
+        )

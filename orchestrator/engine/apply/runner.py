@@ -1,0 +1,237 @@
+"""One turn of a worker on one root stack: read the inbox, advance, commit, call, and let go."""
+
+import logging
+from collections import Counter, OrderedDict
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import lru_cache, partial
+from threading import Lock
+from typing import Any
+
+from orchestrator.engine.connections import Line
+from orchestrator.engine.runtime import Runtime
+from orchestrator.engine.state.store import LeaseLost, Store, load_graph, newest_commands
+from orchestrator.language.problems import TemplateError
+from orchestrator.ops.outages import DATABASE_FAULT, DATABASE_OUTAGE, first_line, is_disk_full
+from orchestrator.ops.tracing import frames_of
+
+from .inbox import Inbox
+from .workspace import Workspace
+
+logger = logging.getLogger(__name__)
+
+TIME_SLICE = timedelta(seconds=5)
+LEFT_TO_THE_SWEEP = timedelta(minutes=1)
+"""A wait that long is mostly cut short, and its message would only clog the queue."""
+STEPS_PER_COMMIT = 400
+ANSWER_SECONDS = 0.05
+"""How long a turn holds its thread for a call to return, before it pauses."""
+SLOW_PAUSE = timedelta(seconds=1)
+"""After a pause that long, the next call is not waited for at all."""
+MOST_OUTAGES = 10
+"""A root whose turns fail that often in a row, though each got its lease, is not in an outage."""
+ROOTS_KEPT = 64
+WAITING_ROOTS_KEPT = 2000
+"""These are sure to be back, every few seconds."""
+
+
+@dataclass
+class _Loaded:
+    fence: int
+    workspace: Workspace
+    inbox: Inbox
+
+
+@dataclass
+class _Turn:
+    """From taking a root's lease to giving it up. It may pause, and go on on another thread."""
+
+    store: Store
+    loaded: _Loaded | None = None
+    is_paused: bool = False
+    paused_at: datetime | None = None
+    resume_at: datetime | None = None
+    knows_of_stop: bool = False
+    watched: set[Future[Any]] = field(default_factory=set)
+    """The calls whose end resumes it."""
+
+
+class Runner:
+    def __init__(self, runtime: Runtime, requeue: Callable[[str], None] | None = None) -> None:
+        """`requeue` has `run` called again in this process. Without it, no turn pauses."""
+        self._runtime, self._requeue = runtime, requeue
+        self._idle: OrderedDict[str, _Loaded] = OrderedDict()
+        self._waiting: OrderedDict[str, _Loaded] = OrderedDict()
+        self._paused: dict[str, _Turn] = {}
+        self._keeping = Lock()
+        self._leased: set[Store] = set()
+        self._outages: Counter[str] = Counter()
+        self._renew_below = (runtime.call_timeout + runtime.lease) / 2
+
+    def run(self, root_id: str) -> None:
+        if (turn := self._paused.pop(root_id, None)) is None:
+            if (store := Store.acquire(root_id, self._runtime)) is None:
+                return
+            turn = _Turn(store)
+            self._leased.add(store)
+        turn.is_paused = False
+        try:
+            due_at = self._run_leased(turn)
+        except LeaseLost:
+            logger.warning("Stack %s went to another worker while this one was held up.", root_id)
+            return
+        finally:
+            if not turn.is_paused:
+                self._leased.remove(turn.store)
+        if turn.is_paused:
+            self._pause(turn, due_at)
+        elif due_at and due_at < self._runtime.now() + LEFT_TO_THE_SWEEP:
+            self._runtime.wake(root_id, due_at)
+
+    @property
+    def holds_leases(self) -> bool:
+        return bool(self._leased)
+
+    def project_of(self, root_id: str) -> str | None:
+        """If the root has work to do, and is in this worker's memory."""
+        turn = self._paused.get(root_id)
+        loaded = turn.loaded if turn else self._waiting.get(root_id)
+        return loaded.workspace.graph.site.project_id if loaded else None
+
+    def keep_leases(self) -> None:
+        """For turns that are paused, and for one step of a huge stack that outlasts its lease."""
+        stores = self._leased.copy()
+        if not all(it.lease_outlasts(self._renew_below) for it in stores):
+            Store.renew(stores, self._runtime)
+
+    def paused_and_due(self) -> list[str]:
+        """Also those with a new command, whose message may have gone to another worker."""
+        paused, now = self._paused.copy(), self._runtime.now()
+        newest, is_stopping = newest_commands(paused), self._runtime.stopping.is_set()
+        return [
+            root_id
+            for root_id, turn in paused.items()
+            if (turn.resume_at and turn.resume_at <= now)
+            or (turn.loaded and turn.loaded.inbox.last_id < newest.get(root_id, 0))
+            or (is_stopping and not turn.knows_of_stop)
+        ]
+
+    def _pause(self, turn: _Turn, until: datetime | None) -> None:
+        """Give up the thread, but not the lease, while the turn only waits for its calls."""
+        assert turn.loaded
+        assert self._requeue
+        root_id, requeue, now = turn.store.root.id, self._requeue, self._runtime.now()
+        futures, watched = turn.loaded.workspace.loop.futures, turn.watched
+        is_new_time = until != turn.resume_at
+        turn.watched, turn.paused_at, turn.resume_at = set(futures), now, until
+        self._paused[root_id] = turn  # from here on, another thread may have it
+        for future in futures:
+            if future.done() or future not in watched:
+                future.add_done_callback(lambda _: requeue(root_id))
+        if until and until <= now:
+            requeue(root_id)
+        elif until and is_new_time and until < now + LEFT_TO_THE_SWEEP:
+            self._runtime.wake(root_id, until)
+
+    def _run_leased(self, turn: _Turn) -> datetime | None:
+        store = turn.store
+        try:
+            turn.loaded = turn.loaded or self._recall(store) or self._load(store)
+            due_at = self._work(turn, turn.loaded)
+            self._outages.pop(store.root.id, None)
+            if turn.is_paused:
+                return due_at
+            # Kept first: the next turn may begin, on another thread, the moment we let go.
+            last_command, kept, turn.loaded = turn.loaded.inbox.last_id, turn.loaded, None
+            self._keep(store, kept, is_waiting=due_at is not None)
+            return store.release(due_at, last_command)
+        except LeaseLost:
+            raise
+        except Exception as error:
+            if isinstance(error, DATABASE_OUTAGE) and self._may_pass(store.root.id, error):
+                raise  # the lease runs out, and the sweep brings a worker back
+            # An exception's message may quote a secret, so only a template's fault is repeated.
+            cause = str(error) if isinstance(error, TemplateError) else type(error).__name__
+            detail = f": {first_line(error)}" if isinstance(error, DATABASE_FAULT) else ""
+            logger.error(
+                "Stack %s stopped on %s%s\n%s", store.root.id, cause, detail, frames_of(error)
+            )
+            reason = f"Hearth could not go on: {cause}. The worker's log has the details."
+            return store.abort(reason, turn.loaded.inbox.last_id if turn.loaded else None)
+        finally:
+            if turn.loaded and not turn.is_paused:
+                turn.loaded.workspace.drop_routines()
+
+    def _may_pass(self, root_id: str, outage: Exception) -> bool:
+        """A statement that always times out looks like an outage, except that others succeed."""
+        self._outages[root_id] += not is_disk_full(outage)
+        if self._outages[root_id] < MOST_OUTAGES:
+            return True
+        del self._outages[root_id]
+        return False
+
+    def _work(self, turn: _Turn, loaded: _Loaded) -> datetime | None:
+        """Returns when there will next be something to do."""
+        runtime, store, workspace, inbox = self._runtime, turn.store, loaded.workspace, loaded.inbox
+        slice_ends = runtime.now() + TIME_SLICE
+        is_slow = turn.paused_at and runtime.now() - turn.paused_at > SLOW_PAUSE
+        has_lease = partial(store.lease_outlasts, runtime.call_timeout)
+        while True:
+            inbox.receive(commands := store.commands(after=inbox.last_id))
+            workspace.line.refresh(forgiving=bool(commands))  # second: a command may bring a trust
+            is_stopping = turn.knows_of_stop = runtime.stopping.is_set()
+            is_leaving = is_stopping or runtime.now() >= slice_ends
+            must_yield = inbox.wants_to_supersede and workspace.loop.has_calls_in_flight
+            is_draining = is_stopping or must_yield
+            calls = []
+            if not (is_leaving or is_draining):
+                inbox.dispatch()
+                workspace.loop.advance(STEPS_PER_COMMIT)
+                calls = workspace.loop.prepare_calls()
+            loop, batch = workspace.loop, workspace.journal.take()
+            if batch or not store.lease_outlasts(self._renew_below):
+                store.commit(batch)
+            loop.launch(calls, has_lease)
+
+            can_go_on = loop.has_work or inbox.has_ended_any
+            if not loop.has_calls_in_flight:
+                if is_leaving or not can_go_on:
+                    return runtime.now() if is_leaving else loop.next_timer
+                continue
+            is_eager = can_go_on and not (is_leaving or is_draining)
+            seconds = 0 if is_eager or is_slow else ANSWER_SECONDS
+            if loop.collect(seconds, is_draining=is_draining) or is_eager:
+                continue
+            if self._requeue is None:
+                slice_ends = runtime.now() + TIME_SLICE
+                continue
+            times = [loop.next_review(is_draining=is_draining)]
+            if not is_draining:
+                times += filter(None, [runtime.now() if is_leaving else loop.next_timer])
+            turn.is_paused = True
+            return min(times)
+
+    def _load(self, store: Store) -> _Loaded:
+        graph, bundles = load_graph(store.root, self._runtime), lru_cache(maxsize=4)(store.bundle)
+        line = Line(self._runtime, store.root.project, store.root.id)
+        workspace = Workspace(self._runtime, graph, bundles, line)
+        return _Loaded(store.fence, workspace, Inbox(workspace))
+
+    def _recall(self, store: Store) -> _Loaded | None:
+        """The root as this worker left it, if no other has held the lease since."""
+        with self._keeping:
+            loaded = self._idle.pop(store.root.id, None) or self._waiting.pop(store.root.id, None)
+        if loaded and loaded.fence != store.fence - 1:
+            loaded.workspace.drop_routines()
+            return None
+        return loaded
+
+    def _keep(self, store: Store, loaded: _Loaded, *, is_waiting: bool) -> None:
+        loaded.fence = store.fence
+        kept, most = (self._waiting, WAITING_ROOTS_KEPT) if is_waiting else (self._idle, ROOTS_KEPT)
+        with self._keeping:
+            kept[store.root.id] = loaded
+            if len(kept) > most:
+                kept.popitem(last=False)[1].workspace.drop_routines()

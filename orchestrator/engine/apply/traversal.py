@@ -1,0 +1,162 @@
+"""Delete, clean-up, suspend, resume and check: walks along the edges that the rows have stored."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+
+from orchestrator.engine.coroutines.loop import Promise, all_succeed
+from orchestrator.engine.eval.ordering import in_order
+from orchestrator.engine.state.records import ResourceRecord, StackRecord
+from orchestrator.status import Action, Role, State
+
+from .hooks import pass_delete_hook
+from .lifecycle import Lifecycle
+
+Visit = Callable[[ResourceRecord], Awaitable[bool]]
+
+
+class Walks:
+    """A failure stops only what depends on it; other branches go on."""
+
+    def __init__(self, lifecycle: Lifecycle) -> None:
+        self._lifecycle, self._op = lifecycle, lifecycle.op
+        self._graph, self._journal = self._op.graph, self._op.journal
+        self._removals: dict[str, Promise[bool]] = {}
+        self._graph.going.clear()
+
+    def remove(self, row: ResourceRecord) -> Promise[bool]:
+        if row.id not in self._removals:
+            self._removals[row.id] = self._op.loop.spawn(self._remove(row))
+        return self._removals[row.id]
+
+    def go_on_removing(self, rows: Iterable[ResourceRecord]) -> list[Promise[bool]]:
+        """What this command began to delete. After a failure, no walk may come by again."""
+        begun = (it for it in rows if it.is_busy and it.action == Action.DELETE)
+        return [self.remove(row) for row in begun if self._op.owns(row)]
+
+    async def all_removed(self) -> None:
+        await all_succeed(list(self._removals.values()))
+
+    async def empty(self, stack: StackRecord) -> bool:
+        rows = self._graph.rows(stack)
+        self._graph.going.update(row.id for row in rows)
+        return await self._walk(rows, self.remove, lambda row: row.uses + row.former_uses)
+
+    def needs_cleaning(self, row: ResourceRecord) -> bool:
+        return row.role == Role.RETIRED or (row.is_nested and row.is_busy)
+
+    async def clean(self, stack: StackRecord, among: list[ResourceRecord] | None = None) -> bool:
+        """Delete what an update has retired, now that all its users have moved."""
+
+        async def visit(row: ResourceRecord) -> bool:
+            if row.role == Role.RETIRED:
+                return await self.remove(row)
+            if self.needs_cleaning(row) and (nested := self._graph.nested(row)):
+                return self._op.conclude(row, await self.clean(nested))
+            return True
+
+        def uses(row: ResourceRecord) -> list[str]:
+            if row.role == Role.RETIRED:  # an unfinished update may have left it with either
+                return row.uses + row.former_uses
+            return row.former_uses or row.uses
+
+        # A row that stays still passes on the order between two that go.
+        rows = self._graph.rows(stack) if among is None else among
+        rows = [row for row in rows if self.needs_cleaning(row) or row.uses or row.former_uses]
+        self._graph.going.update(row.id for row in rows if row.role == Role.RETIRED)
+        is_clean = not any(map(self.needs_cleaning, rows))
+        if not (is_clean or await self._walk(rows, visit, uses)):
+            return False
+        for row in rows:
+            if row.former_uses and not row.deleted_at:
+                row.former_uses = []
+                self._journal.save(row)
+        return True
+
+    async def switch(self, stack: StackRecord, action: Action) -> bool:
+        """Suspend or resume."""
+
+        async def visit(row: ResourceRecord) -> bool:
+            await self._lifecycle.settled(row)
+            if self._op.owns(row) and not row.is_busy:
+                return row.state == State.COMPLETE
+            if not row.is_standing:
+                return True
+            if nested := self._graph.nested(row):
+                self._op.begin(row, action)
+                return self._op.conclude(row, await self.switch(nested, action))
+            return await self._lifecycle.perform(row, action)
+
+        rows, users_first = self._graph.rows(stack), action is Action.SUSPEND
+        return await self._walk(rows, visit, lambda row: row.uses, users_first=users_first)
+
+    async def check(self, stack: StackRecord) -> bool:
+        op = self._op
+
+        async def visit(row: ResourceRecord) -> bool:
+            await self._lifecycle.settled(row)
+            if op.owns(row) and not row.is_busy:
+                return row.state == State.COMPLETE
+            if row.was_never_finished and row.has_failed and not row.is_nested:
+                cause, row.stillborn = row.reason, True
+                op.begin(row, Action.CHECK)
+                op.fail(row, cause)
+                return False
+            if not row.is_standing:  # its status already tells more than a check could
+                op.blame(row, row.reason or "It has not been created.")
+                return False
+            if nested := self._graph.nested(row):
+                row.condemned = False
+                op.begin(row, Action.CHECK)
+                return op.conclude(row, await self.check(nested))
+            return await self._lifecycle.perform(row, Action.CHECK)
+
+        rows = [row for row in self._graph.rows(stack) if row.role == Role.CURRENT]
+        return await self._walk(rows, visit, lambda row: ())
+
+    async def _remove(self, row: ResourceRecord) -> bool:
+        await self._lifecycle.interrupt(row)
+        if row.deleted_at:
+            return True
+        if row.action == Action.INIT:
+            self._journal.forget(row)
+            return True
+        if self._op.owns(row) and row.action == Action.DELETE and row.has_failed:
+            return False
+        if not await pass_delete_hook(self._op, row, "pre-delete"):
+            return False
+        if nested := self._graph.nested(row):
+            for inner in self._graph.rows(nested) if row.is_retained else ():
+                inner.deletion_policy = row.deletion_policy
+            self._op.begin(row, Action.DELETE)
+            is_empty = await self.empty(nested)
+            is_gone = is_empty and await pass_delete_hook(self._op, row, "post-delete")
+            return self._op.conclude(row, is_gone)
+        is_worth_keeping = row.is_retained and not row.was_never_finished
+        is_named = self._graph.regional_id(row) in self._op.workspace.external_ids  # by another
+        if (is_worth_keeping or is_named) and row.action != Action.DELETE:
+            row.external = True  # from now on it is not ours
+        return await self._lifecycle.perform(row, Action.DELETE)
+
+    async def _walk(
+        self,
+        rows: Sequence[ResourceRecord],
+        visit: Visit,
+        uses: Callable[[ResourceRecord], Iterable[str]],
+        *,
+        users_first: bool = True,
+    ) -> bool:
+        async def in_turn(row: ResourceRecord, earlier: list[Promise[bool]]) -> bool:
+            return await all_succeed(earlier) and await visit(row)
+
+        by_id = {row.id: row for row in rows}
+        after: dict[str, list[str]] = {row.id: [] for row in rows}
+        for row in rows:
+            for used in dict.fromkeys(uses(row)):
+                if used in by_id:
+                    later, earlier = (used, row.id) if users_first else (row.id, used)
+                    after[later].append(earlier)
+        visits: dict[str, Promise[bool]] = {}
+        # Rows from different revisions can form a cycle, and a stack must still be deletable.
+        for key in in_order(after):
+            waits = [visits[other] for other in after[key]]
+            visits[key] = self._op.loop.spawn(in_turn(by_id[key], waits))
+        return await all_succeed(visits.values())

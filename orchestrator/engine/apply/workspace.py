@@ -1,0 +1,81 @@
+"""What the operations on one root stack share while a worker has it in memory."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from orchestrator.engine.connections import Line
+from orchestrator.engine.coroutines.locks import Turns
+from orchestrator.engine.coroutines.loop import Loop
+from orchestrator.engine.coroutines.quota_gates import Gate
+from orchestrator.engine.eval.frame import Frame
+from orchestrator.engine.eval.scope import Setting
+from orchestrator.engine.runtime import Runtime
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.journal import Journal
+from orchestrator.engine.state.records import StackRecord
+from orchestrator.language.bundle import Bundle
+from orchestrator.language.problems import Unacceptable
+from orchestrator.resources.base import Instance
+from orchestrator.resources.nesting import Blueprint, NestedType
+from orchestrator.status import Mending
+
+
+@dataclass
+class Workspace:
+    runtime: Runtime
+    graph: Graph
+    bundle: Callable[[int], Bundle]
+    """From a revision's number."""
+    line: Line
+    journal: Journal = field(init=False)
+    loop: Loop = field(init=False)
+    turns: Turns = field(init=False)
+    external_ids: set[tuple[str, str]] = field(init=False)
+    gates: dict[tuple[str, str], Gate] = field(default_factory=dict)
+    """By region and service."""
+
+    def __post_init__(self) -> None:
+        rows = self.graph.resources.values()
+        self.external_ids = {self.graph.regional_id(row) for row in rows if row.external}
+        self.journal = Journal(self.graph, self.runtime)
+        self.loop = Loop(self.runtime)
+        self.turns = Turns(self.loop)
+
+    def frame(
+        self,
+        stack: StackRecord,
+        bundle: Bundle,
+        blueprint: Blueprint,
+        rollback_to: int = 0,
+        mending: Mending = Mending.NOTHING,
+    ) -> Frame:
+        """One that reads the stack's rows as they are."""
+
+        def instance(name: str) -> Instance:
+            if not (rows := self.graph.named(stack.id, name)):
+                raise Unacceptable(f"Resource '{name}' has been deleted.")
+            return self.graph.instance(rows[0])
+
+        setting = replace(self._setting(stack, bundle), rollback_to=rollback_to, mending=mending)
+        return Frame(bundle, blueprint, setting, instance)
+
+    def _setting(self, stack: StackRecord, bundle: Bundle) -> Setting:
+        if (owner := self.graph.owner(stack)) is None:
+            return Setting(self.graph.site, stack.id, stack.name, bundle.environment.registry)
+        parent = self.graph.stacks[owner.stack_id]
+        return self._setting(parent, bundle).inside(owner.name, parent.file, owner, stack)
+
+    def add_inline_templates(self, bundle: Bundle, stack: StackRecord) -> Bundle:
+        """Make known those that enclose the stack, which no file of the revision holds."""
+        owner = self.graph.owner(stack)
+        for row in self.graph.lineage(owner) if owner else ():
+            assert isinstance(row.type, NestedType)
+            if text := row.type.inline_template(row.properties):
+                bundle.template_in(text, self.graph.stacks[row.stack_id].file)
+        return bundle
+
+    def drop_routines(self) -> None:
+        """Whatever they had begun is in the graph, where the next operation finds it."""
+        self.loop.close()
+        self.loop, self.gates = Loop(self.runtime), {}
+        self.turns = Turns(self.loop)

@@ -1,0 +1,56 @@
+"""One call of a type's method on another thread, and when the engine stops waiting for it."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from orchestrator.cloud.permit import check_permit, run_with_permit
+from orchestrator.engine.runtime import Runtime
+
+Deadline = Callable[[], tuple[datetime, Exception]]
+"""Until when the answer is wanted, and what to raise in the caller after that."""
+
+_TO_REPORT_A_TIMEOUT = timedelta(seconds=1)
+
+
+class Flight:
+    """A call is given up on in two steps, so that no request of it is under way by then.
+
+    First it is overdue, and may start no further request. Then its last request times out.
+    """
+
+    def __init__(
+        self,
+        work: Callable[[], Any],
+        deadline: Deadline,
+        has_lease: Callable[[], bool],
+        runtime: Runtime,
+    ) -> None:
+        self._work, self.deadline, self._has_lease = work, deadline, has_lease
+        self._now, self._timeout = runtime.now, runtime.call_timeout
+        self._launched_at = self._now()
+        self._quiet_from = self._launched_at + self._timeout
+        self.is_overdue = False
+
+    def run(self) -> Any:
+        """On the pool, where it may have been queued for a while."""
+        run_with_permit(lambda: not self.is_overdue, check_permit)
+        return run_with_permit(self._may_request, self._work)
+
+    def is_given_up(self, *, is_draining: bool) -> bool:
+        self.is_overdue |= self._now() >= self.next_review(is_draining=is_draining)
+        return self.is_overdue and self._now() >= self._quiet_from
+
+    def next_review(self, *, is_draining: bool) -> datetime:
+        if self.is_overdue:
+            return self._quiet_from
+        if is_draining:
+            return self._launched_at + self._timeout / 4
+        soonest = self._launched_at + self._timeout
+        return soonest if self._now() < soonest else self.deadline()[0]
+
+    def _may_request(self) -> bool:
+        if self.is_overdue or not self._has_lease():
+            return False
+        self._quiet_from = self._now() + self._timeout + _TO_REPORT_A_TIMEOUT
+        return True

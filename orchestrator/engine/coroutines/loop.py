@@ -1,0 +1,223 @@
+"""Runs a stack's coroutines in a fixed order, on a clock and a pool that are passed in.
+
+asyncio would tie them to real time and to one running thread. These can sit idle between
+Celery tasks, be replayed from a seed, or be dropped at any await.
+"""
+
+import heapq
+from collections import defaultdict, deque
+from collections.abc import Callable, Coroutine, Generator, Hashable, Iterable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
+from typing import Any, Generic, TypeVar
+
+from orchestrator.engine.runtime import Runtime
+
+from .calls import Deadline, Flight
+
+T = TypeVar("T")
+Routine = Coroutine["Promise[Any]", None, Any]
+
+CALLS_AT_ONCE = 8
+"""For each root stack, so that a large one leaves threads for the others."""
+
+
+class Promise(Generic[T]):
+    __slots__ = ("done", "error", "value", "waiters")
+    value: T
+
+    def __init__(self) -> None:
+        self.done = False
+        self.error: Exception | None = None
+        self.waiters: list[Routine] = []
+
+    def __await__(self) -> Generator["Promise[T]", None, T]:
+        if not self.done:
+            yield self
+        if self.error:
+            raise self.error
+        return self.value
+
+
+@dataclass
+class Call:
+    work: Callable[[], Any]
+    at_launch: Callable[[], None]
+    lane: Hashable
+    deadline: Deadline
+    promise: Promise[Any]
+
+
+class Loop:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._routines: dict[Routine, Promise[Any]] = {}
+        self._ready: deque[Routine] = deque()
+        self._timers: list[tuple[datetime, int, Promise[None], tuple[str, ...]]] = []
+        self._tickets = count()
+        self._sleepers: dict[str, dict[Promise[None], None]] = defaultdict(dict)
+        self._vacancies: deque[Promise[None]] = deque()
+        self._after_commit: list[Promise[None]] = []
+        self._queued: deque[Call] = deque()
+        self._flying: dict[Future[Any], tuple[Flight, Promise[Any]]] = {}
+
+    # For coroutines:
+
+    def spawn(self, routine: Coroutine[Any, None, T]) -> Promise[T]:
+        """An exception that escapes it is a fault of the engine, and escapes `advance` too."""
+        self._routines[routine] = promise = Promise[T]()
+        self._ready.append(routine)
+        return promise
+
+    def resolve(self, promise: Promise[T], value: T) -> None:
+        promise.done, promise.value = True, value
+        self._ready.extend(promise.waiters)
+        promise.waiters.clear()
+
+    def sleep_until(self, when: datetime, *topics: str) -> Promise[None]:
+        """Or until one of the topics is roused."""
+        heapq.heappush(
+            self._timers, (when, next(self._tickets), promise := Promise[None](), topics)
+        )
+        for topic in topics:
+            self._sleepers[topic][promise] = None
+        return promise
+
+    def rouse(self, topic: str) -> None:
+        for promise in self._sleepers.pop(topic, ()):
+            self.resolve(promise, None)
+
+    def call(
+        self,
+        work: Callable[[], T],
+        at_launch: Callable[[], None],
+        lane: Hashable,
+        deadline: Deadline,
+    ) -> Promise[T]:
+        """Run `work` on the pool. What `at_launch` records is committed before it starts."""
+        self._queued.append(call := Call(work, at_launch, lane, deadline, Promise()))
+        return call.promise
+
+    def vacancy(self) -> Promise[None]:
+        """Kept when a new call would start soon."""
+        self._vacancies.append(promise := Promise[None]())
+        return promise
+
+    def commit(self) -> Promise[None]:
+        """Kept once all that has been recorded so far is committed."""
+        self._after_commit.append(promise := Promise[None]())
+        return promise
+
+    # For the runner:
+
+    @property
+    def has_calls_in_flight(self) -> bool:
+        return bool(self._flying)
+
+    @property
+    def futures(self) -> list[Future[Any]]:
+        return list(self._flying)
+
+    def next_review(self, *, is_draining: bool) -> datetime:
+        """When `collect` may have to give up on a call in flight."""
+        return min(it.next_review(is_draining=is_draining) for it, _ in self._flying.values())
+
+    @property
+    def has_work(self) -> bool:
+        """Whether there is something to do without waiting."""
+        has_room = len(self._flying) < CALLS_AT_ONCE
+        return bool(self._ready or (has_room and (self._queued or self._vacancies)))
+
+    @property
+    def next_timer(self) -> datetime | None:
+        while self._timers and self._timers[0][2].done:
+            self._end_first_timer()
+        return self._timers[0][0] if self._timers else None
+
+    def advance(self, steps: int) -> None:
+        now = self._runtime.now()
+        while self._timers and self._timers[0][0] <= now:
+            self._end_first_timer()
+        for _ in range(steps):
+            has_room = len(self._queued) + len(self._flying) < CALLS_AT_ONCE
+            if not self._ready and self._vacancies and has_room:
+                self.resolve(self._vacancies.popleft(), None)
+            if not self._ready:
+                return
+            self._step(self._ready.popleft())
+
+    def prepare_calls(self) -> list[Call]:
+        calls: list[Call] = []
+        while self._queued and len(calls) + len(self._flying) < CALLS_AT_ONCE:
+            call = self._queued.popleft()
+            try:
+                call.at_launch()
+            except Exception as error:
+                call.promise.error = error
+                self.resolve(call.promise, None)
+            else:
+                calls.append(call)
+        return calls
+
+    def launch(self, calls: Iterable[Call], has_lease: Callable[[], bool]) -> None:
+        """Call this after each commit."""
+        while self._after_commit:
+            self.resolve(self._after_commit.pop(0), None)
+        for call in calls:
+            flight = Flight(call.work, call.deadline, has_lease, self._runtime)
+            self._flying[self._runtime.pool.submit(flight.run, call.lane)] = flight, call.promise
+
+    def collect(self, seconds: float, *, is_draining: bool) -> bool:
+        """Hand answers to their callers at once, so they are on record if nothing else runs.
+
+        Returns whether any call has ended. `is_draining` says that the coroutines will be dropped.
+        """
+        self._runtime.pool.wait(self._flying, seconds)
+        before = len(self._flying)
+        for future, (flight, promise) in list(self._flying.items()):
+            if future.done():
+                del self._flying[future]
+                try:
+                    promise.value = future.result()
+                except Exception as error:
+                    promise.error = error
+            elif flight.is_given_up(is_draining=is_draining):
+                del self._flying[future]
+                self._runtime.pool.abandon(future)
+                if is_draining:  # the next operation finds the row as a crash would leave it
+                    continue
+                promise.error = flight.deadline()[1]
+            else:
+                continue
+            promise.done = True
+            for routine in promise.waiters:
+                self._step(routine)
+        return len(self._flying) < before
+
+    def close(self) -> None:
+        for flight, _ in self._flying.values():
+            flight.is_overdue = True
+        for routine in list(self._routines):
+            routine.close()
+
+    def _end_first_timer(self) -> None:
+        _, _, promise, topics = heapq.heappop(self._timers)
+        for topic in topics:
+            self._sleepers[topic].pop(promise, None)
+            if not self._sleepers[topic]:
+                del self._sleepers[topic]
+        self.resolve(promise, None)
+
+    def _step(self, routine: Routine) -> None:
+        try:
+            routine.send(None).waiters.append(routine)
+        except StopIteration as stop:
+            self.resolve(self._routines.pop(routine), stop.value)
+
+
+async def all_succeed(promises: Iterable[Promise[bool]]) -> bool:
+    """Waits for every one, also after a failure."""
+    outcomes = [await promise for promise in promises]
+    return all(outcomes)

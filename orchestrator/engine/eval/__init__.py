@@ -1,0 +1,1 @@
+"""Evaluates a stack's resource definitions. The planner and the runner share this code."""

@@ -1,0 +1,68 @@
+"""What only one object can have, such as an address, as it passes between resources."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from orchestrator.engine.eval.frame import Wanted
+from orchestrator.engine.state.identities import as_seen_by
+from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.language.values import is_known, is_unknown, reveal
+from orchestrator.resources.base import Claim, Properties, ResourceType
+from orchestrator.resources.meaning import Identify, canonical_fields
+from orchestrator.resources.schema import Scalar
+
+from .comparison import differing_properties
+
+
+def claims_of(kind: ResourceType, properties: Properties, identify: Identify) -> set[Claim]:
+    """Those that are known in full."""
+    given = {name: it for name, it in reveal(properties).items() if is_known(it) or is_unknown(it)}
+    for name, spec in kind.properties.items():  # a type may take a list or a map apart
+        if is_unknown(given.get(name)) and not isinstance(spec, Scalar):
+            del given[name]
+
+    def claimed(identify: Identify) -> set[Claim]:
+        claims = kind.claims(canonical_fields(kind.properties, given, identify))
+        return {it for it in claims if None not in it.key and is_known(it.key)}
+
+    # Most resources claim nothing, and so need no lookup.
+    return claimed(lambda kind, name: name) and claimed(identify)
+
+
+def claims_held(row: ResourceRecord, identify: Identify) -> set[Claim]:
+    if not (row.is_in_cloud and row.is_standing) or row.external:
+        return set()
+    return claims_of(row.type, row.properties, as_seen_by(row, identify))
+
+
+class Renames:
+    """Finds which resource of a stack a new one stands for: the removed one that has its claim.
+
+    The two could not exist together. Under one name, the object is kept or replaced as usual.
+    """
+
+    def __init__(self, removed: Callable[[], Iterable[ResourceRecord]], identify: Identify) -> None:
+        self._removed, self._identify = removed, identify
+        self._taken: set[str] = set()
+
+    def take(self, wanted: Wanted) -> str:
+        """Its former name, if it has one. Each is given out once."""
+        if wanted.external_id or not self._holders:
+            return ""
+        claims = claims_of(wanted.type, wanted.properties, self._identify)
+        holders = (row for claim in claims for row in self._holders.get(claim, ()))
+        rows = [it for it in holders if it.type is wanted.type and it.name not in self._taken]
+        if not rows:
+            return ""
+        closest = min(rows, key=lambda it: (len(differing_properties(wanted, it)), it.name))
+        self._taken.add(closest.name)
+        return closest.name
+
+    @cached_property
+    def _holders(self) -> dict[Claim, list[ResourceRecord]]:
+        holders = defaultdict(list)
+        for row in self._removed():
+            for claim in claims_held(row, self._identify):
+                holders[claim].append(row)
+        return holders

@@ -1,0 +1,247 @@
+"""What to do about one resource. The plan and the update both ask here, so they agree."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from orchestrator.engine.eval.frame import Wanted
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.language.bundle import Bundle
+from orchestrator.language.document import Location
+from orchestrator.language.template import Template
+from orchestrator.language.values import is_known, is_unknown, reveal, same
+from orchestrator.language.versions import FACADE_KEYS
+from orchestrator.resources.base import Instance, Properties
+from orchestrator.resources.nesting import Blueprint, Nest, NestedType
+from orchestrator.status import MAKING, Action, Mending, Role
+
+from .comparison import differing_properties, follows_a_repair, must_go_first, outgrown
+
+
+class Verb(StrEnum):
+    ADD = "add"
+    KEEP = "keep"
+    CHANGE = "change"
+    REPLACE = "replace"
+    DELETE = "delete"
+
+
+@dataclass(frozen=True)
+class Decision:
+    verb: Verb
+    row: ResourceRecord | None = None
+    changed: frozenset[str] = frozenset()
+    because: str = ""
+    certain: bool = True
+    """False when it turns on an unknown value."""
+    is_broken: bool = False
+    refusal: str = ""
+    """Why it must not be carried out, whatever the environment allows."""
+    forcing: Collection[str] = ()
+    """The properties that call for the replacement."""
+    forgone: Mapping[str, str] = field(default_factory=dict)
+    """The properties that differ but will not take effect, each with what the user is told."""
+
+    @property
+    def kept(self) -> ResourceRecord | None:
+        return self.row if self.verb in (Verb.KEEP, Verb.CHANGE) else None
+
+
+def decide(wanted: Wanted, rows: Sequence[ResourceRecord], graph: Graph) -> Decision:
+    """`rows` share the resource's name, the current one first. An older one may be reused."""
+    # A replacement under way will be the current row by the time it matters.
+    rows = sorted(rows, key=lambda row: not (row.role == Role.INCOMING and row.is_busy))
+    if wanted.external_id:  # nothing may be done to that object, whatever state it is in
+        rows = sorted(rows, key=lambda row: row.physical_id != wanted.external_id)
+    present = (it for it in rows if it.is_standing or it.resisted_deletion)
+    usable = (it for it in present if wanted.external_id or _is_usable(it, wanted))
+    options = [(row, _compare(wanted, row, graph)) for row in usable]
+    viable = [(row, it) for row, it in options if it.verb is not Verb.REPLACE or not it.certain]
+    if len(viable) > 1 and not is_known(wanted.properties):
+        return Decision(Verb.REPLACE, viable[0][0], because="if an older one suits", certain=False)
+    if viable:  # the original, if this undoes its replacement
+        return min(
+            viable, key=lambda it: (not wanted.restores(it[0].revision), len(it[1].changed))
+        )[1]
+    if options:
+        return options[0][1]
+    if wreck := next((row for row in rows if row.action != Action.INIT), None):
+        because = "it failed" if wreck.has_failed else "it is being deleted"
+        because = "it is unhealthy" if wreck.condemned else because
+        because = _drift_of(wreck) if wreck.is_lost else because
+        return Decision(Verb.REPLACE, wreck, because=because, is_broken=True)
+    return Decision(Verb.ADD)
+
+
+def goes_first(old: ResourceRecord, wanted: Wanted, is_broken_member: bool) -> bool:
+    """Whether it is deleted before its replacement is made."""
+    # A broken object still holds its quota, so it goes first if nothing can be using it.
+    is_broken = (old.has_failed or old.is_lost) and not old.is_nested
+    if is_broken and (old.was_never_finished or is_broken_member):
+        return True
+    return bool(old.physical_id) and must_go_first(old, wanted)
+
+
+def _is_usable(row: ResourceRecord, wanted: Wanted) -> bool:
+    """A lost object stays in its place until someone asks for a repair."""
+    is_left = row.role == Role.CURRENT and not wanted.mending
+    return not row.condemned and (is_left or not row.is_lost)
+
+
+def _compare(wanted: Wanted, row: ResourceRecord, graph: Graph) -> Decision:
+    kind, new = wanted.type, wanted.properties
+    if row.implementation != kind.name:
+        return Decision(Verb.REPLACE, row, because=f"it is now {wanted.definition.type}")
+    if wanted.external_id is not None or row.external:
+        return _compare_external(wanted, row)
+    is_restored = wanted.restores(row.revision)
+    if kind.is_renewed and not is_restored:
+        return Decision(Verb.REPLACE, row, because="every update renews it")
+    old = {name: spec.default for name, spec in kind.properties.items()} | row.properties
+    unknown = {name for name, value in new.items() if not is_known(value)}
+    differing = differing_properties(wanted, row).union(row.unapplied)
+    forgone = _forgone(wanted, row, differing | unknown, graph)
+    differing, unknown = differing - forgone.keys(), unknown - forgone.keys()
+    changed, before, plain = frozenset(differing | unknown), reveal(old), reveal(new)
+    excused = _excused_in_rollback(row, before, plain, changed) if wanted.rollback_to else set()
+    if forcing := kind.forcing(before, plain, changed) - excused:
+        known = {name: value for name, value in plain.items() if name not in unknown}
+        certain = kind.forcing(before, known, differing) & forcing
+        order = "; the old one is deleted first" if must_go_first(row, wanted) else ""
+        because = _why(certain, forcing) + order
+        return Decision(Verb.REPLACE, row, changed, because, bool(certain), forcing=forcing)
+    if row.is_gone and changed:  # it cannot be changed, and to make it anew destroys nothing
+        because = f"{_why(differing, unknown)}, and {_drift_of(row)}"
+        return Decision(Verb.REPLACE, row, changed, because, bool(differing), is_broken=True)
+    for key in FACADE_KEYS:  # the cloud is told of none of these, but the record changes
+        if (value := getattr(wanted, key)) or getattr(row, key):
+            if not is_known(value):
+                unknown.add(key)
+            elif value != getattr(row, key) and not same(value, getattr(row, key)):
+                differing.add(key)
+    change = Decision(Verb.CHANGE, row, changed, forgone=forgone)
+    if wanted.mending is Mending.ALL and row.drift and not row.is_broken:
+        also = f"; {_why(differing, unknown)}" if differing or unknown else ""
+        changed |= kind.properties.keys() & row.drifted
+        return replace(change, changed=changed, because=_drift_of(row) + also)
+    if differing or unknown:
+        return replace(change, because=_why(differing, unknown), certain=bool(differing))
+    if row.suspended or row.released or (row.has_failed and not row.is_nested):
+        return replace(change, because="it is out of service")
+    return replace(change, verb=Verb.KEEP)
+
+
+def _forgone(wanted: Wanted, row: ResourceRecord, names: set[str], graph: Graph) -> dict[str, str]:
+    """Changes that would cost an object its data, which no one has asked to give up."""
+    forgone = {
+        name: f"'{name}' stays {actual}, since it cannot be lowered."
+        for name, actual in outgrown(wanted, row, names).items()
+    }
+    if names and row.is_irreplaceable and not row.is_gone:
+        before, after = reveal([row.properties, wanted.properties])
+        for name in sorted(wanted.type.forcing(before, after, names)):
+            if follows_a_repair(name, wanted, row, graph):
+                forgone[name] = f"It is kept, though what '{name}' named was found broken."
+    return forgone
+
+
+def _excused_in_rollback(
+    row: ResourceRecord, failed: Properties, good: Properties, changed: frozenset[str]
+) -> set[str]:
+    """No plan lists a rollback's replacements, so the good template's policies force none."""
+    kind = row.type
+    at_every_update = kind.forcing(good, good, ())
+    if row.action in MAKING:
+        return at_every_update
+    changed_in_place = changed - kind.forcing(good, failed, changed)
+    return at_every_update | changed_in_place
+
+
+def _compare_external(wanted: Wanted, row: ResourceRecord) -> Decision:
+    if wanted.external_id is None:
+        settable = (name for name, spec in wanted.type.properties.items() if spec.in_place)
+        changed = frozenset(wanted.properties.keys() & settable)
+        return Decision(Verb.CHANGE, row, changed, "it is no longer external")
+    if wanted.external_id != row.physical_id:
+        certain = is_known(wanted.external_id)
+        because = f"{'' if certain else 'if '}external_id differs"
+        # A slip in the id would delete the very object that the user meant to keep.
+        refusal = "" if row.external else f"external_id is not its own id, {row.shown_id}."
+        return Decision(Verb.REPLACE, row, because=because, certain=certain, refusal=refusal)
+    if not row.external or row.has_failed:
+        return Decision(Verb.CHANGE, row, because="it is external")
+    return Decision(Verb.KEEP, row)
+
+
+def restriction(decision: Decision, restricted: Collection[str]) -> str:
+    """Why whatever change there is may not be made. A retry is none. The wording is Heat's."""
+    if decision.row is None or decision.row.was_never_finished:
+        return ""
+    action = "replace" if decision.verb is Verb.REPLACE else "update"
+    return f"{action} is restricted for resource." if action in restricted else decision.refusal
+
+
+def _drift_of(row: ResourceRecord) -> str:
+    assert row.drift is not None
+    return f"it was found {row.drift['summary'].lower()}"
+
+
+def _why(certain: set[str], possible: set[str]) -> str:
+    names = sorted(certain or possible)
+    claim = f"{', '.join(names)} {'differ' if len(names) > 1 else 'differs'}"
+    return claim if certain else f"if {claim}"
+
+
+def draw_blueprint(
+    graph: Graph,
+    row: ResourceRecord | None,
+    me: Instance,
+    *,
+    bundle: Bundle,
+    where: Location,
+    update_policy: Any,
+    template: Template | None,
+    uses: Sequence[Instance],
+    keep_size: bool,
+    new_name: Callable[[], str],
+    revision: int = 0,
+    heirs: Collection[str] | None = None,
+    newcomers: int = 0,
+) -> Blueprint:
+    """What a nested resource should hold.
+
+    `row` is the one being kept, if any, and `heirs` are the names that an adoption brings.
+    """
+    kind = me.type
+    assert isinstance(kind, NestedType)
+    stack = graph.nested(row) if row else None
+    members = graph.members(stack) if stack and not (stack.has_template or newcomers) else []
+
+    def present() -> Mapping[str, Instance]:
+        rows = (it for name in members for it in graph.named(stack.id, name)[:1]) if stack else ()
+        return {it.name: graph.instance(it) for it in rows}
+
+    if is_unknown(update_policy):
+        update_policy = dict.fromkeys(kind.update_policy or (), update_policy)
+    live_size = row.sizing["size"] if row and row.sizing else None
+    if heirs is not None:
+        members, live_size, keep_size = list(heirs), len(heirs), True
+        me = replace(me, memory=kind.memory_of(heirs))
+    nest = Nest(
+        me=me,
+        where=where,
+        update_policy=update_policy,
+        bundle=bundle,
+        template=template,
+        uses=uses,
+        members=members,
+        present=present,
+        live_size=live_size,
+        keep_size=keep_size,
+        new_name=new_name,
+        revision=revision,
+        newcomers=newcomers,
+    )
+    return kind.blueprint(nest)

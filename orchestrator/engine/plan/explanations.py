@@ -1,0 +1,205 @@
+"""What lies behind a plan's changes: which values differ, and which change leads to which.
+
+Only those who show a plan ask for this, so validating and updating do not pay for it.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from orchestrator.engine.state.graph import PATH_SEPARATOR
+from orchestrator.language.expressions import calls_in
+from orchestrator.language.limits import Limits
+from orchestrator.language.redaction import without_hidden_values
+from orchestrator.language.values import (
+    MASK,
+    is_known,
+    is_secret,
+    is_unknown,
+    leaves,
+    map_leaves,
+    masked,
+    same,
+    secret,
+    taint,
+)
+from orchestrator.language.versions import FACADE_KEYS
+
+from .decisions import Verb
+from .plans import Change, Plan, Planned
+
+ANY_MEMBER = "*"
+_COMPARED = ("type", "properties", "external_id", "drift", *FACADE_KEYS)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Its values are safe to show. None stands for one that is not set."""
+
+    name: str
+    """A property, or a path into one, such as networks[0].port."""
+    old: Any
+    new: Any
+    is_unknown: bool = False
+    """Whether the new one is known only after apply."""
+    forces_replacement: bool = False
+    differs: bool = True
+    """False for a property that asks for a replacement at every update."""
+
+
+class Explanation:
+    def __init__(self, plan: Plan, limits: Limits) -> None:
+        self._plan, self._limits = plan, limits
+        self._changes = {it.planned: it for it in plan.changes if it.planned}
+        self._causes: dict[Planned, Change] = {}
+        self._shapes: dict[Planned, str] = {}
+        self._last: tuple[list[Any], list[Difference]] = [], []
+        self._trace(plan.outline, "", is_group=False, inherited=None, replaced_above=None)
+        both = (plan.graph.root.parameters, plan.root.parameters if plan.root else {})
+        hidden = {name for values in both for name in values if is_secret(values[name])}
+        self._secrets = [secret(values[name]) for values in both for name in hidden & values.keys()]
+
+    def cause(self, planned: Planned | None) -> Change | None:
+        """The change whose outcome it has to wait for."""
+        return self._causes.get(planned) if planned else None
+
+    def shape(self, change: Change) -> str:
+        """Its path with "*" for the name of any member of a group."""
+        graph = self._plan.graph
+        if change.planned:
+            return self._shapes[change.planned]
+        if (row := graph.resources.get(change.resource_id)) is None:
+            return change.path
+        return PATH_SEPARATOR.join(
+            it.name if graph.stacks[it.stack_id].has_template else ANY_MEMBER
+            for it in reversed(graph.lineage(row))
+        )
+
+    def differences(self, planned: Planned) -> list[Difference]:
+        """For what is added, its properties, but for those that are left at their defaults."""
+        wanted, row = planned.wanted, planned.decision.row
+        inputs = [
+            *(getattr(it, key, None) for it in (wanted, row) for key in _COMPARED),
+            planned.decision.forcing,
+            planned.decision.changed,
+        ]
+        if inputs != self._last[0]:  # the members of a group come one after another, most alike
+            self._last = inputs, self._compare(planned)
+        return self._last[1]
+
+    def _compare(self, planned: Planned) -> list[Difference]:
+        wanted, row, forcing = planned.wanted, planned.decision.row, planned.decision.forcing
+        if wanted.external_id is not None:
+            return []
+        defaults = {name: it.default for name, it in wanted.type.properties.items()}
+        old, new = defaults | (row.properties if row else {}), wanted.properties
+        pairs = [(name, old.get(name), new.get(name)) for name in {**new, **old}]
+        if row is None:
+            given = (it for it in pairs if not _equal(it[1], it[2]))
+            pairs = [(name, None, value) for name, _, value in given]
+        else:
+            pairs += [
+                (f"resource {it}", getattr(row, it), getattr(wanted, it)) for it in FACADE_KEYS
+            ]
+            counted = {*planned.decision.changed, *forcing}
+            if row.type is wanted.type:  # the rest are spelt otherwise, and mean the same
+                pairs = [it for it in pairs if it[0] in counted or it[0] not in {**new, **old}]
+        is_mended = wanted.mending or not planned.decision.kept
+        drifted = row.drift["differences"] if row and row.drift and is_mended else ()
+        found = [
+            self._safe(f"{it['what']}, as found", it["actual"], it["expected"]) for it in drifted
+        ]
+        for name, before, after in pairs:
+            parts = [self._safe(*it) for it in _unequal_parts(name, before, after)]
+            if name in forcing and not parts:
+                parts = [replace(self._safe(name, before, after), differs=False)]
+            found += [replace(it, forces_replacement=name in forcing) for it in parts]
+        return sorted(found, key=lambda it: not it.forces_replacement)
+
+    def _safe(self, name: str, old: Any, new: Any) -> Difference:
+        """If either side is secret, the other is likely the same secret, or its predecessor."""
+
+        def shown(value: Any) -> Any:
+            if value is None or is_unknown(value):
+                return None
+            if is_hidden and (old is not None or not isinstance(value, dict | list)):
+                return MASK
+            return map_leaves(masked(value), self._without_hidden_defaults)
+
+        old, new = taint([old, new], self._secrets)
+        is_hidden = is_secret(old, new)
+        return Difference(name, shown(old), shown(new), is_unknown(new))
+
+    def _without_hidden_defaults(self, leaf: Any) -> Any:
+        return without_hidden_values(leaf, self._limits) if isinstance(leaf, str) else leaf
+
+    def _trace(
+        self,
+        outline: Sequence[Planned],
+        prefix: str,
+        *,
+        is_group: bool,
+        inherited: Change | None,
+        replaced_above: Change | None,
+    ) -> Change | None:
+        """Returns the change in this stack that most likely makes its outputs unknown.
+
+        `inherited` is the cause of the unknown values that its holder hands down.
+        """
+        origins: dict[str, Change] = {}
+        for planned in outline:  # each comes after those that it reads
+            shape = self._shapes[planned] = prefix + (ANY_MEMBER if is_group else planned.names[0])
+            change, cause = self._changes.get(planned), None
+            if change and change.verb is Verb.ADD:
+                cause = replaced_above
+            elif change and (read := _read_for_unknowns(planned)) is not None:
+                cause = _gravest([origins[it] for it in read if it in origins]) or inherited
+            if cause:
+                self._causes[planned] = cause
+            is_replaced, within = change and change.verb is Verb.REPLACE, None
+            if planned.blueprint:
+                within = self._trace(
+                    planned.inside,
+                    shape + PATH_SEPARATOR,
+                    is_group=planned.blueprint.template is None,
+                    inherited=cause,
+                    replaced_above=change if is_replaced else replaced_above,
+                )
+            is_new = is_replaced or (change and change.verb is Verb.ADD)
+            if origin := change if is_new else within or cause or change:
+                origins[planned.names[0]] = origin
+        return _gravest(list(origins.values()))
+
+
+def _gravest(changes: Sequence[Change]) -> Change | None:
+    return min(changes, key=lambda it: it.verb is not Verb.REPLACE, default=None)
+
+
+def _read_for_unknowns(planned: Planned) -> list[str] | None:
+    """The resources that its unknown values name. None if it has no such value."""
+    wanted, written = planned.wanted, planned.wanted.definition.properties
+    unknown = [it for it in planned.decision.changed if not is_known(wanted.properties.get(it))]
+    if not unknown and is_known(wanted.metadata):
+        return None
+    is_by_name = isinstance(written, Mapping) and all(name in written for name in unknown)
+    expressions = [written[name] for name in unknown] if is_by_name else [written]
+    calls = calls_in([*expressions, wanted.definition.metadata])
+    names = (next(leaves(it.arguments), None) for it in calls if it.function.resource)
+    return [name for name in names if isinstance(name, str)]
+
+
+def _equal(old: Any, new: Any) -> bool:
+    return is_known(new) and same(old, new)
+
+
+def _unequal_parts(name: str, old: Any, new: Any) -> Iterator[tuple[str, Any, Any]]:
+    if old is new or _equal(old, new):
+        return
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in {**new, **old}:
+            yield from _unequal_parts(f"{name}.{key}", old.get(key), new.get(key))
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for index, pair in enumerate(zip(old, new, strict=True)):
+            yield from _unequal_parts(f"{name}[{index}]", *pair)
+    else:
+        yield name, old, new

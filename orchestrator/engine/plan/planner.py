@@ -1,0 +1,410 @@
+"""Works out a plan over the whole tree. Planning is also validation."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+from typing import Any
+
+from orchestrator.engine.eval.frame import Frame
+from orchestrator.engine.eval.scope import Setting
+from orchestrator.engine.groups.rollout import spares_needed
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.records import ResourceRecord, StackRecord
+from orchestrator.engine.state.stale_attributes import is_out_of_date, reflected_by
+from orchestrator.language.bundle import Bundle
+from orchestrator.language.effort import bounded_effort
+from orchestrator.language.limits import how_to_raise
+from orchestrator.language.problems import TemplateError
+from orchestrator.language.template import check_resource_count
+from orchestrator.language.values import UNKNOWN, is_known, opened, reveal, same
+from orchestrator.resources.base import Instance, ResourceType
+from orchestrator.resources.nesting import Blueprint, NestedType
+from orchestrator.resources.registry import Resolver
+from orchestrator.status import Action, Mending, State
+
+from .claims import Renames
+from .clashes import warn_of_clashes
+from .decisions import Decision, Verb, decide, draw_blueprint, restriction
+from .findings import Enough, Findings, Place, PlanFrame
+from .kept_resources import foresee
+from .plans import Change, Lookup, Plan, Planned, Resize
+from .rollback_risks import list_risks_of_rollback
+
+NEW_MEMBER = "(new member)"
+MOST_SINGLED_OUT = 20
+
+
+def plan(
+    graph: Graph,
+    bundle: Bundle,
+    *,
+    keep_sizes: bool = False,
+    rollback: bool = False,
+    repair: bool = False,
+) -> Plan:
+    """Raises `TemplateError` with every problem that can be found without a cloud."""
+    result = draft_plan(graph, bundle, keep_sizes=keep_sizes, repair=repair)
+    if any(problem.is_error for problem in result.problems):
+        raise TemplateError(*result.problems)
+    if rollback and graph.root.good_revision:
+        list_risks_of_rollback(graph, result)
+    return result
+
+
+def draft_plan(
+    graph: Graph, bundle: Bundle, *, keep_sizes: bool = False, repair: bool = False
+) -> Plan:
+    """Never raises. If its problems hold an error, the rest of it means nothing."""
+    planner, root = _Planner(graph, bundle, keep_sizes), graph.root
+    findings = planner.findings
+    with suppress(Enough), bounded_effort(bundle.limits), findings.at(Place()):
+        with findings.at(Place()):
+            bundle.environment.problems.raise_any()
+        mending = Mending.ALL if repair else Mending.NOTHING
+        setting = Setting(graph.site, root.id, root.name, bundle.environment.registry, 0, mending)
+        resolver = Resolver(bundle, setting.registry, ())
+        check_resource_count(resolver.fewest_resources(bundle.main, {}), bundle.main.where)
+        planner.plan.root = Blueprint.main(bundle)
+        planner.stack(planner.plan.root, root, Place(outline=planner.plan.outline), setting)
+        if not findings.problems.errors:  # else some template may not have been read
+            bundle.warn_of_unused_defaults()
+            warn_of_clashes(planner.plan, lambda region: partial(bundle.identify, region))
+    findings.problems.add(*bundle.warnings())
+    problems = list(findings.problems)
+    if not all(map(bundle.has_read, bundle.source.environments)):  # it may hold what these lack
+        problems = [it for it in problems if it.code not in ("unknown-type", "missing-parameter")]
+    return replace(
+        planner.plan, source=bundle.source_with_identities(), problems=bundle.presented(problems)
+    )
+
+
+def would_change(graph: Graph, frame: Frame, name: str, stack_id: str, keep_sizes: bool) -> bool:
+    """Whether an update has anything to do to a resource whose needs are met, at any depth."""
+    decision = decide(frame.wanted(name), graph.named(stack_id, name), graph)
+    if decision.verb is not Verb.KEEP or not (decision.row and decision.row.is_nested):
+        return decision.verb is not Verb.KEEP
+    planner = _Planner(graph, frame.bundle, keep_sizes)
+    place = Place(tuple(row.name for row in reversed(graph.lineage(decision.row))))
+    with suppress(Enough):
+        planner.resource(frame, name, [decision.row], place)
+    return bool(planner.plan.changes or planner.findings.problems.errors)
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    """What the rest of the tree could read from a stack after the update."""
+
+    children: Mapping[str, Instance] | None = None
+    outputs: Any = UNKNOWN
+    memory: Any = None
+
+
+class _Planner:
+    def __init__(self, graph: Graph, bundle: Bundle, keep_sizes: bool) -> None:
+        self.graph, self.bundle, self.keep_sizes = graph, bundle, keep_sizes
+        self.plan, self.findings = Plan(bundle.source, graph), Findings()
+        self._resources = 0
+        self._new_names = (f"/{number}" for number in count())  # no real name has a slash
+        self._anything = self._unmade(_Anything(), {})
+        self._glanced_at: set[object] = set()
+        self._renamed: set[str] = set()
+        self._changing: set[str] = set()
+        """Both hold ids of rows."""
+
+    def stack(
+        self, blueprint: Blueprint, stack: StackRecord | None, place: Place, setting: Setting
+    ) -> _Outcome:
+        instances: dict[str, Instance] = {}
+        frame = PlanFrame(
+            self.bundle,
+            blueprint,
+            setting,
+            lambda name: instances.get(name, self._anything),
+            self.findings,
+        )
+        with self.findings.at(place):
+            self.findings.add(TemplateError(*blueprint.problems))
+            self._check_parameters(frame, stack.parameters if stack else {}, place)
+            if blueprint.member:
+                self._members(frame, stack, place, instances)
+            else:
+                self._resources_of(frame, stack, place, instances)
+            for row in self.graph.rows(stack) if stack else ():
+                if row.name not in frame.definitions and row.id not in self._renamed:
+                    self._delete(row, _why_gone(row, blueprint))
+        return _Outcome(instances, self._outputs(frame, place), blueprint.memory)
+
+    def _resources_of(
+        self, frame: PlanFrame, stack: StackRecord | None, place: Place, found: dict[str, Instance]
+    ) -> None:
+        written, present = frame.blueprint.definitions, self.graph.rows(stack) if stack else []
+        removed = [row for row in present if row.name not in frame.definitions]
+        renames = Renames(lambda: removed, frame.identify)
+        for name in frame.order(frame.definitions):
+            rows, definition = self._rows(stack, name), written[name]
+            if frame.allows(definition.condition, definition.at("condition")) is True:
+                if removed and definition.type and all(it.action == Action.INIT for it in rows):
+                    with self.findings.at(place.enter(name)):
+                        rows = self._rows(stack, renames.take(frame.wanted(name))) or rows
+                    self._renamed.update(row.id for row in rows)
+                found[name] = self.resource(frame, name, rows, place.enter(name))
+                continue
+            self._put_at_risk(rows, "its condition is known only after apply")
+            if not rows and place.copies:
+                maybe = Change(Verb.ADD, str(place.enter(name)), definition.type, certain=False)
+                self.plan.changes.append(replace(maybe, because="if its condition holds"))
+        for name in written:
+            if name not in found:
+                self.resource(frame.shadow, name, [], place.enter(name, copies=0))
+        for condition in frame.blueprint.template.conditions if frame.blueprint.template else ():
+            frame.shadow.allows(condition, frame.blueprint.where)
+
+    def _members(
+        self, frame: PlanFrame, stack: StackRecord | None, place: Place, found: dict[str, Instance]
+    ) -> None:
+        blueprint, changes = frame.blueprint, self.plan.changes
+        written = blueprint.definitions
+        present = {row.name: row.position for row in (self.graph.rows(stack) if stack else ())}
+        changing = []
+        for name in sorted(present.keys() & written, key=present.__getitem__):  # as Graph does
+            rows, before = self._rows(stack, name), len(changes)
+            found[name] = self.resource(frame, name, rows, place.enter(name))
+            changing += rows[:1] if len(changes) > before else []
+        self._newcomers(frame, [name for name in written if name not in present], place, found)
+        if not written and blueprint.member:
+            lone = replace(blueprint, definitions={"0": blueprint.member})
+            idle = PlanFrame(self.bundle, lone, frame.setting, frame.instance, self.findings)
+            self.resource(idle, "0", [], place.enter(NEW_MEMBER, copies=0))
+        if spares := spares_needed(blueprint, len(changing)):
+            because, path = "a spare, to keep the minimum in service", str(place.enter(NEW_MEMBER))
+            changes.append(Change(Verb.ADD, path, changing[0].type_name, because, False, spares))
+            if blueprint.keeps_spares:
+                self._put_at_risk(changing, "if it is among the oldest, whose place spares take")
+
+    def _newcomers(
+        self, frame: PlanFrame, names: list[str], place: Place, found: dict[str, Instance]
+    ) -> None:
+        """One stands for the rest. If they differ, the last few are planned in their own right."""
+        written = frame.blueprint.definitions
+        differ = bool(names) and written[names[0]] is not written[names[-1]]
+        singles = names[-MOST_SINGLED_OUT:] if differ and not place.is_singled_out else []
+        if rest := names[: len(names) - len(singles)]:
+            sample = self.resource(frame, rest[0], [], place.enter(NEW_MEMBER, len(rest)), rest)
+            found |= dict.fromkeys(rest, replace(sample, is_lookalike=differ))
+        for name in singles:
+            alone = replace(place.enter(name), is_singled_out=True)
+            found[name] = self.resource(frame, name, [], alone)
+
+    def resource(
+        self,
+        frame: Frame,
+        name: str,
+        rows: list[ResourceRecord],
+        place: Place,
+        stands_for: Sequence[str] = (),
+    ) -> Instance:
+        definition = frame.blueprint.definitions[name]
+        if not definition.type or not (place.copies or self._may_glance_at(definition.where)):
+            return self._anything
+        with self.findings.at(place):
+            self._resources += place.copies
+            check_resource_count(self._resources, definition.where)
+            needs, wanted = frame.needs(name), frame.wanted(name)
+            decision, listed = decide(wanted, rows, self.graph), len(self.plan.changes)
+            foresee(wanted, decision)
+            decision, region = self._allowing_for_chance(decision, name), frame.setting.site.region
+            planned = Planned(stands_for or [name], wanted, decision, needs, str(place), region)
+            self._list(planned, rows, place)
+            place.outline.extend([planned] if place.copies else [])
+            me = replace(self._unmade(wanted.type, wanted.properties), name=name)
+            if kept := decision.kept:
+                me = replace(self.graph.instance(kept), properties=wanted.properties)
+                if (kept.id in self._changing and not kept.is_nested) or self._is_stale(kept):
+                    me = replace(me, attributes=UNKNOWN)
+            if isinstance(wanted.type, NestedType):
+                after = self._nested(frame, planned, me, replace(place, outline=planned.inside))
+                me = replace(me, attributes=after.outputs, memory=after.memory or {})
+                me = replace(me, children=lambda: after.children)
+            restricted = frame.listed(name, "restricted_actions")
+            if len(self.plan.changes) > listed and (refusal := restriction(decision, restricted)):
+                what = f"The update {'will' if decision.certain else 'may'} stop here: {refusal}"
+                advice = "Correct it." if decision.refusal else "Lift that in the environment."
+                definition.where.warn("restricted", what, advice)
+            return me
+        return self._anything
+
+    def _allowing_for_chance(self, decision: Decision, name: str) -> Decision:
+        """The decision as the plan lists it. The update will know more."""
+        if (row := decision.kept) is None:
+            return decision
+        if row.may_be_lost or row.id in self.graph.doomed:
+            because = "if the delete of its stack begins first"
+            if row.may_be_lost:
+                fate = "gone" if row.is_irreplaceable and not row.resisted_deletion else "broken"
+                because = f"if it is {fate}" if row.has_failed else "if its work fails"
+            return replace(decision, verb=Verb.REPLACE, because=because, certain=False)
+        if decision.verb is Verb.CHANGE:
+            self._changing.add(row.id)
+        elif row.name != name:
+            return replace(decision, verb=Verb.CHANGE, because=f"it is renamed from {row.name}")
+        return decision
+
+    def _is_stale(self, row: ResourceRecord) -> bool:
+        """Whether the update will read its attributes again."""
+        reflected = reflected_by(row, self.graph)
+        return any(it.id in self._changing for it in reflected) or is_out_of_date(row, self.graph)
+
+    def _nested(self, frame: Frame, planned: Planned, me: Instance, place: Place) -> _Outcome:
+        name, wanted, row = planned.names[0], planned.wanted, planned.decision.kept
+        if len(place.names) > (deepest := self.bundle.limits.nesting):
+            what = f"Stacks nest more than {deepest} deep here. Does a template include itself?"
+            raise wanted.definition.where.error("too-big", what, how_to_raise("nesting"))
+        blueprint = planned.blueprint = draw_blueprint(
+            self.graph,
+            row,
+            me,
+            bundle=self.bundle,
+            where=wanted.definition.at("properties"),
+            update_policy=wanted.update_policy,
+            template=wanted.template,
+            uses=[frame.instance(other) for other in planned.needs],
+            keep_size=self.keep_sizes,
+            new_name=self._new_names.__next__,
+        )
+        stack = self.graph.nested(row) if row else None
+        rows = self.graph.rows(stack) if stack else []
+        setting = frame.setting.inside(name, frame.blueprint.where.file, wanted, stack)
+        place = place.descend(name, blueprint.where.file if blueprint.template else None)
+        before = row.sizing["size"] if row and row.sizing else None
+        if not blueprint.is_known:
+            if blueprint.member and place.copies:
+                self.plan.sizes.append(Resize(str(place), before, None))
+            self._put_at_risk(rows, f"what {name} holds is known only after apply")
+            self.stack(blueprint, None, place, setting)  # lists nothing, but glances at a member
+            return _Outcome()
+        if (sizing := blueprint.sizing) and place.copies:
+            is_scaled = bool(row and row.sizing and before != row.sizing["configured"])
+            undoes_scaling = is_scaled and sizing.size != before
+            self.plan.sizes.append(Resize(str(place), before, sizing.size, undoes_scaling))
+            if row and row.is_busy and sizing.size < (before or 0):
+                staying = [it for it in rows if it.name in blueprint.definitions]
+                self._put_at_risk(staying, "if it fails or lags while the group is still scaling")
+        # A stack that stands has its own allowance, so that one that grew can still be updated.
+        with bounded_effort(self.bundle.limits) if stack else nullcontext():
+            return self.stack(blueprint, stack, place, setting)
+
+    def _list(self, planned: Planned, rows: list[ResourceRecord], place: Place) -> None:
+        decision, wanted, row = planned.decision, planned.wanted, planned.decision.row
+        if decision.verb is Verb.KEEP:
+            self.plan.unchanged += 1
+        elif place.copies:
+            erasing = wanted.type.erasing(reveal(wanted.properties))
+            self.plan.changes.append(
+                Change(
+                    decision.verb,
+                    str(place),
+                    wanted.definition.type,
+                    decision.because,
+                    decision.certain,
+                    place.copies,
+                    resource_id=row.id if row else "",
+                    physical_id=row.shown_id if row else "",
+                    erases=decision.verb is Verb.CHANGE and bool(erasing & decision.changed),
+                    retains=decision.verb is Verb.REPLACE
+                    and row is not None
+                    and row.is_kept_in_cloud,
+                    planned=planned,
+                )
+            )
+        if row and decision.verb is Verb.REPLACE and (nested := self.graph.nested(row)):
+            for inner in self.graph.rows(nested):
+                self._delete(inner, f"{row.name} is replaced", decision.certain, row.is_retained)
+        for other in rows:
+            if other is not row:
+                self._delete(other, "an earlier update left it behind", decision.certain)
+
+    def _delete(
+        self, row: ResourceRecord, because: str, certain: bool = True, retained: bool = False
+    ) -> None:
+        if row.action == Action.INIT and not self._may_yet_start(row):
+            return  # nothing was ever made for it
+        change = Change.deletion(self.graph.path(row), row, because, certain=certain)
+        self.plan.changes.append(
+            replace(change, retains=True) if retained and row.is_in_cloud else change
+        )
+        if nested := self.graph.nested(row):
+            for inner in self.graph.rows(nested):
+                self._delete(
+                    inner, f"it is part of {row.name}", certain, retained or row.is_retained
+                )
+
+    def _may_yet_start(self, row: ResourceRecord) -> bool:
+        is_running = self.graph.root.state == State.IN_PROGRESS
+        return is_running or any(it.is_busy for it in self.graph.lineage(row))
+
+    def _put_at_risk(self, rows: Iterable[ResourceRecord], because: str) -> None:
+        for row in rows:
+            self._delete(row, because, certain=False)
+
+    def _outputs(self, frame: PlanFrame, place: Place) -> dict[str, Any]:
+        outputs: dict[str, dict[str, Any]] = {}
+        template = frame.blueprint.template
+        for name, output in template.outputs.items() if template else ():
+            entry = outputs.setdefault(name, {"value": UNKNOWN})
+            with self.findings.at(place):
+                is_on = frame.allows(output.condition, output.where)
+                with self.findings.at(place, is_output=True):
+                    if is_on is True:
+                        entry["value"] = frame.evaluate(output.value, output.where)
+                    else:
+                        entry["value"] = is_on or None
+                        frame.glance(output.value)
+                    if self.findings.recent:
+                        entry["error"] = str(self.findings.recent[0])
+        return outputs
+
+    def _check_parameters(self, frame: Frame, old: Mapping[str, Any], place: Place) -> None:
+        blueprint, region = frame.blueprint, frame.setting.site.region
+        for name, parameter in blueprint.template.parameters.items() if blueprint.template else ():
+            value = blueprint.parameters[name]
+            if not (place.copies and is_known(value)) or (name in old and same(value, old[name])):
+                continue
+            if parameter.immutable and name in old:
+                what = f"Parameter '{name}' is immutable, and its value would change."
+                heat = f"The following parameters are immutable and may not be updated: {name}"
+                self.findings.add(parameter.where.error("immutable", what, "Keep its value.", heat))
+            items = each if isinstance(each := opened(value), list) else [value]
+            for rule in (it for it in parameter.constraints if it.lookup and is_known(region)):
+                self.plan.lookups += (Lookup(rule.lookup, it, parameter, region) for it in items)
+
+    def _may_glance_at(self, where: object) -> bool:
+        """Once each, since a template may include itself under a condition."""
+        is_new = where not in self._glanced_at
+        self._glanced_at.add(where)
+        return is_new and self.findings.may_glance
+
+    def _rows(self, stack: StackRecord | None, name: str) -> list[ResourceRecord]:
+        return self.graph.named(stack.id, name) if stack else []
+
+    def _unmade(self, kind: ResourceType, properties: dict[str, Any]) -> Instance:
+        return Instance(kind, UNKNOWN, UNKNOWN, UNKNOWN, properties, UNKNOWN, self.graph.site)
+
+
+def _why_gone(row: ResourceRecord, blueprint: Blueprint) -> str:
+    if row.name in blueprint.definitions:
+        return "its condition is false"
+    if row.name in blueprint.memory.get("removed", ()):
+        return "a removal policy names it"
+    return "the group shrinks" if blueprint.member else "it was removed"
+
+
+class _Anything(ResourceType):
+    """Stands in for a resource that cannot be planned, so that its users show their own faults."""
+
+    def attribute(self, me: Instance, name: str, path: Any) -> Any:
+        return UNKNOWN
+
+    def read_all(self, me: Instance) -> Any:
+        return UNKNOWN

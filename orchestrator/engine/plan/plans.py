@@ -1,0 +1,124 @@
+"""What a create or update would do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Any, Self
+
+from orchestrator.engine.eval.frame import Wanted
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.language.bundle import Source
+from orchestrator.language.parameters import Parameter
+from orchestrator.language.problems import Problem
+from orchestrator.resources.nesting import Blueprint
+from orchestrator.status import Action, State
+
+from .decisions import Decision, Verb
+
+
+@dataclass(frozen=True)
+class Change:
+    verb: Verb
+    path: str
+    type_name: str
+    because: str = ""
+    certain: bool = True
+    copies: int = 1
+    """The new members of a group are alike, and listed once."""
+    resource_id: str = ""
+    physical_id: str = ""
+    """As it may be shown."""
+    erases: bool = False
+    """The object stays, but loses what is stored on it."""
+    retains: bool = False
+    """The object leaves the stack, but stays in the cloud."""
+    planned: "Planned | None" = field(default=None, repr=False, compare=False)
+    """Its place in the outline. What is deleted, or only might be added, has none."""
+
+    @classmethod
+    def deletion(cls, path: str, row: ResourceRecord, because: str, *, certain: bool) -> Self:
+        return cls(
+            Verb.DELETE,
+            path,
+            row.type_name,
+            because,
+            certain and row.action != Action.INIT,  # it may have started by the time of the update
+            resource_id=row.id,
+            physical_id=row.shown_id,
+            retains=row.is_kept_in_cloud,
+        )
+
+    @property
+    def destroys(self) -> bool:
+        return self.erases or self.verb in (Verb.REPLACE, Verb.DELETE)
+
+
+@dataclass(frozen=True)
+class Resize:
+    path: str
+    before: int | None
+    after: int | None
+    """None if it is known only after apply."""
+    undoes_scaling: bool = False
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """A parameter's value that, by a custom constraint, must name something in the cloud."""
+
+    constraint: str
+    value: Any
+    parameter: Parameter
+    region: str
+
+
+@dataclass(eq=False)
+class Planned:
+    """A resource that the stack is to hold, whether it changes or not."""
+
+    names: Sequence[str]
+    """Several, if it stands for a group's new members."""
+    wanted: Wanted
+    decision: Decision
+    needs: Sequence[str]
+    path: str
+    region: Any
+    """It may be unknown."""
+    blueprint: Blueprint | None = None
+    inside: list["Planned"] = field(default_factory=list)
+
+
+@dataclass
+class Plan:
+    source: Source
+    """With all that the plan took from outside."""
+    graph: Graph = field(repr=False, compare=False)
+    """The stack as the plan found it."""
+    changes: list[Change] = field(default_factory=list)
+    sizes: list[Resize] = field(default_factory=list)
+    unchanged: int = 0
+    lookups: list[Lookup] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    root: Blueprint | None = None
+    outline: list[Planned] = field(default_factory=list)
+
+    @property
+    def description(self) -> str:
+        return self.root.template.description if self.root and self.root.template else ""
+
+    @property
+    def destroys(self) -> frozenset[str]:
+        """The rows that will or may be replaced, erased or deleted."""
+        return frozenset(change.resource_id for change in self.changes if change.destroys)
+
+    @property
+    def is_moving(self) -> bool:
+        """Whether work is running, so that the next plan is bound to differ."""
+        rows = self.graph.resources.values()
+        return self.graph.root.state == State.IN_PROGRESS or any(row.is_busy for row in rows)
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for two plans of one source if they list the same. No value goes into it."""
+        return sha256(repr((sorted(map(repr, self.changes)), self.sizes)).encode()).hexdigest()

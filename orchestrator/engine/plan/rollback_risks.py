@@ -1,0 +1,32 @@
+"""What a rollback may delete, beyond what its update would."""
+
+from orchestrator.engine.state.graph import Graph
+from orchestrator.resources.scaling import ScalingGroup
+
+from .plans import Change, Plan
+
+
+def list_risks_of_rollback(graph: Graph, plan: Plan) -> None:
+    listed, because = plan.destroys, "if the update is rolled back: a failed one touched it"
+    for row in graph.resources.values():
+        if row.revision > graph.root.good_revision and not row.is_nested and row.id not in listed:
+            plan.changes.append(Change.deletion(graph.path(row), row, because, certain=False))
+    plan.changes.extend(_lost_to_spares(graph, plan))
+
+
+def _lost_to_spares(graph: Graph, plan: Plan) -> list[Change]:
+    """A rollback rolls by the earlier policy, which may call for spares where this one does not."""
+    listed, lost = plan.destroys, []
+    changing = (graph.resources.get(it.resource_id) for it in plan.changes)
+    touched = {it.id for row in changing if row for it in graph.lineage(row)}
+    for group in graph.resources.values():
+        if isinstance(group.type, ScalingGroup) and (members := graph.nested(group)):
+            policy = group.type.rolling(group.properties, group.update_policy)
+            is_unknown = group.revision > graph.root.good_revision  # a failed update overwrote it
+            if is_unknown or (policy and policy.min_in_service):
+                for member in (it for it in graph.rows(members) if it.id in touched):
+                    nested = graph.nested(member)
+                    lost += [member, *(graph.below(nested) if nested else ())]
+    because = "if the update is rolled back, and a spare takes its place"
+    rows = (it for it in dict.fromkeys(lost) if it.id not in listed)
+    return [Change.deletion(graph.path(it), it, because, certain=False) for it in rows]

@@ -1,0 +1,1 @@
+"""A root stack's rows in memory, and how they are loaded, changed and committed."""

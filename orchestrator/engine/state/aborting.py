@@ -1,0 +1,71 @@
+"""Ends the work that a fault of the engine has stopped. It uses nothing of the engine itself."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from orchestrator.models import Command, Control, Event, Resource, Stack
+from orchestrator.ops.audit_log import note_ends
+from orchestrator.status import Action, Kind, Progress, State
+
+from .records import CommandRecord
+
+
+def to_blame(commands: Sequence[CommandRecord], last_read: int | None) -> list[CommandRecord]:
+    """Those that run. The queued ones get their own turn.
+
+    If none runs, the fault came from starting one. Then one must end, or it would come again for
+    ever. A delete is the last to be chosen, since it is the way out for a stack that is broken.
+    """
+    if running := [it for it in commands if it.progress == Progress.RUNNING]:
+        return running
+    read = [it for it in commands if last_read is None or it.id <= last_read]
+    return sorted(read, key=lambda it: it.kind is Kind.DELETE)[:1]
+
+
+def fail_commands(
+    root: Stack,
+    commands: Sequence[CommandRecord],
+    cause: str,
+    now: datetime,
+    control: Control,
+    ring: Callable[[], None],
+) -> None:
+    """In the transaction that holds `control`. Each command gets an event that says so."""
+    root.refresh_from_db(fields=["action", "state", "command"])
+    control.publish([_event(root, it, cause, now) for it in commands], ring)
+    failed = {"state": State.FAILED, "reason": cause, "finished_at": now}
+    rows = Resource.objects.filter(root_id=root.id)
+    rows.filter(state=State.IN_PROGRESS).update(**failed, sequence=control.sequence)
+    rows.exclude(paused_at="").update(paused_at="", sequence=control.sequence)
+    ids = [it.id for it in commands]
+    Command.objects.filter(id__in=ids).update(
+        progress=Progress.DONE, outcome="failed", payload=None
+    )
+    stacks = Stack.objects.filter(root_id=root.id)
+    busy = stacks.filter(state=State.IN_PROGRESS)
+    if Command.objects.filter(id=root.command).exclude(progress=Progress.DONE).exists():
+        busy = busy.exclude(id=root.id)  # its status is that of a command which is still queued
+    busy.update(**failed)
+    for stack in stacks.only("health"):
+        if count := stack.health.pop("in_progress", 0):
+            stack.health["failed"] = stack.health.get("failed", 0) + count
+            stack.save(update_fields=["health"])
+    note_ends(ids, now)
+
+
+def _event(root: Stack, command: CommandRecord, cause: str, now: datetime) -> Event:
+    event = root.event(now, State.FAILED, cause)
+    if command.kind.is_for_whole_stack:
+        event.action = command.action
+        return event
+    if row := Resource.objects.filter(id=command.resource_id).first():
+        event.stack_id, event.resource_id, event.name = row.stack_id, row.id, row.name
+        event.path, event.physical_id = row.name, row.physical_id
+    if command.kind is Kind.PRUNE:
+        event.action = Action.DELETE
+    elif command.progress == Progress.RUNNING:  # a signal has had its outcome already
+        event.action = Action.UPDATE
+    else:
+        event.action, event.state = Action.SIGNAL, State.COMPLETE
+        event.reason = f"Declined: {cause}"
+    return event

@@ -1,0 +1,205 @@
+"""Changes a graph and remembers what changed, until a commit takes it.
+
+Statuses, counts and events are derived here in one step, so no commit can hold one without
+the others.
+"""
+
+from datetime import datetime
+from typing import Any
+
+from orchestrator.cloud.errors import brief, printable
+from orchestrator.engine.runtime import Runtime
+from orchestrator.resources.base import ResourceType
+from orchestrator.status import Action, Role, State, condition
+
+from .graph import Graph
+from .records import Batch, CommandRecord, EventRecord, ResourceRecord, StackRecord
+
+LONGEST_REASON = 1000
+FOUND = "Found "
+"""Starts the reason of an event about drift."""
+
+
+class Journal:
+    def __init__(self, graph: Graph, runtime: Runtime) -> None:
+        self._graph, self._runtime = graph, runtime
+        self._batch, self._outputs = Batch(), graph.root.outputs
+
+    def take(self) -> Batch:
+        batch, self._batch = self._batch, Batch()
+        if self._graph.root.id in batch.stacks and self._graph.root.outputs is not self._outputs:
+            batch.has_new_outputs, self._outputs = True, self._graph.root.outputs
+        return batch
+
+    def save(self, record: ResourceRecord | StackRecord | CommandRecord) -> None:
+        if isinstance(record, ResourceRecord):
+            self._batch.resources[record.id] = record
+        elif isinstance(record, StackRecord):
+            self._batch.stacks[record.id] = record
+        else:
+            self._batch.commands[record.id] = record
+
+    def doubt(self, row: ResourceRecord) -> None:
+        self._batch.doubts.add(row.id)
+
+    def add_resource(
+        self, stack: StackRecord, name: str, type_name: str, kind: ResourceType
+    ) -> ResourceRecord:
+        """A row that has not started. It takes the place of any others of its name."""
+        others = self._graph.named(stack.id, name)
+        position = others[0].position if others else self._graph.last_position + 1
+        role = Role.INCOMING if others and others[0].role == Role.CURRENT else Role.CURRENT
+        row = ResourceRecord(
+            self._runtime.new_id(), stack.id, name, type_name, kind.name, position, role
+        )
+        if others:
+            row.needs, row.batch = others[0].needs, others[0].batch
+        self._graph.add(row)
+        self._count(row, +1)
+        self.save(row)
+        return row
+
+    def add_stack(self, owner: ResourceRecord, name: str | None = None) -> StackRecord:
+        name = name or self._graph.physical_name(owner)
+        stack = StackRecord(
+            self._runtime.new_id(), name, self._runtime.now(), owner.stack_id, owner.id
+        )
+        self._graph.stacks[stack.id] = stack
+        owner.physical_id = stack.id
+        self.save(stack)
+        self.save(owner)
+        return stack
+
+    def forget(self, row: ResourceRecord) -> None:
+        """Its row stays in the database, marked deleted, for watchers and for history."""
+        self._count(row, -1)
+        for record in self._with_its_stack(row):
+            record.deleted_at = self._runtime.now()
+            self.save(record)
+        self._graph.remove(row)
+
+    def rename(self, stack: StackRecord, former: str, name: str) -> None:
+        """The rows of the former name take the place of this name's, none of which has started."""
+        unstarted, rows = (self._graph.named(stack.id, it) for it in (name, former))
+        for row in unstarted:
+            self.forget(row)
+        for row in rows:
+            self._graph.rename(row, name)
+            row.needs = unstarted[0].needs
+            self.save(row)
+        self.promote(kept := next(it for it in rows if it.is_standing))
+        self.event(kept, kept.action, kept.state, f"Renamed from {former}")
+
+    def set_role(self, row: ResourceRecord, role: Role) -> None:
+        if row.role != role:
+            row.role = role
+            self.save(row)
+
+    def promote(self, row: ResourceRecord) -> None:
+        for rival in self._graph.named(row.stack_id, row.name):
+            self.set_role(rival, Role.CURRENT if rival is row else Role.RETIRED)
+
+    def set_status(
+        self,
+        row: ResourceRecord,
+        action: str,
+        state: State,
+        reason: str = "",
+        *,
+        followed: bool = False,
+        mended: bool = False,
+    ) -> None:
+        row.wait, row.followed = None, followed
+        self._count(row, -1)
+        for record in self._with_its_stack(row):
+            self._stamp(record, action, state, reason)
+        if mended:
+            row.drift = None
+        self._count(row, +1)
+        row.created_at = row.created_at or row.started_at
+        self.event(row, action, state, row.reason)
+
+    def set_drift(self, row: ResourceRecord, drift: dict[str, Any] | None) -> None:
+        """Its status stays, since that tells of its last action."""
+        self._count(row, -1)
+        row.drift = drift
+        self._count(row, +1)
+        self.save(row)
+        news = f"{FOUND}{drift['summary'].lower()}" if drift else "The cloud agrees again"
+        self.event(row, row.action, row.state, news)
+
+    def set_reason(
+        self,
+        row: ResourceRecord,
+        reason: str,
+        retry_at: datetime | None = None,
+        until: datetime | None = None,
+    ) -> None:
+        """Say what it is waiting for. This is no event."""
+        if row.reason != (reason := _fit(reason)):
+            row.wait = None
+            for record in self._with_its_stack(row):
+                record.reason = reason
+                self.save(record)
+        if reason:
+            self.set_wait(row, retry_at, until)
+
+    def set_wait(
+        self, row: ResourceRecord, retry_at: datetime | None, until: datetime | None
+    ) -> None:
+        since = row.wait["since"] if row.wait else _text(self._runtime.now())
+        wait = {"since": since, "retry_at": _text(retry_at), "until": _text(until)}
+        if row.wait != wait:
+            row.wait = wait
+            self.save(row)
+
+    def event(self, of: ResourceRecord | StackRecord, action: str, state: str, reason: str) -> None:
+        if isinstance(of, StackRecord):
+            about, sizing = (of.id, "", of.name, "", of.id), None
+        else:
+            about = (of.stack_id, of.id, of.name, self._graph.path(of), of.shown_id)
+            sizing = of.sizing
+        now = self._runtime.now()
+        self._batch.events.append(EventRecord(now, *about, action, state, _fit(reason), sizing))
+
+    def set_root_status(self, command: CommandRecord, state: State, reason: str) -> None:
+        root, action = self._graph.root, command.action
+        self._stamp(root, action, state, reason)
+        root.command = command.id
+        if action is Action.DELETE and state is State.COMPLETE:
+            root.deleted_at = root.finished_at
+        self.event(root, action, state, reason)
+
+    def _with_its_stack(self, row: ResourceRecord) -> list[ResourceRecord | StackRecord]:
+        return [row, nested] if (nested := self._graph.nested(row)) else [row]
+
+    def _stamp(
+        self, record: ResourceRecord | StackRecord, action: str, state: State, reason: str
+    ) -> None:
+        now = self._runtime.now()
+        if state is State.IN_PROGRESS:
+            record.started_at, record.finished_at = now, None
+        else:
+            record.finished_at = now
+        record.action, record.state, record.reason = action, state, _fit(reason)
+        self.save(record)
+
+    def _count(self, row: ResourceRecord, step: int) -> None:
+        if row.is_nested:  # counting it would count its failures twice
+            return
+        heading = condition(row.action, row.state, row.drift)
+        for each in self._graph.lineage(row):
+            stack = self._graph.stacks[each.stack_id]
+            stack.health[heading] = stack.health.get(heading, 0) + step
+            if not stack.health[heading]:
+                del stack.health[heading]
+            self.save(stack)
+
+
+def _text(moment: datetime | None) -> str | None:
+    return moment.isoformat() if moment else None
+
+
+def _fit(reason: str) -> str:
+    """One storable line of bounded length, whatever a cloud or an exception said."""
+    return printable(brief(reason, LONGEST_REASON))

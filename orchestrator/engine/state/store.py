@@ -1,0 +1,263 @@
+"""The runner's way to the database: a lease on a root stack, and commits fenced by it."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from datetime import datetime, timedelta
+from functools import partial
+from itertools import repeat, starmap
+from typing import Any, Self
+
+from django.db.models import Max, Q, QuerySet
+
+from orchestrator.engine.runtime import Runtime
+from orchestrator.language.bundle import Bundle
+from orchestrator.models import Command, Control, Doubt, Resource, Revision, Stack, Watch
+from orchestrator.models.consistent_reads import snapshot
+from orchestrator.models.locking import writing
+from orchestrator.models.stacks import bare_stack
+from orchestrator.models.statements import Prepared, update_row, write_rows
+from orchestrator.ops.audit_log import note_ends
+from orchestrator.resources.base import Site
+from orchestrator.status import MAKING, Action, Progress, State
+
+from .aborting import fail_commands, to_blame
+from .graph import Graph
+from .records import Batch, CommandRecord, ResourceRecord, StackRecord
+from .software_configs import site_of
+
+EARLY_WAKE = timedelta(milliseconds=50)
+FIRST_AUDIT = timedelta(minutes=1)
+
+# On a root these belong to the newest command, which the runner may not have seen yet.
+_STATUS = ("action", "state", "reason", "finished_at", "deleted_at")
+_CONTENTS = (
+    *("revision", "good_revision", "file", "is_hot"),
+    *("description", "parameters", "json_parameters", "outputs_are_stale", "health"),
+)
+
+
+class LeaseLost(Exception):
+    pass
+
+
+def load_graph(root: Stack, runtime: Runtime) -> Graph:
+    with snapshot():
+        stacks, rows = _live_stacks(root.id), _live_rows(root.id)
+    return _graph_of(stacks, rows, site_of(root.project, runtime, root.id))
+
+
+def load_branch(stacks: QuerySet[Stack], rows: QuerySet[Resource], site: Site) -> Graph:
+    """`stacks` must hold the root, and those of the rows."""
+    with snapshot():
+        return _graph_of(_as(StackRecord, stacks), _as(ResourceRecord, _in_order(rows)), site)
+
+
+def _graph_of(stacks: Iterable[Any], rows: Iterable[Any], site: Site) -> Graph:
+    return Graph(starmap(StackRecord, stacks), starmap(ResourceRecord, rows), site)
+
+
+def read(rows: QuerySet[Any], record: type) -> Iterator[dict[str, Any]]:
+    return iter(rows.values(*_columns(record)))
+
+
+def unattended(now: datetime) -> QuerySet[Control]:
+    """Roots with work to do and no worker on them."""
+    return Control.objects.filter(_is_free(now), due_at__lte=now)
+
+
+def due_roots(now: datetime) -> list[str]:
+    return list(unattended(now).order_by("due_at").values_list("root_id", flat=True))
+
+
+def newest_commands(root_ids: Collection[str]) -> dict[str, int]:
+    """For each of these roots that has an open command, the id of the newest."""
+    commands = Command.objects.filter(root_id__in=list(root_ids)).exclude(progress=Progress.DONE)
+    return dict(commands.values_list("root_id").annotate(Max("id")))
+
+
+class Store:
+    def __init__(self, control: Control, runtime: Runtime) -> None:
+        assert control.lease_until is not None
+        self.root = bare_stack.one(control.root_id)
+        self.fence, self._lease_until = control.fence, control.lease_until
+        self._runtime = runtime
+
+    @classmethod
+    def acquire(cls, root_id: str, runtime: Runtime) -> Self | None:
+        """None if the root is not due, or another worker has it."""
+        now = runtime.now()
+        wanted = (root_id, now, now + EARLY_WAKE)
+        if not _free_and_due(*wanted, locks=False):  # most wake-ups that find nothing need no lock
+            return None
+        with writing():
+            if (control := _free_and_due.first(*wanted, locks=True)) is None:
+                return None
+            control.fence += 1
+            control.lease_until = runtime.now() + runtime.lease
+            control.store()
+        return cls(control, runtime)
+
+    @classmethod
+    @contextmanager
+    def borrow(cls, root_id: str, runtime: Runtime) -> Iterator[Self | None]:
+        """The lease for one transaction, for what must show at once. None if work is running."""
+        with writing():
+            control = Control.objects.select_for_update().get(root_id=root_id)
+            control.fence += 1
+            control.lease_until = runtime.now() + runtime.lease
+            if (store := cls(control, runtime)).commands(after=0):
+                yield None
+                return
+            control.store()
+            yield store
+            store.release(None, last_command=0)
+
+    def lease_outlasts(self, span: timedelta) -> bool:
+        return self._runtime.now() + span <= self._lease_until
+
+    @staticmethod
+    def renew(stores: Collection["Store"], runtime: Runtime) -> None:
+        """From any thread. A locked row is skipped, since the commit that holds it renews it."""
+        by_lease = {(it.root.id, it.fence): it for it in stores}
+        leased = Control.objects.filter(root_id__in=[it.root.id for it in stores])
+        with writing():
+            free = leased.exclude(lease_until=None).select_for_update(skip_locked=True)
+            held = [by_lease[it] for it in free.values_list("root_id", "fence") if it in by_lease]
+            until = runtime.now() + runtime.lease
+            Control.objects.filter(root_id__in=[it.root.id for it in held]).update(
+                lease_until=until
+            )
+        for store in held:
+            store._lease_until = until
+
+    def commands(self, after: int) -> list[CommandRecord]:
+        return list(map(CommandRecord.of, _mail(self.root.id, after)))
+
+    def commit(self, batch: Batch) -> None:
+        """Write the batch, all or nothing, and renew the lease."""
+        root = self.root
+        root_record = batch.stacks.pop(root.id, None)
+        owned = {"root_id": root.id}
+        root_ids, project_ids = repeat(root.id), repeat(root.project_id)
+        with self._fenced() as control:
+            if root_record or batch:
+                control.publish(batch.events, partial(self._runtime.ring, root.id, root.project_id))
+            stacks, rows = batch.stacks.values(), batch.resources.values()
+            sequences = repeat(control.sequence)
+            write_rows(
+                Stack, stacks, _columns(StackRecord), root_id=root_ids, project_id=project_ids
+            )
+            columns = [it for it in _columns(ResourceRecord) if it != "physical_id"]
+            ids = (row.shown_id for row in rows)
+            write_rows(
+                Resource, rows, columns, physical_id=ids, root_id=root_ids, sequence=sequences
+            )
+            if root_record:
+                contents = (*_CONTENTS, "outputs") if batch.has_new_outputs else _CONTENTS
+                update_row(Stack, _values(root_record, contents), id=root.id)
+                status = _values(root_record, _STATUS)
+                update_row(Stack, status, id=root.id, command=root_record.command)
+            if root_record and root_record.deleted_at:
+                Watch.objects.filter(**owned).delete()
+            elif any(map(_is_new_to_watch, batch.resources.values())):
+                watch = Watch(**owned, tried_at=self._runtime.now())
+                Watch.objects.bulk_create([watch], ignore_conflicts=True)
+            for command in batch.commands.values():
+                update_row(Command, _values(command, _columns(CommandRecord)[1:]), id=command.id)
+            for resource_id in sorted(batch.doubts):
+                audit = {"due_at": self._runtime.now() + FIRST_AUDIT, "audits": 0}
+                Doubt.objects.update_or_create(resource_id=resource_id, defaults=audit)
+            if ended := [it.id for it in batch.commands.values() if it.progress == Progress.DONE]:
+                note_ends(ended, self._runtime.now())
+            lease_until = control.lease_until = self._runtime.now() + self._runtime.lease
+        self._lease_until = lease_until
+
+    def release(self, due_at: datetime | None, last_command: int) -> datetime | None:
+        """Give up the lease, and return when the root is next due."""
+        with self._fenced() as control:
+            has_mail = bool(self.commands(after=last_command))
+            control.due_at = self._runtime.now() if has_mail else due_at
+            control.lease_until = None
+        return control.due_at
+
+    def abort(self, cause: str, last_command: int | None) -> datetime | None:
+        """Give up the lease after a fault of the engine, and return when the root is next due.
+
+        `last_command` is the newest that the engine had read, or None if it did not get that far.
+        """
+        root, now = self.root, self._runtime.now()
+        with self._fenced() as control:
+            commands = self.commands(after=0)
+            blamed = to_blame(commands, last_command)
+            ring = partial(self._runtime.ring, root.id, root.project_id)
+            fail_commands(root, blamed, cause, now, control, ring)
+            control.due_at = now if len(blamed) < len(commands) else None
+            control.lease_until = None
+        return control.due_at
+
+    def bundle(self, revision: int) -> Bundle:
+        return Bundle(_revision.one(self.root.id, revision).source, self._runtime.limits)
+
+    @contextmanager
+    def _fenced(self) -> Iterator[Control]:
+        with Control.locked(self.root.id) as control:
+            if control.fence != self.fence:
+                raise LeaseLost
+            yield control
+
+
+@Prepared
+def _free_and_due(root_id: str, now: datetime, soon: datetime, *, locks: bool) -> QuerySet[Control]:
+    wanted = Control.objects.filter(_is_free(now), root_id=root_id, due_at__lte=soon)
+    return wanted.select_for_update(skip_locked=True) if locks else wanted
+
+
+@Prepared
+def _live_stacks(root_id: str) -> QuerySet[Any]:
+    live = Q(deleted_at=None) | Q(id=root_id)
+    return _as(StackRecord, Stack.objects.filter(live, root_id=root_id))
+
+
+@Prepared
+def _live_rows(root_id: str) -> QuerySet[Any]:
+    return _as(ResourceRecord, _in_order(Resource.objects.filter(root_id=root_id, deleted_at=None)))
+
+
+@Prepared
+def _mail(root_id: str, after: int) -> QuerySet[Any]:
+    newer: QuerySet[Any] = _open_commands(root_id).filter(id__gt=after)
+    return newer.order_by("id").values(*_columns(CommandRecord))
+
+
+@Prepared
+def _revision(root_id: str, number: int) -> QuerySet[Revision]:
+    return Revision.objects.filter(root_id=root_id, number=number)
+
+
+def _open_commands(root_id: str) -> QuerySet[Command]:
+    return Command.objects.filter(root_id=root_id).exclude(progress=Progress.DONE)
+
+
+def _in_order(rows: QuerySet[Resource]) -> QuerySet[Resource]:
+    return rows.order_by("position", "id")
+
+
+def _as(record: type, rows: QuerySet[Any]) -> QuerySet[Any]:
+    return rows.values_list(*_columns(record))
+
+
+def _is_free(now: datetime) -> Q:
+    return Q(lease_until=None) | Q(lease_until__lte=now)
+
+
+def _is_new_to_watch(row: ResourceRecord) -> bool:
+    return row.state == State.COMPLETE and row.action in (*MAKING, Action.UPDATE) and row.is_watched
+
+
+def _columns(record: Any) -> list[str]:
+    return [field.name for field in fields(record)]
+
+
+def _values(record: Any, names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}
