@@ -66,7 +66,7 @@ urlpatterns = [
     path("stacks/<stack_id>/resume/", actions.run, {"command": commands.resume_stack}, "resume"),
     path("stacks/<stack_id>/delete/", actions.run, {"command": commands.delete_stack}, "delete"),
     path("stacks/<stack_id>/check/", actions.run, {"command": commands.check_stack}, "check"),
-    path("stacks/<stack_id>/look/", actions.run, {"command": commands.look_at_stack}, "look"),
+    path("stacks/<stack_id>/look/", actions.run, {"command": commands.scan_stack}, "look"),
     path("stacks/<stack_id>/heal/", actions.heal, name="heal"),
     path("stacks/<stack_id>/repair/", drafts.repair, name="repair"),
     path("stacks/<stack_id>/cancel/", actions.cancel, name="cancel"),

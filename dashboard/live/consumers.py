@@ -42,7 +42,7 @@ _reads_under_way: dict[Hashable, asyncio.Future[Any]] = {}
 
 class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
     channel_layer_alias = "none"  # it shares a bell, and has no channel of its own
-    _rings = 0
+    _notifications = 0
 
     @abstractmethod
     def group(self) -> str: ...
@@ -56,7 +56,7 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
 
     async def connect(self) -> None:
         self.id: str = self.scope["url_route"]["kwargs"]["id"]
-        self._rung = asyncio.Event()
+        self._notified = asyncio.Event()
         self._pump: asyncio.Task[None] | None = None
         if not self._is_same_origin():
             await self.close()
@@ -73,10 +73,10 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
     async def _send_news(self) -> None:
         code = None
         try:
-            async with subscriptions.listening(self.group(), self._rung) as bell:
+            async with subscriptions.listening(self.group(), self._notified) as subscription:
                 while await _read(self._may_watch):
-                    await bell.join()
-                    await self._send_for_a_while(bell)
+                    await subscription.join()
+                    await self._send_for_a_while(subscription)
             code = ACCESS_ENDED
         except Unavailable:
             pass  # the page connects again
@@ -85,21 +85,21 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
         finally:
             await self.close(code)
 
-    async def _send_for_a_while(self, bell: subscriptions.Bell) -> None:
+    async def _send_for_a_while(self, subscription: subscriptions.Subscription) -> None:
         clock = asyncio.get_running_loop().time
         next_check = clock() + POLL_SECONDS
         while clock() < next_check:
-            self._rung.clear()
-            self._rings = bell.rings
+            self._notified.clear()
+            self._notifications = subscription.notifications
             await self._send_line(await self.news() or HEARTBEAT)
             await asyncio.sleep(BATCH_SECONDS)
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(next_check):
-                    await self._rung.wait()
+                    await self._notified.wait()
 
     async def _read_together(self, function: Callable[..., T], *arguments: Hashable) -> T:
         """Pages that are in step share one read, if it began after the last ring."""
-        if (key := (function, arguments, self._rings)) not in _reads_under_way:
+        if (key := (function, arguments, self._notifications)) not in _reads_under_way:
             read = _reads_under_way[key] = asyncio.ensure_future(_read(function, *arguments))
             read.add_done_callback(lambda _: _reads_under_way.pop(key))
         result: T = await asyncio.shield(_reads_under_way[key])

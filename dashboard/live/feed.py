@@ -6,8 +6,8 @@ from typing import Any
 from django.db.models import Case, Max, Q, QuerySet, When
 
 from dashboard.presenters.causes import first_failure, latest_command
-from dashboard.presenters.drift import drift_of, watch_of
-from orchestrator.commands.preconditions import obstacle, rollback_obstacle
+from dashboard.presenters.drift import drift_of, monitor_of
+from orchestrator.commands.preconditions import why_no_rollback, why_refused
 from orchestrator.engine.state.journal import FOUND
 from orchestrator.engine.state.records import CommandRecord
 from orchestrator.language.values import is_secret, masked
@@ -102,15 +102,15 @@ def _is_forgotten(root_id: str, since: int) -> bool:
 
 
 def _stack(stack: Stack) -> Json:
-    obstacles = {kind.value: obstacle(stack, kind) for kind in Kind}
-    obstacles["rollback"] = obstacles["cancel"] or rollback_obstacle(stack)
+    obstacles = {kind.value: why_refused(stack, kind) for kind in Kind}
+    obstacles["rollback"] = obstacles["cancel"] or why_no_rollback(stack)
     command = latest_command(stack)
     running = command if stack.state == State.IN_PROGRESS else None
     return {
         **_status({name: getattr(stack, name) for name in (*_STATUS, "description", "health")}),
         "is_deleted": stack.deleted_at is not None,
         "obstacles": obstacles,
-        "watch": watch_of(stack.id),
+        "watch": monitor_of(stack.id),
         "work": _work(running) if running else "",
         "deadline": running.deadline.isoformat() if running and running.deadline else None,
         "cause": first_failure(stack, command),

@@ -11,11 +11,11 @@ from typing import Any
 from channels.layers import get_channel_layer
 
 
-class Bell:
+class Subscription:
     def __init__(self, layer: Any, group: str, channel: str) -> None:
         self._layer, self._group, self._channel = layer, group, channel
         self.listeners: set[asyncio.Event] = set()
-        self.rings = 0
+        self.notifications = 0
         self._hearing = asyncio.create_task(self._hear())
 
     async def join(self) -> None:
@@ -29,24 +29,24 @@ class Bell:
     async def _hear(self) -> None:
         while True:
             await self._layer.receive(self._channel)
-            self.rings += 1
+            self.notifications += 1
             for listener in self.listeners:
                 listener.set()
 
 
-_bells: dict[tuple[asyncio.AbstractEventLoop, str], Bell] = {}
+_subscriptions: dict[tuple[asyncio.AbstractEventLoop, str], Subscription] = {}
 
 
 @asynccontextmanager
-async def listening(group: str, rung: asyncio.Event) -> AsyncIterator[Bell]:
+async def listening(group: str, notified: asyncio.Event) -> AsyncIterator[Subscription]:
     layer, key = get_channel_layer(), (asyncio.get_running_loop(), group)
-    channel = await layer.new_channel() if key not in _bells else ""
-    if key not in _bells:  # another page may have come meanwhile
-        _bells[key] = Bell(layer, group, channel)
-    (bell := _bells[key]).listeners.add(rung)
+    channel = await layer.new_channel() if key not in _subscriptions else ""
+    if key not in _subscriptions:  # another page may have come meanwhile
+        _subscriptions[key] = Subscription(layer, group, channel)
+    (subscription := _subscriptions[key]).listeners.add(notified)
     try:
-        yield bell
+        yield subscription
     finally:
-        bell.listeners.remove(rung)
-        if not bell.listeners:
-            await _bells.pop(key).leave()
+        subscription.listeners.remove(notified)
+        if not subscription.listeners:
+            await _subscriptions.pop(key).leave()

@@ -3,15 +3,15 @@
 from datetime import datetime
 from typing import Any
 
-from orchestrator.models import Watch
+from orchestrator.models import DriftMonitor
 from orchestrator.status import State
 
 _WATCH = ("looked_at", "unknown_since", "problem", "is_asked", "heals", "heals_next_at")
 
 
-def watch_of(root_id: str) -> dict[str, Any] | None:
+def monitor_of(root_id: str) -> dict[str, Any] | None:
     """None for a stack that has nothing to watch."""
-    if (row := Watch.objects.filter(root=root_id).values(*_WATCH).first()) is None:
+    if (row := DriftMonitor.objects.filter(root=root_id).values(*_WATCH).first()) is None:
         return None
     return {key: it.isoformat() if isinstance(it, datetime) else it for key, it in row.items()}
 

@@ -16,8 +16,8 @@ from orchestrator.sandbox.glance import IMAGES
 from orchestrator.sandbox.inventions import assumptions
 from orchestrator.sandbox.models import Owned, Record, Tenant, owned_tables
 from orchestrator.sandbox.nova.api import FLAVORS
-from orchestrator.sandbox.nova.mishaps import mishaps
 from orchestrator.sandbox.nova.quotas import usage
+from orchestrator.sandbox.nova.server_faults import server_faults
 from orchestrator.status import Deletion
 
 ROWS_SHOWN = 200
@@ -78,7 +78,7 @@ def inventory(project: Project, tenant: Tenant) -> dict[str, Any]:
     things = sorted(_things(tenant), key=lambda it: it.title)
     shown: dict[str, Any] = {
         "quotas": [(text, used[it], getattr(tenant, f"max_{it}")) for it, text in labels.items()],
-        "servers": [(it, list(mishaps(it))) for it in servers],
+        "servers": [(it, list(server_faults(it))) for it in servers],
         "server_count": tenant.servers.count(),
         "alarms": list(alarms[:ROWS_SHOWN]),
         "alarm_count": alarms.count(),

@@ -172,8 +172,8 @@ def _losses(entries: list[Entry]) -> list[Loss]:
         if entry.loses:
             alike[not entry.change.certain, entry.change.erases, entry.loses].append(entry)
     return [
-        Loss(noun, sum(it.copies for it in found), not is_doubtful, erases, found[0])
-        for (is_doubtful, erases, noun), found in sorted(alike.items(), key=lambda it: it[0])
+        Loss(noun, sum(it.copies for it in found), not is_unconfirmed, erases, found[0])
+        for (is_unconfirmed, erases, noun), found in sorted(alike.items(), key=lambda it: it[0])
     ]
 
 

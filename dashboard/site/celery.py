@@ -14,7 +14,7 @@ from orchestrator.models.workers import LONGEST_SILENCE, REPORT_INTERVAL
 from orchestrator.ops.outages import DATABASE_OUTAGE
 from orchestrator.rehearsal.guests import answer_for_guests
 from orchestrator.runtime import tasks
-from orchestrator.runtime.heartbeat import Presence
+from orchestrator.runtime.heartbeat import Heartbeat
 
 SWEEP_SECONDS = 1
 GUEST_SECONDS = 2
@@ -38,19 +38,19 @@ class Report(bootsteps.StartStopStep):
     requires = ("celery.worker.components:Timer",)
 
     def start(self, parent: Any) -> None:
-        self.presence = Presence()
+        self.heartbeat = Heartbeat()
         _repeat(parent, REPORT_INTERVAL.total_seconds(), self._report)
 
     def _report(self) -> None:
         """A worker that could take no stack does not count, however alive its process is."""
         if tasks.turns.is_stalled(LONGEST_SILENCE.total_seconds()):
-            self.presence.leave()
+            self.heartbeat.leave()
         else:
-            self.presence.report()
+            self.heartbeat.report()
 
     def stop(self, parent: Any) -> None:
         with suppress(*DATABASE_OUTAGE):  # its row goes stale instead
-            self.presence.leave()
+            self.heartbeat.leave()
 
 
 def _repeat(worker: Any, seconds: float, chore: Callable[[], object]) -> None:

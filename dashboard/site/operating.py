@@ -12,7 +12,7 @@ from .environment import secret
 LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR")
 KEPT_DAYS = {"events": 90, "commands": 365, "deleted": 90, "drafts": 7}
 MOST_DAYS = 36_500
-LONGEST_LOOK_SECONDS = 7 * 86_400
+LONGEST_SCAN_SECONDS = 7 * 86_400
 LONGEST_CALL = 3600
 SHORTEST_TOKEN = 16
 
@@ -57,11 +57,11 @@ def retention() -> dict[str, timedelta]:
     return kept
 
 
-def look_interval() -> timedelta:
+def scan_interval() -> timedelta:
     seconds = os.environ.get("HEARTH_LOOK_SECONDS") or "60"
-    if not (seconds.isdecimal() and float(seconds) <= LONGEST_LOOK_SECONDS):
+    if not (seconds.isdecimal() and float(seconds) <= LONGEST_SCAN_SECONDS):
         raise ImproperlyConfigured(
-            f"Set HEARTH_LOOK_SECONDS to a whole number up to {LONGEST_LOOK_SECONDS},"
+            f"Set HEARTH_LOOK_SECONDS to a whole number up to {LONGEST_SCAN_SECONDS},"
             " or to 0 to look only on demand."
         )
     return timedelta(seconds=float(seconds))

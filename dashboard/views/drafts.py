@@ -21,9 +21,9 @@ from dashboard.forms.examples import examples
 from dashboard.presenters.causes import revision_to_retry
 from dashboard.presenters.plans import PlanReport
 from orchestrator import commands
-from orchestrator.commands.preconditions import obstacle
+from orchestrator.commands.preconditions import why_refused
 from orchestrator.commands.preview import choices_for
-from orchestrator.commands.quota_check import headroom
+from orchestrator.commands.quota_check import check_quota
 from orchestrator.engine.plan.plans import Plan
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Project
@@ -138,11 +138,11 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
             except commands.PlanChanged as change:
                 messages.warning(request, f"{change} Nothing was done. This is the new plan.")
         if draft.stack:
-            context["obstacle"] = obstacle(draft.stack, Kind.UPDATE)
+            context["obstacle"] = why_refused(draft.stack, Kind.UPDATE)
         drawn = _preview(draft, keep_sizes=keep_sizes)
         context["report"] = PlanReport(drawn)
         context["problems"] = drawn.problems
-        context["headroom"] = room = headroom(draft.project, drawn)
+        context["quota_check"] = room = check_quota(draft.project, drawn)
         context["is_short"] = any(need.is_short for need in room.needs)
         # Were a busy stack held to its plan in full, no update could ever take over from its work.
         context["is_moving"] = drawn.is_moving

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 
 from dashboard.presenters.revisions import Comparison, commands_by_revision
-from orchestrator.commands.preconditions import obstacle
+from orchestrator.commands.preconditions import why_refused
 from orchestrator.models import Revision
 from orchestrator.status import Kind
 
@@ -46,7 +46,7 @@ def page(request: HttpRequest, stack_id: str) -> HttpResponse:
         "rows": rows,
         "numbers": range(latest.number, 0, -1),
         "standing": stack.standing_revision().number,
-        "obstacle": obstacle(stack, Kind.UPDATE),
+        "obstacle": why_refused(stack, Kind.UPDATE),
         "comparison": Comparison(old, new, latest) if latest.number > 1 else None,
     }
     return render(request, "dashboard/revisions.html", context)

@@ -1,4 +1,4 @@
-"""What exists in a project's sandbox, and its quotas, switches, alarms and mishaps."""
+"""What exists in a project's sandbox, and its quotas, switches, alarms and faults."""
 
 from contextlib import AbstractContextManager
 
@@ -13,7 +13,7 @@ from orchestrator.runtime import tasks
 from orchestrator.sandbox.aodh import states
 from orchestrator.sandbox.aodh.alarms import find_alarm
 from orchestrator.sandbox.models import Tenant
-from orchestrator.sandbox.nova.mishaps import mishaps
+from orchestrator.sandbox.nova.server_faults import server_faults
 from orchestrator.sandbox.rest import Refusal
 from orchestrator.sandbox.tenants import open_tenant
 
@@ -71,8 +71,8 @@ def meddle(request: HttpRequest, project_id: str, server_id: str) -> HttpRespons
     with _open(project) as tenant:
         if (server := tenant.servers.filter(uuid=server_id).first()) is None:
             messages.error(request, "That server no longer exists.")
-        elif mishap := mishaps(server).get(request.POST.get("mishap", "")):
-            outcome = f"The server {mishap(server, tasks.runtime().now())}."
+        elif fault := server_faults(server).get(request.POST.get("fault", "")):
+            outcome = f"The server {fault(server, tasks.runtime().now())}."
             messages.success(request, f"{outcome} Hearth will find out when it next looks.")
         else:
             state = server.task or server.status

@@ -10,14 +10,23 @@ from django.db.models import QuerySet
 
 from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.language.bundle import Source
-from orchestrator.models import Command, Control, Event, Resource, Revision, Stack, Tag, Watch
+from orchestrator.models import (
+    Command,
+    Control,
+    DriftMonitor,
+    Event,
+    Resource,
+    Revision,
+    Stack,
+    Tag,
+)
 from orchestrator.models.stacks import latest_revision
 from orchestrator.models.statements import Prepared, update_row
 from orchestrator.ops import audit_log, tracing
 from orchestrator.runtime import tasks
 from orchestrator.status import Action, Kind, Progress, State
 
-from .preconditions import Refused, obstacle
+from .preconditions import Refused, why_refused
 
 DEFAULT_TIMEOUT_MINUTES = 60
 _STATUS = ("command", "action", "state", "reason", "started_at", "finished_at")
@@ -54,7 +63,7 @@ def path_of(resource_id: str) -> str:
     return PATH_SEPARATOR.join(names)
 
 
-class Desk:
+class Admission:
     """Accepts one command for a root stack whose row is locked."""
 
     def __init__(self, stack: Stack, control: Control, author: str) -> None:
@@ -83,7 +92,7 @@ class Desk:
             Tag.objects.bulk_create(Tag(stack=self.stack, name=name) for name in wanted)
 
     def accept(self, kind: Kind, summary: str = "", **details: Any) -> None:
-        if reason := obstacle(self.stack, kind):
+        if reason := why_refused(self.stack, kind):
             raise Refused(reason)
         stack, now = self.stack, self._runtime.now()
         command = record(stack, kind, self._author, summary, **details)
@@ -99,7 +108,7 @@ class Desk:
             update_row(Stack, {it: getattr(stack, it) for it in _STATUS}, id=stack.id)
             self._publish(stack.event(now, stack.state, stack.reason))
             if stack.health.get("drifted"):  # it may settle that, so a look follows
-                Watch.objects.filter(root=stack).update(due_at=now)
+                DriftMonitor.objects.filter(root=stack).update(due_at=now)
         self._control.due_at = now
         transaction.on_commit(partial(self._runtime.wake, stack.id, None), robust=True)
 
@@ -119,18 +128,18 @@ class Desk:
         )
         self._publish(event)
 
-    def set_watch(self, **columns: Any) -> None:
+    def set_monitor(self, **columns: Any) -> None:
         """A look follows, once the stack is at rest."""
         if self.stack.deleted_at:
             raise Refused("The stack has been deleted.")
-        watch = Watch.objects.filter(root=self.stack)
-        if not watch.update(due_at=self._runtime.now(), **columns):
+        monitor = DriftMonitor.objects.filter(root=self.stack)
+        if not monitor.update(due_at=self._runtime.now(), **columns):
             raise Refused("The stack has nothing in a cloud that Hearth could watch.")
         self._publish()
 
     def _publish(self, *events: Event) -> None:
-        ring = partial(self._runtime.ring, self.stack.id, self.stack.project_id)
-        self._control.publish(events, ring)
+        notify = partial(self._runtime.notify, self.stack.id, self.stack.project_id)
+        self._control.publish(events, notify)
 
 
 @Prepared
@@ -146,10 +155,10 @@ def _standing(stack_id: str) -> QuerySet[Any]:
 
 
 @contextmanager
-def accepting(stack: Stack, author: str) -> Iterator[Desk]:
+def accepting(stack: Stack, author: str) -> Iterator[Admission]:
     if stack.parent_id:
         raise Refused(f"'{stack.name}' is a nested stack. Act on the stack that holds it.")
     with Control.locked(stack.id) as control:
         for name, value in _standing.one(stack.id).items():
             setattr(stack, name, value)
-        yield Desk(stack, control, author)
+        yield Admission(stack, control, author)

@@ -74,6 +74,6 @@ def _entries(exported: Mapping[str, Any], at: str = "") -> Iterator[tuple[str, M
 
 def _external_ids(outline: Sequence[Planned]) -> Iterator[str]:
     for each in outline:
-        if isinstance(each.wanted.external_id, str):
-            yield each.wanted.external_id
+        if isinstance(each.desired.external_id, str):
+            yield each.desired.external_id
         yield from _external_ids(each.inside)

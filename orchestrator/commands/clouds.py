@@ -11,7 +11,7 @@ from orchestrator.cloud.catalog import region_of
 from orchestrator.cloud.entries import PASSWORD, Entry, Unusable, identity_url
 from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.cloud.keystone import Access, Keystone, Named
-from orchestrator.models import Doubt, Project, ServedCloud, Stack, Trust
+from orchestrator.models import Project, ServedCloud, Stack, Trust, UnconfirmedCreate
 from orchestrator.models.locking import writing_alone
 
 LONGEST_NAME = 64
@@ -86,7 +86,7 @@ def serve(entry: Entry) -> tuple[ServedCloud, int]:
                 raise Unusable(
                     f"Hearth stands in for one cloud and region, and {former} still has stacks."
                 )
-            _forget_doubts(projects)
+            _forget_unconfirmed(projects)
             projects.update(cloud={"region_name": region})
         if former and former.trustee_id != access.user.id:
             voided, _ = Trust.objects.all().delete()
@@ -142,13 +142,13 @@ def _let_move(project: Project, destination: str, is_asked: bool) -> None:
         place = "the sandbox" if project.is_simulated else f"{project.tenant} in {project.region}"
         advice = "Name a new project for them. To move this one, connect a cloud and name it."
         raise Unusable(f"{fault}, but '{project}' is on {place}. {advice}")
-    _forget_doubts(alone)
+    _forget_unconfirmed(alone)
 
 
 def _have_stacks(projects: QuerySet[Project]) -> bool:
     return Stack.objects.filter(project__in=projects, deleted_at=None).exists()
 
 
-def _forget_doubts(projects: QuerySet[Project]) -> None:
+def _forget_unconfirmed(projects: QuerySet[Project]) -> None:
     """The search for strays must not go on in another place."""
-    Doubt.objects.filter(resource__root__project__in=projects).delete()
+    UnconfirmedCreate.objects.filter(resource__root__project__in=projects).delete()

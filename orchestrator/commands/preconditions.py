@@ -10,7 +10,7 @@ class Refused(Exception):
     """Nothing was changed. The message says why."""
 
 
-def obstacle(stack: Stack, kind: Kind) -> str:
+def why_refused(stack: Stack, kind: Kind) -> str:
     """Why the stack's status rules out this kind of command, if it does."""
     if kind.is_notice:  # a delete or a suspend may be waiting for this very one
         return ""
@@ -45,7 +45,7 @@ def _is_half_adopted(stack: Stack) -> bool:
     return not stack.good_revision and stack.commands.filter(arguments__adopts=True).exists()
 
 
-def rollback_obstacle(stack: Stack) -> str:
+def why_no_rollback(stack: Stack) -> str:
     """Why the running create or update could not be cancelled with a rollback."""
     if (action := being_applied(stack)) == Action.ROLLBACK:
         return "The stack is already rolling back."

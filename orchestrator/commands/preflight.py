@@ -17,7 +17,7 @@ from orchestrator.cloud.errors import (
 )
 from orchestrator.engine.apply.inspection import describe_drift, inspect, inspectable
 from orchestrator.engine.apply.operation import make_target
-from orchestrator.engine.connections import Line
+from orchestrator.engine.connections import Connections
 from orchestrator.engine.plan.comparison import must_go_first
 from orchestrator.engine.plan.decisions import Verb
 from orchestrator.engine.plan.plans import Change, Plan, Planned
@@ -38,8 +38,8 @@ _NOUNS = {"ip": "floating IP", "keypair": "key pair", "type": "volume type", "zo
 class Preflight:
     """Asks each thing once, and waits only once for a region that is down."""
 
-    def __init__(self, line: Line, runtime: Runtime) -> None:
-        self._cloud_in, self._runtime = cache(line.cloud), runtime
+    def __init__(self, connections: Connections, runtime: Runtime) -> None:
+        self._cloud_in, self._runtime = cache(connections.cloud), runtime
         self._outages: dict[str, CloudError] = {}
         self._refusals: dict[tuple[str, str, str], CloudError] = {}
 
@@ -105,7 +105,7 @@ class Preflight:
         except CloudError as error:
             code, what = "unchecked", f"Whether {value} names a {noun} is unchecked."
             advice, is_certain = brief(scrub(str(error), reference.value)), False
-        where = planned.wanted.definition.at("properties")
+        where = planned.desired.definition.at("properties")
         for key in reference.path:
             where /= key
         (problem,) = where.error(code, what, advice, f"Error validating value {value}").problems
@@ -118,7 +118,7 @@ class Preflight:
         assert isinstance(kind, CloudType)
         blockers = self.ask(plan.graph.region(row), lambda _: kind.blockers(target))
         planned = change.planned
-        if not (goes_first := planned and must_go_first(row, planned.wanted)):
+        if not (goes_first := planned and must_go_first(row, planned.desired)):
             rows = filter(None, (plan.graph.resources.get(it.resource_id) for it in plan.changes))
             moving = {part for it in rows for part in it.physical_id.split(":")}
             blockers = [it for it in blockers if moving.isdisjoint(it.ids)]
@@ -129,7 +129,7 @@ class Preflight:
         advice = "Move or remove what uses it in an earlier update."
         if planned and goes_first:
             advice = f"It must go before its replacement can be made. {advice}"
-            (problem,) = planned.wanted.definition.where.error("in-use", what, advice).problems
+            (problem,) = planned.desired.definition.where.error("in-use", what, advice).problems
             yield replace(problem, path=change.path)
         else:
             yield Problem("in-use", what, advice, path=change.path, severity=Severity.WARNING)
@@ -141,9 +141,9 @@ class Preflight:
 
 def _needed(planned: Planned, graph: Graph) -> Iterator[Reference]:
     """What the update will look up. An object that stays may have outlived its image."""
-    wanted, decision = planned.wanted, planned.decision
-    if isinstance(wanted.type, CloudType) and isinstance(planned.region, str):
-        for reference in references(wanted.type.properties, wanted.properties):
+    desired, decision = planned.desired, planned.decision
+    if isinstance(desired.type, CloudType) and isinstance(planned.region, str):
+        for reference in references(desired.type.properties, desired.properties):
             own = graph.in_cloud.get(reference.name)
             is_sent = not decision.kept or reference.path[0] in decision.changed
             if is_sent and (own is None or own.is_gone):
@@ -152,7 +152,7 @@ def _needed(planned: Planned, graph: Graph) -> Iterator[Reference]:
 
 def _names_given(planned: Planned) -> set[str]:
     """By which others may name an object that this update has yet to make."""
-    kind, properties = planned.wanted.type, planned.wanted.properties
+    kind, properties = planned.desired.type, planned.desired.properties
     if not isinstance(kind, CloudType):
         return set()
     naming_others = {it.path[0] for it in references(kind.properties, properties)}

@@ -9,7 +9,7 @@ from django.conf import settings
 from orchestrator.cloud.errors import CloudError, NotFound, brief
 from orchestrator.cloud.fallback import NO_CREDENTIALS
 from orchestrator.cloud.lookups import FINDERS, availability_zones, choices
-from orchestrator.engine.connections import Line
+from orchestrator.engine.connections import Connections
 from orchestrator.engine.plan import planner
 from orchestrator.engine.plan.plans import Lookup, Plan
 from orchestrator.engine.state.graph import Graph
@@ -30,9 +30,12 @@ def web() -> Web:
 class WebAndCatalog(Web):
     def __init__(self, project: Project, root_id: str = "") -> None:
         super().__init__(settings.HEARTH_FETCH_HOSTS, tasks.runtime().limits)
-        self.line, self._own_region = Line(tasks.runtime(), project, root_id), project.region
+        self.connections, self._own_region = (
+            Connections(tasks.runtime(), project, root_id),
+            project.region,
+        )
         self._instead: dict[str, list[str]] = {}
-        self.preflight = Preflight(self.line, tasks.runtime())
+        self.preflight = Preflight(self.connections, tasks.runtime())
 
     def regions_instead_of(self, wanted: str) -> list[str]:
         """If Keystone is down, any region passes. It is checked again before it is used."""
@@ -40,7 +43,7 @@ class WebAndCatalog(Web):
             self._instead[wanted] = []
             with suppress(CloudError):
                 others = self.preflight.ask(
-                    self._own_region, lambda _: self.line.regions_instead_of(wanted)
+                    self._own_region, lambda _: self.connections.regions_instead_of(wanted)
                 )
                 self._instead[wanted] = others
         return self._instead[wanted]
@@ -52,7 +55,7 @@ class _Surroundings(WebAndCatalog):
             what = "The zones cannot be listed for a region that is known only after apply."
             raise Unacceptable(what, "Write the region's name, or use a parameter.")
         try:
-            return availability_zones(self.line.to(region or self._own_region))
+            return availability_zones(self.connections.to(region or self._own_region))
         except CloudError as error:
             what = f"The cloud did not list its zones: {brief(str(error))}"
             raise Unacceptable(what, "Try again.", code="unreachable") from None
@@ -68,7 +71,7 @@ class _Surroundings(WebAndCatalog):
         thing, cause = lookup.constraint.replace(".", " "), "Hearth cannot look those up."
         if finder := FINDERS.get(lookup.constraint):
             try:
-                connection, value = self.line.to(lookup.region), str(reveal(lookup.value))
+                connection, value = self.connections.to(lookup.region), str(reveal(lookup.value))
                 self.preflight.ask(lookup.region, lambda _: connection.find(*finder, value))
                 return
             except NotFound:
@@ -84,7 +87,9 @@ class _Surroundings(WebAndCatalog):
 def choices_for(project: Project, root_id: str, constraint: str) -> list[str]:
     """What a parameter with this custom constraint could name. None, if the cloud will not say."""
     try:
-        return choices(Line(tasks.runtime(), project, root_id).to(project.region), constraint)
+        return choices(
+            Connections(tasks.runtime(), project, root_id).to(project.region), constraint
+        )
     except CloudError:
         return []
 
@@ -102,7 +107,7 @@ def preview(
 
     An adoption makes nothing, so what its template names need not exist any more.
     """
-    if not (surroundings := _Surroundings(project, graph.root.id)).line.has_credentials:
+    if not (surroundings := _Surroundings(project, graph.root.id)).connections.has_credentials:
         advice = (
             "An application credential cannot give it a trust. Sign in with a password once, or "
             f"have an administrator run: hearth cloud add CLOUD --project {project.id}"

@@ -8,9 +8,9 @@ from typing import Any
 
 from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError, CredentialsRefused, TemporaryError, brief
-from orchestrator.engine.connections import Line
+from orchestrator.engine.connections import Connections
 from orchestrator.engine.plan.plans import Plan
-from orchestrator.engine.plan.quota_estimate import peak_of
+from orchestrator.engine.plan.quota_estimate import estimate_quota
 from orchestrator.models import Project
 from orchestrator.resources.base import Allowance
 from orchestrator.runtime import tasks
@@ -34,7 +34,7 @@ class Need:
 
 
 @dataclass(frozen=True)
-class Headroom:
+class QuotaCheck:
     needs: list[Need]
     is_partial: bool
     """Whether the plan holds something whose need cannot be told yet."""
@@ -42,9 +42,9 @@ class Headroom:
     """Why the cloud did not tell what is left."""
 
 
-def headroom(project: Project, plan: Plan) -> Headroom:
-    asker = _Asker(Line(tasks.runtime(), project, plan.graph.root.id))
-    peak, needs = peak_of(plan, lambda region: partial(asker.find, region)), []
+def check_quota(project: Project, plan: Plan) -> QuotaCheck:
+    asker = _Asker(Connections(tasks.runtime(), project, plan.graph.root.id))
+    peak, needs = estimate_quota(plan, lambda region: partial(asker.find, region)), []
     for (region, allowance), amount in peak.possible.items():
         left = asker.left(region, allowance)
         needs.append(
@@ -58,14 +58,14 @@ def headroom(project: Project, plan: Plan) -> Headroom:
             )
         )
     is_silent = not all(it.is_checked for it in needs)
-    return Headroom(needs, peak.is_partial, asker.silence if is_silent else "")
+    return QuotaCheck(needs, peak.is_partial, asker.silence if is_silent else "")
 
 
 class _Asker:
     """Asks each thing once, and waits for a service that is down only once."""
 
-    def __init__(self, line: Line) -> None:
-        self._cloud, self.silence = cache(line.cloud), ""
+    def __init__(self, connections: Connections) -> None:
+        self._cloud, self.silence = cache(connections.cloud), ""
         self._answers: dict[tuple[Any, ...], Mapping[str, Any]] = {}
         self._down: set[tuple[str, object]] = set()
 

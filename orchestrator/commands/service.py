@@ -39,7 +39,7 @@ from orchestrator.status import Action, Kind, Progress, Role, State
 
 from .admission import DEFAULT_TIMEOUT_MINUTES, accepting, path_of, record
 from .adoption import faults, is_free
-from .preconditions import Refused, being_applied, obstacle, rollback_obstacle
+from .preconditions import Refused, being_applied, why_no_rollback, why_refused
 from .preview import preview
 
 T = TypeVar("T")
@@ -128,10 +128,10 @@ def create_stack(
                 created_at=runtime.now(),
             )
             Control.objects.create(root=stack)
-            with accepting(stack, by) as desk:
-                desk.revise(plan.source, timeout_minutes, rollback)
-                desk.tag(tags)
-                desk.accept(
+            with accepting(stack, by) as admission:
+                admission.revise(plan.source, timeout_minutes, rollback)
+                admission.tag(tags)
+                admission.accept(
                     Kind.CREATE,
                     "" if adopt is None else "adopt",
                     arguments={"rollback": rollback, "adopts": adopt is not None},
@@ -168,7 +168,7 @@ def update_stack(
     repair |= converge
     if approval is None:
         source = preview_update(stack, source, keep_sizes=keep_sizes, repair=repair).source
-    with accepting(stack, by) as desk:
+    with accepting(stack, by) as admission:
         is_overtaken = based_on is not None and based_on != stack.standing_revision().number
         if is_overtaken or (approval and approval.revision != stack.latest_revision().number):
             raise PlanChanged("The stack has been updated since that plan was made.")
@@ -182,51 +182,57 @@ def update_stack(
                 raise PlanChanged("The stack has changed, and the update would now destroy more.")
             if approval.fingerprint and approval.fingerprint != fresh.fingerprint:
                 raise PlanChanged("The stack has changed since that plan was made.")
-        number = desk.revise(source, timeout_minutes, rollback)
+        number = admission.revise(source, timeout_minutes, rollback)
         if tags is not None:
-            desk.tag(tags)
+            admission.tag(tags)
         rollback &= stack.good_revision > 0  # with none, a rollback would delete everything
         arguments = {"keep_sizes": keep_sizes, "rollback": rollback}
         arguments |= {"repair": repair, "converge": converge}
         summary = f"update to revision {number}" + ", and repair drift" * repair
-        desk.accept(Kind.UPDATE, summary, arguments=arguments)
+        admission.accept(Kind.UPDATE, summary, arguments=arguments)
 
 
 def cancel_stack(stack: Stack, *, by: str, rollback: bool = False) -> None:
-    with accepting(stack, by) as desk:
-        if reason := obstacle(stack, Kind.CANCEL) or (rollback_obstacle(stack) if rollback else ""):
+    with accepting(stack, by) as admission:
+        if reason := why_refused(stack, Kind.CANCEL) or (
+            why_no_rollback(stack) if rollback else ""
+        ):
             raise Refused(reason)
         arguments = {"interrupts": being_applied(stack), "rollback": rollback}
-        desk.accept(Kind.CANCEL, "cancel and roll back" if rollback else "", arguments=arguments)
+        admission.accept(
+            Kind.CANCEL, "cancel and roll back" if rollback else "", arguments=arguments
+        )
 
 
 def check_stack(stack: Stack, *, by: str) -> None:
-    with accepting(stack, by) as desk:
-        desk.accept(Kind.CHECK)
+    with accepting(stack, by) as admission:
+        admission.accept(Kind.CHECK)
 
 
-def look_at_stack(stack: Stack, *, by: str) -> None:
+def scan_stack(stack: Stack, *, by: str) -> None:
     """A look changes nothing in the cloud, so it is no command, and leaves no record."""
-    with accepting(stack, by) as desk:
-        desk.set_watch(is_asked=True)
+    with accepting(stack, by) as admission:
+        admission.set_monitor(is_asked=True)
 
 
 def set_self_healing(stack: Stack, heals: bool, *, by: str) -> None:
-    with accepting(stack, by) as desk:
-        desk.set_watch(heals=heals, healed_at=None, heals_in_a_row=0, heals_next_at=None)
+    with accepting(stack, by) as admission:
+        admission.set_monitor(heals=heals, healed_at=None, heals_in_a_row=0, heals_next_at=None)
         summary = f"turn self-healing {'on' if heals else 'off'}"
         record(stack, Kind.CONFIGURE, by, summary, progress=Progress.DONE, outcome="complete")
 
 
 def delete_stack(stack: Stack, *, by: str) -> None:
     """The next update of its root makes a nested stack again."""
-    with accepting(stack.root if stack.parent_id else stack, by) as desk:
-        if obstacle(desk.stack, Kind.DELETE):  # asking twice is no error
+    with accepting(stack.root if stack.parent_id else stack, by) as admission:
+        if why_refused(admission.stack, Kind.DELETE):  # asking twice is no error
             return
         if stack.parent_id:
-            desk.accept(Kind.PRUNE, f"delete {path_of(stack.owner_id)}", resource_id=stack.owner_id)
+            admission.accept(
+                Kind.PRUNE, f"delete {path_of(stack.owner_id)}", resource_id=stack.owner_id
+            )
         else:
-            desk.accept(Kind.DELETE)
+            admission.accept(Kind.DELETE)
 
 
 def abandon_stack(stack: Stack, export: Callable[[Graph], T], *, by: str) -> T:
@@ -236,23 +242,23 @@ def abandon_stack(stack: Stack, export: Callable[[Graph], T], *, by: str) -> T:
         for row in graph.resources.values():
             row.external, row.hooks = not row.is_nested, {}
             journal.save(row)
-        with accepting(stack, by) as desk:
-            desk.accept(Kind.DELETE, "abandon")
+        with accepting(stack, by) as admission:
+            admission.accept(Kind.DELETE, "abandon")
     return exported
 
 
 def suspend_stack(stack: Stack, *, by: str) -> None:
-    with accepting(stack, by) as desk:
-        desk.accept(Kind.SUSPEND)
+    with accepting(stack, by) as admission:
+        admission.accept(Kind.SUSPEND)
 
 
 def resume_stack(stack: Stack, *, by: str) -> None:
-    with accepting(stack, by) as desk:
-        desk.accept(Kind.RESUME)
+    with accepting(stack, by) as admission:
+        admission.accept(Kind.RESUME)
 
 
 def resize_group(group: Resource, size: int, *, by: str) -> None:
-    with accepting(group.root, by) as desk:
+    with accepting(group.root, by) as admission:
         group.refresh_from_db(fields=["sizing", "deleted_at"])
         if group.deleted_at or not group.sizing:
             raise Refused(f"'{group.name}' is not a group.")
@@ -260,7 +266,7 @@ def resize_group(group: Resource, size: int, *, by: str) -> None:
         if not low <= size <= high:
             raise Refused(f"Give a size from {low} to {high}, or update the group's bounds.")
         summary = f"resize {path_of(group.id)} to {size}"
-        desk.accept(Kind.RESIZE, summary, resource_id=group.id, arguments={"size": size})
+        admission.accept(Kind.RESIZE, summary, resource_id=group.id, arguments={"size": size})
 
 
 def replace_member(member: Resource, *, by: str) -> None:
@@ -277,19 +283,19 @@ def signal_resource(policy: Resource, *, by: str, is_firing: bool = True) -> Non
     """Every signal ends in one event, also one that is refused here."""
     if policy.implementation not in names_of(ScalingPolicy):
         raise Refused(f"'{policy.name}' does not take signals.")
-    with accepting(bare_stack.one(policy.root_id), by) as desk:
-        action, summary = desk.stack.action, f"signal {path_of(policy.id)}"
+    with accepting(bare_stack.one(policy.root_id), by) as admission:
+        action, summary = admission.stack.action, f"signal {path_of(policy.id)}"
         if not is_firing:
             outcome = "the alarm is not firing"
             done = {"progress": Progress.DONE, "outcome": f"declined: {outcome}"}
-            record(desk.stack, Kind.SIGNAL, by, summary, resource_id=policy.id, **done)
-            desk.remark(policy, Action.SIGNAL, State.COMPLETE, f"Declined: {outcome}")
+            record(admission.stack, Kind.SIGNAL, by, summary, resource_id=policy.id, **done)
+            admission.remark(policy, Action.SIGNAL, State.COMPLETE, f"Declined: {outcome}")
             return
-        if not obstacle(desk.stack, Kind.SIGNAL):
-            desk.accept(Kind.SIGNAL, summary, resource_id=policy.id)
+        if not why_refused(admission.stack, Kind.SIGNAL):
+            admission.accept(Kind.SIGNAL, summary, resource_id=policy.id)
             return
         policy.refresh_from_db(fields=["action", "state"])
-        desk.remark(policy, policy.action, policy.state, f"{REFUSED_SIGNAL} {action}")
+        admission.remark(policy, policy.action, policy.state, f"{REFUSED_SIGNAL} {action}")
     raise Refused(f"Signal resource during {action} is not supported.")
 
 
@@ -303,9 +309,9 @@ def rotate_webhook(policy: Resource, *, by: str) -> str:
     """Returns the new address, which takes the old one's place once a worker has seen this."""
     policy.attributes |= (key := new_key(tasks.runtime().random))
     address = webhook_of(policy)
-    with accepting(policy.root, by) as desk:
+    with accepting(policy.root, by) as admission:
         summary = f"rotate the webhook of {path_of(policy.id)}"
-        desk.accept(Kind.ROTATE, summary, resource_id=policy.id, payload=key)
+        admission.accept(Kind.ROTATE, summary, resource_id=policy.id, payload=key)
     return address
 
 
@@ -318,18 +324,18 @@ def report_to_resource(resource: Resource, report: dict[str, Any], *, by: str) -
         kind.check_report(report)
     except Unacceptable as fault:
         raise Refused(str(fault)) from None
-    with accepting(resource.root, by) as desk:
+    with accepting(resource.root, by) as admission:
         summary = f"report to {path_of(resource.id)}"
-        desk.accept(Kind.REPORT, summary, resource_id=resource.id, payload=report)
+        admission.accept(Kind.REPORT, summary, resource_id=resource.id, payload=report)
 
 
 def clear_hook(resource: Resource, hook: str, *, by: str) -> None:
-    with accepting(resource.root, by) as desk:
+    with accepting(resource.root, by) as admission:
         resource.refresh_from_db(fields=["paused_at"])
         if not hook or resource.paused_at != hook:
             raise Refused(f'The "{hook}" hook is not defined on {resource.name}, or is cleared.')
         summary = f"clear the {hook} hook of {path_of(resource.id)}"
-        desk.accept(Kind.UNHOOK, summary, resource_id=resource.id, arguments={"hook": hook})
+        admission.accept(Kind.UNHOOK, summary, resource_id=resource.id, arguments={"hook": hook})
 
 
 def mark_resource(resource: Resource, *, by: str, unhealthy: bool = True, reason: str = "") -> None:
@@ -354,7 +360,7 @@ def _editing(root: Stack, kind: Kind) -> Iterator[tuple[Graph, Journal]]:
     with Store.borrow(root.root_id, runtime) as store:
         if store is None:
             raise Busy("The stack is busy. Try again once the running work has ended.")
-        if refusal := obstacle(store.root, kind):
+        if refusal := why_refused(store.root, kind):
             raise Refused(refusal)
         graph = load_graph(store.root, runtime)
         yield graph, (journal := Journal(graph, runtime))

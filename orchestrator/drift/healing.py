@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from django.db.models import Max, Q
 
 from orchestrator.commands.admission import accepting
-from orchestrator.commands.preconditions import obstacle
+from orchestrator.commands.preconditions import why_refused
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.models import Command, Resource, Stack, Watch
+from orchestrator.models import Command, DriftMonitor, Resource, Stack
 from orchestrator.resources.nesting import NestedType
 from orchestrator.status import Action, Kind, Role
 
@@ -31,25 +31,25 @@ def groups_to_heal(graph: Graph) -> dict[str, str]:
     return {it.id: graph.path(it) for it in groups if all(map(_is_wanted, graph.lineage(it)))}
 
 
-def heal(watch: Watch, groups: Mapping[str, str], now: datetime) -> None:
+def heal(monitor: DriftMonitor, groups: Mapping[str, str], now: datetime) -> None:
     """Call it with the root locked, and save the watch afterwards."""
-    watch.heals_next_at = None
+    monitor.heals_next_at = None
     if not groups:
         return
-    with accepting(watch.root, AUTHOR) as desk:
-        if obstacle(desk.stack, Kind.HEAL):
+    with accepting(monitor.root, AUTHOR) as admission:
+        if why_refused(admission.stack, Kind.HEAL):
             return
-        if watch.healed_at:
-            allowed_at = watch.healed_at + PAUSES[min(watch.heals_in_a_row, len(PAUSES)) - 1]
+        if monitor.healed_at:
+            allowed_at = monitor.healed_at + PAUSES[min(monitor.heals_in_a_row, len(PAUSES)) - 1]
             if now < allowed_at:
-                watch.heals_next_at = allowed_at
+                monitor.heals_next_at = allowed_at
                 return
             if now > allowed_at + PAUSES[-1]:
-                watch.heals_in_a_row = 0
-        watch.healed_at, watch.heals_in_a_row = now, watch.heals_in_a_row + 1
-        watch.due_at = now  # to see, once it has ended, whether it worked
+                monitor.heals_in_a_row = 0
+        monitor.healed_at, monitor.heals_in_a_row = now, monitor.heals_in_a_row + 1
+        monitor.due_at = now  # to see, once it has ended, whether it worked
         for group_id, path in groups.items():
-            desk.accept(Kind.HEAL, f"replace the lost members of {path}", resource_id=group_id)
+            admission.accept(Kind.HEAL, f"replace the lost members of {path}", resource_id=group_id)
 
 
 def _innermost_group(lineage: list[ResourceRecord]) -> ResourceRecord | None:

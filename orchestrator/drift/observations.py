@@ -10,7 +10,7 @@ from django.db.models import Q
 
 from orchestrator.cloud.errors import CloudError, brief, printable
 from orchestrator.engine.apply.operation import make_target
-from orchestrator.engine.connections import Line
+from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
@@ -28,21 +28,21 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Observation:
     row: ResourceRecord
     """As it was before the cloud was asked."""
     differences: Sequence[Difference]
 
 
 @dataclass
-class Sightings:
-    news: list[Sighting] = field(default_factory=list)
+class ScanResult:
+    news: list[Observation] = field(default_factory=list)
     """Of the rows that differ from the cloud, or did."""
     problems: dict[tuple[str, str], str] = field(default_factory=dict)
     """By the region and service that did not answer."""
 
 
-def watched_branches(root: Stack, runtime: Runtime) -> Graph:
+def monitored_branches(root: Stack, runtime: Runtime) -> Graph:
     """The watched rows and those that hold them, which may be few of many."""
     types = installed_types().items()
     audited = [name for name, it in types if isinstance(it, CloudType) and it.audited_in]
@@ -52,8 +52,8 @@ def watched_branches(root: Stack, runtime: Runtime) -> Graph:
     return load_branch(stacks, rows, site_of(root.project, runtime, root.id))
 
 
-def gather(root: Stack, graph: Graph, runtime: Runtime) -> Sightings:
-    found, cloud_in = Sightings(), cache(Line(runtime, root.project, root.id).cloud)
+def gather(root: Stack, graph: Graph, runtime: Runtime) -> ScanResult:
+    found, cloud_in = ScanResult(), cache(Connections(runtime, root.project, root.id).cloud)
     alike: dict[tuple[str, CloudType], list[ResourceRecord]] = defaultdict(list)
     for row in graph.resources.values():
         if isinstance(kind := row.type, CloudType) and _is_comparable(row):
@@ -77,21 +77,21 @@ def gather(root: Stack, graph: Graph, runtime: Runtime) -> Sightings:
 
 def _is_comparable(row: ResourceRecord) -> bool:
     """A row that failed promises nothing, but what it was found to lack must still clear."""
-    is_at_rest = row.is_watched and row.is_standing and not row.is_busy
+    is_at_rest = row.is_monitored and row.is_standing and not row.is_busy
     return is_at_rest and (bool(row.drift) or not (row.has_failed or row.released))
 
 
 def _compare(
     kind: CloudType, rows: Sequence[ResourceRecord], targets: Sequence[Target]
-) -> Iterator[Sighting]:
+) -> Iterator[Observation]:
     audit = kind.audit(targets)
     for row, target in zip(rows, targets, strict=True):
         if target.id in audit:
             if (differences := audit[target.id]) is not None:
-                yield Sighting(row, [it for it in differences if it.what not in row.unapplied])
+                yield Observation(row, [it for it in differences if it.what not in row.unapplied])
         # Listings skip what they cannot reach, so a new absence is confirmed by asking for it.
         elif MISSING.what in target.drifted or kind.observe(target) is None:
-            yield Sighting(row, [MISSING])
+            yield Observation(row, [MISSING])
 
 
 def _explain(error: Exception, rows: Sequence[ResourceRecord]) -> str:

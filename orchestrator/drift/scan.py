@@ -11,35 +11,35 @@ from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.journal import Journal
 from orchestrator.engine.state.records import Batch
 from orchestrator.engine.state.store import Store, load_graph
-from orchestrator.models import Control, Stack, Watch
+from orchestrator.models import Control, DriftMonitor, Stack
 from orchestrator.models.locking import writing
 
 from .healing import groups_to_heal, has_failed_to_heal, heal
-from .observations import Sighting, Sightings, gather, watched_branches
+from .observations import Observation, ScanResult, gather, monitored_branches
 
 
 class _Disturbed(Exception):
     """A command has come between."""
 
 
-def look(claim: Watch, runtime: Runtime) -> None:
+def scan(claim: DriftMonitor, runtime: Runtime) -> None:
     try:
-        _look(claim, runtime)
+        _scan(claim, runtime)
     except _Disturbed:
         with writing():  # so it is repeated once the stack is at rest
             _held(claim).update(due_at=runtime.now())
 
 
-def _look(claim: Watch, runtime: Runtime) -> None:
+def _scan(claim: DriftMonitor, runtime: Runtime) -> None:
     root = claim.root
-    found = gather(root, _read(root, watched_branches, runtime)[0], runtime)
+    found = gather(root, _read(root, monitored_branches, runtime)[0], runtime)
     fence, batch, groups = None, Batch(), {}
     # Worked out before the lock is taken, and only if need be, since a graph may be huge.
     if found.news or (claim.heals and has_failed_to_heal(root)):
         graph, fence = _read(root, load_graph, runtime)
         batch, groups = _compare(graph, found.news, runtime), groups_to_heal(graph)
     with Control.locked(root.id) as control:
-        if (watch := _held(claim).first()) is None:
+        if (monitor := _held(claim).first()) is None:
             return
         if fence is not None and fence != _fence_at_rest(root):
             raise _Disturbed
@@ -47,18 +47,18 @@ def _look(claim: Watch, runtime: Runtime) -> None:
             with Store.borrow(root.id, runtime) as store:
                 assert store is not None, "the stack is locked and at rest"
                 store.commit(batch)
-        if watch.due_at == claim.due_at:  # else someone has asked again since
-            watch.due_at, watch.is_asked = None, False
-        _note_answers(watch, found)
-        heal(watch, groups if watch.heals and not found.problems else {}, runtime.now())
-        watch.save()
+        if monitor.due_at == claim.due_at:  # else someone has asked again since
+            monitor.due_at, monitor.is_asked = None, False
+        _note_answers(monitor, found)
+        heal(monitor, groups if monitor.heals and not found.problems else {}, runtime.now())
+        monitor.save()
         control.refresh_from_db()
-        control.publish([], partial(runtime.ring, root.id, root.project_id))
+        control.publish([], partial(runtime.notify, root.id, root.project_id))
 
 
-def _held(claim: Watch) -> QuerySet[Watch]:
+def _held(claim: DriftMonitor) -> QuerySet[DriftMonitor]:
     """Empty once the stack is gone, or a later look has begun."""
-    return Watch.objects.filter(pk=claim.pk, tried_at=claim.tried_at)
+    return DriftMonitor.objects.filter(pk=claim.pk, tried_at=claim.tried_at)
 
 
 def _read(
@@ -78,20 +78,22 @@ def _fence_at_rest(root: Stack) -> int:
     return control.fence
 
 
-def _compare(graph: Graph, news: Sequence[Sighting], runtime: Runtime) -> Batch:
+def _compare(graph: Graph, news: Sequence[Observation], runtime: Runtime) -> Batch:
     journal = Journal(graph, runtime)
-    for sighting in news:
-        row = graph.resources.get(sighting.row.id)
-        if row is None or row.finished_at != sighting.row.finished_at:
+    for observation in news:
+        row = graph.resources.get(observation.row.id)
+        if row is None or row.finished_at != observation.row.finished_at:
             raise _Disturbed
-        if (drift := describe_drift(graph, row, sighting.differences, runtime.now())) != row.drift:
+        if (
+            drift := describe_drift(graph, row, observation.differences, runtime.now())
+        ) != row.drift:
             journal.set_drift(row, drift)
     return journal.take()
 
 
-def _note_answers(watch: Watch, found: Sightings) -> None:
-    watch.problem = " ".join(f"{it.rstrip('.')}." for it in found.problems.values())
+def _note_answers(monitor: DriftMonitor, found: ScanResult) -> None:
+    monitor.problem = " ".join(f"{it.rstrip('.')}." for it in found.problems.values())
     if found.problems:
-        watch.unknown_since = watch.unknown_since or watch.tried_at
+        monitor.unknown_since = monitor.unknown_since or monitor.tried_at
     else:
-        watch.looked_at, watch.unknown_since = watch.tried_at, None
+        monitor.looked_at, monitor.unknown_since = monitor.tried_at, None

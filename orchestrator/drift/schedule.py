@@ -7,14 +7,14 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from orchestrator.engine.apply.polling import LAG
-from orchestrator.models import Resource, Watch
+from orchestrator.models import DriftMonitor, Resource
 from orchestrator.models.locking import writing
 from orchestrator.ops.tracing import tracing
 from orchestrator.runtime import tasks
 
-from .scan import look
+from .scan import scan
 
-LONGEST_LOOK = timedelta(minutes=5)
+LONGEST_SCAN = timedelta(minutes=5)
 """After that its worker is taken for dead."""
 
 
@@ -22,32 +22,34 @@ def sweep(start: Callable[..., None]) -> None:
     """Each project has a lane of its own, so that one whose cloud is silent delays no other."""
     due = _due(tasks.runtime().now())
     for project_id in due.values_list("root__project", flat=True).distinct():
-        start(_look_at_next, project_id, start, lane=project_id)
+        start(_scan_next, project_id, start, lane=project_id)
 
 
-def _look_at_next(project_id: str, start: Callable[..., None]) -> None:
+def _scan_next(project_id: str, start: Callable[..., None]) -> None:
     runtime = tasks.runtime()
-    if not runtime.stopping.is_set() and (watch := _claim(project_id, runtime.now())):
-        with tracing(stack_id=watch.root_id):
-            look(watch, runtime)
-        start(_look_at_next, project_id, start, lane=project_id)
+    if not runtime.stopping.is_set() and (monitor := _claim(project_id, runtime.now())):
+        with tracing(stack_id=monitor.root_id):
+            scan(monitor, runtime)
+        start(_scan_next, project_id, start, lane=project_id)
 
 
-def _due(now: datetime) -> QuerySet[Watch]:
+def _due(now: datetime) -> QuerySet[DriftMonitor]:
     """Never while a command runs, nor while the cloud's reads may still lag behind one."""
     is_time = Q(due_at__lte=now) | Q(due_at=None, heals_next_at__lte=now)
-    if interval := settings.HEARTH_LOOK_INTERVAL:
+    if interval := settings.HEARTH_SCAN_INTERVAL:
         is_time |= Q(due_at=None, tried_at__lte=now - interval)
     fresh = Resource.objects.filter(root=OuterRef("root"), finished_at__gt=now - LAG)
-    return Watch.objects.filter(is_time, ~Exists(fresh), root__control__due_at=None)
+    return DriftMonitor.objects.filter(is_time, ~Exists(fresh), root__control__due_at=None)
 
 
-def _claim(project_id: str, now: datetime) -> Watch | None:
+def _claim(project_id: str, now: datetime) -> DriftMonitor | None:
     due = _due(now).filter(root__project=project_id)
-    while watch := due.order_by("-is_asked", "tried_at").first():
-        unclaimed = Watch.objects.filter(pk=watch.pk, tried_at=watch.tried_at, due_at=watch.due_at)
-        watch.tried_at, watch.due_at = now, now + LONGEST_LOOK
+    while monitor := due.order_by("-is_asked", "tried_at").first():
+        unclaimed = DriftMonitor.objects.filter(
+            pk=monitor.pk, tried_at=monitor.tried_at, due_at=monitor.due_at
+        )
+        monitor.tried_at, monitor.due_at = now, now + LONGEST_SCAN
         with writing():
-            if unclaimed.update(tried_at=watch.tried_at, due_at=watch.due_at):
-                return watch
+            if unclaimed.update(tried_at=monitor.tried_at, due_at=monitor.due_at):
+                return monitor
     return None

@@ -10,7 +10,7 @@ from orchestrator.models import Project, Revision
 from .runtime import Runtime
 
 
-class Line:
+class Connections:
     """It acts as the stack's creator for as long as it can, since key pairs belong to a user."""
 
     def __init__(self, runtime: Runtime, project: Project, root_id: str) -> None:

@@ -32,7 +32,7 @@ class Runtime:
     """From a project's id and its cloud's settings."""
     wake: Callable[[str, datetime | None], None]
     """Asks a worker to run a root stack, now or later. The message may be lost or doubled."""
-    ring: Callable[[str, str], None]
+    notify: Callable[[str, str], None]
     """Tells watchers that a root stack, of a project, has changed. This may be lost too."""
     limits: Limits
     public_url: str

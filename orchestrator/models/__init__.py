@@ -1,23 +1,24 @@
 from . import connections  # noqa: F401 - it registers with the thread pools
-from .counters import Tally
+from .counters import CommandCount
 from .credentials import ApplicationCredential
 from .history import Command, Event, Revision
 from .installation import Installation
 from .keystone_mode import CloudUser, ServedCloud, Trust
-from .monitors import Watch
+from .monitors import DriftMonitor
 from .projects import Membership, Project
 from .revocations import Revocation
 from .sign_ins import FailedSignIn
 from .software import SoftwareConfig, SoftwareDeployment
-from .stacks import Control, Doubt, Resource, Stack, Tag
+from .stacks import Control, Resource, Stack, Tag, UnconfirmedCreate
 from .workers import Worker
 
 __all__ = [
     "ApplicationCredential",
     "CloudUser",
     "Command",
+    "CommandCount",
     "Control",
-    "Doubt",
+    "DriftMonitor",
     "Event",
     "FailedSignIn",
     "Installation",
@@ -31,8 +32,7 @@ __all__ = [
     "SoftwareDeployment",
     "Stack",
     "Tag",
-    "Tally",
     "Trust",
-    "Watch",
+    "UnconfirmedCreate",
     "Worker",
 ]

@@ -9,14 +9,14 @@ from .history import Command
 BOUNDS = (0.25, 1, 5, 15, 60, 300, 900, 3600, math.inf)
 """In seconds."""
 _ADD = """
-    INSERT INTO orchestrator_tally AS so_far (kind, result, bucket, count, seconds)
+    INSERT INTO orchestrator_commandcount AS so_far (kind, result, bucket, count, seconds)
     VALUES (%s, %s, %s, %s, %s) ON CONFLICT (kind, result, bucket)
     DO UPDATE SET count = so_far.count + excluded.count,
         seconds = so_far.seconds + excluded.seconds
 """
 
 
-class Tally(models.Model):
+class CommandCount(models.Model):
     """Counts ended commands, for every process and for longer than their rows are kept."""
 
     kind = models.CharField(max_length=16)

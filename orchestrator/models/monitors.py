@@ -1,7 +1,7 @@
 from django.db import models
 
 
-class Watch(models.Model):
+class DriftMonitor(models.Model):
     """Hearth's looks at the cloud for one root stack. It comes with the first watched resource."""
 
     root = models.OneToOneField("Stack", models.CASCADE, primary_key=True, related_name="+")

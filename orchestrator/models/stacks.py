@@ -177,7 +177,7 @@ class Control(models.Model):
         names = ("fence", "lease_until", "due_at", "sequence")
         update_row(Control, {it: getattr(self, it) for it in names}, root_id=self.root_id)
 
-    def publish(self, events: Sequence[object], ring: Callable[[], None]) -> None:
+    def publish(self, events: Sequence[object], notify: Callable[[], None]) -> None:
         """Give this transaction's changes a new number, and tell watchers once it commits.
 
         An event is anything with the attributes of an `Event`.
@@ -185,10 +185,10 @@ class Control(models.Model):
         numbers = count(self.sequence + 1)
         write_rows(Event, events, _OF_AN_EVENT, root_id=repeat(self.root_id), number=numbers)
         self.sequence += len(events) or 1
-        transaction.on_commit(ring, robust=True)
+        transaction.on_commit(notify, robust=True)
 
 
-class Doubt(models.Model):
+class UnconfirmedCreate(models.Model):
     """A resource whose create request went unanswered, and may yet make a second object."""
 
     resource = models.OneToOneField(Resource, models.CASCADE, primary_key=True, related_name="+")

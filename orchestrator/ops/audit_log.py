@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import QuerySet
 
-from orchestrator.models import Command, Tally
+from orchestrator.models import Command, CommandCount
 from orchestrator.models.statements import Prepared, update_row
 
 from .tracing import tracing
@@ -27,7 +27,7 @@ def note_ends(command_ids: Iterable[int], now: datetime) -> None:
         command.ended_at = now
         update_row(Command, {"ended_at": now}, id=command.id)
         _log(command, f"ended after {command.seconds:.1f} s: {command.outcome}")
-    Tally.add(ended)
+    CommandCount.add(ended)
 
 
 @Prepared

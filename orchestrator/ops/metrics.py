@@ -19,7 +19,7 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
 from orchestrator.engine.state.store import unattended
-from orchestrator.models import Command, Doubt, Stack, Tally
+from orchestrator.models import Command, CommandCount, Stack, UnconfirmedCreate
 from orchestrator.models.counters import BOUNDS
 from orchestrator.runtime import tasks
 from orchestrator.runtime.heartbeat import living_workers
@@ -40,7 +40,7 @@ class Figures(Collector):
         yield GaugeMetricFamily(
             "hearth_doubts",
             "Resources whose unanswered create request may yet make a second object.",
-            Doubt.objects.count(),
+            UnconfirmedCreate.objects.count(),
         )
 
 
@@ -84,10 +84,10 @@ def _backlog(now: datetime) -> Iterator[Metric]:
 def _ended_commands() -> Iterator[Metric]:
     outcomes, seconds = Counter[tuple[str, str]](), defaultdict[str, float](float)
     buckets = defaultdict[str, list[int]](lambda: [0] * len(BOUNDS))
-    for tally in Tally.objects.order_by("kind", "result"):
-        outcomes[tally.kind, tally.result] += tally.count
-        buckets[tally.kind][tally.bucket] += tally.count
-        seconds[tally.kind] += tally.seconds
+    for command_count in CommandCount.objects.order_by("kind", "result"):
+        outcomes[command_count.kind, command_count.result] += command_count.count
+        buckets[command_count.kind][command_count.bucket] += command_count.count
+        seconds[command_count.kind] += command_count.seconds
     ended = CounterMetricFamily(
         "hearth_commands_ended", "Commands that have ended.", labels=["kind", "outcome"]
     )

@@ -13,7 +13,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.urls.converters import UUIDConverter
 
-from orchestrator.models import Command, Doubt, Event, Resource, Revision, Stack
+from orchestrator.models import Command, Event, Resource, Revision, Stack, UnconfirmedCreate
 from orchestrator.models.history import APPLYING
 from orchestrator.resources.configs import Config
 from orchestrator.resources.registry import names_of
@@ -61,7 +61,9 @@ def _deleted(before: datetime) -> Iterator[QuerySet[Any]]:
     first_event = Event.objects.filter(root=OuterRef("root")).order_by("number").values("number")
     lost = Resource.objects.filter(deleted_at__lt=before, sequence__lt=Subquery(first_event[:1]))
     roots = Stack.objects.filter(Q(deleted_at__lt=before) | Q(id__in=lost.values("root")))
-    roots = roots.filter(parent=None).exclude(id__in=Doubt.objects.values("resource__root"))
+    roots = roots.filter(parent=None).exclude(
+        id__in=UnconfirmedCreate.objects.values("resource__root")
+    )
     named_in = cache(_ids_named_in)
     for root in roots.only("project_id", "deleted_at"):
         if not (root.deleted_at and root.deleted_at < before):
@@ -78,7 +80,7 @@ def _deleted(before: datetime) -> Iterator[QuerySet[Any]]:
 def _unneeded(
     rows: QuerySet[Resource], root: Stack, named_in: Callable[[str], set[str]]
 ) -> QuerySet[Resource]:
-    if Doubt.objects.filter(resource__root__project=root.project_id).exists():
+    if UnconfirmedCreate.objects.filter(resource__root__project=root.project_id).exists():
         rows = rows.filter(external=False)  # these rows keep their objects from passing for strays
     # Another stack may yet boot members with one, and would take an unknown id for the script.
     configs = set(rows.filter(implementation__in=names_of(Config)).values_list("id", flat=True))

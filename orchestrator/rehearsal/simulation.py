@@ -25,7 +25,7 @@ class Simulation:
         runtime.now, runtime.random, runtime.pool = lambda: self.time, random, self.pool
         runtime.connect = tasks.connector(runtime.now)
         runtime.wake = lambda root_id, at: heapq.heappush(self.queue, (at or self.time, root_id))
-        runtime.ring = lambda root_id, project_id: None
+        runtime.notify = lambda root_id, project_id: None
         self.runner = Runner(runtime)
 
     def pending(self) -> Iterator[datetime]:

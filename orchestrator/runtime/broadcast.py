@@ -12,12 +12,12 @@ def project_group(project_id: str) -> str:
     return f"project.{project_id}"
 
 
-async def ring_async(root_id: str, project_id: str) -> None:
+async def notify_async(root_id: str, project_id: str) -> None:
     layer = get_channel_layer()
     assert layer is not None
     for group in (stack_group(root_id), project_group(project_id)):
-        await layer.group_send(group, {"type": "ring"})
+        await layer.group_send(group, {"type": "changed"})
 
 
-def ring(root_id: str, project_id: str) -> None:
-    async_to_sync(ring_async)(root_id, project_id)
+def notify(root_id: str, project_id: str) -> None:
+    async_to_sync(notify_async)(root_id, project_id)

@@ -18,7 +18,7 @@ def living_workers() -> QuerySet[Worker]:
     return Worker.objects.filter(seen_at__gte=timezone.now() - LONGEST_SILENCE)
 
 
-class Presence:
+class Heartbeat:
     def __init__(self) -> None:
         now = timezone.now()
         self._row = Worker(id=str(uuid4()), host=socket.gethostname(), started_at=now)

@@ -15,11 +15,11 @@ from django.utils.module_loading import import_string
 from orchestrator.cloud.client import Connection
 from orchestrator.concurrency.cpu_limits import enforce_cpu_limits
 from orchestrator.concurrency.work_pool import WorkPool
-from orchestrator.engine.apply.orphans import audit_doubts
+from orchestrator.engine.apply.orphans import delete_orphans
 from orchestrator.engine.apply.runner import Runner
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.store import due_roots
-from orchestrator.models import Doubt
+from orchestrator.models import UnconfirmedCreate
 from orchestrator.ops.tracing import tracing
 
 from . import broadcast
@@ -63,13 +63,15 @@ def sweep() -> None:
     now = runtime().now()
     for root_id in due_roots(now):
         queue_turn(root_id)
-    doubts = Doubt.objects.filter(due_at__lte=now)
-    for project_id in doubts.values_list("resource__root__project", flat=True).distinct():
-        chores.add(_remove_strays, project_id, lane=project_id)
+    unconfirmed_creates = UnconfirmedCreate.objects.filter(due_at__lte=now)
+    for project_id in unconfirmed_creates.values_list(
+        "resource__root__project", flat=True
+    ).distinct():
+        chores.add(_delete_orphans_of, project_id, lane=project_id)
 
 
-def _remove_strays(project_id: str) -> None:
-    audit_doubts(runtime(), project_id)
+def _delete_orphans_of(project_id: str) -> None:
+    delete_orphans(runtime(), project_id)
 
 
 def send_wake(root_id: str, at: datetime | None) -> None:
@@ -93,7 +95,7 @@ def runtime() -> Runtime:
         pool=_calls(),
         connect=connector(timezone.now),
         wake=send_wake,
-        ring=broadcast.ring,
+        notify=broadcast.notify,
         limits=settings.HEARTH_LIMITS,
         public_url=settings.HEARTH_PUBLIC_URL,
         call_timeout=timedelta(seconds=settings.HEARTH_CALL_TIMEOUT),

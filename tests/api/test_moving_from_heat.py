@@ -87,7 +87,7 @@ def test_adopted_objects_are_marked_and_keep_their_own_labels(world, heat, expor
 
     cloud.compute.post(f"/servers/{id_in(export, 'db')}/action", {"os-stop": None})
     world.cloud.requests.clear()
-    view.look()
+    view.scan()
 
     assert (drift_of(view), world.cloud.count("/servers/detail")) == ({"db": "Stopped"}, 1)
 

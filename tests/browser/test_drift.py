@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from tests.support.pages import await_status, follow, press, run_example
 
 
-def test_mishaps_in_the_sandbox_show_on_the_open_page_and_are_repaired_or_healed(open_tab):
+def test_faults_in_the_sandbox_show_on_the_open_page_and_are_repaired_or_healed(open_tab):
     page, sandbox = open_tab(), open_tab()
     run_example(page, "web_tier")
     await_status(page, "Create complete")

@@ -94,12 +94,12 @@ def test_a_replacement_that_fails_hands_back_the_port_and_the_address(world, fau
 
 def test_a_server_that_ends_in_error_takes_the_ports_made_for_it_along(world):
     stack = world.create(server(world, networks=[{"subnet": SUBNET}], metadata=FAILING))
-    wreck = stack["vm"]
+    old = stack["vm"]
     assert "the disk is on fire" in stack.reason
 
     update(stack, server(world, networks=[{"subnet": SUBNET}]))
     healthy = stack["vm"]
-    assert (made_for(world, wreck), len(made_for(world, healthy))) == ([], 1)
+    assert (made_for(world, old), len(made_for(world, healthy))) == ([], 1)
 
     delete(world, stack)
     assert made_for(world, healthy) == []

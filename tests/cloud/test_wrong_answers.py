@@ -56,7 +56,7 @@ def test_nothing_is_taken_for_missing_or_deleted_while_a_proxy_answers(world, pr
     made = len(world.cloud.marked)
     proxy.answer(ANY_SERVICE, WRONG[wrong])
 
-    stack.look()
+    stack.scan()
     assert [it.name for it in stack.row.resources.all() if it.drift] == []
     stack.delete()
     world.wait(5)

@@ -39,7 +39,7 @@ def values(entry):
 
 
 def needs(page):
-    return {it.what.removesuffix("s"): it.possible for it in page.context["headroom"].needs}
+    return {it.what.removesuffix("s"): it.possible for it in page.context["quota_check"].needs}
 
 
 SHOP = hot("""
@@ -289,7 +289,7 @@ def test_a_repair_shows_what_was_found_and_a_server_that_is_gone_is_no_loss(memb
     world.api.compute.delete(f"/servers/{gone}")
     world.api.compute.post(f"/servers/{stopped}/action", {"os-stop": None})
     world.wait(5)
-    stack.look()
+    stack.scan()
 
     page = member.post(f"/stacks/{stack.id}/repair/", follow=True)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from orchestrator.sandbox.nova.mishaps import mishaps
+from orchestrator.sandbox.nova.server_faults import server_faults
 from orchestrator.sandbox.tenants import open_tenant
 
 
@@ -12,7 +12,7 @@ def meddle(world):
         for verb in verbs:
             with open_tenant(world.project.id, world.time) as tenant:
                 server = tenant.servers.get(uuid=row.physical_id)
-                mishaps(server)[verb](server, world.time)
+                server_faults(server)[verb](server, world.time)
             world.wait(1)
 
     return meddle

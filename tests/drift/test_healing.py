@@ -8,7 +8,7 @@ from orchestrator import commands
 from orchestrator.models import Command, Resource
 from orchestrator.sandbox.models import Address, Record
 
-from ..support.drift import MIXED, drift_of, let_time_pass, server_ids, watch_of
+from ..support.drift import MIXED, drift_of, let_time_pass, monitor_of, server_ids
 from ..support.world import hot
 
 CHAIN = hot("""
@@ -90,12 +90,12 @@ def test_failed_attempts_are_repeated_ever_more_slowly_until_one_works(world, me
     let_time_pass(world, 480)
     gaps = [(b.accepted_at - a.accepted_at).seconds for a, b in pairwise(attempts())]
     assert [gap // 30 for gap in gaps] == [1, 2, 4, 8]
-    assert watch_of(stack)["heals_next_at"]
+    assert monitor_of(stack)["heals_next_at"]
     world.cloud.set(builds_fail=False)
     let_time_pass(world, 540, step=30)
 
     assert [it.outcome for it in attempts()] == ["failed"] * 5 + ["complete"]
-    assert (stack.row.health, watch_of(stack)["heals_next_at"]) == ({"complete": 5}, None)
+    assert (stack.row.health, monitor_of(stack)["heals_next_at"]) == ({"complete": 5}, None)
 
 
 @pytest.mark.parametrize("verb", ["delete", "break"])
@@ -175,7 +175,7 @@ def test_what_is_in_no_group_is_left_to_a_person(world, meddle, template, path):
     stack = healing(world, template)
     meddle(stack[path], "delete")
 
-    stack.look()
+    stack.scan()
 
     assert (drift_of(stack), attempts()) == ({stack[path].name: "Missing"}, [])
 
@@ -190,7 +190,7 @@ def test_nothing_is_replaced_while_the_stack_is_suspended_or_in_doubt(world, med
         world.cloud.fail("GET /network", 503, times=99)
     meddle(stack[f"web/{stack.members('web')[0].name}/server"], "delete")
 
-    stack.look()
+    stack.scan()
 
     assert (drift_of(stack), attempts()) == ({"server": "Missing"}, [])
 
@@ -199,7 +199,7 @@ def test_nothing_is_replaced_while_the_stack_is_suspended_or_in_doubt(world, med
 def test_an_update_takes_over_from_a_healing(world, meddle, delay):
     stack = healing(world, "rolling.yaml")
     meddle(stack["nodes/2"], "delete")
-    stack.look()
+    stack.scan()
     if delay:
         world.wait(delay)
 

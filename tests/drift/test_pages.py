@@ -3,7 +3,7 @@
 import pytest
 from django.test import Client
 
-from ..support.drift import watch_of
+from ..support.drift import monitor_of
 from ..support.identity import add_user
 
 
@@ -19,7 +19,7 @@ def test_the_sandbox_says_why_it_cannot_meddle_with_a_server(world, member):
 
     def press(server_id, verb):
         url = f"/projects/{world.project.id}/sandbox/servers/{server_id}/"
-        (message,) = member.post(url, {"mishap": verb}, follow=True).context["messages"]
+        (message,) = member.post(url, {"fault": verb}, follow=True).context["messages"]
         return str(message)
 
     assert press("gone", "stop") == "That server no longer exists."
@@ -32,6 +32,6 @@ def test_the_switch_takes_only_true_or_false(world, member):
 
     def switch(value):
         answer = member.post(f"/stacks/{stack.id}/heal/", {"heals": value})
-        return answer.status_code, watch_of(stack)["heals"]
+        return answer.status_code, monitor_of(stack)["heals"]
 
     assert list(map(switch, ("true", "", "false"))) == [(200, True), (409, True), (200, False)]

@@ -26,7 +26,7 @@ def test_one_repair_replaces_the_lost_starts_the_stopped_and_resizes_back(world,
         meddle(stack[f"nodes/{name}"], *verbs)
     sound = {stack[f"nodes/{name}"].physical_id for name in "23"}
     before = server_ids(world)
-    stack.look()
+    stack.scan()
 
     plan = listed(stack.plan(repair=True))
     stack.repair()
@@ -54,7 +54,7 @@ def test_what_uses_a_lost_object_moves_to_its_replacement(world, meddle, victim)
         world.api.compute.delete(f"/servers/{ids['server']}/os-volume_attachments/{ids['disk']}")
         world.wait(5)
         world.api.volume.delete(f"/volumes/{ids['disk']}")
-    stack.look()
+    stack.scan()
     assert drift_of(stack) == {victim: "Missing"}
 
     stack.repair()
@@ -70,7 +70,7 @@ def test_a_broken_server_hands_its_port_and_volume_to_its_replacement(world, med
     stack = world.create(MIXED)
     kept = [stack[name].physical_id for name in ("port", "disk")]
     meddle(stack["server"], "break")
-    stack.look()
+    stack.scan()
 
     stack.repair()
 
@@ -82,7 +82,7 @@ def test_a_plan_made_before_a_look_found_a_loss_is_made_again(world, meddle):
     stack = world.create(ONE)
     plan = stack.plan(repair=True)
     meddle(stack["it"], "break")
-    stack.look()
+    stack.scan()
 
     approval = commands.Approval(plan.destroys, 1)
     with pytest.raises(commands.PlanChanged, match="destroy more"):
@@ -92,7 +92,7 @@ def test_a_plan_made_before_a_look_found_a_loss_is_made_again(world, meddle):
 def test_a_server_that_someone_suspended_is_resumed(world):
     stack = world.create(ONE)
     world.api.compute.post(f"/servers/{stack['it'].physical_id}/action", {"suspend": None})
-    stack.look()
+    stack.scan()
     assert drift_of(stack) == {"it": "Suspended"}
 
     stack.repair()
@@ -103,7 +103,7 @@ def test_a_server_that_someone_suspended_is_resumed(world):
 def test_a_server_that_has_recovered_since_the_look_is_not_replaced(world, meddle):
     stack = world.create(ONE)
     meddle(stack["it"], "break")
-    stack.look()
+    stack.scan()
     Server.objects.update(status="ACTIVE", fault="")
     before = server_ids(world)
 
@@ -115,7 +115,7 @@ def test_a_server_that_has_recovered_since_the_look_is_not_replaced(world, meddl
 def test_a_server_that_will_not_start_fails_the_repair_and_the_next_one_tries_again(world, meddle):
     stack = world.create(ONE)
     meddle(stack["it"], "stop")
-    stack.look()
+    stack.scan()
     world.cloud.fail("POST .*/action", lambda: (202, None))
 
     stack.repair()
@@ -131,7 +131,7 @@ def test_a_server_that_will_not_start_fails_the_repair_and_the_next_one_tries_ag
 def test_a_repair_outlives_its_worker(world, meddle, commit):
     stack = world.create(ONE)
     meddle(stack["it"], "resize", "stop")
-    stack.look()
+    stack.scan()
 
     world.after_commits(commit, world.kill_worker)
     stack.repair()
@@ -145,7 +145,7 @@ def test_a_group_that_shrinks_sheds_its_lost_member_first(world, meddle):
     stack = world.create("web_tier.yaml")
     *older, newest = (it.name for it in stack.members("web"))
     meddle(stack[f"web/{newest}/server"], "delete")
-    stack.look()
+    stack.scan()
 
     stack.resize("web", 2)
     world.settle()
@@ -162,7 +162,7 @@ def test_the_repair_button_plans_the_standing_revision_and_keeps_the_sizes(world
     stack.update(greeting="Never applied", rollback=True, keep_sizes=True)
     world.cloud.set(builds_fail=False)
     meddle(stack[f"web/{stack.members('web')[3].name}/server"], "stop")
-    stack.look()
+    stack.scan()
     browser = Client()
     browser.force_login(add_user(world.project))
 

@@ -57,7 +57,7 @@ def test_an_unrelated_update_leaves_all_drift_as_it_is(world, meddle):
     stack = world.create("rolling.yaml")
     for name, verbs in enumerate((["delete"], ["break"], ["stop", "resize"])):
         meddle(stack[f"nodes/{name}"], *verbs)
-    stack.look()
+    stack.scan()
     before = [(it.uuid, it.status, it.flavor) for it in world.cloud.servers]
 
     assert stack.plan().changes == []
@@ -70,7 +70,7 @@ def test_an_unrelated_update_leaves_all_drift_as_it_is(world, meddle):
 def test_a_change_to_a_stopped_server_does_not_start_it_or_resize_it_back(world, meddle):
     stack = world.create(NAMED)
     meddle(stack["it"], "resize", "stop")
-    stack.look()
+    stack.scan()
 
     stack.update(name="renamed")
 
@@ -82,7 +82,7 @@ def test_a_change_to_a_stopped_server_does_not_start_it_or_resize_it_back(world,
 def test_a_change_that_a_suspended_server_cannot_take_is_foreseen_and_not_called_done(world):
     stack = world.create(NAMED)
     world.api.compute.post(f"/servers/{stack['it'].physical_id}/action", {"suspend": None})
-    stack.look()
+    stack.scan()
 
     assert "this change will fail" in warnings_of(stack.plan(name="renamed"))[0]
     stack.update(name="renamed")
@@ -95,7 +95,7 @@ def test_a_change_that_a_suspended_server_cannot_take_is_foreseen_and_not_called
 def test_a_change_to_a_server_that_is_gone_makes_it_anew(world, meddle):
     stack = world.create(NAMED)
     meddle(stack["it"], "delete")
-    stack.look()
+    stack.scan()
 
     stack.update(name="renamed")
 
@@ -110,7 +110,7 @@ def test_a_volume_in_error_outlasts_every_way_of_mending(world, way):
     stack = world.create(DISK)
     before = volume_ids()
     set_status(stack["disk"], "error")
-    stack.look()
+    stack.scan()
 
     if way == "repair":
         assert "is kept" in warnings_of(stack.plan(repair=True))[0]
@@ -151,7 +151,7 @@ def test_a_members_volume_in_error_outlasts_healing_and_scaling(world, meddle, w
     member, before = f"web/{stack.members('web')[0].name}", volume_ids()
     set_status(stack[f"{member}/disk"], "error")
     meddle(lost := stack[f"{member}/server"], "break")
-    stack.look()
+    stack.scan()
 
     if way == "healing":
         commands.set_self_healing(stack.row, True, by="meg")
@@ -175,7 +175,7 @@ def test_a_floating_ip_in_error_is_not_given_up(world):
     listing = world.api.network.get(f"/floatingips/{address}")["floatingip"] | {"status": "ERROR"}
     answer = {"floatingip": listing, "floatingips": [listing]}
     world.cloud.fail("GET /network/floatingips", lambda: (200, answer), times=99)
-    stack.look()
+    stack.scan()
 
     stack.repair()
 
@@ -192,7 +192,7 @@ def test_a_copy_stays_when_the_volume_that_it_was_made_from_is_made_anew(world):
     )
     copy = stack["copy"].physical_id
     world.api.volume.delete(f"/volumes/{stack['master'].physical_id}")
-    stack.look()
+    stack.scan()
 
     stack.repair()
 
@@ -216,7 +216,7 @@ def test_a_rollback_does_not_return_to_a_server_that_is_gone(world, meddle):
     failing = "      last: {type: OS::Heat::TestResource, depends_on: it, properties: {fail: true}}"
     stack = world.create(NAMED)
     meddle(stack["it"], "delete")
-    stack.look()
+    stack.scan()
 
     stack.update(NAMED + failing.removeprefix("    "), repair=True, rollback=True)
 

@@ -12,7 +12,7 @@ from orchestrator.language.problems import TemplateError
 from orchestrator.resources import plugins
 from orchestrator.resources.registry import installed_types
 from tests.support import faulty_plugin
-from tests.support.drift import watch_of
+from tests.support.drift import monitor_of
 from tests.support.faulty_plugin import template
 
 
@@ -113,6 +113,6 @@ def test_an_attribute_that_hangs_is_an_error_of_its_output(world):
 
 def test_a_drift_scan_says_that_an_audit_hangs(world):
     stack = world.create(template("InCloud", "audit"))
-    stack.look()
+    stack.scan()
 
-    assert "its 'audit' did not return" in watch_of(stack)["problem"]
+    assert "its 'audit' did not return" in monitor_of(stack)["problem"]

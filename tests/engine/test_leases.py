@@ -53,7 +53,7 @@ def test_a_living_worker_keeps_its_lease_through_a_step_that_outlasts_it(world, 
 
 def test_a_fault_in_the_engine_itself_fails_the_stack_and_a_retry_mends_it(world, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(resources.Visits, "_keep", None)
+        patch.setattr(resources.ResourceApplier, "_keep", None)
         stack = world.create("suspend.yaml")
         stack.update()
 

@@ -12,7 +12,7 @@ from dashboard.site import celery, operating
 from orchestrator.concurrency.work_pool import WorkPool
 from orchestrator.models import Command, Worker
 from orchestrator.runtime import tasks
-from orchestrator.runtime.heartbeat import Presence
+from orchestrator.runtime.heartbeat import Heartbeat
 
 TOKEN = "a-token-for-prometheus"
 
@@ -22,7 +22,7 @@ def test_hearth_is_ready_only_while_a_worker_keeps_reporting(world, client, memb
         page = member.get(f"/projects/{world.project.id}/").text
         return client.get("/readyz").status_code, "hidden><strong>No worker" in page
 
-    worker = Presence()
+    worker = Heartbeat()
     worker.report()
     assert verdicts() == (200, True)
     Worker.objects.update(seen_at=F("seen_at") - timedelta(seconds=31))
@@ -79,7 +79,7 @@ def test_metrics_follow_the_stacks(world, client, settings, django_assert_num_qu
         ("unattended_seconds",): 40,
     }
 
-    Presence().report()
+    Heartbeat().report()
     world.settle()
     for _ in range(3):
         stack.signal("grow")

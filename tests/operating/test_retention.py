@@ -10,7 +10,15 @@ from dashboard.processes import housekeeping
 from dashboard.site import operating
 from orchestrator import commands
 from orchestrator.engine.apply.orphans import AUDITS
-from orchestrator.models import Command, Doubt, Event, Resource, Revision, Stack, Tally
+from orchestrator.models import (
+    Command,
+    CommandCount,
+    Event,
+    Resource,
+    Revision,
+    Stack,
+    UnconfirmedCreate,
+)
 from orchestrator.ops import retention
 from tests.support.promises import Promises
 from tests.support.world import hot, source_of
@@ -57,7 +65,10 @@ def test_a_deleted_stack_goes_in_its_time_a_few_rows_at_once(world, heat, shop, 
         after(0)
 
     assert not any(it.objects.exists() for it in (Stack, Resource, Revision, Event, Command))
-    assert sorted(Tally.objects.values_list("kind", "count")) == [("create", 1), ("delete", 1)]
+    assert sorted(CommandCount.objects.values_list("kind", "count")) == [
+        ("create", 1),
+        ("delete", 1),
+    ]
 
 
 def test_a_standing_stack_sheds_its_past_and_its_watchers_carry_on(
@@ -110,7 +121,9 @@ def test_what_a_doubt_or_another_stack_needs_outstays_its_time(world, after):
     retaining, lending = world.create(hot(kept), name="retaining"), world.create(CONFIG)
     idle = world.create(CONFIG, name="idle")
     borrowing = world.create(BOOTING, name="borrowing", script=lending["script"].physical_id)
-    Doubt.objects.create(resource=doubted["server"], due_at=world.time, audits=AUDITS - 1)
+    UnconfirmedCreate.objects.create(
+        resource=doubted["server"], due_at=world.time, audits=AUDITS - 1
+    )
     for stack in (doubted, retaining, lending, idle):
         stack.delete()
     world.settle()

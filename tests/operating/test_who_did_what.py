@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from orchestrator.engine.apply.inbox import Inbox
-from orchestrator.models import Command, Resource, Tally
+from orchestrator.models import Command, CommandCount, Resource
 from orchestrator.ops.tracing import Stamp
 from orchestrator.resources.heat.random_string import RandomString
 from tests.support.identity import add_credential, ask_for_token, client_with
@@ -85,4 +85,6 @@ def test_a_failure_in_the_worker_is_logged_under_the_request_that_led_to_it(
     assert accepted == f"Command {command.id} (create) accepted from 'ada' via api"
     assert re.fullmatch(rf"Command {command.id} \(create\) ended after [\d.]+ s: failed", ended)
     assert ["ZeroDivisionError" in it for it in errors] == [True] * (broken[0] is RandomString)
-    assert list(Tally.objects.values_list("kind", "result", "count")) == [("create", "failed", 1)]
+    assert list(CommandCount.objects.values_list("kind", "result", "count")) == [
+        ("create", "failed", 1)
+    ]

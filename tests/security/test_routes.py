@@ -15,7 +15,7 @@ from dashboard.middleware.content_policy import POLICY
 from dashboard.models import Draft
 from dashboard.urls import websocket_urlpatterns
 from orchestrator.models import Project, Resource, Worker
-from orchestrator.runtime.heartbeat import Presence
+from orchestrator.runtime.heartbeat import Heartbeat
 from orchestrator.sandbox.models import Record
 
 from ..support.heat import MEMBER, SHOP, Heat
@@ -167,7 +167,7 @@ def people(world):
 @pytest.fixture
 def paths(world, people):
     """Each route, with an address that leads to it."""
-    Presence().report()  # or /readyz would be 503
+    Heartbeat().report()  # or /readyz would be 503
     Worker.objects.update(seen_at=timezone.now() + timedelta(days=1))  # however slow the walk
     heat = Heat(world)
     shop = heat.create(SHOP.replace("\n    outputs:", ALARM), files={"member.yaml": MEMBER})

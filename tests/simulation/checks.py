@@ -33,7 +33,7 @@ class StrictPromises(Promises):
         self._excused, self._ended, self._gone, self._last_event = set(), set(), set(), 0
         self._certain = {}
 
-    def excuse(self, request):
+    def halt_reason(self, request):
         """The rows whose tokens it bears may get a second object, until a sweep removes it."""
         self._excused.update(_TOKEN.findall(request))
 

@@ -35,7 +35,7 @@ def _remove_token_lookup(monkeypatch):
     async def assume_nothing_was_made(lifecycle, row):
         row.sent_at = None
 
-    monkeypatch.setattr(Lifecycle, "_look_for_token", assume_nothing_was_made)
+    monkeypatch.setattr(Lifecycle, "_find_by_token", assume_nothing_was_made)
 
 
 def _remove_wait_for_siblings(monkeypatch):

@@ -113,7 +113,7 @@ class Wire:
             fault = reply if "message" in reply else next(iter(reply.values()))
             raise error_for(status, fault["message"], writing=is_write)
         if path == "/servers/detail" and self._faults.strikes("listing skips servers"):
-            self._world.promises.excuse(query)
+            self._world.promises.halt_reason(query)
             reply["servers"] = reply["servers"][1:]
         return reply
 
@@ -121,10 +121,10 @@ class Wire:
         """No fence can stop these requests, so each may make a second object."""
         world, faults = self._world, self._faults
         if faults.strikes("pause with a request unsent"):
-            world.promises.excuse(body)
+            world.promises.halt_reason(body)
             self._worker.pause()
         elif faults.strikes("timeout, lands late"):
-            world.promises.excuse(body)
+            world.promises.halt_reason(body)
             world.clock.spawn(send, world.clock.after(faults.random.choice([15, 21, 24, 40, 200])))
             self._time_out(is_write=True)
 

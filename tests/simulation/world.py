@@ -10,9 +10,9 @@ from random import Random
 from django.db import OperationalError, connection, transaction
 
 from orchestrator.cloud import client
-from orchestrator.engine.apply.orphans import audit_doubts
+from orchestrator.engine.apply.orphans import delete_orphans
 from orchestrator.engine.state.store import due_roots
-from orchestrator.models import Control, Doubt, Project
+from orchestrator.models import Control, Project, UnconfirmedCreate
 from orchestrator.models.locking import writing
 from orchestrator.runtime import tasks
 from tests.support.promises import select
@@ -42,7 +42,7 @@ class FaultyWorld:
             now=lambda: self.clock.now,
             random=Random(f"engine {seed}"),
             wake=self._send,
-            ring=lambda root_id, project_id: None,
+            notify=lambda root_id, project_id: None,
             public_url="http://testserver",
         )
         self.cloud, self.promises = Sandbox(self), StrictPromises(self)
@@ -145,7 +145,7 @@ class FaultyWorld:
         self._is_busy = any(map(any, controls))
         times = [max(due, lease or due) for due, lease in controls if due]
         self._roots_due = _earliest(times)
-        self._doubts_due = _earliest(it.due_at for it in select(Doubt, "due_at"))
+        self._doubts_due = _earliest(it.due_at for it in select(UnconfirmedCreate, "due_at"))
         if (due := min(self._roots_due, self._doubts_due)) < NEVER:
             at = max(due, self.time) + timedelta(seconds=SWEEP_SECONDS)
             if not any(planned <= at for planned in self._sweeps):
@@ -158,7 +158,7 @@ class FaultyWorld:
             self._send(root_id, None)
         if self._doubts_due <= self.time:
             worker = self._free_worker()
-            worker.start(partial(audit_doubts, worker.runtime))
+            worker.start(partial(delete_orphans, worker.runtime))
         self._plan_sweeps()
 
 

@@ -2,7 +2,7 @@
 
 from dashboard.live import feed
 
-from .world import hot, look_around
+from .world import hot, scan_due_stacks
 
 MIXED = hot("""
     resources:
@@ -28,7 +28,7 @@ def page_of(stack):
     return feed.changes(stack.id, None, feed.sequence(stack.id))
 
 
-def watch_of(stack):
+def monitor_of(stack):
     return page_of(stack)["stack"]["watch"]
 
 
@@ -45,4 +45,4 @@ def server_ids(world):
 def let_time_pass(world, seconds, step=5):
     for _ in range(seconds // step):
         world.wait(step)
-        look_around()
+        scan_due_stacks()

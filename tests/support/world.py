@@ -14,7 +14,7 @@ from orchestrator import commands
 from orchestrator.cloud.client import Cloud
 from orchestrator.drift import schedule
 from orchestrator.engine.apply.operation import make_target
-from orchestrator.engine.apply.orphans import audit_doubts
+from orchestrator.engine.apply.orphans import delete_orphans
 from orchestrator.engine.apply.polling import LAG
 from orchestrator.engine.apply.runner import Runner
 from orchestrator.engine.state.records import ResourceRecord
@@ -36,7 +36,7 @@ class WorkerDied(BaseException):
     """No `except Exception` can catch it, just as none can catch kill -9."""
 
 
-def look_around():
+def scan_due_stacks():
     """Every drift scan that is due, on this thread."""
     schedule.sweep(lambda work, *arguments, lane: work(*arguments))
 
@@ -152,7 +152,7 @@ class World(Simulation):
         for due in takewhile(lambda due: due <= end, self.pending()):
             self.take_turn(due)
         self.pass_time(end)
-        audit_doubts(self.runtime)
+        delete_orphans(self.runtime)
 
     def settle(self):
         give_up = self.time + LONGEST_WAIT
@@ -243,10 +243,10 @@ class StackView:
         commands.check_stack(self.row, by="test")
         self.world.settle()
 
-    def look(self):
-        commands.look_at_stack(self.row, by="test")
+    def scan(self):
+        commands.scan_stack(self.row, by="test")
         self.world.wait(LAG.total_seconds())
-        look_around()
+        scan_due_stacks()
 
     def mark(self, path, **terms):
         commands.mark_resource(self[path], by="test", **terms)

@@ -40,7 +40,7 @@ def _join() -> "Courier":
     os.environ["CELERY_BROKER_URL"] = settings.CELERY_BROKER_URL  # not another program's
     start()
     runtime, courier = tasks.runtime(), Courier()
-    runtime.wake, runtime.ring = courier.wake, courier.ring
+    runtime.wake, runtime.notify = courier.wake, courier.notify
     return courier
 
 

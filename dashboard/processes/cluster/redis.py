@@ -50,15 +50,15 @@ class Courier:
     def wake(self, root_id: str, at: datetime | None) -> None:
         self._queue.add(self._wake, root_id, at)
 
-    def ring(self, root_id: str, project_id: str) -> None:
-        self._queue.add(self._ring, root_id, project_id)
+    def notify(self, root_id: str, project_id: str) -> None:
+        self._queue.add(self._notify, root_id, project_id)
 
     def _wake(self, root_id: str, at: datetime | None) -> None:
         with _dispensable():
             tasks.send_wake(root_id, at)
 
-    def _ring(self, root_id: str, project_id: str) -> None:
-        self._loop.run_until_complete(broadcast.ring_async(root_id, project_id))
+    def _notify(self, root_id: str, project_id: str) -> None:
+        self._loop.run_until_complete(broadcast.notify_async(root_id, project_id))
 
 
 class Layer(RedisPubSubChannelLayer):  # type: ignore[misc]

@@ -43,7 +43,7 @@ def prepare() -> str | None:
         (settings.HEARTH_DATA_DIR / NEW_KEY_FILE).unlink(missing_ok=True)  # it never came into use
         with transaction.atomic():
             Installation.objects.get_or_create()
-            return None if Project.objects.exists() else _furnish()
+            return None if Project.objects.exists() else _populate()
 
 
 def migrate() -> None:
@@ -83,7 +83,7 @@ def check_secret_key() -> None:
         raise ImproperlyConfigured(ROTATION_CUT_SHORT if is_rotating else ANOTHER_KEY) from None
 
 
-def _furnish() -> str | None:
+def _populate() -> str | None:
     demo = Project.objects.create(name="demo")
     if User.objects.filter(username=ADMIN).exists():  # from createsuperuser
         return None

@@ -27,16 +27,16 @@ def run(host: str, port: int, *, handle_signals: bool = True) -> bool:
     start()
     greeting = releasing(_greeting)
 
-    def ring(root_id: str, project_id: str) -> None:
+    def notify(root_id: str, project_id: str) -> None:
         # The in-memory channel layer may be touched only from the loop that waits on it.
-        asyncio.run_coroutine_threadsafe(broadcast.ring_async(root_id, project_id), twisted_loop)
+        asyncio.run_coroutine_threadsafe(broadcast.notify_async(root_id, project_id), twisted_loop)
 
     def ready() -> None:
         worker.start()
         print(greeting, flush=True)
 
-    worker, runtime = Supervisor(ring), tasks.runtime()
-    runtime.wake, runtime.ring = worker.wake, ring
+    worker, runtime = Supervisor(notify), tasks.runtime()
+    runtime.wake, runtime.notify = worker.wake, notify
     try:
         return listen(host, port, ready=ready, handle_signals=handle_signals)
     finally:

@@ -17,8 +17,8 @@ RESTART_SECONDS = 1
 
 
 class Supervisor:
-    def __init__(self, ring: Callable[[str, str], None]) -> None:
-        self._ring, self._stopping, self._lock = ring, Event(), Lock()
+    def __init__(self, notify: Callable[[str, str], None]) -> None:
+        self._notify, self._stopping, self._lock = notify, Event(), Lock()
         self._wakes: int | None = None
         self._thread = Thread(target=self._supervise, name="supervisor", daemon=True)
 
@@ -41,7 +41,7 @@ class Supervisor:
         while worker := self._spawn():
             with worker:
                 for line in worker.stdout or ():
-                    self._ring(*line.split())
+                    self._notify(*line.split())
                 self._hang_up()
             if not self._stopping.wait(RESTART_SECONDS):
                 logger.error(

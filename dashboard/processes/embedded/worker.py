@@ -15,13 +15,13 @@ def main() -> None:
     from dashboard.processes.worker import work  # noqa: PLC0415 - both need the apps loaded
     from orchestrator.runtime import tasks  # noqa: PLC0415
 
-    bell = os.dup(sys.stdout.fileno())
+    subscription = os.dup(sys.stdout.fileno())
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not ring it
-    os.set_blocking(bell, False)
+    os.set_blocking(subscription, False)
 
-    def ring(root_id: str, project_id: str) -> None:
+    def notify(root_id: str, project_id: str) -> None:
         with suppress(BlockingIOError, BrokenPipeError):  # pages poll too
-            os.write(bell, f"{root_id} {project_id}\n".encode())
+            os.write(subscription, f"{root_id} {project_id}\n".encode())
 
     def pass_on_wakes() -> None:
         try:
@@ -35,7 +35,7 @@ def main() -> None:
         from dashboard.processes.cluster import redis  # noqa: PLC0415 - its drivers are optional
 
         send_wake = redis.Courier().wake
-    tasks.runtime().ring = ring
+    tasks.runtime().notify = notify
     work(ready=Thread(target=pass_on_wakes, daemon=True).start)
 
 

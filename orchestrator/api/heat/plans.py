@@ -6,7 +6,7 @@ from typing import Any
 
 from orchestrator import commands
 from orchestrator.commands.admission import DEFAULT_TIMEOUT_MINUTES
-from orchestrator.commands.quota_check import headroom
+from orchestrator.commands.quota_check import check_quota
 from orchestrator.engine.eval.scope import pseudo_parameters
 from orchestrator.engine.plan.decisions import Verb
 from orchestrator.engine.plan.explanations import Explanation
@@ -119,7 +119,7 @@ def _remarks(plan: Plan, project: Project) -> Json:
     return {
         "sizes": list(map(asdict, plan.sizes)),
         "problems": list(map(asdict, plan.problems)),
-        "quota": asdict(headroom(project, plan)),
+        "quota": asdict(check_quota(project, plan)),
     }
 
 
@@ -132,19 +132,19 @@ def _each(
         for needed in planned.needs:
             users.setdefault(needed, []).extend(planned.names)
     for planned in outline:
-        wanted = planned.wanted
-        declared = {name: None for name, it in wanted.type.properties.items() if it.takes_effect}
+        desired = planned.desired
+        declared = {name: None for name, it in desired.type.properties.items() if it.takes_effect}
         values = {
-            "properties": declared | masked(wanted.properties),
-            "metadata": masked(wanted.metadata),
+            "properties": declared | masked(desired.properties),
+            "metadata": masked(desired.metadata),
         }
         for key in planned.names:
             name = NEW_MEMBER if key.startswith("/") else key
-            is_exact = home.is_exact and blueprint.definitions[key] is wanted.definition
-            entry = _entry(name, wanted.definition.type, home, planned.decision.row)
+            is_exact = home.is_exact and blueprint.definitions[key] is desired.definition
+            entry = _entry(name, desired.definition.type, home, planned.decision.row)
             entry |= values if is_exact else dict.fromkeys(values)
             entry["required_by"] = users.get(key, [])
-            entry["attributes"] = dict.fromkeys(wanted.type.attributes)
+            entry["attributes"] = dict.fromkeys(desired.type.attributes)
             yield planned, entry, replace(home, is_exact=is_exact).inside(name, planned)
 
 

@@ -75,10 +75,13 @@ def _nested(outline: Sequence[Planned]) -> Json:
     for planned in outline:
         if blueprint := planned.blueprint:
             if blueprint.template:
-                inside = _describe(blueprint.template, planned.wanted.properties, planned.inside)
+                inside = _describe(blueprint.template, planned.desired.properties, planned.inside)
             else:
                 inside = {"Description": NO_DESCRIPTION, "Parameters": {}} | _nested(planned.inside)
-            found[planned.names[0].lstrip("/")] = {"Type": planned.wanted.definition.type, **inside}
+            found[planned.names[0].lstrip("/")] = {
+                "Type": planned.desired.definition.type,
+                **inside,
+            }
     return {"NestedParameters": found} if found else {}
 
 

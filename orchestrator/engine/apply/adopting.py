@@ -36,14 +36,14 @@ async def claim(op: Operation, row: ResourceRecord, physical_id: str) -> str:
     """
     if not isinstance(kind := row.type, CloudType):
         return ""
-    wanted, remarks = reveal(row.properties), []
+    desired, remarks = reveal(row.properties), []
     unmet: set[str] = set()
     try:
         unmet.update(await _ask(op, row, physical_id, kind.unmet))
     except CloudError as refusal:
         remarks.append(f"Not compared with its template: {op.explain(row, refusal)}")
     # The object may be right, as when an image's name has passed to a newer one.
-    if costly := unmet & (kind.forcing(wanted, wanted, unmet) | kind.erasing(wanted)):
+    if costly := unmet & (kind.forcing(desired, desired, unmet) | kind.erasing(desired)):
         remarks.append(f"Not as in the template, and left so: {', '.join(sorted(costly))}.")
     try:
         op.note(row, await _ask(op, row, physical_id, kind.claim))
@@ -57,4 +57,4 @@ async def _ask(
     op: Operation, row: ResourceRecord, physical_id: str, method: Callable[[Target], T]
 ) -> T:
     attempt = partial(op.call, row, lambda target: method(replace(target, id=physical_id)))
-    return await op.patiently(row, attempt)
+    return await op.retry(row, attempt)

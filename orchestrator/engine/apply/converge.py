@@ -11,8 +11,8 @@ from datetime import datetime
 from functools import partial
 
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
-from orchestrator.engine.eval.frame import Frame, Wanted
-from orchestrator.engine.groups.rollout import Member, Roll, arrange
+from orchestrator.engine.eval.frame import Desired, Frame
+from orchestrator.engine.groups.rollout import Member, Rollout, arrange
 from orchestrator.engine.plan.decisions import draw_blueprint
 from orchestrator.engine.plan.planner import would_change
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
@@ -29,18 +29,18 @@ from orchestrator.status import Action, Role
 from .lifecycle import Lifecycle
 from .operation import Failure
 from .outputs import store_outputs
-from .resources import Visits
+from .resources import ResourceApplier
 from .rollback import save_checkpoint
-from .traversal import Walks
+from .traversal import Traversal
 
 MEMBER_NAME = (string.ascii_lowercase + "234567", 12)
 
 
 class Convergence:
     def __init__(
-        self, lifecycle: Lifecycle, walks: Walks, revision: int, *, keep_sizes: bool
+        self, lifecycle: Lifecycle, traversal: Traversal, revision: int, *, keep_sizes: bool
     ) -> None:
-        self._lifecycle, self._walks, self._op = lifecycle, walks, lifecycle.op
+        self._lifecycle, self._traversal, self._op = lifecycle, traversal, lifecycle.op
         self._graph, self._journal = self._op.graph, self._op.journal
         self._revision, self._keep_sizes = revision, keep_sizes
         self.bundle = self._op.workspace.bundle(revision)
@@ -52,20 +52,20 @@ class Convergence:
         rollback_to = self._revision if self._op.command.is_rolling_back else 0
         mending = self._op.command.mending
         frame = self._op.workspace.frame(stack, self.bundle, blueprint, rollback_to, mending)
-        roll = None
+        rollout = None
         is_gradual = not (mend or self._op.command.is_adoption)
         if (blueprint.rolling or blueprint.first_batches) and is_gradual:
-            roll = self._arrange(stack, frame)
-            frame = frame.with_members(roll.definitions)
+            rollout = self._arrange(stack, frame)
+            frame = frame.with_members(rollout.definitions)
         removals = self._lay_out(stack, frame)
         if blueprint.member:
-            self._note_batches(stack, roll.batches if roll else [])
-        visits = self._visits(stack, frame)
-        if roll:
-            succeeded = await self._roll(roll, visits)
+            self._note_batches(stack, rollout.batches if rollout else [])
+        applier = self._applier(stack, frame)
+        if rollout:
+            succeeded = await self._roll_out(rollout, applier)
         else:
             names = [it for it in frame.definitions if not (mend and self._can_stay(stack, it))]
-            succeeded = await self._visit(names, visits)
+            succeeded = await self._apply(names, applier)
         if not succeeded:
             await all_succeed(removals)
             await self._fall_back(stack)
@@ -85,7 +85,7 @@ class Convergence:
         frame = self._op.workspace.frame(stack, self.bundle, blueprint)
         for name, definition in frame.definitions.items():
             self._journal.add_resource(stack, name, definition.type, frame.type_of(name)[0])
-        succeeded = await self._visit(frame.definitions, self._visits(stack, frame))
+        succeeded = await self._apply(frame.definitions, self._applier(stack, frame))
         await self._op.loop.commit()
         return succeeded
 
@@ -131,7 +131,7 @@ class Convergence:
         those that this command began before a change of worker.
         """
         blueprint, journal = frame.blueprint, self._journal
-        removals = self._walks.go_on_removing(self._graph.rows(stack))
+        removals = self._traversal.go_on_removing(self._graph.rows(stack))
         kinds = {name: frame.type_of(name)[0] for name in frame.definitions}
         stack.revision, stack.file = self._revision, blueprint.where.file
         stack.parameters, stack.has_template = dict(blueprint.parameters), bool(blueprint.template)
@@ -144,7 +144,7 @@ class Convergence:
                 journal.set_role(row, Role.RETIRED)
                 # A nested stack that failed may hold much that works, so it waits its turn.
                 if row.was_never_finished and not (row.is_nested and row.has_failed):
-                    removals.append(self._walks.remove(row))
+                    removals.append(self._traversal.remove(row))
             elif row.action == Action.INIT:
                 journal.set_reason(row, "")
         for name, kind in kinds.items():
@@ -152,20 +152,22 @@ class Convergence:
                 journal.add_resource(stack, name, frame.definitions[name].type, kind)
         return removals
 
-    def _visits(self, stack: StackRecord, frame: Frame) -> Visits:
+    def _applier(self, stack: StackRecord, frame: Frame) -> ResourceApplier:
         has_work = partial(self._would_change, stack, frame)
-        return Visits(self._lifecycle, self._walks, stack, frame, self._nested, has_work)
+        return ResourceApplier(
+            self._lifecycle, self._traversal, stack, frame, self._nested, has_work
+        )
 
-    async def _visit(self, names: Iterable[str], visits: Visits) -> bool:
-        visited: dict[str, Promise[bool]] = {}
-        for name in visits.frame.order(names):
-            needs = visits.frame.needs(name)
-            for row in self._graph.named(visits.stack.id, name):
+    async def _apply(self, names: Iterable[str], applier: ResourceApplier) -> bool:
+        applied: dict[str, Promise[bool]] = {}
+        for name in applier.frame.order(names):
+            needs = applier.frame.needs(name)
+            for row in self._graph.named(applier.stack.id, name):
                 if row.needs != needs:
                     row.needs = needs
                     self._journal.save(row)
-            visited[name] = self._op.loop.spawn(visits.visit(name, [visited[it] for it in needs]))
-        return await all_succeed(visited.values())
+            applied[name] = self._op.loop.spawn(applier.apply(name, [applied[it] for it in needs]))
+        return await all_succeed(applied.values())
 
     async def _fall_back(self, stack: StackRecord) -> None:
         """Reinstate what gave way to a replacement that none of its users could move to."""
@@ -190,7 +192,7 @@ class Convergence:
 
     # Rolls
 
-    def _arrange(self, stack: StackRecord, frame: Frame) -> Roll:
+    def _arrange(self, stack: StackRecord, frame: Frame) -> Rollout:
         op, graph = self._op, self._graph
 
         def state(name: str) -> Member:
@@ -205,14 +207,14 @@ class Convergence:
 
         members = {name: state(name) for name in frame.definitions}
         reserve = {it.name for it in graph.rows(stack) if it.is_in_service} - members.keys()
-        roll = arrange(frame.blueprint, members, reserve, is_new=stack.action == Action.CREATE)
-        pauses = roll.pause * (len(roll.batches) - 1)
+        rollout = arrange(frame.blueprint, members, reserve, is_new=stack.action == Action.CREATE)
+        pauses = rollout.pause * (len(rollout.batches) - 1)
         if pauses > 0 and later(op.now(), pauses) >= op.deadline:
             raise Failure(
                 "The current update policy will result in stack update timeout."
                 f" Its pauses take {pauses:g} s. Shorten them, or raise the timeout."
             )
-        return roll
+        return rollout
 
     def _note_batches(self, stack: StackRecord, batches: list[list[str]]) -> None:
         """Those that were done before a change of worker keep their numbers."""
@@ -226,52 +228,57 @@ class Convergence:
                 row.batch = numbers.get(row.name, 0)
                 self._journal.save(row)
 
-    async def _roll(self, roll: Roll, visits: Visits) -> bool:
-        op, stack = self._op, visits.stack
+    async def _roll_out(self, rollout: Rollout, applier: ResourceApplier) -> bool:
+        op, stack = self._op, applier.stack
         owner = self._graph.owner(stack)
         assert owner is not None
 
         def rows(names: Iterable[str]) -> list[ResourceRecord]:
             return [row for name in names for row in self._graph.named(stack.id, name)]
 
-        numbers = [self._graph.current(stack.id, batch[0]).batch for batch in roll.batches]
+        numbers = [self._graph.current(stack.id, batch[0]).batch for batch in rollout.batches]
         # What was begun before a restart is finished, even if no batch may start any more.
-        first = [*roll.first, *(it for it in roll.spares if any(map(op.is_at_work, rows([it]))))]
-        previous = [row.name for row in rows(roll.first) if op.owns(row)]
-        succeeded = await self._visit(first, visits)
-        for number, batch in zip(numbers, roll.batches, strict=True):
+        first = [
+            *rollout.first,
+            *(it for it in rollout.spares if any(map(op.is_at_work, rows([it])))),
+        ]
+        previous = [row.name for row in rows(rollout.first) if op.owns(row)]
+        succeeded = await self._apply(first, applier)
+        for number, batch in zip(numbers, rollout.batches, strict=True):
             if succeeded and previous and not op.halted:
-                succeeded = await self._walks.clean(stack, rows(previous))
-                ends = [it.finished_at for it in rows(previous) if it.finished_at and roll.pause]
+                succeeded = await self._traversal.clean(stack, rows(previous))
+                ends = [it.finished_at for it in rows(previous) if it.finished_at and rollout.pause]
                 if succeeded and ends:
-                    end = later(max(ends), roll.pause)
+                    end = later(max(ends), rollout.pause)
                     self._journal.set_reason(owner, f"Pausing before batch {number}", end)
                     await self._pause_until(end)
             if not (succeeded := succeeded and not op.halted):
                 break
             self._journal.set_reason(owner, f"Batch {number} of {numbers[-1]}")
-            succeeded, previous = await self._visit(batch, visits), batch
-        if not visits.frame.blueprint.keeps_spares:
-            for row in rows(roll.spares):
+            succeeded, previous = await self._apply(batch, applier), batch
+        if not applier.frame.blueprint.keeps_spares:
+            for row in rows(rollout.spares):
                 self._journal.set_role(row, Role.RETIRED)
         elif succeeded:  # as in Heat, every nested stack of a rolled group ends UPDATE_COMPLETE
-            return await all_succeed([op.loop.spawn(visits.revisit(it)) for it in roll.spares])
+            return await all_succeed(
+                [op.loop.spawn(applier.apply_again(it)) for it in rollout.spares]
+            )
         return succeeded
 
     async def _pause_until(self, end: datetime) -> None:
         op = self._op
         while op.now() < min(end, op.deadline) and not op.halted:
-            await op.doze(min(end, op.deadline))
+            await op.sleep_until(min(end, op.deadline))
 
     # Nested stacks
 
-    async def _nested(self, row: ResourceRecord, wanted: Wanted) -> bool:
+    async def _nested(self, row: ResourceRecord, desired: Desired) -> bool:
         op, stack = self._op, self._graph.stacks[row.physical_id]
         row.revision = self._revision
         try:
             if not stack.revision and (region := reveal(row.type.region(row.properties))):
                 await self._check_region(row, region)
-            blueprint = self.blueprint(row, wanted.definition.at("properties"), wanted.template)
+            blueprint = self.blueprint(row, desired.definition.at("properties"), desired.template)
             if blueprint.member:
                 save_checkpoint(op, row)
                 self._remember(row, blueprint)
@@ -280,10 +287,10 @@ class Convergence:
         except Exception as error:
             op.fail(row, op.explain(row, error))
             return False
-        if any(map(self._walks.needs_cleaning, self._graph.rows(stack))):
+        if any(map(self._traversal.needs_cleaning, self._graph.rows(stack))):
             self._journal.set_reason(row, "Waiting to delete what it no longer needs")
             return True
-        return op.conclude(row, await self._walks.clean(stack))
+        return op.conclude(row, await self._traversal.clean(stack))
 
     def _remember(self, row: ResourceRecord, blueprint: Blueprint) -> None:
         """`configured` is the size before any scaling, so that a plan can say it undoes some."""
@@ -297,8 +304,8 @@ class Convergence:
 
     async def _check_region(self, row: ResourceRecord, region: str) -> None:
         """The plan may not have known it, and rows in no region could not even be deleted."""
-        ask = partial(self._op.workspace.line.regions_instead_of, region)
-        if others := await self._op.patiently(row, lambda: self._op.submit(row, ask)):
+        ask = partial(self._op.workspace.connections.regions_instead_of, region)
+        if others := await self._op.retry(row, lambda: self._op.submit(row, ask)):
             raise Failure(f"The cloud has no region '{region}'. It has: {', '.join(others)}.")
 
     def _check_limits(self, row: ResourceRecord, blueprint: Blueprint, newcomers: int) -> None:

@@ -13,15 +13,15 @@ from .lifecycle import Lifecycle
 from .operation import Operation
 from .outputs import refresh, refresh_above
 from .rollback import abandon_replacements, begin_rollback, keep_the_best_members
-from .traversal import Walks
+from .traversal import Traversal
 
-Procedure = Callable[[StackRecord, Lifecycle, Walks], Awaitable[None]]
+Handler = Callable[[StackRecord, Lifecycle, Traversal], Awaitable[None]]
 
 
 async def carry_out(op: Operation) -> None:
     command, root = op.command, op.graph.root
     if command.kind.is_for_whole_stack:
-        await _act(op, root, _procedure(op))
+        await _act(op, root, _handler(op))
         if op.halted:
             revision = command.rollback_target(root)
             if revision is None or not op.is_cancel:
@@ -55,7 +55,7 @@ async def carry_out(op: Operation) -> None:
     op.journal.save(command)
 
 
-def _procedure(op: Operation) -> Procedure:
+def _handler(op: Operation) -> Handler:
     command = op.command
     if op.is_cancel:
         return _cancel
@@ -65,16 +65,16 @@ def _procedure(op: Operation) -> Procedure:
     return others.get(command.action, _converge)
 
 
-async def _act(op: Operation, scope: StackRecord, procedure: Procedure) -> None:
+async def _act(op: Operation, scope: StackRecord, handler: Handler) -> None:
     lifecycle = Lifecycle(op)
-    walks = Walks(lifecycle)
+    traversal = Traversal(lifecycle)
     if op.is_resumed:
         op.recall_failures(scope)
     lifecycle.take_over(scope, in_cloud_too=not _hands_over(op))
-    await procedure(scope, lifecycle, walks)
+    await handler(scope, lifecycle, traversal)
     await lifecycle.all_settled()
-    walks.go_on_removing(op.graph.below(scope))
-    await walks.all_removed()
+    traversal.go_on_removing(op.graph.below(scope))
+    await traversal.all_removed()
     await lifecycle.alterations.catch_up()
     if op.halted and not _hands_over(op):
         _account_for_the_rest(op, scope)
@@ -85,44 +85,44 @@ def _hands_over(op: Operation) -> bool:
     return op.is_cancel and op.command.rollback_target(op.graph.root) is not None
 
 
-async def _converge(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+async def _converge(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
     op = lifecycle.op
     if op.command.arguments.get("converge"):
         await record_drift(op)
     keep_sizes = op.command.arguments.get("keep_sizes", False)
-    convergence = Convergence(lifecycle, walks, op.command.revision, keep_sizes=keep_sizes)
+    convergence = Convergence(lifecycle, traversal, op.command.revision, keep_sizes=keep_sizes)
     if await convergence.stack(root, Blueprint.main(convergence.bundle)) and not op.halted:
         root.good_revision = op.command.revision
-        await walks.clean(root)
+        await traversal.clean(root)
 
 
-async def _cancel(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+async def _cancel(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
     if not _hands_over(lifecycle.op):
-        await abandon_replacements(lifecycle, walks)
+        await abandon_replacements(lifecycle, traversal)
 
 
-async def _empty(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
-    if await walks.empty(root):
+async def _empty(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
+    if await traversal.empty(root):
         root.outputs = {}
 
 
-async def _switch(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
-    await walks.switch(root, lifecycle.op.command.action)
+async def _switch(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
+    await traversal.switch(root, lifecycle.op.command.action)
 
 
-async def _check(root: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+async def _check(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
     op = lifecycle.op
-    await walks.check(root)
+    await traversal.check(root)
     nested = filter(None, map(op.graph.nested, op.graph.below(root)))
     refresh(op.workspace, [*nested, root])
 
 
-async def _scale(members: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+async def _scale(members: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
     """Any new size is already on the group's row."""
     op = lifecycle.op
     group = op.graph.resources[members.owner_id]
     group.checkpoint = {}  # this size is the one for a rollback to keep
-    convergence = Convergence(lifecycle, walks, group.revision, keep_sizes=True)
+    convergence = Convergence(lifecycle, traversal, group.revision, keep_sizes=True)
     try:
         op.workspace.add_inline_templates(convergence.bundle, members)
         where = Location(convergence.bundle.document(members.file))
@@ -130,16 +130,16 @@ async def _scale(members: StackRecord, lifecycle: Lifecycle, walks: Walks) -> No
             return
         blueprint = convergence.blueprint(group, where)
         if await convergence.stack(members, blueprint, mend=True) and not op.halted:
-            await walks.clean(members)
+            await traversal.clean(members)
     except Exception as error:
         op.fail(group, op.explain(group, error))
 
 
-async def _prune(stack: StackRecord, lifecycle: Lifecycle, walks: Walks) -> None:
+async def _prune(stack: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
     op = lifecycle.op
     gone = op.graph.resources[stack.owner_id]
     parent = op.graph.stacks[gone.stack_id]
-    if await walks.remove(gone) and gone.role == Role.CURRENT:  # its template still wants it
+    if await traversal.remove(gone) and gone.role == Role.CURRENT:  # its template still wants it
         vacancy = op.journal.add_resource(parent, gone.name, gone.type_name, gone.type)
         op.journal.set_reason(vacancy, "Its stack was deleted. The next update makes it again.")
     refresh_above(op.workspace, gone)
@@ -152,6 +152,6 @@ def _account_for_the_rest(op: Operation, scope: StackRecord) -> None:
             # One of ours has all that it wants, and was only waiting for the clean-up.
             op.conclude(row, succeeded=op.owns(row))
         elif row.action == Action.INIT and op.command.kind is not Kind.CHECK:
-            op.journal.set_reason(row, f"Not started, {op.excuse}")
+            op.journal.set_reason(row, f"Not started, {op.halt_reason}")
         if row.sizing and row.is_standing and row.has_failed and keep_the_best_members(op, row):
             refresh_above(op.workspace, row)

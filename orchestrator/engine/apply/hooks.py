@@ -42,5 +42,5 @@ async def pass_hook(op: Operation, row: ResourceRecord, hook: str) -> bool:
             if not is_pointless:
                 op.refuse(row, action, f"{verdict} No one cleared its {hook} hook.")
             return False
-        await op.doze(deadline, row.id)
+        await op.sleep_until(deadline, row.id)
     return True

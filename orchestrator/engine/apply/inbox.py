@@ -97,13 +97,13 @@ class Inbox:
                 self._start(command)
             return
         try:
-            obstacle = next((_busy_with(it) for it in earlier if it.kind.is_for_whole_stack), "")
-            if not obstacle:
+            conflict = next((_busy_with(it) for it in earlier if it.kind.is_for_whole_stack), "")
+            if not conflict:
                 branch = self._branch(command)
-                obstacle = "the group is already scaling" if self._is_in_use(branch) else ""
-            if obstacle:
+                conflict = "the group is already scaling" if self._is_in_use(branch) else ""
+            if conflict:
                 if command.kind is Kind.SIGNAL:  # what a person asked for waits instead
-                    raise Declined(obstacle)
+                    raise Declined(conflict)
             elif command.kind is Kind.PRUNE:
                 self._start(command)
             elif command.kind is Kind.HEAL:

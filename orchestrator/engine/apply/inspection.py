@@ -41,9 +41,9 @@ def inspect(kind: CloudType, audit: Audit, target: Target) -> list[Difference]:
         return found or [broken(seen.detail)]
     if seen.phase is Phase.BUSY:
         return found
-    wanted, attributes = target.properties, {**target.attributes, **reveal(seen.attributes or {})}
+    desired, attributes = target.properties, {**target.attributes, **reveal(seen.attributes or {})}
     unmet = set(kind.unmet(replace(target, attributes=attributes))) - {it.what for it in found}
-    unmet -= kind.forcing(wanted, wanted, unmet) | kind.erasing(wanted)
+    unmet -= kind.forcing(desired, desired, unmet) | kind.erasing(desired)
     return found + [
         Difference(it, "as in the template", "other", "changed") for it in sorted(unmet)
     ]
@@ -80,7 +80,7 @@ async def record_drift(op: Operation) -> None:
 
         targets = [op.target(row) for row in rows]
         try:
-            audit = await op.patiently(rows[0], partial(op.call, rows[0], listing))
+            audit = await op.retry(rows[0], partial(op.call, rows[0], listing))
         except Exception as error:
             op.refuse(rows[0], op.command.action, op.explain(rows[0], error))
             return False
@@ -89,7 +89,7 @@ async def record_drift(op: Operation) -> None:
 
     async def of_row(kind: CloudType, row: ResourceRecord, audit: Audit) -> bool:
         try:
-            found = await op.patiently(row, partial(op.call, row, partial(inspect, kind, audit)))
+            found = await op.retry(row, partial(op.call, row, partial(inspect, kind, audit)))
         except Exception as error:
             op.refuse(row, op.command.action, op.explain(row, error))
             return False

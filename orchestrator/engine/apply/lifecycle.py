@@ -77,7 +77,7 @@ class Lifecycle:
             self.op.begin(row, action)
         return await self._finish(row, action)
 
-    async def look_again(self, row: ResourceRecord) -> Seen | None:
+    async def observe_again(self, row: ResourceRecord) -> Seen | None:
         """Once it is idle. What was on record may be old, and a replacement cannot be undone."""
         if row.resisted_deletion and row.finished_at:  # it may be gone, and yet still show
             await self.op.loop.sleep_until(row.finished_at + LAG)
@@ -139,9 +139,9 @@ class Lifecycle:
             if (gate := await self._pass_gate(row, kind.quota)) is None:
                 return False
             held.callback(gate.leave)
-        if kind.takes_turns and (key := await op.patiently(row, partial(op.call, row, kind.turn))):
+        if kind.takes_turns and (key := await op.retry(row, partial(op.call, row, kind.turn))):
             say = partial(self._journal.set_reason, row, f"Waiting for its turn at {key}")
-            await held.enter_async_context(op.workspace.turns.at(key, on_wait=say))
+            await held.enter_async_context(op.workspace.locks.at(key, on_wait=say))
             return row.id not in op.abandoned and (row.is_busy or not op.halted)
         return True
 
@@ -169,7 +169,7 @@ class Lifecycle:
                 give_up=lambda: row.id in op.abandoned or (op.halted and not row.is_busy),
             )
 
-        return gate if await op.patiently(row, attempt) else None
+        return gate if await op.retry(row, attempt) else None
 
     # The actions
 
@@ -177,7 +177,7 @@ class Lifecycle:
         try:
             if not row.physical_id:
                 await self._hand_over(to=row)
-            seen = await self.op.patiently(row, partial(self._make, row))
+            seen = await self.op.retry(row, partial(self._make, row))
             if isinstance(row.type, CloudType) and row.type.synchronous:
                 seen = await self._poller.observe(row)
             if (seen := await self._poller.until_idle(row, seen)) is None:
@@ -215,7 +215,7 @@ class Lifecycle:
 
     async def _delete(self, row: ResourceRecord) -> None:
         if row.sent_at:
-            await self.op.patiently(row, partial(self._look_for_token, row))
+            await self.op.retry(row, partial(self._find_by_token, row))
         elif row.physical_id and row.is_unseen:
             with self.op.calls_ending_soon(row), suppress(Failure):  # `observe` may be what hangs
                 await self._poller.observe_new(row)
@@ -225,7 +225,7 @@ class Lifecycle:
         if row.physical_id and (seen := await self._drive(row, row.type.delete, _IN_THE_WAY)):
             raise Failure(seen.detail)
         if isinstance(row.type, CloudType) and row.type.makes_more:
-            await self.op.patiently(row, partial(self.op.call, row, row.type.clear_up), _IN_THE_WAY)
+            await self.op.retry(row, partial(self.op.call, row, row.type.clear_up), _IN_THE_WAY)
 
     async def _suspend(self, row: ResourceRecord) -> None:
         row.suspended = True
@@ -267,7 +267,7 @@ class Lifecycle:
         """Nudge the object, wait until it is idle, and repeat until there is nothing left to do."""
         nudge = Nudge(self.op, row, act, has_begun=row.id in self._inherited)
         while True:
-            seen = await self.op.patiently(row, nudge, through)
+            seen = await self.op.retry(row, nudge, through)
             if seen is None or seen.phase is not Phase.BUSY:
                 return seen
             self.op.note(row, seen)
@@ -289,7 +289,7 @@ class Lifecycle:
             self._journal.save(row)
 
         if row.sent_at:
-            await self._look_for_token(row)
+            await self._find_by_token(row)
         if row.physical_id:
             is_polled = row.is_in_cloud  # anything else must be asked when to look again
             return (
@@ -309,11 +309,11 @@ class Lifecycle:
         note_request(False)
         return seen
 
-    async def _look_for_token(self, row: ResourceRecord) -> None:
+    async def _find_by_token(self, row: ResourceRecord) -> None:
         """Find out whether a create request, whose answer was lost, made anything."""
         assert isinstance(row.type, CloudType)
         assert row.sent_at is not None
-        self._journal.doubt(row)
+        self._journal.note_unconfirmed_create(row)
         certain_from = row.sent_at + self.op.workspace.runtime.call_timeout
         while True:
             is_conclusive = self.op.now() >= certain_from
@@ -330,7 +330,7 @@ class Lifecycle:
             return
         for rival in self.op.graph.named(to.stack_id, to.name):
             if rival.sent_at and rival.has_failed:  # what it may have made would be in the way
-                await self.op.patiently(rival, partial(self._look_for_token, rival))
+                await self.op.retry(rival, partial(self._find_by_token, rival))
             if (
                 rival is not to
                 and rival.physical_id
@@ -393,7 +393,7 @@ class Lifecycle:
         self.op.allow_restoring(old)
         if failed.sent_at:  # what it may have made would be in the way
             with suppress(Failure, CloudError):
-                await self.op.patiently(failed, partial(self._look_for_token, failed))
+                await self.op.retry(failed, partial(self._find_by_token, failed))
         cause = await self.reinstate(old)
         return cause and f" Restoring the old one failed too: {cause}"
 

@@ -30,7 +30,7 @@ def deliver(workspace: Workspace, command: CommandRecord, row: ResourceRecord) -
 def _hear(workspace: Workspace, row: ResourceRecord, command: CommandRecord) -> None:
     assert isinstance(row.type, Listener)
     runtime, graph = workspace.runtime, workspace.graph
-    cloud = workspace.line.cloud(graph.region(row))
+    cloud = workspace.connections.cloud(graph.region(row))
     target = make_target(row, graph.physical_name(row), graph, cloud, runtime)
     seen, secrets = row.type.hear(target, command.payload), quotable(graph, row)
     attributes = row.attributes | taint(dict(seen.attributes or {}), secrets)

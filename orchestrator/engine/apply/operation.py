@@ -59,7 +59,7 @@ class Operation:
         self.workspace, self.command, self.is_resumed = workspace, command, is_resumed
         self.graph, self.journal, self.loop = workspace.graph, workspace.journal, workspace.loop
         self.now = workspace.runtime.now
-        self._cloud_in = cache(workspace.line.cloud)
+        self._cloud_in = cache(workspace.connections.cloud)
         self.abandoned: set[str] = set()
         self._cut_short: set[str] = set()
         """The rows that were given less time because the operation had halted."""
@@ -69,12 +69,12 @@ class Operation:
         self.deadline = command.deadline
         self.is_cancel = command.kind is Kind.CANCEL and not command.is_rolling_back
         self.making = Action.ADOPT if command.is_adoption else Action.CREATE
-        self.excuse = ""
+        self.halt_reason = ""
         """Why nothing new starts, such as "because web failed."."""
         self._halted_at = command.started_at
         self._causes: dict[str, str] = {}
         if self.is_cancel:
-            self.excuse = f"because the {command.action.lower()} was cancelled."
+            self.halt_reason = f"because the {command.action.lower()} was cancelled."
             self._causes[self.graph.root.id] = f"Stack {command.action} cancelled"
             if command.arguments["rollback"] and command.rollback_target(self.graph.root) is None:
                 self._causes[self.graph.root.id] += ", too late to roll back"
@@ -153,7 +153,7 @@ class Operation:
             self.complete(owner)
         else:
             self._end_waits_for_clean_up(owner)
-            cause = self._causes.get(owner.physical_id) or f"Not finished, {self.excuse}"
+            cause = self._causes.get(owner.physical_id) or f"Not finished, {self.halt_reason}"
             self.journal.set_status(owner, owner.action, State.FAILED, cause, followed=True)
         return succeeded
 
@@ -167,7 +167,7 @@ class Operation:
 
     @property
     def halted(self) -> bool:
-        return bool(self.excuse)
+        return bool(self.halt_reason)
 
     def cause(self, stack: StackRecord) -> str:
         """The first failure at any depth, with its path from this stack."""
@@ -182,7 +182,7 @@ class Operation:
 
     def blame(self, row: ResourceRecord, cause: str, when: datetime | None = None) -> None:
         if not self.halted:
-            self.excuse = f"because {self.graph.path(row)} failed."
+            self.halt_reason = f"because {self.graph.path(row)} failed."
             self._halted_at = when or self.now()
             self.loop.rouse(self._topic)
         names: list[str] = []
@@ -257,7 +257,7 @@ class Operation:
         finally:
             del self._call_deadlines[row.id]
 
-    async def patiently(
+    async def retry(
         self,
         row: ResourceRecord,
         attempt: Callable[[], Awaitable[T]],
@@ -292,10 +292,12 @@ class Operation:
 
     async def wait(self, row: ResourceRecord, seen: Seen) -> None:
         """For what is in no cloud, and so needs no polling."""
-        await self.doze(self._show_wait(row, seen.detail, until=seen.until), row.id, seen.awaits)
+        await self.sleep_until(
+            self._show_wait(row, seen.detail, until=seen.until), row.id, seen.awaits
+        )
         self._heed_abandonment(row)
 
-    def doze(self, until: datetime, *row_ids: str) -> Awaitable[None]:
+    def sleep_until(self, until: datetime, *row_ids: str) -> Awaitable[None]:
         """Ends early if one of these rows is told something, or the operation first fails."""
         return self.loop.sleep_until(until, self._topic, *filter(None, row_ids))
 
@@ -324,7 +326,7 @@ class Operation:
             grace = GRACE_AFTER_CANCEL if row.is_in_cloud else timedelta()
             return [(self._halted_at + grace, "Cancelled.")]
         if self.halted and not row.is_in_cloud and self._is_applying(row):
-            return [(self._halted_at + GRACE_AFTER_FAILURE, f"Stopped waiting, {self.excuse}")]
+            return [(self._halted_at + GRACE_AFTER_FAILURE, f"Stopped waiting, {self.halt_reason}")]
         return []
 
     def _is_applying(self, row: ResourceRecord) -> bool:

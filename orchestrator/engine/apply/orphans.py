@@ -10,13 +10,13 @@ from dataclasses import replace
 from django.db.models import Q
 
 from orchestrator.cloud.errors import CloudError
-from orchestrator.engine.connections import Line
+from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph, region_below
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.engine.state.store import FIRST_AUDIT, read
 from orchestrator.language.values import MASK, scrub
-from orchestrator.models import Doubt, Resource, Stack
+from orchestrator.models import Resource, Stack, UnconfirmedCreate
 from orchestrator.models.locking import writing
 from orchestrator.ops.tracing import tracing
 from orchestrator.resources.base import CloudType, Site
@@ -29,31 +29,33 @@ AUDITS = 4
 SLOWDOWN = 6
 
 
-def audit_doubts(runtime: Runtime, project_id: str = "") -> None:
+def delete_orphans(runtime: Runtime, project_id: str = "") -> None:
     """Those of one project, or else of all."""
     now = runtime.now()
-    due = Doubt.objects.filter(due_at__lte=now)
-    for doubt in due.filter(resource__root__project=project_id) if project_id else due:
-        unclaimed = Doubt.objects.filter(pk=doubt.pk, due_at=doubt.due_at)
-        next_due = now + FIRST_AUDIT * SLOWDOWN**doubt.audits
+    due = UnconfirmedCreate.objects.filter(due_at__lte=now)
+    for unconfirmed in due.filter(resource__root__project=project_id) if project_id else due:
+        unclaimed = UnconfirmedCreate.objects.filter(pk=unconfirmed.pk, due_at=unconfirmed.due_at)
+        next_due = now + FIRST_AUDIT * SLOWDOWN**unconfirmed.audits
         with writing():
             if not unclaimed.update(due_at=next_due):
                 continue
         try:
-            with tracing(stack_id=doubt.resource.root_id):
-                is_clear = _remove_strays(doubt.resource_id, runtime)
+            with tracing(stack_id=unconfirmed.resource.root_id):
+                is_clear = _delete_orphans_of(unconfirmed.resource_id, runtime)
         except CloudError as error:
-            logger.warning("Could not look for strays of %s: %s", doubt.resource_id, error.status)
+            logger.warning(
+                "Could not look for strays of %s: %s", unconfirmed.resource_id, error.status
+            )
             continue
         with writing():
-            claimed = Doubt.objects.filter(pk=doubt.pk, due_at=next_due)
-            if is_clear and doubt.audits + 1 >= AUDITS:
+            claimed = UnconfirmedCreate.objects.filter(pk=unconfirmed.pk, due_at=next_due)
+            if is_clear and unconfirmed.audits + 1 >= AUDITS:
                 claimed.delete()
             elif is_clear:
-                claimed.update(audits=doubt.audits + 1)
+                claimed.update(audits=unconfirmed.audits + 1)
 
 
-def _remove_strays(resource_id: str, runtime: Runtime) -> bool:
+def _delete_orphans_of(resource_id: str, runtime: Runtime) -> bool:
     """True if there were none."""
     stored = Resource.objects.filter(id=resource_id)
     root = stored.get().root
@@ -66,7 +68,7 @@ def _remove_strays(resource_id: str, runtime: Runtime) -> bool:
         return region_below(_holders(stack_id), root.project.region)
 
     region = region_in(row.stack_id)
-    cloud = Line(runtime, root.project, root.id).cloud(region)
+    cloud = Connections(runtime, root.project, root.id).cloud(region)
     graph = Graph([StackRecord(root.id, root.name, root.created_at)], [], Site(root.project_id, ""))
     target = make_target(row, row.name, graph, cloud, runtime)
     # The row's own object is no stray even once the row is deleted: it may have been retained.
@@ -75,14 +77,14 @@ def _remove_strays(resource_id: str, runtime: Runtime) -> bool:
     held = Resource.objects.filter(root__project=root.project_id, physical_id__in=[*found, MASK])
     claims = held.filter(Q(deleted_at=None) | Q(external=True))
     claimed = {it.id_in_cloud for it in claims if region_in(it.stack_id) == region}
-    strays = [it for it in found if it not in claimed]
-    for stray in strays:
-        shown = scrub(stray, row.properties)
+    orphans = [it for it in found if it not in claimed]
+    for orphan in orphans:
+        shown = scrub(orphan, row.properties)
         logger.warning("Deleting %s, a second object for resource %s.", shown, row.id)
-        row.type.delete(replace(target, id=stray))
-    if row.deleted_at and row.type.makes_more and not (row.external or strays):
+        row.type.delete(replace(target, id=orphan))
+    if row.deleted_at and row.type.makes_more and not (row.external or orphans):
         row.type.clear_up(target)
-    return not strays
+    return not orphans
 
 
 def _holders(stack_id: str) -> Iterator[ResourceRecord]:

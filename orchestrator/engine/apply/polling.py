@@ -43,7 +43,7 @@ class Poller:
             return listing.get(row.physical_id) or await self._op.call(row, row.type.observe)
 
         # A look that is refused says nothing of the object, so it cannot be what fails it.
-        return await self._op.patiently(row, attempt, through=CloudError)
+        return await self._op.retry(row, attempt, through=CloudError)
 
     async def observe_new(self, row: ResourceRecord) -> Seen | None:
         """For an object that has yet to be seen: its absence may only mean that reads lag."""

@@ -7,7 +7,7 @@ from functools import partial
 
 from orchestrator.cloud.errors import CloudError
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
-from orchestrator.engine.eval.frame import Frame, Wanted
+from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.plan.claims import Renames
 from orchestrator.engine.plan.comparison import note_smallest_values
 from orchestrator.engine.plan.decisions import Decision, Verb, decide, goes_first, restriction
@@ -23,18 +23,18 @@ from orchestrator.status import Action, Role, State
 from .hooks import note_hooks, pass_hook
 from .inspection import describe_drift
 from .lifecycle import Lifecycle
-from .traversal import Walks
+from .traversal import Traversal
 
 
 @dataclass
-class Visits:
+class ResourceApplier:
     """To the resources of one stack."""
 
     lifecycle: Lifecycle
-    walks: Walks
+    traversal: Traversal
     stack: StackRecord
     frame: Frame
-    converge_nested: Callable[[ResourceRecord, Wanted], Awaitable[bool]]
+    converge_nested: Callable[[ResourceRecord, Desired], Awaitable[bool]]
     would_change: Callable[[str], bool]
 
     def __post_init__(self) -> None:
@@ -42,7 +42,7 @@ class Visits:
         self._graph, self._journal = self._op.graph, self._op.journal
         self._renames = Renames(self._removed_rows, self.frame.identify)
 
-    async def visit(self, name: str, needs: Sequence[Promise[bool]]) -> bool:
+    async def apply(self, name: str, needs: Sequence[Promise[bool]]) -> bool:
         """True once others may use it."""
         if not (await all_succeed(needs) and await self._converge(name)):
             return False
@@ -51,12 +51,12 @@ class Visits:
             return True
         return await pass_hook(self._op, row, f"post-{row.action.lower()}")
 
-    async def revisit(self, name: str) -> bool:
+    async def apply_again(self, name: str) -> bool:
         """Update a nested stack that this operation has made."""
         if not (row := self._graph.current(self.stack.id, name)).is_nested:
             return True
         self._op.begin(row, Action.UPDATE)
-        return await self.converge_nested(row, self.frame.wanted(name))
+        return await self.converge_nested(row, self.frame.desired(name))
 
     def _rows(self, name: str) -> list[ResourceRecord]:
         return self._graph.named(self.stack.id, name)
@@ -69,7 +69,7 @@ class Visits:
         op = self._op
         try:
             is_new = all(row.action == Action.INIT for row in self._rows(name)) and not op.halted
-            if is_new and (former := self._renames.take(self.frame.wanted(name))):
+            if is_new and (former := self._renames.take(self.frame.desired(name))):
                 self._journal.rename(self.stack, former, name)
             if not await self._await_earlier_work(name):
                 return False
@@ -79,7 +79,7 @@ class Visits:
                 return ours.state == State.COMPLETE
             decision = Decision(Verb.CHANGE, ours) if ours else await self._decide(name)
             uses = [self._graph.current(self.stack.id, it).id for it in self.frame.needs(name)]
-            wanted = self.frame.wanted(name)
+            desired = self.frame.desired(name)
         except Exception as error:
             standing = (row for row in self._rows(name)[:1] if row.is_standing)
             row = next(standing, None) or self._new_row(name)
@@ -89,22 +89,22 @@ class Visits:
         if decision is None:
             return False
         if decision.kept:
-            return await self._keep(decision.kept, decision, wanted, uses)
-        return await self._make(name, decision, wanted, uses)
+            return await self._keep(decision.kept, decision, desired, uses)
+        return await self._make(name, decision, desired, uses)
 
     async def _await_earlier_work(self, name: str) -> bool:
         """What a superseded command was making is finished only if it is still wanted."""
         for row in self._rows(name):
             is_inherited = row.is_busy and not (row.is_nested or self._op.owns(row))
             if is_inherited and row.was_never_finished and not self._op.halted:
-                is_outdated = not decide(self.frame.wanted(name), [row], self._graph).kept
+                is_outdated = not decide(self.frame.desired(name), [row], self._graph).kept
                 if is_outdated:
                     self._new_row(name)  # first, so that the name never lacks a row
-                    if not await self.walks.remove(row):
+                    if not await self.traversal.remove(row):
                         return False
             elif is_inherited and row.action == Action.DELETE and not self._op.halted:
                 spared = replace(row, state=State.FAILED)
-                if decide(self.frame.wanted(name), [spared], self._graph).kept:
+                if decide(self.frame.desired(name), [spared], self._graph).kept:
                     await self.lifecycle.call_off_delete(row)
             await self.lifecycle.settled(row)
         return True
@@ -112,14 +112,14 @@ class Visits:
     async def _decide(self, name: str) -> Decision | None:
         """None if it must not be touched after all."""
         op, frame = self._op, self.frame
-        wanted = frame.wanted(name)
+        desired = frame.desired(name)
         for row in self._rows(name) if not op.halted else ():
-            await self._identify(row, wanted)
-        decision = decide(wanted, self._rows(name), self._graph)
+            await self._identify(row, desired)
+        decision = decide(desired, self._rows(name), self._graph)
         if decision.verb is not Verb.KEEP and not op.halted:
             for row in filter(lambda row: row.is_broken, self._rows(name)):
                 await self._confirm_drift(row)
-            decision = decide(wanted, self._rows(name), self._graph)
+            decision = decide(desired, self._rows(name), self._graph)
         if (old := decision.row) is None:
             return None if op.halted else decision
         if old.is_standing and not op.halted:
@@ -128,8 +128,8 @@ class Visits:
                 return None
         if op.halted and (decision.verb is not Verb.KEEP or old.is_nested):
             return None
-        if old.is_suspect and not wanted.external_id:
-            decision = await self._judge_afresh(old, wanted)
+        if old.is_suspect and not desired.external_id:
+            decision = await self._judge_afresh(old, desired)
         restricted = () if op.command.is_rolling_back else frame.listed(name, "restricted_actions")
         refusal = restriction(decision, restricted)
         if refusal and (decision.verb is not Verb.KEEP or self.would_change(name)):
@@ -137,32 +137,32 @@ class Visits:
             return None
         return decision
 
-    async def _identify(self, row: ResourceRecord, wanted: Wanted) -> None:
+    async def _identify(self, row: ResourceRecord, desired: Desired) -> None:
         """Look up the names that the plan could not: it lacked a value, or the cloud was away."""
         op, region = self._op, self._graph.region(row)
 
         def look_up(kind: str, name: str) -> str:
             return op.cloud(row).id_of(kind, name)
 
-        if not row.is_standing or row.type is not wanted.type or row.external:
+        if not row.is_standing or row.type is not desired.type or row.external:
             return
-        for key in identities.unidentified(row, wanted.properties, wanted.identify):
+        for key in identities.unidentified(row, desired.properties, desired.identify):
             attempt = partial(op.submit, row, partial(look_up, *key))
             with suppress(CloudError):  # it names nothing, which is a difference
-                self.frame.bundle.identities[region, *key] = await op.patiently(row, attempt)
+                self.frame.bundle.identities[region, *key] = await op.retry(row, attempt)
 
     async def _confirm_drift(self, row: ResourceRecord) -> None:
-        seen = await self.lifecycle.look_again(row)
+        seen = await self.lifecycle.observe_again(row)
         if seen and seen.phase is not Phase.FAILED:
             self._journal.set_drift(row, None)
         elif row.is_gone != (seen is None):
             found = broken(seen.detail) if seen else MISSING
             self._journal.set_drift(row, describe_drift(self._graph, row, [found], self._op.now()))
 
-    async def _judge_afresh(self, row: ResourceRecord, wanted: Wanted) -> Decision:
+    async def _judge_afresh(self, row: ResourceRecord, desired: Desired) -> Decision:
         """Of a row whose last action failed."""
-        seen = await self.lifecycle.look_again(row)
-        decision = decide(wanted, self._rows(row.name), self._graph)
+        seen = await self.lifecycle.observe_again(row)
+        decision = decide(desired, self._rows(row.name), self._graph)
         if decision.row is not row or (seen and seen.phase is not Phase.FAILED):
             return decision
         if seen is None or not row.is_irreplaceable or row.resisted_deletion or row.condemned:
@@ -173,7 +173,7 @@ class Visits:
         return decision
 
     async def _keep(
-        self, row: ResourceRecord, decision: Decision, wanted: Wanted, uses: list[str]
+        self, row: ResourceRecord, decision: Decision, desired: Desired, uses: list[str]
     ) -> bool:
         has_work = decision.verb is Verb.CHANGE and not row.is_nested
         if row.is_broken and not (
@@ -182,13 +182,13 @@ class Visits:
             has_work = False  # only its record changes, as for a new deletion policy
         if has_work and not await self.lifecycle.may_start(row):
             return False
-        self._describe(row, wanted, uses)
+        self._describe(row, desired, uses)
         self._journal.promote(row)
         for remark in decision.forgone.values():
             self._op.remark(row, remark)
         if row.is_nested:
             self._op.begin(row, row.action if self._op.owns(row) else Action.UPDATE)
-            return await self.converge_nested(row, wanted)
+            return await self.converge_nested(row, desired)
         if not has_work:
             return await self._refresh(row)
         row.unapplied, row.revision = sorted(decision.changed), self.stack.revision
@@ -199,7 +199,7 @@ class Visits:
         op = self._op
         if is_out_of_date(row, self._graph, op.command.id) and not row.is_broken:
             try:
-                await self.lifecycle.look_again(row)
+                await self.lifecycle.observe_again(row)
             except Exception as error:
                 op.refuse(row, Action.UPDATE, op.explain(row, error))
                 return False
@@ -207,27 +207,27 @@ class Visits:
             self._journal.save(row)
         return True
 
-    async def _make(self, name: str, decision: Decision, wanted: Wanted, uses: list[str]) -> bool:
+    async def _make(self, name: str, decision: Decision, desired: Desired, uses: list[str]) -> bool:
         broken_member = decision.row if self.frame.blueprint.member and decision.is_broken else None
-        wrecks = [it for it in self._rows(name) if goes_first(it, wanted, it is broken_member)]
+        in_the_way = [it for it in self._rows(name) if goes_first(it, desired, it is broken_member)]
         row = self._new_row(name)
         note_hooks(self._journal, row, self.frame.listed(name, "hooks"))
         if not await pass_hook(self._op, row, "pre-create"):
             return False
-        if all(it in wrecks or it is row or it.role != Role.CURRENT for it in self._rows(name)):
+        if all(it in in_the_way or it is row or it.role != Role.CURRENT for it in self._rows(name)):
             self._journal.promote(row)
-        if not await all_succeed([self.walks.remove(wreck) for wreck in wrecks]):
+        if not await all_succeed([self.traversal.remove(old) for old in in_the_way]):
             return False
         if not await self.lifecycle.may_start(row):
             return False
-        self._describe(row, wanted, uses)
+        self._describe(row, desired, uses)
         row.revision = self.stack.revision
         if not row.is_nested:
             return await self.lifecycle.perform(row, self._op.making)
         self._journal.add_stack(row, (self._op.inheritance(row) or {}).get("name"))
         self._journal.promote(row)
         self._op.begin(row, self._op.making)
-        return await self.converge_nested(row, wanted)
+        return await self.converge_nested(row, desired)
 
     def _new_row(self, name: str) -> ResourceRecord:
         """The row that the lay-out or an earlier attempt made, if it suits; else another."""
@@ -239,31 +239,31 @@ class Visits:
                 self._journal.forget(row)
         return self._journal.add_resource(self.stack, name, self.frame.definitions[name].type, kind)
 
-    def _describe(self, row: ResourceRecord, wanted: Wanted, uses: list[str]) -> None:
+    def _describe(self, row: ResourceRecord, desired: Desired, uses: list[str]) -> None:
         described = {
-            "type_name": wanted.definition.type,
-            "properties": wanted.properties,
+            "type_name": desired.definition.type,
+            "properties": desired.properties,
             "uses": uses,
-            "external": wanted.external_id is not None,
-            **{key: getattr(wanted, key) for key in FACADE_KEYS},
+            "external": desired.external_id is not None,
+            **{key: getattr(desired, key) for key in FACADE_KEYS},
         }
         secret_id = row.secret_id
         if is_changed := any(getattr(row, key) != value for key, value in described.items()):
             if row.uses != uses and row.action != Action.INIT:
                 row.former_uses = list(dict.fromkeys(row.former_uses + row.uses))
             if row.action != Action.INIT and not row.is_nested:
-                identities.record(row, wanted.properties, wanted.identify)
+                identities.record(row, desired.properties, desired.identify)
                 note_smallest_values(row)
         for key, value in described.items():
             setattr(row, key, value)
-        self._describe_id(row, wanted)
+        self._describe_id(row, desired)
         if is_changed or row.secret_id != secret_id:  # a value may be newly hidden
             row.attributes = taint(row.attributes, [row.properties, row.secret_id])
             self._journal.save(row)
 
-    def _describe_id(self, row: ResourceRecord, wanted: Wanted) -> None:
+    def _describe_id(self, row: ResourceRecord, desired: Desired) -> None:
         if row.external:
-            row.set_physical_id(wanted.marked_external_id)
+            row.set_physical_id(desired.marked_external_id)
             row.condemned = False
             self._op.workspace.external_ids.add(self._graph.regional_id(row))
         elif row.action == Action.INIT:

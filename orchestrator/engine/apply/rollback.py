@@ -6,7 +6,7 @@ from orchestrator.status import Action, Role, State
 
 from .lifecycle import Lifecycle
 from .operation import Operation
-from .traversal import Walks
+from .traversal import Traversal
 
 
 def save_checkpoint(op: Operation, group: ResourceRecord) -> None:
@@ -31,7 +31,7 @@ def begin_rollback(op: Operation, revision: int) -> None:
         if op.owns(row):  # or it would count as done
             row.command = 0
             journal.save(row)
-    command.turn_back(revision, op.cause(graph.root), op.now())
+    command.start_rollback(revision, op.cause(graph.root), op.now())
     journal.save(command)
     journal.set_root_status(command, State.IN_PROGRESS, "Stack ROLLBACK started")
 
@@ -63,7 +63,7 @@ def _restore_checkpoint(op: Operation, group: ResourceRecord) -> None:
             journal.promote(row)
 
 
-async def abandon_replacements(lifecycle: Lifecycle, walks: Walks) -> None:
+async def abandon_replacements(lifecycle: Lifecycle, traversal: Traversal) -> None:
     """Where a replacement does not exist yet, the old resource stays the current one."""
     op = lifecycle.op
     graph = op.graph
@@ -76,7 +76,7 @@ async def abandon_replacements(lifecycle: Lifecycle, walks: Walks) -> None:
 
     async def keep(old: ResourceRecord, replacements: list[ResourceRecord]) -> bool:
         op.journal.promote(old)
-        are_gone = await all_succeed([walks.remove(it) for it in replacements])
+        are_gone = await all_succeed([traversal.remove(it) for it in replacements])
         return are_gone and not await lifecycle.reinstate(old)
 
     # After a change of worker, the replacement may be retired, going or gone already.

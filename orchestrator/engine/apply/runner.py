@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 from threading import Lock
 from typing import Any
 
-from orchestrator.engine.connections import Line
+from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.store import LeaseLost, Store, load_graph, newest_commands
 from orchestrator.language.problems import TemplateError
@@ -180,7 +180,9 @@ class Runner:
         has_lease = partial(store.lease_outlasts, runtime.call_timeout)
         while True:
             inbox.receive(commands := store.commands(after=inbox.last_id))
-            workspace.line.refresh(forgiving=bool(commands))  # second: a command may bring a trust
+            workspace.connections.refresh(
+                forgiving=bool(commands)
+            )  # second: a command may bring a trust
             is_stopping = turn.knows_of_stop = runtime.stopping.is_set()
             is_leaving = is_stopping or runtime.now() >= slice_ends
             must_yield = inbox.wants_to_supersede and workspace.loop.has_calls_in_flight
@@ -215,8 +217,8 @@ class Runner:
 
     def _load(self, store: Store) -> _Loaded:
         graph, bundles = load_graph(store.root, self._runtime), lru_cache(maxsize=4)(store.bundle)
-        line = Line(self._runtime, store.root.project, store.root.id)
-        workspace = Workspace(self._runtime, graph, bundles, line)
+        connections = Connections(self._runtime, store.root.project, store.root.id)
+        workspace = Workspace(self._runtime, graph, bundles, connections)
         return _Loaded(store.fence, workspace, Inbox(workspace))
 
     def _recall(self, store: Store) -> _Loaded | None:

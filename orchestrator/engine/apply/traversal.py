@@ -13,7 +13,7 @@ from .lifecycle import Lifecycle
 Visit = Callable[[ResourceRecord], Awaitable[bool]]
 
 
-class Walks:
+class Traversal:
     """A failure stops only what depends on it; other branches go on."""
 
     def __init__(self, lifecycle: Lifecycle) -> None:
@@ -38,7 +38,7 @@ class Walks:
     async def empty(self, stack: StackRecord) -> bool:
         rows = self._graph.rows(stack)
         self._graph.going.update(row.id for row in rows)
-        return await self._walk(rows, self.remove, lambda row: row.uses + row.former_uses)
+        return await self._traverse(rows, self.remove, lambda row: row.uses + row.former_uses)
 
     def needs_cleaning(self, row: ResourceRecord) -> bool:
         return row.role == Role.RETIRED or (row.is_nested and row.is_busy)
@@ -63,7 +63,7 @@ class Walks:
         rows = [row for row in rows if self.needs_cleaning(row) or row.uses or row.former_uses]
         self._graph.going.update(row.id for row in rows if row.role == Role.RETIRED)
         is_clean = not any(map(self.needs_cleaning, rows))
-        if not (is_clean or await self._walk(rows, visit, uses)):
+        if not (is_clean or await self._traverse(rows, visit, uses)):
             return False
         for row in rows:
             if row.former_uses and not row.deleted_at:
@@ -86,7 +86,7 @@ class Walks:
             return await self._lifecycle.perform(row, action)
 
         rows, users_first = self._graph.rows(stack), action is Action.SUSPEND
-        return await self._walk(rows, visit, lambda row: row.uses, users_first=users_first)
+        return await self._traverse(rows, visit, lambda row: row.uses, users_first=users_first)
 
     async def check(self, stack: StackRecord) -> bool:
         op = self._op
@@ -110,7 +110,7 @@ class Walks:
             return await self._lifecycle.perform(row, Action.CHECK)
 
         rows = [row for row in self._graph.rows(stack) if row.role == Role.CURRENT]
-        return await self._walk(rows, visit, lambda row: ())
+        return await self._traverse(rows, visit, lambda row: ())
 
     async def _remove(self, row: ResourceRecord) -> bool:
         await self._lifecycle.interrupt(row)
@@ -136,7 +136,7 @@ class Walks:
             row.external = True  # from now on it is not ours
         return await self._lifecycle.perform(row, Action.DELETE)
 
-    async def _walk(
+    async def _traverse(
         self,
         rows: Sequence[ResourceRecord],
         visit: Visit,

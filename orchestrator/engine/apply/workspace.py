@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from orchestrator.engine.connections import Line
-from orchestrator.engine.coroutines.locks import Turns
+from orchestrator.engine.connections import Connections
+from orchestrator.engine.coroutines.locks import Locks
 from orchestrator.engine.coroutines.loop import Loop
 from orchestrator.engine.coroutines.quota_gates import Gate
 from orchestrator.engine.eval.frame import Frame
@@ -26,10 +26,10 @@ class Workspace:
     graph: Graph
     bundle: Callable[[int], Bundle]
     """From a revision's number."""
-    line: Line
+    connections: Connections
     journal: Journal = field(init=False)
     loop: Loop = field(init=False)
-    turns: Turns = field(init=False)
+    locks: Locks = field(init=False)
     external_ids: set[tuple[str, str]] = field(init=False)
     gates: dict[tuple[str, str], Gate] = field(default_factory=dict)
     """By region and service."""
@@ -39,7 +39,7 @@ class Workspace:
         self.external_ids = {self.graph.regional_id(row) for row in rows if row.external}
         self.journal = Journal(self.graph, self.runtime)
         self.loop = Loop(self.runtime)
-        self.turns = Turns(self.loop)
+        self.locks = Locks(self.loop)
 
     def frame(
         self,
@@ -78,4 +78,4 @@ class Workspace:
         """Whatever they had begun is in the graph, where the next operation finds it."""
         self.loop.close()
         self.loop, self.gates = Loop(self.runtime), {}
-        self.turns = Turns(self.loop)
+        self.locks = Locks(self.loop)

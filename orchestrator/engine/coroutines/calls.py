@@ -13,7 +13,7 @@ Deadline = Callable[[], tuple[datetime, Exception]]
 _TO_REPORT_A_TIMEOUT = timedelta(seconds=1)
 
 
-class Flight:
+class RunningCall:
     """A call is given up on in two steps, so that no request of it is under way by then.
 
     First it is overdue, and may start no further request. Then its last request times out.

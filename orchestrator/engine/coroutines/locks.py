@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from .loop import Loop, Promise
 
 
-class Turns:
+class Locks:
     def __init__(self, loop: Loop) -> None:
         self._loop = loop
         self._queues: dict[str, deque[Promise[None]]] = defaultdict(deque)

@@ -15,7 +15,7 @@ from typing import Any, Generic, TypeVar
 
 from orchestrator.engine.runtime import Runtime
 
-from .calls import Deadline, Flight
+from .calls import Deadline, RunningCall
 
 T = TypeVar("T")
 Routine = Coroutine["Promise[Any]", None, Any]
@@ -61,7 +61,7 @@ class Loop:
         self._vacancies: deque[Promise[None]] = deque()
         self._after_commit: list[Promise[None]] = []
         self._queued: deque[Call] = deque()
-        self._flying: dict[Future[Any], tuple[Flight, Promise[Any]]] = {}
+        self._running: dict[Future[Any], tuple[RunningCall, Promise[Any]]] = {}
 
     # For coroutines:
 
@@ -114,20 +114,20 @@ class Loop:
 
     @property
     def has_calls_in_flight(self) -> bool:
-        return bool(self._flying)
+        return bool(self._running)
 
     @property
     def futures(self) -> list[Future[Any]]:
-        return list(self._flying)
+        return list(self._running)
 
     def next_review(self, *, is_draining: bool) -> datetime:
         """When `collect` may have to give up on a call in flight."""
-        return min(it.next_review(is_draining=is_draining) for it, _ in self._flying.values())
+        return min(it.next_review(is_draining=is_draining) for it, _ in self._running.values())
 
     @property
     def has_work(self) -> bool:
         """Whether there is something to do without waiting."""
-        has_room = len(self._flying) < CALLS_AT_ONCE
+        has_room = len(self._running) < CALLS_AT_ONCE
         return bool(self._ready or (has_room and (self._queued or self._vacancies)))
 
     @property
@@ -141,7 +141,7 @@ class Loop:
         while self._timers and self._timers[0][0] <= now:
             self._end_first_timer()
         for _ in range(steps):
-            has_room = len(self._queued) + len(self._flying) < CALLS_AT_ONCE
+            has_room = len(self._queued) + len(self._running) < CALLS_AT_ONCE
             if not self._ready and self._vacancies and has_room:
                 self.resolve(self._vacancies.popleft(), None)
             if not self._ready:
@@ -150,7 +150,7 @@ class Loop:
 
     def prepare_calls(self) -> list[Call]:
         calls: list[Call] = []
-        while self._queued and len(calls) + len(self._flying) < CALLS_AT_ONCE:
+        while self._queued and len(calls) + len(self._running) < CALLS_AT_ONCE:
             call = self._queued.popleft()
             try:
                 call.at_launch()
@@ -166,39 +166,39 @@ class Loop:
         while self._after_commit:
             self.resolve(self._after_commit.pop(0), None)
         for call in calls:
-            flight = Flight(call.work, call.deadline, has_lease, self._runtime)
-            self._flying[self._runtime.pool.submit(flight.run, call.lane)] = flight, call.promise
+            running = RunningCall(call.work, call.deadline, has_lease, self._runtime)
+            self._running[self._runtime.pool.submit(running.run, call.lane)] = running, call.promise
 
     def collect(self, seconds: float, *, is_draining: bool) -> bool:
         """Hand answers to their callers at once, so they are on record if nothing else runs.
 
         Returns whether any call has ended. `is_draining` says that the coroutines will be dropped.
         """
-        self._runtime.pool.wait(self._flying, seconds)
-        before = len(self._flying)
-        for future, (flight, promise) in list(self._flying.items()):
+        self._runtime.pool.wait(self._running, seconds)
+        before = len(self._running)
+        for future, (running, promise) in list(self._running.items()):
             if future.done():
-                del self._flying[future]
+                del self._running[future]
                 try:
                     promise.value = future.result()
                 except Exception as error:
                     promise.error = error
-            elif flight.is_given_up(is_draining=is_draining):
-                del self._flying[future]
+            elif running.is_given_up(is_draining=is_draining):
+                del self._running[future]
                 self._runtime.pool.abandon(future)
                 if is_draining:  # the next operation finds the row as a crash would leave it
                     continue
-                promise.error = flight.deadline()[1]
+                promise.error = running.deadline()[1]
             else:
                 continue
             promise.done = True
             for routine in promise.waiters:
                 self._step(routine)
-        return len(self._flying) < before
+        return len(self._running) < before
 
     def close(self) -> None:
-        for flight, _ in self._flying.values():
-            flight.is_overdue = True
+        for running, _ in self._running.values():
+            running.is_overdue = True
         for routine in list(self._routines):
             routine.close()
 

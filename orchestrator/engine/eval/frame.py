@@ -37,7 +37,7 @@ _IN_A_GROUP = Vocabulary(dialect(HOT, IN_A_GROUP).vocabulary.functions)
 
 
 @dataclass(frozen=True)
-class Wanted:
+class Desired:
     """A definition with its type found and its values evaluated and checked."""
 
     definition: Definition
@@ -76,7 +76,7 @@ class Frame(StackScope):
         self._resolver = Resolver(bundle, setting.registry, files)
         # Keyed by definition, so that a group pays for one member however many it has.
         self._types: dict[Definition, tuple[ResourceType, Template | None]] = {}
-        self._wanted: dict[Definition, Wanted] = {}
+        self._desired: dict[Definition, Desired] = {}
         self._needs: dict[str, list[str]] = {}
         self.identify: Identify = partial(bundle.identify, setting.site.region)
 
@@ -90,7 +90,7 @@ class Frame(StackScope):
         """A group's frame once a roll has added its spares. What was evaluated is kept."""
         blueprint = replace(self.blueprint, definitions=definitions)
         frame = Frame(self.bundle, blueprint, self.setting, self.instance)
-        frame._types, frame._wanted = self._types, self._wanted
+        frame._types, frame._desired = self._types, self._desired
         return frame
 
     def type_of(self, name: str) -> tuple[ResourceType, Template | None]:
@@ -100,10 +100,10 @@ class Frame(StackScope):
             self._types[definition] = self._resolver.resolve(definition.type, name, where)
         return self._types[definition]
 
-    def wanted(self, name: str) -> Wanted:
+    def desired(self, name: str) -> Desired:
         """Ask only once all that the resource needs is in place."""
         definition = self.blueprint.definitions[name]
-        if definition not in self._wanted:
+        if definition not in self._desired:
             try:
                 kind, template = self.type_of(name)
             except TemplateError:
@@ -113,7 +113,7 @@ class Frame(StackScope):
             is_read = kind.reads_properties and not (external_id and isinstance(kind, CloudType))
             if not is_read:
                 self.glance(definition.properties)
-            self._wanted[definition] = Wanted(
+            self._desired[definition] = Desired(
                 definition,
                 kind,
                 template,
@@ -126,7 +126,7 @@ class Frame(StackScope):
                 identify=self.identify,
                 properties=self._properties(definition, kind) if is_read else {},
             )
-        return self._wanted[definition]
+        return self._desired[definition]
 
     def listed(self, name: str, key: str) -> set[str]:
         """The resource's "hooks" or "restricted_actions"."""

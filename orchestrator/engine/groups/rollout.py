@@ -19,7 +19,7 @@ class Member(Enum):
 
 
 @dataclass(frozen=True)
-class Roll:
+class Rollout:
     definitions: Mapping[str, Definition]
     first: list[str]
     """What needs no batch."""
@@ -39,7 +39,7 @@ def spares_needed(blueprint: Blueprint, outdated: int, reserve: int = 0, existin
 
 def arrange(
     blueprint: Blueprint, members: Mapping[str, Member], reserve: Collection[str], *, is_new: bool
-) -> Roll:
+) -> Rollout:
     def those(state: Member) -> list[str]:
         return [name for name in blueprint.definitions if members[name] is state]
 
@@ -48,7 +48,7 @@ def arrange(
     unwell, outdated = those(Member.UNWELL)[::-1], those(Member.OUTDATED)[::-1]
     policy = blueprint.first_batches if is_new else blueprint.rolling
     if policy is None or not (is_new or unwell or outdated):
-        return Roll(blueprint.definitions, list(blueprint.definitions))
+        return Rollout(blueprint.definitions, list(blueprint.definitions))
 
     existing = len(members) - len(new) + len(reserve)
     needed = spares_needed(blueprint, len(outdated), len(reserve), existing)
@@ -62,7 +62,7 @@ def arrange(
         serving=len(done) + len(outdated) + len(reserve),
         least=min(policy.min_in_service, len(members), existing),
     )
-    return Roll(kept | spares, done, batches, policy.pause, spares)
+    return Rollout(kept | spares, done, batches, policy.pause, spares)
 
 
 def _batches(

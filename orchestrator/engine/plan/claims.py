@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from orchestrator.engine.eval.frame import Wanted
+from orchestrator.engine.eval.frame import Desired
 from orchestrator.engine.state.identities import as_seen_by
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import is_known, is_unknown, reveal
@@ -46,16 +46,16 @@ class Renames:
         self._removed, self._identify = removed, identify
         self._taken: set[str] = set()
 
-    def take(self, wanted: Wanted) -> str:
+    def take(self, desired: Desired) -> str:
         """Its former name, if it has one. Each is given out once."""
-        if wanted.external_id or not self._holders:
+        if desired.external_id or not self._holders:
             return ""
-        claims = claims_of(wanted.type, wanted.properties, self._identify)
+        claims = claims_of(desired.type, desired.properties, self._identify)
         holders = (row for claim in claims for row in self._holders.get(claim, ()))
-        rows = [it for it in holders if it.type is wanted.type and it.name not in self._taken]
+        rows = [it for it in holders if it.type is desired.type and it.name not in self._taken]
         if not rows:
             return ""
-        closest = min(rows, key=lambda it: (len(differing_properties(wanted, it)), it.name))
+        closest = min(rows, key=lambda it: (len(differing_properties(desired, it)), it.name))
         self._taken.add(closest.name)
         return closest.name
 

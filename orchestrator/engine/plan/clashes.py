@@ -34,7 +34,7 @@ def warn_of_clashes(plan: Plan, identify_in: Callable[[str], Identify]) -> None:
             holders[region, claim].append(row)
     first: dict[_RegionalClaim, Planned] = {}
     for taker in takers:
-        key, where = (taker.region, taker.claim), taker.planned.wanted.definition.where
+        key, where = (taker.region, taker.claim), taker.planned.desired.definition.where
         for holder in holders[key]:
             if words := _against_holder(taker, holder, plans, graph):
                 where.warn("clash", *words)
@@ -51,10 +51,10 @@ def _flat(outline: Sequence[Planned]) -> Iterator[Planned]:
 
 
 def _claims(planned: Planned) -> set[Claim]:
-    wanted = planned.wanted
-    if not isinstance(wanted.type, CloudType) or wanted.external_id:
+    desired = planned.desired
+    if not isinstance(desired.type, CloudType) or desired.external_id:
         return set()
-    return claims_of(wanted.type, wanted.properties, wanted.identify)
+    return claims_of(desired.type, desired.properties, desired.identify)
 
 
 def _newly_claimed(planned: Planned) -> list[_Taker]:
@@ -63,7 +63,7 @@ def _newly_claimed(planned: Planned) -> list[_Taker]:
         return []
     claims = _claims(planned)
     if claims and decision.kept:
-        claims -= claims_held(decision.kept, planned.wanted.identify)
+        claims -= claims_held(decision.kept, planned.desired.identify)
     return [_Taker(planned, planned.region, it) for it in sorted(claims, key=lambda it: it.what)]
 
 
@@ -97,4 +97,4 @@ def _goes_first(planned: Planned | None, graph: Graph) -> bool:
     if not (planned and planned.decision.verb is Verb.REPLACE and (row := planned.decision.row)):
         return False
     is_member = not graph.stacks[row.stack_id].has_template
-    return goes_first(row, planned.wanted, is_member and planned.decision.is_broken)
+    return goes_first(row, planned.desired, is_member and planned.decision.is_broken)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
-from orchestrator.engine.eval.frame import Wanted
+from orchestrator.engine.eval.frame import Desired
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.bundle import Bundle
@@ -49,80 +49,80 @@ class Decision:
         return self.row if self.verb in (Verb.KEEP, Verb.CHANGE) else None
 
 
-def decide(wanted: Wanted, rows: Sequence[ResourceRecord], graph: Graph) -> Decision:
+def decide(desired: Desired, rows: Sequence[ResourceRecord], graph: Graph) -> Decision:
     """`rows` share the resource's name, the current one first. An older one may be reused."""
     # A replacement under way will be the current row by the time it matters.
     rows = sorted(rows, key=lambda row: not (row.role == Role.INCOMING and row.is_busy))
-    if wanted.external_id:  # nothing may be done to that object, whatever state it is in
-        rows = sorted(rows, key=lambda row: row.physical_id != wanted.external_id)
+    if desired.external_id:  # nothing may be done to that object, whatever state it is in
+        rows = sorted(rows, key=lambda row: row.physical_id != desired.external_id)
     present = (it for it in rows if it.is_standing or it.resisted_deletion)
-    usable = (it for it in present if wanted.external_id or _is_usable(it, wanted))
-    options = [(row, _compare(wanted, row, graph)) for row in usable]
+    usable = (it for it in present if desired.external_id or _is_usable(it, desired))
+    options = [(row, _compare(desired, row, graph)) for row in usable]
     viable = [(row, it) for row, it in options if it.verb is not Verb.REPLACE or not it.certain]
-    if len(viable) > 1 and not is_known(wanted.properties):
+    if len(viable) > 1 and not is_known(desired.properties):
         return Decision(Verb.REPLACE, viable[0][0], because="if an older one suits", certain=False)
     if viable:  # the original, if this undoes its replacement
         return min(
-            viable, key=lambda it: (not wanted.restores(it[0].revision), len(it[1].changed))
+            viable, key=lambda it: (not desired.restores(it[0].revision), len(it[1].changed))
         )[1]
     if options:
         return options[0][1]
-    if wreck := next((row for row in rows if row.action != Action.INIT), None):
-        because = "it failed" if wreck.has_failed else "it is being deleted"
-        because = "it is unhealthy" if wreck.condemned else because
-        because = _drift_of(wreck) if wreck.is_lost else because
-        return Decision(Verb.REPLACE, wreck, because=because, is_broken=True)
+    if old := next((row for row in rows if row.action != Action.INIT), None):
+        because = "it failed" if old.has_failed else "it is being deleted"
+        because = "it is unhealthy" if old.condemned else because
+        because = _drift_of(old) if old.is_lost else because
+        return Decision(Verb.REPLACE, old, because=because, is_broken=True)
     return Decision(Verb.ADD)
 
 
-def goes_first(old: ResourceRecord, wanted: Wanted, is_broken_member: bool) -> bool:
+def goes_first(old: ResourceRecord, desired: Desired, is_broken_member: bool) -> bool:
     """Whether it is deleted before its replacement is made."""
     # A broken object still holds its quota, so it goes first if nothing can be using it.
     is_broken = (old.has_failed or old.is_lost) and not old.is_nested
     if is_broken and (old.was_never_finished or is_broken_member):
         return True
-    return bool(old.physical_id) and must_go_first(old, wanted)
+    return bool(old.physical_id) and must_go_first(old, desired)
 
 
-def _is_usable(row: ResourceRecord, wanted: Wanted) -> bool:
+def _is_usable(row: ResourceRecord, desired: Desired) -> bool:
     """A lost object stays in its place until someone asks for a repair."""
-    is_left = row.role == Role.CURRENT and not wanted.mending
+    is_left = row.role == Role.CURRENT and not desired.mending
     return not row.condemned and (is_left or not row.is_lost)
 
 
-def _compare(wanted: Wanted, row: ResourceRecord, graph: Graph) -> Decision:
-    kind, new = wanted.type, wanted.properties
+def _compare(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
+    kind, new = desired.type, desired.properties
     if row.implementation != kind.name:
-        return Decision(Verb.REPLACE, row, because=f"it is now {wanted.definition.type}")
-    if wanted.external_id is not None or row.external:
-        return _compare_external(wanted, row)
-    is_restored = wanted.restores(row.revision)
+        return Decision(Verb.REPLACE, row, because=f"it is now {desired.definition.type}")
+    if desired.external_id is not None or row.external:
+        return _compare_external(desired, row)
+    is_restored = desired.restores(row.revision)
     if kind.is_renewed and not is_restored:
         return Decision(Verb.REPLACE, row, because="every update renews it")
     old = {name: spec.default for name, spec in kind.properties.items()} | row.properties
     unknown = {name for name, value in new.items() if not is_known(value)}
-    differing = differing_properties(wanted, row).union(row.unapplied)
-    forgone = _forgone(wanted, row, differing | unknown, graph)
+    differing = differing_properties(desired, row).union(row.unapplied)
+    forgone = _forgone(desired, row, differing | unknown, graph)
     differing, unknown = differing - forgone.keys(), unknown - forgone.keys()
     changed, before, plain = frozenset(differing | unknown), reveal(old), reveal(new)
-    excused = _excused_in_rollback(row, before, plain, changed) if wanted.rollback_to else set()
+    excused = _excused_in_rollback(row, before, plain, changed) if desired.rollback_to else set()
     if forcing := kind.forcing(before, plain, changed) - excused:
         known = {name: value for name, value in plain.items() if name not in unknown}
         certain = kind.forcing(before, known, differing) & forcing
-        order = "; the old one is deleted first" if must_go_first(row, wanted) else ""
+        order = "; the old one is deleted first" if must_go_first(row, desired) else ""
         because = _why(certain, forcing) + order
         return Decision(Verb.REPLACE, row, changed, because, bool(certain), forcing=forcing)
     if row.is_gone and changed:  # it cannot be changed, and to make it anew destroys nothing
         because = f"{_why(differing, unknown)}, and {_drift_of(row)}"
         return Decision(Verb.REPLACE, row, changed, because, bool(differing), is_broken=True)
     for key in FACADE_KEYS:  # the cloud is told of none of these, but the record changes
-        if (value := getattr(wanted, key)) or getattr(row, key):
+        if (value := getattr(desired, key)) or getattr(row, key):
             if not is_known(value):
                 unknown.add(key)
             elif value != getattr(row, key) and not same(value, getattr(row, key)):
                 differing.add(key)
     change = Decision(Verb.CHANGE, row, changed, forgone=forgone)
-    if wanted.mending is Mending.ALL and row.drift and not row.is_broken:
+    if desired.mending is Mending.ALL and row.drift and not row.is_broken:
         also = f"; {_why(differing, unknown)}" if differing or unknown else ""
         changed |= kind.properties.keys() & row.drifted
         return replace(change, changed=changed, because=_drift_of(row) + also)
@@ -133,16 +133,18 @@ def _compare(wanted: Wanted, row: ResourceRecord, graph: Graph) -> Decision:
     return replace(change, verb=Verb.KEEP)
 
 
-def _forgone(wanted: Wanted, row: ResourceRecord, names: set[str], graph: Graph) -> dict[str, str]:
+def _forgone(
+    desired: Desired, row: ResourceRecord, names: set[str], graph: Graph
+) -> dict[str, str]:
     """Changes that would cost an object its data, which no one has asked to give up."""
     forgone = {
         name: f"'{name}' stays {actual}, since it cannot be lowered."
-        for name, actual in outgrown(wanted, row, names).items()
+        for name, actual in outgrown(desired, row, names).items()
     }
     if names and row.is_irreplaceable and not row.is_gone:
-        before, after = reveal([row.properties, wanted.properties])
-        for name in sorted(wanted.type.forcing(before, after, names)):
-            if follows_a_repair(name, wanted, row, graph):
+        before, after = reveal([row.properties, desired.properties])
+        for name in sorted(desired.type.forcing(before, after, names)):
+            if follows_a_repair(name, desired, row, graph):
                 forgone[name] = f"It is kept, though what '{name}' named was found broken."
     return forgone
 
@@ -159,13 +161,13 @@ def _excused_in_rollback(
     return at_every_update | changed_in_place
 
 
-def _compare_external(wanted: Wanted, row: ResourceRecord) -> Decision:
-    if wanted.external_id is None:
-        settable = (name for name, spec in wanted.type.properties.items() if spec.in_place)
-        changed = frozenset(wanted.properties.keys() & settable)
+def _compare_external(desired: Desired, row: ResourceRecord) -> Decision:
+    if desired.external_id is None:
+        settable = (name for name, spec in desired.type.properties.items() if spec.in_place)
+        changed = frozenset(desired.properties.keys() & settable)
         return Decision(Verb.CHANGE, row, changed, "it is no longer external")
-    if wanted.external_id != row.physical_id:
-        certain = is_known(wanted.external_id)
+    if desired.external_id != row.physical_id:
+        certain = is_known(desired.external_id)
         because = f"{'' if certain else 'if '}external_id differs"
         # A slip in the id would delete the very object that the user meant to keep.
         refusal = "" if row.external else f"external_id is not its own id, {row.shown_id}."

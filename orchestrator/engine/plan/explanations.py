@@ -77,9 +77,9 @@ class Explanation:
 
     def differences(self, planned: Planned) -> list[Difference]:
         """For what is added, its properties, but for those that are left at their defaults."""
-        wanted, row = planned.wanted, planned.decision.row
+        desired, row = planned.desired, planned.decision.row
         inputs = [
-            *(getattr(it, key, None) for it in (wanted, row) for key in _COMPARED),
+            *(getattr(it, key, None) for it in (desired, row) for key in _COMPARED),
             planned.decision.forcing,
             planned.decision.changed,
         ]
@@ -88,23 +88,23 @@ class Explanation:
         return self._last[1]
 
     def _compare(self, planned: Planned) -> list[Difference]:
-        wanted, row, forcing = planned.wanted, planned.decision.row, planned.decision.forcing
-        if wanted.external_id is not None:
+        desired, row, forcing = planned.desired, planned.decision.row, planned.decision.forcing
+        if desired.external_id is not None:
             return []
-        defaults = {name: it.default for name, it in wanted.type.properties.items()}
-        old, new = defaults | (row.properties if row else {}), wanted.properties
+        defaults = {name: it.default for name, it in desired.type.properties.items()}
+        old, new = defaults | (row.properties if row else {}), desired.properties
         pairs = [(name, old.get(name), new.get(name)) for name in {**new, **old}]
         if row is None:
             given = (it for it in pairs if not _equal(it[1], it[2]))
             pairs = [(name, None, value) for name, _, value in given]
         else:
             pairs += [
-                (f"resource {it}", getattr(row, it), getattr(wanted, it)) for it in FACADE_KEYS
+                (f"resource {it}", getattr(row, it), getattr(desired, it)) for it in FACADE_KEYS
             ]
             counted = {*planned.decision.changed, *forcing}
-            if row.type is wanted.type:  # the rest are spelt otherwise, and mean the same
+            if row.type is desired.type:  # the rest are spelt otherwise, and mean the same
                 pairs = [it for it in pairs if it[0] in counted or it[0] not in {**new, **old}]
-        is_mended = wanted.mending or not planned.decision.kept
+        is_mended = desired.mending or not planned.decision.kept
         drifted = row.drift["differences"] if row and row.drift and is_mended else ()
         found = [
             self._safe(f"{it['what']}, as found", it["actual"], it["expected"]) for it in drifted
@@ -177,13 +177,13 @@ def _gravest(changes: Sequence[Change]) -> Change | None:
 
 def _read_for_unknowns(planned: Planned) -> list[str] | None:
     """The resources that its unknown values name. None if it has no such value."""
-    wanted, written = planned.wanted, planned.wanted.definition.properties
-    unknown = [it for it in planned.decision.changed if not is_known(wanted.properties.get(it))]
-    if not unknown and is_known(wanted.metadata):
+    desired, written = planned.desired, planned.desired.definition.properties
+    unknown = [it for it in planned.decision.changed if not is_known(desired.properties.get(it))]
+    if not unknown and is_known(desired.metadata):
         return None
     is_by_name = isinstance(written, Mapping) and all(name in written for name in unknown)
     expressions = [written[name] for name in unknown] if is_by_name else [written]
-    calls = calls_in([*expressions, wanted.definition.metadata])
+    calls = calls_in([*expressions, desired.definition.metadata])
     names = (next(leaves(it.arguments), None) for it in calls if it.function.resource)
     return [name for name in names if isinstance(name, str)]
 

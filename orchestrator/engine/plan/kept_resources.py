@@ -1,17 +1,17 @@
 """What a plan says of a resource that stays, where the update will fail or leave something."""
 
-from orchestrator.engine.eval.frame import Wanted
+from orchestrator.engine.eval.frame import Desired
 from orchestrator.language.values import reveal
 
 from .comparison import outgrown, smallest_values
 from .decisions import Decision
 
 
-def foresee(wanted: Wanted, decision: Decision) -> None:
+def foresee(desired: Desired, decision: Decision) -> None:
     """Warns at the resource's definition, or raises `TemplateError`."""
     if (row := decision.kept) is None or row.external:
         return
-    where, too_small = wanted.definition.at("properties"), outgrown(wanted, row, decision.forgone)
+    where, too_small = desired.definition.at("properties"), outgrown(desired, row, decision.forgone)
     for name, remark in decision.forgone.items():
         advice = "To have it made anew, without what it holds, mark it unhealthy."
         if name not in too_small:
@@ -19,18 +19,18 @@ def foresee(wanted: Wanted, decision: Decision) -> None:
             continue
         advice = f"Write {too_small[name]} or more. {advice}"
         # To return to an earlier template must stay possible, so only a new low is refused.
-        if reveal(wanted.properties[name]) < smallest_values(row).get(name, 0):
+        if reveal(desired.properties[name]) < smallest_values(row).get(name, 0):
             what = f"'{name}' cannot be lowered from {too_small[name]}."
             raise (where / name).error("irreversible", what, advice)
         (where / name).warn("irreversible", remark, advice)
     if not row.drift:
         return
-    found, where = f"It was found {row.drift['summary'].lower()}", wanted.definition.where
+    found, where = f"It was found {row.drift['summary'].lower()}", desired.definition.where
     way_out = "Repair the stack, or update it with 'converge'."
     if row.is_broken and not row.is_lost:
         way_out = "Have the cloud's operator reset it, or mark it unhealthy and lose what it holds."
-        if wanted.mending and not decision.changed:
+        if desired.mending and not decision.changed:
             where.warn("kept", f"{found}, and is kept, since a new one would be empty.", way_out)
     is_suspended = any(it["actual"] == "SUSPENDED" for it in row.drift["differences"])
-    if decision.changed and (row.is_broken or (is_suspended and not wanted.mending)):
+    if decision.changed and (row.is_broken or (is_suspended and not desired.mending)):
         where.warn("drifted", f"{found}. While it is, this change will fail.", way_out)

@@ -42,7 +42,7 @@ def _of_children(
     for planned in outline:
         row, blueprint = planned.decision.kept, planned.blueprint
         if row and blueprint and blueprint.template and (stack := graph.nested(row)):
-            both = (row.properties, planned.wanted.properties)
+            both = (row.properties, planned.desired.properties)
             passed = {name for values in both for name in values if values[name] is not None}
             shared = (it for it in blueprint.parameters if it in stack.parameters)
             new = {name: blueprint.parameters[name] for name in shared if name not in passed}

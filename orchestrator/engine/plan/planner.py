@@ -82,7 +82,7 @@ def draft_plan(
 
 def would_change(graph: Graph, frame: Frame, name: str, stack_id: str, keep_sizes: bool) -> bool:
     """Whether an update has anything to do to a resource whose needs are met, at any depth."""
-    decision = decide(frame.wanted(name), graph.named(stack_id, name), graph)
+    decision = decide(frame.desired(name), graph.named(stack_id, name), graph)
     if decision.verb is not Verb.KEEP or not (decision.row and decision.row.is_nested):
         return decision.verb is not Verb.KEEP
     planner = _Planner(graph, frame.bundle, keep_sizes)
@@ -147,7 +147,7 @@ class _Planner:
             if frame.allows(definition.condition, definition.at("condition")) is True:
                 if removed and definition.type and all(it.action == Action.INIT for it in rows):
                     with self.findings.at(place.enter(name)):
-                        rows = self._rows(stack, renames.take(frame.wanted(name))) or rows
+                        rows = self._rows(stack, renames.take(frame.desired(name))) or rows
                     self._renamed.update(row.id for row in rows)
                 found[name] = self.resource(frame, name, rows, place.enter(name))
                 continue
@@ -211,19 +211,19 @@ class _Planner:
         with self.findings.at(place):
             self._resources += place.copies
             check_resource_count(self._resources, definition.where)
-            needs, wanted = frame.needs(name), frame.wanted(name)
-            decision, listed = decide(wanted, rows, self.graph), len(self.plan.changes)
-            foresee(wanted, decision)
+            needs, desired = frame.needs(name), frame.desired(name)
+            decision, listed = decide(desired, rows, self.graph), len(self.plan.changes)
+            foresee(desired, decision)
             decision, region = self._allowing_for_chance(decision, name), frame.setting.site.region
-            planned = Planned(stands_for or [name], wanted, decision, needs, str(place), region)
+            planned = Planned(stands_for or [name], desired, decision, needs, str(place), region)
             self._list(planned, rows, place)
             place.outline.extend([planned] if place.copies else [])
-            me = replace(self._unmade(wanted.type, wanted.properties), name=name)
+            me = replace(self._unmade(desired.type, desired.properties), name=name)
             if kept := decision.kept:
-                me = replace(self.graph.instance(kept), properties=wanted.properties)
+                me = replace(self.graph.instance(kept), properties=desired.properties)
                 if (kept.id in self._changing and not kept.is_nested) or self._is_stale(kept):
                     me = replace(me, attributes=UNKNOWN)
-            if isinstance(wanted.type, NestedType):
+            if isinstance(desired.type, NestedType):
                 after = self._nested(frame, planned, me, replace(place, outline=planned.inside))
                 me = replace(me, attributes=after.outputs, memory=after.memory or {})
                 me = replace(me, children=lambda: after.children)
@@ -257,25 +257,25 @@ class _Planner:
         return any(it.id in self._changing for it in reflected) or is_out_of_date(row, self.graph)
 
     def _nested(self, frame: Frame, planned: Planned, me: Instance, place: Place) -> _Outcome:
-        name, wanted, row = planned.names[0], planned.wanted, planned.decision.kept
+        name, desired, row = planned.names[0], planned.desired, planned.decision.kept
         if len(place.names) > (deepest := self.bundle.limits.nesting):
             what = f"Stacks nest more than {deepest} deep here. Does a template include itself?"
-            raise wanted.definition.where.error("too-big", what, how_to_raise("nesting"))
+            raise desired.definition.where.error("too-big", what, how_to_raise("nesting"))
         blueprint = planned.blueprint = draw_blueprint(
             self.graph,
             row,
             me,
             bundle=self.bundle,
-            where=wanted.definition.at("properties"),
-            update_policy=wanted.update_policy,
-            template=wanted.template,
+            where=desired.definition.at("properties"),
+            update_policy=desired.update_policy,
+            template=desired.template,
             uses=[frame.instance(other) for other in planned.needs],
             keep_size=self.keep_sizes,
             new_name=self._new_names.__next__,
         )
         stack = self.graph.nested(row) if row else None
         rows = self.graph.rows(stack) if stack else []
-        setting = frame.setting.inside(name, frame.blueprint.where.file, wanted, stack)
+        setting = frame.setting.inside(name, frame.blueprint.where.file, desired, stack)
         place = place.descend(name, blueprint.where.file if blueprint.template else None)
         before = row.sizing["size"] if row and row.sizing else None
         if not blueprint.is_known:
@@ -296,16 +296,16 @@ class _Planner:
             return self.stack(blueprint, stack, place, setting)
 
     def _list(self, planned: Planned, rows: list[ResourceRecord], place: Place) -> None:
-        decision, wanted, row = planned.decision, planned.wanted, planned.decision.row
+        decision, desired, row = planned.decision, planned.desired, planned.decision.row
         if decision.verb is Verb.KEEP:
             self.plan.unchanged += 1
         elif place.copies:
-            erasing = wanted.type.erasing(reveal(wanted.properties))
+            erasing = desired.type.erasing(reveal(desired.properties))
             self.plan.changes.append(
                 Change(
                     decision.verb,
                     str(place),
-                    wanted.definition.type,
+                    desired.definition.type,
                     decision.because,
                     decision.certain,
                     place.copies,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any, Self
 
-from orchestrator.engine.eval.frame import Wanted
+from orchestrator.engine.eval.frame import Desired
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.bundle import Source
@@ -79,7 +79,7 @@ class Planned:
 
     names: Sequence[str]
     """Several, if it stands for a group's new members."""
-    wanted: Wanted
+    desired: Desired
     decision: Decision
     needs: Sequence[str]
     path: str

@@ -25,7 +25,7 @@ Amounts = Counter[tuple[str, Allowance]]
 
 
 @dataclass(frozen=True)
-class Peak:
+class QuotaEstimate:
     certain: Amounts
     possible: Amounts
     """If all that the plan lists as possible happens too."""
@@ -33,19 +33,19 @@ class Peak:
     """Whether something could not be counted."""
 
 
-def peak_of(plan: Plan, finder: Callable[[str], Find]) -> Peak:
+def estimate_quota(plan: Plan, finder: Callable[[str], Find]) -> QuotaEstimate:
     """`finder` takes a region."""
     least, most = (_Survey(plan, finder, with_possible=it) for it in (False, True))
     region = plan.graph.site.region
     certain = possible = Amounts()
-    if any(it.planned and isinstance(it.planned.wanted.type, CloudType) for it in plan.changes):
+    if any(it.planned and isinstance(it.planned.desired.type, CloudType) for it in plan.changes):
         certain = possible = most.stack(plan.outline, region).peak
         if not all(it.certain for it in plan.changes):
             certain = least.stack(plan.outline, region).peak
-    doubtful = (it for it in plan.changes if it.verb is Verb.ADD and not it.certain)
-    has_conditions = any(not it.path.endswith(NEW_MEMBER) for it in doubtful)
+    unconfirmed_rows = (it for it in plan.changes if it.verb is Verb.ADD and not it.certain)
+    has_conditions = any(not it.path.endswith(NEW_MEMBER) for it in unconfirmed_rows)
     is_partial = most.is_partial or has_conditions or not _is_all_known(plan.outline)
-    return Peak(+certain, possible | certain, is_partial)
+    return QuotaEstimate(+certain, possible | certain, is_partial)
 
 
 def _is_all_known(outline: Sequence[Planned]) -> bool:
@@ -99,13 +99,13 @@ class _Survey:
             return _Use(new, new, has_work=True)
         old = self._freed_by(row)
         is_member = not self._graph.stacks[row.stack_id].has_template
-        if not goes_first(row, planned.wanted, is_member and decision.is_broken):
+        if not goes_first(row, planned.desired, is_member and decision.is_broken):
             return _Use(new, new, old, has_work=True)
         new.subtract(old)
         return _Use(+new, new, has_work=True)
 
     def _kept(self, planned: Planned, row: ResourceRecord, region: Any) -> _Use:
-        has_work, kind = planned.decision.verb is Verb.CHANGE, planned.wanted.type
+        has_work, kind = planned.decision.verb is Verb.CHANGE, planned.desired.type
         if blueprint := planned.blueprint:
             region = self._inside(planned, region)
             if blueprint.rolling:
@@ -116,7 +116,7 @@ class _Survey:
             return use
         if not (planned.decision.changed and isinstance(kind, CloudType)):
             return _Use(has_work=has_work)
-        both = (reveal(it) for it in (row.properties, planned.wanted.properties))
+        both = (reveal(it) for it in (row.properties, planned.desired.properties))
         old, new = (kind.footprint(it, self._finder(region)) for it in both)
         growth = {
             key: None if amount is None or (before := old.get(key, 0)) is None else amount - before
@@ -160,13 +160,13 @@ class _Survey:
 
     def _whole(self, planned: Planned, region: Any) -> Amounts:
         """What it takes to make it anew."""
-        wanted, amounts = planned.wanted, Amounts()
+        desired, amounts = planned.desired, Amounts()
         if planned.blueprint:
             region = self._inside(planned, region)
             for inner in planned.inside:
                 amounts.update(self._whole(inner, region))
-        elif isinstance(wanted.type, CloudType) and not wanted.external_id:
-            footprint = wanted.type.footprint(reveal(wanted.properties), self._finder(region))
+        elif isinstance(desired.type, CloudType) and not desired.external_id:
+            footprint = desired.type.footprint(reveal(desired.properties), self._finder(region))
             amounts = self._counted(footprint, region)
         return _times(amounts, len(planned.names))
 
@@ -184,7 +184,7 @@ class _Survey:
         return amounts
 
     def _inside(self, holder: Planned, region: Any) -> Any:
-        named = reveal(holder.wanted.type.region(holder.wanted.properties))
+        named = reveal(holder.desired.type.region(holder.desired.properties))
         return (named or region) if is_known(named) else UNKNOWN
 
     def _counted(self, footprint: Footprint, region: Any) -> Amounts:

@@ -28,11 +28,11 @@ def fail_commands(
     cause: str,
     now: datetime,
     control: Control,
-    ring: Callable[[], None],
+    notify: Callable[[], None],
 ) -> None:
     """In the transaction that holds `control`. Each command gets an event that says so."""
     root.refresh_from_db(fields=["action", "state", "command"])
-    control.publish([_event(root, it, cause, now) for it in commands], ring)
+    control.publish([_event(root, it, cause, now) for it in commands], notify)
     failed = {"state": State.FAILED, "reason": cause, "finished_at": now}
     rows = Resource.objects.filter(root_id=root.id)
     rows.filter(state=State.IN_PROGRESS).update(**failed, sequence=control.sequence)

@@ -39,8 +39,8 @@ class Journal:
         else:
             self._batch.commands[record.id] = record
 
-    def doubt(self, row: ResourceRecord) -> None:
-        self._batch.doubts.add(row.id)
+    def note_unconfirmed_create(self, row: ResourceRecord) -> None:
+        self._batch.unconfirmed_creates.add(row.id)
 
     def add_resource(
         self, stack: StackRecord, name: str, type_name: str, kind: ResourceType

@@ -137,7 +137,7 @@ class ResourceRecord:
         return isinstance(self.type, CloudType)
 
     @property
-    def is_watched(self) -> bool:
+    def is_monitored(self) -> bool:
         return (
             isinstance(kind := self.type, CloudType) and bool(kind.audited_in) and not self.external
         )
@@ -271,7 +271,7 @@ class CommandRecord:
         """For one that works on a part of the tree: the resource that holds that part."""
         return self.resource_id if self.kind is Kind.PRUNE else self.arguments.get("group", "")
 
-    def turn_back(self, revision: int, cause: str, now: datetime) -> None:
+    def start_rollback(self, revision: int, cause: str, now: datetime) -> None:
         self.revision = revision
         cancelled = {key: it for key, it in self.arguments.items() if key == "interrupts"}
         self.arguments = {"rolls_back_after": cause, "keep_sizes": True, **cancelled}
@@ -328,10 +328,12 @@ class Batch:
     resources: dict[str, ResourceRecord] = field(default_factory=dict)
     commands: dict[int, CommandRecord] = field(default_factory=dict)
     events: list[EventRecord] = field(default_factory=list)
-    doubts: set[str] = field(default_factory=set)
+    unconfirmed_creates: set[str] = field(default_factory=set)
     """Resources whose create request may have made an object that is not on record."""
     has_new_outputs: bool = False
     """Of the root. They may list thousands of members, so they are written only if so."""
 
     def __bool__(self) -> bool:
-        return any((self.stacks, self.resources, self.commands, self.events, self.doubts))
+        return any(
+            (self.stacks, self.resources, self.commands, self.events, self.unconfirmed_creates)
+        )

@@ -12,7 +12,15 @@ from django.db.models import Max, Q, QuerySet
 
 from orchestrator.engine.runtime import Runtime
 from orchestrator.language.bundle import Bundle
-from orchestrator.models import Command, Control, Doubt, Resource, Revision, Stack, Watch
+from orchestrator.models import (
+    Command,
+    Control,
+    DriftMonitor,
+    Resource,
+    Revision,
+    Stack,
+    UnconfirmedCreate,
+)
 from orchestrator.models.consistent_reads import snapshot
 from orchestrator.models.locking import writing
 from orchestrator.models.stacks import bare_stack
@@ -132,7 +140,7 @@ class Store:
             store._lease_until = until
 
     def commands(self, after: int) -> list[CommandRecord]:
-        return list(map(CommandRecord.of, _mail(self.root.id, after)))
+        return list(map(CommandRecord.of, _commands_after(self.root.id, after)))
 
     def commit(self, batch: Batch) -> None:
         """Write the batch, all or nothing, and renew the lease."""
@@ -142,7 +150,9 @@ class Store:
         root_ids, project_ids = repeat(root.id), repeat(root.project_id)
         with self._fenced() as control:
             if root_record or batch:
-                control.publish(batch.events, partial(self._runtime.ring, root.id, root.project_id))
+                control.publish(
+                    batch.events, partial(self._runtime.notify, root.id, root.project_id)
+                )
             stacks, rows = batch.stacks.values(), batch.resources.values()
             sequences = repeat(control.sequence)
             write_rows(
@@ -159,15 +169,15 @@ class Store:
                 status = _values(root_record, _STATUS)
                 update_row(Stack, status, id=root.id, command=root_record.command)
             if root_record and root_record.deleted_at:
-                Watch.objects.filter(**owned).delete()
-            elif any(map(_is_new_to_watch, batch.resources.values())):
-                watch = Watch(**owned, tried_at=self._runtime.now())
-                Watch.objects.bulk_create([watch], ignore_conflicts=True)
+                DriftMonitor.objects.filter(**owned).delete()
+            elif any(map(_is_new_to_monitor, batch.resources.values())):
+                monitor = DriftMonitor(**owned, tried_at=self._runtime.now())
+                DriftMonitor.objects.bulk_create([monitor], ignore_conflicts=True)
             for command in batch.commands.values():
                 update_row(Command, _values(command, _columns(CommandRecord)[1:]), id=command.id)
-            for resource_id in sorted(batch.doubts):
+            for resource_id in sorted(batch.unconfirmed_creates):
                 audit = {"due_at": self._runtime.now() + FIRST_AUDIT, "audits": 0}
-                Doubt.objects.update_or_create(resource_id=resource_id, defaults=audit)
+                UnconfirmedCreate.objects.update_or_create(resource_id=resource_id, defaults=audit)
             if ended := [it.id for it in batch.commands.values() if it.progress == Progress.DONE]:
                 note_ends(ended, self._runtime.now())
             lease_until = control.lease_until = self._runtime.now() + self._runtime.lease
@@ -176,8 +186,8 @@ class Store:
     def release(self, due_at: datetime | None, last_command: int) -> datetime | None:
         """Give up the lease, and return when the root is next due."""
         with self._fenced() as control:
-            has_mail = bool(self.commands(after=last_command))
-            control.due_at = self._runtime.now() if has_mail else due_at
+            has_new_commands = bool(self.commands(after=last_command))
+            control.due_at = self._runtime.now() if has_new_commands else due_at
             control.lease_until = None
         return control.due_at
 
@@ -190,8 +200,8 @@ class Store:
         with self._fenced() as control:
             commands = self.commands(after=0)
             blamed = to_blame(commands, last_command)
-            ring = partial(self._runtime.ring, root.id, root.project_id)
-            fail_commands(root, blamed, cause, now, control, ring)
+            notify = partial(self._runtime.notify, root.id, root.project_id)
+            fail_commands(root, blamed, cause, now, control, notify)
             control.due_at = now if len(blamed) < len(commands) else None
             control.lease_until = None
         return control.due_at
@@ -225,7 +235,7 @@ def _live_rows(root_id: str) -> QuerySet[Any]:
 
 
 @Prepared
-def _mail(root_id: str, after: int) -> QuerySet[Any]:
+def _commands_after(root_id: str, after: int) -> QuerySet[Any]:
     newer: QuerySet[Any] = _open_commands(root_id).filter(id__gt=after)
     return newer.order_by("id").values(*_columns(CommandRecord))
 
@@ -251,8 +261,10 @@ def _is_free(now: datetime) -> Q:
     return Q(lease_until=None) | Q(lease_until__lte=now)
 
 
-def _is_new_to_watch(row: ResourceRecord) -> bool:
-    return row.state == State.COMPLETE and row.action in (*MAKING, Action.UPDATE) and row.is_watched
+def _is_new_to_monitor(row: ResourceRecord) -> bool:
+    return (
+        row.state == State.COMPLETE and row.action in (*MAKING, Action.UPDATE) and row.is_monitored
+    )
 
 
 def _columns(record: Any) -> list[str]:

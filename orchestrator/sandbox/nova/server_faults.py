@@ -8,7 +8,7 @@ from ..models import Server
 from . import tasks
 from .api import FLAVORS
 
-Mishap = Callable[[Server, datetime], str]
+Fault = Callable[[Server, datetime], str]
 """Returns what has happened."""
 
 
@@ -39,12 +39,12 @@ def _delete(server: Server, now: datetime) -> str:
     return "is being deleted"
 
 
-_BY_STATUS: dict[str, dict[str, Mishap]] = {
+_BY_STATUS: dict[str, dict[str, Fault]] = {
     "ACTIVE": {"stop": _stop, "resize": _resize, "break": _break},
     "SHUTOFF": {"start": _start, "resize": _resize, "break": _break},
 }
 
 
-def mishaps(server: Server) -> dict[str, Mishap]:
+def server_faults(server: Server) -> dict[str, Fault]:
     """Those that it is open to now, by their verbs."""
     return {} if server.task else _BY_STATUS.get(server.status, {}) | {"delete": _delete}

@@ -6,10 +6,10 @@ import pytest
 
 from orchestrator import commands
 from orchestrator.drift import schedule
-from orchestrator.models import Command, Control, Stack, Watch
+from orchestrator.models import Command, Control, DriftMonitor, Stack
 from orchestrator.sandbox.models import Record, Server
 
-from ..support.drift import MIXED, drift_of, let_time_pass, page_of, watch_of
+from ..support.drift import MIXED, drift_of, let_time_pass, monitor_of, page_of
 from ..support.world import WorkerDied, hot
 
 LISTING = r"GET /compute/servers/detail"
@@ -24,14 +24,14 @@ LISTING = r"GET /compute/servers/detail"
         ("break", "Broken", ("status", "ACTIVE", "ERROR: Its host has failed.")),
     ],
 )
-def test_a_mishap_shows_in_every_ancestor_and_changes_no_status(
+def test_a_fault_shows_in_every_ancestor_and_changes_no_status(
     world, meddle, verb, summary, difference
 ):
     stack = world.create("web_tier.yaml")
     member = stack.members("web")[0]
     meddle(server := stack[f"web/{member.name}/server"], verb)
 
-    stack.look()
+    stack.scan()
 
     (shown,) = (it for it in page_of(stack)["resources"] if it["drift"])
     assert (shown["id"], shown["drift"]["summary"]) == (server.id, summary)
@@ -52,7 +52,7 @@ def test_a_look_takes_one_listing_for_each_type_whatever_the_size(world, size):
     stack = world.create("web_tier.yaml", size=size)
     world.cloud.requests.clear()
 
-    stack.look()
+    stack.scan()
 
     asked = sorted(line.partition("?")[0] for line in world.cloud.requests)
     assert asked == ["GET /compute/servers/detail", "GET /network/ports"]
@@ -61,32 +61,32 @@ def test_a_look_takes_one_listing_for_each_type_whatever_the_size(world, size):
 def test_looks_that_find_nothing_new_leave_no_trace_but_their_time(world, meddle):
     stack = world.create("rolling.yaml")
     meddle(stack["nodes/0"], "delete")
-    stack.look()
+    stack.scan()
 
     def traces():
         fence = Control.objects.get().fence
         return len(stack.events()), Command.objects.count(), fence, page_of(stack)["resources"]
 
-    before, looked_at = traces(), watch_of(stack)["looked_at"]
+    before, looked_at = traces(), monitor_of(stack)["looked_at"]
     world.cloud.requests.clear()
     let_time_pass(world, 300)
 
     assert traces() == before
-    assert watch_of(stack)["looked_at"] > looked_at
+    assert monitor_of(stack)["looked_at"] > looked_at
     assert world.cloud.count(LISTING + r"\?tags") in (4, 5)
     assert world.cloud.count(stack["nodes/0"].physical_id) == 0
 
 
 def test_with_the_schedule_off_it_looks_only_when_asked(world, meddle, settings):
-    settings.HEARTH_LOOK_INTERVAL = timedelta()
+    settings.HEARTH_SCAN_INTERVAL = timedelta()
     stack = world.create("rolling.yaml")
     meddle(stack["nodes/1"], "stop")
 
     let_time_pass(world, 3600, step=600)
-    assert (drift_of(stack), watch_of(stack)["looked_at"]) == ({}, None)
-    stack.look()
+    assert (drift_of(stack), monitor_of(stack)["looked_at"]) == ({}, None)
+    stack.scan()
 
-    assert (drift_of(stack), watch_of(stack)["is_asked"]) == ({"1": "Stopped"}, False)
+    assert (drift_of(stack), monitor_of(stack)["is_asked"]) == ({"1": "Stopped"}, False)
 
 
 def test_a_stack_with_nothing_in_a_cloud_is_never_looked_at(world, django_assert_num_queries):
@@ -96,9 +96,9 @@ def test_a_stack_with_nothing_in_a_cloud_is_never_looked_at(world, django_assert
     with django_assert_num_queries(1):
         schedule.sweep(pytest.fail)
 
-    assert watch_of(stack) is None
+    assert monitor_of(stack) is None
     with pytest.raises(commands.Refused, match="nothing in a cloud"):
-        stack.look()
+        stack.scan()
 
 
 def test_a_deleted_stack_is_watched_no_more(world):
@@ -107,16 +107,16 @@ def test_a_deleted_stack_is_watched_no_more(world):
     stack.delete()
     world.settle()
 
-    assert not Watch.objects.exists()
+    assert not DriftMonitor.objects.exists()
 
 
 def test_drift_that_goes_away_is_cleared(world, meddle):
     stack = world.create("rolling.yaml")
     meddle(stack["nodes/1"], "stop")
-    stack.look()
+    stack.scan()
 
     meddle(stack["nodes/1"], "start")
-    stack.look()
+    stack.scan()
 
     assert (drift_of(stack), stack.row.health) == ({}, {"complete": 5})
     assert stack.events()[-1].reason == "The cloud agrees again"
@@ -128,35 +128,35 @@ def test_a_service_that_does_not_answer_is_unknown_since_then_and_nothing_is_mis
 ):
     stack = world.create(MIXED)
     meddle(stack["server"], "stop")
-    stack.look()
-    looked_at = watch_of(stack)["looked_at"]
+    stack.scan()
+    looked_at = monitor_of(stack)["looked_at"]
     world.cloud.fail("GET /(compute|network)", getattr(world.cloud, str(answer), answer), times=99)
     Record.objects.filter(kind="volume").delete()
 
-    stack.look()
-    first = watch_of(stack)
-    stack.look()
+    stack.scan()
+    first = monitor_of(stack)
+    stack.scan()
 
-    assert watch_of(stack) == first
+    assert monitor_of(stack) == first
     assert first["unknown_since"] > first["looked_at"] == looked_at
     assert "Nova in RegionOne: " in first["problem"]
     assert drift_of(stack) == {"server": "Stopped", "disk": "Missing"}
     world.cloud.heal()
-    stack.look()
-    assert (watch_of(stack)["unknown_since"], watch_of(stack)["problem"]) == (None, "")
+    stack.scan()
+    assert (monitor_of(stack)["unknown_since"], monitor_of(stack)["problem"]) == (None, "")
 
 
 def test_a_server_that_a_listing_skips_is_not_missing(world):
     stack = world.create("rolling.yaml")
     world.cloud.fail(LISTING, lambda: (200, {"servers": []}), times=4)
 
-    stack.look()
-    assert (drift_of(stack), watch_of(stack)["unknown_since"]) == ({}, None)
+    stack.scan()
+    assert (drift_of(stack), monitor_of(stack)["unknown_since"]) == ({}, None)
     world.cloud.fail(r"GET /compute/servers/[0-9a-f]{8}", 500, times=9)
-    stack.look()
+    stack.scan()
 
     assert drift_of(stack) == {}
-    assert watch_of(stack)["unknown_since"]
+    assert monitor_of(stack)["unknown_since"]
 
 
 def test_servers_that_bear_no_tag_are_still_compared_by_listing(world, meddle):
@@ -166,7 +166,7 @@ def test_servers_that_bear_no_tag_are_still_compared_by_listing(world, meddle):
     Server.objects.update(tags=[])
     world.cloud.requests.clear()
 
-    stack.look()
+    stack.scan()
 
     assert (drift_of(stack), len(world.cloud.requests)) == ({"2": "Stopped"}, 2)
     for key, each in tags.items():
@@ -179,7 +179,7 @@ def test_what_the_stack_has_suspended_is_no_drift_until_someone_resumes_it(world
     world.settle()
     world.api.compute.post(f"/servers/{stack['nodes/3'].physical_id}/action", {"resume": None})
 
-    stack.look()
+    stack.scan()
     assert drift_of(stack) == {"3": "Running"}
     stack.resume()
     let_time_pass(world, 15)
@@ -192,12 +192,12 @@ def test_a_look_waits_for_a_running_command(world):
     world.cloud.set(build_seconds=30)
     stack.start_update(flavor="m1.small")
 
-    stack.look()
-    assert (watch_of(stack)["is_asked"], watch_of(stack)["looked_at"]) == (True, None)
+    stack.scan()
+    assert (monitor_of(stack)["is_asked"], monitor_of(stack)["looked_at"]) == (True, None)
     world.settle()
     let_time_pass(world, 5)
 
-    assert (watch_of(stack)["is_asked"], drift_of(stack)) == (False, {})
+    assert (monitor_of(stack)["is_asked"], drift_of(stack)) == (False, {})
 
 
 @pytest.mark.parametrize("ends_first", [False, True])
@@ -210,23 +210,23 @@ def test_a_command_in_the_middle_of_a_look_goes_ahead_and_is_not_taken_for_drift
         return 200, world.api.compute.get("/servers/detail")
 
     world.cloud.fail(LISTING, suspend_meanwhile)
-    stack.look()
+    stack.scan()
     world.settle()
     let_time_pass(world, 5)
 
     assert (stack.status, stack.row.health) == ("SUSPEND_COMPLETE", {"suspended": 5})
     assert not [it for it in stack.events() if it.reason.startswith("Found")]
-    assert watch_of(stack)["looked_at"]
+    assert monitor_of(stack)["looked_at"]
 
 
 def test_a_look_that_dies_with_its_worker_is_made_again(world, meddle, settings):
-    settings.HEARTH_LOOK_INTERVAL = timedelta()
+    settings.HEARTH_SCAN_INTERVAL = timedelta()
     stack = world.create("rolling.yaml")
     meddle(stack["nodes/1"], "break")
     world.cloud.fail(LISTING, world.kill_worker)
 
     with pytest.raises(WorkerDied):
-        stack.look()
+        stack.scan()
     let_time_pass(world, 300, step=100)
 
     assert drift_of(stack) == {"1": "Broken"}
@@ -241,7 +241,7 @@ def test_a_hidden_value_stays_hidden(world, meddle):
     stack = world.create(template, size="m1.medium")
     meddle(stack["it"], "resize")
 
-    stack.look()
+    stack.scan()
 
     assert drift_of(stack) == {"it": "Resized"}
     assert "m1.medium" not in str([page_of(stack), stack["it"].drift])
