@@ -1,5 +1,6 @@
 """Holds a finished plan against the cloud, to find the failures that are certain."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +25,7 @@ from orchestrator.engine.plan.plans import Change, Plan, Planned
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.engine.state.secrets import quotable
 from orchestrator.language.problems import Problem, Severity
 from orchestrator.language.values import describe, reveal, scrub
 from orchestrator.resources.base import CloudType, Target
@@ -78,11 +80,16 @@ class Preflight:
 
     def problems(self, plan: Plan) -> Iterator[Problem]:
         working = [it for it in plan.changes if it.planned]
-        names = {name for it in working if it.planned for name in _names_given(it.planned)}
+        names = {
+            name
+            for it in working
+            if it.planned
+            for name in _names_given(it.planned, is_sample=it.copies > 1)
+        }
         for change in working:
             assert change.planned is not None
             for reference in _needed(change.planned, plan.graph):
-                if reference.name not in names:
+                if names.isdisjoint((reference.name, _any_index(reference.name))):
                     yield from self._absence(change.planned, reference)
         going = (it for it in plan.changes if it.verb in (Verb.DELETE, Verb.REPLACE) and it.certain)
         rows = ((it, plan.graph.resources.get(it.resource_id)) for it in going if not it.retains)
@@ -124,7 +131,10 @@ class Preflight:
             blockers = [it for it in blockers if moving.isdisjoint(it.ids)]
         if not blockers:
             return
-        users = scrub(", ".join(it.title for it in blockers[:MOST_BLOCKERS_NAMED]), row.properties)
+        named, graph = blockers[:MOST_BLOCKERS_NAMED], plan.graph
+        theirs = (graph.in_cloud.get(each) for it in named for each in it.ids)
+        secrets = [quotable(graph, it) for it in (row, *theirs) if it]
+        users = scrub(", ".join(it.title for it in named), secrets)
         what = f"'{change.path}' cannot be deleted while it is in use by {users}."
         advice = "Move or remove what uses it in an earlier update."
         if planned and goes_first:
@@ -150,14 +160,20 @@ def _needed(planned: Planned, graph: Graph) -> Iterator[Reference]:
                 yield reference
 
 
-def _names_given(planned: Planned) -> set[str]:
+def _names_given(planned: Planned, *, is_sample: bool) -> set[str]:
     """By which others may name an object that this update has yet to make."""
     kind, properties = planned.desired.type, planned.desired.properties
     if not isinstance(kind, CloudType):
         return set()
     naming_others = {it.path[0] for it in references(kind.properties, properties)}
     own = (reveal(it) for name, it in properties.items() if name not in naming_others)
-    return {it for it in own if isinstance(it, str)}
+    names = {it for it in own if isinstance(it, str)}
+    return names | set(map(_any_index, names)) if is_sample else names
+
+
+def _any_index(name: str) -> str:
+    """One member stands for many in a plan, and the others' names may differ by their index."""
+    return re.sub(r"\d+", "%index%", name)
 
 
 def _may_be_blocked(row: ResourceRecord) -> bool:

@@ -121,6 +121,7 @@ class Resource(Tracked):
     properties = SealedJSONField(default=dict)
     unapplied = models.JSONField(default=list)
     attributes = SealedJSONField(default=dict)
+    provenance = SealedJSONField(default=dict)
     metadata = SealedJSONField(default=dict)
     update_policy = SealedJSONField(default=dict)
     deletion_policy = models.CharField(max_length=16, default=Deletion.DELETE.value)

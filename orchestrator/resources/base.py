@@ -197,8 +197,9 @@ class ResourceType:
     provides: ClassVar[str] = ""
     awaits: ClassVar[Collection[str]] = ()
     """What templates leave unsaid. A port awaits "addresses", which any subnet provides."""
-    reflects: ClassVar[Collection[str]] = ()
-    """The kinds of object whose details are among its attributes, as a port's are a server's."""
+    reflects: ClassVar[Mapping[str, Collection[str]]] = {}
+    """By kind of object, the properties that show in its own attributes, as a port's addresses do
+    in a server's."""
     unique: ClassVar[Collection[str]] = ()
     """The cloud refuses a second object that agrees in all these properties."""
     example: ClassVar[str] = ""

@@ -11,6 +11,7 @@ from orchestrator.sandbox.models import Record, Server
 
 from ..support.drift import MIXED, drift_of, let_time_pass, server_ids
 from ..support.heat import Heat
+from ..support.templates import of, ref, server, template, volume
 from ..support.world import hot
 
 SERVER = "{type: OS::Nova::Server, properties: {image: cirros, flavor: m1.tiny}}"
@@ -268,3 +269,97 @@ def test_an_upgrade_takes_back_the_marks_that_checks_made_and_keeps_those_of_peo
     marked.update()
 
     assert volume_ids() & {kept, replaced} == {kept}
+
+
+def heal(world, stack):
+    stack.scan()
+    commands.set_self_healing(stack.row, True, by="test")
+    let_time_pass(world, 120, step=30)
+    world.settle()
+
+
+def lose(world, disk):
+    world.api.volume.delete(f"/volumes/{disk.physical_id}")
+    world.wait(10)
+
+
+@pytest.mark.parametrize("trouble", ["a volume in error", "a stopped server"])
+def test_no_spare_takes_the_place_of_a_member_that_only_needs_mending(world, meddle, trouble):
+    group = of(
+        "Heat::AutoScalingGroup",
+        min_size=2,
+        max_size=4,
+        resource={"type": "member.yaml"},
+        rolling_updates={"min_in_service": 2},
+    )
+    stack = world.create(template(web=group), files={"member.yaml": MEMBER})
+    before, member = volume_ids(), f"web/{stack.members('web')[0].name}"
+    if trouble == "a stopped server":
+        meddle(stack[f"{member}/server"], "stop")
+        stack.scan()
+        assert not stack.plan(repair=True).destroys
+        stack.repair()
+    else:
+        set_status(stack[f"{member}/disk"], "error")
+        stack.check()
+
+    stack.update()
+    stack.update()
+
+    assert (volume_ids(), world.cloud.statuses) == (before, ["ACTIVE"] * 2)
+
+
+def test_a_server_in_error_is_kept_if_nova_would_delete_its_boot_volume(world, meddle):
+    disk = {"image": "cirros", "volume_size": 1, "delete_on_termination": True}
+    properties = {"flavor": "m1.tiny", "block_device_mapping_v2": [disk]}
+    member = {"type": "OS::Nova::Server", "properties": properties}
+    stack = world.create(template(web=of("Heat::ResourceGroup", resource_def=member)))
+    before = volume_ids()
+
+    meddle(stack["web/0"], "break")
+    heal(world, stack)
+    stack.repair()
+
+    assert volume_ids() == before
+
+
+def test_a_copy_outlasts_the_healing_of_its_source_and_any_later_update(world):
+    disks = of("Heat::ResourceGroup", resource_def={"type": "OS::Cinder::Volume"})
+    disks["properties"]["resource_def"]["properties"] = {"size": 1}
+    copy = volume(source_volid={"get_attr": ["disks", "refs", 0]})
+    stack = world.create(template(disks=disks, copy=copy))
+    before = stack["copy"].physical_id
+    lose(world, stack["disks/0"])
+    heal(world, stack)
+    world.restart_worker()
+
+    assert warnings_of(stack.plan()) == [
+        "It is kept, though what 'source_volid' named was found broken."
+    ]
+    stack.update()
+    stack.update()
+
+    assert stack["copy"].physical_id == before
+
+
+@pytest.mark.parametrize("source", ["other", "new"])
+def test_a_copy_is_replaced_if_the_user_gives_it_another_source(world, source):
+    resources = {"first": volume(), "other": volume()}
+    stack = world.create(template(**resources, copy=volume(source_volid=ref("first"))))
+    lose(world, stack["first"])
+    stack.scan()
+
+    stack.update(template(**resources, new=volume(), copy=volume(source_volid=ref(source))))
+
+    assert stack["copy"].attributes["source_volid"] == stack[source].physical_id
+
+
+def test_converge_leaves_a_volume_that_has_grown(world):
+    stack = world.create(template(it=volume(), vm=server()))
+    grow = {"os-extend": {"new_size": 3}}
+    world.api.volume.post(f"/volumes/{stack['it'].physical_id}/action", grow)
+    world.wait(10)
+
+    Heat(world).change("PATCH", f"/stacks/shop/{stack.id}", {"converge": True})
+
+    assert stack.status == "UPDATE_COMPLETE"

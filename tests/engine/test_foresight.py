@@ -4,36 +4,13 @@ import json
 
 import pytest
 
+from orchestrator import commands
 from orchestrator.language.problems import TemplateError
 from orchestrator.sandbox.models import Record, Server
 
 from ..support.heat import Heat
-
-BOOT = {"image": "cirros", "flavor": "m1.tiny"}
-
-
-def template(**resources):
-    return json.dumps({"heat_template_version": "2021-04-16", "resources": resources})
-
-
-def of(kind, depends_on=(), **properties):
-    return {"type": f"OS::{kind}", "properties": properties, "depends_on": list(depends_on)}
-
-
-def ref(name):
-    return {"get_resource": name}
-
-
-def server(**properties):
-    return of("Nova::Server", **BOOT | properties)
-
-
-def port(address, **more):
-    return of("Neutron::Port", network="private", fixed_ips=[{"ip_address": address}], **more)
-
-
-def failing(after):
-    return of("Heat::TestResource", [after], fail=True)
+from ..support.templates import failing, of, port, ref, server, template, volume
+from ..support.world import source_of
 
 
 def said(plan):
@@ -271,3 +248,62 @@ def test_a_nested_stacks_second_delete_reads_in_progress_once_it_is_accepted(wor
     assert heat.status(nested) == "DELETE_IN_PROGRESS"
     world.settle()
     assert heat.status(nested) == "DELETE_COMPLETE"
+
+
+def test_a_volume_that_is_gone_may_come_back_smaller(world):
+    stack = world.create(template(it=volume(size=2)))
+    world.api.volume.delete(f"/volumes/{stack['it'].physical_id}")
+    world.wait(10)
+    stack.scan()
+
+    stack.update(template(it=volume(size=1)))
+
+    assert (stack.status, stack["it"].attributes["size"]) == ("UPDATE_COMPLETE", "1")
+
+
+def test_a_volume_that_grew_under_the_first_release_does_not_block_going_back(world):
+    stack = world.create(template(it=volume(size=2)))
+    world.forget_provenance()
+
+    assert "'size' stays 2" in said(stack.plan(template(it=volume(size=1))))
+
+
+def test_a_server_that_is_to_be_retained_is_not_rebuilt_under_another_name(world):
+    on_port = {"networks": [{"port": ref("port")}], "user_data_update_policy": "REBUILD"}
+    blue = server(**on_port) | {"deletion_policy": "Retain"}
+    stack = world.create(template(port=port("10.0.0.50"), blue=blue))
+
+    plan = stack.plan(template(port=port("10.0.0.50"), green=server(user_data="x", **on_port)))
+
+    assert {(it.verb, it.path) for it in plan.changes} == {("add", "green"), ("delete", "blue")}
+    assert "'blue' still has the port" in said(plan)
+    stack.update(template(port=port("10.0.0.50"), blue=server(**on_port)))  # so that it can go
+
+
+def test_what_any_member_of_a_large_group_will_make_can_be_named(world):
+    pair = {"type": "OS::Nova::KeyPair", "properties": {"name": "k%index%"}}
+    pairs = of("Heat::ResourceGroup", count=22, resource_def=pair)
+
+    plan = commands.preview_create(
+        world.project,
+        "shop",
+        source_of(template(g=pairs, it=server(depends_on="g", key_name="k1"))),
+    )
+
+    assert plan.problems == []
+
+
+def test_a_refusal_does_not_name_a_port_by_its_hidden_name(world):
+    def subnet_of(cidr):
+        resources = {
+            "net": of("Neutron::Net"),
+            "sub": of("Neutron::Subnet", network=ref("net"), cidr=cidr),
+            "it": of("Neutron::Port", ["sub"], network=ref("net"), name={"get_param": "word"}),
+        }
+        hidden = {"word": {"type": "string", "hidden": True}}
+        return json.dumps(json.loads(template(**resources)) | {"parameters": hidden})
+
+    stack = world.create(subnet_of("10.8.0.0/24"), word="correct-horse")
+
+    with pytest.raises(TemplateError, match=r"in use by the port '\*{6}'"):
+        stack.plan(subnet_of("10.8.0.0/16"))

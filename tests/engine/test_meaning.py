@@ -6,6 +6,8 @@ import pytest
 
 from orchestrator.sandbox.models import Record
 
+from ..support import templates as short
+
 SERVER, PORT = "OS::Nova::Server", "OS::Neutron::Port"
 BOOT = {"image": "cirros", "flavor": "m1.tiny"}
 
@@ -137,3 +139,62 @@ def test_a_rollback_of_another_spelling_destroys_nothing_either(world):
     stack.update(template(PORT, by_id, last=last), rollback=True)
 
     assert (stack.status, stack["it"].physical_id) == ("ROLLBACK_COMPLETE", port)
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "chosen", "shown_as"),
+    [
+        ("OS::Cinder::Volume", {"size": 1}, "availability_zone", "availability_zone"),
+        (SERVER, BOOT, "availability_zone", "OS-EXT-AZ:availability_zone"),
+        ("OS::Neutron::FloatingIP", {"floating_network": "public"}, *["floating_ip_address"] * 2),
+    ],
+)
+def test_a_value_that_was_only_written_down_can_go_again(world, kind, given, chosen, shown_as):
+    stack = world.create(plain := template(kind, given))
+    before, written = stack["it"].physical_id, {chosen: stack["it"].attributes["show"][shown_as]}
+
+    stack.update(template(kind, given | written, last=short.failing("it")), rollback=True)
+    assert (stack.status, stack["it"].physical_id) == ("ROLLBACK_COMPLETE", before)
+
+    assert_no_change(world, stack, template(kind, given | written))
+    assert_no_change(world, stack, plain)
+
+
+def test_a_row_of_the_first_release_knows_what_its_names_meant(world):
+    network = world.api.id_of("network", "private")
+    stack = world.create(template(PORT, {"network": "private"}))
+    world.forget_provenance()
+
+    world.api.network.put(f"/networks/{network}", {"network": {"name": "former"}})
+    namesake = world.api.network.post("/networks", {"network": {"name": "private"}})["network"]
+
+    assert stack.plan(template(PORT, {"network": namesake["id"]})).destroys
+    assert_no_change(world, stack, template(PORT, {"network": network}))
+
+
+def test_the_default_group_beside_others_is_a_change_for_an_ec2_instance(world):
+    given = {"ImageId": "cirros", "InstanceType": "m1.tiny", "SecurityGroupIds": [short.ref("g")]}
+    kind, group = "AWS::EC2::Instance", short.of("Neutron::SecurityGroup")
+    stack = world.create(template(kind, given, g=group))
+
+    assert stack.plan(template(kind, given | {"SecurityGroups": ["default"]}, g=group)).changes
+
+
+def test_a_ports_new_name_does_not_reach_what_reads_its_servers_addresses(world):
+    def named(name):
+        addresses = {"list_join": [" ", {"get_attr": ["it", "networks", "private"]}]}
+        return short.template(
+            port=short.of("Neutron::Port", network="private", name=name),
+            it=short.server(networks=[{"port": short.ref("port")}]),
+            reader=short.server(user_data=addresses),
+        )
+
+    stack = world.create(named("old"))
+    reader, public = stack["reader"].physical_id, world.api.id_of("network", "public")
+    by_hand = {"floating_network_id": public, "port_id": stack["port"].physical_id}
+    world.api.network.post("/floatingips", {"floatingip": by_hand})
+
+    assert not stack.plan(named("new")).destroys
+    stack.update(named("new"))
+
+    assert stack["reader"].physical_id == reader

@@ -140,6 +140,11 @@ class World(Simulation):
     def forget_pending_actions(self):
         self._after_commit.clear()
 
+    def forget_provenance(self):
+        """Leave the rows as the first release stored them."""
+        Resource.objects.update(provenance={})
+        self.restart_worker()
+
     def kill_worker(self):
         raise WorkerDied
 

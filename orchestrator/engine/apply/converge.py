@@ -14,7 +14,8 @@ from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.groups.rollout import Member, Rollout, arrange
 from orchestrator.engine.plan.decisions import draw_blueprint
-from orchestrator.engine.plan.planner import would_change
+from orchestrator.engine.plan.planner import work_for
+from orchestrator.engine.plan.plans import Work
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.language.coercion import JSON
 from orchestrator.language.document import Location
@@ -153,7 +154,7 @@ class Convergence:
         return removals
 
     def _applier(self, stack: StackRecord, frame: Frame) -> ResourceApplier:
-        has_work = partial(self._would_change, stack, frame)
+        has_work = partial(self._work_for, stack, frame)
         return ResourceApplier(
             self._lifecycle, self._traversal, stack, frame, self._nested, has_work
         )
@@ -187,8 +188,8 @@ class Convergence:
             self._journal.promote(row)
         return can_stay
 
-    def _would_change(self, stack: StackRecord, frame: Frame, name: str) -> bool:
-        return would_change(self._graph, frame, name, stack.id, self._keep_sizes)
+    def _work_for(self, stack: StackRecord, frame: Frame, name: str) -> Work:
+        return work_for(self._graph, frame, name, stack.id, self._keep_sizes)
 
     # Rolls
 
@@ -203,7 +204,9 @@ class Convergence:
                 return Member.NEW
             if not rows[0].is_in_service or graph.has_lost(rows[0]):
                 return Member.UNWELL
-            return Member.OUTDATED if self._would_change(stack, frame, name) else Member.DONE
+            # A spare may take an outdated member's place, so one that only needs mending is not.
+            states = {Work.CHANGE: Member.OUTDATED, Work.MENDING: Member.UNWELL}
+            return states.get(self._work_for(stack, frame, name), Member.DONE)
 
         members = {name: state(name) for name in frame.definitions}
         reserve = {it.name for it in graph.rows(stack) if it.is_in_service} - members.keys()

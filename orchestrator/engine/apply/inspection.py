@@ -44,6 +44,7 @@ def inspect(kind: CloudType, audit: Audit, target: Target) -> list[Difference]:
     desired, attributes = target.properties, {**target.attributes, **reveal(seen.attributes or {})}
     unmet = set(kind.unmet(replace(target, attributes=attributes))) - {it.what for it in found}
     unmet -= kind.forcing(desired, desired, unmet) | kind.erasing(desired)
+    unmet -= {name for name, it in kind.properties.items() if getattr(it, "only_grows", False)}
     return found + [
         Difference(it, "as in the template", "other", "changed") for it in sorted(unmet)
     ]

@@ -4,16 +4,18 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from orchestrator.cloud.errors import CloudError
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.plan.claims import Renames
-from orchestrator.engine.plan.comparison import note_smallest_values
+from orchestrator.engine.plan.comparison import note_new_properties, outgrown
 from orchestrator.engine.plan.decisions import Decision, Verb, decide, goes_first, restriction
+from orchestrator.engine.plan.plans import Work
 from orchestrator.engine.state import identities
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
-from orchestrator.engine.state.stale_attributes import READ_BY, is_out_of_date
+from orchestrator.engine.state.stale_attributes import is_out_of_date
 from orchestrator.language.values import taint
 from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import Phase
@@ -35,7 +37,7 @@ class ResourceApplier:
     stack: StackRecord
     frame: Frame
     converge_nested: Callable[[ResourceRecord, Desired], Awaitable[bool]]
-    would_change: Callable[[str], bool]
+    work_for: Callable[[str], Work]
 
     def __post_init__(self) -> None:
         self._op = self.lifecycle.op
@@ -132,7 +134,7 @@ class ResourceApplier:
             decision = await self._judge_afresh(old, desired)
         restricted = () if op.command.is_rolling_back else frame.listed(name, "restricted_actions")
         refusal = restriction(decision, restricted)
-        if refusal and (decision.verb is not Verb.KEEP or self.would_change(name)):
+        if refusal and (decision.verb is not Verb.KEEP or self.work_for(name)):
             op.refuse(old, Action.UPDATE, refusal)
             return None
         return decision
@@ -182,7 +184,7 @@ class ResourceApplier:
             has_work = False  # only its record changes, as for a new deletion policy
         if has_work and not await self.lifecycle.may_start(row):
             return False
-        self._describe(row, desired, uses)
+        self._describe(row, desired, uses, decision)
         self._journal.promote(row)
         for remark in decision.forgone.values():
             self._op.remark(row, remark)
@@ -192,6 +194,8 @@ class ResourceApplier:
         if not has_work:
             return await self._refresh(row)
         row.unapplied, row.revision = sorted(decision.changed), self.stack.revision
+        changed_by = dict.fromkeys(decision.changed, self._op.command.id)
+        row.provenance["changed_by"] = row.provenance.get("changed_by", {}) | changed_by
         return await self.lifecycle.perform(row, Action.UPDATE)
 
     async def _refresh(self, row: ResourceRecord) -> bool:
@@ -203,14 +207,17 @@ class ResourceApplier:
             except Exception as error:
                 op.refuse(row, Action.UPDATE, op.explain(row, error))
                 return False
-            row.attributes = row.attributes | {READ_BY: op.command.id}
+            row.provenance["refreshed_by"] = op.command.id
             self._journal.save(row)
         return True
 
     async def _make(self, name: str, decision: Decision, desired: Desired, uses: list[str]) -> bool:
         broken_member = decision.row if self.frame.blueprint.member and decision.is_broken else None
         in_the_way = [it for it in self._rows(name) if goes_first(it, desired, it is broken_member)]
+        replaces = self._ids_to_replace(name) if decision.is_broken else []
         row = self._new_row(name)
+        if replaces:
+            row.provenance["replaces"] = replaces
         note_hooks(self._journal, row, self.frame.listed(name, "hooks"))
         if not await pass_hook(self._op, row, "pre-create"):
             return False
@@ -220,7 +227,7 @@ class ResourceApplier:
             return False
         if not await self.lifecycle.may_start(row):
             return False
-        self._describe(row, desired, uses)
+        self._describe(row, desired, uses, decision)
         row.revision = self.stack.revision
         if not row.is_nested:
             return await self.lifecycle.perform(row, self._op.making)
@@ -228,6 +235,12 @@ class ResourceApplier:
         self._journal.promote(row)
         self._op.begin(row, self._op.making)
         return await self.converge_nested(row, desired)
+
+    def _ids_to_replace(self, name: str) -> list[Any]:
+        rows = [it for it in self._rows(name) if it.is_in_cloud]
+        own = [it.secret_id or it.physical_id for it in rows if not it.was_never_finished]
+        earlier = [each for it in rows for each in it.provenance.get("replaces", [])]
+        return list(dict.fromkeys(earlier + own))
 
     def _new_row(self, name: str) -> ResourceRecord:
         """The row that the lay-out or an earlier attempt made, if it suits; else another."""
@@ -239,10 +252,18 @@ class ResourceApplier:
                 self._journal.forget(row)
         return self._journal.add_resource(self.stack, name, self.frame.definitions[name].type, kind)
 
-    def _describe(self, row: ResourceRecord, desired: Desired, uses: list[str]) -> None:
+    def _describe(
+        self, row: ResourceRecord, desired: Desired, uses: list[str], decision: Decision
+    ) -> None:
+        """A property that does not take effect keeps its old value, so later plans see that too."""
+        forgone = {
+            name: row.properties[name] for name in decision.forgone if name in row.properties
+        }
+        forgone |= outgrown(desired, row, decision.forgone)
+        properties = desired.properties | forgone if forgone else desired.properties
         described = {
             "type_name": desired.definition.type,
-            "properties": desired.properties,
+            "properties": properties,
             "uses": uses,
             "external": desired.external_id is not None,
             **{key: getattr(desired, key) for key in FACADE_KEYS},
@@ -252,8 +273,9 @@ class ResourceApplier:
             if row.uses != uses and row.action != Action.INIT:
                 row.former_uses = list(dict.fromkeys(row.former_uses + row.uses))
             if row.action != Action.INIT and not row.is_nested:
-                identities.record(row, desired.properties, desired.identify)
-                note_smallest_values(row)
+                identities.record(row, properties, desired.identify)
+            if row.is_in_cloud:
+                note_new_properties(desired, row, decision.changed)
         for key, value in described.items():
             setattr(row, key, value)
         self._describe_id(row, desired)

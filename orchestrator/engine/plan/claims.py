@@ -53,6 +53,8 @@ class Renames:
         claims = claims_of(desired.type, desired.properties, self._identify)
         holders = (row for claim in claims for row in self._holders.get(claim, ()))
         rows = [it for it in holders if it.type is desired.type and it.name not in self._taken]
+        # An object that was to be retained must not be changed under another name.
+        rows = [it for it in rows if not (it.is_retained and differing_properties(desired, it))]
         if not rows:
             return ""
         closest = min(rows, key=lambda it: (len(differing_properties(desired, it)), it.name))

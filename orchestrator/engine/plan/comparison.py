@@ -7,12 +7,10 @@ from orchestrator.engine.eval.frame import Desired
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.identities import as_seen_by
 from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.language.values import is_known, leaves, reveal, same, select
+from orchestrator.language.values import is_known, leaves, map_leaves, reveal, same, select
 from orchestrator.resources.meaning import canonical_fields, means_the_same
 from orchestrator.resources.schema import Integer
 from orchestrator.status import Action
-
-_SMALLEST = "smallest"
 
 
 def differing_properties(desired: Desired, row: ResourceRecord) -> set[str]:
@@ -26,6 +24,8 @@ def differing_properties(desired: Desired, row: ResourceRecord) -> set[str]:
             return False
         if spec is None:
             return True
+        if name in row.provenance.get("written_down", ()) and reveal(new.get(name)) in (None, ""):
+            return False
         shown, identify = row.attributes.get("show"), as_seen_by(row, desired.identify)
         return not means_the_same(spec, reveal(before), reveal(new.get(name)), shown, identify)
 
@@ -44,7 +44,7 @@ def must_go_first(old: ResourceRecord, desired: Desired) -> bool:
 def outgrown(desired: Desired, row: ResourceRecord, names: Collection[str]) -> dict[str, int]:
     """Of these properties, those that would have to shrink and cannot, each with its real value."""
     found = {}
-    for name in names:
+    for name in () if row.is_gone else names:
         if isinstance(spec := desired.type.properties.get(name), Integer) and spec.only_grows:
             actual = reveal(select(row.attributes, ["show", *spec.shown_as]))
             new = reveal(desired.properties.get(name))
@@ -53,29 +53,34 @@ def outgrown(desired: Desired, row: ResourceRecord, names: Collection[str]) -> d
     return found
 
 
-def smallest_values(row: ResourceRecord) -> dict[str, Any]:
-    """For each property that only grows, the least that a template has given this row."""
-    schema, noted = row.type.properties, reveal(row.attributes.get(_SMALLEST, {}))
-    return {
-        name: min(value, noted.get(name, value))
-        for name, value in reveal(row.properties).items()
-        if isinstance(spec := schema.get(name), Integer) and spec.only_grows
-    }
-
-
-def note_smallest_values(row: ResourceRecord) -> None:
-    if smallest := smallest_values(row):
-        row.attributes = row.attributes | {_SMALLEST: smallest}
+def note_new_properties(desired: Desired, row: ResourceRecord, changed: Collection[str]) -> None:
+    """Before a row takes the desired properties: keep what later comparisons will need."""
+    smallest, written_down = row.provenance.get("smallest", {}), []
+    for name, spec in desired.type.properties.items():
+        new = desired.properties.get(name)
+        if isinstance(spec, Integer) and spec.only_grows and row.action == Action.INIT:
+            smallest |= {name: new} if new is not None else {}
+        is_added = row.properties.get(name) in (None, "") and row.action != Action.INIT
+        was_noted = name in row.provenance.get("written_down", ())
+        if spec.shown_as and new and name not in changed and (is_added or was_noted):
+            written_down.append(name)
+    if smallest:
+        row.provenance["smallest"] = smallest
+    if written_down or "written_down" in row.provenance:
+        row.provenance["written_down"] = written_down
 
 
 def follows_a_repair(name: str, desired: Desired, row: ResourceRecord, graph: Graph) -> bool:
-    """Whether the property changes only because an object that it names is replaced as broken."""
+    """Whether the property changes only because an object that it names was replaced as broken."""
+    old, new = reveal([row.properties.get(name), desired.properties.get(name)])
+    named = {it for it in leaves(old) if isinstance(it, str)}
+    if not is_known(new):  # the replacement has yet to be made
+        rows = (graph.in_cloud[it] for it in named if it in graph.in_cloud)
+        return any(it.is_lost or (it.has_failed and it.action == Action.CHECK) for it in rows)
 
-    def rows_in(value: Any) -> list[ResourceRecord]:
-        texts = (it for it in leaves(reveal(value)) if isinstance(it, str))
-        return [graph.in_cloud[it] for it in texts if it in graph.in_cloud]
+    def before_the_repair(leaf: Any) -> Any:
+        other = graph.in_cloud.get(leaf) if isinstance(leaf, str) else None
+        replaced = reveal(other.provenance.get("replaces", [])) if other else ()
+        return next((it for it in replaced if it in named), leaf)
 
-    new = desired.properties.get(name)
-    named = rows_in(row.properties.get(name))
-    is_broken = (it.is_lost or (it.has_failed and it.action == Action.CHECK) for it in named)
-    return any(is_broken) and (not is_known(new) or bool(rows_in(new)))
+    return not same(old, new) and same(old, map_leaves(new, before_the_repair))

@@ -48,6 +48,13 @@ class Decision:
     def kept(self) -> ResourceRecord | None:
         return self.row if self.verb in (Verb.KEEP, Verb.CHANGE) else None
 
+    @property
+    def mends(self) -> bool:
+        """Whether it comes from the object's state alone, and not from a new definition."""
+        if (row := self.row) is None or self.verb is Verb.KEEP or self.changed - set(row.drifted):
+            return False
+        return bool(self.is_broken or row.drift or row.released or not row.is_in_good_order)
+
 
 def decide(desired: Desired, rows: Sequence[ResourceRecord], graph: Graph) -> Decision:
     """`rows` share the resource's name, the current one first. An older one may be reused."""

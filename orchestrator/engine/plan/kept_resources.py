@@ -3,7 +3,7 @@
 from orchestrator.engine.eval.frame import Desired
 from orchestrator.language.values import reveal
 
-from .comparison import outgrown, smallest_values
+from .comparison import outgrown
 from .decisions import Decision
 
 
@@ -19,7 +19,9 @@ def foresee(desired: Desired, decision: Decision) -> None:
             continue
         advice = f"Write {too_small[name]} or more. {advice}"
         # To return to an earlier template must stay possible, so only a new low is refused.
-        if reveal(desired.properties[name]) < smallest_values(row).get(name, 0):
+        if reveal(desired.properties[name]) < reveal(
+            row.provenance.get("smallest", {}).get(name, 0)
+        ):
             what = f"'{name}' cannot be lowered from {too_small[name]}."
             raise (where / name).error("irreversible", what, advice)
         (where / name).warn("irreversible", remark, advice)

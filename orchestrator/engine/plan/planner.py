@@ -1,13 +1,13 @@
 """Works out a plan over the whole tree. Planning is also validation."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from typing import Any
 
-from orchestrator.engine.eval.frame import Frame
+from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.eval.scope import Setting
 from orchestrator.engine.groups.rollout import spares_needed
 from orchestrator.engine.state.graph import Graph
@@ -29,7 +29,7 @@ from .clashes import warn_of_clashes
 from .decisions import Decision, Verb, decide, draw_blueprint, restriction
 from .findings import Enough, Findings, Place, PlanFrame
 from .kept_resources import foresee
-from .plans import Change, Lookup, Plan, Planned, Resize
+from .plans import Change, Lookup, Plan, Planned, Resize, Work
 from .rollback_risks import list_risks_of_rollback
 
 NEW_MEMBER = "(new member)"
@@ -80,16 +80,18 @@ def draft_plan(
     )
 
 
-def would_change(graph: Graph, frame: Frame, name: str, stack_id: str, keep_sizes: bool) -> bool:
-    """Whether an update has anything to do to a resource whose needs are met, at any depth."""
+def work_for(graph: Graph, frame: Frame, name: str, stack_id: str, keep_sizes: bool) -> Work:
+    """What an update has to do to a resource whose needs are met, at any depth."""
     decision = decide(frame.desired(name), graph.named(stack_id, name), graph)
-    if decision.verb is not Verb.KEEP or not (decision.row and decision.row.is_nested):
-        return decision.verb is not Verb.KEEP
+    if decision.verb is not Verb.KEEP:
+        return Work.MENDING if decision.mends else Work.CHANGE
+    if not (decision.row and decision.row.is_nested):
+        return Work.NONE
     planner = _Planner(graph, frame.bundle, keep_sizes)
     place = Place(tuple(row.name for row in reversed(graph.lineage(decision.row))))
     with suppress(Enough):
         planner.resource(frame, name, [decision.row], place)
-    return bool(planner.plan.changes or planner.findings.problems.errors)
+    return Work.CHANGE if planner.findings.problems.errors else Work.of(planner.plan.changes)
 
 
 @dataclass(frozen=True)
@@ -110,8 +112,8 @@ class _Planner:
         self._anything = self._unmade(_Anything(), {})
         self._glanced_at: set[object] = set()
         self._renamed: set[str] = set()
-        self._changing: set[str] = set()
-        """Both hold ids of rows."""
+        self._changing: dict[str, Collection[str]] = {}
+        """The properties that change in place. Both are by the ids of rows."""
 
     def stack(
         self, blueprint: Blueprint, stack: StackRecord | None, place: Place, setting: Setting
@@ -171,7 +173,9 @@ class _Planner:
         for name in sorted(present.keys() & written, key=present.__getitem__):  # as Graph does
             rows, before = self._rows(stack, name), len(changes)
             found[name] = self.resource(frame, name, rows, place.enter(name))
-            changing += rows[:1] if len(changes) > before else []
+            work = Work.of(changes[before:])
+            if work is Work.CHANGE or (work and not is_known(found[name].properties)):
+                changing += rows[:1]
         self._newcomers(frame, [name for name in written if name not in present], place, found)
         if not written and blueprint.member:
             lone = replace(blueprint, definitions={"0": blueprint.member})
@@ -214,6 +218,7 @@ class _Planner:
             needs, desired = frame.needs(name), frame.desired(name)
             decision, listed = decide(desired, rows, self.graph), len(self.plan.changes)
             foresee(desired, decision)
+            decision = self._allowing_for_new_inputs(decision, desired, needs)
             decision, region = self._allowing_for_chance(decision, name), frame.setting.site.region
             planned = Planned(stands_for or [name], desired, decision, needs, str(place), region)
             self._list(planned, rows, place)
@@ -235,6 +240,17 @@ class _Planner:
             return me
         return self._anything
 
+    def _allowing_for_new_inputs(
+        self, decision: Decision, desired: Desired, needs: Sequence[str]
+    ) -> Decision:
+        """An unknown value was taken to follow from a repair, but may come from a new resource."""
+        unknown = [it for it in decision.forgone if not is_known(desired.properties[it])]
+        if not (unknown and (row := decision.kept)):
+            return decision
+        if set(needs) <= {it.name for it in map(self.graph.resources.get, row.uses) if it}:
+            return decision
+        return Decision(Verb.REPLACE, row, frozenset(unknown), f"if {unknown[0]} differs", False)
+
     def _allowing_for_chance(self, decision: Decision, name: str) -> Decision:
         """The decision as the plan lists it. The update will know more."""
         if (row := decision.kept) is None:
@@ -246,15 +262,19 @@ class _Planner:
                 because = f"if it is {fate}" if row.has_failed else "if its work fails"
             return replace(decision, verb=Verb.REPLACE, because=because, certain=False)
         if decision.verb is Verb.CHANGE:
-            self._changing.add(row.id)
-        elif row.name != name:
-            return replace(decision, verb=Verb.CHANGE, because=f"it is renamed from {row.name}")
+            self._changing[row.id] = decision.changed
+        if row.name != name:
+            because = "; ".join(filter(None, [f"it is renamed from {row.name}", decision.because]))
+            return replace(decision, verb=Verb.CHANGE, because=because)
         return decision
 
     def _is_stale(self, row: ResourceRecord) -> bool:
         """Whether the update will read its attributes again."""
-        reflected = reflected_by(row, self.graph)
-        return any(it.id in self._changing for it in reflected) or is_out_of_date(row, self.graph)
+        return is_out_of_date(row, self.graph) or any(
+            name in self._changing.get(other.id, ())
+            for other, names in reflected_by(row, self.graph)
+            for name in names
+        )
 
     def _nested(self, frame: Frame, planned: Planned, me: Instance, place: Place) -> _Outcome:
         name, desired, row = planned.names[0], planned.desired, planned.decision.kept
@@ -315,6 +335,7 @@ class _Planner:
                     retains=decision.verb is Verb.REPLACE
                     and row is not None
                     and row.is_kept_in_cloud,
+                    mends=decision.mends,
                     planned=planned,
                 )
             )

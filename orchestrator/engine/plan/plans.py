@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from hashlib import sha256
 from typing import Any, Self
 
@@ -33,6 +34,8 @@ class Change:
     """The object stays, but loses what is stored on it."""
     retains: bool = False
     """The object leaves the stack, but stays in the cloud."""
+    mends: bool = False
+    """The definition is as it was. The change only puts right a failure, drift or a suspension."""
     planned: "Planned | None" = field(default=None, repr=False, compare=False)
     """Its place in the outline. What is deleted, or only might be added, has none."""
 
@@ -52,6 +55,19 @@ class Change:
     @property
     def destroys(self) -> bool:
         return self.erases or self.verb in (Verb.REPLACE, Verb.DELETE)
+
+
+class Work(IntEnum):
+    NONE = 0
+    MENDING = 1
+    CHANGE = 2
+
+    @classmethod
+    def of(cls, changes: Sequence[Change]) -> "Work":
+        """Beside a repair, a change that is only possible is taken to follow from the repair."""
+        if not any(it.mends for it in changes):
+            return cls.CHANGE if changes else cls.NONE
+        return cls.CHANGE if any(it.certain and not it.mends for it in changes) else cls.MENDING
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,21 @@
 """Which objects a resource's properties name.
 
-A name may pass to another object, as to a newer image. So a row keeps, among its attributes, the
-ids that its names had when it was made or changed.
+A name may pass to another object, as to a newer image. So a row keeps the ids
+that its names had when it was made or changed.
 """
 
 from collections.abc import Iterator
 
-from orchestrator.language.values import reveal, taint
+from orchestrator.language.values import reveal, select, taint
 from orchestrator.resources.base import Properties, ResourceType
 from orchestrator.resources.meaning import Identify, references
 
 from .records import ResourceRecord
 
-_REFERENTS = "referents"
-
 
 def as_seen_by(row: ResourceRecord, identify: Identify) -> Identify:
     """A name that the row has now means what it meant to the row. Any other means what it does."""
-    recorded, held = _recorded(row), _keys(row.type, row.properties)
+    recorded, held = _as_shown(row) | _recorded(row), _keys(row.type, row.properties)
 
     def seen_by_row(kind: str, name: str) -> str | None:
         known = recorded.get((kind, name))
@@ -44,12 +42,24 @@ def record(row: ResourceRecord, new: Properties, identify: Identify) -> None:
     former = {key: seen_by_row(*key) for key in (*_recorded(row), *_keys(row.type, row.properties))}
     ids = {key: found for key, found in former.items() if found in ids.values()} | ids
     listed = [[*key, found] for key, found in sorted(ids.items()) if found not in (None, key[1])]
-    if listed or _REFERENTS in row.attributes:
-        row.attributes = row.attributes | {_REFERENTS: taint(listed, [row.properties, new])}
+    if listed or "referents" in row.provenance:
+        row.provenance["referents"] = taint(listed, [row.properties, new])
 
 
 def _recorded(row: ResourceRecord) -> dict[tuple[str, str], str]:
-    return {(kind, name): found for kind, name, found in reveal(row.attributes.get(_REFERENTS, []))}
+    referents = reveal(row.provenance.get("referents", []))
+    return {(kind, name): found for kind, name, found in referents}
+
+
+def _as_shown(row: ResourceRecord) -> dict[tuple[str, str], str]:
+    """From the object itself, since a row that was adopted or made long ago has no record."""
+    found = {}
+    for reference in references(row.type.properties, row.properties):
+        name, *inner = reference.path
+        path = row.type.properties[str(name)].shown_as
+        if path and not inner and name not in row.unapplied:
+            found[reference.key] = reveal(select(row.attributes, ["show", *path]))
+    return {key: it for key, it in found.items() if it}
 
 
 def _keys(kind: ResourceType, properties: Properties) -> set[tuple[str, str]]:

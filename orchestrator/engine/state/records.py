@@ -11,6 +11,8 @@ from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
 from orchestrator.status import MAKING, Action, Deletion, Kind, Mending, Progress, Role, State
 
+from .provenance import Provenance
+
 
 @dataclass(eq=False, slots=True)
 class StackRecord:
@@ -72,6 +74,7 @@ class ResourceRecord:
     """The properties that an unfinished update may not have applied."""
     attributes: dict[str, Any] = field(default_factory=dict)
     """Of a nested resource: its blueprint's memory."""
+    provenance: Provenance = field(default_factory=Provenance)
     metadata: dict[str, Any] = field(default_factory=dict)
     update_policy: dict[str, Any] = field(default_factory=dict)
     deletion_policy: str = Deletion.DELETE

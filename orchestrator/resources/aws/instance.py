@@ -1,4 +1,5 @@
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
@@ -27,13 +28,15 @@ class Ec2Instance(Machine):
 
     name = "AWS::EC2::Instance"
     properties = {
-        "ImageId": String("The image's name or id.", required=True, refers_to="image"),
+        "ImageId": String(
+            "The image's name or id.", required=True, refers_to="image", shown_as=["image", "id"]
+        ),
         "InstanceType": String(
             "The flavor's name or id.", required=True, in_place=True, refers_to="flavor"
         ),
         "KeyName": String("The key pair to install.", refers_to="keypair"),
         "AvailabilityZone": ZONE,
-        "SecurityGroups": SECURITY_GROUPS,
+        "SecurityGroups": replace(SECURITY_GROUPS, implied=None),  # not beside SecurityGroupIds
         "SecurityGroupIds": List("More security groups.", of=SECURITY_GROUPS.of, is_set=True),
         "UserData": String("A script for the guest to run once."),
         "SubnetId": String(

@@ -60,9 +60,16 @@ class Volume(CloudType):
         "metadata": Map("Keys and values to store with it.", default={}, in_place=True),
         "volume_type": String("Its type.", in_place=True, refers_to="type"),
         "availability_zone": String("Its zone.", shown_as=["availability_zone"]),
-        "image": String("An image to copy.", formerly="imageRef", refers_to="image"),
-        "snapshot_id": String("A snapshot to copy.", refers_to="snapshot"),
-        "source_volid": String("A volume to copy.", refers_to="volume"),
+        "image": String(
+            "An image to copy.",
+            formerly="imageRef",
+            refers_to="image",
+            shown_as=["volume_image_metadata", "image_id"],
+        ),
+        "snapshot_id": String(
+            "A snapshot to copy.", refers_to="snapshot", shown_as=["snapshot_id"]
+        ),
+        "source_volid": String("A volume to copy.", refers_to="volume", shown_as=["source_volid"]),
         # A restore brings the old volume's name and metadata, which must then be put right.
         "backup_id": String(
             "A backup to restore.",

@@ -74,6 +74,7 @@ class FloatingIP(_FloatingIP):
             required=True,
             formerly="floating_network_id",
             refers_to="external_network",
+            shown_as=["floating_network_id"],
         ),
         "floating_subnet": String(
             "The name or id of the subnet to take it from.", refers_to="subnet"

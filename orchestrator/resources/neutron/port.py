@@ -13,6 +13,7 @@ from .values import (
     IP_ADDRESS,
     NAME,
     QOS_POLICY,
+    SUBNET_DETAILS,
     TAGS,
     VALUE_SPECS,
     Formatted,
@@ -41,7 +42,11 @@ class Port(NeutronType):
     properties = {
         "name": NAME,
         "network": String(
-            "A network's name or id.", required=True, formerly="network_id", refers_to="network"
+            "A network's name or id.",
+            required=True,
+            formerly="network_id",
+            refers_to="network",
+            shown_as=["network_id"],
         ),
         "mac_address": Formatted("Its MAC address.", format="mac_addr", shown_as=["mac_address"]),
         "fixed_ips": List("Its addresses.", of=_ADDRESS, in_place=True),
@@ -101,7 +106,7 @@ class Port(NeutronType):
     }
     unsent = ("fixed_ips", "no_fixed_ips", "security_groups", "replacement_policy")
     awaits = ("addresses",)
-    reflects = ("network", "subnet")
+    reflects = {"network": ("name",), "subnet": SUBNET_DETAILS}
     example = "it: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}"
     example_change = {"name": "renamed", "tags": ["a"], "port_security_enabled": False}
 

@@ -38,7 +38,11 @@ class Subnet(NeutronType):
     properties = {
         "name": NAME,
         "network": String(
-            "A network's name or id.", required=True, formerly="network_id", refers_to="network"
+            "A network's name or id.",
+            required=True,
+            formerly="network_id",
+            refers_to="network",
+            shown_as=["network_id"],
         ),
         "cidr": Formatted("Its block of addresses.", format="net_cidr"),
         "subnetpool": String(

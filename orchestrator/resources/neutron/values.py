@@ -43,6 +43,8 @@ def _whole(address: str) -> str:
 
 NAME = String("Its name.", in_place=True)
 ADMIN_STATE = Boolean("Whether it is switched on.", default=True, in_place=True)
+SUBNET_DETAILS = ("name", "gateway_ip", "dns_nameservers", "host_routes", "allocation_pools")
+"""What can change in a subnet, and shows in the attributes of its ports and their servers."""
 OWNER = String("The project that owns it, if that is another one.", shown_as=["tenant_id"])
 TAGS = List("Its tags.", of=String(), in_place=True, after_create=True, is_set=True)
 VALUE_SPECS = Map("Further fields for Neutron.", default={}, in_place=True)

@@ -78,6 +78,12 @@ def volumes(server: Properties) -> set[str]:
     return {it["volume_id"] for it in _all(server) if it.get("volume_id")}
 
 
+def takes_a_volume_along(server: Properties) -> bool:
+    """Whether Nova deletes a volume with the server, be it one that Nova made for it."""
+    volumes = (it for it in _all(server) if any(map(it.get, _SOURCES)))
+    return any(it.get("delete_on_termination") for it in volumes)
+
+
 def doomed_volumes(server: Properties) -> set[str]:
     """Those that exist apart from the server, and that Nova would still delete with it."""
     given = (it for it in _all(server) if it.get("volume_id"))

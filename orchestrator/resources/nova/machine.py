@@ -14,6 +14,7 @@ from orchestrator.language.values import is_known, reveal, secret
 
 from ..base import Claim, CloudType, Find, Footprint, Phase, Properties, Quota, Seen, Target, adding
 from ..differences import Audit, Difference
+from ..neutron.values import SUBNET_DETAILS
 from . import boot, disks, drift
 from .guest import GUEST_KEY
 from .nics import is_exclusive
@@ -43,7 +44,7 @@ _RESIZE_ASKED = "resize_asked"
 class Machine(CloudType, ABC):
     awaits = ("addresses",)
     holds_data = "server"
-    reflects = ("port", "subnet", "network")
+    reflects = {"port": ("fixed_ips",), "network": ("name",), "subnet": SUBNET_DETAILS}
     takes_turns = True
     makes_more = True
     audited_in = "Nova"
@@ -75,7 +76,7 @@ class Machine(CloudType, ABC):
             yield Claim("volume", (volume,), may_be_shared=True)
 
     def is_irreplaceable(self, properties: Properties) -> bool:
-        return bool(disks.doomed_volumes(self.server_properties(properties)))
+        return disks.takes_a_volume_along(self.server_properties(properties))
 
     def footprint(self, properties: Properties, find: Find) -> Footprint:
         known = {name: value for name, value in properties.items() if is_known(value)}

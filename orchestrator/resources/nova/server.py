@@ -35,7 +35,13 @@ class Server(Machine):
     name = "OS::Nova::Server"
     properties = {
         "name": String("Its name.", in_place=True),
-        "image": String("The image's name or id.", in_place=True, erases=True, refers_to="image"),
+        "image": String(
+            "The image's name or id.",
+            in_place=True,
+            erases=True,
+            refers_to="image",
+            shown_as=["image", "id"],
+        ),
         "flavor": String(
             "The flavor's name or id.", required=True, in_place=True, refers_to="flavor"
         ),

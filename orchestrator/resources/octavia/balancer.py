@@ -22,7 +22,12 @@ class LoadBalancer(Part):
     noun = "loadbalancer"
     unique = ("vip_subnet", "vip_address")
     properties = {
-        "vip_subnet": String("The subnet of its address.", required=True, refers_to="subnet"),
+        "vip_subnet": String(
+            "The subnet of its address.",
+            required=True,
+            refers_to="subnet",
+            shown_as=["vip_subnet_id"],
+        ),
         "vip_address": String("Its address; any free one if left out.", shown_as=["vip_address"]),
         "provider": String("Octavia's driver for it.", shown_as=["provider"]),
         "flavor": String("One of Octavia's flavors.", refers_to="load_balancer_flavor"),

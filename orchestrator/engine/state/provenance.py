@@ -1,0 +1,18 @@
+"""What a resource's properties alone do not tell about how its object came to be as it is."""
+
+from typing import TypedDict
+
+
+class Provenance(TypedDict, total=False):
+    referents: list[list[str]]
+    """For each object that a property names: its kind, the name, and the id that the name had."""
+    written_down: list[str]
+    """Properties that were added later, with the value that the cloud had chosen by itself."""
+    smallest: dict[str, int]
+    """For each property that can only grow, the least value that a template has given it."""
+    replaces: list[str]
+    """The ids of the broken or missing objects that this one was made to replace."""
+    changed_by: dict[str, int]
+    """For each property that was changed in place, the id of the last command that did so."""
+    refreshed_by: int
+    """The last command that read its attributes again because another object had changed."""
