@@ -18,7 +18,7 @@ from .language.problems import Unacceptable
 
 HOSTS_VARIABLE = "HEARTH_FETCH_HOSTS"
 SECONDS_ALLOWED = 10
-"""For all the files of one plan."""
+"""The total time for fetching all the files of one plan."""
 _CHUNK_BYTES = 64 * 1024
 
 
@@ -27,7 +27,7 @@ def hosts_from_environment() -> list[str]:
 
 
 class Web(Outside):
-    """Make one for each plan."""
+    """Fetches and caches files for one plan. Make a new one for each plan."""
 
     def __init__(self, hosts: Collection[str], limits: Limits) -> None:
         self._hosts, self._most = hosts, limits.file_bytes
@@ -67,7 +67,7 @@ class Web(Outside):
             self._seconds_left -= time.monotonic() - started
 
     def _download(self, url: str, deadline: float) -> bytes:
-        """Stops just past the size limit, which the bundle then names."""
+        """Download a file, stopping just past the size limit which the bundle then reports."""
         content = b""
         if self._seconds_left > 0:
             opener = build_opener(_Redirects(self), _WithDeadline)

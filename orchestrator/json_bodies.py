@@ -1,4 +1,4 @@
-"""Reads a request's JSON, and checks its shape, so that a handler can index it without care."""
+"""Reads a JSON request body and checks its shape, so that a handler can index it safely."""
 
 import json
 from typing import Any, Protocol
@@ -21,7 +21,7 @@ _NOUNS = {
 
 
 class BadBody(Exception):
-    """Its message never quotes a value, since any may be a secret."""
+    """An invalid request body. The message never quotes a value, since any may be a secret."""
 
     def __init__(self, message: str, status: int = 400) -> None:
         super().__init__(message)
@@ -39,7 +39,7 @@ def read_bytes(stream: Stream, most_bytes: int) -> bytes:
 
 
 def read_json(stream: Stream, most_bytes: int) -> Any:
-    """None for an empty body."""
+    """Parse a JSON body. Returns None if it is empty."""
     raw = read_bytes(stream, most_bytes)
     try:
         body = json.loads(raw or "null")

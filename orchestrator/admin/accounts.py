@@ -1,4 +1,4 @@
-"""Projects, users and groups. No permission lets staff raise their own rank or reach."""
+"""Admin for projects, users and groups. Staff can never extend their own privileges here."""
 
 from typing import Any
 
@@ -17,7 +17,10 @@ admin.site.unregister([User, Group])
 
 
 def _visible_users(request: HttpRequest) -> QuerySet[User]:
-    """The served cloud's users can be given no password, rank or role here."""
+    """The users that the caller may see.
+
+    Keystone's users are left out, so that they can be given no password, staff status or role here.
+    """
     users = User.objects.filter(in_cloud=None)
     if request.user.is_superuser:
         return users
@@ -41,7 +44,10 @@ class ProjectMembersInline(MembershipInline):
 
 @admin.register(Project)
 class ProjectAdmin(FilteredAdmin):
-    """Django lets no one edit the memberships of a project that they cannot change."""
+    """Admin for projects.
+
+    Django allows inline edits of memberships only to someone who may change the project.
+    """
 
     list_display = ("name", "id", "kind_of_cloud")
     list_filter = (("memberships__user", admin.RelatedOnlyFieldListFilter),)
@@ -87,7 +93,7 @@ class UserAdmin(FilteredAdmin, auth_admin.UserAdmin):  # type: ignore[type-arg]
         return super().get_queryset(request).filter(pk__in=_visible_users(request))
 
     def get_inlines(self, request: HttpRequest, obj: User | None) -> Any:
-        """Staff edit memberships on the page of each project."""
+        """Show memberships to superusers only. Other staff edit them on each project's page."""
         return self.inlines if request.user.is_superuser else ()
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> Any:
@@ -101,7 +107,11 @@ class UserAdmin(FilteredAdmin, auth_admin.UserAdmin):  # type: ignore[type-arg]
 
 
 def _may_manage(request: HttpRequest, user: User | None) -> bool:
-    """Whoever can set a user's password can be that user, so they must have as much already."""
+    """Whether the caller may edit this user.
+
+    Setting a password allows impersonation, so the caller must already have every privilege that
+    the user has.
+    """
     if user is None or request.user.is_superuser or user == request.user:
         return True
     elsewhere = user.memberships.exclude(project__in=Project.objects.changeable_by(request.user))

@@ -9,7 +9,10 @@ from ..models import Project
 
 class FilteredAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def lookup_allowed(self, lookup: str, value: Any, request: Any = None) -> bool:
-        """Django lets the address filter by any column, which would spell out a hidden one."""
+        """Allow only the filters in `list_filter`.
+
+        By default a URL may filter on any column, which could reveal a hidden one bit by bit.
+        """
         offered = (it[0] if isinstance(it, tuple) else it for it in self.get_list_filter(request))
         is_offered = any(f"{lookup}{LOOKUP_SEP}".startswith(f"{it}{LOOKUP_SEP}") for it in offered)
         return is_offered and super().lookup_allowed(lookup, value, request)

@@ -1,4 +1,4 @@
-"""Application credentials. Only their users make them, in the dashboard."""
+"""Admin for application credentials. Users create their own in the dashboard, never here."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from .base import FilteredAdmin, is_member
 
 @admin.register(ApplicationCredential)
 class CredentialAdmin(FilteredAdmin):
-    """Staff see those of the projects that they belong to, and revoke where they are members."""
+    """Staff see the credentials of their projects, and may revoke them where they are members."""
 
     list_display = (
         "name",

@@ -1,4 +1,7 @@
-"""What the engine owns is read-only here, and actions go through `commands`."""
+"""Admin for stacks, resources, events and commands.
+
+Rows are read-only, and actions go through `commands`.
+"""
 
 import json
 from collections.abc import Callable, Iterable
@@ -141,7 +144,7 @@ class ResourceAdmin(EngineAdmin):
     shown_attributes = staticmethod(_as_json("attributes"))
 
     def get_fields(self, request: HttpRequest, obj: Resource | None = None) -> Any:
-        """As in the dashboard, what a template says is not for readers."""
+        """As in the dashboard, readers see no properties, nor a software config's attributes."""
         if obj is None or is_member(request, obj.root.project_id):
             return self.fields
         is_script = isinstance(implementation(obj.implementation), Config)

@@ -1,1 +1,1 @@
-"""What programs call over HTTP."""
+"""The HTTP APIs: Heat's, identity, webhooks, guest metadata and the sandbox."""

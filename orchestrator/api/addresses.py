@@ -3,11 +3,11 @@ from django.http import HttpRequest
 
 
 def base_url(request: HttpRequest) -> str:
-    """Where this client should send its next request.
+    """The base URL for the links in a response.
 
-    One that came straight here keeps to the name that it used, as it may not reach the public one.
-    Behind a proxy the request's own scheme and host are the last hop's, and to repeat them could
-    send a token unencrypted.
+    A client that connected directly keeps the host name that it used, as it may not reach the
+    public one. Behind a proxy the request's scheme and host are the last hop's, and a link built
+    from them could send a token unencrypted.
     """
     public: str = settings.HEARTH_PUBLIC_URL
     is_forwarded = "X-Forwarded-For" in request.headers or "Forwarded" in request.headers

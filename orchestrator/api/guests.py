@@ -1,4 +1,4 @@
-"""What a server's agent polls. The key in the address is the credential."""
+"""The metadata that a server's agent polls. The key in the URL is the credential."""
 
 from http import HTTPStatus
 from uuid import UUID
@@ -27,7 +27,7 @@ from .keys import holder_of
 def document(request: HttpRequest, resource_id: UUID, key: str) -> HttpResponse:
     if (server := holder_of(key, resource_id, GUEST_KEY)) is None:
         return error_response(HTTPStatus.NOT_FOUND, "EntityNotFound", "There is no such server.")
-    if request.method == "HEAD":  # the agent asks so before each GET, for a date that we omit
+    if request.method == "HEAD":  # The agent sends a HEAD before each GET, for a date that we omit.
         return HttpResponse(content_type="application/json")
     project = Project.objects.get(stacks=server.root_id)
     deployments = configs_for(project, server.id_in_cloud) if server.physical_id else []

@@ -1,4 +1,4 @@
-"""What a signal's body says, whether it came to a webhook or with a token."""
+"""Parses and delivers a signal's body, for both webhooks and the authenticated API."""
 
 import json
 from typing import Any
@@ -14,14 +14,18 @@ LONGEST_REPORT = 1024 * 1024
 
 
 def read_report(request: HttpRequest) -> dict[str, Any]:
-    """As in Heat, a body that is no JSON object counts as empty: scripts send all sorts."""
+    """Parse a signal's body.
+
+    As in Heat, one that is not a JSON object counts as empty, since scripts send all sorts.
+    """
     if len(body := request.read(LONGEST_REPORT + 1)) > LONGEST_REPORT:
         raise commands.Refused(f"A signal may be up to {LONGEST_REPORT:,} bytes long.")
     if not (text := body.decode(errors="replace").strip()).startswith("{"):
         return {}
     try:
         report = json.loads(text, strict=False)
-        json.dumps(report, allow_nan=False, ensure_ascii=False).encode()  # Python reads too much
+        # Reject NaN and lone surrogates, which `json.loads` accepts.
+        json.dumps(report, allow_nan=False, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
         raise commands.Refused("The body starts like JSON, but is not.") from None
     return dict(report)
@@ -35,9 +39,9 @@ def deliver(resource: Resource, report: dict[str, Any], author: str) -> None:
 
 
 def _is_all_clear(report: dict[str, Any]) -> bool:
-    """Alertmanager and Grafana call the same address again when an alert is over.
+    """Whether this is Alertmanager's or Grafana's "resolved" call, which goes to the same URL.
 
-    Aodh does so only if a user has asked it to, and so is always obeyed.
+    Aodh sends one only if a user has configured it, so Aodh's calls always count as firing.
     """
     is_from_old_grafana = "ruleId" in report and report.get("state") == "ok"
     return is_from_old_grafana or ("alerts" in report and report.get("status") == "resolved")

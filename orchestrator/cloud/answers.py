@@ -1,4 +1,4 @@
-"""Tells a service's own answer from one that a proxy, or a route that is missing, gave for it.
+"""Tells a service's own response from one sent by a proxy or for a missing route.
 
 Only the service's own 404 about the object that was asked for means that the object is gone.
 """
@@ -26,7 +26,7 @@ _GLANCE_ABSENCE = re.compile(
 
 
 def _at(response: Response, *keys: str) -> str:
-    """The text under these keys of a JSON body, or nothing."""
+    """The string under these keys of a JSON body, or ""."""
     try:
         found = response.json()
         for key in keys:
@@ -45,12 +45,12 @@ def _described(response: Response) -> str:
 
 
 def _glance(response: Response) -> str:
-    """It answers in JSON, HTML or plain text, as the request's Accept header asks."""
+    """Glance's "not found" text. It comes as JSON, HTML or plain text, by the Accept header."""
     return found[0] if (found := _GLANCE_ABSENCE.search(response.text)) else ""
 
 
 def _swift(response: Response) -> str:
-    """Its 404 is a bare HTML page, or has no body at all."""
+    """Swift's transaction id, the only sign of its 404, which is bare HTML or has no body."""
     return response.headers.get("X-Trans-Id", "")
 
 
@@ -69,7 +69,7 @@ _NAME_THE_OBJECT = ("compute", "block_storage", "network", "load_balancer", "ala
 
 
 def error_text(service: str, response: Response) -> str:
-    """What a 404 says, if it has the form of this service's errors. Otherwise nothing."""
+    """The error message, if the body has this service's error format. Otherwise ""."""
     if service not in _ERROR_TEXT:  # a plug-in's service
         return response.text if is_json(response) and REQUEST_ID in response.headers else ""
     return _ERROR_TEXT[service](response)
@@ -80,7 +80,7 @@ def is_json(response: Response) -> bool:
 
 
 def says_gone(service: str, response: Response) -> bool:
-    """Whether a 404 is the service's own word that an object does not exist."""
+    """Whether a 404 comes from the service itself and says that the object does not exist."""
     if not (text := error_text(service, response)) or _NO_ROUTE.fullmatch(text):
         return False
     # A write may name other objects in its body. A read or a delete names them all in its path.
@@ -100,7 +100,7 @@ def check(service: str, response: Response) -> None:
 
 
 def document(service: str, response: Response) -> Any:
-    """The body of a success. None where the service sends none."""
+    """Parse and check a successful response's JSON body. None where the service sends no body."""
     method = response.request.method
     if not response.content and _may_be_empty(service, response):
         return None
@@ -112,7 +112,7 @@ def document(service: str, response: Response) -> Any:
         is_right = isinstance(body, list)
     elif method != "GET" and REQUEST_ID in response.headers:
         is_right = True
-    else:  # every document of every service holds a map or a list, and {"status": "ok"} does not
+    else:  # Every real response holds a map or a list, unlike a proxy's {"status": "ok"}.
         is_right = isinstance(body, dict) and any(
             isinstance(it, dict | list) for it in body.values()
         )
@@ -141,7 +141,7 @@ def _answers_with_list(service: str, response: Response) -> bool:
 
 
 class _Document(dict[str, Any]):
-    """A body that lacks a key which its reader needs was not the answer to that request."""
+    """A response body that raises `WrongAnswer`, not `KeyError`, for a missing key."""
 
     def __init__(self, body: Mapping[str, Any], fault: str, was_write: bool) -> None:
         super().__init__(body)
@@ -162,7 +162,7 @@ def wrong_answer(response: Response) -> WrongAnswer:
 
 
 def retry_after(response: Response) -> float:
-    """The seconds for which the answer asks not to be called again. 0 if it does not say."""
+    """The Retry-After header in seconds, or 0 if it is absent or invalid."""
     written = response.headers.get("Retry-After", "").strip()
     if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", written):
         return float(written)

@@ -1,4 +1,4 @@
-"""A cloud's catalog: which region an entry means, and Hearth's own place in it."""
+"""A cloud's service catalog: choosing the region, and registering Hearth's endpoints."""
 
 from .client import Json
 from .entries import Entry, Unusable
@@ -18,7 +18,7 @@ def regions_in(catalog: list[Json], interface: str) -> set[str]:
 
 
 def region_of(entry: Entry, catalog: list[Json]) -> str:
-    """The one that it names, or the only one."""
+    """The region that the entry names, or the cloud's only region."""
     interface, named = entry["interface"], entry["region_name"]
     if not (regions := regions_in(catalog, interface)):
         raise Unusable(f"The cloud lists no service with the interface '{interface}'.")
@@ -28,7 +28,10 @@ def region_of(entry: Entry, catalog: list[Json]) -> str:
 
 
 def register(keystone: Keystone, region: str, url: str, *, replace: bool) -> None:
-    """As an administrator. Another address in that place is kept, unless `replace`."""
+    """Register `url` as the region's orchestration endpoint, which needs an administrator.
+
+    A different existing URL is overwritten only with `replace`.
+    """
     token = keystone.sign_in().token
     services = keystone.call(token, "GET", f"/services?type={ORCHESTRATION}")["services"]
     ids = [it["id"] for it in services if it["enabled"]]

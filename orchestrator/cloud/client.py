@@ -19,7 +19,7 @@ _FINDERS = {
     "zone": "dns",
 }
 _NAMESAKES = {f"{it}_flavor": (it, "flavor") for it in ("load_balancer", "database")}
-"""Kinds whose name in openstacksdk another service uses too."""
+"""The service and kind, for kinds whose openstacksdk name is also used by another service."""
 
 
 class Connection(Protocol):
@@ -30,11 +30,11 @@ class Connection(Protocol):
 
 @dataclass(frozen=True)
 class Head:
-    """An answer without its body."""
+    """A response's URL and headers, without its body."""
 
     url: str
     headers: Mapping[str, str]
-    """By their names in lower case."""
+    """Header names are in lower case."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ class Service:
         while True:
             page = self.get(path, **query)
             yield from page[collection]
-            listed = page.get(f"{collection}_links") or page.get("links", ())  # as Trove has it
+            # Trove calls them "links".
+            listed = page.get(f"{collection}_links") or page.get("links", ())
             links = {link["rel"]: link["href"] for link in listed}
             if "next" not in links:
                 return
@@ -72,7 +73,7 @@ class Service:
         return self.connect().request(self.name, "PUT", path, json=body, **options)
 
     def exchange(self, method: str, path: str, headers: Mapping[str, str] | None = None) -> Head:
-        """For a service that speaks in headers."""
+        """Send a request and return only the headers, for a service such as Swift."""
         options = {"headers": headers, "head_only": True}
         head: Head = self.connect().request(self.name, method, path, **options)
         return head
@@ -81,7 +82,7 @@ class Service:
         return self.connect().request(self.name, "PATCH", path, json=body, **options)
 
     def delete(self, path: str) -> bool:
-        """False if it was gone already."""
+        """Delete an object. Returns False if it was already gone."""
         try:
             self.connect().request(self.name, "DELETE", path)
         except NotFound:
@@ -90,7 +91,10 @@ class Service:
 
 
 class Cloud:
-    """Lives for one operation, so that a hundred servers look up their image once."""
+    """The cloud's services for one operation.
+
+    Lookups are cached, so a hundred servers look up their image once.
+    """
 
     def __init__(self, connect: Callable[[], Connection]) -> None:
         self.compute = Service("compute", connect)
@@ -107,14 +111,17 @@ class Cloud:
         self._finding = Lock()
 
     def find(self, kind: str, name_or_id: str) -> Mapping[str, Any]:
-        """`kind` is what follows `find_` in openstacksdk. One that is not listed is Neutron's."""
+        """Look up an object.
+
+        `kind` is what follows `find_` in openstacksdk; Neutron is the default service.
+        """
         with self._finding:
             if (key := (kind, name_or_id)) not in self._found:
                 self._found[key] = self._look_up(kind, name_or_id)
             return self._found[key]
 
     def id_if_found(self, kind: str, name_or_id: str) -> str | None:
-        """What `find` has already answered. This asks the cloud nothing."""
+        """The id from an earlier `find`, or None. Makes no request."""
         return self._found.get((kind, name_or_id), {}).get("id")
 
     def external_networks(self, **query: str) -> list[Json]:

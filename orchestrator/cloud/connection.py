@@ -38,9 +38,9 @@ from .sessions import Session
 MICROVERSIONS = {"compute": "2.64", "block_storage": "3.47"}
 
 _ONCE = {"connect_retries": 0, "status_code_retries": 0}
-"""The SDK would resend a POST whose answer was lost, and so make a second object."""
+"""Turns retries off. The SDK would resend a POST whose response was lost, creating a duplicate."""
 _PLAIN_NAME = re.compile(r"[\w-]+", re.ASCII)
-"""Any other, with a dot or a slash for example, may lead to no route when it is tried as an id."""
+"""A name that is safe to try as an id. One with a dot or a slash may match no route."""
 _VERSION_AND_PROJECT = re.compile(r"(/v[0-9.]+(/[^/]+)?)?/*$")
 
 
@@ -58,7 +58,10 @@ class SdkConnection:
         self._open(None)
 
     def request(self, service: str, method: str, path: str, **options: Any) -> Any:
-        """With `lends_token`, the service will pass a token of the caller's to a third party."""
+        """Send a request.
+
+        `lends_token` means that the service will pass the caller's token on to a third party.
+        """
         if options.pop("lends_token", False) and "trust_id" in self._settings["auth"]:
             raise CloudError(
                 "A 'trust+http' action would send a member's token to its address. In Heat's "
@@ -109,7 +112,10 @@ class SdkConnection:
             return regions_in(auth.get_auth_ref(session).service_catalog.catalog, interface)
 
     def _open(self, token: Any) -> None:
-        """Start again from version discovery, and without a `token` from signing in."""
+        """Open a new SDK connection, which repeats discovery.
+
+        Without `token` it also signs in again.
+        """
         loader = openstack.config.OpenStackConfig(load_yaml_config=False, load_envvars=False)
         region = loader.get_one(**deepcopy(self._settings))
         session: Any = region.get_session()
@@ -119,7 +125,9 @@ class SdkConnection:
 
     @contextmanager
     def _talking_to(self, service: str) -> Iterator[Any]:
-        """The SDK keeps what discovery found for good, even if a proxy answered it."""
+        """Yield the SDK's proxy for a service, and reconnect after a wrong answer or failed
+        discovery. The SDK caches discovery for ever, even if an HTTP proxy answered it.
+        """
         opened, proxies = self._sdk, self._proxies
         auth: Any = opened.session.auth
         try:
@@ -141,7 +149,9 @@ class SdkConnection:
             raise
 
     def _check_extension(self, path: str, response: Response) -> None:
-        """Neutron answers 404 where it lacks an extension, which no waiting will mend."""
+        """Raise `NotOffered` if Neutron's 404 is due to a missing extension: retrying would not
+        help.
+        """
         if not (alias := extension_for(path)):
             return
         listed = self.request("network", "GET", "/extensions")["extensions"]
@@ -152,7 +162,10 @@ class SdkConnection:
             raise NotOffered(f"This cloud's Neutron lacks the extension '{alias}'.")
 
     def _confirm_delete(self, service: str, path: str, response: Response) -> None:
-        """Anyone can send an empty 204. Without a request id, it counts once a read agrees."""
+        """Check by a GET that a delete took effect, if its response has no request id.
+
+        Any proxy can send an empty 204.
+        """
         if answers.REQUEST_ID not in response.headers and service != "object_store":
             with suppress(NotFound):
                 self.request(service, "GET", path)
@@ -169,7 +182,11 @@ class SdkConnection:
         method: str,
         **options: Any,
     ) -> Response:
-        """The SDK tries the text as an id, and takes anyone's 400, 403 or 404 for "no such id"."""
+        """Send and check a request for the SDK's `find_*` methods.
+
+        They try the name as an id first, and would take even a proxy's 400, 403 or 404 for "no such
+        id".
+        """
         response: Response = proxy.request(path, method, **options | _ONCE)
         is_by_id = unquote(path).endswith(f"/{name_or_id.strip('/')}")
         if is_by_id and not response.ok and not _PLAIN_NAME.fullmatch(name_or_id):
@@ -186,7 +203,10 @@ class SdkConnection:
         return response
 
     def _meant(self, service: str, name: str, path: str, page: Json) -> set[str]:
-        """Asks again for the project's own, which may be on a later page."""
+        """The ids that an ambiguous name may mean.
+
+        Lists the project's own objects again, since they may be on a later page.
+        """
         if not (field := OWNER_FIELDS.get(service)):
             return set()
         project_id = str(self._sdk.session.get_project_id())
@@ -241,7 +261,7 @@ def _refusal(service: str, error: sdk.HttpException, *, writing: bool) -> CloudE
     fault = answers.error_text(service, response) if service == "alarming" else ""
     if fault and (status == HTTPStatus.UNAUTHORIZED or re.search(r"\(HTTP 40[0134]\)", fault)):
         return CloudError(fault, status=HTTPStatus.FORBIDDEN)
-    if status == HTTPStatus.UNAUTHORIZED:  # even after signing in again
+    if status == HTTPStatus.UNAUTHORIZED:  # The SDK has already tried signing in again.
         return _refused(status, message)
     return error_for(status, message, writing=writing, retry_after=answers.retry_after(response))
 
@@ -259,7 +279,10 @@ def _refusal_to_sign_in(error: keystone.HttpError) -> CloudError:
 
 
 def _plain_text(response: Response | None) -> str:
-    """The SDK reads only JSON and HTML, and would give a bare "Bad Request"."""
+    """The body of a text/plain error.
+
+    The SDK reads only JSON and HTML, and would report a bare "Bad Request".
+    """
     if response is None or "text/plain" not in response.headers.get("Content-Type", ""):
         return ""
     return " ".join(response.text.split())

@@ -1,4 +1,4 @@
-"""Limits the whole of an answer. A socket's timeout starts anew with each byte that arrives."""
+"""A deadline for a whole HTTP response. A socket's timeout restarts with each byte received."""
 
 import io
 import socket

@@ -71,7 +71,11 @@ def through_trust(trustee: Entry, trust_id: str) -> Entry:
 
 
 def in_region(entry: Entry, region: str) -> Entry:
-    """Overridden endpoints are those of the entry's own region. Keystone serves them all."""
+    """The entry for another region.
+
+    Endpoint overrides belong to the original region and are dropped, except Keystone's, which
+    serves all regions.
+    """
     if re.search("[{}]", region):
         raise CloudError("A region's name must hold no braces.")
     shared = {
@@ -137,7 +141,7 @@ def _first_region(written: Mapping[str, Any]) -> str:
 
 
 def _certificates(text: str) -> str:
-    """Without the comments, or the private key, that such a file may hold too."""
+    """Extract the certificates from a PEM file, dropping any comments and private keys."""
     found = "\n".join(_CERTIFICATE.findall(text))
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=found)

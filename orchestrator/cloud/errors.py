@@ -4,7 +4,7 @@ _GAP = " [...] "
 
 
 class CloudError(Exception):
-    """The cloud said no, and would say so again."""
+    """A failed cloud call. Unless it is a `TemporaryError`, retrying would fail the same way."""
 
     def __init__(self, message: str, *, status: int | None = None, may_have_acted: bool = False):
         super().__init__(message)
@@ -27,7 +27,7 @@ class NotOffered(CloudError):
 
 
 class CredentialsRefused(CloudError):
-    """Wrong, expired or revoked. This says nothing of the object that was asked about."""
+    """The credentials are wrong, expired or revoked. This says nothing about the object."""
 
 
 class TemporaryError(CloudError):
@@ -35,29 +35,29 @@ class TemporaryError(CloudError):
 
 
 class WrongAnswer(TemporaryError):
-    """The answer is a proxy's, or is for a route that is missing. It says nothing of the object."""
+    """The response came from a proxy or a missing route, so it says nothing about the object."""
 
 
 class NotYet(TemporaryError):
-    """Nothing is broken, but another object must become idle or let go first."""
+    """Nothing is broken, but another object must first become idle or release this one."""
 
 
 def brief(text: str, longest: int = 300) -> str:
-    """Keeps both ends, since a service may quote a whole request before it says what is wrong.
+    """Shorten a message, keeping both ends: a service may quote a whole request before the error.
 
-    Mask secrets first: half of one would no longer be recognised.
+    Mask secrets first, since a truncated one would no longer be recognised.
     """
     each = (longest - len(_GAP)) // 2
     return text if len(text) <= longest else text[:each] + _GAP + text[-each:]
 
 
 def printable(text: str) -> str:
-    """One line that any database can store."""
+    """Replace unprintable characters with spaces, giving one line that any database can store."""
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
 def unreachable(url: str, error: BaseException) -> str:
-    """With the innermost cause, which the layers around it only wrap in their own names."""
+    """A "could not reach" message with the innermost cause. Outer exceptions only wrap it."""
     while inner := error.__cause__ or error.__context__:
         error = inner
     cause = getattr(error, "verify_message", "") or getattr(error, "strerror", "") or str(error)
@@ -65,7 +65,7 @@ def unreachable(url: str, error: BaseException) -> str:
 
 
 def error_for(status: int, message: str, *, writing: bool, retry_after: float = 0) -> CloudError:
-    # A 413 is an older service's rate limit if it names a wait. Cinder's full quota names 0.
+    # A 413 with a Retry-After is an older service's rate limit. Cinder's quota error has 0 there.
     is_throttled = status == 429 or (status == 413 and retry_after > 0)
     if is_throttled or status == 408 or status >= 500:
         error = TemporaryError(message, status=status, may_have_acted=writing and not is_throttled)

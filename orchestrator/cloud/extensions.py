@@ -14,10 +14,10 @@ _ALIASES = {
     r"/address-scopes(/.*)?": "address-scope",
     r"/auto-allocated-topology/.*": "auto-allocated-topology",
 }
-"""The first that matches counts."""
+"""Extension aliases by path pattern. The first match wins."""
 
 
 def extension_for(path: str) -> str:
-    """Its alias. Empty for a path that every Neutron serves."""
+    """The alias of the extension that serves this path, or "" for Neutron's core API."""
     path = "/" + path.lstrip("/")
     return next((alias for it, alias in _ALIASES.items() if re.fullmatch(it, path)), "")

@@ -13,13 +13,16 @@ NO_CREDENTIALS = "Hearth has no credentials with which to act in this project."
 
 
 class FirstAccepted:
-    """A request with refused credentials did nothing, so it is safe to send again."""
+    """Tries each entry's credentials until one is accepted.
+
+    A request with refused credentials had no effect, so it is safe to resend.
+    """
 
     def __init__(self, connect: Callable[[Entry | None], Connection]) -> None:
         self._connect = connect
         self.entries: Sequence[Entry | None] = ()
         self.refused: list[Entry | None] = []
-        """These are tried last."""
+        """Entries whose credentials were refused before. They are tried last."""
 
     def request(self, service: str, method: str, path: str, **options: Any) -> Any:
         return self._attempt(lambda it: it.request(service, method, path, **options))

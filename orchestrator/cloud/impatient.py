@@ -14,7 +14,10 @@ SECONDS = 5
 
 
 class Impatient:
-    """Gives up soon, and then does not ask again for a while if the cloud stays silent."""
+    """Limits each call to `SECONDS`.
+
+    While a call still hangs, later ones fail at once for a while.
+    """
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -35,7 +38,7 @@ Connect = Callable[[str, Mapping[str, Any] | None], Connection]
 
 
 def impatiently(connect: Connect) -> Connect:
-    """The sandbox, which has no entry, is in this process and always answers."""
+    """Add the time limit to connections, except the in-process sandbox's (it has no entry)."""
     return lambda project_id, entry: (
         Impatient(connect(project_id, entry)) if entry else connect(project_id, entry)
     )

@@ -1,4 +1,4 @@
-"""What Hearth asks of a cloud's Keystone, with the token or the password of whoever is asking."""
+"""A small Keystone client, which uses the token or password of the user it acts for."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -18,7 +18,7 @@ from .sessions import Session
 class Named:
     id: str
     name: str
-    """With its domain, as in Default/demo."""
+    """The name with its domain, as in Default/demo."""
 
     @classmethod
     def of(cls, shown: Json) -> Self:
@@ -27,7 +27,7 @@ class Named:
 
 @dataclass(frozen=True)
 class Access:
-    """What a token is good for."""
+    """A valid token with its user, scope and roles."""
 
     token: str = field(repr=False)
     user: Named
@@ -35,7 +35,7 @@ class Access:
     roles: frozenset[str]
     expires_at: datetime
     is_delegated: bool
-    """It came from an application credential or a trust, and so cannot make a trust."""
+    """True for a token from an application credential or a trust, which cannot create a trust."""
     catalog: list[Json]
 
 
@@ -46,7 +46,7 @@ class Keystone:
         self._entry, self._timeout = entry, timeout
 
     def sign_in(self) -> Access:
-        """As the entry itself."""
+        """Sign in with the entry's own credentials."""
         auth = self._entry["auth"]
         user, project = _who(auth, "user", "username"), _who(auth, "project", "project_name")
         if self._entry["auth_type"] == PASSWORD:
@@ -66,9 +66,10 @@ class Keystone:
         return self._issue("token", {"id": token}, {"id": project_id})
 
     def validate(self, token: str, own_token: str = "") -> Access:
-        """A token vouches for itself, unless it is from a trust: that is refused with 403.
+        """Validate a token, using the token itself for authentication.
 
-        Then it takes `own_token`, whose user must have the role `service` or `admin`.
+        Keystone answers 403 to that for a trust-scoped token. Pass `own_token` then, whose user
+        must have the role `service` or `admin`.
         """
         headers = {"X-Auth-Token": own_token or token, "X-Subject-Token": token}
         return _access(self._send("GET", "/auth/tokens?nocatalog", headers), token)
@@ -97,7 +98,9 @@ class Keystone:
         return True
 
     def end_trust(self, trustor: Access, trust_id: str) -> None:
-        """It stays if another trust rests on it, since that would end too and silence an alarm."""
+        """Delete a trust, unless another was redelegated from it: that would end too and break an
+        alarm.
+        """
         path = f"/OS-TRUST/trusts?trustor_user_id={quote(trustor.user.id)}"
         trusts = self.call(trustor.token, "GET", path)["trusts"]
         if not any(it.get("redelegated_trust_id") == trust_id for it in trusts):
@@ -128,7 +131,7 @@ class Keystone:
                     json=body,
                     timeout=self._timeout,
                     verify=self._entry.get("verify", True),
-                    allow_redirects=False,  # a secret would go along
+                    allow_redirects=False,  # a redirect would forward the secret
                 )
         except requests.RequestException as error:
             raise TemporaryError(unreachable(url, error)) from None

@@ -1,4 +1,4 @@
-"""What a plan, and the form before it, ask of a cloud."""
+"""Cloud lookups for custom constraints, used by plans and by the parameter form."""
 
 from collections import Counter
 
@@ -51,11 +51,13 @@ LISTINGS = {
         for it in ("flavor", "listener", "loadbalancer", "pool")
     },
 }
-"""For those that a member of a project may list: the path, and the key of the answer."""
+"""For each constraint whose objects a member may list: the path, and the response's key."""
 
 
 def choices(connection: Connection, constraint: str) -> list[str]:
-    """Each object's name, or its id where the name would not tell which is meant."""
+    """The values to offer for a custom constraint: each object's name, or its id if the name is
+    missing or ambiguous.
+    """
     if constraint not in LISTINGS:
         return []
     (service, _), (path, key) = FINDERS[constraint], LISTINGS[constraint]

@@ -1,4 +1,4 @@
-"""Which object a name means when several have it, as all projects' `default` security groups do.
+"""Resolves a name that several objects share, such as the `default` security group.
 
 An administrator's listings hold every project's objects, and a member's those that are shared.
 """
@@ -12,11 +12,14 @@ OWNER_FIELDS: Mapping[str, str] = {
     "load_balancer": "project_id",
     "image": "owner",
 }
-"""By service: the field, and the filter, for the project. Other services list only its own."""
+"""For each service, the field (and filter) that holds an object's project.
+
+Other services list only the project's own objects.
+"""
 
 
 def meant_among(listed: Iterable[Json], name: str, owner_field: str, project_id: str) -> set[str]:
-    """The ids of the project's own with that name, or else of those that are offered to it."""
+    """The ids of the project's own objects with that name, or else of shared or public ones."""
     named = [it for it in listed if it.get("name") == name]
     own = [it for it in named if it.get(owner_field) == project_id]
     return {it["id"] for it in own or filter(_is_offered, named)}

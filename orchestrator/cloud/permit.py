@@ -1,7 +1,7 @@
-"""Stops a call that may have lost its lease, or was given up on, from asking the cloud for more.
+"""Stops a call from sending more cloud requests once its lease may end or it was abandoned.
 
-A fence guards the database but not the cloud, so each request first asks whether the lease
-will outlast it. Connections are shared between stacks, so the question travels with the thread.
+The fencing number protects the database but not the cloud, so each request first checks that the
+lease will outlast it. Stacks share connections, so the check is kept in a context variable.
 """
 
 from collections.abc import Callable

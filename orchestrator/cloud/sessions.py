@@ -1,4 +1,4 @@
-"""HTTP as an entry of clouds.yaml wants it."""
+"""HTTP sessions for a clouds.yaml entry: its CA, response deadlines and safe redirects."""
 
 import ssl
 from collections.abc import Mapping
@@ -35,7 +35,8 @@ class Session(requests.Session):
                 # In discovery the SDK would try other URLs, and then blame the service's versions.
                 url = (request.url or "").partition("?")[0]
                 raise TemporaryError(unreachable(url, error)) from None
-        # The SDK would follow it to a login page, with the token or the password.
+        # The SDK would follow a redirect to another host, such as a login page, with the token or
+        # password.
         if response.is_redirect:
             goal = urlsplit(urljoin(response.url, response.headers["Location"]))
             if goal.hostname != urlsplit(response.url).hostname:
@@ -51,7 +52,7 @@ class _WithDeadline(HTTPAdapter):
 
 
 class _OwnAuthority(_WithDeadline):
-    """Trusts these certificates alone. requests itself takes only a path."""
+    """Trusts only the given PEM certificates. requests itself accepts only a file path."""
 
     def __init__(self, certificates: str) -> None:
         super().__init__()
@@ -62,4 +63,4 @@ class _OwnAuthority(_WithDeadline):
         return host, {"ssl_context": self._context, "cert_reqs": "CERT_REQUIRED"}
 
     def cert_verify(self, *args: Any, **options: Any) -> None:
-        """It would add the public authorities."""
+        """Do nothing: the base class would add the public certificate authorities."""

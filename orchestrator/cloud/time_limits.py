@@ -14,11 +14,11 @@ from .permit import run_with_permit
 T = TypeVar("T")
 
 QUICK_SECONDS = 0.05
-"""A caller keeps its place in its own pool for that long."""
+"""How long a caller waits before it gives up its slot in its own pool."""
 
 _threads, _lock = WorkPool("limited"), Lock()
 _hung: dict[Hashable, dict[Job, float]] = {}
-"""The calls that still run, each with the time at which it was given up on."""
+"""Calls that timed out but still run, each with the time at which it timed out."""
 
 
 class TimeLimitExceeded(Exception):
@@ -26,10 +26,11 @@ class TimeLimitExceeded(Exception):
 
 
 def call_with_limit(work: Callable[[], T], *, key: Hashable, seconds: float, in_all: float) -> T:
-    """`work` may run for `seconds` between two requests to a cloud, and for `in_all` with them.
+    """Run `work` on another thread, and raise `TimeLimitExceeded` if it takes too long.
 
-    While a call still hangs, others with its key fail at once, for as long again as it has hung.
-    So a plan waits once and not for each resource, and hung threads hardly add up.
+    It may run for `seconds` between two cloud requests, and for `in_all` in total. After a timeout,
+    calls with the same key fail at once, for as long again as the hung call had run. So a plan
+    waits once and not for each resource, and few hung threads pile up.
     """
     if _is_hanging(key):
         raise TimeLimitExceeded

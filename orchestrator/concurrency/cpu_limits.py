@@ -1,4 +1,4 @@
-"""Interrupts code that loops for ever. Python runs one thread at a time, so it slows all others."""
+"""Interrupts runaway loops, which would slow every other thread because of the GIL."""
 
 import time
 from collections.abc import Callable
@@ -11,15 +11,19 @@ T = TypeVar("T")
 
 _lock = Lock()
 _limits: dict[int, tuple[int, float]] = {}
-"""By thread: the clock of its processor time, and the reading at which it is interrupted."""
+"""For each thread id: its CPU clock, and the reading at which it is interrupted."""
 
 
 class CpuLimitExceeded(BaseException):
-    """It is no `Exception`, which the loop might catch."""
+    """Not an `Exception`, so that the runaway code's `except Exception` cannot catch it."""
 
 
 def call_with_cpu_limit(work: Callable[[], T], seconds: float) -> T:
-    """The limit holds while another thread calls `enforce_cpu_limits`. macOS has no such clock."""
+    """Run `work` with a limit on its CPU time.
+
+    Another thread must keep calling `enforce_cpu_limits`. There is no limit on macOS, which lacks
+    per-thread CPU clocks.
+    """
     if (thread := get_ident()) in _limits or not hasattr(time, "pthread_getcpuclockid"):
         return work()
     clock = time.pthread_getcpuclockid(thread)

@@ -19,10 +19,10 @@ from typing import Any
 logger = logging.getLogger(__name__)
 
 IDLE_SECONDS = 300
-"""After which a thread with nothing to do ends."""
+"""An idle thread exits after this long."""
 
 release_hooks: list[Callable[[], None]] = []
-"""Each gives back what this thread has borrowed. They run after a job, and before it waits."""
+"""Callbacks that free the current thread's resources. They run after a job and before it waits."""
 
 _this_thread = local()
 
@@ -36,7 +36,7 @@ class Job(Future[Any]):
         super().__init__()
         self.pool, self.work, self.lane = pool, work, lane
         self.started_at = self.active_since = math.inf
-        """By `time.monotonic`. `active_since` is infinite while the job is in `waiting`."""
+        """Times by `time.monotonic`. `active_since` is infinite while the job is in `waiting`."""
         self.thread_id: int | None = None
 
 
@@ -68,14 +68,20 @@ class WorkPool:
         return job
 
     def add(self, work: Callable[..., object], *arguments: Hashable, lane: Hashable = None) -> None:
-        """For work that is repeated anyway: if the same is still queued, that keeps its place."""
+        """Queue periodic work and log its errors.
+
+        Does nothing if the same call is already queued.
+        """
         self._enqueue(Job(self, partial(_logging, work, *arguments), lane), key=(work, arguments))
 
     def wait(self, futures: Collection[Future[Any]], seconds: float) -> None:
         wait(futures, seconds, FIRST_COMPLETED)
 
     def abandon(self, future: Future[Any]) -> None:
-        """Free a job's place. Its thread ends as soon as it runs Python code again, if ever."""
+        """Free a job's slot and interrupt it.
+
+        Its thread ends when it next runs Python code, if ever.
+        """
         assert isinstance(future, Job)
         with self._lock:
             if not future.cancel() and future.thread_id is not None:
@@ -84,7 +90,10 @@ class WorkPool:
             self._start_jobs()
 
     def tick(self) -> None:
-        """Call this now and then if `overdue` is set, since time alone then makes room."""
+        """Start any jobs that now fit.
+
+        Call this regularly if `overdue` is set, since time alone then frees slots.
+        """
         with self._lock:
             self._start_jobs()
 
@@ -94,7 +103,7 @@ class WorkPool:
             return not (self._queued or self._running)
 
     def is_stalled(self, seconds: float) -> bool:
-        """Whether every place has been held by one job for that long."""
+        """Whether every slot has been held by the same job for `seconds`."""
         with self._lock:
             long_ago = time.monotonic() - seconds
             return sum(it.active_since < long_ago for it in self._active) >= self._at_once
@@ -117,7 +126,7 @@ class WorkPool:
             (inbox := SimpleQueue[Job]()).put(job)
             try:
                 Thread(target=self._serve, args=(inbox,), name=self._name, daemon=True).start()
-            except RuntimeError as error:  # the system allows no more, or the process is ending
+            except RuntimeError as error:  # the thread limit is reached, or the process is exiting
                 self._remove(job)
                 job.set_exception(error)
                 return
@@ -166,7 +175,11 @@ class WorkPool:
                             return
 
     def _run(self, job: Job, inbox: SimpleQueue[Job]) -> bool:
-        """False if the job was abandoned, since its thread may yet be interrupted."""
+        """Run a job.
+
+        Returns False if it was abandoned: the thread may still be interrupted, so it must not be
+        reused.
+        """
         job.thread_id, _this_thread.job = get_ident(), job
         try:
             try:
@@ -187,7 +200,7 @@ class WorkPool:
 
 @contextmanager
 def waiting() -> Iterator[None]:
-    """Around a wait for something outside: another job may take this one's place meanwhile."""
+    """Wrap a wait for I/O, so that another job may use the current job's slot meanwhile."""
     job: Job | None = getattr(_this_thread, "job", None)
     if job is None or job.active_since == math.inf:
         yield

@@ -28,7 +28,7 @@ _DEFAULT_KEYS = ("default:", "Default:", '"Default"')
 
 @dataclass(frozen=True)
 class Source:
-    """The text as it was sent. `template` and `environments` are keys of `files`."""
+    """A stack's input, as it was sent. `template` and `environments` are keys of `files`."""
 
     template: str
     files: dict[str, str]
@@ -38,31 +38,38 @@ class Source:
     zones: list[str] | None = None
     zones_by_region: dict[str, list[str]] = field(default_factory=dict)
     identities: list[list[str]] = field(default_factory=list, repr=False)
-    """These four hold what the plan took from outside, so that the update sees the same.
+    """`fetched`, the zones and `identities` record what the plan looked up, so that the apply sees
+    the same.
 
-    An identity is a region, a kind of object, a name, and the id that this name had.
+    An identity is [region, kind of object, name, the id that this name had].
     """
     hidden: list[str] = field(default_factory=list)
-    """Parameters that are hidden whatever the templates say. `hiding` works them out."""
+    """Parameters that stay hidden whatever the templates say. See `hiding`."""
 
 
 class Outside:
-    """Where a plan may get what was not sent. This one has nothing."""
+    """A plan's access to what the user did not send: URLs and the cloud.
+
+    This base finds nothing.
+    """
 
     def fetch(self, key: str) -> bytes | None:
-        """None if there is no such file. May raise `Unacceptable` to say why not."""
+        """The file's content, or None if there is no such file. May raise `Unacceptable`."""
         return None
 
     def zones(self, region: Any) -> list[str] | None:
-        """The region is empty for the project's own, and may be unknown."""
+        """A region's availability zones.
+
+        `region` is empty for the project's own, and may be unknown.
+        """
         return None
 
     def regions_instead_of(self, wanted: str) -> list[str]:
-        """Those that the cloud has, if it is known to lack this one."""
+        """The cloud's regions, if it is known to lack `wanted`. Otherwise an empty list."""
         return []
 
     def identify(self, region: str, kind: str, name: str) -> str | None:
-        """The id of the object of that name, if the cloud tells."""
+        """The id of the cloud object with that name, or None if it cannot be found out."""
         return None
 
 
@@ -97,7 +104,7 @@ class Bundle:
         return self._documents[key]
 
     def identify(self, region: Any, kind: str, name: str) -> str | None:
-        """The id of an object in the cloud. A plan may not know the region."""
+        """Resolve a cloud object's name to its id. None if that fails, or the region is unknown."""
         if _UUID.fullmatch(name):
             return name
         if not isinstance(region, str):
@@ -119,7 +126,8 @@ class Bundle:
         if key not in self._templates:
             try:
                 self._templates[key] = self._with_hidden(parse_template(self.document(key)))
-            except TemplateError as error:  # kept, as each of many resources may ask again
+            # Cache the error, since many resources may use this template.
+            except TemplateError as error:
                 self._templates[key] = error
         if isinstance(found := self._templates[key], TemplateError):
             raise TemplateError(*found.problems)
@@ -136,7 +144,10 @@ class Bundle:
         return replace(template, parameters=parameters)
 
     def template_in(self, text: str, file: str) -> Template:
-        """A template that `file` gives as a value. If it is one of the files, faults name that."""
+        """Parse a template that `file` passes as a value.
+
+        If its text equals one of the files, errors name that file.
+        """
         key = next((key for key, known in self.files.items() if known == text), None)
         if key is None:
             key = f"{file}#{sha256(text.encode()).hexdigest()[:12]}"
@@ -148,7 +159,7 @@ class Bundle:
             yield from document.warnings()
 
     def presented(self, problems: Iterable[Problem]) -> list[Problem]:
-        """With their source lines; errors first, and then as the files have them."""
+        """The problems with their source lines, sorted errors first and then in file order."""
         order = {name: place for place, name in enumerate(self.files)}
         lines_of = cache(lambda file: _LINE_BREAK.split(self.files.get(file, "")))
 
@@ -187,7 +198,10 @@ class Bundle:
     def bind(
         self, template: Template, given: Mapping[str, Any], at: Location | None, problems: Problems
     ) -> dict[str, Any]:
-        """`at` is where a parent wrote the given values; the main template has none."""
+        """Resolve and validate a template's parameters.
+
+        `at` is where the parent wrote the given values, or None for the main template.
+        """
         values = dict.fromkeys(template.parameters, UNKNOWN)
         for name, parameter in template.parameters.items():
             where = at / name if at else parameter.where
@@ -209,7 +223,8 @@ class Bundle:
 
     def preset(self, name: str) -> Any:
         """The value that the files give a parameter of the main template, or None."""
-        with suppress(TemplateError):  # values that cannot be merged: a given one would mend that
+        # Ignore values that cannot be merged: an explicit value would override them.
+        with suppress(TemplateError):
             if offer := self._preset(self.main.parameters[name], is_main=True):
                 return offer.value
         return None
@@ -219,7 +234,10 @@ class Bundle:
         return self.main.parameters[name].default is not None or any(name in it for it in sections)
 
     def warn_of_unused_defaults(self) -> None:
-        """Call this once the whole tree has been read."""
+        """Warn of `parameter_defaults` that no template declares.
+
+        Call it after reading all templates.
+        """
         declared = {name: None for each in self._read_templates() for name in each.parameters}
         for name, offers in self.environment.parameter_defaults.items():
             if name not in declared and offers[-1].where.document.takes_warnings:
@@ -237,7 +255,7 @@ class Bundle:
             or (None if parameter.default is None else Offer(parameter.default, parameter.where))
         )
 
-    # What was not sent
+    # Files and zones, which may come from outside the request
 
     def locate(self, name: str, where: Location) -> str:
         """The key of the file that `name` means when written at `where`."""

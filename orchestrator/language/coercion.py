@@ -33,7 +33,7 @@ class Kind:
 
 
 def in_the_open(name: Any, subject: str) -> Any:
-    """For a name that pages and events will show."""
+    """Return a name that pages and events will show, or refuse it if it is secret."""
     if is_secret(name):
         what = f"{subject} cannot be named by a hidden value, since its name is shown."
         raise Unacceptable(what, "Use a parameter that is not hidden.")
@@ -47,7 +47,7 @@ def _text(value: Any) -> str:
 
 
 def _string(value: Any) -> str:
-    return str(value).encode().decode()  # Python holds lone surrogates, which nothing else can
+    return str(value).encode().decode()  # rejects lone surrogates, which cannot be stored
 
 
 def _number(value: Any) -> int | float:
@@ -76,7 +76,8 @@ def _list(value: Any) -> list[str]:
 def _json(value: Any) -> Any:
     if isinstance(value, str):
         parsed = json.loads(value) if value else value
-        json.dumps(parsed, allow_nan=False, ensure_ascii=False).encode()  # Python reads too much
+        # Reject NaN and lone surrogates, which `json.loads` accepts.
+        json.dumps(parsed, allow_nan=False, ensure_ascii=False).encode()
         return parsed
     return value
 

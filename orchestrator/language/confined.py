@@ -43,7 +43,7 @@ def pattern_matches(pattern: str, text: str) -> bool:
 
 def _as_json(value: Any) -> Any:
     if isinstance(value, set | frozenset):
-        # In a lasting order, or every update would see a change.
+        # Sort it, or every update would see a change.
         return sorted(
             value, key=lambda it: (0, it) if isinstance(it, int | float) else (1, repr(it))
         )

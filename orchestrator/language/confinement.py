@@ -20,14 +20,14 @@ _PROGRAM = Path(__file__).with_name("confined.py")
 
 
 class _Child:
-    """Started by the first question, and again after one has killed it. It ends when we do."""
+    """The child process. It starts on first use, restarts if it was killed, and exits with us."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[str] | None = None
         self._turn = Lock()
 
     def ask(self, question: str) -> tuple[str, int | None]:
-        """The answer; or none, and how the child ended."""
+        """Send one request. Returns (answer, None), or ("", exit status) if the child died."""
         with self._turn:
             if self._process is None or self._process.poll() is not None:
                 self._process = subprocess.Popen(

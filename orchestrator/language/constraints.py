@@ -43,9 +43,9 @@ class Constraint:
     description: str = ""
     choices: tuple[Any, ...] = ()
     lookup: str = ""
-    """The kind of cloud object that the value must name. `holds` cannot tell that."""
+    """The kind of cloud object that the value must name. `holds` does not check this."""
     written: tuple[str, Any] = ("", None)
-    """Its key and its value, as HOT has them."""
+    """The constraint's key and value, as written in HOT."""
 
 
 def parse_constraint(data: Any, kind: Kind, where: Location) -> Constraint:

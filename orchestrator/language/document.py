@@ -1,4 +1,4 @@
-"""YAML and JSON files, and places in them."""
+"""Parsed YAML and JSON files, and locations in them for error messages."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -30,7 +30,7 @@ BOM = "\N{BYTE ORDER MARK}"
 
 
 def decode(name: str, content: bytes) -> str:
-    """Every byte is kept, a BOM too: `get_file` passes them on."""
+    """Decode a file as UTF-8. A BOM is kept, since `get_file` must pass on every byte."""
     try:
         return content.decode()
     except UnicodeDecodeError as error:
@@ -94,8 +94,9 @@ class Document:
             self._cautions[keys, code, what, advice] = line
 
     def warnings(self) -> Iterator[Problem]:
-        """All that reading and evaluating the file have found so far."""
-        if self._is_json:  # its tree takes a second reading, which a worker need not wait for
+        """The warnings found so far in reading and evaluating this file."""
+        # Done late for JSON: it takes a second parse, which a worker does not need.
+        if self._is_json:
             self._note_traps(self._tree)
         for (keys, code, what, advice), line in self._cautions.items():
             line = line or self.line_of(keys)
@@ -125,12 +126,13 @@ class Document:
         return any(spans(self._tree, keys) for keys in self.concealed)
 
     def _read_json(self, limits: Limits) -> Any:
-        """None if it is not JSON. YAML 1.1 would misread some: 1e3 is text to it."""
+        """Parse the text as JSON, or return None. YAML 1.1 would misread some JSON, such as 1e3."""
         if not self.text.lstrip().startswith("{"):
             return None
         try:
             data = json.loads(self.text)
-            json.dumps(data, allow_nan=False, ensure_ascii=False).encode()  # Python reads too much
+            # Reject NaN and lone surrogates, which `json.loads` accepts.
+            json.dumps(data, allow_nan=False, ensure_ascii=False).encode()
         except ValueError:
             return None
         except RecursionError:
@@ -181,7 +183,8 @@ class Document:
             advice = f"Check the indentation, quotes and brackets from line {start} on."
         else:
             advice = "Check the indentation, and quote text that holds ': ', ' #' or brackets."
-        if "constructor for the tag" in str(error.problem):  # which would quote a password
+        # PyYAML's message would quote the tag, which may be a password.
+        if "constructor for the tag" in str(error.problem):
             what = "This value starts with '!', which YAML reads as a tag."
             advice = "Quote it. Heat has no short forms such as !Ref."
             return self._error("bad-yaml", what, advice, line)
@@ -218,7 +221,7 @@ class Location:
         self.document.warn(self.keys, code, what, advice)
 
     def conceal(self) -> None:
-        """No problem may quote what is written here."""
+        """Mark the value here as secret, so that no error message quotes its source line."""
         self.document.concealed.add(self.keys)
 
     def unsupported(self, feature: str) -> TemplateError:
@@ -227,7 +230,9 @@ class Location:
 
     @contextmanager
     def blamed(self, secrets: Any = None) -> Iterator[None]:
-        """Give this location to a bad value found inside the block, and mask these secrets."""
+        """Turn an `Unacceptable` in the block into an error at this location, with `secrets`
+        masked.
+        """
         try:
             yield
         except Unacceptable as fault:
@@ -238,7 +243,10 @@ class Location:
     def mapping(
         self, value: Any, subject: str, keys: Collection[str] | None = None
     ) -> dict[str, Any]:
-        """Check that the value written here is a map with these keys. Left empty, it is one."""
+        """Check that the value here is a map with no keys but `keys`.
+
+        Null counts as an empty map.
+        """
         if value is None:
             return {}
         if not isinstance(value, dict):

@@ -1,6 +1,6 @@
-"""Bounds the work of a plan as a whole: many steps, each within its own limit, add up.
+"""Limits the total work of a plan, since many steps that are each within their limit add up.
 
-The allowance is ambient, since values are measured and expressions run far below the planner.
+The allowance is a context variable, because it is spent far below the planner.
 """
 
 from collections.abc import Iterator

@@ -31,7 +31,11 @@ Offers = dict[str, list[Offer]]
 
 @dataclass
 class Environment:
-    """Values stay apart until they are asked for: how they merge turns on the parameter's type."""
+    """The merged environment files.
+
+    Each parameter's values are kept apart until it is read, because how they merge depends on its
+    type.
+    """
 
     parameters: Offers = field(default_factory=lambda: defaultdict(list))
     parameter_defaults: Offers = field(default_factory=lambda: defaultdict(list))
@@ -71,7 +75,7 @@ class Environment:
         self.registry = extend_registry(self.registry, entries, where, self.problems)
 
     def _choose_strategy(self, name: str, strategies: Mapping[str, str], where: Location) -> None:
-        """The first file that gives a parameter a value settles how later ones merge."""
+        """Record a parameter's merge strategy. The first file that gives it a value decides."""
         fallback = strategies.get("default", "overwrite")
         settled = self.strategies.setdefault(name, strategies.get(name, fallback))
         with self.problems.gathered():

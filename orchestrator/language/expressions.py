@@ -33,30 +33,34 @@ class Scope(Protocol):
     def zones(self) -> Any: ...
 
     def fault(self, error: TemplateError) -> None:
-        """Raise it; or note it, and the call that failed counts as unknown."""
+        """Raise the error, or record it and return, in which case the failed call is unknown."""
 
     def glance(self, expression: Any) -> None:
-        """A chance to look for faults in a branch that is not taken."""
+        """Optionally check an expression that is not evaluated, such as a branch not taken."""
 
 
 class Misfit(Exception):
-    """A function's arguments turned out not to have its form."""
+    """A function's evaluated arguments have the wrong shape."""
 
 
 @dataclass(frozen=True)
 class Function:
     apply: Callable[[Any, Scope, Location], Any]
-    """Takes the arguments already evaluated."""
+    """The implementation, which takes the evaluated arguments."""
     form: str
-    """How its arguments are written."""
+    """The syntax of its arguments, for error messages."""
     fits: Callable[[Any], bool] = lambda arguments: True
-    """Judges the arguments as written. Heat refuses a misfit here, but not one found later."""
+    """Checks the shape of the unevaluated arguments.
+
+    Heat's validation refuses a template that fails this, but not one whose arguments turn out wrong
+    later.
+    """
     resource: Callable[[Any, Scope], Any] | None = None
     """Picks from the arguments the name of the resource that a call depends on."""
     vet: Callable[[Any, Scope], None] = lambda arguments, scope: None
-    """Like `fits`, for a fault that needs its own words."""
+    """A check like `fits` that raises an error with its own message."""
     builds: bool = True
-    """False if it only hands on a value that exists."""
+    """False if it only returns an existing value, which does not count against the size limits."""
     chooses: bool = False
     """For `if`: its first argument is a condition, and only one of the others is evaluated."""
 
@@ -78,7 +82,7 @@ class Vocabulary:
     functions: Mapping[str, Function]
     in_conditions: "Vocabulary | None" = None
     on_plain_map: Callable[[dict[str, Any], Location], None] = lambda items, where: None
-    """Sees each map that is no call, since it may have been meant as one."""
+    """Called for each map that is not a function call, to warn if it looks like one."""
 
     def compile(self, data: Any, where: Location) -> Any:
         if isinstance(data, list):
@@ -147,7 +151,7 @@ def _apply(call: Call, scope: Scope, arguments: Any) -> Any:
 
 
 def _taken(call: Call, scope: Scope) -> int | None:
-    """The place of the chosen branch among the arguments; None if a plan cannot tell."""
+    """The argument index of the branch that an `if` takes, or None if the condition is unknown."""
     holds = _apply(call, scope, evaluate(call.arguments[0], scope))
     return (1 if holds else 2) if is_known(holds) else None
 

@@ -1,4 +1,4 @@
-"""A stack's environments as one, in the form in which Heat stores and shows it."""
+"""Merges a stack's environments into one, in the form that Heat stores and shows."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -15,14 +15,17 @@ _KINDS: dict[type, Kind] = {dict: JSON, list: LIST, str: STRING}
 
 
 def flatten(bundle: Bundle) -> dict[str, Any]:
-    """Its paths are keys of the bundle's files, so it means the same wherever it is put."""
+    """The merged environment.
+
+    Its paths are keys of the bundle's files, so they do not depend on where it is stored.
+    """
     environment = bundle.environment
     environment.problems.raise_any()
 
     def values(section: Offers) -> dict[str, Any]:
         merged = {}
         for name, offers in section.items():
-            # One that only a child declares is merged by the look of its value.
+            # If only a child template declares the parameter, guess its type from its value.
             alike = Parameter(name, offers[-1].where, _KINDS.get(type(offers[-1].value), NUMBER))
             if offer := environment.offer(bundle.main.parameters.get(name, alike), section):
                 merged[name] = offer.value
@@ -48,7 +51,7 @@ def flatten(bundle: Bundle) -> dict[str, Any]:
 
 
 def overlay(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    """Two flat environments as one. Values are replaced whole, and registries are merged."""
+    """Merge two flattened environments. Parameter values are replaced, and registries merged."""
 
     def merged(old: Any, new: Any) -> Any:
         if not (isinstance(old, dict) and isinstance(new, dict)):

@@ -13,7 +13,7 @@ from .values import SHORT_SECRET, leaves
 
 
 def keeping_hidden(source: Source, *earlier: Source, limits: Limits) -> Source:
-    """`source`, with the names of its parameters that hold a value which an earlier one hid."""
+    """`source` with `hidden` set to the parameters that still hold a previously hidden value."""
     names: set[str] = set()
     for old in earlier:
         if not (exposed := _no_longer_hidden(old, source, limits).union(old.hidden)):
@@ -36,7 +36,7 @@ def _no_longer_hidden(old: Source, new: Source, limits: Limits) -> set[str]:
 
 
 def _given(source: Source, names: set[str], limits: Limits) -> dict[str, set[str]]:
-    """The plain parts of every value that the source holds for each parameter, used or not."""
+    """For each parameter, the scalars of every value that the source gives it, used or not."""
     words = defaultdict(set)
     for name, value in source.parameters.items():
         words[name] = {str(leaf) for leaf in leaves(value)}

@@ -31,7 +31,7 @@ class Parameter:
     where: Location
     kind: Kind = JSON
     default: Any = UNKNOWN
-    """With only a name and a place, it stands in for a parameter that could not be read."""
+    """The defaults make a placeholder for a parameter that could not be parsed."""
     label: str = ""
     description: str = ""
     hidden: bool = False

@@ -34,7 +34,7 @@ class Problem:
     heat_message: str = ""
     """Heat's wording, for the faults that its clients recognise by it."""
     source: str = ""
-    """As much of its line as cannot hold a secret."""
+    """The source line, without any part that might hold a secret."""
 
     @property
     def is_error(self) -> bool:
@@ -50,7 +50,7 @@ class Problem:
 
 
 class TemplateError(Exception):
-    """At least one of its problems is an error. The rest may be warnings."""
+    """A list of problems, of which at least one is an error. The rest may be warnings."""
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(" ".join(str(problem) for problem in problems if problem.is_error))
@@ -58,7 +58,10 @@ class TemplateError(Exception):
 
     @property
     def is_past_a_limit(self) -> bool:
-        """If so, looking for further faults could be as costly as the limit forbids."""
+        """Whether a size limit was exceeded.
+
+        Checking stops then, since going on could be too costly.
+        """
         return any(problem.code == "too-big" for problem in self.problems)
 
 

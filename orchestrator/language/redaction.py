@@ -1,6 +1,6 @@
-"""Files as they were written, but for the values of hidden parameters.
+"""Masks the values of hidden parameters in source files, and leaves the rest as written.
 
-It goes by names and not by a file's role, so an environment that is not in use is covered too.
+It matches by parameter name in every file, so an unused environment is covered too.
 """
 
 import json
@@ -26,16 +26,22 @@ _STAND_IN = re.compile("\0[0-9]+\0")
 
 
 class Redactor:
-    """Equal values get equal stand-ins, so a comparison still sees which ones changed."""
+    """Replaces hidden values with tokens.
+
+    Equal values get equal tokens, so a diff still shows which ones changed.
+    """
 
     def __init__(self, texts: Iterable[str], limits: Limits, hidden: Iterable[str] = ()) -> None:
-        """A name that any of these texts hides is hidden in all."""
+        """A parameter that any of `texts` declares hidden is masked in all of them."""
         self._limits = limits
         self._numbers: dict[str, int] = {}
         self.hidden = set(hidden).union(*(hidden_in(text, limits) for text in set(texts)))
 
     def redact(self, original: str) -> str:
-        """Each line keeps its number. Pass the result through `shown`."""
+        """Replace the hidden values with tokens, keeping line numbers.
+
+        `shown` then masks the tokens.
+        """
         text, tree = _read(original, self._limits)
         if tree is None:
             return self._stand_in(text) if _may_hold_a_secret(text, self.hidden) else text
@@ -56,7 +62,10 @@ def hidden_in(text: str, limits: Limits) -> set[str]:
 
 
 def given_in(text: str, names: Collection[str], limits: Limits) -> Iterator[tuple[str, str]]:
-    """Each parameter with each scalar of its value. Of `names`, also what a child is passed."""
+    """Yield (parameter, scalar) for each value in the text.
+
+    For `names`, this includes values passed to a child template.
+    """
     if not _STACK_FILE.search(text) or (tree := _read(text, limits)[1]) is None:
         return
     for name, value in (*_values(tree), *_passed(tree, names)):
@@ -71,7 +80,10 @@ def with_placeholders(
     *,
     or_whole: bool,
 ) -> str:
-    """A template or environment for an editor. `or_whole` withholds one that cannot be read."""
+    """A template or environment for the editor, with placeholders for its hidden values.
+
+    With `or_whole`, an unparsable file that may hold a secret is replaced entirely.
+    """
     if not (_STACK_FILE.search(text) and any(name in text for name in hidden)):
         return text
     readable, tree = _read(text, limits)
@@ -112,7 +124,7 @@ def _passed(tree: yaml.Node, names: Collection[str]) -> Iterator[tuple[str, yaml
 
 
 def _may_hold_a_secret(text: str, hidden: Collection[str]) -> bool:
-    """For a text with no structure to go by."""
+    """Guess from its keys whether an unparsable text holds a hidden value."""
     keys = re.findall(r"""(?<![\w.-])([\w.-]+)["']? *:""", text)
     declares = _HIDING.search(text) and _MARKS_OF_A_TEMPLATE.search(text)
     return bool(declares) or any(key in hidden for key in keys)
@@ -123,7 +135,7 @@ def shown(redacted: str) -> str:
 
 
 def without_hidden_values(text: str, limits: Limits) -> str:
-    """For a value that may be a template's text."""
+    """Mask the hidden values if the text is a template. Any other text is returned unchanged."""
     if not _MARKS_OF_A_TEMPLATE.search(text):
         return text
     return shown(Redactor([text], limits).redact(text))
@@ -133,7 +145,8 @@ def _read(text: str, limits: Limits) -> tuple[str, yaml.Node | None]:
     text = text.removeprefix(BOM)
     if tree := _compose(text, limits):
         return text, tree
-    with suppress(ValueError, RecursionError):  # not all JSON is YAML, but this spelling of it is
+    # Some JSON is not valid YAML, so rewrite it in a form that is.
+    with suppress(ValueError, RecursionError):
         text = json.dumps(json.loads(text), indent=2, ensure_ascii=False)
     return text, _compose(text, limits)
 
@@ -147,7 +160,7 @@ def _compose(text: str, limits: Limits) -> yaml.Node | None:
 
 
 def _entries(nodes: Iterable[yaml.Node | None]) -> Iterator[tuple[str, yaml.Node]]:
-    """Of those that are maps, with duplicates and with what `<<` merges in."""
+    """The entries of those nodes that are maps, including duplicates and `<<` merges."""
     for node in nodes:
         for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
             if key.value == "<<":
@@ -162,7 +175,7 @@ def _under(nodes: Iterable[yaml.Node | None], keys: Collection[str]) -> Iterator
 
 
 def _nodes(roots: Iterable[yaml.Node]) -> set[yaml.Node]:
-    """With all inside them. An alias leads to where its anchor is written."""
+    """The nodes and all their descendants. An alias resolves to its anchor's node."""
     found, waiting = set(), list(roots)
     while waiting:
         if (node := waiting.pop()) not in found:
@@ -175,7 +188,10 @@ def _nodes(roots: Iterable[yaml.Node]) -> set[yaml.Node]:
 
 
 def _is_on(flag: yaml.Node) -> bool:
-    """As for a parameter, what is no boolean counts as true."""
+    """Read a `hidden` flag.
+
+    As in `parse_parameter`, a value that is not a boolean counts as true.
+    """
     try:
         return bool(BOOLEAN.coerce(flag.value or False, ""))
     except Unacceptable:

@@ -38,12 +38,16 @@ class Alias:
 
 
 Entry = Mapping[str, Any]
-"""What is said of a resource: an `Alias` by type, a list by its key, an `Entry` by child."""
+"""One resource's registry entry.
+
+It maps a type to an `Alias`, "hooks" and "restricted_actions" to lists, and a child's name to an
+`Entry`.
+"""
 
 
 @dataclass(frozen=True)
 class Registry:
-    """As one stack of the tree sees it."""
+    """The resource registry as it applies to one stack of the tree."""
 
     aliases: Mapping[str, Alias] = field(default_factory=dict)
     wildcards: tuple[Alias, ...] = ()
@@ -85,7 +89,7 @@ class Registry:
 
 
 def extend_registry(known: Registry, data: Any, where: Location, problems: Problems) -> Registry:
-    """As in Heat, a later file's `resources` replaces an earlier one's whole."""
+    """Add one file's `resource_registry`. As in Heat, its `resources` replaces any earlier one."""
     written = dict(where.mapping(data, "'resource_registry'"))
     base_url = str(written.pop("base_url", None) or "")
     entries = _entry(written, where, base_url.rstrip("/"), problems)

@@ -14,11 +14,14 @@ from .values import Marked
 _CHARACTERS_AS_COSTLY_AS_A_VALUE = 4096
 _SECTION_DEPTH = 2
 _FRAMING = 4
-"""The events that start and end a stream and its document."""
+"""The number of YAML events that start and end a stream and its document."""
 
 
 def measure(value: Any, limits: Limits) -> tuple[int, int]:
-    """How many values and characters it holds. A chain of resources can double both."""
+    """Count a value's nodes and characters, and enforce the limits.
+
+    Each resource in a chain could double both.
+    """
     if not isinstance(value, dict | list | Marked):
         return 0, len(value) if isinstance(value, str) else 0
     level: list[Any] = [value]
@@ -42,14 +45,14 @@ def too_deep(limits: Limits, line: int | None = None) -> TooBig:
 
 
 def check_text(length: int, limits: Limits) -> None:
-    """Call this before building the text."""
+    """Refuse a text of this length if it is over the limit. Call this before building it."""
     if length > limits.file_bytes:
         what = f"The result would be longer than {limits.file_bytes:,} characters."
         raise TooBig(what, "file_bytes")
 
 
 class Budget:
-    """What the functions of one template may build, in all."""
+    """The total size of the values that one template's functions may build."""
 
     CHARACTERS_PER_VALUE = 64
 
@@ -77,7 +80,8 @@ class _OpenCollection:
 def measure_yaml(text: str, limits: Limits) -> None:
     """Measure a file's stream of events, before anything is built or any alias expanded."""
     # Counted in C, which is five times faster. A list or map is two events, its start and its end.
-    with suppress(yaml.YAMLError):  # the loop below meets the same, unless it is too deep first
+    # The loop below raises the same error, unless it hits the depth limit first.
+    with suppress(yaml.YAMLError):
         _check_totals("This file", yaml.CSafeLoader(text).raw_parse() - _FRAMING, 0, limits)
     nodes = characters = 0
     anchors: dict[str | None, tuple[int, int, int]] = {}  # name: (nodes, characters, levels)
@@ -93,7 +97,8 @@ def measure_yaml(text: str, limits: Limits) -> None:
             more, longer, levels = anchors.get(event.anchor, (1, 0, 0))
             nodes, characters, depth = nodes + more, characters + longer, depth + levels
         elif isinstance(event, yaml.CollectionStartEvent):
-            anchors[event.anchor] = (1, 0, limits.yaml_depth)  # inside itself, it never ends
+            # A recursive alias is infinitely deep.
+            anchors[event.anchor] = (1, 0, limits.yaml_depth)
             if depth == _SECTION_DEPTH:
                 unclosed[-1].children += 1
                 if unclosed[-1].children > limits.resources:

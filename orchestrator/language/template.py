@@ -1,6 +1,6 @@
 """A template, checked for shape and with its expressions compiled.
 
-A part that cannot be read is noted in `problems` and replaced by a stand-in, so that one pass
+A part that cannot be parsed is noted in `problems` and replaced by a placeholder, so that one pass
 also finds the faults in the rest.
 """
 
@@ -32,7 +32,7 @@ class Definition:
     """One resource as written. Members of a group that are alike share one definition."""
 
     type: str
-    """Empty in a stand-in."""
+    """Empty in the placeholder for a resource that could not be parsed."""
     properties: Any
     where: Location
     depends_on: tuple[str, ...] = ()
@@ -45,7 +45,7 @@ class Definition:
     adapt: Callable[[Any], Any] | None = None
     """Makes one member's properties from those that its group shares."""
     places: Mapping[str, Location] = field(default_factory=dict)
-    """For a member whose keys are not written under `where`."""
+    """The locations of a group member's keys that are not written under `where`."""
 
     @property
     def expressions(self) -> list[Any]:
@@ -106,7 +106,7 @@ def check_resource_count(count: int, where: Location) -> None:
 
 
 def parse_member(data: Any, subject: str, where: Location) -> Definition:
-    """A definition that a group holds as a value, and whose functions are evaluated already."""
+    """Parse a group's member definition, whose functions have already been evaluated."""
     reader = _Reader(_LATEST, Problems(), compiles=False)
     definition = reader.definition(data, subject, where, is_strict=False)
     if definition.depends_on:
@@ -192,7 +192,7 @@ class _Reader:
         *,
         is_strict: bool = True,
     ) -> dict[str, Any]:
-        """The map under HOT's names. Keys that do not belong are reported, and left out."""
+        """The map with its keys in HOT's spelling. Unknown keys are reported and dropped."""
         names = {self.dialect.spell(key): key for key in keys} | {key: key for key in literal}
         found = {}
         for key, value in where.mapping(data, subject).items():
@@ -208,7 +208,7 @@ class _Reader:
                 heat = "" if where.keys else f"The template section is invalid: {key}"
                 with self.problems.gathered():
                     raise (where / key).error("unknown-key", what, advice, heat)
-            else:  # where Heat ignores them
+            else:  # Heat ignores unknown keys here
                 (where / key).warn("unknown-key", f"{what} It is ignored.", advice)
         return found
 

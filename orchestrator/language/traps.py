@@ -1,4 +1,4 @@
-"""Valid YAML that seldom means what its author meant. No message quotes a value."""
+"""Warns of valid YAML that seldom means what its author meant. No message quotes a value."""
 
 import re
 from collections.abc import Iterator

@@ -13,9 +13,9 @@ from urllib.parse import quote
 
 MASK = "******"
 SHORT_SECRET = 6
-"""A shorter one may well turn up in a value by chance, as in an id."""
+"""A secret shorter than this may appear in a value by chance, such as in an id."""
 SHORTEST_IN_A_WORD = 4
-"""Masking a shorter one inside words would eat half of every sentence."""
+"""A secret shorter than this is not masked inside words, which would garble most messages."""
 _SHORTEST_STUMP = 8
 _CUT = r"\.{3}|\N{HORIZONTAL ELLIPSIS}|\Z"
 
@@ -84,12 +84,12 @@ def lift(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def is_unknown(value: Any) -> bool:
-    """Whether not even its shape is known."""
+    """Whether the value as a whole is unknown, rather than only some part of it."""
     return isinstance(value, Marked) and value.unknown
 
 
 def opened(value: Any) -> Any:
-    """A secret list or map as a list or map of secrets, so that it can be taken apart."""
+    """Turn a secret list or map into a list or map of secrets, so that it can be indexed."""
     if isinstance(value, Marked) and isinstance(value.value, dict):
         return {key: secret(item) for key, item in value.value.items()}
     if isinstance(value, Marked) and isinstance(value.value, list):
@@ -154,7 +154,7 @@ def taint(value: Any, source: Any) -> Any:
 
 
 def _mask(text: str, words: list[str], shortest: int, delimited: Callable[[str], str]) -> str:
-    """A word below the `shortest` length counts only where its `delimited` pattern matches."""
+    """Mask `words` in the text. One shorter than `shortest` must match its `delimited` pattern."""
 
     def unless_innocent(run: re.Match[str]) -> str:  # Nova quotes user data in base64
         decoded = b64decode(f"{run[1]}AAA"[: (len(run[1]) + 3) // 4 * 4]).decode(errors="replace")
@@ -178,7 +178,7 @@ def _between_other_characters(word: str) -> str:
 
 
 def _mask_stumps(text: str, word: str) -> str:
-    """The start of a secret, where a message is cut short."""
+    """Mask the start of a secret where a truncated message ends in the middle of it."""
     if len(word) <= _SHORTEST_STUMP or word[:_SHORTEST_STUMP] not in text:
         return text
     stump = f"(?s){re.escape(word[:_SHORTEST_STUMP])}.*?(?={_CUT})"
@@ -193,7 +193,7 @@ def _secret_words(source: Any) -> list[str]:
 
 
 def _spellings(word: str) -> set[str]:
-    """As it is, and as it is written in JSON, in Python and in a URL."""
+    """The word itself, and its escaped forms in JSON, Python and URLs."""
     quoted = (json.dumps(word), json.dumps(word, ensure_ascii=False), repr(word))
     in_urls = (quote(word, safe, errors="replace") for safe in ("/", ""))
     return {word, *(it[1:-1] for it in quoted), *in_urls}

@@ -33,7 +33,7 @@ Functions = Mapping[str, Function]
 
 @dataclass(frozen=True)
 class Dialect:
-    """The code names sections and keys as HOT does; `spell` gives this dialect's name."""
+    """A template format and version. The code uses HOT's key names, and `spell` translates them."""
 
     version_key: str
     version: str
@@ -201,7 +201,7 @@ def _as_of(version: str, changes: Mapping[str, Functions]) -> Functions:
 
 
 def _warn_of_a_lookalike(items: dict[str, Any], where: Location, *, is_hot: bool) -> None:
-    """Heat takes a call that it does not recognise for data, and says nothing."""
+    """Warn of a map that looks like a function call. Heat silently treats it as data."""
     if len(items) != 1:
         for key in items.keys() & _COMMON_FUNCTIONS:
             what = f"'{key}' has other keys beside it, so it is no call."

@@ -1,4 +1,4 @@
-"""Accounts for each command, once the transaction that accepts or ends it has committed."""
+"""Logs and counts each command, when the transaction that accepts or ends it commits."""
 
 import logging
 from collections.abc import Iterable
@@ -21,7 +21,10 @@ def note_acceptance(command: Command) -> None:
 
 
 def note_ends(command_ids: Iterable[int], now: datetime) -> None:
-    """Call it late in the transaction: the tallies are shared by all stacks."""
+    """Record that these commands have ended.
+
+    Call it late in the transaction, since it locks counter rows that all stacks share.
+    """
     ended = [command for each in sorted(command_ids) for command in _unended(each)]
     for command in ended:
         command.ended_at = now

@@ -1,6 +1,6 @@
-"""Prometheus's figures, read from the database, so that every process gives the same ones.
+"""Prometheus metrics, read from the database so that every process reports the same values.
 
-Labels take their values from Hearth's own fixed words.
+Label values come from fixed sets, never from user input.
 """
 
 from collections import Counter, defaultdict

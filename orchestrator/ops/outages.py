@@ -1,4 +1,4 @@
-"""A database or broker that fails for a while. Whatever it refused is simply tried again."""
+"""Recognises and reports outages of the database or broker. Work that fails in one is retried."""
 
 import logging
 import time
@@ -12,7 +12,7 @@ logger = logging.getLogger(__name__)
 
 
 class StatementRefused(DatabaseError):
-    """The drivers call it an `OperationalError`, but it would fail the same way every time."""
+    """An `OperationalError` from the driver that is no outage: it would fail the same way again."""
 
 
 DATABASE_OUTAGE = (OperationalError, InterfaceError)
@@ -30,7 +30,7 @@ _logged_at: dict[str, float] = {}
 
 
 def tell_outages_apart(connection: BaseDatabaseWrapper, **_: object) -> None:
-    """For `connection_created`. From then on, an `OperationalError` does mean an outage."""
+    """A `connection_created` handler that makes `OperationalError` always mean an outage."""
     connection.__dict__["wrap_database_errors"] = _Sorting(connection)
 
 
@@ -49,7 +49,10 @@ def is_disk_full(error: BaseException) -> bool:
 
 
 def _code(error: object) -> str:
-    """Empty for an error of the driver's own, such as a lost connection."""
+    """The SQLite error name or SQLSTATE.
+
+    Empty for a driver's own error, such as a lost connection.
+    """
     return getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", None) or ""
 
 
@@ -65,7 +68,7 @@ def report(error: BaseException) -> str:
 
 
 def log_sparingly(message: str, error: BaseException) -> None:
-    """One line a minute, though every thread meets the same fault many times a second."""
+    """Log a message at most once a minute. In an outage every thread fails many times a second."""
     now = time.monotonic()
     if message not in _logged_at or now - _logged_at[message] > QUIET_SECONDS:
         _logged_at[message] = now
@@ -73,12 +76,12 @@ def log_sparingly(message: str, error: BaseException) -> None:
 
 
 def first_line(error: BaseException) -> str:
-    """PostgreSQL quotes statements and rows in the lines after it."""
+    """An error's first line. PostgreSQL quotes statements and row data in the following ones."""
     return str(error).partition("\n")[0]
 
 
 class Condense(logging.Filter):
-    """For a log handler: where a library would print an outage's traceback, say one line."""
+    """A log filter that replaces a library's traceback of a database outage with one line."""
 
     def filter(self, record: logging.LogRecord) -> bool:
         error = record.exc_info[1] if record.exc_info else None

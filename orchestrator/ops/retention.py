@@ -1,7 +1,7 @@
-"""Which of the stacks' history may go. The caller removes each set of rows before it asks for more.
+"""Selects expired history as querysets. The caller deletes each before it asks for the next.
 
-No set cascades to rows that can be many, and each leaves the rest consistent, so the caller
-may stop anywhere.
+No queryset cascades to many rows, and each leaves the rest consistent, so the caller may stop at
+any point.
 """
 
 import re
@@ -20,13 +20,13 @@ from orchestrator.resources.registry import names_of
 from orchestrator.status import Kind, Progress
 
 EVENTS_ALWAYS_KEPT = 200
-"""For each root stack. They are what its page shows."""
+"""How many of a root stack's newest events never expire, so that its page can show them."""
 
 _ID = re.compile(UUIDConverter.regex)
 
 
 def outdated(before: Mapping[str, datetime]) -> Iterator[QuerySet[Any]]:
-    """`before` has a time for each kind of thing that is not kept for ever."""
+    """Yield the rows to delete. `before` has a cutoff time for each kind that expires."""
     if "events" in before:
         yield from _events(before["events"])
     if "commands" in before:
@@ -44,20 +44,25 @@ def _events(before: datetime) -> Iterator[QuerySet[Event]]:
     crowded = roots.filter(oldest__lt=before, last_spare__isnull=False)
     for root_id, last in crowded.values_list("id", "last_spare"):
         spare = Event.objects.filter(root=root_id, number__lte=last)
-        # From the start and with no gap, so that the first one left says how much is gone.
+        # Delete oldest first and leave no gap, so that the first remaining number shows how many
+        # are gone.
         recent = spare.filter(time__gte=before).order_by("number").first()
         yield (spare.filter(number__lt=recent.number) if recent else spare).order_by("number")
 
 
 def _commands(before: datetime) -> QuerySet[Command]:
-    """A stack's create says if it was adopted, and the last to apply a revision says which."""
+    """The expired commands.
+
+    Two are kept: the create, which records an adoption, and the last to apply a revision, which
+    records which one is in effect.
+    """
     later = Command.objects.filter(APPLYING, root=OuterRef("root"), id__gt=OuterRef("id"))
     old = Command.objects.filter(progress=Progress.DONE, accepted_at__lt=before)
     return old.exclude(kind=Kind.CREATE).filter(~APPLYING | Exists(later))
 
 
 def _deleted(before: datetime) -> Iterator[QuerySet[Any]]:
-    """Deleted stacks, and what standing ones have lost, once no event is about that."""
+    """Deleted root stacks, and the deleted resources of live stacks once their events are gone."""
     first_event = Event.objects.filter(root=OuterRef("root")).order_by("number").values("number")
     lost = Resource.objects.filter(deleted_at__lt=before, sequence__lt=Subquery(first_event[:1]))
     roots = Stack.objects.filter(Q(deleted_at__lt=before) | Q(id__in=lost.values("root")))
@@ -81,8 +86,10 @@ def _unneeded(
     rows: QuerySet[Resource], root: Stack, named_in: Callable[[str], set[str]]
 ) -> QuerySet[Resource]:
     if UnconfirmedCreate.objects.filter(resource__root__project=root.project_id).exists():
-        rows = rows.filter(external=False)  # these rows keep their objects from passing for strays
-    # Another stack may yet boot members with one, and would take an unknown id for the script.
+        # Keep external rows, which stop their objects from being taken for orphans.
+        rows = rows.filter(external=False)
+    # Keep a config whose id another stack names: it may still boot members with it, and would take
+    # an unknown id for the script itself.
     configs = set(rows.filter(implementation__in=names_of(Config)).values_list("id", flat=True))
     if configs:
         rows = rows.exclude(id__in=configs & named_in(root.project_id))
@@ -96,7 +103,7 @@ def _ids_named_in(project_id: str) -> set[str]:
 
 
 def _inside_out(root: Stack, rows: QuerySet[Resource]) -> Iterator[QuerySet[Any]]:
-    """A nested stack goes after its resources, and before the one that holds it."""
+    """Order the deletes so that a nested stack goes after its resources and before its owner."""
     nested = Stack.objects.filter(root=root).exclude(parent=None)
     leaves = rows.exclude(id__in=nested.values("owner_id"))
     emptied = nested.filter(owner_id__in=rows.values("id"), resources=None)

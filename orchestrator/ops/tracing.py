@@ -1,4 +1,4 @@
-"""On whose behalf this thread is working. Commands record it, and log lines carry it."""
+"""The current thread's request context. Commands record it, and log lines carry it."""
 
 import logging
 import traceback
@@ -10,7 +10,7 @@ from enum import StrEnum
 
 
 class Via(StrEnum):
-    """The ways in."""
+    """The channel through which a command arrived."""
 
     PAGE = "page"
     API = "api"
@@ -18,7 +18,7 @@ class Via(StrEnum):
     WEBHOOK = "webhook"
     GUEST = "guest"
     ALARM = "alarm"
-    """The sandbox's, set off by a person."""
+    """A sandbox alarm that a person triggered."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def tracing(**known: str) -> Iterator[None]:
 
 
 class Stamp(logging.Filter):
-    """For a log handler: gives every record, a library's too, the ids as `%(ids)s`."""
+    """A log filter that adds the request and stack ids to every record, as `%(ids)s`."""
 
     def filter(self, record: logging.LogRecord) -> bool:
         ids = {"request": current().request_id, "stack": current().stack_id}

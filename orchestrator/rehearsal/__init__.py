@@ -1,1 +1,1 @@
-"""Runs a template that was written for another cloud, in a sandbox that plays along."""
+"""Dry-runs a template written for another cloud, in a sandbox that invents what it refers to."""

@@ -1,4 +1,4 @@
-"""Answers in place of the guests of an obliging sandbox, where no server really boots."""
+"""Sends the signals that guests would send, in an obliging sandbox, where no server boots."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -23,7 +23,7 @@ _SAMPLES = {"Number": 1, "Boolean": True, "CommaDelimitedList": [_TEXT], "Json":
 
 
 def answer_for_guests() -> bool:
-    """True if any was waited for."""
+    """Signal success to waiting wait conditions and deployments. Returns True if there were any."""
     answered = False
     for row in _waiting():
         for listener, report in _reports(row):

@@ -1,4 +1,4 @@
-"""Creates a stack, updates it with no change, and deletes it. Its database is its own."""
+"""Creates a stack, updates it with no change, and deletes it, in a database of its own."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -30,7 +30,7 @@ STACK_NAME = AUTHOR = "rehearsal"
 @dataclass
 class Report:
     status: str = "INVALID"
-    """The stack's after its create, or after the first step that failed."""
+    """The stack's status after its create, or after the first step that failed."""
     outputs: dict[str, Any] = field(default_factory=dict)
     resources: list[dict[str, str]] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)
@@ -105,7 +105,7 @@ class _Rehearsal:
         return load_graph(self._stack, self._runtime)
 
     def _help(self) -> bool:
-        """Do what the stack is waiting for someone to do."""
+        """Clear a hook or send the guests' signals. Returns False if the stack awaits neither."""
         paused = Resource.objects.exclude(paused_at="").first()
         if paused is None:
             return answer_for_guests()
@@ -126,7 +126,9 @@ class _Rehearsal:
     def _problem(
         self, graph: Graph, row: ResourceRecord, code: str, what: str, advice: str = ""
     ) -> Problem:
-        """At the definition of the row, or of the nearest group that holds it."""
+        """A problem located at the resource's definition, or at that of its nearest enclosing
+        group.
+        """
         bundle, found = Bundle(self._source, self._runtime.limits), Problem(code, what, advice)
         for each in graph.lineage(row):
             stack = graph.stacks[each.stack_id]

@@ -18,7 +18,7 @@ CALL_LATENCY = timedelta(milliseconds=20)
 
 class Simulation:
     def __init__(self, runtime: Runtime, start: datetime, random: Random) -> None:
-        """It takes the runtime over."""
+        """Replace the runtime's clock, randomness, pool and queue with simulated ones."""
         self.runtime, self.time, self.random = runtime, start, random
         self.pool = _Pool(self)
         self.queue: list[tuple[datetime, str]] = []
@@ -29,7 +29,7 @@ class Simulation:
         self.runner = Runner(runtime)
 
     def pending(self) -> Iterator[datetime]:
-        """When the next turn is due, for as long as there is one."""
+        """Yield the time of the runner's next turn, until no work is left."""
         while due := self.queue[0][0] if self.queue else self._next_sweep():
             yield due
 

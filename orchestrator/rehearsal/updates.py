@@ -1,4 +1,4 @@
-"""What an update that changes nothing may touch all the same."""
+"""Finds the resources that an update with no changes modified anyway."""
 
 from collections import defaultdict
 
@@ -8,7 +8,9 @@ from orchestrator.language.values import reveal
 
 
 def touched_unasked(before: Graph, after: Graph) -> list[ResourceRecord]:
-    """Of those that were touched, the first in each chain: the rest only followed."""
+    """The resources that the update touched unexpectedly, without those that only followed a
+    touched dependency.
+    """
 
     def is_touched(row: ResourceRecord) -> bool:
         now = after.resources.get(row.id)
@@ -25,7 +27,7 @@ def _asks_for_it(row: ResourceRecord) -> bool:
 
 
 def _followers(graph: Graph, rows: list[ResourceRecord]) -> set[str]:
-    """All that could read a value of these rows, at any remove and in any stack."""
+    """The ids of all resources that depend on these rows, transitively and across nested stacks."""
     users = defaultdict(list)
     for row in graph.resources.values():
         for used in row.uses:

@@ -1,4 +1,4 @@
-"""One request by a project's user: who may make it, what it names, and how to link to things."""
+"""A request to Heat's API: authentication, dispatch, finding its stack, and building links."""
 
 import logging
 from collections.abc import Callable
@@ -60,7 +60,7 @@ class Call:
         return dict(body)
 
     def shown(self, value: Any) -> Any:
-        """Members get secrets, and readers do not."""
+        """The value with its secrets revealed to a member, or masked for a reader."""
         return reveal(value) if self.caller.may_change else masked(value)
 
     def needs_a_member(self, to: str) -> None:
@@ -72,7 +72,7 @@ class Call:
         is_ours = stack and (stack.project_id, stack.name) == (self.project.id, name)
         if not (stack and is_ours) or (stack.deleted_at and not or_deleted):
             raise not_found("Stack", name)
-        stack.project = self.project  # which knows its visitor
+        stack.project = self.project  # this instance has `visitor` set to the caller
         return stack
 
     def url(self, *parts: str) -> str:
@@ -84,7 +84,7 @@ class Call:
 
 
 def endpoint(**views: View) -> Callable[..., HttpResponse]:
-    """One address, with a view for each HTTP method. With none, it does not exist."""
+    """Build the Django view for one URL from a view per HTTP method. With none, it answers 404."""
 
     @login_not_required
     @csrf_exempt
@@ -100,7 +100,7 @@ def endpoint(**views: View) -> Callable[..., HttpResponse]:
         except (Fault, *EXPECTED) as error:
             response = response_to(error)
         except DATABASE_OUTAGE:
-            raise  # the site answers that alike for every view
+            raise  # the site handles outages for all views
         except Exception as error:
             logger.error("A request stopped on %s\n%s", type(error).__name__, frames_of(error))
             message = "Hearth could not answer. Its log has the details."

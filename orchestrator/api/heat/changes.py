@@ -58,7 +58,11 @@ def update(call: Call, name: str, stack_id: str) -> HttpResponse:
 
 
 def read_update(call: Call, stack: Stack) -> tuple[Source, dict[str, Any]]:
-    """A PUT says all; a PATCH amends. Timeout and rollback stay, unless the request names them."""
+    """Parse an update request into its source and options.
+
+    A PUT replaces the source and a PATCH amends it. Timeout and rollback keep their values unless
+    the request sets them.
+    """
     if stack.parent_id:
         raise not_supported(f"'{stack.name}' is a nested stack. Update '{stack.root.name}'.")
     body, last = call.body(UPDATE), stack.latest_revision()

@@ -1,4 +1,4 @@
-"""Software configs: those made here, those that stacks hold, and those that deployments derive."""
+"""The software configs API: standalone configs, those in stacks, and deployments' derived ones."""
 
 from datetime import datetime
 from http import HTTPStatus
@@ -51,7 +51,7 @@ def create(call: Call) -> Json:
         raise bad_request(f"'name' may be up to {LONGEST_NAME} characters long.")
     properties = {
         "group": body.get("group") or UNGROUPED,
-        "config": secret(body.get("config")),  # nothing tells which part of it is a password
+        "config": secret(body.get("config")),  # any part of it may be a password
         "inputs": [{"type": "String", **it} for it in body.get("inputs") or ()],
         "outputs": [
             {"type": "String", "error_output": False, **it} for it in body.get("outputs") or ()
@@ -100,7 +100,7 @@ def show_config(row: SoftwareConfig | Resource, *, reveals: bool = True) -> Json
 
 
 def derived_config(deployment: Resource) -> Json | None:
-    """With its inputs' values, as the server's agent is to apply it."""
+    """The deployment's config with its input values filled in, as the server's agent gets it."""
     offer = reveal(deployment.attributes.get("offer"))
     return _dated(offer, deployment.started_at) if offer else None
 

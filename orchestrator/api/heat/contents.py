@@ -1,4 +1,4 @@
-"""What a stack was made from. Any file may hold a password, so these are for members."""
+"""A stack's template, files and environment. Members only, since any file may hold a password."""
 
 from contextlib import suppress
 from typing import Any
@@ -52,7 +52,11 @@ def environment(call: Call, name: str, stack_id: str) -> Json:
 
 
 def _open(call: Call, name: str, stack_id: str) -> tuple[Stack, Source]:
-    """A root is shown as last asked for or rolled back to, and a nested stack as last applied."""
+    """Return the stack and the source to show for it.
+
+    A root stack shows the revision last requested or rolled back to. A nested stack shows the one
+    last applied to it.
+    """
     stack = call.stack(name, stack_id, or_deleted=True)
     call.needs_a_member("read a stack's files")
     revisions = Revision.objects.filter(root_id=stack.root_id)

@@ -1,4 +1,4 @@
-"""Software deployments: those made here, and those that stacks hold, which can only be read."""
+"""The software deployments API. Deployments that belong to a stack are read-only here."""
 
 from http import HTTPStatus
 
@@ -36,7 +36,7 @@ def metadata(call: Call, server_id: str) -> Json:
 
 
 def configs_for(project: Project, server_id: str) -> list[Json]:
-    """What that server's agent should apply, in order."""
+    """The configs that a server's agent should apply, in order."""
     loose, held = _on_server(project, server_id)
     configs = [*(show_config(it.config) for it in loose), *filter(None, map(derived_config, held))]
     return sorted(configs, key=lambda config: config["name"])
@@ -110,7 +110,7 @@ def _show(row: SoftwareDeployment) -> Json:
 
 def _show_held(row: Resource) -> Json:
     given, known = reveal(row.properties), reveal(row.attributes)
-    # Its row may have moved on to an action for which it does not deploy.
+    # The resource may since have begun an action that does not trigger this deployment.
     has_failed = known["failure"] or (known["failure"] is None and row.state != State.IN_PROGRESS)
     status = State.IN_PROGRESS if known["failure"] is None else State.COMPLETE
     return {

@@ -1,4 +1,4 @@
-"""Errors in Heat's shape and, where its clients match on them, in its words."""
+"""Error responses in Heat's format, with Heat's wording where clients match on it."""
 
 import re
 from dataclasses import asdict
@@ -64,7 +64,7 @@ def error_response(code: int, kind: str, message: str, **more: Any) -> JsonRespo
 
 
 def response_to(error: Exception) -> JsonResponse:
-    """Of a `Fault`, or one of the `EXPECTED`."""
+    """The error response for a `Fault` or one of the `EXPECTED` exceptions."""
     if isinstance(error, TemplateError):
         first = next(it for it in error.problems if it.is_error)
         kind = _TYPES.get(first.code, "StackValidationFailed")
@@ -78,7 +78,7 @@ def response_to(error: Exception) -> JsonResponse:
 
 
 def _message(error: TemplateError) -> str:
-    """Clients print nothing else, so it holds Heat's line, if there is one, and then ours."""
+    """Heat's wording, if there is one, followed by ours. Clients print only this message."""
     errors = [it for it in error.problems if it.is_error]
     heat = _heat_line(errors[0])
     if heat.startswith(_COMPARED_WHOLE):
@@ -102,7 +102,10 @@ def _heat_line(problem: Problem) -> str:
 
 
 def _our_line(problem: Problem) -> str:
-    """Most clients parse a file and send it as JSON, so the keys say more than a line could."""
+    """Describe a problem by its key path.
+
+    Most clients parse a file and send it as JSON, so a line number would be of little use.
+    """
     keys = problem.heat_path.rpartition(">.")[2]
     place = f"{problem.file}: {keys}" if keys else problem.place
     return f"{place}: {problem.what} {problem.advice}".removeprefix(": ").strip()

@@ -27,7 +27,7 @@ from .stacks import usual_reason, within
 _STACK_TYPE = "OS::Heat::Stack"
 _SERIAL_DIGITS = 12
 _LONGEST_LIST = 500
-"""Of ids in a query. A subquery for more takes longer to build, but has no limit."""
+"""The most ids to list in a query. Beyond that we use a subquery, which is slower to build."""
 _COLUMNS = (
     *("number", "time", "stack_id", "resource_id", "name", "type_name"),
     *("physical_id", "action", "state", "reason"),
@@ -104,13 +104,13 @@ def _listed(stack_id: str, *, depth: int) -> QuerySet[Any]:
 
 
 class _History:
-    """Of one stack, and those nested in it to some depth."""
+    """The events of one stack and of its nested stacks, down to a given depth."""
 
     def __init__(self, call: Call, name: str, stack_id: str, depth: int) -> None:
         self._depth = depth
         self._stack = call.stack(name, stack_id, or_deleted=True)
         self._prefix = self._stack.root_id[:-_SERIAL_DIGITS]
-        # No event is read that is newer than this list of stacks, and so might not be in it.
+        # Read the sequence number first: a later event might belong to a stack that is not listed.
         self._last = sequence_of.one(self._stack.root_id)
         listed = _listed(stack_id, depth=min(depth, settings.HEARTH_LIMITS.nesting))
         self._urls = {key: call.url("stacks", each, key) for key, each, _ in listed}
@@ -122,7 +122,7 @@ class _History:
         return int(match[1], 16) if match else None
 
     def has_outlived(self, resource: str) -> bool:
-        """Whether it stands, though retention may have taken all its events."""
+        """Whether the resource exists while retention may have deleted all of its events."""
         standing = self._stack.resources.filter(name=resource, deleted_at=None)
         first = Event.objects.filter(root_id=self._stack.root_id, number=1)
         return standing.exists() and not first.exists()
@@ -152,7 +152,8 @@ class _History:
             links.append(link(self._urls[self._stack.id], "root_stack"))
         physical_id = row.physical_id
         if row.action in MAKING and row.state == State.IN_PROGRESS and not entry.is_of_a_stack:
-            # Heat has only a nested stack's name by then, and its client builds paths on that.
+            # At this point Heat reports a nested stack's name instead of its id, and its client
+            # builds paths from that.
             physical_id = self._names.get(physical_id, physical_id)
         usual = usual_reason(row.action, row.state) if entry.is_of_a_stack else NOTHING_TO_SAY
         return {

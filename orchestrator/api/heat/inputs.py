@@ -1,4 +1,4 @@
-"""The values of a query or a body, as loosely as Heat's clients write them."""
+"""Parses query and body values, accepting the loose forms that Heat's clients send."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -27,12 +27,12 @@ def count(given: Mapping[str, Any], name: str) -> int | None:
 
 
 def words(value: str | Sequence[str] | None) -> list[str]:
-    """From a list, or from text with commas. Terraform sends empty items."""
+    """The items of a list or comma-separated string, without the empty ones Terraform sends."""
     return list(filter(None, value.split(",") if isinstance(value, str) else value or ()))
 
 
 def values(query: QueryDict, *names: str) -> list[str]:
-    """All that are given under any of a filter's names."""
+    """All non-empty values of a query parameter, under any of its names."""
     return [value for name in names for value in query.getlist(name) if value]
 
 
@@ -43,7 +43,7 @@ def is_ascending(query: QueryDict) -> bool:
 
 
 def by_status(statuses: Sequence[str], actions: Sequence[str]) -> Q:
-    """A status may be whole, as CREATE_FAILED, or only its second half."""
+    """A filter by status and action. A status may be full (CREATE_FAILED) or a state (FAILED)."""
     wanted = Q()
     for status in map(str.upper, statuses):
         action, _, state = status.partition("_")
@@ -52,7 +52,7 @@ def by_status(statuses: Sequence[str], actions: Sequence[str]) -> Q:
 
 
 def page(ids: Sequence[str], query: QueryDict) -> Sequence[str]:
-    """Those after the marker, up to the limit. As in Heat, an unknown marker is ignored."""
+    """The ids after `marker`, up to `limit`. As in Heat, an unknown marker is ignored."""
     marker = query.get("marker")
     start = ids.index(marker) + 1 if marker in ids else 0
     return ids[start:][: count(query, "limit")]

@@ -40,16 +40,18 @@ _HEADINGS = {
 
 @dataclass(frozen=True)
 class _Home:
-    """The stack that holds a resource, or will."""
+    """The stack, existing or planned, that a previewed resource belongs to."""
 
     project_id: str
     name: str
     id: str = _NO_ID
     parent_resource: str = ""
     is_exact: bool = True
-    """False in a member for which another, with other values, stood in the plan."""
+    """False inside a group member that was not planned itself: another member, with other values,
+    represented it.
+    """
     stacks: Mapping[str, StackRecord] = field(default_factory=dict)
-    """Those that exist, by id."""
+    """The existing stacks, by id."""
 
     def inside(self, name: str, planned: Planned) -> "_Home":
         if (row := planned.decision.kept) and (stack := self.stacks.get(row.physical_id)):
@@ -103,7 +105,7 @@ def preview_update(call: Call, name: str, stack_id: str) -> Json:
         plan.outline, plan.root, home, listed, Explanation(plan, tasks.runtime().limits)
     )
     for verb, entry in (*outlined, *_others(plan, stack)):
-        # What is lost is never left out, however deep it lies.
+        # Destructive changes are always listed, even in nested stacks without `show_nested`.
         destroys = verb in (Verb.REPLACE, Verb.DELETE) or entry["erases"]
         if show_nested or destroys or "parent_resource" not in entry:
             changes[_HEADINGS[verb]].append(entry)
@@ -126,7 +128,7 @@ def _remarks(plan: Plan, project: Project) -> Json:
 def _each(
     outline: Sequence[Planned], blueprint: Blueprint, home: _Home
 ) -> Iterator[tuple[Planned, Json, _Home]]:
-    """Every resource of one stack, with its entry and the stack that it may hold."""
+    """Yield each resource of one stack, with its preview entry and the home of its children."""
     users: dict[str, list[str]] = {}
     for planned in outline:
         for needed in planned.needs:
@@ -149,7 +151,10 @@ def _each(
 
 
 def _tree(outline: Sequence[Planned], blueprint: Blueprint, home: _Home) -> list[Any]:
-    """In place of a nested stack, Heat lists what it holds."""
+    """The entries as nested lists.
+
+    As in Heat, a nested stack appears as the list of its resources.
+    """
     return [
         _tree(planned.inside, planned.blueprint, inner) if planned.blueprint else entry
         for planned, entry, inner in _each(outline, blueprint, home)
@@ -179,11 +184,11 @@ def _flat(
 
 
 def _others(plan: Plan, stack: Stack) -> Iterator[tuple[Verb, Json]]:
-    """What is in no outline: deletions, and additions that are only possible."""
+    """The changes that the plan's outline lacks: deletions, and uncertain additions."""
     graph = plan.graph
     for change in filter(_is_outside_the_outline, plan.changes):
         if (row := graph.resources.get(change.resource_id)) and row.action == Action.INIT:
-            continue  # nothing is there to lose
+            continue  # it was never created
         *holders, name = change.path.split(PATH_SEPARATOR)
         home = _Home(
             stack.project_id, "-".join([stack.name, *holders]), _NO_ID, "".join(holders[-1:])

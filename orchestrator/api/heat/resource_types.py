@@ -50,7 +50,7 @@ def show(call: Call, type_name: str) -> Json:
 
 
 def template(call: Call, type_name: str) -> Json:
-    """One that wraps the type, as a start for a template that stands in for it."""
+    """Generate a template that wraps the type, as a starting point for a provider template."""
     kind, form = _find(type_name), call.query.get("template_type", "cfn").lower()
     if form not in ("hot", "cfn"):
         raise bad_request("'template_type' must be hot or cfn.")

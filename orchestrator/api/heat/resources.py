@@ -92,7 +92,7 @@ def mark(call: Call, name: str, stack_id: str, resource: str) -> None:
 
 
 class _Listing:
-    """The live rows of a stack, to some depth, in few queries and with nothing decrypted."""
+    """A stack's undeleted resources down to some depth, read in few queries with no decryption."""
 
     def __init__(self, call: Call, stack: Stack, depth: int, only: Q | None = None) -> None:
         self._call = call
@@ -144,7 +144,7 @@ class _Listing:
 
 
 def _branch(stack: Stack, rows: QuerySet[Resource], below: str) -> Graph:
-    """These rows of the stack, and all that is in the stack with the id `below`."""
+    """Load a partial graph: these rows, and everything inside the stack whose id is `below`."""
     inside = (
         within(below, settings.HEARTH_LIMITS.nesting).filter(root_id=stack.root_id).values("id")
     )
@@ -156,7 +156,7 @@ def _branch(stack: Stack, rows: QuerySet[Resource], below: str) -> Graph:
 
 
 def _worth_showing(rows: list[Any]) -> list[Any]:
-    """Of the rows that share a name: the one that Heat would show, then any that will not go."""
+    """Of the rows that share a name, the one Heat would show, then any whose delete failed."""
 
     def rank(row: Any) -> tuple[bool, bool, bool]:
         has_begun = row.role == Role.INCOMING and row.action != Action.INIT

@@ -1,4 +1,4 @@
-"""What the service says of itself."""
+"""API versions, build info and the list of workers."""
 
 from http import HTTPStatus
 from importlib.metadata import version

@@ -1,4 +1,4 @@
-"""From a request's body to a `Source`, also where it only amends the last one."""
+"""Builds a `Source` from a request body, or amends the previous one for a PATCH."""
 
 import json
 from collections.abc import Collection
@@ -16,7 +16,7 @@ from orchestrator.language.flattening import flatten, overlay
 from .calls import Json
 from .errors import bad_request, not_supported
 
-# The names of what a request sends outside its `files`.
+# File keys for a template and an environment that are sent inline instead of in `files`.
 TEMPLATE, ENVIRONMENT = "(template)", "(environment)"
 
 _DOCUMENT: Shape = (str, dict, None)
@@ -36,13 +36,13 @@ def bundle_of(source: Source) -> Bundle:
 
 
 def sent_files(source: Source) -> dict[str, str]:
-    """What Heat calls a stack's files."""
+    """The stack's `files` as Heat shows them: without the main template and inline environment."""
     every = source.fetched | source.files
     return {key: text for key, text in every.items() if key not in (source.template, ENVIRONMENT)}
 
 
 def whole_environment(source: Source) -> Json:
-    """With the values that were given apart from it."""
+    """The flattened environment, including the parameters that were passed separately."""
     flat = flatten(bundle_of(source))
     return {**flat, "parameters": flat["parameters"] | source.parameters}
 
@@ -54,7 +54,7 @@ def source_from(body: Json, main: str = TEMPLATE) -> Source:
 
 
 def amended(old: Source, body: Json) -> Source:
-    """For a PATCH: what the request does not give stays as it was."""
+    """Apply a PATCH to a source. Whatever the request omits stays as it was."""
     new, cleared = _as_sent(body, old.template), body.get("clear_parameters") or ()
     both = replace(new, files=old.files | new.files, fetched=old.fetched)
     declared = bundle_of(both).main.parameters
@@ -67,7 +67,7 @@ def amended(old: Source, body: Json) -> Source:
     before, after = flatten(bundle_of(replace(old, files=resent))), flatten(bundle_of(both))
     parameters = kept(old.parameters, after["parameters"]) | new.parameters
     if not new.environments and kept(before["parameters"]) == before["parameters"]:
-        # Untouched, the files keep their comments for whoever opens them in the dashboard.
+        # Keep the environment files as they are, so that the dashboard still shows their comments.
         return replace(both, environments=old.environments, parameters=parameters)
     flat = overlay({**before, "parameters": kept(before["parameters"])}, after)
     files = both.files | {ENVIRONMENT: _text(flat)}

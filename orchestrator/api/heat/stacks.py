@@ -38,7 +38,7 @@ _SORT_KEYS = {
 
 
 def lookup(call: Call, reference: str, rest: str = "") -> HttpResponse:
-    """A name finds only a live stack, and an id also a deleted one."""
+    """Redirect a stack's name or id to its full URL. Only an id finds a deleted stack."""
     stacks = call.project.stacks.only("name", "project")
     roots_first = F("parent").asc(nulls_first=True)
     named = stacks.filter(name=reference, deleted_at=None).order_by(roots_first)
@@ -49,7 +49,7 @@ def lookup(call: Call, reference: str, rest: str = "") -> HttpResponse:
 
 
 def within(stack_id: str, depth: int) -> QuerySet[Stack]:
-    """The stack, and those nested up to so many levels below it. Deleted ones too."""
+    """The stack and its nested stacks down to `depth` levels, including deleted ones."""
     keys = ("parent__" * n + "id" for n in range(min(depth, settings.HEARTH_LIMITS.nesting) + 1))
     levels = [Stack.objects.filter(**{key: stack_id}).values("id") for key in keys]
     return Stack.objects.filter(id__in=levels[0].union(*levels[1:], all=True))
@@ -107,7 +107,7 @@ def usual_reason(action: str, state: str) -> str:
 
 
 def as_text(value: Any, *, is_json: bool) -> str:
-    """A parameter's value as Heat shows it. Strict clients can read nothing but a string."""
+    """A parameter's value as Heat shows it: a string, since strict clients accept no other."""
     if is_secret(value):
         return MASK
     if (is_json or isinstance(value, dict)) and value != "":
@@ -140,7 +140,7 @@ def _matching(stacks: QuerySet[Any], call: Call) -> QuerySet[Any]:
         return Q(Exists(Tag.objects.filter(stack=OuterRef("id"), name__in=tags)))
 
     def having_all(tags: list[str]) -> Q:
-        return Q(*map(having, tags[: MOST_TAGS + 1]))  # no stack has more
+        return Q(*map(having, tags[: MOST_TAGS + 1]))  # no stack has more tags than that
 
     query = call.query
     statuses = values(query, "status", "stack_status")
@@ -162,7 +162,8 @@ def _matching(stacks: QuerySet[Any], call: Call) -> QuerySet[Any]:
 
 
 def _summary(call: Call, stack: Any) -> Json:
-    # Only a worker writes a nested stack's status. A client that polls must not see an earlier one.
+    # Only a worker writes a nested stack's status. Report a pending delete as in progress, so that
+    # a polling client does not see the previous status.
     if stack.awaits_delete and stack.state != State.IN_PROGRESS and not stack.deleted_at:
         stack.action, stack.state, stack.reason = Action.DELETE, State.IN_PROGRESS, ""
     return {

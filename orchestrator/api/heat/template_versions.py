@@ -30,7 +30,7 @@ def functions(call: Call, version: str) -> Json:
     tables = [vocabulary]
     if flag(call.query, "with_condition_func") and vocabulary.in_conditions:
         tables.append(vocabulary.in_conditions)
-    # One that is refused has no form.
+    # A function that this version refuses has an empty `form`.
     forms = {name: it.form for table in tables for name, it in table.functions.items() if it.form}
     return {
         "template_functions": [

@@ -1,4 +1,4 @@
-"""Export, abandon and adopt: moving a stack without touching what it made."""
+"""Export, abandon and adopt: moving a stack without touching its cloud objects."""
 
 from dataclasses import replace
 from functools import partial
@@ -56,7 +56,7 @@ def abandon(call: Call, name: str, stack_id: str) -> Json:
 
 
 def adoption(body: Json) -> tuple[Source, Json]:
-    """The exported source, amended by the request, and the export with its resources checked."""
+    """Parse `adopt_stack_data` into its source, amended by the request, and the checked export."""
     data = body["adopt_stack_data"]
     if isinstance(data, str):
         data = Document("adopt_stack_data", data, settings.HEARTH_LIMITS).data
@@ -70,9 +70,12 @@ def adoption(body: Json) -> tuple[Source, Json]:
 
 
 def _resources_of(stack: Json, where: str) -> Json:
-    """With only what is read, since Heat repeats every file in each nested stack."""
+    """Validate an export's resources and keep only the keys that we read.
+
+    Heat repeats every file in each nested stack.
+    """
     entries, kept = stack.get("resources") or {}, {}
-    # Heat lists them in any order. Only a group's template has its members oldest first.
+    # Heat exports resources in any order. Only a group's template lists its members oldest first.
     written = select(stack, ["template", "resources"])
     for name in dict.fromkeys([*(written if isinstance(written, dict) else ()), *entries]):
         if name in entries:
@@ -81,7 +84,7 @@ def _resources_of(stack: Json, where: str) -> Json:
             if "resources" in entry:
                 kept[name]["resources"] = _resources_of(entry, at)
             if not commands.STACK_NAME.fullmatch(entry.get("name") or ""):
-                kept[name].pop("name", None)  # a nested stack would keep it
+                kept[name].pop("name", None)  # an adopted nested stack would take this invalid name
     return kept
 
 

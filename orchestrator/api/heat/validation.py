@@ -40,7 +40,8 @@ def validate(call: Call) -> Json:
     source, show_nested = source_from(call.body(SOURCE)), flag(call.query, "show_nested")
     bundle = Bundle(source, settings.HEARTH_LIMITS, WebAndCatalog(call.project))
     plan = trial_plan(bundle, site_of(call.project, tasks.runtime()))
-    # Heat describes children without checking them, and those who ask for that rely on it.
+    # With `show_nested`, Heat describes child templates without validating them, and callers rely
+    # on that.
     errors = [it for it in plan.problems if it.is_error]
     is_excused = show_nested and all(it.file not in _top_files(bundle) for it in errors)
     if errors and not is_excused:

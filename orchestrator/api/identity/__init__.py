@@ -1,2 +1,1 @@
-"""Who is asking: one of Hearth's own users, through as much of Keystone v3 as that takes, or a
-user of the cloud for whose Heat it stands in."""
+"""Authentication: a minimal Keystone v3 for local users, and Keystone mode for a cloud's users."""

@@ -1,4 +1,4 @@
-"""Signs the served cloud's users in to the dashboard, for as long as Keystone's token lasts."""
+"""Dashboard sign-in for Keystone mode. A session lasts as long as its Keystone token."""
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -22,7 +22,11 @@ PROJECTS_AT_ONCE = 8
 
 class CloudBackend(BaseBackend):
     def authenticate(self, request: HttpRequest | None, **given: Any) -> User | None:
-        """It takes no `username`, so what was meant for a local user cannot reach the cloud."""
+        """Sign in with Keystone.
+
+        It ignores `username` and `password`, so that a local user's password never reaches the
+        cloud.
+        """
         if "cloud_password" not in given or (served := ServedCloud.objects.first()) is None:
             return None
         with asking_keystone():
@@ -30,7 +34,8 @@ class CloudBackend(BaseBackend):
             access = clouds.keystone(served.entry).sign_in_as(*proof)
             visitor = user_for(access.user)
             if not _still_holds(served, visitor):
-                visitor.user.set_unusable_password()  # ends the sessions that rested on it
+                # ends the sessions that relied on the old token
+                visitor.user.set_unusable_password()
                 visitor.user.save(update_fields=["password"])
             visitor.sign_in = {"token": access.token}
             visitor.save()
@@ -39,7 +44,10 @@ class CloudBackend(BaseBackend):
         return None
 
     def get_user(self, user_id: int) -> User | None:
-        """Every page and live feed comes through here."""
+        """Load a session's user, refreshing their roles if due.
+
+        Runs for every page and live feed.
+        """
         active = CloudUser.objects.filter(user=user_id, user__is_active=True)
         if (visitor := active.select_related("user").first()) is None:
             return None
@@ -79,7 +87,7 @@ def _scoped(served: ServedCloud, visitor: CloudUser, project_id: str) -> Access 
 
 
 def _copy_roles(served: ServedCloud, visitor: CloudUser) -> bool:
-    """False if their token has ended."""
+    """Copy the user's Keystone roles to memberships. Returns False if their token is invalid."""
     ids = None
     with asking_keystone():
         if token := visitor.sign_in.get("token"):

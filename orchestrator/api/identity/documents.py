@@ -1,4 +1,4 @@
-"""What Keystone's answers look like."""
+"""Response bodies in Keystone's format."""
 
 from datetime import datetime
 from typing import Any
@@ -27,7 +27,7 @@ def version(base: str) -> Json:
 
 
 def services(project: Project, base: str) -> list[tuple[str, str, str]]:
-    """The type, name and address of each."""
+    """The type, name and URL of each service in the project's catalog."""
     own = [
         ("identity", "keystone", f"{base}/identity/v3"),
         ("orchestration", "heat", f"{base}/v1/{project.id}"),

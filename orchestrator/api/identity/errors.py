@@ -34,7 +34,7 @@ def no_valid_token() -> Denied:
 
 
 def error_response(request: HttpRequest, status: int, message: str) -> JsonResponse:
-    """In the shape that Keystone's clients read."""
+    """An error response in Keystone's format."""
     error = {"code": status, "title": HTTPStatus(status).phrase, "message": message}
     response = JsonResponse({"error": error}, status=status)
     if status == HTTPStatus.UNAUTHORIZED:

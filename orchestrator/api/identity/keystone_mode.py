@@ -1,4 +1,4 @@
-"""The served cloud's users: who they are here, what they may do, and their trusts."""
+"""Keystone mode: validates the cloud's tokens, maps its users and roles, and keeps their trusts."""
 
 import logging
 import re
@@ -32,12 +32,12 @@ _IMPLIED_ROLES = {
     "member": ("reader",),
 }
 _KEYSTONE_TOKEN = re.compile(r"[A-Za-z0-9_=.-]{16,8192}")
-"""Each of Hearth's own has a colon."""
+"""Does not match Hearth's own tokens, which all contain a colon."""
 
 
 @contextmanager
 def asking_keystone() -> Iterator[None]:
-    """A refusal ends the block quietly. No answer is not a no."""
+    """Wrap calls to Keystone. A refusal ends the block silently; an outage raises `Unavailable`."""
     try:
         yield
     except TemporaryError as error:
@@ -48,7 +48,7 @@ def asking_keystone() -> Iterator[None]:
 
 
 def admit(token: str, *, to_change: bool) -> tuple[User, Project, bool] | None:
-    """The user, the project, and whether they may change it. None if the token is no good."""
+    """Validate a Keystone token. Returns (user, project, may change), or None if it is invalid."""
     if not _KEYSTONE_TOKEN.fullmatch(token) or (served := ServedCloud.objects.first()) is None:
         return None
     if (access := _validated(served, token)) is None or access.project is None:
@@ -72,7 +72,10 @@ def role_of(access: Access) -> Membership.Role | None:
 
 
 def user_for(named: Named) -> CloudUser:
-    """Known by id alone. The name has a slash, which no local user's can have."""
+    """Get or create the local record of a Keystone user, matched by id alone.
+
+    Its username contains a slash, so it cannot clash with a local user's.
+    """
     known = CloudUser.objects.filter(id=named.id).select_related("user")
     if found := known.first():
         return found
@@ -86,12 +89,12 @@ def user_for(named: Named) -> CloudUser:
 
 
 def delegate(served: ServedCloud, access: Access, user: User, project: Project) -> None:
-    """See that Hearth holds a working trust of this member's, if they can give one."""
+    """Ensure that Hearth holds a working trust from this member, if their token can create one."""
     wanted = {role.lower() for role in settings.HEARTH_DELEGATED_ROLES}
     roles = sorted(role for role in access.roles if role.lower() in wanted)
     if access.is_delegated or not roles:
         return
-    # Keystone lets Aodh take a trust from this one only if it names the implied roles too.
+    # Keystone lets Aodh redelegate this trust only if it also lists the implied roles.
     implied = {it for role in roles for it in _IMPLIED_ROLES.get(role.lower(), ())}
     roles = sorted({*roles, *(role for role in access.roles if role.lower() in implied)})
     keystone, own = clouds.keystone(served.entry), project.trusts.filter(user=user)
@@ -125,7 +128,7 @@ def _validate(keystone: Keystone, token: str) -> Access:
     except CloudError as refusal:
         if refusal.status != HTTPStatus.FORBIDDEN:
             raise
-    # It is a valid token from a trust, such as Aodh's for a `trust+` action.
+    # A 403 means a valid trust-scoped token, such as Aodh's for a `trust+` action.
     try:
         return keystone.validate(token, keystone.sign_in().token)
     except CloudError as refusal:

@@ -1,4 +1,4 @@
-"""Turns a request for a token into one: who is asking, and for which project."""
+"""Handles a token request: authenticates the user and scopes the token to a project."""
 
 import re
 import secrets
@@ -46,7 +46,10 @@ def sign_in(request: HttpRequest, body: Any) -> Token:
 
 
 def _by_password(request: HttpRequest, given: Json) -> Token:
-    """The other methods are not throttled, since their secrets are too long to guess."""
+    """Authenticate by password.
+
+    Only this method is throttled: the others' secrets are too long to guess.
+    """
     claimed = given["user"]
     name = named.username if (named := _find_user(claimed)) else ""
     with throttled(request, name or claimed.get("id") or claimed["name"], failure=Denied):
@@ -123,7 +126,10 @@ def _find_user(named: Json) -> User | None:
 
 
 def _lookup(named: Json, noun: str) -> dict[str, str]:
-    """Its id or its name. Empty if it is in another domain, where nothing exists."""
+    """Filter arguments for a user or project, by id or by name.
+
+    Empty for any domain but the default, since Hearth has no other.
+    """
     if named.get("id"):
         return {"id": named["id"]}
     if not named.get("name"):

@@ -1,6 +1,6 @@
-"""Slows the guessing of passwords, wherever they are typed and whoever checks them.
+"""Rate-limits failed password sign-ins, for the API and the dashboard, local or Keystone.
 
-Failures count against the address that they came from, so a stranger elsewhere locks no one out.
+Failures count per client address, so an attacker elsewhere cannot lock a user out.
 """
 
 import math
@@ -27,10 +27,10 @@ MOST_FOR_ALL_NAMES = 100
 
 @contextmanager
 def throttled(request: HttpRequest, name: str, *, failure: type[Exception]) -> Iterator[None]:
-    """Around the check of a password, which raises `failure` if it is wrong. May raise `Throttled`.
+    """Wrap a password check that raises `failure` for a wrong password. May raise `Throttled`.
 
-    The limit is checked again afterwards. Guesses that were sent all at once thus learn no more
-    than if they had come in turn, and yet a right password costs no write and no lock.
+    The limit is checked again afterwards, so parallel guesses learn no more than sequential ones,
+    while a correct password needs no write and no lock.
     """
     address, account = _address(request), _account(name)
     _refuse_if_spent(address, account)
@@ -55,13 +55,19 @@ def _refuse_if_spent(address: str, account: str) -> None:
 
 
 def _account(name: str) -> str:
-    """Keystone ignores case, so a change of case must not buy more guesses."""
+    """A hash of the normalised user name.
+
+    Keystone ignores case, so changing case must not allow more guesses.
+    """
     folded = normalize("NFKC", name).casefold().strip()
     return salted_hmac("hearth.sign-in", ascii(folded), algorithm="sha256").hexdigest()
 
 
 def _address(request: HttpRequest) -> str:
-    """Each of our proxies appends the address that it saw. The client may have written the rest."""
+    """The client's IP address.
+
+    Each of our proxies appends one to X-Forwarded-For; earlier entries may be forged.
+    """
     forwarded = request.headers.get("X-Forwarded-For", "").split(",")
     hops = [*filter(None, forwarded), request.META.get("REMOTE_ADDR", "")]
     try:

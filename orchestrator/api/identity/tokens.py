@@ -1,4 +1,7 @@
-"""A token is signed, not stored. It names who and where; what they may do is read at each use."""
+"""Hearth's own tokens, which are signed and not stored.
+
+A token names a user and a project. The role is read from the database at each use.
+"""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -40,7 +43,7 @@ class Token:
     caller: Caller | None
     """None if the token is unscoped."""
     revocation: int
-    """The user's newest when they signed in."""
+    """The id of the user's newest `Revocation` at the time of sign-in."""
 
     @property
     def is_revoked(self) -> bool:
@@ -90,7 +93,11 @@ def write_token(token: Token) -> str:
 
 
 def read_token(text: str) -> Token | None:
-    """None unless all that the token rests on still holds."""
+    """Verify and load a token.
+
+    None if it is invalid or expired, or if its user, password, credential or project access has
+    been changed or revoked.
+    """
     try:
         claims = signing.Signer(salt=_SALT).unsign_object(text)
     except signing.BadSignature:
@@ -117,7 +124,7 @@ def read_token(text: str) -> Token | None:
 
 @Prepared
 def _local_user(user_id: int, revocation: int, project_id: str) -> QuerySet[User]:
-    """Unless their access to the project has ended at any time after that revocation."""
+    """The active local user, unless a revocation newer than `revocation` covers the project."""
     there = Q(project_id=EVERYWHERE) | Q(project_id=project_id)
     ended = Revocation.objects.filter(there, user_id=OuterRef("pk"), id__gt=revocation)
     return User.objects.filter(~Exists(ended), pk=user_id, is_active=True, in_cloud=None)
@@ -132,5 +139,5 @@ def _readable(user_id: int, *values: str, by: tuple[str, ...], **standing: bool)
 
 
 def _password_mark(user: User) -> str:
-    """Changes with the password. A token's bearer can read it, and learns nothing."""
+    """A keyed hash that changes with the password, and reveals nothing to the token's bearer."""
     return salted_hmac(f"{_SALT}.password", user.password, algorithm="sha256").hexdigest()[:32]

@@ -21,7 +21,7 @@ View = Callable[..., HttpResponse]
 
 
 def endpoint(**views: View) -> View:
-    """One address, with a view for each HTTP method. With none, it does not exist."""
+    """Build the Django view for one URL from a view per HTTP method. With none, it answers 404."""
     if "GET" in views:
         views["HEAD"] = views["GET"]
 
@@ -84,7 +84,7 @@ def projects(request: HttpRequest, user_id: str | None = None) -> HttpResponse:
 
 
 def all_projects(request: HttpRequest) -> HttpResponse:
-    """On this answer, `openstack project list` asks for the user's own."""
+    """Answer 403, which makes `openstack project list` fall back to the user's own projects."""
     _own_token(request)
     raise Denied(403, "You can list only your own projects, at /identity/v3/auth/projects.")
 

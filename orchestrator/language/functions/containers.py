@@ -1,4 +1,4 @@
-"""Functions of lists and maps. Those that only move items about leave their marks in place."""
+"""List and map functions. Those that only move items keep each item's secret or unknown mark."""
 
 import itertools
 import math

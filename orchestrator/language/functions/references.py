@@ -73,7 +73,10 @@ PARAMETER_REF = Function(_parameter_ref, "name", builds=False)
 
 
 def get_attr(*, fewest: int = 2, most: float = math.inf, selects_after: bool = False) -> Function:
-    """With `selects_after`, keys go into a group's list of values, not into each member's."""
+    """Build a version of `get_attr`.
+
+    With `selects_after`, the path indexes a group's list of values instead of each member's value.
+    """
 
     def apply(arguments: Any, scope: Scope, where: Location) -> Any:
         if not is_known(arguments):

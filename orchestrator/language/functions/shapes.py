@@ -13,7 +13,10 @@ Apply = Callable[[Any, Scope, Location], Any]
 
 
 def plain(function: Callable[[Any, Scope], Any], *, quotes_values: bool = True) -> Apply:
-    """For a function of known, unwrapped values. Its result inherits their marks."""
+    """Adapt a function that takes plain values.
+
+    Its result is secret or unknown if an argument is.
+    """
 
     def apply(arguments: Any, scope: Scope, where: Location) -> Any:
         try:
@@ -43,7 +46,7 @@ def expect(value: Any, kind: type[T]) -> T:
 
 
 def unpack(arguments: Any, count: int) -> list[Any]:
-    """An argument that a two-argument `if` left out is null."""
+    """Pad the arguments with nulls to `count`, since a two-argument `if` may have omitted some."""
     if len(expect(arguments, list)) > count:
         raise Misfit
     return [*arguments, *[None] * (count - len(arguments))]

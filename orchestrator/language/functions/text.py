@@ -14,7 +14,7 @@ from ..values import describe
 from .shapes import expect, list_of, map_with, plain, unpack
 
 MOST_SEARCHED = 10**9
-"""Characters of template, times placeholders."""
+"""The limit on a template's length multiplied by its number of placeholders."""
 _NEWER = "Use heat_template_version 2015-10-15 or later."
 
 
@@ -90,7 +90,7 @@ FN_REPLACE = Function(
 
 
 def list_join(*, takes_json: bool) -> Function:
-    """The version that takes maps and lists as items also takes several lists."""
+    """Build a version of `list_join`. With `takes_json` it also accepts several lists."""
 
     def join(arguments: list[Any], scope: Scope) -> str:
         delimiter, *lists = arguments or [None]
