@@ -11,7 +11,7 @@ from orchestrator.models.history import HoldsSource
 
 
 class Draft(HoldsSource):
-    """A create or update on its way through the forms. It keeps secrets out of their pages."""
+    """A create or update that is being edited. Storing it keeps secrets out of the forms' pages."""
 
     id = models.UUIDField(primary_key=True, default=uuid4)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
@@ -19,12 +19,12 @@ class Draft(HoldsSource):
     stack = models.ForeignKey(Stack, models.CASCADE, null=True, related_name="+")
     """None for a create."""
     based_on = models.PositiveIntegerField(null=True)
-    """The stack's standing revision when the form was opened."""
+    """The revision that was in effect when the form was opened."""
     name = models.CharField(max_length=255)
     timeout_minutes = models.PositiveIntegerField(default=DEFAULT_TIMEOUT_MINUTES)
     rollback = models.BooleanField(default=False)
     repair = models.BooleanField(default=False)
-    """Whether it also puts drift right."""
+    """Whether the update also repairs drift."""
     saved_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:
@@ -32,11 +32,13 @@ class Draft(HoldsSource):
 
     @property
     def edition(self) -> str:
-        """Changes whenever it is saved, as from another tab."""
+        """A version stamp that changes with every save, to detect edits from another tab."""
         return f"{self.saved_at.timestamp():.6f}"
 
     def overtaken_by(self) -> Revision | None:
-        """The stack's standing revision, if applying this draft would undo it unseen."""
+        """The revision now in effect, if it is newer than this draft and would be overwritten by
+        it.
+        """
         if self.stack is None or self.based_on is None:
             return None
         standing = self.stack.standing_revision()

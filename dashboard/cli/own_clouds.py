@@ -1,4 +1,4 @@
-"""The clouds.yaml of whoever runs a command, found and merged as `openstack` does it."""
+"""Reads the invoking user's clouds.yaml, found and merged as `openstack` does it."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +14,10 @@ from orchestrator.cloud.entries import Entry, Unusable, entry_from
 
 class _Files(OpenStackConfig):
     def _load_yaml_json_file(self, filelist: list[str]) -> Any:
-        """The SDK's own skips a faulty file, and would take another file's entry of that name."""
+        """Load the first readable file, and raise if it is invalid.
+
+        The SDK would skip it, and might use an entry of the same name from another file.
+        """
         for path in filter(Path.is_file, map(Path, filelist)):
             with suppress(PermissionError):  # such as root's, in /etc
                 return str(path), parse(str(path), path.read_bytes())
@@ -22,7 +25,10 @@ class _Files(OpenStackConfig):
 
 
 def own_entry(name: str) -> Entry:
-    """It opens whatever the file names, so it is for the command line alone."""
+    """Read an entry of the user's clouds.yaml.
+
+    This opens any file that the entry names, so use it only from the command line.
+    """
     try:
         files = _Files()
         if not files.config_filename:

@@ -63,7 +63,7 @@ def _set_up(directory: str) -> None:
 
 
 def _gathered(template: str, environments: tuple[str, ...], parameters: dict[str, str]) -> Source:
-    """With every file that it names, since the engine opens none."""
+    """The source with every file that it refers to read in, since the engine opens no files."""
     bundle = read_bundle(template, environments, parameters)
     found = review(bundle)
     if any(problem.is_error for problem in found):

@@ -22,7 +22,7 @@ def load_django() -> None:
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """A bad setting gets one line."""
+    """Report a bad setting as a one-line error, without a traceback."""
     from django.core.exceptions import ImproperlyConfigured  # noqa: PLC0415
 
     try:
@@ -51,7 +51,10 @@ def listens(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def check_address(host: str, port: int) -> None:
-    """Before anything is set up, and before the web server logs the fault in its own words."""
+    """Check that the address can be bound.
+
+    Run this before any setup, so that the user gets our message instead of the web server's log.
+    """
     if not host:
         raise click.BadParameter("Give an address, such as 127.0.0.1.", param_hint="--host")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET

@@ -17,7 +17,7 @@ _FILE = click.Path(exists=True, dir_okay=False)
 
 
 class DiskAndWeb(Web):
-    """Here the paths that a template names are the user's own, so they are read."""
+    """Fetches local paths as well as URLs. On the command line the files are the user's own."""
 
     def __init__(self, limits: Limits) -> None:
         super().__init__(hosts_from_environment(), limits)
@@ -74,7 +74,10 @@ def takes_a_template(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def read_bundle(template: str, environments: Sequence[str], parameters: dict[str, str]) -> Bundle:
-    """It reads further files as they are named. Raises `TemplateError`."""
+    """Read the template and environments; other files are read on demand.
+
+    Raises `TemplateError`.
+    """
     limits, files, unreadable = Limits.from_environment(), {}, Problems()
     outside = DiskAndWeb(limits)
     for path in (template, *environments):

@@ -1,1 +1,1 @@
-"""What people type and upload."""
+"""The dashboard's forms, and the handling of uploaded files."""

@@ -11,7 +11,10 @@ from orchestrator.models import ServedCloud
 
 
 class _LocalOrCloudForm(AuthenticationForm):
-    """The domain says whose password it is. To try both would send a local one to the cloud."""
+    """Signs in to Keystone if a domain is given, and locally otherwise.
+
+    Trying both would send local passwords to the cloud.
+    """
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)

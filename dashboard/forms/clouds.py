@@ -11,7 +11,7 @@ _PRIVATE = {"spellcheck": "false", "autocomplete": "off"}
 
 class _WriteOnly(forms.Textarea):
     def format_value(self, value: Any) -> None:
-        """A page that is sent back holds no secret."""
+        """Never render the submitted text, which holds secrets."""
 
 
 class CloudForm(forms.Form):
@@ -35,7 +35,7 @@ class CloudForm(forms.Form):
     )
 
     def entry(self) -> tuple[str, Entry]:
-        """With its name. Raises `Unusable`."""
+        """The chosen entry's name and content. Raises `Unusable`."""
         entries, name = self._entries(), self.cleaned_data["cloud"]
         if not name and len(entries) == 1:
             (name,) = entries

@@ -1,4 +1,4 @@
-"""Reads a clouds.yaml that someone brings. No message quotes it, since it holds secrets."""
+"""Parses a user's clouds.yaml. No error message quotes it, since it holds secrets."""
 
 from typing import Any
 

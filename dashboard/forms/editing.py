@@ -1,7 +1,7 @@
-"""Takes a file through a text area and back, changing only what the user edited.
+"""Round-trips a file through a text area, changing only what the user edited.
 
-A browser rewrites line endings and NUL, and a changed byte of user data replaces its server.
-The values of hidden parameters are left out of the page, with placeholders where they stand.
+A browser rewrites line endings and NUL, and one changed byte of user data replaces a server. The
+values of hidden parameters are replaced by placeholders, so they never reach the page.
 """
 
 import json
@@ -38,11 +38,15 @@ class Original:
     text: str
     shown: str
     secrets: dict[str, str] = field(default_factory=dict)
-    """As they are written in the file, by their placeholders."""
+    """The hidden values as written in the file, by placeholder."""
 
     @classmethod
     def of(cls, text: str, hidden: Collection[str], project_id: str, *, is_stored: bool) -> Self:
-        """A stored file that cannot be read is withheld whole. An upload is shown, to be mended."""
+        """Prepare a file for the editor.
+
+        An unparsable file that may hold a secret is withheld if it is stored, but shown if it was
+        just uploaded, so that it can be fixed.
+        """
         secrets = {}
 
         def placeholder(value: str) -> str:
@@ -55,7 +59,10 @@ class Original:
         return cls(text, shown, secrets)
 
     def seal(self, project_id: str) -> str:
-        """For a hidden field of the form. It is short if the text area holds all there is."""
+        """Encrypt this for a hidden form field.
+
+        A short marker will do if the text area has it all.
+        """
         if self.shown == self.text:
             return _AS_SHOWN
         packed = zlib.compress(json.dumps([project_id, asdict(self)]).encode())
@@ -72,12 +79,12 @@ class Original:
 
 
 def as_shown(text: str) -> str:
-    """What a text area makes of the text."""
+    """The text as a browser's text area alters it."""
     return normalize_newlines(text).removeprefix(BOM).replace("\0", "\N{REPLACEMENT CHARACTER}")
 
 
 def with_original_bytes(typed: str, original: str) -> str:
-    """Lines that were not edited are as they were. New ones end as most of the others do."""
+    """Restore the original bytes of unedited lines. New lines get the file's usual line ending."""
     if (typed := as_shown(typed)) == as_shown(original):
         return original
     old, new = _LINE.findall(original.removeprefix(BOM)), _LINE.findall(typed)
@@ -95,7 +102,7 @@ def with_secrets(typed: str, secrets: Mapping[str, str]) -> str:
     def value(found: re.Match[str]) -> str:
         if (written := secrets.get(found[1])) is None:
             return found[0]
-        # Blank lines follow the placeholder of a long value, so that lines keep their numbers.
+        # Drop the blank lines that padded a multi-line value's placeholder to keep line numbers.
         return written + found[2][written.count("\n") :]
 
     return _QUOTED_PLACEHOLDER.sub(value, typed)

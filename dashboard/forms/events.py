@@ -1,4 +1,4 @@
-"""Narrows a stack's events."""
+"""The search and filter form for a stack's events."""
 
 from django import forms
 from django.db.models import Q, QuerySet

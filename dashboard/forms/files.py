@@ -1,4 +1,4 @@
-"""A stack's files, pasted or uploaded. An upload lands in an editor, so an error loses nothing."""
+"""The form for a stack's files. Uploads open in the editor, so an error loses nothing."""
 
 import posixpath
 import re
@@ -35,12 +35,12 @@ _IN_AN_OUTPUT = re.compile(r"(^|>\.)outputs\.")
 
 
 class FilesForm:
-    """`files` starts with the main template. `before` is what the form was filled from."""
+    """The files being edited, main template first. `before` is the source the form started from."""
 
     def __init__(self, project_id: str, before: Source) -> None:
         self.files: list[File] = []
         self.notes: list[str] = []
-        """What was guessed about dropped files."""
+        """Messages that explain what was guessed about dropped files."""
         self._project_id, self._before, self._problems = project_id, before, Problems()
 
     @classmethod
@@ -62,7 +62,7 @@ class FilesForm:
         for role in ("template", "file", "environment"):
             uploads, may_replace = request.FILES.getlist(role), form.files[1:]
             if uploads and may_replace and role != "template" and form._lacks_a_file():
-                may_replace = []  # an upload may be the one that is lacking
+                may_replace = []  # the upload may be the missing file, not a new version
             for upload in uploads:
                 try:
                     form._attach(upload, role, may_replace)
@@ -71,7 +71,7 @@ class FilesForm:
         return form
 
     def source(self) -> Source:
-        """The files in place of the former ones. Raises `TemplateError`."""
+        """Validate the files and return them as the new source. Raises `TemplateError`."""
         source = self._checked_source()
         _validate(self._keeping_hidden(source), web())
         return self._keeping_hidden(replace(source, parameters=_still_wanted(self._before, source)))
@@ -93,7 +93,7 @@ class FilesForm:
         return list(self._problems)
 
     def problems(self) -> list[Problem]:
-        """As `source` would find them, but that no half-typed address is fetched."""
+        """Validate like `source`, but fetch no URLs, since one may be half typed."""
         try:
             return _validate(self._checked_source(), None)
         except TemplateError as error:
@@ -108,7 +108,7 @@ class FilesForm:
         stored, originals = self._before.files, []
         for (written, typed, role), sealed in zip([main, *others], seals, strict=False):
             path = written if written in stored else _path(written)
-            # A pasted file has no seal, and a change of key voids one. The stored file stands in.
+            # A pasted file has no seal, and a key rotation voids one. Use the stored file then.
             original = Original.unseal(sealed, self._project_id) or self._original(
                 stored.get(path, ""), self._hidden_before
             )
@@ -149,7 +149,7 @@ class FilesForm:
         return self._source()
 
     def _promote(self) -> None:
-        """Another file may have been marked as the main template."""
+        """If the user marked another file as the main template, move it to the front."""
         main, *others = self.files
         if heir := next((file for file in others if file.role == "template"), None):
             rest = [file for file in others if file is not heir]
@@ -158,7 +158,10 @@ class FilesForm:
                 file.role = "file" if file.role == "template" else file.role
 
     def _drop(self, paths: list[str], uploads: list[UploadedFile]) -> None:
-        """The page sends the paths of files that are too large last, and not the files."""
+        """Add dropped files.
+
+        For one that is too large the page sends only its path, listed last.
+        """
         texts: dict[str, str | None] = {}
         faults: dict[str, TemplateError] = {}
         for path, upload in zip_longest(map(_path, paths), uploads[: len(paths)]):
@@ -184,7 +187,10 @@ class FilesForm:
         return False
 
     def _attach(self, upload: UploadedFile, role: str, may_replace: list[File]) -> None:
-        """A file field sends no folders, so a file's new version is known by its name alone."""
+        """Add an upload, or replace the file of the same name.
+
+        A file field sends no folder names.
+        """
         name, main = upload.name or "", self.files[0]
         text = _read(name, upload)
         namesakes = [file for file in self.files if posixpath.basename(file.path) == name]
@@ -211,9 +217,10 @@ def _read(path: str, upload: UploadedFile | None) -> str:
 
 
 def _validate(source: Source, outside: Outside | None) -> list[Problem]:
-    """The values come in the next step, so what they might mend must pass."""
+    """Validate without parameter values, which are entered in the next step."""
     warnings = validate(source, settings.HEARTH_LIMITS, with_values=False, outside=outside)
-    # The API lets an output lack its file, as Heat's does. Heat's client would have refused.
+    # Like Heat's API, ours allows a missing file in an output. Heat's client refuses it, and so
+    # does this form.
     problems = [
         replace(it, severity=Severity.ERROR)
         if it.code == "missing-file" and _IN_AN_OUTPUT.search(it.heat_path)
@@ -226,7 +233,7 @@ def _validate(source: Source, outside: Outside | None) -> list[Problem]:
 
 
 def _still_wanted(before: Source, after: Source) -> dict[str, Any]:
-    """The values typed before, but for those that an environment has since given anew."""
+    """The parameter values typed earlier, except those that an environment now sets anew."""
     old, new = (Bundle(source, settings.HEARTH_LIMITS) for source in (before, after))
 
     def offered(bundle: Bundle, name: str) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Fits dropped files in among those of the form: where each belongs, and what it is."""
+"""Merges dropped files into the form, guessing each one's path and role."""
 
 import posixpath
 import re
@@ -19,7 +19,7 @@ from .editing import as_shown
 
 NAMES_LISTED = 8
 
-# By their looks, since a file with a fault in it must find its place too.
+# Files are recognised by pattern, so that one with a syntax error is placed too.
 _TEMPLATE = re.compile(
     r"""(^ *|[{,]\s*)["']?(heat_template_version|(Heat|AWS)TemplateFormatVersion)["']? *:""", re.M
 )
@@ -36,16 +36,18 @@ class File:
     path: str
     text: str = ""
     role: str = "file"
-    """Or "template" or "environment"."""
+    """One of "file", "template" and "environment"."""
     typed: str | None = None
     """The content of its text area, once it has been in one."""
     sealed: str = ""
-    """What it was before that, as `editing.Original` seals it."""
+    """The file before editing, as encrypted by `editing.Original.seal`."""
 
 
 @dataclass(eq=False)
 class _Look:
-    """What a file seems to be."""
+    """Guesses about a file: whether it is a template or an environment, and which files
+    it names.
+    """
 
     file: File
 
@@ -63,7 +65,7 @@ class _Look:
 
     @cached_property
     def values(self) -> set[str]:
-        """Any of these may be the path of a file."""
+        """The file's string values, any of which may be a path."""
         if not (self.is_template or self.is_environment):
             return set()
         if self._data:
@@ -85,7 +87,7 @@ class _Look:
 
     @cached_property
     def _data(self) -> dict[str, Any]:
-        with suppress(TemplateError):  # the editor shows it
+        with suppress(TemplateError):  # the editor reports the error
             data = Document(self.file.path, self.file.text, settings.HEARTH_LIMITS).data
             return data if isinstance(data, dict) else {}
         return {}
@@ -97,10 +99,10 @@ def is_document(path: str) -> bool:
 
 
 class Drop:
-    """`files` starts with the main template. `notes` tell the user of each guess."""
+    """The result of a drop: `files`, main template first, and `notes` that explain each guess."""
 
     def __init__(self, present: list[File], dropped: Mapping[str, str | None]) -> None:
-        """The text is None for a file that could not be read."""
+        """`dropped` maps each path to its text, or to None if it could not be read."""
         self._looks = {it.path: _Look(it) for it in present if it.path and it.text.strip()}
         self.notes: list[str] = []
         placed = self._placed(dropped)
@@ -117,7 +119,7 @@ class Drop:
         loose = {path for original, path in placed.items() if "/" not in original}
         wanted = named | loose
         self.needed = {original for original, path in placed.items() if path in wanted}
-        """Those that must be readable."""
+        """The dropped paths for which being unreadable is an error."""
         for look in new:
             if not (look.is_template or look.is_environment or look.file.path in wanted):
                 del self._looks[look.file.path]
@@ -140,7 +142,10 @@ class Drop:
         self.files = [main.file, *others, *blank]
 
     def _placed(self, dropped: Mapping[str, str | None]) -> dict[str, str]:
-        """Paths start inside a dropped folder, unless the form's files name the folder itself."""
+        """Map each dropped path to its path in the form.
+
+        A dropped folder's own name is stripped, unless the form's files already use it.
+        """
         known = {*self._looks, *(path for it in self._looks.values() for path in it.named())}
         tops = {path.partition("/")[0] for path in dropped}
         if len(tops) == 1 and all("/" in it for it in dropped) and known.isdisjoint(dropped):
@@ -151,7 +156,7 @@ class Drop:
         for path in known:
             if ":" not in path:
                 homes.setdefault(posixpath.basename(path), []).append(path)
-        # A file on its own comes without its folder, so it goes where just one path leads.
+        # A single dropped file has no folder. If exactly one known path has its name, use that.
         placed = {path: it[0] if len(it := homes.get(path, [])) == 1 else path for path in dropped}
         return {path: path if to in dropped else to for path, to in placed.items()}
 
@@ -202,11 +207,17 @@ class Drop:
 
     @staticmethod
     def _is_successor(new: _Look, main: _Look) -> bool:
-        """One in a deeper folder is more likely a child that is yet to be named."""
+        """Whether a new template should become the main one.
+
+        One in a deeper folder is more likely a child that nothing refers to yet.
+        """
         return new.file.path.count("/") <= main.file.path.count("/") or ":" in main.file.path
 
     def _choose_environments(self, new: list[_Look], main: _Look) -> None:
-        """Two that set the same thing may be alternatives, and no guess can pick one."""
+        """Choose which new environments to apply.
+
+        Two that set the same key may be alternatives, so the user must pick.
+        """
         declared = main.keys("parameters", "Parameters")
         foreign = [it for it in new if declared and it.keys("parameters") - declared]
         foreign = foreign if len(new) > 1 else []

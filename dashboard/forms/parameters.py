@@ -138,7 +138,9 @@ class ParametersForm(forms.Form):
         return name
 
     def save(self) -> None:
-        """Keeps bad values too: the template may be what is wrong, and no page holds a secret."""
+        """Save the draft, with invalid values too: the template may be what is wrong, and the page
+        cannot carry a secret back.
+        """
         self.full_clean()
         draft, cleaned = self._draft, self.cleaned_data
         fields = {name: self[_key(name)] for name in self.template.parameters}

@@ -1,4 +1,4 @@
-"""Websockets that keep pages current. A ring only says "look": what is sent is read afresh."""
+"""Websockets that keep pages current. A notification has no data: it triggers a fresh read."""
 
 import asyncio
 import json
@@ -28,20 +28,20 @@ T = TypeVar("T")
 
 BATCH_SECONDS = 0.1
 POLL_SECONDS = 4.0
-"""Bounds the delay from a lost ring, and the silence after which a page gives up on us."""
+"""The longest delay after a lost notification. It also keeps a page from timing out."""
 ACCESS_ENDED = 4403
 HEARTBEAT = "{}"
 LONGEST_PIECE = 256 * 1024
 """Daphne refuses to send a message of more than 1 MiB."""
 READS_AT_ONCE = 6
-"""Not counting those that wait for a cloud's Keystone to confirm a user's roles."""
+"""Reads that are waiting for Keystone to confirm a user's roles do not count."""
 
 _readers = WorkPool("feed", at_once=READS_AT_ONCE)
 _reads_under_way: dict[Hashable, asyncio.Future[Any]] = {}
 
 
 class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
-    channel_layer_alias = "none"  # it shares a bell, and has no channel of its own
+    channel_layer_alias = "none"  # it uses a shared `Subscription` instead
     _notifications = 0
 
     @abstractmethod
@@ -49,7 +49,7 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
 
     @abstractmethod
     def project_filter(self) -> dict[str, Any]:
-        """Picks the project that the watched thing belongs to."""
+        """Filter arguments that select the project of the stack or list being watched."""
 
     @abstractmethod
     async def news(self) -> str | None: ...
@@ -98,7 +98,9 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
                     await self._notified.wait()
 
     async def _read_together(self, function: Callable[..., T], *arguments: Hashable) -> T:
-        """Pages that are in step share one read, if it began after the last ring."""
+        """Share one read among pages that need the same data, if it began after the last
+        notification.
+        """
         if (key := (function, arguments, self._notifications)) not in _reads_under_way:
             read = _reads_under_way[key] = asyncio.ensure_future(_read(function, *arguments))
             read.add_done_callback(lambda _: _reads_under_way.pop(key))
@@ -106,13 +108,16 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
         return result
 
     async def _send_line(self, text: str) -> None:
-        """In as many pieces as it takes. A line break ends it."""
+        """Send the text, split over as many messages as needed, and end it with a newline."""
         line = f"{text}\n"
         for start in range(0, len(line), LONGEST_PIECE):
             await self.send(line[start : start + LONGEST_PIECE])
 
     def _is_same_origin(self) -> bool:
-        """Cookies go to every port of a host, so this check, unlike Channels', counts ports."""
+        """Check the Origin header with its port, which Channels ignores.
+
+        Browsers send cookies to every port of a host.
+        """
         headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
         public = urlsplit(settings.HEARTH_PUBLIC_URL)
         hosts, schemes = (public.netloc, headers.get(b"host")), (public.scheme, "https")
@@ -120,7 +125,7 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
         return scheme in schemes and host in hosts
 
     def _may_watch(self) -> bool:
-        """Reads the session again, so that signing out ends the feed."""
+        """Whether the user still has access. Rereads the session, so signing out ends the feed."""
         request, key = HttpRequest(), self.scope["cookies"].get(settings.SESSION_COOKIE_NAME)
         request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
         return (

@@ -1,4 +1,4 @@
-"""What pages are told about stacks. Secrets are masked here, before anything is sent."""
+"""Builds the snapshots and updates that pages receive. Secrets are masked here."""
 
 from datetime import datetime
 from typing import Any
@@ -35,7 +35,7 @@ def sequence(root_id: str) -> int:
 
 
 def changes(root_id: str, since: int | None, until: int) -> Json:
-    """All that changed after number `since`; with None, a snapshot.
+    """Everything that changed after sequence number `since`, or a snapshot if that is None.
 
     `until` must be read first. A row may then be newer than it, and is simply sent again.
     """
@@ -47,9 +47,10 @@ def changes(root_id: str, since: int | None, until: int) -> Json:
 
 
 def opening(root_id: str, *wanted: str) -> Json:
-    """What a page arrives with. Of a large stack that is a part, and the rest follows by socket.
+    """The snapshot embedded in a page. For a large stack it is partial, and the socket sends the
+    rest.
 
-    The part has the rows that are `wanted`, and then favours the top level and failures.
+    A partial one has the `wanted` rows first, then top-level and failed resources.
     """
     until, rows = sequence(root_id), _in_view(root_id)
     if not rows[RESOURCES_EMBEDDED:].exists():
@@ -65,13 +66,13 @@ def _all(root_id: str) -> QuerySet[Resource]:
 
 
 def _in_view(root_id: str) -> QuerySet[Resource]:
-    """What the last operation deleted is still on its timeline."""
+    """The live resources, plus those that the last operation deleted, for its timeline."""
     rows = _all(root_id)
     return rows.filter(Q(deleted_at=None) | Q(command=rows.aggregate(it=Max("command"))["it"] or 0))
 
 
 def _read(rows: QuerySet[Resource]) -> list[Any]:
-    """Only a policy's properties are shown, so no others are decrypted."""
+    """Load the rows. Only a scaling policy's properties are shown, so no others are decrypted."""
     policy = Case(When(implementation__in=names_of(ScalingPolicy), then="properties"))
     return list(rows.values(*_STATUS, *_RESOURCE, "implementation", "deleted_at", policy=policy))
 
@@ -96,7 +97,10 @@ def stack_list(project_id: str) -> Json:
 
 
 def _is_forgotten(root_id: str, since: int) -> bool:
-    """Retention removes the rows of deleted resources that are older than the first event."""
+    """Whether retention has removed events after `since`.
+
+    It may then have removed deleted resources too, so the page needs a snapshot.
+    """
     numbers = Event.objects.filter(root_id=root_id).values_list("number", flat=True)
     return since + 1 < (numbers.order_by("number").first() or 0)
 
@@ -124,7 +128,11 @@ def _stack(stack: Stack) -> Json:
 
 
 def _work(command: CommandRecord) -> str:
-    """The status does not tell: a cancel keeps its action, and undoing a create is a delete."""
+    """The action that a running command is performing.
+
+    The stack's status does not tell: a cancel keeps the old action, and rolling back a create is a
+    delete.
+    """
     if command.is_rolling_back:
         return Action.ROLLBACK if command.revision else Action.DELETE
     return Kind.CANCEL.name if command.kind is Kind.CANCEL else command.action

@@ -1,6 +1,6 @@
-"""Hears a group's rings once for all the pages that this process serves.
+"""One channel-layer subscription per group, shared by all the pages that this process serves.
 
-A channel for each page would cost each of them a thread's time for every ring.
+A channel for each page would cost thread time per page for every notification.
 """
 
 import asyncio
@@ -19,7 +19,7 @@ class Subscription:
         self._hearing = asyncio.create_task(self._hear())
 
     async def join(self) -> None:
-        """Repeat this, since a layer may forget its groups."""
+        """Join the group. Call this regularly, since a channel layer may expire its groups."""
         await self._layer.group_add(self._group, self._channel)
 
     async def leave(self) -> None:
@@ -41,7 +41,7 @@ _subscriptions: dict[tuple[asyncio.AbstractEventLoop, str], Subscription] = {}
 async def listening(group: str, notified: asyncio.Event) -> AsyncIterator[Subscription]:
     layer, key = get_channel_layer(), (asyncio.get_running_loop(), group)
     channel = await layer.new_channel() if key not in _subscriptions else ""
-    if key not in _subscriptions:  # another page may have come meanwhile
+    if key not in _subscriptions:  # another page may have subscribed during the await
         _subscriptions[key] = Subscription(layer, group, channel)
     (subscription := _subscriptions[key]).listeners.add(notified)
     try:

@@ -1,4 +1,4 @@
-"""Should markup ever slip into a page, browsers run none of it and send nothing elsewhere."""
+"""A Content-Security-Policy, so that injected markup can run no script and send no data out."""
 
 from django.http import HttpRequest, HttpResponse
 

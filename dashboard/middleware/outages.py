@@ -1,4 +1,4 @@
-"""Answers 503, in the shape that the caller reads, while the database or Keystone is away."""
+"""Answers 503, in the caller's error format, while the database or Keystone is down."""
 
 from http import HTTPStatus
 
@@ -35,7 +35,7 @@ def _shaped(request: HttpRequest, message: str) -> HttpResponse:
 
 
 def unavailable_page(request: HttpRequest, heading: str, message: str) -> HttpResponse:
-    """Drawn without the request, since to ask for its user would raise again."""
+    """A 503 page. It is rendered without the request, since loading its user would fail again."""
     if "text/html" not in request.headers.get("Accept", ""):
         return JsonResponse({"error": message}, status=_STATUS)
     context = {"heading": heading, "message": message}

@@ -12,13 +12,13 @@ logger = logging.getLogger(__name__)
 
 
 def identify_requests(get_response: Handler) -> Handler:
-    """The id is always our own, so that no caller can write to the log or pose as another."""
+    """Give each request an id. A caller's own is ignored, as it could forge log lines with it."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         request_id, began = f"req-{uuid4()}", time.monotonic()
-        with tracing(request_id=request_id, via=Via.PAGE):  # the other ways in say so
+        with tracing(request_id=request_id, via=Via.PAGE):  # other entry points override `via`
             response = get_response(request)
-            # The route, since a path may hold a secret.
+            # Log the route, since the path may hold a secret.
             route = f"/{match.route}" if (match := request.resolver_match) else "(no route)"
             took = 1000 * (time.monotonic() - began)
             logger.debug("%s %s: %s in %.0f ms", request.method, route, response.status_code, took)

@@ -13,7 +13,10 @@ from . import Handler
 
 
 def presume_tls(get_response: Handler) -> Handler:
-    """A TLS proxy that does not name the scheme would have each page redirect to itself."""
+    """Assume HTTPS if a TLS proxy sends no scheme header.
+
+    Otherwise each page would redirect to itself.
+    """
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if settings.SECURE_PROXY_SSL_HEADER:
@@ -24,7 +27,7 @@ def presume_tls(get_response: Handler) -> Handler:
 
 
 def refuse_large_requests(get_response: Handler) -> Handler:
-    """Django's own limit does not count uploaded files."""
+    """Answer 413 to a request over the size limit. Django's own limit ignores uploaded files."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         most = settings.HEARTH_LIMITS.request_bytes
@@ -43,7 +46,9 @@ def refuse_large_requests(get_response: Handler) -> Handler:
 
 
 def read_from_one_snapshot(get_response: Handler) -> Handler:
-    """Workers commit all the time, so two queries of one view would otherwise disagree."""
+    """Run a view's queries on one database snapshot, so that workers' commits cannot make them
+    disagree.
+    """
 
     def middleware(request: HttpRequest) -> HttpResponse:
         with snapshot():
@@ -53,7 +58,7 @@ def read_from_one_snapshot(get_response: Handler) -> Handler:
 
 
 def tell_programs_the_versions(get_response: Handler) -> Handler:
-    """Heat's clients ask the root for them, where people find the dashboard."""
+    """Answer a JSON request for `/` with the API versions, as Heat's clients expect."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.path == "/" and _wants_json(request):

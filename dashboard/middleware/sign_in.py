@@ -10,7 +10,10 @@ from .outages import response_to_outage, unavailable_page
 
 
 class SignInRequired(LoginRequiredMiddleware):
-    """While the database or the served cloud's Keystone is down, users are told so and stay in."""
+    """Requires sign-in.
+
+    If the database or Keystone is down, it answers 503 and keeps the session.
+    """
 
     def process_view(self, request: HttpRequest, *view: Any) -> Any:
         try:

@@ -1,4 +1,4 @@
-"""Which of a stack's failures set off the others."""
+"""Finds the failure that caused a stack's other failures."""
 
 from collections.abc import Mapping
 
@@ -12,14 +12,16 @@ Cause = Mapping[str, object]
 
 
 def latest_command(root: Stack) -> CommandRecord | None:
-    """The one that its status tells of, unless retention has taken that."""
+    """The command that set the stack's status, or None if retention has deleted it."""
     columns = ("id", "kind", "revision", "resource_id", "arguments", "timeout_minutes", "deadline")
     row = root.commands.filter(id=root.command).values(*columns).first()
     return CommandRecord.of({**row, "payload": None}) if row else None  # an export may be huge
 
 
 def revision_to_retry(root: Stack) -> Revision:
-    """The one that stands, unless the last thing to happen was an update that failed by itself."""
+    """The revision that Retry applies: the latest, if its update failed and was rolled back without
+    a cancel. Otherwise the one in effect.
+    """
     command = latest_command(root)
     if command and root.action == Action.ROLLBACK and root.state == State.COMPLETE:
         later = root.commands.filter(id__gt=command.id, outcome__startswith="failed")
@@ -29,7 +31,7 @@ def revision_to_retry(root: Stack) -> Revision:
 
 
 def first_failure(root: Stack, command: CommandRecord | None) -> Cause | None:
-    """The resource and its own words. None if no resource is to blame, as after a cancel."""
+    """The resource that failed first, with its reason. None if none did, as after a cancel."""
     has_ended_badly = root.state == State.FAILED or root.action == Action.ROLLBACK
     if root.deleted_at or not (has_ended_badly or root.health.get("failed") or _is_at_rest(root)):
         return None
@@ -50,7 +52,10 @@ def _is_at_rest(root: Stack) -> bool:
 
 
 def _remembered(root: Stack, summary: str) -> Cause | None:
-    """A rollback deletes what failed, and a refusal leaves no mark on its resource."""
+    """Find the first failure among the events.
+
+    A rollback deletes the failed resource, and a refused change is not recorded on its row.
+    """
     since = Event.objects.filter(root=root, state=State.FAILED, time__gte=root.started_at)
     event = since.exclude(resource_id="").order_by("number").first()
     if event is None or event.path + ": " not in summary:  # a cancel came first

@@ -1,4 +1,4 @@
-"""The file that tells OpenStack's clients where Hearth is, and how to sign in."""
+"""Generates the clouds.yaml with which OpenStack's clients sign in to Hearth."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ def for_credential(base: str, credential: ApplicationCredential, secret: str) ->
 
 
 def for_password(base: str, project: Project, username: str) -> str:
-    """Without the password, which `openstack` then asks for."""
+    """A clouds.yaml for password sign-in. It omits the password, which `openstack` prompts for."""
     auth = {"username": username, "user_domain_name": DOMAIN["name"], "project_id": project.id}
     return _written(base, "password", auth)
 

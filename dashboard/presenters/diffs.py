@@ -14,7 +14,7 @@ MOST_PAIRS_COMPARED = 4_000_000
 @dataclass(frozen=True)
 class Line:
     kind: str
-    """Added, removed, same, or a gap."""
+    """One of "added", "removed", "same" and "gap"."""
     number: int = 0
     text: str = ""
 
@@ -26,7 +26,7 @@ class Diff:
 
 
 def diff(old: str, new: str, show: Callable[[str], str] = str, most: int = LINES_SHOWN) -> Diff:
-    """`show` gives each line its last touch, once it has been compared."""
+    """Compare two texts. `show` transforms each line for display, after the comparison."""
     every = _lines(_split(old), _split(new))
     lines = [Line(it.kind, it.number, _cut(show(it.text))) for it in islice(every, most)]
     return Diff(lines, sum(1 for _ in every))
@@ -64,11 +64,11 @@ def _lines(old: list[str], new: list[str]) -> Iterator[Line]:
 
 
 def edits(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
-    """Each run of old lines, by its start and end, and the run of new lines in its place."""
+    """Yield (old start, old end, new start, new end) for each run of changed lines."""
     head = _shared(old, new)
     tail = _shared(old[head:][::-1], new[head:][::-1])
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    if len(old) * len(new) > MOST_PAIRS_COMPARED:  # true, if not the shortest
+    if len(old) * len(new) > MOST_PAIRS_COMPARED:  # too costly: report one correct but coarse edit
         yield head, head + len(old), head, head + len(new)
         return
     for tag, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes():

@@ -1,4 +1,4 @@
-"""What pages are told of Hearth's looks at the cloud."""
+"""The results of drift scans, as pages show them."""
 
 from datetime import datetime
 from typing import Any
@@ -10,14 +10,14 @@ _WATCH = ("looked_at", "unknown_since", "problem", "is_asked", "heals", "heals_n
 
 
 def monitor_of(root_id: str) -> dict[str, Any] | None:
-    """None for a stack that has nothing to watch."""
+    """The state of a stack's drift monitor, or None if it has none."""
     if (row := DriftMonitor.objects.filter(root=root_id).values(*_WATCH).first()) is None:
         return None
     return {key: it.isoformat() if isinstance(it, datetime) else it for key, it in row.items()}
 
 
 def drift_of(row: Any) -> dict[str, Any] | None:
-    """While a row is busy or failed, its status tells more."""
+    """A resource's drift. None while it is in progress or failed, when its status matters more."""
     if not (row["drift"] and row["state"] == State.COMPLETE):
         return None
     return {key: row["drift"][key] for key in ("summary", "since", "differences")}

@@ -16,7 +16,7 @@ _CONSTANT = re.compile(r"[-+]?\d[\d._]*|true|false|yes|no|on|off|null|~", re.I)
 _COMMENT = re.compile("(#.*)")
 
 Piece = tuple[str, str]
-"""Its kind, which may be empty, and its text."""
+"""A (kind, text) pair. The kind is empty for plain text."""
 
 
 def coloured(text: str) -> list[list[Piece]]:
@@ -41,7 +41,10 @@ def _pieces(text: str) -> Iterator[Piece]:
 
 
 def _spans(text: str) -> Iterator[tuple[int, int, str]]:
-    """What is being typed is often broken, so it starts afresh on the line after a fault."""
+    """Yield (start, end, kind) for each token.
+
+    Text being typed is often invalid, so scanning resumes on the line after an error.
+    """
     offset = done = int(text.startswith("\N{BYTE ORDER MARK}"))
     for _ in range(MOST_FAULTS):
         previous: Any = None

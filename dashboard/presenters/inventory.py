@@ -23,7 +23,7 @@ from orchestrator.status import Deletion
 ROWS_SHOWN = 200
 
 _NOT_LISTED = {"server", "servergroup", "port", "network", "subnet", "securityrule", "record"}
-"""Tables that have a place of their own on the page, or are too fine-grained for it."""
+"""Tables that have their own section on the page, or are too detailed to list."""
 _TITLES = {
     "loadbalancer": "load balancer",
     "healthmonitor": "health monitor",
@@ -98,7 +98,7 @@ def inventory(project: Project, tenant: Tenant) -> dict[str, Any]:
 
 
 def _secret_names(project: Project) -> set[str]:
-    """What the project's stacks have named or described by hidden values."""
+    """The secret values that the project's stacks use as names or descriptions."""
     rows = Resource.objects.filter(root__project=project, properties__startswith=SEALED_PREFIX)
     held = rows.filter(Q(deleted_at=None) | Q(deletion_policy=Deletion.RETAIN))
     return {
@@ -110,7 +110,10 @@ def _secret_names(project: Project) -> set[str]:
 
 
 def _mask_names(shown: dict[str, Any], secrets: set[str]) -> None:
-    """On the rows as they were loaded, which are never saved."""
+    """Mask the secrets in names and descriptions.
+
+    This alters the loaded rows, which are not saved.
+    """
 
     def safe(text: str) -> str:
         return scrub(text, [secret(it) for it in secrets if it in text])

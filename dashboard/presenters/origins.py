@@ -1,4 +1,4 @@
-"""Where a resource is written, and which of its lines a failure speaks of."""
+"""Finds the source line of a resource, or of the property that its failure mentions."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -17,13 +17,17 @@ SHORTEST_TELLING_VALUE = 3
 
 
 def origin(lineage: Sequence[Resource], reason: str, *, quoting: bool) -> dict[str, Any] | None:
-    """A member is written where its group is. None if no revision that is kept has it."""
+    """The file, line and text that define a resource; for a group member, its group's.
+
+    None if no stored revision has it.
+    """
     resource = lineage[-1]
     for holder in reversed(lineage):
         if found := _definition(holder):
             bundle, definition = found
             where = definition.where
-            # What a parent passes down may be hidden in the child, which only a plan would tell.
+            # Never quote a nested stack's properties: the child may declare them hidden, which only
+            # a plan would tell.
             if is_leaf := not isinstance(implementation(resource.implementation), NestedType):
                 inside = _properties_in(definition, is_member=holder is not resource)
                 where = next((inside / it for it in _named_in(reason, resource)), where)
@@ -34,7 +38,10 @@ def origin(lineage: Sequence[Resource], reason: str, *, quoting: bool) -> dict[s
 
 
 def _definition(resource: Resource) -> tuple[Bundle, Definition] | None:
-    """From the newest revision that has it: a rollback or an update may have dropped it."""
+    """The resource's definition in the newest revision that has it.
+
+    A rollback or an update may have dropped it.
+    """
     stack = resource.stack
     numbers = [resource.revision, stack.revision] if stack.has_template else []
     for revision in stack.root.revisions.filter(number__in=numbers).order_by("-number"):
@@ -53,7 +60,7 @@ def _properties_in(definition: Definition, *, is_member: bool) -> Location:
 
 
 def _named_in(reason: str, resource: Resource) -> Iterator[str]:
-    """The properties whose values the reason repeats, and that are not mere defaults."""
+    """The properties whose values appear in the failure reason, ignoring secrets and defaults."""
     specs = implementation(resource.implementation).properties
     for name, value in resource.properties.items():
         if not is_secret(value) and (name not in specs or value != specs[name].default):

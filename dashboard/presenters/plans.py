@@ -21,14 +21,14 @@ DIFFERENCES_SHOWN = 50
 LINES_OF_A_VALUE, LINES_OF_ALL_VALUES = 200, 5000
 LONGEST_INLINE = 100
 MOST_VARIANTS = 3
-"""Members whose values differ in more ways than this are shown by one of them."""
+"""If a group's members change in more distinct ways than this, one member represents them all."""
 
 _GRAVEST_FIRST = (Verb.DELETE, Verb.REPLACE, Verb.CHANGE, Verb.ADD)
 
 
 @dataclass(frozen=True)
 class Row:
-    """Short values side by side, or long ones as a diff."""
+    """One changed value: old and new side by side if they are short, otherwise as a diff."""
 
     difference: Difference
     old: str | None
@@ -43,7 +43,7 @@ class Entry:
     changes: list[Change]
     path: str
     loses: str
-    """The noun for what goes with its data, if anything does."""
+    """The noun for the object whose data would be lost, or empty if none is."""
     varies: bool = False
     number: int = 0
     rows: list[Row] = field(default_factory=list)
@@ -61,7 +61,7 @@ class Entry:
 
     @property
     def members(self) -> list[Change]:
-        """Those of several that exist, and so have a name."""
+        """The members to list by name. Empty for a single change, or members yet to be created."""
         is_named = len(self.changes) > 1 and self.change.resource_id
         return self.changes[:MEMBERS_NAMED] if is_named else []
 
@@ -116,7 +116,10 @@ class PlanReport:
         return entries
 
     def _variants(self, changes: list[Change]) -> list[list[Change]]:
-        """Those with the same values together; none if that would be to list them one by one."""
+        """Group the changes by their differences.
+
+        Empty if there are too many variants, or no two alike.
+        """
         variants: dict[str, list[Change]] = defaultdict(list)
         for change in changes if len(changes) > 1 else ():
             variants[repr(self._differences(change))].append(change)

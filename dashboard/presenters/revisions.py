@@ -27,15 +27,15 @@ from orchestrator.status import Kind
 from .diffs import Diff, diff
 
 LINES_SHOWN = 3000
-"""Of all files together."""
+"""The limit for all files together."""
 
 
 def commands_by_revision(stack: Stack, oldest: Revision) -> dict[int, Command]:
-    """The command that brought each revision from `oldest` on, where it is still on record."""
+    """The command that submitted each revision from `oldest` on, unless retention deleted it."""
     bringing = Q(kind=Kind.CREATE) | Q(kind=Kind.UPDATE, accepted_at__gte=oldest.created_at)
     found = {}
     for command in stack.commands.filter(bringing).defer("payload").order_by("-id"):
-        # A rollback turns the command to an earlier revision. Its summary names the first.
+        # A rollback changes the command's `revision`, but its summary still names the original.
         named = re.search(r"revision (\d+)", command.summary)
         number = 1 if command.kind == Kind.CREATE else int(named[1]) if named else command.revision
         found[number] = command
@@ -57,7 +57,10 @@ class FileChange:
 
 
 class Comparison:
-    """What the latest revision hides is hidden in the earlier ones too: it may still be in use."""
+    """The differences between two revisions.
+
+    Values that the latest revision hides are masked in both, since they may still be in use.
+    """
 
     def __init__(self, old: Revision, new: Revision, latest: Revision) -> None:
         self.old, self.new = old, new
@@ -68,7 +71,7 @@ class Comparison:
         self._redactor = Redactor(texts, settings.HEARTH_LIMITS, still_hidden)
         self._values = [_parameters(source) for source in sources]
         hidden = [it[name] for it in self._values for name in it if self._is_hidden(name)]
-        # A short one is left to its place in the file: masking every "1" would only give it away.
+        # A short secret is masked only where it is defined: masking every "1" would give it away.
         words = (it for it in leaves(reveal(hidden)) if isinstance(it, str))
         self._secrets = [secret(it) for it in words if len(it) >= SHORTEST_IN_A_WORD]
         self.parameters = self._compare_parameters()
@@ -116,7 +119,7 @@ class Comparison:
 
 
 def _parameters(source: Source) -> dict[str, Any]:
-    """Wherever each value came from: the form, an environment or a default."""
+    """Each parameter's effective value, whether from the form, an environment or a default."""
     try:
         values = Bundle(source, settings.HEARTH_LIMITS).parameters(Problems())
     except TemplateError:  # a limit has been lowered since

@@ -1,4 +1,4 @@
-"""Why a group has the size that it has."""
+"""A group's scaling history: its sizes over time, and the requests behind them."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -35,7 +35,10 @@ def _sizes(group: Resource) -> list[dict[str, Any]]:
 
 
 def _requests(group: Resource) -> Iterator[dict[str, Any]]:
-    """Signals and resizes. A signal that was refused at the door has left only an event."""
+    """The group's signals and resizes.
+
+    A signal refused at admission has an event but no command.
+    """
     root, policies = group.root, _policies(group)
     asked = Q(kind=Kind.SIGNAL, resource_id__in=policies) | Q(
         kind=Kind.RESIZE, resource_id=group.id
@@ -64,7 +67,7 @@ def _requests(group: Resource) -> Iterator[dict[str, Any]]:
 
 
 def _policies(group: Resource) -> dict[str, str]:
-    """Their names by id, with those that have since been replaced or deleted."""
+    """The names of the group's policies by id, including replaced and deleted ones."""
     found = {}
     for row in Resource.objects.filter(
         root=group.root_id, implementation__in=names_of(ScalingPolicy)

@@ -1,4 +1,4 @@
-"""Finds what a request names, if its user may have it. Other projects' things do not exist."""
+"""Looks up projects and stacks with access checks. Those of other projects give a 404."""
 
 from typing import Any
 
@@ -38,7 +38,7 @@ def find_stack(request: HttpRequest, stack_id: str, *, to_change: bool = False) 
 
 
 def about(request: HttpRequest, project: Project) -> dict[str, Any]:
-    """What the frame of every page in a project shows."""
+    """The template context that every page of a project needs."""
     return {"project": project, "may_change": may_change(request, project)}
 
 

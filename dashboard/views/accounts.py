@@ -16,7 +16,7 @@ from orchestrator.models import Revocation
 
 
 class _LinkTokens(PasswordResetTokenGenerator):
-    """Such a token covers the time of the last sign-in, so it works once."""
+    """Single-use tokens: the hash includes the user's last sign-in time."""
 
     key_salt = "hearth.sign-in-link"
 

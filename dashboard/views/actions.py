@@ -1,4 +1,4 @@
-"""What the stack page's buttons send. The outcome reaches the page by its feed."""
+"""The endpoints behind the stack page's buttons. Outcomes reach the page through its feed."""
 
 from collections.abc import Callable
 from functools import wraps

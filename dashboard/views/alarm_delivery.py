@@ -1,4 +1,4 @@
-"""Delivers what a sandbox's alarm says. Only Hearth's own addresses are called, in process."""
+"""Delivers a sandbox alarm's notifications. It calls only Hearth's own URLs, in process."""
 
 import re
 from urllib.parse import unquote, urlsplit
@@ -21,11 +21,11 @@ _TRUST = "trust+"
 
 
 class NotCalled(Exception):
-    """Its message never quotes the address, which may be a secret."""
+    """An alarm action was not delivered. The message never quotes its URL, which may be secret."""
 
 
 def call(action: str, body: Json, project: Project, *, by: str) -> Resource:
-    """Returns the resource that got the signal."""
+    """Deliver one alarm action, and return the resource that got the signal."""
     resource = _addressee(action, project)
     try:
         with tracing(via=Via.ALARM):

@@ -20,10 +20,13 @@ from .access import about, find_project, signed_in
 
 @never_cache
 def page(request: HttpRequest, project_id: str) -> HttpResponse:
-    """A new secret is in this one answer only. A redirect would have to store it."""
+    """Show and create credentials.
+
+    A new secret appears only in this response, since a redirect would have to store it.
+    """
     project, user = find_project(request, project_id), signed_in(request)
     base, context = base_url(request), about(request, project)
-    if is_of_cloud(user):  # a credential of Hearth's would outlast their roles
+    if is_of_cloud(user):  # a local credential would outlive their Keystone roles
         return render(request, "dashboard/api_access_by_cloud.html", context)
     form = _form(request.POST if request.method == "POST" else None, context["may_change"])
     if form.is_valid() and (made := form.save(user, project)):

@@ -62,7 +62,9 @@ def retry(request: HttpRequest, stack_id: str) -> HttpResponse:
 
 @require_POST
 def repair(request: HttpRequest, stack_id: str) -> HttpResponse:
-    """Replaces what is marked unhealthy and, unless only that is asked for, puts drift right."""
+    """Plan an update that replaces resources marked unhealthy and, unless `only_marked`, fixes
+    drift.
+    """
     draft = _draft_of_stack(request, stack_id)
     draft.repair = "only_marked" not in request.POST
     return _to_the_plan(draft, keep_sizes="on")
@@ -80,7 +82,7 @@ def plan_example(request: HttpRequest, project_id: str, name: str) -> HttpRespon
 
 @require_POST
 def run_example(request: HttpRequest, project_id: str, name: str) -> HttpResponse:
-    """For scripts: it shows no plan."""
+    """Create a stack from an example without showing a plan. Meant for scripts."""
     draft, author = _draft_of_example(request, project_id, name), request.user.get_username()
     try:
         stack = commands.create_stack(draft.project, draft.name, draft.source, by=author)
@@ -110,14 +112,18 @@ def parameters(request: HttpRequest, draft_id: UUID) -> HttpResponse:
             return redirect("draft-plan", draft.id)
     except TemplateError as error:
         problems = list(error.problems)
-    form = ParametersForm(draft, request.POST)  # anew, so that it shows which secrets are now set
+    # Build the form again, so that it shows which secrets are now set.
+    form = ParametersForm(draft, request.POST)
     return _step(request, draft, "parameters", form=form, problems=problems, is_refused=True)
 
 
 @never_cache
 @require_GET
 def choices(request: HttpRequest, draft_id: UUID) -> JsonResponse:
-    """The form asks once it is shown, so that a slow cloud holds up nothing."""
+    """The cloud's values for a constraint.
+
+    The form fetches them after it loads, so that a slow cloud does not delay it.
+    """
     draft, constraint = _find_draft(request, draft_id), request.GET.get("constraint", "")
     return JsonResponse({"choices": choices_for(draft.project, draft.stack_id or "", constraint)})
 
@@ -144,7 +150,8 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         context["problems"] = drawn.problems
         context["quota_check"] = room = check_quota(draft.project, drawn)
         context["is_short"] = any(need.is_short for need in room.needs)
-        # Were a busy stack held to its plan in full, no update could ever take over from its work.
+        # Skip the fingerprint check for a busy stack: its plan keeps changing, so no update could
+        # ever supersede the running one.
         context["is_moving"] = drawn.is_moving
         context["fingerprint"] = "" if context["is_moving"] else drawn.fingerprint
     except TemplateError as error:
@@ -164,7 +171,7 @@ def _edit_files(request: HttpRequest, draft: Draft) -> HttpResponse:
     if request.method != "POST":
         return show(form=FilesForm.of(draft.project_id, draft.source), examples=examples().values())
     form = FilesForm.posted(request, draft.project_id, draft.source)
-    if "arrange" in request.POST:  # what was guessed is shown before anything rests on it
+    if "arrange" in request.POST:  # show the guesses before acting on them
         return show(form=form, problems=form.unreadable)
     if draft.overtaken_by():
         return show(form=form, is_refused=True)
@@ -187,7 +194,7 @@ def _preview(draft: Draft, *, keep_sizes: bool = False) -> Plan:
         drawn = commands.preview_update(draft.stack, draft.source, **terms)
     else:
         drawn = commands.preview_create(draft.project, draft.name, draft.source)
-    if drawn.source != draft.source:  # what it fetched is what will be applied
+    if drawn.source != draft.source:  # Keep what the plan fetched, so that the same is applied.
         draft.source = drawn.source
         draft.save()
     return drawn
@@ -232,14 +239,14 @@ def _find_draft(request: HttpRequest, draft_id: UUID) -> Draft:
 
 
 def _draft_of_stack(request: HttpRequest, stack_id: str, number: int | None = None) -> Draft:
-    """From the revision of that number, or else the one that stands."""
+    """A draft based on the given revision, by default the one in effect."""
     stack = find_stack(request, stack_id, to_change=True).root
     revision = standing = stack.standing_revision()
     if number is not None:
         revision = get_object_or_404(stack.revisions, number=number)
     draft = Draft(author=signed_in(request), project=stack.project, stack=stack, name=stack.name)
     draft.source, draft.timeout_minutes = revision.source, revision.timeout_minutes
-    # Whoever was saved by a rollback will want one next time too.
+    # Keep rollback on if the latest revision had it, even if that one was rolled back.
     draft.rollback = revision.rollback or stack.latest_revision().rollback
     draft.based_on = standing.number
     return draft

@@ -1,4 +1,4 @@
-"""What the editor asks while someone types. Nothing here is stored."""
+"""Highlighting and validation for the editor, as the user types. Nothing is stored."""
 
 from django.http import HttpRequest, JsonResponse
 from django.utils.text import normalize_newlines

@@ -16,7 +16,7 @@ from orchestrator.runtime.heartbeat import living_workers
 @login_not_required
 @never_cache
 def health(request: HttpRequest) -> JsonResponse:
-    Project.objects.exists()  # answers 503 if the database does not
+    Project.objects.exists()  # the middleware answers 503 if this fails
     return JsonResponse({"status": "ok"})
 
 
@@ -35,7 +35,7 @@ def readiness(request: HttpRequest) -> JsonResponse:
 @require_safe
 @never_cache
 def metrics(request: HttpRequest) -> HttpResponse:
-    """They span all projects, so they are for the operator alone."""
+    """Prometheus metrics. They cover all projects, so they need the token or a superuser."""
     if _has_the_token(request) or request.user.is_superuser:
         return HttpResponse(generate_latest(Figures()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
     return HttpResponse(

@@ -30,7 +30,7 @@ def page(request: HttpRequest, stack_id: str, resource_id: str) -> HttpResponse:
 
 @never_cache
 def facts(request: HttpRequest, stack_id: str, resource_id: str) -> JsonResponse:
-    """As in the API, what a template says is not for readers."""
+    """A resource's details. As in the API, readers get nothing that the template says."""
     stack = find_stack(request, stack_id)
     resource = get_object_or_404(Resource, root=stack, id=resource_id)
     is_member = may_change(request, stack.project)
@@ -51,7 +51,7 @@ def facts(request: HttpRequest, stack_id: str, resource_id: str) -> JsonResponse
 
 
 def _lineage(resource: Resource) -> list[Resource]:
-    """From the top level down."""
+    """The resource's ancestors from the top level down, ending with the resource itself."""
     owner = resource.stack.owner_id
     return [*_lineage(Resource.objects.get(id=owner)), resource] if owner else [resource]
 

@@ -1,4 +1,4 @@
-"""What happened before: a stack's revisions, and the difference between any two."""
+"""A stack's revision history, and the difference between any two revisions."""
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse

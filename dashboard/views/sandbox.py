@@ -31,7 +31,7 @@ def page(request: HttpRequest, project_id: str) -> HttpResponse:
             form.save()
             messages.success(request, "The sandbox's settings are saved.")
             return redirect("sandbox", project.id)
-        tenant.refresh_from_db()  # a form with errors has set its good values on it
+        tenant.refresh_from_db()  # an invalid form has still set its valid fields on it
         context = inventory_of(project, tenant) | {"form": form}
     return render(request, "dashboard/sandbox.html", about(request, project) | context)
 
@@ -66,7 +66,7 @@ def set_alarm(request: HttpRequest, project_id: str, alarm_id: str, state: str) 
 
 @require_POST
 def meddle(request: HttpRequest, project_id: str, server_id: str) -> HttpResponse:
-    """Hearth is told nothing, just as if someone had used the cloud's own API."""
+    """Apply a fault to a sandbox server without telling the engine, to cause drift."""
     project = find_project(request, project_id, to_change=True)
     with _open(project) as tenant:
         if (server := tenant.servers.filter(uuid=server_id).first()) is None:

@@ -36,7 +36,7 @@ def answer(
     may_change: bool = True,
     headers: Mapping[str, str] | None = None,
 ) -> tuple[int, Answer]:
-    """One transaction, so a refused request leaves nothing half done."""
+    """Handle a request in one transaction, so that a refused one leaves nothing half done."""
     lowered = {name.lower(): value for name, value in (headers or {}).items()}
     try:
         with open_tenant(project_id, now) as tenant:

@@ -1,4 +1,6 @@
-"""An obliging sandbox makes up what a template expects to find, and keeps a list of it."""
+"""An obliging sandbox invents the objects that a template refers to, and lists these
+assumptions.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
@@ -25,7 +27,10 @@ _NOUNS = {"ip": "floating IP", "keypair": "key pair", "type": "volume type", "zo
 
 
 class Obliging:
-    """A connection to the sandbox. Only its lookups tell a name that is wanted from a probe."""
+    """A sandbox connection that invents what `find` misses.
+
+    Plain requests invent nothing, since a 404 there may be only an existence check.
+    """
 
     def __init__(self, inner: Connection, project_id: str, now: Callable[[], datetime]) -> None:
         self._inner, self._project_id, self._now = inner, project_id, now
@@ -48,7 +53,10 @@ class Obliging:
         return self._inner.find(service, kind, name_or_id)
 
     def regions(self, wanted: str) -> set[str]:
-        """One that was assumed stays, as other inventions do. The same tenant answers for it."""
+        """Accept the region if the sandbox is obliging or assumed it earlier.
+
+        One tenant serves all.
+        """
         with open_tenant(self._project_id, self._now()) as tenant:
             what = f"the region '{wanted}'"
             return {wanted} if tenant.assume(what) or what in assumptions(tenant) else set()
@@ -70,6 +78,6 @@ def assumptions(tenant: Tenant) -> list[str]:
 
 
 def descriptions(tenant: Tenant) -> Iterator[str]:
-    """All that is stored of each object, as text to search."""
+    """Every stored object of the tenant, as text to search."""
     for table in owned_tables():
         yield from map(str, table._default_manager.filter(tenant=tenant).values())

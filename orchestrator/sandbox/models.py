@@ -27,7 +27,7 @@ class Tenant(models.Model):
     max_volumes = models.PositiveIntegerField("volumes", default=10)
     max_gigabytes = models.PositiveIntegerField("volumes' size in GiB", default=1000)
     is_obliging = models.BooleanField(default=False, editable=False)
-    """Whether it makes up what a template expects to find."""
+    """Whether the sandbox invents the objects that a template refers to."""
     build_seconds = models.FloatField(
         "seconds to build a server",
         default=2,
@@ -39,7 +39,9 @@ class Tenant(models.Model):
         return self.id
 
     def assume(self, what: str) -> bool:
-        """Whether to go on as if there were such a thing as "the zone 'north'". It is noted."""
+        """If the sandbox is obliging, record an assumption such as "the zone 'north'" and return
+        True.
+        """
         if self.is_obliging and not self.records.filter(kind="assumption", name=what[:255]):
             self.records.create(uuid=self.new_id(), kind="assumption", name=what[:255])
         return self.is_obliging
@@ -48,14 +50,14 @@ class Tenant(models.Model):
         return wanted > most and not self.assume(f"a quota of more than {most} {noun}")
 
     def new_id(self) -> str:
-        """Looks random, but repeats when a simulation is replayed."""
+        """A UUID that looks random but is deterministic, so that simulations can be replayed."""
         self.ids_issued += 1
         self.save(update_fields=["ids_issued"])
         return str(UUID(int=uuid5(NAMESPACE_OID, f"{self.id}/{self.ids_issued}").int, version=4))
 
 
 class Owned(models.Model):
-    """Every tenant starts with the same well-known ids, so `uuid` is not the primary key."""
+    """A tenant's object. Tenants share some well-known ids, so `uuid` is not the primary key."""
 
     tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="%(class)ss", db_index=False)
     uuid = models.CharField(max_length=36)
@@ -77,10 +79,10 @@ class Record(Owned):
     fields = models.JSONField(default=dict)
     due_at = models.DateTimeField(null=True, db_index=True)
     outcome = models.JSONField(null=True)
-    """The fields that change when it is due. With None, it is deleted then."""
+    """The field changes to apply at `due_at`. None means that the record is deleted then."""
 
     def schedule(self, now: datetime, share: float, outcome: dict[str, Any] | None) -> None:
-        """Save it, with work that takes a share of the time that a server takes to build."""
+        """Save the record with `outcome` due after `share` times a server's build time."""
         self.due_at = now + timedelta(seconds=self.tenant.build_seconds * share)
         self.outcome = outcome
         self.save()
@@ -110,7 +112,11 @@ class NeutronObject(Owned):
         abstract = True
 
     def obliges(self, what: str) -> bool:
-        """Whether to go on as if this were so. What a user has made is only what it is."""
+        """Whether to pretend that `what` is true of this object.
+
+        Always for an invented one, for a provided one if the sandbox is obliging, and never for one
+        that a user made.
+        """
         if self.origin == Origin.PROVIDED:
             return self.tenant.assume(what)
         return self.origin == Origin.INVENTED
@@ -149,14 +155,14 @@ class Server(Owned):
     due_at = models.DateTimeField(null=True, db_index=True)
     """When the task ends."""
     fault = models.TextField(default="")
-    """Known from the start, and shown once the build has ended in ERROR."""
+    """The failure message. It is set at boot, and shown once the server is in ERROR."""
     flavor = models.CharField(max_length=255)
     image = models.CharField(max_length=36)
     group = models.ForeignKey(ServerGroup, models.SET_NULL, null=True, related_name="members")
     tags = models.JSONField(default=list)
     metadata = models.JSONField(default=dict)
     options = models.JSONField(default=dict)
-    """Fields of the boot request that are only kept, and its lock."""
+    """Fields of the boot request that are stored but have no effect, and the server's lock."""
     created_at = models.DateTimeField()
 
 
@@ -165,12 +171,12 @@ class Port(NeutronObject):
     mac_address = models.CharField(max_length=17)
     server = models.ForeignKey(Server, models.SET_NULL, null=True, related_name="ports")
     made_by_nova = models.BooleanField(default=False)
-    """Such a port goes with its server."""
+    """Whether Nova created the port, and so deletes it with its server."""
     router = models.ForeignKey(Router, models.CASCADE, null=True, related_name="ports")
 
 
 class FloatingIP(NeutronObject):
-    """Its name is its address."""
+    """A floating IP. Its `name` holds the address."""
 
     network = models.ForeignKey(Network, models.CASCADE, related_name="floating_ips")
     fixed = models.ForeignKey("Address", models.SET_NULL, null=True, related_name="floating_ips")
@@ -178,7 +184,7 @@ class FloatingIP(NeutronObject):
 
 
 class Address(models.Model):
-    """It is held by a port, a router's gateway or a floating IP."""
+    """An IP address, held by a port, a router's gateway or a floating IP."""
 
     port = models.ForeignKey(Port, models.CASCADE, null=True, related_name="addresses")
     router = models.ForeignKey(Router, models.CASCADE, null=True, related_name="addresses")

@@ -1,4 +1,4 @@
-"""The little that the sandbox's services need of a web framework."""
+"""A minimal web framework for the sandbox's services."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -36,7 +36,7 @@ class Request:
     may_change: bool = True
     """False for a reader, who is shown no secrets."""
     headers: Mapping[str, str] = field(default_factory=dict)
-    """By their names in lower case."""
+    """Header names are in lower case."""
 
 
 class Refusal(Exception):
@@ -61,21 +61,22 @@ class _Route:
 class Service:
     prefix: str
     version: Json
-    """Empty if it has no discovery."""
+    """The version document. Empty if the service has no version discovery."""
     error_body: Callable[[Refusal], Json]
     takes_bytes: bool = False
     """Whether a request's body is left as it came, and not read as JSON."""
     headers: Mapping[str, str] = field(default_factory=dict)
-    """Those of its every answer."""
+    """The headers to add to every response."""
     _routes: list[_Route] = field(default_factory=list)
 
     def route(
         self, method: str, path: str, status: int = 200, body: Shape = None
     ) -> Callable[[Handler], Handler]:
-        """Each `{}` in the path becomes an argument, as does a `*` for all the rest of it.
+        """Register a handler. Each `{}` in the path becomes an argument, and so does `*`, which
+        matches the rest of the path.
 
-        The first route that matches wins.
-        A handler that reads the body gives its shape, since users can send anything.
+        The first matching route wins. A handler that reads the body must give its shape as `body`,
+        since users can send anything.
         """
         written = re.escape(self.prefix + path).replace(r"\{\}", "([^/]+)").replace(r"\*", "(.+)")
         pattern = re.compile(f"{written}/*", re.DOTALL)
@@ -142,14 +143,14 @@ def matching(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:
 
 
 def find_record(tenant: Tenant, kind: str, uuid: str, absent: str, status: int = 404) -> Record:
-    """`absent` is the service's refusal, with `{}` for the id."""
+    """Find a record, or refuse with the message `absent`, in which `{}` stands for the id."""
     if (record := tenant.records.filter(kind=kind, uuid=uuid).first()) is None:
         raise Refusal(status, absent.format(uuid))
     return record
 
 
 def add_record(tenant: Tenant, kind: str, fields: Json) -> Record:
-    """It gets an id, unless `fields` has one."""
+    """Create a record, with a new id unless `fields` has one."""
     record = Record(tenant=tenant, kind=kind, uuid=fields.get("id") or tenant.new_id())
     change_record(record, fields | {"id": record.uuid})
     return record
@@ -163,6 +164,6 @@ def change_record(record: Record, changes: Json) -> None:
 
 
 def known_as(name_or_id: str) -> Json:
-    """The fields by which an invented object answers to a template's text."""
+    """The name for an invented object, and its id too if the template's text is a UUID."""
     is_id = re.fullmatch(UUIDConverter.regex, name_or_id, re.IGNORECASE)
     return {"name": name_or_id[:LONGEST_NAME], **({"id": name_or_id} if is_id else {})}

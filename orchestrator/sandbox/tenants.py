@@ -32,7 +32,10 @@ def open_tenant(project_id: str, now: datetime) -> Iterator[Tenant]:
 
 
 def _has_work_due(tenant: Tenant, now: datetime) -> bool:
-    """Every request asks this, and the ORM would take longer over it than over most answers."""
+    """Whether any task is due.
+
+    Raw SQL, because every request asks and the ORM would cost more than most handlers.
+    """
     database = connections[ALIAS]
     with database.cursor() as cursor:
         cursor.execute(_DUE, [tenant.id, database.ops.adapt_datetimefield_value(now)] * 2)

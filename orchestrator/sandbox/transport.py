@@ -24,7 +24,7 @@ class Transport(BaseAdapter):
         self._now = now
 
     def cloud_config(self, project_id: str) -> Json:
-        """An entry of clouds.yaml. Only this process can use it, so it holds no secret."""
+        """A clouds.yaml entry for the sandbox. It works only in process, so it needs no secret."""
         auth = {"auth_url": f"{self.url}identity/v3", "token": "any", "project_id": project_id}
         return {"auth_type": "v3token", "auth": auth}
 

@@ -13,7 +13,7 @@ ACTIONS = {
     "ok": "ok_actions",
     "insufficient data": "insufficient_data_actions",
 }
-"""By state."""
+"""The field that holds the actions for each alarm state."""
 _THRESHOLD: dict[str, Shape] = {"threshold": (int, float), "comparison_operator?": str}
 _GNOCCHI = {
     **_THRESHOLD,

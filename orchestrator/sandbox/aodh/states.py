@@ -1,4 +1,4 @@
-"""What Aodh's evaluator would do. It calls no one, but says whom Aodh would tell, and what."""
+"""Changes an alarm's state as Aodh's evaluator would, and returns the notification to send."""
 
 from dataclasses import dataclass
 

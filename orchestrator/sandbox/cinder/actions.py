@@ -1,4 +1,4 @@
-"""Changing a volume that exists."""
+"""Cinder's volume actions and backup restore."""
 
 from orchestrator.json_bodies import Shape
 

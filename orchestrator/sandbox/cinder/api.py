@@ -21,7 +21,7 @@ service = Service(
 
 
 def find(tenant: Tenant, kind: str, uuid: str, status: int = 404) -> Record:
-    """A volume, a snapshot or a backup."""
+    """Find a volume, a snapshot or a backup."""
     return find_record(tenant, kind, uuid, f"{kind.capitalize()} {{}} could not be found.", status)
 
 

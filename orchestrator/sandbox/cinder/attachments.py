@@ -16,7 +16,9 @@ from .volumes import begin
 
 
 def held(tenant: Tenant) -> defaultdict[str, list[Json]]:
-    """By server: `id` (the volume's), `server_id`, `device` and `delete_on_termination`."""
+    """The volumes that each server holds, as `id`, `server_id`, `device` and
+    `delete_on_termination`.
+    """
     found = defaultdict(list)
     for volume in tenant.records.filter(kind="volume"):
         for holder in volume.fields["holders"]:
@@ -32,7 +34,7 @@ def take(
     *,
     delete_on_termination: bool = False,
 ) -> Json:
-    """Begin to attach it. Unless `device` is free, it gets the next after the root disk's."""
+    """Start attaching a volume. If `device` is absent or taken, use the first free one from vdb."""
     _check_free(volume, server)
     in_use = {it["device"] for it in held(server.tenant)[server.uuid]}
     if not device or device in in_use:
@@ -56,7 +58,7 @@ def detach(server: Server, volume: Record, now: datetime) -> None:
 
 
 def let_go(server: Server) -> None:
-    """As a server goes: free its volumes, and delete those that were to go with it."""
+    """Detach a deleted server's volumes, and delete those with `delete_on_termination`."""
     for holder in held(server.tenant)[server.uuid]:
         volume = server.tenant.records.get(uuid=holder["id"])
         volume.fields |= (volume.outcome or {}) if volume.due_at else {}

@@ -1,4 +1,4 @@
-"""Makes up what a rehearsed template expects to find. Each is as small as can be."""
+"""Invents minimal Cinder objects that a rehearsed template refers to."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime

@@ -20,7 +20,7 @@ _DELETABLE = ("available", "error", "error_restoring", "error_extending", "error
 
 
 def make_volume(tenant: Tenant, now: datetime, wanted: Json) -> Record:
-    """An available one, from the fields of a create request. The caller vouches for the image."""
+    """Create an available volume from a request's fields. The caller must check the image."""
     zone = wanted.get("availability_zone") or ZONE
     if zone != ZONE and not tenant.assume(f"the volume zone '{zone}'"):
         raise Refusal(400, f"Availability zone '{zone}' is invalid.")
@@ -56,7 +56,7 @@ def of_type(volume_type: Json) -> Json:
 
 
 def begin(volume: Record, now: datetime, status: str, outcome: Json | None) -> None:
-    """Slow work, which ends any other at once."""
+    """Start a slow operation on a volume. One that is still pending completes at once."""
     volume.fields |= (volume.outcome or {}) if volume.due_at else {}
     if outcome is not None:
         outcome = {"status": volume.fields["status"], **outcome}

@@ -63,14 +63,14 @@ def checked(sent: Json, shape: Mapping[str, Shape]) -> Json:
 
 
 def publish(request: Request, record: Record, action: str) -> Json:
-    """Start a change on its way to the name servers."""
+    """Mark a zone or record set PENDING, and schedule the end of the action."""
     record.fields |= {"status": "PENDING", "action": action}
     record.schedule(request.now, _STEP, None if action == "DELETE" else _SETTLED)
     return dict(record.fields)
 
 
 def listing(request: Request, collection: str, records: Iterable[Record]) -> Json:
-    """In a filter only `*` is a wildcard."""
+    """A filtered page of records. The only wildcard in a filter is `*`."""
     filters = {
         key: re.sub(r"[?\[]", r"[\g<0>]", values[0].lower())
         for key, values in request.query.items()
@@ -90,7 +90,7 @@ def find_zone(tenant: Tenant, uuid: str) -> Record:
 
 
 def open_zone(request: Request, uuid: str) -> Record:
-    """A zone that is about to change."""
+    """Find a zone in order to change it: refuse if it is being deleted, and raise its serial."""
     if (zone := find_zone(request.tenant, uuid)).fields["action"] == "DELETE":
         raise Refusal(400, "Can not update a deleting zone")
     change_record(zone, {"serial": max(zone.fields["serial"] + 1, int(request.now.timestamp()))})

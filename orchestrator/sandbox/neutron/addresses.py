@@ -19,13 +19,16 @@ def show_addresses(holder: Holder) -> list[Json]:
 
 
 def usual_addresses(network: Network) -> list[Json]:
-    """What to ask for when a request does not say: one of each IP version."""
+    """The default `fixed_ips` for a network: one address of each IP version."""
     versions = set(map(_version, network.subnets.all()))
     return [{"ip_version": version} for version in sorted(versions)]
 
 
 def assign(holder: Holder, network: Network, wanted: Sequence[Json]) -> None:
-    """Asked for by subnet alone, a holder keeps the address that it has there."""
+    """Give the holder the wanted addresses.
+
+    An entry with only a subnet keeps the current address.
+    """
     spare = list(holder.addresses.all())
     for wish in sorted(wanted, key=lambda it: "ip_address" not in it):
         ip = parse_ip(wish["ip_address"], "fixed_ips") if "ip_address" in wish else None

@@ -53,7 +53,7 @@ def require_admin(tenant: Tenant, rule: str) -> None:
 
 
 def _filtered(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:
-    """Two filters look inside a list: `tags=a,b` and `fixed_ips=subnet_id=ID`."""
+    """Filter a listing, including the list-valued `tags=a,b` and `fixed_ips=subnet_id=ID`."""
     plain = dict(query)
     tags = {tag for written in plain.pop("tags", ()) for tag in written.split(",")}
     parts = set(plain.pop("fixed_ips", ()))
@@ -68,7 +68,7 @@ def _filtered(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:
 
 @dataclass(frozen=True)
 class Collection(Generic[T]):
-    """It adds the routes that list, show and tag. Its decorators add those that write."""
+    """A Neutron collection with list, show and tag routes. Its decorators add the write routes."""
 
     noun: str
     rows: QuerySet[T]
@@ -77,11 +77,11 @@ class Collection(Generic[T]):
     options: Json = field(default_factory=dict)
     """The fields that are kept as they are given, with their defaults."""
     changeable: Mapping[str, Shape] = field(default_factory=dict)
-    """Other fields, and the options whose default does not tell their shape."""
+    """The shapes of other updatable fields, and of options whose default does not show theirs."""
     fixed: Mapping[str, Shape] = field(default_factory=dict)
-    """Those that only a create takes."""
+    """The fields that only a create accepts."""
     for_admins: Sequence[str] = ()
-    """Those that a member must leave alone."""
+    """The fields that only an administrator may set."""
 
     def __post_init__(self) -> None:
         @service.route("GET", self.path)
@@ -151,7 +151,7 @@ class Collection(Generic[T]):
         return make
 
     def updates(self, change: Callable[[T, Json], None]) -> Callable[[T, Json], None]:
-        """`change` is called once the options are stored."""
+        """Add the update route. `change` is called after the options are stored."""
 
         @service.route("PUT", self.path + "/{}", body={self.noun: self._shape})
         def update(request: Request, uuid: str) -> Json:
@@ -168,7 +168,7 @@ class Collection(Generic[T]):
         return change
 
     def deletes(self, check: Callable[[T], None]) -> Callable[[T], None]:
-        """`check` refuses if the object is in use."""
+        """Add the delete route. `check` raises if the object is in use."""
 
         @service.route("DELETE", self.path + "/{}", 204)
         def delete(request: Request, uuid: str) -> None:
@@ -187,7 +187,7 @@ class Collection(Generic[T]):
             if name in ("name", "description") and len(value) > LONGEST_TEXT:
                 raise invalid(name, f"it exceeds maximum length of {LONGEST_TEXT}")
             if name in (*self.for_admins, "tenant_id", "project_id"):
-                # Policy overlooks a default only in a create.
+                # Neutron's policy lets a member send the default value, but only in a create.
                 if action == "update" or value != self.options.get(name, tenant.id):
                     rule = f"rule:{action}_{self.noun}"
                     require_admin(tenant, f"({rule} and {rule}:{name})")

@@ -7,7 +7,7 @@ from .ports import PORTS
 
 
 def floating_addresses(port: Port) -> list[str]:
-    """It makes no query where `addresses__floating_ips` is prefetched."""
+    """A port's floating IPs. Needs no query if `addresses__floating_ips` is prefetched."""
     return [it.name for address in port.addresses.all() for it in address.floating_ips.all()]
 
 
@@ -91,7 +91,7 @@ def _fixed_address(port: Port, ip: str | None) -> Address:
 
 
 def _router_between(floating: FloatingIP, fixed: Address, port: Port) -> Router | None:
-    """None if a route is only assumed."""
+    """The router from the port's subnet to the external network. None if the route is assumed."""
     subnet, outside = fixed.subnet, floating.network
     what = f"a route from the subnet '{subnet}' to the network '{outside}'"
     routers = list(floating.tenant.routers.filter(ports__addresses__subnet=subnet))
@@ -99,7 +99,7 @@ def _router_between(floating: FloatingIP, fixed: Address, port: Port) -> Router 
         if router.gateway == outside:
             return router
     for router in routers:
-        # A network that was invented may be the other one, under its id.
+        # An invented network may stand for the other one, named by its id.
         is_alias = router.gateway and Origin.INVENTED in (router.gateway.origin, outside.origin)
         if is_alias or router.obliges(what):
             return router

@@ -1,4 +1,4 @@
-"""What no user made: what every tenant starts with, and what a rehearsal invents."""
+"""The Neutron objects that every tenant starts with, and those invented for a rehearsal."""
 
 import re
 from collections.abc import Callable

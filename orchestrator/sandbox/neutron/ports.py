@@ -83,7 +83,7 @@ def _change(port: Port, fields: Json) -> None:
 
 
 def _check_policy(network: Network, action: str, fields: Json) -> None:
-    """On another project's network, a member may not send these, whatever their values."""
+    """Refuse the port fields that only an administrator may set on another project's network."""
     owner = network.options.get("tenant_id", network.tenant_id)
     reserved = fields.keys() & {"allowed_address_pairs", "mac_address", "port_security_enabled"}
     names_address = any("ip_address" in it for it in fields.get("fixed_ips", ()))

@@ -24,7 +24,7 @@ _QUOTA = 100
 
 def parse_ip(written: str, name: str) -> IP:
     try:
-        return ip_address(written.replace("%", "?"))  # Python would read a scope
+        return ip_address(written.replace("%", "?"))  # Python would accept "%" as an IPv6 scope.
     except ValueError:
         raise invalid(name, f"'{written}' is not a valid IP address") from None
 
@@ -88,7 +88,7 @@ def make_subnet(tenant: Tenant, fields: Json) -> Subnet:
 
 
 def layout(block: Block, fields: Json) -> Json:
-    """The gateway, and pools of all the other addresses."""
+    """A subnet's gateway, and allocation pools that cover all its other addresses."""
     usual = block[1] if block.version == 4 and block.num_addresses > 1 else block[0]
     written = fields.get("gateway_ip", str(usual))
     gateway = None if written is None else parse_ip(written, "gateway_ip")
@@ -111,7 +111,7 @@ def host_range(block: Block) -> tuple[int, int]:
 
 
 def spare_block(tenant: Tenant, version: int = 4, length: int = 0) -> Block:
-    """One that no template is likely to use, and no earlier call gave."""
+    """A new CIDR block that no template is likely to use."""
     tenant.new_id()
     number = tenant.ids_issued
     if version == 4:
@@ -121,7 +121,7 @@ def spare_block(tenant: Tenant, version: int = 4, length: int = 0) -> Block:
 
 
 def give_subnet(network: Network, block: Block, **columns: str) -> Subnet:
-    """One that was there before any user came."""
+    """Add a provided or invented subnet, without the API's checks and quota."""
     named = {"uuid": network.tenant.new_id(), "origin": Origin.INVENTED, **columns}
     options = layout(block, {})
     return network.tenant.subnets.create(network=network, cidr=str(block), options=options, **named)

@@ -60,7 +60,7 @@ def show_extra_specs(request: Request, flavor_id: str) -> Json:
 
 
 def flavors(tenant: Tenant) -> dict[str, Json]:
-    """By name."""
+    """The tenant's flavors by name."""
     return FLAVORS | {it.name: it.fields for it in tenant.records.filter(kind="flavor")}
 
 

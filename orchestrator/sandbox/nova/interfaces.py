@@ -12,7 +12,7 @@ _ATTACHMENT: Shape = {"port_id?": str, "net_id?": str, "fixed_ips?": [{"ip_addre
 
 
 def connect(server: Server, wanted: str | list[Json], security_groups: list[str]) -> None:
-    """As the `networks` of a boot request ask."""
+    """Give a server the ports that the `networks` of its boot request ask for."""
     if isinstance(wanted, str):
         wanted = _usual(server.tenant) if wanted == "auto" else []
     for nic in wanted:

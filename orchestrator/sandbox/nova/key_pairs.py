@@ -52,7 +52,7 @@ def import_key_pair(request: Request) -> Json:
         raise Refusal(
             403, "Policy doesn't allow os_compute_api:os-keypairs:create to be performed."
         )
-    # A rehearsal is often given a stand-in for the user's key.
+    # A rehearsal is often given a dummy key.
     if not (_is_key(fields["type"], fields["public_key"]) or tenant.assume("a valid public key")):
         raise Refusal(400, "Keypair data is invalid: failed to generate fingerprint")
     if named(tenant, name):

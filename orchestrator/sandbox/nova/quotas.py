@@ -11,7 +11,7 @@ _UNLIMITED = -1
 
 
 def usage(tenant: Tenant) -> Counter[str]:
-    """As in Nova, a server counts only once it is scheduled, and still counts in ERROR."""
+    """Quota usage. As in Nova, a server counts once it is scheduled, and still counts in ERROR."""
     used, sizes = Counter[str](), flavors(tenant)
     scheduled = tenant.servers.exclude(task="scheduling").order_by()
     for flavor, count in scheduled.values_list("flavor").annotate(Count("id")):

@@ -1,4 +1,4 @@
-"""What a person can do to a server behind Hearth's back, to see what Hearth makes of it."""
+"""Faults that a user can apply to a sandbox server, to try out drift detection."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -9,7 +9,7 @@ from . import tasks
 from .api import FLAVORS
 
 Fault = Callable[[Server, datetime], str]
-"""Returns what has happened."""
+"""Applies a fault, and returns a phrase such as "is being stopped"."""
 
 
 def _stop(server: Server, now: datetime) -> str:
@@ -46,5 +46,5 @@ _BY_STATUS: dict[str, dict[str, Fault]] = {
 
 
 def server_faults(server: Server) -> dict[str, Fault]:
-    """Those that it is open to now, by their verbs."""
+    """The faults that apply to the server in its current state, by verb."""
     return {} if server.task else _BY_STATUS.get(server.status, {}) | {"delete": _delete}

@@ -72,7 +72,8 @@ def _shown(tenant: Tenant, servers: Iterable[Server]) -> Iterator[Json]:
 def list_servers(request: Request) -> Json:
     tags = {tag for each in request.query.get("tags", ()) for tag in each.split(",")}
     servers = _SERVERS.filter(tenant=request.tenant)
-    if name := request.query.get("name"):  # Nova reads a regular expression, which may never end
+    # Match a substring. Nova takes a regular expression, which could run for ever.
+    if name := request.query.get("name"):
         servers = servers.filter(name__contains=name[0])
     if statuses := request.query.get("status"):
         servers = servers.filter(status__in=[it.upper() for it in statuses])

@@ -20,7 +20,7 @@ _TAKEN_IN = {
     "unpause": ("PAUSED",),
     "confirmResize": ("VERIFY_RESIZE",),
 }
-"""The statuses in which a server takes each verb. It takes any other only while ACTIVE."""
+"""The statuses in which a server accepts each action. Any other action needs ACTIVE."""
 
 
 def vm_state(server: Server) -> str:
@@ -49,7 +49,7 @@ def find_idle(request: Request, uuid: str, verb: str) -> Server:
 
 
 def find_built(request: Request, uuid: str, verb: str) -> Server:
-    """For what Nova changes in its database alone, whatever task is running."""
+    """Find a server for a change to Nova's database only, which is allowed during any task."""
     server = find_server(request, uuid)
     if vm_state(server) not in ("active", "stopped", "suspended", "paused"):
         state = f"vm_state {vm_state(server)}"

@@ -9,7 +9,7 @@ from .api import flavors
 from .quotas import check_room, demand
 
 STAYS_OFF = "stays_off"
-"""Among a server's options: it was stopped when its resize or rebuild began."""
+"""A key in `Server.options`, set if the server was stopped when its resize or rebuild began."""
 
 # Each task: the status during it, the status after it, and its share of the build time.
 _TASKS = {
@@ -50,7 +50,7 @@ def _finish(server: Server) -> None:
         attachments.let_go(server)
         server.delete()
     elif server.task == "scheduling":
-        try:  # boots sent together all passed the first check, so Nova checks again
+        try:  # Like Nova, check the quota again: concurrent boots all passed the first check.
             check_room(server.tenant, demand(flavors(server.tenant)[server.flavor]))
         except Refusal as refusal:
             server.fault = refusal.message

@@ -17,7 +17,7 @@ _UNWILLING = {"BUILD": "building", "SUSPENDED": "suspended", "ERROR": "error"}
 
 
 def _server(request: Request, uuid: str, verb: str = "") -> Server:
-    """With a `verb`, it must be able to take one."""
+    """Find a server. With `verb`, refuse if its state does not allow that action."""
     if (server := request.tenant.servers.filter(uuid=uuid).first()) is None:
         raise Refusal(404, f"Instance {uuid} could not be found.")
     if verb and server.options.get("locked"):

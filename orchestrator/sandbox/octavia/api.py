@@ -52,7 +52,7 @@ def work_on(record: Record, request: Request, status: str, share: float = _STEP)
 
 
 def occupy(request: Request, balancer_id: str) -> None:
-    """A change to any part makes the whole pending."""
+    """Put the load balancer in PENDING_UPDATE, as any change to a part does. 409 unless ACTIVE."""
     balancer = find_balancer(request.tenant, balancer_id)
     if balancer.fields["provisioning_status"] != "ACTIVE":
         raise Refusal(409, f"Load Balancer {balancer_id} is immutable and cannot be updated.")
@@ -100,7 +100,7 @@ class Collection:
         return add_record(tenant, self.noun, {**_BLANK, **self.defaults, **fields})
 
     def add(self, request: Request, **derived: object) -> Record:
-        """`derived` are the fields that Octavia works out, with the load balancer's id."""
+        """Create a record. `derived` has the computed fields, such as the load balancer's id."""
         record = self.make(request.tenant, self._sent(request, self.fixed) | derived)
         work_on(record, request, "PENDING_CREATE")
         return record
@@ -126,7 +126,7 @@ class Collection:
             return {self.noun: self.show(self.find(request.tenant, uuid))}
 
     def _sent(self, request: Request, also: Iterable[str]) -> Json:
-        """A null stands for the default."""
+        """The request's validated fields, with each null replaced by the default."""
         known = {key.rstrip("?") for key in (*_LABELS, *self.mutable, *also)}
         sent, defaults = request.body[self.noun], _BLANK | self.defaults
         if unknown := sorted(sent.keys() - known):

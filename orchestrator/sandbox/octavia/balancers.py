@@ -27,7 +27,7 @@ def _below(balancer: Record) -> Json:
 
 
 def pool_of(listener: Record) -> str | None:
-    """A pool that is deleted leaves its id behind."""
+    """The listener's default pool, or None. The stored id may be that of a deleted pool."""
     uuid = listener.fields["default_pool_id"]
     return uuid if uuid and parts(listener.tenant, "pool").filter(uuid=uuid).exists() else None
 
@@ -150,7 +150,10 @@ def delete_balancer(request: Request, uuid: str) -> None:
 
 
 def check_protocols(of_listener: str | None, of_pool: str | None) -> None:
-    """An invented one has none, and goes with any."""
+    """Refuse a pool protocol that the listener cannot use.
+
+    An invented object has none and suits any.
+    """
     if of_listener and of_pool and of_pool not in _POOL_PROTOCOLS[of_listener]:
         what = f"The pool protocol '{of_pool}' is invalid"
         raise invalid(f"{what} while the listener protocol is '{of_listener}'.")

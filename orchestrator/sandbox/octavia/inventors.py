@@ -1,4 +1,4 @@
-"""Makes up what a rehearsed template expects to find. With no protocol, it suits any."""
+"""Invents Octavia objects that a rehearsed template refers to. They suit any protocol."""
 
 from collections.abc import Callable
 from functools import partial

@@ -93,7 +93,7 @@ def delete_pool(request: Request, uuid: str) -> None:
 
 
 def _join(request: Request, pool_id: str) -> Json:
-    """The fields that tie a new part to its pool."""
+    """Mark the pool's load balancer pending, and return the ids that link a new part to both."""
     occupy(request, balancer_id := POOLS.find(request.tenant, pool_id).fields["loadbalancer_id"])
     return {"pool_id": pool_id, "loadbalancer_id": balancer_id}
 

@@ -110,7 +110,7 @@ def _find(request: Request, kind: str, name: str) -> Record:
 
 
 def _record(request: Request, kind: str, name: str) -> Record:
-    """Made if need be."""
+    """Get the record, creating it if needed."""
     present = _records(request, kind).filter(name=name).first()
     return present or add_record(request.tenant, kind, {"name": name})
 

@@ -10,7 +10,7 @@ _LONGEST_KEY, _LONGEST_VALUE, _MOST_ITEMS, _MOST_BYTES = 128, 256, 90, 4096
 
 
 def merged(kept: Mapping[str, str], request: Request, kind: str) -> dict[str, str]:
-    """An empty header removes one, as does its name after X-Remove."""
+    """Apply a request's headers to the stored ones. An empty value or X-Remove-* deletes one."""
     prefix, headers = f"x-{kind}-meta-", dict(kept)
     for given, value in request.headers.items():
         name = given.replace("x-remove-", "x-", 1)

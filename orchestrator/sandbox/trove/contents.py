@@ -1,4 +1,4 @@
-"""An instance keeps its databases' names, and for each "user@host" those that it may use."""
+"""Trove's databases and users. An instance stores database names, and grants by "user@host"."""
 
 from ..models import Record
 from ..rest import Json, Refusal, Request
