@@ -1,4 +1,4 @@
-"""Software configs, as the resources that use them see them."""
+"""The base class of software configs, and lookups for the resources that use them."""
 
 from abc import ABC, abstractmethod
 from typing import Any
@@ -11,7 +11,7 @@ UNGROUPED = "Heat::Ungrouped"
 
 
 class Config(ResourceType, ABC):
-    """Never changed, only replaced. Its reference is its row's id, by which others find it."""
+    """A software config. It is replaced on any change, and its reference is its row's id."""
 
     attributes = {"config": "Its content."}
 
@@ -38,13 +38,13 @@ class Config(ResourceType, ABC):
 
 
 def find_config(config_id: Any, site: Site) -> Properties | None:
-    """Its secrets are still marked."""
+    """Describe the config with this id, with its secrets still marked. None if there is none."""
     found = site.find(reveal(config_id))
     return found.type.describe(found) if found and isinstance(found.type, Config) else None
 
 
 def marked_text_of(text_or_id: Any, site: Site) -> Any:
-    """Where Heat takes text, it also takes the id of a config that holds the text."""
+    """The content of the config with this id, or else the text itself. Heat accepts either."""
     config = find_config(text_or_id, site)
     return config["config"] if config else text_or_id
 

@@ -1,4 +1,4 @@
-"""Counts the deletes that a cloud accepted, since one may fail later and leave the object there."""
+"""Counts the deletes that a cloud accepted, since one may still fail and leave the object."""
 
 from orchestrator.cloud.errors import CloudError
 
@@ -9,7 +9,7 @@ _ATTEMPTS = "delete_attempts"
 
 
 def attempts(target: Target) -> int:
-    """Within this action."""
+    """How many deletes the cloud has accepted during the current action."""
     count: int = target.attributes.get(_ATTEMPTS, {}).get(str(target.started_at), 0)
     return count
 

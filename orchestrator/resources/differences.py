@@ -1,4 +1,4 @@
-"""How an object in the cloud differs from what its stack made of it."""
+"""Drift: how an object in the cloud differs from its stack's definition."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,11 +12,11 @@ class Difference:
     word: str
     """What has become of the object, such as "stopped"."""
     is_fatal: bool = False
-    """Whether only a replacement can mend it."""
+    """Whether only a replacement can fix it."""
 
 
 Audit = Mapping[str, Sequence[Difference] | None]
-"""By the id of each object that a listing holds. None for one that is in mid-change."""
+"""The differences of each object found, by id. None for an object that is still changing."""
 
 MISSING = Difference("existence", "present", "missing", "missing", is_fatal=True)
 

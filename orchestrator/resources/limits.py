@@ -7,7 +7,10 @@ from orchestrator.cloud.client import Service
 
 
 def room_in(service: Service, fields: Mapping[str, tuple[str, str]]) -> dict[str, float]:
-    """`fields` has, for each quota, the service's names for its limit and for its use."""
+    """The unused amount of each quota.
+
+    `fields` gives the service's keys for its limit and usage.
+    """
     limits = service.get("/limits")["limits"]["absolute"]
     return {
         name: math.inf if limits[most] < 0 else limits[most] - limits[used]

@@ -1,4 +1,4 @@
-"""Compares properties by what they mean: references by identity, and absent as the default."""
+"""Compares properties by meaning: references by id, and an absent value as its default."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -10,7 +10,7 @@ from orchestrator.language.values import is_known, opened, reveal, select
 from .schema import List, Map, Property, String
 
 Identify = Callable[[str, str], str | None]
-"""From a kind of object and a name or id, to its id. None if that cannot be told."""
+"""Resolves (kind of object, name or id) to an id, or to None if it cannot."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Reference:
 
     kind: str
     value: Any
-    """It may be secret."""
+    """The name or id, which may be marked secret."""
     path: tuple[str | int, ...]
 
     @property
@@ -34,7 +34,7 @@ class Reference:
 def references(
     schema: Mapping[str, Property], values: Mapping[str, Any], path: tuple[str | int, ...] = ()
 ) -> Iterator[Reference]:
-    """Those that are known and not empty."""
+    """The references to cloud objects in these properties, skipping unknown and empty ones."""
     for name, value in values.items():
         if name in schema:
             yield from _references_in(schema[name], value, (*path, name))
@@ -52,9 +52,10 @@ def _references_in(spec: Property, value: Any, path: tuple[str | int, ...]) -> I
 
 
 def means_the_same(spec: Property, old: Any, new: Any, shown: Any, identify: Identify) -> bool:
-    """Of two known, revealed values. `shown` is the attribute `show` of the object made from `old`.
+    """Whether two known, revealed values of a property are equivalent.
 
-    To write down what the cloud chose, such as a floating IP's address, changes nothing.
+    `shown` is the `show` attribute of the object made from `old`. Setting a property to what the
+    cloud had chosen, such as a floating IP's address, is not a change.
     """
     if spec.shown_as and _is_empty(spec, old) and not _is_empty(spec, new):
         old = select(reveal(shown), spec.shown_as)
@@ -62,7 +63,7 @@ def means_the_same(spec: Property, old: Any, new: Any, shown: Any, identify: Ide
 
 
 def canonical(spec: Property, value: Any, identify: Identify) -> Any:
-    """Of a known, revealed value. None if it says no more than leaving the property out."""
+    """Normalise a known, revealed value. None if it is equivalent to omitting the property."""
     if _is_empty(spec, value):
         if spec.implied is None:
             return None
@@ -83,7 +84,7 @@ def canonical(spec: Property, value: Any, identify: Identify) -> Any:
 def canonical_fields(
     schema: Mapping[str, Property], values: Mapping[str, Any], identify: Identify
 ) -> dict[str, Any]:
-    """A value that is unknown, or that the schema does not describe, stays as it is."""
+    """Normalise a map's fields. Unknown values and keys outside the schema are left as they are."""
     fields = dict(values)
     for name, spec in schema.items():
         if is_known(value := fields.get(name, spec.default)):
@@ -99,5 +100,5 @@ def _is_empty(spec: Property, value: Any) -> bool:
 
 
 def _text(value: Any) -> str:
-    """Equal only for values that are equal as JSON, where true is not 1."""
+    """A comparison key that follows JSON, where true is not 1."""
     return json.dumps(value, sort_keys=True)

@@ -8,9 +8,10 @@ from .base import CloudType, Instance, Target
 
 
 class MissingType(CloudType):
-    """Stands in for a type whose plug-in is gone, so that its stacks can still be read.
+    """A placeholder for a type whose plug-in is not installed, so that its stacks can be read.
 
-    Every action fails, a delete too: the object may well be in the cloud, and must stay on record.
+    Every action fails, even a delete: the object may still be in the cloud, and must stay on
+    record.
     """
 
     def __init__(self, name: str) -> None:
@@ -24,7 +25,9 @@ class MissingType(CloudType):
         raise Unacceptable(self.complaint, code="unknown-type")
 
     def observe(self, target: Target) -> NoReturn:
-        """A look that the cloud refuses would be tried again until the timeout."""
+        """Fail with `TemplateError`, since a `CloudError` here would be retried until
+        the timeout.
+        """
         raise TemplateError(Problem("unknown-type", self.complaint))
 
     def _refuse(self, target: Target) -> NoReturn:

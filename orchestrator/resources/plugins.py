@@ -15,13 +15,15 @@ from orchestrator.ops.tracing import current
 from .base import ResourceType
 
 METHOD_SECONDS = 10
-"""For a method that only computes, such as `validate` or `read`."""
+"""The limit for a method that only computes, such as `validate` or `read`."""
 ACTION_SECONDS = 30
 ACTION_SECONDS_IN_ALL = 240
-"""For one that may ask a cloud, in a drift scan or the search for orphans. In an operation,
-the stack's timeout is its limit."""
+"""The limits for a method that may call a cloud, in a drift scan or a search for orphans.
+
+In an operation, the stack's timeout applies instead.
+"""
 CPU_SECONDS = 5
-"""Of processor time, for one call of any method in a worker."""
+"""The CPU time allowed for one call of any method in a worker."""
 
 _ACTIONS = ("audit", "observe", "find", "delete", "clear_up")
 
@@ -51,7 +53,7 @@ def _limited(kind: ResourceType, name: str) -> Callable[..., Any]:
     def limited(*arguments: Any, **options: Any) -> Any:
         method = inspect.getattr_static(type(kind), name).__get__(kind, type(kind))
         work = partial(_without_looping, kind, name, partial(method, *arguments, **options))
-        if has_permit():  # whoever gave that is watching the time
+        if has_permit():  # the caller already enforces a time limit
             return work()
         asker = current()
         key = (asker.stack_id or asker.request_id, kind.name, name)

@@ -30,5 +30,5 @@ def attributes_of(kind: ResourceType) -> dict[str, str]:
 
 
 def kind_of(spec: schema.Property) -> tuple[str, str]:
-    """Heat's name for it, and the type of a parameter that could give it."""
+    """Heat's name for the property's type, and the matching parameter type."""
     return next(names for base, names in _KINDS.items() if isinstance(spec, base))

@@ -35,7 +35,10 @@ def installed_types() -> Mapping[str, ResourceType]:
 
 
 def _types_in(entry: EntryPoint) -> dict[str, ResourceType]:
-    """A broken plug-in must not take down the stacks that do without it."""
+    """Load one entry point's types.
+
+    A broken plug-in is logged and skipped, so other stacks work.
+    """
     try:
         return {kind.name: with_time_limits(kind()) for kind in entry.load()}
     except Exception as error:
@@ -68,7 +71,10 @@ class Resolver:
     bundle: Bundle
     registry: Registry
     enclosing_files: Collection[str]
-    """A template that stands in for a type may itself use the real one."""
+    """The templates that enclose this stack.
+
+    Aliases to them are skipped, so that a template which replaces a type can use the real one.
+    """
 
     def resolve(
         self, type_name: str, resource: str, where: Location
@@ -79,10 +85,10 @@ class Resolver:
         return kind, template
 
     def _check_against_facade(self, template: Template, type_name: str, where: Location) -> None:
-        """One resource's own template must offer all that the type's usual one does."""
+        """Check that a per-resource template has every output of the type's usual template."""
         try:
             _, facade = self._resolve(type_name, "", where)
-        except TemplateError:  # the type has no usual meaning
+        except TemplateError:  # the type has no general mapping
             return
         if facade and (lacking := [it for it in facade.outputs if it not in template.outputs]):
             what = f"{template.where.file} lacks the output '{lacking[0]}' of {facade.where.file}."
@@ -101,14 +107,17 @@ class Resolver:
         if names_a_template(name):
             return _TEMPLATE_RESOURCE, self.bundle.template(self.bundle.locate(name, where))
         advice = "Map it to a template in an environment, or install a plug-in that has it."
-        # Names share so much that only a near match is a likely slip.
+        # Type names share long prefixes, so only a very close match suggests a typo.
         if meant := closest(name, [*installed_types(), *self.registry.aliases], cutoff=0.9):
             advice = f"Did you mean '{meant}'?"
         what, heat = f"Hearth has no resource type '{name}'.", f"Resource Type ({name})"
         raise where.error("unknown-type", what, advice, f"The {heat} could not be found.")
 
     def fewest_resources(self, template: Template, counted: dict[str, int]) -> int:
-        """Of a template and its children, without planning each: ten of ten of ten add up."""
+        """A lower bound on the resources in a template and its children, without planning them.
+
+        It catches nesting that multiplies, such as ten stacks of ten stacks of ten.
+        """
         if (file := template.where.file) not in counted and len(
             self.enclosing_files
         ) <= self.bundle.limits.nesting:
@@ -137,7 +146,7 @@ class Resolver:
             if names_a_template(target):
                 if self.bundle.locate(target, alias.where) not in self.enclosing_files:
                     yield alias, target
-            # A wildcard gives way where it would lead to nothing.
+            # Skip a wildcard whose target does not exist.
             elif not alias.is_wildcard or self._exists(target, resource):
                 yield alias, target
 

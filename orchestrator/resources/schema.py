@@ -13,7 +13,7 @@ from orchestrator.language.values import UNKNOWN, describe, is_known, is_unknown
 
 @dataclass(frozen=True)
 class Property:
-    """Any value at all. The subclasses narrow it."""
+    """A property that accepts any value. Subclasses narrow it."""
 
     takes_effect: ClassVar[bool] = True
     doc: str = ""
@@ -24,7 +24,7 @@ class Property:
     in_place: bool = field(default=False, kw_only=True)
     """Whether a change can be made without replacing the resource."""
     erases: bool = field(default=False, kw_only=True)
-    """Whether such a change loses what is stored on the resource."""
+    """Whether an in-place change loses the data stored on the resource."""
     after_create: bool = field(default=False, kw_only=True)
     """Whether the create request cannot carry it, so that `update` is called to apply it."""
     formerly: str = field(default="", kw_only=True)
@@ -32,11 +32,11 @@ class Property:
     successor: str = field(default="", kw_only=True)
     """For a property that Heat hides: the one to use instead."""
     implied: Any = field(default=None, kw_only=True)
-    """What leaving it out comes to. Unlike a default, it is never sent to the cloud."""
+    """The value that omitting it is equivalent to. Unlike a default, it is never sent."""
     empty_is_a_value: bool = field(default=False, kw_only=True)
     """Whether an empty text or list means something other than leaving it out."""
     shown_as: Sequence[str | int] = field(default=(), kw_only=True)
-    """Where the attribute `show` has its value, which the cloud chooses if it is left out."""
+    """Its path in the `show` attribute, for a value that the cloud chooses if it is omitted."""
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
         return value
@@ -70,7 +70,7 @@ class Scalar(Property):
 class String(Scalar):
     kind = coercion.TEXT
     refers_to: str = ""
-    """If it is the name or id of an object in the cloud: its kind, as `Cloud.find` takes it."""
+    """For a name or id of a cloud object: the object's kind, as `Cloud.find` takes it."""
 
 
 class DomainName(String):
@@ -82,7 +82,7 @@ class DomainName(String):
 class Integer(Scalar):
     kind = coercion.INTEGER
     only_grows: bool = False
-    """Whether the cloud cannot lower it, as a volume's size. It needs `shown_as`."""
+    """Whether the cloud cannot lower it, as with a volume's size. Requires `shown_as`."""
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
         if isinstance(value, float) and value % 1:
@@ -103,7 +103,7 @@ class Boolean(Scalar):
 class List(Property):
     of: Property
     is_set: bool = False
-    """Whether order and repeats mean nothing."""
+    """Whether order and duplicates are irrelevant."""
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
         if is_unknown(value := opened(value)):
@@ -120,7 +120,7 @@ class List(Property):
 @dataclass(frozen=True, kw_only=True)
 class Map(Property):
     fields: Mapping[str, Property] | None = None
-    """None allows any keys."""
+    """The schema of its keys. None allows any keys."""
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
         if is_unknown(value := opened(value)):
@@ -141,7 +141,7 @@ class Unsupported(Property):
 
 
 class Ignored(Property):
-    """It only tunes how Heat goes about its work. `doc` says why it means nothing here."""
+    """A property that only tunes Heat's internals. `doc` says why Hearth ignores it."""
 
     takes_effect = False
 
@@ -154,7 +154,7 @@ def unsupported(names: str) -> dict[str, Property]:
 
 
 class PartlyChecked(TemplateError):
-    """Lets a plan go on with the fields that passed. The others are unknown."""
+    """A failed check that carries the valid fields, so a plan can go on. The others are unknown."""
 
     def __init__(self, problems: Problems, fields: dict[str, Any]) -> None:
         super().__init__(*problems)

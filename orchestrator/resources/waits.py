@@ -1,4 +1,4 @@
-"""Types that live in no cloud, and yet take time."""
+"""The base class for types that have no cloud object but take time, such as delays."""
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
@@ -10,7 +10,7 @@ LONGEST_WAIT = timedelta(days=36500)
 
 
 class Waiter(ResourceType, ABC):
-    """Each action is a wait, and how far it has come follows from the target alone."""
+    """A type whose every action is a wait. `progress` computes its state from the target alone."""
 
     @abstractmethod
     def progress(self, target: Target) -> Seen: ...

@@ -17,7 +17,7 @@ def new_key(random: Random) -> dict[str, Any]:
 
 
 def endpoint(site: Site, row_id: str) -> str:
-    """Without the key, which goes after a further slash or in an X-Auth-Token header."""
+    """A resource's signal URL without its key, which follows a slash or goes in X-Auth-Token."""
     return f"{site.public_url}/{WEBHOOK_PATH.format(resource_id=row_id)}"
 
 
@@ -32,8 +32,11 @@ class Listener(ResourceType, ABC):
     """A type to which guests report."""
 
     def check_report(self, report: dict[str, Any]) -> None:
-        """Raise `Unacceptable`, so that the sender hears of it."""
+        """Raise `Unacceptable` for an invalid report, so that the sender gets an error."""
 
     @abstractmethod
     def hear(self, target: Target, report: dict[str, Any]) -> Seen:
-        """The attributes that change, and the event's reason as `detail`."""
+        """Handle a report.
+
+        Returns the attributes that change, with the event's reason as `detail`.
+        """

@@ -1,7 +1,7 @@
-"""A `trust+` action that leads back to Hearth is given to Aodh as a plain webhook.
+"""Turns an alarm's `trust+` action that points at Hearth into a plain webhook.
 
-That works with any credentials, whereas Aodh can take no trust from an application credential,
-and Hearth can check a cloud's token only where it stands in for Heat.
+A webhook works with any credentials. Aodh cannot take a trust from an application credential, and
+Hearth can validate a cloud's token only in Keystone mode.
 """
 
 import re
@@ -19,7 +19,10 @@ _SIGNAL = re.compile("v1/[^/]+/stacks/[^/]+/([^/]+)/resources/([^/]+)/signal/?")
 
 
 def own_webhook(action: Any, site: Site) -> Any:
-    """None for any other action, and for the `signal_url` of another root stack."""
+    """The webhook that replaces a `trust+` action aimed at Hearth.
+
+    None for any other action, and for the `signal_url` of another root stack.
+    """
     own = f"{TRUST}{site.public_url}/"
     if not is_known(action) or not (text := str(reveal(action))).startswith(own):
         return None
@@ -31,6 +34,6 @@ def own_webhook(action: Any, site: Site) -> Any:
 
 
 def lends_token(action: str, site: Site) -> bool:
-    """Whether Aodh would send a token of the alarm's maker to anyone but Hearth."""
-    scheme = re.sub(r"[\x00-\x20]", "", action).lower()  # as a URL parser overlooks these
+    """Whether Aodh would send a token of the alarm's creator to anyone but Hearth."""
+    scheme = re.sub(r"[\x00-\x20]", "", action).lower()  # URL parsers ignore these characters
     return scheme.startswith(f"{TRUST}http") and not action.startswith(f"{TRUST}{site.public_url}/")

@@ -62,7 +62,7 @@ class Alarm(CloudType):
         return {WEBHOOKS: pairs} if pairs else {}
 
     def create(self, target: Target) -> Seen:
-        # The name is the only free field that Aodh does not fill in itself.
+        # The token goes in the name, the only free-text field that Aodh does not fill in itself.
         alarm = self._whole(target) | {"name": target.stamped(target.name)}
         return _seen(target.cloud.alarming.post("/alarms", alarm, **_terms(alarm, target)))
 
@@ -76,7 +76,7 @@ class Alarm(CloudType):
         return _seen(alarm) if alarm else None
 
     def claim(self, target: Target) -> Seen | None:
-        """Its actions still hold the webhooks of its former stack."""
+        """Rewrite an adopted alarm, whose actions still hold its former stack's webhooks."""
         return self._put(target, enabled=target.attributes["show"]["enabled"])
 
     def update(self, target: Target) -> Seen | None:
@@ -109,7 +109,10 @@ class Alarm(CloudType):
         return alarm | {"type": self.aodh_type, f"{self.aodh_type}_rule": self.rule(target)}
 
     def _put(self, target: Target, **overrides: bool) -> Seen | None:
-        """Aodh takes only a whole alarm, and would reset a state that is left out."""
+        """Replace the whole alarm, keeping its name and state.
+
+        Aodh has no partial update, and resets a state that is left out.
+        """
         service, path = target.cloud.alarming, f"/alarms/{target.id}"
         if (present := service.get_if_present(path)) is None:
             return None
@@ -127,6 +130,6 @@ def _terms(alarm: Json, target: Target) -> Json:
 
 def _seen(alarm: Json) -> Seen:
     shown = {**alarm, "name": Target.unstamped(alarm["name"])}
-    for key in (f"{state}_actions" for state in _STATES):  # whoever knows one can call it
+    for key in (f"{state}_actions" for state in _STATES):  # anyone who knows a URL can call it
         shown[key] = [secret(it) for it in alarm.get(key) or ()]
     return Seen(id=alarm["alarm_id"], attributes={"show": shown})

@@ -27,7 +27,7 @@ class LaunchConfiguration(ResourceType):
 
 
 class _Duration(String):
-    """Such as PT1M30S. It is kept as seconds."""
+    """An ISO 8601 duration such as PT1M30S, stored as seconds."""
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
         def seconds(text: str) -> int:
@@ -52,7 +52,7 @@ class LaunchedGroup(ScalingGroup):
     """Instances made from a launch configuration."""
 
     metering_tags: ClassVar[tuple[str, ...]] = ()
-    """Those that every member gets, even if the group has its own."""
+    """The `metering.*` tags that every member gets, even if the group sets some of its own."""
     properties = {
         "AvailabilityZones": List(
             "As in Heat, it places nothing.", of=String(), required=True, is_set=True
@@ -65,7 +65,8 @@ class LaunchedGroup(ScalingGroup):
 
     def member(self, nest: Nest) -> Definition | None:
         named = reveal(nest.me.properties["LaunchConfigurationName"])
-        # In a plan, a configuration that is still to be made is as unknown as its name here.
+        # In a plan, a configuration that is yet to be created has an unknown reference, which
+        # matches an unknown name here.
         matches = [
             used
             for used in nest.uses

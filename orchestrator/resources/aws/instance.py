@@ -102,7 +102,7 @@ def _address(server: Json) -> str | None:
 
 
 def _networks(properties: Properties) -> list[Properties]:
-    """An interface is a port's id, or a map of that and its place."""
+    """The server's `networks`. An interface is a port id, or a map with that and a DeviceIndex."""
     places = [
         (int(it.get("DeviceIndex", index)), it.get("NetworkInterfaceId"))
         if isinstance(it, dict)

@@ -10,7 +10,7 @@ from ..schema import String
 from .link import IN_MOTION, Link, fetch_volume, servers_of
 
 PATIENCE = timedelta(minutes=5)
-"""For another server to let go of the volume, as when two attachments swap theirs."""
+"""How long to wait for another server to detach the volume, as when two attachments swap."""
 
 
 class VolumeAttachment(CloudType):
@@ -72,7 +72,7 @@ class VolumeAttachment(CloudType):
         return Seen(Phase.BUSY, str(link), "Attaching")
 
     def find(self, target: Target) -> list[str]:
-        """It can bear no token, but there is only one between its two ends."""
+        """Find the attachment by its server and volume. It cannot carry a token, but is unique."""
         return [str(link)] if (link := _link_if_any(target)) and link.fetch() else []
 
     def observe(self, target: Target) -> Seen | None:
@@ -90,13 +90,13 @@ class VolumeAttachment(CloudType):
         volume = fetch_volume(target.cloud, link.volume_id)
         if volume and (status := volume["status"]).startswith("error"):
             if target.site.is_going(link.server_id):
-                return None  # the volume comes free with that server's delete
+                return None  # deleting the server frees the volume
             what = f"Cinder shows the volume as '{status}', and so will not detach it."
             raise CloudError(f"{what} Have an administrator reset it, or delete the server too.")
         # Nova detaches nothing from a server that is suspended or in ERROR.
         if target.stack_token in (server := link.server()).get("tags", ()):
             if server["status"] == "ERROR":
-                return None  # the volume comes free when the stack deletes that server
+                return None  # the stack's delete of that server frees the volume
             if server["status"] == "SUSPENDED" and not server.get("OS-EXT-STS:task_state"):
                 # Someone else suspended it, or the engine would have resumed it by now.
                 target.cloud.compute.post(f"/servers/{link.server_id}/action", {"resume": None})
@@ -105,7 +105,7 @@ class VolumeAttachment(CloudType):
 
 
 def _link(target: Target) -> Link:
-    """An id from Heat, as in an adoption, names the volume alone."""
+    """The target's server and volume. An id adopted from Heat names only the volume."""
     cloud, wanted = target.cloud, target.properties
     server_id, _, volume_id = target.id.rpartition(":")
     return Link(

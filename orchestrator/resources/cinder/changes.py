@@ -1,4 +1,4 @@
-"""Updates a volume one step at a time. What the volume cannot tell is kept in its attributes."""
+"""Updates a volume one step at a time. Progress that Cinder does not show is kept in attributes."""
 
 import json
 from collections.abc import Mapping
@@ -35,7 +35,7 @@ def labels(target: Target) -> Json:
 
 
 def next_step(target: Target, volume: Json) -> Seen | None:
-    """None once nothing is left to wait for."""
+    """Start the update's next step. Returns None once there is nothing left to wait for."""
     if (status := volume["status"]).startswith("error"):
         raise CloudError(f"Cinder shows it as '{status}'. An administrator can reset that.")
     if status not in ("available", "in-use"):
@@ -73,7 +73,7 @@ def _retype(target: Target, volume: Json) -> Seen | None:
 
 
 def _wanted_type(target: Target, volume: Json) -> Mapping[str, Any]:
-    """With none named, Cinder takes the type of the volume's source, or else its default."""
+    """The volume's desired type. If none is named: its source's type, or else Cinder's default."""
     cloud = target.cloud
     if name := target.properties.get("volume_type"):
         return cloud.find("type", name)
@@ -109,7 +109,10 @@ def _set_read_only(target: Target, volume: Json) -> Seen | None:
 
 
 def _detach(target: Target, volume: Json) -> Seen | None:
-    """Each attachment is on record before it is broken, so that none is forgotten."""
+    """Detach the volume from one more server.
+
+    Attachments are stored first, so that all are restored.
+    """
     owed = target.attributes.get(_OWED, {})
     present = {it["server_id"]: it["device"] for it in volume["attachments"] if it["server_id"]}
     if present.keys() - owed.keys():
@@ -133,7 +136,10 @@ def _reattach(target: Target, volume: Json) -> Seen | None:
 
 
 def _act(target: Target, action: Json, doing: str) -> Seen:
-    """Cinder may accept an action and then give up, with nothing to show for it."""
+    """Send a volume action.
+
+    Being asked twice is an error: Cinder may accept an action and then drop it silently.
+    """
     if target.attributes.get(_ASKED) == (asked := f"{doing} {target.started_at}"):
         raise CloudError(f"{doing} had no effect. 'openstack volume message list' may say why.")
     target.cloud.volume.post(f"/volumes/{target.id}/action", action)

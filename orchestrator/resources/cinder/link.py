@@ -1,4 +1,4 @@
-"""A volume on a server. Nova makes and breaks the link, and Cinder says how far it has got."""
+"""A volume attachment. Nova attaches and detaches, and Cinder reports the progress."""
 
 from dataclasses import dataclass
 
@@ -27,7 +27,7 @@ class Link:
         return f"{self.server_id}:{self.volume_id}"
 
     def fetch(self) -> Json | None:
-        """Nova has it from the request to attach until the detach has ended."""
+        """Nova's attachment, which exists from the attach request until the detach has ended."""
         found = self.cloud.compute.get_if_present(f"{self._path}/{self.volume_id}")
         return found["volumeAttachment"] if found else None
 
@@ -56,7 +56,10 @@ class Link:
         return f"/servers/{self.server_id}/os-volume_attachments"
 
     def _await_server(self) -> None:
-        """Nova would accept during a resize, and might then lose track of the volume."""
+        """Raise `NotYet` while the server is busy.
+
+        Nova would accept a request during a resize, and might then lose track of the volume.
+        """
         server = self.server()
         is_resizing = server["status"] in ("RESIZE", "VERIFY_RESIZE", "REVERT_RESIZE")
         if doing := server.get("OS-EXT-STS:task_state") or (is_resizing and "resizing"):

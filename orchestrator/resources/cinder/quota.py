@@ -21,6 +21,6 @@ _SPACE = Allowance("GiB of volumes", "GiB of volumes", _room, "gigabytes")
 
 
 def footprint(sizes: Sequence[Any]) -> Footprint:
-    """Of volumes with these sizes in GiB, where any but a number is one that is not known."""
+    """The quota used by volumes of these sizes in GiB. A size that is not an integer is unknown."""
     is_known = all(isinstance(it, int) for it in sizes)
     return {_VOLUMES: len(sizes), _SPACE: sum(sizes) if is_known else None} if sizes else {}

@@ -20,7 +20,7 @@ _SOURCES = {
     "snapshot_id": ("snapshot", "snapshot_id"),
     "source_volid": ("volume", "source_volid"),
 }
-"""By property: what it names, and Cinder's field for it."""
+"""For each source property: the kind of object that it names, and Cinder's field for it."""
 _AS_TEXT = {
     "availability_zone": "Its zone.",
     "size": "Its size in GiB.",
@@ -38,7 +38,7 @@ _BUSY = {
     *("creating", "downloading", "uploading", "managing", "maintenance", "deleting"),
     *("attaching", "detaching", "extending", "retyping", "backing-up", "restoring-backup"),
 }
-# After error_extending or error_restoring it may still hold its data, so nothing replaces it.
+# A volume in error_extending or error_restoring may still hold its data, so it is not replaced.
 _BROKEN = ("error", "error_deleting")
 
 
@@ -70,7 +70,7 @@ class Volume(CloudType):
             "A snapshot to copy.", refers_to="snapshot", shown_as=["snapshot_id"]
         ),
         "source_volid": String("A volume to copy.", refers_to="volume", shown_as=["source_volid"]),
-        # A restore brings the old volume's name and metadata, which must then be put right.
+        # A restore overwrites the name and metadata, so an update must follow the create.
         "backup_id": String(
             "A backup to restore.",
             in_place=True,

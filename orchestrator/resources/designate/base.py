@@ -21,7 +21,7 @@ _PHASES = {"PENDING": Phase.BUSY, "ERROR": Phase.FAILED}
 class DesignateType(CloudType):
     @abstractmethod
     def collection(self, target: Target) -> str:
-        """Its path. Raises `NotFound` if that is in a zone which is gone."""
+        """The collection's path. Raises `NotFound` if its zone is gone."""
 
     @abstractmethod
     def fixed(self, target: Target) -> Json:

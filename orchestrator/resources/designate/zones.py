@@ -10,7 +10,7 @@ from ..schema import DomainName, List, Map, String
 from .base import COMMON, DesignateType
 
 DEFAULT_TTL = 3600
-"""Designate's own, which an operator may have changed."""
+"""Designate's default, unless an operator has changed it."""
 _USUAL_TTL = "usual_ttl"
 _RECORD_TYPES = (
     *("A", "AAAA", "CAA", "CERT", "CNAME", "MX", "NAPTR"),
@@ -60,13 +60,15 @@ class Zone(DesignateType):
 
     def mutable(self, target: Target) -> Json:
         wanted = target.properties
-        if wanted["type"] == "SECONDARY":  # Designate shows the usual port as none
+        if wanted["type"] == "SECONDARY":  # Designate omits the default port
             return {"masters": [it.removesuffix(":53") for it in wanted["primaries"] if it]}
         usual = target.attributes.get(_USUAL_TTL, DEFAULT_TTL) if target.id else None
         return {"email": wanted["email"], "ttl": wanted.get("ttl", usual)}
 
     def create(self, target: Target) -> Seen:
-        """Designate cannot be told to go back to its default TTL, nor asked what that is."""
+        """Create the zone and store its default TTL, which Designate can neither report nor reset
+        to.
+        """
         seen = super().create(target)
         made = dict(seen.attributes or {})
         usual = {} if "ttl" in target.properties else {_USUAL_TTL: made["show"]["ttl"]}
@@ -97,14 +99,14 @@ class RecordSet(DesignateType):
     example_change = {"records": ["192.0.2.3", "192.0.2.2"], "ttl": 60}
 
     def goes_first(self, old: Properties, new: Properties) -> bool:
-        """A name has one set of each type, or else a CNAME alone."""
+        """Whether the two sets clash: a name can have one set of each type, or a single CNAME."""
         short, long = sorted((it.get("name", "").lower() for it in (old, new)), key=len)
         is_namesake = short == long or (long.endswith(".") and long.startswith(f"{short}."))
         types = {old["type"], new["type"]}
         return bool(short) and is_namesake and (len(types) == 1 or "CNAME" in types)
 
     def collection(self, target: Target) -> str:
-        # By now the zone's name may be another's, or no one's.
+        # Prefer the stored id: the zone's name may now belong to another zone, or to none.
         zone_id = target.attributes.get("show", {}).get("zone_id") if target.id else None
         zone_id = zone_id or target.cloud.id_of("zone", target.properties["zone"])
         return f"/zones/{zone_id}/recordsets"

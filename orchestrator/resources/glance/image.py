@@ -37,7 +37,7 @@ _FIELDS: dict[str, Property] = {
     "kernel_id": String("For an AMI: the image of its kernel.", in_place=True, refers_to="image"),
     "ramdisk_id": String("For an AMI: the image of its ramdisk.", in_place=True, refers_to="image"),
 }
-"""The properties that are sent as the field of their name."""
+"""The properties that are sent as the image field of the same name."""
 _EXTRA_KEYS = "extra_keys"
 _USUAL_OWNER = "usual_owner"
 
@@ -113,13 +113,14 @@ class WebImage(CloudType):
 
 
 def _named(target: Target) -> Json:
-    """The further fields that are the template's, so that an update removes no others."""
+    """Record the template's `extra_properties` keys, so that an update removes no other fields."""
     return {_EXTRA_KEYS: list(map(json_key, target.properties["extra_properties"]))}
 
 
 def _field(target: Target, name: str) -> Any:
     value = target.properties.get(name)
-    if name == "tags":  # a snapshot of a server would inherit a token in any other field
+    # The token is a tag, since a server's snapshot would inherit any other field.
+    if name == "tags":
         return [*dict.fromkeys(filter(None, value or ())), target.token]
     if name in ("kernel_id", "ramdisk_id") and value:
         return target.cloud.id_of("image", value)
@@ -143,7 +144,7 @@ def _patch(target: Target, image: Json) -> list[Json]:
     if "extra_properties" in target.changed:
         wanted = dict.fromkeys(target.attributes.get(_EXTRA_KEYS, ())) | wanted
         for key, it in target.properties["extra_properties"].items():
-            is_text = isinstance(image.get(key, ""), str)  # as is any field that Glance lacks
+            is_text = isinstance(image.get(key, ""), str)  # custom fields must be strings
             wanted[json_key(key)] = json_key(it) if is_text and it is not None else it
     steps: list[Json] = []
     for key, value in wanted.items():

@@ -90,7 +90,7 @@ class MultipartMime(Config):
             {**part, "config": marked_text_of(part["config"], target.site)}
             for part in target.properties.get("parts", [])
         ]
-        # Always secret: a part may be in base 64, where no search would find one in it.
+        # Always secret: a part may be base64-encoded, which would hide a secret from masking.
         message = secret(lift(_message, parts, f"{'=' * 15}{target.random.getrandbits(63)}=="))
         return Seen(id=target.row_id, attributes={"config": message})
 

@@ -1,4 +1,4 @@
-"""A config offered to a server's agent, and the wait for the agent's report."""
+"""Software deployments: offer a config to a server's agent, then wait for its report."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -105,7 +105,8 @@ class SoftwareDeployment(Waiter, Listener):
                 return waiting
             return Seen(Phase.FAILED, detail=failure) if failure else Seen()
         if target.action == known.get("action") == "DELETE" and known["failure"] is None:
-            return Seen()  # a server that never answers must not keep its stack for ever
+            # An earlier delete got no answer. A silent server must not block deletion for ever.
+            return Seen()
         try:
             offer = secret(self._offer(target))
         except Unacceptable as fault:

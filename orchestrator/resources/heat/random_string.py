@@ -66,7 +66,8 @@ class RandomString(ResourceType):
         return Seen(id=target.name, attributes={"value": secret("".join(drawn))})
 
     def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
-        if not isinstance(data.get("value"), str):  # a new one would not be what guests were given
+        # Guests already have the old value, so a new one will not do.
+        if not isinstance(data.get("value"), str):
             return Seen(Phase.FAILED, detail="The data to adopt lacks its 'value'.")
         return super().adopt(target, data)
 

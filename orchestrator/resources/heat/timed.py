@@ -36,7 +36,8 @@ class Delay(Waiter):
         given = target.properties
         if target.action not in given["actions"]:
             return Seen()
-        chance = Random(f"{target.row_id} {target.action}").random()  # the same at every look
+        # Seeded, so that every poll computes the same delay.
+        chance = Random(f"{target.row_id} {target.action}").random()
         jitter = given["max_jitter"] * chance * given["jitter_multiplier"]
         return _waiting(target, given["min_wait"] + jitter) or Seen()
 

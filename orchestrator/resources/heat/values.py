@@ -1,4 +1,4 @@
-"""Types that only hold a place or a value."""
+"""OS::Heat::Value and OS::Heat::None, which create nothing."""
 
 from collections.abc import Collection, Sequence
 from typing import Any

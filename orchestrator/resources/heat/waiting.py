@@ -35,7 +35,7 @@ class Handle(Listener):
         return Seen(id=target.row_id, attributes={**new_key(target.random), "signals": {}})
 
     def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen:
-        """What was heard before counts as success, since the stack stands."""
+        """Adopt the handle. Its earlier signals count as successes, since the stack was created."""
         signals = data.get("signals", data.get("metadata"))  # Heat keeps them as metadata
         given = signals if isinstance(signals, dict) else {}
         heard = {"status": "SUCCESS", "reason": "Adopted", "time": target.now.isoformat()}
@@ -131,7 +131,7 @@ class SwiftSignalHandle(Handle):
     }
 
     def check_report(self, report: dict[str, Any]) -> None:
-        """Swift would store anything."""
+        """Accept any report, as Swift would."""
 
     def reference(self, me: Instance) -> Any:
         return webhook(me)
@@ -186,7 +186,7 @@ class WaitCondition(Waiter):
             it["reason"]
             for it in signals
             if it["status"] != "SUCCESS"
-            # One that an earlier operation heard must not doom the retry.
+            # A failure from an earlier operation must not fail the retry.
             if datetime.fromisoformat(it["time"]) >= target.operation_started_at
         ]
         if failures:

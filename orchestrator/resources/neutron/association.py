@@ -31,15 +31,19 @@ _FLOATING_IP = String(
 
 
 class _Association(Link):
-    """What it has joined is kept as an attribute, since an update changes the properties first."""
+    """A floating IP association.
+
+    It stores the floating IP and port that it joined as an attribute, since an update overwrites
+    the properties before it runs.
+    """
 
     sides: ClassVar[tuple[str, str]]
-    """The properties that name the floating IP, and what it leads to."""
+    """The names of the properties for the floating IP and for its port or server."""
     awaits = ("routes",)
 
     @abstractmethod
     def ends(self, target: Target) -> list[Json]:
-        """Where the floating IP may lead, best first."""
+        """The candidate ports and fixed addresses for the floating IP, best first."""
 
     def goes_first(self, old: Properties, new: Properties) -> bool:
         return True
@@ -81,17 +85,18 @@ class _Association(Link):
     def _join(self, target: Target) -> None:
         floating_id, (*others, last) = self._floating_id(target), self.ends(target)
         for end in others:
-            with suppress(NotFound):  # no router leads there
+            with suppress(NotFound):  # no router connects that port
                 return point(target, floating_id, end)
         return point(target, floating_id, last)
 
     def _joined(self, target: Target) -> Json | None:
-        """The floating IP, while it still leads where this resource pointed it."""
+        """The floating IP, if it still points at the port that this resource gave it."""
         if noted := target.attributes.get("joined"):
             floating = floating_ip(target, noted["id"])
             if floating and floating["port_id"] == noted["port_id"]:
                 return floating
-            if not target.changed:  # else an update may have got further than the record
+            # During an update, the cloud may be ahead of the stored attribute.
+            if not target.changed:
                 return None
         with suppress(NotFound):
             floating = floating_ip(target, self._floating_id(target))
@@ -155,7 +160,7 @@ class NovaFloatingIPAssociation(_Association):
     example_change = {"floating_ip": {"get_resource": "other"}}
 
     def derive(self, properties: Properties, site: Site) -> Properties:
-        """A server that stays may yet lose the port that the floating IP leads to."""
+        """Track the server's ports: an in-place update may remove the one with the floating IP."""
         server_id = reveal(properties["server_id"])
         known = reveal(site.attributes_of(server_id)) if is_known(server_id) else {}
         return {"server_ports": ports_among(known.get("addresses", {}))}

@@ -1,4 +1,7 @@
-"""What Neutron's types share. An object bears the token in its description; a link bears none."""
+"""Base classes for Neutron's types.
+
+Objects carry the token in their description; links have none.
+"""
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -18,14 +21,18 @@ from .defaults import USUAL, without_usual
 
 LONGEST_DESCRIPTION = 255
 LONGEST_FILTER = 50
-"""More ids than this would make a URL too long."""
+"""The most ids to put in a query filter. More would make the URL too long."""
 MOST_BLOCKERS_NAMED = 3
 _OVERRIDDEN = "before_value_specs"
 _PHASES = {"BUILD": Phase.BUSY, "ERROR": Phase.FAILED, "DEGRADED": Phase.FAILED}
 
 
 class NeutronType(CloudType):
-    """A property is sent as the field of its name, unless a table below says otherwise."""
+    """A Neutron object.
+
+    Each property is sent as the field of the same name, unless `renamed`, `unset` or `unsent` says
+    otherwise.
+    """
 
     synchronous = True
     audited_in = "Neutron"
@@ -34,7 +41,7 @@ class NeutronType(CloudType):
     unset: ClassVar[Mapping[str, Any]] = {}
     """What is sent when a template stops setting a property that has no default."""
     unsent: ClassVar[Collection[str]] = ()
-    """The properties that are no field, or that the type's own `fields` sees to."""
+    """The properties that are not fields, or that the type's own `fields` method handles."""
 
     @property
     def path(self) -> str:
@@ -42,7 +49,10 @@ class NeutronType(CloudType):
 
     @cached_property
     def references(self) -> Mapping[str, str]:
-        """The properties that name an object, with its kind. Its id is sent."""
+        """The kind of object that each reference property names.
+
+        Such a property is sent as an id.
+        """
         kinds = {name: getattr(it, "refers_to", "") for name, it in self.properties.items()}
         return {name: kind for name, kind in kinds.items() if kind}
 
@@ -75,7 +85,7 @@ class NeutronType(CloudType):
         for name, value in target.properties.items():
             if value in ("", []) or (field := self.renamed.get(name, name)) not in shown:
                 continue
-            with suppress(NotFound):  # the name of something that has been renamed since
+            with suppress(NotFound):  # the named object has since been renamed
                 if name in self.references and value != shown[field]:
                     is_met = target.cloud.id_of(self.references[name], value) == shown[field]
                 elif name == "description":
@@ -125,7 +135,10 @@ class NeutronType(CloudType):
         return None
 
     def blockers(self, target: Target) -> list[Blocker]:
-        """Octavia's port has its balancer's id after a prefix."""
+        """The ports that block a delete.
+
+        Octavia's port has "lb-" and its balancer's id as device.
+        """
         ports = self.ports_in_the_way(target)
         return [
             Blocker(_title(it), (it["id"], it["device_id"].removeprefix("lb-") or it["id"]))
@@ -140,7 +153,7 @@ class NeutronType(CloudType):
         target.cloud.network.put(f"{self.path}/{target.id}", {self.noun: fields})
 
     def fields(self, target: Target, names: Collection[str]) -> Json:
-        """Neutron's fields for these properties. The target has no id yet in a create."""
+        """Neutron's fields for these properties. In a create, `target.id` is empty."""
         wanted, fields = target.properties, {}
         for name in sorted(set(names) - {"tags", "value_specs", *self.unsent}):
             value = wanted.get(name, "")
@@ -154,7 +167,7 @@ class NeutronType(CloudType):
                 value = [item for item in value if item != ""]
             fields[self.renamed.get(name, name)] = value
         if "value_specs" in names:
-            # Many of these can be set only once, so none is sent again.
+            # Many of these fields can be set only once, so unchanged ones are not resent.
             sent = target.attributes.get("value_specs", {}) if target.id else {}
             specs = wanted.get("value_specs", {})
             former = {**USUAL, "mtu": 0, **target.attributes.get(_OVERRIDDEN, {})}
@@ -166,12 +179,15 @@ class NeutronType(CloudType):
         return {}
 
     def ports_in_the_way(self, target: Target) -> Iterable[Json]:
-        """For when Neutron refuses a delete, and does not say who uses the object."""
+        """The ports that use the object. Neutron's refusal of a delete does not name them."""
         return ()
 
 
 class Link(CloudType):
-    """A connection between objects. Its id is made of theirs, so it is found by looking for it."""
+    """A connection between objects.
+
+    Its id is built from theirs, so it needs no token to be found.
+    """
 
     synchronous = is_link = True
 
@@ -186,7 +202,10 @@ class Link(CloudType):
         return []
 
     def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
-        """Heat's id for an association is only the number of a row in its database."""
+        """Find the link by its properties.
+
+        Heat's id for it is only a row number in Heat's database.
+        """
         if not (found := self.find(target)):
             raise CloudError("What its properties name is not joined in the cloud.")
         return super().adopt(replace(target, id=found[0]), data)
@@ -197,12 +216,12 @@ def list_ports(target: Target, **query: str) -> list[Json]:
 
 
 def ports_among(addresses: Mapping[str, list[Json]]) -> list[str]:
-    """Their ids, from a server's attribute of that name."""
+    """The port ids in a server's `addresses` attribute."""
     return sorted({it["port"] for found in addresses.values() for it in found if it["port"]})
 
 
 def place_on_agents(target: Target, kind: str, noun: str, wanted: Collection[str]) -> None:
-    """Have just these DHCP or L3 agents host a network or a router."""
+    """Schedule a network or router on exactly these DHCP or L3 agents."""
     neutron = target.cloud.network
     hosts = {it["id"] for it in neutron.get(f"/{noun}s/{target.id}/{kind}-agents")["agents"]}
     for agent in sorted(hosts.difference(wanted)):
@@ -228,7 +247,7 @@ def _differences(shown: Json) -> list[Difference] | None:
 
 
 def _overridden(target: Target) -> Json:
-    """What the fields held before `value_specs` set them, for when it no longer does."""
+    """Store the values that `value_specs` overrides, to restore them when a key is removed."""
     known, specs = target.attributes, target.properties.get("value_specs", {})
     shown, sent = known.get("show", {}), known.get("value_specs", {})
     newly = {key: shown[key] for key in specs if key in shown and key not in sent}
@@ -246,7 +265,10 @@ def _marked(description: Any, target: Target) -> str:
 
 
 def _may_be(written: Any, shown: Any) -> bool:
-    """Neutron fills maps in, sorts some lists, and respells addresses."""
+    """Whether Neutron's value could come from the written one.
+
+    Neutron adds keys to maps, sorts some lists and normalises addresses.
+    """
     if isinstance(written, list):
         held = shown or ()
         return all(any(_may_be(item, it) for it in held) for item in filter(None, written))

@@ -22,7 +22,9 @@ USUAL: Mapping[str, Any] = {
     "service_types": [],
     "shared": False,
 }
-"""No create sends these values, since the field may need an extension, or an owner's rights."""
+"""A create omits these values, since sending the field may need an extension or an
+owner's rights.
+"""
 
 
 def without_usual(fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -26,21 +26,25 @@ def point(target: Target, floating_id: str, end: Mapping[str, Any]) -> None:
 
 
 def servers_behind(target: Target, floating: Json | None) -> list[str]:
-    """The server that shows the floating IP among its addresses, if there is one."""
+    """The id of the server whose port has the floating IP, as a list of at most one."""
     port_id = floating and floating["port_id"]
     found = port_id and target.cloud.network.get_if_present(f"/ports/{port_id}")
     return [found["port"]["device_id"]] if found and found["port"]["device_id"] else []
 
 
 def having_left(target: Target, servers: list[str]) -> Seen | None:
-    """What a delete returns. A server that came since the last look must go on record."""
+    """The result of a delete.
+
+    If the floating IP was on a server that is not yet stored, it stays BUSY to store that, so that
+    the server's attributes are refreshed.
+    """
     if set(servers) <= set(target.attributes.get("servers", ())):
         return None
     return Seen(Phase.BUSY, detail="Leaving its server", attributes={"servers": servers})
 
 
 def having_moved(seen: Seen | None, left: list[str]) -> Seen | None:
-    """What an update returns, so that the server that it left is looked at too."""
+    """The result of an update, with the previous server added so that it is refreshed too."""
     return seen and adding(seen, servers=[*left, *(seen.attributes or {})["servers"]])
 
 
@@ -49,7 +53,7 @@ class _FloatingIP(NeutronType):
     awaits = ("addresses", "routes")
 
     def is_irreplaceable(self, properties: Properties) -> bool:
-        """Its address is known to the world, and would go back to the pool."""
+        """Never replace it in a repair: its public address would go back to the pool."""
         return True
 
     def altered(self, target: Target) -> Collection[str]:
@@ -131,7 +135,9 @@ class FloatingIP(_FloatingIP):
         return having_moved(super().update(target), left)
 
     def release(self, target: Target) -> Seen | None:
-        """A fixed address can have only one."""
+        """Detach from the port for the replacement, since a fixed address can have only one
+        floating IP.
+        """
         if target.properties.get("port_id"):
             with suppress(NotFound):
                 self.put(target, DETACHED)

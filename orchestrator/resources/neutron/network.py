@@ -36,7 +36,7 @@ _NETWORK_TYPES = {
     "vlan": ("physical_network", "segmentation_id"),
     **dict.fromkeys(("vxlan", "gre", "geneve"), ("segmentation_id",)),
 }
-"""Each with the properties that it can take."""
+"""For each network type, the properties that it accepts."""
 
 
 class _Network(NeutronType):
@@ -46,7 +46,7 @@ class _Network(NeutronType):
     example_change = {"name": "renamed", "tags": ["a"]}
 
     def more_attributes(self, target: Target, shown: Json) -> Json:
-        if "l2_adjacency" not in shown:  # it comes with the plug-in that serves segments
+        if "l2_adjacency" not in shown:  # this field comes with the segments plug-in
             return {"segments": []}
         segments = target.cloud.network.list("/segments", "segments", network_id=target.id)
         return {"segments": sorted(segments, key=lambda it: it["name"] is not None)}
@@ -130,7 +130,7 @@ class ProviderNet(_Network):
         yield Claim("segment", (kind, physical, number))
 
     def goes_first(self, old: Properties, new: Properties) -> bool:
-        """A VLAN, a tunnel or a flat physical network carries only one."""
+        """Whether both use the same VLAN, tunnel or flat physical network, which fits only one."""
         where = ("network_type", "physical_network", "segmentation_id")
         is_exclusive = old["network_type"] == "flat" or bool(old.get("segmentation_id"))
         return is_exclusive and all(old.get(it) == new.get(it) for it in where)

@@ -158,7 +158,7 @@ class Port(NeutronType):
 
     def more_attributes(self, target: Target, shown: Json) -> Json:
         def details(noun: str, uuid: str) -> Json:
-            """A listing, since another project's network may be hidden by now."""
+            """Fetch by a listing, since another project's network may no longer be visible."""
             found = target.cloud.network.list(f"/{noun}s", f"{noun}s", id=uuid)
             return next((unmarked(it) for it in found if it["id"] == uuid), {"id": uuid})
 
@@ -176,10 +176,13 @@ class Port(NeutronType):
         return super().delete(target)
 
     def release(self, target: Target) -> Seen | None:
-        """Neutron lets no address go while a floating IP leads to it."""
+        """Free the port's addresses for its replacement.
+
+        Neutron needs floating IPs detached first.
+        """
         with suppress(NotFound):
             noted, present = target.attributes.get("floating_ips", {}), _floating_ips(target)
-            if not present.keys() <= noted.keys():  # put them on record first, for `restore`
+            if not present.keys() <= noted.keys():  # store them first, for `restore`
                 detail = "Giving up its floating IPs"
                 return Seen(Phase.BUSY, detail=detail, attributes={"floating_ips": noted | present})
             for floating_id in present:
@@ -187,7 +190,8 @@ class Port(NeutronType):
             try:
                 self.put(target, {"fixed_ips": []})
             except CloudError as refusal:
-                # On another project's network. The replacement may name no address there either.
+                # A 403 means another project's network, where the replacement cannot ask for a
+                # specific address anyway.
                 if refusal.status != 403:
                     raise
         return Seen()
@@ -201,9 +205,12 @@ class Port(NeutronType):
         return adding(self.observe(target), floating_ips={})
 
     def _take_addresses_back(self, target: Target) -> set[str]:
-        """Another port may have drawn one since. Any will do, unless the template names it."""
+        """Restore the released addresses.
+
+        If another port has taken one, any address will do, unless the template names it.
+        """
         former = target.attributes.get("fixed_ips", [])
-        # The last look may have lagged behind an earlier restore.
+        # The stored addresses may come from a stale read after an earlier restore.
         if not former and "network" in target.attributes:
             former = self.fields(target, ["fixed_ips"]).get("fixed_ips", [])
         try:
@@ -218,7 +225,7 @@ class Port(NeutronType):
 
 
 def _usual_addresses(target: Target) -> list[Json]:
-    """One of each IP version, as a new port gets. It keeps those that it has."""
+    """One address per IP version, as a new port gets. The port's current ones are preferred."""
     if held := target.attributes["fixed_ips"]:
         by_version = {":" in it["ip_address"]: it for it in reversed(held)}
         return [it for it in held if it in by_version.values()]
@@ -228,7 +235,7 @@ def _usual_addresses(target: Target) -> list[Json]:
 
 
 def _floating_ips(target: Target) -> dict[str, str]:
-    """The ids of those that lead to the port, each with its fixed address."""
+    """The port's floating IPs, as a map from id to fixed address."""
     with suppress(NotOffered):  # a cloud without routers
         found = target.cloud.network.list("/floatingips", "floatingips", port_id=target.id)
         return {it["id"]: it["fixed_ip_address"] for it in found if it["port_id"] == target.id}

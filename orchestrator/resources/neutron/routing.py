@@ -1,4 +1,4 @@
-"""What is added to a router. As in Heat, each one's id is the router's, a colon, and the rest."""
+"""Router interfaces, gateways and routes. As in Heat, their ids start with "ROUTER_ID:"."""
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -57,7 +57,10 @@ class RouterInterface(_OnRouter):
         yield Claim("port", (properties.get("port"),))
 
     def goes_first(self, old: Properties, new: Properties) -> bool:
-        """A subnet has one gateway address. A port would not outlive the old interface."""
+        """Delete first for the same subnet, which has one gateway address.
+
+        Not for a port, which would be deleted with the old interface.
+        """
         return bool(old.get("subnet")) and old["subnet"] == new.get("subnet")
 
     def altered(self, target: Target) -> Collection[str]:
@@ -176,7 +179,7 @@ def _router_id(link: str) -> str:
 
 
 def _router(target: Target, link: str) -> Json:
-    """Empty if it is gone."""
+    """The link's router, or an empty dict if it is gone."""
     found = target.cloud.network.get_if_present(f"/routers/{_router_id(link)}")
     return found["router"] if found else {}
 

@@ -99,7 +99,7 @@ class SecurityGroup(NeutronType):
     def unmet(self, target: Target) -> Collection[str]:
         present = set(map(_meaning, target.attributes["show"]["security_group_rules"]))
         lacks_some = True
-        with suppress(NotFound):  # a remote group
+        with suppress(NotFound):  # a remote group no longer exists
             wanted = (_own_rule(target, it) for it in target.properties["rules"])
             lacks_some = not present.issuperset(map(_meaning, wanted))
         return [*super().unmet(target), *["rules"] * lacks_some]
@@ -149,7 +149,7 @@ class SecurityGroupRule(NeutronType):
             yield Claim("rule", (properties.get("security_group"), str(meaning)))
 
     def goes_first(self, old: Properties, new: Properties) -> bool:
-        """A group cannot have the same rule twice."""
+        """Whether the two rules are the same, since a group cannot have duplicates."""
         is_same = all(filled(old).get(it) == filled(new).get(it) for it in self.references)
         return is_same and _meaning(old) == _meaning(new)
 
@@ -160,14 +160,17 @@ class SecurityGroupRule(NeutronType):
         return unmet & self.references.keys() if is_same else unmet
 
     def claim(self, target: Target) -> None:
-        """Neutron changes no rule."""
+        """Do nothing: Neutron's rules are immutable, so an adopted one cannot get a token."""
 
     def altered(self, target: Target) -> Collection[str]:
         return [shown["security_group_id"]] if (shown := target.attributes.get("show")) else []
 
 
 def _set_rules(target: Target, present: list[Json]) -> None:
-    """Rules that are right already are not touched, nor are those of other resources."""
+    """Make the group's rules match the template.
+
+    Rules that match already, or that belong to other resources, are left alone.
+    """
     rules = [_own_rule(target, it) for it in target.properties["rules"]]
     if not any(rule["direction"] == "egress" for rule in rules):
         rules += _ALL_EGRESS
@@ -175,9 +178,10 @@ def _set_rules(target: Target, present: list[Json]) -> None:
     for rule in present:
         wanted = missing.get(meaning := _meaning(rule))
         is_right = wanted and wanted.get("description") in (None, rule.get("description"))
-        # An operator can have every new group start with some.
+        # An operator can configure default rules for every new group.
         is_clouds_own = target.action == Action.CREATE and rule["direction"] == "ingress"
-        is_anothers = bears_token(rule) or target.site.attributes_of(rule["id"])  # if adopted
+        # An adopted rule has no token, but is on record.
+        is_anothers = bears_token(rule) or target.site.attributes_of(rule["id"])
         if is_right or is_anothers or (is_clouds_own and not wanted):
             missing.pop(meaning, None)
         else:
@@ -196,7 +200,7 @@ def _own_rule(target: Target, written: Properties) -> Json:
 
 
 def _meaning(rule: Json) -> tuple[Any, ...]:
-    """Equal for rules that Neutron takes for the same, however they are written."""
+    """A key that is equal for rules that Neutron considers duplicates."""
     protocol = _PROTOCOLS.get((rule.get("protocol") or "").lower())
     if protocol in _ICMP.values() and rule["ethertype"] == "IPv6":
         protocol = _ICMP["ipv6-icmp"]

@@ -93,7 +93,7 @@ class Subnet(NeutronType):
     example_change = {"dns_nameservers": ["10.71.0.53"], "gateway_ip": "10.71.0.254"}
 
     def check(self, given: Any, where: Location) -> Properties:
-        """Here alone, null is not the same as leaving the property out."""
+        """Treat a null `gateway_ip` as "no gateway". For other properties, null means omitted."""
         if isinstance(given := opened(given), dict) and given.get("gateway_ip", "") is None:
             given = given | {"gateway_ip": ""}
         return super().check(given, where)
@@ -118,7 +118,7 @@ class Subnet(NeutronType):
             raise Unacceptable("'gateway_ip' is not an IP address.", advice, at="gateway_ip")
 
     def goes_first(self, old: Properties, new: Properties) -> bool:
-        """Blocks on one network cannot overlap."""
+        """Whether the two CIDRs overlap on one network, which Neutron forbids."""
         if old["network"] != new["network"] or not (old.get("cidr") and new.get("cidr")):
             return False
         one, other = (ip_network(it["cidr"], strict=False) for it in (old, new))
@@ -135,7 +135,7 @@ class Subnet(NeutronType):
         if not wanted.get("allocation_pools"):
             fields.pop("allocation_pools", None)
         if target.id and not {"gateway_ip", "allocation_pools"}.isdisjoint(names):
-            # Neutron works these out only in a create.
+            # Neutron computes the default gateway and pools only in a create.
             cidr = target.attributes["cidr"]
             if "gateway_ip" in names:
                 fields.setdefault("gateway_ip", _usual_gateway(cidr))
@@ -146,7 +146,7 @@ class Subnet(NeutronType):
 
     def ports_in_the_way(self, target: Target) -> Iterable[Json]:
         if target.properties.get("ipv6_address_mode") in ("slaac", "dhcpv6-stateless"):
-            return  # Neutron takes such addresses back by itself
+            return  # Neutron releases such addresses itself
         for port in list_ports(target, fixed_ips=f"subnet_id={target.id}"):
             is_on_it = any(it["subnet_id"] == target.id for it in port["fixed_ips"])
             if is_on_it and port["device_owner"] != "network:dhcp":

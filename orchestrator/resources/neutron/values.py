@@ -37,7 +37,7 @@ class Formatted(String):
 
 
 def _whole(address: str) -> str:
-    """The prefix length of a single address."""
+    """The prefix of a single address: "/32" or "/128"."""
     return "/128" if ":" in address else "/32"
 
 
@@ -54,7 +54,7 @@ IP_ADDRESS = Formatted(format="ip_addr")
 
 
 def filled(values: Mapping[str, Any]) -> Json:
-    """Templates write "" for what they do not set."""
+    """Drop null and empty values. Templates write "" for what they do not set."""
     return {name: value for name, value in values.items() if value not in (None, "")}
 
 

@@ -15,12 +15,12 @@ _MAC, _TYPE = "OS-EXT-IPS-MAC:mac_addr", "OS-EXT-IPS:type"
 
 
 def first_address(networks: dict[str, list[str]]) -> str:
-    """Heat looks at the networks from the last name to the first."""
+    """The first address of the network whose name sorts last, as in Heat."""
     return next((it[0] for _, it in sorted(networks.items(), reverse=True) if it), "")
 
 
 class Directory:
-    """A few listings serve any number of servers."""
+    """Looks up the addresses of any number of servers with a few listings."""
 
     def __init__(self, servers: Collection[Json], cloud: Cloud) -> None:
         self._cloud = cloud
@@ -45,7 +45,7 @@ class Directory:
                 addresses = self._addresses(port, network)
                 by_name.setdefault(network["name"], []).extend(addresses)
                 by_id.setdefault(network["id"], []).extend(addresses)
-        # Floating ones come last, so that gaining one moves no index that a template reads.
+        # Floating addresses come last, so that adding one shifts no index that a template reads.
         detailed = {
             key: sorted(found, key=lambda it: it[_TYPE]) for key, found in (by_name | by_id).items()
         }

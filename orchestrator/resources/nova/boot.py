@@ -36,7 +36,7 @@ _LIMITS = {
 
 
 def boot(wanted: Properties, target: Target) -> str:
-    """Returns the new server's id."""
+    """Send the boot request, and return the new server's id."""
     cloud = target.cloud
     image = cloud.id_of("image", wanted["image"]) if wanted.get("image") else ""
     optional = {
@@ -82,7 +82,7 @@ def rebuild(wanted: Properties, target: Target, *, with_user_data: bool) -> None
 
 def _microversion(fields: Json) -> str | None:
     if "personality" in fields:
-        return "2.56"  # the last that takes them
+        return "2.56"  # the last version that accepts `personality`
     return "2.67" if any("volume_type" in it for it in fields.get(disks.NEW, ())) else None
 
 

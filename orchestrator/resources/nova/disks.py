@@ -85,13 +85,13 @@ def takes_a_volume_along(server: Properties) -> bool:
 
 
 def doomed_volumes(server: Properties) -> set[str]:
-    """Those that exist apart from the server, and that Nova would still delete with it."""
+    """The existing volumes that Nova would delete together with the server."""
     given = (it for it in _all(server) if it.get("volume_id"))
     return {it["volume_id"] for it in given if it.get("delete_on_termination")}
 
 
 def footprint(server: Properties, *, only_if_deleted_with_it: bool = False) -> Footprint:
-    """Of the volumes that Nova makes for it."""
+    """The quota used by the volumes that Nova creates for the server."""
     if not all(_has_shape(server.get(form, [])) for form in PROPERTIES):
         return dict.fromkeys(quota.footprint([None]))
     made = [it for it in _all(server) if it.get("image") or it.get("snapshot_id")]
@@ -100,7 +100,9 @@ def footprint(server: Properties, *, only_if_deleted_with_it: bool = False) -> F
 
 
 def share_a_volume(old: Properties, new: Properties) -> bool:
-    """Whether one server needs a volume that the other holds, and that would outlive it."""
+    """Whether the new server needs a volume that the old one holds, and that survives
+    its delete.
+    """
     shared = [it for it in _all(old) if it.get("volume_id") in volumes(new)]
     return bool(shared) and not any(it.get("delete_on_termination") for it in shared)
 

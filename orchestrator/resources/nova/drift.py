@@ -1,4 +1,4 @@
-"""What others may have done to a server, and how to set it running again."""
+"""Detects a server's drift, and restarts a server that was halted outside Hearth."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -18,16 +18,16 @@ _HALTED = {
     "SHELVED": ("shelved", "unshelve"),
     "SHELVED_OFFLOADED": ("shelved", "unshelve"),
 }
-"""By status: the word for it, and the action that ends it."""
+"""For each status: a word that describes it, and the action that starts the server again."""
 _START_ASKED = "start_asked"
 _TIME_TO_START = timedelta(seconds=30)
-"""For a start to show at all, if only as a task."""
+"""How long a start request may take to show, at least as a task."""
 
 
 def differences(
     server: Json, target: Target, flavor: str, name_of: Callable[[str], str | None]
 ) -> list[Difference]:
-    """`name_of` gives None for a flavor that the cloud no longer offers."""
+    """The server's drift in status and flavor. `name_of` gives None for a withdrawn flavor."""
     expected = "SUSPENDED" if target.suspended else "ACTIVE"
     status = "ACTIVE" if server["status"] == "VERIFY_RESIZE" else server["status"]
     if status == "ERROR":
@@ -43,7 +43,11 @@ def differences(
 
 
 def start(server: Json, target: Target) -> Seen | None:
-    """None if it runs. When a start fails, Nova just leaves the server as it was."""
+    """Start a halted server.
+
+    None if it is not halted. Nova reports no error for a failed start, so this fails if the server
+    is still halted after `_TIME_TO_START`.
+    """
     if server["status"] not in _HALTED:
         return None
     word, action = _HALTED[server["status"]]

@@ -53,20 +53,23 @@ exec {_FOLDERS[0]}/{_SCRIPT} >>$log 2>&1
 
 
 def agent_settings(site: Site, row_id: str, key: str) -> Json:
-    """For os-collect-config. Its `request` collector stands in for each of Heat's transports."""
+    """The os-collect-config settings. Its `request` collector replaces all of Heat's transports."""
     url = f"{site.public_url}/{GUEST_PATH.format(resource_id=row_id, key=key)}"
     return {"collectors": ["request", "local"], "request": {"metadata_url": url}}
 
 
 def agent_document(metadata: Mapping[str, Any], settings: Json, deployments: list[Json]) -> Json:
-    """The agent rewrites its own settings from this, so they are in every copy."""
+    """The metadata that the agent polls.
+
+    It always has the agent's settings, since the agent rewrites its configuration from it.
+    """
     own = metadata.get("os-collect-config")
     settings = (own if isinstance(own, dict) else {}) | settings
     return {**metadata, "os-collect-config": settings, "deployments": deployments}
 
 
 def user_data(wanted: Properties, target: Target) -> str:
-    """In base 64, as Nova takes it. Empty if there is nothing to tell."""
+    """The server's user data in base64, as Nova takes it. Empty if there is none."""
     text = text_of(wanted["user_data"], target.site) if wanted.get("user_data") else ""
     form = wanted.get("user_data_format", "HEAT_CFNTOOLS")
     if form == "SOFTWARE_CONFIG":
@@ -84,7 +87,7 @@ def _for_cfntools(script: str, target: Target) -> str:
     parts = [_part(script, _FILE, _SCRIPT)]
     if target.metadata:
         parts.append(_part(json.dumps(target.metadata), _FILE, _DOCUMENT))
-    if script.startswith("#!"):  # a shell would take anything else for commands
+    if script.startswith("#!"):  # a shell would run any other text as commands
         parts.append(_part(_RUN_SCRIPT, "x-shellscript", "run-cfn-userdata"))
     return _message(parts, target)
 
@@ -96,7 +99,7 @@ def _for_agent(text: str, target: Target) -> str:
         return _with_document(ignition, document)
     if (given := message_from_string(text)).is_multipart():
         parts = [it for it in given.get_payload() if isinstance(it, Message)]
-    else:  # cloud-init tells plain text's kind by its first line
+    else:  # cloud-init detects the type of plain text from its first line
         parts = [_part(text, "plain", "user-data")] if text else []
     return _message([*parts, _part(document, _FILE, _DOCUMENT)], target)
 

@@ -51,7 +51,8 @@ class KeyPair(CloudType):
         return bool(old["name"] == new["name"])
 
     def prepare(self, target: Target) -> Mapping[str, Any]:
-        # Nova would hand out a key of its own making only once, and no longer makes any.
+        # Generate the key here. Nova returned a generated key only once, and no longer generates
+        # any.
         wanted = target.properties
         if wanted.get("public_key"):
             return {"public_key": wanted["public_key"], "private_key": ""}
@@ -98,9 +99,10 @@ def _fetch(target: Target) -> Json | None:
 
 
 def _is_own(pair: Json, target: Target) -> bool:
-    """The name may be another key's by now, or be looked up among another member's keys.
+    """Whether Nova's key pair is this resource's. Its name may have been reused, or looked up among
+    another user's keys.
 
-    Nova cannot change a key pair, so an adopted one has no token. It is known by what was seen.
+    Key pairs are immutable, so an adopted one has no token and is matched by its stored details.
     """
     if target.token in pair["public_key"]:
         return True
@@ -120,7 +122,8 @@ def _seen(pair: Json, written: str) -> Seen:
 def _owner(target: Target) -> Json:
     if not (user := target.properties.get("user")):
         return {}
-    is_id = re.fullmatch("[0-9a-f]{32,64}", user)  # few may look users up
+    # Few users may look up others, so pass an id through.
+    is_id = re.fullmatch("[0-9a-f]{32,64}", user)
     return {"user_id": user if is_id else target.cloud.id_of("user", user)}
 
 

@@ -1,4 +1,4 @@
-"""Generates key pairs. It is slow to import, so only a key pair that needs it does."""
+"""Generates key pairs. This module is slow to import, so it is loaded only when needed."""
 
 from datetime import datetime, timedelta
 
@@ -9,7 +9,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID
 
 
 def generate(kind: str, now: datetime) -> tuple[str, str]:
-    """The public half and the private one."""
+    """A new (public key, private key) pair."""
     key, pem = rsa.generate_private_key(65537, 2048), serialization.Encoding.PEM
     if kind == "ssh":
         form = serialization.Encoding.OpenSSH, serialization.PublicFormat.OpenSSH

@@ -1,4 +1,4 @@
-"""The life of a Nova server, whichever type describes it."""
+"""The lifecycle of a Nova server, shared by OS::Nova::Server and AWS::EC2::Instance."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -33,7 +33,10 @@ _IDLE = {
     "SOFT_DELETED": Phase.READY,
 }
 _SOFT_DELETED = "SOFT_DELETED"
-"""Kept for a while, in case it is wanted back. It still holds its ports, volumes and quota."""
+"""A server that Nova keeps for a while after its delete.
+
+It still holds ports, volumes and quota.
+"""
 _GONE = ("DELETED", _SOFT_DELETED)
 _DELETE_ASKED = "delete_asked"
 _USER_DATA_DIGEST = "user_data_digest"
@@ -54,7 +57,7 @@ class Machine(CloudType, ABC):
 
     @abstractmethod
     def describe(self, servers: list[Json], cloud: Cloud) -> list[dict[str, Any]]:
-        """The type's attributes for each, from Nova's account of it."""
+        """The type's attributes for each of these servers, as Nova returned them."""
 
     def server_properties(self, properties: Properties) -> Properties:
         """The properties as OS::Nova::Server spells them."""
@@ -118,7 +121,10 @@ class Machine(CloudType, ABC):
         self._wiring(target).clear_up()
 
     def turn(self, target: Target) -> str:
-        """Its attachments queue here too, since one may name it without depending on it."""
+        """Lock on the server's id, as its attachments do.
+
+        One may name it without depending on it.
+        """
         return target.id
 
     def find(self, target: Target) -> list[str]:
@@ -184,7 +190,7 @@ class Machine(CloudType, ABC):
             cloud.compute.put(f"{path}/metadata", {"metadata": boot.server_metadata(wanted)})
         if "tags" in changed:
             cloud.compute.put(f"{path}/tags", {"tags": boot.server_tags(wanted, target)})
-        was_rebuilt = renews_data or "image" in changed  # which sets the password too
+        was_rebuilt = renews_data or "image" in changed  # a rebuild sets the password too
         if "admin_pass" in changed and wanted.get("admin_pass") and not was_rebuilt:
             password = {"changePassword": {"adminPass": wanted["admin_pass"]}}
             cloud.compute.post(f"{path}/action", password)
@@ -210,7 +216,7 @@ class Machine(CloudType, ABC):
         except Conflict:
             if server["status"] != "ERROR":
                 raise
-        self.delete(target)  # Nova frees the ports of a server in ERROR in no other way
+        self.delete(target)  # only a delete frees the ports of a server in ERROR
         raise NotYet("Deleting")
 
     def restore(self, target: Target) -> Seen | None:
@@ -220,7 +226,7 @@ class Machine(CloudType, ABC):
         return wiring.converge(wiring.entries) or self.observe(target)
 
     def delete(self, target: Target) -> Seen | None:
-        # Most servers go at the first request, so only a later one is worth a read.
+        # Most servers are gone after the first request, so read the status only before a repeat.
         server = self._fetch_even_if_deleted(target) if _DELETE_ASKED in target.attributes else None
         if server and server["status"] == _SOFT_DELETED:
             self._force_delete(target)
@@ -246,7 +252,11 @@ class Machine(CloudType, ABC):
         return seen
 
     def _resize(self, target: Target, flavor_id: str) -> Seen:
-        """When no host has room, Nova accepts and then leaves the server as it was."""
+        """Request a resize.
+
+        Being asked twice is an error: with no free host, Nova accepts the request and leaves the
+        server unchanged.
+        """
         if target.attributes.get(_RESIZE_ASKED) == (asked := str(target.started_at)):
             raise CloudError("Resizing had no effect. 'openstack server event list' may say why.")
         seen = self._act(target, {"resize": {"flavorRef": flavor_id}}, "Resizing")
@@ -256,7 +266,7 @@ class Machine(CloudType, ABC):
         try:
             return self._act(target, {"confirmResize": None}, "Confirming the resize")
         except CloudError as error:
-            # Nova shows no task while it confirms. Only a refusal tells that it is at it.
+            # Nova shows no task while it confirms, so a refusal is the only sign of that.
             if error.status not in (400, 409):
                 raise
             return Seen(Phase.BUSY, detail=f"Confirming the resize: {error}")
@@ -321,13 +331,20 @@ def _state(server: Json) -> Seen:
 
 
 def _shown(server: Json) -> Json:
-    """Without our tokens, or the user data, in which no search would find a secret."""
+    """The `show` attribute.
+
+    It omits our tokens, and the user data, whose base64 would hide a secret from masking.
+    """
     shown = {key: value for key, value in server.items() if key != "OS-EXT-SRV-ATTR:user_data"}
     return shown | {"tags": [it for it in server["tags"] if not Target.is_token(it)]}
 
 
 def _renews_data(wanted: Properties, target: Target) -> bool:
-    """Under REPLACE only a rollback changes it in place, and undoes a rebuild if there was one."""
+    """Whether changed user data needs a rebuild.
+
+    Under REPLACE it changes in place only in a rollback, which rebuilds unless the original change
+    was ignored.
+    """
     if (policy := wanted["user_data_update_policy"]) == "REPLACE":
         return not target.attributes.get(_USER_DATA_IGNORED)
     return bool(policy == "REBUILD")

@@ -1,4 +1,4 @@
-"""The entries of a server's `networks`, and which ports answer to them."""
+"""The entries of a server's `networks`, and how they are matched to ports."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -55,18 +55,18 @@ def validate(nic: Properties, server: Properties) -> None:
 
 
 def allocation(entries: list[Properties]) -> str:
-    """Either "auto" or "none", if the entries leave the choice to Nova."""
+    """The value "auto" or "none" if the entries leave the choice to Nova, and otherwise ""."""
     return str(entries[0].get("allocate_network", "")) if entries else "auto"
 
 
 def needs_own_port(entry: Properties) -> bool:
-    """Whether it asks for more than a boot request can say."""
+    """Whether Hearth must create the port, because a boot request cannot express the entry."""
     beyond_nova = ("subnet", "port_extra_properties", "floating_ip")
     return not entry.get("port") and any(map(entry.get, beyond_nova))
 
 
 def is_exclusive(entry: Properties) -> bool:
-    """Whether two servers cannot have it at once."""
+    """Whether the entry names a port, IP or MAC address, which only one server can have."""
     mac_address = entry.get("port_extra_properties", {}).get("mac_address")
     return bool(entry.get("port") or entry.get("fixed_ip") or mac_address)
 
@@ -101,7 +101,7 @@ class Nic:
         return is_there and has_address and mac_address in ("", port["mac_address"])
 
     def port_fields(self, cloud: Cloud) -> Json:
-        """Those that the entry sets, and that can change on a port that exists."""
+        """The port fields that the entry sets and that can be updated."""
         fields = changeable_fields(self.entry)
         if policy := fields.get("qos_policy_id") and self.extras.get("qos_policy"):
             fields["qos_policy_id"] = cloud.id_of("qos_policy", policy)
@@ -109,7 +109,10 @@ class Nic:
 
 
 def changeable_fields(entry: Properties) -> Json:
-    """Without empty ones: on a shared network, Neutron refuses even `allowed_address_pairs: []`."""
+    """The entry's updatable port fields.
+
+    Empty ones are dropped: on a shared network, Neutron refuses even `allowed_address_pairs: []`.
+    """
     extras = dict(entry.get("port_extra_properties", {}))
     fields = dict(extras.pop("value_specs", {}))
     extras["qos_policy_id"] = extras.pop("qos_policy", "")
@@ -147,7 +150,7 @@ def _canonical(address: str) -> str:
 
 
 def pair(nics: Sequence[Nic], ports: Iterable[Json]) -> list[Json | None]:
-    """For each interface, a port of its own that fits it. The most particular choose first."""
+    """Match each interface to a distinct port, or to None. The most specific choose first."""
 
     def vagueness(index: int) -> tuple[bool, bool]:
         return not is_exclusive(nics[index].entry), not nics[index].address

@@ -124,7 +124,7 @@ class Server(Machine):
             "metadata": boot.server_metadata(wanted).items() <= server["metadata"].items(),
             "tags": set(wanted.get("tags", ())) <= {"", *server["tags"]},
         }
-        with suppress(NotFound):  # what is no longer on offer cannot be compared
+        with suppress(NotFound):  # a withdrawn flavor cannot be compared
             flavor = target.cloud.find("flavor", wanted["flavor"])
             agrees["flavor"] = flavor["name"] == server["flavor"]["original_name"]
         if wanted.get("image") and server["image"]:

@@ -1,7 +1,7 @@
-"""Makes, attaches and detaches a server's ports, and points floating IPs at them.
+"""Creates, attaches and detaches a server's ports, and points floating IPs at them.
 
-A port that anyone else attached is left alone. To tell which those are after a crash or a failed
-update, the server's attributes list all that a template has ever asked for, before it is done.
+Ports that others attached are left alone. To tell them apart after a crash or a failed update,
+everything that a template asks for is stored in the server's attributes before it is done.
 """
 
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ class Wiring:
         self._marker = f"Made for the server {target.token}"
 
     def for_boot(self) -> str | list[Json]:
-        """The `networks` of a boot request. It makes the ports that Nova cannot."""
+        """The `networks` of a boot request. Ports that Nova cannot create are created here."""
         if choice := allocation(self.entries):
             return choice
         nics = resolve(self.entries, self._cloud)
@@ -64,7 +64,7 @@ class Wiring:
         return [{"network": made["auto_allocated_topology"]["id"]}]
 
     def converge(self, entries: list[Properties]) -> Seen | None:
-        """Take the next step towards having just these interfaces. None once there is none."""
+        """Take the next step towards exactly these interfaces. Returns None when done."""
         nics, attached = resolve(entries, self._cloud), self._ports(device_id=self._target.id)
         claims = self._claims(nics, attached)
         if claims != self._target.attributes.get(CLAIMS):
@@ -76,7 +76,7 @@ class Wiring:
         kept = [*pair(by_name, named), *pair(by_network, made)]
         ports = dict(zip(map(id, (*by_name, *by_network)), kept, strict=True))
         leaving = [it for it in (*named, *made) if it not in kept]
-        for nic in by_network:  # first, so that a refusal leaves the server connected
+        for nic in by_network:  # create first, so that a refusal leaves the server connected
             ports[id(nic)] = ports[id(nic)] or self._make_port_beside(nic, leaving)
         self._disassociate(nics, claims, [*named, *made])
         if self._remove(leaving):
@@ -130,7 +130,7 @@ class Wiring:
                 yield from resolve([entry], self._cloud)
 
     def _remove(self, ports: list[Json]) -> bool:
-        """True while Nova has yet to let go of some."""
+        """Detach or delete these ports. Returns True if any was still attached."""
         held = [it for it in ports if it["device_id"] == self._target.id]
         for port in ports:
             if port in held:
@@ -149,13 +149,16 @@ class Wiring:
         self._associate(nic, port_id)
 
     def _changes(self, nic: Nic, port: Json, once_set: list[str]) -> Json:
-        """A field that the template has stopped setting gets back its usual value."""
+        """The fields to update on a port.
+
+        One that the template no longer sets returns to its default.
+        """
         fields = {name: USUAL[name] for name in once_set if name in USUAL and name in port}
         if "port_security_enabled" in once_set:
             network = self._cloud.find("network", nic.network)
             fields["port_security_enabled"] = network["is_port_security_enabled"]
         fields |= nic.port_fields(self._cloud)
-        if self._is_own(port):  # its description is how it is found
+        if self._is_own(port):  # the description holds our marker
             fields.pop("description", None)
         changes = {name: value for name, value in fields.items() if port.get(name) != value}
         if "port_security_enabled" in changes and "security_groups" not in fields:
@@ -168,7 +171,10 @@ class Wiring:
         return changes
 
     def _make_port_beside(self, nic: Nic, leaving: list[Json]) -> Json | None:
-        """None if it has to wait for an address or for quota that the leaving ports may hold."""
+        """Create a port while the leaving ones still exist.
+
+        None if it must wait for an address or for quota that they may hold.
+        """
         try:
             return self._make_port(nic)
         except Conflict as refusal:
@@ -201,7 +207,9 @@ class Wiring:
             self._cloud.network.put(path, {"floatingip": fields})
 
     def _disassociate(self, nics: list[Nic], claims: Json, ports: list[Json]) -> None:
-        """Also those that move to another port, since a port can have only one."""
+        """Detach the floating IPs that are dropped, and those that move: a port can
+        have only one.
+        """
         for floating_ip in claims["floating"]:
             with suppress(NotFound):
                 path = f"/floatingips/{self._cloud.id_of('ip', floating_ip)}"
@@ -218,7 +226,7 @@ class Wiring:
         return bool(port["description"] == self._marker)
 
     def _ports(self, **match: str) -> list[Json]:
-        """The oldest first."""
+        """The matching ports, oldest first."""
         listed = self._cloud.network.list("/ports", "ports", **match)
         ports = (it for it in listed if match.items() <= it.items())
         return sorted(ports, key=lambda port: port.get("created_at", ""))

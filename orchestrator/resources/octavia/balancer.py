@@ -74,7 +74,9 @@ class LoadBalancer(Part):
 
 
 def _goes_with_it(part: Json, ids: Collection[str], target: Target) -> bool:
-    """The stack has failed to delete it, or is about to make it again on a new load balancer."""
+    """Whether a cascading delete may take this part: the stack has failed to delete it, or is about
+    to recreate it on a new load balancer.
+    """
     if part["provisioning_status"] == "ERROR" and target.stack_token in part["tags"]:
         return True
     written = target.site.properties_of(part["id"])

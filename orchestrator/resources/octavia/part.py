@@ -1,4 +1,4 @@
-"""What a load balancer and its parts share. It bears one change at a time, to any of them."""
+"""The base class for a load balancer and its parts, which together allow one change at a time."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
@@ -21,7 +21,7 @@ PROTOCOLS = ("TCP", "HTTP", "HTTPS", "TERMINATED_HTTPS", "PROXY", "UDP")
 
 _PHASES = {"ACTIVE": Phase.READY, "ERROR": Phase.FAILED}
 _BALANCER_IS_BUSY = ("is immutable", "Invalid state")
-"""Only the text tells these from a duplicate, which is a 409 too."""
+"""Texts of the 409 for a busy load balancer. A duplicate is a 409 too, so only the text tells."""
 _ASKED = "last_asked"
 
 
@@ -64,7 +64,7 @@ class Part(CloudType, ABC):
             return self.balancer_id(target)
         except TemporaryError:
             raise
-        except CloudError:  # a create will say what it lacks, and a delete needs none of it
+        except CloudError:  # A create will report what is missing, and a delete needs no lock.
             return ""
 
     def altered(self, target: Target) -> Collection[str]:
@@ -75,7 +75,8 @@ class Part(CloudType, ABC):
         return [*above, *filter(None, [shown.get("default_pool_id"), shown.get("pool_id")])]
 
     def create(self, target: Target) -> Seen:
-        # The defaults are Octavia's own, and an older one or another provider may lack the field.
+        # Omit defaults: they are Octavia's own, and an older version or another provider may lack
+        # the field.
         given = [
             name for name, it in target.properties.items() if it != self.properties[name].default
         ]
@@ -89,7 +90,7 @@ class Part(CloudType, ABC):
         try:
             path, service = self.collection(target), target.cloud.load_balancer
             found = list(service.list(path, f"{self.noun}s", tags=target.token))
-        except NotFound:  # a member's pool
+        except NotFound:  # a member's pool is gone
             return []
         return [it["id"] for it in found if target.token in it["tags"]]
 
@@ -101,7 +102,8 @@ class Part(CloudType, ABC):
         return None if shown["provisioning_status"] == "DELETED" else self._seen(shown, target)
 
     def update(self, target: Target) -> Seen | None:
-        # Octavia rewrites some values, so to compare them would never end. Asking twice is safe.
+        # Octavia rewrites some values, so comparing them would never converge. Instead send the
+        # update once per action; repeating it is safe.
         seen, asked = self.observe(target), str(target.started_at)
         is_done = not target.changed or target.attributes.get(_ASKED) == asked
         if seen is None or seen.phase is not Phase.READY or is_done:
@@ -116,7 +118,8 @@ class Part(CloudType, ABC):
             return seen
         balancer, is_going = self._balancer(target), target.site.is_going
         if is_broken(balancer) and is_going(balancer["id"]):
-            return None  # nothing can be taken from it, so all its parts will go with it
+            # A broken load balancer allows no change, but its delete cascades to this part.
+            return None
         if deleting.is_futile(target):
             if is_going(self.holder_id(target)):
                 return None
@@ -126,21 +129,21 @@ class Part(CloudType, ABC):
         return deleting.accepted(target, "Pending delete")
 
     def holder_id(self, target: Target) -> str:
-        """That of the object whose delete takes this one with it."""
+        """The id of the object whose delete also deletes this one."""
         return self.turn(target)
 
     def _path(self, target: Target) -> str:
         return f"{self.collection(target)}/{target.id}"
 
     def _balancer(self, target: Target) -> Json:
-        """Empty if it cannot be found."""
+        """The part's load balancer, or an empty dict if it cannot be found."""
         path = (uuid := self.turn(target)) and f"/lbaas/loadbalancers/{uuid}"
         found = path and target.cloud.load_balancer.get_if_present(path)
         return dict(found["loadbalancer"]) if found else {}
 
     @contextmanager
     def _changing(self, target: Target) -> Iterator[None]:
-        """Turns order one stack's changes. This waits out anyone else's."""
+        """Turn "load balancer is busy" into `NotYet`. Locks order only this stack's own changes."""
         try:
             yield
         except Conflict as refusal:

@@ -130,7 +130,7 @@ class PoolMember(_OfPool):
 
     @staticmethod
     def _pool_id(target: Target) -> str:
-        """Once known it is kept, since a name may come to mean another pool."""
+        """The pool's id. The stored one is preferred, since a name may later mean another pool."""
         known = target.attributes.get("show", {}).get("pool_id")
         return known or target.cloud.id_of("pool", target.properties["pool"])
 

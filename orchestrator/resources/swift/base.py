@@ -1,9 +1,9 @@
-"""What Swift's container and S3's bucket share. Each says which headers it wants.
+"""The base class for Swift's container and S3's bucket. Each supplies the headers it wants.
 
-A container's name is its id, and to make one that exists is to join it. So each resource that
-holds a container marks it with a header named after its token, and the last to leave deletes it.
-That keeps the objects when a resource is replaced under the same name, or rolled back.
-A container that was there before any resource is someone else's: its marks say so, and it stays.
+A container's name is its id, and creating one that exists shares it. So each resource marks its
+container with a header named after its token, and the last to be deleted deletes the container.
+That keeps the objects when a resource is replaced under the same name, or rolled back. A container
+that existed before any resource is marked "guest", and is never deleted.
 """
 
 import re
@@ -33,7 +33,9 @@ class InSwift(CloudType):
     def headers(self, target: Target) -> Mapping[str, Any]: ...
 
     def prepare(self, target: Target) -> Mapping[str, Any]:
-        """`written` are the template's headers, so that an update removes no others."""
+        """Store the name, and in `written` the template's headers, so an update removes
+        no others.
+        """
         name = target.id or target.properties.get("name") or target.name
         return {"name": name, "written": sorted(encoded(self.headers(target)))}
 
@@ -89,7 +91,7 @@ class InSwift(CloudType):
             return None
         own = META + target.token
         if _others_hold(head, own) and head.headers.get(own) != _GUEST:
-            _post(target, {own: _LEAVING})  # the others may be leaving too, so look again
+            _post(target, {own: _LEAVING})  # the others may be leaving too, so read again
             head = _head(target, target.id) or head
         if _others_hold(head, own) or head.headers.get(own) == _GUEST:
             _post(target, {own: ""})
@@ -112,7 +114,7 @@ class InSwift(CloudType):
 
 
 def encoded(headers: Mapping[str, Any]) -> dict[str, str]:
-    """As HTTP can carry them: on one line, and in UTF-8. An empty one removes its header."""
+    """Encode headers for HTTP: on one line, in UTF-8. An empty value removes its header."""
     return {
         quote(name, safe="!#$%&'*+^`|").lower(): (
             re.sub(r"\s*[\r\n]\s*", " ", str(value).strip()).encode().decode("latin-1")
@@ -139,9 +141,9 @@ def _head(target: Target, name: str) -> Head | None:
 
 
 def _own_head(target: Target) -> Head | None:
-    """None also if the name now belongs to a container that someone else has made."""
+    """The container's headers. None if it is gone, or someone else has since reused its name."""
     head = _head(target, target.id)
-    is_marked = "name" in target.attributes  # an external one is not
+    is_marked = "name" in target.attributes  # an external container has no mark
     return None if head and is_marked and META + target.token not in head.headers else head
 
 

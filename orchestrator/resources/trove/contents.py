@@ -1,4 +1,4 @@
-"""The databases and users in an instance. What no template named is left alone."""
+"""Manages an instance's databases and users. Those that no template named are left alone."""
 
 from typing import Any
 from urllib.parse import quote
@@ -11,11 +11,11 @@ from ..base import Target
 from ..schema import List, Property, String
 
 NAMED = "named"
-"""The stored attribute that says which of them the template has named."""
+"""The attribute that stores which databases and users the template has named."""
 
 
 class _Password(String):
-    """Secret even if it comes from no hidden parameter."""
+    """A password, which is secret even if it comes from no hidden parameter."""
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
         return secret(super().check(value, subject, where))
@@ -35,13 +35,13 @@ USER: dict[str, Property] = {
 
 
 def databases(target: Target) -> dict[str, Json]:
-    """As Trove takes them, by what follows `/databases/` in their path."""
+    """The desired databases in Trove's format, keyed by their URL path segment."""
     wanted = target.properties["databases"]
     return {_quoted(it["name"]): {key: text for key, text in it.items() if text} for it in wanted}
 
 
 def users(target: Target) -> dict[str, Json]:
-    """Likewise."""
+    """The desired users in Trove's format, keyed by their URL path segment."""
     return {
         _account(it): it | {"host": it["host"] or "%", "databases": _by_name(it["databases"])}
         for it in target.properties["users"]

@@ -156,7 +156,7 @@ def _without_blanks(fields: Json) -> Json:
 
 
 def _marked_name(target: Target) -> str:
-    """The name is the only field that can carry a token."""
+    """The instance's name with the token appended. No other field can carry one."""
     return target.stamped(target.properties.get("name") or target.name)
 
 
@@ -178,7 +178,10 @@ def _next_resize(target: Target, instance: Json) -> Json:
 
 
 def _resize(target: Target, change: Json) -> Seen:
-    """After a resize that fails, an instance is ACTIVE and as it was."""
+    """Request a resize.
+
+    Being asked twice is an error: a failed one leaves the instance ACTIVE and unchanged.
+    """
     attempt = {"action_began": target.started_at.isoformat(), **change}
     if target.attributes.get(_LAST_RESIZE) == attempt:
         raise CloudError("Trove accepted the resize, but left the instance as it was.")
