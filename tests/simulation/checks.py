@@ -1,4 +1,4 @@
-"""What can be demanded beyond the usual checks, since only the stack touches this cloud."""
+"""Extra invariants that hold in the simulation, where only the stack touches the cloud."""
 
 import re
 
@@ -19,9 +19,9 @@ _CAUSES = re.compile(
     "|(Not started|Not finished|Stopped waiting), because|It has not been created"
     "|Its stack was deleted|It is suspended in the cloud|It is wanted again"
 )
-"""All that a story gives a resource cause to fail of."""
+"""Every failure reason that a story can legitimately cause."""
 _REMARKS = re.compile("Hook|Cannot signal")
-"""These events repeat the status that their resource had."""
+"""Events that only repeat their resource's previous status."""
 _IN_A_STRAYS_WAY = re.compile("is still in use|already attached|already allocated|rule:delete_port")
 
 
@@ -34,7 +34,9 @@ class StrictPromises(Promises):
         self._certain = {}
 
     def halt_reason(self, request):
-        """The rows whose tokens it bears may get a second object, until a sweep removes it."""
+        """Allow the rows whose tokens are in this request a duplicate, until orphans
+        are deleted.
+        """
         self._excused.update(_TOKEN.findall(request))
 
     @property
@@ -109,7 +111,8 @@ class StrictPromises(Promises):
         servers = {row.id for row in rows if row.implementation in _SERVERS}
         for uuid, it in objects.items():
             tokens = set(_TOKEN.findall(str(vars(it))))
-            is_a_servers = isinstance(it, Port) and tokens & servers  # it has no row of its own
+            # a server's port has no row of its own
+            is_a_servers = isinstance(it, Port) and tokens & servers
             assert uuid in known or is_a_servers or tokens & awaited, f"{it} is not on record"
         for row in rows:
             if row.implementation in _MADE:
@@ -152,7 +155,7 @@ class StrictPromises(Promises):
 
     def _make_the_cloud_willing(self):
         super()._make_the_cloud_willing()
-        if self.expects_strays:  # until it is swept away, one may hold a port
+        if self.expects_strays:  # an orphan may hold a port until it is deleted
             self._world.outlast_strays()
 
     def _nothing_is_left_in_the_cloud(self):

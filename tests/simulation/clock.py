@@ -14,7 +14,7 @@ class Clock:
         self.now, self._start, self._main = start, start, getcurrent()
         self._due, self._tickets = [], count()
         self._threads = {}
-        """Each with the ticket of the one entry in `_due` that counts."""
+        """For each sleeping thread, the ticket of its one valid entry in `_due`."""
 
     def __str__(self):
         return f"{(self.now - self._start).total_seconds():9.3f}"
@@ -27,7 +27,7 @@ class Clock:
         return thread
 
     def wake(self, thread, at):
-        """In place of the time at which it was to wake."""
+        """Schedule a thread to run at this time, replacing any earlier schedule."""
         ticket = self._threads[thread] = next(self._tickets)
         assert ticket < MOST_STEPS, "an operation goes round in circles"
         heapq.heappush(self._due, (max(at, self.now), ticket, thread))
@@ -41,7 +41,10 @@ class Clock:
         return not self._threads
 
     def run(self, until, is_done=lambda: False):
-        """What a thread raises comes out here."""
+        """Run the threads that are due until this time.
+
+        Their exceptions propagate to the caller.
+        """
         while self._due and self._due[0][0] <= until and not is_done():
             when, ticket, thread = heapq.heappop(self._due)
             if self._threads.get(thread) == ticket:

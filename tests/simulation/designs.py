@@ -42,7 +42,7 @@ HOOKS = [
 
 @dataclass
 class Part:
-    """One resource and those that go with it. A group holds one part, and a child several."""
+    """A resource with its companions. A group contains one part, and a child stack several."""
 
     number: int
     name: str
@@ -66,7 +66,7 @@ class Part:
 
 
 class Design:
-    """Small, since a seed's time goes on its resources and its worth comes from its faults."""
+    """A random stack design. It is kept small: resources cost time, while faults find the bugs."""
 
     def __init__(self, random):
         self._random, self._names = random, 0
@@ -121,7 +121,7 @@ class Design:
                 part.settings["size"] -= 1
 
     def mend(self):
-        """So that nothing in it stands in an update's way."""
+        """Remove everything from the design that could make an update fail."""
         self.values["broken"], self.registry = False, {}
         self.drop_removal_policies()  # as in Heat, one may match the member that the update makes
 

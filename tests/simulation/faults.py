@@ -32,15 +32,15 @@ RATES = {
     "listing skips servers": 0.15,
 }
 READS = 0.1
-"""They are many, so each meets a fault that much less often."""
+"""The fault rate of reads relative to writes. It is lower because reads are so many."""
 HARSH = {"400", "timeout, lands late", "pause with a request unsent", "listing skips servers"}
-"""These may fail a resource. No other fault may change how a command ends."""
+"""The faults that may fail a resource. No other fault may change how a command ends."""
 
 
 class Faults:
     def __init__(self, random, note):
         self.random, self._note, self.met = random, note, Counter()
-        # A seed that lacks some faults gets further with the others.
+        # Disable some faults at random, so that the seed gets further with the others.
         self._rates = {name: rate * random.choice([0, 1, 1, 2]) for name, rate in RATES.items()}
 
     def strikes(self, name, weight=1):

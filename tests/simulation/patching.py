@@ -1,4 +1,4 @@
-"""Stand-ins for parts of the product, and the sabotage that shows that the checker can fail."""
+"""Patches for the product, including removals of safeguards to prove that the checks can fail."""
 
 import sys
 
@@ -10,14 +10,17 @@ from tests.support.promises import select
 
 
 def patch_everywhere(monkeypatch, function, stand_in):
-    """Also in the modules that have imported it by name."""
+    """Replace a function, including in the modules that imported it by name."""
     for name, module in list(sys.modules.items()):
         if name.startswith("orchestrator.") and vars(module).get(function.__name__) is function:
             monkeypatch.setattr(module, function.__name__, stand_in)
 
 
 def peek_before_reading_the_inbox(monkeypatch):
-    """It is mostly empty, and the ORM takes a tenth of a seed's time to find that out."""
+    """Check for commands with raw SQL first.
+
+    Usually there are none, and asking the ORM takes a tenth of a seed's time.
+    """
     commands = Store.commands
 
     def if_any(store, after):

@@ -54,7 +54,7 @@ def prepared():
     with open_tenant(PROJECT, START):
         pass
     gc.freeze()
-    gc.set_threshold(20_000)  # the ORM makes much that dies young
+    gc.set_threshold(20_000)  # the ORM creates many short-lived objects
     return {alias: connections[alias].connection.serialize() for alias in connections}
 
 

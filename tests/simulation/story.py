@@ -1,4 +1,6 @@
-"""A user who does anything at any time, and then wants the stack back."""
+"""A simulated user who sends random commands at random times, then recovers or deletes
+the stack.
+"""
 
 from contextlib import suppress
 from random import Random
@@ -105,7 +107,8 @@ class Story:
         try:
             self._plan_and_apply(**terms)
         except TemplateError as error:
-            # The one slip that a design can hold, since it does not know who is in a group.
+            # The only valid error: a design does not know a group's members, so it may name a wrong
+            # one.
             if {it.code for it in error.problems if it.is_error} != {"unknown-member"}:
                 raise
             self._say(f"is refused: {error}")

@@ -11,7 +11,10 @@ def _resource(type_name, **properties):
 
 
 class Template:
-    """The method of a kind returns a part's own resource. It may add others beside it."""
+    """Builds a template.
+
+    The method named after a part's kind returns its resource, and may add others.
+    """
 
     def __init__(self, files, *, is_root):
         self._files, self._resources, self._outputs = files, {}, {}
@@ -45,7 +48,10 @@ class Template:
         return {"get_resource": name}
 
     def _word(self, part):
-        """The last of these is unknown in a plan that changes what it reads."""
+        """A literal, a parameter or an attribute.
+
+        A plan that changes the attribute sees it as unknown.
+        """
         sources = {"parameter": {"get_param": "word"}, "attribute": self._latest}
         return sources.get(part.word, part.word)
 
@@ -85,7 +91,8 @@ class Template:
 
     def _port(self, part):
         port = {"network": "private", "name": self._word(part)}
-        if part.has_address and self._is_root and not self._is_member:  # else two may want it
+        # A fixed address only in the root, or two ports might ask for it.
+        if part.has_address and self._is_root and not self._is_member:
             port["fixed_ips"] = [{"ip_address": f"10.0.0.{100 + part.number}"}]
         if part.replaces:
             port["replacement_policy"] = {"if": ["broken", "REPLACE_ALWAYS", "AUTO"]}

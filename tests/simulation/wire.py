@@ -1,4 +1,4 @@
-"""The way to the sandbox, with its faults. It leaves out openstacksdk, which is slow."""
+"""A connection to the sandbox that injects faults. It bypasses openstacksdk, which is slow."""
 
 import json
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ LONGEST_LAG = 3
 _MAKING = ("/servers", "/ports", "/volumes")
 _UNCHANGING = ("/flavors", "/images", "/networks", "/subnets", "/floatingips")
 _known = {}
-"""No story changes those, so the sandbox is asked once."""
+"""Cached responses for the `_UNCHANGING` paths, which no story modifies."""
 _MISHAPS = (
     *("429", "5xx, not carried out", "5xx, carried out"),
     *("timeout, not carried out", "timeout, carried out"),
@@ -26,7 +26,7 @@ _MISHAPS = (
 
 
 class Sandbox(CloudView):
-    """The far end, which all workers share."""
+    """The simulated cloud, which all workers share."""
 
     def __init__(self, world):
         self._world, self._clock = world, world.clock
@@ -43,7 +43,7 @@ class Sandbox(CloudView):
         return self._tenant()
 
     def lag(self, seconds):
-        """For so long, reads show the cloud as it is now."""
+        """Serve stale reads: for this long, they show the cloud as it is now."""
         if self._clock.now >= self._lags_until:
             self._replica = connections[ALIAS].connection.serialize()
             self._replica_time, self._lags_until = self._clock.now, self._clock.after(seconds)
@@ -82,7 +82,7 @@ class Sandbox(CloudView):
 
 
 class Wire:
-    """One worker's end."""
+    """One worker's connection to the cloud."""
 
     def __init__(self, world, worker):
         self._world, self._worker, self._faults = world, worker, world.faults
@@ -118,7 +118,7 @@ class Wire:
         return reply
 
     def _delay(self, send, body):
-        """No fence can stop these requests, so each may make a second object."""
+        """Maybe delay a create request. No fence can stop it then, so it may create a duplicate."""
         world, faults = self._world, self._faults
         if faults.strikes("pause with a request unsent"):
             world.promises.halt_reason(body)
@@ -152,7 +152,7 @@ class Wire:
         return answered
 
     def _time_out(self, is_write):
-        """Or the connection breaks before that."""
+        """Fail the request, either at its timeout or earlier, as with a broken connection."""
         seconds = self._world.runtime.call_timeout.total_seconds()
         self._worker.sleep(self._faults.random.choice([0.5, 2, seconds]))
         raise TemporaryError("The request timed out.", may_have_acted=is_write)

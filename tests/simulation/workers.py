@@ -60,7 +60,9 @@ class Worker:
         self._world.replace(self)
 
     def pause(self):
-        """All its threads stand still, mostly until another worker has had the stack."""
+        """Freeze all the worker's threads, usually until another worker has taken over
+        the stack.
+        """
         leases = self._world.faults.random.choice([0.3, 0.9, 1.1, 1.1, 1.2, 1.5, 3])
         self._paused_until = self._clock.now + self.runtime.lease * leases
         self._hold()
@@ -80,10 +82,10 @@ class Worker:
         return future
 
     def abandon(self, future):
-        """Its thread goes on, as one does that is not running Python code."""
+        """Do nothing: the thread runs on, like a real one that is blocked outside Python code."""
 
     def wait(self, futures, seconds):
-        """It skips the looks that would find nothing new, but is back to renew the lease."""
+        """Sleep until a call ends, skipping idle polls, but wake in time to renew the lease."""
         if any(future.done() for future in futures):
             return
         spare = (self.runtime.lease - self.runtime.call_timeout).total_seconds()

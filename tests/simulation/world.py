@@ -119,7 +119,8 @@ class FaultyWorld:
 
     def _send(self, root_id, at):
         for worker in self._workers:
-            worker.rouse(0.1)  # one that awaits the cloud looks at its inbox that often
+            # A worker that is waiting for the cloud polls for commands that often.
+            worker.rouse(0.1)
         at, faults = max(at or self.time, self.time), self.faults
         fault = faults.first_of(("lost message", "doubled message", "late message"))
         late = at + timedelta(seconds=faults.random.choice([0, 0.01, 0.5, 30]))
@@ -132,13 +133,13 @@ class FaultyWorld:
         worker.start(partial(worker.runner.run, root_id))
 
     def _free_worker(self):
-        """Mostly the same one, so that it goes on with the graph that it kept."""
+        """Pick a worker: usually the same one, so that it reuses its cached graph."""
         self._workers.sort(key=lambda worker: worker.is_paused)
         if self.faults.random.random() < 0.15 and not self._workers[-1].is_paused:
             self._workers.reverse()
         return self._workers[0]
 
-    # The sweep. Of its rounds, only those that may find something are run.
+    # The periodic sweep, run only at the times when it may find something.
 
     def _plan_sweeps(self):
         controls = select(Control, "due_at lease_until")

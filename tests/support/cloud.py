@@ -1,4 +1,4 @@
-"""A test's view of the sandbox, and a tap on the wire to it."""
+"""A test's view of the sandbox, which also records requests and injects faults."""
 
 import re
 from dataclasses import dataclass
@@ -84,7 +84,10 @@ class CloudView:
 
     @property
     def is_used(self):
-        """Most stacks touch no cloud, and setting one up takes longer than their tests."""
+        """Whether the tenant exists.
+
+        Most stacks need none, and creating it takes longer than their tests.
+        """
         return Tenant.objects.filter(id=self._world.project.id).exists()
 
     def _tenant(self):
@@ -103,7 +106,8 @@ class CloudView:
             self._answer(transport, sent)
         if callable(fault.effect):
             return fault.effect()
-        if fault.effect == 404:  # as the service says it, or it would not be believed
+        # Use the service's own error format, or the driver would take it for a proxy's 404.
+        if fault.effect == 404:
             service, message = SERVICES[line.split("/")[1]], f"{sent.path_url} could not be found."
             return 404, service.error_body(Refusal(404, message))
         return fault.effect, {"fault": {"message": f"The cloud answered {fault.effect}."}}

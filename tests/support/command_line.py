@@ -12,7 +12,7 @@ OPENSTACK = HEARTH.with_name("openstack")
 
 
 def plain_environment():
-    """Without the developer's own clouds and proxies."""
+    """The process's environment without the developer's own clouds and proxies."""
     return {
         name: value
         for name, value in os.environ.items()
@@ -26,7 +26,7 @@ class CommandLine:
         self.folder = folder
 
     def __call__(self, line, *, fails=False):
-        """Returns what it printed, with its complaints if it was to fail."""
+        """Run a command and return its stdout, plus its stderr if it is expected to fail."""
         done = subprocess.run(
             [OPENSTACK, "--os-cloud", "hearth", *shlex.split(line)],
             cwd=self.folder,

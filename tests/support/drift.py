@@ -1,4 +1,4 @@
-"""What a page would show of a stack's drift, and a worker's rounds of looking."""
+"""Helpers to read a stack's drift as its page shows it, and to run drift scans."""
 
 from dashboard.live import feed
 

@@ -12,7 +12,7 @@ has_hung, released = Event(), Event()
 
 
 def install(folder):
-    """Makes this a package for any process that has `folder` in its path."""
+    """Install this plug-in for any process that has `folder` on its path."""
     (record := folder / "faulty_plugin-1.0.dist-info").mkdir(parents=True)
     entry = f"[{ENTRY_POINT_GROUP}]\nfaulty = faulty_plugin:TYPES"
     (record / "entry_points.txt").write_text(entry)

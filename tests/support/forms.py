@@ -16,7 +16,7 @@ def address(page):
 
 
 def submit(page, **typed):
-    """Sends the parameters' form as it stands, but for what is typed."""
+    """Submit the parameters form with its current values, overridden by `typed`."""
     form = page.context["form"]
     shown = {field.name: field.value() for field in form}
     shown |= {name: "" for name in shown if name == "parameter-password"}

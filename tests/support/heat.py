@@ -29,7 +29,7 @@ class Heat:
         return self.ask(method, path, body, expect, **query)["error"]
 
     def start(self, template, name="shop", **fields):
-        """Returns the stack's address."""
+        """Request a create, and return the stack's URL."""
         text = hot(template) if isinstance(template, str) else template
         made = self.ask("POST", "/stacks", {"stack_name": name, "template": text, **fields}, 201)
         return made["stack"]["links"][0]["href"]

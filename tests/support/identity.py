@@ -21,7 +21,7 @@ def add_user(project, role="member", name="ada", **traits):
 
 
 def add_credential(user, project, name="laptop", **traits):
-    """Returns what a client sends for it."""
+    """Create an application credential, and return the id and secret that a client sends."""
     credential = ApplicationCredential(user=user, project=project, name=name, **traits)
     secret = credential.make_secret()
     credential.save()

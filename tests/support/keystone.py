@@ -39,7 +39,7 @@ def clouds_yaml(**entries):
 
 
 class Keystone(Transport):
-    """A name is also an id. Every project's objects are kept in the world's one sandbox."""
+    """A fake Keystone in which names double as ids. All projects share the world's one sandbox."""
 
     url = URL
 
@@ -55,7 +55,7 @@ class Keystone(Transport):
         self.credentials = {"ci": ("bob", "shop")}
         self.tokens, self.trusts, self.heard, self.actors = {}, {}, [], []
         self.tenants = {}
-        """The regions that have endpoints of their own, each with the tenant that answers there."""
+        """The sandbox tenant for each region that has its own endpoints."""
         usual = Session.get_adapter
         monkeypatch.setattr(
             Session, "get_adapter", lambda it, url: self if url.startswith(URL) else usual(it, url)

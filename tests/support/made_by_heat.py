@@ -97,7 +97,7 @@ _DONE = {"action": "CREATE", "status": "COMPLETE"}
 
 
 def make_shop(world):
-    """Returns its export. The group has the members "old" and "new"."""
+    """Create the stack's objects and return its export. Its group has members "old" and "new"."""
     cloud, stack_id = world.api, str(uuid4())
     ids = _network(cloud)
     ids["db"] = _server(cloud, "shop-db-k55265ouir5n", ids["port"], tags=["backed-up"])

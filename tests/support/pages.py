@@ -30,7 +30,7 @@ def what_it_shows(page):
 
 
 def create(page, template, environment=None, files=None):
-    """From the list of stacks to the new stack's page. The stack is named "template"."""
+    """Create a stack named "template", going from the list of stacks to the new stack's page."""
 
     def upload(name, text):
         return {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
@@ -45,5 +45,5 @@ def create(page, template, environment=None, files=None):
 
 
 def run_example(page, name):
-    """From the list of stacks, through the example's plan, to the new stack's page."""
+    """Run an example, going from the list of stacks through its plan to the new stack's page."""
     press(page, f"Run {name}", f"Create {name}")

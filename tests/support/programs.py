@@ -6,7 +6,7 @@ import pytest
 
 
 def need(found, advice):
-    """Returns what was found. Without it the test is skipped, or fails in CI."""
+    """Return `found`. If it is missing, skip the test, or fail it in CI."""
     if not found:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up(f"Needs {advice}")

@@ -1,4 +1,4 @@
-"""A proxy before the sandbox, for answers that are not its services' or that other clouds give."""
+"""A proxy in front of the sandbox, to imitate broken proxies and other clouds' responses."""
 
 import json
 import re
@@ -40,7 +40,7 @@ class Proxy:
         self._rules.append((pattern, rule))
 
     def rewrite(self, pattern, change):
-        """`change` alters the JSON of a success in place."""
+        """Edit matching successful responses: `change` modifies their JSON in place."""
 
         def rule(request, forward):
             if not (response := forward()).ok:

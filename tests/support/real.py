@@ -1,4 +1,4 @@
-"""The same world, on a real OpenStack."""
+"""The `world` fixture on a real OpenStack."""
 
 import os
 import secrets
@@ -23,7 +23,7 @@ def _region(cloud):
 
 
 class RealWorld(World):
-    """Its clock is still simulated, so a lease or a timeout takes less than it says."""
+    """A world on a real cloud. Its clock is still simulated, so leases and timeouts end early."""
 
     def __init__(self, monkeypatch, cloud):
         super().__init__(monkeypatch, seed=secrets.randbits(64))  # tokens must not repeat
@@ -47,7 +47,7 @@ class RealWorld(World):
 
 
 class RealCloudView:
-    """What this world's stacks have made. Others may be using the cloud."""
+    """The objects that this world's stacks created. Others may be using the cloud too."""
 
     is_real = True
 

@@ -1,4 +1,4 @@
-"""Heat's API of a real server, over HTTP."""
+"""A client for the Heat API of a running Hearth server."""
 
 import requests
 
@@ -28,7 +28,7 @@ STRINGS = GROUP % "{type: OS::Heat::RandomString}"
 
 
 class Remote:
-    """Any thread may use it, and `url` may be changed to another web process's."""
+    """A thread-safe API client. Set `url` to switch to another web process."""
 
     def __init__(self, url, project="demo"):
         self.url, self._token, domain = url, "", {"id": "default"}
@@ -49,7 +49,7 @@ class Remote:
         return answer.json() if answer.content else None
 
     def start(self, name, template, **parameters):
-        """Returns the stack's path."""
+        """Request a create, and return the stack's path."""
         body = {"stack_name": name, "template": template, "parameters": parameters}
         return f"{self.stacks}/{name}/{self.ask('POST', self.stacks, body)['stack']['id']}"
 
@@ -63,7 +63,7 @@ class Remote:
         return self.ask("GET", f"{stack}/outputs/{key}")["output"]["output_value"]
 
     def settled(self):
-        """Each live stack's status, by name, once nothing in any is under way."""
+        """Wait until nothing is in progress, and return each live stack's status by name."""
 
         def at_rest():
             stacks = self.ask("GET", self.stacks)["stacks"]
@@ -75,6 +75,6 @@ class Remote:
         return eventually(at_rest)
 
     def servers(self):
-        """Each one's status in the sandbox, by id."""
+        """The status of each sandbox server, by id."""
         found = self.ask("GET", "/sandbox/compute/v2.1/servers/detail")["servers"]
         return {it["id"]: it["status"] for it in found}

@@ -29,7 +29,9 @@ def routes(patterns, prefix="/"):
 
 
 def parts_of(heat, shop):
-    """What the API's routes take, for a stack with the policy `grow` and the output `keys`."""
+    """Values for the API's URL parameters, given a stack with the policy `grow` and the output
+    `keys`.
+    """
     config = heat.ask("POST", "/software_configs", {"config": "sesame"})["software_config"]["id"]
     body = {"config_id": config, "server_id": "web-1", "input_values": {"key": "sesame"}}
     deployment = heat.ask("POST", "/software_deployments", body)["software_deployment"]

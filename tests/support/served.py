@@ -19,7 +19,7 @@ PATIENCE = 60
 
 
 def eventually(check):
-    """The first true value that `check` gives."""
+    """Poll `check` until it returns a true value, and return that."""
     give_up = time.monotonic() + PATIENCE
     while not (result := check()):
         assert time.monotonic() < give_up, "it never happened"
@@ -106,7 +106,7 @@ class User:
         return response
 
     def run_example(self, name):
-        """Returns the path of the new stack's page."""
+        """Run an example, and return the path of the new stack's page."""
         plan = self.post(f"{self.project}examples/{name}/plan/").url.removeprefix(self.url)
         return self.post(plan).url.removeprefix(self.url)
 

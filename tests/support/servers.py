@@ -41,7 +41,7 @@ class Server:
         assert self.process.poll() is None, log.read_text()
 
     def stop(self):
-        """As abruptly as it can be."""
+        """Stop the server as abruptly as possible."""
         self.process.send_signal(self.fatal_signal)
         self.process.wait(PATIENCE)
 

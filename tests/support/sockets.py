@@ -11,7 +11,7 @@ from .served import PATIENCE
 
 
 class Socket:
-    """The feed runs only while the test waits to hear from it."""
+    """A test's websocket. The feed runs only while the test is waiting for a message."""
 
     def __init__(self, loop, scope):
         self._loop, self._line = loop, ApplicationCommunicator(application, scope)
@@ -20,7 +20,7 @@ class Socket:
         self._loop.run(self._line.send_input({"type": f"websocket.{kind}", **fields}))
 
     def hear(self):
-        """The next message's text, or the code with which it was closed: None for a refusal."""
+        """The next message's text, or the close code. None if the handshake was refused."""
         message = self._loop.run(self._line.receive_output(PATIENCE))
         if message["type"] == "websocket.accept":
             return self.hear()
@@ -33,7 +33,7 @@ class Socket:
 
 @contextmanager
 def watching(client, path, origin="http://testserver", loop=None):
-    """Sockets that are given the same `asyncio.Runner` share it, as those of one process do."""
+    """Open a page's websocket. Sockets given the same `asyncio.Runner` behave as in one process."""
     cookies = "; ".join(f"{name}={it.value}" for name, it in client.cookies.items())
     given = {"host": "testserver", "cookie": cookies, "origin": origin}
     headers = [(name.encode(), it.encode()) for name, it in given.items() if it]

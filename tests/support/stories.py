@@ -6,7 +6,10 @@ import yaml
 
 
 def template(world, resources, outputs=None, **changes):
-    """From the YAML of a `resources` section. `changes` are properties, by resource."""
+    """Build a template from the YAML of its `resources`.
+
+    `changes` overrides properties, by resource.
+    """
     written = yaml.safe_load(dedent(resources))
     for name, properties in changes.items():
         written[name]["properties"] = written[name].get("properties", {}) | properties

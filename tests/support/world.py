@@ -37,7 +37,7 @@ class WorkerDied(BaseException):
 
 
 def scan_due_stacks():
-    """Every drift scan that is due, on this thread."""
+    """Run every drift scan that is due, on this thread."""
     schedule.sweep(lambda work, *arguments, lane: work(*arguments))
 
 
@@ -99,13 +99,13 @@ class World(Simulation):
         return Cloud(lambda: self.runtime.connect(self.project.id, self.project.cloud))
 
     def target(self, row):
-        """For calling the methods of a resource's type behind the engine's back."""
+        """A `Target`, for calling a resource type's methods directly, without the engine."""
         record = ResourceRecord(**next(read(Resource.objects.filter(id=row.id), ResourceRecord)))
         graph = load_graph(row.root, self.runtime)
         return make_target(record, row.name, graph, self.api, self.runtime)
 
     def eventually(self, check):
-        """For what a test itself asks of the cloud."""
+        """Advance time until `check` is true. For changes that a test makes in the cloud itself."""
         for _ in range(240):
             if result := check():
                 return result
