@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 
-from orchestrator.ops.outages import tell_outages_apart
+from orchestrator.ops.outages import classify_database_errors
 
 
 class OrchestratorConfig(AppConfig):
@@ -9,4 +9,4 @@ class OrchestratorConfig(AppConfig):
     verbose_name = "Orchestration"
 
     def ready(self) -> None:
-        connection_created.connect(tell_outages_apart)
+        connection_created.connect(classify_database_errors)

@@ -74,7 +74,7 @@ class FilesForm:
         """Validate the files and return them as the new source. Raises `TemplateError`."""
         source = self._checked_source()
         _validate(self._keeping_hidden(source), web())
-        return self._keeping_hidden(replace(source, parameters=_still_wanted(self._before, source)))
+        return self._keeping_hidden(replace(source, parameters=_kept_values(self._before, source)))
 
     def shown(self) -> list[File]:
         """The files, each with the content of its text area."""
@@ -151,9 +151,9 @@ class FilesForm:
     def _promote(self) -> None:
         """If the user marked another file as the main template, move it to the front."""
         main, *others = self.files
-        if heir := next((file for file in others if file.role == "template"), None):
-            rest = [file for file in others if file is not heir]
-            self.files = [heir, *([main] if main.text.strip() else []), *rest]
+        if new_main := next((file for file in others if file.role == "template"), None):
+            rest = [file for file in others if file is not new_main]
+            self.files = [new_main, *([main] if main.text.strip() else []), *rest]
             for file in self.files[1:]:
                 file.role = "file" if file.role == "template" else file.role
 
@@ -232,7 +232,7 @@ def _validate(source: Source, outside: Outside | None) -> list[Problem]:
     return warnings
 
 
-def _still_wanted(before: Source, after: Source) -> dict[str, Any]:
+def _kept_values(before: Source, after: Source) -> dict[str, Any]:
     """The parameter values typed earlier, except those that an environment now sets anew."""
     old, new = (Bundle(source, settings.HEARTH_LIMITS) for source in (before, after))
 

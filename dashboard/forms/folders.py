@@ -44,7 +44,7 @@ class File:
 
 
 @dataclass(eq=False)
-class _Look:
+class _Guess:
     """Guesses about a file: whether it is a template or an environment, and which files
     it names.
     """
@@ -103,42 +103,44 @@ class Drop:
 
     def __init__(self, present: list[File], dropped: Mapping[str, str | None]) -> None:
         """`dropped` maps each path to its text, or to None if it could not be read."""
-        self._looks = {it.path: _Look(it) for it in present if it.path and it.text.strip()}
+        self._guesses = {it.path: _Guess(it) for it in present if it.path and it.text.strip()}
         self.notes: list[str] = []
         placed = self._placed(dropped)
         gone = self._superseded(present, dropped, placed)
         for path in gone:
-            self._looks.pop(path, None)
+            self._guesses.pop(path, None)
         new = []
         for original, path in sorted(placed.items(), key=lambda it: it[1]):
             if (text := dropped[original]) is not None:
-                before = self._looks.get(path)
-                self._looks[path] = _Look(File(path, text, before.file.role if before else "file"))
-                new += [] if before else [self._looks[path]]
-        named = {path for it in self._looks.values() for path in it.named()}
+                before = self._guesses.get(path)
+                self._guesses[path] = _Guess(
+                    File(path, text, before.file.role if before else "file")
+                )
+                new += [] if before else [self._guesses[path]]
+        named = {path for it in self._guesses.values() for path in it.named()}
         loose = {path for original, path in placed.items() if "/" not in original}
         wanted = named | loose
         self.needed = {original for original, path in placed.items() if path in wanted}
         """The dropped paths for which being unreadable is an error."""
-        for look in new:
-            if not (look.is_template or look.is_environment or look.file.path in wanted):
-                del self._looks[look.file.path]
-        heirs = self._looks.values() if present[0].path in gone else new
-        blank_main = File(present[0].path, role="template")
-        main = self._choose_main([it for it in heirs if it.is_template], named) or _Look(blank_main)
+        for guess in new:
+            if not (guess.is_template or guess.is_environment or guess.file.path in wanted):
+                del self._guesses[guess.file.path]
+        heirs = self._guesses.values() if present[0].path in gone else new
+        no_main = File(present[0].path, role="template")
+        main = self._choose_main([it for it in heirs if it.is_template], named) or _Guess(no_main)
         self._choose_environments(
             [it for it in new if it.is_environment and it.file.path not in named], main
         )
-        left_out = {to for to in placed.values() if to not in self._looks and to not in wanted}
+        left_out = {to for to in placed.values() if to not in self._guesses and to not in wanted}
         empty = left_out & {to for path, to in placed.items() if dropped[path] == ""}
         self._note(
             "Removed, since the folder does not hold them: {}.", sorted(gone - {*placed.values()})
         )
         self._note("Left out, since no template names them: {}.", sorted(left_out - empty))
         self._note("Left out, since they are empty: {}.", sorted(empty))
-        others = (it.file for it in self._looks.values() if it is not main)
+        others = (it.file for it in self._guesses.values() if it is not main)
         unfinished = (it for it in present[1:] if not (it.path and it.text.strip()))
-        blank = [it for it in unfinished if it.path not in self._looks and it.path not in gone]
+        blank = [it for it in unfinished if it.path not in self._guesses and it.path not in gone]
         self.files = [main.file, *others, *blank]
 
     def _placed(self, dropped: Mapping[str, str | None]) -> dict[str, str]:
@@ -146,11 +148,13 @@ class Drop:
 
         A dropped folder's own name is stripped, unless the form's files already use it.
         """
-        known = {*self._looks, *(path for it in self._looks.values() for path in it.named())}
+        known = {*self._guesses, *(path for it in self._guesses.values() for path in it.named())}
         tops = {path.partition("/")[0] for path in dropped}
         if len(tops) == 1 and all("/" in it for it in dropped) and known.isdisjoint(dropped):
             return {path: path.partition("/")[2] for path in dropped}
-        loose = [_Look(File(path, text or "")) for path, text in dropped.items() if "/" not in path]
+        loose = [
+            _Guess(File(path, text or "")) for path, text in dropped.items() if "/" not in path
+        ]
         known.update(path for it in loose for path in it.named())
         homes: dict[str, list[str]] = {}
         for path in known:
@@ -170,7 +174,7 @@ class Drop:
         }
         inside = {to: dropped[path] for path, to in placed.items() if path.endswith(f"/{to}")}
         # A folder with a template at its top holds the whole stack, unless that is only a child.
-        tops = (_Look(File(to, text or "")) for to, text in inside.items() if "/" not in to)
+        tops = (_Guess(File(to, text or "")) for to, text in inside.items() if "/" not in to)
         names = {posixpath.basename(it.path) for it in present[1:]}
         is_whole = present[0].path in inside or any(
             it.is_template and it.file.path not in names for it in tops
@@ -185,13 +189,13 @@ class Drop:
             or (is_whole and not file.path.startswith(("http://", "https://")))
         }
 
-    def _choose_main(self, new: list[_Look], named: Collection[str]) -> _Look | None:
-        def rank(look: _Look) -> tuple[int, bool, int]:
-            stem = posixpath.splitext(posixpath.basename(look.file.path))[0].lower()
-            children = len(look.named() & self._looks.keys())
-            return look.file.path.count("/"), stem not in _USUAL_NAMES, -children
+    def _choose_main(self, new: list[_Guess], named: Collection[str]) -> _Guess | None:
+        def rank(guess: _Guess) -> tuple[int, bool, int]:
+            stem = posixpath.splitext(posixpath.basename(guess.file.path))[0].lower()
+            children = len(guess.named() & self._guesses.keys())
+            return guess.file.path.count("/"), stem not in _USUAL_NAMES, -children
 
-        main = next((it for it in self._looks.values() if it.file.role == "template"), None)
+        main = next((it for it in self._guesses.values() if it.file.role == "template"), None)
         tops = sorted((it for it in new if it.file.path not in named), key=rank)
         if main and not (tops and self._is_successor(tops[0], main)):
             return main
@@ -206,14 +210,14 @@ class Drop:
         return tops[0]
 
     @staticmethod
-    def _is_successor(new: _Look, main: _Look) -> bool:
+    def _is_successor(new: _Guess, main: _Guess) -> bool:
         """Whether a new template should become the main one.
 
         One in a deeper folder is more likely a child that nothing refers to yet.
         """
         return new.file.path.count("/") <= main.file.path.count("/") or ":" in main.file.path
 
-    def _choose_environments(self, new: list[_Look], main: _Look) -> None:
+    def _choose_environments(self, new: list[_Guess], main: _Guess) -> None:
         """Choose which new environments to apply.
 
         Two that set the same key may be alternatives, so the user must pick.
@@ -222,18 +226,18 @@ class Drop:
         foreign = [it for it in new if declared and it.keys("parameters") - declared]
         foreign = foreign if len(new) > 1 else []
         fitting = [it for it in new if it not in foreign]
-        applied = [it for it in self._looks.values() if it.file.role == "environment"]
+        applied = [it for it in self._guesses.values() if it.file.role == "environment"]
         setters = Counter(key for it in (*applied, *fitting) for key in it.keys(*_SECTIONS))
         rivals = [it for it in fitting if any(setters[key] > 1 for key in it.keys(*_SECTIONS))]
         chosen = [it for it in fitting if it not in rivals]
-        for look in chosen:
-            look.file.role = "environment"
-        for looks, note in (
+        for guess in chosen:
+            guess.file.role = "environment"
+        for guesses, note in (
             (chosen, "Applied as environments: {}."),
             (rivals, "Not applied, since another sets the same values: {}. Mark those to apply."),
             (foreign, "Not applied, since the main template lacks their parameters: {}."),
         ):
-            self._note(note, [it.file.path for it in looks])
+            self._note(note, [it.file.path for it in guesses])
 
     def _note(self, sentence: str, paths: list[str]) -> None:
         self.notes += [sentence.format(_listed(paths))] if paths else []

@@ -16,17 +16,17 @@ class Subscription:
         self._layer, self._group, self._channel = layer, group, channel
         self.listeners: set[asyncio.Event] = set()
         self.notifications = 0
-        self._hearing = asyncio.create_task(self._hear())
+        self._receiver = asyncio.create_task(self._receive())
 
     async def join(self) -> None:
         """Join the group. Call this regularly, since a channel layer may expire its groups."""
         await self._layer.group_add(self._group, self._channel)
 
     async def leave(self) -> None:
-        self._hearing.cancel()
+        self._receiver.cancel()
         await self._layer.group_discard(self._group, self._channel)
 
-    async def _hear(self) -> None:
+    async def _receive(self) -> None:
         while True:
             await self._layer.receive(self._channel)
             self.notifications += 1

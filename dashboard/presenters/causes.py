@@ -19,8 +19,10 @@ def latest_command(root: Stack) -> CommandRecord | None:
 
 
 def revision_to_retry(root: Stack) -> Revision:
-    """The revision that Retry applies: the latest, if its update failed and was rolled back without
-    a cancel. Otherwise the one in effect.
+    """The revision that Retry applies, normally the one in effect.
+
+    It is the latest instead if the last thing to happen was an update that failed, without being
+    cancelled, and was rolled back.
     """
     command = latest_command(root)
     if command and root.action == Action.ROLLBACK and root.state == State.COMPLETE:
@@ -42,7 +44,7 @@ def first_failure(root: Stack, command: CommandRecord | None) -> Cause | None:
     in_order = failed.order_by("finished_at", "position").values("reason", resource=F("id"))
     return (
         in_order.filter(command=root.command).first()
-        or (_remembered(root, undone or root.reason) if has_ended_badly else None)
+        or (_from_events(root, undone or root.reason) if has_ended_badly else None)
         or (in_order.first() if _is_at_rest(root) else None)
     )
 
@@ -51,7 +53,7 @@ def _is_at_rest(root: Stack) -> bool:
     return root.state != State.IN_PROGRESS
 
 
-def _remembered(root: Stack, summary: str) -> Cause | None:
+def _from_events(root: Stack, summary: str) -> Cause | None:
     """Find the first failure among the events.
 
     A rollback deletes the failed resource, and a refused change is not recorded on its row.

@@ -6,12 +6,12 @@ from typing import Any
 from orchestrator.models import DriftMonitor
 from orchestrator.status import State
 
-_WATCH = ("looked_at", "unknown_since", "problem", "is_asked", "heals", "heals_next_at")
+_MONITOR_FIELDS = ("looked_at", "unknown_since", "problem", "is_asked", "heals", "heals_next_at")
 
 
 def monitor_of(root_id: str) -> dict[str, Any] | None:
     """The state of a stack's drift monitor, or None if it has none."""
-    if (row := DriftMonitor.objects.filter(root=root_id).values(*_WATCH).first()) is None:
+    if (row := DriftMonitor.objects.filter(root=root_id).values(*_MONITOR_FIELDS).first()) is None:
         return None
     return {key: it.isoformat() if isinstance(it, datetime) else it for key, it in row.items()}
 

@@ -23,7 +23,7 @@ LONGEST_INLINE = 100
 MOST_VARIANTS = 3
 """If a group's members change in more distinct ways than this, one member represents them all."""
 
-_GRAVEST_FIRST = (Verb.DELETE, Verb.REPLACE, Verb.CHANGE, Verb.ADD)
+_MOST_SEVERE_FIRST = (Verb.DELETE, Verb.REPLACE, Verb.CHANGE, Verb.ADD)
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class PlanReport:
             (it, self._row(Difference(it.name, it.old, it.new)))
             for it in parameter_changes(plan, settings.HEARTH_LIMITS)
         ]
-        folded = sorted(self._fold(), key=_gravity)
+        folded = sorted(self._fold(), key=_severity_order)
         self.entries = folded[:ENTRIES_SHOWN]
         self.unlisted = sum(it.copies for it in folded[ENTRIES_SHOWN:])
         self.losses = _losses(folded)
@@ -95,7 +95,7 @@ class PlanReport:
         totals = Counter[tuple[Verb, bool]]()
         for change in plan.changes:
             totals[change.verb, change.certain] += change.copies
-        self.totals = [(it, totals[it, True], totals[it, False]) for it in _GRAVEST_FIRST[::-1]]
+        self.totals = [(it, totals[it, True], totals[it, False]) for it in _MOST_SEVERE_FIRST[::-1]]
         self.may_destroy = " ".join(sorted(plan.destroys))
         self.has_live_groups = any(size.before is not None for size in plan.sizes)
 
@@ -104,7 +104,7 @@ class PlanReport:
         for change in self.plan.changes:
             bare = replace(change, path="", copies=1, resource_id="", physical_id="")
             if change.verb is Verb.DELETE and change.resource_id:  # its reason may name its member
-                bare = replace(bare, because=self._impersonal(change))
+                bare = replace(bare, because=self._reason_without_member(change))
             alike[self._explanation.shape(change), self._loses(change), bare].append(change)
         entries = []
         for (shape, loses, bare), changes in alike.items():
@@ -127,7 +127,7 @@ class PlanReport:
                 return []
         return [] if len(variants) == len(changes) else list(variants.values()) or [changes]
 
-    def _impersonal(self, change: Change) -> str:
+    def _reason_without_member(self, change: Change) -> str:
         graph = self.plan.graph
         holder = graph.owner(graph.stacks[graph.resources[change.resource_id].stack_id])
         if holder is None or graph.stacks[holder.stack_id].has_template:
@@ -165,8 +165,8 @@ class PlanReport:
         return Row(difference, None, None, lines)
 
 
-def _gravity(entry: Entry) -> tuple[bool, int, bool]:
-    return not entry.loses, _GRAVEST_FIRST.index(entry.change.verb), not entry.change.certain
+def _severity_order(entry: Entry) -> tuple[bool, int, bool]:
+    return not entry.loses, _MOST_SEVERE_FIRST.index(entry.change.verb), not entry.change.certain
 
 
 def _losses(entries: list[Entry]) -> list[Loss]:
@@ -175,8 +175,8 @@ def _losses(entries: list[Entry]) -> list[Loss]:
         if entry.loses:
             alike[not entry.change.certain, entry.change.erases, entry.loses].append(entry)
     return [
-        Loss(noun, sum(it.copies for it in found), not is_unconfirmed, erases, found[0])
-        for (is_unconfirmed, erases, noun), found in sorted(alike.items(), key=lambda it: it[0])
+        Loss(noun, sum(it.copies for it in found), not is_uncertain, erases, found[0])
+        for (is_uncertain, erases, noun), found in sorted(alike.items(), key=lambda it: it[0])
     ]
 
 

@@ -26,7 +26,7 @@ class NotCalled(Exception):
 
 def call(action: str, body: Json, project: Project, *, by: str) -> Resource:
     """Deliver one alarm action, and return the resource that got the signal."""
-    resource = _addressee(action, project)
+    resource = _target_resource(action, project)
     try:
         with tracing(via=Via.ALARM):
             deliver(resource, body, by)
@@ -35,7 +35,7 @@ def call(action: str, body: Json, project: Project, *, by: str) -> Resource:
     return resource
 
 
-def _addressee(action: str, project: Project) -> Resource:
+def _target_resource(action: str, project: Project) -> Resource:
     address, own = action.removeprefix(_TRUST), f"{tasks.runtime().public_url}/"
     if not address.startswith(own):
         url = urlsplit(action)

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from orchestrator.models import Project
-from orchestrator.ops.metrics import Figures
+from orchestrator.ops.metrics import Metrics
 from orchestrator.runtime.heartbeat import living_workers
 
 
@@ -37,7 +37,7 @@ def readiness(request: HttpRequest) -> JsonResponse:
 def metrics(request: HttpRequest) -> HttpResponse:
     """Prometheus metrics. They cover all projects, so they need the token or a superuser."""
     if _has_the_token(request) or request.user.is_superuser:
-        return HttpResponse(generate_latest(Figures()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+        return HttpResponse(generate_latest(Metrics()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
     return HttpResponse(
         "Send the value of HEARTH_METRICS_TOKEN as a bearer token, or sign in as a superuser.\n",
         content_type="text/plain",

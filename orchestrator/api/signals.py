@@ -35,10 +35,10 @@ def deliver(resource: Resource, report: dict[str, Any], author: str) -> None:
     if resource.implementation in names_of(Listener):
         commands.report_to_resource(resource, report, by=author)
     else:
-        commands.signal_resource(resource, by=author, is_firing=not _is_all_clear(report))
+        commands.signal_resource(resource, by=author, is_firing=not _is_resolved_alert(report))
 
 
-def _is_all_clear(report: dict[str, Any]) -> bool:
+def _is_resolved_alert(report: dict[str, Any]) -> bool:
     """Whether this is Alertmanager's or Grafana's "resolved" call, which goes to the same URL.
 
     Aodh sends one only if a user has configured it, so Aodh's calls always count as firing.

@@ -21,7 +21,7 @@ class Session(requests.Session):
     def __init__(self, entry: Mapping[str, Any]) -> None:
         super().__init__()
         self.mount("http://", _WithDeadline())
-        self.mount("https://", _OwnAuthority(entry["ca"]) if "ca" in entry else _WithDeadline())
+        self.mount("https://", _WithCustomCa(entry["ca"]) if "ca" in entry else _WithDeadline())
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         check_permit()
@@ -51,7 +51,7 @@ class _WithDeadline(HTTPAdapter):
         return pool
 
 
-class _OwnAuthority(_WithDeadline):
+class _WithCustomCa(_WithDeadline):
     """Trusts only the given PEM certificates. requests itself accepts only a file path."""
 
     def __init__(self, certificates: str) -> None:

@@ -24,11 +24,11 @@ class _Child:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[str] | None = None
-        self._turn = Lock()
+        self._lock = Lock()
 
     def ask(self, question: str) -> tuple[str, int | None]:
         """Send one request. Returns (answer, None), or ("", exit status) if the child died."""
-        with self._turn:
+        with self._lock:
             if self._process is None or self._process.poll() is not None:
                 self._process = subprocess.Popen(
                     [sys.executable, "-P", _PROGRAM],

@@ -16,7 +16,7 @@ SHORT_SECRET = 6
 """A secret shorter than this may appear in a value by chance, such as in an id."""
 SHORTEST_IN_A_WORD = 4
 """A secret shorter than this is not masked inside words, which would garble most messages."""
-_SHORTEST_STUMP = 8
+_SHORTEST_PREFIX = 8
 _CUT = r"\.{3}|\N{HORIZONTAL ELLIPSIS}|\Z"
 
 _BASE64 = re.compile("([A-Za-z0-9+/]{8,})=*")
@@ -138,7 +138,7 @@ def scrub(text: str, source: Any) -> str:
     words = _secret_words(source)
     text = _mask(text, words, SHORTEST_IN_A_WORD, _between_other_characters)
     for word in words:
-        text = _mask_stumps(text, word)
+        text = _mask_truncated(text, word)
     return text
 
 
@@ -156,11 +156,11 @@ def taint(value: Any, source: Any) -> Any:
 def _mask(text: str, words: list[str], shortest: int, delimited: Callable[[str], str]) -> str:
     """Mask `words` in the text. One shorter than `shortest` must match its `delimited` pattern."""
 
-    def unless_innocent(run: re.Match[str]) -> str:  # Nova quotes user data in base64
+    def mask_if_secret(run: re.Match[str]) -> str:  # Nova quotes user data in base64
         decoded = b64decode(f"{run[1]}AAA"[: (len(run[1]) + 3) // 4 * 4]).decode(errors="replace")
         return MASK if any(it in decoded for it in words if len(it) >= shortest) else run[0]
 
-    text = _BASE64.sub(unless_innocent, text) if words else text
+    text = _BASE64.sub(mask_if_secret, text) if words else text
     for word in words:
         is_short = len(word) < shortest
         text = re.sub(delimited(word), MASK, text) if is_short else text.replace(word, MASK)
@@ -177,12 +177,12 @@ def _between_other_characters(word: str) -> str:
     return f"(?<!{before}){re.escape(word)}(?!{after})"
 
 
-def _mask_stumps(text: str, word: str) -> str:
+def _mask_truncated(text: str, word: str) -> str:
     """Mask the start of a secret where a truncated message ends in the middle of it."""
-    if len(word) <= _SHORTEST_STUMP or word[:_SHORTEST_STUMP] not in text:
+    if len(word) <= _SHORTEST_PREFIX or word[:_SHORTEST_PREFIX] not in text:
         return text
-    stump = f"(?s){re.escape(word[:_SHORTEST_STUMP])}.*?(?={_CUT})"
-    return re.sub(stump, lambda it: MASK if word.startswith(it[0]) else it[0], text)
+    truncated = f"(?s){re.escape(word[:_SHORTEST_PREFIX])}.*?(?={_CUT})"
+    return re.sub(truncated, lambda it: MASK if word.startswith(it[0]) else it[0], text)
 
 
 def _secret_words(source: Any) -> list[str]:

@@ -29,7 +29,7 @@ _ROOT_ACTIONS = [it for it in Action if it not in (Action.INIT, Action.SIGNAL)]
 _CONDITIONS = sorted({condition(*status) for status in product(Action, State, (False, True))})
 
 
-class Figures(Collector):
+class Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         yield GaugeMetricFamily(
             "hearth_workers", "Workers that are alive.", living_workers().count()

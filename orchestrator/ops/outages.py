@@ -20,7 +20,7 @@ DATABASE_FAULT = (*DATABASE_OUTAGE, StatementRefused)
 QUIET_SECONDS = 60
 
 _DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "53100")  # the last is PostgreSQL's disk_full
-_PASSING = (
+_TRANSIENT = (
     *_DISK_FAULTS,
     *("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PROTOCOL"),
     # PostgreSQL's classes: connection, sign-in, deadlock, resources, shutdown, system, lock.
@@ -29,17 +29,17 @@ _PASSING = (
 _logged_at: dict[str, float] = {}
 
 
-def tell_outages_apart(connection: BaseDatabaseWrapper, **_: object) -> None:
+def classify_database_errors(connection: BaseDatabaseWrapper, **_: object) -> None:
     """A `connection_created` handler that makes `OperationalError` always mean an outage."""
-    connection.__dict__["wrap_database_errors"] = _Sorting(connection)
+    connection.__dict__["wrap_database_errors"] = _OutageClassifier(connection)
 
 
-class _Sorting(DatabaseErrorWrapper):
+class _OutageClassifier(DatabaseErrorWrapper):
     wrapper: Any
 
     def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
         is_operational = isinstance(error, self.wrapper.Database.OperationalError)
-        if is_operational and (code := _code(error)) and not code.startswith(_PASSING):
+        if is_operational and (code := _code(error)) and not code.startswith(_TRANSIENT):
             raise StatementRefused(*error.args) from error
         super().__exit__(kind, error, traceback)
 

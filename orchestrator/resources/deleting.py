@@ -14,7 +14,7 @@ def attempts(target: Target) -> int:
     return count
 
 
-def is_futile(target: Target) -> bool:
+def is_out_of_attempts(target: Target) -> bool:
     return attempts(target) >= MOST_ATTEMPTS
 
 

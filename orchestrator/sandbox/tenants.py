@@ -10,7 +10,7 @@ from .database import ALIAS
 from .models import Record, Server, Tenant
 
 # Threads that queue here get their turn sooner than by SQLite's own polling.
-_turn = RLock()
+_sqlite_lock = RLock()
 _DUE = " UNION ALL ".join(
     f"SELECT 1 FROM {table._meta.db_table} WHERE tenant_id = %s AND due_at <= %s"
     for table in (Server, Record)
@@ -20,7 +20,7 @@ _DUE = " UNION ALL ".join(
 @contextmanager
 def open_tenant(project_id: str, now: datetime) -> Iterator[Tenant]:
     """A project's cloud as it is at `now`, locked, and set up on first use."""
-    turn = _turn if connections[ALIAS].vendor == "sqlite" else nullcontext()
+    turn = _sqlite_lock if connections[ALIAS].vendor == "sqlite" else nullcontext()
     with turn, transaction.atomic(ALIAS):
         tenant, is_new = Tenant.objects.select_for_update().get_or_create(id=project_id)
         if is_new:

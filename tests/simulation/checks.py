@@ -22,7 +22,7 @@ _CAUSES = re.compile(
 """Every failure reason that a story can legitimately cause."""
 _REMARKS = re.compile("Hook|Cannot signal")
 """Events that only repeat their resource's previous status."""
-_IN_A_STRAYS_WAY = re.compile("is still in use|already attached|already allocated|rule:delete_port")
+_ORPHAN_CONFLICT = re.compile("is still in use|already attached|already allocated|rule:delete_port")
 
 
 class StrictPromises(Promises):
@@ -30,18 +30,18 @@ class StrictPromises(Promises):
 
     def __init__(self, world):
         super().__init__(world)
-        self._excused, self._ended, self._gone, self._last_event = set(), set(), set(), 0
+        self._may_be_duplicated, self._ended, self._gone, self._last_event = set(), set(), set(), 0
         self._certain = {}
 
-    def halt_reason(self, request):
+    def allow_duplicates(self, request):
         """Allow the rows whose tokens are in this request a duplicate, until orphans
         are deleted.
         """
-        self._excused.update(_TOKEN.findall(request))
+        self._may_be_duplicated.update(_TOKEN.findall(request))
 
     @property
-    def expects_strays(self):
-        return bool(self._excused)
+    def expects_orphans(self):
+        return bool(self._may_be_duplicated)
 
     def approved(self, root_id, plan, *, was_idle=False):
         super().approved(root_id, plan)
@@ -88,7 +88,7 @@ class StrictPromises(Promises):
         if _REMARKS.search(event.reason):
             return
         if event.state == "FAILED":
-            is_blocked = self._excused and _IN_A_STRAYS_WAY.search(event.reason)
+            is_blocked = self._may_be_duplicated and _ORPHAN_CONFLICT.search(event.reason)
             assert is_blocked or _CAUSES.search(event.reason), (
                 f"failed for no cause: {event.reason}"
             )
@@ -107,7 +107,7 @@ class StrictPromises(Promises):
     def _the_record_is_true(self):
         objects, rows = self._cloud_as_it_is(), list(Resource.objects.filter(deleted_at=None))
         known = {row.physical_id for row in rows}
-        awaited = self._excused | {row.id for row in rows if row.sent_at}
+        awaited = self._may_be_duplicated | {row.id for row in rows if row.sent_at}
         servers = {row.id for row in rows if row.implementation in _SERVERS}
         for uuid, it in objects.items():
             tokens = set(_TOKEN.findall(str(vars(it))))
@@ -155,8 +155,8 @@ class StrictPromises(Promises):
 
     def _make_the_cloud_willing(self):
         super()._make_the_cloud_willing()
-        if self.expects_strays:  # an orphan may hold a port until it is deleted
-            self._world.outlast_strays()
+        if self.expects_orphans:  # an orphan may hold a port until it is deleted
+            self._world.wait_for_orphan_cleanup()
 
     def _nothing_is_left_in_the_cloud(self):
         assert not (left := self._cloud_as_it_is()), f"these have leaked: {list(left.values())}"

@@ -19,9 +19,9 @@ from .patching import REMOVALS
 from .story import Story
 from .world import PROJECT, START, FaultyWorld
 
-_TELLTALES = {
+_FAULTS_BY_LOG_TEXT = {
     "went to another worker": "woke to find its lease gone",
-    "a second object": "stray swept away",
+    "a second object": "orphan deleted",
 }
 
 
@@ -41,7 +41,7 @@ class _Log(logging.Handler):
 
     def emit(self, record):
         self._world.note(f"LOG {record.getMessage()}")
-        for words, fault in _TELLTALES.items():
+        for words, fault in _FAULTS_BY_LOG_TEXT.items():
             if words in record.msg:
                 self._world.faults.meet(fault)
 

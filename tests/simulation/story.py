@@ -190,8 +190,8 @@ class Story:
         world = self._world
         world.faults.end(HARSH)
         world.cloud.make_room()
-        if world.promises.expects_strays:
-            world.outlast_strays()
+        if world.promises.expects_orphans:
+            world.wait_for_orphan_cleanup()
         with suppress(commands.Refused):
             self._resume()
         world.settle()

@@ -113,7 +113,7 @@ class Wire:
             fault = reply if "message" in reply else next(iter(reply.values()))
             raise error_for(status, fault["message"], writing=is_write)
         if path == "/servers/detail" and self._faults.strikes("listing skips servers"):
-            self._world.promises.halt_reason(query)
+            self._world.promises.allow_duplicates(query)
             reply["servers"] = reply["servers"][1:]
         return reply
 
@@ -121,10 +121,10 @@ class Wire:
         """Maybe delay a create request. No fence can stop it then, so it may create a duplicate."""
         world, faults = self._world, self._faults
         if faults.strikes("pause with a request unsent"):
-            world.promises.halt_reason(body)
+            world.promises.allow_duplicates(body)
             self._worker.pause()
         elif faults.strikes("timeout, lands late"):
-            world.promises.halt_reason(body)
+            world.promises.allow_duplicates(body)
             world.clock.spawn(send, world.clock.after(faults.random.choice([15, 21, 24, 40, 200])))
             self._time_out(is_write=True)
 

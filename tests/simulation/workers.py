@@ -75,7 +75,7 @@ class Worker:
                 future.set_result(work())
             except Exception as error:
                 future.set_exception(error)
-            self.rouse(0.02)
+            self.wake_waiters(0.02)
 
         future = Future()
         self.start(call)
@@ -94,7 +94,7 @@ class Worker:
         with suppress(ValueError):
             self._waiting.remove(thread)
 
-    def rouse(self, seconds):
+    def wake_waiters(self, seconds):
         while self._waiting:
             if thread := self._waiting.pop():
                 self._clock.wake(thread, self._clock.after(seconds))

@@ -48,7 +48,7 @@ class FaultyWorld:
         self.cloud, self.promises = Sandbox(self), StrictPromises(self)
         self._names = (f"worker {number}" for number in count(1))
         self._workers = [Worker(self, next(self._names)) for _ in range(2)]
-        self._sweeps, self._roots_due, self._doubts_due = set(), NEVER, NEVER
+        self._sweeps, self._roots_due, self._orphans_due = set(), NEVER, NEVER
         self._is_busy, self._checked, self._published = False, 0, []
         monkeypatch.setattr(tasks, "runtime", lambda: self.runtime)
         patch_everywhere(monkeypatch, writing, self._writing)
@@ -76,7 +76,7 @@ class FaultyWorld:
             self._checked = self.commits
             self.promises.at_rest()
 
-    def outlast_strays(self):
+    def wait_for_orphan_cleanup(self):
         self.clock.run(self.time + LONGEST_WAIT, lambda: self.clock.is_idle)
 
     def replace(self, worker):
@@ -92,7 +92,7 @@ class FaultyWorld:
             with transaction.atomic():
                 yield
             return
-        self._endanger("before")
+        self._inject_write_faults("before")
         with transaction.atomic():
             yield
         self.commits += 1
@@ -101,9 +101,9 @@ class FaultyWorld:
             self.promises.after_commit(control.root_id)
         self._published = controls
         self._plan_sweeps()
-        self._endanger("after")
+        self._inject_write_faults("after")
 
-    def _endanger(self, when):
+    def _inject_write_faults(self, when):
         if (worker := current_worker()) is None:
             return
         if self.faults.strikes(f"crash {when} a write"):
@@ -120,7 +120,7 @@ class FaultyWorld:
     def _send(self, root_id, at):
         for worker in self._workers:
             # A worker that is waiting for the cloud polls for commands that often.
-            worker.rouse(0.1)
+            worker.wake_waiters(0.1)
         at, faults = max(at or self.time, self.time), self.faults
         fault = faults.first_of(("lost message", "doubled message", "late message"))
         late = at + timedelta(seconds=faults.random.choice([0, 0.01, 0.5, 30]))
@@ -146,8 +146,8 @@ class FaultyWorld:
         self._is_busy = any(map(any, controls))
         times = [max(due, lease or due) for due, lease in controls if due]
         self._roots_due = _earliest(times)
-        self._doubts_due = _earliest(it.due_at for it in select(UnconfirmedCreate, "due_at"))
-        if (due := min(self._roots_due, self._doubts_due)) < NEVER:
+        self._orphans_due = _earliest(it.due_at for it in select(UnconfirmedCreate, "due_at"))
+        if (due := min(self._roots_due, self._orphans_due)) < NEVER:
             at = max(due, self.time) + timedelta(seconds=SWEEP_SECONDS)
             if not any(planned <= at for planned in self._sweeps):
                 self._sweeps.add(at)
@@ -157,7 +157,7 @@ class FaultyWorld:
         self._sweeps.remove(self.time)
         for root_id in due_roots(self.time) if self._roots_due <= self.time else ():
             self._send(root_id, None)
-        if self._doubts_due <= self.time:
+        if self._orphans_due <= self.time:
             worker = self._free_worker()
             worker.start(partial(delete_orphans, worker.runtime))
         self._plan_sweeps()

@@ -63,7 +63,7 @@ def index(call: Call, name: str, stack_id: str, resource: str = "") -> Json:
             if (not names or entry.name in names) and (not types or entry.type_name in types):
                 yield entry
 
-    if resource and next(matching(Q()), None) is None and not history.has_outlived(resource):
+    if resource and next(matching(Q()), None) is None and not history.has_expired_events(resource):
         raise not_found("Resource", resource, " among the stack's events")
     if "resource_type" in values(query, "sort_keys"):
         ordered = sorted(matching(wanted), key=lambda it: it.type_name, reverse=not rising)
@@ -121,7 +121,7 @@ class _History:
         match = re.fullmatch(f"{self._prefix}([0-9a-f]{{{_SERIAL_DIGITS}}})", event_id)
         return int(match[1], 16) if match else None
 
-    def has_outlived(self, resource: str) -> bool:
+    def has_expired_events(self, resource: str) -> bool:
         """Whether the resource exists while retention may have deleted all of its events."""
         standing = self._stack.resources.filter(name=resource, deleted_at=None)
         first = Event.objects.filter(root_id=self._stack.root_id, number=1)

@@ -40,7 +40,7 @@ def index(call: Call, name: str, stack_id: str) -> Json:
         raise bad_request(f"Invalid filter parameters {unknown}. {advice}")
     depth = count(query, "nested_depth") or 0
     listing = _Listing(call, stack, depth)
-    rows = [row for group in listing.by_name.values() for row in _worth_showing(group)]
+    rows = [row for group in listing.by_name.values() for row in _rows_to_show(group)]
     wanted = by_status(values(query, "status"), values(query, "action"))
     filters = {f"{it}__in": given for key, it in _FILTERS.items() if (given := values(query, key))}
     if wanted or filters:
@@ -57,7 +57,7 @@ def show(call: Call, name: str, stack_id: str, resource: str) -> Json:
     listing = _Listing(call, stack, 0, Q(name=resource) | ~Q(uses=[]))
     if not (rows := listing.by_name.get((stack.id, resource))):
         raise _no_such(resource, stack)
-    row = _worth_showing(rows)[0]
+    row = _rows_to_show(rows)[0]
     graph = _branch(stack, listing.stored.filter(id=row.id), row.physical_id)
     return {"resource": listing.show(row, graph, values(call.query, "with_attr"))}
 
@@ -155,7 +155,7 @@ def _branch(stack: Stack, rows: QuerySet[Resource], below: str) -> Graph:
     )
 
 
-def _worth_showing(rows: list[Any]) -> list[Any]:
+def _rows_to_show(rows: list[Any]) -> list[Any]:
     """Of the rows that share a name, the one Heat would show, then any whose delete failed."""
 
     def rank(row: Any) -> tuple[bool, bool, bool]:
@@ -169,7 +169,7 @@ def _worth_showing(rows: list[Any]) -> list[Any]:
 def _find(stack: Stack, name: str) -> list[Resource]:
     if not (rows := list(stack.resources.filter(name=name, deleted_at=None))):
         raise _no_such(name, stack)
-    first = _worth_showing(rows)[0]
+    first = _rows_to_show(rows)[0]
     return sorted(rows, key=lambda row: row is not first)
 
 

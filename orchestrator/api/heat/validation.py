@@ -43,8 +43,8 @@ def validate(call: Call) -> Json:
     # With `show_nested`, Heat describes child templates without validating them, and callers rely
     # on that.
     errors = [it for it in plan.problems if it.is_error]
-    is_excused = show_nested and all(it.file not in _top_files(bundle) for it in errors)
-    if errors and not is_excused:
+    is_only_in_children = show_nested and all(it.file not in _top_files(bundle) for it in errors)
+    if errors and not is_only_in_children:
         raise TemplateError(*plan.problems)
     environment = whole_environment(source)
     types = (definition.type for definition in bundle.main.resources.values())

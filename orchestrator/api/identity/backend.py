@@ -15,7 +15,7 @@ from orchestrator.concurrency.work_pool import waiting
 from orchestrator.models import CloudUser, Membership, Project, ServedCloud
 from orchestrator.models.locking import writing_alone
 
-from .keystone_mode import BELIEVED_FOR_SECONDS, asking_keystone, delegate, role_of, user_for
+from .keystone_mode import CACHE_SECONDS, asking_keystone, delegate, role_of, user_for
 
 PROJECTS_AT_ONCE = 8
 
@@ -33,7 +33,7 @@ class CloudBackend(BaseBackend):
             proof = given["cloud_name"], given["cloud_domain"], given["cloud_password"]
             access = clouds.keystone(served.entry).sign_in_as(*proof)
             visitor = user_for(access.user)
-            if not _still_holds(served, visitor):
+            if not _has_valid_token(served, visitor):
                 # ends the sessions that relied on the old token
                 visitor.user.set_unusable_password()
                 visitor.user.save(update_fields=["password"])
@@ -54,7 +54,7 @@ class CloudBackend(BaseBackend):
         if not cache.get(_key(visitor)):
             if not _copy_roles(ServedCloud.objects.get(), visitor):
                 return None
-            cache.set(_key(visitor), True, BELIEVED_FOR_SECONDS)
+            cache.set(_key(visitor), True, CACHE_SECONDS)
         return visitor.user
 
 
@@ -73,7 +73,7 @@ def _key(visitor: CloudUser) -> str:
     return f"roles:{visitor.id}"
 
 
-def _still_holds(served: ServedCloud, visitor: CloudUser) -> bool:
+def _has_valid_token(served: ServedCloud, visitor: CloudUser) -> bool:
     with asking_keystone():
         token = visitor.sign_in.get("token")
         return bool(token and clouds.keystone(served.entry).validate(token))

@@ -22,7 +22,7 @@ from .errors import Denied, Unavailable
 
 logger = logging.getLogger(__name__)
 
-BELIEVED_FOR_SECONDS = 30
+CACHE_SECONDS = 30
 LONGEST_USERNAME = 150
 
 _MEMBER_ROLES = {"member", "_member_", "heat_stack_owner", "admin"}
@@ -118,7 +118,7 @@ def _validated(served: ServedCloud, token: str) -> Access | None:
     if access is None:
         with asking_keystone():
             access = _validate(clouds.keystone(served.entry), token)
-            cache.set(key, access, BELIEVED_FOR_SECONDS)
+            cache.set(key, access, CACHE_SECONDS)
     return access if access and access.expires_at > timezone.now() else None
 
 

@@ -33,19 +33,19 @@ def throttled(request: HttpRequest, name: str, *, failure: type[Exception]) -> I
     while a correct password needs no write and no lock.
     """
     address, account = _address(request), _account(name)
-    _refuse_if_spent(address, account)
+    _refuse_if_over_limit(address, account)
     try:
         yield
     except failure:
         with writing_alone():
-            _refuse_if_spent(address, account)
+            _refuse_if_over_limit(address, account)
             FailedSignIn.objects.filter(time__lte=timezone.now() - WINDOW).delete()
             FailedSignIn.objects.create(address=address, account=account, time=timezone.now())
         raise
-    _refuse_if_spent(address, account)
+    _refuse_if_over_limit(address, account)
 
 
-def _refuse_if_spent(address: str, account: str) -> None:
+def _refuse_if_over_limit(address: str, account: str) -> None:
     since = timezone.now() - WINDOW
     recent = FailedSignIn.objects.filter(address=address, time__gt=since).order_by("-time")
     failures = list(recent[:MOST_FOR_ALL_NAMES])

@@ -9,7 +9,7 @@ from ..base import Claim, CloudType, Instance, Phase, Properties, Seen, Target
 from ..schema import String
 from .link import IN_MOTION, Link, fetch_volume, servers_of
 
-PATIENCE = timedelta(minutes=5)
+DETACH_TIMEOUT = timedelta(minutes=5)
 """How long to wait for another server to detach the volume, as when two attachments swap."""
 
 
@@ -65,9 +65,9 @@ class VolumeAttachment(CloudType):
             raise NotYet(f"Waiting for the volume: {status}")
         others = [it for it in servers_of(volume) if it != link.server_id]
         if others and not volume["multiattach"]:
-            is_hopeful = target.now < target.started_at + PATIENCE
+            may_wait = target.now < target.started_at + DETACH_TIMEOUT
             blocker = f"The volume is still attached to the server {others[0]}."
-            raise NotYet(blocker) if is_hopeful else CloudError(blocker)
+            raise NotYet(blocker) if may_wait else CloudError(blocker)
         link.attach(target.properties.get("mountpoint"))
         return Seen(Phase.BUSY, str(link), "Attaching")
 

@@ -12,7 +12,7 @@ from .link import Link, fetch_volume
 
 TOKEN_KEY, STACK_KEY = "hearth_resource", "hearth_stack"
 RESTORED = "restored_from"
-_OWED = "to_reattach"
+_DETACHED = "to_reattach"
 _ASKED = "last_asked"
 
 
@@ -113,10 +113,10 @@ def _detach(target: Target, volume: Json) -> Seen | None:
 
     Attachments are stored first, so that all are restored.
     """
-    owed = target.attributes.get(_OWED, {})
+    owed = target.attributes.get(_DETACHED, {})
     present = {it["server_id"]: it["device"] for it in volume["attachments"] if it["server_id"]}
     if present.keys() - owed.keys():
-        return Seen(Phase.BUSY, detail="Detaching", attributes={_OWED: owed | present})
+        return Seen(Phase.BUSY, detail="Detaching", attributes={_DETACHED: owed | present})
     for server_id in owed:
         if (link := Link(target.cloud, server_id, target.id)).fetch():
             link.detach()
@@ -125,14 +125,14 @@ def _detach(target: Target, volume: Json) -> Seen | None:
 
 
 def _reattach(target: Target, volume: Json) -> Seen | None:
-    if not (owed := dict(target.attributes.get(_OWED, {}))):
+    if not (owed := dict(target.attributes.get(_DETACHED, {}))):
         return None
     server_id, device = owed.popitem()
     link = Link(target.cloud, server_id, target.id)
     if target.cloud.compute.get_if_present(f"/servers/{server_id}") and not link.fetch():
         link.attach(device)
         return Seen(Phase.BUSY, detail="Attaching again")
-    return Seen(Phase.BUSY, detail="Attaching again", attributes={_OWED: owed})
+    return Seen(Phase.BUSY, detail="Attaching again", attributes={_DETACHED: owed})
 
 
 def _act(target: Target, action: Json, doing: str) -> Seen:

@@ -64,7 +64,7 @@ class DesignateType(CloudType):
         return self._seen(shown)
 
     def delete(self, target: Target) -> Seen | None:
-        if deleting.is_futile(target) and (seen := self.observe(target)):
+        if deleting.is_out_of_attempts(target) and (seen := self.observe(target)):
             if seen.phase is Phase.BUSY:
                 return seen
             raise deleting.failure("Designate", seen)

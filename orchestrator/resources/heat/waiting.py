@@ -193,14 +193,13 @@ class WaitCondition(Waiter):
             return Seen(Phase.FAILED, detail=f"'{handle.name}' got FAILURE: {'; '.join(failures)}")
         if len(successes) >= wanted:
             return Seen()
-        command_count = f"signals to '{handle.name}': {len(successes)} of {wanted} received"
+        received = f"signals to '{handle.name}': {len(successes)} of {wanted} received"
         if target.now < (until := later(target.started_at, timeout)):
-            return Seen(
-                Phase.BUSY, detail=f"Waiting for {command_count}", until=until, awaits=handle.id
-            )
+            return Seen(Phase.BUSY, detail=f"Waiting for {received}", until=until, awaits=handle.id)
         heard = f" - {'; '.join(successes)}" if successes else ""
         return Seen(
-            Phase.FAILED, detail=f"Timed out after {timeout:g} s waiting for {command_count}{heard}"
+            Phase.FAILED,
+            detail=f"Timed out after {timeout:g} s waiting for {received}{heard}",
         )
 
     def read(self, me: Instance, name: str) -> Any:

@@ -17,11 +17,11 @@ from .base import Link, list_ports, ports_among
 from .floating_ip import (
     DETACHED,
     FIXED_IP,
+    delete_result,
     floating_ip,
-    having_left,
-    having_moved,
     point,
     servers_behind,
+    update_result,
 )
 from .values import filled
 
@@ -71,13 +71,13 @@ class _Association(Link):
         if old and old["id"] != self._floating_id(target):
             point(target, old["id"], DETACHED)
         self._join(target)
-        return having_moved(self.observe(replace(target, attributes={})), left)
+        return update_result(self.observe(replace(target, attributes={})), left)
 
     def delete(self, target: Target) -> Seen | None:
         left = servers_behind(target, floating := self._joined(target))
         if floating:
             point(target, floating["id"], DETACHED)
-        return having_left(target, left)
+        return delete_result(target, left)
 
     def _floating_id(self, target: Target) -> str:
         return target.cloud.id_of("ip", target.properties[self.sides[0]])

@@ -139,7 +139,7 @@ class NeutronType(CloudType):
 
         Octavia's port has "lb-" and its balancer's id as device.
         """
-        ports = self.ports_in_the_way(target)
+        ports = self.blocking_ports(target)
         return [
             Blocker(_title(it), (it["id"], it["device_id"].removeprefix("lb-") or it["id"]))
             for it in ports
@@ -178,7 +178,7 @@ class NeutronType(CloudType):
     def more_attributes(self, target: Target, shown: Json) -> Json:
         return {}
 
-    def ports_in_the_way(self, target: Target) -> Iterable[Json]:
+    def blocking_ports(self, target: Target) -> Iterable[Json]:
         """The ports that use the object. Neutron's refusal of a delete does not name them."""
         return ()
 

@@ -32,7 +32,7 @@ def servers_behind(target: Target, floating: Json | None) -> list[str]:
     return [found["port"]["device_id"]] if found and found["port"]["device_id"] else []
 
 
-def having_left(target: Target, servers: list[str]) -> Seen | None:
+def delete_result(target: Target, servers: list[str]) -> Seen | None:
     """The result of a delete.
 
     If the floating IP was on a server that is not yet stored, it stays BUSY to store that, so that
@@ -43,7 +43,7 @@ def having_left(target: Target, servers: list[str]) -> Seen | None:
     return Seen(Phase.BUSY, detail="Leaving its server", attributes={"servers": servers})
 
 
-def having_moved(seen: Seen | None, left: list[str]) -> Seen | None:
+def update_result(seen: Seen | None, left: list[str]) -> Seen | None:
     """The result of an update, with the previous server added so that it is refreshed too."""
     return seen and adding(seen, servers=[*left, *(seen.attributes or {})["servers"]])
 
@@ -65,7 +65,7 @@ class _FloatingIP(NeutronType):
     def delete(self, target: Target) -> Seen | None:
         left = servers_behind(target, self.get(target))
         super().delete(target)
-        return having_left(target, left)
+        return delete_result(target, left)
 
 
 class FloatingIP(_FloatingIP):
@@ -132,7 +132,7 @@ class FloatingIP(_FloatingIP):
 
     def update(self, target: Target) -> Seen | None:
         left = servers_behind(target, self.get(target))
-        return having_moved(super().update(target), left)
+        return update_result(super().update(target), left)
 
     def release(self, target: Target) -> Seen | None:
         """Detach from the port for the replacement, since a fixed address can have only one

@@ -51,7 +51,7 @@ class _Network(NeutronType):
         segments = target.cloud.network.list("/segments", "segments", network_id=target.id)
         return {"segments": sorted(segments, key=lambda it: it["name"] is not None)}
 
-    def ports_in_the_way(self, target: Target) -> Iterable[Json]:
+    def blocking_ports(self, target: Target) -> Iterable[Json]:
         ports = list_ports(target, network_id=target.id)
         return [it for it in ports if it["device_owner"] != "network:dhcp"]
 

@@ -108,7 +108,7 @@ class SecurityGroup(NeutronType):
         rules = list(map(unmarked, shown["security_group_rules"]))
         return {"show": unmarked(shown) | {"security_group_rules": rules}}
 
-    def ports_in_the_way(self, target: Target) -> Iterable[Json]:
+    def blocking_ports(self, target: Target) -> Iterable[Json]:
         return [it for it in list_ports(target) if target.id in it.get("security_groups", ())]
 
 

@@ -144,7 +144,7 @@ class Subnet(NeutronType):
                 fields["allocation_pools"] = _all_but(gateway, cidr)
         return fields
 
-    def ports_in_the_way(self, target: Target) -> Iterable[Json]:
+    def blocking_ports(self, target: Target) -> Iterable[Json]:
         if target.properties.get("ipv6_address_mode") in ("slaac", "dhcpv6-stateless"):
             return  # Neutron releases such addresses itself
         for port in list_ports(target, fixed_ips=f"subnet_id={target.id}"):

@@ -84,7 +84,7 @@ def takes_a_volume_along(server: Properties) -> bool:
     return any(it.get("delete_on_termination") for it in volumes)
 
 
-def doomed_volumes(server: Properties) -> set[str]:
+def volumes_deleted_with(server: Properties) -> set[str]:
     """The existing volumes that Nova would delete together with the server."""
     given = (it for it in _all(server) if it.get("volume_id"))
     return {it["volume_id"] for it in given if it.get("delete_on_termination")}

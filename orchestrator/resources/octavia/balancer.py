@@ -60,7 +60,7 @@ class LoadBalancer(Part):
     def delete(self, target: Target) -> Seen | None:
         if (seen := self.observe(target)) is None or seen.phase is Phase.BUSY:
             return seen
-        if deleting.is_futile(target):
+        if deleting.is_out_of_attempts(target):
             raise deleting.failure("Octavia", seen)
         is_broken = seen.phase is Phase.FAILED
         parts = [] if is_broken else list(_parts(target, (seen.attributes or {})["show"]))

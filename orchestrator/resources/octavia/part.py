@@ -120,7 +120,7 @@ class Part(CloudType, ABC):
         if is_broken(balancer) and is_going(balancer["id"]):
             # A broken load balancer allows no change, but its delete cascades to this part.
             return None
-        if deleting.is_futile(target):
+        if deleting.is_out_of_attempts(target):
             if is_going(self.holder_id(target)):
                 return None
             raise deleting.failure("Octavia", seen)

@@ -132,7 +132,7 @@ class Instance(CloudType):
         return _seen(trove.get(path)["instance"], **contents.named(target))
 
     def delete(self, target: Target) -> Seen | None:
-        if deleting.is_futile(target) and (seen := self.observe(target)):
+        if deleting.is_out_of_attempts(target) and (seen := self.observe(target)):
             if seen.phase is Phase.BUSY:
                 return seen
             raise deleting.failure("Trove", seen)

@@ -57,7 +57,7 @@ def detach(server: Server, volume: Record, now: datetime) -> None:
     begin(volume, now, "detaching", _without(volume, server))
 
 
-def let_go(server: Server) -> None:
+def release_volumes(server: Server) -> None:
     """Detach a deleted server's volumes, and delete those with `delete_on_termination`."""
     for holder in held(server.tenant)[server.uuid]:
         volume = server.tenant.records.get(uuid=holder["id"])

@@ -10,7 +10,7 @@ _VM_STATES = {
     "RESIZE": "active",
     "REBUILD": "active",
 }
-_TAKEN_IN = {
+_ALLOWED_STATUSES = {
     **dict.fromkeys(("attach_interface", "detach_interface"), ("ACTIVE", "SHUTOFF", "PAUSED")),
     "rebuild": ("ACTIVE", "SHUTOFF", "ERROR"),
     "resize": ("ACTIVE", "SHUTOFF"),
@@ -40,7 +40,7 @@ def find_unlocked(request: Request, uuid: str) -> Server:
 
 
 def find_idle(request: Request, uuid: str, verb: str) -> Server:
-    server, statuses = find_unlocked(request, uuid), _TAKEN_IN.get(verb, ("ACTIVE",))
+    server, statuses = find_unlocked(request, uuid), _ALLOWED_STATUSES.get(verb, ("ACTIVE",))
     if server.task or server.status not in statuses:
         is_only_busy = server.status in statuses
         state = f"task_state {server.task}" if is_only_busy else f"vm_state {vm_state(server)}"

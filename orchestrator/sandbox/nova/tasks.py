@@ -47,7 +47,7 @@ def _finish(server: Server) -> None:
     assert server.due_at is not None
     if server.task == "deleting":
         _unplug(server)
-        attachments.let_go(server)
+        attachments.release_volumes(server)
         server.delete()
     elif server.task == "scheduling":
         try:  # Like Nova, check the quota again: concurrent boots all passed the first check.

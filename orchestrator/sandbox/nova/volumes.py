@@ -13,7 +13,7 @@ from .api import service
 _PATH = "/servers/{}/os-volume_attachments"
 _ATTACHMENT: Shape = {"volumeAttachment": {"volumeId": str, "device?": (str, None)}}
 _DEVICE = "(^/dev/x{0,1}[a-z]{0,1}d{0,1})([a-z]+)[0-9]*$"
-_UNWILLING = {"BUILD": "building", "SUSPENDED": "suspended", "ERROR": "error"}
+_BLOCKING_STATES = {"BUILD": "building", "SUSPENDED": "suspended", "ERROR": "error"}
 
 
 def _server(request: Request, uuid: str, verb: str = "") -> Server:
@@ -22,7 +22,7 @@ def _server(request: Request, uuid: str, verb: str = "") -> Server:
         raise Refusal(404, f"Instance {uuid} could not be found.")
     if verb and server.options.get("locked"):
         raise Refusal(409, f"Instance {uuid} is locked")
-    vm_state = _UNWILLING.get(server.status)
+    vm_state = _BLOCKING_STATES.get(server.status)
     if verb and (vm_state or server.task):
         state = f"vm_state {vm_state}" if vm_state else f"task_state {server.task}"
         raise Refusal(409, f"Cannot '{verb}' instance {uuid} while it is in {state}")
