@@ -1,6 +1,5 @@
 # ruff: noqa: PLC0415 - `hearth validate` must not wait for these
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +7,8 @@ from pathlib import Path
 import click
 
 from dashboard.processes.progress import progress
+
+from .startup import explained
 
 
 @click.command()
@@ -18,13 +19,14 @@ def backup(file: Path) -> None:
     Hearth may be running. Give this the same HEARTH_DATA_DIR.
     """
     from dashboard.processes.embedded.backups import back_up
+    from dashboard.site.environment import read_environment
 
     if not file.parent.is_dir():
         raise click.ClickException(f"There is no folder {file.parent}. Make it first.")
     with _embedded_data(instead="pg_dump --format=custom") as directory, progress("Copying"):
         back_up(directory, file)
     click.echo(f"Backed up {directory} to {file}. Whoever reads that file can read every secret.")
-    if os.environ.get("HEARTH_SECRET_KEY"):
+    if read_environment().secret_key:
         click.echo("It does not hold HEARTH_SECRET_KEY, which a restore needs. Keep that too.")
 
 
@@ -52,9 +54,12 @@ def _embedded_data(instead: str) -> Iterator[Path]:
     from django.core.exceptions import ImproperlyConfigured
 
     from dashboard.processes.embedded.backups import Refused
+    from dashboard.site.environment import read_environment
     from dashboard.site.storage import data_directory
 
-    if os.environ.get("HEARTH_DATABASE_URL"):
+    with explained():
+        environment = read_environment()
+    if environment.database_url:
         raise click.ClickException(
             f"The data is in PostgreSQL. Use `{instead}`, and keep HEARTH_SECRET_KEY with the dump."
         )

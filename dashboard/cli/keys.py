@@ -1,7 +1,5 @@
 # ruff: noqa: PLC0415 - `hearth validate` must not wait for these
 
-import os
-
 import click
 
 from dashboard.processes.progress import progress
@@ -17,20 +15,22 @@ def rotate_key() -> None:
     HEARTH_SECRET_KEY, give the new one in HEARTH_NEW_SECRET_KEY. If this is cut short, run it
     again in the same way.
     """
+    from dashboard.site.environment import read_environment
     from dashboard.site.storage import MAIN_DATABASE, data_directory
 
-    if not (os.environ.get("HEARTH_DATABASE_URL") or (data_directory() / MAIN_DATABASE).exists()):
+    with explained():
+        environment = read_environment()
+    if not (environment.database_url or (data_directory() / MAIN_DATABASE).exists()):
         raise click.ClickException(
             f"{data_directory()} holds no data of Hearth's. Check HEARTH_DATA_DIR."
         )
     load_django()
     from dashboard.processes.key_rotation import rotate
-    from dashboard.site.cluster import given_secret_key
 
     with explained(), progress("Encrypting with the new key"):
         count = rotate()
     click.echo(f"Encrypted {count:,} values with the new key.")
-    if given_secret_key():
+    if environment.secret_key:
         click.echo("Now set HEARTH_SECRET_KEY to the new key, for every process.")
     click.echo(
         "Sessions, API tokens and sign-in links have ended, so users must sign in again."

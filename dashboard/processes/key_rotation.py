@@ -16,27 +16,26 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import connection, models, router
 
 from dashboard.site import storage
-from dashboard.site.cluster import SHORTEST_KEY, given_secret_key
-from dashboard.site.environment import secret
+from dashboard.site.environment import read_environment
 from orchestrator.models import fields
 from orchestrator.models.locking import writing
 
 from .embedded.first_start import check_secret_key, database_faults_explained, migrate
 
-NEW_KEY_VARIABLE = "HEARTH_NEW_SECRET_KEY"
 ROWS_AT_ONCE = 100
 
 
 def rotate() -> int:
     """Returns how many values were encrypted anew."""
     old, pending = settings.SECRET_KEY, settings.HEARTH_DATA_DIR / storage.NEW_KEY_FILE
-    new = secret(NEW_KEY_VARIABLE, shortest=SHORTEST_KEY, hex_bytes=32)
+    environment = read_environment()
+    new = environment.new_secret_key
     with database_faults_explained(), _alone():
-        if is_in_file := not given_secret_key():
+        if is_in_file := not environment.secret_key:
             new = storage.read_key(pending) or new or storage.new_key()
         if new in ("", old):
             raise ImproperlyConfigured(
-                f"Set {NEW_KEY_VARIABLE} to a new key, and leave HEARTH_SECRET_KEY as it was."
+                "Set HEARTH_NEW_SECRET_KEY to a new key, and leave HEARTH_SECRET_KEY as it was."
                 " Make one with `openssl rand -hex 32`, and store it safely first."
             )
         _use_keys(old, new)

@@ -1,19 +1,16 @@
 """The settings that HEARTH_DATABASE_URL and HEARTH_REDIS_URL stand for."""
 
-import os
 from importlib.util import find_spec
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
 from orchestrator.ops.outages import first_line
 
-from .environment import secret
+from .environment import URL_ADVICE
 
 CONNECT_SECONDS = 5
 SANDBOX_SCHEMA = "sandbox"
-SHORTEST_KEY = 50
 
 # Both ends must notice that the other's machine is gone: it may hold a stack's row locked.
 _CLIENT = {
@@ -29,15 +26,11 @@ _SERVER = (
 )
 
 
-def given_secret_key() -> str:
-    return secret("HEARTH_SECRET_KEY", shortest=SHORTEST_KEY, hex_bytes=32)
-
-
-def postgres_databases() -> dict[str, dict[str, Any]]:
-    """Empty if there is no URL."""
-    if not (url := os.environ.get("HEARTH_DATABASE_URL")):
+def postgres_databases(url: str) -> dict[str, dict[str, Any]]:
+    """Django's DATABASES setting for HEARTH_DATABASE_URL, or {} if that is not set."""
+    if not url:
         return {}
-    _need("HEARTH_DATABASE_URL", "psycopg", "psycopg_pool")
+    _require_drivers("HEARTH_DATABASE_URL", "psycopg", "psycopg_pool")
     from psycopg import ProgrammingError, conninfo  # noqa: PLC0415
 
     try:
@@ -46,7 +39,8 @@ def postgres_databases() -> dict[str, dict[str, Any]]:
         given = {}
     # With a bare @ in the password, the rest of that would be printed as the host.
     if not (name := given.pop("dbname", None)) or "@" in str(given.get("host")):
-        raise _malformed("HEARTH_DATABASE_URL", "postgresql://USER:PASSWORD@HOST:5432/DATABASE")
+        advice = URL_ADVICE.format("postgresql://USER:PASSWORD@HOST:5432/DATABASE")
+        raise ImproperlyConfigured(advice.format("HEARTH_DATABASE_URL"))
     password = given.pop("password", "")
 
     def database(connections: int, flags: str = "") -> dict[str, Any]:
@@ -81,21 +75,8 @@ def has_tables(database: dict[str, Any]) -> bool:
         ) from None
 
 
-def redis_url() -> str:
-    if url := os.environ.get("HEARTH_REDIS_URL", ""):
-        _need("HEARTH_REDIS_URL", "redis", "channels_redis")
-        try:
-            parts = urlsplit(url)
-            is_sound = parts.scheme in ("redis", "rediss") and parts.hostname and parts.port != 0
-            int(parts.path.removeprefix("/") or 0)
-        except ValueError:
-            is_sound = False
-        if not is_sound:
-            raise _malformed("HEARTH_REDIS_URL", "redis://:PASSWORD@HOST:6379/0")
-    return url
-
-
 def redis_layer(url: str) -> dict[str, Any]:
+    _require_drivers("HEARTH_REDIS_URL", "redis", "channels_redis")
     host = {"address": url, "socket_connect_timeout": CONNECT_SECONDS, "socket_keepalive": True}
     return {"BACKEND": "dashboard.processes.cluster.redis.Layer", "CONFIG": {"hosts": [host]}}
 
@@ -106,14 +87,9 @@ def redis_transport() -> dict[str, Any]:
     return {**dict.fromkeys(timeouts, CONNECT_SECONDS), "socket_keepalive": True, "max_retries": 0}
 
 
-def _need(variable: str, *modules: str) -> None:
+def _require_drivers(variable: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
         raise ImproperlyConfigured(
             f"{variable} needs drivers that are not installed. In Hearth's checkout, run:"
             " pip install --constraint constraints.txt '.[cluster]'"
         )
-
-
-def _malformed(variable: str, form: str) -> ImproperlyConfigured:
-    """Never quotes the value, which may hold a password."""
-    return ImproperlyConfigured(f"Write {variable} as {form}, with the password percent-encoded.")

@@ -1,34 +1,37 @@
-"""docs/running.md lists the environment variables that these read."""
+"""Django's settings. environment.py defines the variables that they are made from."""
 
+from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
 from orchestrator.fetching import hosts_from_environment
 from orchestrator.language.limits import Limits
 
-from . import cluster, operating
-from .environment import host_in_url, words
+from . import cluster
+from .environment import host_in_url, read_environment
+from .logs import logging_config
 from .security import *  # noqa: F403
 from .security import HEARTH_PUBLIC_URL
 from .storage import BUNDLED, data_directory, hold, secret_key
 
+_environment = read_environment()
+
 HEARTH_DATA_DIR = data_directory()
 HEARTH_DATA_LOCK = hold(HEARTH_DATA_DIR)
-HEARTH_REDIS_URL = cluster.redis_url()
-HEARTH_CALL_TIMEOUT = operating.call_timeout()
+HEARTH_REDIS_URL = _environment.redis_url
+HEARTH_CALL_TIMEOUT = _environment.call_timeout
 HEARTH_LIMITS = Limits.from_environment()
 HEARTH_FETCH_HOSTS = hosts_from_environment()
-HEARTH_HIDDEN_TAGS = words("HEARTH_HIDDEN_TAGS", "hidden")
-_DELEGATED = "member _member_ heat_stack_owner load-balancer_member creator"
-HEARTH_DELEGATED_ROLES = words("HEARTH_DELEGATED_ROLES", _DELEGATED)
-HEARTH_RETENTION = operating.retention()
-HEARTH_SCAN_INTERVAL = operating.scan_interval()
-HEARTH_METRICS_TOKEN = operating.metrics_token()
+HEARTH_HIDDEN_TAGS = _environment.hidden_tags
+HEARTH_DELEGATED_ROLES = _environment.delegated_roles
+HEARTH_RETENTION = _environment.retention
+HEARTH_SCAN_INTERVAL = timedelta(seconds=_environment.look_seconds)
+HEARTH_METRICS_TOKEN = _environment.metrics_token
 HEARTH_SANDBOX_TRANSPORT = "orchestrator.sandbox.transport.Transport"
 HEARTH_SANDBOX_WRAPPER = "orchestrator.sandbox.inventions.Obliging"
 HEARTH_EXAMPLES = BUNDLED / "examples"
 
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *words("HEARTH_ALLOWED_HOSTS")]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_environment.allowed_hosts]
 ALLOWED_HOSTS.append(host_in_url(urlsplit(HEARTH_PUBLIC_URL).hostname or ""))
 CSRF_TRUSTED_ORIGINS = [HEARTH_PUBLIC_URL]
 DATA_UPLOAD_MAX_MEMORY_SIZE = HEARTH_LIMITS.request_bytes
@@ -111,7 +114,7 @@ def _sqlite(name: str, synchronous: str) -> dict[str, Any]:
     return {"ENGINE": engine, "NAME": path, "OPTIONS": options, "CONN_MAX_AGE": None}
 
 
-DATABASES = cluster.postgres_databases() or {
+DATABASES = cluster.postgres_databases(_environment.database_url) or {
     "default": _sqlite("hearth", "FULL"),
     "sandbox": _sqlite("sandbox", "NORMAL"),
 }
@@ -124,7 +127,7 @@ def _has_data() -> bool:
     return bool(path.is_file() and path.stat().st_size)
 
 
-SECRET_KEY = cluster.given_secret_key() or secret_key(HEARTH_DATA_DIR, _has_data)
+SECRET_KEY = _environment.secret_key or secret_key(HEARTH_DATA_DIR, _has_data)
 DATABASE_ROUTERS = ["orchestrator.sandbox.database.Router"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -144,4 +147,4 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_TIMER_PRECISION = 0.05
 
-LOGGING = operating.logs()
+LOGGING = logging_config(_environment.log_level)

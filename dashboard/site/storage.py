@@ -10,6 +10,8 @@ from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from .environment import read_environment
+
 _PACKAGE = Path(__file__).resolve().parent.parent
 
 # A wheel carries static/, templates/ and examples/ inside the package; a checkout, beside it.
@@ -25,7 +27,7 @@ RESTORING = "restoring"
 
 
 def data_directory() -> Path:
-    path = Path(os.environ.get("HEARTH_DATA_DIR") or user_data_path("hearth")).expanduser()
+    path = Path(read_environment().data_dir or user_data_path("hearth")).expanduser()
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     return path.resolve()
 

@@ -3,12 +3,10 @@ from datetime import timedelta
 from threading import Event
 from unittest.mock import Mock
 
-import pytest
-from django.core.exceptions import ImproperlyConfigured
 from django.db.models import F
 from prometheus_client.parser import text_string_to_metric_families
 
-from dashboard.site import celery, operating
+from dashboard.site import celery
 from orchestrator.concurrency.work_pool import WorkPool
 from orchestrator.models import Command, Worker
 from orchestrator.runtime import tasks
@@ -114,19 +112,3 @@ def test_metrics_are_for_the_operator_alone(world, client, member, sign_in, sett
     settings.HEARTH_METRICS_TOKEN = TOKEN
     assert [status(client, "wröng"), status(member, "")] == [401, 401]
     assert status(sign_in(None, "root", is_superuser=True), "") == 200
-
-
-@pytest.mark.parametrize(
-    ("read", "variable", "value"),
-    [
-        (operating.logs, "HEARTH_LOG_LEVEL", "loud"),
-        (operating.metrics_token, "HEARTH_METRICS_TOKEN", "short"),
-        *((operating.call_timeout, "HEARTH_CALL_TIMEOUT", it) for it in ("20s", "0", "nan")),
-        *((operating.retention, "HEARTH_KEEP_EVENTS_DAYS", it) for it in ("0", "1w", "9" * 30)),
-    ],
-)
-def test_a_bad_setting_is_named(monkeypatch, read, variable, value):
-    monkeypatch.setenv(variable, value)
-
-    with pytest.raises(ImproperlyConfigured, match=variable):
-        read()

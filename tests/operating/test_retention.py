@@ -7,7 +7,7 @@ from django.contrib.sessions.models import Session
 from dashboard.live import feed
 from dashboard.models import Draft
 from dashboard.processes import housekeeping
-from dashboard.site import operating
+from dashboard.site.environment import read_environment
 from orchestrator import commands
 from orchestrator.engine.apply.orphans import AUDITS
 from orchestrator.models import (
@@ -141,7 +141,7 @@ def test_what_a_doubt_or_another_stack_needs_outstays_its_time(world, after):
 def test_drafts_and_sessions_expire_and_forever_means_it(world, after, settings, monkeypatch):
     monkeypatch.setenv("HEARTH_KEEP_DELETED_DAYS", "forever")
     monkeypatch.setenv("HEARTH_KEEP_DRAFTS_DAYS", "100")
-    settings.HEARTH_RETENTION = operating.retention()
+    settings.HEARTH_RETENTION = read_environment().retention
     world.create(CONFIG).delete()
     world.settle()
     author = User.objects.create_user("ada")

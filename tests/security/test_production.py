@@ -6,8 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-from django.core.exceptions import ImproperlyConfigured
 from django.test import Client
 
 from ..support.identity import PASSWORD, add_user
@@ -59,17 +57,3 @@ def test_people_are_kept_to_https_and_health_checks_are_not(world, settings, mon
     assert plain.get("/accounts/login/").url == f"{PUBLIC}/accounts/login/"
     assert plain.get("/healthz").status_code == 200
     assert Client().get("/accounts/login/").status_code == 200  # from a proxy that does not say
-
-
-@pytest.mark.parametrize(
-    ("variable", "value"),
-    [
-        ("HEARTH_PROXIES", "nginx"),
-        *(("HEARTH_PUBLIC_URL", it) for it in ("hearth.test", "https:/x", "https://x:port")),
-    ],
-)
-def test_a_bad_setting_is_refused(monkeypatch, variable, value):
-    monkeypatch.setenv(variable, value)
-
-    with pytest.raises(ImproperlyConfigured, match=variable):
-        security_settings()

@@ -50,7 +50,8 @@ def backup(data, tmp_path):
 def test_the_data_is_private_and_a_backup_says_if_it_lacks_the_key(data, tmp_path):
     assert {stat.S_IMODE((data / it).stat().st_mode) for it in DATABASES} == {0o600}
     assert "Keep that too" not in run(data, "backup", tmp_path / "whole.zip").output
-    assert "Keep that too" in run(data, "backup", tmp_path / "b.zip", HEARTH_SECRET_KEY="x").output
+    with_a_key = run(data, "backup", tmp_path / "b.zip", HEARTH_SECRET_KEY="x" * 50)
+    assert "Keep that too" in with_a_key.output
 
 
 def test_a_stack_that_was_being_created_finishes_after_a_restore(served, user, tmp_path):

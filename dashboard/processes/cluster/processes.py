@@ -9,6 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from dashboard.processes import worker
 from dashboard.processes.startup import start
+from dashboard.site.environment import read_environment
 from orchestrator.runtime import tasks
 
 if TYPE_CHECKING:
@@ -30,7 +31,8 @@ def run_worker() -> None:
 
 
 def _join() -> "Courier":
-    if lacking := [name for name in _SHARED if not os.environ.get(name)]:
+    given = read_environment().model_dump(by_alias=True)
+    if lacking := [name for name in _SHARED if not given[name]]:
         raise ImproperlyConfigured(
             f"Set {', '.join(lacking)}, to the same in every process."
             " On one machine, `hearth serve` needs no settings."

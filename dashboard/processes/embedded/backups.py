@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
+from dashboard.site.environment import read_environment
 from dashboard.site.storage import (
     KEY_FILE,
     MAIN_DATABASE,
@@ -111,7 +112,7 @@ def _unpack(file: Path, staging: Path) -> list[Path]:
             names = set(archive.namelist())
             if archive.comment != LABEL or names - {KEY_FILE} != set(DATABASES):
                 raise BadZipFile
-            if KEY_FILE not in names and not os.environ.get("HEARTH_SECRET_KEY"):
+            if KEY_FILE not in names and not read_environment().secret_key:
                 raise Refused(f"{file} holds no secret key. Set HEARTH_SECRET_KEY as it was.")
             for name in names:
                 (staging / name).touch(mode=0o600)

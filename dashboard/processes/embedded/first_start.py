@@ -1,6 +1,5 @@
 """Brings the databases up to date, and furnishes new ones."""
 
-import os
 import secrets
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -15,6 +14,7 @@ from django.db import DatabaseError, connection, transaction
 from filelock import FileLock
 
 from dashboard.processes.progress import progress
+from dashboard.site.environment import read_environment
 from dashboard.site.storage import NEW_KEY_FILE, ROTATION_CUT_SHORT, unusable
 from orchestrator.models import Installation, Project, Revision
 from orchestrator.ops.outages import first_line
@@ -87,7 +87,7 @@ def _populate() -> str | None:
     demo = Project.objects.create(name="demo")
     if User.objects.filter(username=ADMIN).exists():  # from createsuperuser
         return None
-    given = os.environ.get("HEARTH_ADMIN_PASSWORD")
+    given = read_environment().admin_password
     password = given or secrets.token_urlsafe(12)
     demo.memberships.create(user=User.objects.create_superuser(ADMIN, password=password))
     return None if given else password

@@ -1,5 +1,4 @@
 import asyncio
-import os
 
 from daphne.server import twisted_loop
 from django.conf import settings
@@ -7,7 +6,7 @@ from django.contrib.auth.models import User
 
 from dashboard.processes.startup import start
 from dashboard.processes.web import listen
-from dashboard.site.environment import host_in_url
+from dashboard.site.environment import host_in_url, read_environment
 from dashboard.views.accounts import link_for
 from orchestrator.models.connections import releasing
 from orchestrator.runtime import broadcast, tasks
@@ -18,7 +17,7 @@ from .supervisor import Supervisor
 
 def run(host: str, port: int, *, handle_signals: bool = True) -> bool:
     """Serve until interrupted. False if the address could not be had."""
-    if not os.environ.get("HEARTH_PUBLIC_URL"):
+    if not read_environment().public_url:
         address = host.strip("[]")
         name = "127.0.0.1" if address in ("0.0.0.0", "::") else host_in_url(address)
         settings.HEARTH_PUBLIC_URL = f"http://{name}:{port}"
