@@ -1,15 +1,18 @@
-"""For the statements that every command runs. The ORM takes ten times as long to build one as
-the database takes to run it, so these are built once, or without it.
+"""Fast reads and writes, for the statements that every command runs.
+
+The ORM takes ten times as long to build a statement as the database takes to run it. So reads are
+compiled once, and writes are plain SQL.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models.expressions import RawSQL
+
+from .compiled_query import CompiledQuery
 
 Row = TypeVar("Row")
 
@@ -33,21 +36,17 @@ class Prepared(Generic[Row]):
 
     def __init__(self, build: Callable[..., models.QuerySet[Any, Row]]) -> None:
         self._build = build
-        self._compiled: dict[Hashable, Any] = {}
+        self._compiled: dict[Hashable, CompiledQuery] = {}
 
     def __call__(self, *values: object, **shape: Hashable) -> list[Row]:
         if (key := tuple(shape.items())) not in self._compiled:
             built = self._build(*(RawSQL("%s", [_Slot(n)]) for n in range(len(values))), **shape)
-            compiler = built.query.get_compiler(DEFAULT_DB_ALIAS)
-            self._compiled[key] = built, compiler, *compiler.as_sql()
-        built, compiler, sql, blanks = self._compiled[key]
-        rows, compiler = built.all(), copy(compiler)
-        compiler.connection = connections[DEFAULT_DB_ALIAS]  # this thread's
-        given = list(map(compiler.connection.ops.adapt_unknown_value, values))
-        filled = [given[it.place] if isinstance(it, _Slot) else it for it in blanks]
-        compiler.as_sql = lambda: (sql, filled)
-        rows.query.get_compiler = lambda *_, **__: compiler
-        return list(rows)
+            self._compiled[key] = CompiledQuery(built)
+        query = self._compiled[key]
+        given = list(map(connections[DEFAULT_DB_ALIAS].ops.adapt_unknown_value, values))
+        return query.run(
+            [given[it.place] if isinstance(it, _Slot) else it for it in query.parameters]
+        )
 
     def first(self, *values: object, **shape: Hashable) -> Row | None:
         return next(iter(self(*values, **shape)), None)

@@ -9,9 +9,17 @@ from tests.support.served import PATIENCE
 def test_pages_do_not_queue_up_behind_a_redis_that_hangs(caplog):
     async def open_pages(layer):
         async def join(number):
-            await layer.group_add(f"stack.{number}", await layer.new_channel())
+            receiving.append(
+                asyncio.create_task(layer.receive(channel := await layer.new_channel()))
+            )
+            await layer.group_add(f"stack.{number}", channel)
 
+        receiving = []
         await asyncio.wait_for(asyncio.gather(*map(join, range(100))), PATIENCE)
+        assert not any(it.done() for it in receiving)
+        for task in receiving:
+            task.cancel()
+        await asyncio.wait(receiving)
         await layer.flush()
 
     with socket.create_server(("127.0.0.1", 0)) as silent:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from typing import Any
 from uuid import uuid4
 
 from channels_redis.pubsub import RedisPubSubChannelLayer
@@ -18,8 +19,10 @@ from orchestrator.concurrency.work_pool import WorkPool
 from orchestrator.ops import outages
 from orchestrator.runtime import broadcast, tasks
 
-PATIENCE_SECONDS = 2
-"""For the layer, whose calls take turns: each page would wait out the timeouts of all others."""
+LAYER_TIMEOUT_SECONDS = 2
+"""The channel layer makes one call to Redis at a time. Without this limit on the whole wait, each
+page would also wait for the timeouts of all the pages before it."""
+RETRY_SECONDS = 1
 
 _OUTAGE = (RedisError, OperationalError)
 _LISTENERS = ("celery.worker.consumer.consumer", "channels_redis.pubsub")
@@ -54,41 +57,59 @@ class Courier:
         self._queue.add(self._notify, root_id, project_id)
 
     def _wake(self, root_id: str, at: datetime | None) -> None:
-        with _dispensable():
+        with _tolerate_outage():
             tasks.send_wake(root_id, at)
 
     def _notify(self, root_id: str, project_id: str) -> None:
         self._loop.run_until_complete(broadcast.notify_async(root_id, project_id))
 
 
-class Layer(RedisPubSubChannelLayer):  # type: ignore[misc]
-    """Lets a websocket open and stay open while Redis is down. Its feed joins again and again."""
+class Layer:
+    """Wraps channels_redis's pub/sub layer, so that websockets stay open while Redis is down.
+
+    A call that fails is logged and dropped. Callers repeat `group_add`, and also poll.
+    """
+
+    extensions = ["groups", "flush"]
+
+    def __init__(self, **config: Any) -> None:
+        self._redis = RedisPubSubChannelLayer(**config)
 
     async def new_channel(self, prefix: str = "specific.") -> str:
-        channel = f"{prefix}{uuid4().hex}"
-        self._get_layer().channels[channel] = asyncio.Queue()  # it hears only through its groups
-        return channel
+        """Only makes up a name. The channel is opened by the first `receive`."""
+        return f"{prefix}{uuid4().hex}"
+
+    async def receive(self, channel: str) -> Any:
+        while True:
+            with _tolerate_outage():
+                return await self._redis.receive(channel)
+            await asyncio.sleep(RETRY_SECONDS)
 
     async def group_add(self, group: str, channel: str) -> None:
-        await _briefly(self._get_layer().group_add(group, channel))
+        """Create the task that calls `receive` first: only an open channel can join a group."""
+        await asyncio.sleep(0)  # lets that task start
+        await _try_briefly(self._redis.group_add(group, channel))
 
     async def group_discard(self, group: str, channel: str) -> None:
-        await _briefly(self._get_layer().group_discard(group, channel))
+        await _try_briefly(self._redis.group_discard(group, channel))
 
     async def group_send(self, group: str, message: object) -> None:
-        await _briefly(self._get_layer().group_send(group, message))
+        await _try_briefly(self._redis.group_send(group, message))
+
+    async def flush(self) -> None:
+        await self._redis.flush()
 
 
-async def _briefly(call: Awaitable[None]) -> None:
-    with _dispensable():
+async def _try_briefly(call: Awaitable[None]) -> None:
+    with _tolerate_outage():
         try:
-            await asyncio.wait_for(call, PATIENCE_SECONDS)
+            await asyncio.wait_for(call, LAYER_TIMEOUT_SECONDS)
         except TimeoutError:
-            raise RedisError(f"No answer in {PATIENCE_SECONDS} s") from None
+            raise RedisError(f"No answer in {LAYER_TIMEOUT_SECONDS} s") from None
 
 
 @contextmanager
-def _dispensable() -> Iterator[None]:
+def _tolerate_outage() -> Iterator[None]:
     try:
         yield
     except _OUTAGE as error:
