@@ -8,12 +8,13 @@ from random import Random
 from django.db import connections, router
 from django.db.models import Q
 
-from dashboard.live import feed
 from orchestrator import commands
 from orchestrator.models import Command, Control, Event, Resource, Stack
 from orchestrator.resources.base import CloudType
 from orchestrator.resources.registry import implementation
 from orchestrator.status import condition
+
+from .page_state import Page
 
 SERVER_STATUSES = {
     "CREATE_COMPLETE": "ACTIVE",
@@ -38,28 +39,12 @@ class Broken(BaseException):
     """Raised inside the engine's turn, which must not take it for a fault of its own."""
 
 
-class Watcher:
-    """Keeps a page's state, as static/js/stack-state.js does."""
-
-    def __init__(self, root_id):
-        self.root_id, self.sequence, self.resources, self.events = root_id, None, {}, []
-
-    def catch_up(self):
-        message = feed.changes(self.root_id, self.sequence, feed.sequence(self.root_id))
-        self.sequence, self.stack = message["sequence"], message["stack"]
-        self.resources |= {row["id"]: row for row in message["resources"]}
-        for removed in message["removed"]:
-            self.resources.pop(removed, None)
-        self.events = [*self.events, *message["events"]][-feed.EVENTS_SHOWN :]
-        return self.stack, self.resources, self.events
-
-
 class Promises:
     attention = 0.3
-    """A page misses most rings."""
+    """The chance that an open page is notified of a commit."""
 
     def __init__(self, world):
-        self._world, self._watchers, self._may_destroy = world, {}, {}
+        self._world, self._pages, self._may_destroy = world, {}, {}
         self._chance = Random(0)
 
     def approved(self, root_id, plan):
@@ -73,15 +58,15 @@ class Promises:
         except AssertionError as error:
             raise Broken(f"after commit {self._world.commits}") from error
         if self._chance.random() < self.attention:
-            self._watchers.setdefault(root_id, Watcher(root_id)).catch_up()
+            self._pages.setdefault(root_id, Page(root_id)).catch_up()
 
     def at_rest(self):
         self._nothing_is_stuck()
         self._the_record_is_true()
         self._every_signal_was_answered()
         self._nothing_unplanned_was_destroyed()
-        for root_id, watcher in self._watchers.items():
-            assert watcher.catch_up() == Watcher(root_id).catch_up()
+        for root_id, page in self._pages.items():
+            assert page.state() == Page(root_id).state()
 
     def at_the_end(self):
         """Whatever a test left behind can be deleted, down to the last object."""
