@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint bench bench-heat bench-scale bench-isolation bench-cloud bench-workers bench-page bench-validate constraints
+.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint lint-js bench bench-heat bench-scale bench-isolation bench-cloud bench-workers bench-page bench-validate constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
@@ -47,6 +47,9 @@ lint: .venv/dev.stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+lint-js: .venv/dev.stamp tests/javascript/node_modules/.package-lock.json
+	$(BIN)/pytest tests/javascript $(ARGS)
+
 bench: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.large_group $(ARGS)
 
@@ -78,6 +81,9 @@ constraints:
 	$(PYTHON) -m venv --clear .venv
 	$(PIP) --editable '.[dev,clients]'
 	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+tests/javascript/node_modules/.package-lock.json: tests/javascript/package-lock.json
+	cd tests/javascript && npm ci --ignore-scripts --no-audit --no-fund
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Hearth needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
