@@ -2,7 +2,7 @@ from importlib import import_module
 
 from django.apps import AppConfig
 
-from dashboard.processes.private_logs import keep_secrets_out_of_logs
+from dashboard.processes.log_redaction import keep_secrets_out_of_logs
 
 
 class DashboardConfig(AppConfig):

@@ -30,7 +30,7 @@ def add(name: str, project: str | None) -> None:
         _open_data_directory()
         from django.contrib.auth.models import User
 
-        from dashboard.processes.embedded.first_start import ADMIN
+        from dashboard.processes.databases import ADMIN
         from orchestrator.commands import clouds
 
         admin = User.objects.filter(username=ADMIN).first()
@@ -95,7 +95,7 @@ def _explained() -> Iterator[None]:
 
 def _open_data_directory() -> None:
     load_django()
-    from dashboard.processes.embedded.first_start import prepare_aloud
+    from dashboard.processes.databases import prepare_and_print_password
 
     with explained():
-        prepare_aloud()
+        prepare_and_print_password()

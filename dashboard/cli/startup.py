@@ -10,14 +10,14 @@ import click
 def load_django() -> None:
     import django  # noqa: PLC0415
 
-    from dashboard.site.storage import unusable  # noqa: PLC0415
+    from dashboard.site.storage import data_directory_error  # noqa: PLC0415
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dashboard.site.settings")
     with explained():
         try:
             django.setup()
         except OSError as error:
-            raise unusable(error) from None
+            raise data_directory_error(error) from None
 
 
 @contextmanager

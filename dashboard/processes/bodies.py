@@ -1,7 +1,8 @@
-"""Keeps the bodies of requests out of memory, and refuses one that is too long as it arrives.
+"""Keeps request bodies out of memory, and refuses one that is too long while it arrives.
 
-Left to themselves, Twisted takes a body of any length and parses it if it is a form, and Daphne
-then copies all of it into a queue. Only after that is the application asked.
+By default, Twisted accepts a body of any length and parses it if it is a form. Daphne then copies
+all of it into a queue, before the application can refuse it. Neither has a hook for a limit, so
+this module uses private attributes of Twisted's HTTP channel.
 """
 
 from io import BytesIO
@@ -20,7 +21,7 @@ the connection closes gets a reset in place of the answer."""
 
 class BoundedServer(Server):  # type: ignore[misc]
     def listen_success(self, port: Any) -> None:
-        """The factory exists by now, and no connection has been accepted yet."""
+        """Installs our request class, once the factory exists and before the first connection."""
         super().listen_success(port)
         build = self.http_factory.buildProtocol
 
@@ -42,12 +43,12 @@ class _Request(WebRequest):  # type: ignore[misc]
     _length, _is_refused = 0, False
 
     def gotLength(self, length: int | None) -> None:
-        super().gotLength(length)  # unless it is short, it goes to a temporary file
-        self._check(length or 0)
+        super().gotLength(length)  # Twisted puts a long body in a temporary file
+        self._enforce_limit(length or 0)
 
     def handleContentChunk(self, data: bytes) -> None:
         self._length += len(data)
-        self._check(self._length)
+        self._enforce_limit(self._length)
         if not self._is_refused:
             super().handleContentChunk(data)
 
@@ -56,8 +57,11 @@ class _Request(WebRequest):  # type: ignore[misc]
             self.body, self.content = self.content, BytesIO()
             super().requestReceived(*request_line)
 
-    def _check(self, length: int) -> None:
-        """Past the limit, the site is asked at once, and words the 413 from the length alone."""
+    def _enforce_limit(self, length: int) -> None:
+        """Once a body exceeds the limit, discards it and passes the request on without it.
+
+        The middleware `refuse_large_requests` then answers 413, from the Content-Length header.
+        """
         if self._is_refused or length <= settings.HEARTH_LIMITS.request_bytes:
             return
         channel = self.channel

@@ -1,4 +1,4 @@
-"""Removes what has been kept long enough. Every worker does this, a little at a time."""
+"""Deletes rows whose retention period is over. Every worker does this, in small batches."""
 
 import logging
 from collections import Counter
@@ -18,13 +18,13 @@ from orchestrator.runtime import tasks
 
 logger = logging.getLogger(__name__)
 
-TIDY_SECONDS = 600
+CLEANUP_SECONDS = 600
 ROWS_PER_COMMIT = 500
 ROWS_PER_ROUND = 50_000
 
 
 @shared_task
-def tidy() -> None:
+def delete_expired_rows() -> None:
     runtime, removed = tasks.runtime(), Counter[str]()
     for batch in _batches(runtime.now()):
         with writing():
@@ -36,13 +36,13 @@ def tidy() -> None:
 
 
 def _batches(now: datetime) -> Iterator[QuerySet[Any]]:
-    """Rows are sought outside the transaction, so that a long search holds up no writer."""
-    for rows in _outdated(now):
+    """Finds the rows outside any transaction, so that a slow search blocks no writer."""
+    for rows in _expired(now):
         while keys := list(rows.values_list("pk", flat=True)[:ROWS_PER_COMMIT]):
             yield rows.filter(pk__in=keys)
 
 
-def _outdated(now: datetime) -> Iterator[QuerySet[Any]]:
+def _expired(now: datetime) -> Iterator[QuerySet[Any]]:
     before = {what: now - span for what, span in settings.HEARTH_RETENTION.items()}
     yield Session.objects.filter(expire_date__lt=now)
     if "drafts" in before:

@@ -1,7 +1,8 @@
-"""Moves all that is encrypted to a new secret key.
+"""Re-encrypts every stored secret with a new secret key.
 
-The rows change in one transaction, so the database is under one key at every moment. The new key
-is on disk before that begins, and a second run reads both keys, so it can finish any first one.
+All rows change in one transaction, so the database is never under a mix of keys. The new key is
+saved before that transaction, and a rotation reads with both keys. So running it again finishes
+one that was interrupted at any point.
 """
 
 import fcntl
@@ -20,17 +21,17 @@ from dashboard.site.environment import read_environment
 from orchestrator.models import fields
 from orchestrator.models.locking import writing
 
-from .embedded.first_start import check_secret_key, database_faults_explained, migrate
+from .databases import check_secret_key, explain_database_errors, migrate
 
 ROWS_AT_ONCE = 100
 
 
 def rotate() -> int:
-    """Returns how many values were encrypted anew."""
+    """Returns how many values were re-encrypted."""
     old, pending = settings.SECRET_KEY, settings.HEARTH_DATA_DIR / storage.NEW_KEY_FILE
     environment = read_environment()
     new = environment.new_secret_key
-    with database_faults_explained(), _alone():
+    with explain_database_errors(), _exclusive_access():
         if is_in_file := not environment.secret_key:
             new = storage.read_key(pending) or new or storage.new_key()
         if new in ("", old):
@@ -45,7 +46,7 @@ def rotate() -> int:
             storage.write_key(pending, new)
         _use_keys(new, old)
         with writing():
-            count = sum(map(_encrypt_anew, encrypted_columns()))
+            count = sum(map(_reencrypt, encrypted_columns()))
             Session.objects.all().delete()  # the old key signed them
         if is_in_file:
             storage.move(pending, pending.with_name(storage.KEY_FILE))
@@ -64,8 +65,8 @@ def encrypted_columns() -> list["models.Field[Any, Any]"]:
     return [it for it in columns if type(it).__module__ == fields.__name__]
 
 
-def _encrypt_anew(field: Any) -> int:
-    """As text, and with SQL, so that a value which holds no secret is not written again."""
+def _reencrypt(field: Any) -> int:
+    """Works on the column's raw text, so that values without a secret are not rewritten."""
     quote, meta = connection.ops.quote_name, field.model._meta
     table, key, column = map(quote, (meta.db_table, meta.pk.column, field.column))
     ids, count = list(field.model._base_manager.values_list("pk", flat=True)), 0
@@ -76,9 +77,9 @@ def _encrypt_anew(field: Any) -> int:
             slots = ", ".join(["%s"] * len(some))
             cursor.execute(f"SELECT {key}, {column} FROM {table} WHERE {key} IN ({slots})", some)
             changes = [
-                (anew, row_id)
+                (reencrypted, row_id)
                 for row_id, text in cursor.fetchall()
-                if (anew := field.get_prep_value(field.from_db_value(text))) != text
+                if (reencrypted := field.get_prep_value(field.from_db_value(text))) != text
             ]
             cursor.executemany(f"UPDATE {table} SET {column} = %s WHERE {key} = %s", changes)
             count += len(changes)
@@ -86,7 +87,7 @@ def _encrypt_anew(field: Any) -> int:
 
 
 def _erase_old_values() -> None:
-    """SQLite would keep them in its free pages, where the old key could still read them."""
+    """SQLite keeps overwritten values in its free pages, where the old key could decrypt them."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute("VACUUM")
@@ -94,21 +95,21 @@ def _erase_old_values() -> None:
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
-    """A process that ran meanwhile would go on writing with the old key."""
+def _exclusive_access() -> Iterator[None]:
+    """Refuses while Hearth is running, since its processes would keep writing with the old key."""
     try:
         fcntl.flock(settings.HEARTH_DATA_LOCK, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         raise ImproperlyConfigured(
             f"Hearth is using {settings.HEARTH_DATA_DIR}. Stop it first."
         ) from None
-    with _alone_in_postgres() if connection.vendor == "postgresql" else nullcontext():
+    with _exclusive_postgres_access() if connection.vendor == "postgresql" else nullcontext():
         if "django_migrations" not in connection.introspection.table_names():
             raise ImproperlyConfigured("The database holds no data of Hearth's.")
         yield
 
 
-def _alone_in_postgres() -> AbstractContextManager[None]:
-    from .cluster.postgres.setup import alone  # noqa: PLC0415 - its drivers are optional
+def _exclusive_postgres_access() -> AbstractContextManager[None]:
+    from .cluster.postgres.locks import exclusive_access  # noqa: PLC0415 - optional
 
-    return alone()
+    return exclusive_access()

@@ -12,7 +12,7 @@ _TICK_SECONDS = 0.25
 
 @contextmanager
 def progress(step: str) -> Iterator[Callable[[str], None]]:
-    """On a terminal, one line that says what is going on and for how long. Yields its setter."""
+    """Shows the current step and elapsed time on a terminal. Yields a function to set the step."""
     began, ended = time.monotonic(), Event()
 
     def draw() -> None:
@@ -22,17 +22,17 @@ def progress(step: str) -> Iterator[Callable[[str], None]]:
         while not ended.wait(_TICK_SECONDS):
             draw()
 
-    def move_on(next_step: str) -> None:
+    def set_step(next_step: str) -> None:
         nonlocal step
         step = next_step
 
     if not sys.stderr.isatty():
-        yield move_on
+        yield set_step
         return
     draw()
     (ticker := Thread(target=keep_drawing, daemon=True)).start()
     try:
-        yield move_on
+        yield set_step
     finally:
         ended.set()
         ticker.join()

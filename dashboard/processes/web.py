@@ -8,11 +8,11 @@ from orchestrator.cloud.impatient import impatiently
 from orchestrator.runtime import tasks
 
 from .bodies import BoundedServer
-from .startup import condense_outages, spare_the_collector
+from .startup import condense_outages, tune_garbage_collector
 
 
 def listen(host: str, port: int, *, ready: Callable[[], None], handle_signals: bool = True) -> bool:
-    """Serve until interrupted. False if the address could not be had."""
+    """Serves until interrupted. Returns False if it could not listen on the address."""
     runtime = tasks.runtime()
     runtime.connect = impatiently(runtime.connect)
     server = BoundedServer(
@@ -22,6 +22,6 @@ def listen(host: str, port: int, *, ready: Callable[[], None], handle_signals: b
         ready_callable=ready,
     )
     condense_outages()
-    spare_the_collector()
+    tune_garbage_collector()
     server.run()
     return not server.abort_start

@@ -1,4 +1,4 @@
-"""A Celery worker on threads, for `hearth serve` and `hearth worker` alike."""
+"""Runs a Celery worker on threads. Both `hearth serve` and `hearth worker` use it."""
 
 import signal
 import time
@@ -12,61 +12,65 @@ from orchestrator.models.connections import releasing
 from orchestrator.ops.outages import DATABASE_OUTAGE
 from orchestrator.runtime import tasks
 
-from .startup import condense_outages, spare_the_collector
+from .startup import condense_outages, tune_garbage_collector
 
-CHORE_SECONDS = 2
-"""How long a stop waits for drift scans. One that is cut short is repeated."""
+JOB_GRACE_SECONDS = 2
+"""How long shutdown waits for background jobs, such as drift scans. They run again later."""
 DRAIN_POLL_SECONDS = 0.05
 
-_ENDINGS = (signal.SIGTERM, signal.SIGINT)
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 def work(
     *,
-    hand_back: Callable[[str, datetime | None], None] = lambda root_id, at: None,
+    requeue: Callable[[str, datetime | None], None] = lambda root_id, at: None,
     ready: Callable[[], None] = lambda: None,
 ) -> None:
-    """Until a signal. Then each stack is let go once its cloud calls are back, and handed back."""
+    """Runs stacks until SIGTERM or SIGINT.
 
-    def wake(root_id: str, at: datetime | None) -> None:
-        """A stack's next turn stays here, where its graph is, unless another worker is sooner."""
+    On shutdown, each stack is released once its cloud calls have returned. It is then passed to
+    `requeue`, so that another worker can continue it.
+    """
+
+    def schedule(root_id: str, at: datetime | None) -> None:
+        """Schedules the stack's next turn on this worker, which has its graph in memory."""
         if runtime.stopping.is_set():
-            hand_back(root_id, at)
+            requeue(root_id, at)
         else:
             delay = (at - runtime.now()).total_seconds() if at else 0
             worker.timer.call_after(max(delay, 0), tasks.queue_turn, (root_id,))
 
-    def leave(*_: object) -> None:
-        for ending in _ENDINGS:
-            signal.signal(ending, signal.SIG_IGN)
+    def stop(*_: object) -> None:
+        for number in _STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
         runtime.stopping.set()
         raise SystemExit
 
     runtime = tasks.runtime()
-    runtime.wake = wake
+    runtime.wake = schedule
     worker: Any = app.WorkController(
         pool_cls="threads",
         concurrency=1,  # a task only queues its stack
-        use_eventloop=False,  # its timers would stop while the broker is away
+        use_eventloop=False,  # the event loop's timers stop while the broker is down
         without_gossip=True,
         without_heartbeat=True,
         without_mingle=True,
     )
     condense_outages()
-    for ending in _ENDINGS:
-        signal.signal(ending, leave)
-    spare_the_collector()
+    for number in _STOP_SIGNALS:
+        signal.signal(number, stop)
+    tune_garbage_collector()
     ready()
     worker.start()
     _drain()
 
 
 def _drain() -> None:
-    """Calls that hang are given up on before a lease is over, and their threads end with us."""
+    """Waits for work in flight, but no longer than a lease lasts, since a call may hang."""
     began, longest = time.monotonic(), tasks.runtime().lease.total_seconds()
     while (waited := time.monotonic() - began) < longest:
         has_turns = tasks.runner().holds_leases or not tasks.turns.is_idle
-        if not has_turns and (tasks.chores.is_idle or waited > CHORE_SECONDS):
+        if not has_turns and (tasks.background_jobs.is_idle or waited > JOB_GRACE_SECONDS):
             return
         with suppress(*DATABASE_OUTAGE):
             releasing(tasks.tend_turns)

@@ -1,1 +1,1 @@
-"""What ties the apps into one site: settings, URLs, ASGI and Celery."""
+"""The Django project: settings, URLs, the ASGI application and the Celery app."""

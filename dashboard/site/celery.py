@@ -1,3 +1,5 @@
+"""The Celery app, and the periodic jobs that every worker runs."""
+
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -7,7 +9,7 @@ from celery import Celery, bootsteps
 from celery.loaders.app import AppLoader
 from django.conf import settings
 
-from dashboard.processes.housekeeping import TIDY_SECONDS, tidy
+from dashboard.processes.housekeeping import CLEANUP_SECONDS, delete_expired_rows
 from orchestrator.drift import schedule
 from orchestrator.models.connections import releasing
 from orchestrator.models.workers import LONGEST_SILENCE, REPORT_INTERVAL
@@ -20,21 +22,23 @@ SWEEP_SECONDS = 1
 GUEST_SECONDS = 2
 
 
-class Sweep(bootsteps.StartStopStep):
-    """On the worker's own timer, so that it needs no beat process and no broker."""
+class PeriodicJobs(bootsteps.StartStopStep):
+    """Runs jobs on the worker's own timer, so they need neither Celery beat nor the broker."""
 
     requires = ("celery.worker.components:Timer",)
 
     def start(self, parent: Any) -> None:
-        # A lease is renewed once a fifth of a call's timeout is all that it has to spare.
+        # A lease is renewed when it has a fifth of the call timeout to spare. Check twice as often.
         _repeat(parent, min(SWEEP_SECONDS, settings.HEARTH_CALL_TIMEOUT / 10), tasks.tend_turns)
         _repeat(parent, SWEEP_SECONDS, tasks.sweep)
-        _repeat(parent, SWEEP_SECONDS, partial(schedule.sweep, tasks.chores.add))
+        _repeat(parent, SWEEP_SECONDS, partial(schedule.sweep, tasks.background_jobs.add))
         _repeat(parent, GUEST_SECONDS, answer_for_guests)
-        _repeat(parent, TIDY_SECONDS, partial(tasks.chores.add, tidy))
+        _repeat(parent, CLEANUP_SECONDS, partial(tasks.background_jobs.add, delete_expired_rows))
 
 
-class Report(bootsteps.StartStopStep):
+class ReportHeartbeat(bootsteps.StartStopStep):
+    """Records in the database that this worker is alive."""
+
     requires = ("celery.worker.components:Timer",)
 
     def start(self, parent: Any) -> None:
@@ -42,20 +46,20 @@ class Report(bootsteps.StartStopStep):
         _repeat(parent, REPORT_INTERVAL.total_seconds(), self._report)
 
     def _report(self) -> None:
-        """A worker that could take no stack does not count, however alive its process is."""
+        """A worker whose threads are all stuck is reported as gone, though its process lives."""
         if tasks.turns.is_stalled(LONGEST_SILENCE.total_seconds()):
             self.heartbeat.leave()
         else:
             self.heartbeat.report()
 
     def stop(self, parent: Any) -> None:
-        with suppress(*DATABASE_OUTAGE):  # its row goes stale instead
+        with suppress(*DATABASE_OUTAGE):  # the heartbeat then simply expires
             self.heartbeat.leave()
 
 
-def _repeat(worker: Any, seconds: float, chore: Callable[[], object]) -> None:
-    worker.timer.call_after(0, releasing, (chore,))
-    worker.timer.call_repeatedly(seconds, releasing, (chore,))
+def _repeat(worker: Any, seconds: float, job: Callable[[], object]) -> None:
+    worker.timer.call_after(0, releasing, (job,))
+    worker.timer.call_repeatedly(seconds, releasing, (job,))
 
 
 class _Loader(AppLoader):
@@ -63,8 +67,8 @@ class _Loader(AppLoader):
         return self.import_module(module, package)
 
 
-# Celery's own loader, and its fix-up for Django, put the current directory first in `sys.path`.
+# Celery's default loader and its Django fix-up would import code from the current directory.
 app = Celery("hearth", loader=_Loader, fixups=[])
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.steps["worker"].update([Sweep, Report])
-app.set_default()  # for every thread, not only this one
+app.steps["worker"].update([PeriodicJobs, ReportHeartbeat])
+app.set_default()  # makes it the current app in every thread

@@ -1,4 +1,4 @@
-"""The settings that HEARTH_DATABASE_URL and HEARTH_REDIS_URL stand for."""
+"""Builds the database, broker and channel layer settings for PostgreSQL and Redis."""
 
 from importlib.util import find_spec
 from typing import Any
@@ -12,15 +12,15 @@ from .environment import URL_ADVICE
 CONNECT_SECONDS = 5
 SANDBOX_SCHEMA = "sandbox"
 
-# Both ends must notice that the other's machine is gone: it may hold a stack's row locked.
-_CLIENT = {
+# Client and server must each notice when the other's machine dies, or a stack's row stays locked.
+_CLIENT_OPTIONS = {
     "application_name": "hearth",
     "connect_timeout": CONNECT_SECONDS,
     "keepalives_idle": 10,
     "keepalives_interval": 3,
     "tcp_user_timeout": 20_000,
 }
-_SERVER = (
+_SERVER_OPTIONS = (
     "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=3 -c tcp_user_timeout=20000"
     " -c idle_in_transaction_session_timeout=2min"
 )
@@ -37,29 +37,29 @@ def postgres_databases(url: str) -> dict[str, dict[str, Any]]:
         given = conninfo.conninfo_to_dict(url)
     except ProgrammingError:
         given = {}
-    # With a bare @ in the password, the rest of that would be printed as the host.
+    # After an unescaped @, libpq takes the rest of the password for the host, which errors quote.
     if not (name := given.pop("dbname", None)) or "@" in str(given.get("host")):
         advice = URL_ADVICE.format("postgresql://USER:PASSWORD@HOST:5432/DATABASE")
         raise ImproperlyConfigured(advice.format("HEARTH_DATABASE_URL"))
     password = given.pop("password", "")
 
     def database(connections: int, flags: str = "") -> dict[str, Any]:
-        # The pool tries a lost server ever more rarely, unless it gives up and starts afresh.
+        # The pool backs off ever longer from a lost server. A short reconnect_timeout resets that.
         pool = {"min_size": 1, "max_size": connections, "timeout": 10, "reconnect_timeout": 2}
-        options = f"{_SERVER} {given.get('options', '')} {flags}"
+        options = f"{_SERVER_OPTIONS} {given.get('options', '')} {flags}"
         return {
             "ENGINE": "dashboard.processes.cluster.postgres",
             "NAME": name,
             "PASSWORD": password,
-            "OPTIONS": {**_CLIENT, **given, "options": options, "pool": pool},
+            "OPTIONS": {**_CLIENT_OPTIONS, **given, "options": options, "pool": pool},
         }
 
-    # A schema of its own gives the sandbox its own table of applied migrations.
+    # The sandbox has its own schema, so that it has its own table of applied migrations.
     return {"default": database(12), "sandbox": database(4, f"-c search_path={SANDBOX_SCHEMA}")}
 
 
 def has_tables(database: dict[str, Any]) -> bool:
-    """Asked before Django is set up, and so with a connection of its own."""
+    """Whether the database was ever migrated. Connects directly, as Django is not set up yet."""
     import psycopg  # noqa: PLC0415
 
     options = {name: it for name, it in database["OPTIONS"].items() if name != "pool"}
@@ -82,7 +82,7 @@ def redis_layer(url: str) -> dict[str, Any]:
 
 
 def redis_transport() -> dict[str, Any]:
-    """A message that cannot be sent at once is dropped, since the sweep makes up for it."""
+    """The broker's options. A failed send is not retried: workers also poll for due stacks."""
     timeouts = ("socket_connect_timeout", "socket_timeout")
     return {**dict.fromkeys(timeouts, CONNECT_SECONDS), "socket_keepalive": True, "max_retries": 0}
 

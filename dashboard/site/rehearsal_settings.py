@@ -1,4 +1,4 @@
-"""For `hearth rehearse`, whose data directory is thrown away: no pages, and nothing durable."""
+"""Settings for `hearth rehearse`, which serves no pages and throws its databases away."""
 
 from .settings import *  # noqa: F403
 from .settings import DATABASES, LOGGING
@@ -11,7 +11,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
 ]
 MIGRATION_MODULES = dict.fromkeys(("orchestrator", "sandbox", "auth", "contenttypes", "sessions"))
-LOGGING["loggers"]["orchestrator"]["level"] = "WARNING"  # it prints a report of its own
+LOGGING["loggers"]["orchestrator"]["level"] = "WARNING"  # the command prints its own report
 
 for _database in DATABASES.values():
     _database["OPTIONS"]["init_command"] = "PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF"

@@ -12,12 +12,12 @@ from .environment import host_in_url, read_environment
 from .logs import logging_config
 from .security import *  # noqa: F403
 from .security import HEARTH_PUBLIC_URL
-from .storage import BUNDLED, data_directory, hold, secret_key
+from .storage import BUNDLED, data_directory, lock_shared, secret_key
 
 _environment = read_environment()
 
 HEARTH_DATA_DIR = data_directory()
-HEARTH_DATA_LOCK = hold(HEARTH_DATA_DIR)
+HEARTH_DATA_LOCK = lock_shared(HEARTH_DATA_DIR)
 HEARTH_REDIS_URL = _environment.redis_url
 HEARTH_CALL_TIMEOUT = _environment.call_timeout
 HEARTH_LIMITS = Limits.from_environment()
@@ -87,7 +87,7 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BUNDLED / "static"]
 WHITENOISE_USE_FINDERS = True
-WHITENOISE_MAX_AGE = 0  # names carry no hash, so browsers must ask after an upgrade
+WHITENOISE_MAX_AGE = 0  # file names have no hash, so browsers must revalidate them
 
 AUTHENTICATION_BACKENDS = [
     "django.contrib.auth.backends.ModelBackend",
@@ -100,13 +100,13 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
-PASSWORD_RESET_TIMEOUT = 24 * 3600  # of the sign-in link
+PASSWORD_RESET_TIMEOUT = 24 * 3600  # how long a sign-in link is valid
 TIME_ZONE = "UTC"
 USE_I18N = False
 
 
 def _sqlite(name: str, synchronous: str) -> dict[str, Any]:
-    # A deferred transaction that meets another writer fails at once instead of waiting.
+    # IMMEDIATE waits for another writer. SQLite's default, DEFERRED, would fail at once.
     options = {"transaction_mode": "IMMEDIATE", "timeout": 30}
     options["init_command"] = f"PRAGMA journal_mode=WAL; PRAGMA synchronous={synchronous}"
     path = HEARTH_DATA_DIR / f"{name}.sqlite3"

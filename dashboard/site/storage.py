@@ -1,4 +1,4 @@
-"""Where Hearth keeps its state, and where its own files are."""
+"""The data directory, the secret key's file in it, and the files that ship with Hearth."""
 
 import fcntl
 import os
@@ -14,16 +14,16 @@ from .environment import read_environment
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 
-# A wheel carries static/, templates/ and examples/ inside the package; a checkout, beside it.
+# static/, templates/ and examples/ are inside the package in a wheel, and beside it in a checkout.
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
 MAIN_DATABASE = "hearth.sqlite3"
 KEY_FILE = "secret_key"
 NEW_KEY_FILE = "secret_key.new"
-"""It is there while the key is rotated. The database may then be under either key."""
-ROTATION_CUT_SHORT = "A rotation of the key was cut short. Run `hearth rotate-key` again."
+"""Exists during a key rotation, when the database may be encrypted with either key."""
+ROTATION_INTERRUPTED = "A rotation of the key was cut short. Run `hearth rotate-key` again."
 RESTORING = "restoring"
-"""A file that is there while a restore swaps the others."""
+"""A marker file that exists while a restore is replacing the other files."""
 
 
 def data_directory() -> Path:
@@ -32,15 +32,15 @@ def data_directory() -> Path:
     return path.resolve()
 
 
-def unusable(error: OSError) -> ImproperlyConfigured:
+def data_directory_error(error: OSError) -> ImproperlyConfigured:
     return ImproperlyConfigured(
         f"Cannot write to {error.filename or 'the data directory'}: {error.strerror}."
         " Set HEARTH_DATA_DIR to a folder of yours."
     )
 
 
-def hold(directory: Path) -> int:
-    """Keep restores and rotations out until the descriptor is closed, or this process ends."""
+def lock_shared(directory: Path) -> int:
+    """Blocks restores and key rotations until the returned descriptor is closed."""
     fcntl.flock(descriptor := os.open(directory, os.O_RDONLY), fcntl.LOCK_SH)
     if (directory / RESTORING).exists():
         os.close(descriptor)
@@ -51,7 +51,7 @@ def hold(directory: Path) -> int:
 
 
 def secret_key(directory: Path, has_data: Callable[[], bool]) -> str:
-    """Made on first use, and never later: stored secrets cannot be read with another."""
+    """Reads the key, or makes one if there is no data yet. A new key could not decrypt old data."""
     path = directory / KEY_FILE
     with FileLock(f"{path}.lock"):
         if key := read_key(path):
@@ -74,7 +74,7 @@ def read_key(path: Path) -> str:
 
 
 def write_key(path: Path, key: str) -> None:
-    """The file is whole or absent, even after a power cut."""
+    """Writes atomically: even after a power cut, the file is complete or absent."""
     (unfinished := path.with_name(f".{path.name}.part")).touch(mode=0o600)
     with unfinished.open("w") as file:
         print(key, file=file, flush=True)
@@ -83,6 +83,7 @@ def write_key(path: Path, key: str) -> None:
 
 
 def move(path: Path, to: Path) -> None:
+    """Renames a file, and waits until the rename is on disk."""
     path.replace(to)
     folder = os.open(to.parent, os.O_RDONLY)
     try:

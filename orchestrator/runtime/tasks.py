@@ -27,10 +27,10 @@ from . import broadcast
 STACKS_AT_ONCE = 8
 CALLS_PER_LANE = 64
 """A lane is one type in one project, so a silent cloud or a hung plug-in fills only its own."""
-CHORES_AT_ONCE = 4
+JOBS_AT_ONCE = 4
 
 turns = WorkPool("stack", at_once=STACKS_AT_ONCE)
-chores = WorkPool("chore", at_once=CHORES_AT_ONCE, per_lane=CHORES_AT_ONCE, overdue=5)
+background_jobs = WorkPool("job", at_once=JOBS_AT_ONCE, per_lane=JOBS_AT_ONCE, overdue=5)
 """Drift scans, the search for orphans and tidying, apart from the threads that run commands."""
 
 
@@ -59,7 +59,7 @@ def tend_turns() -> None:
 
 def sweep() -> None:
     """Makes up for lost wake-ups and dead workers. Every worker does this on a timer."""
-    chores.tick()
+    background_jobs.tick()
     now = runtime().now()
     for root_id in due_roots(now):
         queue_turn(root_id)
@@ -67,14 +67,14 @@ def sweep() -> None:
     for project_id in unconfirmed_creates.values_list(
         "resource__root__project", flat=True
     ).distinct():
-        chores.add(_delete_orphans_of, project_id, lane=project_id)
+        background_jobs.add(_delete_orphans_of, project_id, lane=project_id)
 
 
 def _delete_orphans_of(project_id: str) -> None:
     delete_orphans(runtime(), project_id)
 
 
-def send_wake(root_id: str, at: datetime | None) -> None:
+def enqueue_stack(root_id: str, at: datetime | None) -> None:
     if at and at > timezone.now():
         run_stack.apply_async((root_id,), eta=at)
     else:
@@ -94,7 +94,7 @@ def runtime() -> Runtime:
         random=SystemRandom(),
         pool=_calls(),
         connect=connector(timezone.now),
-        wake=send_wake,
+        wake=enqueue_stack,
         notify=broadcast.notify,
         limits=settings.HEARTH_LIMITS,
         public_url=settings.HEARTH_PUBLIC_URL,

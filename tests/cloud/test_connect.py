@@ -16,7 +16,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 
 from dashboard.cli import hearth
-from dashboard.processes.embedded import first_start
+from dashboard.processes import databases
 from orchestrator.cloud.connection import SdkConnection
 from orchestrator.cloud.entries import Unusable, entry_from
 from orchestrator.cloud.errors import TemporaryError
@@ -50,7 +50,7 @@ def bind(world, keystone):
 @pytest.fixture
 def add(keystone, tmp_path, monkeypatch):
     monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(path := tmp_path / "clouds.yaml"))
-    monkeypatch.setattr(first_start, "prepare", lambda: None)
+    monkeypatch.setattr(databases, "prepare", lambda: None)
     User.objects.create_superuser("admin")
 
     def add(text, *arguments):

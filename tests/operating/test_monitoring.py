@@ -35,7 +35,7 @@ def test_hearth_is_ready_only_while_a_worker_keeps_reporting(world, client, memb
 def test_a_worker_whose_threads_are_all_stuck_does_not_count_as_ready(world, client, monkeypatch):
     monkeypatch.setattr(celery, "LONGEST_SILENCE", timedelta(0))
     monkeypatch.setattr(tasks, "turns", turns := WorkPool("stack", at_once=2))
-    celery.Report(worker := Mock()).start(worker)
+    celery.ReportHeartbeat(worker := Mock()).start(worker)
     _, call, arguments = worker.timer.call_repeatedly.call_args.args
 
     def readiness():

@@ -42,7 +42,7 @@ def after(world):
 
     def after(days):
         world.time += timedelta(days=days)
-        housekeeping.tidy()
+        housekeeping.delete_expired_rows()
         world.promises = Promises(world)  # its pages may have been of stacks that are gone
 
     return after

@@ -1,4 +1,4 @@
-"""`hearth web` and `hearth worker`: any number of each, joined by PostgreSQL and Redis.
+"""`hearth web` and `hearth worker`: any number of each, sharing PostgreSQL and Redis.
 
-Redis only makes things prompt. Without it, workers sweep and pages poll.
+Redis only reduces latency. While it is down, workers and pages poll the database.
 """

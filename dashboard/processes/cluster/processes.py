@@ -13,38 +13,38 @@ from dashboard.site.environment import read_environment
 from orchestrator.runtime import tasks
 
 if TYPE_CHECKING:
-    from .redis import Courier
+    from .redis import Publisher
 
-_SHARED = ("HEARTH_DATABASE_URL", "HEARTH_REDIS_URL", "HEARTH_SECRET_KEY", "HEARTH_PUBLIC_URL")
+_REQUIRED = ("HEARTH_DATABASE_URL", "HEARTH_REDIS_URL", "HEARTH_SECRET_KEY", "HEARTH_PUBLIC_URL")
 
 
 def run_web(host: str, port: int) -> bool:
-    """Serve until interrupted. False if the address could not be had."""
+    """Serves until interrupted. Returns False if it could not listen on the address."""
     from dashboard.processes.web import listen
 
-    _join()
+    _join_cluster()
     return listen(host, port, ready=_announce(f"Hearth is listening on {host}:{port}."))
 
 
 def run_worker() -> None:
-    worker.work(hand_back=_join().wake, ready=_announce("Hearth's worker is running."))
+    worker.work(requeue=_join_cluster().schedule, ready=_announce("Hearth's worker is running."))
 
 
-def _join() -> "Courier":
+def _join_cluster() -> "Publisher":
     given = read_environment().model_dump(by_alias=True)
-    if lacking := [name for name in _SHARED if not given[name]]:
+    if missing := [name for name in _REQUIRED if not given[name]]:
         raise ImproperlyConfigured(
-            f"Set {', '.join(lacking)}, to the same in every process."
+            f"Set {', '.join(missing)}, to the same in every process."
             " On one machine, `hearth serve` needs no settings."
         )
-    from .redis import Courier
+    from .redis import Publisher
 
-    os.environ["CELERY_BROKER_URL"] = settings.CELERY_BROKER_URL  # not another program's
+    os.environ["CELERY_BROKER_URL"] = settings.CELERY_BROKER_URL  # never an inherited one
     start()
-    runtime, courier = tasks.runtime(), Courier()
-    runtime.wake, runtime.notify = courier.wake, courier.notify
-    return courier
+    runtime, publisher = tasks.runtime(), Publisher()
+    runtime.wake, runtime.notify = publisher.schedule, publisher.notify
+    return publisher
 
 
-def _announce(news: str) -> Callable[[], None]:
-    return lambda: print(f"{news} Ctrl-C stops it.", flush=True)
+def _announce(message: str) -> Callable[[], None]:
+    return lambda: print(f"{message} Ctrl-C stops it.", flush=True)

@@ -1,4 +1,4 @@
-"""Wakes and rings by way of Redis. Nothing waits for it, and nothing fails with it."""
+"""Sends tasks and notifications through Redis. A Redis outage blocks and fails nothing."""
 
 import asyncio
 import logging
@@ -25,7 +25,7 @@ page would also wait for the timeouts of all the pages before it."""
 RETRY_SECONDS = 1
 
 _OUTAGE = (RedisError, OperationalError)
-_LISTENERS = ("celery.worker.consumer.consumer", "channels_redis.pubsub")
+_RECONNECTING_LOGGERS = ("celery.worker.consumer.consumer", "channels_redis.pubsub")
 
 
 def check_reachable() -> None:
@@ -33,32 +33,32 @@ def check_reachable() -> None:
     try:
         with Redis.from_url(settings.HEARTH_REDIS_URL, **timeouts) as client:
             client.ping()
-    except (RedisError, TypeError, ValueError) as error:  # the last two: options in the URL
+    except (RedisError, TypeError, ValueError) as error:  # the last two: a bad URL option
         cause = outages.first_line(error).rstrip(".")
         raise ImproperlyConfigured(f"Cannot use Redis: {cause}. Check HEARTH_REDIS_URL.") from None
 
 
 def condense_outages() -> None:
-    for name in _LISTENERS:
+    for name in _RECONNECTING_LOGGERS:
         logging.getLogger(name).addFilter(_condense)
 
 
-class Courier:
-    """Sends from a thread of its own, so that a silent Redis holds up no request or commit."""
+class Publisher:
+    """Sends from its own thread, so that an unresponsive Redis delays no request or commit."""
 
     def __init__(self) -> None:
-        self._queue = WorkPool("courier", at_once=1)
+        self._queue = WorkPool("publisher", at_once=1)
         self._loop = asyncio.new_event_loop()  # the layer connects once for each loop
 
-    def wake(self, root_id: str, at: datetime | None) -> None:
-        self._queue.add(self._wake, root_id, at)
+    def schedule(self, root_id: str, at: datetime | None) -> None:
+        self._queue.add(self._schedule, root_id, at)
 
     def notify(self, root_id: str, project_id: str) -> None:
         self._queue.add(self._notify, root_id, project_id)
 
-    def _wake(self, root_id: str, at: datetime | None) -> None:
+    def _schedule(self, root_id: str, at: datetime | None) -> None:
         with _tolerate_outage():
-            tasks.send_wake(root_id, at)
+            tasks.enqueue_stack(root_id, at)
 
     def _notify(self, root_id: str, project_id: str) -> None:
         self._loop.run_until_complete(broadcast.notify_async(root_id, project_id))
@@ -117,7 +117,7 @@ def _tolerate_outage() -> Iterator[None]:
 
 
 def _condense(record: logging.LogRecord) -> bool:
-    """These log each attempt to connect again, most with a traceback."""
+    """Logs an occasional line, instead of a traceback for each attempt to reconnect."""
     for error in (*(record.exc_info or ()), *(record.args or ())):
         if isinstance(error, _OUTAGE):
             _report(error)

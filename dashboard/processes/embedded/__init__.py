@@ -1,5 +1,5 @@
-"""`hearth serve`: Daphne, and a child process that holds a Celery worker and its broker.
+"""`hearth serve`: Daphne, and a child process with a Celery worker and an in-memory broker.
 
-A busy engine in the same process would slow every page. Two pipes join the two: the ids of
-stacks to wake go down, and rings of the doorbell come up. Either may be lost.
+A busy engine in the web process would slow every page. The child's stdin carries the ids of stacks
+to run, and its stdout the ids of stacks that changed. A line may be lost, since both sides poll.
 """

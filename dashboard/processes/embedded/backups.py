@@ -1,4 +1,7 @@
-"""The embedded data as one zip file. It loads no settings, since those make a key."""
+"""Backs up and restores the SQLite databases and the secret key, as one zip file.
+
+It does not load Django's settings, because that would create a key in an empty data directory.
+"""
 
 import fcntl
 import os
@@ -20,8 +23,8 @@ from dashboard.site.storage import (
     MAIN_DATABASE,
     NEW_KEY_FILE,
     RESTORING,
-    ROTATION_CUT_SHORT,
-    hold,
+    ROTATION_INTERRUPTED,
+    lock_shared,
 )
 
 MAIN, SANDBOX = DATABASES = (MAIN_DATABASE, "sandbox.sqlite3")
@@ -33,7 +36,14 @@ _MIGRATIONS = {
     SANDBOX: {"sandbox": "orchestrator.sandbox.migrations"},
 }
 # What zipfile raises depends on which byte is wrong.
-_DAMAGE = (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, sqlite3.DatabaseError)
+_CORRUPTION = (
+    BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    sqlite3.DatabaseError,
+)
 
 
 class Refused(Exception):
@@ -41,7 +51,7 @@ class Refused(Exception):
 
 
 def back_up(directory: Path, file: Path) -> None:
-    with _closing(hold(directory)):
+    with _closing(lock_shared(directory)):
         _pack(directory, file)
 
 
@@ -61,7 +71,7 @@ def restore(file: Path, directory: Path, *, replace: bool) -> Path | None:
         if former and not replace:
             raise Refused(f"{directory} holds data already. Add --replace to set that aside.")
         with TemporaryDirectory(prefix=".restore-", dir=directory) as staging:
-            _flush(unpacked := _unpack(file, Path(staging)))
+            _fsync(unpacked := _unpack(file, Path(staging)))
             return _swap(directory, former, unpacked)
 
 
@@ -69,7 +79,7 @@ def _pack(directory: Path, file: Path) -> None:
     if not all((directory / name).exists() for name in DATABASES):
         raise Refused(f"{directory} holds no data of Hearth's. Check HEARTH_DATA_DIR.")
     if (directory / NEW_KEY_FILE).exists():
-        raise Refused(ROTATION_CUT_SHORT)
+        raise Refused(ROTATION_INTERRUPTED)
     if file.exists():
         raise Refused(f"{file} exists. Name a new file.")
     with TemporaryDirectory(prefix=".hearth-backup-", dir=file.parent) as temporary:
@@ -80,24 +90,25 @@ def _pack(directory: Path, file: Path) -> None:
             archive.comment = LABEL
             for name in DATABASES:
                 _check(staging / name)
-                (staging / name).chmod(0o600)  # for those who unzip it
+                (staging / name).chmod(0o600)  # the mode that unzip will give it
                 archive.write(staging / name, name)
             if (directory / KEY_FILE).exists():
                 archive.write(directory / KEY_FILE, KEY_FILE)
-        _flush([packed])
+        _fsync([packed])
         packed.rename(file)
-    _flush([file.parent])
+    _fsync([file.parent])
 
 
 def _copy_at_one_instant(directory: Path, staging: Path) -> None:
-    """Else the engine would find servers that it never asked for, or miss some that it made.
+    """Copies both databases as they were at the same instant.
 
-    The sandbox's writers wait only while the two readings begin. Nothing waits for the copying.
+    Otherwise a restored stack could lack its servers in the sandbox, or the reverse. The sandbox's
+    writers are blocked only while the two read transactions begin, not during the copy.
     """
     with ExitStack() as stack:
         sources = {name: stack.enter_context(_open(directory / name)) for name in DATABASES}
-        with _open(directory / SANDBOX) as brake:
-            brake.execute("BEGIN IMMEDIATE")
+        with _open(directory / SANDBOX) as write_lock:
+            write_lock.execute("BEGIN IMMEDIATE")
             for source in sources.values():
                 source.execute("BEGIN")
                 source.execute("SELECT count(*) FROM sqlite_master").fetchall()
@@ -120,7 +131,7 @@ def _unpack(file: Path, staging: Path) -> list[Path]:
                     shutil.copyfileobj(packed, plain)
         for name in DATABASES:
             _check(staging / name)
-    except _DAMAGE:
+    except _CORRUPTION:
         raise Refused(f"{file} is damaged, or is not from `hearth backup`. Try another.") from None
     return [staging / name for name in sorted(names)]
 
@@ -137,19 +148,19 @@ def _check(path: Path) -> None:
 
 
 def _swap(directory: Path, former: list[Path], unpacked: list[Path]) -> Path | None:
-    """Files cannot all be moved at once, so a mark keeps Hearth off a mix of old and new."""
+    """Replaces the files. A marker keeps Hearth from starting on a mix of old and new ones."""
     aside = None
     if former:
         aside = Path(mkdtemp(prefix=f"replaced-{datetime.now(UTC):%Y-%m-%d}-", dir=directory))
     (directory / RESTORING).touch()
-    _flush([directory])
+    _fsync([directory])
     if aside:
         for path in former:
             path.rename(aside / path.name)
-        _flush([aside])
+        _fsync([aside])
     for path in unpacked:
         path.rename(directory / path.name)
-    _flush([directory])
+    _fsync([directory])
     (directory / RESTORING).unlink()
     return aside
 
@@ -158,7 +169,7 @@ def _open(path: Path) -> closing[sqlite3.Connection]:
     return closing(sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None))
 
 
-def _flush(paths: Iterable[Path]) -> None:
+def _fsync(paths: Iterable[Path]) -> None:
     for path in paths:
         with _closing(os.open(path, os.O_RDONLY)) as descriptor:
             os.fsync(descriptor)

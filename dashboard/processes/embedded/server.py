@@ -4,6 +4,7 @@ from daphne.server import twisted_loop
 from django.conf import settings
 from django.contrib.auth.models import User
 
+from dashboard.processes.databases import ADMIN
 from dashboard.processes.startup import start
 from dashboard.processes.web import listen
 from dashboard.site.environment import host_in_url, read_environment
@@ -11,23 +12,22 @@ from dashboard.views.accounts import link_for
 from orchestrator.models.connections import releasing
 from orchestrator.runtime import broadcast, tasks
 
-from .first_start import ADMIN
 from .supervisor import Supervisor
 
 
 def run(host: str, port: int, *, handle_signals: bool = True) -> bool:
-    """Serve until interrupted. False if the address could not be had."""
+    """Serves until interrupted. Returns False if it could not listen on the address."""
     if not read_environment().public_url:
         address = host.strip("[]")
         name = "127.0.0.1" if address in ("0.0.0.0", "::") else host_in_url(address)
         settings.HEARTH_PUBLIC_URL = f"http://{name}:{port}"
         settings.ALLOWED_HOSTS.append(name)
-        settings.CSRF_TRUSTED_ORIGINS = [settings.HEARTH_PUBLIC_URL]  # port 8000 may be another's
+        settings.CSRF_TRUSTED_ORIGINS = [settings.HEARTH_PUBLIC_URL]  # replaces the default
     start()
     greeting = releasing(_greeting)
 
     def notify(root_id: str, project_id: str) -> None:
-        # The in-memory channel layer may be touched only from the loop that waits on it.
+        # The in-memory channel layer is not thread-safe, so this runs on the server's event loop.
         asyncio.run_coroutine_threadsafe(broadcast.notify_async(root_id, project_id), twisted_loop)
 
     def ready() -> None:
@@ -35,7 +35,7 @@ def run(host: str, port: int, *, handle_signals: bool = True) -> bool:
         print(greeting, flush=True)
 
     worker, runtime = Supervisor(notify), tasks.runtime()
-    runtime.wake, runtime.notify = worker.wake, notify
+    runtime.wake, runtime.notify = worker.schedule, notify
     try:
         return listen(host, port, ready=ready, handle_signals=handle_signals)
     finally:

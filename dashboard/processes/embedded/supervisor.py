@@ -1,4 +1,4 @@
-"""The web process's end of the pipes. It starts the worker, and again whenever that dies."""
+"""Starts the worker from the web process, talks to it by pipes, and restarts it if it dies."""
 
 import logging
 import os
@@ -19,21 +19,21 @@ RESTART_SECONDS = 1
 class Supervisor:
     def __init__(self, notify: Callable[[str, str], None]) -> None:
         self._notify, self._stopping, self._lock = notify, Event(), Lock()
-        self._wakes: int | None = None
+        self._worker_stdin: int | None = None
         self._thread = Thread(target=self._supervise, name="supervisor", daemon=True)
 
     def start(self) -> None:
         self._thread.start()
 
-    def wake(self, root_id: str, at: datetime | None) -> None:
-        with self._lock, suppress(BlockingIOError, BrokenPipeError):  # the sweep makes up for it
-            if self._wakes is not None:
-                os.write(self._wakes, f"{root_id}\n".encode())
+    def schedule(self, root_id: str, at: datetime | None) -> None:
+        with self._lock, suppress(BlockingIOError, BrokenPipeError):  # the worker also polls
+            if self._worker_stdin is not None:
+                os.write(self._worker_stdin, f"{root_id}\n".encode())
 
     def stop(self) -> None:
         """Waits while the worker records the cloud calls that it has in flight."""
         self._stopping.set()
-        self._hang_up()
+        self._close_stdin()
         if self._thread.is_alive():
             self._thread.join()
 
@@ -42,7 +42,7 @@ class Supervisor:
             with worker:
                 for line in worker.stdout or ():
                     self._notify(*line.split())
-                self._hang_up()
+                self._close_stdin()
             if not self._stopping.wait(RESTART_SECONDS):
                 logger.error(
                     "The worker ended with status %s. Starting another.", worker.returncode
@@ -50,24 +50,24 @@ class Supervisor:
 
     def _spawn(self) -> subprocess.Popen[str] | None:
         environment = {**os.environ, "HEARTH_PUBLIC_URL": settings.HEARTH_PUBLIC_URL}
-        environment["CELERY_BROKER_URL"] = settings.CELERY_BROKER_URL  # not another program's
+        environment["CELERY_BROKER_URL"] = settings.CELERY_BROKER_URL  # never an inherited one
         with self._lock:
             if self._stopping.is_set():
                 return None
-            inlet, self._wakes = os.pipe()
-            os.set_blocking(self._wakes, False)
-            with os.fdopen(inlet) as stdin:
+            read_end, self._worker_stdin = os.pipe()
+            os.set_blocking(self._worker_stdin, False)
+            with os.fdopen(read_end) as stdin:
                 return subprocess.Popen(
                     [sys.executable, "-P", "-m", "dashboard.processes.embedded.worker"],
                     stdin=stdin,
                     stdout=subprocess.PIPE,
                     text=True,
                     env=environment,
-                    start_new_session=True,  # Ctrl-C is for us; the worker ends with its input
+                    start_new_session=True,  # no Ctrl-C: the worker stops when its stdin closes
                 )
 
-    def _hang_up(self) -> None:
+    def _close_stdin(self) -> None:
         with self._lock:
-            if self._wakes is not None:
-                os.close(self._wakes)
-            self._wakes = None
+            if self._worker_stdin is not None:
+                os.close(self._worker_stdin)
+            self._worker_stdin = None

@@ -1,4 +1,4 @@
-"""The child process. It ends with its input, so it never outlives a parent that was killed."""
+"""The worker process of `hearth serve`. It exits when stdin closes, as when its parent dies."""
 
 import os
 import signal
@@ -15,28 +15,28 @@ def main() -> None:
     from dashboard.processes.worker import work  # noqa: PLC0415 - both need the apps loaded
     from orchestrator.runtime import tasks  # noqa: PLC0415
 
-    subscription = os.dup(sys.stdout.fileno())
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not ring it
-    os.set_blocking(subscription, False)
+    to_parent = os.dup(sys.stdout.fileno())
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # keeps print() out of the pipe
+    os.set_blocking(to_parent, False)
 
     def notify(root_id: str, project_id: str) -> None:
         with suppress(BlockingIOError, BrokenPipeError):  # pages poll too
-            os.write(subscription, f"{root_id} {project_id}\n".encode())
+            os.write(to_parent, f"{root_id} {project_id}\n".encode())
 
-    def pass_on_wakes() -> None:
+    def enqueue_from_stdin() -> None:
         try:
             for line in sys.stdin:
-                send_wake(line.strip(), None)
+                enqueue_stack(line.strip(), None)
         finally:
             os.kill(os.getpid(), signal.SIGTERM)
 
-    send_wake = tasks.send_wake
+    enqueue_stack = tasks.enqueue_stack
     if settings.HEARTH_REDIS_URL:
         from dashboard.processes.cluster import redis  # noqa: PLC0415 - its drivers are optional
 
-        send_wake = redis.Courier().wake
+        enqueue_stack = redis.Publisher().schedule
     tasks.runtime().notify = notify
-    work(ready=Thread(target=pass_on_wakes, daemon=True).start)
+    work(ready=Thread(target=enqueue_from_stdin, daemon=True).start)
 
 
 if __name__ == "__main__":

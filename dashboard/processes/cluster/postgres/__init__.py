@@ -1,1 +1,1 @@
-"""A database backend: Django's for PostgreSQL, made to take all that SQLite takes."""
+"""Django's PostgreSQL backend, subclassed to accept every value that SQLite accepts."""

@@ -11,32 +11,32 @@ from psycopg_pool import ConnectionPool
 from orchestrator.models.consistent_reads import end_snapshot
 
 _ESCAPE = re.compile(r"\\u0000|\\.")
-_IN_PLACE_OF_NUL = "\N{REPLACEMENT CHARACTER}"
+_NUL_REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 
 
-class _Text(StrDumperUnknown):
-    """PostgreSQL has no NUL, but an address, a description or a cloud's answer may."""
+class _TextDumper(StrDumperUnknown):
+    """Replaces NUL, which PostgreSQL cannot store but a URL or a cloud's answer may contain."""
 
     def dump(self, obj: str) -> Any:
-        return super().dump(obj.replace("\0", _IN_PLACE_OF_NUL))
+        return super().dump(obj.replace("\0", _NUL_REPLACEMENT))
 
 
 class DatabaseOperations(operations.DatabaseOperations):
     def adapt_json_value(self, value: Any, encoder: Any) -> Any:
-        def mend(escape: re.Match[str]) -> str:
-            return _IN_PLACE_OF_NUL if escape[0] == r"\u0000" else escape[0]
+        def replace_nul(escape: re.Match[str]) -> str:
+            return _NUL_REPLACEMENT if escape[0] == r"\u0000" else escape[0]
 
-        return Jsonb(value, dumps=lambda it: _ESCAPE.sub(mend, json.dumps(it, cls=encoder)))
+        return Jsonb(value, dumps=lambda it: _ESCAPE.sub(replace_nul, json.dumps(it, cls=encoder)))
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
     pool: ConnectionPool | None
     ops_class = DatabaseOperations
-    # Lengths are checked where input arrives. One that slipped by must not wedge a commit.
+    # No length limits, as in SQLite: one overlong value would fail a stack's commit on every retry.
     data_types = {**base.DatabaseWrapper.data_types, "CharField": "varchar"}
 
     def set_autocommit(self, *arguments: Any, **options: Any) -> None:
-        end_snapshot(self)  # a transaction begins so, and with no statement
+        end_snapshot(self)  # Django begins a transaction here, without running a statement
         super().set_autocommit(*arguments, **options)
 
     def close(self) -> None:
@@ -45,11 +45,14 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def get_connection_params(self) -> dict[str, Any]:
         parameters = super().get_connection_params()
-        parameters["context"].register_dumper(str, _Text)
+        parameters["context"].register_dumper(str, _TextDumper)
         return parameters
 
     def get_new_connection(self, conn_params: Any) -> Any:
-        """After a restart all are broken. The pool's own check would find one every few seconds."""
+        """Replaces all pooled connections when one is broken, as all are after a server restart.
+
+        The pool's own health check would find only one of them every few seconds.
+        """
         connection = super().get_new_connection(conn_params)
         if self.pool:
             try:

@@ -1,4 +1,4 @@
-"""Some loggers quote a request's path or an exception's message. Either may hold a secret."""
+"""Masks secrets in the log records that quote a request's path or an exception's message."""
 
 import logging
 import re
@@ -17,15 +17,15 @@ def keep_secrets_out_of_logs() -> None:
         "daphne.server",
         "orchestrator.concurrency.work_pool",
     ):
-        logging.getLogger(name).addFilter(_censor)
+        logging.getLogger(name).addFilter(_redact)
 
 
-def _censor(record: logging.LogRecord) -> bool:
+def _redact(record: logging.LogRecord) -> bool:
     error = record.exc_info[1] if record.exc_info else None
     if error and isinstance(record.args, tuple):
         record.args = tuple(type(it).__name__ if it is error else it for it in record.args)
     record.msg, record.args = _KEY_IN_PATH.sub(rf"\1{MASK}", record.getMessage()), ()
-    if error and not isinstance(error, DATABASE_OUTAGE):  # the handler condenses those
+    if error and not isinstance(error, DATABASE_OUTAGE):  # `Condense` shortens those
         record.exc_info = None
         record.exc_text = f"Traceback:\n{frames_of(error)}{type(error).__name__}"
     return True

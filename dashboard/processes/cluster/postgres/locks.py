@@ -1,3 +1,5 @@
+"""Cluster-wide locks in PostgreSQL, for migrations and key rotation."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,10 +12,10 @@ from dashboard.site.cluster import SANDBOX_SCHEMA
 
 
 @contextmanager
-def setting_up() -> Iterator[None]:
+def migration_lock() -> Iterator[None]:
     """Lets one process of the cluster migrate at a time. The lock ends with its connection.
 
-    That one is not from the pool, which would hide why a server refuses, and say it timed out.
+    The connection is not from the pool, which reports every failure to connect as a timeout.
     """
     parameters = connection.get_connection_params()
     with connection.wrap_database_errors, psycopg.connect(**parameters, autocommit=True) as own:
@@ -23,15 +25,15 @@ def setting_up() -> Iterator[None]:
 
 
 @contextmanager
-def alone() -> Iterator[None]:
-    """Refuses while another process of Hearth's is connected, and keeps new ones waiting.
+def exclusive_access() -> Iterator[None]:
+    """Refuses if another Hearth process is connected, and makes new ones wait.
 
-    Call it before this process has connected, since it goes by the connections' name.
+    Call it before this process connects: it recognises Hearth by the connections' application_name.
     """
     name = connection.settings_dict["OPTIONS"]["application_name"]
     for database in settings.DATABASES.values():
         database["OPTIONS"]["application_name"] = f"alone: {name}"
-    with setting_up():
+    with migration_lock():
         with connection.cursor() as cursor:
             cursor.execute(
                 "SELECT count(*) FROM pg_stat_activity"

@@ -1,4 +1,4 @@
-"""Brings the databases up to date, and furnishes new ones."""
+"""Migrates the databases at start-up, and gives a new one its first project and admin user."""
 
 import secrets
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from dashboard.processes.progress import progress
 from dashboard.site.environment import read_environment
-from dashboard.site.storage import NEW_KEY_FILE, ROTATION_CUT_SHORT, unusable
+from dashboard.site.storage import NEW_KEY_FILE, ROTATION_INTERRUPTED, data_directory_error
 from orchestrator.models import Installation, Project, Revision
 from orchestrator.ops.outages import first_line
 
@@ -23,27 +23,27 @@ ADMIN = "admin"
 ANOTHER_KEY = "This database was encrypted with another secret key. Set HEARTH_SECRET_KEY to that."
 
 
-def prepare_aloud() -> None:
+def prepare_and_print_password() -> None:
     if password := prepare():
         print(f"The user '{ADMIN}' has the password {password}  (shown only now)", flush=True)
 
 
 def prepare() -> str | None:
-    """Returns the admin's password, if it had to make one up."""
+    """Returns the admin's password, if this call generated it."""
     with (
-        database_faults_explained(),
+        explain_database_errors(),
         progress("Bringing the databases up to date"),
-        _one_at_a_time(),
+        _lock_for_migration(),
     ):
-        if connection.vendor == "sqlite":  # it holds sessions, and the folder may be open
+        if connection.vendor == "sqlite":  # others may be able to read the folder
             for database in settings.DATABASES.values():
                 Path(str(database["NAME"])).touch(mode=0o600)
         check_secret_key()  # first, since a migration may encrypt
         migrate()
-        (settings.HEARTH_DATA_DIR / NEW_KEY_FILE).unlink(missing_ok=True)  # it never came into use
+        (settings.HEARTH_DATA_DIR / NEW_KEY_FILE).unlink(missing_ok=True)  # no row uses it
         with transaction.atomic():
             Installation.objects.get_or_create()
-            return None if Project.objects.exists() else _populate()
+            return None if Project.objects.exists() else _create_project_and_admin()
 
 
 def migrate() -> None:
@@ -52,7 +52,7 @@ def migrate() -> None:
 
 
 @contextmanager
-def database_faults_explained() -> Iterator[None]:
+def explain_database_errors() -> Iterator[None]:
     try:
         yield
     except DatabaseError as error:
@@ -60,30 +60,30 @@ def database_faults_explained() -> Iterator[None]:
         cause = first_line(error).rstrip(".")
         raise ImproperlyConfigured(f"Cannot use the database: {cause}. Check {setting}.") from None
     except OSError as error:
-        raise unusable(error) from None
+        raise data_directory_error(error) from None
 
 
-def _one_at_a_time() -> AbstractContextManager[object]:
+def _lock_for_migration() -> AbstractContextManager[object]:
     if connection.vendor == "sqlite":
         return FileLock(settings.HEARTH_DATA_DIR / "start.lock")
-    from dashboard.processes.cluster.postgres.setup import setting_up  # noqa: PLC0415 - its drivers are optional
+    from dashboard.processes.cluster.postgres.locks import migration_lock  # noqa: PLC0415 - optional
 
-    return setting_up()
+    return migration_lock()
 
 
 def check_secret_key() -> None:
-    """With another key, this process would fail every stack that it touched."""
+    """Refuses a key that cannot decrypt the database. With it, every stack operation would fail."""
     tables = connection.introspection.table_names()
     try:
         for model, column in ((Installation, "sealed"), (Revision, "content")):
-            if model._meta.db_table in tables:  # the data may be older than either
+            if model._meta.db_table in tables:  # an old database may lack the table
                 model._default_manager.values_list(column).first()
     except InvalidToken:
         is_rotating = (settings.HEARTH_DATA_DIR / NEW_KEY_FILE).exists()
-        raise ImproperlyConfigured(ROTATION_CUT_SHORT if is_rotating else ANOTHER_KEY) from None
+        raise ImproperlyConfigured(ROTATION_INTERRUPTED if is_rotating else ANOTHER_KEY) from None
 
 
-def _populate() -> str | None:
+def _create_project_and_admin() -> str | None:
     demo = Project.objects.create(name="demo")
     if User.objects.filter(username=ADMIN).exists():  # from createsuperuser
         return None
