@@ -35,8 +35,15 @@ class Threads(WorkPool):
                 return
 
 
+@pytest.fixture
+def forget_types():
+    """Request it before `world`, whose teardown would otherwise cache the plug-in's types again."""
+    yield
+    installed_types.cache_clear()
+
+
 @pytest.fixture(autouse=True)
-def plugin(world, tmp_path, monkeypatch):
+def plugin(forget_types, world, tmp_path, monkeypatch):
     faulty_plugin.install(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(plugins, "METHOD_SECONDS", 0.3)
@@ -47,7 +54,6 @@ def plugin(world, tmp_path, monkeypatch):
     yield
     module.released.set()
     world.promises.at_the_end()
-    installed_types.cache_clear()
     del sys.modules["faulty_plugin"]
 
 
