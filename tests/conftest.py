@@ -2,6 +2,9 @@ import shutil
 
 import pytest
 
+from orchestrator.sandbox.nova.server_faults import server_faults
+from orchestrator.sandbox.tenants import open_tenant
+
 pytest.register_assert_rewrite("tests.support")
 
 from .support.real import RealWorld  # noqa: E402
@@ -77,3 +80,17 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.slow)
         if "world" in item.fixturenames:
             item.add_marker(pytest.mark.django_db(transaction=True, databases="__all__"))
+
+
+@pytest.fixture
+def meddle(world):
+    """Does to a resource's server what the Sandbox page's buttons do."""
+
+    def meddle(row, *verbs):
+        for verb in verbs:
+            with open_tenant(world.project.id, world.time) as tenant:
+                server = tenant.servers.get(uuid=row.physical_id)
+                server_faults(server)[verb](server, world.time)
+            world.wait(1)
+
+    return meddle

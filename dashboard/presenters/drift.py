@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from orchestrator.models import DriftMonitor
-from orchestrator.status import State
+from orchestrator.status import Action, State
 
 _MONITOR_FIELDS = ("looked_at", "unknown_since", "problem", "is_asked", "heals", "heals_next_at")
 
@@ -17,7 +17,11 @@ def monitor_of(root_id: str) -> dict[str, Any] | None:
 
 
 def drift_of(row: Any) -> dict[str, Any] | None:
-    """A resource's drift. None while it is in progress or failed, when its status matters more."""
-    if not (row["drift"] and row["state"] == State.COMPLETE):
+    """A resource's drift. None if its status matters more: it is busy, or a change has failed."""
+    is_changing = row["action"] not in (Action.CHECK, Action.SUSPEND, Action.RESUME)
+    is_at_rest = row["state"] == State.COMPLETE or (
+        row["state"] == State.FAILED and not is_changing
+    )
+    if not (row["drift"] and is_at_rest):
         return None
     return {key: row["drift"][key] for key in ("summary", "since", "differences")}

@@ -57,6 +57,8 @@ def retry(request: HttpRequest, stack_id: str) -> HttpResponse:
     stack = find_stack(request, stack_id).root
     draft = _draft_of_stack(request, stack_id, number := revision_to_retry(stack).number)
     draft.repair = stack.commands.filter(revision=number, arguments__repair=True).exists()
+    if number == stack.good_revision and stack.health.get("failed"):  # a scale-out has failed
+        return _to_the_plan(draft, keep_sizes="on")
     return _to_the_plan(draft)
 
 

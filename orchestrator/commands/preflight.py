@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 from typing import Any, TypeVar
 
 from orchestrator.cloud.client import Cloud
@@ -30,6 +30,7 @@ from orchestrator.language.problems import Problem, Severity
 from orchestrator.language.values import describe, reveal, scrub
 from orchestrator.resources.base import CloudType, Target
 from orchestrator.resources.meaning import Reference, references
+from orchestrator.resources.plugins import is_plugin
 
 T = TypeVar("T")
 MOST_DELETES_CHECKED = 50
@@ -65,7 +66,7 @@ class Preflight:
 
     def note_drift(self, graph: Graph) -> Iterator[Problem]:
         """What `converge` would find goes into these rows, and is not stored."""
-        for kind, rows in inspectable(graph):
+        for kind, rows in inspectable(graph, graph.resources.values()):
             targets = [self._target(graph, row) for row in rows]
             try:
                 region = graph.region(rows[0])
@@ -89,7 +90,8 @@ class Preflight:
         for change in working:
             assert change.planned is not None
             for reference in _needed(change.planned, plan.graph):
-                if names.isdisjoint((reference.name, _any_index(reference.name))):
+                kinds = (reference.kind.removeprefix("external_"), "")
+                if names.isdisjoint(product(kinds, (reference.name, _any_index(reference.name)))):
                     yield from self._absence(change.planned, reference)
         going = (it for it in plan.changes if it.verb in (Verb.DELETE, Verb.REPLACE) and it.certain)
         rows = ((it, plan.graph.resources.get(it.resource_id)) for it in going if not it.retains)
@@ -110,7 +112,7 @@ class Preflight:
             if not isinstance(reference.value, str):
                 what = f"The cloud has no {noun} that this hidden value names."
         except CloudError as error:
-            code, what = "unchecked", f"Whether {value} names a {noun} is unchecked."
+            code, what = "unchecked", f"Whether the cloud has the {noun} {value} is unchecked."
             advice, is_certain = brief(scrub(str(error), reference.value)), False
         where = planned.desired.definition.at("properties")
         for key in reference.path:
@@ -160,15 +162,16 @@ def _needed(planned: Planned, graph: Graph) -> Iterator[Reference]:
                 yield reference
 
 
-def _names_given(planned: Planned, *, is_sample: bool) -> set[str]:
+def _names_given(planned: Planned, *, is_sample: bool) -> set[tuple[str, str]]:
     """By which others may name an object that this update has yet to make."""
     kind, properties = planned.desired.type, planned.desired.properties
-    if not isinstance(kind, CloudType):
+    if not (kind.findable_as or is_plugin(kind)):  # a plug-in's object may be of any kind
         return set()
     naming_others = {it.path[0] for it in references(kind.properties, properties)}
     own = (reveal(it) for name, it in properties.items() if name not in naming_others)
     names = {it for it in own if isinstance(it, str)}
-    return names | set(map(_any_index, names)) if is_sample else names
+    names |= set(map(_any_index, names if is_sample else ()))
+    return {(kind.findable_as, it) for it in names}
 
 
 def _any_index(name: str) -> str:

@@ -167,7 +167,8 @@ def update_stack(
     """
     repair |= converge
     if approval is None:
-        source = preview_update(stack, source, keep_sizes=keep_sizes, repair=repair).source
+        plan = preview_update(stack, source, keep_sizes=keep_sizes, repair=repair)
+        source = plan.source
     with accepting(stack, by) as admission:
         is_overtaken = based_on is not None and based_on != stack.standing_revision().number
         if is_overtaken or (approval and approval.revision != stack.latest_revision().number):
@@ -175,19 +176,20 @@ def update_stack(
         if approval:  # planned under the lock, so that no signal slips between
             source = _keeping_hidden(stack, source)
             graph, bundle = _graph_to_plan(stack), Bundle(source, tasks.runtime().limits)
-            fresh = planner.plan(
+            plan = planner.plan(
                 graph, bundle, keep_sizes=keep_sizes, rollback=rollback, repair=repair
             )
-            if not fresh.destroys.issubset(approval.may_destroy):
+            if not plan.destroys.issubset(approval.may_destroy):
                 raise PlanChanged("The stack has changed, and the update would now destroy more.")
-            if approval.fingerprint and approval.fingerprint != fresh.fingerprint:
+            if approval.fingerprint and approval.fingerprint != plan.fingerprint:
                 raise PlanChanged("The stack has changed since that plan was made.")
         number = admission.revise(source, timeout_minutes, rollback)
         if tags is not None:
             admission.tag(tags)
         rollback &= stack.good_revision > 0  # with none, a rollback would delete everything
-        arguments = {"keep_sizes": keep_sizes, "rollback": rollback}
-        arguments |= {"repair": repair, "converge": converge}
+        arguments: dict[str, Any] = {"keep_sizes": keep_sizes, "rollback": rollback}
+        arguments |= {"repair": repair, "converge": converge, "removals": plan.removals}
+        arguments |= {"retained": plan.retained, "altered": sorted(plan.altered)}
         summary = f"update to revision {number}" + ", and repair drift" * repair
         admission.accept(Kind.UPDATE, summary, arguments=arguments)
 
@@ -368,16 +370,19 @@ def _editing(root: Stack, kind: Kind) -> Iterator[tuple[Graph, Journal]]:
 
 
 @Prepared
-def _to_be_pruned(root_id: str) -> QuerySet[Command, str]:
-    waiting = Command.objects.filter(root_id=root_id, kind=Kind.PRUNE, progress=Progress.WAITING)
-    return waiting.values_list("resource_id", flat=True)
+def _open_commands(root_id: str) -> QuerySet[Any]:
+    commands = Command.objects.filter(root_id=root_id).exclude(progress=Progress.DONE)
+    return commands.order_by("id").values_list("kind", "progress", "resource_id", "arguments")
 
 
 def _graph_to_plan(stack: Stack) -> Graph:
     """The commands are read first, so that what one of them does in between shows in the rows."""
-    doomed = _to_be_pruned(stack.id)
+    commands = _open_commands(stack.id)
     graph = load_graph(stack, tasks.runtime())
-    graph.doomed = doomed
+    graph.doomed = [it[2] for it in commands if it[:2] == (Kind.PRUNE, Progress.WAITING)]
+    for kind, _, _, arguments in commands:
+        if Kind(kind).supersedes:  # so a cancel takes them back
+            graph.accepted_removals = arguments.get("removals", {})
     return graph
 
 

@@ -2,13 +2,14 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 from django.db.models import Q
 
 from orchestrator.cloud.errors import CloudError, brief, printable
+from orchestrator.engine.apply.inspection import compare_with_listing
 from orchestrator.engine.apply.operation import make_target
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
@@ -20,8 +21,8 @@ from orchestrator.language.values import scrub
 from orchestrator.models import Resource, Stack
 from orchestrator.ops.outages import DATABASE_OUTAGE
 from orchestrator.ops.tracing import frames_of
-from orchestrator.resources.base import CloudType, Target
-from orchestrator.resources.differences import MISSING, Difference
+from orchestrator.resources.base import CloudType
+from orchestrator.resources.differences import Difference
 from orchestrator.resources.registry import installed_types
 
 logger = logging.getLogger(__name__)
@@ -64,13 +65,14 @@ def gather(root: Stack, graph: Graph, runtime: Runtime) -> ScanResult:
         cloud = cloud_in(region)
         targets = [make_target(row, row.name, graph, cloud, runtime) for row in rows]
         try:
-            seen = list(_compare(kind, rows, targets))
+            differences = compare_with_listing(kind, targets)
         except DATABASE_OUTAGE:
             raise
         except Exception as error:
             place = f"{kind.audited_in} in {region}" if region else kind.audited_in
             found.problems[service] = f"{place}: {_explain(error, rows)}"
         else:
+            seen = (Observation(it, differences[it.id]) for it in rows if it.id in differences)
             found.news += (it for it in seen if it.differences or it.row.drift)
     return found
 
@@ -79,19 +81,6 @@ def _is_comparable(row: ResourceRecord) -> bool:
     """A row that failed promises nothing, but what it was found to lack must still clear."""
     is_at_rest = row.is_monitored and row.is_standing and not row.is_busy
     return is_at_rest and (bool(row.drift) or not (row.has_failed or row.released))
-
-
-def _compare(
-    kind: CloudType, rows: Sequence[ResourceRecord], targets: Sequence[Target]
-) -> Iterator[Observation]:
-    audit = kind.audit(targets)
-    for row, target in zip(rows, targets, strict=True):
-        if target.id in audit:
-            if (differences := audit[target.id]) is not None:
-                yield Observation(row, [it for it in differences if it.what not in row.unapplied])
-        # Listings skip what they cannot reach, so a new absence is confirmed by asking for it.
-        elif MISSING.what in target.drifted or kind.observe(target) is None:
-            yield Observation(row, [MISSING])
 
 
 def _explain(error: Exception, rows: Sequence[ResourceRecord]) -> str:

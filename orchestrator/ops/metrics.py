@@ -84,10 +84,10 @@ def _backlog(now: datetime) -> Iterator[Metric]:
 def _ended_commands() -> Iterator[Metric]:
     outcomes, seconds = Counter[tuple[str, str]](), defaultdict[str, float](float)
     buckets = defaultdict[str, list[int]](lambda: [0] * len(BOUNDS))
-    for command_count in CommandCount.objects.order_by("kind", "result"):
-        outcomes[command_count.kind, command_count.result] += command_count.count
-        buckets[command_count.kind][command_count.bucket] += command_count.count
-        seconds[command_count.kind] += command_count.seconds
+    for row in CommandCount.objects.order_by("kind", "result"):
+        outcomes[row.kind, row.result] += row.count
+        buckets[row.kind][row.bucket] += row.count
+        seconds[row.kind] += row.seconds
     ended = CounterMetricFamily(
         "hearth_commands_ended", "Commands that have ended.", labels=["kind", "outcome"]
     )

@@ -200,6 +200,10 @@ class ResourceType:
     reflects: ClassVar[Mapping[str, Collection[str]]] = {}
     """By kind of object, the properties that show in its own attributes, as a port's addresses do
     in a server's."""
+    findable_as: ClassVar[str] = ""
+    """The kind by which other types' `refers_to` name its objects, such as "port"."""
+    is_server: ClassVar[bool] = False
+    """A group judges a member's health by its servers, if it has any."""
     unique: ClassVar[Collection[str]] = ()
     """The cloud refuses a second object that agrees in all these properties."""
     example: ClassVar[str] = ""
@@ -371,6 +375,10 @@ class CloudType(ResourceType, ABC):
     def prepare(self, target: Target) -> Mapping[str, Any]:
         """Attributes to store before the create request, such as a key. It calls no cloud."""
         return {}
+
+    @property
+    def alters_others(self) -> bool:
+        return type(self).altered is not CloudType.altered
 
     def altered(self, target: Target) -> Collection[str]:
         """The ids of other objects whose attributes this one changes. It calls no cloud."""

@@ -132,6 +132,8 @@ class NoSuchMember(Unacceptable):
 class NestedType(ResourceType, ABC):
     is_group: ClassVar[bool] = False
     """Whether it holds members, and no template."""
+    member_properties: ClassVar[Collection[str]] = ()
+    """The properties that define a member. Scaling uses them as they were last rolled out."""
 
     @property
     def can_heal(self) -> bool:

@@ -18,7 +18,7 @@ export function drawDrift(state) {
   const { watch, health, obstacles } = state.stack;
   panel.hidden = !watch || (state.stack.action === "CREATE" && isBusy(state.stack));
   if (panel.hidden) return;
-  const drifted = health.drifted ?? 0;
+  const drifted = health.failed ? state.derive(countDrifted) : (health.drifted ?? 0);
   drawVerdict(watch, drifted);
   drawDifferences(state, drifted);
   if (!lookButton) return; // a reader has no controls
@@ -50,6 +50,9 @@ function judge({ unknown_since, looked_at }, drifted) {
 }
 
 const hasGroup = ({ resources }) => [...resources.values()].some(({ is_group }) => is_group);
+
+// Health counts a resource that a check found missing as failed, though it has drifted too.
+const countDrifted = ({ resources }) => [...resources.values()].filter(({ drift }) => drift).length;
 
 function firstDrifted({ resources }) {
   return [...resources.values()].filter(({ drift }) => drift).sort(oldestFirst).slice(0, ROWS_SHOWN);

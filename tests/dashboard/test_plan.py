@@ -367,3 +367,15 @@ def test_the_apis_dry_run_has_the_same_facts(world):
     assert (image["old"], image["new"], image["forces_replacement"]) == ("", "cirros", True)
     assert mount["follows_from"] == "disk"
     assert [(it["possible"], it["left"]) for it in answer["quota"]["needs"]] == [(1, 9), (1, 999)]
+
+
+def test_retry_after_a_failed_scale_out_repeats_the_scale_out(member, world):
+    stack = world.create("web_tier.yaml")
+    world.cloud.set(max_instances=len(world.cloud.servers))
+    stack.signal("scale_out")
+    world.settle()
+
+    page = member.post(f"/stacks/{stack.id}/retry/", follow=True)
+
+    (size,) = page.context["report"].plan.sizes
+    assert size.before == size.after == len(world.cloud.servers) + 1

@@ -162,7 +162,7 @@ def test_a_members_volume_in_error_outlasts_healing_and_scaling(world, meddle, w
     world.settle()
 
     assert before <= volume_ids()
-    assert (lost.physical_id in server_ids(world)) == (way == "scale-out")
+    assert lost.physical_id not in server_ids(world)
 
 
 def test_a_floating_ip_in_error_is_not_given_up(world):
@@ -334,7 +334,7 @@ def test_a_copy_outlasts_the_healing_of_its_source_and_any_later_update(world):
     world.restart_worker()
 
     assert warnings_of(stack.plan()) == [
-        "It is kept, though what 'source_volid' named was found broken."
+        "copy: It is kept, though what 'source_volid' named was lost and made anew."
     ]
     stack.update()
     stack.update()

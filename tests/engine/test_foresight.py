@@ -307,3 +307,54 @@ def test_a_refusal_does_not_name_a_port_by_its_hidden_name(world):
 
     with pytest.raises(TemplateError, match=r"in use by the port '\*{6}'"):
         stack.plan(subnet_of("10.8.0.0/16"))
+
+
+def test_a_missing_key_pair_is_refused_though_its_server_has_the_same_name(world):
+    with pytest.raises(TemplateError, match="no key pair 'web'"):
+        world.create(template(it=server(name="web", key_name="web")))
+
+
+def test_a_floating_ip_follows_its_port_to_a_new_address(world):
+    def at(address):
+        floating = of("Neutron::FloatingIP", floating_network="public", port_id=ref("port"))
+        return template(port=port(address), ip=floating)
+
+    stack = world.create(at("10.0.0.11"))
+
+    stack.update(at("10.0.0.12"))
+
+    shown = world.api.network.get(f"/floatingips/{stack['ip'].physical_id}")["floatingip"]
+    assert (stack.status, shown["fixed_ip_address"]) == ("UPDATE_COMPLETE", "10.0.0.12")
+
+
+def test_what_reads_an_instances_address_follows_its_port(world):
+    def at(address):
+        given = {"ImageId": "cirros", "InstanceType": "m1.tiny", "NetworkInterfaces": [ref("port")]}
+        instance = {"type": "AWS::EC2::Instance", "properties": given}
+        reader = of("Heat::Value", value={"get_attr": ["it", "PrivateIp"]})
+        return template(port=port(address), it=instance, reader=reader)
+
+    stack = world.create(at("10.0.0.11"))
+
+    stack.update(at("10.0.0.12"))
+
+    assert stack["reader"].properties["value"] == "10.0.0.12"
+
+
+def test_what_reads_a_servers_addresses_after_an_association_follows_that(world):
+    def joined_to(name):
+        floating = of("Neutron::FloatingIP", floating_network="public")
+        return template(
+            vm=server(networks=[{"network": "private"}]),
+            old=floating,
+            new=floating,
+            link=of("Nova::FloatingIPAssociation", floating_ip=ref(name), server_id=ref("vm")),
+            reader=of("Heat::Value", ["link"], value={"get_attr": ["vm", "networks", "private"]}),
+        )
+
+    stack = world.create(joined_to("old"))
+
+    stack.update(joined_to("new"))
+
+    assert stack["reader"].properties["value"][1] == stack["new"].attributes["floating_ip_address"]
+    assert stack.plan().changes == []

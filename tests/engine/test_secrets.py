@@ -48,7 +48,10 @@ def everything_stored_or_shown(stack):
 def test_a_clouds_error_that_quotes_a_secret_is_masked(world, caplog):
     child = CHILD.replace("image: cirros", "image: {get_param: line}")
 
-    stack = world.create(PARENT, files={"child.yaml": child}, password=PASSWORD)
+    world.cloud.fail("GET /image", 503, times=100)  # or the plan would refuse it
+    stack = world.start(PARENT, files={"child.yaml": child}, password=PASSWORD)
+    world.cloud.heal()
+    world.settle()
 
     assert stack.reason == "child > vm: The cloud has no image '******'."
     assert PASSWORD not in everything_stored_or_shown(stack) + caplog.text

@@ -34,7 +34,8 @@ def monitor_of(stack):
 
 def drift_of(stack):
     rows = page_of(stack)["resources"]
-    assert all(bool(it["drift"]) == (it["condition"] == "drifted") for it in rows)
+    at_rest = (it for it in rows if it["condition"] != "failed")
+    assert all(bool(it["drift"]) == (it["condition"] == "drifted") for it in at_rest)
     return {it["name"]: it["drift"]["summary"] for it in rows if it["drift"]}
 
 

@@ -24,10 +24,11 @@ class Alterations:
         return ()
 
     async def note(self, physical_ids: Collection[str]) -> None:
-        """What the operation has not touched waits for its end: the plan took that as known."""
+        """A row whose attributes the plan took as known is read again only at the end."""
+        unknown_to_the_plan = self._op.command.arguments.get("altered", ())
         for row in filter(None, map(self._op.graph.in_cloud.get, physical_ids)):
             self._rows[row.id] = row
-            if self._op.owns(row):
+            if self._op.owns(row) or row.id in unknown_to_the_plan:
                 await self._look_at(row)
 
     async def catch_up(self) -> None:

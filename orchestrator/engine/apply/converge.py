@@ -5,14 +5,13 @@ everything in the tree has moved off it. The exception is a roll, which cleans u
 """
 
 import string
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import asdict
-from datetime import datetime
 from functools import partial
 
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.frame import Desired, Frame
-from orchestrator.engine.groups.rollout import Member, Rollout, arrange
+from orchestrator.engine.groups.members import note_stable_definition
 from orchestrator.engine.plan.decisions import draw_blueprint
 from orchestrator.engine.plan.planner import work_for
 from orchestrator.engine.plan.plans import Work
@@ -24,7 +23,6 @@ from orchestrator.language.problems import TemplateError
 from orchestrator.language.template import Template
 from orchestrator.language.values import reveal
 from orchestrator.resources.nesting import Blueprint
-from orchestrator.resources.waits import later
 from orchestrator.status import Action, Role
 
 from .lifecycle import Lifecycle
@@ -32,6 +30,7 @@ from .operation import Failure
 from .outputs import store_outputs
 from .resources import ResourceApplier
 from .rollback import save_checkpoint
+from .rollout import RolloutRunner
 from .traversal import Traversal
 
 MEMBER_NAME = (string.ascii_lowercase + "234567", 12)
@@ -46,47 +45,51 @@ class Convergence:
         self._revision, self._keep_sizes = revision, keep_sizes
         self.bundle = self._op.workspace.bundle(revision)
 
-    async def stack(self, stack: StackRecord, blueprint: Blueprint, *, mend: bool = False) -> bool:
-        """With `mend`, resources that are in good order are not even looked at."""
+    async def stack(
+        self,
+        stack: StackRecord,
+        blueprint: Blueprint,
+        stays_as_it_is: Callable[[ResourceRecord], bool] | None = None,
+    ) -> bool:
+        """Scaling passes `stays_as_it_is`, which picks the members to skip. It never rolls."""
         if blueprint.problems:
             raise TemplateError(*blueprint.problems)
-        rollback_to = self._revision if self._op.command.is_rolling_back else 0
-        mending = self._op.command.mending
-        frame = self._op.workspace.frame(stack, self.bundle, blueprint, rollback_to, mending)
-        rollout = None
-        is_gradual = not (mend or self._op.command.is_adoption)
+        command = self._op.command
+        rollback_to = self._revision if command.is_rolling_back else 0
+        frame = self._op.workspace.frame(
+            stack, self.bundle, blueprint, rollback_to, command.mending
+        )
+        rollout, runner = None, RolloutRunner(self._op, self._traversal, stack)
+        is_gradual = not (stays_as_it_is or command.is_adoption)
         if (blueprint.rolling or blueprint.first_batches) and is_gradual:
-            rollout = self._arrange(stack, frame)
+            rollout = runner.arrange(frame, self._keep_sizes)
+            if surplus := await runner.surplus_in_the_way(frame, rollout):
+                for row in surplus:
+                    self._journal.set_role(row, Role.RETIRED)
+                if not await self._traversal.clean(stack, surplus):
+                    return False
+                rollout = runner.arrange(frame, self._keep_sizes)
             frame = frame.with_members(rollout.definitions)
         removals = self._lay_out(stack, frame)
         if blueprint.member:
-            self._note_batches(stack, rollout.batches if rollout else [])
-        applier = self._applier(stack, frame)
-        if rollout:
-            succeeded = await self._roll_out(rollout, applier)
-        else:
-            names = [it for it in frame.definitions if not (mend and self._can_stay(stack, it))]
-            succeeded = await self._apply(names, applier)
+            runner.number_batches(rollout.batches if rollout else [])
+        applier, names = self._applier(stack, frame), list(frame.definitions)
+        if stays_as_it_is:
+            names = [it for it in names if not self._skip(stack, it, stays_as_it_is)]
+        succeeded = await (runner.run(rollout, applier) if rollout else applier.apply_all(names))
         if not succeeded:
             await all_succeed(removals)
             await self._fall_back(stack)
         store_outputs(self._op.workspace, stack, frame)
         return succeeded
 
-    async def grow(self, group: ResourceRecord, where: Location) -> bool:
-        """Make the members that a sound group lacks, at a cost that does not grow with the group.
-
-        Any other group is left to `stack`, which looks at every member.
-        """
-        stack = self._graph.stacks[group.physical_id]
-        lacking = group.sizing["size"] - self._graph.count_names(stack) if group.sizing else 0
-        if lacking <= 0 or not stack.health.keys() <= {"complete"} or self._op.halted:
-            return True
-        blueprint = self.blueprint(group, where, newcomers=lacking)
-        frame = self._op.workspace.frame(stack, self.bundle, blueprint)
+    async def add_members(self, stack: StackRecord, newcomers: Blueprint) -> bool:
+        """Make these members of a group, without looking at the ones that it has."""
+        frame = self._op.workspace.frame(stack, self.bundle, newcomers)
         for name, definition in frame.definitions.items():
             self._journal.add_resource(stack, name, definition.type, frame.type_of(name)[0])
-        succeeded = await self._apply(frame.definitions, self._applier(stack, frame))
+        stack.revision = self._revision
+        succeeded = await self._applier(stack, frame).apply_all(frame.definitions)
         await self._op.loop.commit()
         return succeeded
 
@@ -115,6 +118,7 @@ class Convergence:
             revision=self._revision,
             heirs=heirs,
             newcomers=newcomers,
+            removals=self._op.command.arguments.get("removals", {}).get(row.id, ()),
         )
         assert blueprint.is_known, "only a plan has unknown values"
         left = [name for name in heirs or () if name not in blueprint.definitions]
@@ -154,21 +158,10 @@ class Convergence:
         return removals
 
     def _applier(self, stack: StackRecord, frame: Frame) -> ResourceApplier:
-        has_work = partial(self._work_for, stack, frame)
-        return ResourceApplier(
-            self._lifecycle, self._traversal, stack, frame, self._nested, has_work
-        )
+        def work(name: str) -> Work:
+            return work_for(self._graph, frame, name, stack.id, self._keep_sizes)
 
-    async def _apply(self, names: Iterable[str], applier: ResourceApplier) -> bool:
-        applied: dict[str, Promise[bool]] = {}
-        for name in applier.frame.order(names):
-            needs = applier.frame.needs(name)
-            for row in self._graph.named(applier.stack.id, name):
-                if row.needs != needs:
-                    row.needs = needs
-                    self._journal.save(row)
-            applied[name] = self._op.loop.spawn(applier.apply(name, [applied[it] for it in needs]))
-        return await all_succeed(applied.values())
+        return ResourceApplier(self._lifecycle, self._traversal, stack, frame, self._nested, work)
 
     async def _fall_back(self, stack: StackRecord) -> None:
         """Reinstate what gave way to a replacement that none of its users could move to."""
@@ -179,99 +172,11 @@ class Convergence:
             if self._graph.current(stack.id, old.name).id not in used:
                 await self._lifecycle.reinstate(old)
 
-    def _can_stay(self, stack: StackRecord, name: str) -> bool:
-        """If so, any replacement that a failed update began for it is dropped."""
-        row = self._graph.current(stack.id, name)
-        is_to_mend = self._op.command.mending and self._graph.has_lost(row)
-        is_whole = row.is_in_good_order and not (row.released or is_to_mend)
-        if can_stay := row.role == Role.CURRENT and is_whole:
+    def _skip(self, stack: StackRecord, name: str, stays: Callable[[ResourceRecord], bool]) -> bool:
+        """Also drops any replacement that a failed update began for a member that is skipped."""
+        if is_skipped := stays(row := self._graph.current(stack.id, name)):
             self._journal.promote(row)
-        return can_stay
-
-    def _work_for(self, stack: StackRecord, frame: Frame, name: str) -> Work:
-        return work_for(self._graph, frame, name, stack.id, self._keep_sizes)
-
-    # Rolls
-
-    def _arrange(self, stack: StackRecord, frame: Frame) -> Rollout:
-        op, graph = self._op, self._graph
-
-        def state(name: str) -> Member:
-            rows = graph.named(stack.id, name)
-            if any(op.owns(row) and row.action != Action.DELETE for row in rows):
-                return Member.DONE
-            if all(row.was_never_finished for row in rows):
-                return Member.NEW
-            if not rows[0].is_in_service or graph.has_lost(rows[0]):
-                return Member.UNWELL
-            # A spare may take an outdated member's place, so one that only needs mending is not.
-            states = {Work.CHANGE: Member.OUTDATED, Work.MENDING: Member.UNWELL}
-            return states.get(self._work_for(stack, frame, name), Member.DONE)
-
-        members = {name: state(name) for name in frame.definitions}
-        reserve = {it.name for it in graph.rows(stack) if it.is_in_service} - members.keys()
-        rollout = arrange(frame.blueprint, members, reserve, is_new=stack.action == Action.CREATE)
-        pauses = rollout.pause * (len(rollout.batches) - 1)
-        if pauses > 0 and later(op.now(), pauses) >= op.deadline:
-            raise Failure(
-                "The current update policy will result in stack update timeout."
-                f" Its pauses take {pauses:g} s. Shorten them, or raise the timeout."
-            )
-        return rollout
-
-    def _note_batches(self, stack: StackRecord, batches: list[list[str]]) -> None:
-        """Those that were done before a change of worker keep their numbers."""
-        rows = self._graph.rows(stack)
-        begun = {row.name for row in rows if row.batch and self._op.owns(row)}
-        numbers = {row.name: row.batch for row in rows if row.name in begun}
-        for number, batch in enumerate(batches, max(numbers.values(), default=0) + 1):
-            numbers |= dict.fromkeys(batch, number)
-        for row in rows:
-            if row.batch != numbers.get(row.name, 0):
-                row.batch = numbers.get(row.name, 0)
-                self._journal.save(row)
-
-    async def _roll_out(self, rollout: Rollout, applier: ResourceApplier) -> bool:
-        op, stack = self._op, applier.stack
-        owner = self._graph.owner(stack)
-        assert owner is not None
-
-        def rows(names: Iterable[str]) -> list[ResourceRecord]:
-            return [row for name in names for row in self._graph.named(stack.id, name)]
-
-        numbers = [self._graph.current(stack.id, batch[0]).batch for batch in rollout.batches]
-        # What was begun before a restart is finished, even if no batch may start any more.
-        first = [
-            *rollout.first,
-            *(it for it in rollout.spares if any(map(op.is_at_work, rows([it])))),
-        ]
-        previous = [row.name for row in rows(rollout.first) if op.owns(row)]
-        succeeded = await self._apply(first, applier)
-        for number, batch in zip(numbers, rollout.batches, strict=True):
-            if succeeded and previous and not op.halted:
-                succeeded = await self._traversal.clean(stack, rows(previous))
-                ends = [it.finished_at for it in rows(previous) if it.finished_at and rollout.pause]
-                if succeeded and ends:
-                    end = later(max(ends), rollout.pause)
-                    self._journal.set_reason(owner, f"Pausing before batch {number}", end)
-                    await self._pause_until(end)
-            if not (succeeded := succeeded and not op.halted):
-                break
-            self._journal.set_reason(owner, f"Batch {number} of {numbers[-1]}")
-            succeeded, previous = await self._apply(batch, applier), batch
-        if not applier.frame.blueprint.keeps_spares:
-            for row in rows(rollout.spares):
-                self._journal.set_role(row, Role.RETIRED)
-        elif succeeded:  # as in Heat, every nested stack of a rolled group ends UPDATE_COMPLETE
-            return await all_succeed(
-                [op.loop.spawn(applier.apply_again(it)) for it in rollout.spares]
-            )
-        return succeeded
-
-    async def _pause_until(self, end: datetime) -> None:
-        op = self._op
-        while op.now() < min(end, op.deadline) and not op.halted:
-            await op.sleep_until(min(end, op.deadline))
+        return is_skipped
 
     # Nested stacks
 
@@ -287,6 +192,8 @@ class Convergence:
                 self._remember(row, blueprint)
             if not await self.stack(stack, blueprint):
                 return op.conclude(row, False)
+            stack.good_revision = self._revision
+            note_stable_definition(row, stack)
         except Exception as error:
             op.fail(row, op.explain(row, error))
             return False

@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable
 
 from orchestrator.engine.state.records import StackRecord
-from orchestrator.language.document import Location
 from orchestrator.resources.nesting import Blueprint
 from orchestrator.status import Action, Kind, Progress, Role, State
 
@@ -13,6 +12,7 @@ from .lifecycle import Lifecycle
 from .operation import Operation
 from .outputs import refresh, refresh_above
 from .rollback import abandon_replacements, begin_rollback, keep_the_best_members
+from .scaling import scale
 from .traversal import Traversal
 
 Handler = Callable[[StackRecord, Lifecycle, Traversal], Awaitable[None]]
@@ -45,9 +45,11 @@ async def carry_out(op: Operation) -> None:
             await _act(op, op.graph.stacks[owner.physical_id], _prune)
     else:
         group = op.graph.resources[command.branch]
-        await _act(op, op.graph.stacks[group.physical_id], _scale)
+        await _act(op, op.graph.stacks[group.physical_id], scale)
         if group.is_busy:
             op.conclude(group, not op.halted)
+        if op.halted:  # or each further alarm would try again at once
+            op.start_cooldown(group)
         refresh_above(op.workspace, group)
     outcome = "rolled back" if command.is_rolling_back else "complete"
     command.progress, command.outcome = Progress.DONE, "failed" if op.halted else outcome
@@ -115,24 +117,6 @@ async def _check(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) 
     await traversal.check(root)
     nested = filter(None, map(op.graph.nested, op.graph.below(root)))
     refresh(op.workspace, [*nested, root])
-
-
-async def _scale(members: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
-    """Any new size is already on the group's row."""
-    op = lifecycle.op
-    group = op.graph.resources[members.owner_id]
-    group.checkpoint = {}  # this size is the one for a rollback to keep
-    convergence = Convergence(lifecycle, traversal, group.revision, keep_sizes=True)
-    try:
-        op.workspace.add_inline_templates(convergence.bundle, members)
-        where = Location(convergence.bundle.document(members.file))
-        if not await convergence.grow(group, where):
-            return
-        blueprint = convergence.blueprint(group, where)
-        if await convergence.stack(members, blueprint, mend=True) and not op.halted:
-            await traversal.clean(members)
-    except Exception as error:
-        op.fail(group, op.explain(group, error))
 
 
 async def _prune(stack: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:

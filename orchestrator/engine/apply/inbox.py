@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from orchestrator.engine.groups.sizing import Declined, Scaling, find_group, weigh
+from orchestrator.engine.groups.controller import Declined
+from orchestrator.engine.groups.sizing import Scaling, find_group, new_size
 from orchestrator.engine.state.records import CommandRecord, ResourceRecord
-from orchestrator.status import Action, Kind, Progress, State
+from orchestrator.status import Action, Deletion, Kind, Progress, State
 
 from .handlers import carry_out
 from .notices import deliver
@@ -26,8 +27,15 @@ class Inbox:
         for command in commands:
             self._open.append(command)
             self.last_id = command.id
+            self._protect(command.arguments.get("retained", ()))
             if command.progress == Progress.RUNNING:  # another worker began it
                 self._spawn(command, is_resumed=True)
+
+    def _protect(self, row_ids: Iterable[str]) -> None:
+        """Retain counts from now, since the update may fail before it reaches the resource."""
+        for row in filter(None, map(self._graph.resources.get, row_ids)):
+            row.deletion_policy = Deletion.RETAIN
+            self._journal.save(row)
 
     @property
     def wants_to_supersede(self) -> bool:
@@ -110,7 +118,7 @@ class Inbox:
                 command.arguments |= {"group": branch.id, "cooldown": 0}
                 self._start(command).begin(branch, Action.UPDATE, "Replacing its lost members")
             else:
-                self._scale(command, weigh(self._graph, command, branch, self._now()))
+                self._scale(command, new_size(self._graph, command, branch, self._now()))
         except Declined as reason:
             self._decline(command, str(reason))
 

@@ -1,35 +1,47 @@
-"""What `converge` asks of the cloud first: each object, as it is now, against its row.
-
-A drift scan takes one listing for a type. This also reads every object, watched or not.
-"""
+"""Compares objects in the cloud with their rows, and records how they differ as drift."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any
 
-from orchestrator.cloud.errors import brief, printable
+from orchestrator.cloud.errors import CloudError, brief, printable
 from orchestrator.engine.coroutines.loop import all_succeed
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.engine.state.secrets import quotable
 from orchestrator.language.values import reveal, scrub
-from orchestrator.resources.base import CloudType, Phase, Target
+from orchestrator.resources.base import CloudType, Phase, Seen, Target
 from orchestrator.resources.differences import MISSING, Audit, Difference, broken
 
-from .operation import Operation
+from .operation import Failure, Operation
 
 
-def inspectable(graph: Graph) -> Iterator[tuple[CloudType, list[ResourceRecord]]]:
-    """The rows of each type and region. One that failed is read again by any update."""
+def inspectable(
+    graph: Graph, rows: Iterable[ResourceRecord]
+) -> Iterator[tuple[CloudType, list[ResourceRecord]]]:
+    """Those of the rows that have an object to compare, grouped by type and region."""
     alike: dict[tuple[str, CloudType], list[ResourceRecord]] = defaultdict(list)
-    for row in graph.resources.values():
+    for row in rows:
         is_settled = row.is_standing and not (row.is_busy or row.released or row.external)
         if isinstance(kind := row.type, CloudType) and is_settled:
             alike[graph.region(row), kind].append(row)
     return ((kind, rows) for (_, kind), rows in alike.items())
+
+
+def compare_with_listing(kind: CloudType, targets: Sequence[Target]) -> dict[str, list[Difference]]:
+    """How each object differs, by its row's id. One that is in mid-change is left out."""
+    audit, found = kind.audit(targets), {}
+    for target in targets:
+        if target.id in audit:
+            if (differences := audit[target.id]) is not None:
+                found[target.row_id] = [it for it in differences if it.what not in target.changed]
+        # Listings skip what they cannot reach, so a new absence is confirmed by asking for it.
+        elif MISSING.what in target.drifted or kind.observe(target) is None:
+            found[target.row_id] = [MISSING]
+    return found
 
 
 def inspect(kind: CloudType, audit: Audit, target: Target) -> list[Difference]:
@@ -72,8 +84,38 @@ def describe_drift(
     }
 
 
+def note_existence(op: Operation, row: ResourceRecord, seen: Seen | None) -> None:
+    """Record that one read found the object missing, in error, or no longer either."""
+    if seen and seen.phase is not Phase.FAILED:
+        if row.is_broken:
+            op.journal.set_drift(row, None)
+    elif not row.is_broken or row.is_gone != (seen is None):
+        _note(op, row, [broken(seen.detail) if seen else MISSING])
+
+
+def _note(op: Operation, row: ResourceRecord, differences: Sequence[Difference]) -> None:
+    if (drift := describe_drift(op.graph, row, differences, op.now())) != row.drift:
+        op.journal.set_drift(row, drift)
+
+
+async def record_listed_drift(op: Operation, rows: Iterable[ResourceRecord]) -> None:
+    """A drift scan of these rows, inside an operation: one listing for each type."""
+    for kind, alike in inspectable(op.graph, (it for it in rows if it.is_monitored)):
+        listing = partial(compare_with_listing, kind, [op.target(row) for row in alike])
+        try:
+            found = await op.submit(alike[0], listing)
+        except (CloudError, Failure):  # what is on record will have to do
+            continue
+        for row in alike:
+            if row.id in found:
+                _note(op, row, found[row.id])
+
+
 async def record_drift(op: Operation) -> None:
-    """What this command has changed already, before a change of worker, is left out."""
+    """For `converge`: reads every object by itself, also of types that no scan covers.
+
+    What this command has changed already, before a change of worker, is left out.
+    """
 
     async def of_type(kind: CloudType, rows: list[ResourceRecord]) -> bool:
         def listing(_: Target) -> Audit:
@@ -94,8 +136,8 @@ async def record_drift(op: Operation) -> None:
         except Exception as error:
             op.refuse(row, op.command.action, op.explain(row, error))
             return False
-        if (drift := describe_drift(op.graph, row, found, op.now())) != row.drift:
-            op.journal.set_drift(row, drift)
+        _note(op, row, found)
         return True
 
-    await all_succeed([op.loop.spawn(of_type(*each)) for each in inspectable(op.graph)])
+    types = inspectable(op.graph, op.graph.resources.values())
+    await all_succeed([op.loop.spawn(of_type(*each)) for each in types])

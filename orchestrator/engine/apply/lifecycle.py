@@ -20,6 +20,7 @@ from orchestrator.status import MAKING, Action, Role, State
 from .adopting import claim, find_exported
 from .alterations import Alterations
 from .hooks import pass_delete_hook
+from .inspection import note_existence
 from .operation import Abandoned, Errors, Failure, Operation
 from .polling import LAG, Nudge, Poller
 
@@ -54,8 +55,8 @@ class Lifecycle:
         await self.settled(row)
 
     async def call_off_delete(self, row: ResourceRecord) -> None:
-        """Only a synchronous one can be: it has either happened or not."""
-        if isinstance(row.type, CloudType) and row.type.synchronous:
+        """Stop asking for the delete. The cloud is then asked whether the object is still there."""
+        if isinstance(row.type, CloudType) and (row.type.synchronous or row.is_irreplaceable):
             await self._stop(row)
             if row.is_busy:
                 self._journal.set_status(row, Action.DELETE, State.FAILED, "It is wanted again.")
@@ -126,6 +127,8 @@ class Lifecycle:
             return False
         if action in (*MAKING, Action.UPDATE) and row.is_in_cloud:
             identities.record(row, row.properties, op.cloud(row).id_if_found)
+            if action in MAKING:
+                row.provenance["made_in"] = row.revision
         is_left = row.external and row.is_in_cloud and action == Action.DELETE
         op.complete(row, "Left in the cloud" if is_left else remark or "")
         return True
@@ -241,6 +244,8 @@ class Lifecycle:
         # An object in a cloud needs no mark: the next update asks again about one that failed.
         is_broken = seen is None or seen.phase is Phase.FAILED
         row.condemned = is_broken and (row.condemned or not row.is_in_cloud)
+        if row.is_in_cloud and not row.external:
+            note_existence(self.op, row, seen)
         # `restore` needs the attributes from before the release.
         self._accept(row, replace(seen, attributes=None) if seen and row.released else seen)
         if seen and seen.phase is Phase.SUSPENDED and not row.external:
@@ -276,6 +281,8 @@ class Lifecycle:
 
     def _accept(self, row: ResourceRecord, seen: Seen | None) -> None:
         if seen is None:
+            if row.action in (Action.SUSPEND, Action.RESUME, Action.UPDATE) and row.is_in_cloud:
+                note_existence(self.op, row, None)
             raise Failure("It no longer exists in the cloud.")
         if seen.phase is Phase.FAILED:
             raise Failure(seen.detail)

@@ -46,7 +46,7 @@ def mark(
     graph: Graph, journal: Journal, row: ResourceRecord, *, unhealthy: bool, reason: str
 ) -> None:
     if unhealthy or row.condemned or (row.action, row.state) == (Action.CHECK, State.FAILED):
-        row.condemned = unhealthy
+        journal.set_mark(row, unhealthy)
         nested = graph.nested(row)
         has_failed = unhealthy or (nested and nested.health.get("failed"))
         journal.set_status(

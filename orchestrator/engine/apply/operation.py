@@ -108,8 +108,8 @@ class Operation:
         self.journal.set_status(row, row.action, State.COMPLETE, remark, mended=mended)
         if row.action == Action.DELETE:
             self.journal.forget(row)
-        elif row.sizing and row.action in (Action.CREATE, Action.UPDATE):
-            self._start_cooldown(row, row.sizing["cooldown"])
+        elif row.action in (Action.CREATE, Action.UPDATE):
+            self.start_cooldown(row)
 
     def remark(self, row: ResourceRecord, text: str) -> None:
         """Tell of something that was left undone, in an event and in the stack's reason."""
@@ -122,13 +122,16 @@ class Operation:
             self.command.arguments |= {"remarks": [*remarks, remark][:MOST_REMARKS]}
             self.journal.save(self.command)
 
-    def _start_cooldown(self, group: ResourceRecord, seconds: float) -> None:
-        scaling = self.command.arguments
+    def start_cooldown(self, group: ResourceRecord) -> None:
+        if not group.sizing:
+            return
+        seconds, scaling = group.sizing["cooldown"], self.command.arguments
         if scaling.get("group") == group.id and scaling["cooldown"] is not None:
             seconds = scaling["cooldown"]
         if seconds > 0:
             until = later(self.now(), seconds)
             group.cooldown_until = max(until, group.cooldown_until or until)
+            self.journal.save(group)
 
     def note(self, row: ResourceRecord, seen: Seen | None) -> None:
         if seen and seen.attributes is not None:
@@ -177,6 +180,8 @@ class Operation:
         """After a change of worker, learn from the graph that this command has already failed."""
         rows = [*self.graph.below(scope), *filter(None, [self.graph.owner(scope)])]
         failed = [row for row in rows if row.has_failed and self.owns(row)]
+        if self.command.kind in (Kind.SUSPEND, Kind.RESUME):  # these may tell of an older failure
+            failed = [row for row in failed if not (row.is_nested and row.followed)]
         for row in sorted(failed, key=lambda row: (row.finished_at, row.is_nested)):
             self.blame(row, row.reason, row.finished_at)
 

@@ -1,6 +1,6 @@
 """Brings one resource of a stack towards its definition: keep, change, add or replace."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,6 +9,7 @@ from typing import Any
 from orchestrator.cloud.errors import CloudError
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.frame import Desired, Frame
+from orchestrator.engine.groups.members import note_stable_definition
 from orchestrator.engine.plan.claims import Renames
 from orchestrator.engine.plan.comparison import note_new_properties, outgrown
 from orchestrator.engine.plan.decisions import Decision, Verb, decide, goes_first, restriction
@@ -19,18 +20,17 @@ from orchestrator.engine.state.stale_attributes import is_out_of_date
 from orchestrator.language.values import taint
 from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import Phase
-from orchestrator.resources.differences import MISSING, broken
 from orchestrator.status import Action, Role, State
 
 from .hooks import note_hooks, pass_hook
-from .inspection import describe_drift
+from .inspection import note_existence
 from .lifecycle import Lifecycle
 from .traversal import Traversal
 
 
 @dataclass
 class ResourceApplier:
-    """To the resources of one stack."""
+    """Applies the definitions of one stack to its resources."""
 
     lifecycle: Lifecycle
     traversal: Traversal
@@ -44,7 +44,19 @@ class ResourceApplier:
         self._graph, self._journal = self._op.graph, self._op.journal
         self._renames = Renames(self._removed_rows, self.frame.identify)
 
-    async def apply(self, name: str, needs: Sequence[Promise[bool]]) -> bool:
+    async def apply_all(self, names: Iterable[str]) -> bool:
+        """Each starts once the resources that it needs are done."""
+        applied: dict[str, Promise[bool]] = {}
+        for name in self.frame.order(names):
+            needs = self.frame.needs(name)
+            for row in self._rows(name):
+                if row.needs != needs:
+                    row.needs = needs
+                    self._journal.save(row)
+            applied[name] = self._op.loop.spawn(self._apply(name, [applied[it] for it in needs]))
+        return await all_succeed(applied.values())
+
+    async def _apply(self, name: str, needs: Sequence[Promise[bool]]) -> bool:
         """True once others may use it."""
         if not (await all_succeed(needs) and await self._converge(name)):
             return False
@@ -120,7 +132,7 @@ class ResourceApplier:
         decision = decide(desired, self._rows(name), self._graph)
         if decision.verb is not Verb.KEEP and not op.halted:
             for row in filter(lambda row: row.is_broken, self._rows(name)):
-                await self._confirm_drift(row)
+                note_existence(op, row, await self.lifecycle.observe_again(row))
             decision = decide(desired, self._rows(name), self._graph)
         if (old := decision.row) is None:
             return None if op.halted else decision
@@ -153,14 +165,6 @@ class ResourceApplier:
             with suppress(CloudError):  # it names nothing, which is a difference
                 self.frame.bundle.identities[region, *key] = await op.retry(row, attempt)
 
-    async def _confirm_drift(self, row: ResourceRecord) -> None:
-        seen = await self.lifecycle.observe_again(row)
-        if seen and seen.phase is not Phase.FAILED:
-            self._journal.set_drift(row, None)
-        elif row.is_gone != (seen is None):
-            found = broken(seen.detail) if seen else MISSING
-            self._journal.set_drift(row, describe_drift(self._graph, row, [found], self._op.now()))
-
     async def _judge_afresh(self, row: ResourceRecord, desired: Desired) -> Decision:
         """Of a row whose last action failed."""
         seen = await self.lifecycle.observe_again(row)
@@ -184,6 +188,9 @@ class ResourceApplier:
             has_work = False  # only its record changes, as for a new deletion policy
         if has_work and not await self.lifecycle.may_start(row):
             return False
+        members = self._graph.nested(row)
+        if members and row.state == State.COMPLETE and "stable" not in row.provenance:
+            note_stable_definition(row, members)  # the first release stored none
         self._describe(row, desired, uses, decision)
         self._journal.promote(row)
         for remark in decision.forgone.values():
@@ -286,7 +293,7 @@ class ResourceApplier:
     def _describe_id(self, row: ResourceRecord, desired: Desired) -> None:
         if row.external:
             row.set_physical_id(desired.marked_external_id)
-            row.condemned = False
+            self._journal.set_mark(row, False)
             self._op.workspace.external_ids.add(self._graph.regional_id(row))
         elif row.action == Action.INIT:
             row.set_physical_id("")

@@ -1,6 +1,7 @@
 """What a cancel or a rollback puts back before anything else."""
 
 from orchestrator.engine.coroutines.loop import all_succeed
+from orchestrator.engine.groups.members import names_to_keep
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.status import Action, Role, State
 
@@ -40,7 +41,7 @@ def keep_the_best_members(op: Operation, group: ResourceRecord) -> bool:
     """After a roll has stopped, a member stays if the spare meant for its place does not work."""
     assert group.sizing is not None
     graph, members = op.graph, op.graph.stacks[group.physical_id]
-    ranked, size = graph.members(members), group.sizing["size"]
+    ranked, size = names_to_keep(graph, members), group.sizing["size"]
     best = (graph.current(members.id, name) for name in ranked[:size])
     if recalled := [row for row in best if row.role == Role.RETIRED and row.is_in_service]:
         for row in recalled:

@@ -77,16 +77,26 @@ class Traversal:
         async def visit(row: ResourceRecord) -> bool:
             await self._lifecycle.settled(row)
             if self._op.owns(row) and not row.is_busy:
-                return row.state == State.COMPLETE
-            if not row.is_standing:
+                return row.state == State.COMPLETE or (row.is_nested and not self._op.halted)
+            if not row.is_standing or (row.is_gone and row.has_failed):
+                return True  # there is no object, and its status says so already
+            if (nested := self._graph.nested(row)) is None:
+                return await self._lifecycle.perform(row, action)
+            self._op.begin(row, action)
+            succeeded = await self.switch(nested, action)
+            if succeeded and nested.has_template and (lack := self._what_it_lacks(nested)):
+                self._journal.set_status(row, action, State.FAILED, lack, followed=True)
                 return True
-            if nested := self._graph.nested(row):
-                self._op.begin(row, action)
-                return self._op.conclude(row, await self.switch(nested, action))
-            return await self._lifecycle.perform(row, action)
+            return self._op.conclude(row, succeeded)
 
         rows, users_first = self._graph.rows(stack), action is Action.SUSPEND
         return await self._traverse(rows, visit, lambda row: row.uses, users_first=users_first)
+
+    def _what_it_lacks(self, stack: StackRecord) -> str:
+        """Why a nested stack must not read complete: one of its resources has no object."""
+        rows = (it for it in self._graph.rows(stack) if it.role == Role.CURRENT and it.has_failed)
+        lacking = (it for it in rows if it.is_nested or it.is_gone or not it.is_standing)
+        return next((f"{it.name}: {it.reason}" for it in lacking), "")
 
     async def check(self, stack: StackRecord) -> bool:
         op = self._op
@@ -104,7 +114,7 @@ class Traversal:
                 op.blame(row, row.reason or "It has not been created.")
                 return False
             if nested := self._graph.nested(row):
-                row.condemned = False
+                self._journal.set_mark(row, False)
                 op.begin(row, Action.CHECK)
                 return op.conclude(row, await self.check(nested))
             return await self._lifecycle.perform(row, Action.CHECK)

@@ -9,7 +9,9 @@ from orchestrator.language.template import Definition
 from orchestrator.resources.nesting import Blueprint, Rolling
 
 
-class Member(Enum):
+class Progress(Enum):
+    """How far a rollout has come with one member."""
+
     DONE = auto()
     """Nothing is to be done to it, or this operation has started on it already."""
     NEW = auto()
@@ -38,14 +40,14 @@ def spares_needed(blueprint: Blueprint, outdated: int, reserve: int = 0, existin
 
 
 def arrange(
-    blueprint: Blueprint, members: Mapping[str, Member], reserve: Collection[str], *, is_new: bool
+    blueprint: Blueprint, members: Mapping[str, Progress], reserve: Collection[str], *, is_new: bool
 ) -> Rollout:
-    def those(state: Member) -> list[str]:
+    def those(state: Progress) -> list[str]:
         return [name for name in blueprint.definitions if members[name] is state]
 
-    done, new = those(Member.DONE), those(Member.NEW)
+    done, new = those(Progress.DONE), those(Progress.NEW)
     # A blueprint lists first the members that matter most, so a roll comes to them last.
-    unwell, outdated = those(Member.UNWELL)[::-1], those(Member.OUTDATED)[::-1]
+    unwell, outdated = those(Progress.UNWELL)[::-1], those(Progress.OUTDATED)[::-1]
     policy = blueprint.first_batches if is_new else blueprint.rolling
     if policy is None or not (is_new or unwell or outdated):
         return Rollout(blueprint.definitions, list(blueprint.definitions))

@@ -5,12 +5,11 @@ from datetime import datetime
 
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import CommandRecord, ResourceRecord
-from orchestrator.resources.scaling import ScalingPolicy, clamp
+from orchestrator.resources.scaling import ScalingPolicy
 from orchestrator.status import Kind, Role
 
-
-class Declined(Exception):
-    pass
+from .controller import Declined, size_after_signal
+from .members import count_working
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ def find_group(graph: Graph, command: CommandRecord) -> ResourceRecord:
     return row
 
 
-def weigh(graph: Graph, command: CommandRecord, group: ResourceRecord, now: datetime) -> Scaling:
+def new_size(graph: Graph, command: CommandRecord, group: ResourceRecord, now: datetime) -> Scaling:
     assert group.sizing is not None
     low, size, high = (group.sizing[key] for key in ("min", "size", "max"))
     if command.kind is Kind.RESIZE:
@@ -47,9 +46,6 @@ def weigh(graph: Graph, command: CommandRecord, group: ResourceRecord, now: date
     policy = graph.resources[command.resource_id]
     assert isinstance(policy.type, ScalingPolicy)
     adjustment = policy.type.adjustment(policy.properties)
-    wanted = adjustment.wanted_size(size)
-    if (after := clamp(wanted, low, high)) != size:
-        return Scaling(group, size, after, adjustment.cooldown)
-    if wanted == size:
-        raise Declined(f"the size would stay {size}")
-    raise Declined(f"the group is at its {'maximum' if wanted > size else 'minimum'} of {size}")
+    working = count_working(graph, graph.stacks[group.physical_id], size)
+    after = size_after_signal(adjustment, working, low, size, high)
+    return Scaling(group, working, after, adjustment.cooldown)

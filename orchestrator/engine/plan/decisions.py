@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from orchestrator.engine.eval.frame import Desired
+from orchestrator.engine.groups.members import names_to_keep
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.bundle import Bundle
@@ -94,7 +95,9 @@ def goes_first(old: ResourceRecord, desired: Desired, is_broken_member: bool) ->
 def _is_usable(row: ResourceRecord, desired: Desired) -> bool:
     """A lost object stays in its place until someone asks for a repair."""
     is_left = row.role == Role.CURRENT and not desired.mending
-    return not row.condemned and (is_left or not row.is_lost)
+    # A rollback takes back the replacement of a marked object that holds data. The mark stays.
+    is_spared = desired.restores(row.revision) and (row.is_irreplaceable or row.is_nested)
+    return (is_spared or not row.condemned) and (is_left or not row.is_lost)
 
 
 def _compare(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
@@ -152,7 +155,7 @@ def _forgone(
         before, after = reveal([row.properties, desired.properties])
         for name in sorted(desired.type.forcing(before, after, names)):
             if follows_a_repair(name, desired, row, graph):
-                forgone[name] = f"It is kept, though what '{name}' named was found broken."
+                forgone[name] = f"It is kept, though what '{name}' named was lost and made anew."
     return forgone
 
 
@@ -218,15 +221,21 @@ def draw_blueprint(
     revision: int = 0,
     heirs: Collection[str] | None = None,
     newcomers: int = 0,
+    removals: Collection[str] = (),
 ) -> Blueprint:
     """What a nested resource should hold.
 
     `row` is the one being kept, if any, and `heirs` are the names that an adoption brings.
+    `removals` are the members that an earlier update named for removal before it was superseded.
     """
     kind = me.type
     assert isinstance(kind, NestedType)
     stack = graph.nested(row) if row else None
-    members = graph.members(stack) if stack and not (stack.has_template or newcomers) else []
+    members = names_to_keep(graph, stack) if stack and not (stack.has_template or newcomers) else []
+    if removals:
+        me = replace(
+            me, memory={**me.memory, "removed": [*me.memory.get("removed", ()), *removals]}
+        )
 
     def present() -> Mapping[str, Instance]:
         rows = (it for name in members for it in graph.named(stack.id, name)[:1]) if stack else ()

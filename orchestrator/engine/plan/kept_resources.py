@@ -7,7 +7,7 @@ from .comparison import outgrown
 from .decisions import Decision
 
 
-def foresee(desired: Desired, decision: Decision) -> None:
+def foresee(desired: Desired, decision: Decision, path: str) -> None:
     """Warns at the resource's definition, or raises `TemplateError`."""
     if (row := decision.kept) is None or row.external:
         return
@@ -15,7 +15,7 @@ def foresee(desired: Desired, decision: Decision) -> None:
     for name, remark in decision.forgone.items():
         advice = "To have it made anew, without what it holds, mark it unhealthy."
         if name not in too_small:
-            (where / name).warn("kept", remark, advice)
+            (where / name).warn("kept", f"{path}: {remark}", advice)
             continue
         advice = f"Write {too_small[name]} or more. {advice}"
         # To return to an earlier template must stay possible, so only a new low is refused.
@@ -24,10 +24,10 @@ def foresee(desired: Desired, decision: Decision) -> None:
         ):
             what = f"'{name}' cannot be lowered from {too_small[name]}."
             raise (where / name).error("irreversible", what, advice)
-        (where / name).warn("irreversible", remark, advice)
+        (where / name).warn("irreversible", f"{path}: {remark}", advice)
     if not row.drift:
         return
-    found, where = f"It was found {row.drift['summary'].lower()}", desired.definition.where
+    found, where = f"{path} was found {row.drift['summary'].lower()}", desired.definition.where
     way_out = "Repair the stack, or update it with 'converge'."
     if row.is_broken and not row.is_lost:
         way_out = "Have the cloud's operator reset it, or mark it unhealthy and lose what it holds."

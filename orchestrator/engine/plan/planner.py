@@ -22,8 +22,9 @@ from orchestrator.language.values import UNKNOWN, is_known, opened, reveal, same
 from orchestrator.resources.base import Instance, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
-from orchestrator.status import Action, Mending, State
+from orchestrator.status import Action, Deletion, Mending, State
 
+from .alterations import altered_and_read
 from .claims import Renames
 from .clashes import warn_of_clashes
 from .decisions import Decision, Verb, decide, draw_blueprint, restriction
@@ -46,6 +47,8 @@ def plan(
 ) -> Plan:
     """Raises `TemplateError` with every problem that can be found without a cloud."""
     result = draft_plan(graph, bundle, keep_sizes=keep_sizes, repair=repair)
+    if altered := altered_and_read(result):
+        result = draft_plan(graph, bundle, keep_sizes=keep_sizes, repair=repair, altered=altered)
     if any(problem.is_error for problem in result.problems):
         raise TemplateError(*result.problems)
     if rollback and graph.root.good_revision:
@@ -54,11 +57,16 @@ def plan(
 
 
 def draft_plan(
-    graph: Graph, bundle: Bundle, *, keep_sizes: bool = False, repair: bool = False
+    graph: Graph,
+    bundle: Bundle,
+    *,
+    keep_sizes: bool = False,
+    repair: bool = False,
+    altered: Collection[str] = (),
 ) -> Plan:
     """Never raises. If its problems hold an error, the rest of it means nothing."""
     planner, root = _Planner(graph, bundle, keep_sizes), graph.root
-    findings = planner.findings
+    findings, planner.plan.altered = planner.findings, altered
     with suppress(Enough), bounded_effort(bundle.limits), findings.at(Place()):
         with findings.at(Place()):
             bundle.environment.problems.raise_any()
@@ -217,7 +225,7 @@ class _Planner:
             check_resource_count(self._resources, definition.where)
             needs, desired = frame.needs(name), frame.desired(name)
             decision, listed = decide(desired, rows, self.graph), len(self.plan.changes)
-            foresee(desired, decision)
+            foresee(desired, decision, str(place))
             decision = self._allowing_for_new_inputs(decision, desired, needs)
             decision, region = self._allowing_for_chance(decision, name), frame.setting.site.region
             planned = Planned(stands_for or [name], desired, decision, needs, str(place), region)
@@ -225,6 +233,8 @@ class _Planner:
             place.outline.extend([planned] if place.copies else [])
             me = replace(self._unmade(desired.type, desired.properties), name=name)
             if kept := decision.kept:
+                if desired.deletion_policy == Deletion.RETAIN and not kept.is_retained:
+                    self.plan.retained.append(kept.id)
                 me = replace(self.graph.instance(kept), properties=desired.properties)
                 if (kept.id in self._changing and not kept.is_nested) or self._is_stale(kept):
                     me = replace(me, attributes=UNKNOWN)
@@ -270,6 +280,8 @@ class _Planner:
 
     def _is_stale(self, row: ResourceRecord) -> bool:
         """Whether the update will read its attributes again."""
+        if row.id in self.plan.altered:
+            return True
         return is_out_of_date(row, self.graph) or any(
             name in self._changing.get(other.id, ())
             for other, names in reflected_by(row, self.graph)
@@ -292,7 +304,10 @@ class _Planner:
             uses=[frame.instance(other) for other in planned.needs],
             keep_size=self.keep_sizes,
             new_name=self._new_names.__next__,
+            removals=self.graph.accepted_removals.get(row.id, ()) if row else (),
         )
+        if row and (removed := blueprint.memory.get("removed")):
+            self.plan.removals[row.id] = removed
         stack = self.graph.nested(row) if row else None
         rows = self.graph.rows(stack) if stack else []
         setting = frame.setting.inside(name, frame.blueprint.where.file, desired, stack)

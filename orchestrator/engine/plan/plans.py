@@ -1,6 +1,6 @@
 """What a create or update would do."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from hashlib import sha256
@@ -118,6 +118,12 @@ class Plan:
     problems: list[Problem] = field(default_factory=list)
     root: Blueprint | None = None
     outline: list[Planned] = field(default_factory=list)
+    removals: dict[str, list[str]] = field(default_factory=dict)
+    """By the id of each group's row, the members that its removal policies name."""
+    retained: list[str] = field(default_factory=list)
+    """The rows that newly get `deletion_policy: Retain`."""
+    altered: Collection[str] = ()
+    """The rows whose attributes it takes as unknown, since a link to them changes."""
 
     @property
     def description(self) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from orchestrator.engine.groups.rollout import Member, arrange
+from orchestrator.engine.groups.rollout import Progress, arrange
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import UNKNOWN, is_known, reveal
 from orchestrator.resources.base import Allowance, CloudType, Find, Footprint
@@ -129,17 +129,17 @@ class _Survey:
     def _roll(self, group: Planned, blueprint: Blueprint, row: ResourceRecord, region: Any) -> _Use:
         """It asks for the same batches as the update will."""
         uses: dict[str, _Use] = {}
-        states, outdated = dict.fromkeys(blueprint.definitions, Member.DONE), None
+        states, outdated = dict.fromkeys(blueprint.definitions, Progress.DONE), None
         for member in group.inside:
             use, old = self._resource(member, region), member.decision.row
             if old is None:
-                states |= dict.fromkeys(member.names, Member.NEW)
+                states |= dict.fromkeys(member.names, Progress.NEW)
                 each = Amounts({key: it // len(member.names) for key, it in use.peak.items()})
                 use = _Use(each, each, has_work=True)
             elif not old.is_in_service:
-                states[old.name] = Member.UNWELL
+                states[old.name] = Progress.UNWELL
             elif use.has_work:
-                states[old.name], outdated = Member.OUTDATED, member
+                states[old.name], outdated = Progress.OUTDATED, member
             uses |= dict.fromkeys(member.names, use)
         stack = self._graph.nested(row)
         serving = (

@@ -1,6 +1,8 @@
 """What a rollback may delete, beyond what its update would."""
 
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.language.values import reveal
 from orchestrator.resources.scaling import ScalingGroup
 
 from .plans import Change, Plan
@@ -9,9 +11,19 @@ from .plans import Change, Plan
 def list_risks_of_rollback(graph: Graph, plan: Plan) -> None:
     listed, because = plan.destroys, "if the update is rolled back: a failed one touched it"
     for row in graph.resources.values():
-        if row.revision > graph.root.good_revision and not row.is_nested and row.id not in listed:
+        if _is_at_risk(row, graph.root.good_revision) and row.id not in listed:
             plan.changes.append(Change.deletion(graph.path(row), row, because, certain=False))
     plan.changes.extend(_lost_to_spares(graph, plan))
+
+
+def _is_at_risk(row: ResourceRecord, good: int) -> bool:
+    """An older object that a failed update changed in place is changed back, and loses nothing."""
+    if row.is_nested or row.revision <= good:
+        return False
+    erasing = {name for name, it in row.type.properties.items() if it.erases}
+    erasing |= row.type.erasing(reveal(row.properties))
+    is_older = row.provenance.get("made_in", row.revision) <= good
+    return not (is_older and erasing.isdisjoint(row.provenance.get("changed_by", ())))
 
 
 def _lost_to_spares(graph: Graph, plan: Plan) -> list[Change]:

@@ -1,7 +1,7 @@
 """A root stack and everything nested in it, indexed for reading."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -46,6 +46,8 @@ class Graph:
         """By physical id. Some may have been deleted since."""
         self.doomed: Collection[str] = ()
         """For a plan: the rows whose nested stacks a waiting command may delete first."""
+        self.accepted_removals: Mapping[str, Collection[str]] = {}
+        """For a plan: by group, the members that an unfinished update has named for removal."""
         self.going: set[str] = set()
         """The rows that the running operation has set out to delete."""
         self._shared_ids: set[str] = set()
@@ -101,8 +103,8 @@ class Graph:
     def rows(self, stack: StackRecord) -> list[ResourceRecord]:
         return [row for rows in self._slots[stack.id].values() for row in rows]
 
-    def count_names(self, stack: StackRecord) -> int:
-        return len(self._slots[stack.id])
+    def names(self, stack: StackRecord) -> Collection[str]:
+        return self._slots[stack.id].keys()
 
     def named(self, stack_id: str, name: str) -> list[ResourceRecord]:
         """The rows that share a name: the current one first, then in a lasting order."""
@@ -146,21 +148,9 @@ class Graph:
             return nested.name
         return physical_name(self.stacks[row.stack_id].name, row.name, row.id)
 
-    def members(self, stack: StackRecord) -> list[str]:
-        """Names in the order to keep them: a group sheds the failed first, then the oldest."""
-
-        def worth(row: ResourceRecord) -> tuple[bool, bool, bool, int]:
-            is_useful = self._is_working(row) if row.has_failed else row.is_standing
-            is_well = not (row.has_failed or self.has_lost(row))
-            return is_useful, row.role != Role.RETIRED, is_well, row.position
-
-        rows = (self.current(stack.id, name) for name in self._slots[stack.id])
-        wanted = (row for row in rows if row.role != Role.RETIRED or row.is_standing)
-        return [row.name for row in sorted(wanted, key=worth, reverse=True)]
-
     def has_lost(self, row: ResourceRecord) -> bool:
         """Whether a look found it, or anything that it holds, gone or broken."""
-        if (nested := self.nested(row)) and nested.health.get("drifted"):
+        if (nested := self.nested(row)) and nested.health.keys() & {"drifted", "failed"}:
             return any(it.is_lost for it in self.below(nested))
         return row.is_lost
 

@@ -119,6 +119,13 @@ class Journal:
         row.created_at = row.created_at or row.started_at
         self.event(row, action, state, row.reason)
 
+    def set_mark(self, row: ResourceRecord, is_unhealthy: bool) -> None:
+        if row.condemned != is_unhealthy:
+            self._count(row, -1)
+            row.condemned = is_unhealthy
+            self._count(row, +1)
+            self.save(row)
+
     def set_drift(self, row: ResourceRecord, drift: dict[str, Any] | None) -> None:
         """Its status stays, since that tells of its last action."""
         self._count(row, -1)
@@ -185,9 +192,9 @@ class Journal:
         self.save(record)
 
     def _count(self, row: ResourceRecord, step: int) -> None:
-        if row.is_nested:  # counting it would count its failures twice
+        if row.is_nested and not row.condemned:  # its resources are counted in its place
             return
-        heading = condition(row.action, row.state, row.drift)
+        heading = "failed" if row.is_nested else condition(row.action, row.state, row.drift)
         for each in self._graph.lineage(row):
             stack = self._graph.stacks[each.stack_id]
             stack.health[heading] = stack.health.get(heading, 0) + step

@@ -1,9 +1,21 @@
 """What a resource's properties alone do not tell about how its object came to be as it is."""
 
-from typing import TypedDict
+from typing import Any, TypedDict
+
+
+class StableDefinition(TypedDict):
+    """The last definition of its members that a group rolled out in full."""
+
+    revision: int
+    file: str
+    properties: dict[str, Any]
+    """Those of the group's properties that define a member."""
+    uses: list[str]
 
 
 class Provenance(TypedDict, total=False):
+    made_in: int
+    """The revision that made or adopted its object."""
     referents: list[list[str]]
     """For each object that a property names: its kind, the name, and the id that the name had."""
     written_down: list[str]
@@ -14,5 +26,6 @@ class Provenance(TypedDict, total=False):
     """The ids of the broken or missing objects that this one was made to replace."""
     changed_by: dict[str, int]
     """For each property that was changed in place, the id of the last command that did so."""
+    stable: StableDefinition
     refreshed_by: int
     """The last command that read its attributes again because another object had changed."""

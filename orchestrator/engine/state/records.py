@@ -28,7 +28,7 @@ class StackRecord:
     command: int = 0
     revision: int = 0
     good_revision: int = 0
-    """Of a root: the last one that was applied in full."""
+    """The last one that was applied in full."""
     file: str = ""
     """Where its resources are defined."""
     has_template: bool = True
@@ -267,7 +267,8 @@ class CommandRecord:
     def mending(self) -> Mending:
         if self.arguments.get("repair"):
             return Mending.ALL
-        return Mending.LOST if self.kind is Kind.HEAL else Mending.NOTHING
+        is_scaling = self.kind in (Kind.HEAL, Kind.SIGNAL, Kind.RESIZE)
+        return Mending.LOST if is_scaling else Mending.NOTHING
 
     @property
     def branch(self) -> str:
@@ -276,8 +277,8 @@ class CommandRecord:
 
     def start_rollback(self, revision: int, cause: str, now: datetime) -> None:
         self.revision = revision
-        cancelled = {key: it for key, it in self.arguments.items() if key == "interrupts"}
-        self.arguments = {"rolls_back_after": cause, "keep_sizes": True, **cancelled}
+        kept = {key: it for key, it in self.arguments.items() if key in ("interrupts", "altered")}
+        self.arguments = {"rolls_back_after": cause, "keep_sizes": True, **kept}
         self.start(now)
 
     def rollback_target(self, root: StackRecord) -> int | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from orchestrator.resources.meaning import references
+from orchestrator.language.values import leaves, reveal
 
 from .graph import Graph
 from .records import ResourceRecord
@@ -13,9 +13,10 @@ def reflected_by(
 ) -> Iterator[tuple[ResourceRecord, Collection[str]]]:
     """The other rows whose details are among this row's attributes, with those properties."""
     reflects = row.type.reflects
-    for reference in references(row.type.properties, row.properties) if reflects else ():
-        if reference.kind in reflects and (other := graph.in_cloud.get(reference.name)):
-            yield other, reflects[reference.kind]
+    for text in leaves(reveal(row.properties)) if reflects else ():
+        other = graph.in_cloud.get(text) if isinstance(text, str) else None
+        if other and other.type.findable_as in reflects:
+            yield other, reflects[other.type.findable_as]
 
 
 def is_out_of_date(row: ResourceRecord, graph: Graph, running_command: int = 0) -> bool:

@@ -51,6 +51,7 @@ _ROLL = Map(
 class LaunchedGroup(ScalingGroup):
     """Instances made from a launch configuration."""
 
+    member_properties = ("LaunchConfigurationName",)
     metering_tags: ClassVar[tuple[str, ...]] = ()
     """The `metering.*` tags that every member gets, even if the group sets some of its own."""
     properties = {

@@ -7,7 +7,7 @@ from orchestrator.cloud.errors import CloudError, NotYet
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
-from ..base import CloudType, Find, Footprint, Phase, Properties, Seen, Target
+from ..base import Blocker, CloudType, Find, Footprint, Phase, Properties, Seen, Target
 from ..differences import Audit, Difference, broken
 from ..schema import Boolean, Ignored, Integer, Map, String
 from . import changes, quota
@@ -46,6 +46,7 @@ class Volume(CloudType):
     """A disk: empty, or copied from an image, a snapshot, a backup or another volume."""
 
     name = "OS::Cinder::Volume"
+    findable_as = "volume"
     audited_in = "Cinder"
     properties = {
         "size": Integer(
@@ -93,6 +94,7 @@ class Volume(CloudType):
         "attachments_list": "Its attachments.",
     }
     holds_data = "volume"
+    may_be_in_use = True
     example = "it: {type: OS::Cinder::Volume, properties: {size: 1, metadata: {tier: 1}}}"
     example_change = {"size": 2, "name": "data", "metadata": {"tier": 2}, "read_only": True}
 
@@ -161,6 +163,10 @@ class Volume(CloudType):
         if (seen := _seen(volume)).phase is not Phase.READY:
             return seen
         return changes.next_step(target, volume) or self.observe(target)
+
+    def blockers(self, target: Target) -> list[Blocker]:
+        servers = servers_of(volume) if (volume := fetch_volume(target.cloud, target.id)) else ()
+        return [Blocker(f"the server {it}", (it,)) for it in servers]
 
     def delete(self, target: Target) -> Seen | None:
         if (volume := fetch_volume(target.cloud, target.id)) is None:

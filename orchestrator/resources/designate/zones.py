@@ -22,6 +22,7 @@ class Zone(DesignateType):
     """A DNS zone: Designate's own, or copied from other name servers."""
 
     name = "OS::Designate::Zone"
+    findable_as = "zone"
     properties = {
         "name": DomainName("Its domain, with the final dot.", required=True),
         "type": String("Who holds its data.", choices=("PRIMARY", "SECONDARY"), default="PRIMARY"),

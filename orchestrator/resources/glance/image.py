@@ -46,6 +46,7 @@ class WebImage(CloudType):
     """An image that Glance downloads from a URL."""
 
     name = "OS::Glance::WebImage"
+    findable_as = "image"
     properties = {
         "location": String("The URL to download.", required=True, after_create=True),
         **_FIELDS,

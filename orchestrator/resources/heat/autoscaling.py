@@ -16,6 +16,7 @@ class AutoScalingGroup(ScalingGroup):
 
     name = "OS::Heat::AutoScalingGroup"
     keys = GroupKeys("min_size", "max_size", "desired_capacity", "cooldown")
+    member_properties = ("resource",)
     properties = {
         "resource": Map("A member's type and properties.", required=True, in_place=True),
         "min_size": Integer("The fewest members.", required=True, min=0, in_place=True),

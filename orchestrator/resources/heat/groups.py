@@ -112,6 +112,7 @@ class ResourceGroup(NumberedGroup):
     """Copies of one resource, named 0, 1, 2 and so on."""
 
     name = "OS::Heat::ResourceGroup"
+    member_properties = ("resource_def",)
     properties = {
         "count": Integer("How many members.", default=1, min=0, in_place=True),
         "index_var": String("Stands for the member's name in its properties.", default="%index%"),

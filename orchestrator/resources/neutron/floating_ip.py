@@ -50,6 +50,7 @@ def update_result(seen: Seen | None, left: list[str]) -> Seen | None:
 
 class _FloatingIP(NeutronType):
     noun = "floatingip"
+    findable_as = "ip"
     awaits = ("addresses", "routes")
 
     def is_irreplaceable(self, properties: Properties) -> bool:

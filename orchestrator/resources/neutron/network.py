@@ -41,6 +41,7 @@ _NETWORK_TYPES = {
 
 class _Network(NeutronType):
     noun = "network"
+    findable_as = "network"
     may_be_in_use = True
     unset = {"port_security_enabled": True, "dns_domain": "", "qos_policy": None}
     example_change = {"name": "renamed", "tags": ["a"]}

@@ -32,6 +32,7 @@ _PAIR = Map(
     }
 )
 _PROFILE = "binding:profile"
+_MOVING = "floating_ips_to_move"
 
 
 class Port(NeutronType):
@@ -39,6 +40,7 @@ class Port(NeutronType):
 
     name = "OS::Neutron::Port"
     noun = "port"
+    findable_as = "port"
     properties = {
         "name": NAME,
         "network": String(
@@ -125,7 +127,8 @@ class Port(NeutronType):
             yield Claim("address", (network, address.get("ip_address")), is_released=True)
 
     def altered(self, target: Target) -> Collection[str]:
-        return [it] if (it := target.attributes.get("device_id")) else []
+        floating = target.attributes.get(_MOVING, {}).get("ids", [])
+        return [*filter(None, [target.attributes.get("device_id")]), *floating]
 
     def fields(self, target: Target, names: Collection[str]) -> Json:
         fields, wanted = super().fields(target, names), target.properties
@@ -164,6 +167,26 @@ class Port(NeutronType):
 
         subnets = [details("subnet", address["subnet_id"]) for address in shown["fixed_ips"]]
         return {"subnets": subnets, "network": details("network", shown["network_id"])}
+
+    def update(self, target: Target) -> Seen | None:
+        """Neutron lets no address go while a floating IP leads to it, so that is moved along."""
+        began, noted = target.started_at.timestamp(), target.attributes.get(_MOVING) or {}
+        if noted.get("began") != began:
+            try:
+                return super().update(target)
+            except CloudError as refusal:
+                may_be_that = "fixed_ips" in target.changed and refusal.status in (400, 409)
+                if not (may_be_that and (floating := list(_floating_ips(target)))):
+                    raise
+            moving = {_MOVING: {"began": began, "ids": floating}}  # on record before they move
+            return Seen(Phase.BUSY, detail="Moving its floating IPs", attributes=moving)
+        for floating_id in noted["ids"]:
+            point(target, floating_id, DETACHED)
+        try:
+            return super().update(target)
+        finally:
+            for floating_id in noted["ids"]:
+                point(target, floating_id, {"port_id": target.id})
 
     def delete(self, target: Target) -> Seen | None:
         port = self.get(target)

@@ -39,6 +39,7 @@ class Router(NeutronType):
 
     name = "OS::Neutron::Router"
     noun = "router"
+    findable_as = "router"
     properties = {
         "name": NAME,
         "external_gateway_info": Map("Its way out.", fields=_GATEWAY, in_place=True),

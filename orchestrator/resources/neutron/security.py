@@ -64,6 +64,7 @@ class SecurityGroup(NeutronType):
 
     name = "OS::Neutron::SecurityGroup"
     noun = "security_group"
+    findable_as = "security_group"
     may_be_in_use = True
     properties = {
         "name": NAME,

@@ -34,6 +34,7 @@ class Subnet(NeutronType):
 
     name = "OS::Neutron::Subnet"
     noun = "subnet"
+    findable_as = "subnet"
     may_be_in_use = True
     properties = {
         "name": NAME,

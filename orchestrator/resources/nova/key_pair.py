@@ -22,6 +22,7 @@ class KeyPair(CloudType):
     """A public key for servers to trust. It belongs to a user, and its name is its id."""
 
     name = "OS::Nova::KeyPair"
+    findable_as = "keypair"
     properties = {
         "name": String("Its name.", required=True),
         "public_key": _PublicKey("A key to import. Without one, a pair is generated."),

@@ -47,6 +47,8 @@ _RESIZE_ASKED = "resize_asked"
 class Machine(CloudType, ABC):
     awaits = ("addresses",)
     holds_data = "server"
+    is_server = True
+    findable_as = "server"
     reflects = {"port": ("fixed_ips",), "network": ("name",), "subnet": SUBNET_DETAILS}
     takes_turns = True
     makes_more = True

@@ -20,6 +20,7 @@ class LoadBalancer(Part):
     name = "OS::Octavia::LoadBalancer"
     formerly = "OS::Neutron::LBaaS::LoadBalancer"
     noun = "loadbalancer"
+    findable_as = "load_balancer"
     unique = ("vip_subnet", "vip_address")
     properties = {
         "vip_subnet": String(
@@ -97,6 +98,7 @@ class Listener(Part):
     name = "OS::Octavia::Listener"
     formerly = "OS::Neutron::LBaaS::Listener"
     noun = "listener"
+    findable_as = "listener"
     unique = ("loadbalancer", "protocol_port")
     properties = {
         "loadbalancer": String("Its load balancer.", required=True, refers_to="load_balancer"),

@@ -34,6 +34,7 @@ class Pool(Part):
     name = "OS::Octavia::Pool"
     formerly = "OS::Neutron::LBaaS::Pool"
     noun = "pool"
+    findable_as = "pool"
     unique = ("listener",)
     properties = {
         "listener": String("The listener whose default pool it is.", refers_to="listener"),

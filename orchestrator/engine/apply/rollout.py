@@ -1,0 +1,130 @@
+"""Takes a change through a group's members in batches. `groups/rollout.py` arranges them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
+from functools import partial
+
+from orchestrator.cloud.errors import CloudError
+from orchestrator.engine.coroutines.loop import all_succeed
+from orchestrator.engine.eval.frame import Frame
+from orchestrator.engine.groups.rollout import Progress, Rollout, arrange
+from orchestrator.engine.plan.planner import work_for
+from orchestrator.engine.plan.plans import Work
+from orchestrator.engine.state.records import ResourceRecord, StackRecord
+from orchestrator.resources.base import CloudType
+from orchestrator.resources.waits import later
+from orchestrator.status import Action, Role
+
+from .operation import Failure, Operation
+from .resources import ResourceApplier
+from .traversal import Traversal
+
+
+class RolloutRunner:
+    def __init__(self, op: Operation, traversal: Traversal, stack: StackRecord) -> None:
+        self._op, self._traversal, self._stack = op, traversal, stack
+        self._graph, self._journal = op.graph, op.journal
+
+    def arrange(self, frame: Frame, keep_sizes: bool) -> Rollout:
+        op, graph, stack = self._op, self._graph, self._stack
+
+        def progress(name: str) -> Progress:
+            rows = graph.named(stack.id, name)
+            if any(op.owns(row) and row.action != Action.DELETE for row in rows):
+                return Progress.DONE
+            if all(row.was_never_finished for row in rows):
+                return Progress.NEW
+            if not rows[0].is_in_service or graph.has_lost(rows[0]):
+                return Progress.UNWELL
+            # A spare may take an outdated member's place, so one that only needs mending is not.
+            states = {Work.CHANGE: Progress.OUTDATED, Work.MENDING: Progress.UNWELL}
+            return states.get(work_for(graph, frame, name, stack.id, keep_sizes), Progress.DONE)
+
+        members = {name: progress(name) for name in frame.definitions}
+        reserve = {it.name for it in graph.rows(stack) if it.is_in_service} - members.keys()
+        rollout = arrange(frame.blueprint, members, reserve, is_new=stack.action == Action.CREATE)
+        pauses = rollout.pause * (len(rollout.batches) - 1)
+        if pauses > 0 and later(op.now(), pauses) >= op.deadline:
+            raise Failure(
+                "The current update policy will result in stack update timeout."
+                f" Its pauses take {pauses:g} s. Shorten them, or raise the timeout."
+            )
+        return rollout
+
+    async def surplus_in_the_way(self, frame: Frame, rollout: Rollout) -> list[ResourceRecord]:
+        """The members that the group sheds, if the quota has no room for a batch beside them.
+
+        Otherwise they serve until the end, and a rollback can keep them.
+        """
+        op, rows = self._op, self._graph.rows(self._stack)
+        surplus = [row for row in rows if row.name not in frame.definitions]
+        has_begun = any(op.owns(row) and row.action != Action.DELETE for row in rows)
+        if op.halted or has_begun or not (surplus and rollout.batches):
+            return []
+        # A new member is taken to need as much as an old one.
+        sample = surplus[0]
+        parts = self._graph.below(nested) if (nested := self._graph.nested(sample)) else [sample]
+        needed: Counter[str] = Counter()
+        try:
+            for row in parts:
+                if isinstance(kind := row.type, CloudType) and kind.quota and row.is_standing:
+                    needed.update(await op.retry(row, partial(op.call, row, kind.quota.demand)))
+                    read = partial(op.submit, row, partial(kind.quota.room, op.cloud(row)))
+                    room, batch = await op.retry(row, read), max(map(len, rollout.batches))
+                    if any(n * batch > room.get(key, math.inf) for key, n in needed.items()):
+                        return surplus
+        except CloudError:  # a cloud may keep its quotas to itself
+            pass
+        return []
+
+    def number_batches(self, batches: list[list[str]]) -> None:
+        """Batches that were done before a change of worker keep their numbers."""
+        rows = self._graph.rows(self._stack)
+        begun = {row.name for row in rows if row.batch and self._op.owns(row)}
+        numbers = {row.name: row.batch for row in rows if row.name in begun}
+        for number, batch in enumerate(batches, max(numbers.values(), default=0) + 1):
+            numbers |= dict.fromkeys(batch, number)
+        for row in rows:
+            if row.batch != numbers.get(row.name, 0):
+                row.batch = numbers.get(row.name, 0)
+                self._journal.save(row)
+
+    async def run(self, rollout: Rollout, applier: ResourceApplier) -> bool:
+        op, stack = self._op, self._stack
+        owner = self._graph.owner(stack)
+        assert owner is not None
+
+        def rows(names: Iterable[str]) -> list[ResourceRecord]:
+            return [row for name in names for row in self._graph.named(stack.id, name)]
+
+        numbers = [self._graph.current(stack.id, batch[0]).batch for batch in rollout.batches]
+        # What was begun before a restart is finished, even if no batch may start any more.
+        begun = [it for it in rollout.spares if any(map(op.is_at_work, rows([it])))]
+        previous = [row.name for row in rows(rollout.first) if op.owns(row)]
+        succeeded = await applier.apply_all([*rollout.first, *begun])
+        for number, batch in zip(numbers, rollout.batches, strict=True):
+            if succeeded and previous and not op.halted:
+                succeeded = await self._traversal.clean(stack, rows(previous))
+                ends = [it.finished_at for it in rows(previous) if it.finished_at and rollout.pause]
+                if succeeded and ends:
+                    end = later(max(ends), rollout.pause)
+                    self._journal.set_reason(owner, f"Pausing before batch {number}", end)
+                    await self._pause_until(end)
+            if not (succeeded := succeeded and not op.halted):
+                break
+            self._journal.set_reason(owner, f"Batch {number} of {numbers[-1]}")
+            succeeded, previous = await applier.apply_all(batch), batch
+        if not applier.frame.blueprint.keeps_spares:
+            for row in rows(rollout.spares):
+                self._journal.set_role(row, Role.RETIRED)
+        elif succeeded:  # as in Heat, every nested stack of a rolled group ends UPDATE_COMPLETE
+            again = [op.loop.spawn(applier.apply_again(it)) for it in rollout.spares]
+            return await all_succeed(again)
+        return succeeded
+
+    async def _pause_until(self, end: datetime) -> None:
+        op = self._op
+        while op.now() < min(end, op.deadline) and not op.halted:
+            await op.sleep_until(min(end, op.deadline))

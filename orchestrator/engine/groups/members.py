@@ -1,0 +1,82 @@
+"""Describes the members of a stored group to the controller."""
+
+from collections.abc import Iterator
+
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.provenance import StableDefinition
+from orchestrator.engine.state.records import ResourceRecord, StackRecord
+from orchestrator.resources.nesting import NestedType
+from orchestrator.status import Role
+
+from .controller import Health, Member, removal_order
+
+
+def members_of(graph: Graph, stack: StackRecord) -> list[Member]:
+    """Leaves out those whose delete has begun."""
+    rows = (graph.current(stack.id, name) for name in graph.names(stack))
+    return [describe(graph, row) for row in rows if row.role != Role.RETIRED or row.is_standing]
+
+
+def names_to_keep(graph: Graph, stack: StackRecord) -> list[str]:
+    """The members' names, with the one most worth keeping first."""
+    return [member.name for member in reversed(removal_order(members_of(graph, stack)))]
+
+
+def count_working(graph: Graph, stack: StackRecord, size: int) -> int:
+    """How many members a signal counts from. A group with no trouble needs no walk."""
+    if stack.health.keys() <= {"complete"}:
+        return min(size, len(graph.names(stack)))
+    return min(size, sum(member.counts for member in members_of(graph, stack)))
+
+
+def describe(graph: Graph, row: ResourceRecord) -> Member:
+    group = graph.owner(graph.stacks[row.stack_id])
+    stable = group.provenance.get("stable") if group else None
+    is_stable = stable is None or row.revision <= stable["revision"]
+    return Member(row.name, _health(graph, row), row.role == Role.RETIRED, is_stable, row.position)
+
+
+def _health(graph: Graph, row: ResourceRecord) -> Health:
+    """A member that has servers is judged by those. Any other is judged by all its parts."""
+    parts = list(_parts(graph, row))
+    vital = [it for it in parts if it.type.is_server] or parts
+    stack = graph.nested(row)
+    is_unfinished = stack and not stack.good_revision and row.has_failed
+    if not row.is_standing or is_unfinished or not (row.is_busy or _are_standing(vital)):
+        return Health.NEVER_BUILT
+    if any(it.is_gone for it in vital):
+        return Health.ABSENT
+    if any(it.is_lost for it in vital):
+        return Health.LOST
+    if any(it.condemned or it.released for it in parts):
+        return Health.UNHEALTHY
+    if any(it.is_broken and it.type.is_server for it in parts):
+        return Health.IN_ERROR
+    if any(it.suspended or ("status" in it.drifted and not it.is_broken) for it in vital):
+        return Health.STOPPED
+    is_whole = not any(it.has_failed or it.is_broken for it in parts)
+    return Health.WORKING if is_whole else Health.DEGRADED
+
+
+def _are_standing(rows: list[ResourceRecord]) -> bool:
+    return all(it.is_standing for it in rows)
+
+
+def _parts(graph: Graph, row: ResourceRecord) -> Iterator[ResourceRecord]:
+    """The member's own row, and the rows in use inside it at any depth."""
+    yield row
+    if stack := graph.nested(row):
+        for inner in graph.rows(stack):
+            if inner.role == Role.CURRENT:
+                yield from _parts(graph, inner)
+
+
+def note_stable_definition(group: ResourceRecord, members: StackRecord) -> None:
+    """Call this once all members have the definition that is on the group's row."""
+    if isinstance(kind := group.type, NestedType) and kind.member_properties:
+        given = {
+            it: group.properties[it] for it in kind.member_properties if it in group.properties
+        }
+        group.provenance["stable"] = StableDefinition(
+            revision=group.revision, file=members.file, properties=given, uses=group.uses
+        )

@@ -1,0 +1,222 @@
+"""What a group does next, once something has gone wrong."""
+
+import json
+
+import pytest
+
+from orchestrator import commands
+from orchestrator.sandbox.models import Server
+
+from ..support.drift import drift_of, server_ids
+from ..support.templates import of, ref, server, template
+
+GROUP = "Heat::AutoScalingGroup"
+MEMBER = json.dumps(
+    {
+        "heat_template_version": "2021-04-16",
+        "parameters": {"text": {"type": "string", "default": "old"}},
+        "resources": {
+            "port": of("Neutron::Port", network="private"),
+            "server": server(
+                networks=[{"port": ref("port")}],
+                user_data={"get_param": "text"},
+                metadata={"text": {"get_param": "text"}},
+            ),
+        },
+    }
+)
+FILES = {"member.yaml": MEMBER}
+
+
+def member(text="old"):
+    return {"type": "member.yaml", "properties": {"text": text}}
+
+
+def bare(**properties):
+    return {key: server(**properties)[key] for key in ("type", "properties")}
+
+
+def scaling(resource, **properties):
+    def policy(step):
+        by = {"adjustment_type": "change_in_capacity", "scaling_adjustment": step}
+        return of("Heat::ScalingPolicy", auto_scaling_group_id=ref("web"), **by)
+
+    group = of(GROUP, **{"min_size": 1, "max_size": 20, "resource": resource} | properties)
+    return template(web=group, up=policy(1), down=policy(-1))
+
+
+def signal(stack, *policies):
+    for policy in policies:
+        stack.signal(policy)
+        stack.world.settle()
+
+
+def running(world):
+    return {it.uuid for it in world.cloud.servers if it.status == "ACTIVE"}
+
+
+def texts(world):
+    return sorted(it.metadata["text"] for it in world.cloud.servers)
+
+
+@pytest.mark.parametrize("resource", [bare(), member()], ids=["servers", "templates"])
+def test_scale_outs_that_fail_do_not_pile_up(world, resource):
+    stack = world.create(scaling(resource, desired_capacity=2), files=FILES)
+    world.cloud.set(max_instances=2)
+    before = running(world)
+
+    signal(stack, "up", "up", "up", "down")
+
+    assert stack.signal_outcomes() == ["Applied: from 2 to 3"] * 3 + ["Applied: from 2 to 1"]
+    assert len(server_ids(world)) == len(running(world) & before) == 1
+    assert stack["web"].status == "UPDATE_COMPLETE"
+
+
+def test_a_scale_out_that_fails_starts_the_cooldown(world):
+    stack = world.create(scaling(bare(), cooldown=600))
+    world.cloud.set(max_instances=1)
+    world.wait(601)
+
+    signal(stack, "up", "up")
+
+    assert stack.signal_outcomes()[1].startswith("Declined: cooling down")
+
+
+def test_a_scale_in_builds_nothing_even_below_the_minimum(world, meddle):
+    stack = world.create(scaling(bare(), min_size=2))
+    meddle(stack.members("web")[0], "delete")
+    stack.scan()
+
+    signal(stack, "down")
+
+    assert stack.signal_outcomes() == ["Declined: the group is below its minimum of 2"]
+
+
+def test_a_scale_out_counts_from_the_members_that_are_not_lost(world, meddle):
+    stack = world.create(scaling(bare(), desired_capacity=3))
+    lost, stopped, working = stack.members("web")
+    meddle(lost, "delete")
+    meddle(stopped, "stop")
+    stack.scan()
+
+    signal(stack, "up")
+
+    assert stack.signal_outcomes() == ["Applied: from 2 to 3"]
+    assert {stopped.physical_id, working.physical_id} < server_ids(world)
+    assert sorted(world.cloud.statuses) == ["ACTIVE", "ACTIVE", "SHUTOFF"]
+
+
+@pytest.mark.parametrize("fault", ["stop", "break", "delete"])
+def test_a_scale_in_reads_the_cloud_first_and_keeps_the_server_that_runs(world, meddle, fault):
+    stack = world.create(scaling(member()), files=FILES)
+    oldest = running(world)
+    signal(stack, "up")
+    meddle(stack[f"web/{stack.members('web')[-1].name}/server"], fault)
+
+    signal(stack, "down")
+
+    assert server_ids(world) == running(world) == oldest
+
+
+@pytest.mark.parametrize("end", ["cancelled", "failed"])
+def test_scaling_after_half_a_roll_spreads_nothing_and_sheds_the_rolled_first(world, end):
+    policy = {"desired_capacity": 3, "rolling_updates": {"pause_time": 100}}
+    stack = world.create(scaling(member(), **policy), files=FILES)
+    stack.start_update(scaling(member("bad"), **policy))
+    world.wait(50)
+    if end == "cancelled":
+        stack.cancel()
+    else:
+        world.cloud.fail("POST .*/servers$", 400)
+    world.settle()
+    before = running(world)
+
+    signal(stack, "up")
+    assert before < running(world)
+    assert texts(world) == ["bad", "old", "old", "old"]
+
+    signal(stack, "down", "down")
+    assert texts(world) == ["old", "old"]
+
+
+def test_a_roll_that_also_shrinks_makes_its_own_room_in_the_quota(world):
+    stack = world.create(scaling(bare(user_data="old"), desired_capacity=3))
+    world.cloud.set(max_instances=3)
+
+    stack.update(scaling(bare(user_data="new"), desired_capacity=1))
+
+    assert (stack.status, world.cloud.statuses) == ("UPDATE_COMPLETE", ["ACTIVE"])
+
+
+@pytest.mark.parametrize(("between", "left"), [("", ["0", "3", "4"]), ("cancel", ["0", "1", "3"])])
+def test_a_named_removal_outlasts_a_later_update_but_not_a_cancel(world, between, left):
+    def nodes(count, *remove):
+        first = of("Heat::TestResource", value=str(count), action_wait_secs={"update": 30})
+        policies = [{"resource_list": list(remove)}]
+        member = {"type": "OS::Heat::None"}
+        terms = {"count": count, "removal_policies": policies, "resource_def": member}
+        return template(first=first, nodes=of("Heat::ResourceGroup", ["first"], **terms))
+
+    stack = world.create(nodes(5))
+    stack.start_update(nodes(4, "1"))
+    world.wait(5)
+    if between:
+        stack.cancel()
+
+    stack.update(nodes(3, "2"))
+
+    assert sorted(it.name for it in stack.members("nodes")) == left
+
+
+def test_suspend_and_resume_do_not_make_a_member_with_no_server_complete(world):
+    stack = world.create(scaling(member()), files=FILES)
+    world.cloud.set(max_instances=1)
+    signal(stack, "up")
+    (working,) = running(world)
+
+    for action in (stack.suspend, stack.resume):
+        action()
+        world.settle()
+
+    assert stack.status == "RESUME_COMPLETE"
+    assert [it.status for it in stack.members("web")] == ["RESUME_COMPLETE", "RESUME_FAILED"]
+    world.cloud.set(max_instances=2)
+    stack.resize("web", 2)
+    world.settle()
+    assert {working} < running(world)
+
+
+def test_a_server_that_vanished_while_suspended_fails_only_the_first_resume(world):
+    stack = world.create(scaling(bare(), desired_capacity=2))
+    stack.suspend()
+    world.settle()
+    Server.objects.filter(uuid=stack.members("web")[0].physical_id).delete()
+
+    for status in ("RESUME_FAILED", "RESUME_COMPLETE"):
+        stack.resume()
+        world.settle()
+        assert stack.status == status
+
+    stack.repair()
+    assert world.cloud.statuses == ["ACTIVE"] * 2
+
+
+def test_what_a_check_finds_missing_is_drift(world, meddle):
+    stack = world.create(template(it=server()))
+    meddle(stack["it"], "delete")
+
+    stack.check()
+
+    assert (stack.status, stack.row.health) == ("CHECK_FAILED", {"failed": 1})
+    assert drift_of(stack) == {"it": "Missing"}
+
+
+def test_a_marked_member_counts_in_health_for_as_long_as_it_is_marked(world):
+    stack = world.create(scaling(member()), files=FILES)
+    (row,) = stack.members("web")
+
+    commands.mark_resource(row, by="test")
+    assert stack.row.health == {"complete": 4, "failed": 1}
+
+    commands.mark_resource(row, by="test", unhealthy=False)
+    assert stack.row.health == {"complete": 4}
