@@ -17,7 +17,7 @@ from orchestrator.cloud.errors import (
     brief,
 )
 from orchestrator.engine.apply.inspection import describe_drift, inspect, inspectable
-from orchestrator.engine.apply.operation import make_target
+from orchestrator.engine.apply.targets import make_target
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.plan.comparison import must_go_first
 from orchestrator.engine.plan.decisions import Verb

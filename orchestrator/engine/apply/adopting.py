@@ -10,7 +10,8 @@ from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import reveal
 from orchestrator.resources.base import CloudType, Phase, Seen, Target
 
-from .operation import Failure, Operation
+from .failures import Failure
+from .operation import Operation
 
 T = TypeVar("T")
 
@@ -23,7 +24,7 @@ async def find_exported(op: Operation, row: ResourceRecord) -> Seen:
     data = {"metadata": entry.get("metadata"), **(entry.get("resource_data") or {})}
     adopt = partial(row.type.adopt, data=data)
     while (seen := await _ask(op, row, former_id, adopt)) and seen.phase is Phase.BUSY:
-        await op.pause(row, seen.detail)
+        await op.caller.pause(row, seen.detail)
     if seen is None:
         raise Failure(f"The cloud has no such object as '{former_id}'.")
     return seen
@@ -41,14 +42,14 @@ async def claim(op: Operation, row: ResourceRecord, physical_id: str) -> str:
     try:
         unmet.update(await _ask(op, row, physical_id, kind.unmet))
     except CloudError as refusal:
-        remarks.append(f"Not compared with its template: {op.explain(row, refusal)}")
+        remarks.append(f"Not compared with its template: {op.failures.explain(row, refusal)}")
     # The object may be right, as when an image's name has passed to a newer one.
     if costly := unmet & (kind.forcing(desired, desired, unmet) | kind.erasing(desired)):
         remarks.append(f"Not as in the template, and left so: {', '.join(sorted(costly))}.")
     try:
         op.note(row, await _ask(op, row, physical_id, kind.claim))
     except CloudError as refusal:
-        remarks.append(f"Not marked: {op.explain(row, refusal)}")
+        remarks.append(f"Not marked: {op.failures.explain(row, refusal)}")
     row.unapplied = sorted(unmet - costly)
     return " ".join(remarks)
 
@@ -56,5 +57,5 @@ async def claim(op: Operation, row: ResourceRecord, physical_id: str) -> str:
 async def _ask(
     op: Operation, row: ResourceRecord, physical_id: str, method: Callable[[Target], T]
 ) -> T:
-    attempt = partial(op.call, row, lambda target: method(replace(target, id=physical_id)))
-    return await op.retry(row, attempt)
+    attempt = partial(op.caller.call, row, lambda target: method(replace(target, id=physical_id)))
+    return await op.caller.retry(row, attempt)

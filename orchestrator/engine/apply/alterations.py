@@ -20,7 +20,7 @@ class Alterations:
 
     def made_by(self, row: ResourceRecord) -> Collection[str]:
         if isinstance(row.type, CloudType) and self._op.command.kind is not Kind.DELETE:
-            return row.type.altered(self._op.target(row))
+            return row.type.altered(self._op.caller.target(row))
         return ()
 
     async def note(self, physical_ids: Collection[str]) -> None:
@@ -41,5 +41,5 @@ class Alterations:
         with suppress(CloudError):  # a check will tell
             is_handing_over = row.released or self._op.graph.uses_a_released(row)
             if row.is_standing and not (row.is_busy or is_handing_over):
-                self._op.note(row, await self._op.call(row, row.type.observe))
+                self._op.note(row, await self._op.caller.call(row, row.type.observe))
         return True

@@ -25,8 +25,8 @@ from orchestrator.language.values import reveal
 from orchestrator.resources.nesting import Blueprint
 from orchestrator.status import Action, Role
 
+from .failures import Failure
 from .lifecycle import Lifecycle
-from .operation import Failure
 from .outputs import store_outputs
 from .resources import ResourceApplier
 from .rollback import save_checkpoint
@@ -195,7 +195,7 @@ class Convergence:
             stack.good_revision = self._revision
             note_stable_definition(row, stack)
         except Exception as error:
-            op.fail(row, op.explain(row, error))
+            op.fail(row, op.failures.explain(row, error))
             return False
         if any(map(self._traversal.needs_cleaning, self._graph.rows(stack))):
             self._journal.set_reason(row, "Waiting to delete what it no longer needs")
@@ -215,7 +215,7 @@ class Convergence:
     async def _check_region(self, row: ResourceRecord, region: str) -> None:
         """The plan may not have known it, and rows in no region could not even be deleted."""
         ask = partial(self._op.workspace.connections.regions_instead_of, region)
-        if others := await self._op.retry(row, lambda: self._op.submit(row, ask)):
+        if others := await self._op.caller.retry(row, lambda: self._op.caller.submit(row, ask)):
             raise Failure(f"The cloud has no region '{region}'. It has: {', '.join(others)}.")
 
     def _check_limits(self, row: ResourceRecord, blueprint: Blueprint, newcomers: int) -> None:

@@ -24,8 +24,8 @@ async def carry_out(op: Operation) -> None:
         await _act(op, root, _handler(op))
         if op.halted:
             revision = command.rollback_target(root)
-            if revision is None or not op.is_cancel:
-                op.journal.set_root_status(command, State.FAILED, op.cause(root))
+            if revision is None or not op.command.is_cancel:
+                op.journal.set_root_status(command, State.FAILED, op.failures.cause(root.id))
             if revision is not None:
                 begin_rollback(op, revision)
                 await carry_out(Operation(op.workspace, command))
@@ -59,7 +59,7 @@ async def carry_out(op: Operation) -> None:
 
 def _handler(op: Operation) -> Handler:
     command = op.command
-    if op.is_cancel:
+    if op.command.is_cancel:
         return _cancel
     if command.action is Action.DELETE or (command.is_rolling_back and not command.revision):
         return _empty
@@ -71,7 +71,7 @@ async def _act(op: Operation, scope: StackRecord, handler: Handler) -> None:
     lifecycle = Lifecycle(op)
     traversal = Traversal(lifecycle)
     if op.is_resumed:
-        op.recall_failures(scope)
+        op.failures.recall(scope)
     lifecycle.take_over(scope, in_cloud_too=not _hands_over(op))
     await handler(scope, lifecycle, traversal)
     await lifecycle.all_settled()
@@ -84,7 +84,7 @@ async def _act(op: Operation, scope: StackRecord, handler: Handler) -> None:
 
 def _hands_over(op: Operation) -> bool:
     """A cancel leaves the work in the cloud to the rollback that follows it."""
-    return op.is_cancel and op.command.rollback_target(op.graph.root) is not None
+    return op.command.is_cancel and op.command.rollback_target(op.graph.root) is not None
 
 
 async def _converge(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
@@ -136,6 +136,6 @@ def _account_for_the_rest(op: Operation, scope: StackRecord) -> None:
             # One of ours has all that it wants, and was only waiting for the clean-up.
             op.conclude(row, succeeded=op.owns(row))
         elif row.action == Action.INIT and op.command.kind is not Kind.CHECK:
-            op.journal.set_reason(row, f"Not started, {op.halt_reason}")
+            op.journal.set_reason(row, f"Not started, {op.failures.halt_reason}")
         if row.sizing and row.is_standing and row.has_failed and keep_the_best_members(op, row):
             refresh_above(op.workspace, row)

@@ -29,12 +29,12 @@ async def pass_hook(op: Operation, row: ResourceRecord, hook: str) -> bool:
     if row.hooks[hook] != op.command.id:
         row.hooks, row.paused_at = {**row.hooks, hook: op.command.id}, hook
         row.wait = None
-        op.journal.set_wait(row, None, op.deadline_for(row)[0])
+        op.journal.set_wait(row, None, op.deadlines.of(row)[0])
         op.journal.event(
             row, row.action, row.state, f"{action} paused until Hook {hook} is cleared"
         )
     while row.paused_at == hook:
-        deadline, verdict = op.deadline_for(row)
+        deadline, verdict = op.deadlines.of(row)
         is_pointless = op.halted and action != "DELETE"
         if is_pointless or op.now() >= deadline:
             row.hooks, row.paused_at = {**row.hooks, hook: 0}, ""
@@ -42,5 +42,5 @@ async def pass_hook(op: Operation, row: ResourceRecord, hook: str) -> bool:
             if not is_pointless:
                 op.refuse(row, action, f"{verdict} No one cleared its {hook} hook.")
             return False
-        await op.sleep_until(deadline, row.id)
+        await op.caller.sleep_until(deadline, row.id)
     return True

@@ -16,7 +16,8 @@ from orchestrator.language.values import reveal, scrub
 from orchestrator.resources.base import CloudType, Phase, Seen, Target
 from orchestrator.resources.differences import MISSING, Audit, Difference, broken
 
-from .operation import Failure, Operation
+from .failures import Failure
+from .operation import Operation
 
 
 def inspectable(
@@ -101,9 +102,9 @@ def _note(op: Operation, row: ResourceRecord, differences: Sequence[Difference])
 async def record_listed_drift(op: Operation, rows: Iterable[ResourceRecord]) -> None:
     """A drift scan of these rows, inside an operation: one listing for each type."""
     for kind, alike in inspectable(op.graph, (it for it in rows if it.is_monitored)):
-        listing = partial(compare_with_listing, kind, [op.target(row) for row in alike])
+        listing = partial(compare_with_listing, kind, [op.caller.target(row) for row in alike])
         try:
-            found = await op.submit(alike[0], listing)
+            found = await op.caller.submit(alike[0], listing)
         except (CloudError, Failure):  # what is on record will have to do
             continue
         for row in alike:
@@ -121,20 +122,22 @@ async def record_drift(op: Operation) -> None:
         def listing(_: Target) -> Audit:
             return kind.audit(targets)
 
-        targets = [op.target(row) for row in rows]
+        targets = [op.caller.target(row) for row in rows]
         try:
-            audit = await op.retry(rows[0], partial(op.call, rows[0], listing))
+            audit = await op.caller.retry(rows[0], partial(op.caller.call, rows[0], listing))
         except Exception as error:
-            op.refuse(rows[0], op.command.action, op.explain(rows[0], error))
+            op.refuse(rows[0], op.command.action, op.failures.explain(rows[0], error))
             return False
         reads = [op.loop.spawn(of_row(kind, row, audit)) for row in rows if not op.owns(row)]
         return await all_succeed(reads)
 
     async def of_row(kind: CloudType, row: ResourceRecord, audit: Audit) -> bool:
         try:
-            found = await op.retry(row, partial(op.call, row, partial(inspect, kind, audit)))
+            found = await op.caller.retry(
+                row, partial(op.caller.call, row, partial(inspect, kind, audit))
+            )
         except Exception as error:
-            op.refuse(row, op.command.action, op.explain(row, error))
+            op.refuse(row, op.command.action, op.failures.explain(row, error))
             return False
         _note(op, row, found)
         return True

@@ -19,9 +19,11 @@ from orchestrator.status import MAKING, Action, Role, State
 
 from .adopting import claim, find_exported
 from .alterations import Alterations
+from .caller import Abandoned, Errors
+from .failures import Failure
 from .hooks import pass_delete_hook
 from .inspection import note_existence
-from .operation import Abandoned, Errors, Failure, Operation
+from .operation import Operation
 from .polling import LAG, Nudge, Poller
 
 _IN_THE_WAY = (TemporaryError, Conflict)
@@ -62,10 +64,10 @@ class Lifecycle:
                 self._journal.set_status(row, Action.DELETE, State.FAILED, "It is wanted again.")
 
     async def _stop(self, row: ResourceRecord) -> None:
-        self.op.abandoned.add(row.id)
+        self.op.caller.abandoned.add(row.id)
         self.op.loop.rouse(row.id)
         await self.settled(row)
-        self.op.abandoned.discard(row.id)
+        self.op.caller.abandoned.discard(row.id)
 
     async def may_start(self, row: ResourceRecord) -> bool:
         """Wait until new work could go out at once, and say whether it still should."""
@@ -90,13 +92,13 @@ class Lifecycle:
 
     async def reinstate(self, old: ResourceRecord) -> str:
         """Give a row back what it released, and its place. Returns the cause if that fails."""
-        self.op.allow_restoring(old)
+        self.op.deadlines.allow_restoring(old)
         try:
             await self._hand_over(to=old)
         except Abandoned:
             raise
         except Exception as error:
-            cause = self.op.explain(old, error)
+            cause = self.op.failures.explain(old, error)
             reason = f"Could not be restored after its replacement failed: {cause}"
             self._journal.set_status(old, Action.UPDATE, State.FAILED, reason)
             return cause
@@ -123,10 +125,10 @@ class Lifecycle:
         except Exception as error:
             if row.action == Action.INIT:
                 op.begin(row, action)
-            op.fail(row, op.explain(row, error))
+            op.fail(row, op.failures.explain(row, error))
             return False
         if action in (*MAKING, Action.UPDATE) and row.is_in_cloud:
-            identities.record(row, row.properties, op.cloud(row).id_if_found)
+            identities.record(row, row.properties, op.caller.cloud(row).id_if_found)
             if action in MAKING:
                 row.provenance["made_in"] = row.revision
         is_left = row.external and row.is_in_cloud and action == Action.DELETE
@@ -142,16 +144,18 @@ class Lifecycle:
             if (gate := await self._pass_gate(row, kind.quota)) is None:
                 return False
             held.callback(gate.leave)
-        if kind.takes_turns and (key := await op.retry(row, partial(op.call, row, kind.turn))):
+        if kind.takes_turns and (
+            key := await op.caller.retry(row, partial(op.caller.call, row, kind.turn))
+        ):
             say = partial(self._journal.set_reason, row, f"Waiting for its turn at {key}")
             await held.enter_async_context(op.workspace.locks.at(key, on_wait=say))
-            return row.id not in op.abandoned and (row.is_busy or not op.halted)
+            return row.id not in op.caller.abandoned and (row.is_busy or not op.halted)
         return True
 
     async def _pass_gate(self, row: ResourceRecord, quota: Quota) -> Gate | None:
         op = self.op
         gate = op.workspace.gates.setdefault((op.graph.region(row), quota.service), Gate(op.loop))
-        cloud = op.cloud(row)
+        cloud = op.caller.cloud(row)
 
         def read_room() -> Amounts:
             try:
@@ -164,15 +168,15 @@ class Lifecycle:
         async def attempt() -> bool:
             demand: Amounts = {}
             if not row.physical_id:
-                demand = await op.call(row, quota.demand)
+                demand = await op.caller.call(row, quota.demand)
             return await gate.enter(
                 demand,
-                read_room=lambda: op.submit(row, read_room),
+                read_room=lambda: op.caller.submit(row, read_room),
                 on_full=lambda: self._journal.set_reason(row, "Waiting for room in the quota"),
-                give_up=lambda: row.id in op.abandoned or (op.halted and not row.is_busy),
+                give_up=lambda: row.id in op.caller.abandoned or (op.halted and not row.is_busy),
             )
 
-        return gate if await op.retry(row, attempt) else None
+        return gate if await op.caller.retry(row, attempt) else None
 
     # The actions
 
@@ -180,7 +184,7 @@ class Lifecycle:
         try:
             if not row.physical_id:
                 await self._hand_over(to=row)
-            seen = await self.op.retry(row, partial(self._make, row))
+            seen = await self.op.caller.retry(row, partial(self._make, row))
             if isinstance(row.type, CloudType) and row.type.synchronous:
                 seen = await self._poller.observe(row)
             if (seen := await self._poller.until_idle(row, seen)) is None:
@@ -194,7 +198,9 @@ class Lifecycle:
         except Abandoned:
             raise
         except Exception as error:
-            raise Failure(self.op.explain(row, error) + await self._hand_back(row)) from None
+            raise Failure(
+                self.op.failures.explain(row, error) + await self._hand_back(row)
+            ) from None
         if row.role == Role.INCOMING:
             self._journal.promote(row)
 
@@ -218,9 +224,12 @@ class Lifecycle:
 
     async def _delete(self, row: ResourceRecord) -> None:
         if row.sent_at:
-            await self.op.retry(row, partial(self._find_by_token, row))
+            await self.op.caller.retry(row, partial(self._find_by_token, row))
         elif row.physical_id and row.is_unseen:
-            with self.op.calls_ending_soon(row), suppress(Failure):  # `observe` may be what hangs
+            with (
+                self.op.caller.calls_ending_soon(row),
+                suppress(Failure),
+            ):  # `observe` may be what hangs
                 await self._poller.observe_new(row)
         if isinstance(row.type, CloudType) and row.type.is_link and self.op.graph.has_twin(row):
             return
@@ -228,7 +237,9 @@ class Lifecycle:
         if row.physical_id and (seen := await self._drive(row, row.type.delete, _IN_THE_WAY)):
             raise Failure(seen.detail)
         if isinstance(row.type, CloudType) and row.type.makes_more:
-            await self.op.retry(row, partial(self.op.call, row, row.type.clear_up), _IN_THE_WAY)
+            await self.op.caller.retry(
+                row, partial(self.op.caller.call, row, row.type.clear_up), _IN_THE_WAY
+            )
 
     async def _suspend(self, row: ResourceRecord) -> None:
         row.suspended = True
@@ -272,7 +283,7 @@ class Lifecycle:
         """Nudge the object, wait until it is idle, and repeat until there is nothing left to do."""
         nudge = Nudge(self.op, row, act, has_begun=row.id in self._inherited)
         while True:
-            seen = await self.op.retry(row, nudge, through)
+            seen = await self.op.caller.retry(row, nudge, through)
             if seen is None or seen.phase is not Phase.BUSY:
                 return seen
             self.op.note(row, seen)
@@ -305,9 +316,11 @@ class Lifecycle:
                 else await self._poller.observe(row)
             )
         if isinstance(row.type, CloudType) and not row.attributes:
-            self.op.note(row, Seen(attributes=row.type.prepare(self.op.target(row))))
+            self.op.note(row, Seen(attributes=row.type.prepare(self.op.caller.target(row))))
         try:
-            seen = await self.op.call(row, row.type.create, intent=lambda: note_request(True))
+            seen = await self.op.caller.call(
+                row, row.type.create, intent=lambda: note_request(True)
+            )
         except CloudError as error:
             note_request(error.may_have_acted)
             raise
@@ -324,9 +337,9 @@ class Lifecycle:
         certain_from = row.sent_at + self.op.workspace.runtime.call_timeout
         while True:
             is_conclusive = self.op.now() >= certain_from
-            if (found := await self.op.call(row, row.type.find)) or is_conclusive:
+            if (found := await self.op.caller.call(row, row.type.find)) or is_conclusive:
                 break
-            await self.op.pause(row, "Checking whether an unanswered request went through")
+            await self.op.caller.pause(row, "Checking whether an unanswered request went through")
         row.set_physical_id(found[0] if found else "")
         row.sent_at = None
         self._journal.save(row)
@@ -337,7 +350,7 @@ class Lifecycle:
             return
         for rival in self.op.graph.named(to.stack_id, to.name):
             if rival.sent_at and rival.has_failed:  # what it may have made would be in the way
-                await self.op.retry(rival, partial(self._find_by_token, rival))
+                await self.op.caller.retry(rival, partial(self._find_by_token, rival))
             if (
                 rival is not to
                 and rival.physical_id
@@ -364,7 +377,7 @@ class Lifecycle:
         if row.was_never_finished:
             with suppress(TemporaryError):  # the retries are below
                 try:
-                    await self.op.call(row, kind.release)
+                    await self.op.caller.call(row, kind.release)
                 except NotYet:
                     await self._delete(row)
                     return
@@ -376,7 +389,7 @@ class Lifecycle:
             seen = await self._drive(row, row.type.resume, through) if row.suspended else None
         except (Failure, CloudError) as error:
             if row.state == State.COMPLETE:  # it may be suspended no longer
-                cause = self.op.explain(row, error)
+                cause = self.op.failures.explain(row, error)
                 self._journal.set_status(row, Action.RESUME, State.FAILED, cause)
             raise
         if seen and seen.phase is Phase.READY and not row.is_busy:
@@ -397,10 +410,10 @@ class Lifecycle:
         old = self.op.graph.current(failed.stack_id, failed.name)
         if old is failed or not old.released:
             return ""
-        self.op.allow_restoring(old)
+        self.op.deadlines.allow_restoring(old)
         if failed.sent_at:  # what it may have made would be in the way
             with suppress(Failure, CloudError):
-                await self.op.retry(failed, partial(self._find_by_token, failed))
+                await self.op.caller.retry(failed, partial(self._find_by_token, failed))
         cause = await self.reinstate(old)
         return cause and f" Restoring the old one failed too: {cause}"
 

@@ -10,7 +10,7 @@ from orchestrator.language.values import scrub, taint
 from orchestrator.resources.webhooks import Listener
 from orchestrator.status import Action, Kind, State
 
-from .operation import make_target
+from .targets import make_target
 from .workspace import Workspace
 
 

@@ -21,7 +21,7 @@ from orchestrator.models.locking import writing
 from orchestrator.ops.tracing import tracing
 from orchestrator.resources.base import CloudType, Site
 
-from .operation import make_target
+from .targets import make_target
 
 logger = logging.getLogger(__name__)
 

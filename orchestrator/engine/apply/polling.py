@@ -13,7 +13,8 @@ from orchestrator.engine.coroutines.loop import Promise
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.resources.base import CloudType, Phase, Seen, Target
 
-from .operation import Abandoned, Operation
+from .caller import Abandoned
+from .operation import Operation
 
 LAG = timedelta(seconds=5)
 """How far a cloud's reads may be behind its writes."""
@@ -33,17 +34,17 @@ class Poller:
 
     async def observe(self, row: ResourceRecord) -> Seen | None:
         if not row.is_in_cloud:
-            return await self._op.call(row, row.type.observe)
+            return await self._op.caller.call(row, row.type.observe)
 
         async def attempt() -> Seen | None:
             listing: Mapping[str, Seen | None] = {}
             with suppress(Abandoned):  # that may be meant for another row of the round
                 listing = await self._join_round(row)
             # Listings skip what they cannot reach, so an absence proves nothing.
-            return listing.get(row.physical_id) or await self._op.call(row, row.type.observe)
+            return listing.get(row.physical_id) or await self._op.caller.call(row, row.type.observe)
 
         # A look that is refused says nothing of the object, so it cannot be what fails it.
-        return await self._op.retry(row, attempt, through=CloudError)
+        return await self._op.caller.retry(row, attempt, through=CloudError)
 
     async def observe_new(self, row: ResourceRecord) -> Seen | None:
         """For an object that has yet to be seen: its absence may only mean that reads lag."""
@@ -52,14 +53,14 @@ class Poller:
             is_conclusive = self._op.now() >= certain_from or not row.is_in_cloud
             if (seen := await self.observe(row)) or is_conclusive:
                 return seen
-            await self._op.pause(row, "Waiting for the cloud to show it")
+            await self._op.caller.pause(row, "Waiting for the cloud to show it")
 
     async def until_idle(self, row: ResourceRecord, seen: Seen | None) -> Seen | None:
         while seen and seen.phase is Phase.BUSY:
             if row.is_in_cloud:
-                await self._op.pause(row, seen.detail)
+                await self._op.caller.pause(row, seen.detail)
             else:
-                await self._op.wait(row, seen)
+                await self._op.caller.wait(row, seen)
             seen = await self.observe(row)
         return seen
 
@@ -69,12 +70,12 @@ class Poller:
         assert isinstance(kind, CloudType)
         if (key := (self._op.graph.region(row), kind.name)) not in self._open_rounds:
             new = self._open_rounds[key] = _Round()
-            target = self._op.target(row)
+            target = self._op.caller.target(row)
 
             def close() -> None:
                 del self._open_rounds[key]
 
-            new.listing = self._op.submit(
+            new.listing = self._op.caller.submit(
                 row, lambda: kind.survey(target) if new.askers > 1 else {}, close
             )
         self._open_rounds[key].askers += 1
@@ -102,7 +103,7 @@ class Nudge:
     async def __call__(self) -> Seen | None:
         may_be_stale = self._last_step and self._op.now() < self._last_step + LAG
         try:
-            seen = await self._op.call(self._row, self._act)
+            seen = await self._op.caller.call(self._row, self._act)
         except CloudError as error:
             if error.may_have_acted:
                 self._last_step = self._op.now()

@@ -98,7 +98,7 @@ class ResourceApplier:
             standing = (row for row in self._rows(name)[:1] if row.is_standing)
             row = next(standing, None) or self._new_row(name)
             op.begin(row, op.making if row.action == Action.INIT else Action.UPDATE)
-            op.fail(row, op.explain(row, error))
+            op.fail(row, op.failures.explain(row, error))
             return False
         if decision is None:
             return False
@@ -156,14 +156,14 @@ class ResourceApplier:
         op, region = self._op, self._graph.region(row)
 
         def look_up(kind: str, name: str) -> str:
-            return op.cloud(row).id_of(kind, name)
+            return op.caller.cloud(row).id_of(kind, name)
 
         if not row.is_standing or row.type is not desired.type or row.external:
             return
         for key in identities.unidentified(row, desired.properties, desired.identify):
-            attempt = partial(op.submit, row, partial(look_up, *key))
+            attempt = partial(op.caller.submit, row, partial(look_up, *key))
             with suppress(CloudError):  # it names nothing, which is a difference
-                self.frame.bundle.identities[region, *key] = await op.retry(row, attempt)
+                self.frame.bundle.identities[region, *key] = await op.caller.retry(row, attempt)
 
     async def _judge_afresh(self, row: ResourceRecord, desired: Desired) -> Decision:
         """Of a row whose last action failed."""
@@ -212,7 +212,7 @@ class ResourceApplier:
             try:
                 await self.lifecycle.observe_again(row)
             except Exception as error:
-                op.refuse(row, Action.UPDATE, op.explain(row, error))
+                op.refuse(row, Action.UPDATE, op.failures.explain(row, error))
                 return False
             row.provenance["refreshed_by"] = op.command.id
             self._journal.save(row)

@@ -32,7 +32,7 @@ def begin_rollback(op: Operation, revision: int) -> None:
         if op.owns(row):  # or it would count as done
             row.command = 0
             journal.save(row)
-    command.start_rollback(revision, op.cause(graph.root), op.now())
+    command.start_rollback(revision, op.failures.cause(graph.root.id), op.now())
     journal.save(command)
     journal.set_root_status(command, State.IN_PROGRESS, "Stack ROLLBACK started")
 

@@ -17,7 +17,8 @@ from orchestrator.resources.base import CloudType
 from orchestrator.resources.waits import later
 from orchestrator.status import Action, Role
 
-from .operation import Failure, Operation
+from .failures import Failure
+from .operation import Operation
 from .resources import ResourceApplier
 from .traversal import Traversal
 
@@ -46,7 +47,7 @@ class RolloutRunner:
         reserve = {it.name for it in graph.rows(stack) if it.is_in_service} - members.keys()
         rollout = arrange(frame.blueprint, members, reserve, is_new=stack.action == Action.CREATE)
         pauses = rollout.pause * (len(rollout.batches) - 1)
-        if pauses > 0 and later(op.now(), pauses) >= op.deadline:
+        if pauses > 0 and later(op.now(), pauses) >= op.deadlines.overall:
             raise Failure(
                 "The current update policy will result in stack update timeout."
                 f" Its pauses take {pauses:g} s. Shorten them, or raise the timeout."
@@ -70,9 +71,13 @@ class RolloutRunner:
         try:
             for row in parts:
                 if isinstance(kind := row.type, CloudType) and kind.quota and row.is_standing:
-                    needed.update(await op.retry(row, partial(op.call, row, kind.quota.demand)))
-                    read = partial(op.submit, row, partial(kind.quota.room, op.cloud(row)))
-                    room, batch = await op.retry(row, read), max(map(len, rollout.batches))
+                    needed.update(
+                        await op.caller.retry(row, partial(op.caller.call, row, kind.quota.demand))
+                    )
+                    read = partial(
+                        op.caller.submit, row, partial(kind.quota.room, op.caller.cloud(row))
+                    )
+                    room, batch = await op.caller.retry(row, read), max(map(len, rollout.batches))
                     if any(n * batch > room.get(key, math.inf) for key, n in needed.items()):
                         return surplus
         except CloudError:  # a cloud may keep its quotas to itself
@@ -126,5 +131,5 @@ class RolloutRunner:
 
     async def _pause_until(self, end: datetime) -> None:
         op = self._op
-        while op.now() < min(end, op.deadline) and not op.halted:
-            await op.sleep_until(min(end, op.deadline))
+        while op.now() < min(end, op.deadlines.overall) and not op.halted:
+            await op.caller.sleep_until(min(end, op.deadlines.overall))

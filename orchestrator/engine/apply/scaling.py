@@ -40,7 +40,7 @@ async def scale(members: StackRecord, lifecycle: Lifecycle, traversal: Traversal
         if is_done and not op.halted:
             await traversal.clean(members)
     except Exception as error:
-        op.fail(group, op.explain(group, error))
+        op.fail(group, op.failures.explain(group, error))
 
 
 def _as_last_rolled_out(group: ResourceRecord, members: StackRecord) -> tuple[ResourceRecord, str]:

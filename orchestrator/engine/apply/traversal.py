@@ -111,7 +111,7 @@ class Traversal:
                 op.fail(row, cause)
                 return False
             if not row.is_standing:  # its status already tells more than a check could
-                op.blame(row, row.reason or "It has not been created.")
+                op.failures.blame(row, row.reason or "It has not been created.")
                 return False
             if nested := self._graph.nested(row):
                 self._journal.set_mark(row, False)

@@ -260,6 +260,19 @@ class CommandRecord:
         return "rolls_back_after" in self.arguments
 
     @property
+    def is_cancel(self) -> bool:
+        """False once a cancel has gone on to roll back."""
+        return self.kind is Kind.CANCEL and not self.is_rolling_back
+
+    def owns(self, row: ResourceRecord) -> bool:
+        """Whether it was the last command to act on the row."""
+        return row.command == self.id
+
+    def is_applying(self, row: ResourceRecord) -> bool:
+        """Whether the row's action is a create or update that it does not mean to delete."""
+        return self.kind is not Kind.DELETE and row.action in (Action.CREATE, Action.UPDATE)
+
+    @property
     def is_adoption(self) -> bool:
         return bool(self.arguments.get("adopts"))
 

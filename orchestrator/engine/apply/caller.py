@@ -1,0 +1,163 @@
+"""Calls a resource type's methods for an operation, with retries, and waits between calls."""
+
+import math
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache, partial
+from typing import TypeVar
+
+from orchestrator.cloud.client import Cloud
+from orchestrator.cloud.errors import CloudError, NotYet, TemporaryError
+from orchestrator.engine.coroutines.loop import Promise
+from orchestrator.engine.state.records import CommandRecord, ResourceRecord
+from orchestrator.language.values import scrub
+from orchestrator.resources.base import Seen, Target
+from orchestrator.resources.plugins import is_plugin
+from orchestrator.status import Mending
+
+from .deadlines import Deadlines
+from .failures import Failure, Failures
+from .targets import make_target
+from .workspace import Workspace
+
+T = TypeVar("T")
+Errors = type[CloudError] | tuple[type[CloudError], ...]
+
+POLL_SECONDS = ((10, 0.5), (60, 2.0), (math.inf, 4.0))
+"""Until it has waited so long, how often to look. Each divides the next, so rounds coincide."""
+LONGEST_BACKOFF = 32.0
+
+
+class Abandoned(Exception):
+    """The resource is about to be deleted, so there is no point in going on."""
+
+
+class Caller:
+    def __init__(
+        self, workspace: Workspace, command: CommandRecord, failures: Failures, deadlines: Deadlines
+    ) -> None:
+        self._graph, self._journal, self._loop = workspace.graph, workspace.journal, workspace.loop
+        self._runtime, self._command = workspace.runtime, command
+        self._failures, self._deadlines = failures, deadlines
+        self._cloud_in = cache(workspace.connections.cloud)
+        self._call_deadlines: dict[str, datetime] = {}
+        self.abandoned: set[str] = set()
+        """The ids of the rows whose calls and waits should end with `Abandoned`."""
+
+    def cloud(self, row: ResourceRecord) -> Cloud:
+        return self._cloud_in(self._graph.region(row))
+
+    def target(self, row: ResourceRecord) -> Target:
+        name, runtime = self._graph.physical_name(row), self._runtime
+        cloud, started_at = self.cloud(row), self._command.started_at
+        target = make_target(row, name, self._graph, cloud, runtime, started_at)
+        is_left = row.drift and self._command.mending is not Mending.ALL
+        return replace(target, drifted=()) if is_left else target
+
+    async def call(
+        self,
+        row: ResourceRecord,
+        method: Callable[[Target], T],
+        intent: Callable[[], None] = lambda: None,
+    ) -> T:
+        """Run a method of the row's type. What `intent` records is committed first."""
+
+        def at_launch() -> None:
+            self._heed_abandonment(row)
+            if row.is_in_cloud:
+                intent()
+
+        if row.is_in_cloud or is_plugin(row.type):
+            return await self.submit(row, partial(method, self.target(row)), at_launch)
+        return method(self.target(row))
+
+    def submit(
+        self,
+        row: ResourceRecord,
+        work: Callable[[], T],
+        at_launch: Callable[[], None] = lambda: None,
+    ) -> Promise[T]:
+        """Run `work` on another thread. If it hangs, the row times out as in any other wait."""
+
+        def deadline() -> tuple[datetime, Exception]:
+            if row.id in self.abandoned:
+                return self._runtime.now(), Abandoned()
+            when, verdict = self._deadlines.of(row)
+            failure = Failure(f"{verdict} A call of {row.type.name} did not return.")
+            return min(when, self._call_deadlines.get(row.id, when)), failure
+
+        return self._loop.call(work, at_launch, (self._graph.site.project_id, row.type), deadline)
+
+    @contextmanager
+    def calls_ending_soon(self, row: ResourceRecord) -> Iterator[None]:
+        """For a step that can be done without: a call that hangs fails after one call's timeout."""
+        self._call_deadlines[row.id] = self._runtime.now()
+        try:
+            yield
+        finally:
+            del self._call_deadlines[row.id]
+
+    async def retry(
+        self,
+        row: ResourceRecord,
+        attempt: Callable[[], Awaitable[T]],
+        through: Errors = TemporaryError,
+    ) -> T:
+        """Repeat through the cloud's errors, until the deadline."""
+        backoff = 1.0
+        while True:
+            try:
+                return await attempt()
+            except NotYet as blocker:
+                await self.pause(row, str(blocker))
+            except through as error:
+                doing = f"Trying again after: {self._failures.explain(row, error)}"
+                await self.pause(row, doing, backoff, at_least=error.retry_after)
+                backoff = min(backoff * 2, LONGEST_BACKOFF)
+
+    async def pause(
+        self, row: ResourceRecord, doing: str, seconds: float = 0, at_least: float = 0
+    ) -> None:
+        """Wait for the next round, showing why. Rounds coincide, so one listing serves all."""
+        now = self._runtime.now()
+        waited = (now - (row.started_at or now)).total_seconds()
+        every = seconds or next(every for until, every in POLL_SECONDS if waited < until)
+        next_round = datetime.fromtimestamp(
+            ((now.timestamp() + at_least) // every + 1) * every, UTC
+        )
+        # Showing each poll's time would cost a write for every row in every round.
+        deadline = self._show_wait(row, doing, retry_at=next_round if seconds else None)
+        await self._loop.sleep_until(min(next_round, deadline))
+        self._heed_abandonment(row)
+
+    async def wait(self, row: ResourceRecord, seen: Seen) -> None:
+        """For what is in no cloud, and so needs no polling."""
+        await self.sleep_until(
+            self._show_wait(row, seen.detail, until=seen.until), row.id, seen.awaits
+        )
+        self._heed_abandonment(row)
+
+    def sleep_until(self, until: datetime, *row_ids: str) -> Awaitable[None]:
+        """Ends early if one of these rows is told something, or the operation first fails."""
+        return self._loop.sleep_until(until, self._failures.topic, *filter(None, row_ids))
+
+    def _show_wait(
+        self,
+        row: ResourceRecord,
+        doing: str,
+        retry_at: datetime | None = None,
+        until: datetime | None = None,
+    ) -> datetime:
+        """Returns when the wait ends at the latest. Raises if it must not begin."""
+        self._heed_abandonment(row)
+        deadline = self._deadlines.check(row, doing)
+        until = min(until or deadline, deadline)
+        if not row.has_failed:  # it gives way to another row, and keeps its cause
+            self._journal.set_reason(row, scrub(doing, row.properties), retry_at, until)
+        return until
+
+    def _heed_abandonment(self, row: ResourceRecord) -> None:
+        if row.id in self.abandoned:
+            raise Abandoned

@@ -1,0 +1,70 @@
+"""How long an operation waits for each resource."""
+
+from datetime import datetime, timedelta
+
+from orchestrator.engine.state.records import CommandRecord, ResourceRecord
+from orchestrator.resources.nesting import NestedType
+from orchestrator.resources.waits import later
+
+from .failures import Failure, Failures
+from .workspace import Workspace
+
+GRACE_AFTER_FAILURE = timedelta(minutes=4)
+"""For signals and delays: what should have signalled may be the very thing that failed."""
+GRACE_AFTER_CANCEL = timedelta(minutes=1)
+"""For work in the cloud, which cannot be called back."""
+TIME_TO_RESTORE = timedelta(minutes=15)
+"""For giving an object back what it released, even if the operation's own time is up."""
+
+
+class Deadlines:
+    def __init__(self, workspace: Workspace, command: CommandRecord, failures: Failures) -> None:
+        assert command.deadline is not None
+        self._graph, self._command, self._failures = workspace.graph, command, failures
+        self._now = workspace.runtime.now
+        self.overall = command.deadline
+        self._extensions: dict[str, datetime] = {}
+        self.cut_short: set[str] = set()
+        """The rows that were given less time because the operation had halted."""
+
+    def of(self, row: ResourceRecord) -> tuple[datetime, str]:
+        """When to stop waiting for it, and what to say then."""
+        limits = [(self.overall, f"Timed out after {self._command.timeout_minutes} min.")]
+        for owner in self._graph.lineage(row)[1:]:
+            assert isinstance(owner.type, NestedType)
+            minutes = owner.type.minutes_allowed(owner.properties)
+            if minutes and owner.started_at and owner.is_busy and self._command.owns(owner):
+                verdict = f"Timed out after the {minutes} min that {owner.name} allows."
+                limits.append((later(owner.started_at, minutes * 60), verdict))
+        limit, extended = (
+            min(limits + self._limits_since_halting(row)),
+            self._extensions.get(row.id),
+        )
+        return (extended, "Timed out again.") if extended and extended > limit[0] else limit
+
+    def check(self, row: ResourceRecord, doing: str) -> datetime:
+        """Return the row's deadline, or raise `Failure` if it has passed."""
+        deadline, verdict = self.of(row)
+        if self._now() >= deadline:
+            if (deadline, verdict) in self._limits_since_halting(row):
+                self.cut_short.add(row.id)
+            raise Failure(f"{verdict} Last seen: {doing}")
+        return deadline
+
+    def allow_restoring(self, old: ResourceRecord) -> None:
+        """The rows of its name get more time, once."""
+        for row in self._graph.named(old.stack_id, old.name):
+            self._extensions.setdefault(row.id, self._now() + TIME_TO_RESTORE)
+
+    def _limits_since_halting(self, row: ResourceRecord) -> list[tuple[datetime, str]]:
+        if self._command.is_cancel and not self._command.owns(row):
+            grace = GRACE_AFTER_CANCEL if row.is_in_cloud else timedelta()
+            return [(self._failures.halted_at + grace, "Cancelled.")]
+        if self._failures.halt_reason and not row.is_in_cloud and self._command.is_applying(row):
+            return [
+                (
+                    self._failures.halted_at + GRACE_AFTER_FAILURE,
+                    f"Stopped waiting, {self._failures.halt_reason}",
+                )
+            ]
+        return []

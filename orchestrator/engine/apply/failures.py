@@ -1,0 +1,75 @@
+"""What has failed in an operation. After the first failure, it starts no new work."""
+
+import logging
+from datetime import datetime
+
+from orchestrator.cloud.errors import CloudError
+from orchestrator.engine.state.graph import PATH_SEPARATOR
+from orchestrator.engine.state.records import CommandRecord, ResourceRecord, StackRecord
+from orchestrator.engine.state.secrets import quotable
+from orchestrator.language.problems import TemplateError
+from orchestrator.language.values import is_secret, scrub
+from orchestrator.ops.outages import DATABASE_OUTAGE
+from orchestrator.ops.tracing import frames_of, tracing
+from orchestrator.status import Kind
+
+from .workspace import Workspace
+
+logger = logging.getLogger(__name__)
+
+
+class Failure(Exception):
+    """A resource failed, for the reason given."""
+
+
+class Failures:
+    def __init__(self, workspace: Workspace, command: CommandRecord) -> None:
+        self._graph, self._loop, self._command = workspace.graph, workspace.loop, command
+        self._now = workspace.runtime.now
+        self.halt_reason = ""
+        """Why nothing new starts, such as "because web failed."."""
+        self.halted_at = command.started_at
+        self.topic = f"command {command.id}"
+        """Sleepers on this topic are woken when the operation halts."""
+        self._causes: dict[str, str] = {}
+        if command.is_cancel:  # which runs as an operation that has failed before it starts
+            root = self._graph.root
+            self.halt_reason = f"because the {command.action.lower()} was cancelled."
+            self._causes[root.id] = f"Stack {command.action} cancelled"
+            if command.arguments["rollback"] and command.rollback_target(root) is None:
+                self._causes[root.id] += ", too late to roll back"
+
+    def cause(self, stack_id: str) -> str:
+        """The first failure inside a stack, at any depth, with its path from that stack."""
+        return self._causes.get(stack_id) or f"Not finished, {self.halt_reason}"
+
+    def recall(self, scope: StackRecord) -> None:
+        """After a change of worker, learn from the graph that this command has already failed."""
+        rows = [*self._graph.below(scope), *filter(None, [self._graph.owner(scope)])]
+        failed = [row for row in rows if row.has_failed and self._command.owns(row)]
+        if self._command.kind in (Kind.SUSPEND, Kind.RESUME):  # these may tell of an older failure
+            failed = [row for row in failed if not (row.is_nested and row.followed)]
+        for row in sorted(failed, key=lambda row: (row.finished_at, row.is_nested)):
+            self.blame(row, row.reason, row.finished_at)
+
+    def blame(self, row: ResourceRecord, cause: str, when: datetime | None = None) -> None:
+        if not self.halt_reason:
+            self.halt_reason = f"because {self._graph.path(row)} failed."
+            self.halted_at = when or self._now()
+            self._loop.rouse(self.topic)
+        names: list[str] = []
+        for each in self._graph.lineage(row):
+            names.insert(0, each.name)
+            self._causes.setdefault(each.stack_id, f"{PATH_SEPARATOR.join(names)}: {cause}")
+
+    def explain(self, row: ResourceRecord, error: Exception) -> str:
+        """An exception as a reason that is safe to show."""
+        if isinstance(error, DATABASE_OUTAGE):
+            raise error  # no fault of the resource: the turn ends, and a later one goes on
+        message = scrub(str(error), quotable(self._graph, row))
+        if isinstance(error, Failure | CloudError | TemplateError):
+            return message
+        cause = type(error).__name__ + ("" if is_secret(row.properties) else f": {message}")
+        with tracing(request_id=self._command.request_id):
+            logger.error("%s raised %s\n%s", row.type_name, cause, frames_of(error))
+        return cause
