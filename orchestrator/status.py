@@ -1,4 +1,4 @@
-"""The words for what a stack, a resource or a command is doing."""
+"""Enumerations of the statuses of stacks, resources and commands."""
 
 from enum import IntEnum, StrEnum
 
@@ -17,7 +17,7 @@ class Action(StrEnum):
 
 
 MAKING = (Action.CREATE, Action.ADOPT)
-"""The actions by which a resource comes to be."""
+"""The actions that bring a resource into a stack."""
 
 
 class State(StrEnum):
@@ -27,7 +27,9 @@ class State(StrEnum):
 
 
 class Role(StrEnum):
-    """How a row stands among the rows that share a resource's name."""
+    """A row's role among those with the same resource name: in use, a replacement being created,
+    or waiting to be deleted.
+    """
 
     CURRENT = "current"
     INCOMING = "incoming"
@@ -79,11 +81,11 @@ class Kind(StrEnum):
 
 
 class Mending(IntEnum):
-    """How much of the drift that is on record a command was asked to put right."""
+    """How much of the recorded drift a command should repair."""
 
     NOTHING = 0
     LOST = 1
-    """What is missing, or broken and holds no data."""
+    """Only objects that are missing, or broken and without data."""
     ALL = 2
 
 
@@ -94,7 +96,7 @@ class Progress(StrEnum):
 
 
 def condition(action: str, state: str, drift: object = None) -> str:
-    """The heading under which a resource is counted in its stack's health."""
+    """Return the key under which a resource is counted in its stack's `health`."""
     if action == Action.INIT:
         return "pending"
     if drift and state == State.COMPLETE:

@@ -1,4 +1,4 @@
-"""The transaction that accepts a command: it fills the inbox, and stores what must show at once."""
+"""The transaction that accepts a command: it stores the command and the stack's new status."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -33,7 +33,7 @@ _STATUS = ("command", "action", "state", "reason", "started_at", "finished_at")
 
 
 def record(stack: Stack, kind: Kind, author: str, summary: str = "", **details: Any) -> Command:
-    """All of the project's users can read the summary, so it must hold no secret."""
+    """Store a command. `summary` must hold no secret, since all project users can read it."""
     revision, trace = stack.latest_revision(), tracing.current()
     command = Command.objects.create(
         root=stack,
@@ -71,7 +71,7 @@ class Admission:
         self._runtime = tasks.runtime()
 
     def revise(self, source: Source, timeout_minutes: int | None, rollback: bool) -> int:
-        """Returns the new revision's number."""
+        """Store a new revision and return its number."""
         last = latest_revision.first(self.stack.id)
         last = last or Revision(number=0, timeout_minutes=DEFAULT_TIMEOUT_MINUTES)
         revision = Revision(
@@ -96,7 +96,7 @@ class Admission:
             raise Refused(reason)
         stack, now = self.stack, self._runtime.now()
         command = record(stack, kind, self._author, summary, **details)
-        if kind is Kind.CANCEL:  # the action goes on until its work in flight has ended
+        if kind is Kind.CANCEL:  # the action continues until its work in flight has ended
             stack.action = command.arguments["interrupts"]
             stack.command, stack.reason = command.id, f"Stack {stack.action} is being cancelled"
         elif kind.is_for_whole_stack:
@@ -107,13 +107,13 @@ class Admission:
         if kind.is_for_whole_stack:
             update_row(Stack, {it: getattr(stack, it) for it in _STATUS}, id=stack.id)
             self._publish(stack.event(now, stack.state, stack.reason))
-            if stack.health.get("drifted"):  # it may settle that, so a look follows
+            if stack.health.get("drifted"):  # the command may fix the drift, so scan afterwards
                 DriftMonitor.objects.filter(root=stack).update(due_at=now)
         self._control.due_at = now
         transaction.on_commit(partial(self._runtime.wake, stack.id, None), robust=True)
 
     def remark(self, resource: Resource, action: str, state: str, reason: str) -> None:
-        """An event for a resource to which nothing happens."""
+        """Add an event for a resource without changing the resource."""
         event = Event(
             root=self.stack,
             time=self._runtime.now(),
@@ -129,7 +129,7 @@ class Admission:
         self._publish(event)
 
     def set_monitor(self, **columns: Any) -> None:
-        """A look follows, once the stack is at rest."""
+        """Update the drift monitor, and schedule a scan for when the stack is idle."""
         if self.stack.deleted_at:
             raise Refused("The stack has been deleted.")
         monitor = DriftMonitor.objects.filter(root=self.stack)
@@ -149,7 +149,7 @@ def _tags(stack_id: str) -> QuerySet[Tag, str]:
 
 @Prepared
 def _standing(stack_id: str) -> QuerySet[Any]:
-    """All that may have changed since a stack was read, and bears on a command."""
+    """The columns to read again under the lock, because they affect which commands are allowed."""
     stack: QuerySet[Any] = Stack.objects.filter(id=stack_id)
     return stack.values(*_STATUS, "deleted_at", "revision", "good_revision", "health")
 

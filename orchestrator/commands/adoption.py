@@ -1,4 +1,4 @@
-"""Why an export's resources cannot be adopted, as far as that shows before any is taken."""
+"""Checks, before anything is adopted, that an export can be adopted with a template."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -35,7 +35,10 @@ def faults(
 def _mismatches(
     exported: Mapping[str, Any], outline: Sequence[Planned], at: str = ""
 ) -> Iterator[str]:
-    """A group takes whatever members it is given."""
+    """Yield an error for each resource that is in only one of the export and the template.
+
+    A group's members are not compared, since a group adopts whichever it is given.
+    """
     planned = {it.names[0]: it for it in outline}
     for name in exported:
         if name not in planned:
@@ -51,7 +54,10 @@ def _mismatches(
 
 
 def _rival_claims(wanted: Collection[str | None], project: Project) -> Iterator[str]:
-    """Deleting either of two stacks that held an object would take it from the other."""
+    """Yield an error for each object that another stack still owns.
+
+    If two stacks owned an object, deleting either would take it from the other.
+    """
     held = Resource.objects.filter(root__project=project, deleted_at=None, external=False)
     in_cloud = held.filter(implementation__in=names_of(CloudType)).exclude(physical_id="")
     for shown, secret_id, stack in in_cloud.values_list("physical_id", "secret_id", "root__name"):
@@ -60,13 +66,13 @@ def _rival_claims(wanted: Collection[str | None], project: Project) -> Iterator[
 
 
 def _was_never_made(entry: Mapping[str, Any]) -> bool:
-    """Heat exports these too, and a nested one as an empty map."""
+    """Whether an exported resource was never created. Heat exports a nested one as `{}`."""
     failed_early = entry.get("status") == State.FAILED and entry.get("resource_id", "") is None
     return not entry or entry.get("action") == Action.INIT or failed_early
 
 
 def _entries(exported: Mapping[str, Any], at: str = "") -> Iterator[tuple[str, Mapping[str, Any]]]:
-    """Each with its path, at any depth."""
+    """Yield every exported resource, at any depth, with its path."""
     for name, entry in exported.items():
         yield at + name, entry
         yield from _entries(entry.get("resources") or {}, f"{at}{name}{PATH_SEPARATOR}")

@@ -1,4 +1,4 @@
-"""The way in for a real cloud's credentials: a project's, and those for standing in for Heat."""
+"""Checks and stores cloud credentials, for a project or for Keystone mode."""
 
 from enum import Enum, auto
 from typing import Any
@@ -30,9 +30,9 @@ class Outcome(Enum):
 def connect(
     name: str, entry: Entry, owner: User | None, *, may_move: bool = True
 ) -> tuple[Project, Outcome]:
-    """Give the project of this name or id these credentials.
+    """Store credentials for the project with this name or id, creating the project if needed.
 
-    With `may_move`, a project that has no stacks follows them to another tenant or region.
+    With `may_move`, a project that has no stacks may move to another tenant or region.
     """
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
         raise Unusable(f"A project's name has 1 to {LONGEST_NAME} printable characters.")
@@ -66,13 +66,19 @@ def announcement(project: Project, outcome: Outcome) -> str:
 
 
 def default_name(cloud: str) -> str:
-    """The entry's own, unless a sandbox has that: a cloud, too, is often called demo."""
+    """Name a project after its clouds.yaml entry, adding "-cloud" if a sandbox has that name.
+
+    Both are often called "demo".
+    """
     is_taken = Project.objects.filter(name=cloud, cloud__isnull=True).exists()
     return f"{cloud}-cloud" if is_taken else cloud
 
 
 def serve(entry: Entry) -> tuple[ServedCloud, int]:
-    """Accept this cloud's users. Also returns how many trusts a change of user has voided."""
+    """Turn on Keystone mode for this cloud.
+
+    Also returns the number of trusts that were dropped because the service user changed.
+    """
     if entry["auth_type"] != PASSWORD:
         raise Unusable("Keystone lets only a user with a password use trusts.")
     entry, access = _checked(entry)
@@ -97,7 +103,7 @@ def serve(entry: Entry) -> tuple[ServedCloud, int]:
 
 
 def served_project(served: ServedCloud, named: Named) -> Project | None:
-    """Made at first sight. None if one of Hearth's own has that id."""
+    """Get or create the project for a Keystone project. None if a local project has its id."""
     if (project := Project.objects.filter(id=named.id).first()) is None:
         with writing_alone():
             name = unused(Project.objects.all(), "name", named, LONGEST_NAME)
@@ -108,7 +114,7 @@ def served_project(served: ServedCloud, named: Named) -> Project | None:
 
 
 def unused(rows: QuerySet[Any], column: str, named: Named, longest: int) -> str:
-    """Keystone's name for it, with some of its id if that is taken, as after a rename."""
+    """Return the Keystone name, with part of the id added if the name is taken or too long."""
     if len(named.name) <= longest and not rows.filter(**{column: named.name}).exists():
         return named.name
     return f"{named.name[: longest - 13]} {named.id[:12]}"
@@ -131,14 +137,17 @@ def _is_same_cloud(served: ServedCloud, entry: Entry, access: Access) -> bool:
 
 
 def _let_move(project: Project, destination: str, is_asked: bool) -> None:
-    """Elsewhere, all that its stacks made would seem to be gone."""
+    """Raise `Unusable` unless the project may move to another tenant or region.
+
+    A project with stacks may not, because all their objects would appear to be gone.
+    """
     alone, fault = Project.objects.filter(id=project.id), f"These credentials are for {destination}"
     if project.is_served:
         raise Unusable(f"{fault}, not for {project} in {project.region}.")
     if _have_stacks(alone):
         advice = "Delete those first, or name another project."
         raise Unusable(f"{fault}, but '{project}' has stacks elsewhere. {advice}")
-    if not is_asked:  # its members would gain that tenant, and deploy there unawares
+    if not is_asked:  # its members would get access to that tenant, and deploy there unknowingly
         place = "the sandbox" if project.is_simulated else f"{project.tenant} in {project.region}"
         advice = "Name a new project for them. To move this one, connect a cloud and name it."
         raise Unusable(f"{fault}, but '{project}' is on {place}. {advice}")
@@ -150,5 +159,5 @@ def _have_stacks(projects: QuerySet[Project]) -> bool:
 
 
 def _forget_unconfirmed(projects: QuerySet[Project]) -> None:
-    """The search for strays must not go on in another place."""
+    """Stop the search for these projects' orphans, which must not run in another tenant."""
     UnconfirmedCreate.objects.filter(resource__root__project__in=projects).delete()

@@ -1,4 +1,4 @@
-"""Why a stack cannot take a command now. Commands refuse with it, and pages disable buttons."""
+"""Says why a stack cannot accept a command now, for refusals and for disabled buttons."""
 
 from orchestrator.engine.state.records import CommandRecord
 from orchestrator.engine.state.store import read
@@ -7,12 +7,12 @@ from orchestrator.status import MAKING, Action, Kind, Progress, State
 
 
 class Refused(Exception):
-    """Nothing was changed. The message says why."""
+    """A command was refused and nothing was changed. The message says why."""
 
 
 def why_refused(stack: Stack, kind: Kind) -> str:
-    """Why the stack's status rules out this kind of command, if it does."""
-    if kind.is_notice:  # a delete or a suspend may be waiting for this very one
+    """Return why the stack's status rules out this kind of command, or "" if it does not."""
+    if kind.is_notice:  # a delete or suspend may be waiting for this very notice
         return ""
     if kind is Kind.CANCEL:
         refusal = f"Cancelling update when stack is {stack.status} is not supported."
@@ -34,7 +34,8 @@ def why_refused(stack: Stack, kind: Kind) -> str:
         return "" if can_resume else "The stack is not suspended."
     if kind is Kind.SUSPEND:
         return "The stack is already suspended." if action == Action.SUSPEND else ""
-    # After a failed suspend, an update brings every member back; scaling would not.
+    # An update is allowed after a failed suspend, because it resumes every member. Scaling would
+    # not.
     is_suspended = (action if kind is Kind.UPDATE else stack.action) == Action.SUSPEND
     if is_suspended and kind not in (Kind.DELETE, Kind.PRUNE):
         return "The stack is suspended. Resume it first."
@@ -59,7 +60,9 @@ def why_no_rollback(stack: Stack) -> str:
 
 
 def being_applied(stack: Stack) -> str:
-    """The action that a cancel would stop, if any. The status may be of one that queues behind."""
+    """Return the action that a cancel would stop, or "". The stack's status may not show it,
+    because the status is that of the newest command, which may still be queued.
+    """
     if stack.state != State.IN_PROGRESS or stack.action == Action.DELETE:
         return ""
     if stack.action in (*MAKING, Action.UPDATE, Action.ROLLBACK):

@@ -1,4 +1,4 @@
-"""Holds a finished plan against the cloud, to find the failures that are certain."""
+"""Checks a plan against the cloud, to find failures that are certain before they happen."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -39,7 +39,7 @@ _NOUNS = {"ip": "floating IP", "keypair": "key pair", "type": "volume type", "zo
 
 
 class Preflight:
-    """Asks each thing once, and waits only once for a region that is down."""
+    """Runs the checks. It caches answers, and times out only once on a region that is down."""
 
     def __init__(self, connections: Connections, runtime: Runtime) -> None:
         self._cloud_in, self._runtime = cache(connections.cloud), runtime
@@ -65,7 +65,7 @@ class Preflight:
             raise
 
     def note_drift(self, graph: Graph) -> Iterator[Problem]:
-        """What `converge` would find goes into these rows, and is not stored."""
+        """Set on the graph's rows the drift that `converge` would find, without storing it."""
         for kind, rows in inspectable(graph, graph.resources.values()):
             targets = [self._target(graph, row) for row in rows]
             try:
@@ -97,11 +97,15 @@ class Preflight:
         rows = ((it, plan.graph.resources.get(it.resource_id)) for it in going if not it.retains)
         blockable = ((it, row) for it, row in rows if row and _may_be_blocked(row))
         for change, row in islice(blockable, MOST_DELETES_CHECKED):
-            with suppress(CloudError):  # the update will say so
+            with suppress(CloudError):  # the update itself will report the error
                 yield from self._blockage(plan, change, row)
 
     def _absence(self, planned: Planned, reference: Reference) -> Iterator[Problem]:
-        """Only "not found" is an error: a cloud that is down must not stop a stack's repair."""
+        """Report a reference to an object that the cloud lacks.
+
+        Only "not found" is an error. Other failures are warnings, so that an outage does not block
+        the repair of a stack.
+        """
         noun, value = _noun(reference.kind), describe(reference.value)
         try:
             self.find(planned.region, reference.kind, reference.name)
@@ -122,7 +126,10 @@ class Preflight:
         yield replace(problem, path=planned.path, severity=severity)
 
     def _blockage(self, plan: Plan, change: Change, row: ResourceRecord) -> Iterator[Problem]:
-        """A delete that the cloud refuses is tried again until the timeout."""
+        """Report an object that cannot be deleted because it is in use.
+
+        The update would otherwise retry the delete until its timeout.
+        """
         kind, target = row.type, self._target(plan.graph, row)
         assert isinstance(kind, CloudType)
         blockers = self.ask(plan.graph.region(row), lambda _: kind.blockers(target))
@@ -152,7 +159,10 @@ class Preflight:
 
 
 def _needed(planned: Planned, graph: Graph) -> Iterator[Reference]:
-    """What the update will look up. An object that stays may have outlived its image."""
+    """Yield the references that the update will look up in the cloud.
+
+    Unchanged properties are skipped: a server that stays may have outlived its image.
+    """
     desired, decision = planned.desired, planned.decision
     if isinstance(desired.type, CloudType) and isinstance(planned.region, str):
         for reference in references(desired.type.properties, desired.properties):
@@ -163,7 +173,7 @@ def _needed(planned: Planned, graph: Graph) -> Iterator[Reference]:
 
 
 def _names_given(planned: Planned, *, is_sample: bool) -> set[tuple[str, str]]:
-    """By which others may name an object that this update has yet to make."""
+    """Return the (kind, name) pairs by which others may refer to an object not yet created."""
     kind, properties = planned.desired.type, planned.desired.properties
     if not (kind.findable_as or is_plugin(kind)):  # a plug-in's object may be of any kind
         return set()
@@ -175,7 +185,7 @@ def _names_given(planned: Planned, *, is_sample: bool) -> set[tuple[str, str]]:
 
 
 def _any_index(name: str) -> str:
-    """One member stands for many in a plan, and the others' names may differ by their index."""
+    """Replace numbers with "%index%", so that a sample member's names match its siblings'."""
     return re.sub(r"\d+", "%index%", name)
 
 

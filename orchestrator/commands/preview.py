@@ -1,4 +1,4 @@
-"""Plans that may consult the web and the project's cloud. The planner itself does neither."""
+"""Makes a plan with access to the web and the cloud, which the planner alone does not have."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -38,7 +38,10 @@ class WebAndCatalog(Web):
         self.preflight = Preflight(self.connections, tasks.runtime())
 
     def regions_instead_of(self, wanted: str) -> list[str]:
-        """If Keystone is down, any region passes. It is checked again before it is used."""
+        """Return the available regions if `wanted` is not one of them, and otherwise [].
+
+        If Keystone is down, any region passes. It is checked again before use.
+        """
         if wanted not in self._instead:
             self._instead[wanted] = []
             with suppress(CloudError):
@@ -66,7 +69,10 @@ class _Surroundings(WebAndCatalog):
         return None
 
     def look_up(self, lookup: Lookup) -> None:
-        """Only "not found" is an error: a cloud that is down must not stop a stack's repair."""
+        """Check that a parameter with a custom constraint names something in the cloud.
+
+        Only "not found" is an error, so that an outage does not block the repair of a stack.
+        """
         name, where = lookup.parameter.name, lookup.parameter.where
         thing, cause = lookup.constraint.replace(".", " "), "Hearth cannot look those up."
         if finder := FINDERS.get(lookup.constraint):
@@ -85,7 +91,7 @@ class _Surroundings(WebAndCatalog):
 
 
 def choices_for(project: Project, root_id: str, constraint: str) -> list[str]:
-    """What a parameter with this custom constraint could name. None, if the cloud will not say."""
+    """List the values that satisfy a custom constraint. Empty if the cloud call fails."""
     try:
         return choices(
             Connections(tasks.runtime(), project, root_id).to(project.region), constraint
@@ -103,9 +109,11 @@ def preview(
     converge: bool = False,
     **terms: bool,
 ) -> Plan:
-    """Raises `TemplateError`. Apply the plan's own `source`, which holds what was fetched.
+    """Make a plan and check it against the cloud, or raise `TemplateError`.
 
-    An adoption makes nothing, so what its template names need not exist any more.
+    Callers must apply the plan's own `source`, which includes the fetched files. With `adopts`, the
+    preflight checks are skipped: nothing is created, so what the template names need not exist any
+    more.
     """
     if not (surroundings := _Surroundings(project, graph.root.id)).connections.has_credentials:
         advice = (
@@ -124,7 +132,7 @@ def preview(
         with problems.gathered():
             if reveal(lookup.value) != "":
                 surroundings.look_up(lookup)
-    if not (adopts or problems.errors):  # a parameter's fault would show again where it is used
+    if not (adopts or problems.errors):  # a bad parameter would be reported again at each use
         problems.add(*surroundings.preflight.problems(plan))
     found = bundle.presented([*problems, *plan.problems])
     if problems.errors:

@@ -1,4 +1,4 @@
-"""Holds a plan's peak need against what is left of the project's quotas. It only ever warns."""
+"""Compares a plan's peak quota need with what the project has left. It only warns."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -21,11 +21,11 @@ class Need:
     what: str
     """Such as "servers", or "server" if it is one."""
     region: str
-    """Empty for the project's own."""
+    """Empty for the project's own region."""
     certain: int
     possible: int
     left: int | None
-    """None if there is no limit, or if it is not known."""
+    """The quota that is left, or None if it is unlimited or unknown."""
     is_checked: bool
 
     @property
@@ -37,9 +37,9 @@ class Need:
 class QuotaCheck:
     needs: list[Need]
     is_partial: bool
-    """Whether the plan holds something whose need cannot be told yet."""
+    """Whether some of the plan's needs are not known yet."""
     silence: str
-    """Why the cloud did not tell what is left."""
+    """Why the remaining quota could not be read, if it could not."""
 
 
 def check_quota(project: Project, plan: Plan) -> QuotaCheck:
@@ -62,7 +62,7 @@ def check_quota(project: Project, plan: Plan) -> QuotaCheck:
 
 
 class _Asker:
-    """Asks each thing once, and waits for a service that is down only once."""
+    """Caches cloud lookups, and times out only once on a service that is down."""
 
     def __init__(self, connections: Connections) -> None:
         self._cloud, self.silence = cache(connections.cloud), ""
@@ -79,7 +79,7 @@ class _Asker:
                     self._answers[key] = self._cloud(region).find(kind, name)
             except (TemporaryError, CredentialsRefused):
                 self._down.add((region, kind))
-            except CloudError:  # the update will say so, and its words might quote a secret
+            except CloudError:  # the update will report it, and the message might quote a secret
                 pass
         return self._answers[key]
 

@@ -56,17 +56,17 @@ class NameTaken(Refused):
 
 
 class Busy(Refused):
-    """It could be done once the running work has ended."""
+    """The command was refused only because work is running. It can be retried afterwards."""
 
 
 @dataclass(frozen=True)
 class Approval:
-    """What a person agreed to: a plan's `destroys`, and the revision that was the latest then."""
+    """What a user approved: a plan's `destroys`, and the latest revision at that time."""
 
     may_destroy: Collection[str]
     revision: int
     fingerprint: str = ""
-    """The plan's, if nothing at all may differ from it."""
+    """The plan's fingerprint, if the update must match the plan exactly."""
 
 
 def check_name(project: Project, name: str) -> None:
@@ -106,9 +106,10 @@ def create_stack(
     adopt: Mapping[str, Any] | None = None,
     former_id: str = "",
 ) -> Stack:
-    """With `adopt`, the `resources` of an export, it takes those over instead of making any.
+    """Plan a new stack and accept its create command.
 
-    It keeps the export's `former_id` if that is free, since templates write it on their objects.
+    `adopt` is the `resources` of an export, to take over instead of creating any. The stack keeps
+    the export's `former_id` if that is free, since templates write the stack's id on objects.
     """
     runtime = tasks.runtime()
     if adopt is not None and rollback:
@@ -157,13 +158,14 @@ def update_stack(
     approval: Approval | None = None,
     based_on: int | None = None,
 ) -> None:
-    """With an approval, `source` must be that of the approved plan.
+    """Plan an update and accept its command.
 
-    If `source` was made from the standing revision, name that in `based_on`, so that no update
-    or rollback is undone unseen.
+    With `approval`, `source` must be that of the approved plan. If `source` was derived from the
+    standing revision, pass that revision's number as `based_on`, so that a concurrent update or
+    rollback is not silently undone.
 
-    With `repair`, it also puts right the drift that is on record. With `converge`, it first reads
-    every object, and repairs what it finds.
+    `repair` also corrects the recorded drift. `converge` first reads every object from the cloud,
+    and repairs the drift that it finds.
     """
     repair |= converge
     if approval is None:
@@ -173,7 +175,7 @@ def update_stack(
         is_overtaken = based_on is not None and based_on != stack.standing_revision().number
         if is_overtaken or (approval and approval.revision != stack.latest_revision().number):
             raise PlanChanged("The stack has been updated since that plan was made.")
-        if approval:  # planned under the lock, so that no signal slips between
+        if approval:  # plan under the lock, so that no signal can come in between
             source = _keeping_hidden(stack, source)
             graph, bundle = _graph_to_plan(stack), Bundle(source, tasks.runtime().limits)
             plan = planner.plan(
@@ -186,7 +188,7 @@ def update_stack(
         number = admission.revise(source, timeout_minutes, rollback)
         if tags is not None:
             admission.tag(tags)
-        rollback &= stack.good_revision > 0  # with none, a rollback would delete everything
+        rollback &= stack.good_revision > 0  # with no good revision, it would delete everything
         arguments: dict[str, Any] = {"keep_sizes": keep_sizes, "rollback": rollback}
         arguments |= {"repair": repair, "converge": converge, "removals": plan.removals}
         arguments |= {"retained": plan.retained, "altered": sorted(plan.altered)}
@@ -212,7 +214,7 @@ def check_stack(stack: Stack, *, by: str) -> None:
 
 
 def scan_stack(stack: Stack, *, by: str) -> None:
-    """A look changes nothing in the cloud, so it is no command, and leaves no record."""
+    """Request a drift scan. It changes nothing in the cloud, so no command is recorded."""
     with accepting(stack, by) as admission:
         admission.set_monitor(is_asked=True)
 
@@ -225,7 +227,7 @@ def set_self_healing(stack: Stack, heals: bool, *, by: str) -> None:
 
 
 def delete_stack(stack: Stack, *, by: str) -> None:
-    """The next update of its root makes a nested stack again."""
+    """Delete a root or nested stack. The root's next update recreates a nested one."""
     with accepting(stack.root if stack.parent_id else stack, by) as admission:
         if why_refused(admission.stack, Kind.DELETE):  # asking twice is no error
             return
@@ -238,7 +240,7 @@ def delete_stack(stack: Stack, *, by: str) -> None:
 
 
 def abandon_stack(stack: Stack, export: Callable[[Graph], T], *, by: str) -> T:
-    """Delete the stack, but nothing that it made. If `export` fails, the stack stays."""
+    """Export and delete the stack, but keep its cloud objects. If `export` fails, it stays."""
     with _editing(stack, Kind.DELETE) as (graph, journal):
         exported = export(graph)
         for row in graph.resources.values():
@@ -272,7 +274,10 @@ def resize_group(group: Resource, size: int, *, by: str) -> None:
 
 
 def replace_member(member: Resource, *, by: str) -> None:
-    """A resize to the same size, which also replaces any other member that has failed."""
+    """Mark a member unhealthy and resize its group to the same size.
+
+    That also replaces any other member that has failed.
+    """
     with writing():
         mark_resource(member, by=by, reason=f"To be replaced, as {by} asked")
         group = Resource.objects.filter(id=member.stack.owner_id).first()
@@ -282,7 +287,7 @@ def replace_member(member: Resource, *, by: str) -> None:
 
 
 def signal_resource(policy: Resource, *, by: str, is_firing: bool = True) -> None:
-    """Every signal ends in one event, also one that is refused here."""
+    """Signal a scaling policy. Every signal produces one event, even if it is refused here."""
     if policy.implementation not in names_of(ScalingPolicy):
         raise Refused(f"'{policy.name}' does not take signals.")
     with accepting(bare_stack.one(policy.root_id), by) as admission:
@@ -308,7 +313,7 @@ def webhook_of(policy: Resource) -> str:
 
 
 def rotate_webhook(policy: Resource, *, by: str) -> str:
-    """Returns the new address, which takes the old one's place once a worker has seen this."""
+    """Return a new webhook URL, which replaces the old one once a worker runs the command."""
     policy.attributes |= (key := new_key(tasks.runtime().random))
     address = webhook_of(policy)
     with accepting(policy.root, by) as admission:
@@ -318,7 +323,7 @@ def rotate_webhook(policy: Resource, *, by: str) -> str:
 
 
 def report_to_resource(resource: Resource, report: dict[str, Any], *, by: str) -> None:
-    """A guest's word to a wait condition's handle or a deployment."""
+    """Deliver a guest's report to a wait condition handle or a software deployment."""
     if not isinstance(kind := implementation(resource.implementation), Listener):
         raise Refused(f"'{resource.name}' does not take reports.")
     try:
@@ -341,7 +346,10 @@ def clear_hook(resource: Resource, hook: str, *, by: str) -> None:
 
 
 def mark_resource(resource: Resource, *, by: str, unhealthy: bool = True, reason: str = "") -> None:
-    """The next update replaces an unhealthy resource. The mark is there once this returns."""
+    """Mark a resource unhealthy, so that the next update replaces it, or clear the mark.
+
+    The mark is stored before this returns.
+    """
     with _editing(resource.root, Kind.MARK) as (graph, journal):
         row = graph.resources.get(resource.id)
         if row and unhealthy and row.has_failed and not row.is_standing:
@@ -357,7 +365,7 @@ def mark_resource(resource: Resource, *, by: str, unhealthy: bool = True, reason
 
 @contextmanager
 def _editing(root: Stack, kind: Kind) -> Iterator[tuple[Graph, Journal]]:
-    """Change the rows of a stack on which nothing runs, in place of a worker."""
+    """Borrow an idle stack's lease to change its rows directly. Raises `Busy` if it is not idle."""
     runtime = tasks.runtime()
     with Store.borrow(root.root_id, runtime) as store:
         if store is None:
@@ -376,18 +384,24 @@ def _open_commands(root_id: str) -> QuerySet[Any]:
 
 
 def _graph_to_plan(stack: Stack) -> Graph:
-    """The commands are read first, so that what one of them does in between shows in the rows."""
+    """Load the graph, with the effects of commands that are accepted but not finished.
+
+    Commands are read first, so the work of one that finishes in between shows in the rows.
+    """
     commands = _open_commands(stack.id)
     graph = load_graph(stack, tasks.runtime())
     graph.doomed = [it[2] for it in commands if it[:2] == (Kind.PRUNE, Progress.WAITING)]
     for kind, _, _, arguments in commands:
-        if Kind(kind).supersedes:  # so a cancel takes them back
+        if Kind(kind).supersedes:  # the newest wins, so a cancel withdraws the removals
             graph.accepted_removals = arguments.get("removals", {})
     return graph
 
 
 def _keeping_hidden(stack: Stack, source: Source) -> Source:
-    """A failed update may have left the good revision's values in use, or its own."""
+    """Fill in hidden values from earlier revisions, back to the last good one.
+
+    After a failed update, the values of either revision may be in use.
+    """
     revisions = _since_the_good_one(stack.id, stack.good_revision)
     earlier = (it.source for it in revisions)
     return keeping_hidden(source, source, *earlier, limits=tasks.runtime().limits)

@@ -1,5 +1,5 @@
-"""Notices when the cloud no longer agrees with a stack.
+"""Detects drift: differences between a stack and its objects in the cloud.
 
-A look holds no lease while it asks the cloud, and runs on threads of its own, so no command
-waits for it. What it saw counts only for the rows that no command has touched since.
+A scan holds no lease while it calls the cloud, and runs on separate threads, so no command waits
+for it. Its results count only for rows that no command has changed in the meantime.
 """

@@ -1,4 +1,4 @@
-"""Has groups replace their lost members, for a stack that has opted in."""
+"""Self-healing: makes groups replace their lost members, in stacks that have opted in."""
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
@@ -15,7 +15,10 @@ from orchestrator.status import Action, Kind, Role
 
 AUTHOR = "self-healing"
 PAUSES = [timedelta(minutes=it) for it in (0.5, 1, 2, 4, 8, 16, 32)]
-"""After each attempt in a row. The row ends once the longest has passed again with no need."""
+"""The backoff after each consecutive attempt.
+
+It resets if no attempt is needed for the longest pause after the last backoff has ended.
+"""
 
 
 def has_failed_to_heal(root: Stack) -> bool:
@@ -23,7 +26,11 @@ def has_failed_to_heal(root: Stack) -> bool:
 
 
 def groups_to_heal(graph: Graph) -> dict[str, str]:
-    """Their paths, by id. A replacement that failed is no drift, but its member is still lost."""
+    """Return the paths, by id, of the groups that have lost members.
+
+    That includes groups whose last healing failed: a failed replacement is not drift, but the
+    member is still missing.
+    """
     lost = (row for row in graph.resources.values() if row.is_lost)
     groups = [group for row in lost if (group := _innermost_group(graph.lineage(row)))]
     if graph.root.health.get("failed"):
@@ -32,7 +39,10 @@ def groups_to_heal(graph: Graph) -> dict[str, str]:
 
 
 def heal(monitor: DriftMonitor, groups: Mapping[str, str], now: datetime) -> None:
-    """Call it with the root locked, and save the watch afterwards."""
+    """Accept a HEAL command for each group, unless the backoff has yet to end.
+
+    The caller must hold the root's lock, and save `monitor` afterwards.
+    """
     monitor.heals_next_at = None
     if not groups:
         return
@@ -47,7 +57,7 @@ def heal(monitor: DriftMonitor, groups: Mapping[str, str], now: datetime) -> Non
             if now > allowed_at + PAUSES[-1]:
                 monitor.heals_in_a_row = 0
         monitor.healed_at, monitor.heals_in_a_row = now, monitor.heals_in_a_row + 1
-        monitor.due_at = now  # to see, once it has ended, whether it worked
+        monitor.due_at = now  # scan again afterwards, to see whether it worked
         for group_id, path in groups.items():
             admission.accept(Kind.HEAL, f"replace the lost members of {path}", resource_id=group_id)
 
@@ -65,7 +75,7 @@ def _is_wanted(holder: ResourceRecord) -> bool:
 
 
 def _unhealed(root_id: str) -> Iterator[str]:
-    """The ids of the groups where an attempt failed, and nothing has taken its place since."""
+    """Yield the ids of groups whose last healing failed and has not been superseded."""
     commands = Command.objects.filter(root=root_id)
     live = Resource.objects.filter(root=root_id, deleted_at=None)
     failed = commands.filter(kind=Kind.HEAL, outcome="failed", resource_id__in=live.values("id"))
@@ -73,6 +83,6 @@ def _unhealed(root_id: str) -> Iterator[str]:
         is_new_intent = Q(kind__in=[Kind.UPDATE, Kind.DELETE])
         made_it_whole = Q(arguments__group=group_id, outcome="complete")
         successors = commands.filter(is_new_intent | made_it_whole, id__gt=attempt)
-        # An update that stopped before it came to the group has left it as the attempt did.
+        # A later update does not count if it stopped before it reached the group.
         if live.filter(id=group_id, command=attempt).exists() or not successors.exists():
             yield group_id

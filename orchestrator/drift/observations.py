@@ -1,4 +1,4 @@
-"""Asks the cloud about a stack's objects: one listing for each type, in each region."""
+"""Reads a stack's objects from the cloud, with one listing for each type and region."""
 
 import logging
 from collections import defaultdict
@@ -31,20 +31,20 @@ logger = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Observation:
     row: ResourceRecord
-    """As it was before the cloud was asked."""
+    """The row as it was before the cloud was read."""
     differences: Sequence[Difference]
 
 
 @dataclass
 class ScanResult:
     news: list[Observation] = field(default_factory=list)
-    """Of the rows that differ from the cloud, or did."""
+    """Observations of the rows that have drift now, or had it before."""
     problems: dict[tuple[str, str], str] = field(default_factory=dict)
-    """By the region and service that did not answer."""
+    """An error message for each (region, service) that did not answer."""
 
 
 def monitored_branches(root: Stack, runtime: Runtime) -> Graph:
-    """The watched rows and those that hold them, which may be few of many."""
+    """Load only the monitored rows and their owners, which may be a small part of the tree."""
     types = installed_types().items()
     audited = [name for name, it in types if isinstance(it, CloudType) and it.audited_in]
     stacks = Stack.objects.filter(Q(deleted_at=None) | Q(id=root.id), root=root)
@@ -78,7 +78,11 @@ def gather(root: Stack, graph: Graph, runtime: Runtime) -> ScanResult:
 
 
 def _is_comparable(row: ResourceRecord) -> bool:
-    """A row that failed promises nothing, but what it was found to lack must still clear."""
+    """Whether to scan this row.
+
+    A failed or released row is not expected to match the cloud, so it is scanned only if it has
+    recorded drift, which must be able to clear.
+    """
     is_at_rest = row.is_monitored and row.is_standing and not row.is_busy
     return is_at_rest and (bool(row.drift) or not (row.has_failed or row.released))
 

@@ -1,4 +1,4 @@
-"""One look at the cloud for one root stack, and the record of what it saw."""
+"""Runs one drift scan of a root stack, and stores the result."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -19,14 +19,14 @@ from .observations import Observation, ScanResult, gather, monitored_branches
 
 
 class _Disturbed(Exception):
-    """A command has come between."""
+    """A command ran during the scan, so the scan's result may be out of date."""
 
 
 def scan(claim: DriftMonitor, runtime: Runtime) -> None:
     try:
         _scan(claim, runtime)
     except _Disturbed:
-        with writing():  # so it is repeated once the stack is at rest
+        with writing():  # repeat the scan once the stack is idle
             _held(claim).update(due_at=runtime.now())
 
 
@@ -34,7 +34,7 @@ def _scan(claim: DriftMonitor, runtime: Runtime) -> None:
     root = claim.root
     found = gather(root, _read(root, monitored_branches, runtime)[0], runtime)
     fence, batch, groups = None, Batch(), {}
-    # Worked out before the lock is taken, and only if need be, since a graph may be huge.
+    # The full graph may be huge, so load it only when needed, and before taking the lock.
     if found.news or (claim.heals and has_failed_to_heal(root)):
         graph, fence = _read(root, load_graph, runtime)
         batch, groups = _compare(graph, found.news, runtime), groups_to_heal(graph)
@@ -43,11 +43,11 @@ def _scan(claim: DriftMonitor, runtime: Runtime) -> None:
             return
         if fence is not None and fence != _fence_at_rest(root):
             raise _Disturbed
-        if batch:  # else the lease stays as it is, and so a worker keeps its graph
+        if batch:  # borrowing the lease would invalidate a worker's cached graph
             with Store.borrow(root.id, runtime) as store:
                 assert store is not None, "the stack is locked and at rest"
                 store.commit(batch)
-        if monitor.due_at == claim.due_at:  # else someone has asked again since
+        if monitor.due_at == claim.due_at:  # otherwise another scan was requested meanwhile
             monitor.due_at, monitor.is_asked = None, False
         _note_answers(monitor, found)
         heal(monitor, groups if monitor.heals and not found.problems else {}, runtime.now())
@@ -57,14 +57,18 @@ def _scan(claim: DriftMonitor, runtime: Runtime) -> None:
 
 
 def _held(claim: DriftMonitor) -> QuerySet[DriftMonitor]:
-    """Empty once the stack is gone, or a later look has begun."""
+    """Select the claimed monitor. Empty if the stack is gone or a later scan has begun."""
     return DriftMonitor.objects.filter(pk=claim.pk, tried_at=claim.tried_at)
 
 
 def _read(
     root: Stack, load: Callable[[Stack, Runtime], Graph], runtime: Runtime
 ) -> tuple[Graph, int]:
-    """A graph takes several queries, which agree only if no one has held the lease meanwhile."""
+    """Load a graph, and return it with the fencing number.
+
+    Loading takes several queries, so this raises `_Disturbed` if anyone held the lease in the
+    meantime.
+    """
     fence = _fence_at_rest(root)
     graph = load(root, runtime)
     if fence != _fence_at_rest(root):

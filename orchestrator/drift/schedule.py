@@ -1,4 +1,4 @@
-"""Which stack to look at next. The database is the schedule, and any worker may take a turn."""
+"""Chooses which stack to scan next. The schedule is in the database, shared by all workers."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -15,11 +15,11 @@ from orchestrator.runtime import tasks
 from .scan import scan
 
 LONGEST_SCAN = timedelta(minutes=5)
-"""After that its worker is taken for dead."""
+"""After this long, the scan's worker is presumed dead and the scan is due again."""
 
 
 def sweep(start: Callable[..., None]) -> None:
-    """Each project has a lane of its own, so that one whose cloud is silent delays no other."""
+    """Start the due scans, in one lane per project so that a hung cloud delays no other."""
     due = _due(tasks.runtime().now())
     for project_id in due.values_list("root__project", flat=True).distinct():
         start(_scan_next, project_id, start, lane=project_id)
@@ -34,7 +34,11 @@ def _scan_next(project_id: str, start: Callable[..., None]) -> None:
 
 
 def _due(now: datetime) -> QuerySet[DriftMonitor]:
-    """Never while a command runs, nor while the cloud's reads may still lag behind one."""
+    """Select the monitors that are due for a scan.
+
+    It skips stacks with a command running, or one so recent that the cloud's reads may not show its
+    changes yet.
+    """
     is_time = Q(due_at__lte=now) | Q(due_at=None, heals_next_at__lte=now)
     if interval := settings.HEARTH_SCAN_INTERVAL:
         is_time |= Q(due_at=None, tried_at__lte=now - interval)

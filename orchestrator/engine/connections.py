@@ -1,4 +1,4 @@
-"""A stack's line to its cloud, whose credentials may change while the stack is in memory."""
+"""A stack's cloud connections, whose credentials may change while the stack is in memory."""
 
 from functools import partial
 
@@ -11,7 +11,10 @@ from .runtime import Runtime
 
 
 class Connections:
-    """It acts as the stack's creator for as long as it can, since key pairs belong to a user."""
+    """One connection per region.
+
+    It prefers the creator's credentials: key pairs belong to a user.
+    """
 
     def __init__(self, runtime: Runtime, project: Project, root_id: str) -> None:
         self._runtime, self._project, self._creator = runtime, project, project.visitor
@@ -33,7 +36,7 @@ class Connections:
         return Cloud(lambda: connection)
 
     def regions_instead_of(self, wanted: str) -> list[str]:
-        """Those that the catalog has, if it lacks this one. It may call the cloud."""
+        """Return the catalog's regions if `wanted` is not among them, or []. May call the cloud."""
         if self._own_region in ("", wanted) or wanted in (listed := self._home.regions(wanted)):
             return []
         return sorted({self._own_region, *listed} - {""})
@@ -43,7 +46,7 @@ class Connections:
         return bool(self._entries)
 
     def refresh(self, *, forgiving: bool) -> None:
-        """With `forgiving`, credentials that were refused get their place back."""
+        """Reload the credentials. With `forgiving`, try those that were refused again."""
         if not self._project.is_simulated:
             self._project.refresh_from_db(fields=["cloud"])
             self._entries = self._project.entries(self._creator)

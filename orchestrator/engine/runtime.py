@@ -1,4 +1,4 @@
-"""All that the engine takes from the world around it, so that a simulation can stand in."""
+"""The engine's outside dependencies, such as the clock, which a simulation can replace."""
 
 from collections.abc import Callable, Collection, Hashable, Mapping
 from concurrent.futures import Future
@@ -15,7 +15,7 @@ from orchestrator.language.limits import Limits
 
 class Pool(Protocol):
     def submit(self, work: Callable[[], Any], lane: Hashable, /) -> Future[Any]:
-        """Calls that wait or hang delay only those of their own lane."""
+        """Run `work` on a thread. A call that waits or hangs delays only its own lane."""
 
     def wait(self, futures: Collection[Future[Any]], seconds: float) -> None:
         """Return once one is done, or the time is up."""
@@ -29,11 +29,11 @@ class Runtime:
     random: Random
     pool: Pool
     connect: Callable[[str, Mapping[str, Any] | None], Connection]
-    """From a project's id and its cloud's settings."""
+    """Returns a connection, given a project's id and its clouds.yaml entry."""
     wake: Callable[[str, datetime | None], None]
     """Asks a worker to run a root stack, now or later. The message may be lost or doubled."""
     notify: Callable[[str, str], None]
-    """Tells watchers that a root stack, of a project, has changed. This may be lost too."""
+    """Tells pages that a root stack has changed, given its id and its project's. It may be lost."""
     limits: Limits
     public_url: str
     call_timeout: timedelta
@@ -41,7 +41,7 @@ class Runtime:
 
     @property
     def lease(self) -> timedelta:
-        """Long enough to start a call, and short enough for quick recovery."""
+        """A lease's duration: long enough to start a call, and short enough for quick recovery."""
         return self.call_timeout * 1.4
 
     def new_id(self) -> str:

@@ -18,10 +18,10 @@ _BEGIN = {
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """It begins with the first query, and holds no writer up.
+    """Make the block's queries read one snapshot, taken at the first. It blocks no writer.
 
-    The block may write too. That ends the snapshot, and the next query outside a transaction
-    begins another. So does a wait for a cloud, which gives the connection back.
+    The block may write too. A write ends the snapshot, and the next query outside a transaction
+    begins another. Waiting for a cloud also ends it, since that releases the connection.
     """
     connection = connections[DEFAULT_DB_ALIAS]
     if _in_snapshot in connection.execute_wrappers:
@@ -35,9 +35,9 @@ def snapshot() -> Iterator[None]:
 
 
 def end_snapshot(connection: Any) -> None:
-    """Whatever starts a transaction or closes the connection must call this first."""
+    """End any open snapshot. Call it before starting a transaction or closing the connection."""
     if (raw := connection.__dict__.pop("snapshot_on", None)) is not None:
-        with suppress(connection.Database.Error):  # it wrote nothing, and the link may be lost
+        with suppress(connection.Database.Error):  # nothing to lose if the connection is gone
             raw.execute("COMMIT")
 
 
@@ -52,5 +52,5 @@ def _in_snapshot(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
     try:
         return execute(sql, *rest)
     except Exception:
-        end_snapshot(connection)  # PostgreSQL would refuse every further statement of it
+        end_snapshot(connection)  # PostgreSQL refuses all statements after an error
         raise

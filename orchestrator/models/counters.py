@@ -7,7 +7,7 @@ from django.db import connection, models
 from .history import Command
 
 BOUNDS = (0.25, 1, 5, 15, 60, 300, 900, 3600, math.inf)
-"""In seconds."""
+"""The upper bounds of the duration histogram's buckets, in seconds."""
 _ADD = """
     INSERT INTO orchestrator_commandcount AS so_far (kind, result, bucket, count, seconds)
     VALUES (%s, %s, %s, %s, %s) ON CONFLICT (kind, result, bucket)
@@ -17,12 +17,12 @@ _ADD = """
 
 
 class CommandCount(models.Model):
-    """Counts ended commands, for every process and for longer than their rows are kept."""
+    """A histogram of finished commands. All processes share it, and it outlives command rows."""
 
     kind = models.CharField(max_length=16)
     result = models.CharField(max_length=16)
     bucket = models.PositiveSmallIntegerField()
-    """The place in `BOUNDS` of the first that these did not outlast."""
+    """The index in `BOUNDS` of the first bound that the duration did not exceed."""
     count = models.BigIntegerField(default=0)
     seconds = models.FloatField(default=0)
 
@@ -40,7 +40,7 @@ class CommandCount(models.Model):
         for command in ended:
             bucket = next(n for n, bound in enumerate(BOUNDS) if command.seconds <= bound)
             durations[command.kind, command.result, bucket].append(command.seconds)
-        # In one order, or two transactions could deadlock.
+        # Update the rows in a fixed order, or two transactions could deadlock.
         for (kind, result, bucket), each in sorted(durations.items()):
             with connection.cursor() as cursor:
                 cursor.execute(_ADD, [kind, result, bucket, len(each), sum(each)])

@@ -48,7 +48,10 @@ class ApplicationCredential(models.Model):
         return self.expires_at is not None and self.expires_at <= timezone.now()
 
     def make_secret(self) -> str:
-        """Only its hash is kept, so the caller has the one copy."""
+        """Generate and return a secret.
+
+        Only its hash is stored, so the caller has the only copy.
+        """
         secret = secrets.token_hex(32)
         self.secret_hash = _hashed(secret)
         return secret

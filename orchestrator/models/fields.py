@@ -19,7 +19,10 @@ Path = list[str | int]
 
 
 class SealedJSONField(models.Field):  # type: ignore[type-arg]
-    """Secret marks survive the round trip. With `always`, the value is encrypted regardless."""
+    """A JSON field that is encrypted if it holds a secret, or always with `always`.
+
+    Values that were marked secret are still marked when they are read back.
+    """
 
     def __init__(self, *args: Any, always: bool = False, **kwargs: Any) -> None:
         self.always = always

@@ -36,7 +36,7 @@ class Revision(HoldsSource):
     author = models.CharField(max_length=255)
     timeout_minutes = models.PositiveIntegerField()
     rollback = models.BooleanField(default=False)
-    """Whether a failure to apply it is undone."""
+    """Whether to roll back if applying this revision fails."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["root", "number"], name="revision_number"),)
@@ -46,7 +46,7 @@ class Revision(HoldsSource):
 
 
 class Command(models.Model):
-    """A root stack's inbox, and the record of who did what to it."""
+    """A request to change a root stack. The rows are both its work queue and its history."""
 
     root = models.ForeignKey("Stack", models.CASCADE, related_name="commands")
     kind = models.CharField(max_length=16)
@@ -59,7 +59,7 @@ class Command(models.Model):
     via = models.CharField(max_length=16, default="")
     request_id = models.CharField(max_length=40, default="")
     summary = models.TextField(default="")
-    """What was asked, where `kind` says too little. Unlike `arguments`, it outlasts a rollback."""
+    """Describes the request, where `kind` is too vague. A rollback overwrites only `arguments`."""
     accepted_at = models.DateTimeField(db_index=True)
     ended_at = models.DateTimeField(null=True)
     timeout_minutes = models.PositiveIntegerField()
@@ -85,7 +85,7 @@ class Command(models.Model):
     @property
     def seconds(self) -> float:
         assert self.ended_at is not None
-        return max(0, (self.ended_at - self.accepted_at).total_seconds())  # two machines' clocks
+        return max(0, (self.ended_at - self.accepted_at).total_seconds())  # clocks may differ
 
 
 class Event(models.Model):

@@ -4,7 +4,7 @@ from .fields import SealedJSONField
 
 
 class Installation(models.Model):
-    """One row, which only a process with the right secret key can read."""
+    """A single encrypted row, which shows whether a process has the right secret key."""
 
     id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
     sealed = SealedJSONField(always=True, default=dict)

@@ -1,4 +1,4 @@
-"""What Hearth keeps in order to be a cloud's orchestration service."""
+"""Models for Keystone mode, in which Hearth is a cloud's orchestration service."""
 
 from django.conf import settings
 from django.db import models
@@ -9,11 +9,15 @@ from .fields import SealedJSONField
 
 
 class ServedCloud(models.Model):
-    """There is at most one: a token does not say whose it is, and must reach no other cloud."""
+    """The cloud that Hearth serves.
+
+    There is at most one, because a token does not say which cloud issued it, and must not be sent
+    to any other.
+    """
 
     id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
     entry = SealedJSONField(always=True)
-    """Of Hearth's own user there, to whom members give their trusts."""
+    """The clouds.yaml entry of Hearth's service user, which is the trustee of all trusts."""
     trustee_id = models.CharField(max_length=64)
 
     def __str__(self) -> str:
@@ -21,19 +25,19 @@ class ServedCloud(models.Model):
 
 
 class CloudUser(models.Model):
-    """Marks a user as the served cloud's. Keystone alone says what they may do."""
+    """Links a Django user to a Keystone user. Keystone alone decides what they may do."""
 
     id = models.CharField(primary_key=True, max_length=64)
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="in_cloud")
     sign_in = SealedJSONField(default=dict, always=True)
-    """Has the `token` that Keystone gave when they last signed in to the dashboard."""
+    """Holds the `token` that Keystone issued at their last sign-in to the dashboard."""
 
     def __str__(self) -> str:
         return str(self.user)
 
 
 class Trust(models.Model):
-    """A member's leave for Hearth to act as them in a project."""
+    """A Keystone trust, which lets Hearth act as a user in a project."""
 
     id = models.CharField(primary_key=True, max_length=64)
     project = models.ForeignKey("Project", models.CASCADE, related_name="trusts")

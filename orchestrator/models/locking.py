@@ -11,7 +11,7 @@ _one_thread_at_a_time, _this_thread = Lock(), local()
 
 @contextmanager
 def writing() -> Iterator[None]:
-    """A write transaction that takes turns."""
+    """A write transaction. On SQLite, writers queue for it on a file lock."""
     needs_a_turn = connection.vendor == "sqlite" and not getattr(_this_thread, "has_turn", False)
     with _turn() if needs_a_turn else nullcontext(), transaction.atomic():
         yield
@@ -19,7 +19,7 @@ def writing() -> Iterator[None]:
 
 @contextmanager
 def writing_alone() -> Iterator[None]:
-    """For a write that rests on what it has just read, and has no row of its own to lock."""
+    """A write transaction under a global lock, for a read-then-write with no row to lock."""
     with writing():
         if connection.vendor == "postgresql":  # SQLite has one writer anyway
             with connection.cursor() as cursor:
@@ -29,8 +29,10 @@ def writing_alone() -> Iterator[None]:
 
 @contextmanager
 def _turn() -> Iterator[None]:
-    """SQLite's waiters poll ever more slowly, so a busy engine could starve the web process for
-    seconds. The kernel wakes those of a file lock at once, and they get in between two commits.
+    """Hold the file lock that orders SQLite's writers.
+
+    SQLite's own waiters poll with growing delays, so a busy engine could starve the web process for
+    seconds. The kernel wakes a file lock's waiters at once, so they get in between two commits.
     """
     with _one_thread_at_a_time, Path(f"{connection.settings_dict['NAME']}.lock").open("ab") as file:
         fcntl.flock(file, fcntl.LOCK_EX)

@@ -2,17 +2,17 @@ from django.db import models
 
 
 class DriftMonitor(models.Model):
-    """Hearth's looks at the cloud for one root stack. It comes with the first watched resource."""
+    """A root stack's drift scan and self-healing state, created with its first monitored row."""
 
     root = models.OneToOneField("Stack", models.CASCADE, primary_key=True, related_name="+")
     tried_at = models.DateTimeField(db_index=True)
-    """The schedule counts from here."""
+    """When the last scan started. The scan interval counts from here."""
     due_at = models.DateTimeField(null=True, db_index=True)
-    """Overrides the schedule. While a look runs, it is when that look counts as lost."""
+    """When to scan, whatever the interval. During a scan, when that scan is presumed dead."""
     is_asked = models.BooleanField(default=False)
-    """Whether a person is waiting for a look."""
+    """Whether a user requested a scan and is waiting for it."""
     looked_at = models.DateTimeField(null=True)
-    """Of the last look that got all its answers."""
+    """When the last scan that reached every service started."""
     unknown_since = models.DateTimeField(null=True)
     problem = models.TextField(default="")
 

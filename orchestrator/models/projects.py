@@ -38,10 +38,10 @@ class Project(models.Model):
     id_in_cloud = models.CharField(max_length=64, default="", editable=False)
     name_in_cloud = models.CharField(max_length=255, default="", editable=False)
     is_served = models.BooleanField(default=False, editable=False)
-    """It is the served cloud's project of the same id, and has that one's members."""
+    """Whether it mirrors a Keystone project, with the same id and members (Keystone mode)."""
 
     visitor = ""
-    """The user for whose request this was loaded, and as whom a new stack is planned."""
+    """The user whose request loaded this object. A new stack is planned with their credentials."""
 
     objects = ProjectQuerySet.as_manager()
 
@@ -61,7 +61,7 @@ class Project(models.Model):
 
     @property
     def tenant(self) -> str:
-        """The cloud's own project, as a person would know it. Empty for the sandbox."""
+        """The display name of the project in the cloud. Empty for the sandbox."""
         if self.is_simulated:
             return ""
         name = self.name_in_cloud or self.cloud.get("auth", {}).get("project_name")

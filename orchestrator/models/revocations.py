@@ -1,4 +1,7 @@
-"""When a user's access ends, so does all that they signed in with. Giving it back revives none."""
+"""Revokes a user's tokens, sessions and application credentials when their access ends.
+
+Restoring the access does not make those valid again.
+"""
 
 from typing import Any
 
@@ -16,9 +19,12 @@ EVERYWHERE = ""
 
 
 class Revocation(models.Model):
-    """Tokens are not stored. Each names its user's newest revocation, and a newer one voids it."""
+    """Invalidates a user's earlier tokens, which are not stored.
 
-    # No foreign keys: one is also written while its user or project is being deleted.
+    Each token names its user's newest revocation, and is invalid once there is a newer one.
+    """
+
+    # No foreign keys, because a row is also written while its user or project is being deleted.
     user_id = models.BigIntegerField(db_index=True)
     project_id = models.CharField(max_length=64, default=EVERYWHERE)
 
@@ -39,7 +45,7 @@ def _revoke(user_id: int, project_id: str) -> None:
 
 
 def _is_by_membership(user_id: int) -> bool:
-    """A superuser needs none, and Keystone decides for the served cloud's users."""
+    """Whether the user's access depends on memberships, unlike a superuser's or Keystone user's."""
     return User.objects.filter(pk=user_id, is_superuser=False, in_cloud=None).exists()
 
 
@@ -56,7 +62,7 @@ def _on_joining(instance: Membership, raw: bool, **_: Any) -> None:
         return
     if old:
         _on_leaving(old)
-    if _is_by_membership(instance.user_id):  # any that it finds is from an earlier membership
+    if _is_by_membership(instance.user_id):  # these are left from an earlier membership
         instance.user.credentials.filter(project=instance.project_id).delete()
 
 

@@ -4,7 +4,7 @@ from django.db import models
 class FailedSignIn(models.Model):
     address = models.CharField(max_length=64)
     account = models.CharField(max_length=64)
-    """A keyed hash of the name that was typed, which is now and then a password."""
+    """A keyed hash of the typed user name, because people sometimes type a password there."""
     time = models.DateTimeField(db_index=True)
 
     class Meta:

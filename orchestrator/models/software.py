@@ -11,10 +11,10 @@ class SoftwareConfig(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="configs")
     name = models.CharField(max_length=255)
     properties = SealedJSONField(always=True)
-    """As an OS::Heat::SoftwareConfig would have them."""
+    """The same properties as those of an OS::Heat::SoftwareConfig."""
     created_at = models.DateTimeField()
     deleted_at = models.DateTimeField(null=True)
-    """The row stays, since a group may yet boot members that name it."""
+    """The row is kept after deletion, since a group may still boot members that refer to it."""
 
     def __str__(self) -> str:
         return self.name

@@ -76,11 +76,13 @@ class Stack(Tracked):
         )
 
     def latest_revision(self) -> Revision:
-        """Its source is read and decrypted only if it is asked for."""
+        """Return the newest revision. Its source is loaded and decrypted only on access."""
         return latest_revision.one(self.root_id)
 
     def standing_revision(self) -> Revision:
-        """The latest, unless a rollback has gone back from that to an earlier one, or is to."""
+        """Return the latest revision, or the earlier one that a rollback restored or will
+        restore.
+        """
         about_to = Q(kind=Kind.CANCEL, arguments__rollback=True) & ~Q(progress=Progress.DONE)
         commands = Command.objects.filter(APPLYING | about_to, root_id=self.root_id)
         target = Case(When(about_to, then="root__good_revision"), default="revision")
@@ -89,7 +91,7 @@ class Stack(Tracked):
         return found or self.latest_revision()
 
     def event(self, time: datetime, state: str, reason: str) -> Event:
-        """About a root stack's own action. It is saved by `Control.publish`."""
+        """Build an event for a root stack's own action. `Control.publish` saves it."""
         about = {"stack_id": self.id, "physical_id": self.id, "name": self.name}
         return Event(root=self, time=time, action=self.action, state=state, reason=reason, **about)
 
@@ -116,7 +118,7 @@ class Resource(Tracked):
     position = models.BigIntegerField()
     role = models.CharField(max_length=16, default=Role.CURRENT.value)
     physical_id = models.TextField(default="")
-    """Masked if it would give away a secret. `secret_id` has it then."""
+    """Masked if it would reveal a secret. The real id is then in `secret_id`."""
     secret_id = SealedJSONField(null=True)
     properties = SealedJSONField(default=dict)
     unapplied = models.JSONField(default=list)
@@ -158,11 +160,11 @@ class Control(models.Model):
 
     root = models.OneToOneField(Stack, models.CASCADE, primary_key=True, related_name="control")
     fence = models.BigIntegerField(default=0)
-    """Rises with each new holder of the lease. A commit under an older number is refused."""
+    """The fencing number. It rises with each new lease, and a commit with an older one fails."""
     lease_until = models.DateTimeField(null=True)
     due_at = models.DateTimeField(null=True, db_index=True)
     sequence = models.BigIntegerField(default=0)
-    """Numbers events and changes, so that a watcher can ask for all since a number."""
+    """Numbers events and changes, so that a page can ask for all that follow a number."""
 
     def __str__(self) -> str:
         return self.root_id
@@ -179,9 +181,9 @@ class Control(models.Model):
         update_row(Control, {it: getattr(self, it) for it in names}, root_id=self.root_id)
 
     def publish(self, events: Sequence[object], notify: Callable[[], None]) -> None:
-        """Give this transaction's changes a new number, and tell watchers once it commits.
+        """Store the events, advance `sequence`, and send a notification after the commit.
 
-        An event is anything with the attributes of an `Event`.
+        An event is any object with the attributes of an `Event`.
         """
         numbers = count(self.sequence + 1)
         write_rows(Event, events, _OF_AN_EVENT, root_id=repeat(self.root_id), number=numbers)
@@ -190,7 +192,7 @@ class Control(models.Model):
 
 
 class UnconfirmedCreate(models.Model):
-    """A resource whose create request went unanswered, and may yet make a second object."""
+    """A resource whose create request got no answer, and may still produce an orphan."""
 
     resource = models.OneToOneField(Resource, models.CASCADE, primary_key=True, related_name="+")
     due_at = models.DateTimeField(db_index=True)
@@ -202,7 +204,7 @@ class UnconfirmedCreate(models.Model):
 
 @Prepared
 def bare_stack(stack_id: str) -> QuerySet[Stack]:
-    """Its outputs may list thousands of members, so they are read only if they are asked for."""
+    """Select a stack, deferring its parameters and outputs, which may list thousands of members."""
     return Stack.objects.filter(id=stack_id).defer("parameters", "outputs")
 
 

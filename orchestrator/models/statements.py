@@ -28,10 +28,10 @@ class _Slot:
 
 
 class Prepared(Generic[Row]):
-    """Decorates a function that builds a query, which is then compiled once.
+    """Decorates a function that builds a query, so that the query is compiled only once.
 
-    It gets placeholders for its positional arguments, so it may only compare columns with them.
-    Its keyword arguments arrive as they are, and each combination of them is compiled apart.
+    The function gets placeholders for its positional arguments, so it may only compare columns with
+    them. It gets keyword arguments unchanged, and each combination of them is compiled separately.
     """
 
     def __init__(self, build: Callable[..., models.QuerySet[Any, Row]]) -> None:
@@ -62,9 +62,9 @@ def write_rows(
     names: Sequence[str],
     **given: Iterable[Any],
 ) -> None:
-    """A row for each source, from its attributes of these names and the next of each `given`.
+    """Insert one row per source, with the attributes `names` and the next item of each `given`.
 
-    If "id" is among the names, a row that has that id is overwritten.
+    If "id" is among the names, an existing row with that id is overwritten.
     """
     if not sources:
         return

@@ -7,7 +7,7 @@ LONGEST_SILENCE = 2 * REPORT_INTERVAL
 
 
 class Worker(models.Model):
-    """A worker process, as it last reported. One that ends in good order removes its row."""
+    """A worker process's last heartbeat. A worker that shuts down cleanly deletes its row."""
 
     id = models.CharField(primary_key=True, max_length=36)
     host = models.CharField(max_length=255)

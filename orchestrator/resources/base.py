@@ -31,42 +31,44 @@ class Phase(Enum):
 
 @dataclass(frozen=True)
 class Seen:
-    """An object as it was just now. One that does not exist is None instead."""
+    """The observed state of an object. A method returns None instead if the object is gone."""
 
     phase: Phase = Phase.READY
     id: str = ""
     detail: str = ""
     """What it is busy with, or why it failed."""
     attributes: Mapping[str, Any] | None = None
-    """They are laid over the stored ones."""
+    """New attribute values, which are merged into the stored ones."""
     until: datetime | None = None
     awaits: str = ""
-    """A busy object that is in no cloud is looked at again then, or when this row is signalled."""
+    """For a busy object with no cloud behind it: the engine observes it again at `until`, or
+    when the resource with the row id `awaits` is signalled.
+    """
 
 
 @dataclass(frozen=True)
 class Site:
-    """Where a stack runs."""
+    """The context of a stack: its project and region, and lookups of other resources."""
 
     project_id: str
     public_url: str
     find: Callable[[Any], "Instance | None"] = lambda row_id: None
-    """By the id of its row: a resource of the same root stack, or any config of the project."""
+    """Finds a resource of the same root stack, or any software config of the project, by row id."""
     region: Any = ""
-    """The project's own, or empty. `derive` gets that of its own stack, which may be unknown."""
+    """The project's region, or empty. In `derive` it is the stack's own, which may be unknown."""
     attributes_of: Callable[[str], Mapping[str, Any]] = lambda physical_id: {}
-    """The stored ones of an object in the cloud, if the same root stack has it."""
+    """Returns the stored attributes of a cloud object, if it belongs to the same root stack."""
     named: Callable[[str, str], "Instance | None"] = lambda stack_id, name: None
-    """A resource of the same root stack."""
+    """Finds a resource of the same root stack by its stack's id and its name."""
     is_going: Callable[[str], bool] = lambda physical_id: False
     """Whether the running operation has set out to delete this object."""
     properties_of: Callable[[str], Mapping[str, Any]] = lambda physical_id: {}
-    """Those of an object that the same root stack has, and neither retains nor only refers to."""
+    """Returns the properties of an object of the same root stack, unless retained or external."""
 
 
 @dataclass(frozen=True)
 class Target:
-    """What an action works on. Its values are plain: known, and with secrets unwrapped."""
+    """The argument of a type's actions. Its values are all known, and secrets are unwrapped."""
 
     cloud: Cloud
     site: Site
@@ -89,16 +91,16 @@ class Target:
     suspended: bool = False
     """Whether its stack has suspended it."""
     drifted: Collection[str] = ()
-    """What an audit found to differ, by `Difference.what`. An update must put that right."""
+    """The `Difference.what` of each drift that a scan found. `update` must correct them."""
 
     @property
     def token(self) -> str:
-        """Unique to this object. `create` stamps it on, and `find` looks for it."""
+        """A string unique to this object. `create` stamps it on, and `find` searches for it."""
         return TOKEN_PREFIX + self.row_id
 
     @property
     def stack_token(self) -> str:
-        """Shared by all objects of the root stack, so that one listing finds them."""
+        """A string on all objects of the root stack, so that one listing finds them."""
         return TOKEN_PREFIX + self.root_id
 
     @staticmethod
@@ -106,12 +108,12 @@ class Target:
         return re.fullmatch(f"{TOKEN_PREFIX}[0-9a-f-]{{36}}", text) is not None
 
     def stamped(self, text: str, longest: int = 255) -> str:
-        """For a name or a description that must carry the token. The text gives way to it."""
+        """Append the token to a name or description, cutting the text if it is too long."""
         return f"{text[: longest - len(self.token) - 1]} {self.token}".lstrip()
 
     @staticmethod
     def unstamped(text: str) -> str:
-        """Whoever's token it ends in, since an adopted object may keep its former one."""
+        """Strip any trailing token, since an adopted object may still carry its former one."""
         own, _, last = text.rpartition(" ")
         return own if Target.is_token(last) else text
 
@@ -130,12 +132,15 @@ class Instance:
     children: Callable[[], Mapping[str, "Instance"] | None] = field(default=dict)
     """The working resources of its nested stack; None where a plan cannot tell."""
     memory: Mapping[str, Any] = field(default_factory=dict)
-    """What a nested type kept from its last blueprint."""
+    """What a nested type stored in `Blueprint.memory` the last time."""
     name: str = ""
     stack_path: str = ""
     """Its name in the template, and its stack's "name/id"."""
     is_lookalike: bool = False
-    """In a plan: it has another's attributes, but perhaps not their values."""
+    """In a plan, true for a group member that was not planned itself but copied from a sample.
+
+    It has the sample's attribute names, and its values count as unknown.
+    """
 
     @property
     def reference(self) -> Any:
@@ -154,26 +159,30 @@ class Claim:
     """Its noun, such as "MAC address". Claims of different types clash if this and `key` agree."""
     key: tuple[Any, ...]
     is_released: bool = field(default=False, compare=False)
-    """Whether `release` frees it for the object's replacement."""
+    """Whether `release` frees the claim for the object's replacement."""
     may_be_shared: bool = field(default=False, compare=False)
-    """Whether some, such as multiattach volumes, can have several holders. A taker waits for it."""
+    """Whether several objects may hold it, as with a multiattach volume. If not, the next waits."""
 
 
 @dataclass(frozen=True)
 class Blocker:
     title: str
     ids: Collection[str]
-    """Of the objects with whose change or delete it may go, such as a port and its server."""
+    """The objects whose change or deletion may remove the blocker, such as a port and its
+    server.
+    """
 
 
 class ResourceType:
-    """A type that lives in Hearth's database alone. `CloudType` adds a cloud.
+    """The base of all resource types. A direct subclass exists only in Hearth's database, and a
+    `CloudType` in a cloud.
 
-    No action waits. One that leaves its object BUSY is called again once the object is idle,
-    and after any crash, so each must look first and take only the step that is still missing.
-    The exception is `create`, which the engine never repeats without looking for the token.
-    The request that makes the object must be its last.
-    To wait for something else, raise `NotYet`: the action is tried again until the deadline.
+    Actions must not block. An action that leaves its object BUSY is called again once the object is
+    idle, and after any crash, so it must read the object first and do only the step that is still
+    missing. The exception is `create`, which the engine never repeats without searching for the
+    token. The request that creates the object must be the last one in `create`.
+
+    To wait for something else, raise `NotYet`. The action is then retried until the deadline.
     """
 
     name: ClassVar[str]
@@ -181,25 +190,32 @@ class ResourceType:
     """An old name that Heat still accepts."""
     properties: ClassVar[Mapping[str, Property]] = {}
     update_policy: ClassVar[Mapping[str, Property] | None] = {}
-    """None allows any."""
+    """The schema of the resource's `update_policy`. None accepts any policy."""
     attributes: ClassVar[Mapping[str, str]] = {}
     """Each attribute's name and meaning."""
     old_attributes: ClassVar[Mapping[str, str]] = {}
-    """Those of them that Heat hides, each with its successor."""
+    """Deprecated attributes, which Heat hides, each with the name of its successor."""
     unsupported_attributes: ClassVar[Collection[str]] = ()
     has_outputs: ClassVar[bool] = False
-    """Whether users declare its attributes. Heat then finds a wrong one only once it is read."""
+    """Whether users declare its attributes. Heat then reports a wrong name only when it is read."""
     reads_properties: ClassVar[bool] = True
     is_renewed: ClassVar[bool] = False
     """Whether every update replaces it."""
     holds_data: ClassVar[str] = ""
-    """If losing one loses data, its noun, such as "volume". A plan makes that stand out."""
+    """A noun such as "volume", if deleting the object loses data. A plan highlights that."""
     provides: ClassVar[str] = ""
     awaits: ClassVar[Collection[str]] = ()
-    """What templates leave unsaid. A port awaits "addresses", which any subnet provides."""
+    """With `provides`, declares implicit dependencies.
+
+    For example, a port awaits "addresses" and a subnet provides them, so the port is created after
+    the subnet.
+    """
     reflects: ClassVar[Mapping[str, Collection[str]]] = {}
-    """By kind of object, the properties that show in its own attributes, as a port's addresses do
-    in a server's."""
+    """For each kind of object that it refers to, the properties of that object which show in this
+    type's attributes.
+
+    For example, a port's addresses show in its server's attributes.
+    """
     findable_as: ClassVar[str] = ""
     """The kind by which other types' `refers_to` name its objects, such as "port"."""
     is_server: ClassVar[bool] = False
@@ -214,7 +230,7 @@ class ResourceType:
     example_change: ClassVar[Mapping[str, Any]] = {}
     """Properties that an update of the example can set in place."""
     portable: ClassVar[Mapping[str, str]] = {}
-    """The stored attributes that an adoption could not work out, each with its exported name."""
+    """Stored attributes that adoption must copy from an export, each with its exported name."""
 
     def check(self, given: Any, where: Location) -> Properties:
         checked = check_fields(self.properties, given, self.name, where)
@@ -226,16 +242,16 @@ class ResourceType:
         """Raise `Unacceptable` if the properties do not go together. Some may be unknown."""
 
     def derive(self, properties: Properties, site: Site) -> Properties:
-        """Further values to compare in an update, taken from the resources that it names."""
+        """Return extra values for an update to compare, read from the resources it refers to."""
         return {}
 
     def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
-        """The properties that call for a replacement."""
+        """Return the properties that force a replacement."""
         fixed = {name for name, spec in self.properties.items() if not spec.in_place}
         return fixed.intersection(changed)
 
     def erasing(self, new: Properties) -> set[str]:
-        """The properties whose change in place loses what is stored on the resource."""
+        """Return the properties whose in-place update erases the object's data."""
         return {name for name, spec in self.properties.items() if spec.erases}
 
     def goes_first(self, old: Properties, new: Properties) -> bool:
@@ -243,18 +259,23 @@ class ResourceType:
         return False
 
     def claims(self, properties: Properties) -> Iterable[Claim]:
-        """What only it can have. References are ids here, and a key with None in it is ignored."""
+        """Yield what no other object can have at the same time, such as an address.
+
+        References in `properties` are already resolved to ids. A claim with None in its key is
+        ignored.
+        """
         if self.unique:
             yield Claim(" and ".join(self.unique), (self.name, *map(properties.get, self.unique)))
 
     def is_irreplaceable(self, properties: Properties) -> bool:
-        """Whether it must outlast a repair, however broken it looks, unless someone names it."""
+        """Whether a repair must keep the object even if broken, unless it is marked unhealthy."""
         return bool(self.holds_data)
 
     def region(self, properties: Properties) -> Any:
-        """For a type that holds a stack: where all below it is made, if not where it is itself.
+        """For a nested type, the region of its stack. Empty means the enclosing stack's region.
 
-        A change must force a replacement, since the old objects are found through the old row.
+        A change of region must force a replacement, since the old objects are found through the old
+        row.
         """
         return ""
 
@@ -289,9 +310,9 @@ class ResourceType:
         return Seen(id=target.name)
 
     def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
-        """Take over what an export describes. `target.id` is the id that it had there.
+        """Take over an object from a stack export. `target.id` is its id in the export.
 
-        `data` is its `resource_data`, and its `metadata` under that key.
+        `data` is the exported `resource_data`, plus the exported metadata under the key "metadata".
         """
         seen = self.create(target)
         attributes = dict(seen.attributes or {})
@@ -320,7 +341,7 @@ class ResourceType:
 
 @dataclass(frozen=True)
 class Quota:
-    """For a service that accepts more parallel requests than it has room for."""
+    """Throttles creates in a service that accepts more parallel requests than its quota allows."""
 
     service: str
     room: Callable[[Cloud], Mapping[str, float]]
@@ -329,18 +350,18 @@ class Quota:
 
 @dataclass(frozen=True, eq=False)
 class Allowance:
-    """One of a project's quotas, against which a plan holds what it needs."""
+    """One of a project's quotas, which the quota check compares with a plan's needs."""
 
     one: str
     many: str
     """What it counts, such as "server" and "servers"."""
     room: Callable[[Cloud], Mapping[str, float]]
     key: str
-    """Its key in what `room` returns."""
+    """This quota's key in the mapping that `room` returns."""
 
 
 Footprint = Mapping[Allowance, int | None]
-"""An amount is None if it cannot be told yet."""
+"""How much of each quota an object uses. An amount is None if it is not known yet."""
 Find = Callable[[str, Any], Mapping[str, Any]]
 """Like `Cloud.find`, but empty for whatever is unknown or cannot be found."""
 
@@ -350,30 +371,33 @@ class CloudType(ResourceType, ABC):
 
     quota: Quota | None = None
     synchronous: ClassVar[bool] = False
-    """Whether a new object is worth looking at straight away."""
+    """Whether creation is quick, so that the engine observes a new object without a delay."""
     is_link: ClassVar[bool] = False
-    """Its id is made of those that it joins. Two resources may share it, and the last undoes it."""
+    """Whether it is an association, whose id is built from the ids of the objects that it joins.
+
+    Two resources may stand for one link, which is removed when the last of them is deleted.
+    """
 
     takes_turns: ClassVar[bool] = False
     makes_more: ClassVar[bool] = False
     may_be_in_use: ClassVar[bool] = False
     audited_in: ClassVar[str] = ""
-    """For a type that has an `audit`: the name of the service that it asks."""
+    """For a type that implements `audit`, the name of the service that it calls."""
 
     def footprint(self, properties: Properties, find: Find) -> Footprint:
-        """What one object takes of the project's quotas. Some properties may be unknown."""
+        """Return the quota that one object uses. Some properties may be unknown."""
         return {}
 
     def frees(self, properties: Properties, find: Find) -> Footprint:
-        """What deleting it gives back."""
+        """Return the quota that deleting the object frees."""
         return self.footprint(properties, find)
 
     def turn(self, target: Target) -> str:
-        """With `takes_turns`: the id of an object that bears only one change at a time."""
+        """With `takes_turns`, the id to lock: an object that accepts one change at a time."""
         return ""
 
     def prepare(self, target: Target) -> Mapping[str, Any]:
-        """Attributes to store before the create request, such as a key. It calls no cloud."""
+        """Return attributes to store before the create request, such as a key. No cloud calls."""
         return {}
 
     @property
@@ -381,19 +405,24 @@ class CloudType(ResourceType, ABC):
         return type(self).altered is not CloudType.altered
 
     def altered(self, target: Target) -> Collection[str]:
-        """The ids of other objects whose attributes this one changes. It calls no cloud."""
+        """Return the ids of other objects whose attributes this one changes. No cloud calls."""
         return ()
 
     def host(self, physical_id: str) -> str:
-        """The id of an object that lets go of this one only while it is not suspended."""
+        """Return the id of the object, if any, that must not be suspended while this one is
+        detached from it.
+        """
         return ""
 
     def blockers(self, target: Target) -> list[Blocker]:
-        """With `may_be_in_use`: what uses the object, so that the cloud would refuse its delete."""
+        """With `may_be_in_use`, return the users of the object that would block its deletion."""
         return []
 
     def clear_up(self, target: Target) -> None:
-        """With `makes_more`: delete what was made beside an object that is gone, or never came."""
+        """With `makes_more`, delete the extra objects that `create` made.
+
+        It is called when the main object is gone or was never created.
+        """
 
     @abstractmethod
     def find(self, target: Target) -> list[str]:
@@ -404,27 +433,27 @@ class CloudType(ResourceType, ABC):
         return seen and replace(seen, id=target.id)
 
     def unmet(self, target: Target) -> Collection[str]:
-        """The properties that an object which is being adopted does not have as they are given."""
+        """During adoption, return the properties in which the object differs from the template."""
         return ()
 
     def claim(self, target: Target) -> Seen | None:
-        """Stamp an adopted object as `create` would have, in place of any former tokens."""
+        """Put this stack's tokens on an adopted object, replacing any former ones."""
         return None
 
     def release(self, target: Target) -> Seen | None:
-        """Give up what a replacement needs, such as an address."""
+        """Free what the object's replacement needs, such as an address."""
         return Seen()
 
     def restore(self, target: Target) -> Seen | None:
-        """Take back what `release` gave up."""
+        """Undo `release`."""
         return Seen()
 
     def survey(self, target: Target) -> Mapping[str, Seen | None]:
-        """Observe by one listing, by id, the objects of this type that have the stack's token."""
+        """Observe all objects of this type with the stack's token in one listing, keyed by id."""
         return {}
 
     def audit(self, targets: Sequence[Target]) -> Audit:
-        """Compare the objects, all of one stack and region, with a listing. No call for each."""
+        """Find drift in objects of one stack and region, from a listing and no per-object calls."""
         return {}
 
 

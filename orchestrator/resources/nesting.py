@@ -1,4 +1,4 @@
-"""Resources that hold a stack. The engine runs them all by one mechanism."""
+"""The base for resource types that hold a nested stack: child templates and groups."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -45,7 +45,7 @@ def rolling_fields(*, with_minimum: bool = True) -> dict[str, Property]:
 
 @dataclass(frozen=True)
 class Rolling:
-    """How a change passes through a group."""
+    """A group's rolling update policy."""
 
     batch: int = 1
     pause: float = 0
@@ -53,10 +53,10 @@ class Rolling:
 
     @classmethod
     def of(cls, policy: Any, *keys: str) -> "Rolling | None":
-        """`keys` are the type's names for these fields, if not the usual ones."""
+        """Read a policy from a template. `keys` are the type's field names, if not the usual."""
         if policy is None:
             return None
-        if not is_known(policy):  # in a plan: as if it called for the most spares
+        if not is_known(policy):  # in a plan, assume the policy that needs the most spares
             return cls(min_in_service=2**63)
         values = (reveal(policy).get(key) for key in keys or rolling_fields())
         batch, pause, least = values
@@ -72,21 +72,21 @@ class Blueprint:
     template: Template | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
     problems: Sequence[Problem] = ()
-    """If there are any, it is good only for finding more."""
+    """Errors found while building it. With any, it may be used only to find more errors."""
     is_known: bool = True
-    """False in a plan, if what the stack holds turns on unknown values."""
+    """False in a plan, if the stack's contents depend on unknown values."""
     memory: Mapping[str, Any] = field(default_factory=dict)
-    """Stored, and handed to the type when it next draws."""
+    """State that the engine stores, and passes back as `Instance.memory` the next time."""
 
     sizing: Sizing | None = None
     member: Definition | None = None
-    """What a member of a group is, even of an empty one."""
+    """The definition of a group's member, which is set even if the group is empty."""
     rolling: Rolling | None = None
     first_batches: Rolling | None = None
     spares: Callable[[], Iterable[tuple[str, Definition]]] = tuple
-    """Further members, to keep a minimum in service during a roll."""
+    """Yields extra members, to keep the minimum in service during a rollout."""
     keeps_spares: bool = False
-    """If so, they stay and as many of the oldest members go."""
+    """Whether the spares stay after a rollout, and as many of the oldest members are deleted."""
 
     @classmethod
     def of(
@@ -103,26 +103,26 @@ class Blueprint:
 
 @dataclass(frozen=True)
 class Nest:
-    """All that a nested type may consult to draw its blueprint."""
+    """The input of `NestedType.blueprint`."""
 
     me: Instance
     where: Location
-    """Of its properties."""
+    """The location of the resource's properties in the template."""
     update_policy: Mapping[str, Any]
     bundle: Bundle
     template: Template | None
     uses: Sequence[Instance]
     members: Sequence[str]
-    """The names in the nested stack now, those most worth keeping first."""
+    """The names of the group's current members, those most worth keeping first."""
     present: Callable[[], Mapping[str, Instance]]
-    """The same resources, whether they work or not."""
+    """Returns the instances of `members`, including those that have failed."""
     live_size: int | None
     keep_size: bool
     new_name: Callable[[], str]
     revision: int
-    """0 in a plan. A worker that takes over draws the same revision again."""
+    """The revision being applied, or 0 in a plan. After a takeover it may be applied again."""
     newcomers: int = 0
-    """If set, a scaling group draws just so many new members, and is told of no others."""
+    """If not 0, a scaling group returns only this many new members, and `members` is empty."""
 
 
 class NoSuchMember(Unacceptable):
@@ -144,15 +144,15 @@ class NestedType(ResourceType, ABC):
     def blueprint(self, nest: Nest) -> Blueprint: ...
 
     def inline_template(self, properties: Properties) -> str | None:
-        """The text of its template, if that is none of the files."""
+        """Return the template's text, if it is given in a property and not as a file."""
         return None
 
     def memory_of(self, members: Collection[str]) -> dict[str, Any]:
-        """The memory with which a blueprint names these members, who are to be adopted."""
+        """Return the `Blueprint.memory` that makes a group use these adopted members' names."""
         return {}
 
     def minutes_allowed(self, properties: Properties) -> int | None:
-        """A timeout of its own, within the root's."""
+        """Return the nested stack's own timeout, if any. The root's timeout still applies."""
         return None
 
 
@@ -221,7 +221,10 @@ def stack_arn(project_id: str, name: str, stack_id: str) -> str:
 
 
 def _passed_down(value: Any, kind: Kind, subject: str) -> Any:
-    """Heat hands a child an empty value for null, and not the parameter's default."""
+    """Convert a property to a child's parameter.
+
+    As in Heat, null becomes an empty value and not the parameter's default.
+    """
     if reveal(value) is None:
         return {NUMBER: 0, BOOLEAN: False, JSON: {}}.get(kind, "")
     if kind is STRING:
@@ -230,7 +233,7 @@ def _passed_down(value: Any, kind: Kind, subject: str) -> Any:
 
 
 def _as_delimited_text(value: Any) -> Any:
-    """Heat hands a child a list as text, so an item with a comma arrives as two."""
+    """Join a list with commas, as Heat does for a child. An item with a comma becomes two."""
     if not isinstance(value, list):
         return value
     if value and all(isinstance(item, dict) for item in value):
@@ -249,7 +252,7 @@ def child_blueprint(template: Template, given: Any, where: Location, nest: Nest)
                 advice, heat = suggest(name, declared), f"Unknown Property {name}"
                 raise (where / name).error("unknown-property", what, advice, heat)
     misspelt = (closest(name, declared) for name in given if name not in declared)
-    given = dict.fromkeys(filter(None, misspelt), UNKNOWN) | given  # not also missing
+    given = dict.fromkeys(filter(None, misspelt), UNKNOWN) | given  # report a typo only once
     return Blueprint.of(template, nest.bundle.bind(template, given, where, problems), problems)
 
 
@@ -261,7 +264,7 @@ def member_type(definition: Any, where: Location) -> Any:
 def gather(
     members: Mapping[str, Instance] | None, name: str, path: Sequence[Any], *, as_list: bool
 ) -> Any:
-    """From each member, the attribute that `path` starts with. `name` is what was asked for."""
+    """Collect the attribute `path` from every member. `name` is used only in the error."""
     if not path:
         what = f"'{name}' needs an attribute to gather."
         raise Unacceptable(what, f"Write [group, {name}, NAME].")

@@ -30,7 +30,7 @@ class ScalingGroup(NestedType):
 
     @abstractmethod
     def member(self, nest: Nest) -> Definition | None:
-        """None if a plan cannot know it."""
+        """Return the definition of a member, or None if it is unknown in a plan."""
 
     @abstractmethod
     def rolling(self, properties: Properties, update_policy: Any) -> Rolling | None: ...
@@ -84,7 +84,7 @@ class Adjustment:
     amount: float
     least_step: int = 0
     cooldown: float | None = None
-    """None leaves it to the group."""
+    """None means the group's cooldown."""
 
     def __str__(self) -> str:
         if self.measure is Measure.EXACT:
@@ -99,7 +99,7 @@ class Adjustment:
         return self.measure is Measure.EXACT or self.amount < 0
 
     def wanted_size(self, size: int) -> int:
-        """Before the group's bounds apply."""
+        """Return the adjusted size, before the group's bounds are applied."""
         if self.measure is Measure.EXACT:
             return int(self.amount)
         if self.measure is Measure.CHANGE:

@@ -1,4 +1,4 @@
-"""Tells watchers that there is something new to read. It carries no state, and may be missed."""
+"""Notifies pages that a stack has changed. A notification carries no data, and may be lost."""
 
 from asgiref.sync import async_to_sync
 from channels.layers import get_channel_layer

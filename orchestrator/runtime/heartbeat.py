@@ -1,4 +1,4 @@
-"""A worker's word that it is alive."""
+"""Records in the database that a worker is alive."""
 
 import socket
 from datetime import timedelta

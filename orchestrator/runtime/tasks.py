@@ -1,4 +1,4 @@
-"""The Celery tasks, and the runtime that they run the engine on. A task only says "look"."""
+"""The Celery tasks, and the production `Runtime`. A task only tells a worker to check a stack."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -26,12 +26,12 @@ from . import broadcast
 
 STACKS_AT_ONCE = 8
 CALLS_PER_LANE = 64
-"""A lane is one type in one project, so a silent cloud or a hung plug-in fills only its own."""
+"""A lane is one resource type in one project, so a hung cloud or plug-in blocks only its own."""
 JOBS_AT_ONCE = 4
 
 turns = WorkPool("stack", at_once=STACKS_AT_ONCE)
 background_jobs = WorkPool("job", at_once=JOBS_AT_ONCE, per_lane=JOBS_AT_ONCE, overdue=5)
-"""Drift scans, the search for orphans and tidying, apart from the threads that run commands."""
+"""Runs drift scans, orphan searches and retention, apart from the threads that run commands."""
 
 
 @shared_task
@@ -58,7 +58,10 @@ def tend_turns() -> None:
 
 
 def sweep() -> None:
-    """Makes up for lost wake-ups and dead workers. Every worker does this on a timer."""
+    """Queue the stacks and orphan searches that are due.
+
+    Every worker calls this on a timer, which makes up for lost wake-ups and dead workers.
+    """
     background_jobs.tick()
     now = runtime().now()
     for root_id in due_roots(now):
@@ -83,7 +86,10 @@ def enqueue_stack(root_id: str, at: datetime | None) -> None:
 
 @cache
 def _calls() -> WorkPool:
-    """A call that has outlasted two requests is taken to hang, and leaves its place to the next."""
+    """The pool for cloud calls.
+
+    A call that lasts two timeouts counts as hung and frees its slot.
+    """
     return WorkPool("call", per_lane=CALLS_PER_LANE, overdue=2 * settings.HEARTH_CALL_TIMEOUT)
 
 
@@ -108,7 +114,10 @@ def runner() -> Runner:
 
 
 def connector(now: Callable[[], datetime]) -> Callable[[str, Mapping[str, Any] | None], Connection]:
-    """Connections are kept, since each costs a sign-in. `now` is the sandbox's clock."""
+    """Return a function that opens cloud connections, and caches them since each costs a sign-in.
+
+    `now` is the sandbox's clock.
+    """
 
     @lru_cache(maxsize=256)
     def connection(project_id: str, cloud: str) -> Connection:

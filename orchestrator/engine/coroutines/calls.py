@@ -8,15 +8,16 @@ from orchestrator.cloud.permit import check_permit, run_with_permit
 from orchestrator.engine.runtime import Runtime
 
 Deadline = Callable[[], tuple[datetime, Exception]]
-"""Until when the answer is wanted, and what to raise in the caller after that."""
+"""Returns the time at which to stop waiting, and the exception to raise in the caller then."""
 
 _TO_REPORT_A_TIMEOUT = timedelta(seconds=1)
 
 
 class RunningCall:
-    """A call is given up on in two steps, so that no request of it is under way by then.
+    """A call on the thread pool, which the engine can give up on.
 
-    First it is overdue, and may start no further request. Then its last request times out.
+    That takes two steps, so that no HTTP request is in flight afterwards. First the call becomes
+    overdue and may start no new request. Then the engine waits for its last request to time out.
     """
 
     def __init__(
@@ -33,7 +34,7 @@ class RunningCall:
         self.is_overdue = False
 
     def run(self) -> Any:
-        """On the pool, where it may have been queued for a while."""
+        """Do the work on a pool thread, unless the call became overdue while it was queued."""
         run_with_permit(lambda: not self.is_overdue, check_permit)
         return run_with_permit(self._may_request, self._work)
 

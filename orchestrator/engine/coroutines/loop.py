@@ -21,7 +21,7 @@ T = TypeVar("T")
 Routine = Coroutine["Promise[Any]", None, Any]
 
 CALLS_AT_ONCE = 8
-"""For each root stack, so that a large one leaves threads for the others."""
+"""The limit for each root stack, so that a large one leaves threads for the others."""
 
 
 class Promise(Generic[T]):
@@ -66,7 +66,7 @@ class Loop:
     # For coroutines:
 
     def spawn(self, routine: Coroutine[Any, None, T]) -> Promise[T]:
-        """An exception that escapes it is a fault of the engine, and escapes `advance` too."""
+        """Start a coroutine. An exception that it lets out is a bug, and is raised by `advance`."""
         self._routines[routine] = promise = Promise[T]()
         self._ready.append(routine)
         return promise
@@ -77,7 +77,7 @@ class Loop:
         promise.waiters.clear()
 
     def sleep_until(self, when: datetime, *topics: str) -> Promise[None]:
-        """Or until one of the topics is roused."""
+        """Sleep until `when`, or until `rouse` is called with one of the topics."""
         heapq.heappush(
             self._timers, (when, next(self._tickets), promise := Promise[None](), topics)
         )
@@ -101,12 +101,12 @@ class Loop:
         return call.promise
 
     def vacancy(self) -> Promise[None]:
-        """Kept when a new call would start soon."""
+        """Return a promise that resolves when there is room for another call."""
         self._vacancies.append(promise := Promise[None]())
         return promise
 
     def commit(self) -> Promise[None]:
-        """Kept once all that has been recorded so far is committed."""
+        """Return a promise that resolves once all changes made so far are committed."""
         self._after_commit.append(promise := Promise[None]())
         return promise
 
@@ -162,7 +162,7 @@ class Loop:
         return calls
 
     def launch(self, calls: Iterable[Call], has_lease: Callable[[], bool]) -> None:
-        """Call this after each commit."""
+        """Start the calls, and wake those waiting in `commit`. Call this after each commit."""
         while self._after_commit:
             self.resolve(self._after_commit.pop(0), None)
         for call in calls:
@@ -170,9 +170,10 @@ class Loop:
             self._running[self._runtime.pool.submit(running.run, call.lane)] = running, call.promise
 
     def collect(self, seconds: float, *, is_draining: bool) -> bool:
-        """Hand answers to their callers at once, so they are on record if nothing else runs.
+        """Wait up to `seconds` for calls to end, and return whether any has.
 
-        Returns whether any call has ended. `is_draining` says that the coroutines will be dropped.
+        Callers are resumed at once, so that their results are recorded even if nothing else runs.
+        `is_draining` means that the coroutines are about to be dropped.
         """
         self._runtime.pool.wait(self._running, seconds)
         before = len(self._running)
@@ -186,7 +187,7 @@ class Loop:
             elif running.is_given_up(is_draining=is_draining):
                 del self._running[future]
                 self._runtime.pool.abandon(future)
-                if is_draining:  # the next operation finds the row as a crash would leave it
+                if is_draining:  # the next operation recovers the row as after a crash
                     continue
                 promise.error = running.deadline()[1]
             else:
@@ -218,6 +219,6 @@ class Loop:
 
 
 async def all_succeed(promises: Iterable[Promise[bool]]) -> bool:
-    """Waits for every one, also after a failure."""
+    """Wait for every promise, even after a failure, and return whether all succeeded."""
     outcomes = [await promise for promise in promises]
     return all(outcomes)

@@ -30,7 +30,7 @@ class Gate:
         while not give_up():
             if self._room is None:
                 await self._read(read_room)
-            # With no room and nothing building, one goes anyway, to record the cloud's refusal.
+            # With no room and nothing building, let one through, to record the cloud's refusal.
             elif self._fits(demand, self._room) or not self._building:
                 for name in demand.keys() & self._room.keys():
                     self._room[name] -= demand[name]
@@ -47,7 +47,7 @@ class Gate:
         self._start_afresh_if_idle()
 
     def _start_afresh_if_idle(self) -> None:
-        # Only now does the cloud's count include all that we have let through.
+        # Read the quota again only when idle: until then the cloud's count may miss our creates.
         if not self._building:
             self._room, idle, self._idle = None, self._idle, Promise()
             self._loop.resolve(idle, None)

@@ -51,7 +51,7 @@ class Desired:
     rollback_to: int
     mending: Mending
     identify: Identify
-    """In its stack's region."""
+    """Resolves a name to an id in the region of the resource's stack."""
 
     @property
     def external_id(self) -> Any:
@@ -59,7 +59,7 @@ class Desired:
         return reveal(marked) if is_known(marked) else marked
 
     def restores(self, revision: int) -> bool:
-        """Whether this is a rollback to when a row of that revision was the one in use."""
+        """Whether this is a rollback, and `revision` is no newer than the one being restored."""
         return 0 < revision <= self.rollback_to
 
 
@@ -74,7 +74,7 @@ class Frame(StackScope):
         super().__init__(bundle, blueprint, setting, instance)
         files = setting.enclosing_files | {blueprint.where.file}
         self._resolver = Resolver(bundle, setting.registry, files)
-        # Keyed by definition, so that a group pays for one member however many it has.
+        # Keyed by definition, so that a group's identical members are evaluated once.
         self._types: dict[Definition, tuple[ResourceType, Template | None]] = {}
         self._desired: dict[Definition, Desired] = {}
         self._needs: dict[str, list[str]] = {}
@@ -82,12 +82,14 @@ class Frame(StackScope):
 
     @cached_property
     def definitions(self) -> Mapping[str, Definition]:
-        """Those that no condition switches off."""
+        """The definitions that no condition switches off."""
         written = self.blueprint.definitions
         return {name: written[name] for name in written if self.has_resource(name)}
 
     def with_members(self, definitions: Mapping[str, Definition]) -> "Frame":
-        """A group's frame once a roll has added its spares. What was evaluated is kept."""
+        """Copy a group's frame with other members, such as a rollout's spares, sharing the
+        caches.
+        """
         blueprint = replace(self.blueprint, definitions=definitions)
         frame = Frame(self.bundle, blueprint, self.setting, self.instance)
         frame._types, frame._desired = self._types, self._desired
@@ -101,7 +103,7 @@ class Frame(StackScope):
         return self._types[definition]
 
     def desired(self, name: str) -> Desired:
-        """Ask only once all that the resource needs is in place."""
+        """Evaluate a resource's definition. The result is cached, so its needs must be ready."""
         definition = self.blueprint.definitions[name]
         if definition not in self._desired:
             try:
@@ -129,7 +131,7 @@ class Frame(StackScope):
         return self._desired[definition]
 
     def listed(self, name: str, key: str) -> set[str]:
-        """The resource's "hooks" or "restricted_actions"."""
+        """Return the environment's "hooks" or "restricted_actions" for a resource."""
         return self.setting.registry.listed(name, key)
 
     def evaluate(self, expression: Any, where: Location) -> Any:
@@ -145,7 +147,7 @@ class Frame(StackScope):
 
     @cached_property
     def _all_needs(self) -> dict[str, list[str]]:
-        """With those that the template leaves unsaid. Empty if there can be none."""
+        """Every resource's dependencies, with implicit ones. Empty if none can be implicit."""
         kinds = {}
         for name in self.definitions:
             with suppress(TemplateError):  # it is reported when the resource is planned
@@ -156,7 +158,7 @@ class Frame(StackScope):
         with self.blueprint.where.blamed():
             spend_effort(len(providers) * len(kinds) // _PAIRS_AS_COSTLY_AS_A_VALUE)
         needs = {name: list(self._said_needs(name)) for name in self.definitions}
-        # A nested stack may hold anything.
+        # A nested stack may hold any type, so it waits for every provider.
         awaiting = {
             provider: [
                 n for n, it in kinds.items() if isinstance(it, NestedType) or what in it.awaits
@@ -176,7 +178,7 @@ class Frame(StackScope):
         return self._needs[name]
 
     def order(self, names: Iterable[str]) -> list[str]:
-        """The names, each after those it needs."""
+        """Sort the names so that each comes after its dependencies, and report any cycle."""
 
         def report(cycle: list[str]) -> None:
             what = f"These resources wait for each other: {' needs '.join(cycle)}."

@@ -1,4 +1,4 @@
-"""Puts things after those that they wait for."""
+"""Dependency ordering: a topological sort, and implicit dependencies."""
 
 from collections.abc import Callable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
@@ -7,7 +7,10 @@ from graphlib import CycleError, TopologicalSorter
 def in_order(
     after: dict[str, list[str]], on_cycle: Callable[[list[str]], None] = lambda cycle: None
 ) -> list[str]:
-    """A cycle is reported, each name before one that it waits for, and then cut out of `after`."""
+    """Sort topologically. Each cycle is passed to `on_cycle`, and then broken by editing `after`.
+
+    In a reported cycle, each name is followed by one that it depends on.
+    """
     while True:
         try:
             return list(TopologicalSorter(after).static_order())
@@ -18,9 +21,10 @@ def in_order(
 
 
 def add_unsaid(needs: dict[str, list[str]], awaiting: Mapping[str, Sequence[str]]) -> None:
-    """`awaiting` has, for each provider, those that should follow it. None makes a cycle.
+    """Add implicit dependencies to `needs`, skipping any that would make a cycle.
 
-    Those that share a need with the provider go in first, as they are the likeliest to matter.
+    `awaiting` maps each provider to the resources that should follow it. Those that share a
+    dependency with the provider are added first, as they are the likeliest to matter.
     """
     said = {name: set(others) for name, others in needs.items()}
     for is_related in (True, False):

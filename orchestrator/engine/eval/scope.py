@@ -1,4 +1,4 @@
-"""What the functions of one stack can see."""
+"""The parameters, conditions and resources that a stack's template functions can read."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from orchestrator.resources.base import Instance, Site
 from orchestrator.resources.nesting import Blueprint, NoSuchMember, stack_arn
 from orchestrator.status import Mending
 
-AWS_REGION = "ap-southeast-1"  # Heat's, whatever the cloud
+AWS_REGION = "ap-southeast-1"  # Heat reports this region on every cloud
 
 
 @dataclass(frozen=True)
@@ -28,16 +28,19 @@ class Setting:
     stack_name: Any
     registry: Registry
     rollback_to: int = 0
-    """In a rollback, the revision."""
+    """In a rollback, the revision being restored."""
     mending: Mending = Mending.NOTHING
     enclosing_files: frozenset[str] = frozenset()
     facade: Mapping[str, Any] | None = None
-    """The metadata and policies of the resource that holds it."""
+    """The metadata and policies of the resource that holds the stack, for `resource_facade`."""
     is_moved: bool = False
-    """Whether a resource above it has declared its region."""
+    """Whether an enclosing resource has set the stack's region."""
 
     def inside(self, name: str, file: str, holder: Any, stack: Any) -> "Setting":
-        """Of the stack that resource `name`, written in `file`, holds. A plan may have none yet."""
+        """Return the setting of the nested stack of resource `name`, which is defined in `file`.
+
+        In a plan, `stack` is None if it does not exist yet.
+        """
         region = reveal(holder.type.region(holder.properties))
         return replace(
             self,
@@ -71,7 +74,7 @@ class StackScope:
         raise error
 
     def glance(self, expression: Any) -> None:
-        """Only a plan looks at what is not taken."""
+        """Check an expression that is not used, such as an untaken branch. Only a plan does."""
 
     def parameter(self, name: str) -> Any:
         if name not in self._parameters:
@@ -81,7 +84,7 @@ class StackScope:
         return self._parameters[name]
 
     def allows(self, condition: Any, where: Location) -> Any:
-        """Whether the condition of a resource or output holds. A plan may not know."""
+        """Whether the condition of a resource or output holds. In a plan it may be unknown."""
         if condition is None:
             return True
         try:
@@ -92,7 +95,7 @@ class StackScope:
             return UNKNOWN
 
     def holds(self, condition: Any) -> Any:
-        """Of a boolean, or the name of a condition."""
+        """Evaluate a condition, given as a boolean or as a condition's name."""
         name = reveal(condition)
         if name is None or isinstance(name, bool) or not is_known(name):
             return True if name is None else name

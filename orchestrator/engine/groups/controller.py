@@ -16,14 +16,14 @@ class Declined(Exception):
 
 
 class Health(IntEnum):
-    """How a member is, worst first. It comes from the member's objects, not from its status."""
+    """A member's health, worst first. It comes from the member's objects, not its status."""
 
     NEVER_BUILT = auto()
     ABSENT = auto()
     LOST = auto()
     """Its server is in error, and can be replaced without losing a volume."""
     UNHEALTHY = auto()
-    """Someone marked it, or a replacement that failed still has its ports."""
+    """It is marked unhealthy, or it released its ports to a replacement that failed."""
     IN_ERROR = auto()
     """Its server is in error, but is kept because a volume would be deleted with it."""
     STOPPED = auto()
@@ -45,7 +45,7 @@ class Member:
 
     @property
     def counts(self) -> bool:
-        """Whether a signal's adjustment counts from it."""
+        """Whether it counts as working when a signal's adjustment is applied."""
         return self.health > Health.LOST and not self.is_leaving
 
     @property
@@ -55,7 +55,7 @@ class Member:
 
 
 def removal_order(members: Iterable[Member]) -> list[Member]:
-    """The members in the order in which a scaling group sheds them."""
+    """Sort members in the order in which a scale-in removes them."""
 
     def worth(it: Member) -> tuple[bool, bool, Health, bool, int]:
         was_built = it.health > Health.NEVER_BUILT
@@ -65,10 +65,10 @@ def removal_order(members: Iterable[Member]) -> list[Member]:
 
 
 def size_after_signal(adjustment: Adjustment, working: int, low: int, size: int, high: int) -> int:
-    """The group's new size, or raises `Declined`.
+    """Return the group's new size, or raise `Declined`.
 
-    The adjustment counts from the `working` members. With a size of 11 and only 10 built, one
-    more is 11 again and one fewer is 9. So failures do not pile up, and a scale-in builds nothing.
+    The adjustment counts from the `working` members. With a size of 11 and only 10 built, one more
+    is 11 again and one fewer is 9. So failures do not pile up, and a scale-in builds nothing.
     """
     asked = adjustment.wanted_size(working)
     after = clamp(asked, low, high)

@@ -12,7 +12,7 @@ from .controller import Health, Member, removal_order
 
 
 def members_of(graph: Graph, stack: StackRecord) -> list[Member]:
-    """Leaves out those whose delete has begun."""
+    """Describe a group's members, except those whose delete has begun."""
     rows = (graph.current(stack.id, name) for name in graph.names(stack))
     return [describe(graph, row) for row in rows if row.role != Role.RETIRED or row.is_standing]
 
@@ -23,7 +23,7 @@ def names_to_keep(graph: Graph, stack: StackRecord) -> list[str]:
 
 
 def count_working(graph: Graph, stack: StackRecord, size: int) -> int:
-    """How many members a signal counts from. A group with no trouble needs no walk."""
+    """Count the members that a signal adjusts from. A healthy group skips the per-member check."""
     if stack.health.keys() <= {"complete"}:
         return min(size, len(graph.names(stack)))
     return min(size, sum(member.counts for member in members_of(graph, stack)))
@@ -37,7 +37,7 @@ def describe(graph: Graph, row: ResourceRecord) -> Member:
 
 
 def _health(graph: Graph, row: ResourceRecord) -> Health:
-    """A member that has servers is judged by those. Any other is judged by all its parts."""
+    """Judge a member by its servers, or by all its parts if it has no server."""
     parts = list(_parts(graph, row))
     vital = [it for it in parts if it.type.is_server] or parts
     stack = graph.nested(row)
@@ -72,7 +72,7 @@ def _parts(graph: Graph, row: ResourceRecord) -> Iterator[ResourceRecord]:
 
 
 def note_stable_definition(group: ResourceRecord, members: StackRecord) -> None:
-    """Call this once all members have the definition that is on the group's row."""
+    """Record the group's member definition as stable. Call it once all members have it."""
     if isinstance(kind := group.type, NestedType) and kind.member_properties:
         given = {
             it: group.properties[it] for it in kind.member_properties if it in group.properties

@@ -1,4 +1,4 @@
-"""Splits a change to a group into batches. It reads only the rows, so a restart finds the same."""
+"""Splits a group's update into batches. They depend only on the rows, so they survive a restart."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -13,25 +13,28 @@ class Progress(Enum):
     """How far a rollout has come with one member."""
 
     DONE = auto()
-    """Nothing is to be done to it, or this operation has started on it already."""
+    """It needs no change, or this operation has already started on it."""
     NEW = auto()
     UNWELL = auto()
     OUTDATED = auto()
-    """In service until its batch begins."""
+    """It needs a change, and stays in service until its batch begins."""
 
 
 @dataclass(frozen=True)
 class Rollout:
     definitions: Mapping[str, Definition]
     first: list[str]
-    """What needs no batch."""
+    """The members that are handled first, outside any batch."""
     batches: list[list[str]] = field(default_factory=list)
     pause: float = 0
     spares: Collection[str] = ()
 
 
 def spares_needed(blueprint: Blueprint, outdated: int, reserve: int = 0, existing: int = 0) -> int:
-    """`reserve` counts members that are on their way out, and serve until the roll is over."""
+    """Return how many extra members a rollout needs to keep `min_in_service`.
+
+    `reserve` counts members that are to be removed, but serve until the rollout ends.
+    """
     if not (outdated and (policy := blueprint.rolling)):
         return 0
     size = len(blueprint.definitions)
@@ -46,7 +49,7 @@ def arrange(
         return [name for name in blueprint.definitions if members[name] is state]
 
     done, new = those(Progress.DONE), those(Progress.NEW)
-    # A blueprint lists first the members that matter most, so a roll comes to them last.
+    # A blueprint lists the most valuable members first, so reverse it to update them last.
     unwell, outdated = those(Progress.UNWELL)[::-1], those(Progress.OUTDATED)[::-1]
     policy = blueprint.first_batches if is_new else blueprint.rolling
     if policy is None or not (is_new or unwell or outdated):
@@ -70,7 +73,11 @@ def arrange(
 def _batches(
     policy: Rolling, idle: list[str], outdated: list[str], serving: int, least: int
 ) -> list[list[str]]:
-    """Members that are out of service go first, and each makes room for one that is in it."""
+    """Split members into batches that keep `least` in service.
+
+    Members that are out of service go first, and each one that comes up allows one more serving
+    member to be updated.
+    """
     queue, batches, start = idle + outdated, [], 0
     while start < len(queue):
         waiting = max(0, len(idle) - start)

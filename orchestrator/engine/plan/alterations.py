@@ -15,7 +15,7 @@ from .plans import Plan, Planned
 
 
 def altered_and_read(plan: Plan) -> set[str]:
-    """The ids of the rows that a link alters, and that some resource needs beside that link."""
+    """Return the ids of rows that a link alters, where some resource depends on both."""
     return set(_in_stack(plan.outline, plan.graph))
 
 
@@ -36,7 +36,10 @@ def _in_stack(outline: Sequence[Planned], graph: Graph) -> Iterator[str]:
 
 
 def _objects_altered_by(link: Planned) -> set[str]:
-    """Every id that it names, or named before. The type can tell more only once it has acted."""
+    """Return every string in a changing link's old and new properties, as a possible id.
+
+    The exact ids, from `CloudType.altered`, are known only once the link has been applied.
+    """
     kind, old = link.desired.type, link.decision.row
     if link.decision.verb is Verb.KEEP or not (isinstance(kind, CloudType) and kind.alters_others):
         return set()

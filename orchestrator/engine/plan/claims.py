@@ -1,4 +1,4 @@
-"""What only one object can have, such as an address, as it passes between resources."""
+"""Tracks claims, such as an address that only one object can have, across an update."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -16,9 +16,9 @@ from .comparison import differing_properties
 
 
 def claims_of(kind: ResourceType, properties: Properties, identify: Identify) -> set[Claim]:
-    """Those that are known in full."""
+    """Return the claims that these properties make, leaving out any that is partly unknown."""
     given = {name: it for name, it in reveal(properties).items() if is_known(it) or is_unknown(it)}
-    for name, spec in kind.properties.items():  # a type may take a list or a map apart
+    for name, spec in kind.properties.items():  # a type cannot index an unknown list or map
         if is_unknown(given.get(name)) and not isinstance(spec, Scalar):
             del given[name]
 
@@ -37,9 +37,10 @@ def claims_held(row: ResourceRecord, identify: Identify) -> set[Claim]:
 
 
 class Renames:
-    """Finds which resource of a stack a new one stands for: the removed one that has its claim.
+    """Detects renames: a new resource with the same claim as a removed one is that one, renamed.
 
-    The two could not exist together. Under one name, the object is kept or replaced as usual.
+    The two could not exist together. Once they share a name, the object is kept or replaced as
+    usual.
     """
 
     def __init__(self, removed: Callable[[], Iterable[ResourceRecord]], identify: Identify) -> None:
@@ -47,7 +48,7 @@ class Renames:
         self._taken: set[str] = set()
 
     def take(self, desired: Desired) -> str:
-        """Its former name, if it has one. Each is given out once."""
+        """Return the resource's former name, or "". Each former name is returned only once."""
         if desired.external_id or not self._holders:
             return ""
         claims = claims_of(desired.type, desired.properties, self._identify)

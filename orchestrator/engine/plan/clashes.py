@@ -1,4 +1,4 @@
-"""Warns, in a finished plan, where a resource needs what another object will still have."""
+"""Warns where a planned resource claims something that another object will still hold."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -70,7 +70,7 @@ def _newly_claimed(planned: Planned) -> list[_Taker]:
 def _against_holder(
     taker: _Taker, holder: ResourceRecord, plans: dict[str, Planned], graph: Graph
 ) -> tuple[str, str] | None:
-    """What will go wrong and the way out, unless the holder lets go in time."""
+    """Return a warning and its advice, or None if the holder gives up the claim in time."""
     mine, claim = taker.planned, taker.claim
     if any(_goes_first(plans.get(it.id), graph) for it in graph.lineage(holder)[1:]):
         return None

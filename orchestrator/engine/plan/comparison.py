@@ -14,7 +14,7 @@ from orchestrator.status import Action
 
 
 def differing_properties(desired: Desired, row: ResourceRecord) -> set[str]:
-    """Those whose new value is known, and means something else."""
+    """Return the properties whose new value is known and differs in meaning from the old."""
     schema, old, new = desired.type.properties, row.properties, desired.properties
 
     def differs(name: str) -> bool:
@@ -42,7 +42,7 @@ def must_go_first(old: ResourceRecord, desired: Desired) -> bool:
 
 
 def outgrown(desired: Desired, row: ResourceRecord, names: Collection[str]) -> dict[str, int]:
-    """Of these properties, those that would have to shrink and cannot, each with its real value."""
+    """Return the grow-only properties among `names` that would shrink, with their real values."""
     found = {}
     for name in () if row.is_gone else names:
         if isinstance(spec := desired.type.properties.get(name), Integer) and spec.only_grows:
@@ -54,7 +54,7 @@ def outgrown(desired: Desired, row: ResourceRecord, names: Collection[str]) -> d
 
 
 def note_new_properties(desired: Desired, row: ResourceRecord, changed: Collection[str]) -> None:
-    """Before a row takes the desired properties: keep what later comparisons will need."""
+    """Update the row's provenance for later comparisons. Call it before setting its properties."""
     smallest, written_down = row.provenance.get("smallest", {}), []
     for name, spec in desired.type.properties.items():
         new = desired.properties.get(name)

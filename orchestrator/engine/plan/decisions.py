@@ -36,12 +36,12 @@ class Decision:
     changed: frozenset[str] = frozenset()
     because: str = ""
     certain: bool = True
-    """False when it turns on an unknown value."""
+    """False if the decision depends on an unknown value."""
     is_broken: bool = False
     refusal: str = ""
-    """Why it must not be carried out, whatever the environment allows."""
+    """Why the decision must not be carried out, regardless of `restricted_actions`."""
     forcing: Collection[str] = ()
-    """The properties that call for the replacement."""
+    """The properties that force the replacement."""
     forgone: Mapping[str, str] = field(default_factory=dict)
     """The properties that differ but will not take effect, each with what the user is told."""
 
@@ -51,17 +51,20 @@ class Decision:
 
     @property
     def mends(self) -> bool:
-        """Whether it comes from the object's state alone, and not from a new definition."""
+        """Whether this is a repair: it follows from the object's state, not a new definition."""
         if (row := self.row) is None or self.verb is Verb.KEEP or self.changed - set(row.drifted):
             return False
         return bool(self.is_broken or row.drift or row.released or not row.is_in_good_order)
 
 
 def decide(desired: Desired, rows: Sequence[ResourceRecord], graph: Graph) -> Decision:
-    """`rows` share the resource's name, the current one first. An older one may be reused."""
+    """Decide whether to add, keep, change or replace a resource.
+
+    `rows` are those with its name, the current one first. An older row may be reused.
+    """
     # A replacement under way will be the current row by the time it matters.
     rows = sorted(rows, key=lambda row: not (row.role == Role.INCOMING and row.is_busy))
-    if desired.external_id:  # nothing may be done to that object, whatever state it is in
+    if desired.external_id:  # an external object must be left alone, whatever its state
         rows = sorted(rows, key=lambda row: row.physical_id != desired.external_id)
     present = (it for it in rows if it.is_standing or it.resisted_deletion)
     usable = (it for it in present if desired.external_id or _is_usable(it, desired))
@@ -69,7 +72,7 @@ def decide(desired: Desired, rows: Sequence[ResourceRecord], graph: Graph) -> De
     viable = [(row, it) for row, it in options if it.verb is not Verb.REPLACE or not it.certain]
     if len(viable) > 1 and not is_known(desired.properties):
         return Decision(Verb.REPLACE, viable[0][0], because="if an older one suits", certain=False)
-    if viable:  # the original, if this undoes its replacement
+    if viable:  # in a rollback, prefer the original to its replacement
         return min(
             viable, key=lambda it: (not desired.restores(it[0].revision), len(it[1].changed))
         )[1]
@@ -84,7 +87,7 @@ def decide(desired: Desired, rows: Sequence[ResourceRecord], graph: Graph) -> De
 
 
 def goes_first(old: ResourceRecord, desired: Desired, is_broken_member: bool) -> bool:
-    """Whether it is deleted before its replacement is made."""
+    """Whether the old object is deleted before its replacement is created."""
     # A broken object still holds its quota, so it goes first if nothing can be using it.
     is_broken = (old.has_failed or old.is_lost) and not old.is_nested
     if is_broken and (old.was_never_finished or is_broken_member):
@@ -93,9 +96,9 @@ def goes_first(old: ResourceRecord, desired: Desired, is_broken_member: bool) ->
 
 
 def _is_usable(row: ResourceRecord, desired: Desired) -> bool:
-    """A lost object stays in its place until someone asks for a repair."""
+    """Whether the row may be kept. A lost object is kept until a repair is requested."""
     is_left = row.role == Role.CURRENT and not desired.mending
-    # A rollback takes back the replacement of a marked object that holds data. The mark stays.
+    # A rollback restores a marked object that holds data, undoing its replacement. It stays marked.
     is_spared = desired.restores(row.revision) and (row.is_irreplaceable or row.is_nested)
     return (is_spared or not row.condemned) and (is_left or not row.is_lost)
 
@@ -122,10 +125,10 @@ def _compare(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
         order = "; the old one is deleted first" if must_go_first(row, desired) else ""
         because = _why(certain, forcing) + order
         return Decision(Verb.REPLACE, row, changed, because, bool(certain), forcing=forcing)
-    if row.is_gone and changed:  # it cannot be changed, and to make it anew destroys nothing
+    if row.is_gone and changed:  # a missing object cannot be updated, and has nothing to lose
         because = f"{_why(differing, unknown)}, and {_drift_of(row)}"
         return Decision(Verb.REPLACE, row, changed, because, bool(differing), is_broken=True)
-    for key in FACADE_KEYS:  # the cloud is told of none of these, but the record changes
+    for key in FACADE_KEYS:  # these change only the row, not the cloud
         if (value := getattr(desired, key)) or getattr(row, key):
             if not is_known(value):
                 unknown.add(key)
@@ -146,7 +149,7 @@ def _compare(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
 def _forgone(
     desired: Desired, row: ResourceRecord, names: set[str], graph: Graph
 ) -> dict[str, str]:
-    """Changes that would cost an object its data, which no one has asked to give up."""
+    """Return the changes to skip because they would lose data, each with a message for the user."""
     forgone = {
         name: f"'{name}' stays {actual}, since it cannot be lowered."
         for name, actual in outgrown(desired, row, names).items()
@@ -162,7 +165,11 @@ def _forgone(
 def _excused_in_rollback(
     row: ResourceRecord, failed: Properties, good: Properties, changed: frozenset[str]
 ) -> set[str]:
-    """No plan lists a rollback's replacements, so the good template's policies force none."""
+    """Return the properties that must not force a replacement during a rollback.
+
+    No plan shows a rollback's replacements, so the good template's replacement policies are
+    ignored.
+    """
     kind = row.type
     at_every_update = kind.forcing(good, good, ())
     if row.action in MAKING:
@@ -179,7 +186,7 @@ def _compare_external(desired: Desired, row: ResourceRecord) -> Decision:
     if desired.external_id != row.physical_id:
         certain = is_known(desired.external_id)
         because = f"{'' if certain else 'if '}external_id differs"
-        # A slip in the id would delete the very object that the user meant to keep.
+        # A typo in the id would delete the very object that the user meant to keep.
         refusal = "" if row.external else f"external_id is not its own id, {row.shown_id}."
         return Decision(Verb.REPLACE, row, because=because, certain=certain, refusal=refusal)
     if not row.external or row.has_failed:
@@ -188,7 +195,7 @@ def _compare_external(desired: Desired, row: ResourceRecord) -> Decision:
 
 
 def restriction(decision: Decision, restricted: Collection[str]) -> str:
-    """Why whatever change there is may not be made. A retry is none. The wording is Heat's."""
+    """Return why the change is forbidden, in Heat's words, or "". Retrying a create is allowed."""
     if decision.row is None or decision.row.was_never_finished:
         return ""
     action = "replace" if decision.verb is Verb.REPLACE else "update"
@@ -223,10 +230,10 @@ def draw_blueprint(
     newcomers: int = 0,
     removals: Collection[str] = (),
 ) -> Blueprint:
-    """What a nested resource should hold.
+    """Return the blueprint of a nested resource's stack.
 
-    `row` is the one being kept, if any, and `heirs` are the names that an adoption brings.
-    `removals` are the members that an earlier update named for removal before it was superseded.
+    `row` is the row being kept, if any, and `heirs` are the names of adopted members. `removals`
+    are the members that an earlier update named for removal before it was superseded.
     """
     kind = me.type
     assert isinstance(kind, NestedType)

@@ -1,6 +1,6 @@
-"""What lies behind a plan's changes: which values differ, and which change leads to which.
+"""Explains a plan's changes: which values differ, and which change causes which.
 
-Only those who show a plan ask for this, so validating and updating do not pay for it.
+It runs only when a plan is shown, so validating and updating do not pay for it.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -34,14 +34,14 @@ _COMPARED = ("type", "properties", "external_id", "drift", *FACADE_KEYS)
 
 @dataclass(frozen=True)
 class Difference:
-    """Its values are safe to show. None stands for one that is not set."""
+    """One value that changes. Secrets are masked, and None means that the value is not set."""
 
     name: str
     """A property, or a path into one, such as networks[0].port."""
     old: Any
     new: Any
     is_unknown: bool = False
-    """Whether the new one is known only after apply."""
+    """Whether the new value is known only after apply."""
     forces_replacement: bool = False
     differs: bool = True
     """False for a property that asks for a replacement at every update."""
@@ -60,11 +60,11 @@ class Explanation:
         self._secrets = [secret(values[name]) for values in both for name in hidden & values.keys()]
 
     def cause(self, planned: Planned | None) -> Change | None:
-        """The change whose outcome it has to wait for."""
+        """Return the change that causes this resource's change, if any."""
         return self._causes.get(planned) if planned else None
 
     def shape(self, change: Change) -> str:
-        """Its path with "*" for the name of any member of a group."""
+        """Return the change's path, with "*" in place of each group member's name."""
         graph = self._plan.graph
         if change.planned:
             return self._shapes[change.planned]
@@ -76,14 +76,14 @@ class Explanation:
         )
 
     def differences(self, planned: Planned) -> list[Difference]:
-        """For what is added, its properties, but for those that are left at their defaults."""
+        """List the values that change. For a new resource, list its non-default properties."""
         desired, row = planned.desired, planned.decision.row
         inputs = [
             *(getattr(it, key, None) for it in (desired, row) for key in _COMPARED),
             planned.decision.forcing,
             planned.decision.changed,
         ]
-        if inputs != self._last[0]:  # the members of a group come one after another, most alike
+        if inputs != self._last[0]:  # consecutive members of a group are mostly alike
             self._last = inputs, self._compare(planned)
         return self._last[1]
 
@@ -102,7 +102,7 @@ class Explanation:
                 (f"resource {it}", getattr(row, it), getattr(desired, it)) for it in FACADE_KEYS
             ]
             counted = {*planned.decision.changed, *forcing}
-            if row.type is desired.type:  # the rest are spelt otherwise, and mean the same
+            if row.type is desired.type:  # drop differences that are only in spelling
                 pairs = [it for it in pairs if it[0] in counted or it[0] not in {**new, **old}]
         is_mended = desired.mending or not planned.decision.kept
         drifted = row.drift["differences"] if row and row.drift and is_mended else ()
@@ -117,7 +117,11 @@ class Explanation:
         return sorted(found, key=lambda it: not it.forces_replacement)
 
     def _safe(self, name: str, old: Any, new: Any) -> Difference:
-        """If either side is secret, the other is likely the same secret, or its predecessor."""
+        """Build a masked difference.
+
+        If either side is secret both are masked, because the other is probably the same secret or
+        its previous value.
+        """
 
         def shown(value: Any) -> Any:
             if value is None or is_unknown(value):
@@ -142,12 +146,13 @@ class Explanation:
         inherited: Change | None,
         replaced_above: Change | None,
     ) -> Change | None:
-        """Returns the change in this stack that most likely makes its outputs unknown.
+        """Record the cause of each change in a stack, recursively.
 
-        `inherited` is the cause of the unknown values that its holder hands down.
+        Returns the change that most likely makes the stack's outputs unknown. `inherited` is the
+        cause of the unknown values that the parent passes in.
         """
         origins: dict[str, Change] = {}
-        for planned in outline:  # each comes after those that it reads
+        for planned in outline:  # in dependency order
             shape = self._shapes[planned] = prefix + (ANY_MEMBER if is_group else planned.names[0])
             change, cause = self._changes.get(planned), None
             if change and change.verb is Verb.ADD:
@@ -176,7 +181,7 @@ def _gravest(changes: Sequence[Change]) -> Change | None:
 
 
 def _read_for_unknowns(planned: Planned) -> list[str] | None:
-    """The resources that its unknown values name. None if it has no such value."""
+    """Return the resources that its unknown values refer to, or None if no value is unknown."""
     desired, written = planned.desired, planned.desired.definition.properties
     unknown = [it for it in planned.decision.changed if not is_known(desired.properties.get(it))]
     if not unknown and is_known(desired.metadata):

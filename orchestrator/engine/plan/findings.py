@@ -1,4 +1,4 @@
-"""The faults that a plan meets. It notes each, and goes on as if the value were unknown."""
+"""Collects a plan's errors. Planning continues after each, with the value taken as unknown."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -27,11 +27,14 @@ class Place:
 
     names: tuple[str, ...] = ()
     copies: int = 1
-    """How many resources this one stands for. 0 if it may never be made: it is dormant."""
+    """How many resources this one stands for. 0 means dormant: it may never be created."""
     is_singled_out: bool = False
-    """Inside a new member that is planned in its own right. Doing so again would multiply."""
+    """True inside a new member that is planned individually.
+
+    Groups nested in it use only a sample, or the work would multiply.
+    """
     heat_prefixes: tuple[tuple[str, str], ...] = ()
-    """For each enclosing file, how Heat writes the way to it."""
+    """For each enclosing file, the prefix of its paths in Heat's error messages."""
     heat_prefix: str = ""
     outline: list[Planned] = field(default_factory=list)
     """Where the plan lists the resources of this stack."""
@@ -43,21 +46,21 @@ class Place:
         return replace(self, names=(*self.names, name), copies=self.copies * copies)
 
     def descend(self, name: str, file: str | None) -> "Place":
-        """Into the stack of resource `name`: a child template's, or a group's."""
+        """Return the place inside the nested stack of resource `name`. A group has no `file`."""
         prefix = f"{self.heat_prefix}resources.{name}<{file or 'nested_stack'}>."
         prefixes = (*self.heat_prefixes, (file, prefix)) if file else self.heat_prefixes
         return replace(self, heat_prefix=prefix, heat_prefixes=prefixes)
 
 
 class Enough(Exception):
-    """Ends the plan: a limit is passed, or the faults are too many to be of use."""
+    """Stops planning, because a limit is exceeded or there are too many errors to be useful."""
 
 
 class Findings:
     def __init__(self) -> None:
         self.problems = Problems()
         self.recent: list[Problem] = []
-        """Those of the current part."""
+        """The problems found in the current `at` block."""
         self.may_glance = True
         self._place, self._is_output = Place(), False
 
@@ -91,12 +94,14 @@ class Findings:
 
 
 def _is_certain(problem: Problem) -> bool:
-    """In dormant code, a bad value is to be expected. A bad name never is."""
+    """Whether to report a problem in dormant code, where bad values are normal but bad names
+    not.
+    """
     return problem.code in _WHATEVER_THE_VALUES or problem.code.startswith(("unknown-", "missing-"))
 
 
 def _in_an_output(problem: Problem) -> Problem:
-    """As in Heat, an output that merely finds no good value does not stop a stack."""
+    """Make a missing or bad value in an output a warning. In Heat it does not fail the stack."""
     is_reference = problem.heat_path.endswith((".get_resource", ".Ref"))
     is_dangling = is_reference and problem.code in ("unknown-resource", "disabled-resource")
     return _softened(problem) if is_dangling or problem.code in _SURVIVED_IN_AN_OUTPUT else problem
@@ -120,7 +125,7 @@ class PlanFrame(Frame):
 
     @cached_property
     def shadow(self) -> "PlanFrame":
-        """For what conditions switch off. It has its own budget, and only ever warns."""
+        """A frame for what conditions switch off. It has its own budget, and only warns."""
         return _Shadow(self.bundle, self.blueprint, self.setting, self.instance, self.findings)
 
     def fault(self, error: TemplateError) -> None:

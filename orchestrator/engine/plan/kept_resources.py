@@ -1,4 +1,4 @@
-"""What a plan says of a resource that stays, where the update will fail or leave something."""
+"""Warnings about a kept resource whose update will fail, or will skip a change."""
 
 from orchestrator.engine.eval.frame import Desired
 from orchestrator.language.values import reveal
@@ -8,7 +8,7 @@ from .decisions import Decision
 
 
 def foresee(desired: Desired, decision: Decision, path: str) -> None:
-    """Warns at the resource's definition, or raises `TemplateError`."""
+    """Warn of skipped changes and of drift. Raises `TemplateError` for an impossible shrink."""
     if (row := decision.kept) is None or row.external:
         return
     where, too_small = desired.definition.at("properties"), outgrown(desired, row, decision.forgone)
@@ -18,7 +18,8 @@ def foresee(desired: Desired, decision: Decision, path: str) -> None:
             (where / name).warn("kept", f"{path}: {remark}", advice)
             continue
         advice = f"Write {too_small[name]} or more. {advice}"
-        # To return to an earlier template must stay possible, so only a new low is refused.
+        # Going back to an earlier template must stay possible, so refuse only a value below any
+        # that a template has given.
         if reveal(desired.properties[name]) < reveal(
             row.provenance.get("smallest", {}).get(name, 0)
         ):

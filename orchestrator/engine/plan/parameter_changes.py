@@ -14,7 +14,7 @@ from .plans import Plan, Planned
 
 @dataclass(frozen=True)
 class ParameterChange:
-    """Its values are safe to show. None stands for a parameter that one side lacks."""
+    """A changed parameter. Secrets are masked, and None means that one side lacks it."""
 
     name: str
     old: Any
@@ -25,7 +25,10 @@ class ParameterChange:
 
 
 def parameter_changes(plan: Plan, limits: Limits) -> list[ParameterChange]:
-    """Empty for a create. What a parent passes to its child shows as a change of property."""
+    """List the changed parameters and child template defaults.
+
+    Empty for a create. A value that a parent passes to a child shows as a changed property instead.
+    """
     root = plan.graph.root
     if plan.root is None or not root.revision:
         return []

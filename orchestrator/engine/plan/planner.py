@@ -45,7 +45,7 @@ def plan(
     rollback: bool = False,
     repair: bool = False,
 ) -> Plan:
-    """Raises `TemplateError` with every problem that can be found without a cloud."""
+    """Make a plan, or raise `TemplateError` with every problem that shows without a cloud."""
     result = draft_plan(graph, bundle, keep_sizes=keep_sizes, repair=repair)
     if altered := altered_and_read(result):
         result = draft_plan(graph, bundle, keep_sizes=keep_sizes, repair=repair, altered=altered)
@@ -64,7 +64,7 @@ def draft_plan(
     repair: bool = False,
     altered: Collection[str] = (),
 ) -> Plan:
-    """Never raises. If its problems hold an error, the rest of it means nothing."""
+    """Make a plan without raising. If `problems` has an error, the rest is not meaningful."""
     planner, root = _Planner(graph, bundle, keep_sizes), graph.root
     findings, planner.plan.altered = planner.findings, altered
     with suppress(Enough), bounded_effort(bundle.limits), findings.at(Place()):
@@ -76,12 +76,12 @@ def draft_plan(
         check_resource_count(resolver.fewest_resources(bundle.main, {}), bundle.main.where)
         planner.plan.root = Blueprint.main(bundle)
         planner.stack(planner.plan.root, root, Place(outline=planner.plan.outline), setting)
-        if not findings.problems.errors:  # else some template may not have been read
+        if not findings.problems.errors:  # after an error, some templates may be unread
             bundle.warn_of_unused_defaults()
             warn_of_clashes(planner.plan, lambda region: partial(bundle.identify, region))
     findings.problems.add(*bundle.warnings())
     problems = list(findings.problems)
-    if not all(map(bundle.has_read, bundle.source.environments)):  # it may hold what these lack
+    if not all(map(bundle.has_read, bundle.source.environments)):  # an unread one may define these
         problems = [it for it in problems if it.code not in ("unknown-type", "missing-parameter")]
     return replace(
         planner.plan, source=bundle.source_with_identities(), problems=bundle.presented(problems)
@@ -89,7 +89,10 @@ def draft_plan(
 
 
 def work_for(graph: Graph, frame: Frame, name: str, stack_id: str, keep_sizes: bool) -> Work:
-    """What an update has to do to a resource whose needs are met, at any depth."""
+    """Return how much work an update has for a resource and all inside it.
+
+    Its needs must be met.
+    """
     decision = decide(frame.desired(name), graph.named(stack_id, name), graph)
     if decision.verb is not Verb.KEEP:
         return Work.MENDING if decision.mends else Work.CHANGE
@@ -121,7 +124,7 @@ class _Planner:
         self._glanced_at: set[object] = set()
         self._renamed: set[str] = set()
         self._changing: dict[str, Collection[str]] = {}
-        """The properties that change in place. Both are by the ids of rows."""
+        """The properties that change in place, by row id. `_renamed` holds row ids too."""
 
     def stack(
         self, blueprint: Blueprint, stack: StackRecord | None, place: Place, setting: Setting
@@ -178,7 +181,7 @@ class _Planner:
         written = blueprint.definitions
         present = {row.name: row.position for row in (self.graph.rows(stack) if stack else ())}
         changing = []
-        for name in sorted(present.keys() & written, key=present.__getitem__):  # as Graph does
+        for name in sorted(present.keys() & written, key=present.__getitem__):  # Graph's order
             rows, before = self._rows(stack, name), len(changes)
             found[name] = self.resource(frame, name, rows, place.enter(name))
             work = Work.of(changes[before:])
@@ -198,7 +201,10 @@ class _Planner:
     def _newcomers(
         self, frame: PlanFrame, names: list[str], place: Place, found: dict[str, Instance]
     ) -> None:
-        """One stands for the rest. If they differ, the last few are planned in their own right."""
+        """Plan a group's new members, with one sample standing for them all.
+
+        If their definitions differ, the last `MOST_SINGLED_OUT` are planned individually.
+        """
         written = frame.blueprint.definitions
         differ = bool(names) and written[names[0]] is not written[names[-1]]
         singles = names[-MOST_SINGLED_OUT:] if differ and not place.is_singled_out else []
@@ -253,7 +259,11 @@ class _Planner:
     def _allowing_for_new_inputs(
         self, decision: Decision, desired: Desired, needs: Sequence[str]
     ) -> Decision:
-        """An unknown value was taken to follow from a repair, but may come from a new resource."""
+        """Turn a skipped change into a possible replacement if the resource has a new dependency.
+
+        `decide` assumed that the unknown value comes from a repair, but it may come from that
+        dependency.
+        """
         unknown = [it for it in decision.forgone if not is_known(desired.properties[it])]
         if not (unknown and (row := decision.kept)):
             return decision
@@ -262,7 +272,7 @@ class _Planner:
         return Decision(Verb.REPLACE, row, frozenset(unknown), f"if {unknown[0]} differs", False)
 
     def _allowing_for_chance(self, decision: Decision, name: str) -> Decision:
-        """The decision as the plan lists it. The update will know more."""
+        """Adjust a decision for the plan: show a rename, or a replacement that may prove needed."""
         if (row := decision.kept) is None:
             return decision
         if row.may_be_lost or row.id in self.graph.doomed:
@@ -317,7 +327,7 @@ class _Planner:
             if blueprint.member and place.copies:
                 self.plan.sizes.append(Resize(str(place), before, None))
             self._put_at_risk(rows, f"what {name} holds is known only after apply")
-            self.stack(blueprint, None, place, setting)  # lists nothing, but glances at a member
+            self.stack(blueprint, None, place, setting)  # lists no change, but validates a member
             return _Outcome()
         if (sizing := blueprint.sizing) and place.copies:
             is_scaled = bool(row and row.sizing and before != row.sizing["configured"])
@@ -326,7 +336,7 @@ class _Planner:
             if row and row.is_busy and sizing.size < (before or 0):
                 staying = [it for it in rows if it.name in blueprint.definitions]
                 self._put_at_risk(staying, "if it fails or lags while the group is still scaling")
-        # A stack that stands has its own allowance, so that one that grew can still be updated.
+        # An existing stack gets its own effort budget, so that one that grew can still be updated.
         with bounded_effort(self.bundle.limits) if stack else nullcontext():
             return self.stack(blueprint, stack, place, setting)
 
@@ -416,7 +426,7 @@ class _Planner:
                 self.plan.lookups += (Lookup(rule.lookup, it, parameter, region) for it in items)
 
     def _may_glance_at(self, where: object) -> bool:
-        """Once each, since a template may include itself under a condition."""
+        """Whether to check a dormant definition. Only once, since a template may include itself."""
         is_new = where not in self._glanced_at
         self._glanced_at.add(where)
         return is_new and self.findings.may_glance
@@ -437,7 +447,7 @@ def _why_gone(row: ResourceRecord, blueprint: Blueprint) -> str:
 
 
 class _Anything(ResourceType):
-    """Stands in for a resource that cannot be planned, so that its users show their own faults."""
+    """A placeholder for a resource that failed to plan, so that its users can still be checked."""
 
     def attribute(self, me: Instance, name: str, path: Any) -> Any:
         return UNKNOWN

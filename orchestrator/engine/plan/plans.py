@@ -26,18 +26,18 @@ class Change:
     because: str = ""
     certain: bool = True
     copies: int = 1
-    """The new members of a group are alike, and listed once."""
+    """How many resources the change stands for. A group's identical new members are listed once."""
     resource_id: str = ""
     physical_id: str = ""
-    """As it may be shown."""
+    """Masked if it is secret."""
     erases: bool = False
     """The object stays, but loses what is stored on it."""
     retains: bool = False
     """The object leaves the stack, but stays in the cloud."""
     mends: bool = False
-    """The definition is as it was. The change only puts right a failure, drift or a suspension."""
+    """The definition is unchanged. The change only repairs a failure, drift or a suspension."""
     planned: "Planned | None" = field(default=None, repr=False, compare=False)
-    """Its place in the outline. What is deleted, or only might be added, has none."""
+    """The resource's entry in the outline. None for a deletion or a conditional addition."""
 
     @classmethod
     def deletion(cls, path: str, row: ResourceRecord, because: str, *, certain: bool) -> Self:
@@ -46,7 +46,7 @@ class Change:
             path,
             row.type_name,
             because,
-            certain and row.action != Action.INIT,  # it may have started by the time of the update
+            certain and row.action != Action.INIT,  # it may start before the update
             resource_id=row.id,
             physical_id=row.shown_id,
             retains=row.is_kept_in_cloud,
@@ -64,7 +64,7 @@ class Work(IntEnum):
 
     @classmethod
     def of(cls, changes: Sequence[Change]) -> "Work":
-        """Beside a repair, a change that is only possible is taken to follow from the repair."""
+        """Classify changes. Next to a repair, an uncertain change is assumed to follow from it."""
         if not any(it.mends for it in changes):
             return cls.CHANGE if changes else cls.NONE
         return cls.CHANGE if any(it.certain and not it.mends for it in changes) else cls.MENDING
@@ -94,13 +94,13 @@ class Planned:
     """A resource that the stack is to hold, whether it changes or not."""
 
     names: Sequence[str]
-    """Several, if it stands for a group's new members."""
+    """The resource's name, or several names if it is the sample for a group's new members."""
     desired: Desired
     decision: Decision
     needs: Sequence[str]
     path: str
     region: Any
-    """It may be unknown."""
+    """The region of its stack, which may be unknown."""
     blueprint: Blueprint | None = None
     inside: list["Planned"] = field(default_factory=list)
 
@@ -108,7 +108,7 @@ class Planned:
 @dataclass
 class Plan:
     source: Source
-    """With all that the plan took from outside."""
+    """The source, with everything that planning fetched or looked up."""
     graph: Graph = field(repr=False, compare=False)
     """The stack as the plan found it."""
     changes: list[Change] = field(default_factory=list)
@@ -142,5 +142,8 @@ class Plan:
 
     @property
     def fingerprint(self) -> str:
-        """The same for two plans of one source if they list the same. No value goes into it."""
+        """A hash of the listed changes and sizes, to compare two plans of one source.
+
+        No property value goes into it.
+        """
         return sha256(repr((sorted(map(repr, self.changes)), self.sizes)).encode()).hexdigest()

@@ -1,7 +1,7 @@
-"""How much more of each quota a plan needs, at the moment when it needs the most.
+"""Estimates how much extra quota a plan needs at its peak.
 
-What an update replaces or removes is deleted last, so old and new count together. The exceptions
-are those of the update itself: what goes first, and a roll's earlier batches.
+An update deletes replaced and removed objects last, so old and new count together. The exceptions
+are objects that are deleted before their replacement, and a rollout's earlier batches.
 """
 
 from collections import Counter
@@ -21,20 +21,20 @@ from .planner import NEW_MEMBER
 from .plans import Plan, Planned
 
 Amounts = Counter[tuple[str, Allowance]]
-"""By region."""
+"""Amounts by (region, quota)."""
 
 
 @dataclass(frozen=True)
 class QuotaEstimate:
     certain: Amounts
     possible: Amounts
-    """If all that the plan lists as possible happens too."""
+    """The peak if all of the plan's uncertain changes happen too."""
     is_partial: bool
     """Whether something could not be counted."""
 
 
 def estimate_quota(plan: Plan, finder: Callable[[str], Find]) -> QuotaEstimate:
-    """`finder` takes a region."""
+    """Estimate a plan's peak need. `finder` returns the lookup function for a region."""
     least, most = (_Survey(plan, finder, with_possible=it) for it in (False, True))
     region = plan.graph.site.region
     certain = possible = Amounts()
@@ -54,13 +54,13 @@ def _is_all_known(outline: Sequence[Planned]) -> bool:
 
 @dataclass
 class _Use:
-    """Beyond what is in use now."""
+    """The quota that part of a plan needs, beyond what is in use now."""
 
     peak: Amounts = field(default_factory=Amounts)
     held: Amounts = field(default_factory=Amounts)
-    """Once its work is done."""
+    """What it holds once its work is done."""
     freed: Amounts = field(default_factory=Amounts)
-    """By the clean-up that follows."""
+    """What the cleanup afterwards frees."""
     has_work: bool = False
 
 
@@ -88,7 +88,7 @@ class _Survey:
         return _together(self._resource(it, region) for it in outline)
 
     def _resource(self, planned: Planned, region: Any) -> _Use:
-        """Of all the members that it stands for."""
+        """Return the use of a planned resource, times the number of members that it stands for."""
         decision, row = planned.decision, planned.decision.row
         if not (decision.certain or self._with_possible or decision.verb is Verb.CHANGE):
             return _Use()
@@ -127,7 +127,7 @@ class _Survey:
         return _Use(grown, grown, has_work=True)
 
     def _roll(self, group: Planned, blueprint: Blueprint, row: ResourceRecord, region: Any) -> _Use:
-        """It asks for the same batches as the update will."""
+        """Return the use of a group's rollout, with the same batches as the update will have."""
         uses: dict[str, _Use] = {}
         states, outdated = dict.fromkeys(blueprint.definitions, Progress.DONE), None
         for member in group.inside:
@@ -159,7 +159,7 @@ class _Survey:
         return total
 
     def _whole(self, planned: Planned, region: Any) -> Amounts:
-        """What it takes to make it anew."""
+        """Return the quota needed to create the resource and all inside it."""
         desired, amounts = planned.desired, Amounts()
         if planned.blueprint:
             region = self._inside(planned, region)

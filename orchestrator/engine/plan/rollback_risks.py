@@ -1,4 +1,4 @@
-"""What a rollback may delete, beyond what its update would."""
+"""Adds to a plan what a rollback might delete, beyond what the update itself would."""
 
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
@@ -17,7 +17,10 @@ def list_risks_of_rollback(graph: Graph, plan: Plan) -> None:
 
 
 def _is_at_risk(row: ResourceRecord, good: int) -> bool:
-    """An older object that a failed update changed in place is changed back, and loses nothing."""
+    """Whether rolling back to `good` may destroy the row's object or its data.
+
+    An older object that a failed update changed in place is safe, unless that property erases data.
+    """
     if row.is_nested or row.revision <= good:
         return False
     erasing = {name for name, it in row.type.properties.items() if it.erases}
@@ -27,7 +30,11 @@ def _is_at_risk(row: ResourceRecord, good: int) -> bool:
 
 
 def _lost_to_spares(graph: Graph, plan: Plan) -> list[Change]:
-    """A rollback rolls by the earlier policy, which may call for spares where this one does not."""
+    """List the members that spares might replace in a rollback.
+
+    A rollback uses the earlier rolling update policy, which may need spares even if the new one
+    does not.
+    """
     listed, lost = plan.destroys, []
     changing = (graph.resources.get(it.resource_id) for it in plan.changes)
     touched = {it.id for row in changing if row for it in graph.lineage(row)}

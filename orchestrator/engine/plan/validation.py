@@ -1,4 +1,4 @@
-"""Checks a source that has no stack yet, and perhaps not all of its parameters' values."""
+"""Validates a template without a stack, and possibly without all of its parameter values."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -19,7 +19,7 @@ _NOWHERE = Site("project", "")
 
 
 def review(bundle: Bundle, *, with_values: bool = True) -> list[Problem]:
-    """Every error and warning. A parameter with no value counts as unknown, not as a fault."""
+    """Return every error and warning. A parameter with no value counts as unknown."""
     return trial_plan(bundle, with_values=with_values).problems
 
 
@@ -27,7 +27,8 @@ def trial_plan(bundle: Bundle, site: Site = _NOWHERE, *, with_values: bool = Tru
     plan = _trial_plan(bundle, site, with_values)
     if not any(problem.code == "bad-format" for problem in plan.problems):
         return plan
-    # Environments are published with "put an address here", and Heat's validation passes them.
+    # Published environments have placeholders such as "put an address here", which Heat's
+    # validation accepts. So a bad format that comes only from a value is a warning.
     regardless = set(map(_place, _trial_plan(bundle, site, with_values=False).problems))
     problems = [
         _for_later(it) if it.code == "bad-format" and _place(it) not in regardless else it
@@ -37,7 +38,7 @@ def trial_plan(bundle: Bundle, site: Site = _NOWHERE, *, with_values: bool = Tru
 
 
 def _trial_plan(bundle: Bundle, site: Site, with_values: bool) -> Plan:
-    with suppress(TemplateError):  # the plan meets the same, and reports it
+    with suppress(TemplateError):  # the plan will hit and report the same error
         given, declared = bundle.source.parameters if with_values else {}, bundle.main.parameters
         lacking = [name for name in declared if not (with_values and bundle.has_preset(name))]
         bundle.source = replace(bundle.source, parameters=dict.fromkeys(lacking, UNKNOWN) | given)

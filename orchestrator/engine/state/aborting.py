@@ -1,4 +1,4 @@
-"""Ends the work that a fault of the engine has stopped. It uses nothing of the engine itself."""
+"""Fails the commands that an internal engine error has stopped, without using the engine."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -11,10 +11,10 @@ from .records import CommandRecord
 
 
 def to_blame(commands: Sequence[CommandRecord], last_read: int | None) -> list[CommandRecord]:
-    """Those that run. The queued ones get their own turn.
+    """Choose the commands to fail: the running ones. Queued commands still get their turn.
 
-    If none runs, the fault came from starting one. Then one must end, or it would come again for
-    ever. A delete is the last to be chosen, since it is the way out for a stack that is broken.
+    If none is running, the error came from starting one, so one must fail or the error would repeat
+    forever. A delete is chosen last, since it is the way out for a broken stack.
     """
     if running := [it for it in commands if it.progress == Progress.RUNNING]:
         return running
@@ -30,7 +30,10 @@ def fail_commands(
     control: Control,
     notify: Callable[[], None],
 ) -> None:
-    """In the transaction that holds `control`. Each command gets an event that says so."""
+    """Fail the commands and the work in progress, with an event for each command.
+
+    Call it in the transaction that locks `control`.
+    """
     root.refresh_from_db(fields=["action", "state", "command"])
     control.publish([_event(root, it, cause, now) for it in commands], notify)
     failed = {"state": State.FAILED, "reason": cause, "finished_at": now}
@@ -44,7 +47,7 @@ def fail_commands(
     stacks = Stack.objects.filter(root_id=root.id)
     busy = stacks.filter(state=State.IN_PROGRESS)
     if Command.objects.filter(id=root.command).exclude(progress=Progress.DONE).exists():
-        busy = busy.exclude(id=root.id)  # its status is that of a command which is still queued
+        busy = busy.exclude(id=root.id)  # its status belongs to a command that is still queued
     busy.update(**failed)
     for stack in stacks.only("health"):
         if count := stack.health.pop("in_progress", 0):
@@ -63,7 +66,7 @@ def _event(root: Stack, command: CommandRecord, cause: str, now: datetime) -> Ev
         event.path, event.physical_id = row.name, row.physical_id
     if command.kind is Kind.PRUNE:
         event.action = Action.DELETE
-    elif command.progress == Progress.RUNNING:  # a signal has had its outcome already
+    elif command.progress == Progress.RUNNING:  # the signal itself was already accepted
         event.action = Action.UPDATE
     else:
         event.action, event.state = Action.SIGNAL, State.COMPLETE

@@ -21,7 +21,7 @@ def physical_name(stack_name: str, name: str, row_id: str) -> str:
 
 
 def region_below(holders: Iterable[ResourceRecord], own: str) -> str:
-    """The first that these resources declare, from the innermost out; else the project's own."""
+    """Return the region declared by the innermost of these owners that has one, or else `own`."""
     return next(filter(None, (reveal(it.type.region(it.properties)) for it in holders)), own)
 
 
@@ -43,9 +43,11 @@ class Graph:
         self.resources: dict[str, ResourceRecord] = {}
         self.last_position = 0
         self.in_cloud: dict[str, ResourceRecord] = {}
-        """By physical id. Some may have been deleted since."""
+        """The rows of cloud objects, by physical id. It may include deleted rows."""
         self.doomed: Collection[str] = ()
-        """For a plan: the rows whose nested stacks a waiting command may delete first."""
+        """For a plan: the rows whose nested stacks a queued command may delete before the
+        update.
+        """
         self.accepted_removals: Mapping[str, Collection[str]] = {}
         """For a plan: by group, the members that an unfinished update has named for removal."""
         self.going: set[str] = set()
@@ -68,7 +70,10 @@ class Graph:
         self.in_cloud[physical_id] = row
 
     def uses_a_released(self, row: ResourceRecord) -> bool:
-        """If so, how it looks now is not for others to read: a server would have no address."""
+        """Whether the row uses a released object, which makes its current attributes misleading.
+
+        For example, a server whose port was released has no address.
+        """
         return any(it.released for it in map(self.resources.get, row.uses) if it)
 
     def has_twin(self, row: ResourceRecord) -> bool:
@@ -97,7 +102,7 @@ class Graph:
             del slots[row.name]
 
     def would_pass(self, most: int, added: int) -> bool:
-        """Shrinking never does, even in a stack that is past its limit already."""
+        """Whether adding rows would exceed the limit `most`. Shrinking is always allowed."""
         return added > 0 and len(self.resources) + added > most
 
     def rows(self, stack: StackRecord) -> list[ResourceRecord]:
@@ -107,7 +112,7 @@ class Graph:
         return self._slots[stack.id].keys()
 
     def named(self, stack_id: str, name: str) -> list[ResourceRecord]:
-        """The rows that share a name: the current one first, then in a lasting order."""
+        """Return the rows with this name: the current one first, then the rest by id."""
         rows = self._slots[stack_id].get(name, ())
         return sorted(rows, key=lambda row: (row.role != Role.CURRENT, row.id))
 
@@ -115,14 +120,14 @@ class Graph:
         return self.named(stack_id, name)[0]
 
     def below(self, stack: StackRecord) -> Iterator[ResourceRecord]:
-        """Every row at any depth, each before the resource that holds it."""
+        """Yield every row at any depth, children before the resource that holds them."""
         for row in self.rows(stack):
             if nested := self.nested(row):
                 yield from self.below(nested)
             yield row
 
     def nested(self, row: ResourceRecord) -> StackRecord | None:
-        # A key pair's id is its name, which may be that of a stack.
+        # Check the type, because a key pair's id is its name, which could equal a stack's id.
         return self.stacks.get(row.physical_id) if row.is_nested else None
 
     def owner(self, stack: StackRecord) -> ResourceRecord | None:
@@ -137,19 +142,19 @@ class Graph:
         return region_below(self.lineage(row)[1:], self.site.region)
 
     def regional_id(self, row: ResourceRecord) -> tuple[str, str]:
-        """An id that is a name, as a key pair's is, may recur in another region."""
+        """Return an id that is unique across regions. A key pair's id alone, a name, is not."""
         return self.region(row), row.physical_id
 
     def path(self, row: ResourceRecord) -> str:
         return PATH_SEPARATOR.join(each.name for each in reversed(self.lineage(row)))
 
     def physical_name(self, row: ResourceRecord) -> str:
-        if nested := self.nested(row):  # an adopted one keeps the name that it had
+        if nested := self.nested(row):  # an adopted stack keeps its former name
             return nested.name
         return physical_name(self.stacks[row.stack_id].name, row.name, row.id)
 
     def has_lost(self, row: ResourceRecord) -> bool:
-        """Whether a look found it, or anything that it holds, gone or broken."""
+        """Whether a drift scan found the row, or any row nested in it, to be lost."""
         if (nested := self.nested(row)) and nested.health.keys() & {"drifted", "failed"}:
             return any(it.is_lost for it in self.below(nested))
         return row.is_lost
@@ -184,7 +189,9 @@ class Graph:
         return self.instance(rows[0]) if rows else None
 
     def _owned(self, physical_id: str) -> ResourceRecord | None:
-        """The row of an object that would be deleted with it."""
+        """Return an object's row if deleting the row would delete the object, and otherwise
+        None.
+        """
         if (row := self.in_cloud.get(physical_id)) is None or row.id not in self.resources:
             return None
         is_kept = row.is_kept_in_cloud or any(it.is_retained for it in self.lineage(row)[1:])
@@ -205,7 +212,7 @@ class Graph:
         }
 
     def _is_working(self, row: ResourceRecord) -> bool:
-        """It was made and is still there, even if a later change to it failed."""
+        """Whether the resource was created and still exists, even if a later update failed."""
         if row.was_never_finished or not row.is_standing:
             return False
         nested = self.nested(row) if row.state != State.COMPLETE else None

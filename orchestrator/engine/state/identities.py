@@ -1,7 +1,7 @@
-"""Which objects a resource's properties name.
+"""Tracks which objects the names in a resource's properties refer to.
 
-A name may pass to another object, as to a newer image. So a row keeps the ids
-that its names had when it was made or changed.
+A name can move to another object, such as a newer image. So a row stores the id that each name had
+when the resource was created or updated.
 """
 
 from collections.abc import Iterator
@@ -14,7 +14,10 @@ from .records import ResourceRecord
 
 
 def as_seen_by(row: ResourceRecord, identify: Identify) -> Identify:
-    """A name that the row has now means what it meant to the row. Any other means what it does."""
+    """Wrap `identify` so that the names in the row's properties resolve to their recorded ids.
+
+    Other names resolve to what they mean now.
+    """
     recorded, held = _as_shown(row) | _recorded(row), _keys(row.type, row.properties)
 
     def seen_by_row(kind: str, name: str) -> str | None:
@@ -34,7 +37,11 @@ def unidentified(
 
 
 def record(row: ResourceRecord, new: Properties, identify: Identify) -> None:
-    """Before the row takes the properties `new`. A former name of an object in use is kept too."""
+    """Record the ids of the names in `new`.
+
+    Call it before the row takes those properties. A former name of an object that is still in use
+    is kept too.
+    """
     if not (keys := _keys(row.type, new)):
         return
     seen_by_row = as_seen_by(row, identify)
@@ -52,7 +59,7 @@ def _recorded(row: ResourceRecord) -> dict[tuple[str, str], str]:
 
 
 def _as_shown(row: ResourceRecord) -> dict[tuple[str, str], str]:
-    """From the object itself, since a row that was adopted or made long ago has no record."""
+    """Read the ids from the object's attributes, for adopted or old rows that recorded none."""
     found = {}
     for reference in references(row.type.properties, row.properties):
         name, *inner = reference.path
@@ -63,7 +70,9 @@ def _as_shown(row: ResourceRecord) -> dict[tuple[str, str], str]:
 
 
 def _keys(kind: ResourceType, properties: Properties) -> set[tuple[str, str]]:
-    """With those that a property implies, such as the security group "default"."""
+    """Return the (kind, name) of each reference, including implied ones such as the security
+    group "default".
+    """
     implied = {name: it.implied for name, it in kind.properties.items() if it.implied}
     given = {name: value for name, value in properties.items() if value}
     return {it.key for it in references(kind.properties, implied | given)}

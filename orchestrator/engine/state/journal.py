@@ -1,7 +1,7 @@
-"""Changes a graph and remembers what changed, until a commit takes it.
+"""Changes a graph, and collects the changes into a batch for the next commit.
 
-Statuses, counts and events are derived here in one step, so no commit can hold one without
-the others.
+Statuses, health counts and events are updated together here, so no commit can hold one without the
+others.
 """
 
 from datetime import datetime
@@ -17,7 +17,7 @@ from .records import Batch, CommandRecord, EventRecord, ResourceRecord, StackRec
 
 LONGEST_REASON = 1000
 FOUND = "Found "
-"""Starts the reason of an event about drift."""
+"""The prefix of a drift event's reason."""
 
 
 class Journal:
@@ -45,7 +45,7 @@ class Journal:
     def add_resource(
         self, stack: StackRecord, name: str, type_name: str, kind: ResourceType
     ) -> ResourceRecord:
-        """A row that has not started. It takes the place of any others of its name."""
+        """Add a row that has not started, as the successor of any others with its name."""
         others = self._graph.named(stack.id, name)
         position = others[0].position if others else self._graph.last_position + 1
         role = Role.INCOMING if others and others[0].role == Role.CURRENT else Role.CURRENT
@@ -71,7 +71,10 @@ class Journal:
         return stack
 
     def forget(self, row: ResourceRecord) -> None:
-        """Its row stays in the database, marked deleted, for watchers and for history."""
+        """Remove a row from the graph.
+
+        It stays in the database as deleted, for pages and history.
+        """
         self._count(row, -1)
         for record in self._with_its_stack(row):
             record.deleted_at = self._runtime.now()
@@ -79,7 +82,7 @@ class Journal:
         self._graph.remove(row)
 
     def rename(self, stack: StackRecord, former: str, name: str) -> None:
-        """The rows of the former name take the place of this name's, none of which has started."""
+        """Rename the rows of `former` to `name`, and drop the unstarted rows that had that name."""
         unstarted, rows = (self._graph.named(stack.id, it) for it in (name, former))
         for row in unstarted:
             self.forget(row)
@@ -127,7 +130,7 @@ class Journal:
             self.save(row)
 
     def set_drift(self, row: ResourceRecord, drift: dict[str, Any] | None) -> None:
-        """Its status stays, since that tells of its last action."""
+        """Record or clear a row's drift. Its status describes its last action, and is unchanged."""
         self._count(row, -1)
         row.drift = drift
         self._count(row, +1)
@@ -142,7 +145,7 @@ class Journal:
         retry_at: datetime | None = None,
         until: datetime | None = None,
     ) -> None:
-        """Say what it is waiting for. This is no event."""
+        """Show what the resource is waiting for, without adding an event."""
         if row.reason != (reason := _fit(reason)):
             row.wait = None
             for record in self._with_its_stack(row):
@@ -192,7 +195,7 @@ class Journal:
         self.save(record)
 
     def _count(self, row: ResourceRecord, step: int) -> None:
-        if row.is_nested and not row.condemned:  # its resources are counted in its place
+        if row.is_nested and not row.condemned:  # the resources inside it are counted instead
             return
         heading = "failed" if row.is_nested else condition(row.action, row.state, row.drift)
         for each in self._graph.lineage(row):
@@ -208,5 +211,5 @@ def _text(moment: datetime | None) -> str | None:
 
 
 def _fit(reason: str) -> str:
-    """One storable line of bounded length, whatever a cloud or an exception said."""
+    """Make a cloud's or exception's message into one printable line of bounded length."""
     return printable(brief(reason, LONGEST_REASON))

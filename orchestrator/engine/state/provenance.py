@@ -1,4 +1,4 @@
-"""What a resource's properties alone do not tell about how its object came to be as it is."""
+"""Facts about a resource's history that later plans need, and its properties do not show."""
 
 from typing import Any, TypedDict
 

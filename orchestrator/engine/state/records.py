@@ -1,4 +1,4 @@
-"""The engine's copy of a stack's rows. Each field is a column of the model of the same name."""
+"""In-memory copies of a stack's rows. Each field is a column of the corresponding model."""
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -28,20 +28,20 @@ class StackRecord:
     command: int = 0
     revision: int = 0
     good_revision: int = 0
-    """The last one that was applied in full."""
+    """The last revision that was applied in full."""
     file: str = ""
-    """Where its resources are defined."""
+    """The file that defines its resources."""
     has_template: bool = True
-    """False for the members of a group."""
+    """False for the stack that holds a group's members."""
     is_hot: bool = True
     """False for a template in CloudFormation's format."""
     description: str = ""
     parameters: dict[str, Any] = field(default_factory=dict)
     json_parameters: list[str] = field(default_factory=list)
-    """Those of that type. A value alone does not tell, and the API writes them otherwise."""
+    """The names of parameters of type json, which the API formats differently."""
     outputs: dict[str, Any] = field(default_factory=dict)
     outputs_are_stale: bool = False
-    """A resource was told something while other work ran, and they must wait for its end."""
+    """A resource received a report while other work ran. Outputs are refreshed when that ends."""
     health: dict[str, int] = field(default_factory=dict)
     """How many resources, at any depth, are in each condition."""
     started_at: datetime | None = None
@@ -68,12 +68,15 @@ class ResourceRecord:
     revision: int = 0
     physical_id: str = ""
     secret_id: Any = None
-    """The physical id again, marked, if it gives away a secret. Only this one is then stored."""
+    """The physical id, marked secret, if it reveals a secret.
+
+    `physical_id` is then stored masked.
+    """
     properties: Properties = field(default_factory=dict)
     unapplied: list[str] = field(default_factory=list)
     """The properties that an unfinished update may not have applied."""
     attributes: dict[str, Any] = field(default_factory=dict)
-    """Of a nested resource: its blueprint's memory."""
+    """For a nested resource, this holds `Blueprint.memory`."""
     provenance: Provenance = field(default_factory=Provenance)
     metadata: dict[str, Any] = field(default_factory=dict)
     update_policy: dict[str, Any] = field(default_factory=dict)
@@ -81,31 +84,34 @@ class ResourceRecord:
     external: bool = False
     uses: list[str] = field(default_factory=list)
     former_uses: list[str] = field(default_factory=list)
-    """What it used before an update, kept until that update has cleaned up."""
+    """The rows that it used before an update, kept until that update has cleaned up."""
     needs: list[str] = field(default_factory=list)
-    """The names in its stack that it comes after. Unlike `uses`, known before it starts."""
+    """The names of its dependencies in its stack.
+
+    Unlike `uses`, they are known before it starts.
+    """
     batch: int = 0
-    """Its batch, if the last change to its group was a roll."""
+    """Its batch number, if the last change to its group was a rollout."""
     wait: dict[str, str | None] | None = None
-    """The times of what it is waiting for: "since", and perhaps "retry_at" and "until"."""
+    """The times of its current wait: "since", and optionally "retry_at" and "until"."""
     followed: bool = False
-    """It failed only because something else had, or because of a cancel."""
+    """Whether it failed only because of another failure or a cancel."""
     sent_at: datetime | None = None
-    """When a create request went out whose answer is not on record."""
+    """When a create request was sent, if its answer has not been recorded."""
     suspended: bool = False
     released: bool = False
     condemned: bool = False
-    """Someone marked it unhealthy, so the next update replaces it, however it looks."""
+    """Whether it is marked unhealthy (tainted), so that the next update replaces it."""
     drift: dict[str, Any] | None = None
-    """How the last look found it to differ from the cloud. Only a repair puts that right."""
+    """The drift that the last scan found. Only a repair corrects it."""
     stillborn: bool = False
-    """Its create failed, which its status no longer tells."""
+    """Whether its create failed. This is kept after a later action overwrites the status."""
     hooks: dict[str, int] = field(default_factory=dict)
-    """Each with the command that last paused at it."""
+    """Its hooks, each with the id of the last command that paused at it."""
     paused_at: str = ""
     sizing: dict[str, Any] | None = None
     checkpoint: dict[str, Any] = field(default_factory=dict)
-    """A group as it was before the updates that followed the last good revision."""
+    """A group's state before the updates that followed the last good revision, for a rollback."""
     cooldown_until: datetime | None = None
     created_at: datetime | None = None
     started_at: datetime | None = None
@@ -121,7 +127,7 @@ class ResourceRecord:
         return MASK if self.secret_id else self.physical_id
 
     def set_physical_id(self, value: Any) -> None:
-        """A key pair's id is its name, for one, so an id may repeat a secret property."""
+        """Set the id, as a secret if it repeats a secret property, as a key pair's name can."""
         if self.is_in_cloud:
             value = taint(value, [self.properties, self.secret_id])
         self.physical_id = reveal(value)
@@ -152,17 +158,20 @@ class ResourceRecord:
 
     @property
     def is_gone(self) -> bool:
-        """Whether the last look found no such object, which leaves nothing to lose or to free."""
+        """Whether the last drift scan found the object missing."""
         return MISSING.what in self.drifted
 
     @property
     def is_broken(self) -> bool:
-        """Whether the last look found it gone or in error."""
+        """Whether the last drift scan found the object missing or in error."""
         return bool(self.drift and self.drift["is_fatal"])
 
     @property
     def is_lost(self) -> bool:
-        """Whether a repair would replace it. An error often passes, and leaves the data whole."""
+        """Whether a repair would replace it: it is missing, or in error and replaceable.
+
+        An object with data is kept, because an error state often passes and leaves the data intact.
+        """
         return self.is_broken and (self.is_gone or not self.is_irreplaceable)
 
     @property
@@ -179,19 +188,21 @@ class ResourceRecord:
 
     @property
     def is_suspect(self) -> bool:
-        """Whether only the cloud can tell if it is still worth keeping."""
+        """Whether an unfinished or failed action means that the cloud must be asked if it is
+        usable.
+        """
         is_unsettled = self.is_standing and self.state != State.COMPLETE
         return self.is_in_cloud and (is_unsettled or self.resisted_deletion)
 
     @property
     def resisted_deletion(self) -> bool:
-        """If so, its object may be in use and as good as ever."""
+        """Whether its delete failed, in which case the object may still be in use and healthy."""
         is_there = self.is_in_cloud and bool(self.physical_id) and not self.stillborn
         return is_there and self.action == Action.DELETE and self.has_failed
 
     @property
     def is_unseen(self) -> bool:
-        """Whether its object takes time to make, and the cloud has yet to show it finished."""
+        """Whether it is created asynchronously, and has not yet been observed as finished."""
         is_slow = isinstance(self.type, CloudType) and not self.type.synchronous
         return is_slow and "show" not in self.attributes
 
@@ -202,7 +213,10 @@ class ResourceRecord:
 
     @property
     def is_in_good_order(self) -> bool:
-        """As far as its own operations tell. The cloud may have lost it since."""
+        """Whether its last action completed and it is neither suspended nor marked.
+
+        Ignores drift.
+        """
         is_settled = self.is_standing and self.state == State.COMPLETE
         return is_settled and not (self.suspended or self.condemned)
 
@@ -216,22 +230,24 @@ class ResourceRecord:
 
     @property
     def is_kept_in_cloud(self) -> bool:
-        """Whether the object outlives its row. One that was never finished holds nothing."""
+        """Whether deleting the row keeps the object: it is external, or retained and fully
+        created.
+        """
         is_worth_keeping = self.is_retained and not self.was_never_finished
         return self.is_in_cloud and (self.external or is_worth_keeping)
 
     @property
     def was_never_finished(self) -> bool:
-        """If so, nothing can have come to depend on it."""
+        """Whether its create never completed, so that nothing can depend on it."""
         is_being_made = self.action in MAKING and self.state != State.COMPLETE
         return self.action == Action.INIT or is_being_made or self.stillborn
 
     @property
     def is_standing(self) -> bool:
-        """Whether there is, or is about to be, something here to keep."""
+        """Whether its object exists or is being created, and no delete has started."""
         if self.action in (Action.INIT, Action.DELETE) or self.stillborn:
             return False
-        if self.is_nested:  # a failure inside is mended inside
+        if self.is_nested:  # a failure inside is repaired inside the nested stack
             return bool(self.physical_id)
         return not (self.action in MAKING and self.has_failed)
 
@@ -285,7 +301,7 @@ class CommandRecord:
 
     @property
     def branch(self) -> str:
-        """For one that works on a part of the tree: the resource that holds that part."""
+        """The row id of the group or nested stack that the command is limited to, or ""."""
         return self.resource_id if self.kind is Kind.PRUNE else self.arguments.get("group", "")
 
     def start_rollback(self, revision: int, cause: str, now: datetime) -> None:
@@ -295,16 +311,17 @@ class CommandRecord:
         self.start(now)
 
     def rollback_target(self, root: StackRecord) -> int | None:
-        """The revision to return to if it fails; 0 stands for an empty stack.
+        """Return the revision to roll back to on failure, 0 for an empty stack, or None.
 
-        Once its own has taken effect, old resources are being lost, so there is none.
+        A rollback is impossible once the command's own revision is the good one, since cleanup has
+        begun.
         """
         is_possible = self.arguments.get("rollback") and root.good_revision != self.revision
         return root.good_revision if is_possible else None
 
     @property
     def action(self) -> Action:
-        """What the root stack is doing. A cancel ends the action that it interrupts."""
+        """The action in the root stack's status. For a cancel, that is the interrupted action."""
         if self.is_rolling_back:
             return Action.ROLLBACK
         if self.is_adoption:
@@ -334,7 +351,7 @@ class EventRecord:
     state: str
     reason: str
     sizing: dict[str, Any] | None = None
-    """Of a group, at that time."""
+    """For a group, its `sizing` at the time of the event."""
 
 
 @dataclass
@@ -348,7 +365,7 @@ class Batch:
     unconfirmed_creates: set[str] = field(default_factory=set)
     """Resources whose create request may have made an object that is not on record."""
     has_new_outputs: bool = False
-    """Of the root. They may list thousands of members, so they are written only if so."""
+    """Whether to write the root's outputs, which may list thousands of members."""
 
     def __bool__(self) -> bool:
         return any(

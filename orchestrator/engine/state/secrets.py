@@ -1,4 +1,4 @@
-"""Which secrets a cloud or a guest may quote when it speaks of a resource."""
+"""Finds the secrets to mask in a cloud's or guest's message about a resource."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,7 +11,11 @@ from .records import ResourceRecord
 
 
 def quotable(graph: Graph, row: ResourceRecord) -> list[Any]:
-    """Its properties, and the secrets from which they, or a neighbour's, may have been built."""
+    """Return the values whose secrets a message about the row might quote.
+
+    Those are its properties, and the secret parameters and sibling attributes of every enclosing
+    stack.
+    """
     near = list(_yielded(graph, row))
     for each in graph.lineage(row):
         stack = graph.stacks[each.stack_id]
@@ -24,14 +28,14 @@ def quotable(graph: Graph, row: ResourceRecord) -> list[Any]:
 
 
 def _is_common(value: Any) -> bool:
-    """To mask a neighbour's `true` or 2 in every message would only give it away."""
+    """Whether a value is too common to mask. Masking every `true` or 2 would reveal it."""
     return isinstance(value, bool) or (isinstance(value, int) and abs(value) < 100)
 
 
 def _yielded(graph: Graph, row: ResourceRecord) -> Iterator[Any]:
     if nested := graph.nested(row):
         yield from nested.outputs.values()
-    elif isinstance(row.type, Listener):  # the rest is what it was told, in whole sentences
+    elif isinstance(row.type, Listener):  # its other attributes are whole messages from guests
         yield select(row.attributes, [WEBHOOK_KEY])
     else:
         yield from (it for it in row.attributes.values() if isinstance(it, Marked))

@@ -20,9 +20,10 @@ _ID = re.compile("[0-9a-f-]{36}")
 
 
 def site_of(project: Project, runtime: Runtime, root_id: str = "", finds: type = Config) -> Site:
-    """It looks outside that root stack, whose own rows are newer in its graph.
+    """Build the `Site` for a project, which finds configs outside the root stack `root_id`.
 
-    It finds deleted configs too: where one's id is not found, the id is taken for the text.
+    That stack's own configs come from its graph, which is newer. Deleted configs are found too,
+    because an id that is not found would be treated as the config's text.
     """
     site = Site(project.id, runtime.public_url, region=project.region)
 

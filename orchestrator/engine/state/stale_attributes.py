@@ -1,4 +1,4 @@
-"""A server's attributes hold its ports' addresses, so they go out of date when a port changes."""
+"""Finds stale attributes. For example, a server's addresses go stale when its port changes."""
 
 from collections.abc import Collection, Iterator
 
@@ -11,7 +11,7 @@ from .records import ResourceRecord
 def reflected_by(
     row: ResourceRecord, graph: Graph
 ) -> Iterator[tuple[ResourceRecord, Collection[str]]]:
-    """The other rows whose details are among this row's attributes, with those properties."""
+    """Yield each row whose properties show in this row's attributes, with those properties."""
     reflects = row.type.reflects
     for text in leaves(reveal(row.properties)) if reflects else ():
         other = graph.in_cloud.get(text) if isinstance(text, str) else None
@@ -20,7 +20,11 @@ def reflected_by(
 
 
 def is_out_of_date(row: ResourceRecord, graph: Graph, running_command: int = 0) -> bool:
-    """A command that rolls back changes a row twice, so its own changes always count."""
+    """Whether a reflected property has changed since the row's attributes were read.
+
+    Changes by `running_command` always count, since a rollback changes a row twice under one
+    command id.
+    """
     last_read = max(row.command, row.provenance.get("refreshed_by", 0))
     changes = (
         other.provenance.get("changed_by", {}).get(name, 0)

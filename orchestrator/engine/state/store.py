@@ -1,4 +1,4 @@
-"""The runner's way to the database: a lease on a root stack, and commits fenced by it."""
+"""The runner's database access: a lease on a root stack, and commits fenced by that lease."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -37,7 +37,7 @@ from .software_configs import site_of
 EARLY_WAKE = timedelta(milliseconds=50)
 FIRST_AUDIT = timedelta(minutes=1)
 
-# On a root these belong to the newest command, which the runner may not have seen yet.
+# On a root, these columns belong to the newest command, which the runner may not have read yet.
 _STATUS = ("action", "state", "reason", "finished_at", "deleted_at")
 _CONTENTS = (
     *("revision", "good_revision", "file", "is_hot"),
@@ -56,7 +56,7 @@ def load_graph(root: Stack, runtime: Runtime) -> Graph:
 
 
 def load_branch(stacks: QuerySet[Stack], rows: QuerySet[Resource], site: Site) -> Graph:
-    """`stacks` must hold the root, and those of the rows."""
+    """Load part of a tree. `stacks` must include the root and the stack of each row."""
     with snapshot():
         return _graph_of(_as(StackRecord, stacks), _as(ResourceRecord, _in_order(rows)), site)
 
@@ -93,10 +93,10 @@ class Store:
 
     @classmethod
     def acquire(cls, root_id: str, runtime: Runtime) -> Self | None:
-        """None if the root is not due, or another worker has it."""
+        """Take the lease. Returns None if the root is not due or another worker holds it."""
         now = runtime.now()
         wanted = (root_id, now, now + EARLY_WAKE)
-        if not _free_and_due(*wanted, locks=False):  # most wake-ups that find nothing need no lock
+        if not _free_and_due(*wanted, locks=False):  # spare idle wake-ups the write lock
             return None
         with writing():
             if (control := _free_and_due.first(*wanted, locks=True)) is None:
@@ -109,7 +109,10 @@ class Store:
     @classmethod
     @contextmanager
     def borrow(cls, root_id: str, runtime: Runtime) -> Iterator[Self | None]:
-        """The lease for one transaction, for what must show at once. None if work is running."""
+        """Hold the lease for one transaction, outside a worker.
+
+        Yields None if a command is open.
+        """
         with writing():
             control = Control.objects.select_for_update().get(root_id=root_id)
             control.fence += 1
@@ -126,7 +129,7 @@ class Store:
 
     @staticmethod
     def renew(stores: Collection["Store"], runtime: Runtime) -> None:
-        """From any thread. A locked row is skipped, since the commit that holds it renews it."""
+        """Extend leases, from any thread. A locked row is skipped, as its commit will renew it."""
         by_lease = {(it.root.id, it.fence): it for it in stores}
         leased = Control.objects.filter(root_id__in=[it.root.id for it in stores])
         with writing():
@@ -192,9 +195,10 @@ class Store:
         return control.due_at
 
     def abort(self, cause: str, last_command: int | None) -> datetime | None:
-        """Give up the lease after a fault of the engine, and return when the root is next due.
+        """Fail the running commands after an internal error, and give up the lease.
 
-        `last_command` is the newest that the engine had read, or None if it did not get that far.
+        Returns when the root is next due. `last_command` is the newest command that the engine had
+        read, or None if it did not get that far.
         """
         root, now = self.root, self._runtime.now()
         with self._fenced() as control:

@@ -68,7 +68,7 @@ class NumberedGroup(NestedType):
     def _members(me: Instance) -> Mapping[str, Instance] | None:
         members = me.children()
         spend_effort(len(members or ()))
-        count = reveal(me.properties.get("count"))  # any more are spares of a roll that stopped
+        count = reveal(me.properties.get("count"))  # extras are a stopped rollout's spares
         names = sorted(members or (), key=int)[: count if isinstance(count, int) else None]
         return members and {name: members[name] for name in names}
 
@@ -157,7 +157,7 @@ class ResourceGroup(NumberedGroup):
         return UNKNOWN if me.children() is None else me.memory.get("removed", [])
 
     def memory_of(self, members: Collection[str]) -> dict[str, Any]:
-        """An export does not say what removal policies once took, but the gaps do."""
+        """Treat gaps in the member numbers as removed names, which an export does not list."""
         highest = max((int(it) for it in members if re.fullmatch("[0-9]{1,6}", it)), default=0)
         gaps = [name for name in map(str, range(highest)) if name not in members]
         return {"removed": gaps} if gaps else {}
@@ -207,13 +207,17 @@ def _indexed(marker: str, name: str, properties: Any) -> Any:
 
 
 class _Removals:
-    """Each entry of a policy is matched once and remembered, since its member is then gone."""
+    """Resolves the entries of `removal_policies` to member names.
+
+    Each match is remembered, because it cannot be repeated once the member is deleted.
+    """
 
     def __init__(self, nest: Nest) -> None:
         self._nest, given, memory = nest, nest.me.properties, nest.me.memory
         self._strangers: list[tuple[Any, Location, bool]] = []
         seen = {reveal(entry): name for entry, name in memory.get("matched", [])}
-        # What matched nothing is tried again, but not on members that this very update has made.
+        # Retry unmatched entries in a later revision only, so that they cannot match a member that
+        # this same update created.
         is_redrawn = memory.get("revision") == nest.revision
         known = {text: name for text, name in seen.items() if name or is_redrawn}
         earlier = memory.get("removed", [])
@@ -222,7 +226,8 @@ class _Removals:
         for entry, where in self._entries():
             if (text := reveal(entry)) not in known:
                 references = self._references() if references is None else references
-                # At create, any name may be set aside. A hidden one would show among the removed.
+                # On create, any name may be reserved, except a secret one that is not a number: it
+                # would show in `removed_rsrc_list`.
                 is_first = not memory and (text.isdecimal() or not is_secret(entry))
                 known[text] = text if is_first else names.get(text) or references.get(text)
                 self._strangers += [] if known[text] else [(entry, where, text not in seen)]
@@ -240,7 +245,10 @@ class _Removals:
         return (name for name in map(str, count()) if name not in self._removed)
 
     def report_strangers(self, staying: Sequence[str]) -> None:
-        """Heat skips an entry that matches nothing, and then shrinks by another member."""
+        """Warn of entries that match no member, or fail if a new one would cost another member.
+
+        Heat ignores such an entry, and shrinks the group by deleting a different member.
+        """
         members = self._nest.members
         bystanders = sorted(
             set(members) - set(staying) - self._removed, key=lambda it: (len(it), it)
