@@ -92,6 +92,7 @@ class Admission:
             Tag.objects.bulk_create(Tag(stack=self.stack, name=name) for name in wanted)
 
     def accept(self, kind: Kind, summary: str = "", **details: Any) -> None:
+        """Store a command and wake a worker after the commit, or raise `Refused`."""
         if reason := why_refused(self.stack, kind):
             raise Refused(reason)
         stack, now = self.stack, self._runtime.now()
@@ -156,6 +157,7 @@ def _standing(stack_id: str) -> QuerySet[Any]:
 
 @contextmanager
 def accepting(stack: Stack, author: str) -> Iterator[Admission]:
+    """Lock a root stack in a transaction, and yield an `Admission` for it."""
     if stack.parent_id:
         raise Refused(f"'{stack.name}' is a nested stack. Act on the stack that holds it.")
     with Control.locked(stack.id) as control:

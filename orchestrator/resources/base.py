@@ -161,11 +161,13 @@ class Claim:
     is_released: bool = field(default=False, compare=False)
     """Whether `release` frees the claim for the object's replacement."""
     may_be_shared: bool = field(default=False, compare=False)
-    """Whether several objects may hold it, as with a multiattach volume. If not, the next waits."""
+    """Whether it may have several holders (a multiattach volume). A new holder waits for it."""
 
 
 @dataclass(frozen=True)
 class Blocker:
+    """Something that uses an object, and so prevents its deletion."""
+
     title: str
     ids: Collection[str]
     """The objects whose change or deletion may remove the blocker, such as a port and its

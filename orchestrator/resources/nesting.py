@@ -130,6 +130,8 @@ class NoSuchMember(Unacceptable):
 
 
 class NestedType(ResourceType, ABC):
+    """A type whose resource holds a nested stack, with the contents that `blueprint` returns."""
+
     is_group: ClassVar[bool] = False
     """Whether it holds members, and no template."""
     member_properties: ClassVar[Collection[str]] = ()

@@ -1,4 +1,4 @@
-"""Takes over one object that an export describes."""
+"""Adopts one object from a stack export."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 async def find_exported(op: Operation, row: ResourceRecord) -> Seen:
-    """The object, once it is idle."""
+    """Return the exported object's state, once it is idle."""
     if (entry := op.inheritance(row)) is None:
         raise Failure("There is no data to adopt it from.")
     former_id = entry.get("resource_id") or ""
@@ -31,9 +31,10 @@ async def find_exported(op: Operation, row: ResourceRecord) -> Seen:
 
 
 async def claim(op: Operation, row: ResourceRecord, physical_id: str) -> str:
-    """Mark it, and leave to the next update what it lacks of its template. Returns a remark.
+    """Stamp an adopted object, and return a remark for its status. Properties that differ from the
+    template are left for the next update to apply.
 
-    A refusal, as of a tag for a shelved server, is no reason to leave the object in no stack.
+    If the cloud refuses, as it does a tag for a shelved server, the adoption still succeeds.
     """
     if not isinstance(kind := row.type, CloudType):
         return ""
@@ -43,7 +44,7 @@ async def claim(op: Operation, row: ResourceRecord, physical_id: str) -> str:
         unmet.update(await _ask(op, row, physical_id, kind.unmet))
     except CloudError as refusal:
         remarks.append(f"Not compared with its template: {op.failures.explain(row, refusal)}")
-    # The object may be right, as when an image's name has passed to a newer one.
+    # Never replace or erase over a difference: an image's name may just have moved to a newer one.
     if costly := unmet & (kind.forcing(desired, desired, unmet) | kind.erasing(desired)):
         remarks.append(f"Not as in the template, and left so: {', '.join(sorted(costly))}.")
     try:

@@ -1,4 +1,4 @@
-"""Keeps an object's attributes true when another changes it, as an attachment does a volume."""
+"""Refreshes an object's attributes when another changes them, as an attachment does a volume's."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -24,7 +24,11 @@ class Alterations:
         return ()
 
     async def note(self, physical_ids: Collection[str]) -> None:
-        """A row whose attributes the plan took as known is read again only at the end."""
+        """Read these altered objects again now, or leave them to `catch_up`.
+
+        A row waits if the plan took its attributes as known, so that the update does what the plan
+        showed.
+        """
         unknown_to_the_plan = self._op.command.arguments.get("altered", ())
         for row in filter(None, map(self._op.graph.in_cloud.get, physical_ids)):
             self._rows[row.id] = row
@@ -38,7 +42,7 @@ class Alterations:
             refresh_above(op.workspace, row)
 
     async def _look_at(self, row: ResourceRecord) -> bool:
-        with suppress(CloudError):  # a check will tell
+        with suppress(CloudError):  # a later check will report it
             is_handing_over = row.released or self._op.graph.uses_a_released(row)
             if row.is_standing and not (row.is_busy or is_handing_over):
                 self._op.note(row, await self._op.caller.call(row, row.type.observe))

@@ -26,12 +26,15 @@ T = TypeVar("T")
 Errors = type[CloudError] | tuple[type[CloudError], ...]
 
 POLL_SECONDS = ((10, 0.5), (60, 2.0), (math.inf, 4.0))
-"""Until it has waited so long, how often to look. Each divides the next, so rounds coincide."""
+"""Pairs of (seconds waited so far, poll interval).
+
+Each interval divides the next, so that the polls of different resources coincide.
+"""
 LONGEST_BACKOFF = 32.0
 
 
 class Abandoned(Exception):
-    """The resource is about to be deleted, so there is no point in going on."""
+    """Ends a call or wait for a resource that is about to be deleted."""
 
 
 class Caller:
@@ -62,7 +65,7 @@ class Caller:
         method: Callable[[Target], T],
         intent: Callable[[], None] = lambda: None,
     ) -> T:
-        """Run a method of the row's type. What `intent` records is committed first."""
+        """Call a method of the row's type. What `intent` records is committed before the call."""
 
         def at_launch() -> None:
             self._heed_abandonment(row)
@@ -92,7 +95,7 @@ class Caller:
 
     @contextmanager
     def calls_ending_soon(self, row: ResourceRecord) -> Iterator[None]:
-        """For a step that can be done without: a call that hangs fails after one call's timeout."""
+        """Fail a hung call after one call timeout, for a step that is optional."""
         self._call_deadlines[row.id] = self._runtime.now()
         try:
             yield
@@ -105,7 +108,7 @@ class Caller:
         attempt: Callable[[], Awaitable[T]],
         through: Errors = TemporaryError,
     ) -> T:
-        """Repeat through the cloud's errors, until the deadline."""
+        """Retry `attempt` on `NotYet` and on the errors in `through`, until the row's deadline."""
         backoff = 1.0
         while True:
             try:
@@ -120,7 +123,10 @@ class Caller:
     async def pause(
         self, row: ResourceRecord, doing: str, seconds: float = 0, at_least: float = 0
     ) -> None:
-        """Wait for the next round, showing why. Rounds coincide, so one listing serves all."""
+        """Sleep until the next poll, with `doing` as the row's reason.
+
+        Polls are aligned to the clock, so that one listing serves all rows.
+        """
         now = self._runtime.now()
         waited = (now - (row.started_at or now)).total_seconds()
         every = seconds or next(every for until, every in POLL_SECONDS if waited < until)
@@ -133,14 +139,14 @@ class Caller:
         self._heed_abandonment(row)
 
     async def wait(self, row: ResourceRecord, seen: Seen) -> None:
-        """For what is in no cloud, and so needs no polling."""
+        """Wait for a signal or for `seen.until`. A resource in no cloud needs no polling."""
         await self.sleep_until(
             self._show_wait(row, seen.detail, until=seen.until), row.id, seen.awaits
         )
         self._heed_abandonment(row)
 
     def sleep_until(self, until: datetime, *row_ids: str) -> Awaitable[None]:
-        """Ends early if one of these rows is told something, or the operation first fails."""
+        """Sleep, but wake early if one of these rows gets a notice or the operation halts."""
         return self._loop.sleep_until(until, self._failures.topic, *filter(None, row_ids))
 
     def _show_wait(
@@ -150,11 +156,14 @@ class Caller:
         retry_at: datetime | None = None,
         until: datetime | None = None,
     ) -> datetime:
-        """Returns when the wait ends at the latest. Raises if it must not begin."""
+        """Record the wait and return its latest end.
+
+        Raises if the row timed out or is abandoned.
+        """
         self._heed_abandonment(row)
         deadline = self._deadlines.check(row, doing)
         until = min(until or deadline, deadline)
-        if not row.has_failed:  # it gives way to another row, and keeps its cause
+        if not row.has_failed:  # a failed row keeps the reason for its failure
             self._journal.set_reason(row, scrub(doing, row.properties), retry_at, until)
         return until
 

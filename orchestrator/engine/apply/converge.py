@@ -1,7 +1,7 @@
-"""Create and update: brings a tree of stacks towards its blueprints.
+"""Create and update: brings a tree of stacks in line with its blueprints.
 
-This pass only makes and changes. What it retires is deleted afterwards, by `Walks.clean`, when
-everything in the tree has moved off it. The exception is a roll, which cleans up between batches.
+This pass only creates and changes. `Traversal.clean` deletes the retired rows afterwards, when
+nothing in the tree uses them any more. The exception is a rollout, which cleans up between batches.
 """
 
 import string
@@ -37,6 +37,8 @@ MEMBER_NAME = (string.ascii_lowercase + "234567", 12)
 
 
 class Convergence:
+    """Applies one revision to a stack and to the stacks nested in it."""
+
     def __init__(
         self, lifecycle: Lifecycle, traversal: Traversal, revision: int, *, keep_sizes: bool
     ) -> None:
@@ -51,7 +53,11 @@ class Convergence:
         blueprint: Blueprint,
         stays_as_it_is: Callable[[ResourceRecord], bool] | None = None,
     ) -> bool:
-        """Scaling passes `stays_as_it_is`, which picks the members to skip. It never rolls."""
+        """Apply a blueprint to a stack, and return whether that succeeded.
+
+        Scaling passes `stays_as_it_is`, which selects the members to skip and turns off the
+        rollout.
+        """
         if blueprint.problems:
             raise TemplateError(*blueprint.problems)
         command = self._op.command
@@ -84,7 +90,7 @@ class Convergence:
         return succeeded
 
     async def add_members(self, stack: StackRecord, newcomers: Blueprint) -> bool:
-        """Make these members of a group, without looking at the ones that it has."""
+        """Create new members of a group, without reading its existing ones."""
         frame = self._op.workspace.frame(stack, self.bundle, newcomers)
         for name, definition in frame.definitions.items():
             self._journal.add_resource(stack, name, definition.type, frame.type_of(name)[0])
@@ -130,10 +136,10 @@ class Convergence:
         return blueprint
 
     def _lay_out(self, stack: StackRecord, frame: Frame) -> list[Promise[bool]]:
-        """Put the whole intent on record first: watchers see it, and a restart repeats it.
+        """Add and retire rows to match the blueprint, so that pages and a restart see the intent.
 
-        Returns the removals that start at once: of what is unfinished and no longer wanted, and
-        those that this command began before a change of worker.
+        Returns the deletes that start at once: those of unfinished resources that are no longer
+        desired, and those that this command began under another worker.
         """
         blueprint, journal = frame.blueprint, self._journal
         removals = self._traversal.go_on_removing(self._graph.rows(stack))
@@ -147,7 +153,7 @@ class Convergence:
         for row in self._graph.rows(stack):
             if row.name not in kinds:
                 journal.set_role(row, Role.RETIRED)
-                # A nested stack that failed may hold much that works, so it waits its turn.
+                # A failed nested stack may hold much that works, so it waits for the cleanup.
                 if row.was_never_finished and not (row.is_nested and row.has_failed):
                     removals.append(self._traversal.remove(row))
             elif row.action == Action.INIT:
@@ -164,7 +170,7 @@ class Convergence:
         return ResourceApplier(self._lifecycle, self._traversal, stack, frame, self._nested, work)
 
     async def _fall_back(self, stack: StackRecord) -> None:
-        """Reinstate what gave way to a replacement that none of its users could move to."""
+        """After a failure, reinstate each released object whose users are all still on it."""
         rows = self._graph.rows(stack)
         users = (it for it in rows if it.role == Role.CURRENT and it.is_standing and it.is_in_cloud)
         used = {each for user in users for each in user.uses}
@@ -173,7 +179,7 @@ class Convergence:
                 await self._lifecycle.reinstate(old)
 
     def _skip(self, stack: StackRecord, name: str, stays: Callable[[ResourceRecord], bool]) -> bool:
-        """Also drops any replacement that a failed update began for a member that is skipped."""
+        """Whether to skip a member. If so, retire any replacement that a failed update began."""
         if is_skipped := stays(row := self._graph.current(stack.id, name)):
             self._journal.promote(row)
         return is_skipped
@@ -203,7 +209,10 @@ class Convergence:
         return op.conclude(row, await self._traversal.clean(stack))
 
     def _remember(self, row: ResourceRecord, blueprint: Blueprint) -> None:
-        """`configured` is the size before any scaling, so that a plan can say it undoes some."""
+        """Store a group's memory and sizing.
+
+        `configured` is the size before any scaling, so that a plan can warn that it undoes scaling.
+        """
         row.attributes = dict(blueprint.memory)
         if sizing := blueprint.sizing:
             configured = (
@@ -213,13 +222,16 @@ class Convergence:
         self._journal.save(row)
 
     async def _check_region(self, row: ResourceRecord, region: str) -> None:
-        """The plan may not have known it, and rows in no region could not even be deleted."""
+        """Fail if the cloud lacks the region, which may have been unknown in the plan.
+
+        Rows in a nonexistent region could not even be deleted.
+        """
         ask = partial(self._op.workspace.connections.regions_instead_of, region)
         if others := await self._op.caller.retry(row, lambda: self._op.caller.submit(row, ask)):
             raise Failure(f"The cloud has no region '{region}'. It has: {', '.join(others)}.")
 
     def _check_limits(self, row: ResourceRecord, blueprint: Blueprint, newcomers: int) -> None:
-        """The plan checks these too, but cannot see what unknown values or signals will add."""
+        """Enforce the size and nesting limits. The plan misses what unknowns and signals add."""
         limits, stack = self.bundle.limits, self._graph.stacks[row.physical_id]
         added = newcomers or len(blueprint.definitions) - len(self._graph.rows(stack))
         if self._graph.would_pass(limits.resources, added):

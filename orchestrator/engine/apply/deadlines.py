@@ -10,11 +10,11 @@ from .failures import Failure, Failures
 from .workspace import Workspace
 
 GRACE_AFTER_FAILURE = timedelta(minutes=4)
-"""For signals and delays: what should have signalled may be the very thing that failed."""
+"""How long signals and delays may go on after a failure. Their sender may be what failed."""
 GRACE_AFTER_CANCEL = timedelta(minutes=1)
-"""For work in the cloud, which cannot be called back."""
+"""How long to wait after a cancel for work in the cloud, which cannot be interrupted."""
 TIME_TO_RESTORE = timedelta(minutes=15)
-"""For giving an object back what it released, even if the operation's own time is up."""
+"""The time allowed to restore a released object, even after the operation's timeout."""
 
 
 class Deadlines:
@@ -28,7 +28,7 @@ class Deadlines:
         """The rows that were given less time because the operation had halted."""
 
     def of(self, row: ResourceRecord) -> tuple[datetime, str]:
-        """When to stop waiting for it, and what to say then."""
+        """Return when to stop waiting for the row, and the message to fail it with."""
         limits = [(self.overall, f"Timed out after {self._command.timeout_minutes} min.")]
         for owner in self._graph.lineage(row)[1:]:
             assert isinstance(owner.type, NestedType)
@@ -52,7 +52,7 @@ class Deadlines:
         return deadline
 
     def allow_restoring(self, old: ResourceRecord) -> None:
-        """The rows of its name get more time, once."""
+        """Extend, only once, the deadline of all rows with this row's name."""
         for row in self._graph.named(old.stack_id, old.name):
             self._extensions.setdefault(row.id, self._now() + TIME_TO_RESTORE)
 

@@ -1,4 +1,4 @@
-"""What has failed in an operation. After the first failure, it starts no new work."""
+"""Tracks an operation's failures. After the first, the operation starts no new work."""
 
 import logging
 from datetime import datetime
@@ -32,7 +32,7 @@ class Failures:
         self.topic = f"command {command.id}"
         """Sleepers on this topic are woken when the operation halts."""
         self._causes: dict[str, str] = {}
-        if command.is_cancel:  # which runs as an operation that has failed before it starts
+        if command.is_cancel:  # a cancel runs as an operation that has already failed
             root = self._graph.root
             self.halt_reason = f"because the {command.action.lower()} was cancelled."
             self._causes[root.id] = f"Stack {command.action} cancelled"
@@ -47,12 +47,13 @@ class Failures:
         """After a change of worker, learn from the graph that this command has already failed."""
         rows = [*self._graph.below(scope), *filter(None, [self._graph.owner(scope)])]
         failed = [row for row in rows if row.has_failed and self._command.owns(row)]
-        if self._command.kind in (Kind.SUSPEND, Kind.RESUME):  # these may tell of an older failure
+        if self._command.kind in (Kind.SUSPEND, Kind.RESUME):  # a nested row's failure may be older
             failed = [row for row in failed if not (row.is_nested and row.followed)]
         for row in sorted(failed, key=lambda row: (row.finished_at, row.is_nested)):
             self.blame(row, row.reason, row.finished_at)
 
     def blame(self, row: ResourceRecord, cause: str, when: datetime | None = None) -> None:
+        """Halt the operation, and record the row's failure as the cause in each enclosing stack."""
         if not self.halt_reason:
             self.halt_reason = f"because {self._graph.path(row)} failed."
             self.halted_at = when or self._now()
@@ -63,9 +64,12 @@ class Failures:
             self._causes.setdefault(each.stack_id, f"{PATH_SEPARATOR.join(names)}: {cause}")
 
     def explain(self, row: ResourceRecord, error: Exception) -> str:
-        """An exception as a reason that is safe to show."""
+        """Turn an exception into a reason with secrets masked.
+
+        A database outage is raised again.
+        """
         if isinstance(error, DATABASE_OUTAGE):
-            raise error  # no fault of the resource: the turn ends, and a later one goes on
+            raise error  # not the resource's fault: this turn ends, and a later one continues
         message = scrub(str(error), quotable(self._graph, row))
         if isinstance(error, Failure | CloudError | TemplateError):
             return message

@@ -1,4 +1,4 @@
-"""Each kind of command, from start to end. All of them can be started again halfway."""
+"""One handler for each kind of command. Each can be restarted from any point."""
 
 from collections.abc import Awaitable, Callable
 
@@ -19,6 +19,7 @@ Handler = Callable[[StackRecord, Lifecycle, Traversal], Awaitable[None]]
 
 
 async def carry_out(op: Operation) -> None:
+    """Run a command to its end, with any rollback, and record its outcome."""
     command, root = op.command, op.graph.root
     if command.kind.is_for_whole_stack:
         await _act(op, root, _handler(op))
@@ -38,7 +39,8 @@ async def carry_out(op: Operation) -> None:
                 reason = " ".join([reason.rstrip(".") + ".", *remarks])
             op.journal.set_root_status(command, State.COMPLETE, reason)
         if command.is_rolling_back and (cancelled := command.arguments.get("interrupts")):
-            # Last, since a client that waits for the cancel stops at the first end that it sees.
+            # This event comes last, since a client waiting for the cancel stops at the first final
+            # status.
             op.journal.event(root, cancelled, State.FAILED, command.arguments["rolls_back_after"])
     elif command.kind is Kind.PRUNE:
         if owner := op.graph.resources.get(command.branch):  # else another worker has done it
@@ -83,7 +85,7 @@ async def _act(op: Operation, scope: StackRecord, handler: Handler) -> None:
 
 
 def _hands_over(op: Operation) -> bool:
-    """A cancel leaves the work in the cloud to the rollback that follows it."""
+    """Whether this is a cancel with a rollback, which takes over the work in the cloud."""
     return op.command.is_cancel and op.command.rollback_target(op.graph.root) is not None
 
 
@@ -123,17 +125,17 @@ async def _prune(stack: StackRecord, lifecycle: Lifecycle, traversal: Traversal)
     op = lifecycle.op
     gone = op.graph.resources[stack.owner_id]
     parent = op.graph.stacks[gone.stack_id]
-    if await traversal.remove(gone) and gone.role == Role.CURRENT:  # its template still wants it
+    if await traversal.remove(gone) and gone.role == Role.CURRENT:  # still in the template
         vacancy = op.journal.add_resource(parent, gone.name, gone.type_name, gone.type)
         op.journal.set_reason(vacancy, "Its stack was deleted. The next update makes it again.")
     refresh_above(op.workspace, gone)
 
 
 def _account_for_the_rest(op: Operation, scope: StackRecord) -> None:
-    """After a failure nothing may be left in progress, and what never started says why."""
+    """After a failure, end every row still in progress, and say why the others never started."""
     for row in op.graph.below(scope):
         if row.is_busy:
-            # One of ours has all that it wants, and was only waiting for the clean-up.
+            # A row that this command owns has succeeded, and was only waiting for the cleanup.
             op.conclude(row, succeeded=op.owns(row))
         elif row.action == Action.INIT and op.command.kind is not Kind.CHECK:
             op.journal.set_reason(row, f"Not started, {op.failures.halt_reason}")

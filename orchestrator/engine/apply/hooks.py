@@ -1,4 +1,4 @@
-"""Holds an action at a hook, until someone clears it. Clients match on the events' wording."""
+"""Pauses an action at a hook until someone clears it. Clients match on the events' wording."""
 
 from collections.abc import Collection
 
@@ -10,19 +10,19 @@ from .operation import Operation
 
 
 def note_hooks(journal: Journal, row: ResourceRecord, hooks: Collection[str]) -> None:
-    """They are kept on the row, since a delete reads no environment."""
+    """Store the hooks on the row, because a delete does not read the environment."""
     if row.hooks.keys() != set(hooks):
         row.hooks = {hook: row.hooks.get(hook, 0) for hook in sorted(hooks)}
         journal.save(row)
 
 
 async def pass_delete_hook(op: Operation, row: ResourceRecord, hook: str) -> bool:
-    """As in Heat, these hold only the delete of the whole stack."""
+    """Wait at a delete hook. As in Heat, these apply only when the whole stack is deleted."""
     return op.command.kind is not Kind.DELETE or await pass_hook(op, row, hook)
 
 
 async def pass_hook(op: Operation, row: ResourceRecord, hook: str) -> bool:
-    """False if the operation ended first."""
+    """Wait until the hook is cleared. Returns False if the operation halts or times out first."""
     if hook not in row.hooks or op.command.is_rolling_back:
         return True
     action = hook.partition("-")[2].upper()

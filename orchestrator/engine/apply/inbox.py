@@ -1,4 +1,4 @@
-"""Decides, for a root stack's commands in the order they came, which run, wait or end."""
+"""Orders a root stack's commands: decides which run, wait, or are superseded or declined."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -32,7 +32,9 @@ class Inbox:
                 self._spawn(command, is_resumed=True)
 
     def _protect(self, row_ids: Iterable[str]) -> None:
-        """Retain counts from now, since the update may fail before it reaches the resource."""
+        """Apply a new Retain policy at once, since the update may fail before it reaches the
+        row.
+        """
         for row in filter(None, map(self._graph.resources.get, row_ids)):
             row.deletion_policy = Deletion.RETAIN
             self._journal.save(row)
@@ -43,11 +45,11 @@ class Inbox:
 
     @property
     def has_ended_any(self) -> bool:
-        """If so, a command that was waiting may now be able to run."""
+        """Whether a command has ended since the last dispatch, so that a waiting one may start."""
         return any(command.progress == Progress.DONE for command in self._open)
 
     def dispatch(self) -> None:
-        """Call this with no cloud call in flight if it `wants_to_supersede`."""
+        """Start the commands that can run. If `wants_to_supersede`, no call may be in flight."""
         for command in self._open:
             if command.kind.is_notice and command.progress != Progress.DONE:
                 self._notify(command)
@@ -67,7 +69,7 @@ class Inbox:
             if command.progress != Progress.DONE:
                 earlier.append(command)
         self._open = earlier
-        while self._stale and not earlier:  # outputs must not be read in mid-change
+        while self._stale and not earlier:  # refresh outputs only when no command is open
             if not (stack := self._stale.popitem()[1]).deleted_at:
                 stack.outputs_are_stale = False
                 self._journal.save(stack)
@@ -110,7 +112,7 @@ class Inbox:
                 branch = self._branch(command)
                 conflict = "the group is already scaling" if self._is_in_use(branch) else ""
             if conflict:
-                if command.kind is Kind.SIGNAL:  # what a person asked for waits instead
+                if command.kind is Kind.SIGNAL:  # a person's request waits instead
                     raise Declined(conflict)
             elif command.kind is Kind.PRUNE:
                 self._start(command)
@@ -130,7 +132,7 @@ class Inbox:
         return owner
 
     def _is_in_use(self, branch: ResourceRecord) -> bool:
-        """Also if work runs inside it or around it, since the two would share resources."""
+        """Whether a command is running on this branch, inside it, or on one that encloses it."""
         graph = self._graph
         running = (it.branch for it in self._open if it.progress == Progress.RUNNING)
         others = filter(None, map(graph.resources.get, running))

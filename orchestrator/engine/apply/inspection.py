@@ -23,7 +23,7 @@ from .operation import Operation
 def inspectable(
     graph: Graph, rows: Iterable[ResourceRecord]
 ) -> Iterator[tuple[CloudType, list[ResourceRecord]]]:
-    """Those of the rows that have an object to compare, grouped by type and region."""
+    """Yield the rows that have an object to compare, grouped by type and region."""
     alike: dict[tuple[str, CloudType], list[ResourceRecord]] = defaultdict(list)
     for row in rows:
         is_settled = row.is_standing and not (row.is_busy or row.released or row.external)
@@ -33,20 +33,20 @@ def inspectable(
 
 
 def compare_with_listing(kind: CloudType, targets: Sequence[Target]) -> dict[str, list[Difference]]:
-    """How each object differs, by its row's id. One that is in mid-change is left out."""
+    """Return each object's differences, by row id. Objects that are changing are left out."""
     audit, found = kind.audit(targets), {}
     for target in targets:
         if target.id in audit:
             if (differences := audit[target.id]) is not None:
                 found[target.row_id] = [it for it in differences if it.what not in target.changed]
-        # Listings skip what they cannot reach, so a new absence is confirmed by asking for it.
+        # A listing may skip objects, so confirm a new absence by reading the object itself.
         elif MISSING.what in target.drifted or kind.observe(target) is None:
             found[target.row_id] = [MISSING]
     return found
 
 
 def inspect(kind: CloudType, audit: Audit, target: Target) -> list[Difference]:
-    """A property is listed only if setting it again would lose nothing."""
+    """Read one object and list its drift. A property counts only if resetting it loses nothing."""
     if (seen := kind.observe(target)) is None:
         return [MISSING]
     found = list(audit.get(target.id) or ())
@@ -66,7 +66,7 @@ def inspect(kind: CloudType, audit: Audit, target: Target) -> list[Difference]:
 def describe_drift(
     graph: Graph, row: ResourceRecord, differences: Sequence[Difference], now: datetime
 ) -> dict[str, Any] | None:
-    """As a row stores it, with no secret."""
+    """Build the value of a row's `drift`, with secrets masked. None if nothing differs."""
     if not differences:
         return None
     secrets = quotable(graph, row)
@@ -86,7 +86,7 @@ def describe_drift(
 
 
 def note_existence(op: Operation, row: ResourceRecord, seen: Seen | None) -> None:
-    """Record that one read found the object missing, in error, or no longer either."""
+    """Update the row's drift from one read: the object is missing, in error, or has recovered."""
     if seen and seen.phase is not Phase.FAILED:
         if row.is_broken:
             op.journal.set_drift(row, None)
@@ -105,7 +105,7 @@ async def record_listed_drift(op: Operation, rows: Iterable[ResourceRecord]) -> 
         listing = partial(compare_with_listing, kind, [op.caller.target(row) for row in alike])
         try:
             found = await op.caller.submit(alike[0], listing)
-        except (CloudError, Failure):  # what is on record will have to do
+        except (CloudError, Failure):  # fall back on the recorded drift
             continue
         for row in alike:
             if row.id in found:
@@ -113,9 +113,10 @@ async def record_listed_drift(op: Operation, rows: Iterable[ResourceRecord]) -> 
 
 
 async def record_drift(op: Operation) -> None:
-    """For `converge`: reads every object by itself, also of types that no scan covers.
+    """Read every object and record its drift, for an update with `converge`.
 
-    What this command has changed already, before a change of worker, is left out.
+    This includes types that no scan covers. It skips rows that this command has already changed
+    under another worker.
     """
 
     async def of_type(kind: CloudType, rows: list[ResourceRecord]) -> bool:

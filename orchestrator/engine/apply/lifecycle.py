@@ -1,6 +1,6 @@
 """Takes one physical object through one action.
 
-Every step starts from what the row says, not from where a coroutine stood. So the same code
+Every step starts from the row's stored state, not from a coroutine's position. So the same code
 starts work, resumes it after a crash, and finishes it for a command that was superseded.
 """
 
@@ -27,23 +27,26 @@ from .operation import Operation
 from .polling import LAG, Nudge, Poller
 
 _IN_THE_WAY = (TemporaryError, Conflict)
-"""What is in use or locked may soon be let go."""
+"""Errors to retry in a delete: an object that is in use or locked may soon be free."""
 _ALTERING = (Action.CREATE, Action.UPDATE, Action.DELETE)
 
 
 class Lifecycle:
+    """Performs actions on single rows for one operation. Start at `perform`."""
+
     def __init__(self, op: Operation) -> None:
         self.op, self._journal = op, op.journal
         self._poller, self.alterations = Poller(op), Alterations(op)
         self._inherited: dict[str, Promise[bool]] = {}
 
     def take_over(self, scope: StackRecord, *, in_cloud_too: bool = True) -> None:
-        """Carry on with whatever is already under way."""
+        """Continue the actions that another worker or a superseded command left in progress."""
         for row in self.op.graph.below(scope) if scope.health.get("in_progress") else ():
             if row.is_busy and not row.is_nested and (in_cloud_too or not row.is_in_cloud):
                 self._inherited[row.id] = self.op.loop.spawn(self._finish(row, row.action))
 
     async def settled(self, row: ResourceRecord) -> None:
+        """Wait for any action on the row that `take_over` continued."""
         if row.id in self._inherited:
             await self._inherited[row.id]
 
@@ -57,7 +60,10 @@ class Lifecycle:
         await self.settled(row)
 
     async def call_off_delete(self, row: ResourceRecord) -> None:
-        """Stop asking for the delete. The cloud is then asked whether the object is still there."""
+        """Stop retrying an inherited delete, because the resource is desired again.
+
+        The row is left failed, so the update asks the cloud whether the object still exists.
+        """
         if isinstance(row.type, CloudType) and (row.type.synchronous or row.is_irreplaceable):
             await self._stop(row)
             if row.is_busy:
@@ -70,19 +76,22 @@ class Lifecycle:
         self.op.caller.abandoned.discard(row.id)
 
     async def may_start(self, row: ResourceRecord) -> bool:
-        """Wait until new work could go out at once, and say whether it still should."""
+        """Wait until there is room for a cloud call, and return whether new work may still
+        start.
+        """
         if row.is_in_cloud:
             await self.op.loop.vacancy()
         return not self.op.halted
 
     async def perform(self, row: ResourceRecord, action: Action) -> bool:
+        """Run one action on a row to its end, and return whether it succeeded."""
         if action is not Action.CREATE:  # a create begins only once its quota admits it
             self.op.begin(row, action)
         return await self._finish(row, action)
 
     async def observe_again(self, row: ResourceRecord) -> Seen | None:
-        """Once it is idle. What was on record may be old, and a replacement cannot be undone."""
-        if row.resisted_deletion and row.finished_at:  # it may be gone, and yet still show
+        """Read the object once it is idle. The row may be stale, and a replacement is final."""
+        if row.resisted_deletion and row.finished_at:  # a deleted object may still show
             await self.op.loop.sleep_until(row.finished_at + LAG)
         seen = await self._poller.until_idle(row, await self._poller.observe(row))
         if seen and not (row.released or self.op.graph.uses_a_released(row)):
@@ -91,7 +100,7 @@ class Lifecycle:
         return seen
 
     async def reinstate(self, old: ResourceRecord) -> str:
-        """Give a row back what it released, and its place. Returns the cause if that fails."""
+        """Restore what a row released and make it current. Returns the error message, or ""."""
         self.op.deadlines.allow_restoring(old)
         try:
             await self._hand_over(to=old)
@@ -136,7 +145,7 @@ class Lifecycle:
         return True
 
     async def _get_in(self, row: ResourceRecord, action: str, held: AsyncExitStack) -> bool:
-        """Wait for room in the quota, and for its turn. False if it should not start after all."""
+        """Wait for room in the quota and for the object's lock. False if it should not start."""
         op, kind = self.op, row.type
         if not isinstance(kind, CloudType) or row.external or action not in _ALTERING:
             return True
@@ -162,7 +171,7 @@ class Lifecycle:
                 return quota.room(cloud)
             except TemporaryError:
                 raise
-            except CloudError:  # a cloud may keep its quotas to itself
+            except CloudError:  # a cloud may not reveal its quotas
                 return {}
 
         async def attempt() -> bool:
@@ -205,7 +214,10 @@ class Lifecycle:
             self._journal.promote(row)
 
     async def _adopt(self, row: ResourceRecord) -> str:
-        """Its id goes on record only with success, so that nothing else can lead to its delete."""
+        """Adopt the object.
+
+        Its id is stored only on success, so a failure cannot lead to a delete.
+        """
         self._accept(row, seen := await find_exported(self.op, row))
         remark = await claim(self.op, row, seen.id)
         row.set_physical_id(seen.id)
@@ -252,7 +264,7 @@ class Lifecycle:
 
     async def _check(self, row: ResourceRecord) -> None:
         seen = await self._poller.until_idle(row, await self._poller.observe(row))
-        # An object in a cloud needs no mark: the next update asks again about one that failed.
+        # A cloud object needs no unhealthy mark, since the next update reads a failed one again.
         is_broken = seen is None or seen.phase is Phase.FAILED
         row.condemned = is_broken and (row.condemned or not row.is_in_cloud)
         if row.is_in_cloud and not row.external:
@@ -264,7 +276,7 @@ class Lifecycle:
             raise Failure("It is suspended in the cloud.")
 
     async def _leave_alone(self, row: ResourceRecord) -> None:
-        """An external object is only ever looked at."""
+        """Handle any action on an external object, which is only ever read."""
         if row.is_in_cloud and row.action in (*MAKING, Action.UPDATE, Action.CHECK):
             if (seen := await self._poller.observe(row)) is None:
                 raise Failure(f"The cloud has no such object as the external {row.shown_id}.")
@@ -272,7 +284,7 @@ class Lifecycle:
         if row.role == Role.INCOMING and row.action == Action.CREATE:
             self._journal.promote(row)
 
-    # Their parts
+    # Steps of the actions
 
     async def _drive(
         self,
@@ -280,7 +292,7 @@ class Lifecycle:
         act: Callable[[Target], Seen | None],
         through: Errors = TemporaryError,
     ) -> Seen | None:
-        """Nudge the object, wait until it is idle, and repeat until there is nothing left to do."""
+        """Call `act`, wait until the object is idle, and repeat until nothing is left to do."""
         nudge = Nudge(self.op, row, act, has_begun=row.id in self._inherited)
         while True:
             seen = await self.op.caller.retry(row, nudge, through)
@@ -309,7 +321,7 @@ class Lifecycle:
         if row.sent_at:
             await self._find_by_token(row)
         if row.physical_id:
-            is_polled = row.is_in_cloud  # anything else must be asked when to look again
+            is_polled = row.is_in_cloud  # any other type must say how long to wait
             return (
                 Seen(Phase.BUSY, detail=row.reason)
                 if is_polled
@@ -330,7 +342,7 @@ class Lifecycle:
         return seen
 
     async def _find_by_token(self, row: ResourceRecord) -> None:
-        """Find out whether a create request, whose answer was lost, made anything."""
+        """Find the object, if any, that an unconfirmed create made."""
         assert isinstance(row.type, CloudType)
         assert row.sent_at is not None
         self._journal.note_unconfirmed_create(row)
@@ -345,11 +357,11 @@ class Lifecycle:
         self._journal.save(row)
 
     async def _hand_over(self, to: ResourceRecord) -> None:
-        """Give one row whatever the rows of its name cannot share, such as an address."""
+        """Release from the other rows of its name what `to` needs, such as an address."""
         if not isinstance(kind := to.type, CloudType):
             return
         for rival in self.op.graph.named(to.stack_id, to.name):
-            if rival.sent_at and rival.has_failed:  # what it may have made would be in the way
+            if rival.sent_at and rival.has_failed:  # its unconfirmed create may hold the address
                 await self.op.caller.retry(rival, partial(self._find_by_token, rival))
             if (
                 rival is not to
@@ -373,7 +385,7 @@ class Lifecycle:
             await self.alterations.note(sorted(self.alterations.made_by(to)))
 
     async def _release(self, row: ResourceRecord, kind: CloudType) -> None:
-        """One that is still being made may never let go. It has never served, so it is deleted."""
+        """Release the row. If it is unfinished and not ready to, delete it: it was never in use."""
         if row.was_never_finished:
             with suppress(TemporaryError):  # the retries are below
                 try:
@@ -384,11 +396,14 @@ class Lifecycle:
         await self._drive(row, kind.release)
 
     async def _wake(self, row: ResourceRecord, through: Errors = TemporaryError) -> None:
-        """A suspended server lets go of no port and no volume."""
+        """Resume the object if it is suspended.
+
+        A suspended server cannot detach ports or volumes.
+        """
         try:
             seen = await self._drive(row, row.type.resume, through) if row.suspended else None
         except (Failure, CloudError) as error:
-            if row.state == State.COMPLETE:  # it may be suspended no longer
+            if row.state == State.COMPLETE:  # it may no longer be suspended
                 cause = self.op.failures.explain(row, error)
                 self._journal.set_status(row, Action.RESUME, State.FAILED, cause)
             raise
@@ -406,12 +421,15 @@ class Lifecycle:
                 await self._wake(host, _IN_THE_WAY)
 
     async def _hand_back(self, failed: ResourceRecord) -> str:
-        """Undo a hand-over to a replacement that failed. Returns what to add to its reason."""
+        """Reinstate the old object after its replacement failed.
+
+        Returns text to add to the reason.
+        """
         old = self.op.graph.current(failed.stack_id, failed.name)
         if old is failed or not old.released:
             return ""
         self.op.deadlines.allow_restoring(old)
-        if failed.sent_at:  # what it may have made would be in the way
+        if failed.sent_at:  # its unconfirmed create may hold the address
             with suppress(Failure, CloudError):
                 await self.op.caller.retry(failed, partial(self._find_by_token, failed))
         cause = await self.reinstate(old)

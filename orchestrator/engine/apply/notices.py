@@ -1,4 +1,4 @@
-"""Commands that only tell one resource something, and so never wait for their turn."""
+"""Commands that only pass something to one resource, such as a report, and so never queue."""
 
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.journal import Journal
@@ -45,6 +45,7 @@ def _hear(workspace: Workspace, row: ResourceRecord, command: CommandRecord) -> 
 def mark(
     graph: Graph, journal: Journal, row: ResourceRecord, *, unhealthy: bool, reason: str
 ) -> None:
+    """Mark a row unhealthy, or clear its mark or failed check."""
     if unhealthy or row.condemned or (row.action, row.state) == (Action.CHECK, State.FAILED):
         journal.set_mark(row, unhealthy)
         nested = graph.nested(row)

@@ -1,4 +1,4 @@
-"""One command while it is carried out, and the statuses that it gives to resources."""
+"""The state of one running command, and the methods that set its resources' statuses."""
 
 from typing import Any
 
@@ -34,17 +34,17 @@ class Operation:
         return bool(self.failures.halt_reason)
 
     def inheritance(self, row: ResourceRecord) -> dict[str, Any] | None:
-        """In an adoption, what the export says of this resource."""
+        """In an adoption, return this resource's entry in the export."""
         path = [key for it in reversed(self.graph.lineage(row)) for key in ("resources", it.name)]
         found: dict[str, Any] | None = select(self.command.payload, path)
         return found
 
     def owns(self, row: ResourceRecord) -> bool:
-        """False for work that a superseded command began."""
+        """Whether this command was the last to act on the row, and not a superseded one."""
         return self.command.owns(row)
 
     def is_at_work(self, row: ResourceRecord) -> bool:
-        """Whether this command is making or changing it."""
+        """Whether this command is creating or updating the row."""
         return self.owns(row) and row.is_busy and self.command.is_applying(row)
 
     def begin(self, row: ResourceRecord, action: str, reason: str = "") -> None:
@@ -64,7 +64,7 @@ class Operation:
             self.start_cooldown(row)
 
     def remark(self, row: ResourceRecord, text: str) -> None:
-        """Tell of something that was left undone, in an event and in the stack's reason."""
+        """Report something that was left undone, in an event and in the stack's status reason."""
         remarks, remark = (
             self.command.arguments.get("remarks", []),
             f"{self.graph.path(row)}: {text}",
@@ -86,6 +86,7 @@ class Operation:
             self.journal.save(group)
 
     def note(self, row: ResourceRecord, seen: Seen | None) -> None:
+        """Merge observed attributes into the row, marking any that repeat a secret."""
         if seen and seen.attributes is not None:
             secrets = [row.properties, row.secret_id]
             row.attributes = row.attributes | taint(dict(seen.attributes), secrets)
@@ -98,12 +99,12 @@ class Operation:
             self.failures.blame(row, row.reason)
 
     def refuse(self, row: ResourceRecord, action: str, cause: str) -> None:
-        """Fail the operation over a resource to which nothing has happened."""
+        """Fail the operation because of a resource, without changing that resource's status."""
         self.journal.event(row, action, State.FAILED, cause)
         self.failures.blame(row, cause)
 
     def conclude(self, owner: ResourceRecord, succeeded: bool) -> bool:
-        """End a nested resource as its stack ended."""
+        """Give a nested resource the final status of its stack, and return `succeeded`."""
         if succeeded:
             self.complete(owner)
         else:
@@ -113,7 +114,10 @@ class Operation:
         return succeeded
 
     def _end_waits_for_clean_up(self, failed: ResourceRecord) -> None:
-        """None will come, and the stacks inside must not outlast the one that holds them."""
+        """Complete the nested stacks inside a failed one that are only waiting for the cleanup.
+
+        No cleanup will come, and they must not stay in progress after their parent has ended.
+        """
         for row in self.graph.below(self.graph.stacks[failed.physical_id]):
             if row.is_nested and self.is_at_work(row):
                 self.complete(row)

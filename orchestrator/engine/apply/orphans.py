@@ -1,6 +1,6 @@
-"""Deletes objects that a create request made after we had given up on it.
+"""Deletes orphans: objects that a create request made after the engine gave up on it.
 
-A request with a lost answer can land late, so its token is looked up a few more times.
+A request whose answer was lost can take effect late, so its token is searched for a few more times.
 """
 
 import logging
@@ -30,7 +30,7 @@ SLOWDOWN = 6
 
 
 def delete_orphans(runtime: Runtime, project_id: str = "") -> None:
-    """Those of one project, or else of all."""
+    """Run the orphan searches that are due, in one project or by default in all."""
     now = runtime.now()
     due = UnconfirmedCreate.objects.filter(due_at__lte=now)
     for unconfirmed in due.filter(resource__root__project=project_id) if project_id else due:
@@ -56,7 +56,7 @@ def delete_orphans(runtime: Runtime, project_id: str = "") -> None:
 
 
 def _delete_orphans_of(resource_id: str, runtime: Runtime) -> bool:
-    """True if there were none."""
+    """Delete the resource's orphans. Returns True only if the search ran and found none."""
     stored = Resource.objects.filter(id=resource_id)
     root = stored.get().root
     row = ResourceRecord(**next(read(stored, ResourceRecord)))
@@ -71,9 +71,10 @@ def _delete_orphans_of(resource_id: str, runtime: Runtime) -> bool:
     cloud = Connections(runtime, root.project, root.id).cloud(region)
     graph = Graph([StackRecord(root.id, root.name, root.created_at)], [], Site(root.project_id, ""))
     target = make_target(row, row.name, graph, cloud, runtime)
-    # The row's own object is no stray even once the row is deleted: it may have been retained.
+    # The row's own object is never an orphan. Even if the row is deleted, it may have been
+    # retained.
     found = [it for it in row.type.find(target) if it != row.physical_id]
-    # Where an object can bear no token, what was found may be that of a later row.
+    # A type that cannot carry a token may find the object of a later row.
     held = Resource.objects.filter(root__project=root.project_id, physical_id__in=[*found, MASK])
     claims = held.filter(Q(deleted_at=None) | Q(external=True))
     claimed = {it.id_in_cloud for it in claims if region_in(it.stack_id) == region}
@@ -88,7 +89,7 @@ def _delete_orphans_of(resource_id: str, runtime: Runtime) -> bool:
 
 
 def _holders(stack_id: str) -> Iterator[ResourceRecord]:
-    """From the database, since they may have been deleted."""
+    """Yield a stack's owners, innermost first, from the database since they may be deleted."""
     while owner_id := Stack.objects.values_list("owner_id", flat=True).get(id=stack_id):
         owner = ResourceRecord(**next(read(Resource.objects.filter(id=owner_id), ResourceRecord)))
         yield owner

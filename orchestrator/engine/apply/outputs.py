@@ -1,4 +1,4 @@
-"""A stack's outputs and metadata, evaluated again whenever what they read may have changed."""
+"""Evaluates a stack's outputs and metadata again when their inputs may have changed."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -39,7 +39,7 @@ def refresh_from(workspace: Workspace, stack: StackRecord) -> None:
 
 
 def refresh(workspace: Workspace, stacks: Iterable[StackRecord]) -> None:
-    """Give each stack before the one that holds it. Properties wait for the next update."""
+    """Evaluate outputs and metadata again, but not properties. List children before parents."""
     for stack in filter(lambda stack: stack.has_template and stack.revision, stacks):
         with suppress(TemplateError):  # a limit may have been lowered since
             bundle = workspace.add_inline_templates(workspace.bundle(stack.revision), stack)

@@ -1,6 +1,6 @@
-"""Looks at objects in the cloud, with one listing for all of a type that wait together.
+"""Polls cloud objects, with one listing for all of a type that are waiting at the same time.
 
-What a look shows may be a little out of date.
+A read may be slightly out of date.
 """
 
 from collections.abc import Callable, Mapping
@@ -30,7 +30,7 @@ class Poller:
     def __init__(self, op: Operation) -> None:
         self._op = op
         self._open_rounds: dict[tuple[str, str], _Round] = {}
-        """By region and type."""
+        """The listings that have not been sent yet, by region and type."""
 
     async def observe(self, row: ResourceRecord) -> Seen | None:
         if not row.is_in_cloud:
@@ -38,16 +38,18 @@ class Poller:
 
         async def attempt() -> Seen | None:
             listing: Mapping[str, Seen | None] = {}
-            with suppress(Abandoned):  # that may be meant for another row of the round
+            with suppress(Abandoned):  # it may be meant for another row that shares the listing
                 listing = await self._join_round(row)
-            # Listings skip what they cannot reach, so an absence proves nothing.
+            # A listing may skip objects, so an absence from it proves nothing.
             return listing.get(row.physical_id) or await self._op.caller.call(row, row.type.observe)
 
-        # A look that is refused says nothing of the object, so it cannot be what fails it.
+        # A refused read says nothing about the object, so retry it and do not fail the resource.
         return await self._op.caller.retry(row, attempt, through=CloudError)
 
     async def observe_new(self, row: ResourceRecord) -> Seen | None:
-        """For an object that has yet to be seen: its absence may only mean that reads lag."""
+        """Observe a new object, allowing `LAG` for it to appear before concluding that it is
+        gone.
+        """
         certain_from = self._op.now() + LAG
         while True:
             is_conclusive = self._op.now() >= certain_from or not row.is_in_cloud
@@ -65,7 +67,7 @@ class Poller:
         return seen
 
     def _join_round(self, row: ResourceRecord) -> Promise[Mapping[str, Seen | None]]:
-        """A round stays open until its request goes out, so no one gets a stale answer."""
+        """Share a listing that has not been sent yet, so that no row gets a stale answer."""
         kind = row.type
         assert isinstance(kind, CloudType)
         if (key := (self._op.graph.region(row), kind.name)) not in self._open_rounds:
@@ -83,10 +85,11 @@ class Poller:
 
 
 class Nudge:
-    """Has a type take the next step of an action.
+    """Calls a type's action method for its next step, allowing for stale reads.
 
-    After a stale look it asks for the last step again, or concludes that it had no effect. So
-    neither the cloud's refusal nor the type's own, which has no status, proves anything then.
+    After a stale read, the method may repeat its last step or conclude that the step had no effect.
+    So within `LAG` of a step, a refusal by the cloud or by the type (an error with no status) is
+    retried.
     """
 
     def __init__(

@@ -45,7 +45,7 @@ class ResourceApplier:
         self._renames = Renames(self._removed_rows, self.frame.identify)
 
     async def apply_all(self, names: Iterable[str]) -> bool:
-        """Each starts once the resources that it needs are done."""
+        """Apply these resources in parallel, each once its dependencies are done."""
         applied: dict[str, Promise[bool]] = {}
         for name in self.frame.order(names):
             needs = self.frame.needs(name)
@@ -57,7 +57,7 @@ class ResourceApplier:
         return await all_succeed(applied.values())
 
     async def _apply(self, name: str, needs: Sequence[Promise[bool]]) -> bool:
-        """True once others may use it."""
+        """Apply one resource after its dependencies. Returns True once others may use it."""
         if not (await all_succeed(needs) and await self._converge(name)):
             return False
         row = self._graph.current(self.stack.id, name)
@@ -66,7 +66,7 @@ class ResourceApplier:
         return await pass_hook(self._op, row, f"post-{row.action.lower()}")
 
     async def apply_again(self, name: str) -> bool:
-        """Update a nested stack that this operation has made."""
+        """Update a nested stack that this operation has just created."""
         if not (row := self._graph.current(self.stack.id, name)).is_nested:
             return True
         self._op.begin(row, Action.UPDATE)
@@ -107,7 +107,11 @@ class ResourceApplier:
         return await self._make(name, decision, desired, uses)
 
     async def _await_earlier_work(self, name: str) -> bool:
-        """What a superseded command was making is finished only if it is still wanted."""
+        """Wait for a superseded command's work on this resource.
+
+        An unfinished create that is now outdated is deleted, and a delete of something that is
+        desired again is called off.
+        """
         for row in self._rows(name):
             is_inherited = row.is_busy and not (row.is_nested or self._op.owns(row))
             if is_inherited and row.was_never_finished and not self._op.halted:
@@ -124,7 +128,7 @@ class ResourceApplier:
         return True
 
     async def _decide(self, name: str) -> Decision | None:
-        """None if it must not be touched after all."""
+        """Decide what to do with a resource. None if a halt, hook or restriction prevents it."""
         op, frame = self._op, self.frame
         desired = frame.desired(name)
         for row in self._rows(name) if not op.halted else ():
@@ -152,7 +156,9 @@ class ResourceApplier:
         return decision
 
     async def _identify(self, row: ResourceRecord, desired: Desired) -> None:
-        """Look up the names that the plan could not: it lacked a value, or the cloud was away."""
+        """Resolve names that the plan could not, for lack of a value or because the cloud was
+        down.
+        """
         op, region = self._op, self._graph.region(row)
 
         def look_up(kind: str, name: str) -> str:
@@ -162,11 +168,11 @@ class ResourceApplier:
             return
         for key in identities.unidentified(row, desired.properties, desired.identify):
             attempt = partial(op.caller.submit, row, partial(look_up, *key))
-            with suppress(CloudError):  # it names nothing, which is a difference
+            with suppress(CloudError):  # an unresolved name counts as a difference
                 self.frame.bundle.identities[region, *key] = await op.caller.retry(row, attempt)
 
     async def _judge_afresh(self, row: ResourceRecord, desired: Desired) -> Decision:
-        """Of a row whose last action failed."""
+        """Decide again about a row whose last action failed, after reading its object."""
         seen = await self.lifecycle.observe_again(row)
         decision = decide(desired, self._rows(row.name), self._graph)
         if decision.row is not row or (seen and seen.phase is not Phase.FAILED):
@@ -206,7 +212,7 @@ class ResourceApplier:
         return await self.lifecycle.perform(row, Action.UPDATE)
 
     async def _refresh(self, row: ResourceRecord) -> bool:
-        """Before anything reads its attributes."""
+        """Read the row's attributes again if they are stale, before its dependents use them."""
         op = self._op
         if is_out_of_date(row, self._graph, op.command.id) and not row.is_broken:
             try:
@@ -250,7 +256,7 @@ class ResourceApplier:
         return list(dict.fromkeys(earlier + own))
 
     def _new_row(self, name: str) -> ResourceRecord:
-        """The row that the lay-out or an earlier attempt made, if it suits; else another."""
+        """Return a suitable unstarted row, from `_lay_out` or an earlier attempt, or add one."""
         kind, _ = self.frame.type_of(name)
         for row in self._rows(name):
             if row.action == Action.INIT:
@@ -262,7 +268,11 @@ class ResourceApplier:
     def _describe(
         self, row: ResourceRecord, desired: Desired, uses: list[str], decision: Decision
     ) -> None:
-        """A property that does not take effect keeps its old value, so later plans see that too."""
+        """Store the desired definition on the row.
+
+        A property whose change is skipped keeps its old value, so that later plans still see the
+        difference.
+        """
         forgone = {
             name: row.properties[name] for name in decision.forgone if name in row.properties
         }

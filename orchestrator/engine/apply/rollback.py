@@ -1,4 +1,4 @@
-"""What a cancel or a rollback puts back before anything else."""
+"""Prepares a cancel or a rollback: restores groups, and drops unfinished replacements."""
 
 from orchestrator.engine.coroutines.loop import all_succeed
 from orchestrator.engine.groups.members import names_to_keep
@@ -11,7 +11,7 @@ from .traversal import Traversal
 
 
 def save_checkpoint(op: Operation, group: ResourceRecord) -> None:
-    """A group's size and members are state, which no earlier template could bring back."""
+    """Save a group's size and members for a rollback, since no template could restore them."""
     good = op.graph.root.good_revision
     if good and group.checkpoint.get("revision") != good and not op.command.is_rolling_back:
         rows = op.graph.rows(op.graph.stacks[group.physical_id])
@@ -24,12 +24,12 @@ def save_checkpoint(op: Operation, group: ResourceRecord) -> None:
 
 
 def begin_rollback(op: Operation, revision: int) -> None:
-    """The command goes on as an update to the last good revision, with a new deadline."""
+    """Turn the command into an update to the last good revision, with a new deadline."""
     command, graph, journal = op.command, op.graph, op.journal
     for row in list(graph.resources.values()):
         if row.checkpoint.get("revision") == revision:
             _restore_checkpoint(op, row)
-        if op.owns(row):  # or it would count as done
+        if op.owns(row):  # or the rollback would skip it as done
             row.command = 0
             journal.save(row)
     command.start_rollback(revision, op.failures.cause(graph.root.id), op.now())
@@ -38,7 +38,10 @@ def begin_rollback(op: Operation, revision: int) -> None:
 
 
 def keep_the_best_members(op: Operation, group: ResourceRecord) -> bool:
-    """After a roll has stopped, a member stays if the spare meant for its place does not work."""
+    """After a rollout stops, keep each retired member whose spare does not work.
+
+    Returns whether any was kept.
+    """
     assert group.sizing is not None
     graph, members = op.graph, op.graph.stacks[group.physical_id]
     ranked, size = names_to_keep(graph, members), group.sizing["size"]
@@ -65,7 +68,7 @@ def _restore_checkpoint(op: Operation, group: ResourceRecord) -> None:
 
 
 async def abandon_replacements(lifecycle: Lifecycle, traversal: Traversal) -> None:
-    """Where a replacement does not exist yet, the old resource stays the current one."""
+    """After a cancel, delete unfinished replacements and keep the old resources current."""
     op = lifecycle.op
     graph = op.graph
 

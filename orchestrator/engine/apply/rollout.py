@@ -1,4 +1,4 @@
-"""Takes a change through a group's members in batches. `groups/rollout.py` arranges them."""
+"""Applies a change to a group's members in batches, as arranged by `groups/rollout.py`."""
 
 import math
 from collections import Counter
@@ -39,7 +39,7 @@ class RolloutRunner:
                 return Progress.NEW
             if not rows[0].is_in_service or graph.has_lost(rows[0]):
                 return Progress.UNWELL
-            # A spare may take an outdated member's place, so one that only needs mending is not.
+            # A member that only needs repair is not OUTDATED, or a spare might replace it.
             states = {Work.CHANGE: Progress.OUTDATED, Work.MENDING: Progress.UNWELL}
             return states.get(work_for(graph, frame, name, stack.id, keep_sizes), Progress.DONE)
 
@@ -55,16 +55,16 @@ class RolloutRunner:
         return rollout
 
     async def surplus_in_the_way(self, frame: Frame, rollout: Rollout) -> list[ResourceRecord]:
-        """The members that the group sheds, if the quota has no room for a batch beside them.
+        """Return the members that a shrinking group must delete first, to free quota for a batch.
 
-        Otherwise they serve until the end, and a rollback can keep them.
+        If the quota has room, they serve until the end, and a rollback can keep them.
         """
         op, rows = self._op, self._graph.rows(self._stack)
         surplus = [row for row in rows if row.name not in frame.definitions]
         has_begun = any(op.owns(row) and row.action != Action.DELETE for row in rows)
         if op.halted or has_begun or not (surplus and rollout.batches):
             return []
-        # A new member is taken to need as much as an old one.
+        # Assume that a new member needs as much quota as an old one.
         sample = surplus[0]
         parts = self._graph.below(nested) if (nested := self._graph.nested(sample)) else [sample]
         needed: Counter[str] = Counter()
@@ -80,12 +80,12 @@ class RolloutRunner:
                     room, batch = await op.caller.retry(row, read), max(map(len, rollout.batches))
                     if any(n * batch > room.get(key, math.inf) for key, n in needed.items()):
                         return surplus
-        except CloudError:  # a cloud may keep its quotas to itself
+        except CloudError:  # a cloud may not reveal its quotas
             pass
         return []
 
     def number_batches(self, batches: list[list[str]]) -> None:
-        """Batches that were done before a change of worker keep their numbers."""
+        """Store each member's batch number. Batches begun under another worker keep theirs."""
         rows = self._graph.rows(self._stack)
         begun = {row.name for row in rows if row.batch and self._op.owns(row)}
         numbers = {row.name: row.batch for row in rows if row.name in begun}

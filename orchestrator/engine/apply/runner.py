@@ -1,4 +1,4 @@
-"""One turn of a worker on one root stack: read the inbox, advance, commit, call, and let go."""
+"""A worker's turn on a root stack: take the lease, run commands, commit, and release it."""
 
 import logging
 from collections import Counter, OrderedDict
@@ -24,17 +24,17 @@ logger = logging.getLogger(__name__)
 
 TIME_SLICE = timedelta(seconds=5)
 LEFT_TO_THE_SWEEP = timedelta(minutes=1)
-"""A wait that long is mostly cut short, and its message would only clog the queue."""
+"""Waits this long get no wake-up message. Most end early, so it would only clog the queue."""
 STEPS_PER_COMMIT = 400
 ANSWER_SECONDS = 0.05
 """How long a turn holds its thread for a call to return, before it pauses."""
 SLOW_PAUSE = timedelta(seconds=1)
-"""After a pause that long, the next call is not waited for at all."""
+"""After a pause this long, the turn pauses again without waiting for its next call."""
 MOST_OUTAGES = 10
-"""A root whose turns fail that often in a row, though each got its lease, is not in an outage."""
+"""After this many database errors in a row on one root, they count as a bug and not an outage."""
 ROOTS_KEPT = 64
 WAITING_ROOTS_KEPT = 2000
-"""These are sure to be back, every few seconds."""
+"""How many roots with unfinished work stay in memory. They run again every few seconds."""
 
 
 @dataclass
@@ -46,7 +46,7 @@ class _Loaded:
 
 @dataclass
 class _Turn:
-    """From taking a root's lease to giving it up. It may pause, and go on on another thread."""
+    """The time from taking a root's lease to releasing it. It may resume on another thread."""
 
     store: Store
     loaded: _Loaded | None = None
@@ -59,8 +59,10 @@ class _Turn:
 
 
 class Runner:
+    """Runs root stacks in one worker process, and caches their graphs between turns."""
+
     def __init__(self, runtime: Runtime, requeue: Callable[[str], None] | None = None) -> None:
-        """`requeue` has `run` called again in this process. Without it, no turn pauses."""
+        """`requeue` schedules another `run` in this process. Without it, turns never pause."""
         self._runtime, self._requeue = runtime, requeue
         self._idle: OrderedDict[str, _Loaded] = OrderedDict()
         self._waiting: OrderedDict[str, _Loaded] = OrderedDict()
@@ -71,6 +73,7 @@ class Runner:
         self._renew_below = (runtime.call_timeout + runtime.lease) / 2
 
     def run(self, root_id: str) -> None:
+        """Take a turn on a root stack, or resume its paused one. Does nothing if it is not due."""
         if (turn := self._paused.pop(root_id, None)) is None:
             if (store := Store.acquire(root_id, self._runtime)) is None:
                 return
@@ -95,19 +98,22 @@ class Runner:
         return bool(self._leased)
 
     def project_of(self, root_id: str) -> str | None:
-        """If the root has work to do, and is in this worker's memory."""
+        """Return the root's project id, if it has work to do and is in this worker's memory."""
         turn = self._paused.get(root_id)
         loaded = turn.loaded if turn else self._waiting.get(root_id)
         return loaded.workspace.graph.site.project_id if loaded else None
 
     def keep_leases(self) -> None:
-        """For turns that are paused, and for one step of a huge stack that outlasts its lease."""
+        """Renew the leases of paused turns, and of steps so long that they would outlast theirs."""
         stores = self._leased.copy()
         if not all(it.lease_outlasts(self._renew_below) for it in stores):
             Store.renew(stores, self._runtime)
 
     def paused_and_due(self) -> list[str]:
-        """Also those with a new command, whose message may have gone to another worker."""
+        """List the paused roots to resume, including those with a new command.
+
+        That command's message may have gone to another worker.
+        """
         paused, now = self._paused.copy(), self._runtime.now()
         newest, is_stopping = newest_commands(paused), self._runtime.stopping.is_set()
         return [
@@ -143,7 +149,7 @@ class Runner:
             self._outages.pop(store.root.id, None)
             if turn.is_paused:
                 return due_at
-            # Kept first: the next turn may begin, on another thread, the moment we let go.
+            # Cache it first: the next turn may begin on another thread as soon as we release.
             last_command, kept, turn.loaded = turn.loaded.inbox.last_id, turn.loaded, None
             self._keep(store, kept, is_waiting=due_at is not None)
             return store.release(due_at, last_command)
@@ -152,7 +158,7 @@ class Runner:
         except Exception as error:
             if isinstance(error, DATABASE_OUTAGE) and self._may_pass(store.root.id, error):
                 raise  # the lease runs out, and the sweep brings a worker back
-            # An exception's message may quote a secret, so only a template's fault is repeated.
+            # An exception's message may quote a secret, so show only a template error's.
             cause = str(error) if isinstance(error, TemplateError) else type(error).__name__
             detail = f": {first_line(error)}" if isinstance(error, DATABASE_FAULT) else ""
             logger.error(
@@ -165,7 +171,11 @@ class Runner:
                 turn.loaded.workspace.drop_routines()
 
     def _may_pass(self, root_id: str, outage: Exception) -> bool:
-        """A statement that always times out looks like an outage, except that others succeed."""
+        """Count a database error, and return whether it may still be a passing outage.
+
+        A statement that always times out looks like an outage, except that taking the lease
+        succeeds.
+        """
         self._outages[root_id] += not is_disk_full(outage)
         if self._outages[root_id] < MOST_OUTAGES:
             return True
@@ -173,7 +183,7 @@ class Runner:
         return False
 
     def _work(self, turn: _Turn, loaded: _Loaded) -> datetime | None:
-        """Returns when there will next be something to do."""
+        """Run the root's commands until the turn ends or pauses. Returns when it is next due."""
         runtime, store, workspace, inbox = self._runtime, turn.store, loaded.workspace, loaded.inbox
         slice_ends = runtime.now() + TIME_SLICE
         is_slow = turn.paused_at and runtime.now() - turn.paused_at > SLOW_PAUSE
@@ -182,7 +192,7 @@ class Runner:
             inbox.receive(commands := store.commands(after=inbox.last_id))
             workspace.connections.refresh(
                 forgiving=bool(commands)
-            )  # second: a command may bring a trust
+            )  # after reading the commands, since one may bring a trust
             is_stopping = turn.knows_of_stop = runtime.stopping.is_set()
             is_leaving = is_stopping or runtime.now() >= slice_ends
             must_yield = inbox.wants_to_supersede and workspace.loop.has_calls_in_flight
@@ -222,7 +232,7 @@ class Runner:
         return _Loaded(store.fence, workspace, Inbox(workspace))
 
     def _recall(self, store: Store) -> _Loaded | None:
-        """The root as this worker left it, if no other has held the lease since."""
+        """Return the cached root, if no other worker has held the lease since it was cached."""
         with self._keeping:
             loaded = self._idle.pop(store.root.id, None) or self._waiting.pop(store.root.id, None)
         if loaded and loaded.fence != store.fence - 1:

@@ -21,7 +21,7 @@ from .traversal import Traversal
 async def scale(members: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
     op, graph = lifecycle.op, lifecycle.op.graph
     group = graph.resources[members.owner_id]
-    group.checkpoint = {}  # this size is the one for a rollback to keep
+    group.checkpoint = {}  # a later rollback must keep this size
     stable, file = _as_last_rolled_out(group, members)
     convergence = Convergence(lifecycle, traversal, stable.revision, keep_sizes=True)
     try:
@@ -29,11 +29,11 @@ async def scale(members: StackRecord, lifecycle: Lifecycle, traversal: Traversal
         where = Location(convergence.bundle.document(file))
         lacking = group.sizing["size"] - len(graph.names(members)) if group.sizing else 0
         if lacking > 0 and members.health.keys() <= {"complete"} and not op.halted:
-            # These come first, so that the time to grow does not depend on the group's size.
+            # Create these first, so that the time to grow does not depend on the group's size.
             newcomers = convergence.blueprint(stable, where, newcomers=lacking)
             if not await convergence.add_members(members, newcomers):
                 return
-        elif op.command.kind is not Kind.HEAL:  # which follows a scan
+        elif op.command.kind is not Kind.HEAL:  # healing has just had a scan
             await record_listed_drift(op, graph.below(members))
         blueprint = convergence.blueprint(stable, where)
         is_done = await convergence.stack(members, blueprint, lambda row: _stays_as_it_is(op, row))
@@ -44,7 +44,7 @@ async def scale(members: StackRecord, lifecycle: Lifecycle, traversal: Traversal
 
 
 def _as_last_rolled_out(group: ResourceRecord, members: StackRecord) -> tuple[ResourceRecord, str]:
-    """A copy of the group's row with its stable definition, and the file that this is from."""
+    """Return a copy of the group's row with its stable definition, and that definition's file."""
     if (stable := group.provenance.get("stable")) is None:
         return group, members.file
     properties = group.properties | stable["properties"]

@@ -1,4 +1,4 @@
-"""Delete, clean-up, suspend, resume and check: walks along the edges that the rows have stored."""
+"""Delete, cleanup, suspend, resume and check, in the dependency order stored on the rows."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 
@@ -14,7 +14,7 @@ Visit = Callable[[ResourceRecord], Awaitable[bool]]
 
 
 class Traversal:
-    """A failure stops only what depends on it; other branches go on."""
+    """Visits rows in dependency order. A failure stops only the rows that wait for it."""
 
     def __init__(self, lifecycle: Lifecycle) -> None:
         self._lifecycle, self._op = lifecycle, lifecycle.op
@@ -28,7 +28,7 @@ class Traversal:
         return self._removals[row.id]
 
     def go_on_removing(self, rows: Iterable[ResourceRecord]) -> list[Promise[bool]]:
-        """What this command began to delete. After a failure, no walk may come by again."""
+        """Continue the deletes that this command began. After a failure, nothing else may."""
         begun = (it for it in rows if it.is_busy and it.action == Action.DELETE)
         return [self.remove(row) for row in begun if self._op.owns(row)]
 
@@ -36,6 +36,7 @@ class Traversal:
         await all_succeed(list(self._removals.values()))
 
     async def empty(self, stack: StackRecord) -> bool:
+        """Delete every resource of a stack, each after those that use it."""
         rows = self._graph.rows(stack)
         self._graph.going.update(row.id for row in rows)
         return await self._traverse(rows, self.remove, lambda row: row.uses + row.former_uses)
@@ -58,7 +59,7 @@ class Traversal:
                 return row.uses + row.former_uses
             return row.former_uses or row.uses
 
-        # A row that stays still passes on the order between two that go.
+        # Include rows that stay, since they may carry the order between two that are deleted.
         rows = self._graph.rows(stack) if among is None else among
         rows = [row for row in rows if self.needs_cleaning(row) or row.uses or row.former_uses]
         self._graph.going.update(row.id for row in rows if row.role == Role.RETIRED)
@@ -72,7 +73,7 @@ class Traversal:
         return True
 
     async def switch(self, stack: StackRecord, action: Action) -> bool:
-        """Suspend or resume."""
+        """Suspend or resume a stack, at any depth."""
 
         async def visit(row: ResourceRecord) -> bool:
             await self._lifecycle.settled(row)
@@ -93,7 +94,7 @@ class Traversal:
         return await self._traverse(rows, visit, lambda row: row.uses, users_first=users_first)
 
     def _what_it_lacks(self, stack: StackRecord) -> str:
-        """Why a nested stack must not read complete: one of its resources has no object."""
+        """Return why a nested stack is not complete, if one of its resources has no object."""
         rows = (it for it in self._graph.rows(stack) if it.role == Role.CURRENT and it.has_failed)
         lacking = (it for it in rows if it.is_nested or it.is_gone or not it.is_standing)
         return next((f"{it.name}: {it.reason}" for it in lacking), "")
@@ -110,7 +111,7 @@ class Traversal:
                 op.begin(row, Action.CHECK)
                 op.fail(row, cause)
                 return False
-            if not row.is_standing:  # its status already tells more than a check could
+            if not row.is_standing:  # its status already says more than a check could
                 op.failures.blame(row, row.reason or "It has not been created.")
                 return False
             if nested := self._graph.nested(row):
@@ -141,9 +142,10 @@ class Traversal:
             is_gone = is_empty and await pass_delete_hook(self._op, row, "post-delete")
             return self._op.conclude(row, is_gone)
         is_worth_keeping = row.is_retained and not row.was_never_finished
-        is_named = self._graph.regional_id(row) in self._op.workspace.external_ids  # by another
+        # another row's external_id
+        is_named = self._graph.regional_id(row) in self._op.workspace.external_ids
         if (is_worth_keeping or is_named) and row.action != Action.DELETE:
-            row.external = True  # from now on it is not ours
+            row.external = True  # leave it in the cloud
         return await self._lifecycle.perform(row, Action.DELETE)
 
     async def _traverse(

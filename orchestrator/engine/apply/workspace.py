@@ -25,14 +25,14 @@ class Workspace:
     runtime: Runtime
     graph: Graph
     bundle: Callable[[int], Bundle]
-    """From a revision's number."""
+    """Returns the bundle of a revision, given its number."""
     connections: Connections
     journal: Journal = field(init=False)
     loop: Loop = field(init=False)
     locks: Locks = field(init=False)
     external_ids: set[tuple[str, str]] = field(init=False)
     gates: dict[tuple[str, str], Gate] = field(default_factory=dict)
-    """By region and service."""
+    """The quota gates, by region and service."""
 
     def __post_init__(self) -> None:
         rows = self.graph.resources.values()
@@ -49,7 +49,7 @@ class Workspace:
         rollback_to: int = 0,
         mending: Mending = Mending.NOTHING,
     ) -> Frame:
-        """One that reads the stack's rows as they are."""
+        """Return a frame that evaluates the blueprint against the stack's current rows."""
 
         def instance(name: str) -> Instance:
             if not (rows := self.graph.named(stack.id, name)):
@@ -66,7 +66,7 @@ class Workspace:
         return self._setting(parent, bundle).inside(owner.name, parent.file, owner, stack)
 
     def add_inline_templates(self, bundle: Bundle, stack: StackRecord) -> Bundle:
-        """Make known those that enclose the stack, which no file of the revision holds."""
+        """Add to the bundle the inline templates that enclose the stack, which are in no file."""
         owner = self.graph.owner(stack)
         for row in self.graph.lineage(owner) if owner else ():
             assert isinstance(row.type, NestedType)
@@ -75,7 +75,10 @@ class Workspace:
         return bundle
 
     def drop_routines(self) -> None:
-        """Whatever they had begun is in the graph, where the next operation finds it."""
+        """Drop all coroutines.
+
+        What they began is in the graph, where the next operation finds it.
+        """
         self.loop.close()
         self.loop, self.gates = Loop(self.runtime), {}
         self.locks = Locks(self.loop)

@@ -25,6 +25,8 @@ CALLS_AT_ONCE = 8
 
 
 class Promise(Generic[T]):
+    """An awaitable result on a `Loop`, like asyncio's Future."""
+
     __slots__ = ("done", "error", "value", "waiters")
     value: T
 
@@ -86,6 +88,7 @@ class Loop:
         return promise
 
     def rouse(self, topic: str) -> None:
+        """Wake the coroutines that sleep on this topic."""
         for promise in self._sleepers.pop(topic, ()):
             self.resolve(promise, None)
 

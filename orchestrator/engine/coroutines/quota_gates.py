@@ -12,6 +12,8 @@ Amounts = Mapping[str, float]
 
 
 class Gate:
+    """Admits creates in one region and service while the quota has room for them."""
+
     def __init__(self, loop: Loop) -> None:
         self._loop = loop
         self._room: dict[str, float] | None = None

@@ -64,6 +64,8 @@ class Desired:
 
 
 class Frame(StackScope):
+    """Evaluates one stack's resource definitions, and works out their dependencies."""
+
     def __init__(
         self,
         bundle: Bundle,

@@ -45,6 +45,8 @@ def spares_needed(blueprint: Blueprint, outdated: int, reserve: int = 0, existin
 def arrange(
     blueprint: Blueprint, members: Mapping[str, Progress], reserve: Collection[str], *, is_new: bool
 ) -> Rollout:
+    """Choose a rollout's spares and batches, from each member's progress."""
+
     def those(state: Progress) -> list[str]:
         return [name for name in blueprint.definitions if members[name] is state]
 

@@ -58,6 +58,8 @@ class Change:
 
 
 class Work(IntEnum):
+    """How much an update has to do to a resource: nothing, only a repair, or a change."""
+
     NONE = 0
     MENDING = 1
     CHANGE = 2

@@ -26,6 +26,7 @@ class Journal:
         self._batch, self._outputs = Batch(), graph.root.outputs
 
     def take(self) -> Batch:
+        """Return the changes since the last call, for a commit."""
         batch, self._batch = self._batch, Batch()
         if self._graph.root.id in batch.stacks and self._graph.root.outputs is not self._outputs:
             batch.has_new_outputs, self._outputs = True, self._graph.root.outputs
@@ -99,6 +100,7 @@ class Journal:
             self.save(row)
 
     def promote(self, row: ResourceRecord) -> None:
+        """Make the row the current one of its name, and retire the others."""
         for rival in self._graph.named(row.stack_id, row.name):
             self.set_role(rival, Role.CURRENT if rival is row else Role.RETIRED)
 

@@ -85,6 +85,8 @@ def newest_commands(root_ids: Collection[str]) -> dict[str, int]:
 
 
 class Store:
+    """A held lease on a root stack. Its writes raise `LeaseLost` once another has taken it."""
+
     def __init__(self, control: Control, runtime: Runtime) -> None:
         assert control.lease_until is not None
         self.root = bare_stack.one(control.root_id)
