@@ -92,7 +92,7 @@ class Preflight:
             for reference in _needed(change.planned, plan.graph):
                 kinds = (reference.kind.removeprefix("external_"), "")
                 if names.isdisjoint(product(kinds, (reference.name, _any_index(reference.name)))):
-                    yield from self._absence(change.planned, reference)
+                    yield from self._absence(change.planned, reference, plan.graph)
         going = (it for it in plan.changes if it.verb in (Verb.DELETE, Verb.REPLACE) and it.certain)
         rows = ((it, plan.graph.resources.get(it.resource_id)) for it in going if not it.retains)
         blockable = ((it, row) for it, row in rows if row and _may_be_blocked(row))
@@ -100,7 +100,7 @@ class Preflight:
             with suppress(CloudError):  # the update itself will report the error
                 yield from self._blockage(plan, change, row)
 
-    def _absence(self, planned: Planned, reference: Reference) -> Iterator[Problem]:
+    def _absence(self, planned: Planned, reference: Reference, graph: Graph) -> Iterator[Problem]:
         """Report a reference to an object that the cloud lacks.
 
         Only "not found" is an error. Other failures are warnings, so that an outage does not block
@@ -113,6 +113,8 @@ class Preflight:
         except NotFound:
             code, what = "not-in-cloud", f"The cloud has no {noun} {value}."
             advice, is_certain = "Give a name or id that exists.", planned.decision.certain
+            if own := graph.in_cloud.get(reference.name):
+                advice = f"'{graph.path(own)}' was found missing. Repair the stack to make it anew."
             if not isinstance(reference.value, str):
                 what = f"The cloud has no {noun} that this hidden value names."
         except CloudError as error:

@@ -91,6 +91,9 @@ def _explain(error: Exception, rows: Sequence[ResourceRecord]) -> str:
     if isinstance(error, CloudError):
         return printable(brief(scrub(str(error), [row.properties for row in rows])))
     logger.error(
-        "A look at %s raised %s\n%s", rows[0].type_name, type(error).__name__, frames_of(error)
+        "A drift scan of %s raised %s\n%s",
+        rows[0].type_name,
+        type(error).__name__,
+        frames_of(error),
     )
     return f"Hearth could not read the answer ({type(error).__name__})."

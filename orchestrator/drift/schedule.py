@@ -27,7 +27,7 @@ def sweep(start: Callable[..., None]) -> None:
 
 def _scan_next(project_id: str, start: Callable[..., None]) -> None:
     runtime = tasks.runtime()
-    if not runtime.stopping.is_set() and (monitor := _claim(project_id, runtime.now())):
+    if not runtime.stopping.is_set() and (monitor := claim_next(project_id, runtime.now())):
         with tracing(stack_id=monitor.root_id):
             scan(monitor, runtime)
         start(_scan_next, project_id, start, lane=project_id)
@@ -46,7 +46,7 @@ def _due(now: datetime) -> QuerySet[DriftMonitor]:
     return DriftMonitor.objects.filter(is_time, ~Exists(fresh), root__control__due_at=None)
 
 
-def _claim(project_id: str, now: datetime) -> DriftMonitor | None:
+def claim_next(project_id: str, now: datetime) -> DriftMonitor | None:
     due = _due(now).filter(root__project=project_id)
     while monitor := due.order_by("-is_asked", "tried_at").first():
         unclaimed = DriftMonitor.objects.filter(

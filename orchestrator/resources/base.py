@@ -410,6 +410,10 @@ class CloudType(ResourceType, ABC):
         """Return the ids of other objects whose attributes this one changes. No cloud calls."""
         return ()
 
+    @property
+    def has_host(self) -> bool:
+        return type(self).host is not CloudType.host
+
     def host(self, physical_id: str) -> str:
         """Return the id of the object, if any, that must not be suspended while this one is
         detached from it.

@@ -8,6 +8,7 @@ from orchestrator.sandbox.models import Port, Record, Server
 
 from ..support.drift import MIXED, drift_of, let_time_pass, server_ids
 from ..support.identity import add_user
+from ..support.templates import of, ref, server, template, volume
 from ..support.world import hot
 
 ONE = hot("""
@@ -170,3 +171,17 @@ def test_the_repair_button_plans_the_standing_revision_and_keeps_the_sizes(world
 
     assert [it.because for it in plan.changes] == ["it was found stopped"]
     assert [(it.before, it.after) for it in plan.sizes] == [(4, 4)]
+
+
+@pytest.mark.parametrize("way", ["repair", "check"])
+def test_a_server_in_error_hands_its_attached_volume_to_its_replacement(world, meddle, way):
+    attached = of("Cinder::VolumeAttachment", instance_uuid=ref("server"), volume_id=ref("disk"))
+    stack = world.create(template(server=server(), disk=volume(), attached=attached))
+    disk = stack["disk"].physical_id
+    meddle(stack["server"], "break")
+    stack.scan() if way == "repair" else stack.check()
+
+    stack.update(repair=way == "repair")
+
+    assert stack.status == "UPDATE_COMPLETE"
+    assert stack["attached"].physical_id == f"{stack['server'].physical_id}:{disk}"

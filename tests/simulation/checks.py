@@ -20,7 +20,7 @@ _CAUSES = re.compile(
     "|Its stack was deleted|It is suspended in the cloud|It is wanted again"
 )
 """Every failure reason that a story can legitimately cause."""
-_REMARKS = re.compile("Hook|Cannot signal")
+_REMARKS = re.compile("Hook|Cannot signal|^Found |The cloud agrees again")
 """Events that only repeat their resource's previous status."""
 _ORPHAN_CONFLICT = re.compile("is still in use|already attached|already allocated|rule:delete_port")
 
@@ -31,7 +31,7 @@ class StrictPromises(Promises):
     def __init__(self, world):
         super().__init__(world)
         self._may_be_duplicated, self._ended, self._gone, self._last_event = set(), set(), set(), 0
-        self._certain = {}
+        self._certain, self.meddled_with = {}, set()
 
     def allow_duplicates(self, request):
         """Allow the rows whose tokens are in this request a duplicate, until orphans
@@ -87,7 +87,9 @@ class StrictPromises(Promises):
         status = f"{event.action}_{event.state}"
         if _REMARKS.search(event.reason):
             return
-        if event.state == "FAILED":
+        if row and row.physical_id in self.meddled_with:
+            return
+        if event.state == "FAILED" and not self.meddled_with:
             is_blocked = self._may_be_duplicated and _ORPHAN_CONFLICT.search(event.reason)
             assert is_blocked or _CAUSES.search(event.reason), (
                 f"failed for no cause: {event.reason}"
@@ -115,6 +117,8 @@ class StrictPromises(Promises):
             is_a_servers = isinstance(it, Port) and tokens & servers
             assert uuid in known or is_a_servers or tokens & awaited, f"{it} is not on record"
         for row in rows:
+            if not self.meddled_with.isdisjoint(row.physical_id.split(":")):
+                continue
             if row.implementation in _MADE:
                 self._the_object_agrees(row, objects.get(row.physical_id))
             elif row.implementation.endswith("Attachment") and row.state == "COMPLETE":

@@ -138,3 +138,22 @@ class Design:
         files = {"env.yaml": json.dumps({"resource_registry": {"resources": self.registry}})}
         Template(files, is_root=True).write("main.yaml", self.parts)
         return Source("main.yaml", files, ["env.yaml"], dict(self.values))
+
+
+class ServedDesign(Design):
+    """One scaling group, whose members are servers or templates that hold one."""
+
+    def __init__(self, random):
+        self._random, self.registry = random, {}
+        self.values = {"word": "a", "extra": True, "broken": False}
+        member = self._plain("server", word="parameter")
+        if random.random() < 0.6:
+            member = self._plain("child", member, word="parameter")
+        self.parts = [self._plain("scaled", member, size=random.choice([2, 3]))]
+
+    def _plain(self, kind, *inside, **given):
+        settings = {name: self._random.choice(values) for name, values in SETTINGS.items()}
+        return Part(0, kind, kind, settings | {"is_optional": False} | given, 0, list(inside))
+
+    def change_members(self):
+        self.values["word"] += "b"

@@ -2,6 +2,7 @@
 
 import sys
 
+from orchestrator.engine.apply.inspection import record_listed_drift
 from orchestrator.engine.apply.lifecycle import Lifecycle
 from orchestrator.engine.coroutines import loop
 from orchestrator.engine.state.store import Store
@@ -51,7 +52,15 @@ def _remove_wait_for_siblings(monkeypatch):
     patch_everywhere(monkeypatch, loop.all_succeed, until_one_fails)
 
 
+def _remove_fresh_read(monkeypatch):
+    async def trust_the_record(op, group):
+        pass
+
+    patch_everywhere(monkeypatch, record_listed_drift, trust_the_record)
+
+
 REMOVALS = {
+    "fresh-read": _remove_fresh_read,
     "fence": _remove_fence,
     "token-lookup": _remove_token_lookup,
     "wait-for-siblings": _remove_wait_for_siblings,

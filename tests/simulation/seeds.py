@@ -15,6 +15,7 @@ from orchestrator.models import Command, Project, Resource
 from orchestrator.sandbox.tenants import open_tenant
 from tests.support.promises import Broken
 
+from .drift_story import DriftStory
 from .patching import REMOVALS
 from .story import Story
 from .world import PROJECT, START, FaultyWorld
@@ -68,7 +69,7 @@ def run_seed(seed, without=None):
             REMOVALS[without](monkeypatch)
         run = Run(seed, world.trace, {"Faults met": world.faults.met})
         try:
-            Story(world, seed).tell()
+            (DriftStory if seed % 4 == 1 else Story)(world, seed).tell()
         except (Exception, Broken) as error:
             cause = error.__cause__ if isinstance(error, Broken) else error
             run.failure = str(cause) or traceback.extract_tb(cause.__traceback__)[-1].line

@@ -16,9 +16,11 @@ BY = "a simulated user"
 
 
 class Story:
+    design_class = Design
+
     def __init__(self, world, seed):
         self._world, self._random = world, Random(f"story {seed}")
-        self._design = Design(Random(f"design {seed}"))
+        self._design = self.design_class(Random(f"design {seed}"))
         self._pick, self._read_at = self._random.choice, None
 
     def tell(self):

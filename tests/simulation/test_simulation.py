@@ -34,7 +34,8 @@ def test_ten_seeds_keep_the_promises_and_replay_exactly():
 
 
 @pytest.mark.parametrize(
-    ("safeguard", "seed"), [("fence", 0), ("token-lookup", 2), ("wait-for-siblings", 63)]
+    ("safeguard", "seed"),
+    [("fence", 0), ("token-lookup", 2), ("wait-for-siblings", 63), ("fresh-read", 13)],
 )
 def test_an_engine_without_a_safeguard_is_caught(safeguard, seed):
     # A change to the engine may move the faults, and then a later seed does as well.

@@ -10,7 +10,10 @@ from random import Random
 from django.db import OperationalError, connection, transaction
 
 from orchestrator.cloud import client
+from orchestrator.drift.scan import scan
+from orchestrator.drift.schedule import claim_next
 from orchestrator.engine.apply.orphans import delete_orphans
+from orchestrator.engine.apply.polling import LAG
 from orchestrator.engine.state.store import due_roots
 from orchestrator.models import Control, Project, UnconfirmedCreate
 from orchestrator.models.locking import writing
@@ -78,6 +81,15 @@ class FaultyWorld:
 
     def wait_for_orphan_cleanup(self):
         self.clock.run(self.time + LONGEST_WAIT, lambda: self.clock.is_idle)
+
+    def scan_for_drift(self):
+        def scan_if_due():
+            if monitor := claim_next(PROJECT, self.time):
+                scan(monitor, worker.runtime)
+
+        self.wait(LAG.total_seconds())
+        (worker := self._free_worker()).start(scan_if_due)
+        self.wait(1)
 
     def replace(self, worker):
         if worker in self._workers:

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from orchestrator.cloud.errors import CloudError, brief, printable
+from orchestrator.cloud.errors import brief, printable
 from orchestrator.engine.coroutines.loop import all_succeed
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
@@ -16,7 +16,6 @@ from orchestrator.language.values import reveal, scrub
 from orchestrator.resources.base import CloudType, Phase, Seen, Target
 from orchestrator.resources.differences import MISSING, Audit, Difference, broken
 
-from .failures import Failure
 from .operation import Operation
 
 
@@ -99,14 +98,12 @@ def _note(op: Operation, row: ResourceRecord, differences: Sequence[Difference])
         op.journal.set_drift(row, drift)
 
 
-async def record_listed_drift(op: Operation, rows: Iterable[ResourceRecord]) -> None:
-    """A drift scan of these rows, inside an operation: one listing for each type."""
+async def record_listed_drift(op: Operation, group: ResourceRecord) -> None:
+    """Scan a group's members for drift inside an operation, with one listing for each type."""
+    rows = op.graph.below(op.graph.stacks[group.physical_id])
     for kind, alike in inspectable(op.graph, (it for it in rows if it.is_monitored)):
         listing = partial(compare_with_listing, kind, [op.caller.target(row) for row in alike])
-        try:
-            found = await op.caller.submit(alike[0], listing)
-        except (CloudError, Failure):  # fall back on the recorded drift
-            continue
+        found = await op.caller.retry(group, partial(op.caller.submit, alike[0], listing))
         for row in alike:
             if row.id in found:
                 _note(op, row, found[row.id])

@@ -44,7 +44,7 @@ def delete_orphans(runtime: Runtime, project_id: str = "") -> None:
                 is_clear = _delete_orphans_of(unconfirmed.resource_id, runtime)
         except CloudError as error:
             logger.warning(
-                "Could not look for strays of %s: %s", unconfirmed.resource_id, error.status
+                "Could not search for orphans of %s: %s", unconfirmed.resource_id, error.status
             )
             continue
         with writing():

@@ -17,9 +17,9 @@ from orchestrator.engine.plan.plans import Work
 from orchestrator.engine.state import identities
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.engine.state.stale_attributes import is_out_of_date
-from orchestrator.language.values import taint
+from orchestrator.language.values import leaves, reveal, taint
 from orchestrator.language.versions import FACADE_KEYS
-from orchestrator.resources.base import Phase
+from orchestrator.resources.base import CloudType, Phase
 from orchestrator.status import Action, Role, State
 
 from .hooks import note_hooks, pass_hook
@@ -238,7 +238,7 @@ class ResourceApplier:
             self._journal.promote(row)
         if not await all_succeed([self.traversal.remove(old) for old in in_the_way]):
             return False
-        if not await self.lifecycle.may_start(row):
+        if not (await self._delete_broken_hosts(desired) and await self.lifecycle.may_start(row)):
             return False
         self._describe(row, desired, uses, decision)
         row.revision = self.stack.revision
@@ -248,6 +248,23 @@ class ResourceApplier:
         self._journal.promote(row)
         self._op.begin(row, self._op.making)
         return await self.converge_nested(row, desired)
+
+    async def _delete_broken_hosts(self, desired: Desired) -> bool:
+        """Before a volume is attached to a server's replacement, delete the old one if in error.
+
+        Nova detaches nothing from such a server, so the volume comes free only when it is deleted.
+        """
+        if not (isinstance(desired.type, CloudType) and desired.type.has_host):
+            return True
+        ids = (it for it in leaves(reveal(desired.properties)) if isinstance(it, str))
+        hosts = [it for it in map(self._graph.in_cloud.get, ids) if it and it.type.is_server]
+        for old in (it for host in hosts for it in self._graph.named(host.stack_id, host.name)):
+            is_expendable = old.is_standing and not (old.is_irreplaceable or old.is_kept_in_cloud)
+            if old.role == Role.RETIRED and is_expendable and not self._op.halted:
+                seen = await self.lifecycle.observe_again(old)
+                if seen and seen.phase is Phase.FAILED and not await self.traversal.remove(old):
+                    return False
+        return True
 
     def _ids_to_replace(self, name: str) -> list[Any]:
         rows = [it for it in self._rows(name) if it.is_in_cloud]

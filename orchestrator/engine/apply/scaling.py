@@ -34,7 +34,7 @@ async def scale(members: StackRecord, lifecycle: Lifecycle, traversal: Traversal
             if not await convergence.add_members(members, newcomers):
                 return
         elif op.command.kind is not Kind.HEAL:  # healing has just had a scan
-            await record_listed_drift(op, graph.below(members))
+            await record_listed_drift(op, group)
         blueprint = convergence.blueprint(stable, where)
         is_done = await convergence.stack(members, blueprint, lambda row: _stays_as_it_is(op, row))
         if is_done and not op.halted:

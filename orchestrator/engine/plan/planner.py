@@ -369,7 +369,9 @@ class _Planner:
                 self._delete(inner, f"{row.name} is replaced", decision.certain, row.is_retained)
         for other in rows:
             if other is not row:
+                changes, first = self.plan.changes, len(self.plan.changes)
                 self._delete(other, "an earlier update left it behind", decision.certain)
+                changes[first:] = [replace(it, mends=True) for it in changes[first:]]
 
     def _delete(
         self, row: ResourceRecord, because: str, certain: bool = True, retained: bool = False

@@ -42,8 +42,8 @@ def estimate_quota(plan: Plan, finder: Callable[[str], Find]) -> QuotaEstimate:
         certain = possible = most.stack(plan.outline, region).peak
         if not all(it.certain for it in plan.changes):
             certain = least.stack(plan.outline, region).peak
-    unconfirmed_rows = (it for it in plan.changes if it.verb is Verb.ADD and not it.certain)
-    has_conditions = any(not it.path.endswith(NEW_MEMBER) for it in unconfirmed_rows)
+    uncertain = (it for it in plan.changes if it.verb is Verb.ADD and not it.certain)
+    has_conditions = any(not it.path.endswith(NEW_MEMBER) for it in uncertain)
     is_partial = most.is_partial or has_conditions or not _is_all_known(plan.outline)
     return QuotaEstimate(+certain, possible | certain, is_partial)
 
