@@ -47,7 +47,8 @@ WORKERS = hot("""
         depends_on: queue
         properties:
           flavor: m1.tiny
-          image: ubuntu-24.04
+          image: cirros
+          metadata: {sandbox_fail: No valid host was found.}
           networks: [{network: private}]
 """)
 HOOK = "resource_registry: {resources: {workers: {queue: {hooks: pre-create}}}}"

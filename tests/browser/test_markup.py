@@ -17,7 +17,7 @@ TEMPLATE = {
     "parameters": {
         NAME: {"type": "string", "label": TEXT, "description": TEXT, "default": TEXT},
         "choice": {"type": "string", "default": TEXT, "constraints": [{"allowed_values": [TEXT]}]},
-        "hidden": {"type": "string", "hidden": True, "default": f"{TEXT} hush"},
+        "hidden": {"type": "string", "hidden": True, "default": f"hush {TEXT}"},
     },
     "resources": {
         NAME: {
@@ -69,7 +69,7 @@ def test_markup_stays_text_and_would_do_nothing_if_it_did_not(page):
     press(page, "Create template")
     await_status(page, "Create complete")
     press(page, "Reveal")
-    stays_text(page, "#outputs", f"{TEXT} hush")
+    stays_text(page, "#outputs", f"hush {TEXT}")
 
     press(page, "Update")
     paste(page, doomed=DOOMED)
