@@ -80,19 +80,15 @@ class Preflight:
                 yield Problem("unchecked", what, cause, severity=Severity.WARNING)
 
     def problems(self, plan: Plan) -> Iterator[Problem]:
-        working = [it for it in plan.changes if it.planned]
-        names = {
-            name
-            for it in working
-            if it.planned
-            for name in _names_given(it.planned, is_sample=it.copies > 1)
-        }
-        for change in working:
-            assert change.planned is not None
-            for reference in _needed(change.planned, plan.graph):
+        working = [(it.planned, it.copies) for it in plan.changes if it.planned]
+        working += [(it, 0) for it in plan.future_members]
+        names = {name for it, copies in working for name in _names_given(it, is_sample=copies != 1)}
+        for planned, copies in working:
+            for reference in _needed(planned, plan.graph):
                 kinds = (reference.kind.removeprefix("external_"), "")
                 if names.isdisjoint(product(kinds, (reference.name, _any_index(reference.name)))):
-                    yield from self._absence(change.planned, reference, plan.graph)
+                    for problem in self._absence(planned, reference, plan.graph):
+                        yield problem if copies else replace(problem, severity=Severity.WARNING)
         going = (it for it in plan.changes if it.verb in (Verb.DELETE, Verb.REPLACE) and it.certain)
         rows = ((it, plan.graph.resources.get(it.resource_id)) for it in going if not it.retains)
         blockable = ((it, row) for it, row in rows if row and _may_be_blocked(row))

@@ -9,7 +9,7 @@ from orchestrator.language.problems import TemplateError
 from orchestrator.sandbox.models import Record, Server
 
 from ..support.heat import Heat
-from ..support.templates import failing, of, port, ref, server, template, volume
+from ..support.templates import BOOT, failing, of, port, ref, server, template, volume
 from ..support.world import source_of
 
 
@@ -358,3 +358,13 @@ def test_what_reads_a_servers_addresses_after_an_association_follows_that(world)
 
     assert stack["reader"].properties["value"][1] == stack["new"].attributes["floating_ip_address"]
     assert stack.plan().changes == []
+
+
+def test_an_empty_group_warns_of_an_image_that_its_first_member_would_lack(world):
+    member = {"type": "OS::Nova::Server", "properties": BOOT | {"image": "nil"}}
+    group = of("Heat::AutoScalingGroup", min_size=0, max_size=1, resource=member)
+
+    stack = world.create(template(web=group))
+
+    assert stack.status == "CREATE_COMPLETE"
+    assert "The cloud has no image 'nil'" in said(stack.plan())

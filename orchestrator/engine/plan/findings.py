@@ -128,6 +128,10 @@ class PlanFrame(Frame):
         """A frame for what conditions switch off. It has its own budget, and only warns."""
         return _Shadow(self.bundle, self.blueprint, self.setting, self.instance, self.findings)
 
+    @property
+    def is_shadow(self) -> bool:
+        return isinstance(self, _Shadow)
+
     def fault(self, error: TemplateError) -> None:
         self.findings.add(error)
 

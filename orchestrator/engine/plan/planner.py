@@ -118,7 +118,7 @@ class _Planner:
     def __init__(self, graph: Graph, bundle: Bundle, keep_sizes: bool) -> None:
         self.graph, self.bundle, self.keep_sizes = graph, bundle, keep_sizes
         self.plan, self.findings = Plan(bundle.source, graph), Findings()
-        self._resources = 0
+        self._resources, self._is_in_empty_group = 0, False
         self._new_names = (f"/{number}" for number in count())  # no real name has a slash
         self._anything = self._unmade(_Anything(), {})
         self._glanced_at: set[object] = set()
@@ -191,7 +191,9 @@ class _Planner:
         if not written and blueprint.member:
             lone = replace(blueprint, definitions={"0": blueprint.member})
             idle = PlanFrame(self.bundle, lone, frame.setting, frame.instance, self.findings)
+            was_in_one, self._is_in_empty_group = self._is_in_empty_group, bool(place.copies)
             self.resource(idle, "0", [], place.enter(NEW_MEMBER, copies=0))
+            self._is_in_empty_group = was_in_one
         if spares := spares_needed(blueprint, len(changing)):
             because, path = "a spare, to keep the minimum in service", str(place.enter(NEW_MEMBER))
             changes.append(Change(Verb.ADD, path, changing[0].type_name, because, False, spares))
@@ -237,6 +239,8 @@ class _Planner:
             planned = Planned(stands_for or [name], desired, decision, needs, str(place), region)
             self._list(planned, rows, place)
             place.outline.extend([planned] if place.copies else [])
+            if self._is_in_empty_group and isinstance(frame, PlanFrame) and not frame.is_shadow:
+                self.plan.future_members.append(planned)
             me = replace(self._unmade(desired.type, desired.properties), name=name)
             if kept := decision.kept:
                 if desired.deletion_policy == Deletion.RETAIN and not kept.is_retained:

@@ -120,6 +120,8 @@ class Plan:
     problems: list[Problem] = field(default_factory=list)
     root: Blueprint | None = None
     outline: list[Planned] = field(default_factory=list)
+    future_members: list[Planned] = field(default_factory=list)
+    """What the groups that stay empty would make if they grew."""
     removals: dict[str, list[str]] = field(default_factory=dict)
     """By the id of each group's row, the members that its removal policies name."""
     retained: list[str] = field(default_factory=list)
