@@ -49,6 +49,11 @@ def leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
+def texts_in(value: Any) -> list[str]:
+    """Every string inside a value, in order, with secrets revealed."""
+    return [it for it in leaves(reveal(value)) if isinstance(it, str)]
+
+
 def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
     if isinstance(value, dict):
         return {key: map_leaves(item, change) for key, item in value.items()}

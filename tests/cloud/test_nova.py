@@ -5,21 +5,10 @@ from orchestrator.language.values import is_secret
 from orchestrator.models import Resource
 from orchestrator.resources.nova import boot
 
-from ..support.stories import template
+from ..support.stories import PORT, SERVER, template
 
 IMAGE, NETWORK, SUBNET = ({"get_param": it} for it in ("image", "network", "subnet"))
 FAILING = dict.fromkeys(("sandbox_fail", "minicloud_fail"), "the disk is on fire")
-SERVER = """
-    vm:
-      type: OS::Nova::Server
-      properties:
-        image: {get_param: image}
-        flavor: {get_param: flavor}
-        networks: [{network: {get_param: network}}]
-"""
-PORT = """
-    port: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}
-"""
 BACK = """
     back: {type: OS::Neutron::Net}
     back_subnet:

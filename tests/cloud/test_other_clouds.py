@@ -6,19 +6,8 @@ from contextlib import ExitStack
 import openstack
 import pytest
 
-from ..support.stories import template
+from ..support.stories import PORT, SERVER, template
 
-SERVER = """
-    vm:
-      type: OS::Nova::Server
-      properties:
-        image: {get_param: image}
-        flavor: {get_param: flavor}
-        networks: [{network: {get_param: network}}]
-"""
-PORT = """
-    port: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}
-"""
 ROUTED = """
     net: {type: OS::Neutron::Net}
     subnet:

@@ -4,6 +4,18 @@ from textwrap import dedent
 
 import yaml
 
+SERVER = """
+    vm:
+      type: OS::Nova::Server
+      properties:
+        image: {get_param: image}
+        flavor: {get_param: flavor}
+        networks: [{network: {get_param: network}}]
+"""
+PORT = """
+    port: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}
+"""
+
 
 def template(world, resources, outputs=None, **changes):
     """Build a template from the YAML of its `resources`.

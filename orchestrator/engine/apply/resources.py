@@ -17,7 +17,7 @@ from orchestrator.engine.plan.plans import Work
 from orchestrator.engine.state import identities
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.engine.state.stale_attributes import is_out_of_date
-from orchestrator.language.values import leaves, reveal, taint
+from orchestrator.language.values import taint, texts_in
 from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import CloudType, Phase
 from orchestrator.status import Action, Role, State
@@ -256,7 +256,7 @@ class ResourceApplier:
         """
         if not (isinstance(desired.type, CloudType) and desired.type.has_host):
             return True
-        ids = (it for it in leaves(reveal(desired.properties)) if isinstance(it, str))
+        ids = texts_in(desired.properties)
         hosts = [it for it in map(self._graph.in_cloud.get, ids) if it and it.type.is_server]
         for old in (it for host in hosts for it in self._graph.named(host.stack_id, host.name)):
             is_expendable = old.is_standing and not (old.is_irreplaceable or old.is_kept_in_cloud)

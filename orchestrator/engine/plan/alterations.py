@@ -7,7 +7,7 @@ those after the association must see the new value in the same update.
 from collections.abc import Iterator, Sequence
 
 from orchestrator.engine.state.graph import Graph
-from orchestrator.language.values import leaves, reveal
+from orchestrator.language.values import texts_in
 from orchestrator.resources.base import CloudType
 
 from .decisions import Verb
@@ -43,5 +43,4 @@ def _objects_altered_by(link: Planned) -> set[str]:
     kind, old = link.desired.type, link.decision.row
     if link.decision.verb is Verb.KEEP or not (isinstance(kind, CloudType) and kind.alters_others):
         return set()
-    named = reveal([link.desired.properties, old and old.properties])
-    return {it for it in leaves(named) if isinstance(it, str)}
+    return set(texts_in([link.desired.properties, old and old.properties]))

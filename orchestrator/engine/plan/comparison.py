@@ -7,7 +7,7 @@ from orchestrator.engine.eval.frame import Desired
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.identities import as_seen_by
 from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.language.values import is_known, leaves, map_leaves, reveal, same, select
+from orchestrator.language.values import is_known, map_leaves, reveal, same, select, texts_in
 from orchestrator.resources.meaning import canonical_fields, means_the_same
 from orchestrator.resources.schema import Integer
 from orchestrator.status import Action
@@ -73,7 +73,7 @@ def note_new_properties(desired: Desired, row: ResourceRecord, changed: Collecti
 def follows_a_repair(name: str, desired: Desired, row: ResourceRecord, graph: Graph) -> bool:
     """Whether the property changes only because an object that it names was replaced as broken."""
     old, new = reveal([row.properties.get(name), desired.properties.get(name)])
-    named = {it for it in leaves(old) if isinstance(it, str)}
+    named = set(texts_in(old))
     if not is_known(new):  # the replacement has yet to be made
         rows = (graph.in_cloud[it] for it in named if it in graph.in_cloud)
         return any(it.is_lost or (it.has_failed and it.action == Action.CHECK) for it in rows)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from orchestrator.language.values import leaves, reveal
+from orchestrator.language.values import texts_in
 
 from .graph import Graph
 from .records import ResourceRecord
@@ -13,8 +13,8 @@ def reflected_by(
 ) -> Iterator[tuple[ResourceRecord, Collection[str]]]:
     """Yield each row whose properties show in this row's attributes, with those properties."""
     reflects = row.type.reflects
-    for text in leaves(reveal(row.properties)) if reflects else ():
-        other = graph.in_cloud.get(text) if isinstance(text, str) else None
+    for text in texts_in(row.properties) if reflects else ():
+        other = graph.in_cloud.get(text)
         if other and other.type.findable_as in reflects:
             yield other, reflects[other.type.findable_as]
 

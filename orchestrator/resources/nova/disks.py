@@ -84,12 +84,6 @@ def takes_a_volume_along(server: Properties) -> bool:
     return any(it.get("delete_on_termination") for it in volumes)
 
 
-def volumes_deleted_with(server: Properties) -> set[str]:
-    """The existing volumes that Nova would delete together with the server."""
-    given = (it for it in _all(server) if it.get("volume_id"))
-    return {it["volume_id"] for it in given if it.get("delete_on_termination")}
-
-
 def footprint(server: Properties, *, only_if_deleted_with_it: bool = False) -> Footprint:
     """The quota used by the volumes that Nova creates for the server."""
     if not all(_has_shape(server.get(form, [])) for form in PROPERTIES):
