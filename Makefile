@@ -25,7 +25,8 @@ test-cluster: .venv/dev.stamp
 
 test-postgres: .venv/dev.stamp
 	$(BIN)/python -m tests.postgres --numprocesses auto --maxprocesses 4 \
-		tests/engine tests/api tests/scenarios tests/operating $(ARGS)
+		tests/engine tests/commands tests/models tests/api tests/scenarios tests/ops \
+		tests/dashboard/site $(ARGS)
 
 # The plug-in stays installed, so `make run` has its types too.
 test-plugin: .venv/dev.stamp

@@ -2,7 +2,7 @@
 
 Django has no documented way to do that, so this module reads two undocumented things: the
 compiler's SQL and select list, and the kind of row that the queryset yields. It changes nothing in
-Django. tests/engine/test_statements.py compares its results with the ORM's.
+Django. tests/models/test_compiled_query.py compares its results with the ORM's.
 """
 
 from collections import namedtuple

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ..support.templates import failing, of, ref, server, template, volume
+from tests.support.templates import failing, of, ref, server, template, volume
 
 
 def exists(world, disk_id):

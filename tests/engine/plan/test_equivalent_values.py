@@ -5,8 +5,7 @@ import json
 import pytest
 
 from orchestrator.sandbox.models import Record
-
-from ..support import templates as short
+from tests.support import templates as short
 
 SERVER, PORT = "OS::Nova::Server", "OS::Neutron::Port"
 BOOT = {"image": "cirros", "flavor": "m1.tiny"}

@@ -4,8 +4,7 @@ from datetime import datetime, timedelta
 
 from dashboard.live import feed
 from orchestrator.models import Resource
-
-from ..support.world import hot
+from tests.support.world import hot
 
 SERVER = hot("""
     parameters:

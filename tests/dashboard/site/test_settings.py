@@ -11,7 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from dashboard.site.environment import Environment, read_environment
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 BAD_VALUES = {
     "HEARTH_LOG_LEVEL": ["hunter2"],
     "HEARTH_METRICS_TOKEN": ["hunter2"],

@@ -4,8 +4,7 @@ import pytest
 from django.db import OperationalError, connection
 
 from orchestrator.engine.apply.runner import MOST_OUTAGES
-
-from ..support.world import hot
+from tests.support.world import hot
 
 SERVER = hot("""
     resources:

@@ -2,8 +2,8 @@
 
 import pytest
 
-from ..support import page_state
-from ..support.promises import Promises
+from tests.support import page_state
+from tests.support.promises import Promises
 
 TEMPLATE = """
 heat_template_version: 2021-04-16

@@ -3,9 +3,8 @@
 from django.test import Client
 
 from orchestrator.models import Command
-
-from ..support.heat import Heat
-from ..support.identity import add_user
+from tests.support.heat import Heat
+from tests.support.identity import add_user
 
 
 def test_a_nul_and_a_long_name_stop_nothing_and_maps_keep_their_order(world):

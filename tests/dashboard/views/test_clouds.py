@@ -2,8 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from orchestrator.models import Project
-
-from ..support.keystone import Keystone, clouds_yaml, with_credential, written
+from tests.support.keystone import Keystone, clouds_yaml, with_credential, written
 
 
 @pytest.fixture

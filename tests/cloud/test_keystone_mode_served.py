@@ -14,8 +14,8 @@ import pytest
 import requests
 import yaml
 
-from ..support.served import HEARTH, PATIENCE, eventually
-from ..support.world import hot
+from tests.support.served import HEARTH, PATIENCE, eventually
+from tests.support.world import hot
 
 pytestmark = pytest.mark.needs("identity")
 

@@ -8,11 +8,10 @@ from django.apps import apps
 from orchestrator import commands
 from orchestrator.models import Resource
 from orchestrator.sandbox.models import Record, Server
-
-from ..support.drift import MIXED, drift_of, let_time_pass, server_ids
-from ..support.heat import Heat
-from ..support.templates import of, ref, server, template, volume
-from ..support.world import hot
+from tests.support.drift import MIXED, drift_of, let_time_pass, server_ids
+from tests.support.heat import Heat
+from tests.support.templates import of, ref, server, template, volume
+from tests.support.world import hot
 
 SERVER = "{type: OS::Nova::Server, properties: {image: cirros, flavor: m1.tiny}}"
 MEMBER = hot(f"""

@@ -7,10 +7,9 @@ import pytest
 from orchestrator import commands
 from orchestrator.language.problems import TemplateError
 from orchestrator.sandbox.models import Record, Server
-
-from ..support.heat import Heat
-from ..support.templates import BOOT, failing, of, port, ref, server, template, volume
-from ..support.world import source_of
+from tests.support.heat import Heat
+from tests.support.templates import BOOT, failing, of, port, ref, server, template, volume
+from tests.support.world import source_of
 
 
 def said(plan):

@@ -6,9 +6,8 @@ import pytest
 
 from orchestrator import commands
 from orchestrator.sandbox.models import Server
-
-from ..support.drift import drift_of, server_ids
-from ..support.templates import of, ref, server, template
+from tests.support.drift import drift_of, server_ids
+from tests.support.templates import of, ref, server, template
 
 GROUP = "Heat::AutoScalingGroup"
 MEMBER = json.dumps(

@@ -4,7 +4,7 @@ import pytest
 
 from orchestrator import commands
 from orchestrator.engine.state.store import Store
-from tests.engine.test_rolling import GROUPS
+from tests.engine.groups.test_rolling_updates import GROUPS
 from tests.support.world import hot
 
 SHOP = hot("""

@@ -6,11 +6,10 @@ import pytest
 
 from orchestrator.api.heat.urls import urlpatterns
 from orchestrator.models import Command, Project
-
-from ..support.heat import MEMBER, SHOP, Heat, linked
-from ..support.identity import spoiled
-from ..support.routes import parts_of, routes
-from ..support.world import hot
+from tests.support.heat import MEMBER, SHOP, Heat, linked
+from tests.support.identity import spoiled
+from tests.support.routes import parts_of, routes
+from tests.support.world import hot
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 QUERY_KEYS = (

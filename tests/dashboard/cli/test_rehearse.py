@@ -2,8 +2,8 @@ import json
 import os
 import subprocess
 
-from ..support.served import HEARTH
-from ..support.world import hot
+from tests.support.served import HEARTH
+from tests.support.world import hot
 
 FOREIGN = hot("""
     parameters:

@@ -13,11 +13,10 @@ from django.test import Client
 from orchestrator.cloud.entries import Unusable, entry_from
 from orchestrator.commands import clouds
 from orchestrator.models import ApplicationCredential, Project, ServedCloud, Stack
-
-from ..support.identity import PASSWORD, add_user, client_with, token_for
-from ..support.keystone import Keystone, with_credential, written
-from ..support.sockets import watching
-from ..support.world import StackView, hot
+from tests.support.identity import PASSWORD, add_user, client_with, token_for
+from tests.support.keystone import Keystone, with_credential, written
+from tests.support.sockets import watching
+from tests.support.world import StackView, hot
 
 pytestmark = pytest.mark.needs("sandbox")
 
