@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from django.core.signals import request_started
 
 from orchestrator.sandbox.nova.server_faults import server_faults
 from orchestrator.sandbox.tenants import open_tenant
@@ -20,7 +21,9 @@ def world(request, transactional_db, monkeypatch):
     world = RealWorld(monkeypatch, cloud) if cloud else World(monkeypatch)
     if not cloud and "admin" in needs_of(request.node):
         world.cloud.set(is_obliging=True)
+    request_started.connect(world.add_runtime_to_request)
     yield world
+    request_started.disconnect(world.add_runtime_to_request)
     world.promises.at_the_end()
 
 

@@ -35,9 +35,10 @@ def rehearse(
     ):
         _set_up(directory)
         from orchestrator.rehearsal.run import Report, rehearse  # noqa: PLC0415
+        from orchestrator.runtime.production import build_runtime  # noqa: PLC0415
 
         try:
-            report = rehearse(_gathered(template, environments, parameters), tell)
+            report = rehearse(build_runtime(), _gathered(template, environments, parameters), tell)
         except TemplateError as error:
             report = Report(problems=list(error.problems))
     has_failed = any(problem.is_error for problem in report.problems)

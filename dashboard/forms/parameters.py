@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -16,7 +17,6 @@ from orchestrator.language.hiding import keeping_hidden
 from orchestrator.language.parameters import Parameter
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.template import ParameterGroup
-from orchestrator.runtime import tasks
 from orchestrator.sandbox.inventions import is_obliging, set_obliging
 
 from ..models import Draft
@@ -137,7 +137,7 @@ class ParametersForm(forms.Form):
             raise forms.ValidationError(str(refusal)) from None
         return name
 
-    def save(self) -> None:
+    def save(self, now: datetime) -> None:
         """Save the draft, with invalid values too: the template may be what is wrong, and the page
         cannot carry a secret back.
         """
@@ -154,7 +154,7 @@ class ParametersForm(forms.Form):
         draft.rollback = cleaned["rollback"]
         draft.save()
         if "is_obliging" in self.changed_data:
-            set_obliging(draft.project.id, tasks.runtime().now(), cleaned["is_obliging"])
+            set_obliging(draft.project.id, now, cleaned["is_obliging"])
 
 
 def _key(name: str) -> str:

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from celery import shared_task
 from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 
 from dashboard.models import Draft
+from orchestrator.engine.runtime import Runtime
 from orchestrator.models.locking import writing
 from orchestrator.ops import retention
-from orchestrator.runtime import tasks
 
 logger = logging.getLogger(__name__)
 
@@ -23,9 +22,8 @@ ROWS_PER_COMMIT = 500
 ROWS_PER_ROUND = 50_000
 
 
-@shared_task
-def delete_expired_rows() -> None:
-    runtime, removed = tasks.runtime(), Counter[str]()
+def delete_expired_rows(runtime: Runtime) -> None:
+    removed = Counter[str]()
     for batch in _batches(runtime.now()):
         with writing():
             removed.update(batch.only("pk").delete()[1])

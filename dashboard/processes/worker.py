@@ -10,7 +10,8 @@ from typing import Any
 from dashboard.site.celery import app
 from orchestrator.models.connections import releasing
 from orchestrator.ops.outages import DATABASE_OUTAGE
-from orchestrator.runtime import tasks
+from orchestrator.runtime.production import Notify, Wake, build_runtime, call_pool
+from orchestrator.runtime.scheduler import Scheduler
 
 from .startup import condense_outages, tune_garbage_collector
 
@@ -23,7 +24,8 @@ _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 def work(
     *,
-    requeue: Callable[[str, datetime | None], None] = lambda root_id, at: None,
+    notify: Notify,
+    requeue: Wake = lambda root_id, at: None,
     ready: Callable[[], None] = lambda: None,
 ) -> None:
     """Runs stacks until SIGTERM or SIGINT.
@@ -38,7 +40,7 @@ def work(
             requeue(root_id, at)
         else:
             delay = (at - runtime.now()).total_seconds() if at else 0
-            worker.timer.call_after(max(delay, 0), tasks.queue_turn, (root_id,))
+            worker.timer.call_after(max(delay, 0), scheduler.queue_turn, (root_id,))
 
     def stop(*_: object) -> None:
         for number in _STOP_SIGNALS:
@@ -46,8 +48,8 @@ def work(
         runtime.stopping.set()
         raise SystemExit
 
-    runtime = tasks.runtime()
-    runtime.wake = schedule
+    runtime = build_runtime(wake=schedule, notify=notify, pool=(calls := call_pool()))
+    app.scheduler = scheduler = Scheduler(runtime, calls)
     worker: Any = app.WorkController(
         pool_cls="threads",
         concurrency=1,  # a task only queues its stack
@@ -62,16 +64,16 @@ def work(
     tune_garbage_collector()
     ready()
     worker.start()
-    _drain()
+    _drain(scheduler)
 
 
-def _drain() -> None:
+def _drain(scheduler: Scheduler) -> None:
     """Waits for work in flight, but no longer than a lease lasts, since a call may hang."""
-    began, longest = time.monotonic(), tasks.runtime().lease.total_seconds()
+    began, longest = time.monotonic(), scheduler.runtime.lease.total_seconds()
     while (waited := time.monotonic() - began) < longest:
-        has_turns = tasks.runner().holds_leases or not tasks.turns.is_idle
-        if not has_turns and (tasks.background_jobs.is_idle or waited > JOB_GRACE_SECONDS):
+        has_turns = scheduler.runner.holds_leases or not scheduler.turns.is_idle
+        if not has_turns and (scheduler.jobs.is_idle or waited > JOB_GRACE_SECONDS):
             return
         with suppress(*DATABASE_OUTAGE):
-            releasing(tasks.tend_turns)
+            releasing(scheduler.tend_turns)
         time.sleep(DRAIN_POLL_SECONDS)

@@ -1,16 +1,13 @@
+"""The entry point for an ASGI server other than Hearth's own."""
+
 import os
 
-from channels.routing import ProtocolTypeRouter, URLRouter
-from channels.sessions import CookieMiddleware
-from django.core.wsgi import get_wsgi_application
-
-from dashboard.processes.handler import PooledHandler
+import django
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dashboard.site.settings")
-_http = PooledHandler(get_wsgi_application())
+django.setup(set_prefix=False)
 
-from dashboard.urls import websocket_urlpatterns  # noqa: E402 - needs the apps loaded
+from dashboard.processes.application import build_application  # noqa: E402 - needs the apps loaded
+from orchestrator.runtime.production import build_runtime  # noqa: E402
 
-application = ProtocolTypeRouter(
-    {"http": _http, "websocket": CookieMiddleware(URLRouter(websocket_urlpatterns))}
-)
+application = build_application(build_runtime())

@@ -15,8 +15,8 @@ from orchestrator.models.connections import releasing
 from orchestrator.models.workers import LONGEST_SILENCE, REPORT_INTERVAL
 from orchestrator.ops.outages import DATABASE_OUTAGE
 from orchestrator.rehearsal.guests import answer_for_guests
-from orchestrator.runtime import tasks
 from orchestrator.runtime.heartbeat import Heartbeat
+from orchestrator.runtime.scheduler import Scheduler
 
 SWEEP_SECONDS = 1
 GUEST_SECONDS = 2
@@ -28,12 +28,15 @@ class PeriodicJobs(bootsteps.StartStopStep):
     requires = ("celery.worker.components:Timer",)
 
     def start(self, parent: Any) -> None:
+        scheduler: Scheduler = parent.app.scheduler
+        runtime, start_job = scheduler.runtime, scheduler.jobs.add
+        clean_up = partial(delete_expired_rows, runtime)
         # A lease is renewed when it has a fifth of the call timeout to spare. Check twice as often.
-        _repeat(parent, min(SWEEP_SECONDS, settings.HEARTH_CALL_TIMEOUT / 10), tasks.tend_turns)
-        _repeat(parent, SWEEP_SECONDS, tasks.sweep)
-        _repeat(parent, SWEEP_SECONDS, partial(schedule.sweep, tasks.background_jobs.add))
-        _repeat(parent, GUEST_SECONDS, answer_for_guests)
-        _repeat(parent, CLEANUP_SECONDS, partial(tasks.background_jobs.add, delete_expired_rows))
+        _repeat(parent, min(SWEEP_SECONDS, settings.HEARTH_CALL_TIMEOUT / 10), scheduler.tend_turns)
+        _repeat(parent, SWEEP_SECONDS, scheduler.sweep)
+        _repeat(parent, SWEEP_SECONDS, partial(schedule.sweep, runtime, start_job))
+        _repeat(parent, GUEST_SECONDS, partial(answer_for_guests, runtime))
+        _repeat(parent, CLEANUP_SECONDS, partial(start_job, clean_up))
 
 
 class ReportHeartbeat(bootsteps.StartStopStep):
@@ -42,12 +45,12 @@ class ReportHeartbeat(bootsteps.StartStopStep):
     requires = ("celery.worker.components:Timer",)
 
     def start(self, parent: Any) -> None:
-        self.heartbeat = Heartbeat()
+        self.heartbeat, self._turns = Heartbeat(), parent.app.scheduler.turns
         _repeat(parent, REPORT_INTERVAL.total_seconds(), self._report)
 
     def _report(self) -> None:
         """A worker whose threads are all stuck is reported as gone, though its process lives."""
-        if tasks.turns.is_stalled(LONGEST_SILENCE.total_seconds()):
+        if self._turns.is_stalled(LONGEST_SILENCE.total_seconds()):
             self.heartbeat.leave()
         else:
             self.heartbeat.report()
@@ -67,8 +70,13 @@ class _Loader(AppLoader):
         return self.import_module(module, package)
 
 
+class _App(Celery):
+    scheduler: Scheduler
+    """Set when a worker starts. Its task and its periodic jobs find the runtime here."""
+
+
 # Celery's default loader and its Django fix-up would import code from the current directory.
-app = Celery("hearth", loader=_Loader, fixups=[])
+app = _App("hearth", loader=_Loader, fixups=[])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.steps["worker"].update([PeriodicJobs, ReportHeartbeat])
 app.set_default()  # makes it the current app in every thread

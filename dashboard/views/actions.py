@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from orchestrator import commands
 from orchestrator.language.values import reveal
 from orchestrator.models import Resource, Stack
+from orchestrator.runtime.requests import runtime_of
 
 from .access import find_stack
 
@@ -32,7 +33,7 @@ def _button(act: Callable[..., dict[str, Any] | None]) -> Callable[..., JsonResp
 
 @_button
 def run(request: HttpRequest, stack: Stack, command: Callable[..., None]) -> None:
-    command(stack, by=request.user.get_username())
+    command(runtime_of(request), stack, by=request.user.get_username())
 
 
 @_button
@@ -41,50 +42,68 @@ def resize(request: HttpRequest, stack: Stack) -> None:
         size = int(request.POST.get("size", ""))
     except ValueError:
         raise commands.Refused("Give the size as a whole number.") from None
-    commands.resize_group(_resource(request, stack), size, by=request.user.get_username())
+    commands.resize_group(
+        runtime_of(request), _resource(request, stack), size, by=request.user.get_username()
+    )
 
 
 @_button
 def signal(request: HttpRequest, stack: Stack) -> None:
-    commands.signal_resource(_resource(request, stack), by=request.user.get_username())
+    commands.signal_resource(
+        runtime_of(request), _resource(request, stack), by=request.user.get_username()
+    )
 
 
 @_button
 def webhook(request: HttpRequest, stack: Stack) -> dict[str, Any]:
     policy = _resource(request, stack)
     if request.POST.get("rotate") == "true":
-        return {"url": commands.rotate_webhook(policy, by=request.user.get_username())}
-    return {"url": commands.webhook_of(policy)}
+        return {
+            "url": commands.rotate_webhook(
+                runtime_of(request), policy, by=request.user.get_username()
+            )
+        }
+    return {"url": commands.webhook_of(runtime_of(request), policy)}
 
 
 @_button
 def cancel(request: HttpRequest, stack: Stack) -> None:
     rollback = request.POST.get("rollback") == "true"
-    commands.cancel_stack(stack, rollback=rollback, by=request.user.get_username())
+    commands.cancel_stack(
+        runtime_of(request), stack, rollback=rollback, by=request.user.get_username()
+    )
 
 
 @_button
 def unhook(request: HttpRequest, stack: Stack) -> None:
     hook = request.POST.get("hook", "")
-    commands.clear_hook(_resource(request, stack), hook, by=request.user.get_username())
+    commands.clear_hook(
+        runtime_of(request), _resource(request, stack), hook, by=request.user.get_username()
+    )
 
 
 @_button
 def mark(request: HttpRequest, stack: Stack) -> None:
     resource, unhealthy = _resource(request, stack), request.POST.get("unhealthy") == "true"
-    commands.mark_resource(resource, unhealthy=unhealthy, by=request.user.get_username())
+    commands.mark_resource(
+        runtime_of(request), resource, unhealthy=unhealthy, by=request.user.get_username()
+    )
 
 
 @_button
 def heal(request: HttpRequest, stack: Stack) -> None:
     if (heals := request.POST.get("heals")) not in ("true", "false"):
         raise commands.Refused("Give 'heals' as true or false.")
-    commands.set_self_healing(stack, heals == "true", by=request.user.get_username())
+    commands.set_self_healing(
+        runtime_of(request), stack, heals == "true", by=request.user.get_username()
+    )
 
 
 @_button
 def replace_member(request: HttpRequest, stack: Stack) -> None:
-    commands.replace_member(_resource(request, stack), by=request.user.get_username())
+    commands.replace_member(
+        runtime_of(request), _resource(request, stack), by=request.user.get_username()
+    )
 
 
 @_button

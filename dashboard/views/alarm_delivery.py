@@ -7,10 +7,10 @@ from uuid import UUID
 from orchestrator import commands
 from orchestrator.api.signals import deliver
 from orchestrator.api.webhooks import owner_of_webhook
+from orchestrator.engine.runtime import Runtime
 from orchestrator.models import Project, Resource
 from orchestrator.ops.tracing import Via, tracing
 from orchestrator.resources.webhooks import WEBHOOK_PATH
-from orchestrator.runtime import tasks
 from orchestrator.sandbox.rest import Json
 from orchestrator.status import Role
 
@@ -24,19 +24,19 @@ class NotCalled(Exception):
     """An alarm action was not delivered. The message never quotes its URL, which may be secret."""
 
 
-def call(action: str, body: Json, project: Project, *, by: str) -> Resource:
+def call(runtime: Runtime, action: str, body: Json, project: Project, *, by: str) -> Resource:
     """Deliver one alarm action, and return the resource that got the signal."""
-    resource = _target_resource(action, project)
+    resource = _target_resource(runtime, action, project)
     try:
         with tracing(via=Via.ALARM):
-            deliver(resource, body, by)
+            deliver(runtime, resource, body, by)
     except commands.Refused as refusal:
         raise NotCalled(f"{resource.name} refused it: {refusal}") from None
     return resource
 
 
-def _target_resource(action: str, project: Project) -> Resource:
-    address, own = action.removeprefix(_TRUST), f"{tasks.runtime().public_url}/"
+def _target_resource(runtime: Runtime, action: str, project: Project) -> Resource:
+    address, own = action.removeprefix(_TRUST), f"{runtime.public_url}/"
     if not address.startswith(own):
         url = urlsplit(action)
         place = url.hostname or f"{url.scheme}://"

@@ -27,6 +27,7 @@ from orchestrator.commands.quota_check import check_quota
 from orchestrator.engine.plan.plans import Plan
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Project
+from orchestrator.runtime.requests import runtime_of
 from orchestrator.status import Kind
 
 from ..forms.files import BLANK, FilesForm
@@ -87,7 +88,9 @@ def run_example(request: HttpRequest, project_id: str, name: str) -> HttpRespons
     """Create a stack from an example without showing a plan. Meant for scripts."""
     draft, author = _draft_of_example(request, project_id, name), request.user.get_username()
     try:
-        stack = commands.create_stack(draft.project, draft.name, draft.source, by=author)
+        stack = commands.create_stack(
+            runtime_of(request), draft.project, draft.name, draft.source, by=author
+        )
     except (commands.Refused, TemplateError) as refusal:
         messages.error(request, str(refusal))
         return redirect("stacks", draft.project_id)
@@ -105,12 +108,12 @@ def parameters(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     if request.method != "POST":
         return _step(request, draft, "parameters", form=ParametersForm(draft))
     form, problems = ParametersForm(draft, request.POST), []
-    form.save()
+    form.save(runtime_of(request).now())
     if "back" in request.POST:
         return redirect("draft-files", draft.id)
     try:
         if form.is_valid():
-            _preview(draft)
+            _preview(request, draft)
             return redirect("draft-plan", draft.id)
     except TemplateError as error:
         problems = list(error.problems)
@@ -127,7 +130,13 @@ def choices(request: HttpRequest, draft_id: UUID) -> JsonResponse:
     The form fetches them after it loads, so that a slow cloud does not delay it.
     """
     draft, constraint = _find_draft(request, draft_id), request.GET.get("constraint", "")
-    return JsonResponse({"choices": choices_for(draft.project, draft.stack_id or "", constraint)})
+    return JsonResponse(
+        {
+            "choices": choices_for(
+                runtime_of(request), draft.project, draft.stack_id or "", constraint
+            )
+        }
+    )
 
 
 @never_cache
@@ -147,10 +156,10 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
                 messages.warning(request, f"{change} Nothing was done. This is the new plan.")
         if draft.stack:
             context["obstacle"] = why_refused(draft.stack, Kind.UPDATE)
-        drawn = _preview(draft, keep_sizes=keep_sizes)
+        drawn = _preview(request, draft, keep_sizes=keep_sizes)
         context["report"] = PlanReport(drawn)
         context["problems"] = drawn.problems
-        context["quota_check"] = room = check_quota(draft.project, drawn)
+        context["quota_check"] = room = check_quota(runtime_of(request), draft.project, drawn)
         context["is_short"] = any(need.is_short for need in room.needs)
         # Skip the fingerprint check for a busy stack: its plan keeps changing, so no update could
         # ever supersede the running one.
@@ -190,12 +199,14 @@ def _upload_limits() -> dict[str, Any]:
     return asdict(settings.HEARTH_LIMITS) | {"files": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
 
 
-def _preview(draft: Draft, *, keep_sizes: bool = False) -> Plan:
+def _preview(request: HttpRequest, draft: Draft, *, keep_sizes: bool = False) -> Plan:
     if draft.stack:
         terms = {"keep_sizes": keep_sizes, "rollback": draft.rollback, "repair": draft.repair}
-        drawn = commands.preview_update(draft.stack, draft.source, **terms)
+        drawn = commands.preview_update(runtime_of(request), draft.stack, draft.source, **terms)
     else:
-        drawn = commands.preview_create(draft.project, draft.name, draft.source)
+        drawn = commands.preview_create(
+            runtime_of(request), draft.project, draft.name, draft.source
+        )
     if drawn.source != draft.source:  # Keep what the plan fetched, so that the same is applied.
         draft.source = drawn.source
         draft.save()
@@ -215,10 +226,17 @@ def _apply(request: HttpRequest, draft: Draft, keep_sizes: bool) -> HttpResponse
             request.POST.get("fingerprint", ""),
         )
         commands.update_stack(
-            stack, draft.source, keep_sizes=keep_sizes, repair=draft.repair, **terms
+            runtime_of(request),
+            stack,
+            draft.source,
+            keep_sizes=keep_sizes,
+            repair=draft.repair,
+            **terms,
         )
     else:
-        stack = commands.create_stack(draft.project, draft.name, draft.source, **terms)
+        stack = commands.create_stack(
+            runtime_of(request), draft.project, draft.name, draft.source, **terms
+        )
     draft.delete()
     return redirect("stack", stack.id)
 

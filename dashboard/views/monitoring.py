@@ -11,6 +11,7 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_late
 from orchestrator.models import Project
 from orchestrator.ops.metrics import Metrics
 from orchestrator.runtime.heartbeat import living_workers
+from orchestrator.runtime.requests import runtime_of
 
 
 @login_not_required
@@ -37,7 +38,10 @@ def readiness(request: HttpRequest) -> JsonResponse:
 def metrics(request: HttpRequest) -> HttpResponse:
     """Prometheus metrics. They cover all projects, so they need the token or a superuser."""
     if _has_the_token(request) or request.user.is_superuser:
-        return HttpResponse(generate_latest(Metrics()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+        return HttpResponse(
+            generate_latest(Metrics(runtime_of(request).now())),
+            content_type=CONTENT_TYPE_PLAIN_0_0_4,
+        )
     return HttpResponse(
         "Send the value of HEARTH_METRICS_TOKEN as a bearer token, or sign in as a superuser.\n",
         content_type="text/plain",

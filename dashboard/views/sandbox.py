@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from dashboard.presenters.inventory import inventory as inventory_of
 from orchestrator.models import Project
-from orchestrator.runtime import tasks
+from orchestrator.runtime.requests import runtime_of
 from orchestrator.sandbox.aodh import states
 from orchestrator.sandbox.aodh.alarms import find_alarm
 from orchestrator.sandbox.models import Tenant
@@ -25,7 +25,7 @@ from .access import about, find_project
 def page(request: HttpRequest, project_id: str) -> HttpResponse:
     is_post = request.method == "POST"
     project = find_project(request, project_id, to_change=is_post)
-    with _open(project) as tenant:
+    with _open(request, project) as tenant:
         form = SandboxForm(request.POST if is_post else None, instance=tenant)
         if form.is_valid():
             form.save()
@@ -37,7 +37,7 @@ def page(request: HttpRequest, project_id: str) -> HttpResponse:
 
 
 def inventory(request: HttpRequest, project_id: str) -> HttpResponse:
-    with _open(project := find_project(request, project_id)) as tenant:
+    with _open(request, project := find_project(request, project_id)) as tenant:
         context = inventory_of(project, tenant)
     return render(request, "dashboard/parts/inventory.html", about(request, project) | context)
 
@@ -46,15 +46,18 @@ def inventory(request: HttpRequest, project_id: str) -> HttpResponse:
 def set_alarm(request: HttpRequest, project_id: str, alarm_id: str, state: str) -> HttpResponse:
     project = find_project(request, project_id, to_change=True)
     try:
-        with _open(project) as tenant:
+        with _open(request, project) as tenant:
             notice = states.enter(find_alarm(tenant, alarm_id), state)
     except Refusal as refusal:
         messages.error(request, refusal.message)
         return redirect("sandbox", project.id)
     signalled, faults, author = [], [], request.user.get_username()
+    runtime = runtime_of(request)
     for number, action in enumerate(notice.actions, 1):
         try:
-            signalled.append(alarm_delivery.call(action, notice.body, project, by=author).name)
+            signalled.append(
+                alarm_delivery.call(runtime, action, notice.body, project, by=author).name
+            )
         except alarm_delivery.NotCalled as reason:
             faults.append(f"Action {number} of {len(notice.actions)} was not called: {reason}")
     outcome = f"It signalled {', '.join(signalled)}." if signalled else "It signalled nothing."
@@ -68,11 +71,11 @@ def set_alarm(request: HttpRequest, project_id: str, alarm_id: str, state: str) 
 def meddle(request: HttpRequest, project_id: str, server_id: str) -> HttpResponse:
     """Apply a fault to a sandbox server without telling the engine, to cause drift."""
     project = find_project(request, project_id, to_change=True)
-    with _open(project) as tenant:
+    with _open(request, project) as tenant:
         if (server := tenant.servers.filter(uuid=server_id).first()) is None:
             messages.error(request, "That server no longer exists.")
         elif fault := server_faults(server).get(request.POST.get("fault", "")):
-            outcome = f"The server {fault(server, tasks.runtime().now())}."
+            outcome = f"The server {fault(server, runtime_of(request).now())}."
             messages.success(request, f"{outcome} Hearth will find out when it next looks.")
         else:
             state = server.task or server.status
@@ -80,7 +83,7 @@ def meddle(request: HttpRequest, project_id: str, server_id: str) -> HttpRespons
     return redirect("sandbox", project.id)
 
 
-def _open(project: Project) -> AbstractContextManager[Tenant]:
+def _open(request: HttpRequest, project: Project) -> AbstractContextManager[Tenant]:
     if not project.is_simulated:
         raise Http404
-    return open_tenant(project.id, tasks.runtime().now())
+    return open_tenant(project.id, runtime_of(request).now())

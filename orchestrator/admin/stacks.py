@@ -20,6 +20,7 @@ from ..language.values import masked
 from ..models import Command, Event, Project, Resource, Stack
 from ..resources.configs import Config
 from ..resources.registry import implementation
+from ..runtime.requests import runtime_of
 from .base import FilteredAdmin, is_member
 
 
@@ -49,7 +50,7 @@ class EngineAdmin(FilteredAdmin):
                 if not is_member(request, row.root.project_id):
                     raise commands.Refused("You can read its project, but not change it.")
                 with tracing(via=Via.ADMIN):
-                    command(row, by=request.user.get_username())
+                    command(runtime_of(request), row, by=request.user.get_username())
             except commands.Refused as refusal:
                 self.message_user(request, f"{row}: {refusal}", messages.ERROR)
             else:

@@ -13,7 +13,7 @@ from orchestrator.engine.state.software_configs import site_of
 from orchestrator.language.values import reveal
 from orchestrator.models import Project
 from orchestrator.resources.nova.guest import GUEST_KEY, agent_document, agent_settings
-from orchestrator.runtime import tasks
+from orchestrator.runtime.requests import runtime_of
 
 from .heat.deployments import configs_for
 from .heat.errors import error_response
@@ -31,5 +31,5 @@ def document(request: HttpRequest, resource_id: UUID, key: str) -> HttpResponse:
         return HttpResponse(content_type="application/json")
     project = Project.objects.get(stacks=server.root_id)
     deployments = configs_for(project, server.id_in_cloud) if server.physical_id else []
-    agent = agent_settings(site_of(project, tasks.runtime()), server.id, key)
+    agent = agent_settings(site_of(project, runtime_of(request)), server.id, key)
     return JsonResponse(agent_document(reveal(server.metadata), agent, deployments))

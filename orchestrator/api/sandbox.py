@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
 from orchestrator.json_bodies import BadBody, read_bytes, read_json
-from orchestrator.runtime import tasks
+from orchestrator.runtime.requests import runtime_of
 from orchestrator.sandbox.dispatch import SERVICES, answer
 from orchestrator.sandbox.rest import Refusal, Service, unpack
 
@@ -39,7 +39,7 @@ def call(request: HttpRequest, name: str, path: str = "") -> HttpResponse:
         sent = _read(service, request, path + unquote(query))
     except Refusal as refusal:
         return JsonResponse(service.error_body(refusal), status=refusal.status)
-    asked = (service, caller.project.id, tasks.runtime().now(), method, path, query, sent)
+    asked = (service, caller.project.id, runtime_of(request).now(), method, path, query, sent)
     status, body = answer(*asked, may_change=caller.may_change, headers=request.headers)
     reply = unpack(body)
     if reply.body is None:

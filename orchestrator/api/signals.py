@@ -6,6 +6,7 @@ from typing import Any
 from django.http import HttpRequest
 
 from orchestrator import commands
+from orchestrator.engine.runtime import Runtime
 from orchestrator.models import Resource
 from orchestrator.resources.registry import names_of
 from orchestrator.resources.webhooks import Listener
@@ -31,11 +32,13 @@ def read_report(request: HttpRequest) -> dict[str, Any]:
     return dict(report)
 
 
-def deliver(resource: Resource, report: dict[str, Any], author: str) -> None:
+def deliver(runtime: Runtime, resource: Resource, report: dict[str, Any], author: str) -> None:
     if resource.implementation in names_of(Listener):
-        commands.report_to_resource(resource, report, by=author)
+        commands.report_to_resource(runtime, resource, report, by=author)
     else:
-        commands.signal_resource(resource, by=author, is_firing=not _is_resolved_alert(report))
+        commands.signal_resource(
+            runtime, resource, by=author, is_firing=not _is_resolved_alert(report)
+        )
 
 
 def _is_resolved_alert(report: dict[str, Any]) -> bool:

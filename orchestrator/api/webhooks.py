@@ -13,6 +13,7 @@ from orchestrator.models import Resource
 from orchestrator.ops.tracing import Via, tracing
 from orchestrator.resources.registry import names_of
 from orchestrator.resources.webhooks import WEBHOOK_KEY, Listener
+from orchestrator.runtime.requests import runtime_of
 
 from .heat.errors import error_response, response_to
 from .keys import holder_of
@@ -33,7 +34,7 @@ def signal(request: HttpRequest, resource_id: UUID, key: str = "") -> HttpRespon
     is_guest = resource.implementation in names_of(Listener)
     try:
         with tracing(via=Via.GUEST if is_guest else Via.WEBHOOK):
-            deliver(resource, read_report(request), "webhook")
+            deliver(runtime_of(request), resource, read_report(request), "webhook")
     except commands.Refused as refusal:
         return response_to(refusal)
     return JsonResponse({})

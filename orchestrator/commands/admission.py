@@ -8,6 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.language.bundle import Source
 from orchestrator.models import (
@@ -23,7 +24,6 @@ from orchestrator.models import (
 from orchestrator.models.stacks import latest_revision
 from orchestrator.models.statements import Prepared, update_row
 from orchestrator.ops import audit_log, tracing
-from orchestrator.runtime import tasks
 from orchestrator.status import Action, Kind, Progress, State
 
 from .preconditions import Refused, why_refused
@@ -32,7 +32,9 @@ DEFAULT_TIMEOUT_MINUTES = 60
 _STATUS = ("command", "action", "state", "reason", "started_at", "finished_at")
 
 
-def record(stack: Stack, kind: Kind, author: str, summary: str = "", **details: Any) -> Command:
+def record(
+    runtime: Runtime, stack: Stack, kind: Kind, author: str, summary: str = "", **details: Any
+) -> Command:
     """Store a command. `summary` must hold no secret, since all project users can read it."""
     revision, trace = stack.latest_revision(), tracing.current()
     command = Command.objects.create(
@@ -45,7 +47,7 @@ def record(stack: Stack, kind: Kind, author: str, summary: str = "", **details: 
         via=trace.via,
         request_id=trace.request_id,
         summary=summary,
-        accepted_at=tasks.runtime().now(),
+        accepted_at=runtime.now(),
         **details,
     )
     audit_log.note_acceptance(command)
@@ -66,9 +68,9 @@ def path_of(resource_id: str) -> str:
 class Admission:
     """Accepts one command for a root stack whose row is locked."""
 
-    def __init__(self, stack: Stack, control: Control, author: str) -> None:
+    def __init__(self, runtime: Runtime, stack: Stack, control: Control, author: str) -> None:
         self.stack, self._control, self._author = stack, control, author
-        self._runtime = tasks.runtime()
+        self._runtime = runtime
 
     def revise(self, source: Source, timeout_minutes: int | None, rollback: bool) -> int:
         """Store a new revision and return its number."""
@@ -96,7 +98,7 @@ class Admission:
         if reason := why_refused(self.stack, kind):
             raise Refused(reason)
         stack, now = self.stack, self._runtime.now()
-        command = record(stack, kind, self._author, summary, **details)
+        command = record(self._runtime, stack, kind, self._author, summary, **details)
         if kind is Kind.CANCEL:  # the action continues until its work in flight has ended
             stack.action = command.arguments["interrupts"]
             stack.command, stack.reason = command.id, f"Stack {stack.action} is being cancelled"
@@ -156,11 +158,11 @@ def _standing(stack_id: str) -> QuerySet[Any]:
 
 
 @contextmanager
-def accepting(stack: Stack, author: str) -> Iterator[Admission]:
+def accepting(runtime: Runtime, stack: Stack, author: str) -> Iterator[Admission]:
     """Lock a root stack in a transaction, and yield an `Admission` for it."""
     if stack.parent_id:
         raise Refused(f"'{stack.name}' is a nested stack. Act on the stack that holds it.")
     with Control.locked(stack.id) as control:
         for name, value in _standing.one(stack.id).items():
             setattr(stack, name, value)
-        yield Admission(stack, control, author)
+        yield Admission(runtime, stack, control, author)

@@ -12,30 +12,30 @@ from orchestrator.cloud.lookups import FINDERS, availability_zones, choices
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.plan import planner
 from orchestrator.engine.plan.plans import Lookup, Plan
+from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
 from orchestrator.fetching import Web
 from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.problems import Problem, Problems, Severity, TemplateError, Unacceptable
 from orchestrator.language.values import describe, is_known, reveal, scrub
 from orchestrator.models import Project
-from orchestrator.runtime import tasks
 
 from .preflight import Preflight
 
 
 def web() -> Web:
-    return Web(settings.HEARTH_FETCH_HOSTS, tasks.runtime().limits)
+    return Web(settings.HEARTH_FETCH_HOSTS, settings.HEARTH_LIMITS)
 
 
 class WebAndCatalog(Web):
-    def __init__(self, project: Project, root_id: str = "") -> None:
-        super().__init__(settings.HEARTH_FETCH_HOSTS, tasks.runtime().limits)
+    def __init__(self, runtime: Runtime, project: Project, root_id: str = "") -> None:
+        super().__init__(settings.HEARTH_FETCH_HOSTS, runtime.limits)
         self.connections, self._own_region = (
-            Connections(tasks.runtime(), project, root_id),
+            Connections(runtime, project, root_id),
             project.region,
         )
         self._instead: dict[str, list[str]] = {}
-        self.preflight = Preflight(self.connections, tasks.runtime())
+        self.preflight = Preflight(self.connections, runtime)
 
     def regions_instead_of(self, wanted: str) -> list[str]:
         """Return the available regions if `wanted` is not one of them, and otherwise [].
@@ -90,17 +90,16 @@ class _Surroundings(WebAndCatalog):
         raise TemplateError(*(replace(it, severity=Severity.WARNING) for it in error_.problems))
 
 
-def choices_for(project: Project, root_id: str, constraint: str) -> list[str]:
+def choices_for(runtime: Runtime, project: Project, root_id: str, constraint: str) -> list[str]:
     """List the values that satisfy a custom constraint. Empty if the cloud call fails."""
     try:
-        return choices(
-            Connections(tasks.runtime(), project, root_id).to(project.region), constraint
-        )
+        return choices(Connections(runtime, project, root_id).to(project.region), constraint)
     except CloudError:
         return []
 
 
 def preview(
+    runtime: Runtime,
     project: Project,
     graph: Graph,
     source: Source,
@@ -115,13 +114,15 @@ def preview(
     preflight checks are skipped: nothing is created, so what the template names need not exist any
     more.
     """
-    if not (surroundings := _Surroundings(project, graph.root.id)).connections.has_credentials:
+    if not (
+        surroundings := _Surroundings(runtime, project, graph.root.id)
+    ).connections.has_credentials:
         advice = (
             "An application credential cannot give it a trust. Sign in with a password once, or "
             f"have an administrator run: hearth cloud add CLOUD --project {project.id}"
         )
         raise TemplateError(Problem("no-credentials", NO_CREDENTIALS, advice))
-    bundle = Bundle(replace(source, identities=[]), tasks.runtime().limits, surroundings)
+    bundle = Bundle(replace(source, identities=[]), runtime.limits, surroundings)
     problems = Problems()
     problems.add(*surroundings.preflight.note_drift(graph) if converge else ())
     plan = planner.plan(graph, bundle, **terms)

@@ -11,9 +11,9 @@ from orchestrator.cloud.errors import CloudError, CredentialsRefused, TemporaryE
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.plan.plans import Plan
 from orchestrator.engine.plan.quota_estimate import estimate_quota
+from orchestrator.engine.runtime import Runtime
 from orchestrator.models import Project
 from orchestrator.resources.base import Allowance
-from orchestrator.runtime import tasks
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ class QuotaCheck:
     """Why the remaining quota could not be read, if it could not."""
 
 
-def check_quota(project: Project, plan: Plan) -> QuotaCheck:
-    asker = _Asker(Connections(tasks.runtime(), project, plan.graph.root.id))
+def check_quota(runtime: Runtime, project: Project, plan: Plan) -> QuotaCheck:
+    asker = _Asker(Connections(runtime, project, plan.graph.root.id))
     peak, needs = estimate_quota(plan, lambda region: partial(asker.find, region)), []
     for (region, allowance), amount in peak.possible.items():
         left = asker.left(region, allowance)

@@ -17,6 +17,7 @@ from django.db.models import QuerySet
 from orchestrator.engine.apply import notices
 from orchestrator.engine.plan import planner
 from orchestrator.engine.plan.plans import Plan
+from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.journal import Journal
 from orchestrator.engine.state.records import StackRecord
@@ -34,7 +35,6 @@ from orchestrator.models.statements import Prepared
 from orchestrator.resources.registry import implementation, names_of
 from orchestrator.resources.scaling import ScalingPolicy
 from orchestrator.resources.webhooks import Listener, new_key, webhook
-from orchestrator.runtime import tasks
 from orchestrator.status import Action, Kind, Progress, Role, State
 
 from .admission import DEFAULT_TIMEOUT_MINUTES, accepting, path_of, record
@@ -76,11 +76,12 @@ def check_name(project: Project, name: str) -> None:
         raise NameTaken(f"This project already has a stack named '{name}'. Choose another name.")
 
 
-def preview_create(project: Project, name: str, source: Source) -> Plan:
-    return _plan_creation(project, name, tasks.runtime().new_id(), source)
+def preview_create(runtime: Runtime, project: Project, name: str, source: Source) -> Plan:
+    return _plan_creation(runtime, project, name, runtime.new_id(), source)
 
 
 def preview_update(
+    runtime: Runtime,
     stack: Stack,
     source: Source,
     *,
@@ -89,12 +90,13 @@ def preview_update(
     repair: bool = False,
     converge: bool = False,
 ) -> Plan:
-    graph, source = _graph_to_plan(stack), _keeping_hidden(stack, source)
+    graph, source = _graph_to_plan(runtime, stack), _keeping_hidden(runtime, stack, source)
     terms = {"keep_sizes": keep_sizes, "rollback": rollback, "repair": repair or converge}
-    return preview(stack.project, graph, source, converge=converge, **terms)
+    return preview(runtime, stack.project, graph, source, converge=converge, **terms)
 
 
 def create_stack(
+    runtime: Runtime,
     project: Project,
     name: str,
     source: Source,
@@ -111,11 +113,10 @@ def create_stack(
     `adopt` is the `resources` of an export, to take over instead of creating any. The stack keeps
     the export's `former_id` if that is free, since templates write the stack's id on objects.
     """
-    runtime = tasks.runtime()
     if adopt is not None and rollback:
         raise Refused("An adoption cannot be rolled back, since that would delete what it took.")
     stack_id = former_id if is_free(former_id) else runtime.new_id()
-    plan = _plan_creation(project, name, stack_id, source, adopts=adopt is not None)
+    plan = _plan_creation(runtime, project, name, stack_id, source, adopts=adopt is not None)
     if adopt is not None:
         for fault in faults(adopt, plan.outline, project):
             raise Refused(fault)
@@ -129,7 +130,7 @@ def create_stack(
                 created_at=runtime.now(),
             )
             Control.objects.create(root=stack)
-            with accepting(stack, by) as admission:
+            with accepting(runtime, stack, by) as admission:
                 admission.revise(plan.source, timeout_minutes, rollback)
                 admission.tag(tags)
                 admission.accept(
@@ -145,6 +146,7 @@ def create_stack(
 
 
 def update_stack(
+    runtime: Runtime,
     stack: Stack,
     source: Source,
     *,
@@ -169,15 +171,15 @@ def update_stack(
     """
     repair |= converge
     if approval is None:
-        plan = preview_update(stack, source, keep_sizes=keep_sizes, repair=repair)
+        plan = preview_update(runtime, stack, source, keep_sizes=keep_sizes, repair=repair)
         source = plan.source
-    with accepting(stack, by) as admission:
+    with accepting(runtime, stack, by) as admission:
         is_overtaken = based_on is not None and based_on != stack.standing_revision().number
         if is_overtaken or (approval and approval.revision != stack.latest_revision().number):
             raise PlanChanged("The stack has been updated since that plan was made.")
         if approval:  # plan under the lock, so that no signal can come in between
-            source = _keeping_hidden(stack, source)
-            graph, bundle = _graph_to_plan(stack), Bundle(source, tasks.runtime().limits)
+            source = _keeping_hidden(runtime, stack, source)
+            graph, bundle = _graph_to_plan(runtime, stack), Bundle(source, runtime.limits)
             plan = planner.plan(
                 graph, bundle, keep_sizes=keep_sizes, rollback=rollback, repair=repair
             )
@@ -196,8 +198,8 @@ def update_stack(
         admission.accept(Kind.UPDATE, summary, arguments=arguments)
 
 
-def cancel_stack(stack: Stack, *, by: str, rollback: bool = False) -> None:
-    with accepting(stack, by) as admission:
+def cancel_stack(runtime: Runtime, stack: Stack, *, by: str, rollback: bool = False) -> None:
+    with accepting(runtime, stack, by) as admission:
         if reason := why_refused(stack, Kind.CANCEL) or (
             why_no_rollback(stack) if rollback else ""
         ):
@@ -208,27 +210,29 @@ def cancel_stack(stack: Stack, *, by: str, rollback: bool = False) -> None:
         )
 
 
-def check_stack(stack: Stack, *, by: str) -> None:
-    with accepting(stack, by) as admission:
+def check_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
+    with accepting(runtime, stack, by) as admission:
         admission.accept(Kind.CHECK)
 
 
-def scan_stack(stack: Stack, *, by: str) -> None:
+def scan_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
     """Request a drift scan. It changes nothing in the cloud, so no command is recorded."""
-    with accepting(stack, by) as admission:
+    with accepting(runtime, stack, by) as admission:
         admission.set_monitor(is_asked=True)
 
 
-def set_self_healing(stack: Stack, heals: bool, *, by: str) -> None:
-    with accepting(stack, by) as admission:
+def set_self_healing(runtime: Runtime, stack: Stack, heals: bool, *, by: str) -> None:
+    with accepting(runtime, stack, by) as admission:
         admission.set_monitor(heals=heals, healed_at=None, heals_in_a_row=0, heals_next_at=None)
         summary = f"turn self-healing {'on' if heals else 'off'}"
-        record(stack, Kind.CONFIGURE, by, summary, progress=Progress.DONE, outcome="complete")
+        record(
+            runtime, stack, Kind.CONFIGURE, by, summary, progress=Progress.DONE, outcome="complete"
+        )
 
 
-def delete_stack(stack: Stack, *, by: str) -> None:
+def delete_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
     """Delete a root or nested stack. The root's next update recreates a nested one."""
-    with accepting(stack.root if stack.parent_id else stack, by) as admission:
+    with accepting(runtime, stack.root if stack.parent_id else stack, by) as admission:
         if why_refused(admission.stack, Kind.DELETE):  # asking twice is no error
             return
         if stack.parent_id:
@@ -239,30 +243,30 @@ def delete_stack(stack: Stack, *, by: str) -> None:
             admission.accept(Kind.DELETE)
 
 
-def abandon_stack(stack: Stack, export: Callable[[Graph], T], *, by: str) -> T:
+def abandon_stack(runtime: Runtime, stack: Stack, export: Callable[[Graph], T], *, by: str) -> T:
     """Export and delete the stack, but keep its cloud objects. If `export` fails, it stays."""
-    with _editing(stack, Kind.DELETE) as (graph, journal):
+    with _editing(runtime, stack, Kind.DELETE) as (graph, journal):
         exported = export(graph)
         for row in graph.resources.values():
             row.external, row.hooks = not row.is_nested, {}
             journal.save(row)
-        with accepting(stack, by) as admission:
+        with accepting(runtime, stack, by) as admission:
             admission.accept(Kind.DELETE, "abandon")
     return exported
 
 
-def suspend_stack(stack: Stack, *, by: str) -> None:
-    with accepting(stack, by) as admission:
+def suspend_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
+    with accepting(runtime, stack, by) as admission:
         admission.accept(Kind.SUSPEND)
 
 
-def resume_stack(stack: Stack, *, by: str) -> None:
-    with accepting(stack, by) as admission:
+def resume_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
+    with accepting(runtime, stack, by) as admission:
         admission.accept(Kind.RESUME)
 
 
-def resize_group(group: Resource, size: int, *, by: str) -> None:
-    with accepting(group.root, by) as admission:
+def resize_group(runtime: Runtime, group: Resource, size: int, *, by: str) -> None:
+    with accepting(runtime, group.root, by) as admission:
         group.refresh_from_db(fields=["sizing", "deleted_at"])
         if group.deleted_at or not group.sizing:
             raise Refused(f"'{group.name}' is not a group.")
@@ -273,29 +277,31 @@ def resize_group(group: Resource, size: int, *, by: str) -> None:
         admission.accept(Kind.RESIZE, summary, resource_id=group.id, arguments={"size": size})
 
 
-def replace_member(member: Resource, *, by: str) -> None:
+def replace_member(runtime: Runtime, member: Resource, *, by: str) -> None:
     """Mark a member unhealthy and resize its group to the same size.
 
     That also replaces any other member that has failed.
     """
     with writing():
-        mark_resource(member, by=by, reason=f"To be replaced, as {by} asked")
+        mark_resource(runtime, member, by=by, reason=f"To be replaced, as {by} asked")
         group = Resource.objects.filter(id=member.stack.owner_id).first()
         if not (group and group.sizing):
             raise Refused(f"'{member.name}' is in no scaling group. An update can replace it.")
-        resize_group(group, group.sizing["size"], by=by)
+        resize_group(runtime, group, group.sizing["size"], by=by)
 
 
-def signal_resource(policy: Resource, *, by: str, is_firing: bool = True) -> None:
+def signal_resource(runtime: Runtime, policy: Resource, *, by: str, is_firing: bool = True) -> None:
     """Signal a scaling policy. Every signal produces one event, even if it is refused here."""
     if policy.implementation not in names_of(ScalingPolicy):
         raise Refused(f"'{policy.name}' does not take signals.")
-    with accepting(bare_stack.one(policy.root_id), by) as admission:
+    with accepting(runtime, bare_stack.one(policy.root_id), by) as admission:
         action, summary = admission.stack.action, f"signal {path_of(policy.id)}"
         if not is_firing:
             outcome = "the alarm is not firing"
             done = {"progress": Progress.DONE, "outcome": f"declined: {outcome}"}
-            record(admission.stack, Kind.SIGNAL, by, summary, resource_id=policy.id, **done)
+            record(
+                runtime, admission.stack, Kind.SIGNAL, by, summary, resource_id=policy.id, **done
+            )
             admission.remark(policy, Action.SIGNAL, State.COMPLETE, f"Declined: {outcome}")
             return
         if not why_refused(admission.stack, Kind.SIGNAL):
@@ -306,38 +312,40 @@ def signal_resource(policy: Resource, *, by: str, is_firing: bool = True) -> Non
     raise Refused(f"Signal resource during {action} is not supported.")
 
 
-def webhook_of(policy: Resource) -> str:
+def webhook_of(runtime: Runtime, policy: Resource) -> str:
     if not (policy.physical_id and policy.implementation in names_of(ScalingPolicy)):
         raise Refused(f"'{policy.name}' is no scaling policy, or has not been created.")
-    return str(reveal(webhook(as_instance(policy, site_of(policy.root.project, tasks.runtime())))))
+    return str(reveal(webhook(as_instance(policy, site_of(policy.root.project, runtime)))))
 
 
-def rotate_webhook(policy: Resource, *, by: str) -> str:
+def rotate_webhook(runtime: Runtime, policy: Resource, *, by: str) -> str:
     """Return a new webhook URL, which replaces the old one once a worker runs the command."""
-    policy.attributes |= (key := new_key(tasks.runtime().random))
-    address = webhook_of(policy)
-    with accepting(policy.root, by) as admission:
+    policy.attributes |= (key := new_key(runtime.random))
+    address = webhook_of(runtime, policy)
+    with accepting(runtime, policy.root, by) as admission:
         summary = f"rotate the webhook of {path_of(policy.id)}"
         admission.accept(Kind.ROTATE, summary, resource_id=policy.id, payload=key)
     return address
 
 
-def report_to_resource(resource: Resource, report: dict[str, Any], *, by: str) -> None:
+def report_to_resource(
+    runtime: Runtime, resource: Resource, report: dict[str, Any], *, by: str
+) -> None:
     """Deliver a guest's report to a wait condition handle or a software deployment."""
     if not isinstance(kind := implementation(resource.implementation), Listener):
         raise Refused(f"'{resource.name}' does not take reports.")
     try:
-        measure(report, tasks.runtime().limits)
+        measure(report, runtime.limits)
         kind.check_report(report)
     except Unacceptable as fault:
         raise Refused(str(fault)) from None
-    with accepting(resource.root, by) as admission:
+    with accepting(runtime, resource.root, by) as admission:
         summary = f"report to {path_of(resource.id)}"
         admission.accept(Kind.REPORT, summary, resource_id=resource.id, payload=report)
 
 
-def clear_hook(resource: Resource, hook: str, *, by: str) -> None:
-    with accepting(resource.root, by) as admission:
+def clear_hook(runtime: Runtime, resource: Resource, hook: str, *, by: str) -> None:
+    with accepting(runtime, resource.root, by) as admission:
         resource.refresh_from_db(fields=["paused_at"])
         if not hook or resource.paused_at != hook:
             raise Refused(f'The "{hook}" hook is not defined on {resource.name}, or is cleared.')
@@ -345,12 +353,14 @@ def clear_hook(resource: Resource, hook: str, *, by: str) -> None:
         admission.accept(Kind.UNHOOK, summary, resource_id=resource.id, arguments={"hook": hook})
 
 
-def mark_resource(resource: Resource, *, by: str, unhealthy: bool = True, reason: str = "") -> None:
+def mark_resource(
+    runtime: Runtime, resource: Resource, *, by: str, unhealthy: bool = True, reason: str = ""
+) -> None:
     """Mark a resource unhealthy, so that the next update replaces it, or clear the mark.
 
     The mark is stored before this returns.
     """
-    with _editing(resource.root, Kind.MARK) as (graph, journal):
+    with _editing(runtime, resource.root, Kind.MARK) as (graph, journal):
         row = graph.resources.get(resource.id)
         if row and unhealthy and row.has_failed and not row.is_standing:
             return  # the next update replaces it anyway
@@ -360,13 +370,12 @@ def mark_resource(resource: Resource, *, by: str, unhealthy: bool = True, reason
         notices.mark(graph, journal, row, unhealthy=unhealthy, reason=reason)
         summary = f"mark {graph.path(row)} {'un' * unhealthy}healthy"
         done = {"progress": Progress.DONE, "outcome": "complete"}
-        record(resource.root, Kind.MARK, by, summary, resource_id=row.id, **done)
+        record(runtime, resource.root, Kind.MARK, by, summary, resource_id=row.id, **done)
 
 
 @contextmanager
-def _editing(root: Stack, kind: Kind) -> Iterator[tuple[Graph, Journal]]:
+def _editing(runtime: Runtime, root: Stack, kind: Kind) -> Iterator[tuple[Graph, Journal]]:
     """Borrow an idle stack's lease to change its rows directly. Raises `Busy` if it is not idle."""
-    runtime = tasks.runtime()
     with Store.borrow(root.root_id, runtime) as store:
         if store is None:
             raise Busy("The stack is busy. Try again once the running work has ended.")
@@ -383,13 +392,13 @@ def _open_commands(root_id: str) -> QuerySet[Any]:
     return commands.order_by("id").values_list("kind", "progress", "resource_id", "arguments")
 
 
-def _graph_to_plan(stack: Stack) -> Graph:
+def _graph_to_plan(runtime: Runtime, stack: Stack) -> Graph:
     """Load the graph, with the effects of commands that are accepted but not finished.
 
     Commands are read first, so the work of one that finishes in between shows in the rows.
     """
     commands = _open_commands(stack.id)
-    graph = load_graph(stack, tasks.runtime())
+    graph = load_graph(stack, runtime)
     graph.doomed = [it[2] for it in commands if it[:2] == (Kind.PRUNE, Progress.WAITING)]
     for kind, _, _, arguments in commands:
         if Kind(kind).supersedes:  # the newest wins, so a cancel withdraws the removals
@@ -397,14 +406,14 @@ def _graph_to_plan(stack: Stack) -> Graph:
     return graph
 
 
-def _keeping_hidden(stack: Stack, source: Source) -> Source:
+def _keeping_hidden(runtime: Runtime, stack: Stack, source: Source) -> Source:
     """Fill in hidden values from earlier revisions, back to the last good one.
 
     After a failed update, the values of either revision may be in use.
     """
     revisions = _since_the_good_one(stack.id, stack.good_revision)
     earlier = (it.source for it in revisions)
-    return keeping_hidden(source, source, *earlier, limits=tasks.runtime().limits)
+    return keeping_hidden(source, source, *earlier, limits=runtime.limits)
 
 
 @Prepared
@@ -413,9 +422,14 @@ def _since_the_good_one(root_id: str, good: int) -> QuerySet[Revision]:
 
 
 def _plan_creation(
-    project: Project, name: str, stack_id: str, source: Source, *, adopts: bool = False
+    runtime: Runtime,
+    project: Project,
+    name: str,
+    stack_id: str,
+    source: Source,
+    *,
+    adopts: bool = False,
 ) -> Plan:
-    runtime = tasks.runtime()
     check_name(project, name)
     graph = Graph([StackRecord(stack_id, name, runtime.now())], [], site_of(project, runtime))
-    return preview(project, graph, source, adopts=adopts)
+    return preview(runtime, project, graph, source, adopts=adopts)

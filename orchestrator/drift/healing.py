@@ -1,12 +1,13 @@
 """Self-healing: makes groups replace their lost members, in stacks that have opted in."""
 
 from collections.abc import Iterator, Mapping
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.db.models import Max, Q
 
 from orchestrator.commands.admission import accepting
 from orchestrator.commands.preconditions import why_refused
+from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.models import Command, DriftMonitor, Resource, Stack
@@ -38,7 +39,7 @@ def groups_to_heal(graph: Graph) -> dict[str, str]:
     return {it.id: graph.path(it) for it in groups if all(map(_is_wanted, graph.lineage(it)))}
 
 
-def heal(monitor: DriftMonitor, groups: Mapping[str, str], now: datetime) -> None:
+def heal(runtime: Runtime, monitor: DriftMonitor, groups: Mapping[str, str]) -> None:
     """Accept a HEAL command for each group, unless the backoff has yet to end.
 
     The caller must hold the root's lock, and save `monitor` afterwards.
@@ -46,7 +47,8 @@ def heal(monitor: DriftMonitor, groups: Mapping[str, str], now: datetime) -> Non
     monitor.heals_next_at = None
     if not groups:
         return
-    with accepting(monitor.root, AUTHOR) as admission:
+    now = runtime.now()
+    with accepting(runtime, monitor.root, AUTHOR) as admission:
         if why_refused(admission.stack, Kind.HEAL):
             return
         if monitor.healed_at:

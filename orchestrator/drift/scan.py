@@ -50,7 +50,7 @@ def _scan(claim: DriftMonitor, runtime: Runtime) -> None:
         if monitor.due_at == claim.due_at:  # otherwise another scan was requested meanwhile
             monitor.due_at, monitor.is_asked = None, False
         _note_answers(monitor, found)
-        heal(monitor, groups if monitor.heals and not found.problems else {}, runtime.now())
+        heal(runtime, monitor, groups if monitor.heals and not found.problems else {})
         monitor.save()
         control.refresh_from_db()
         control.publish([], partial(runtime.notify, root.id, root.project_id))

@@ -7,10 +7,10 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from orchestrator.engine.apply.polling import LAG
+from orchestrator.engine.runtime import Runtime
 from orchestrator.models import DriftMonitor, Resource
 from orchestrator.models.locking import writing
 from orchestrator.ops.tracing import tracing
-from orchestrator.runtime import tasks
 
 from .scan import scan
 
@@ -18,19 +18,18 @@ LONGEST_SCAN = timedelta(minutes=5)
 """After this long, the scan's worker is presumed dead and the scan is due again."""
 
 
-def sweep(start: Callable[..., None]) -> None:
+def sweep(runtime: Runtime, start: Callable[..., None]) -> None:
     """Start the due scans, in one lane per project so that a hung cloud delays no other."""
-    due = _due(tasks.runtime().now())
+    due = _due(runtime.now())
     for project_id in due.values_list("root__project", flat=True).distinct():
-        start(_scan_next, project_id, start, lane=project_id)
+        start(_scan_next, runtime, project_id, start, lane=project_id)
 
 
-def _scan_next(project_id: str, start: Callable[..., None]) -> None:
-    runtime = tasks.runtime()
+def _scan_next(runtime: Runtime, project_id: str, start: Callable[..., None]) -> None:
     if not runtime.stopping.is_set() and (monitor := claim_next(project_id, runtime.now())):
         with tracing(stack_id=monitor.root_id):
             scan(monitor, runtime)
-        start(_scan_next, project_id, start, lane=project_id)
+        start(_scan_next, runtime, project_id, start, lane=project_id)
 
 
 def _due(now: datetime) -> QuerySet[DriftMonitor]:

@@ -21,7 +21,6 @@ from prometheus_client.utils import floatToGoString
 from orchestrator.engine.state.store import unattended
 from orchestrator.models import Command, CommandCount, Stack, UnconfirmedCreate
 from orchestrator.models.counters import BOUNDS
-from orchestrator.runtime import tasks
 from orchestrator.runtime.heartbeat import living_workers
 from orchestrator.status import Action, Progress, State, condition
 
@@ -30,12 +29,15 @@ _CONDITIONS = sorted({condition(*status) for status in product(Action, State, (F
 
 
 class Metrics(Collector):
+    def __init__(self, now: datetime) -> None:
+        self._now = now
+
     def collect(self) -> Iterator[Metric]:
         yield GaugeMetricFamily(
             "hearth_workers", "Workers that are alive.", living_workers().count()
         )
         yield from _stacks()
-        yield from _backlog(tasks.runtime().now())
+        yield from _backlog(self._now)
         yield from _ended_commands()
         yield GaugeMetricFamily(
             "hearth_doubts",

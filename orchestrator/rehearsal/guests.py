@@ -6,13 +6,13 @@ from typing import Any
 from django.db.models import QuerySet
 
 from orchestrator import commands
+from orchestrator.engine.runtime import Runtime
 from orchestrator.language.values import reveal
 from orchestrator.models import Command, Resource
 from orchestrator.ops.tracing import Via, tracing
 from orchestrator.resources.heat.deployments import SoftwareDeployment
 from orchestrator.resources.heat.waiting import Handle, WaitCondition, handle_id
 from orchestrator.resources.registry import implementation, names_of
-from orchestrator.runtime import tasks
 from orchestrator.sandbox.models import Tenant
 from orchestrator.sandbox.tenants import open_tenant
 from orchestrator.status import Kind, Progress, State
@@ -22,14 +22,14 @@ _TEXT = "rehearsal"
 _SAMPLES = {"Number": 1, "Boolean": True, "CommaDelimitedList": [_TEXT], "Json": {}}
 
 
-def answer_for_guests() -> bool:
+def answer_for_guests(runtime: Runtime) -> bool:
     """Signal success to waiting wait conditions and deployments. Returns True if there were any."""
     answered = False
     for row in _waiting():
         for listener, report in _reports(row):
             with tracing(via=Via.GUEST):
-                commands.report_to_resource(listener, report, by=AUTHOR)
-            with open_tenant(row.root.project_id, tasks.runtime().now()) as tenant:
+                commands.report_to_resource(runtime, listener, report, by=AUTHOR)
+            with open_tenant(row.root.project_id, runtime.now()) as tenant:
                 tenant.assume(f"a guest that reports success to '{row.name}'")
             answered = True
     return answered

@@ -8,6 +8,7 @@ from typing import Any
 from django.utils import timezone
 
 from orchestrator import commands
+from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.engine.state.store import load_graph
@@ -15,7 +16,6 @@ from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.problems import Problem, TemplateError
 from orchestrator.models import Event, Project, Resource, Stack
 from orchestrator.resources.base import TOKEN_PREFIX
-from orchestrator.runtime import tasks
 from orchestrator.sandbox.inventions import assumptions, descriptions, set_obliging
 from orchestrator.sandbox.tenants import open_tenant
 from orchestrator.status import State
@@ -37,8 +37,10 @@ class Report:
     problems: list[Problem] = field(default_factory=list)
 
 
-def rehearse(source: Source, tell: Callable[[str], None] = lambda step: None) -> Report:
-    rehearsal = _Rehearsal(source)
+def rehearse(
+    runtime: Runtime, source: Source, tell: Callable[[str], None] = lambda step: None
+) -> Report:
+    rehearsal = _Rehearsal(runtime, source)
     try:
         for number, step in enumerate((rehearsal.create, rehearsal.update, rehearsal.delete), 1):
             tell(f"Step {number} of 3: {step.__name__}")
@@ -53,16 +55,18 @@ def rehearse(source: Source, tell: Callable[[str], None] = lambda step: None) ->
 class _Rehearsal:
     _stack: Stack
 
-    def __init__(self, source: Source) -> None:
-        self._runtime, self._source, self.report = tasks.runtime(), source, Report()
+    def __init__(self, runtime: Runtime, source: Source) -> None:
+        self._runtime, self._source, self.report = runtime, source, Report()
         self._simulation = Simulation(self._runtime, timezone.now(), SystemRandom())
         self._project = Project.objects.create(name=STACK_NAME)
         self.tenant = set_obliging(self._project.id, self._runtime.now(), True)
 
     def create(self) -> Iterator[Problem]:
-        plan = commands.preview_create(self._project, STACK_NAME, self._source)
+        plan = commands.preview_create(self._runtime, self._project, STACK_NAME, self._source)
         self._source, self.report.problems = plan.source, list(plan.problems)
-        self._stack = commands.create_stack(self._project, STACK_NAME, self._source, by=AUTHOR)
+        self._stack = commands.create_stack(
+            self._runtime, self._project, STACK_NAME, self._source, by=AUTHOR
+        )
         graph = self._settle()
         self.report.status = self._stack.status
         self.report.resources = [_listed(graph, row) for row in graph.resources.values()]
@@ -72,8 +76,8 @@ class _Rehearsal:
 
     def update(self) -> Iterator[Problem]:
         before = load_graph(self._stack, self._runtime)
-        plan = commands.preview_update(self._stack, self._source)
-        commands.update_stack(self._stack, plan.source, by=AUTHOR)
+        plan = commands.preview_update(self._runtime, self._stack, self._source)
+        commands.update_stack(self._runtime, self._stack, plan.source, by=AUTHOR)
         after = self._settle()
         yield from self._failure(after)
         reasons = {change.resource_id: change.because for change in plan.changes}
@@ -85,7 +89,7 @@ class _Rehearsal:
 
     def delete(self) -> Iterator[Problem]:
         before = load_graph(self._stack, self._runtime)
-        commands.delete_stack(self._stack, by=AUTHOR)
+        commands.delete_stack(self._runtime, self._stack, by=AUTHOR)
         yield from self._failure(self._settle())
         kept = set(Resource.objects.filter(external=True).values_list("id", flat=True))
         with open_tenant(self._project.id, self._runtime.now()) as tenant:
@@ -108,10 +112,10 @@ class _Rehearsal:
         """Clear a hook or send the guests' signals. Returns False if the stack awaits neither."""
         paused = Resource.objects.exclude(paused_at="").first()
         if paused is None:
-            return answer_for_guests()
+            return answer_for_guests(self._runtime)
         with open_tenant(self._project.id, self._runtime.now()) as tenant:
             tenant.assume(f"someone who clears the {paused.paused_at} hook of '{paused.name}'")
-        commands.clear_hook(paused, paused.paused_at, by=AUTHOR)
+        commands.clear_hook(self._runtime, paused, paused.paused_at, by=AUTHOR)
         return True
 
     def _failure(self, graph: Graph) -> Iterator[Problem]:

@@ -11,7 +11,7 @@ from orchestrator.engine.apply.runner import Runner
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.store import due_roots
 from orchestrator.models import Control
-from orchestrator.runtime import tasks
+from orchestrator.runtime.production import connector
 
 CALL_LATENCY = timedelta(milliseconds=20)
 
@@ -23,7 +23,7 @@ class Simulation:
         self.pool = _Pool(self)
         self.queue: list[tuple[datetime, str]] = []
         runtime.now, runtime.random, runtime.pool = lambda: self.time, random, self.pool
-        runtime.connect = tasks.connector(runtime.now)
+        runtime.connect = connector(runtime.now)
         runtime.wake = lambda root_id, at: heapq.heappush(self.queue, (at or self.time, root_id))
         runtime.notify = lambda root_id, project_id: None
         self.runner = Runner(runtime)

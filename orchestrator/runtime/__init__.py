@@ -1,1 +1,4 @@
-"""Connects the engine to the real world: Celery's tasks, broadcasts and the worker's heartbeat."""
+"""Connects the engine to the real world: its clock, threads, Celery's tasks and broadcasts.
+
+Each process builds one `Runtime` where it starts, and passes it to whatever needs it.
+"""

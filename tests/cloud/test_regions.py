@@ -9,7 +9,7 @@ from orchestrator.cloud.client import Cloud
 from orchestrator.engine.plan.validation import validate
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Resource
-from orchestrator.runtime import tasks
+from orchestrator.runtime.production import connector
 from orchestrator.sandbox import inventions
 from orchestrator.sandbox.models import Tenant
 
@@ -208,7 +208,9 @@ def test_an_adoption_finds_the_objects_in_their_region(world, regions):
     source = source_of(holding("South"), files(hot(f"resources: {{it: {group}}}")))
     export = {"far": {"resources": {"it": {"resource_id": made}}}}
 
-    stack = commands.create_stack(world.project, "heir", source, by="test", adopt=export)
+    stack = commands.create_stack(
+        world.runtime, world.project, "heir", source, by="test", adopt=export
+    )
     world.settle()
 
     stack.refresh_from_db()
@@ -267,7 +269,7 @@ def test_a_region_that_the_plan_cannot_know_is_checked_later(world, regions, reg
 
 def test_a_catalog_that_cannot_be_read_does_not_stop_the_plan(world, regions):
     regions.keystone.is_down = True
-    world.runtime.connect = tasks.connector(world.runtime.now)  # it has yet to sign in
+    world.runtime.connect = connector(world.runtime.now)  # it has yet to sign in
     stack = world.start(BOTH, files=files())
     world.wait(10)
 

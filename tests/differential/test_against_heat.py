@@ -28,9 +28,9 @@ def answers_of(world, name):
         source = Source("main.yaml", files, list(step.environments), step.parameters)
         try:
             if stack:
-                commands.update_stack(stack, source, by="test")
+                commands.update_stack(world.runtime, stack, source, by="test")
             else:
-                stack = commands.create_stack(world.project, name, source, by="test")
+                stack = commands.create_stack(world.runtime, world.project, name, source, by="test")
         except TemplateError:
             yield "refused"
             continue

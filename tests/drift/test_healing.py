@@ -33,7 +33,7 @@ GROUP = hot("""
 
 def healing(world, template, **inputs):
     stack = world.create(template, **inputs)
-    commands.set_self_healing(stack.row, True, by="meg")
+    commands.set_self_healing(world.runtime, stack.row, True, by="meg")
     return stack
 
 

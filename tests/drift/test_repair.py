@@ -87,7 +87,9 @@ def test_a_plan_made_before_a_look_found_a_loss_is_made_again(world, meddle):
 
     approval = commands.Approval(plan.destroys, 1)
     with pytest.raises(commands.PlanChanged, match="destroy more"):
-        commands.update_stack(stack.row, plan.source, by="test", repair=True, approval=approval)
+        commands.update_stack(
+            world.runtime, stack.row, plan.source, by="test", repair=True, approval=approval
+        )
 
 
 def test_a_server_that_someone_suspended_is_resumed(world):

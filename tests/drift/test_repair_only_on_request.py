@@ -120,7 +120,9 @@ def test_a_volume_in_error_outlasts_every_way_of_mending(world, way):
         stack.update()
         assert "disk: It is in error, and is kept." in stack.reason
     elif way == "converge":
-        commands.update_stack(stack.row, stack.plan().source, by="test", converge=True)
+        commands.update_stack(
+            world.runtime, stack.row, stack.plan().source, by="test", converge=True
+        )
         world.settle()
     else:
         stack.update(name="renamed")
@@ -154,7 +156,7 @@ def test_a_members_volume_in_error_outlasts_healing_and_scaling(world, meddle, w
     stack.scan()
 
     if way == "healing":
-        commands.set_self_healing(stack.row, True, by="meg")
+        commands.set_self_healing(world.runtime, stack.row, True, by="meg")
         let_time_pass(world, 120, step=30)
     else:
         stack.resize("web", 2)
@@ -272,7 +274,7 @@ def test_an_upgrade_takes_back_the_marks_that_checks_made_and_keeps_those_of_peo
 
 def heal(world, stack):
     stack.scan()
-    commands.set_self_healing(stack.row, True, by="test")
+    commands.set_self_healing(world.runtime, stack.row, True, by="test")
     let_time_pass(world, 120, step=30)
     world.settle()
 

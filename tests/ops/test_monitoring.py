@@ -9,7 +9,6 @@ from prometheus_client.parser import text_string_to_metric_families
 from dashboard.site import celery
 from orchestrator.concurrency.work_pool import WorkPool
 from orchestrator.models import Command, Worker
-from orchestrator.runtime import tasks
 from orchestrator.runtime.heartbeat import Heartbeat
 
 TOKEN = "a-token-for-prometheus"
@@ -34,8 +33,9 @@ def test_hearth_is_ready_only_while_a_worker_keeps_reporting(world, client, memb
 
 def test_a_worker_whose_threads_are_all_stuck_does_not_count_as_ready(world, client, monkeypatch):
     monkeypatch.setattr(celery, "LONGEST_SILENCE", timedelta(0))
-    monkeypatch.setattr(tasks, "turns", turns := WorkPool("stack", at_once=2))
-    celery.ReportHeartbeat(worker := Mock()).start(worker)
+    worker = Mock()
+    worker.app.scheduler.turns = turns = WorkPool("stack", at_once=2)
+    celery.ReportHeartbeat(worker).start(worker)
     _, call, arguments = worker.timer.call_repeatedly.call_args.args
 
     def readiness():

@@ -42,7 +42,7 @@ def after(world):
 
     def after(days):
         world.time += timedelta(days=days)
-        housekeeping.delete_expired_rows()
+        housekeeping.delete_expired_rows(world.runtime)
         world.promises = Promises(world)  # its pages may have been of stacks that are gone
 
     return after
@@ -83,7 +83,7 @@ def test_a_standing_stack_sheds_its_past_and_its_watchers_carry_on(
     root, marker = group.root_id, heat.events(shop)[0]["id"]
     asleep_since = feed.sequence(root)
     for size in (1, 2):
-        commands.resize_group(group, size, by="ada")
+        commands.resize_group(world.runtime, group, size, by="ada")
         world.settle()
     before = feed.changes(root, None, until := feed.sequence(root))
     assert Stack.objects.exclude(deleted_at=None).count() == 1

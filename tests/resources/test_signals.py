@@ -279,7 +279,9 @@ def test_a_signal_during_other_work_reaches_the_outputs_when_that_ends(world):
     stack = started(world, parent, files={"child.yaml": WAITING})
 
     for number in range(3):
-        commands.report_to_resource(stack["child/handle"], {"data": number}, by="test")
+        commands.report_to_resource(
+            world.runtime, stack["child/handle"], {"data": number}, by="test"
+        )
         world.wait(5)
     world.settle()
 

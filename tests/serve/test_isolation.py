@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.isolation import PLAN_THAT_ASKS_THE_CLOUD
 from benchmarks.silent_cloud import PROJECT, silent_project
-from orchestrator.runtime.tasks import STACKS_AT_ONCE
+from orchestrator.runtime.scheduler import STACKS_AT_ONCE
 from tests.support import faulty_plugin
 from tests.support.remote import SERVERS, STRINGS, Remote
 from tests.support.served import eventually

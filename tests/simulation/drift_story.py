@@ -55,7 +55,7 @@ class DriftStory(Story):
     def _scan(self):
         self._say("scans")
         with suppress(commands.Refused):
-            commands.scan_stack(self._stack, by=BY)
+            commands.scan_stack(self._world.runtime, self._stack, by=BY)
             self._world.scan_for_drift()
 
     def _tag(self):
@@ -72,9 +72,9 @@ class DriftStory(Story):
     def _heal(self):
         self._say("turns self-healing on")
         with self._judged():
-            commands.set_self_healing(self._stack, True, by=BY)
+            commands.set_self_healing(self._world.runtime, self._stack, True, by=BY)
             self._world.scan_for_drift()
-        commands.set_self_healing(self._stack, False, by=BY)
+        commands.set_self_healing(self._world.runtime, self._stack, False, by=BY)
 
     def _half_roll(self):
         """A real change, so it may destroy. What matters is what the commands after it do."""
@@ -83,7 +83,7 @@ class DriftStory(Story):
         self._world.wait(self._pick([0.5, 1, 2, 4]))
         with suppress(commands.Refused):
             self._say("cancels")
-            commands.cancel_stack(self._stack, by=BY)
+            commands.cancel_stack(self._world.runtime, self._stack, by=BY)
         self._world.settle()
         self._is_rolled_out = self._stack.status == "UPDATE_COMPLETE"
 
@@ -92,7 +92,7 @@ class DriftStory(Story):
         size = self._pick([1, 2, 3])
         self._say(f"resizes {group} to {size}")
         with self._judged(surplus=max(0, group.sizing["size"] - size)):
-            commands.resize_group(group, size, by=BY)
+            commands.resize_group(self._world.runtime, group, size, by=BY)
 
     @contextmanager
     def _judged(self, surplus=0, may_start=False):

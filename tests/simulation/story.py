@@ -99,7 +99,9 @@ class Story:
     def _create(self):
         source, terms = self._source(), self._terms()
         self._say(f"creates with {source.parameters} {terms}")
-        self._id = commands.create_stack(self._world.project, "shop", source, by=BY, **terms).id
+        self._id = commands.create_stack(
+            self._world.runtime, self._world.project, "shop", source, by=BY, **terms
+        ).id
 
     def _edit(self):
         self._design.edit()
@@ -121,63 +123,71 @@ class Story:
         stack, source = self._stack, self._source()
         self._say(f"updates with {source.parameters} {terms}")
         was_idle = not Command.objects.exclude(progress="done").exists()
-        plan = commands.preview_update(stack, source, **terms)
+        plan = commands.preview_update(self._world.runtime, stack, source, **terms)
         for it in plan.changes:
             self._say(f"reads: {'will' if it.certain else 'may'} {it.verb} {it.path} {it.because}")
         approval = commands.Approval(plan.destroys, stack.latest_revision().number)
         self._world.wait(self._pick([0, 0, 0, 0.5]))  # the stack may change while the plan is read
         commands.update_stack(
-            stack, plan.source, by=BY, approval=approval, timeout_minutes=timeout_minutes, **terms
+            self._world.runtime,
+            stack,
+            plan.source,
+            by=BY,
+            approval=approval,
+            timeout_minutes=timeout_minutes,
+            **terms,
         )
         self._world.promises.approved(stack.id, plan, was_idle=was_idle)
 
     def _signal(self):
         for _ in range(self._pick([1, 1, 2, 3])):
             self._say(f"signals {(policy := self._pick(self._having('ScalingPolicy')))}")
-            commands.signal_resource(policy, by=BY, is_firing=self._random.random() < 0.95)
+            commands.signal_resource(
+                self._world.runtime, policy, by=BY, is_firing=self._random.random() < 0.95
+            )
 
     def _resize(self):
         group = self._pick([row for row in self._rows if row.sizing])
         self._say(f"resizes {group} to {(size := self._pick([0, 1, 2, 3]))}")
-        commands.resize_group(group, size, by=BY)
+        commands.resize_group(self._world.runtime, group, size, by=BY)
 
     def _report(self):
         self._say(f"reports to {(handle := self._pick(self._having('WaitConditionHandle')))}")
-        commands.report_to_resource(handle, {}, by=BY)
+        commands.report_to_resource(self._world.runtime, handle, {}, by=BY)
 
     def _clear_hooks(self):
         for row in Resource.objects.exclude(paused_at="").order_by("id"):
             self._say(f"clears {row.paused_at} of {row}")
-            commands.clear_hook(row, row.paused_at, by=BY)
+            commands.clear_hook(self._world.runtime, row, row.paused_at, by=BY)
 
     def _cancel(self):
         self._say(f"cancels, rollback {(rollback := self._pick([True, False]))}")
-        commands.cancel_stack(self._stack, rollback=rollback, by=BY)
+        commands.cancel_stack(self._world.runtime, self._stack, rollback=rollback, by=BY)
 
     def _suspend(self):
         self._say("suspends")
-        commands.suspend_stack(self._stack, by=BY)
+        commands.suspend_stack(self._world.runtime, self._stack, by=BY)
 
     def _resume(self):
         self._say("resumes")
-        commands.resume_stack(self._stack, by=BY)
+        commands.resume_stack(self._world.runtime, self._stack, by=BY)
 
     def _check(self):
         self._say("checks")
-        commands.check_stack(self._stack, by=BY)
+        commands.check_stack(self._world.runtime, self._stack, by=BY)
 
     def _mark(self):
         self._say(f"marks {(row := self._pick(self._rows))}")
-        commands.mark_resource(row, by=BY)
+        commands.mark_resource(self._world.runtime, row, by=BY)
 
     def _prune(self):
         nested = Stack.objects.filter(deleted_at=None).exclude(parent=None).order_by("id")
         self._say(f"deletes the nested {(stack := self._pick(list(nested)))}")
-        commands.delete_stack(stack, by=BY)
+        commands.delete_stack(self._world.runtime, stack, by=BY)
 
     def _delete(self):
         self._say("deletes")
-        commands.delete_stack(self._stack, by=BY)
+        commands.delete_stack(self._world.runtime, self._stack, by=BY)
 
     def _spoil_the_cloud(self):
         switches = {
@@ -205,5 +215,5 @@ class Story:
         assert stack.status == "UPDATE_COMPLETE", f"no update brings it back: {stack.reason}"
         assert set(stack.health) <= {"complete"}, f"it is complete with {stack.health}"
         assert not rows.exclude(role="current"), "the update left old resources behind"
-        changes = commands.preview_update(stack, self._design.source()).changes
+        changes = commands.preview_update(self._world.runtime, stack, self._design.source()).changes
         assert not changes, f"the update left work undone: {changes}"

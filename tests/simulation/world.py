@@ -17,7 +17,7 @@ from orchestrator.engine.apply.polling import LAG
 from orchestrator.engine.state.store import due_roots
 from orchestrator.models import Control, Project, UnconfirmedCreate
 from orchestrator.models.locking import writing
-from orchestrator.runtime import tasks
+from orchestrator.runtime.production import build_runtime
 from tests.support.promises import select
 from tests.support.world import LONGEST_WAIT
 
@@ -32,7 +32,6 @@ START = datetime(2030, 1, 1, tzinfo=UTC)
 NEVER = datetime.max.replace(tzinfo=UTC)
 PROJECT = "0" * 32
 SWEEP_SECONDS = 1
-_PRODUCTION = tasks.runtime()
 
 
 class FaultyWorld:
@@ -41,7 +40,7 @@ class FaultyWorld:
         self.project = Project.objects.get(id=PROJECT)
         self.faults = Faults(Random(f"faults {seed}"), self.note)
         self.runtime = replace(
-            _PRODUCTION,
+            build_runtime(),
             now=lambda: self.clock.now,
             random=Random(f"engine {seed}"),
             wake=self._send,
@@ -53,7 +52,6 @@ class FaultyWorld:
         self._workers = [Worker(self, next(self._names)) for _ in range(2)]
         self._sweeps, self._roots_due, self._orphans_due = set(), NEVER, NEVER
         self._is_busy, self._checked, self._published = False, 0, []
-        monkeypatch.setattr(tasks, "runtime", lambda: self.runtime)
         patch_everywhere(monkeypatch, writing, self._writing)
         peek_before_reading_the_inbox(monkeypatch)
         monkeypatch.setattr(client, "Lock", nullcontext)  # a real one would hold up every thread

@@ -2,7 +2,7 @@
 
 from dashboard.live import feed
 
-from .world import hot, scan_due_stacks
+from .world import hot
 
 MIXED = hot("""
     resources:
@@ -46,4 +46,4 @@ def server_ids(world):
 def let_time_pass(world, seconds, step=5):
     for _ in range(seconds // step):
         world.wait(step)
-        scan_due_stacks()
+        world.scan_due_stacks()

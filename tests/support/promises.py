@@ -72,7 +72,7 @@ class Promises:
         """Whatever a test left behind can be deleted, down to the last object."""
         self._make_the_cloud_willing()
         for stack in Stack.objects.filter(parent=None):
-            commands.delete_stack(stack, by="test")
+            commands.delete_stack(self._world.runtime, stack, by="test")
         self._world.settle()
         self._world.wait(3600)
         self._world.wait(60)

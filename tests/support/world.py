@@ -23,22 +23,17 @@ from orchestrator.language.bundle import Source
 from orchestrator.language.values import reveal
 from orchestrator.models import Event, Project, Resource, Stack
 from orchestrator.rehearsal.simulation import Simulation
-from orchestrator.runtime import tasks
+from orchestrator.runtime.production import build_runtime
+from orchestrator.runtime.requests import RUNTIME_KEY
 
 from .cloud import CloudView
 from .promises import Promises
 
-_PRODUCTION = tasks.runtime()
 LONGEST_WAIT = timedelta(hours=3)
 
 
 class WorkerDied(BaseException):
     """No `except Exception` can catch it, just as none can catch kill -9."""
-
-
-def scan_due_stacks():
-    """Run every drift scan that is due, on this thread."""
-    schedule.sweep(lambda work, *arguments, lane: work(*arguments))
 
 
 def example(name):
@@ -67,10 +62,7 @@ class World(Simulation):
         self.project = Project.objects.create(id=f"{seed:032}", name="demo")
         self.cloud = CloudView(self, monkeypatch)
         runtime = replace(
-            _PRODUCTION,
-            limits=settings.HEARTH_LIMITS,
-            public_url="http://testserver",
-            call_timeout=timedelta(seconds=20),
+            build_runtime(), public_url="http://testserver", call_timeout=timedelta(seconds=20)
         )
         super().__init__(runtime, datetime(2030, 1, 1, tzinfo=UTC), Random(seed))
         self.names = {
@@ -82,7 +74,6 @@ class World(Simulation):
         }
         self.commits, self._after_commit = 0, {}
         self.promises = Promises(self)
-        monkeypatch.setattr(tasks, "runtime", lambda: self.runtime)
         commit = Store.commit
 
         def commit_and_check(store, batch):
@@ -93,6 +84,10 @@ class World(Simulation):
                 action()
 
         monkeypatch.setattr(Store, "commit", commit_and_check)
+
+    def add_runtime_to_request(self, environ, **_):
+        """Does for Django's test client what `build_application` does in a web process."""
+        environ[RUNTIME_KEY] = self.runtime
 
     @property
     def api(self):
@@ -115,6 +110,7 @@ class World(Simulation):
     def start(self, template, name="shop", timeout_minutes=60, rollback=False, **inputs):
         source = source_of(template, **inputs)
         stack = commands.create_stack(
+            self.runtime,
             self.project,
             name,
             source,
@@ -144,6 +140,10 @@ class World(Simulation):
         """Leave the rows as the first release stored them."""
         Resource.objects.update(provenance={})
         self.restart_worker()
+
+    def scan_due_stacks(self):
+        """Run every drift scan that is due, on this thread."""
+        schedule.sweep(self.runtime, lambda work, *arguments, lane: work(*arguments))
 
     def kill_worker(self):
         raise WorkerDied
@@ -218,14 +218,16 @@ class StackView:
     def plan(self, template=None, keep_sizes=False, rollback=False, repair=False, **inputs):
         source = source_of(template or self._template, **self._inputs | inputs)
         terms = {"keep_sizes": keep_sizes, "rollback": rollback, "repair": repair}
-        return commands.preview_update(self.row, source, **terms)
+        return commands.preview_update(self.world.runtime, self.row, source, **terms)
 
     def start_update(self, template=None, keep_sizes=False, rollback=False, repair=False, **inputs):
         plan = self.plan(template, keep_sizes, rollback, repair, **inputs)
         self._template, self._inputs = template or self._template, self._inputs | inputs
         approval = commands.Approval(plan.destroys, self.row.latest_revision().number)
         terms = {"keep_sizes": keep_sizes, "rollback": rollback, "approval": approval}
-        commands.update_stack(self.row, plan.source, by="test", repair=repair, **terms)
+        commands.update_stack(
+            self.world.runtime, self.row, plan.source, by="test", repair=repair, **terms
+        )
         self.world.promises.approved(self.id, plan)
 
     def update(self, template=None, **options):
@@ -236,34 +238,34 @@ class StackView:
         self.update(keep_sizes=True, repair=True)
 
     def signal(self, policy):
-        commands.signal_resource(self[policy], by="test")
+        commands.signal_resource(self.world.runtime, self[policy], by="test")
 
     def resize(self, group, size):
-        commands.resize_group(self[group], size, by="test")
+        commands.resize_group(self.world.runtime, self[group], size, by="test")
 
     def cancel(self, rollback=False):
-        commands.cancel_stack(self.row, rollback=rollback, by="test")
+        commands.cancel_stack(self.world.runtime, self.row, rollback=rollback, by="test")
 
     def check(self):
-        commands.check_stack(self.row, by="test")
+        commands.check_stack(self.world.runtime, self.row, by="test")
         self.world.settle()
 
     def scan(self):
-        commands.scan_stack(self.row, by="test")
+        commands.scan_stack(self.world.runtime, self.row, by="test")
         self.world.wait(LAG.total_seconds())
-        scan_due_stacks()
+        self.world.scan_due_stacks()
 
     def mark(self, path, **terms):
-        commands.mark_resource(self[path], by="test", **terms)
+        commands.mark_resource(self.world.runtime, self[path], by="test", **terms)
 
     def clear_hook(self, path):
-        commands.clear_hook(self[path], self[path].paused_at, by="test")
+        commands.clear_hook(self.world.runtime, self[path], self[path].paused_at, by="test")
 
     def suspend(self):
-        commands.suspend_stack(self.row, by="test")
+        commands.suspend_stack(self.world.runtime, self.row, by="test")
 
     def resume(self):
-        commands.resume_stack(self.row, by="test")
+        commands.resume_stack(self.world.runtime, self.row, by="test")
 
     def delete(self):
-        commands.delete_stack(self.row, by="test")
+        commands.delete_stack(self.world.runtime, self.row, by="test")

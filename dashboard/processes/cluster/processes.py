@@ -10,7 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from dashboard.processes import worker
 from dashboard.processes.startup import start
 from dashboard.site.environment import read_environment
-from orchestrator.runtime import tasks
+from orchestrator.runtime.production import build_runtime
 
 if TYPE_CHECKING:
     from .redis import Publisher
@@ -22,12 +22,14 @@ def run_web(host: str, port: int) -> bool:
     """Serves until interrupted. Returns False if it could not listen on the address."""
     from dashboard.processes.web import listen
 
-    _join_cluster()
-    return listen(host, port, ready=_announce(f"Hearth is listening on {host}:{port}."))
+    publisher = _join_cluster()
+    runtime = build_runtime(wake=publisher.schedule, notify=publisher.notify)
+    return listen(runtime, host, port, ready=_announce(f"Hearth is listening on {host}:{port}."))
 
 
 def run_worker() -> None:
-    worker.work(requeue=_join_cluster().schedule, ready=_announce("Hearth's worker is running."))
+    publisher, ready = _join_cluster(), _announce("Hearth's worker is running.")
+    worker.work(notify=publisher.notify, requeue=publisher.schedule, ready=ready)
 
 
 def _join_cluster() -> "Publisher":
@@ -41,9 +43,7 @@ def _join_cluster() -> "Publisher":
 
     os.environ["CELERY_BROKER_URL"] = settings.CELERY_BROKER_URL  # never an inherited one
     start()
-    runtime, publisher = tasks.runtime(), Publisher()
-    runtime.wake, runtime.notify = publisher.schedule, publisher.notify
-    return publisher
+    return Publisher()
 
 
 def _announce(message: str) -> Callable[[], None]:

@@ -10,7 +10,8 @@ from dashboard.processes.web import listen
 from dashboard.site.environment import host_in_url, read_environment
 from dashboard.views.accounts import link_for
 from orchestrator.models.connections import releasing
-from orchestrator.runtime import broadcast, tasks
+from orchestrator.runtime import broadcast
+from orchestrator.runtime.production import build_runtime
 
 from .supervisor import Supervisor
 
@@ -34,10 +35,10 @@ def run(host: str, port: int, *, handle_signals: bool = True) -> bool:
         worker.start()
         print(greeting, flush=True)
 
-    worker, runtime = Supervisor(notify), tasks.runtime()
-    runtime.wake, runtime.notify = worker.schedule, notify
+    worker = Supervisor(notify)
+    runtime = build_runtime(wake=worker.schedule, notify=notify)
     try:
-        return listen(host, port, ready=ready, handle_signals=handle_signals)
+        return listen(runtime, host, port, ready=ready, handle_signals=handle_signals)
     finally:
         worker.stop()
 

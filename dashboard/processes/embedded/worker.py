@@ -35,8 +35,7 @@ def main() -> None:
         from dashboard.processes.cluster import redis  # noqa: PLC0415 - its drivers are optional
 
         enqueue_stack = redis.Publisher().schedule
-    tasks.runtime().notify = notify
-    work(ready=Thread(target=enqueue_from_stdin, daemon=True).start)
+    work(notify=notify, ready=Thread(target=enqueue_from_stdin, daemon=True).start)
 
 
 if __name__ == "__main__":

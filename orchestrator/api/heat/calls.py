@@ -16,6 +16,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
+from orchestrator.engine.runtime import Runtime
 from orchestrator.json_bodies import Shape, check_shape, read_json
 from orchestrator.language.sizes import measure
 from orchestrator.language.values import masked, reveal
@@ -23,6 +24,7 @@ from orchestrator.models import Project, Stack
 from orchestrator.models.stacks import bare_stack
 from orchestrator.ops.outages import DATABASE_OUTAGE
 from orchestrator.ops.tracing import Via, frames_of, tracing
+from orchestrator.runtime.requests import runtime_of
 
 from ..addresses import base_url
 from ..identity.tokens import Caller, caller_of
@@ -44,6 +46,10 @@ class Call:
     @property
     def project(self) -> Project:
         return self.caller.project
+
+    @property
+    def runtime(self) -> Runtime:
+        return runtime_of(self.request)
 
     @property
     def author(self) -> str:

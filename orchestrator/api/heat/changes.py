@@ -37,6 +37,7 @@ def create(call: Call) -> HttpResponse:
     body = call.body(CREATE)
     source, export = adoption(body) if body.get("adopt_stack_data") else (source_from(body), {})
     stack = commands.create_stack(
+        call.runtime,
         call.project,
         body["stack_name"],
         source,
@@ -53,7 +54,7 @@ def create(call: Call) -> HttpResponse:
 def update(call: Call, name: str, stack_id: str) -> HttpResponse:
     stack = call.stack(name, stack_id)
     source, given = read_update(call, stack)
-    commands.update_stack(stack, source, by=call.author, **given)
+    commands.update_stack(call.runtime, stack, source, by=call.author, **given)
     return HttpResponse(status=HTTPStatus.ACCEPTED)
 
 
@@ -88,7 +89,7 @@ def terms(body: Json, last: Revision | None = None) -> dict[str, Any]:
 
 
 def delete(call: Call, name: str, stack_id: str) -> HttpResponse:
-    commands.delete_stack(call.stack(name, stack_id), by=call.author)
+    commands.delete_stack(call.runtime, call.stack(name, stack_id), by=call.author)
     return HttpResponse(status=HTTPStatus.NO_CONTENT)
 
 
@@ -96,7 +97,7 @@ def act(call: Call, name: str, stack_id: str) -> None:
     stack, asked = call.stack(name, stack_id), list(call.body({}))
     if len(asked) != 1 or asked[0] not in _ACTIONS:
         raise bad_request(f"Send exactly one of these keys: {', '.join(_ACTIONS)}.")
-    _ACTIONS[asked[0]](stack, by=call.author)
+    _ACTIONS[asked[0]](call.runtime, stack, by=call.author)
 
 
 def refuse_snapshots(call: Call, name: str, stack_id: str) -> None:

@@ -18,7 +18,6 @@ from orchestrator.models import Resource, SoftwareConfig
 from orchestrator.models.locking import writing_alone
 from orchestrator.resources.base import Site
 from orchestrator.resources.configs import UNGROUPED, Config
-from orchestrator.runtime import tasks
 
 from .calls import Call, Json, timestamp
 from .errors import bad_request, not_found, not_supported
@@ -46,7 +45,7 @@ def index(call: Call) -> Json:
 
 
 def create(call: Call) -> Json:
-    body, runtime = call.body(_CONFIG), tasks.runtime()
+    body, runtime = call.body(_CONFIG), call.runtime
     if len(name := body.get("name") or "") > LONGEST_NAME:
         raise bad_request(f"'name' may be up to {LONGEST_NAME} characters long.")
     properties = {
@@ -83,7 +82,7 @@ def delete(call: Call, config_id: str) -> HttpResponse:
         if call.project.deployments.filter(config=config_id).exists():
             raise bad_request("A deployment uses this config. Delete that first.")
         config = loose_configs(call.project).filter(id=config_id)
-        if not config.update(deleted_at=tasks.runtime().now()):
+        if not config.update(deleted_at=call.runtime.now()):
             raise not_found("Software Config", config_id)
     return HttpResponse(status=HTTPStatus.NO_CONTENT)
 

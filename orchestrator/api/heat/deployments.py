@@ -9,7 +9,6 @@ from orchestrator.json_bodies import Shape
 from orchestrator.language.values import reveal
 from orchestrator.models import Project, Resource, SoftwareDeployment
 from orchestrator.models.locking import writing_alone
-from orchestrator.runtime import tasks
 from orchestrator.status import State
 
 from .calls import Call, Json, timestamp
@@ -53,7 +52,7 @@ def show(call: Call, deployment_id: str) -> Json:
 
 
 def create(call: Call) -> Json:
-    body, runtime = call.body({**_CHANGES, "config_id": str, "server_id": str}), tasks.runtime()
+    body, runtime = call.body({**_CHANGES, "config_id": str, "server_id": str}), call.runtime
     row = SoftwareDeployment(id=runtime.new_id(), project=call.project, created_at=runtime.now())
     with writing_alone():
         return _save(call, row, body)
@@ -63,7 +62,7 @@ def update(call: Call, deployment_id: str) -> Json:
     body = call.body(_CHANGES) | {"server_id": None}
     with writing_alone():
         row = _loose(call, deployment_id)
-        row.updated_at = tasks.runtime().now()
+        row.updated_at = call.runtime.now()
         return _save(call, row, body)
 
 

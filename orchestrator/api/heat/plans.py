@@ -17,9 +17,8 @@ from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.language.coercion import JSON
 from orchestrator.language.values import masked
-from orchestrator.models import Project, Stack
+from orchestrator.models import Stack
 from orchestrator.resources.nesting import Blueprint
-from orchestrator.runtime import tasks
 from orchestrator.status import Action, State
 
 from .calls import Call, Json, link, timestamp
@@ -62,7 +61,7 @@ class _Home:
 def preview_create(call: Call) -> Json:
     body = call.body(CREATE)
     name, given = body["stack_name"], terms(body)
-    plan = commands.preview_create(call.project, name, source_from(body))
+    plan = commands.preview_create(call.runtime, call.project, name, source_from(body))
     assert plan.root is not None
     assert plan.root.template is not None
     template = plan.root.template
@@ -73,7 +72,7 @@ def preview_create(call: Call) -> Json:
         "id": _NO_ID,
         "links": [link(call.url("stacks", name, _NO_ID))],
         "stack_name": name,
-        "creation_time": timestamp(tasks.runtime().now()),
+        "creation_time": timestamp(call.runtime.now()),
         **dict.fromkeys(("updated_time", "deletion_time", "parent", "stack_user_project_id")),
         **dict.fromkeys(
             ("description", "template_description"), template.description or NO_DESCRIPTION
@@ -86,14 +85,14 @@ def preview_create(call: Call) -> Json:
         "tags": given["tags"],
         "resources": _tree(plan.outline, plan.root, _Home(call.project.id, name)),
     }
-    return {"stack": stack, **_remarks(plan, call.project)}
+    return {"stack": stack, **_remarks(call, plan)}
 
 
 def preview_update(call: Call, name: str, stack_id: str) -> Json:
     stack = call.stack(name, stack_id)
     source, given = read_update(call, stack)
     options = {name: given[name] for name in ("keep_sizes", "rollback", "converge")}
-    plan = commands.preview_update(stack, source, **options)
+    plan = commands.preview_update(call.runtime, stack, source, **options)
     assert plan.root is not None
     home, show_nested = (
         _Home(stack.project_id, stack.name, stack.id, stacks=plan.graph.stacks),
@@ -101,27 +100,25 @@ def preview_update(call: Call, name: str, stack_id: str) -> Json:
     )
     listed = {it.resource_id: it for it in plan.changes if it.verb is not Verb.DELETE}
     changes: dict[str, list[Json]] = {heading: [] for heading in _HEADINGS.values()}
-    outlined = _flat(
-        plan.outline, plan.root, home, listed, Explanation(plan, tasks.runtime().limits)
-    )
+    outlined = _flat(plan.outline, plan.root, home, listed, Explanation(plan, call.runtime.limits))
     for verb, entry in (*outlined, *_others(plan, stack)):
         # Destructive changes are always listed, even in nested stacks without `show_nested`.
         destroys = verb in (Verb.REPLACE, Verb.DELETE) or entry["erases"]
         if show_nested or destroys or "parent_resource" not in entry:
             changes[_HEADINGS[verb]].append(entry)
-    parameters = list(map(asdict, parameter_changes(plan, tasks.runtime().limits)))
+    parameters = list(map(asdict, parameter_changes(plan, call.runtime.limits)))
     return {
         "resource_changes": changes,
         "parameter_changes": parameters,
-        **_remarks(plan, stack.project),
+        **_remarks(call, plan),
     }
 
 
-def _remarks(plan: Plan, project: Project) -> Json:
+def _remarks(call: Call, plan: Plan) -> Json:
     return {
         "sizes": list(map(asdict, plan.sizes)),
         "problems": list(map(asdict, plan.problems)),
-        "quota": asdict(check_quota(project, plan)),
+        "quota": asdict(check_quota(call.runtime, call.project, plan)),
     }
 
 

@@ -16,7 +16,6 @@ from orchestrator.language.problems import Unacceptable
 from orchestrator.models import Resource, Stack
 from orchestrator.resources.base import ResourceType
 from orchestrator.resources.configs import Config
-from orchestrator.runtime import tasks
 from orchestrator.status import Action, Role, State
 
 from ..signals import deliver, read_report
@@ -48,7 +47,7 @@ def index(call: Call, name: str, stack_id: str) -> Json:
         rows = [row for row in rows if row.id in matching]
     if types := values(query, "type"):
         rows = [row for row in rows if any(part in row.type_name for part in types)]
-    graph = _branch(stack, listing.stored, stack.id) if flag(query, "with_detail") else None
+    graph = _branch(call, stack, listing.stored, stack.id) if flag(query, "with_detail") else None
     return {"resources": [listing.show(row, graph) for row in rows]}
 
 
@@ -58,7 +57,7 @@ def show(call: Call, name: str, stack_id: str, resource: str) -> Json:
     if not (rows := listing.by_name.get((stack.id, resource))):
         raise _no_such(resource, stack)
     row = _rows_to_show(rows)[0]
-    graph = _branch(stack, listing.stored.filter(id=row.id), row.physical_id)
+    graph = _branch(call, stack, listing.stored.filter(id=row.id), row.physical_id)
     return {"resource": listing.show(row, graph, values(call.query, "with_attr"))}
 
 
@@ -69,11 +68,16 @@ def metadata(call: Call, name: str, stack_id: str, resource: str) -> Json:
 def signal(call: Call, name: str, stack_id: str, resource: str) -> Json | None:
     rows, report = _find(call.stack(name, stack_id), resource), read_report(call.request)
     if "unset_hook" in report:
-        commands.clear_hook(rows[0], str(report["unset_hook"]), by=call.author)
+        commands.clear_hook(call.runtime, rows[0], str(report["unset_hook"]), by=call.author)
     elif flag(report, "rotate_webhook"):
-        return {"alarm_url": commands.rotate_webhook(_current(rows), by=call.author)}
+        return {"alarm_url": commands.rotate_webhook(call.runtime, _current(rows), by=call.author)}
     else:
-        deliver(rows[0] if rows[0].state != State.FAILED else _current(rows), report, call.author)
+        deliver(
+            call.runtime,
+            rows[0] if rows[0].state != State.FAILED else _current(rows),
+            report,
+            call.author,
+        )
     return None
 
 
@@ -88,7 +92,7 @@ def mark(call: Call, name: str, stack_id: str, resource: str) -> None:
     if row is None:
         raise _no_such(resource, stack)
     unhealthy, reason = flag(body, "mark_unhealthy"), body.get("resource_status_reason") or ""
-    commands.mark_resource(row, by=call.author, unhealthy=unhealthy, reason=reason)
+    commands.mark_resource(call.runtime, row, by=call.author, unhealthy=unhealthy, reason=reason)
 
 
 class _Listing:
@@ -143,7 +147,7 @@ class _Listing:
         return shown
 
 
-def _branch(stack: Stack, rows: QuerySet[Resource], below: str) -> Graph:
+def _branch(call: Call, stack: Stack, rows: QuerySet[Resource], below: str) -> Graph:
     """Load a partial graph: these rows, and everything inside the stack whose id is `below`."""
     inside = (
         within(below, settings.HEARTH_LIMITS.nesting).filter(root_id=stack.root_id).values("id")
@@ -151,7 +155,7 @@ def _branch(stack: Stack, rows: QuerySet[Resource], below: str) -> Graph:
     return load_branch(
         Stack.objects.filter(Q(id__in=(stack.id, stack.root_id)) | Q(id__in=inside)),
         Resource.objects.filter(Q(id__in=rows.values("id")) | Q(stack__in=inside), deleted_at=None),
-        site_of(stack.project, tasks.runtime(), finds=ResourceType),
+        site_of(stack.project, call.runtime, finds=ResourceType),
     )
 
 

@@ -16,7 +16,6 @@ from orchestrator.language.document import Document
 from orchestrator.language.hiding import keeping_hidden
 from orchestrator.language.values import reveal, select
 from orchestrator.models import Stack
-from orchestrator.runtime import tasks
 from orchestrator.status import Role
 
 from .calls import Call, Json
@@ -47,12 +46,12 @@ _EXPORT: Shape = {
 def export(call: Call, name: str, stack_id: str) -> Json:
     stack = call.stack(name, stack_id)
     call.needs_a_member("export a stack")
-    return _exported(stack, load_graph(stack.root, tasks.runtime()))
+    return _exported(stack, load_graph(stack.root, call.runtime))
 
 
 def abandon(call: Call, name: str, stack_id: str) -> Json:
     stack = call.stack(name, stack_id)
-    return commands.abandon_stack(stack, partial(_exported, stack), by=call.author)
+    return commands.abandon_stack(call.runtime, stack, partial(_exported, stack), by=call.author)
 
 
 def adoption(body: Json) -> tuple[Source, Json]:

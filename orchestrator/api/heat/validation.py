@@ -16,7 +16,6 @@ from orchestrator.language.problems import TemplateError
 from orchestrator.language.registry import names_a_template
 from orchestrator.language.template import Template
 from orchestrator.language.values import is_known, masked
-from orchestrator.runtime import tasks
 
 from .calls import Call, Json
 from .inputs import flag
@@ -38,8 +37,8 @@ _IN_PARTS = {
 
 def validate(call: Call) -> Json:
     source, show_nested = source_from(call.body(SOURCE)), flag(call.query, "show_nested")
-    bundle = Bundle(source, settings.HEARTH_LIMITS, WebAndCatalog(call.project))
-    plan = trial_plan(bundle, site_of(call.project, tasks.runtime()))
+    bundle = Bundle(source, settings.HEARTH_LIMITS, WebAndCatalog(call.runtime, call.project))
+    plan = trial_plan(bundle, site_of(call.project, call.runtime))
     # With `show_nested`, Heat describes child templates without validating them, and callers rely
     # on that.
     errors = [it for it in plan.problems if it.is_error]

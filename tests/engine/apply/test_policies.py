@@ -70,7 +70,7 @@ def test_a_hook_that_no_one_clears_ends_with_the_timeout(world):
 
     assert stack.reason == "second: Timed out after 5 min. No one cleared its pre-create hook."
     with pytest.raises(commands.Refused):
-        commands.clear_hook(stack["second"], "pre-create", by="test")
+        commands.clear_hook(world.runtime, stack["second"], "pre-create", by="test")
 
 
 @pytest.mark.parametrize(("action", "replace"), [("update", False), ("replace", True)])

@@ -290,7 +290,7 @@ def test_an_update_can_be_cancelled_with_a_check_queued_behind_it(world):
     stack = world.create(SHOP)
     stack.start_update(drive=True)
     world.wait(1)
-    commands.check_stack(stack.row, by="test")
+    commands.check_stack(world.runtime, stack.row, by="test")
 
     stack.cancel()
     world.settle()

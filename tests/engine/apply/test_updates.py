@@ -108,7 +108,9 @@ def test_an_approved_plan_that_would_now_destroy_more_is_refused(world):
     world.settle()
 
     with pytest.raises(commands.PlanChanged):
-        commands.update_stack(stack.row, source_of("capacity.yaml"), by="me", approval=approved)
+        commands.update_stack(
+            world.runtime, stack.row, source_of("capacity.yaml"), by="me", approval=approved
+        )
 
     assert (stack.status, stack.row.revisions.count()) == ("CREATE_COMPLETE", 1)
 
@@ -117,7 +119,7 @@ def test_a_bad_update_leaves_the_stack_as_it_was(world):
     stack = world.create("capacity.yaml")
 
     with pytest.raises(TemplateError, match="outside the group's bounds"):
-        commands.update_stack(stack.row, source_of("capacity.yaml", size=9), by="me")
+        commands.update_stack(world.runtime, stack.row, source_of("capacity.yaml", size=9), by="me")
 
     assert (stack.status, stack.row.revisions.count()) == ("CREATE_COMPLETE", 1)
 

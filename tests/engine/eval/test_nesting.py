@@ -97,6 +97,8 @@ def test_a_plan_warns_that_a_waiting_delete_of_a_nested_stack_may_come_first(wor
     stack = world.create(hot("resources: {child: {type: child.yaml}}"), files=files)
     assert not stack.plan().destroys
 
-    commands.delete_stack(Stack.objects.get(id=stack["child"].physical_id), by="test")
+    commands.delete_stack(
+        world.runtime, Stack.objects.get(id=stack["child"].physical_id), by="test"
+    )
 
     assert stack["child/a"].id in stack.plan().destroys

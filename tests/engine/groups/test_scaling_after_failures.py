@@ -214,8 +214,8 @@ def test_a_marked_member_counts_in_health_for_as_long_as_it_is_marked(world):
     stack = world.create(scaling(member()), files=FILES)
     (row,) = stack.members("web")
 
-    commands.mark_resource(row, by="test")
+    commands.mark_resource(world.runtime, row, by="test")
     assert stack.row.health == {"complete": 4, "failed": 1}
 
-    commands.mark_resource(row, by="test", unhealthy=False)
+    commands.mark_resource(world.runtime, row, by="test", unhealthy=False)
     assert stack.row.health == {"complete": 4}

@@ -284,6 +284,7 @@ def test_what_any_member_of_a_large_group_will_make_can_be_named(world):
     pairs = of("Heat::ResourceGroup", count=22, resource_def=pair)
 
     plan = commands.preview_create(
+        world.runtime,
         world.project,
         "shop",
         source_of(template(g=pairs, it=server(depends_on="g", key_name="k1"))),

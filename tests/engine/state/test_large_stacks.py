@@ -49,12 +49,12 @@ def test_queries_go_by_the_commit_and_a_commit_takes_a_hundred_resources(
 ):
     source = source_of(template, CHILD, size=1000)
     with queries(world, monkeypatch) as create:
-        stack = commands.create_stack(world.project, "shop", source, by="test")
+        stack = commands.create_stack(world.runtime, world.project, "shop", source, by="test")
     with queries(world, monkeypatch) as update:
-        commands.update_stack(stack, source, by="test")
+        commands.update_stack(world.runtime, stack, source, by="test")
     resources = stack.root.resources.model.objects.count()
     with queries(world, monkeypatch) as delete:
-        commands.delete_stack(stack, by="test")
+        commands.delete_stack(world.runtime, stack, by="test")
 
     stack.refresh_from_db()
     assert (stack.status, resources > 1000) == ("DELETE_COMPLETE", True)
@@ -73,7 +73,7 @@ def test_a_signal_starts_its_member_with_as_little_in_a_large_group_as_in_a_smal
             patch.setattr(
                 Store, "commit", lambda *it: batches.append(it[1]) or UNCHECKED_COMMIT(*it)
             )
-            commands.signal_resource(policy, by="test")
+            commands.signal_resource(world.runtime, policy, by="test")
             world.take_turn(next(iter(world.pending())))
         world.settle()
         assert stack.outputs["size"] == size + 1
