@@ -9,7 +9,7 @@ from orchestrator import commands
 from orchestrator.engine.runtime import Runtime
 from orchestrator.models import Resource
 from orchestrator.resources.registry import names_of
-from orchestrator.resources.webhooks import Listener
+from orchestrator.resources.webhooks import SignalReceiver
 
 LONGEST_REPORT = 1024 * 1024
 
@@ -33,7 +33,7 @@ def read_report(request: HttpRequest) -> dict[str, Any]:
 
 
 def deliver(runtime: Runtime, resource: Resource, report: dict[str, Any], author: str) -> None:
-    if resource.implementation in names_of(Listener):
+    if resource.implementation in names_of(SignalReceiver):
         commands.report_to_resource(runtime, resource, report, by=author)
     else:
         commands.signal_resource(

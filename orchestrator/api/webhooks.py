@@ -12,7 +12,7 @@ from orchestrator import commands
 from orchestrator.models import Resource
 from orchestrator.ops.tracing import Via, tracing
 from orchestrator.resources.registry import names_of
-from orchestrator.resources.webhooks import WEBHOOK_KEY, Listener
+from orchestrator.resources.webhooks import WEBHOOK_KEY, SignalReceiver
 from orchestrator.runtime.requests import runtime_of
 
 from .heat.errors import error_response, response_to
@@ -31,7 +31,7 @@ def signal(request: HttpRequest, resource_id: UUID, key: str = "") -> HttpRespon
     key = key or request.headers.get("X-Auth-Token", "")
     if (resource := owner_of_webhook(resource_id, key)) is None:
         return error_response(HTTPStatus.NOT_FOUND, "EntityNotFound", "There is no such webhook.")
-    is_guest = resource.implementation in names_of(Listener)
+    is_guest = resource.implementation in names_of(SignalReceiver)
     try:
         with tracing(via=Via.GUEST if is_guest else Via.WEBHOOK):
             deliver(runtime_of(request), resource, read_report(request), "webhook")

@@ -16,7 +16,7 @@ from orchestrator.cloud.errors import (
     TemporaryError,
     brief,
 )
-from orchestrator.engine.apply.inspection import describe_drift, inspect, inspectable
+from orchestrator.engine.apply.inspection import describe_drift, inspect, inspectable, listed_drift
 from orchestrator.engine.apply.targets import make_target
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.plan.comparison import must_go_first
@@ -29,6 +29,7 @@ from orchestrator.engine.state.secrets import quotable
 from orchestrator.language.problems import Problem, Severity
 from orchestrator.language.values import describe, reveal, scrub
 from orchestrator.resources.base import CloudType, Target
+from orchestrator.resources.contract.protocols import ReportsBlockers
 from orchestrator.resources.meaning import Reference, references
 from orchestrator.resources.plugins import is_plugin
 
@@ -70,7 +71,7 @@ class Preflight:
             targets = [self._target(graph, row) for row in rows]
             try:
                 region = graph.region(rows[0])
-                audit = self.ask(region, lambda _: kind.audit(targets))  # noqa: B023
+                audit = self.ask(region, lambda _: listed_drift(kind, targets))  # noqa: B023
                 for row, target in zip(rows, targets, strict=True):
                     found = self.ask(region, lambda _: inspect(kind, audit, target))  # noqa: B023
                     row.drift = describe_drift(graph, row, found, self._runtime.now())
@@ -129,7 +130,7 @@ class Preflight:
         The update would otherwise retry the delete until its timeout.
         """
         kind, target = row.type, self._target(plan.graph, row)
-        assert isinstance(kind, CloudType)
+        assert isinstance(kind, ReportsBlockers)
         blockers = self.ask(plan.graph.region(row), lambda _: kind.blockers(target))
         planned = change.planned
         if not (goes_first := planned and must_go_first(row, planned.desired)):
@@ -189,7 +190,7 @@ def _any_index(name: str) -> str:
 
 def _may_be_blocked(row: ResourceRecord) -> bool:
     is_there = row.is_standing and not (row.is_gone or row.external)
-    return is_there and isinstance(row.type, CloudType) and row.type.may_be_in_use
+    return is_there and isinstance(row.type, ReportsBlockers)
 
 
 def _noun(kind: str) -> str:

@@ -13,7 +13,7 @@ from orchestrator.engine.plan.plans import Plan
 from orchestrator.engine.plan.quota_estimate import estimate_quota
 from orchestrator.engine.runtime import Runtime
 from orchestrator.models import Project
-from orchestrator.resources.base import Allowance
+from orchestrator.resources.base import QuotaLimit
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class _Asker:
                 pass
         return self._answers[key]
 
-    def left(self, region: str, allowance: Allowance) -> float | None:
+    def left(self, region: str, allowance: QuotaLimit) -> float | None:
         if (key := (region, allowance.room)) not in self._answers:
             self._answers[key] = self._room(region, allowance.room)
         return self._answers[key].get(allowance.key)

@@ -34,7 +34,7 @@ from orchestrator.models.stacks import bare_stack
 from orchestrator.models.statements import Prepared
 from orchestrator.resources.registry import implementation, names_of
 from orchestrator.resources.scaling import ScalingPolicy
-from orchestrator.resources.webhooks import Listener, new_key, webhook
+from orchestrator.resources.webhooks import SignalReceiver, new_key, webhook
 from orchestrator.status import Action, Kind, Progress, Role, State
 
 from .admission import DEFAULT_TIMEOUT_MINUTES, accepting, path_of, record
@@ -332,7 +332,7 @@ def report_to_resource(
     runtime: Runtime, resource: Resource, report: dict[str, Any], *, by: str
 ) -> None:
     """Deliver a guest's report to a wait condition handle or a software deployment."""
-    if not isinstance(kind := implementation(resource.implementation), Listener):
+    if not isinstance(kind := implementation(resource.implementation), SignalReceiver):
         raise Refused(f"'{resource.name}' does not take reports.")
     try:
         measure(report, runtime.limits)

@@ -22,6 +22,7 @@ from orchestrator.models import Resource, Stack
 from orchestrator.ops.outages import DATABASE_OUTAGE
 from orchestrator.ops.tracing import frames_of
 from orchestrator.resources.base import CloudType
+from orchestrator.resources.contract.protocols import DetectsDrift
 from orchestrator.resources.differences import Difference
 from orchestrator.resources.registry import installed_types
 
@@ -46,7 +47,7 @@ class ScanResult:
 def monitored_branches(root: Stack, runtime: Runtime) -> Graph:
     """Load only the monitored rows and their owners, which may be a small part of the tree."""
     types = installed_types().items()
-    audited = [name for name, it in types if isinstance(it, CloudType) and it.audited_in]
+    audited = [name for name, it in types if isinstance(it, DetectsDrift)]
     stacks = Stack.objects.filter(Q(deleted_at=None) | Q(id=root.id), root=root)
     live = Resource.objects.filter(root=root, deleted_at=None)
     rows = live.filter(implementation__in=audited) | live.filter(id__in=stacks.values("owner_id"))
@@ -60,7 +61,8 @@ def gather(root: Stack, graph: Graph, runtime: Runtime) -> ScanResult:
         if isinstance(kind := row.type, CloudType) and _is_comparable(row):
             alike[graph.region(row), kind].append(row)
     for (region, kind), rows in alike.items():
-        if (service := (region, kind.audited_in)) in found.problems:
+        assert isinstance(kind, DetectsDrift)
+        if (service := (region, kind.service_name)) in found.problems:
             continue  # each further request might take the whole timeout
         cloud = cloud_in(region)
         targets = [make_target(row, row.name, graph, cloud, runtime) for row in rows]
@@ -69,7 +71,7 @@ def gather(root: Stack, graph: Graph, runtime: Runtime) -> ScanResult:
         except DATABASE_OUTAGE:
             raise
         except Exception as error:
-            place = f"{kind.audited_in} in {region}" if region else kind.audited_in
+            place = f"{kind.service_name} in {region}" if region else kind.service_name
             found.problems[service] = f"{place}: {_explain(error, rows)}"
         else:
             seen = (Observation(it, differences[it.id]) for it in rows if it.id in differences)

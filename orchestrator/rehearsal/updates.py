@@ -23,7 +23,7 @@ def touched_unasked(before: Graph, after: Graph) -> list[ResourceRecord]:
 
 def _asks_for_it(row: ResourceRecord) -> bool:
     given = reveal(row.properties)
-    return row.type.is_renewed or bool(row.type.forcing(given, given, ()))
+    return row.type.is_always_replaced or bool(row.type.requires_replace(given, given, ()))
 
 
 def _followers(graph: Graph, rows: list[ResourceRecord]) -> set[str]:

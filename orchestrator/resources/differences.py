@@ -15,8 +15,10 @@ class Difference:
     """Whether only a replacement can fix it."""
 
 
-Audit = Mapping[str, Sequence[Difference] | None]
+Drift = Mapping[str, Sequence[Difference] | None]
 """The differences of each object found, by id. None for an object that is still changing."""
+Audit = Drift
+"""The name under which released plug-ins import it for their `audit`."""
 
 MISSING = Difference("existence", "present", "missing", "missing", is_fatal=True)
 

@@ -170,7 +170,9 @@ class TemplateResource(NestedType):
             return {_ALL_UNKNOWN: given}
         return where.mapping(given, "The properties")
 
-    def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
+    def requires_replace(
+        self, old: Properties, new: Properties, changed: Collection[str]
+    ) -> set[str]:
         return set()
 
     def blueprint(self, nest: Nest) -> Blueprint:

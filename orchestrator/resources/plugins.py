@@ -1,4 +1,4 @@
-"""Puts a time limit on each method that a plug-in defines, wherever Hearth calls it."""
+"""Loads a plug-in's type, and puts a time limit on each method that it defines."""
 
 import inspect
 from collections.abc import Callable
@@ -13,6 +13,7 @@ from orchestrator.language.problems import Unacceptable
 from orchestrator.ops.tracing import current
 
 from .base import ResourceType
+from .contract.protocols import protocol_methods
 
 METHOD_SECONDS = 10
 """The limit for a method that only computes, such as `validate` or `read`."""
@@ -25,16 +26,28 @@ In an operation, the stack's timeout applies instead.
 CPU_SECONDS = 5
 """The CPU time allowed for one call of any method in a worker."""
 
-_ACTIONS = ("audit", "observe", "find", "delete", "clear_up")
+_ACTIONS = ("audit", "detect_drift", "observe", "find", "delete", "delete_leftovers")
 
 
 def is_plugin(kind: ResourceType) -> bool:
     return not _is_ours(type(kind))
 
 
-def with_time_limits(kind: ResourceType) -> ResourceType:
+def instantiate(cls: Any) -> ResourceType:
+    if hasattr(cls, "audit"):  # released plug-ins use these names for `DetectsDrift`
+        cls.detect_drift = _call_audit
+        cls.service_name = getattr(cls, "audited_in", "") or cls.name
+    return _with_time_limits(cls())
+
+
+def _call_audit(kind: Any, targets: Any) -> Any:
+    return kind.audit(targets)
+
+
+def _with_time_limits(kind: ResourceType) -> ResourceType:
     if is_plugin(kind):
         contract = {name for base in filter(_is_ours, type(kind).__mro__) for name in vars(base)}
+        contract |= {"audit", *protocol_methods()}
         for name, method in inspect.getmembers(type(kind), inspect.isroutine):
             if name in contract and not (name.startswith("_") or _is_ours(method)):
                 setattr(kind, name, _limited(kind, name))

@@ -16,7 +16,7 @@ from orchestrator.language.template import Template
 from .base import ResourceType
 from .missing import MissingType
 from .nesting import TemplateResource
-from .plugins import with_time_limits
+from .plugins import instantiate
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ def _types_in(entry: EntryPoint) -> dict[str, ResourceType]:
     A broken plug-in is logged and skipped, so other stacks work.
     """
     try:
-        return {kind.name: with_time_limits(kind()) for kind in entry.load()}
+        return {kind.name: instantiate(kind) for kind in entry.load()}
     except Exception as error:
         logger.error("The resource types of %s could not be loaded: %s", entry.value, repr(error))
         return {}

@@ -1,15 +1,16 @@
 """The base class for types that have no cloud object but take time, such as delays."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from .base import Phase, ResourceType, Seen, Target
+from .contract.protocols import Suspendable
 
 LONGEST_WAIT = timedelta(days=36500)
 
 
-class Waiter(ResourceType, ABC):
+class Waiter(ResourceType, Suspendable):
     """A type whose every action is a wait. `progress` computes its state from the target alone."""
 
     @abstractmethod

@@ -28,14 +28,14 @@ def webhook(me: Instance) -> Any:
     return secret(lift(lambda row_id, key: f"{endpoint(me.site, row_id)}/{key}", me.id, key))
 
 
-class Listener(ResourceType, ABC):
+class SignalReceiver(ResourceType, ABC):
     """A type to which guests report."""
 
     def check_report(self, report: dict[str, Any]) -> None:
         """Raise `Unacceptable` for an invalid report, so that the sender gets an error."""
 
     @abstractmethod
-    def hear(self, target: Target, report: dict[str, Any]) -> Seen:
+    def handle_signal(self, target: Target, report: dict[str, Any]) -> Seen:
         """Handle a report.
 
         Returns the attributes that change, with the event's reason as `detail`.

@@ -77,8 +77,8 @@ def test_adopted_objects_are_marked_and_keep_their_own_labels(world, heat, expor
     def ask(name, method):
         return getattr(implementation(view[name].implementation), method)(world.target(view[name]))
 
-    assert ask("db", "survey").keys() == server_ids(world)
-    assert list(ask("disk", "survey")) == [id_in(export, "disk")]
+    assert ask("db", "observe_all").keys() == server_ids(world)
+    assert list(ask("disk", "observe_all")) == [id_in(export, "disk")]
     for name in ("db", "disk", "net", "subnet", "router", "firewall", "port", "ip"):
         assert ask(name, "find") == [id_in(export, name)]
     assert "backed-up" in cloud.compute.get(f"/servers/{id_in(export, 'db')}")["server"]["tags"]

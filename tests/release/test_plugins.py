@@ -1,19 +1,23 @@
 """The example plug-in, found as an installed package is, and then taken away."""
 
 import shutil
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 from django.test import Client
 
+from orchestrator.commands.quota_check import check_quota
 from orchestrator.models import Resource
 from orchestrator.resources.registry import ENTRY_POINT_GROUP, installed_types
 from tests.cloud import test_lifecycle as lifecycle
 from tests.support.heat import Heat
 from tests.support.identity import add_user
+from tests.support.world import hot
 
 EXAMPLE = Path(__file__).parents[2] / "examples/plugin"
+RELEASED = Path(__file__).parent / "released_plugin"
 NAME = "Example::Glance::ImageSlot"
 MISSING = f"The resource type {NAME} is not installed. Install its plug-in"
 NOTICE = f'"notice warning">{MISSING}'
@@ -51,6 +55,7 @@ def package(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     package.install()
     yield package
+    sys.modules.pop("image_slot", None)
     installed_types.cache_clear()
 
 
@@ -67,6 +72,22 @@ def test_the_example_survives_a_crash(package, world, monkeypatch):
     lifecycle.test_it_is_made_once_if_its_worker_dies_before_saving_the_id_and_may_vanish_later(
         world, installed_types()[NAME], monkeypatch
     )
+
+
+def test_a_plugin_written_for_the_first_release_works_unchanged(package, world, monkeypatch):
+    monkeypatch.syspath_prepend(RELEASED)
+    package.install({"released": "counted_slot:TYPES"})
+    lifecycle.test_it_is_made_changed_suspended_checked_and_replaced(world, installed_types()[NAME])
+    counted = hot(PIPELINE.replace("ImageSlot", "CountedSlot").replace("status]", "key]"))
+    stack = world.create(hot("resources: {}"), name="counted")
+
+    needs = check_quota(world.project, stack.plan(counted)).needs
+    assert [(it.what, it.certain) for it in needs] == [("slot", 1)]
+    stack.update(counted)
+    stack.scan()
+
+    assert stack.outputs == {"status": "prepared"}
+    assert stack["slot"].drift["differences"][0]["actual"] == "never uploaded"
 
 
 def test_a_stack_whose_plugin_is_gone_says_so_and_loses_nothing(package, world):

@@ -9,6 +9,7 @@ from orchestrator.cloud.errors import CloudError
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import reveal
 from orchestrator.resources.base import CloudType, Phase, Seen, Target
+from orchestrator.resources.contract.protocols import ComparesProperties, Restamps
 
 from .failures import Failure
 from .operation import Operation
@@ -41,14 +42,18 @@ async def claim(op: Operation, row: ResourceRecord, physical_id: str) -> str:
     desired, remarks = reveal(row.properties), []
     unmet: set[str] = set()
     try:
-        unmet.update(await _ask(op, row, physical_id, kind.unmet))
+        if isinstance(kind, ComparesProperties):
+            unmet.update(await _ask(op, row, physical_id, kind.differing_properties))
     except CloudError as refusal:
         remarks.append(f"Not compared with its template: {op.failures.explain(row, refusal)}")
     # Never replace or erase over a difference: an image's name may just have moved to a newer one.
-    if costly := unmet & (kind.forcing(desired, desired, unmet) | kind.erasing(desired)):
+    if costly := unmet & (
+        kind.requires_replace(desired, desired, unmet) | kind.erases_data(desired)
+    ):
         remarks.append(f"Not as in the template, and left so: {', '.join(sorted(costly))}.")
     try:
-        op.note(row, await _ask(op, row, physical_id, kind.claim))
+        if isinstance(kind, Restamps):
+            op.note(row, await _ask(op, row, physical_id, kind.restamp))
     except CloudError as refusal:
         remarks.append(f"Not marked: {op.failures.explain(row, refusal)}")
     row.unapplied = sorted(unmet - costly)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from orchestrator.cloud.errors import CloudError
 from orchestrator.engine.coroutines.loop import all_succeed
 from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.resources.base import CloudType
+from orchestrator.resources.contract.protocols import AltersOthers
 from orchestrator.status import Kind
 
 from .operation import Operation
@@ -19,8 +19,8 @@ class Alterations:
         self._rows: dict[str, ResourceRecord] = {}
 
     def made_by(self, row: ResourceRecord) -> Collection[str]:
-        if isinstance(row.type, CloudType) and self._op.command.kind is not Kind.DELETE:
-            return row.type.altered(self._op.caller.target(row))
+        if isinstance(row.type, AltersOthers) and self._op.command.kind is not Kind.DELETE:
+            return row.type.altered_ids(self._op.caller.target(row))
         return ()
 
     async def note(self, physical_ids: Collection[str]) -> None:

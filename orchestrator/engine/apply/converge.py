@@ -22,6 +22,7 @@ from orchestrator.language.limits import how_to_raise
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.template import Template
 from orchestrator.language.values import reveal
+from orchestrator.resources.contract.protocols import chosen_region
 from orchestrator.resources.nesting import Blueprint
 from orchestrator.status import Action, Role
 
@@ -190,7 +191,7 @@ class Convergence:
         op, stack = self._op, self._graph.stacks[row.physical_id]
         row.revision = self._revision
         try:
-            if not stack.revision and (region := reveal(row.type.region(row.properties))):
+            if not stack.revision and (region := reveal(chosen_region(row.type, row.properties))):
                 await self._check_region(row, region)
             blueprint = self.blueprint(row, desired.definition.at("properties"), desired.template)
             if blueprint.member:

@@ -14,7 +14,8 @@ from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.engine.state.secrets import quotable
 from orchestrator.language.values import reveal, scrub
 from orchestrator.resources.base import CloudType, Phase, Seen, Target
-from orchestrator.resources.differences import MISSING, Audit, Difference, broken
+from orchestrator.resources.contract.protocols import ComparesProperties, DetectsDrift
+from orchestrator.resources.differences import MISSING, Difference, Drift, broken
 
 from .operation import Operation
 
@@ -31,9 +32,13 @@ def inspectable(
     return ((kind, rows) for (_, kind), rows in alike.items())
 
 
+def listed_drift(kind: CloudType, targets: Sequence[Target]) -> Drift:
+    return kind.detect_drift(targets) if isinstance(kind, DetectsDrift) else {}
+
+
 def compare_with_listing(kind: CloudType, targets: Sequence[Target]) -> dict[str, list[Difference]]:
     """Return each object's differences, by row id. Objects that are changing are left out."""
-    audit, found = kind.audit(targets), {}
+    audit, found = listed_drift(kind, targets), {}
     for target in targets:
         if target.id in audit:
             if (differences := audit[target.id]) is not None:
@@ -44,18 +49,20 @@ def compare_with_listing(kind: CloudType, targets: Sequence[Target]) -> dict[str
     return found
 
 
-def inspect(kind: CloudType, audit: Audit, target: Target) -> list[Difference]:
+def inspect(kind: CloudType, audit: Drift, target: Target) -> list[Difference]:
     """Read one object and list its drift. A property counts only if resetting it loses nothing."""
     if (seen := kind.observe(target)) is None:
         return [MISSING]
     found = list(audit.get(target.id) or ())
     if seen.phase is Phase.FAILED:
         return found or [broken(seen.detail)]
-    if seen.phase is Phase.BUSY:
+    if seen.phase is Phase.BUSY or not isinstance(kind, ComparesProperties):
         return found
     desired, attributes = target.properties, {**target.attributes, **reveal(seen.attributes or {})}
-    unmet = set(kind.unmet(replace(target, attributes=attributes))) - {it.what for it in found}
-    unmet -= kind.forcing(desired, desired, unmet) | kind.erasing(desired)
+    unmet = set(kind.differing_properties(replace(target, attributes=attributes))) - {
+        it.what for it in found
+    }
+    unmet -= kind.requires_replace(desired, desired, unmet) | kind.erases_data(desired)
     unmet -= {name for name, it in kind.properties.items() if getattr(it, "only_grows", False)}
     return found + [
         Difference(it, "as in the template", "other", "changed") for it in sorted(unmet)
@@ -117,8 +124,8 @@ async def record_drift(op: Operation) -> None:
     """
 
     async def of_type(kind: CloudType, rows: list[ResourceRecord]) -> bool:
-        def listing(_: Target) -> Audit:
-            return kind.audit(targets)
+        def listing(_: Target) -> Drift:
+            return listed_drift(kind, targets)
 
         targets = [op.caller.target(row) for row in rows]
         try:
@@ -129,7 +136,7 @@ async def record_drift(op: Operation) -> None:
         reads = [op.loop.spawn(of_row(kind, row, audit)) for row in rows if not op.owns(row)]
         return await all_succeed(reads)
 
-    async def of_row(kind: CloudType, row: ResourceRecord, audit: Audit) -> bool:
+    async def of_row(kind: CloudType, row: ResourceRecord, audit: Drift) -> bool:
         try:
             found = await op.caller.retry(
                 row, partial(op.caller.call, row, partial(inspect, kind, audit))

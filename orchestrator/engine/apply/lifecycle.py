@@ -14,7 +14,17 @@ from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.coroutines.quota_gates import Amounts, Gate
 from orchestrator.engine.state import identities
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
-from orchestrator.resources.base import CloudType, Phase, Quota, Seen, Target
+from orchestrator.resources.base import CloudType, Phase, Seen, Target
+from orchestrator.resources.contract.protocols import (
+    Association,
+    AttachesToServer,
+    DeletesLeftovers,
+    HandsOver,
+    Locks,
+    Prepares,
+    Suspendable,
+    ThrottledByQuota,
+)
 from orchestrator.status import MAKING, Action, Role, State
 
 from .adopting import claim, find_exported
@@ -149,26 +159,27 @@ class Lifecycle:
         op, kind = self.op, row.type
         if not isinstance(kind, CloudType) or row.external or action not in _ALTERING:
             return True
-        if action == Action.CREATE and kind.quota:
-            if (gate := await self._pass_gate(row, kind.quota)) is None:
+        if action == Action.CREATE and isinstance(kind, ThrottledByQuota):
+            if (gate := await self._pass_gate(row, kind)) is None:
                 return False
             held.callback(gate.leave)
-        if kind.takes_turns and (
-            key := await op.caller.retry(row, partial(op.caller.call, row, kind.turn))
+        if isinstance(kind, Locks) and (
+            key := await op.caller.retry(row, partial(op.caller.call, row, kind.lock_id))
         ):
             say = partial(self._journal.set_reason, row, f"Waiting for its turn at {key}")
             await held.enter_async_context(op.workspace.locks.at(key, on_wait=say))
             return row.id not in op.caller.abandoned and (row.is_busy or not op.halted)
         return True
 
-    async def _pass_gate(self, row: ResourceRecord, quota: Quota) -> Gate | None:
+    async def _pass_gate(self, row: ResourceRecord, kind: ThrottledByQuota) -> Gate | None:
         op = self.op
-        gate = op.workspace.gates.setdefault((op.graph.region(row), quota.service), Gate(op.loop))
+        place = op.graph.region(row), kind.quota_service
+        gate = op.workspace.gates.setdefault(place, Gate(op.loop))
         cloud = op.caller.cloud(row)
 
         def read_room() -> Amounts:
             try:
-                return quota.room(cloud)
+                return kind.quota_left(cloud)
             except TemporaryError:
                 raise
             except CloudError:  # a cloud may not reveal its quotas
@@ -177,7 +188,7 @@ class Lifecycle:
         async def attempt() -> bool:
             demand: Amounts = {}
             if not row.physical_id:
-                demand = await op.caller.call(row, quota.demand)
+                demand = await op.caller.call(row, kind.quota_needed)
             return await gate.enter(
                 demand,
                 read_room=lambda: op.caller.submit(row, read_room),
@@ -243,23 +254,25 @@ class Lifecycle:
                 suppress(Failure),
             ):  # `observe` may be what hangs
                 await self._poller.observe_new(row)
-        if isinstance(row.type, CloudType) and row.type.is_link and self.op.graph.has_twin(row):
+        if isinstance(row.type, Association) and self.op.graph.has_twin(row):
             return
         await self._wake_host(row)
         if row.physical_id and (seen := await self._drive(row, row.type.delete, _IN_THE_WAY)):
             raise Failure(seen.detail)
-        if isinstance(row.type, CloudType) and row.type.makes_more:
+        if isinstance(row.type, DeletesLeftovers):
             await self.op.caller.retry(
-                row, partial(self.op.caller.call, row, row.type.clear_up), _IN_THE_WAY
+                row, partial(self.op.caller.call, row, row.type.delete_leftovers), _IN_THE_WAY
             )
 
     async def _suspend(self, row: ResourceRecord) -> None:
         row.suspended = True
         self._journal.save(row)
-        self._accept(row, await self._drive(row, row.type.suspend))
+        if isinstance(row.type, Suspendable):
+            self._accept(row, await self._drive(row, row.type.suspend))
 
     async def _resume(self, row: ResourceRecord) -> None:
-        self._accept(row, await self._drive(row, row.type.resume))
+        if isinstance(row.type, Suspendable):
+            self._accept(row, await self._drive(row, row.type.resume))
         row.suspended = False
 
     async def _check(self, row: ResourceRecord) -> None:
@@ -327,7 +340,7 @@ class Lifecycle:
                 if is_polled
                 else await self._poller.observe(row)
             )
-        if isinstance(row.type, CloudType) and not row.attributes:
+        if isinstance(row.type, Prepares) and not row.attributes:
             self.op.note(row, Seen(attributes=row.type.prepare(self.op.caller.target(row))))
         try:
             seen = await self.op.caller.call(
@@ -372,10 +385,11 @@ class Lifecycle:
                 await self._wake(rival)
                 rival.released = True
                 self._journal.save(rival)
-                await self._release(rival, kind)
+                if isinstance(kind, HandsOver):
+                    await self._release(rival, kind)
                 self._clear_wait(rival)
         if to.released:
-            seen = await self._drive(to, kind.restore)
+            seen = await self._drive(to, kind.restore) if isinstance(kind, HandsOver) else Seen()
             if seen and self.op.graph.uses_a_released(to):
                 seen = replace(seen, attributes=None)
             self._accept(to, seen)
@@ -384,7 +398,7 @@ class Lifecycle:
             self._clear_wait(to)
             await self.alterations.note(sorted(self.alterations.made_by(to)))
 
-    async def _release(self, row: ResourceRecord, kind: CloudType) -> None:
+    async def _release(self, row: ResourceRecord, kind: HandsOver) -> None:
         """Release the row. If it is unfinished and not ready to, delete it: it was never in use."""
         if row.was_never_finished:
             with suppress(TemporaryError):  # the retries are below
@@ -400,8 +414,10 @@ class Lifecycle:
 
         A suspended server cannot detach ports or volumes.
         """
+        seen = Seen() if row.suspended else None
         try:
-            seen = await self._drive(row, row.type.resume, through) if row.suspended else None
+            if row.suspended and isinstance(row.type, Suspendable):
+                seen = await self._drive(row, row.type.resume, through)
         except (Failure, CloudError) as error:
             if row.state == State.COMPLETE:  # it may no longer be suspended
                 cause = self.op.failures.explain(row, error)
@@ -412,9 +428,9 @@ class Lifecycle:
             self._journal.set_status(row, Action.RESUME, State.COMPLETE)
 
     async def _wake_host(self, row: ResourceRecord) -> None:
-        if not isinstance(row.type, CloudType):
+        if not isinstance(row.type, AttachesToServer):
             return
-        if host := self.op.graph.in_cloud.get(row.type.host(row.physical_id)):
+        if host := self.op.graph.in_cloud.get(row.type.attached_server(row.physical_id)):
             if host.action == Action.SUSPEND:
                 await self.settled(host)
             if host.is_standing and not (host.is_busy or host.external):

@@ -7,7 +7,7 @@ from orchestrator.engine.state.secrets import quotable
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.sizes import measure
 from orchestrator.language.values import scrub, taint
-from orchestrator.resources.webhooks import Listener
+from orchestrator.resources.webhooks import SignalReceiver
 from orchestrator.status import Action, Kind, State
 
 from .targets import make_target
@@ -28,11 +28,11 @@ def deliver(workspace: Workspace, command: CommandRecord, row: ResourceRecord) -
 
 
 def _hear(workspace: Workspace, row: ResourceRecord, command: CommandRecord) -> None:
-    assert isinstance(row.type, Listener)
+    assert isinstance(row.type, SignalReceiver)
     runtime, graph = workspace.runtime, workspace.graph
     cloud = workspace.connections.cloud(graph.region(row))
     target = make_target(row, graph.physical_name(row), graph, cloud, runtime)
-    seen, secrets = row.type.hear(target, command.payload), quotable(graph, row)
+    seen, secrets = row.type.handle_signal(target, command.payload), quotable(graph, row)
     attributes = row.attributes | taint(dict(seen.attributes or {}), secrets)
     try:
         measure(attributes, runtime.limits)

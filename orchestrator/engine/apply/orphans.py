@@ -20,6 +20,7 @@ from orchestrator.models import Resource, Stack, UnconfirmedCreate
 from orchestrator.models.locking import writing
 from orchestrator.ops.tracing import tracing
 from orchestrator.resources.base import CloudType, Site
+from orchestrator.resources.contract.protocols import DeletesLeftovers
 
 from .targets import make_target
 
@@ -83,8 +84,8 @@ def _delete_orphans_of(resource_id: str, runtime: Runtime) -> bool:
         shown = scrub(orphan, row.properties)
         logger.warning("Deleting %s, a second object for resource %s.", shown, row.id)
         row.type.delete(replace(target, id=orphan))
-    if row.deleted_at and row.type.makes_more and not (row.external or orphans):
-        row.type.clear_up(target)
+    if row.deleted_at and isinstance(row.type, DeletesLeftovers) and not (row.external or orphans):
+        row.type.delete_leftovers(target)
     return not orphans
 
 

@@ -11,7 +11,8 @@ from datetime import timedelta
 from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.engine.coroutines.loop import Promise
 from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.resources.base import CloudType, Phase, Seen, Target
+from orchestrator.resources.base import Phase, Seen, Target
+from orchestrator.resources.contract.protocols import ObservesInBatch
 
 from .caller import Abandoned
 from .operation import Operation
@@ -38,8 +39,9 @@ class Poller:
 
         async def attempt() -> Seen | None:
             listing: Mapping[str, Seen | None] = {}
-            with suppress(Abandoned):  # it may be meant for another row that shares the listing
-                listing = await self._join_round(row)
+            if isinstance(row.type, ObservesInBatch):
+                with suppress(Abandoned):  # it may be meant for another row that shares the listing
+                    listing = await self._join_round(row)
             # A listing may skip objects, so an absence from it proves nothing.
             return listing.get(row.physical_id) or await self._op.caller.call(row, row.type.observe)
 
@@ -69,7 +71,7 @@ class Poller:
     def _join_round(self, row: ResourceRecord) -> Promise[Mapping[str, Seen | None]]:
         """Share a listing that has not been sent yet, so that no row gets a stale answer."""
         kind = row.type
-        assert isinstance(kind, CloudType)
+        assert isinstance(kind, ObservesInBatch)
         if (key := (self._op.graph.region(row), kind.name)) not in self._open_rounds:
             new = self._open_rounds[key] = _Round()
             target = self._op.caller.target(row)
@@ -78,7 +80,7 @@ class Poller:
                 del self._open_rounds[key]
 
             new.listing = self._op.caller.submit(
-                row, lambda: kind.survey(target) if new.askers > 1 else {}, close
+                row, lambda: kind.observe_all(target) if new.askers > 1 else {}, close
             )
         self._open_rounds[key].askers += 1
         return self._open_rounds[key].listing

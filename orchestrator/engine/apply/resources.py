@@ -19,7 +19,8 @@ from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.engine.state.stale_attributes import is_out_of_date
 from orchestrator.language.values import taint, texts_in
 from orchestrator.language.versions import FACADE_KEYS
-from orchestrator.resources.base import CloudType, Phase
+from orchestrator.resources.base import Phase
+from orchestrator.resources.contract.protocols import AttachesToServer
 from orchestrator.status import Action, Role, State
 
 from .hooks import note_hooks, pass_hook
@@ -254,7 +255,7 @@ class ResourceApplier:
 
         Nova detaches nothing from such a server, so the volume comes free only when it is deleted.
         """
-        if not (isinstance(desired.type, CloudType) and desired.type.has_host):
+        if not isinstance(desired.type, AttachesToServer):
             return True
         ids = texts_in(desired.properties)
         hosts = [it for it in map(self._graph.in_cloud.get, ids) if it and it.type.is_server]

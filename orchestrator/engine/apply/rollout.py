@@ -13,7 +13,7 @@ from orchestrator.engine.groups.rollout import Progress, Rollout, arrange
 from orchestrator.engine.plan.planner import work_for
 from orchestrator.engine.plan.plans import Work
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
-from orchestrator.resources.base import CloudType
+from orchestrator.resources.contract.protocols import ThrottledByQuota
 from orchestrator.resources.waits import later
 from orchestrator.status import Action, Role
 
@@ -70,12 +70,12 @@ class RolloutRunner:
         needed: Counter[str] = Counter()
         try:
             for row in parts:
-                if isinstance(kind := row.type, CloudType) and kind.quota and row.is_standing:
+                if isinstance(kind := row.type, ThrottledByQuota) and row.is_standing:
                     needed.update(
-                        await op.caller.retry(row, partial(op.caller.call, row, kind.quota.demand))
+                        await op.caller.retry(row, partial(op.caller.call, row, kind.quota_needed))
                     )
                     read = partial(
-                        op.caller.submit, row, partial(kind.quota.room, op.caller.cloud(row))
+                        op.caller.submit, row, partial(kind.quota_left, op.caller.cloud(row))
                     )
                     room, batch = await op.caller.retry(row, read), max(map(len, rollout.batches))
                     if any(n * batch > room.get(key, math.inf) for key, n in needed.items()):

@@ -23,6 +23,7 @@ from orchestrator.language.values import (
 )
 from orchestrator.language.versions import CONDITIONS_SINCE, HOT, IN_A_GROUP, dialect
 from orchestrator.resources.base import CloudType, Instance, Properties, ResourceType
+from orchestrator.resources.contract.protocols import DerivesProperties
 from orchestrator.resources.meaning import Identify
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
@@ -229,7 +230,9 @@ class Frame(StackScope):
         except PartlyChecked as error:
             self.fault(error)
             return error.fields
-        return properties | kind.derive(properties, self.setting.site)
+        if isinstance(kind, DerivesProperties):
+            return properties | kind.derive(properties, self.setting.site)
+        return properties
 
     def _map(self, definition: Definition, key: str) -> Any:
         if (expression := getattr(definition, key)) is None:

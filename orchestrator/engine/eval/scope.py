@@ -13,6 +13,7 @@ from orchestrator.language.sizes import Budget
 from orchestrator.language.values import UNKNOWN, describe, is_known, lift, reveal
 from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import Instance, Site
+from orchestrator.resources.contract.protocols import chosen_region
 from orchestrator.resources.nesting import Blueprint, NoSuchMember, stack_arn
 from orchestrator.status import Mending
 
@@ -41,7 +42,7 @@ class Setting:
 
         In a plan, `stack` is None if it does not exist yet.
         """
-        region = reveal(holder.type.region(holder.properties))
+        region = reveal(chosen_region(holder.type, holder.properties))
         return replace(
             self,
             site=replace(self.site, region=region) if region else self.site,

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from orchestrator.engine.state.graph import Graph
 from orchestrator.language.values import texts_in
-from orchestrator.resources.base import CloudType
+from orchestrator.resources.contract.protocols import AltersOthers
 
 from .decisions import Verb
 from .plans import Plan, Planned
@@ -38,9 +38,9 @@ def _in_stack(outline: Sequence[Planned], graph: Graph) -> Iterator[str]:
 def _objects_altered_by(link: Planned) -> set[str]:
     """Return every string in a changing link's old and new properties, as a possible id.
 
-    The exact ids, from `CloudType.altered`, are known only once the link has been applied.
+    The exact ids, from `AltersOthers.altered_ids`, are known only once the link has been applied.
     """
     kind, old = link.desired.type, link.decision.row
-    if link.decision.verb is Verb.KEEP or not (isinstance(kind, CloudType) and kind.alters_others):
+    if link.decision.verb is Verb.KEEP or not isinstance(kind, AltersOthers):
         return set()
     return set(texts_in([link.desired.properties, old and old.properties]))

@@ -8,6 +8,7 @@ from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.identities import as_seen_by
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import is_known, map_leaves, reveal, same, select, texts_in
+from orchestrator.resources.contract.protocols import DeletesBeforeReplace
 from orchestrator.resources.meaning import canonical_fields, means_the_same
 from orchestrator.resources.schema import Integer
 from orchestrator.status import Action
@@ -34,11 +35,15 @@ def differing_properties(desired: Desired, row: ResourceRecord) -> set[str]:
 
 def must_go_first(old: ResourceRecord, desired: Desired) -> bool:
     """Whether the cloud cannot hold the old object and its replacement together."""
+    if not isinstance(old.type, DeletesBeforeReplace):
+        return False
     both = reveal([old.properties, desired.properties])
     if old.type is not desired.type or desired.external_id or not is_known(both):
         return False
     schema, identify = old.type.properties, as_seen_by(old, desired.identify)
-    return old.type.goes_first(*(it | canonical_fields(schema, it, identify) for it in both))
+    return old.type.delete_before_replace(
+        *(it | canonical_fields(schema, it, identify) for it in both)
+    )
 
 
 def outgrown(desired: Desired, row: ResourceRecord, names: Collection[str]) -> dict[str, int]:

@@ -110,7 +110,7 @@ def _compare(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
     if desired.external_id is not None or row.external:
         return _compare_external(desired, row)
     is_restored = desired.restores(row.revision)
-    if kind.is_renewed and not is_restored:
+    if kind.is_always_replaced and not is_restored:
         return Decision(Verb.REPLACE, row, because="every update renews it")
     old = {name: spec.default for name, spec in kind.properties.items()} | row.properties
     unknown = {name for name, value in new.items() if not is_known(value)}
@@ -119,9 +119,9 @@ def _compare(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
     differing, unknown = differing - forgone.keys(), unknown - forgone.keys()
     changed, before, plain = frozenset(differing | unknown), reveal(old), reveal(new)
     excused = _excused_in_rollback(row, before, plain, changed) if desired.rollback_to else set()
-    if forcing := kind.forcing(before, plain, changed) - excused:
+    if forcing := kind.requires_replace(before, plain, changed) - excused:
         known = {name: value for name, value in plain.items() if name not in unknown}
-        certain = kind.forcing(before, known, differing) & forcing
+        certain = kind.requires_replace(before, known, differing) & forcing
         order = "; the old one is deleted first" if must_go_first(row, desired) else ""
         because = _why(certain, forcing) + order
         return Decision(Verb.REPLACE, row, changed, because, bool(certain), forcing=forcing)
@@ -156,7 +156,7 @@ def _forgone(
     }
     if names and row.is_irreplaceable and not row.is_gone:
         before, after = reveal([row.properties, desired.properties])
-        for name in sorted(desired.type.forcing(before, after, names)):
+        for name in sorted(desired.type.requires_replace(before, after, names)):
             if follows_a_repair(name, desired, row, graph):
                 forgone[name] = f"It is kept, though what '{name}' named was lost and made anew."
     return forgone
@@ -171,10 +171,10 @@ def _excused_in_rollback(
     ignored.
     """
     kind = row.type
-    at_every_update = kind.forcing(good, good, ())
+    at_every_update = kind.requires_replace(good, good, ())
     if row.action in MAKING:
         return at_every_update
-    changed_in_place = changed - kind.forcing(good, failed, changed)
+    changed_in_place = changed - kind.requires_replace(good, failed, changed)
     return at_every_update | changed_in_place
 
 

@@ -212,7 +212,7 @@ class _Planner:
         singles = names[-MOST_SINGLED_OUT:] if differ and not place.is_singled_out else []
         if rest := names[: len(names) - len(singles)]:
             sample = self.resource(frame, rest[0], [], place.enter(NEW_MEMBER, len(rest)), rest)
-            found |= dict.fromkeys(rest, replace(sample, is_lookalike=differ))
+            found |= dict.fromkeys(rest, replace(sample, is_extrapolated=differ))
         for name in singles:
             alone = replace(place.enter(name), is_singled_out=True)
             found[name] = self.resource(frame, name, [], alone)
@@ -349,7 +349,7 @@ class _Planner:
         if decision.verb is Verb.KEEP:
             self.plan.unchanged += 1
         elif place.copies:
-            erasing = desired.type.erasing(reveal(desired.properties))
+            erasing = desired.type.erases_data(reveal(desired.properties))
             self.plan.changes.append(
                 Change(
                     decision.verb,

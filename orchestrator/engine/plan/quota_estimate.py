@@ -12,7 +12,8 @@ from typing import Any
 from orchestrator.engine.groups.rollout import Progress, arrange
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import UNKNOWN, is_known, reveal
-from orchestrator.resources.base import Allowance, CloudType, Find, Footprint
+from orchestrator.resources.base import CloudType, Find, Footprint, QuotaLimit
+from orchestrator.resources.contract.protocols import FreesPartOfQuota, UsesQuota, chosen_region
 from orchestrator.resources.nesting import Blueprint
 from orchestrator.status import Action
 
@@ -20,7 +21,7 @@ from .decisions import Verb, goes_first
 from .planner import NEW_MEMBER
 from .plans import Plan, Planned
 
-Amounts = Counter[tuple[str, Allowance]]
+Amounts = Counter[tuple[str, QuotaLimit]]
 """Amounts by (region, quota)."""
 
 
@@ -114,7 +115,7 @@ class _Survey:
                 use = self.stack(planned.inside, region)
             use.has_work |= has_work
             return use
-        if not (planned.decision.changed and isinstance(kind, CloudType)):
+        if not (planned.decision.changed and isinstance(kind, UsesQuota)):
             return _Use(has_work=has_work)
         both = (reveal(it) for it in (row.properties, planned.desired.properties))
         old, new = (kind.footprint(it, self._finder(region)) for it in both)
@@ -165,7 +166,7 @@ class _Survey:
             region = self._inside(planned, region)
             for inner in planned.inside:
                 amounts.update(self._whole(inner, region))
-        elif isinstance(desired.type, CloudType) and not desired.external_id:
+        elif isinstance(desired.type, UsesQuota) and not desired.external_id:
             footprint = desired.type.footprint(reveal(desired.properties), self._finder(region))
             amounts = self._counted(footprint, region)
         return _times(amounts, len(planned.names))
@@ -177,14 +178,15 @@ class _Survey:
         if (stack := graph.nested(row)) and not row.is_retained:
             for inner in graph.rows(stack):
                 amounts.update(self._freed_by(inner))
-        elif isinstance(row.type, CloudType) and is_there and not row.is_kept_in_cloud:
+        elif isinstance(kind := row.type, UsesQuota) and is_there and not row.is_kept_in_cloud:
             region = graph.region(row)
-            freed = row.type.frees(reveal(row.properties), self._finder(region))
+            count = kind.footprint_freed if isinstance(kind, FreesPartOfQuota) else kind.footprint
+            freed = count(reveal(row.properties), self._finder(region))
             amounts.update({(region, key): it or 0 for key, it in freed.items()})
         return amounts
 
     def _inside(self, holder: Planned, region: Any) -> Any:
-        named = reveal(holder.desired.type.region(holder.desired.properties))
+        named = reveal(chosen_region(holder.desired.type, holder.desired.properties))
         return (named or region) if is_known(named) else UNKNOWN
 
     def _counted(self, footprint: Footprint, region: Any) -> Amounts:

@@ -24,7 +24,7 @@ def _is_at_risk(row: ResourceRecord, good: int) -> bool:
     if row.is_nested or row.revision <= good:
         return False
     erasing = {name for name, it in row.type.properties.items() if it.erases}
-    erasing |= row.type.erasing(reveal(row.properties))
+    erasing |= row.type.erases_data(reveal(row.properties))
     is_older = row.provenance.get("made_in", row.revision) <= good
     return not (is_older and erasing.isdisjoint(row.provenance.get("changed_by", ())))
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from orchestrator.language.values import reveal, same
 from orchestrator.resources.base import Instance, Site
+from orchestrator.resources.contract.protocols import chosen_region
 from orchestrator.status import Role, State
 
 from .records import ResourceRecord, StackRecord
@@ -22,7 +23,9 @@ def physical_name(stack_name: str, name: str, row_id: str) -> str:
 
 def region_below(holders: Iterable[ResourceRecord], own: str) -> str:
     """Return the region declared by the innermost of these owners that has one, or else `own`."""
-    return next(filter(None, (reveal(it.type.region(it.properties)) for it in holders)), own)
+    return next(
+        filter(None, (reveal(chosen_region(it.type, it.properties)) for it in holders)), own
+    )
 
 
 class Graph:
@@ -34,7 +37,7 @@ class Graph:
             find=self._find,
             attributes_of=self._attributes_of,
             named=self._named,
-            is_going=self._is_going,
+            is_being_deleted=self._is_being_deleted,
             properties_of=self._properties_of,
         )
         self._find_elsewhere = site.find
@@ -200,7 +203,7 @@ class Graph:
     def _properties_of(self, physical_id: str) -> dict[str, Any]:
         return reveal(row.properties) if (row := self._owned(physical_id)) else {}
 
-    def _is_going(self, physical_id: str) -> bool:
+    def _is_being_deleted(self, physical_id: str) -> bool:
         row = self._owned(physical_id)
         return row is not None and any(it.id in self.going for it in self.lineage(row))
 

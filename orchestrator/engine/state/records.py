@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from orchestrator.language.values import MASK, is_secret, reveal, taint
 from orchestrator.resources.base import CloudType, Properties, ResourceType
+from orchestrator.resources.contract.protocols import DetectsDrift
 from orchestrator.resources.differences import MISSING
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
@@ -147,9 +148,7 @@ class ResourceRecord:
 
     @property
     def is_monitored(self) -> bool:
-        return (
-            isinstance(kind := self.type, CloudType) and bool(kind.audited_in) and not self.external
-        )
+        return isinstance(self.type, DetectsDrift) and not self.external
 
     @property
     def is_irreplaceable(self) -> bool:

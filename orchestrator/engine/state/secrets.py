@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from orchestrator.language.values import Marked, leaves, secret, select
-from orchestrator.resources.webhooks import WEBHOOK_KEY, Listener
+from orchestrator.resources.webhooks import WEBHOOK_KEY, SignalReceiver
 
 from .graph import Graph
 from .records import ResourceRecord
@@ -35,7 +35,7 @@ def _is_common(value: Any) -> bool:
 def _yielded(graph: Graph, row: ResourceRecord) -> Iterator[Any]:
     if nested := graph.nested(row):
         yield from nested.outputs.values()
-    elif isinstance(row.type, Listener):  # its other attributes are whole messages from guests
+    elif isinstance(row.type, SignalReceiver):  # its other attributes are guests' whole messages
         yield select(row.attributes, [WEBHOOK_KEY])
     else:
         yield from (it for it in row.attributes.values() if isinstance(it, Marked))

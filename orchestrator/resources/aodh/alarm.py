@@ -8,6 +8,7 @@ from orchestrator.cloud.errors import CloudError
 from orchestrator.language.values import opened, secret
 
 from ..base import CloudType, Properties, Seen, Site, Target
+from ..contract.protocols import DerivesProperties, Restamps, Suspendable
 from ..schema import Boolean, Integer, List, Map, Property, String
 from .actions import lends_token, own_webhook
 
@@ -41,7 +42,7 @@ COMMON = _SETTINGS | {
 }
 
 
-class Alarm(CloudType):
+class Alarm(CloudType, DerivesProperties, Restamps, Suspendable):
     aodh_type: ClassVar[str]
 
     def rule(self, target: Target) -> Json:
@@ -75,7 +76,7 @@ class Alarm(CloudType):
         alarm = target.cloud.alarming.get_if_present(f"/alarms/{target.id}")
         return _seen(alarm) if alarm else None
 
-    def claim(self, target: Target) -> Seen | None:
+    def restamp(self, target: Target) -> Seen | None:
         """Rewrite an adopted alarm, whose actions still hold its former stack's webhooks."""
         return self._put(target, enabled=target.attributes["show"]["enabled"])
 

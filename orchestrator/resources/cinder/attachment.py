@@ -6,6 +6,13 @@ from orchestrator.cloud.errors import CloudError, NotFound, NotYet
 from orchestrator.language.values import lift
 
 from ..base import Claim, CloudType, Instance, Phase, Properties, Seen, Target
+from ..contract.protocols import (
+    AltersOthers,
+    Association,
+    AttachesToServer,
+    DeletesBeforeReplace,
+    Locks,
+)
 from ..schema import String
 from .link import IN_MOTION, Link, fetch_volume, servers_of
 
@@ -13,11 +20,12 @@ DETACH_TIMEOUT = timedelta(minutes=5)
 """How long to wait for another server to detach the volume, as when two attachments swap."""
 
 
-class VolumeAttachment(CloudType):
+class VolumeAttachment(
+    CloudType, Association, AltersOthers, AttachesToServer, DeletesBeforeReplace, Locks
+):
     """Attaches a volume to a server. A change detaches it first."""
 
     name = "OS::Cinder::VolumeAttachment"
-    is_link = True
     properties = {
         "instance_uuid": String("The server.", required=True, refers_to="server"),
         "volume_id": String("The volume.", required=True, refers_to="volume"),
@@ -25,7 +33,6 @@ class VolumeAttachment(CloudType):
             "The device to ask for; the hypervisor may choose another.", shown_as=["device"]
         ),
     }
-    takes_turns = True
     example = """
         server:
           type: OS::Nova::Server
@@ -42,20 +49,20 @@ class VolumeAttachment(CloudType):
     def claims(self, properties: Properties) -> Iterable[Claim]:
         yield Claim("volume", (properties.get("volume_id"),), may_be_shared=True)
 
-    def goes_first(self, old: Properties, new: Properties) -> bool:
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         return True
 
     def reference(self, me: Instance) -> Any:
         """As in Heat, the volume's id."""
         return lift(lambda both: both and both.rpartition(":")[2], me.physical_id)
 
-    def turn(self, target: Target) -> str:
+    def lock_id(self, target: Target) -> str:
         return link.server_id if (link := _link_if_any(target)) else ""
 
-    def altered(self, target: Target) -> Collection[str]:
+    def altered_ids(self, target: Target) -> Collection[str]:
         return target.id.split(":")
 
-    def host(self, physical_id: str) -> str:
+    def attached_server(self, physical_id: str) -> str:
         return physical_id.rpartition(":")[0]
 
     def create(self, target: Target) -> Seen:
@@ -89,7 +96,7 @@ class VolumeAttachment(CloudType):
             return None
         volume = fetch_volume(target.cloud, link.volume_id)
         if volume and (status := volume["status"]).startswith("error"):
-            if target.site.is_going(link.server_id):
+            if target.site.is_being_deleted(link.server_id):
                 return None  # deleting the server frees the volume
             what = f"Cinder shows the volume as '{status}', and so will not detach it."
             raise CloudError(f"{what} Have an administrator reset it, or delete the server too.")

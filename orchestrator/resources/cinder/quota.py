@@ -3,8 +3,8 @@ from typing import Any
 
 from orchestrator.cloud.client import Cloud
 
-from ..base import Allowance, Footprint
-from ..limits import room_in
+from ..base import Footprint, QuotaLimit
+from ..contract.quotas import room_in
 
 _LIMITS = {
     "volumes": ("maxTotalVolumes", "totalVolumesUsed"),
@@ -16,8 +16,8 @@ def _room(cloud: Cloud) -> dict[str, float]:
     return room_in(cloud.volume, _LIMITS)
 
 
-_VOLUMES = Allowance("volume", "volumes", _room, "volumes")
-_SPACE = Allowance("GiB of volumes", "GiB of volumes", _room, "gigabytes")
+_VOLUMES = QuotaLimit("volume", "volumes", _room, "volumes")
+_SPACE = QuotaLimit("GiB of volumes", "GiB of volumes", _room, "gigabytes")
 
 
 def footprint(sizes: Sequence[Any]) -> Footprint:

@@ -7,8 +7,18 @@ from orchestrator.cloud.errors import CloudError, NotYet
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
-from ..base import Blocker, CloudType, Find, Footprint, Phase, Properties, Seen, Target
-from ..differences import Audit, Difference, broken
+from ..base import CloudType, Find, Footprint, Phase, Properties, Seen, Target
+from ..contract.protocols import (
+    Blocker,
+    ComparesProperties,
+    DetectsDrift,
+    ObservesInBatch,
+    Prepares,
+    ReportsBlockers,
+    Restamps,
+    UsesQuota,
+)
+from ..differences import Difference, Drift, broken
 from ..schema import Boolean, Ignored, Integer, Map, String
 from . import changes, quota
 from .changes import STACK_KEY, TOKEN_KEY
@@ -42,12 +52,21 @@ _BUSY = {
 _BROKEN = ("error", "error_deleting")
 
 
-class Volume(CloudType):
+class Volume(
+    CloudType,
+    ComparesProperties,
+    DetectsDrift,
+    ObservesInBatch,
+    Prepares,
+    ReportsBlockers,
+    Restamps,
+    UsesQuota,
+):
     """A disk: empty, or copied from an image, a snapshot, a backup or another volume."""
 
     name = "OS::Cinder::Volume"
     findable_as = "volume"
-    audited_in = "Cinder"
+    service_name = "Cinder"
     properties = {
         "size": Integer(
             "In GiB. It can grow, also while attached.",
@@ -94,7 +113,6 @@ class Volume(CloudType):
         "attachments_list": "Its attachments.",
     }
     holds_data = "volume"
-    may_be_in_use = True
     example = "it: {type: OS::Cinder::Volume, properties: {size: 1, metadata: {tier: 1}}}"
     example_change = {"size": 2, "name": "data", "metadata": {"tier": 2}, "read_only": True}
 
@@ -134,23 +152,23 @@ class Volume(CloudType):
     def find(self, target: Target) -> list[str]:
         return [it["id"] for it in _labelled(target, TOKEN_KEY, target.token)]
 
-    def unmet(self, target: Target) -> Collection[str]:
+    def differing_properties(self, target: Target) -> Collection[str]:
         wanted, volume = target.properties, target.attributes["show"]
         agrees = {it: wanted.get(it) == volume[it] for it in ("size", "name", "description")}
         agrees["metadata"] = changes.metadata(target).items() <= volume["metadata"].items()
         return [name for name, is_met in agrees.items() if wanted.get(name) and not is_met]
 
-    def claim(self, target: Target) -> None:
+    def restamp(self, target: Target) -> None:
         path = f"/volumes/{target.id}/metadata"  # a POST leaves the other keys
         target.cloud.volume.post(path, {"metadata": changes.tokens(target)})
 
     def observe(self, target: Target) -> Seen | None:
         return _seen(volume) if (volume := fetch_volume(target.cloud, target.id)) else None
 
-    def survey(self, target: Target) -> dict[str, Seen | None]:
+    def observe_all(self, target: Target) -> dict[str, Seen | None]:
         return {it["id"]: _seen(it) for it in _labelled(target, STACK_KEY, target.stack_token)}
 
-    def audit(self, targets: Sequence[Target]) -> Audit:
+    def detect_drift(self, targets: Sequence[Target]) -> Drift:
         ids, first = {it.id for it in targets}, targets[0]
         volumes = _labelled(first, STACK_KEY, first.stack_token)
         if ids - {it["id"] for it in volumes}:  # its token may have been removed

@@ -6,6 +6,7 @@ from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
 from ..base import Properties, Seen, Target
+from ..contract.protocols import DeletesBeforeReplace
 from ..schema import DomainName, List, Map, String
 from .base import COMMON, DesignateType
 
@@ -18,7 +19,7 @@ _RECORD_TYPES = (
 )
 
 
-class Zone(DesignateType):
+class Zone(DesignateType, DeletesBeforeReplace):
     """A DNS zone: Designate's own, or copied from other name servers."""
 
     name = "OS::Designate::Zone"
@@ -50,7 +51,7 @@ class Zone(DesignateType):
             if not properties.get(needed):
                 raise Unacceptable(f"A {kind} zone needs '{needed}'.", "Add it.")
 
-    def goes_first(self, old: Properties, new: Properties) -> bool:
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         return bool(old["name"].lower() == new["name"].lower())
 
     def collection(self, target: Target) -> str:
@@ -79,7 +80,7 @@ class Zone(DesignateType):
         return target.cloud.dns.patch(path, changes)
 
 
-class RecordSet(DesignateType):
+class RecordSet(DesignateType, DeletesBeforeReplace):
     """The DNS records of one name and type."""
 
     name = "OS::Designate::RecordSet"
@@ -99,7 +100,7 @@ class RecordSet(DesignateType):
     """
     example_change = {"records": ["192.0.2.3", "192.0.2.2"], "ttl": 60}
 
-    def goes_first(self, old: Properties, new: Properties) -> bool:
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         """Whether the two sets clash: a name can have one set of each type, or a single CNAME."""
         short, long = sorted((it.get("name", "").lower() for it in (old, new)), key=len)
         is_namesake = short == long or (long.endswith(".") and long.startswith(f"{short}."))

@@ -22,10 +22,11 @@ from orchestrator.language.values import (
 
 from ..base import Instance, Phase, Properties, Seen, Site, Target
 from ..configs import UNGROUPED, find_config
+from ..contract.protocols import DerivesProperties
 from ..nesting import Blueprint, Nest, NestedType, Rolling, gather, rolling_fields
 from ..schema import List, Map, String
 from ..waits import Waiter
-from ..webhooks import WEBHOOK_KEY, Listener, endpoint, new_key
+from ..webhooks import WEBHOOK_KEY, SignalReceiver, endpoint, new_key
 
 _ACTIONS = ("CREATE", "UPDATE", "DELETE", "SUSPEND", "RESUME")
 _TRANSPORTS = ("CFN_SIGNAL", "TEMP_URL_SIGNAL", "HEAT_SIGNAL", "ZAQAR_SIGNAL", "NO_SIGNAL")
@@ -51,7 +52,7 @@ _STRUCTURED = {
 }
 
 
-class SoftwareDeployment(Waiter, Listener):
+class SoftwareDeployment(Waiter, SignalReceiver, DerivesProperties):
     """Applies a config to a server. The config's outputs are attributes too."""
 
     name = "OS::Heat::SoftwareDeployment"
@@ -72,12 +73,14 @@ class SoftwareDeployment(Waiter, Listener):
         named = ((reveal(it["name"]), it) for it in inputs if reveal(it.get(_FORCING)))
         return {_FORCING: {name: values.get(name, it.get("default")) for name, it in named}}
 
-    def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
+    def requires_replace(
+        self, old: Properties, new: Properties, changed: Collection[str]
+    ) -> set[str]:
         before, after = old.get(_FORCING, {}), new.get(_FORCING, {})
         differs = not is_known(after) or any(
             not same(value, before.get(name, value)) for name, value in after.items()
         )
-        return super().forcing(old, new, changed) | ({_FORCING} if differs else set())
+        return super().requires_replace(old, new, changed) | ({_FORCING} if differs else set())
 
     def attribute_names(self, me: Instance) -> Collection[str]:
         config = find_config(me.properties.get("config"), me.site) or {}
@@ -115,7 +118,7 @@ class SoftwareDeployment(Waiter, Listener):
         offered = {"run": run, "action": target.action, "failure": "" if is_silent else None}
         return replace(Seen() if is_silent else waiting, attributes={**offered, "offer": offer})
 
-    def hear(self, target: Target, report: dict[str, Any]) -> Seen:
+    def handle_signal(self, target: Target, report: dict[str, Any]) -> Seen:
         if target.attributes.get("failure", "") is not None:
             return Seen(detail="Ignored: the deployment is not waiting for a report")
         config = find_config(target.properties.get("config"), target.site) or {}

@@ -6,13 +6,14 @@ from orchestrator.language.problems import Problem, Unacceptable
 from orchestrator.language.values import UNKNOWN, is_known, is_secret, is_unknown, reveal, select
 
 from ..base import Instance, Properties, Site
+from ..contract.protocols import ChoosesRegion, DerivesProperties
 from ..nesting import Blueprint, Nest, NestedType, child_blueprint
 from ..schema import Integer, Map, String, unsupported
 
 _MOVED_TO = "region_name"
 
 
-class Stack(NestedType):
+class Stack(NestedType, ChoosesRegion, DerivesProperties):
     """A child stack whose template is a value. It may run in another region of the same cloud."""
 
     name = "OS::Heat::Stack"
@@ -40,7 +41,9 @@ class Stack(NestedType):
     def region(self, properties: Properties) -> Any:
         return properties.get(_MOVED_TO, "")
 
-    def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
+    def requires_replace(
+        self, old: Properties, new: Properties, changed: Collection[str]
+    ) -> set[str]:
         return {_MOVED_TO}.intersection(changed)
 
     def inline_template(self, properties: Properties) -> str | None:

@@ -63,9 +63,11 @@ class TestResource(Waiter):
     attributes = {"output": "The value."}
     portable = {"output": "value"}
 
-    def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
+    def requires_replace(
+        self, old: Properties, new: Properties, changed: Collection[str]
+    ) -> set[str]:
         is_forced = "value" in changed and may_set(new, "update_replace", True)
-        return super().forcing(old, new, changed) | ({"value"} if is_forced else set())
+        return super().requires_replace(old, new, changed) | ({"value"} if is_forced else set())
 
     def create(self, target: Target) -> Seen:
         return replace(self.progress(target), id=target.name)

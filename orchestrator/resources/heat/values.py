@@ -45,7 +45,9 @@ class Nothing(ResourceType):
     update_policy = None
     reads_properties = False
 
-    def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
+    def requires_replace(
+        self, old: Properties, new: Properties, changed: Collection[str]
+    ) -> set[str]:
         return set()
 
     def create(self, target: Target) -> Seen:

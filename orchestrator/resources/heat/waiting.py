@@ -12,7 +12,7 @@ from orchestrator.language.values import UNKNOWN, is_known, lift, reveal, select
 from ..base import Instance, Phase, Properties, Seen, Site, Target
 from ..schema import Integer, Number, String
 from ..waits import Waiter, later
-from ..webhooks import WEBHOOK_KEY, Listener, endpoint, new_key, webhook
+from ..webhooks import WEBHOOK_KEY, SignalReceiver, endpoint, new_key, webhook
 
 LONGEST_TIMEOUT = 12 * 60 * 60
 _ROW_ID = re.compile(r"(?:.*/signal/)?([0-9a-f-]{36})(?:/\w+)?")
@@ -26,7 +26,7 @@ class SignalKeys(NamedTuple):
     id: str
 
 
-class Handle(Listener):
+class Handle(SignalReceiver):
     keys: ClassVar[SignalKeys]
     """How a signal to this type spells its fields."""
     portable = {"signals": "signals"}
@@ -49,7 +49,7 @@ class Handle(Listener):
         if report.get(self.keys.status, "SUCCESS") not in ("SUCCESS", "FAILURE"):
             raise Unacceptable(f"A signal's {self.keys.status} must be SUCCESS or FAILURE.")
 
-    def hear(self, target: Target, report: dict[str, Any]) -> Seen:
+    def handle_signal(self, target: Target, report: dict[str, Any]) -> Seen:
         keys, signals = self.keys, target.attributes["signals"]
         number = len(signals) + 1
         signal = {
@@ -116,7 +116,7 @@ class UpdateWaitConditionHandle(AwsWaitConditionHandle):
     """A handle that every update replaces, so that its condition waits again."""
 
     name = "OS::Heat::UpdateWaitConditionHandle"
-    is_renewed = True
+    is_always_replaced = True
 
 
 class SwiftSignalHandle(Handle):

@@ -12,6 +12,7 @@ from orchestrator.cloud.errors import NotFound
 from orchestrator.language.values import is_known, reveal
 
 from ..base import Phase, Properties, Seen, Site, Target
+from ..contract.protocols import AltersOthers, DeletesBeforeReplace, DerivesProperties
 from ..schema import String
 from .base import Link, list_ports, ports_among
 from .floating_ip import (
@@ -30,7 +31,7 @@ _FLOATING_IP = String(
 )
 
 
-class _Association(Link):
+class _Association(Link, AltersOthers, DeletesBeforeReplace):
     """A floating IP association.
 
     It stores the floating IP and port that it joined as an attribute, since an update overwrites
@@ -45,10 +46,10 @@ class _Association(Link):
     def ends(self, target: Target) -> list[Json]:
         """The candidate ports and fixed addresses for the floating IP, best first."""
 
-    def goes_first(self, old: Properties, new: Properties) -> bool:
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         return True
 
-    def altered(self, target: Target) -> Collection[str]:
+    def altered_ids(self, target: Target) -> Collection[str]:
         joined = target.attributes.get("joined")
         return [joined["id"], *target.attributes["servers"]] if joined else []
 
@@ -133,7 +134,7 @@ class FloatingIPAssociation(_Association):
         return [filled({"port_id": port_id, "fixed_ip_address": address})]
 
 
-class NovaFloatingIPAssociation(_Association):
+class NovaFloatingIPAssociation(_Association, DerivesProperties):
     """Points a floating IP at the first of a server's IPv4 addresses that it can reach."""
 
     name = "OS::Nova::FloatingIPAssociation"

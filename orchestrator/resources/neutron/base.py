@@ -15,8 +15,17 @@ from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound
 from orchestrator.language.problems import Unacceptable
 
-from ..base import Blocker, CloudType, Phase, Properties, Seen, Target, adding
-from ..differences import Audit, Difference, broken
+from ..base import CloudType, Phase, Properties, Seen, Target, adding
+from ..contract.protocols import (
+    Association,
+    Blocker,
+    ComparesProperties,
+    DetectsDrift,
+    Prepares,
+    ReportsBlockers,
+    Restamps,
+)
+from ..differences import Difference, Drift, broken
 from .defaults import USUAL, without_usual
 
 LONGEST_DESCRIPTION = 255
@@ -27,7 +36,7 @@ _OVERRIDDEN = "before_value_specs"
 _PHASES = {"BUILD": Phase.BUSY, "ERROR": Phase.FAILED, "DEGRADED": Phase.FAILED}
 
 
-class NeutronType(CloudType):
+class NeutronType(CloudType, ComparesProperties, DetectsDrift, Prepares, Restamps):
     """A Neutron object.
 
     Each property is sent as the field of the same name, unless `renamed`, `unset` or `unsent` says
@@ -35,7 +44,7 @@ class NeutronType(CloudType):
     """
 
     synchronous = True
-    audited_in = "Neutron"
+    service_name = "Neutron"
     noun: ClassVar[str]
     renamed: ClassVar[Mapping[str, str]] = {}
     unset: ClassVar[Mapping[str, Any]] = {}
@@ -80,7 +89,7 @@ class NeutronType(CloudType):
         found = target.cloud.network.list(self.path, f"{self.noun}s", description=marked)
         return [it["id"] for it in found if it["description"] == marked]
 
-    def unmet(self, target: Target) -> Collection[str]:
+    def differing_properties(self, target: Target) -> Collection[str]:
         shown, unmet = target.attributes["show"], []
         for name, value in target.properties.items():
             if value in ("", []) or (field := self.renamed.get(name, name)) not in shown:
@@ -95,7 +104,7 @@ class NeutronType(CloudType):
                 unmet += [] if is_met else [name]
         return unmet
 
-    def claim(self, target: Target) -> None:
+    def restamp(self, target: Target) -> None:
         self.put(target, {"description": _marked(target.attributes["show"]["description"], target)})
 
     def observe(self, target: Target) -> Seen | None:
@@ -107,7 +116,7 @@ class NeutronType(CloudType):
         detail = f"The {self.noun} is in {status}."
         return Seen(_PHASES.get(status, Phase.READY), shown["id"], detail, attributes)
 
-    def audit(self, targets: Sequence[Target]) -> Audit:
+    def detect_drift(self, targets: Sequence[Target]) -> Drift:
         ids = {it.id for it in targets}
         query = {"id": sorted(ids)} if len(ids) <= LONGEST_FILTER else {}
         listed = targets[0].cloud.network.list(self.path, f"{self.noun}s", **query)
@@ -124,26 +133,8 @@ class NeutronType(CloudType):
         return adding(self.observe(target), **self.prepare(target), **_overridden(target))
 
     def delete(self, target: Target) -> Seen | None:
-        try:
-            target.cloud.network.delete(f"{self.path}/{target.id}")
-        except Conflict as error:
-            if not (blockers := [it.title for it in self.blockers(target)]):
-                raise
-            named, others = blockers[:MOST_BLOCKERS_NAMED], blockers[MOST_BLOCKERS_NAMED:]
-            who = ", ".join(named) + (f" and {len(others)} more" if others else "")
-            raise Conflict(f"It is in use by {who}. {error}", status=error.status) from None
+        target.cloud.network.delete(f"{self.path}/{target.id}")
         return None
-
-    def blockers(self, target: Target) -> list[Blocker]:
-        """The ports that block a delete.
-
-        Octavia's port has "lb-" and its balancer's id as device.
-        """
-        ports = self.blocking_ports(target)
-        return [
-            Blocker(_title(it), (it["id"], it["device_id"].removeprefix("lb-") or it["id"]))
-            for it in ports
-        ]
 
     def get(self, target: Target) -> Json | None:
         found = target.cloud.network.get_if_present(f"{self.path}/{target.id}")
@@ -178,18 +169,43 @@ class NeutronType(CloudType):
     def more_attributes(self, target: Target, shown: Json) -> Json:
         return {}
 
+
+class UsedByPorts(NeutronType, ReportsBlockers):
+    """A Neutron object that cannot be deleted while ports use it."""
+
+    @abstractmethod
     def blocking_ports(self, target: Target) -> Iterable[Json]:
         """The ports that use the object. Neutron's refusal of a delete does not name them."""
-        return ()
+
+    def delete(self, target: Target) -> Seen | None:
+        try:
+            return super().delete(target)
+        except Conflict as error:
+            if not (blockers := [it.title for it in self.blockers(target)]):
+                raise
+            named, others = blockers[:MOST_BLOCKERS_NAMED], blockers[MOST_BLOCKERS_NAMED:]
+            who = ", ".join(named) + (f" and {len(others)} more" if others else "")
+            raise Conflict(f"It is in use by {who}. {error}", status=error.status) from None
+
+    def blockers(self, target: Target) -> list[Blocker]:
+        """The ports that block a delete.
+
+        Octavia's port has "lb-" and its balancer's id as device.
+        """
+        ports = self.blocking_ports(target)
+        return [
+            Blocker(_title(it), (it["id"], it["device_id"].removeprefix("lb-") or it["id"]))
+            for it in ports
+        ]
 
 
-class Link(CloudType):
+class Link(CloudType, Association):
     """A connection between objects.
 
     Its id is built from theirs, so it needs no token to be found.
     """
 
-    synchronous = is_link = True
+    synchronous = True
 
     @abstractmethod
     def identify(self, target: Target) -> str:

@@ -7,6 +7,7 @@ from orchestrator.cloud.errors import CloudError, NotFound
 from orchestrator.language.problems import Unacceptable
 
 from ..base import Claim, Phase, Properties, Seen, Target, adding
+from ..contract.protocols import AltersOthers, DeletesBeforeReplace, HandsOver
 from ..schema import Map, String
 from .base import NeutronType
 from .values import DNS_DOMAIN, Formatted, is_surely_set
@@ -48,7 +49,7 @@ def update_result(seen: Seen | None, left: list[str]) -> Seen | None:
     return seen and adding(seen, servers=[*left, *(seen.attributes or {})["servers"]])
 
 
-class _FloatingIP(NeutronType):
+class _FloatingIP(NeutronType, AltersOthers):
     noun = "floatingip"
     findable_as = "ip"
     awaits = ("addresses", "routes")
@@ -57,7 +58,7 @@ class _FloatingIP(NeutronType):
         """Never replace it in a repair: its public address would go back to the pool."""
         return True
 
-    def altered(self, target: Target) -> Collection[str]:
+    def altered_ids(self, target: Target) -> Collection[str]:
         return list(target.attributes.get("servers", ()))
 
     def more_attributes(self, target: Target, shown: Json) -> Json:
@@ -69,7 +70,7 @@ class _FloatingIP(NeutronType):
         return delete_result(target, left)
 
 
-class FloatingIP(_FloatingIP):
+class FloatingIP(_FloatingIP, DeletesBeforeReplace, HandsOver):
     """An address on an external network that leads to a port."""
 
     name = "OS::Neutron::FloatingIP"
@@ -123,7 +124,7 @@ class FloatingIP(_FloatingIP):
         end = properties.get("port_id"), properties.get("fixed_ip_address", "")
         yield Claim("port", (self.name, *end), is_released=True)
 
-    def goes_first(self, old: Properties, new: Properties) -> bool:
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         address = old.get("floating_ip_address")
         return bool(address) and address == new.get("floating_ip_address")
 

@@ -4,8 +4,9 @@ from orchestrator.cloud.client import Json
 from orchestrator.language.problems import Unacceptable
 
 from ..base import Claim, Properties, Seen, Target
+from ..contract.protocols import DeletesBeforeReplace
 from ..schema import Boolean, List, String
-from .base import NeutronType, list_ports, place_on_agents
+from .base import UsedByPorts, list_ports, place_on_agents
 from .values import (
     ADMIN_STATE,
     DNS_DOMAIN,
@@ -39,10 +40,9 @@ _NETWORK_TYPES = {
 """For each network type, the properties that it accepts."""
 
 
-class _Network(NeutronType):
+class _Network(UsedByPorts):
     noun = "network"
     findable_as = "network"
-    may_be_in_use = True
     unset = {"port_security_enabled": True, "dns_domain": "", "qos_policy": None}
     example_change = {"name": "renamed", "tags": ["a"]}
 
@@ -91,7 +91,7 @@ class Net(_Network):
         return super().update(target)
 
 
-class ProviderNet(_Network):
+class ProviderNet(_Network, DeletesBeforeReplace):
     """A network that maps to a physical one. Most clouds let only administrators make it."""
 
     name = "OS::Neutron::ProviderNet"
@@ -130,7 +130,7 @@ class ProviderNet(_Network):
         number = "" if kind == "flat" else properties.get("segmentation_id")
         yield Claim("segment", (kind, physical, number))
 
-    def goes_first(self, old: Properties, new: Properties) -> bool:
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         """Whether both use the same VLAN, tunnel or flat physical network, which fits only one."""
         where = ("network_type", "physical_network", "segmentation_id")
         is_exclusive = old["network_type"] == "flat" or bool(old.get("segmentation_id"))

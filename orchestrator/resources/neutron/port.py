@@ -5,6 +5,7 @@ from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotOffered, NotYet
 
 from ..base import Claim, Phase, Properties, Seen, Target, adding, may_set
+from ..contract.protocols import AltersOthers, HandsOver
 from ..schema import Boolean, List, Map, String
 from .base import NeutronType, unmarked
 from .floating_ip import DETACHED, floating_ip, point
@@ -35,7 +36,7 @@ _PROFILE = "binding:profile"
 _MOVING = "floating_ips_to_move"
 
 
-class Port(NeutronType):
+class Port(NeutronType, AltersOthers, HandsOver):
     """A network interface with its own addresses, which can outlive a server."""
 
     name = "OS::Neutron::Port"
@@ -116,9 +117,13 @@ class Port(NeutronType):
         super().validate(properties)
         exclusive(properties, "fixed_ips", "no_fixed_ips")
 
-    def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
+    def requires_replace(
+        self, old: Properties, new: Properties, changed: Collection[str]
+    ) -> set[str]:
         always = may_set(new, "replacement_policy", "REPLACE_ALWAYS")
-        return super().forcing(old, new, changed) | ({"replacement_policy"} if always else set())
+        return super().requires_replace(old, new, changed) | (
+            {"replacement_policy"} if always else set()
+        )
 
     def claims(self, properties: Properties) -> Iterable[Claim]:
         network = properties.get("network")
@@ -126,7 +131,7 @@ class Port(NeutronType):
         for address in properties.get("fixed_ips", ()):
             yield Claim("address", (network, address.get("ip_address")), is_released=True)
 
-    def altered(self, target: Target) -> Collection[str]:
+    def altered_ids(self, target: Target) -> Collection[str]:
         floating = target.attributes.get(_MOVING, {}).get("ids", [])
         return [*filter(None, [target.attributes.get("device_id")]), *floating]
 

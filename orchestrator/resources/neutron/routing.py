@@ -8,6 +8,7 @@ from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, NotFound
 
 from ..base import Claim, Phase, Properties, Seen, Target
+from ..contract.protocols import AltersOthers, DeletesBeforeReplace
 from ..schema import String
 from .base import Link, list_ports
 from .values import Formatted, exactly_one
@@ -21,11 +22,11 @@ _ROUTED_SUBNET = """
         router: {type: OS::Neutron::Router}"""
 
 
-class _OnRouter(Link):
-    def altered(self, target: Target) -> Collection[str]:
+class _OnRouter(Link, AltersOthers, DeletesBeforeReplace):
+    def altered_ids(self, target: Target) -> Collection[str]:
         return [_router_id(target.id)]
 
-    def goes_first(self, old: Properties, new: Properties) -> bool:
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         return old == new
 
 
@@ -56,14 +57,14 @@ class RouterInterface(_OnRouter):
         yield Claim("gateway address", (properties.get("subnet"),))
         yield Claim("port", (properties.get("port"),))
 
-    def goes_first(self, old: Properties, new: Properties) -> bool:
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         """Delete first for the same subnet, which has one gateway address.
 
         Not for a port, which would be deleted with the old interface.
         """
         return bool(old.get("subnet")) and old["subnet"] == new.get("subnet")
 
-    def altered(self, target: Target) -> Collection[str]:
+    def altered_ids(self, target: Target) -> Collection[str]:
         return list(_interface(target.id).values())
 
     def identify(self, target: Target) -> str:
@@ -111,7 +112,7 @@ class RouterGateway(_OnRouter):
           properties: {router_id: {get_resource: router}, network: {get_param: external_network}}
     """
 
-    def goes_first(self, old: Properties, new: Properties) -> bool:
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         return bool(old["router_id"] == new["router_id"])
 
     def identify(self, target: Target) -> str:

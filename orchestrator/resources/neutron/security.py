@@ -11,8 +11,9 @@ from orchestrator.language.values import describe, is_known, reveal
 from orchestrator.status import Action
 
 from ..base import Claim, Properties, Seen, Target
+from ..contract.protocols import AltersOthers, DeletesBeforeReplace
 from ..schema import Boolean, Integer, List, Map, String
-from .base import NeutronType, bears_token, list_ports, unmarked
+from .base import NeutronType, UsedByPorts, bears_token, list_ports, unmarked
 from .values import NAME, Formatted, exclusive, filled
 
 _ICMP = {"icmp": 1, "icmpv6": 58, "ipv6-icmp": 58}
@@ -59,13 +60,12 @@ _OWN_RULE = {
 }
 
 
-class SecurityGroup(NeutronType):
+class SecurityGroup(UsedByPorts):
     """The traffic that ports may send and receive."""
 
     name = "OS::Neutron::SecurityGroup"
     noun = "security_group"
     findable_as = "security_group"
-    may_be_in_use = True
     properties = {
         "name": NAME,
         "description": String("What it is for; Hearth's token is appended.", in_place=True),
@@ -97,13 +97,13 @@ class SecurityGroup(NeutronType):
             _set_rules(target, group["security_group_rules"])
         return super().update(target)
 
-    def unmet(self, target: Target) -> Collection[str]:
+    def differing_properties(self, target: Target) -> Collection[str]:
         present = set(map(_meaning, target.attributes["show"]["security_group_rules"]))
         lacks_some = True
         with suppress(NotFound):  # a remote group no longer exists
             wanted = (_own_rule(target, it) for it in target.properties["rules"])
             lacks_some = not present.issuperset(map(_meaning, wanted))
-        return [*super().unmet(target), *["rules"] * lacks_some]
+        return [*super().differing_properties(target), *["rules"] * lacks_some]
 
     def more_attributes(self, target: Target, shown: Json) -> Json:
         rules = list(map(unmarked, shown["security_group_rules"]))
@@ -113,7 +113,7 @@ class SecurityGroup(NeutronType):
         return [it for it in list_ports(target) if target.id in it.get("security_groups", ())]
 
 
-class SecurityGroupRule(NeutronType):
+class SecurityGroupRule(NeutronType, AltersOthers, DeletesBeforeReplace):
     """One more rule for a security group."""
 
     name = "OS::Neutron::SecurityGroupRule"
@@ -149,21 +149,21 @@ class SecurityGroupRule(NeutronType):
             meaning = _meaning(properties | {"remote_group_id": properties.get("remote_group")})
             yield Claim("rule", (properties.get("security_group"), str(meaning)))
 
-    def goes_first(self, old: Properties, new: Properties) -> bool:
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         """Whether the two rules are the same, since a group cannot have duplicates."""
         is_same = all(filled(old).get(it) == filled(new).get(it) for it in self.references)
         return is_same and _meaning(old) == _meaning(new)
 
-    def unmet(self, target: Target) -> Collection[str]:
+    def differing_properties(self, target: Target) -> Collection[str]:
         wanted, shown = filled(target.properties), target.attributes["show"]
-        unmet = set(super().unmet(target))
+        unmet = set(super().differing_properties(target))
         is_same = _meaning(wanted) == _meaning(shown | {"remote_group_id": None})
         return unmet & self.references.keys() if is_same else unmet
 
-    def claim(self, target: Target) -> None:
+    def restamp(self, target: Target) -> None:
         """Do nothing: Neutron's rules are immutable, so an adopted one cannot get a token."""
 
-    def altered(self, target: Target) -> Collection[str]:
+    def altered_ids(self, target: Target) -> Collection[str]:
         return [shown["security_group_id"]] if (shown := target.attributes.get("show")) else []
 
 

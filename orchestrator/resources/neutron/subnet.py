@@ -9,8 +9,9 @@ from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known, opened
 
 from ..base import Properties, Target
+from ..contract.protocols import AltersOthers, DeletesBeforeReplace
 from ..schema import Boolean, Integer, List, Map, String
-from .base import NeutronType, list_ports
+from .base import UsedByPorts, list_ports
 from .values import (
     NAME,
     OWNER,
@@ -29,13 +30,12 @@ _IPV6_MODES = ("dhcpv6-stateful", "dhcpv6-stateless", "slaac")
 _NO_GATEWAY, _USUAL_GATEWAY = ("", "~"), "auto"
 
 
-class Subnet(NeutronType):
+class Subnet(UsedByPorts, AltersOthers, DeletesBeforeReplace):
     """A block of addresses on a network."""
 
     name = "OS::Neutron::Subnet"
     noun = "subnet"
     findable_as = "subnet"
-    may_be_in_use = True
     properties = {
         "name": NAME,
         "network": String(
@@ -118,14 +118,14 @@ class Subnet(NeutronType):
             advice = "Give an IP address, or null for no gateway."
             raise Unacceptable("'gateway_ip' is not an IP address.", advice, at="gateway_ip")
 
-    def goes_first(self, old: Properties, new: Properties) -> bool:
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         """Whether the two CIDRs overlap on one network, which Neutron forbids."""
         if old["network"] != new["network"] or not (old.get("cidr") and new.get("cidr")):
             return False
         one, other = (ip_network(it["cidr"], strict=False) for it in (old, new))
         return one.overlaps(other)
 
-    def altered(self, target: Target) -> Collection[str]:
+    def altered_ids(self, target: Target) -> Collection[str]:
         return [it] if (it := target.attributes.get("network_id")) else []
 
     def fields(self, target: Target, names: Collection[str]) -> Json:

@@ -6,8 +6,8 @@ from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
 
-from ..base import Allowance, Find, Footprint, Properties, Target
-from ..limits import room_in
+from ..base import Find, Footprint, Properties, QuotaLimit, Target
+from ..contract.quotas import room_in
 from ..schema import List, String
 from . import disks
 from .guest import user_data
@@ -116,9 +116,9 @@ def room(cloud: Cloud) -> dict[str, float]:
     return room_in(cloud.compute, _LIMITS)
 
 
-_SERVERS = Allowance("server", "servers", room, "instances")
-_CORES = Allowance("core", "cores", room, "cores")
-_RAM = Allowance("MiB of RAM", "MiB of RAM", room, "ram")
+_SERVERS = QuotaLimit("server", "servers", room, "instances")
+_CORES = QuotaLimit("core", "cores", room, "cores")
+_RAM = QuotaLimit("MiB of RAM", "MiB of RAM", room, "ram")
 
 
 def footprint(wanted: Properties, find: Find) -> Footprint:

@@ -8,6 +8,7 @@ from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import secret
 
 from ..base import TOKEN_PREFIX, Claim, CloudType, Properties, Seen, Target, adding
+from ..contract.protocols import DeletesBeforeReplace, Prepares
 from ..schema import Boolean, String
 
 _MARKER = re.compile(rf"\s{TOKEN_PREFIX}[0-9a-f-]{{36}}\s*$")
@@ -18,7 +19,7 @@ class _PublicKey(String):
         return value.strip()
 
 
-class KeyPair(CloudType):
+class KeyPair(CloudType, DeletesBeforeReplace, Prepares):
     """A public key for servers to trust. It belongs to a user, and its name is its id."""
 
     name = "OS::Nova::KeyPair"
@@ -48,7 +49,7 @@ class KeyPair(CloudType):
     def claims(self, properties: Properties) -> Iterable[Claim]:
         yield Claim("name", (self.name, properties.get("name"), properties.get("user", "")))
 
-    def goes_first(self, old: Properties, new: Properties) -> bool:
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         return bool(old["name"] == new["name"])
 
     def prepare(self, target: Target) -> Mapping[str, Any]:

@@ -1,6 +1,6 @@
 """The lifecycle of a Nova server, shared by OS::Nova::Server and AWS::EC2::Instance."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,8 +12,22 @@ from orchestrator.cloud.client import Cloud, Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotYet, TemporaryError
 from orchestrator.language.values import is_known, reveal, secret
 
-from ..base import Claim, CloudType, Find, Footprint, Phase, Properties, Quota, Seen, Target, adding
-from ..differences import Audit, Difference
+from ..base import Claim, CloudType, Find, Footprint, Phase, Properties, Seen, Target, adding
+from ..contract.protocols import (
+    DeletesBeforeReplace,
+    DeletesLeftovers,
+    DetectsDrift,
+    FreesPartOfQuota,
+    HandsOver,
+    Locks,
+    ObservesInBatch,
+    Prepares,
+    Restamps,
+    Suspendable,
+    ThrottledByQuota,
+    UsesQuota,
+)
+from ..differences import Difference, Drift
 from ..neutron.values import SUBNET_DETAILS
 from . import boot, disks, drift
 from .guest import GUEST_KEY
@@ -44,18 +58,28 @@ _USER_DATA_IGNORED = "user_data_ignored"
 _RESIZE_ASKED = "resize_asked"
 
 
-class Machine(CloudType, ABC):
+class Machine(
+    CloudType,
+    DeletesBeforeReplace,
+    DeletesLeftovers,
+    DetectsDrift,
+    FreesPartOfQuota,
+    HandsOver,
+    Locks,
+    ObservesInBatch,
+    Prepares,
+    Restamps,
+    Suspendable,
+    ThrottledByQuota,
+    UsesQuota,
+):
     awaits = ("addresses",)
     holds_data = "server"
     is_server = True
     findable_as = "server"
     reflects = {"port": ("fixed_ips",), "network": ("name",), "subnet": SUBNET_DETAILS}
-    takes_turns = True
-    makes_more = True
-    audited_in = "Nova"
-
-    def __init__(self) -> None:
-        self.quota = Quota("compute", boot.room, self._demand)
+    service_name = "Nova"
+    quota_service = "compute"
 
     @abstractmethod
     def describe(self, servers: list[Json], cloud: Cloud) -> list[dict[str, Any]]:
@@ -68,7 +92,7 @@ class Machine(CloudType, ABC):
     def server_changes(self, changed: Collection[str]) -> Collection[str]:
         return changed
 
-    def goes_first(self, old: Properties, new: Properties) -> bool:
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         # Nova does not detach the volume that a server booted from.
         return disks.share_a_volume(self.server_properties(old), self.server_properties(new))
 
@@ -90,7 +114,7 @@ class Machine(CloudType, ABC):
             **disks.footprint(properties),
         }
 
-    def frees(self, properties: Properties, find: Find) -> Footprint:
+    def footprint_freed(self, properties: Properties, find: Find) -> Footprint:
         own = boot.footprint(self.server_properties(properties), find)
         return {**own, **disks.footprint(properties, only_if_deleted_with_it=True)}
 
@@ -104,8 +128,8 @@ class Machine(CloudType, ABC):
     def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
         return adding(super().adopt(target, data), **self.prepare(target))
 
-    def claim(self, target: Target) -> None:
-        self._wiring(target).claim()
+    def restamp(self, target: Target) -> None:
+        self._wiring(target).restamp()
         tags = boot.server_tags(target.attributes["show"], target)
         target.cloud.compute.put(f"/servers/{target.id}/tags", {"tags": tags})
 
@@ -115,14 +139,14 @@ class Machine(CloudType, ABC):
         except CloudError as error:
             if not isinstance(error, TemporaryError):  # the old server may need its address back
                 with suppress(CloudError):
-                    self.clear_up(target)
+                    self.delete_leftovers(target)
             raise
         return Seen(Phase.BUSY, server_id, "Building")
 
-    def clear_up(self, target: Target) -> None:
-        self._wiring(target).clear_up()
+    def delete_leftovers(self, target: Target) -> None:
+        self._wiring(target).delete_leftovers()
 
-    def turn(self, target: Target) -> str:
+    def lock_id(self, target: Target) -> str:
         """Lock on the server's id, as its attachments do.
 
         One may name it without depending on it.
@@ -139,11 +163,11 @@ class Machine(CloudType, ABC):
             return self._seen([server], target)[server["id"]]
         return _state(server) if target.action == "DELETE" else None
 
-    def survey(self, target: Target) -> Mapping[str, Seen | None]:
+    def observe_all(self, target: Target) -> Mapping[str, Seen | None]:
         servers = self._tagged(target, target.stack_token)
         return self._seen([it for it in servers if it["status"] not in _GONE], target)
 
-    def audit(self, targets: Sequence[Target]) -> Audit:
+    def detect_drift(self, targets: Sequence[Target]) -> Drift:
         cloud, wanted = targets[0].cloud, {it.id: it for it in targets}
         servers = self._tagged(targets[0], targets[0].stack_token)
         if wanted.keys() - {it["id"] for it in servers}:  # its tags may have been removed
@@ -206,7 +230,7 @@ class Machine(CloudType, ABC):
         if shared == wiring.entries:
             return Seen()
         if (server := self._fetch_even_if_deleted(target)) is None:
-            wiring.clear_up()
+            wiring.delete_leftovers()
             return None
         if server["status"] == _SOFT_DELETED:
             self._force_delete(target)
@@ -273,7 +297,10 @@ class Machine(CloudType, ABC):
                 raise
             return Seen(Phase.BUSY, detail=f"Confirming the resize: {error}")
 
-    def _demand(self, target: Target) -> dict[str, float]:
+    def quota_left(self, cloud: Cloud) -> Mapping[str, float]:
+        return boot.room(cloud)
+
+    def quota_needed(self, target: Target) -> dict[str, float]:
         return boot.demand(self.server_properties(target.properties), target.cloud)
 
     def _wiring(self, target: Target) -> Wiring:

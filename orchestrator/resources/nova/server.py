@@ -8,6 +8,7 @@ from orchestrator.cloud.errors import NotFound
 from orchestrator.language.values import lift, select
 
 from ..base import Instance, Properties, Target, may_set
+from ..contract.protocols import AltersOthers, ComparesProperties
 from ..neutron.base import ports_among
 from ..neutron.values import filled
 from ..schema import Boolean, Ignored, List, Map, String, unsupported
@@ -29,7 +30,7 @@ class _Hints(Map):
         return filled(value)
 
 
-class Server(Machine):
+class Server(Machine, AltersOthers, ComparesProperties):
     """A virtual machine."""
 
     name = "OS::Nova::Server"
@@ -103,21 +104,23 @@ class Server(Machine):
                 nics.validate(entry, properties)
         disks.validate(properties)
 
-    def forcing(self, old: Properties, new: Properties, changed: Collection[str]) -> set[str]:
+    def requires_replace(
+        self, old: Properties, new: Properties, changed: Collection[str]
+    ) -> set[str]:
         names = ("flavor", "image", "user_data")
         forcing = {it for it in names if may_set(new, f"{it}_update_policy", "REPLACE")}
         # A rebuild needs an image, and cannot carry both files and user data.
         if not new.get("image"):
             forcing.add("image")
         if not new.get("image") or new.get("personality"):
-            forcing |= self.erasing(new) & {"user_data"}
-        return super().forcing(old, new, changed) | forcing.intersection(changed)
+            forcing |= self.erases_data(new) & {"user_data"}
+        return super().requires_replace(old, new, changed) | forcing.intersection(changed)
 
-    def erasing(self, new: Properties) -> set[str]:
+    def erases_data(self, new: Properties) -> set[str]:
         rebuilds = may_set(new, "user_data_update_policy", "REBUILD")
-        return super().erasing(new) | ({"user_data"} if rebuilds else set())
+        return super().erases_data(new) | ({"user_data"} if rebuilds else set())
 
-    def unmet(self, target: Target) -> Collection[str]:
+    def differing_properties(self, target: Target) -> Collection[str]:
         wanted, server = target.properties, target.attributes["show"]
         agrees = {
             "name": wanted.get("name") == server["name"],
@@ -133,7 +136,7 @@ class Server(Machine):
                 agrees["image"] = image == server["image"]["id"]
         return [name for name, is_met in agrees.items() if wanted.get(name) and not is_met]
 
-    def altered(self, target: Target) -> Collection[str]:
+    def altered_ids(self, target: Target) -> Collection[str]:
         ports = ports_among(target.attributes.get("addresses", {}))
         return [*ports, *disks.volumes(target.properties)]
 

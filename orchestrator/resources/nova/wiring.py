@@ -85,7 +85,7 @@ class Wiring:
             self._plug(nic, ports[id(nic)], claims["fields"])
         return None
 
-    def claim(self) -> None:
+    def restamp(self) -> None:
         """Mark the ports that `for_boot` would have made, so that they go with the server."""
         if not any(map(needs_own_port, self.entries)):
             return
@@ -96,7 +96,7 @@ class Wiring:
                 marked = {"port": {"description": self._marker}}
                 self._cloud.network.put(f"/ports/{port['id']}", marked)
 
-    def clear_up(self) -> None:
+    def delete_leftovers(self) -> None:
         known = self._target.attributes
         if CLAIMS in known or any(
             map(needs_own_port, [*self.entries, *known.get(BOOTED_WITH, ())])

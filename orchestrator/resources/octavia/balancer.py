@@ -55,7 +55,7 @@ class LoadBalancer(Part):
     def balancer_id(self, target: Target) -> str:
         return target.id
 
-    def altered(self, target: Target) -> Collection[str]:
+    def altered_ids(self, target: Target) -> Collection[str]:
         return ()
 
     def delete(self, target: Target) -> Seen | None:

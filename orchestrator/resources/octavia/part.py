@@ -1,6 +1,6 @@
 """The base class for a load balancer and its parts, which together allow one change at a time."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import ClassVar
@@ -10,6 +10,7 @@ from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotYet, Te
 
 from .. import deleting
 from ..base import CloudType, Phase, Properties, Seen, Target, may_set
+from ..contract.protocols import AltersOthers, DeletesBeforeReplace, Locks
 from ..schema import Boolean, String
 
 ENABLED = {"admin_state_up": Boolean("Whether it is switched on.", default=True, in_place=True)}
@@ -25,9 +26,8 @@ _BALANCER_IS_BUSY = ("is immutable", "Invalid state")
 _ASKED = "last_asked"
 
 
-class Part(CloudType, ABC):
+class Part(CloudType, AltersOthers, DeletesBeforeReplace, Locks):
     noun: ClassVar[str]
-    takes_turns = True
 
     @abstractmethod
     def balancer_id(self, target: Target) -> str: ...
@@ -54,12 +54,12 @@ class Part(CloudType, ABC):
     def tidy(self, shown: Json, target: Target) -> Json:
         return {**shown, "tags": [it for it in shown["tags"] if not target.is_token(it)]}
 
-    def goes_first(self, old: Properties, new: Properties) -> bool:
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         return bool(self.unique) and all(
             old.get(it) and may_set(new, it, old[it]) for it in self.unique
         )
 
-    def turn(self, target: Target) -> str:
+    def lock_id(self, target: Target) -> str:
         try:
             return self.balancer_id(target)
         except TemporaryError:
@@ -67,7 +67,7 @@ class Part(CloudType, ABC):
         except CloudError:  # A create will report what is missing, and a delete needs no lock.
             return ""
 
-    def altered(self, target: Target) -> Collection[str]:
+    def altered_ids(self, target: Target) -> Collection[str]:
         shown = target.attributes.get("show", {})
         above = [
             it["id"] for key in ("loadbalancers", "listeners", "pools") for it in shown.get(key, ())
@@ -116,12 +116,12 @@ class Part(CloudType, ABC):
     def delete(self, target: Target) -> Seen | None:
         if (seen := self.observe(target)) is None or seen.phase is Phase.BUSY:
             return seen
-        balancer, is_going = self._balancer(target), target.site.is_going
-        if is_broken(balancer) and is_going(balancer["id"]):
+        balancer, is_being_deleted = self._balancer(target), target.site.is_being_deleted
+        if is_broken(balancer) and is_being_deleted(balancer["id"]):
             # A broken load balancer allows no change, but its delete cascades to this part.
             return None
         if deleting.is_out_of_attempts(target):
-            if is_going(self.holder_id(target)):
+            if is_being_deleted(self.holder_id(target)):
                 return None
             raise deleting.failure("Octavia", seen)
         with self._changing(target):
@@ -130,14 +130,14 @@ class Part(CloudType, ABC):
 
     def holder_id(self, target: Target) -> str:
         """The id of the object whose delete also deletes this one."""
-        return self.turn(target)
+        return self.lock_id(target)
 
     def _path(self, target: Target) -> str:
         return f"{self.collection(target)}/{target.id}"
 
     def _balancer(self, target: Target) -> Json:
         """The part's load balancer, or an empty dict if it cannot be found."""
-        path = (uuid := self.turn(target)) and f"/lbaas/loadbalancers/{uuid}"
+        path = (uuid := self.lock_id(target)) and f"/lbaas/loadbalancers/{uuid}"
         found = path and target.cloud.load_balancer.get_if_present(path)
         return dict(found["loadbalancer"]) if found else {}
 

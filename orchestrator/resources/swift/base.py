@@ -17,6 +17,7 @@ from orchestrator.cloud.errors import NotFound
 from orchestrator.language.values import secret
 
 from ..base import CloudType, Phase, Seen, Target, adding
+from ..contract.protocols import Prepares
 
 META = "x-container-meta-"
 OBJECTS_PER_STEP = 100
@@ -24,7 +25,7 @@ _HOLDER, _GUEST, _LEAVING = "holder", "guest", "leaving"
 _KEYS = (f"{META}temp-url-key", "x-container-sync-key")
 
 
-class InSwift(CloudType):
+class InSwift(CloudType, Prepares):
     synchronous = True
     holds_data = "container"
     attributes = {"DomainName": "The host in its URL.", "WebsiteURL": "Its URL."}

@@ -9,6 +9,7 @@ from orchestrator.language.values import is_known
 
 from .. import deleting
 from ..base import CloudType, Phase, Properties, Seen, Target, adding
+from ..contract.protocols import Prepares
 from ..schema import Integer, List, Map, String, unsupported
 from . import contents
 
@@ -20,7 +21,7 @@ _PHASES = {
 _LAST_RESIZE = "last_resize"
 
 
-class Instance(CloudType):
+class Instance(CloudType, Prepares):
     """A database server."""
 
     name = "OS::Trove::Instance"

@@ -1,0 +1,211 @@
+"""The optional parts of the contract. The engine finds a type's protocols with `isinstance`.
+
+A type has a protocol if it defines all of its members. Inheriting from the protocol is optional,
+and lets a type checker compare the signatures.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from inspect import get_annotations
+from typing import Any, ClassVar
+
+from orchestrator.cloud.client import Cloud
+
+from ..differences import Drift
+from .instance import Properties, Site
+from .quotas import Find, Footprint
+from .seen import Seen
+from .target import Target
+
+
+class TypeProtocol(ABC):  # noqa: B024
+    """Matches classes by their members, as `collections.abc` does.
+
+    `isinstance` caches its answer for each class here, which it does not for a `typing.Protocol`.
+    """
+
+    @classmethod
+    def __subclasshook__(cls, other: type) -> Any:
+        is_protocol = TypeProtocol in cls.__bases__  # and not a type that inherits from one
+        members = is_protocol and {*cls.__abstractmethods__, *get_annotations(cls)}
+        return True if members and all(hasattr(other, it) for it in members) else NotImplemented
+
+
+def protocol_methods() -> set[str]:
+    return {name for it in TypeProtocol.__subclasses__() for name in it.__abstractmethods__}
+
+
+# Planning
+
+
+class DerivesProperties(TypeProtocol):
+    @abstractmethod
+    def derive(self, properties: Properties, site: Site) -> Properties:
+        """Return extra values for an update to compare, read from the resources it refers to."""
+
+
+class DeletesBeforeReplace(TypeProtocol):
+    @abstractmethod
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
+        """Whether the old object must be deleted before its replacement can be made."""
+
+
+class ChoosesRegion(TypeProtocol):
+    @abstractmethod
+    def region(self, properties: Properties) -> Any:
+        """For a nested type, the region of its stack. Empty means the enclosing stack's region.
+
+        A change of region must force a replacement, since the old objects are found through the old
+        row.
+        """
+
+
+def chosen_region(kind: object, properties: Properties) -> Any:
+    return kind.region(properties) if isinstance(kind, ChoosesRegion) else ""
+
+
+# Quotas
+
+
+class UsesQuota(TypeProtocol):
+    @abstractmethod
+    def footprint(self, properties: Properties, find: Find) -> Footprint:
+        """Return the quota that one object uses. Some properties may be unknown."""
+
+
+class FreesPartOfQuota(TypeProtocol):
+    @abstractmethod
+    def footprint_freed(self, properties: Properties, find: Find) -> Footprint:
+        """Return the quota that a delete frees, where that is less than the `footprint`."""
+
+
+class ThrottledByQuota(TypeProtocol):
+    """Throttles creates in a service that accepts more parallel requests than its quota allows."""
+
+    quota_service: ClassVar[str]
+    """Types that name the same service share one throttle."""
+
+    @abstractmethod
+    def quota_left(self, cloud: Cloud) -> Mapping[str, float]: ...
+
+    @abstractmethod
+    def quota_needed(self, target: Target) -> Mapping[str, float]: ...
+
+
+# Creating, changing and deleting
+
+
+class Prepares(TypeProtocol):
+    @abstractmethod
+    def prepare(self, target: Target) -> Mapping[str, Any]:
+        """Return attributes to store before the create request, such as a key. No cloud calls."""
+
+
+class Locks(TypeProtocol):
+    @abstractmethod
+    def lock_id(self, target: Target) -> str:
+        """The id of an object that accepts one change at a time, to lock during an action.
+
+        Empty if no lock is needed.
+        """
+
+
+class HandsOver(TypeProtocol):
+    @abstractmethod
+    def release(self, target: Target) -> Seen | None:
+        """Free what the object's replacement needs, such as an address."""
+
+    @abstractmethod
+    def restore(self, target: Target) -> Seen | None:
+        """Undo `release`."""
+
+
+class Suspendable(TypeProtocol):
+    @abstractmethod
+    def suspend(self, target: Target) -> Seen | None: ...
+
+    @abstractmethod
+    def resume(self, target: Target) -> Seen | None: ...
+
+
+class DeletesLeftovers(TypeProtocol):
+    @abstractmethod
+    def delete_leftovers(self, target: Target) -> None:
+        """Delete the extra objects that `create` made, such as a server's ports.
+
+        It is called when the main object is gone or was never created.
+        """
+
+
+@dataclass(frozen=True)
+class Blocker:
+    """Something that uses an object, and so prevents its deletion."""
+
+    title: str
+    ids: Collection[str]
+    """The objects whose change or deletion may remove the blocker, such as a port and its
+    server.
+    """
+
+
+class ReportsBlockers(TypeProtocol):
+    @abstractmethod
+    def blockers(self, target: Target) -> list[Blocker]:
+        """Return the users of the object that would block its deletion."""
+
+
+# Objects that join or change others
+
+
+class Association(TypeProtocol):
+    """An object whose id is built from the ids of the objects that it joins.
+
+    Two resources may stand for one association, which is removed when the last of them is deleted.
+    This protocol has no members, so a type must inherit from it.
+    """
+
+
+class AltersOthers(TypeProtocol):
+    @abstractmethod
+    def altered_ids(self, target: Target) -> Collection[str]:
+        """Return the ids of other objects whose attributes this one changes. No cloud calls."""
+
+
+class AttachesToServer(TypeProtocol):
+    @abstractmethod
+    def attached_server(self, physical_id: str) -> str:
+        """Return the id of the server, which must not be suspended while this is detached."""
+
+
+# Reading and adopting
+
+
+class ObservesInBatch(TypeProtocol):
+    @abstractmethod
+    def observe_all(self, target: Target) -> Mapping[str, Seen | None]:
+        """Observe all objects of this type with the stack's token in one listing, keyed by id."""
+
+
+class DetectsDrift(TypeProtocol):
+    service_name: ClassVar[str]
+    """The service that `detect_drift` calls, as users know it, such as "Nova"."""
+
+    @abstractmethod
+    def detect_drift(self, targets: Sequence[Target]) -> Drift:
+        """Find drift in objects of one stack and region, from a listing and no per-object calls."""
+
+
+class ComparesProperties(TypeProtocol):
+    @abstractmethod
+    def differing_properties(self, target: Target) -> Collection[str]:
+        """Return the properties in which the object differs from the template.
+
+        It is called in an adoption and a repair, with freshly observed `target.attributes`.
+        """
+
+
+class Restamps(TypeProtocol):
+    @abstractmethod
+    def restamp(self, target: Target) -> Seen | None:
+        """Put this stack's tokens on an adopted object, replacing any former ones."""
