@@ -46,7 +46,11 @@ urlpatterns = [
     path("projects/<project_id>/examples/<name>/plan/", drafts.plan_example, name="example-plan"),
     path("projects/<project_id>/sandbox/", sandbox.page, name="sandbox"),
     path("projects/<project_id>/sandbox/inventory/", sandbox.inventory, name="inventory"),
-    path("projects/<project_id>/sandbox/servers/<slug:server_id>/", sandbox.meddle, name="meddle"),
+    path(
+        "projects/<project_id>/sandbox/servers/<slug:server_id>/",
+        sandbox.inject_fault,
+        name="inject_fault",
+    ),
     path(f"{_ALARM}/fire/", sandbox.set_alarm, {"state": "alarm"}, "fire-alarm"),
     path(f"{_ALARM}/clear/", sandbox.set_alarm, {"state": "ok"}, "clear-alarm"),
     path("projects/<project_id>/api/", api_access.page, name="api-access"),

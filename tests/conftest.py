@@ -20,7 +20,7 @@ def world(request, transactional_db, monkeypatch):
     cloud = request.config.getoption("--cloud")
     world = RealWorld(monkeypatch, cloud) if cloud else World(monkeypatch)
     if not cloud and "admin" in needs_of(request.node):
-        world.cloud.set(is_obliging=True)
+        world.cloud.set(is_permissive=True)
     request_started.connect(world.add_runtime_to_request)
     yield world
     request_started.disconnect(world.add_runtime_to_request)
@@ -86,14 +86,14 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.fixture
-def meddle(world):
+def inject_fault(world):
     """Does to a resource's server what the Sandbox page's buttons do."""
 
-    def meddle(row, *verbs):
+    def inject_fault(row, *verbs):
         for verb in verbs:
             with open_tenant(world.project.id, world.time) as tenant:
                 server = tenant.servers.get(uuid=row.physical_id)
                 server_faults(server)[verb](server, world.time)
             world.wait(1)
 
-    return meddle
+    return inject_fault

@@ -17,7 +17,7 @@ from orchestrator.language.hiding import keeping_hidden
 from orchestrator.language.parameters import Parameter
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.template import ParameterGroup
-from orchestrator.sandbox.inventions import is_obliging, set_obliging
+from orchestrator.sandbox.permissive import is_permissive, set_permissive
 
 from ..models import Draft
 from .editing import as_shown, with_original_bytes
@@ -98,7 +98,7 @@ class ParametersForm(forms.Form):
         max_value=LONGEST_TIMEOUT_MINUTES,
     )
     rollback = forms.BooleanField(label="Roll back if it fails", required=False)
-    is_obliging = forms.BooleanField(
+    is_permissive = forms.BooleanField(
         label="Make up what the template expects",
         help_text="Images, networks, keys, quota and guests' signals. This holds for the whole"
         " sandbox until it is unticked, and the Sandbox page lists what was made up.",
@@ -111,9 +111,9 @@ class ParametersForm(forms.Form):
         self._draft, bundle = draft, Bundle(draft.source, settings.HEARTH_LIMITS)
         self.template = bundle.main
         if draft.project.is_simulated:
-            self.initial["is_obliging"] = is_obliging(draft.project.id)
+            self.initial["is_permissive"] = is_permissive(draft.project.id)
         else:
-            del self.fields["is_obliging"]
+            del self.fields["is_permissive"]
         self.fields["name"].disabled = draft.stack_id is not None
         for name, parameter in self.template.parameters.items():
             stored = bundle.source.parameters.get(name)
@@ -153,8 +153,8 @@ class ParametersForm(forms.Form):
         draft.timeout_minutes = cleaned.get("timeout_minutes", draft.timeout_minutes)
         draft.rollback = cleaned["rollback"]
         draft.save()
-        if "is_obliging" in self.changed_data:
-            set_obliging(draft.project.id, now, cleaned["is_obliging"])
+        if "is_permissive" in self.changed_data:
+            set_permissive(draft.project.id, now, cleaned["is_permissive"])
 
 
 def _key(name: str) -> str:

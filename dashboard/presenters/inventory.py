@@ -13,11 +13,11 @@ from orchestrator.models import Project, Resource
 from orchestrator.models.fields import SEALED_PREFIX
 from orchestrator.resources.base import Target
 from orchestrator.sandbox.glance import IMAGES
-from orchestrator.sandbox.inventions import assumptions
 from orchestrator.sandbox.models import Owned, Record, Tenant, owned_tables
 from orchestrator.sandbox.nova.api import FLAVORS
 from orchestrator.sandbox.nova.quotas import usage
 from orchestrator.sandbox.nova.server_faults import server_faults
+from orchestrator.sandbox.permissive import assumptions
 from orchestrator.status import Deletion
 
 ROWS_SHOWN = 200

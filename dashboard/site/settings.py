@@ -28,7 +28,7 @@ HEARTH_RETENTION = _environment.retention
 HEARTH_SCAN_INTERVAL = timedelta(seconds=_environment.look_seconds)
 HEARTH_METRICS_TOKEN = _environment.metrics_token
 HEARTH_SANDBOX_TRANSPORT = "orchestrator.sandbox.transport.Transport"
-HEARTH_SANDBOX_WRAPPER = "orchestrator.sandbox.inventions.Obliging"
+HEARTH_SANDBOX_WRAPPER = "orchestrator.sandbox.permissive.PermissiveConnection"
 HEARTH_EXAMPLES = BUNDLED / "examples"
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_environment.allowed_hosts]

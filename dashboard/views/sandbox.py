@@ -68,7 +68,7 @@ def set_alarm(request: HttpRequest, project_id: str, alarm_id: str, state: str) 
 
 
 @require_POST
-def meddle(request: HttpRequest, project_id: str, server_id: str) -> HttpResponse:
+def inject_fault(request: HttpRequest, project_id: str, server_id: str) -> HttpResponse:
     """Apply a fault to a sandbox server without telling the engine, to cause drift."""
     project = find_project(request, project_id, to_change=True)
     with _open(request, project) as tenant:

@@ -1,1 +1,1 @@
-"""Dry-runs a template written for another cloud, in a sandbox that invents what it refers to."""
+"""Dry-runs a template written for another cloud, in a sandbox that stubs what it refers to."""

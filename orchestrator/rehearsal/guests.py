@@ -1,4 +1,4 @@
-"""Sends the signals that guests would send, in an obliging sandbox, where no server boots."""
+"""Sends the signals that guests would send, in a permissive sandbox, where no server boots."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -36,10 +36,10 @@ def answer_for_guests(runtime: Runtime) -> bool:
 
 
 def _waiting() -> QuerySet[Resource]:
-    obliging = list(Tenant.objects.filter(is_obliging=True).values_list("id", flat=True))
+    permissive = list(Tenant.objects.filter(is_permissive=True).values_list("id", flat=True))
     unheard = Command.objects.filter(kind=Kind.REPORT).exclude(progress=Progress.DONE)
     return Resource.objects.filter(
-        root__project__in=obliging,
+        root__project__in=permissive,
         root__project__cloud__isnull=True,
         state=State.IN_PROGRESS,
         implementation__in=[*names_of(WaitCondition), *names_of(SoftwareDeployment)],

@@ -16,7 +16,7 @@ from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.problems import Problem, TemplateError
 from orchestrator.models import Event, Project, Resource, Stack
 from orchestrator.resources.base import TOKEN_PREFIX
-from orchestrator.sandbox.inventions import assumptions, descriptions, set_obliging
+from orchestrator.sandbox.permissive import assumptions, descriptions, set_permissive
 from orchestrator.sandbox.tenants import open_tenant
 from orchestrator.status import State
 
@@ -59,7 +59,7 @@ class _Rehearsal:
         self._runtime, self._source, self.report = runtime, source, Report()
         self._simulation = Simulation(self._runtime, timezone.now(), SystemRandom())
         self._project = Project.objects.create(name=STACK_NAME)
-        self.tenant = set_obliging(self._project.id, self._runtime.now(), True)
+        self.tenant = set_permissive(self._project.id, self._runtime.now(), True)
 
     def create(self) -> Iterator[Problem]:
         plan = commands.preview_create(self._runtime, self._project, STACK_NAME, self._source)

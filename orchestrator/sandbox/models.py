@@ -26,8 +26,8 @@ class Tenant(models.Model):
     max_security_groups = models.PositiveIntegerField("security groups", default=10)
     max_volumes = models.PositiveIntegerField("volumes", default=10)
     max_gigabytes = models.PositiveIntegerField("volumes' size in GiB", default=1000)
-    is_obliging = models.BooleanField(default=False, editable=False)
-    """Whether the sandbox invents the objects that a template refers to."""
+    is_permissive = models.BooleanField(default=False, editable=False)
+    """Whether the sandbox stubs the objects that a template refers to."""
     build_seconds = models.FloatField(
         "seconds to build a server",
         default=2,
@@ -39,12 +39,12 @@ class Tenant(models.Model):
         return self.id
 
     def assume(self, what: str) -> bool:
-        """If the sandbox is obliging, record an assumption such as "the zone 'north'" and return
+        """If the sandbox is permissive, record an assumption such as "the zone 'north'" and return
         True.
         """
-        if self.is_obliging and not self.records.filter(kind="assumption", name=what[:255]):
+        if self.is_permissive and not self.records.filter(kind="assumption", name=what[:255]):
             self.records.create(uuid=self.new_id(), kind="assumption", name=what[:255])
-        return self.is_obliging
+        return self.is_permissive
 
     def is_over_quota(self, wanted: int, most: int, noun: str) -> bool:
         return wanted > most and not self.assume(f"a quota of more than {most} {noun}")
@@ -100,7 +100,7 @@ class Record(Owned):
 class Origin(models.TextChoices):
     MADE = "made"
     PROVIDED = "provided"
-    INVENTED = "invented"
+    STUB = "stub"
 
 
 class NeutronObject(Owned):
@@ -111,15 +111,15 @@ class NeutronObject(Owned):
     class Meta(Owned.Meta):
         abstract = True
 
-    def obliges(self, what: str) -> bool:
+    def assumes(self, what: str) -> bool:
         """Whether to pretend that `what` is true of this object.
 
-        Always for an invented one, for a provided one if the sandbox is obliging, and never for one
+        Always for a stub, for a provided one if the sandbox is permissive, and never for one
         that a user made.
         """
         if self.origin == Origin.PROVIDED:
             return self.tenant.assume(what)
-        return self.origin == Origin.INVENTED
+        return self.origin == Origin.STUB
 
 
 class Network(NeutronObject):

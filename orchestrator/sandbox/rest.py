@@ -164,6 +164,6 @@ def change_record(record: Record, changes: Json) -> None:
 
 
 def known_as(name_or_id: str) -> Json:
-    """The name for an invented object, and its id too if the template's text is a UUID."""
+    """The name for a stub object, and its id too if the template's text is a UUID."""
     is_id = re.fullmatch(UUIDConverter.regex, name_or_id, re.IGNORECASE)
     return {"name": name_or_id[:LONGEST_NAME], **({"id": name_or_id} if is_id else {})}

@@ -30,7 +30,7 @@ def servers(client, **query):
     return client.get(f"{NOVA}/servers/detail", query).json()["servers"]
 
 
-def test_a_member_sees_what_a_stack_made_and_can_meddle_with_it(world, api):
+def test_a_member_sees_what_a_stack_made_and_can_change_it(world, api):
     world.create("suspend.yaml")
     first, second = servers(api)
     ports = api.get(f"{NEUTRON}/ports", {"device_id": first["id"]}).json()["ports"]

@@ -78,7 +78,7 @@ ON_ANY_CLOUD = {
 }
 """By type: sets of properties, one for each update."""
 
-ON_AN_OBLIGING_SANDBOX = {
+ON_A_PERMISSIVE_SANDBOX = {
     "OS::Cinder::Volume": [{"volume_type": "ssd"}],
     "OS::Glance::WebImage": [{"owner": "b"}],
     "OS::Neutron::FloatingIP": [DNS],

@@ -165,7 +165,7 @@ def test_a_threshold_alarm_needs_an_old_aodh(world):
     stack = world.create(template(world, OLD))
     assert "Invalid input for field/attribute type. Value: 'threshold'" in stack.reason
 
-    world.cloud.set(is_obliging=True)
+    world.cloud.set(is_permissive=True)
     stack.update()
 
     condition = {"field": "metadata.user_metadata.stack", "op": "eq", "value": "a"}

@@ -2,7 +2,7 @@ import openstack
 import pytest
 
 from orchestrator.resources.cinder.link import servers_of
-from orchestrator.sandbox.cinder import INVENTORS
+from orchestrator.sandbox.cinder import STUBS
 from orchestrator.sandbox.rest import change_record
 from orchestrator.sandbox.tenants import open_tenant
 
@@ -219,7 +219,7 @@ def test_a_volume_in_error_that_must_go_before_its_server_says_the_way_out(world
 def test_a_volume_is_retyped_and_restored_from_a_backup_once(world):
     with open_tenant(world.project.id, world.time) as tenant:
         for name in ("monday", "tuesday"):
-            INVENTORS["backup"](tenant, name)
+            STUBS["backup"](tenant, name)
     stack = world.create(template(world, MOUNTED, data={"backup_id": "monday"}))
 
     stack.update(template(world, MOUNTED, data={"backup_id": "tuesday", "volume_type": "ssd"}))

@@ -1,7 +1,7 @@
 import pytest
 
 from orchestrator.language.problems import TemplateError
-from orchestrator.sandbox.inventions import set_obliging
+from orchestrator.sandbox.permissive import set_permissive
 
 from ..support.stories import template
 from ..support.world import hot
@@ -97,8 +97,8 @@ def test_a_secondary_zone_follows_its_primaries(world):
 
 @pytest.mark.needs("sandbox")
 @pytest.mark.parametrize("zone", ["corp.example.", "0c5e8f5c-8d0e-4c0b-b7a4-3f6f1f2a9d11"])
-def test_an_obliging_sandbox_makes_up_the_zone(world, zone):
-    set_obliging(world.project.id, world.time, True)
+def test_a_permissive_sandbox_makes_up_the_zone(world, zone):
+    set_permissive(world.project.id, world.time, True)
 
     stack = world.create(IN_THEIR_ZONE, zone=zone)
 

@@ -9,7 +9,7 @@ from orchestrator.resources.base import CloudType
 from orchestrator.resources.registry import installed_types
 
 from ..support.stories import template
-from .optional_properties import NOT_TRIED, ON_AN_OBLIGING_SANDBOX, ON_ANY_CLOUD, samples
+from .optional_properties import NOT_TRIED, ON_A_PERMISSIVE_SANDBOX, ON_ANY_CLOUD, samples
 
 SERVICES = {
     "Octavia": "load-balancer",
@@ -115,14 +115,14 @@ def settings_of(world, kind, row):
 
 
 def test_removing_an_optional_property_undoes_it(world, kind):
-    every = samples(kind, ON_ANY_CLOUD, ON_AN_OBLIGING_SANDBOX)
+    every = samples(kind, ON_ANY_CLOUD, ON_A_PERMISSIVE_SANDBOX)
     optional = {name for name, it in kind.properties.items() if it.in_place and not it.required}
     if kind.__module__.startswith("orchestrator."):
         assert optional - NOT_TRIED - {name for it in every for name in it} == set()
     if not (tried := samples(kind, ON_ANY_CLOUD) if world.cloud.is_real else every):
         return
     if not world.cloud.is_real:
-        world.cloud.set(is_obliging=True)
+        world.cloud.set(is_permissive=True)
     stack = world.create(plain := template(world, kind.example))
     first, before = stack["it"], settings_of(world, kind, stack["it"])
 

@@ -41,16 +41,16 @@ ELSEWHERE = """
 """
 
 
-def test_what_is_invented_is_then_found_by_name_or_id(world):
-    world.cloud.set(is_obliging=True)
-    for number, kind in enumerate(neutron.INVENTORS):
+def test_what_is_stubbed_is_then_found_by_name_or_id(world):
+    world.cloud.set(is_permissive=True)
+    for number, kind in enumerate(neutron.STUBS):
         uuid = AN_ID.format(number)
 
         assert world.api.id_of(kind, "theirs") != world.api.id_of(kind, uuid) == uuid
 
 
-def test_a_template_written_for_another_cloud_runs_on_what_is_invented(world):
-    world.cloud.set(is_obliging=True)
+def test_a_template_written_for_another_cloud_runs_on_what_is_stub_columns(world):
+    world.cloud.set(is_permissive=True)
 
     stack = world.create(template(world, ELSEWHERE, {"port": {"get_attr": ["port", "show"]}}))
 
@@ -72,7 +72,7 @@ def test_a_template_written_for_another_cloud_runs_on_what_is_invented(world):
         ({}, "Net", "dns_domain: example.org.", "Unrecognized attribute(s) 'dns_domain'"),
         ({"max_routers": 1}, "Router", "", "Quota exceeded for resources: ['router']."),
         (
-            {"is_obliging": True},
+            {"is_permissive": True},
             "Port",
             "network: {get_resource: net}, fixed_ips: [{ip_address: 10.9.9.9}]",
             "is not a valid IP for any of the subnets",

@@ -96,9 +96,9 @@ def test_a_balancer_in_error_takes_no_member_but_can_be_deleted(world):
 
 
 @pytest.mark.needs("sandbox")
-def test_what_a_rehearsal_invents_can_be_found_and_used(world):
+def test_what_a_rehearsal_stubs_can_be_found_and_used(world):
     pool = "0c5e8f5c-8d0e-4c0b-b7a4-3f6f1f2a9d11"
-    world.cloud.set(is_obliging=True)
+    world.cloud.set(is_permissive=True)
     named = {"balancer": {"flavor": "big"}, "pool": {"listener": "www"}, "member": {"pool": pool}}
 
     stack = world.create(template(world, FRONT + MEMBER, **named))

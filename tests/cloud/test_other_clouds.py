@@ -23,11 +23,11 @@ def their_subnet(request, world):
     """On a network that another project shares with this one."""
     block = {"cidr": "10.88.0.0/24", "ip_version": 4}
     if not world.cloud.is_real:
-        world.cloud.set(is_obliging=True)
+        world.cloud.set(is_permissive=True)
         network = {"tenant_id": "other", "shared": True}
         made = world.api.network.post("/networks", {"network": network})["network"]
         subnet = world.api.network.post("/subnets", {"subnet": block | {"network_id": made["id"]}})
-        world.cloud.set(is_obliging=False)
+        world.cloud.set(is_permissive=False)
         yield subnet["subnet"]
         return
     project_id = openstack.connect(cloud=request.config.getoption("--cloud")).current_project_id

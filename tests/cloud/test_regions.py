@@ -10,7 +10,7 @@ from orchestrator.engine.plan.validation import validate
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Resource
 from orchestrator.runtime.production import connector
-from orchestrator.sandbox import inventions
+from orchestrator.sandbox import permissive
 from orchestrator.sandbox.models import Tenant
 
 from ..support.keystone import URL, Keystone, written
@@ -218,7 +218,7 @@ def test_an_adoption_finds_the_objects_in_their_region(world, regions):
 
 
 def test_the_plan_looks_names_up_in_the_childs_region(world, regions):
-    inventions.set_obliging(SOUTH, world.time, True)
+    permissive.set_permissive(SOUTH, world.time, True)
     regions.south.find("flavor", "southern")
 
     assert world.create(BOTH, files=files(), flavor="southern").status == "CREATE_COMPLETE"
@@ -283,12 +283,12 @@ def test_with_no_cloud_any_region_passes(world):
     assert validate(source_of(BOTH, files(), region="Mars"), world.runtime.limits) == []
 
 
-def test_an_obliging_sandbox_answers_for_any_region_and_remembers_it(world):
-    tenant = inventions.set_obliging(world.project.id, world.time, True)
+def test_a_permissive_sandbox_answers_for_any_region_and_remembers_it(world):
+    tenant = permissive.set_permissive(world.project.id, world.time, True)
     stack = world.create(BOTH, files=files())
-    inventions.set_obliging(world.project.id, world.time, False)
+    permissive.set_permissive(world.project.id, world.time, False)
 
     stack.update(count=2)
 
     assert (stack.status, len(world.cloud.servers)) == ("UPDATE_COMPLETE", 4)
-    assert inventions.assumptions(tenant) == ["the region 'South'"]
+    assert permissive.assumptions(tenant) == ["the region 'South'"]

@@ -2,8 +2,8 @@ import pytest
 
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import masked
-from orchestrator.sandbox.inventions import set_obliging
 from orchestrator.sandbox.models import Record
+from orchestrator.sandbox.permissive import set_permissive
 
 from ..support.stories import template
 
@@ -98,8 +98,8 @@ def test_a_delete_waits_for_the_build_to_end(world):
 
 
 @pytest.mark.needs("sandbox")
-def test_an_obliging_sandbox_makes_up_the_flavor_and_the_datastore(world):
-    set_obliging(world.project.id, world.time, True)
+def test_a_permissive_sandbox_makes_up_the_flavor_and_the_datastore(world):
+    set_permissive(world.project.id, world.time, True)
 
     stack = world.create(template(world, DB, db={"flavor": "db.small", "datastore_type": "redis"}))
 

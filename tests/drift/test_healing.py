@@ -41,21 +41,21 @@ def attempts():
     return list(Command.objects.filter(kind="heal").order_by("id"))
 
 
-def test_no_member_is_replaced_unless_the_stack_has_opted_in(world, meddle):
+def test_no_member_is_replaced_unless_the_stack_has_opted_in(world, inject_fault):
     stack = world.create("rolling.yaml")
-    meddle(stack["nodes/0"], "delete")
+    inject_fault(stack["nodes/0"], "delete")
 
     let_time_pass(world, 180, step=30)
 
     assert (drift_of(stack), attempts()) == ({"0": "Missing"}, [])
 
 
-def test_a_lost_server_is_replaced_and_that_shows_in_events_and_activity(world, meddle):
+def test_a_lost_server_is_replaced_and_that_shows_in_events_and_activity(world, inject_fault):
     stack = healing(world, "web_tier.yaml")
     lost, stopped, _ = (f"web/{it.name}" for it in stack.members("web"))
     before, port = server_ids(world), stack[f"{lost}/port"].physical_id
-    meddle(gone := stack[f"{lost}/server"], "delete")
-    meddle(stack[f"{stopped}/server"], "stop")
+    inject_fault(gone := stack[f"{lost}/server"], "delete")
+    inject_fault(stack[f"{stopped}/server"], "stop")
     cooldown = stack["web"].cooldown_until
 
     let_time_pass(world, 30)
@@ -71,10 +71,10 @@ def test_a_lost_server_is_replaced_and_that_shows_in_events_and_activity(world, 
     ]
 
 
-def test_a_broken_member_goes_first_so_a_full_quota_is_no_obstacle(world, meddle):
+def test_a_broken_member_goes_first_so_a_full_quota_is_no_obstacle(world, inject_fault):
     stack = healing(world, "rolling.yaml")
     world.cloud.set(max_instances=4)
-    meddle(stack["nodes/2"], "break")
+    inject_fault(stack["nodes/2"], "break")
 
     let_time_pass(world, 30)
     world.settle()
@@ -82,10 +82,10 @@ def test_a_broken_member_goes_first_so_a_full_quota_is_no_obstacle(world, meddle
     assert (world.cloud.statuses, stack.row.health) == (["ACTIVE"] * 4, {"complete": 5})
 
 
-def test_failed_attempts_are_repeated_ever_more_slowly_until_one_works(world, meddle):
+def test_failed_attempts_are_repeated_ever_more_slowly_until_one_works(world, inject_fault):
     stack = healing(world, "rolling.yaml")
     world.cloud.set(builds_fail=True)
-    meddle(stack["nodes/2"], "delete")
+    inject_fault(stack["nodes/2"], "delete")
 
     let_time_pass(world, 480)
     gaps = [(b.accepted_at - a.accepted_at).seconds for a, b in pairwise(attempts())]
@@ -99,10 +99,10 @@ def test_failed_attempts_are_repeated_ever_more_slowly_until_one_works(world, me
 
 
 @pytest.mark.parametrize("verb", ["delete", "break"])
-def test_a_member_with_a_template_is_made_whole_after_a_failed_attempt(world, meddle, verb):
+def test_a_member_with_a_template_is_made_whole_after_a_failed_attempt(world, inject_fault, verb):
     stack = healing(world, "web_tier.yaml")
     world.cloud.set(builds_fail=True)
-    meddle(stack[f"web/{stack.members('web')[0].name}/server"], verb)
+    inject_fault(stack[f"web/{stack.members('web')[0].name}/server"], verb)
     let_time_pass(world, 25)
     world.cloud.set(builds_fail=False)
 
@@ -112,18 +112,20 @@ def test_a_member_with_a_template_is_made_whole_after_a_failed_attempt(world, me
     assert (stack.row.health, world.cloud.statuses) == ({"complete": 9}, ["ACTIVE"] * 3)
 
 
-def after_a_failed_attempt(world, meddle):
+def after_a_failed_attempt(world, inject_fault):
     stack = healing(world, GROUP)
     world.cloud.set(builds_fail=True)
-    meddle(stack.members("web")[0], "delete")
+    inject_fault(stack.members("web")[0], "delete")
     let_time_pass(world, 25)
     world.settle()
     return stack
 
 
 @pytest.mark.parametrize("meanwhile", ["resize", "check", "suspend and resume", "cancelled update"])
-def test_a_failed_attempt_is_repeated_though_another_command_came_between(world, meddle, meanwhile):
-    stack = after_a_failed_attempt(world, meddle)
+def test_a_failed_attempt_is_repeated_though_another_command_came_between(
+    world, inject_fault, meanwhile
+):
+    stack = after_a_failed_attempt(world, inject_fault)
     if meanwhile == "resize":
         stack.resize("web", 3)
     elif meanwhile == "check":
@@ -143,8 +145,10 @@ def test_a_failed_attempt_is_repeated_though_another_command_came_between(world,
     assert world.cloud.statuses == ["ACTIVE"] * stack["web"].sizing["size"]
 
 
-def test_a_failed_attempt_is_not_repeated_once_a_resize_has_made_the_group_whole(world, meddle):
-    stack = after_a_failed_attempt(world, meddle)
+def test_a_failed_attempt_is_not_repeated_once_a_resize_has_made_the_group_whole(
+    world, inject_fault
+):
+    stack = after_a_failed_attempt(world, inject_fault)
     for size, builds_fail in ((2, False), (3, True)):
         world.cloud.set(builds_fail=builds_fail)
         stack.resize("web", size)
@@ -155,11 +159,11 @@ def test_a_failed_attempt_is_not_repeated_once_a_resize_has_made_the_group_whole
     assert (stack["web"].status, len(attempts())) == ("UPDATE_FAILED", 1)
 
 
-def test_a_balancers_pool_follows_a_healed_member(world, meddle):
+def test_a_balancers_pool_follows_a_healed_member(world, inject_fault):
     stack = healing(world, "balanced.yaml")
     servers = Resource.objects.filter(implementation="OS::Nova::Server")
     size = servers.count()
-    meddle(servers.first(), "delete")
+    inject_fault(servers.first(), "delete")
 
     let_time_pass(world, 60)
     world.settle()
@@ -171,9 +175,9 @@ def test_a_balancers_pool_follows_a_healed_member(world, meddle):
 
 
 @pytest.mark.parametrize(("template", "path"), [(MIXED, "server"), (CHAIN, "chain/1")])
-def test_what_is_in_no_group_is_left_to_a_person(world, meddle, template, path):
+def test_what_is_in_no_group_is_left_to_a_person(world, inject_fault, template, path):
     stack = healing(world, template)
-    meddle(stack[path], "delete")
+    inject_fault(stack[path], "delete")
 
     stack.scan()
 
@@ -181,14 +185,16 @@ def test_what_is_in_no_group_is_left_to_a_person(world, meddle, template, path):
 
 
 @pytest.mark.parametrize("hindrance", ["suspended", "unreachable"])
-def test_nothing_is_replaced_while_the_stack_is_suspended_or_in_doubt(world, meddle, hindrance):
+def test_nothing_is_replaced_while_the_stack_is_suspended_or_in_doubt(
+    world, inject_fault, hindrance
+):
     stack = healing(world, "web_tier.yaml")
     if hindrance == "suspended":
         stack.suspend()
         world.settle()
     else:
         world.cloud.fail("GET /network", 503, times=99)
-    meddle(stack[f"web/{stack.members('web')[0].name}/server"], "delete")
+    inject_fault(stack[f"web/{stack.members('web')[0].name}/server"], "delete")
 
     stack.scan()
 
@@ -196,9 +202,9 @@ def test_nothing_is_replaced_while_the_stack_is_suspended_or_in_doubt(world, med
 
 
 @pytest.mark.parametrize("delay", [0, 1])
-def test_an_update_takes_over_from_a_healing(world, meddle, delay):
+def test_an_update_takes_over_from_a_healing(world, inject_fault, delay):
     stack = healing(world, "rolling.yaml")
-    meddle(stack["nodes/2"], "delete")
+    inject_fault(stack["nodes/2"], "delete")
     stack.scan()
     if delay:
         world.wait(delay)
@@ -209,14 +215,14 @@ def test_an_update_takes_over_from_a_healing(world, meddle, delay):
     assert [(it.status, it.flavor) for it in world.cloud.servers] == [("ACTIVE", "m1.small")] * 4
 
 
-def test_what_a_person_clears_away_after_a_failed_delete_is_not_made_again(world, meddle):
+def test_what_a_person_clears_away_after_a_failed_delete_is_not_made_again(world, inject_fault):
     stack = healing(world, GROUP)
     world.cloud.fail("DELETE /block-storage", 403)
     stack.delete()
     world.settle()
     assert stack.status == "DELETE_FAILED"
 
-    meddle(stack.members("web")[0], "delete")
+    inject_fault(stack.members("web")[0], "delete")
     let_time_pass(world, 120, step=30)
 
     assert (attempts(), len(world.cloud.servers)) == ([], 1)

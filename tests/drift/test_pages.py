@@ -14,7 +14,7 @@ def member(world):
     return browser
 
 
-def test_the_sandbox_says_why_it_cannot_meddle_with_a_server(world, member):
+def test_the_sandbox_says_why_it_cannot_inject_a_fault_into_a_server(world, member):
     stack = world.create("rolling.yaml")
 
     def press(server_id, verb):

@@ -21,10 +21,10 @@ def listed(plan):
     return {it.path: (it.verb, it.because) for it in plan.changes}
 
 
-def test_one_repair_replaces_the_lost_starts_the_stopped_and_resizes_back(world, meddle):
+def test_one_repair_replaces_the_lost_starts_the_stopped_and_resizes_back(world, inject_fault):
     stack = world.create("rolling.yaml")
     for name, verbs in enumerate((["delete"], ["break"], ["stop", "resize"])):
-        meddle(stack[f"nodes/{name}"], *verbs)
+        inject_fault(stack[f"nodes/{name}"], *verbs)
     sound = {stack[f"nodes/{name}"].physical_id for name in "23"}
     before = server_ids(world)
     stack.scan()
@@ -44,11 +44,11 @@ def test_one_repair_replaces_the_lost_starts_the_stopped_and_resizes_back(world,
 
 
 @pytest.mark.parametrize("victim", ["server", "port", "disk"])
-def test_what_uses_a_lost_object_moves_to_its_replacement(world, meddle, victim):
+def test_what_uses_a_lost_object_moves_to_its_replacement(world, inject_fault, victim):
     stack = world.create(MIXED)
     ids = {name: stack[name].physical_id for name in ("server", "port", "disk")}
     if victim == "server":
-        meddle(stack["server"], "delete")
+        inject_fault(stack["server"], "delete")
     elif victim == "port":
         Port.objects.filter(uuid=ids["port"]).delete()
     else:
@@ -67,10 +67,10 @@ def test_what_uses_a_lost_object_moves_to_its_replacement(world, meddle, victim)
     assert Record.objects.get(kind="volume").fields["status"] == "in-use"
 
 
-def test_a_broken_server_hands_its_port_and_volume_to_its_replacement(world, meddle):
+def test_a_broken_server_hands_its_port_and_volume_to_its_replacement(world, inject_fault):
     stack = world.create(MIXED)
     kept = [stack[name].physical_id for name in ("port", "disk")]
-    meddle(stack["server"], "break")
+    inject_fault(stack["server"], "break")
     stack.scan()
 
     stack.repair()
@@ -79,10 +79,10 @@ def test_a_broken_server_hands_its_port_and_volume_to_its_replacement(world, med
     assert [stack[name].physical_id for name in ("port", "disk")] == kept
 
 
-def test_a_plan_made_before_a_look_found_a_loss_is_made_again(world, meddle):
+def test_a_plan_made_before_a_look_found_a_loss_is_made_again(world, inject_fault):
     stack = world.create(ONE)
     plan = stack.plan(repair=True)
-    meddle(stack["it"], "break")
+    inject_fault(stack["it"], "break")
     stack.scan()
 
     approval = commands.Approval(plan.destroys, 1)
@@ -103,9 +103,9 @@ def test_a_server_that_someone_suspended_is_resumed(world):
     assert (world.cloud.statuses, drift_of(stack)) == (["ACTIVE"], {})
 
 
-def test_a_server_that_has_recovered_since_the_look_is_not_replaced(world, meddle):
+def test_a_server_that_has_recovered_since_the_look_is_not_replaced(world, inject_fault):
     stack = world.create(ONE)
-    meddle(stack["it"], "break")
+    inject_fault(stack["it"], "break")
     stack.scan()
     Server.objects.update(status="ACTIVE", fault="")
     before = server_ids(world)
@@ -115,9 +115,11 @@ def test_a_server_that_has_recovered_since_the_look_is_not_replaced(world, meddl
     assert (server_ids(world), stack.row.health) == (before, {"complete": 1})
 
 
-def test_a_server_that_will_not_start_fails_the_repair_and_the_next_one_tries_again(world, meddle):
+def test_a_server_that_will_not_start_fails_the_repair_and_the_next_one_tries_again(
+    world, inject_fault
+):
     stack = world.create(ONE)
-    meddle(stack["it"], "stop")
+    inject_fault(stack["it"], "stop")
     stack.scan()
     world.cloud.fail("POST .*/action", lambda: (202, None))
 
@@ -131,9 +133,9 @@ def test_a_server_that_will_not_start_fails_the_repair_and_the_next_one_tries_ag
 
 
 @pytest.mark.parametrize("commit", range(1, 9))
-def test_a_repair_outlives_its_worker(world, meddle, commit):
+def test_a_repair_outlives_its_worker(world, inject_fault, commit):
     stack = world.create(ONE)
-    meddle(stack["it"], "resize", "stop")
+    inject_fault(stack["it"], "resize", "stop")
     stack.scan()
 
     world.after_commits(commit, world.kill_worker)
@@ -144,10 +146,10 @@ def test_a_repair_outlives_its_worker(world, meddle, commit):
     assert [(it.status, it.flavor) for it in world.cloud.servers] == [("ACTIVE", "m1.tiny")]
 
 
-def test_a_group_that_shrinks_sheds_its_lost_member_first(world, meddle):
+def test_a_group_that_shrinks_sheds_its_lost_member_first(world, inject_fault):
     stack = world.create("web_tier.yaml")
     *older, newest = (it.name for it in stack.members("web"))
-    meddle(stack[f"web/{newest}/server"], "delete")
+    inject_fault(stack[f"web/{newest}/server"], "delete")
     stack.scan()
 
     stack.resize("web", 2)
@@ -157,14 +159,14 @@ def test_a_group_that_shrinks_sheds_its_lost_member_first(world, meddle):
     assert stack.row.health == {"complete": 7}
 
 
-def test_the_repair_button_plans_the_standing_revision_and_keeps_the_sizes(world, meddle):
+def test_the_repair_button_plans_the_standing_revision_and_keeps_the_sizes(world, inject_fault):
     stack = world.create("web_tier.yaml")
     stack.resize("web", 4)
     world.settle()
     world.cloud.set(builds_fail=True)
     stack.update(greeting="Never applied", rollback=True, keep_sizes=True)
     world.cloud.set(builds_fail=False)
-    meddle(stack[f"web/{stack.members('web')[3].name}/server"], "stop")
+    inject_fault(stack[f"web/{stack.members('web')[3].name}/server"], "stop")
     stack.scan()
     browser = Client()
     browser.force_login(add_user(world.project))
@@ -176,11 +178,11 @@ def test_the_repair_button_plans_the_standing_revision_and_keeps_the_sizes(world
 
 
 @pytest.mark.parametrize("way", ["repair", "check"])
-def test_a_server_in_error_hands_its_attached_volume_to_its_replacement(world, meddle, way):
+def test_a_server_in_error_hands_its_attached_volume_to_its_replacement(world, inject_fault, way):
     attached = of("Cinder::VolumeAttachment", instance_uuid=ref("server"), volume_id=ref("disk"))
     stack = world.create(template(server=server(), disk=volume(), attached=attached))
     disk = stack["disk"].physical_id
-    meddle(stack["server"], "break")
+    inject_fault(stack["server"], "break")
     stack.scan() if way == "repair" else stack.check()
 
     stack.update(repair=way == "repair")

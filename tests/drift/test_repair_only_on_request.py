@@ -53,10 +53,10 @@ def warnings_of(plan):
     return [it.what for it in plan.problems]
 
 
-def test_an_unrelated_update_leaves_all_drift_as_it_is(world, meddle):
+def test_an_unrelated_update_leaves_all_drift_as_it_is(world, inject_fault):
     stack = world.create("rolling.yaml")
     for name, verbs in enumerate((["delete"], ["break"], ["stop", "resize"])):
-        meddle(stack[f"nodes/{name}"], *verbs)
+        inject_fault(stack[f"nodes/{name}"], *verbs)
     stack.scan()
     before = [(it.uuid, it.status, it.flavor) for it in world.cloud.servers]
 
@@ -67,9 +67,9 @@ def test_an_unrelated_update_leaves_all_drift_as_it_is(world, meddle):
     assert [(it.uuid, it.status, it.flavor) for it in world.cloud.servers] == before
 
 
-def test_a_change_to_a_stopped_server_does_not_start_it_or_resize_it_back(world, meddle):
+def test_a_change_to_a_stopped_server_does_not_start_it_or_resize_it_back(world, inject_fault):
     stack = world.create(NAMED)
-    meddle(stack["it"], "resize", "stop")
+    inject_fault(stack["it"], "resize", "stop")
     stack.scan()
 
     stack.update(name="renamed")
@@ -92,9 +92,9 @@ def test_a_change_that_a_suspended_server_cannot_take_is_foreseen_and_not_called
     assert [(it.name, it.status) for it in world.cloud.servers] == [("renamed", "ACTIVE")]
 
 
-def test_a_change_to_a_server_that_is_gone_makes_it_anew(world, meddle):
+def test_a_change_to_a_server_that_is_gone_makes_it_anew(world, inject_fault):
     stack = world.create(NAMED)
-    meddle(stack["it"], "delete")
+    inject_fault(stack["it"], "delete")
     stack.scan()
 
     stack.update(name="renamed")
@@ -148,11 +148,11 @@ def test_a_volume_in_error_is_replaced_once_someone_marks_it(world):
 
 
 @pytest.mark.parametrize("way", ["healing", "scale-out"])
-def test_a_members_volume_in_error_outlasts_healing_and_scaling(world, meddle, way):
+def test_a_members_volume_in_error_outlasts_healing_and_scaling(world, inject_fault, way):
     stack = world.create(GROUP, files={"member.yaml": MEMBER})
     member, before = f"web/{stack.members('web')[0].name}", volume_ids()
     set_status(stack[f"{member}/disk"], "error")
-    meddle(lost := stack[f"{member}/server"], "break")
+    inject_fault(lost := stack[f"{member}/server"], "break")
     stack.scan()
 
     if way == "healing":
@@ -202,10 +202,10 @@ def test_a_copy_stays_when_the_volume_that_it_was_made_from_is_made_anew(world):
     assert stack.plan().changes == []
 
 
-def test_what_a_check_found_broken_is_kept_if_it_has_recovered(world, meddle):
+def test_what_a_check_found_broken_is_kept_if_it_has_recovered(world, inject_fault):
     stack = world.create(NAMED)
     before = server_ids(world)
-    meddle(stack["it"], "break")
+    inject_fault(stack["it"], "break")
     stack.check()
     Server.objects.update(status="ACTIVE", fault="")
 
@@ -214,10 +214,10 @@ def test_what_a_check_found_broken_is_kept_if_it_has_recovered(world, meddle):
     assert (stack.row.health, server_ids(world)) == ({"complete": 1}, before)
 
 
-def test_a_rollback_does_not_return_to_a_server_that_is_gone(world, meddle):
+def test_a_rollback_does_not_return_to_a_server_that_is_gone(world, inject_fault):
     failing = "      last: {type: OS::Heat::TestResource, depends_on: it, properties: {fail: true}}"
     stack = world.create(NAMED)
-    meddle(stack["it"], "delete")
+    inject_fault(stack["it"], "delete")
     stack.scan()
 
     stack.update(NAMED + failing.removeprefix("    "), repair=True, rollback=True)
@@ -225,13 +225,13 @@ def test_a_rollback_does_not_return_to_a_server_that_is_gone(world, meddle):
     assert (stack.status, world.cloud.statuses) == ("ROLLBACK_COMPLETE", ["ACTIVE"])
 
 
-def test_converge_finds_drift_by_itself_in_watched_and_other_types(world, meddle):
+def test_converge_finds_drift_by_itself_in_watched_and_other_types(world, inject_fault):
     heat, view = Heat(world), world.create(MIXED)
     stack, body = f"/stacks/shop/{view.id}", {"converge": True}
     server, disk = (view[it].physical_id for it in ("server", "disk"))
     world.api.compute.delete(f"/servers/{server}/os-volume_attachments/{disk}")
     world.wait(5)
-    meddle(view["server"], "stop")
+    inject_fault(view["server"], "stop")
 
     changes = heat.ask("PATCH", f"{stack}/preview", body)["resource_changes"]
     assert drift_of(view) == {}
@@ -285,7 +285,7 @@ def lose(world, disk):
 
 
 @pytest.mark.parametrize("trouble", ["a volume in error", "a stopped server"])
-def test_no_spare_takes_the_place_of_a_member_that_only_needs_mending(world, meddle, trouble):
+def test_no_spare_takes_the_place_of_a_member_that_only_needs_mending(world, inject_fault, trouble):
     group = of(
         "Heat::AutoScalingGroup",
         min_size=2,
@@ -296,7 +296,7 @@ def test_no_spare_takes_the_place_of_a_member_that_only_needs_mending(world, med
     stack = world.create(template(web=group), files={"member.yaml": MEMBER})
     before, member = volume_ids(), f"web/{stack.members('web')[0].name}"
     if trouble == "a stopped server":
-        meddle(stack[f"{member}/server"], "stop")
+        inject_fault(stack[f"{member}/server"], "stop")
         stack.scan()
         assert not stack.plan(repair=True).destroys
         stack.repair()
@@ -310,14 +310,14 @@ def test_no_spare_takes_the_place_of_a_member_that_only_needs_mending(world, med
     assert (volume_ids(), world.cloud.statuses) == (before, ["ACTIVE"] * 2)
 
 
-def test_a_server_in_error_is_kept_if_nova_would_delete_its_boot_volume(world, meddle):
+def test_a_server_in_error_is_kept_if_nova_would_delete_its_boot_volume(world, inject_fault):
     disk = {"image": "cirros", "volume_size": 1, "delete_on_termination": True}
     properties = {"flavor": "m1.tiny", "block_device_mapping_v2": [disk]}
     member = {"type": "OS::Nova::Server", "properties": properties}
     stack = world.create(template(web=of("Heat::ResourceGroup", resource_def=member)))
     before = volume_ids()
 
-    meddle(stack["web/0"], "break")
+    inject_fault(stack["web/0"], "break")
     heal(world, stack)
     stack.repair()
 

@@ -25,11 +25,11 @@ LISTING = r"GET /compute/servers/detail"
     ],
 )
 def test_a_fault_shows_in_every_ancestor_and_changes_no_status(
-    world, meddle, verb, summary, difference
+    world, inject_fault, verb, summary, difference
 ):
     stack = world.create("web_tier.yaml")
     member = stack.members("web")[0]
-    meddle(server := stack[f"web/{member.name}/server"], verb)
+    inject_fault(server := stack[f"web/{member.name}/server"], verb)
 
     stack.scan()
 
@@ -58,9 +58,9 @@ def test_a_look_takes_one_listing_for_each_type_whatever_the_size(world, size):
     assert asked == ["GET /compute/servers/detail", "GET /network/ports"]
 
 
-def test_looks_that_find_nothing_new_leave_no_trace_but_their_time(world, meddle):
+def test_looks_that_find_nothing_new_leave_no_trace_but_their_time(world, inject_fault):
     stack = world.create("rolling.yaml")
-    meddle(stack["nodes/0"], "delete")
+    inject_fault(stack["nodes/0"], "delete")
     stack.scan()
 
     def traces():
@@ -77,10 +77,10 @@ def test_looks_that_find_nothing_new_leave_no_trace_but_their_time(world, meddle
     assert world.cloud.count(stack["nodes/0"].physical_id) == 0
 
 
-def test_with_the_schedule_off_it_looks_only_when_asked(world, meddle, settings):
+def test_with_the_schedule_off_it_looks_only_when_asked(world, inject_fault, settings):
     settings.HEARTH_SCAN_INTERVAL = timedelta()
     stack = world.create("rolling.yaml")
-    meddle(stack["nodes/1"], "stop")
+    inject_fault(stack["nodes/1"], "stop")
 
     let_time_pass(world, 3600, step=600)
     assert (drift_of(stack), monitor_of(stack)["looked_at"]) == ({}, None)
@@ -110,12 +110,12 @@ def test_a_deleted_stack_is_watched_no_more(world):
     assert not DriftMonitor.objects.exists()
 
 
-def test_drift_that_goes_away_is_cleared(world, meddle):
+def test_drift_that_goes_away_is_cleared(world, inject_fault):
     stack = world.create("rolling.yaml")
-    meddle(stack["nodes/1"], "stop")
+    inject_fault(stack["nodes/1"], "stop")
     stack.scan()
 
-    meddle(stack["nodes/1"], "start")
+    inject_fault(stack["nodes/1"], "start")
     stack.scan()
 
     assert (drift_of(stack), stack.row.health) == ({}, {"complete": 5})
@@ -124,10 +124,10 @@ def test_drift_that_goes_away_is_cleared(world, meddle):
 
 @pytest.mark.parametrize("answer", [404, 503, "time_out"])
 def test_a_service_that_does_not_answer_is_unknown_since_then_and_nothing_is_missing(
-    world, meddle, answer
+    world, inject_fault, answer
 ):
     stack = world.create(MIXED)
-    meddle(stack["server"], "stop")
+    inject_fault(stack["server"], "stop")
     stack.scan()
     looked_at = monitor_of(stack)["looked_at"]
     world.cloud.fail("GET /(compute|network)", getattr(world.cloud, str(answer), answer), times=99)
@@ -159,9 +159,9 @@ def test_a_server_that_a_listing_skips_is_not_missing(world):
     assert monitor_of(stack)["unknown_since"]
 
 
-def test_servers_that_bear_no_tag_are_still_compared_by_listing(world, meddle):
+def test_servers_that_bear_no_tag_are_still_compared_by_listing(world, inject_fault):
     stack = world.create("rolling.yaml")
-    meddle(stack["nodes/2"], "stop")
+    inject_fault(stack["nodes/2"], "stop")
     tags = {it.id: it.tags for it in world.cloud.servers}
     Server.objects.update(tags=[])
     world.cloud.requests.clear()
@@ -219,10 +219,10 @@ def test_a_command_in_the_middle_of_a_look_goes_ahead_and_is_not_taken_for_drift
     assert monitor_of(stack)["looked_at"]
 
 
-def test_a_look_that_dies_with_its_worker_is_made_again(world, meddle, settings):
+def test_a_look_that_dies_with_its_worker_is_made_again(world, inject_fault, settings):
     settings.HEARTH_SCAN_INTERVAL = timedelta()
     stack = world.create("rolling.yaml")
-    meddle(stack["nodes/1"], "break")
+    inject_fault(stack["nodes/1"], "break")
     world.cloud.fail(LISTING, world.kill_worker)
 
     with pytest.raises(WorkerDied):
@@ -232,14 +232,14 @@ def test_a_look_that_dies_with_its_worker_is_made_again(world, meddle, settings)
     assert drift_of(stack) == {"1": "Broken"}
 
 
-def test_a_hidden_value_stays_hidden(world, meddle):
+def test_a_hidden_value_stays_hidden(world, inject_fault):
     template = hot("""
         parameters: {size: {type: string, hidden: true}}
         resources:
           it: {type: OS::Nova::Server, properties: {image: cirros, flavor: {get_param: size}}}
     """)
     stack = world.create(template, size="m1.medium")
-    meddle(stack["it"], "resize")
+    inject_fault(stack["it"], "resize")
 
     stack.scan()
 

@@ -250,8 +250,8 @@ def test_a_server_in_error_gives_up_its_address_by_going_first(world):
 
 
 @pytest.mark.parametrize("text", ["made-up", "0b6f6c7e-52a5-4c0b-9d0e-3c1f6f1f0a11"])
-def test_a_server_boots_from_what_the_sandbox_invents(world, text):
-    world.cloud.set(is_obliging=True)
+def test_a_server_boots_from_what_the_sandbox_stubs(world, text):
+    world.cloud.set(is_permissive=True)
     world.api.compute.delete(f"/servers/{world.api.id_of('server', text)}")
 
     stack = world.create(server(image=text, flavor=text, key_name=text, availability_zone="north"))

@@ -1,5 +1,5 @@
 from . import actions, attachments, volumes
 from .api import service
-from .inventors import INVENTORS
+from .stubs import STUBS
 
-__all__ = ["INVENTORS", "actions", "attachments", "service", "volumes"]
+__all__ = ["STUBS", "actions", "attachments", "service", "volumes"]

@@ -26,9 +26,9 @@ def find(tenant: Tenant, kind: str, uuid: str, status: int = 404) -> Record:
 
 
 def _types(tenant: Tenant) -> list[Json]:
-    invented = [it.fields for it in tenant.records.filter(kind="volume_type")]
+    stubbed = [it.fields for it in tenant.records.filter(kind="volume_type")]
     public = {"is_public": True, "os-volume-type-access:is_public": True}
-    return [{"description": None, **it, **public} for it in _TYPES + invented]
+    return [{"description": None, **it, **public} for it in _TYPES + stubbed]
 
 
 def find_type(tenant: Tenant, name_or_id: str) -> Json:

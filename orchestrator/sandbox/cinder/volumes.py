@@ -154,8 +154,8 @@ def delete_volume(request: Request, uuid: str) -> None:
 def limits(request: Request) -> Json:
     tenant, sizes = request.tenant, _sizes(request.tenant)
     absolute = {
-        "maxTotalVolumes": -1 if tenant.is_obliging else tenant.max_volumes,
-        "maxTotalVolumeGigabytes": -1 if tenant.is_obliging else tenant.max_gigabytes,
+        "maxTotalVolumes": -1 if tenant.is_permissive else tenant.max_volumes,
+        "maxTotalVolumeGigabytes": -1 if tenant.is_permissive else tenant.max_gigabytes,
         "totalVolumesUsed": len(sizes),
         "totalGigabytesUsed": sum(sizes),
     }

@@ -1,4 +1,4 @@
 from . import record_sets
-from .zones import INVENTORS, service
+from .zones import STUBS, service
 
-__all__ = ["INVENTORS", "record_sets", "service"]
+__all__ = ["STUBS", "record_sets", "service"]

@@ -35,7 +35,7 @@ def _check_data(fields: Json) -> None:
 
 
 def _check_place(zone: Record, name: str, kind: str) -> None:
-    if not zone.name.endswith("."):  # a zone invented from an id accepts any record name
+    if not zone.name.endswith("."):  # a zone stubbed from an id accepts any record name
         return
     if not re.fullmatch(rf"(\*\.)?{DOMAIN}", name):
         raise invalid(f"'{name}' is not a 'hostname'")

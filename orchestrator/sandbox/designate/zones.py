@@ -147,9 +147,9 @@ def delete_zone(request: Request, uuid: str) -> Json:
     return publish(request, zone, "DELETE")
 
 
-def _invent_zone(tenant: Tenant, name_or_id: str) -> None:
+def _stub_zone(tenant: Tenant, name_or_id: str) -> None:
     email = {"email": "hostmaster@sandbox.invalid"}
     add_record(tenant, "zone", _BLANK | _SETTLED | email | known_as(name_or_id))
 
 
-INVENTORS: dict[str, Callable[[Tenant, str], None]] = {"zone": _invent_zone}
+STUBS: dict[str, Callable[[Tenant, str], None]] = {"zone": _stub_zone}

@@ -1,4 +1,4 @@
 from . import changes
-from .api import IMAGES, INVENTORS, images, service, show_image
+from .api import IMAGES, STUBS, images, service, show_image
 
-__all__ = ["IMAGES", "INVENTORS", "changes", "images", "service", "show_image"]
+__all__ = ["IMAGES", "STUBS", "changes", "images", "service", "show_image"]

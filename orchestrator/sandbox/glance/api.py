@@ -40,8 +40,8 @@ def show_image(request: Request, uuid: str) -> Json:
     return image
 
 
-def _invent_image(tenant: Tenant, name_or_id: str) -> None:
+def _stub_image(tenant: Tenant, name_or_id: str) -> None:
     add_record(tenant, "image", _PLAIN | known_as(name_or_id))
 
 
-INVENTORS: dict[str, Callable[[Tenant, str], None]] = {"image": _invent_image}
+STUBS: dict[str, Callable[[Tenant, str], None]] = {"image": _stub_image}

@@ -1,10 +1,10 @@
 from . import agents, floating, networks, ports, routers, security, subnets
 from .api import service
 from .floating import floating_addresses
-from .given import INVENTORS, provision
+from .given import STUBS, provision
 
 __all__ = [
-    "INVENTORS",
+    "STUBS",
     "agents",
     "floating",
     "floating_addresses",

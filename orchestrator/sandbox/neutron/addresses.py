@@ -68,7 +68,7 @@ def _subnets_for(network: Network, wish: Json, ip: IP | None) -> list[Subnet]:
         return [it for it in subnets if wish.get("ip_version", _version(it)) == _version(it)]
     if fitting := [it for it in subnets if _holds(it, ip)]:
         return fitting[:1]
-    if network.obliges(f"a subnet {_around(ip)} on the network '{network}'"):
+    if network.assumes(f"a subnet {_around(ip)} on the network '{network}'"):
         return [give_subnet(network, _around(ip))]
     message = f"IP address {ip} is not a valid IP for any of the subnets on the specified network."
     raise Refusal(400, message, "InvalidIpForNetwork")
@@ -78,19 +78,19 @@ def _check_network(subnet: Subnet, network: Network) -> None:
     if subnet.network == network:
         return
     what = f"that the subnet '{subnet}' is on the network '{network}'"
-    if network.origin == Origin.MADE or not subnet.obliges(what):
+    if network.origin == Origin.MADE or not subnet.assumes(what):
         which = f"because fixed_ips included invalid subnet {subnet.uuid}"
         raise invalid_input(f"Failed to create port on network {network.uuid}, {which}")
-    if subnet.origin == Origin.INVENTED and not subnet.addresses.exists():
+    if subnet.origin == Origin.STUB and not subnet.addresses.exists():
         subnet.network = network
         subnet.save()
 
 
 def _stretch(subnet: Subnet, ip: IP) -> None:
-    if not subnet.obliges(f"that the subnet '{subnet}' holds {_around(ip)}"):
+    if not subnet.assumes(f"that the subnet '{subnet}' holds {_around(ip)}"):
         message = f"IP address {ip} is not a valid IP for the specified subnet."
         raise Refusal(400, message, "InvalidIpForSubnet")
-    if subnet.origin == Origin.INVENTED and not subnet.addresses.exists():
+    if subnet.origin == Origin.STUB and not subnet.addresses.exists():
         subnet.cidr = str(_around(ip))
         SUBNETS.store(subnet, layout(_around(ip), {}))
 

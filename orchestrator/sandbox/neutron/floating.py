@@ -76,7 +76,7 @@ def _fixed_address(port: Port, ip: str | None) -> Address:
     choices = [it for it in port.addresses.all() if "." in it.ip and ip in (None, it.ip)]
     if len(choices) == 1:
         return choices[0]
-    if ip and port.origin == Origin.INVENTED:
+    if ip and port.origin == Origin.STUB:
         assign(
             port, port.network, [{"ip_address": it} for it in (*map(str, port.addresses.all()), ip)]
         )
@@ -99,11 +99,11 @@ def _router_between(floating: FloatingIP, fixed: Address, port: Port) -> Router 
         if router.gateway == outside:
             return router
     for router in routers:
-        # An invented network may stand for the other one, named by its id.
-        is_alias = router.gateway and Origin.INVENTED in (router.gateway.origin, outside.origin)
-        if is_alias or router.obliges(what):
+        # A stub network may stand for the other one, named by its id.
+        is_alias = router.gateway and Origin.STUB in (router.gateway.origin, outside.origin)
+        if is_alias or router.assumes(what):
             return router
-    if subnet.obliges(what):
+    if subnet.assumes(what):
         return None
     message = (
         f"External network {outside.uuid} is not reachable from subnet {subnet.uuid}.  "

@@ -1,4 +1,4 @@
-"""The Neutron objects that every tenant starts with, and those invented for a rehearsal."""
+"""The Neutron objects that every tenant starts with, and the stubs for a rehearsal."""
 
 import re
 from collections.abc import Callable
@@ -38,40 +38,42 @@ def _named(tenant: Tenant, text: str) -> dict[str, str]:
     return {"uuid": text if _UUID.fullmatch(text) else tenant.new_id(), "name": text[:LONGEST_TEXT]}
 
 
-def _invented(tenant: Tenant, text: str) -> dict[str, str]:
-    return {**_named(tenant, text), "origin": Origin.INVENTED}
+def _stub_columns(tenant: Tenant, text: str) -> dict[str, str]:
+    return {**_named(tenant, text), "origin": Origin.STUB}
 
 
 def _network(tenant: Tenant, text: str) -> Network:
-    network = tenant.networks.create(**_invented(tenant, text))
+    network = tenant.networks.create(**_stub_columns(tenant, text))
     give_subnet(network, spare_block(tenant))
     return network
 
 
-def _invent_network(tenant: Tenant, text: str) -> None:
+def _stub_network(tenant: Tenant, text: str) -> None:
     _network(tenant, text)
 
 
-def _invent_subnet(tenant: Tenant, text: str) -> None:
-    network = tenant.networks.create(**_invented(tenant, ""))
+def _stub_subnet(tenant: Tenant, text: str) -> None:
+    network = tenant.networks.create(**_stub_columns(tenant, ""))
     give_subnet(network, spare_block(tenant), **_named(tenant, text))
 
 
-def _invent_port(tenant: Tenant, text: str) -> None:
+def _stub_port(tenant: Tenant, text: str) -> None:
     port = make_port(tenant, {"network_id": _network(tenant, "").uuid})
-    tenant.ports.filter(id=port.id).update(**_invented(tenant, text))
+    tenant.ports.filter(id=port.id).update(**_stub_columns(tenant, text))
 
 
-def _invent_router(tenant: Tenant, text: str) -> None:
-    tenant.routers.create(**_invented(tenant, text))
+def _stub_router(tenant: Tenant, text: str) -> None:
+    tenant.routers.create(**_stub_columns(tenant, text))
 
 
-def _invent_security_group(tenant: Tenant, text: str) -> None:
-    tenant.securitygroups.create(**_invented(tenant, text))
+def _stub_security_group(tenant: Tenant, text: str) -> None:
+    tenant.securitygroups.create(**_stub_columns(tenant, text))
 
 
-def _invent_floating_ip(tenant: Tenant, text: str) -> None:
-    floating = tenant.floatingips.create(network=_network(tenant, ""), **_invented(tenant, text))
+def _stub_floating_ip(tenant: Tenant, text: str) -> None:
+    floating = tenant.floatingips.create(
+        network=_network(tenant, ""), **_stub_columns(tenant, text)
+    )
     try:
         wish = {"ip_address": str(ip_address(text))}
     except ValueError:
@@ -83,7 +85,7 @@ def _invent_floating_ip(tenant: Tenant, text: str) -> None:
 
 
 def _only_named(kind: str, path: str, noun: str) -> Callable[[Tenant, str], None]:
-    """Add the routes of a collection whose objects are only referred to. Returns its inventor."""
+    """Add the routes of a collection whose objects are only referred to. Returns its stub maker."""
 
     plural = path.rpartition("/")[2].replace("-", "_")
 
@@ -101,20 +103,20 @@ def _only_named(kind: str, path: str, noun: str) -> Callable[[Tenant, str], None
                 return {noun: found}
         raise Refusal(404, f"{noun.title()} {uuid} could not be found.", "HTTPNotFound")
 
-    return partial(_invent_record, kind)
+    return partial(_stub_record, kind)
 
 
-def _invent_record(kind: str, tenant: Tenant, text: str) -> None:
+def _stub_record(kind: str, tenant: Tenant, text: str) -> None:
     tenant.records.create(kind=kind, **_named(tenant, text))
 
 
-INVENTORS: dict[str, Callable[[Tenant, str], None]] = {
-    "network": _invent_network,
-    "subnet": _invent_subnet,
-    "port": _invent_port,
-    "router": _invent_router,
-    "security_group": _invent_security_group,
-    "ip": _invent_floating_ip,
+STUBS: dict[str, Callable[[Tenant, str], None]] = {
+    "network": _stub_network,
+    "subnet": _stub_subnet,
+    "port": _stub_port,
+    "router": _stub_router,
+    "security_group": _stub_security_group,
+    "ip": _stub_floating_ip,
     "qos_policy": _only_named("qos_policy", "/qos/policies", "policy"),
     "subnet_pool": _only_named("subnet_pool", "/subnetpools", "subnetpool"),
     "segment": _only_named("segment", "/segments", "segment"),

@@ -63,4 +63,4 @@ def _check_unused(network: Network) -> None:
 
 
 def is_external(network: Network) -> bool:
-    return network.is_external or network.obliges(f"that the network '{network}' is external")
+    return network.is_external or network.assumes(f"that the network '{network}' is external")

@@ -55,7 +55,7 @@ def _apply(router: Router, fields: Json) -> None:
         parse_block(route["destination"], "routes")
         hop = parse_ip(route["nexthop"], "routes")
         subnets = [it.subnet for it in (*router.addresses.all(), *_inside(router))]
-        is_unknown = any(it.origin == Origin.INVENTED for it in (router, *subnets))
+        is_unknown = any(it.origin == Origin.STUB for it in (router, *subnets))
         if not (is_unknown or any(hop in ip_network(it.cidr) for it in subnets)):
             message = f"Invalid format for routes: {[route]}, the nexthop is not connected"
             raise Refusal(400, f"{message} with router", "InvalidRoutes")
@@ -116,7 +116,7 @@ def connect(router: Router, subnet: Subnet) -> Port:
     _check_room(router, subnet)
     address = {"subnet_id": subnet.uuid, "ip_address": gateway}
     is_taken = subnet.addresses.filter(ip=gateway).exists()
-    if is_taken and subnet.obliges(f"that the subnet '{subnet}' has no router yet"):
+    if is_taken and subnet.assumes(f"that the subnet '{subnet}' has no router yet"):
         del address["ip_address"]
     fields = {"network_id": subnet.network.uuid, "fixed_ips": [address]}
     port = make_port(router.tenant, fields | {"port_security_enabled": False})

@@ -78,7 +78,7 @@ def make_subnet(tenant: Tenant, fields: Json) -> Subnet:
     if fields.get("enable_dhcp", True) and block.num_addresses < 4:
         what = "a prefix length that is incompatible with DHCP service enabled"
         raise invalid_input(f"Subnet has {what}")
-    for other in network.subnets.exclude(origin=Origin.INVENTED):
+    for other in network.subnets.exclude(origin=Origin.STUB):
         if block.overlaps(ip_network(other.cidr)):
             which = f"cidr: {block} for network: {network.uuid}"
             raise invalid_input(f"Requested subnet with {which} overlaps with another subnet")
@@ -121,8 +121,8 @@ def spare_block(tenant: Tenant, version: int = 4, length: int = 0) -> Block:
 
 
 def give_subnet(network: Network, block: Block, **columns: str) -> Subnet:
-    """Add a provided or invented subnet, without the API's checks and quota."""
-    named = {"uuid": network.tenant.new_id(), "origin": Origin.INVENTED, **columns}
+    """Add a provided or stub subnet, without the API's checks and quota."""
+    named = {"uuid": network.tenant.new_id(), "origin": Origin.STUB, **columns}
     options = layout(block, {})
     return network.tenant.subnets.create(network=network, cidr=str(block), options=options, **named)
 

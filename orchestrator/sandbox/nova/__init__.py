@@ -1,9 +1,9 @@
 from . import actions, boot, groups, interfaces, key_pairs, quotas, servers, tasks, volumes
 from .api import service
-from .inventors import INVENTORS
+from .stubs import STUBS
 
 __all__ = [
-    "INVENTORS",
+    "STUBS",
     "actions",
     "boot",
     "groups",

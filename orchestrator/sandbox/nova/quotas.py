@@ -42,7 +42,7 @@ def limits(request: Request) -> Json:
         "maxServerGroups": tenant.max_server_groups,
         "maxServerGroupMembers": tenant.max_server_group_members,
     }
-    absolute = (dict.fromkeys(most, _UNLIMITED) if tenant.is_obliging else most) | {
+    absolute = (dict.fromkeys(most, _UNLIMITED) if tenant.is_permissive else most) | {
         "totalInstancesUsed": used["instances"],
         "totalCoresUsed": used["cores"],
         "totalRAMUsed": used["ram"],

@@ -1,5 +1,5 @@
 from . import balancers, pools
 from .api import service
-from .inventors import INVENTORS
+from .stubs import STUBS
 
-__all__ = ["INVENTORS", "balancers", "pools", "service"]
+__all__ = ["STUBS", "balancers", "pools", "service"]

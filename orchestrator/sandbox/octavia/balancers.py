@@ -152,7 +152,7 @@ def delete_balancer(request: Request, uuid: str) -> None:
 def check_protocols(of_listener: str | None, of_pool: str | None) -> None:
     """Refuse a pool protocol that the listener cannot use.
 
-    An invented object has none and suits any.
+    A stub object has none and suits any.
     """
     if of_listener and of_pool and of_pool not in _POOL_PROTOCOLS[of_listener]:
         what = f"The pool protocol '{of_pool}' is invalid"

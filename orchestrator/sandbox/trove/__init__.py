@@ -1,4 +1,4 @@
 from . import contents
-from .instances import INVENTORS, service
+from .instances import STUBS, service
 
-__all__ = ["INVENTORS", "contents", "service"]
+__all__ = ["STUBS", "contents", "service"]

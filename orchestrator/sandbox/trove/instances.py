@@ -33,7 +33,7 @@ service = Service(
     {"id": "v1.0"},
     lambda it: {_ERRORS.get(it.status, "badRequest"): {"code": it.status, "message": it.message}},
 )
-INVENTORS: dict[str, Callable[[Tenant, str], None]] = {"flavor": nova.INVENTORS["flavor"]}
+STUBS: dict[str, Callable[[Tenant, str], None]] = {"flavor": nova.STUBS["flavor"]}
 
 
 def _find(request: Request, uuid: str) -> Record:

@@ -81,9 +81,9 @@ def test_a_scale_out_that_fails_starts_the_cooldown(world):
     assert stack.signal_outcomes()[1].startswith("Declined: cooling down")
 
 
-def test_a_scale_in_builds_nothing_even_below_the_minimum(world, meddle):
+def test_a_scale_in_builds_nothing_even_below_the_minimum(world, inject_fault):
     stack = world.create(scaling(bare(), min_size=2))
-    meddle(stack.members("web")[0], "delete")
+    inject_fault(stack.members("web")[0], "delete")
     stack.scan()
 
     signal(stack, "down")
@@ -91,11 +91,11 @@ def test_a_scale_in_builds_nothing_even_below_the_minimum(world, meddle):
     assert stack.signal_outcomes() == ["Declined: the group is below its minimum of 2"]
 
 
-def test_a_scale_out_counts_from_the_members_that_are_not_lost(world, meddle):
+def test_a_scale_out_counts_from_the_members_that_are_not_lost(world, inject_fault):
     stack = world.create(scaling(bare(), desired_capacity=3))
     lost, stopped, working = stack.members("web")
-    meddle(lost, "delete")
-    meddle(stopped, "stop")
+    inject_fault(lost, "delete")
+    inject_fault(stopped, "stop")
     stack.scan()
 
     signal(stack, "up")
@@ -106,11 +106,13 @@ def test_a_scale_out_counts_from_the_members_that_are_not_lost(world, meddle):
 
 
 @pytest.mark.parametrize("fault", ["stop", "break", "delete"])
-def test_a_scale_in_reads_the_cloud_first_and_keeps_the_server_that_runs(world, meddle, fault):
+def test_a_scale_in_reads_the_cloud_first_and_keeps_the_server_that_runs(
+    world, inject_fault, fault
+):
     stack = world.create(scaling(member()), files=FILES)
     oldest = running(world)
     signal(stack, "up")
-    meddle(stack[f"web/{stack.members('web')[-1].name}/server"], fault)
+    inject_fault(stack[f"web/{stack.members('web')[-1].name}/server"], fault)
 
     signal(stack, "down")
 
@@ -200,9 +202,9 @@ def test_a_server_that_vanished_while_suspended_fails_only_the_first_resume(worl
     assert world.cloud.statuses == ["ACTIVE"] * 2
 
 
-def test_what_a_check_finds_missing_is_drift(world, meddle):
+def test_what_a_check_finds_missing_is_drift(world, inject_fault):
     stack = world.create(template(it=server()))
-    meddle(stack["it"], "delete")
+    inject_fault(stack["it"], "delete")
 
     stack.check()
 

@@ -1,4 +1,4 @@
-"""Invents minimal Nova objects that a rehearsed template refers to."""
+"""Stubs minimal Nova objects that a rehearsed template refers to."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -14,15 +14,15 @@ _LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 _SMALLEST = "m1.tiny"
 
 
-def _invent_flavor(tenant: Tenant, name_or_id: str) -> None:
+def _stub_flavor(tenant: Tenant, name_or_id: str) -> None:
     add_record(tenant, "flavor", FLAVORS[_SMALLEST] | known_as(name_or_id) | {"id": None})
 
 
-def _invent_key_pair(tenant: Tenant, name: str) -> None:
-    add_record(tenant, "keypair", {"name": name, "type": "ssh", "public_key": "ssh-rsa invented"})
+def _stub_key_pair(tenant: Tenant, name: str) -> None:
+    add_record(tenant, "keypair", {"name": name, "type": "ssh", "public_key": "ssh-rsa stub"})
 
 
-def _invent_server(tenant: Tenant, name_or_id: str) -> None:
+def _stub_server(tenant: Tenant, name_or_id: str) -> None:
     known = known_as(name_or_id)
     server = tenant.servers.create(
         uuid=known.get("id") or tenant.new_id(),
@@ -35,8 +35,8 @@ def _invent_server(tenant: Tenant, name_or_id: str) -> None:
     plug_in(server, {"uuid": PRIVATE_NETWORK}, [])
 
 
-INVENTORS: dict[str, Callable[[Tenant, str], None]] = {
-    "flavor": _invent_flavor,
-    "keypair": _invent_key_pair,
-    "server": _invent_server,
+STUBS: dict[str, Callable[[Tenant, str], None]] = {
+    "flavor": _stub_flavor,
+    "keypair": _stub_key_pair,
+    "server": _stub_server,
 }

@@ -1,4 +1,4 @@
-"""An obliging sandbox invents the objects that a template refers to, and lists these
+"""A permissive sandbox stubs the objects that a template refers to, and lists these
 assumptions.
 """
 
@@ -13,23 +13,23 @@ from . import cinder, designate, glance, neutron, nova, octavia, trove
 from .models import Tenant, owned_tables
 from .tenants import open_tenant
 
-_INVENTORS = {
-    "compute": nova.INVENTORS,
-    "network": neutron.INVENTORS,
-    "image": glance.INVENTORS,
-    "block_storage": cinder.INVENTORS,
-    "load_balancer": octavia.INVENTORS,
-    "dns": designate.INVENTORS,
-    "database": trove.INVENTORS,
+_STUBS = {
+    "compute": nova.STUBS,
+    "network": neutron.STUBS,
+    "image": glance.STUBS,
+    "block_storage": cinder.STUBS,
+    "load_balancer": octavia.STUBS,
+    "dns": designate.STUBS,
+    "database": trove.STUBS,
 }
 _UNNAMED = "(name left empty)"
 _NOUNS = {"ip": "floating IP", "keypair": "key pair", "type": "volume type", "zone": "DNS zone"}
 
 
-class Obliging:
-    """A sandbox connection that invents what `find` misses.
+class PermissiveConnection:
+    """A sandbox connection that stubs what `find` misses.
 
-    Plain requests invent nothing, since a 404 there may be only an existence check.
+    Plain requests stub nothing, since a 404 there may be only an existence check.
     """
 
     def __init__(self, inner: Connection, project_id: str, now: Callable[[], datetime]) -> None:
@@ -39,21 +39,21 @@ class Obliging:
         return self._inner.request(service, method, path, **options)
 
     def find(self, service: str, kind: str, name_or_id: str) -> Mapping[str, Any]:
-        if not name_or_id and is_obliging(self._project_id):
+        if not name_or_id and is_permissive(self._project_id):
             name_or_id = _UNNAMED
         try:
             return self._inner.find(service, kind, name_or_id)
         except NotFound:
             with open_tenant(self._project_id, self._now()) as tenant:
-                invent = _INVENTORS.get(service, {}).get(kind)
+                make_stub = _STUBS.get(service, {}).get(kind)
                 noun = _NOUNS.get(kind, kind.replace("_", " "))
-                if not (invent and tenant.assume(f"the {noun} '{name_or_id}'")):
+                if not (make_stub and tenant.assume(f"the {noun} '{name_or_id}'")):
                     raise
-                invent(tenant, name_or_id)
+                make_stub(tenant, name_or_id)
         return self._inner.find(service, kind, name_or_id)
 
     def regions(self, wanted: str) -> set[str]:
-        """Accept the region if the sandbox is obliging or assumed it earlier.
+        """Accept the region if the sandbox is permissive or assumed it earlier.
 
         One tenant serves all.
         """
@@ -62,13 +62,13 @@ class Obliging:
             return {wanted} if tenant.assume(what) or what in assumptions(tenant) else set()
 
 
-def is_obliging(project_id: str) -> bool:
-    return Tenant.objects.filter(id=project_id, is_obliging=True).exists()
+def is_permissive(project_id: str) -> bool:
+    return Tenant.objects.filter(id=project_id, is_permissive=True).exists()
 
 
-def set_obliging(project_id: str, now: datetime, value: bool) -> Tenant:
+def set_permissive(project_id: str, now: datetime, value: bool) -> Tenant:
     with open_tenant(project_id, now) as tenant:
-        tenant.is_obliging = value
+        tenant.is_permissive = value
         tenant.save()
     return tenant
 
