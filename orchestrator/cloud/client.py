@@ -52,14 +52,17 @@ class Service:
             return None
 
     def list(self, path: str, collection: str, **query: Any) -> Iterator[Json]:
-        """Every item of a collection, across pages."""
+        """Every item of a collection, across pages. With no `collection`, expects a bare list."""
         while True:
             page = self.get(path, **query)
+            if not collection:
+                yield from page
+                return
             yield from page[collection]
-            # Trove calls them "links".
+            # Trove calls them "links". So does Designate, where they are a map.
             listed = page.get(f"{collection}_links") or page.get("links", ())
-            links = {link["rel"]: link["href"] for link in listed}
-            if "next" not in links:
+            links = listed if isinstance(listed, dict) else {it["rel"]: it["href"] for it in listed}
+            if not links.get("next"):
                 return
             query = parse_qs(urlsplit(links["next"]).query)
 
@@ -109,6 +112,10 @@ class Cloud:
         self._connect = connect
         self._found: dict[tuple[str, str], Mapping[str, Any]] = {}
         self._finding = Lock()
+
+    def service(self, name: str) -> Service:
+        """Any service, by openstacksdk's name for it."""
+        return Service(name, self._connect)
 
     def find(self, kind: str, name_or_id: str) -> Mapping[str, Any]:
         """Look up an object.

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from orchestrator.cloud.errors import CloudError, TemporaryError
@@ -49,7 +49,8 @@ def _with_time_limits(kind: ResourceType) -> ResourceType:
         contract = {name for base in filter(_is_ours, type(kind).__mro__) for name in vars(base)}
         contract |= {"audit", *protocol_methods()}
         for name, method in inspect.getmembers(type(kind), inspect.isroutine):
-            if name in contract and not (name.startswith("_") or _is_ours(method)):
+            is_skipped = name.startswith("_") or isinstance(method, cached_property)
+            if name in contract and not (is_skipped or _is_ours(method)):
                 setattr(kind, name, _limited(kind, name))
     return kind
 

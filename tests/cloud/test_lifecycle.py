@@ -6,7 +6,9 @@ import pytest
 
 from orchestrator.language.values import reveal
 from orchestrator.resources.base import CloudType
+from orchestrator.resources.meaning import canonical
 from orchestrator.resources.registry import installed_types
+from orchestrator.resources.rest import RestType
 
 from ..support.stories import template
 from .optional_properties import NOT_TRIED, ON_A_PERMISSIVE_SANDBOX, ON_ANY_CLOUD, samples
@@ -47,6 +49,19 @@ def exists(world, kind, row):
     return kind.observe(world.target(row)) is not None
 
 
+def assert_observed_as_written(world, kind, row):
+    """What `observe` reads back means the same as what the template says."""
+    target = world.target(row)
+    observed = kind.observe(target).properties
+    assert observed or not isinstance(kind, RestType)
+    for name in (observed or {}).keys() & target.properties.keys():
+        both = (observed[name], target.properties[name])
+        actual, expected = (canonical(kind.properties[name], it, target.cloud.id_of) for it in both)
+        if isinstance(expected, dict):  # the cloud fills in the keys that a template leaves out
+            actual = {key: actual.get(key) for key in expected}
+        assert actual == expected, name
+
+
 def test_it_is_made_changed_suspended_checked_and_replaced(world, kind):
     outputs = {name: {"get_attr": ["it", name]} for name in kind.attributes}
     stack = world.create(template(world, kind.example, outputs))
@@ -61,6 +76,7 @@ def test_it_is_made_changed_suspended_checked_and_replaced(world, kind):
     if kind.example_change:
         stack.update(template(world, kind.example, it=kind.example_change))
         assert (stack["it"].status, stack["it"].id) == ("UPDATE_COMPLETE", first.id), stack.reason
+    assert_observed_as_written(world, kind, stack["it"])
     for action in (stack.suspend, stack.resume, stack.check):
         action()
         world.settle()

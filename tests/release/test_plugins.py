@@ -81,7 +81,7 @@ def test_a_plugin_written_for_the_first_release_works_unchanged(package, world, 
     counted = hot(PIPELINE.replace("ImageSlot", "CountedSlot").replace("status]", "key]"))
     stack = world.create(hot("resources: {}"), name="counted")
 
-    needs = check_quota(world.project, stack.plan(counted)).needs
+    needs = check_quota(world.runtime, world.project, stack.plan(counted)).needs
     assert [(it.what, it.certain) for it in needs] == [("slot", 1)]
     stack.update(counted)
     stack.scan()

@@ -7,8 +7,9 @@ from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError
 from orchestrator.language.values import opened, secret
 
-from ..base import CloudType, Properties, Seen, Site, Target
+from ..base import Properties, Seen, Site, Target
 from ..contract.protocols import DerivesProperties, Restamps, Suspendable
+from ..rest import InText, RestType
 from ..schema import Boolean, Integer, List, Map, Property, String
 from .actions import lends_token, own_webhook
 
@@ -16,6 +17,7 @@ WEBHOOKS = "webhooks"
 """A derived property: pairs of a `trust+` action and the webhook that is called in its place."""
 _EVALUATED = "evaluate_timestamp"
 _STATES = ("alarm", "ok", "insufficient_data")
+_ACTIONS = [f"{state}_actions" for state in _STATES]
 _TIME_CONSTRAINT = {
     "name": String(required=True),
     "start": String("A cron expression.", required=True),
@@ -42,7 +44,9 @@ COMMON = _SETTINGS | {
 }
 
 
-class Alarm(CloudType, DerivesProperties, Restamps, Suspendable):
+class Alarm(RestType, DerivesProperties, Restamps, Suspendable):
+    service, path, plural, id_field = "alarming", "/alarms", "", "alarm_id"
+    marker = InText("name")  # the only free-text field that Aodh does not fill in itself
     aodh_type: ClassVar[str]
 
     def rule(self, target: Target) -> Json:
@@ -63,35 +67,38 @@ class Alarm(CloudType, DerivesProperties, Restamps, Suspendable):
         return {WEBHOOKS: pairs} if pairs else {}
 
     def create(self, target: Target) -> Seen:
-        # The token goes in the name, the only free-text field that Aodh does not fill in itself.
-        alarm = self._whole(target) | {"name": target.stamped(target.name)}
-        return _seen(target.cloud.alarming.post("/alarms", alarm, **_terms(alarm, target)))
+        alarm = self._whole(target) | {"name": self.stamped(target)}
+        return self.seen(self.post(target, alarm, **_terms(alarm, target)), target)
 
-    def find(self, target: Target) -> list[str]:
-        query = {"q.field": "type", "q.op": "eq", "q.value": self.aodh_type}
-        alarms = target.cloud.alarming.get("/alarms", **query)
-        return [it["alarm_id"] for it in alarms if it["name"].endswith(target.token)]
+    def token_query(self, target: Target) -> Json:
+        return {"q.field": "type", "q.op": "eq", "q.value": self.aodh_type}
 
-    def observe(self, target: Target) -> Seen | None:
-        alarm = target.cloud.alarming.get_if_present(f"/alarms/{target.id}")
-        return _seen(alarm) if alarm else None
+    def tidy(self, shown: Json, target: Target) -> Json:
+        """Mark the actions as secret, since anyone who knows a URL can call it."""
+        actions = {key: [secret(it) for it in shown.get(key) or ()] for key in _ACTIONS}
+        return super().tidy(shown, target) | actions
+
+    def properties_in(self, shown: Json) -> Properties:
+        """Leave out the actions, which hold the queues and webhooks in another form."""
+        settings = {key: it for key, it in shown.items() if key in _SETTINGS}
+        return super().properties_in(settings | (shown.get(f"{self.aodh_type}_rule") or {}))
 
     def restamp(self, target: Target) -> Seen | None:
         """Rewrite an adopted alarm, whose actions still hold its former stack's webhooks."""
-        return self._put(target, enabled=target.attributes["show"]["enabled"])
+        return self._replace(target, enabled=target.attributes["show"]["enabled"])
 
     def update(self, target: Target) -> Seen | None:
-        return self._put(target)
+        return self._replace(target)
 
     def suspend(self, target: Target) -> Seen | None:
-        return self._put(target, enabled=False)
+        return self._replace(target, enabled=False)
 
     def resume(self, target: Target) -> Seen | None:
-        return self._put(target)
+        return self._replace(target)
 
     def delete(self, target: Target) -> None:
         try:
-            target.cloud.alarming.delete(f"/alarms/{target.id}")
+            self.send_delete(target)
         except CloudError as refusal:
             # Aodh deletes the alarm first, and then fails if the caller may not end its trust.
             if refusal.status != 403 or self.observe(target):
@@ -109,28 +116,20 @@ class Alarm(CloudType, DerivesProperties, Restamps, Suspendable):
             ]
         return alarm | {"type": self.aodh_type, f"{self.aodh_type}_rule": self.rule(target)}
 
-    def _put(self, target: Target, **overrides: bool) -> Seen | None:
+    def _replace(self, target: Target, **overrides: bool) -> Seen | None:
         """Replace the whole alarm, keeping its name and state.
 
         Aodh has no partial update, and resets a state that is left out.
         """
-        service, path = target.cloud.alarming, f"/alarms/{target.id}"
-        if (present := service.get_if_present(path)) is None:
+        if (present := self.get(target)) is None:
             return None
         kept = {key: present[key] for key in ("name", "state")}
         if _EVALUATED in present:  # an alarm without it is never evaluated again
             kept[_EVALUATED] = present[_EVALUATED] or present["timestamp"]
         alarm = self._whole(target) | kept | overrides
-        return _seen(service.put(path, alarm, **_terms(alarm, target)))
+        return self.seen(self.put(target, alarm, **_terms(alarm, target)), target)
 
 
 def _terms(alarm: Json, target: Target) -> Json:
-    actions = (it for state in _STATES for it in alarm[f"{state}_actions"])
+    actions = (it for key in _ACTIONS for it in alarm[key])
     return {"lends_token": any(lends_token(it, target.site) for it in actions)}
-
-
-def _seen(alarm: Json) -> Seen:
-    shown = {**alarm, "name": Target.unstamped(alarm["name"])}
-    for key in (f"{state}_actions" for state in _STATES):  # anyone who knows a URL can call it
-        shown[key] = [secret(it) for it in alarm.get(key) or ()]
-    return Seen(id=alarm["alarm_id"], attributes={"show": shown})

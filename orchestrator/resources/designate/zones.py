@@ -1,12 +1,11 @@
+from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
 
 from orchestrator.cloud.client import Json
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
 from ..base import Properties, Seen, Target
-from ..contract.protocols import DeletesBeforeReplace
 from ..schema import DomainName, List, Map, String
 from .base import COMMON, DesignateType
 
@@ -19,10 +18,11 @@ _RECORD_TYPES = (
 )
 
 
-class Zone(DesignateType, DeletesBeforeReplace):
+class Zone(DesignateType):
     """A DNS zone: Designate's own, or copied from other name servers."""
 
     name = "OS::Designate::Zone"
+    path, update_method = "/zones", "PATCH"
     findable_as = "zone"
     properties = {
         "name": DomainName("Its domain, with the final dot.", required=True),
@@ -38,6 +38,7 @@ class Zone(DesignateType, DeletesBeforeReplace):
         **COMMON,
     }
     attributes = {"serial": "Its serial number."}
+    renamed = {"primaries": "masters"}
     holds_data = "DNS zone"
     unique = ("name",)
     example = """
@@ -51,21 +52,15 @@ class Zone(DesignateType, DeletesBeforeReplace):
             if not properties.get(needed):
                 raise Unacceptable(f"A {kind} zone needs '{needed}'.", "Add it.")
 
-    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
-        return bool(old["name"].lower() == new["name"].lower())
-
-    def collection(self, target: Target) -> str:
-        return "/zones"
-
-    def fixed(self, target: Target) -> Json:
-        return {name: target.properties.get(name) for name in ("name", "type", "attributes")}
-
-    def mutable(self, target: Target) -> Json:
+    def fields(self, target: Target, names: Collection[str]) -> Json:
         wanted = target.properties
-        if wanted["type"] == "SECONDARY":  # Designate omits the default port
-            return {"masters": [it.removesuffix(":53") for it in wanted["primaries"] if it]}
-        usual = target.attributes.get(_USUAL_TTL, DEFAULT_TTL) if target.id else None
-        return {"email": wanted["email"], "ttl": wanted.get("ttl", usual)}
+        unused = {"email", "ttl"} if wanted["type"] == "SECONDARY" else {"primaries"}
+        fields = super().fields(target, set(names) - unused)
+        if "masters" in fields:  # Designate omits the default port
+            fields["masters"] = [it.removesuffix(":53") for it in fields["masters"]]
+        if "ttl" in fields and "ttl" not in wanted:
+            fields["ttl"] = target.attributes.get(_USUAL_TTL, DEFAULT_TTL)
+        return fields
 
     def create(self, target: Target) -> Seen:
         """Create the zone and store its default TTL, which Designate can neither report nor reset
@@ -76,14 +71,12 @@ class Zone(DesignateType, DeletesBeforeReplace):
         usual = {} if "ttl" in target.properties else {_USUAL_TTL: made["show"]["ttl"]}
         return replace(seen, attributes=made | usual)
 
-    def send(self, target: Target, path: str, changes: Json) -> Any:
-        return target.cloud.dns.patch(path, changes)
 
-
-class RecordSet(DesignateType, DeletesBeforeReplace):
+class RecordSet(DesignateType):
     """The DNS records of one name and type."""
 
     name = "OS::Designate::RecordSet"
+    path = "/zones/{zone}/recordsets"
     properties = {
         "zone": String("The name or id of its zone.", required=True, refers_to="zone"),
         "name": DomainName("Without a final dot, the zone's name is appended."),
@@ -107,21 +100,14 @@ class RecordSet(DesignateType, DeletesBeforeReplace):
         types = {old["type"], new["type"]}
         return bool(short) and is_namesake and (len(types) == 1 or "CNAME" in types)
 
-    def collection(self, target: Target) -> str:
-        # Prefer the stored id: the zone's name may now belong to another zone, or to none.
-        zone_id = target.attributes.get("show", {}).get("zone_id") if target.id else None
-        zone_id = zone_id or target.cloud.id_of("zone", target.properties["zone"])
-        return f"/zones/{zone_id}/recordsets"
+    def fields(self, target: Target, names: Collection[str]) -> Json:
+        fields = super().fields(target, names)
+        if "name" in fields and not fields["name"].endswith("."):
+            fields["name"] += "." + target.cloud.find("zone", target.properties["zone"])["name"]
+        if "records" in fields:
+            fields["records"] = list(dict.fromkeys(fields["records"]))
+        return fields
 
-    def fixed(self, target: Target) -> Json:
-        wanted = target.properties
-        if not (name := wanted.get("name") or target.name).endswith("."):
-            name += "." + target.cloud.find("zone", wanted["zone"])["name"]
-        return {"name": name, "type": wanted["type"]}
-
-    def mutable(self, target: Target) -> Json:
-        records = dict.fromkeys(filter(None, target.properties["records"]))
-        return {"records": list(records), "ttl": target.properties.get("ttl")}
-
-    def send(self, target: Target, path: str, changes: Json) -> Any:
-        return target.cloud.dns.put(path, changes)
+    def properties_in(self, shown: Json) -> Properties:
+        """Leave out the name, which cannot change, and which a template may write in short."""
+        return {key: it for key, it in super().properties_in(shown).items() if key != "name"}

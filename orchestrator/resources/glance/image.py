@@ -8,7 +8,8 @@ from orchestrator.cloud.errors import CloudError
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known, json_key
 
-from ..base import CloudType, Phase, Properties, Seen, Target, adding, may_set
+from ..base import Phase, Properties, Seen, Target, adding, may_set
+from ..rest import InTags, RestType
 from ..schema import Boolean, Integer, List, Map, Property, String
 
 _AMAZON = ("ami", "ari", "aki")
@@ -38,14 +39,17 @@ _FIELDS: dict[str, Property] = {
     "ramdisk_id": String("For an AMI: the image of its ramdisk.", in_place=True, refers_to="image"),
 }
 """The properties that are sent as the image field of the same name."""
+_MARKER = InTags(filter="tag")
+"""The token is a tag, since a server's snapshot would inherit any other field."""
 _EXTRA_KEYS = "extra_keys"
 _USUAL_OWNER = "usual_owner"
 
 
-class WebImage(CloudType):
+class WebImage(RestType):
     """An image that Glance downloads from a URL."""
 
     name = "OS::Glance::WebImage"
+    service, path, marker = "image", "/images", _MARKER
     findable_as = "image"
     properties = {
         "location": String("The URL to download.", required=True, after_create=True),
@@ -75,26 +79,18 @@ class WebImage(CloudType):
 
     def create(self, target: Target) -> Seen:
         fields = {name: it for name in _FIELDS if (it := _field(target, name)) is not None}
-        seen = _seen(image := target.cloud.image.post("/images", fields))
+        seen = self.seen(image := self.post(target, fields), target)
         usual = {} if "owner" in fields else {_USUAL_OWNER: image["owner"]}
         return replace(seen, attributes={**(seen.attributes or {}), **usual})
 
     def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
         return adding(super().adopt(target, data), **_named(target))
 
-    def find(self, target: Target) -> list[str]:
-        found = target.cloud.image.get("/images", tag=target.token)["images"]
-        return [it["id"] for it in found if target.token in it["tags"]]
-
-    def observe(self, target: Target) -> Seen | None:
-        image = target.cloud.image.get_if_present(f"/images/{target.id}")
-        return _seen(image) if image else None
-
     def update(self, target: Target) -> Seen | None:
-        glance, path, wanted = target.cloud.image, f"/images/{target.id}", target.properties
-        if (image := glance.get_if_present(path)) is None:
+        glance, path, wanted = target.cloud.image, self.object_path(target), target.properties
+        if (image := self.get(target)) is None:
             return None
-        if (seen := _seen(image)).phase is not Phase.READY:
+        if (seen := self.seen(image, target)).phase is not Phase.READY:
             return seen
         if image["status"] == "queued":
             _download(target)
@@ -107,10 +103,24 @@ class WebImage(CloudType):
         if is_due and wanted["active"] != (image["status"] == "active"):
             action = "reactivate" if wanted["active"] else "deactivate"
             glance.post(f"{path}/actions/{action}", None)
-        return adding(_seen(glance.get(path)), **_named(target))
+        return adding(self.observe(target), **_named(target))
 
-    def delete(self, target: Target) -> None:
-        target.cloud.image.delete(f"/images/{target.id}")
+    def phase(self, shown: Json) -> Phase:
+        status = shown["status"]
+        # An image stays queued until its import has begun, and is queued again if that fails.
+        is_asked_for = status == "queued" and shown.get("os_glance_import_task")
+        if is_asked_for or status in ("importing", "saving", "uploading"):
+            return Phase.BUSY
+        has_failed = status == "queued" and "os_glance_failed_import" in shown
+        return Phase.FAILED if has_failed or status == "killed" else Phase.READY
+
+    def describe(self, shown: Json, phase: Phase) -> str:
+        details = {Phase.BUSY: "Downloading", Phase.FAILED: "Glance could not import its location."}
+        return details.get(phase, "")
+
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
+        """Never, since Glance does not free a deleted image's id."""
+        return False
 
 
 def _named(target: Target) -> Json:
@@ -120,9 +130,8 @@ def _named(target: Target) -> Json:
 
 def _field(target: Target, name: str) -> Any:
     value = target.properties.get(name)
-    # The token is a tag, since a server's snapshot would inherit any other field.
     if name == "tags":
-        return [*dict.fromkeys(filter(None, value or ())), target.token]
+        return _MARKER.stamp(value, target)
     if name in ("kernel_id", "ramdisk_id") and value:
         return target.cloud.id_of("image", value)
     if name == "owner" and not value:
@@ -167,15 +176,3 @@ def _share(target: Target) -> None:
         glance.post(path, {"member": member})
     for member in sorted(present - wanted):
         glance.delete(f"{path}/{quote(member, safe='')}")
-
-
-def _seen(image: Json) -> Seen:
-    status, tags = image["status"], [it for it in image["tags"] if not Target.is_token(it)]
-    attributes = {"show": {**image, "tags": tags}}
-    # An image stays queued until its import has begun, and is queued again if that fails.
-    is_asked_for = status == "queued" and image.get("os_glance_import_task")
-    if is_asked_for or status in ("importing", "saving", "uploading"):
-        return Seen(Phase.BUSY, image["id"], "Downloading", attributes)
-    if status == "killed" or (status == "queued" and "os_glance_failed_import" in image):
-        return Seen(Phase.FAILED, image["id"], "Glance could not import its location.", attributes)
-    return Seen(id=image["id"], attributes=attributes)

@@ -7,9 +7,8 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from ipaddress import ip_network
-from typing import Any, ClassVar
+from typing import Any
 
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound
@@ -26,44 +25,23 @@ from ..contract.protocols import (
     Restamps,
 )
 from ..differences import Difference, Drift, broken
+from ..rest import InText, RestType
 from .defaults import USUAL, without_usual
 
-LONGEST_DESCRIPTION = 255
 LONGEST_FILTER = 50
 """The most ids to put in a query filter. More would make the URL too long."""
 MOST_BLOCKERS_NAMED = 3
 _OVERRIDDEN = "before_value_specs"
-_PHASES = {"BUILD": Phase.BUSY, "ERROR": Phase.FAILED, "DEGRADED": Phase.FAILED}
 
 
-class NeutronType(CloudType, ComparesProperties, DetectsDrift, Prepares, Restamps):
-    """A Neutron object.
+class NeutronType(RestType, ComparesProperties, DetectsDrift, Prepares, Restamps):
+    """A Neutron object. It may have the properties `tags` and `value_specs`."""
 
-    Each property is sent as the field of the same name, unless `renamed`, `unset` or `unsent` says
-    otherwise.
-    """
-
+    service, service_name = "network", "Neutron"
     synchronous = True
-    service_name = "Neutron"
-    noun: ClassVar[str]
-    renamed: ClassVar[Mapping[str, str]] = {}
-    unset: ClassVar[Mapping[str, Any]] = {}
-    """What is sent when a template stops setting a property that has no default."""
-    unsent: ClassVar[Collection[str]] = ()
-    """The properties that are not fields, or that the type's own `fields` method handles."""
-
-    @property
-    def path(self) -> str:
-        return f"/{self.noun.replace('_', '-')}s"
-
-    @cached_property
-    def references(self) -> Mapping[str, str]:
-        """The kind of object that each reference property names.
-
-        Such a property is sent as an id.
-        """
-        kinds = {name: getattr(it, "refers_to", "") for name, it in self.properties.items()}
-        return {name: kind for name, kind in kinds.items() if kind}
+    marker = InText("description", filter="exact")
+    states = {"BUILD": Phase.BUSY, "ERROR": Phase.FAILED, "DEGRADED": Phase.FAILED}
+    null_resets = False
 
     def validate(self, properties: Properties) -> None:
         if isinstance(specs := properties.get("value_specs"), dict):
@@ -78,85 +56,64 @@ class NeutronType(CloudType, ComparesProperties, DetectsDrift, Prepares, Restamp
     def adopt(self, target: Target, data: Mapping[str, Any]) -> Seen | None:
         return adding(super().adopt(target, data), **self.prepare(target))
 
-    def create(self, target: Target) -> Seen:
-        names = {*target.properties, *({"name"} & self.properties.keys())}
-        fields = without_usual(self.fields(target, names)) | {"description": _description(target)}
-        made = target.cloud.network.post(self.path, {self.noun: fields})[self.noun]
-        return Seen(Phase.BUSY, made["id"])
+    def fields_to_create(self, target: Target) -> Json:
+        return without_usual(super().fields_to_create(target))
 
-    def find(self, target: Target) -> list[str]:
-        marked = _description(target)
-        found = target.cloud.network.list(self.path, f"{self.noun}s", description=marked)
-        return [it["id"] for it in found if it["description"] == marked]
+    def stamped(self, target: Target) -> Any:
+        if written := target.properties.get("value_specs", {}).get(self.marker.field):
+            return self.marker.stamp(written, target)
+        return super().stamped(target)
+
+    def status(self, shown: Json) -> str:
+        return str(shown.get("status", "ACTIVE"))
+
+    def describe(self, shown: Json, phase: Phase) -> str:
+        return f"The {self.envelope} is in {self.status(shown)}."
 
     def differing_properties(self, target: Target) -> Collection[str]:
         shown, unmet = target.attributes["show"], []
         for name, value in target.properties.items():
-            if value in ("", []) or (field := self.renamed.get(name, name)) not in shown:
+            if value in ("", []) or (field := self.field_name(name)) not in shown:
                 continue
             with suppress(NotFound):  # the named object has since been renamed
                 if name in self.references and value != shown[field]:
                     is_met = target.cloud.id_of(self.references[name], value) == shown[field]
-                elif name == "description":
-                    is_met = _marked(value, target) == _marked(shown[field], target)
+                elif field == self.marker.field:  # it may have been cut to fit the token
+                    stamp = self.marker.stamp
+                    is_met = stamp(value, target) == stamp(shown[field], target)
                 else:
                     is_met = name in self.unsent or _may_be(value, shown[field])
                 unmet += [] if is_met else [name]
         return unmet
 
     def restamp(self, target: Target) -> None:
-        self.put(target, {"description": _marked(target.attributes["show"]["description"], target)})
-
-    def observe(self, target: Target) -> Seen | None:
-        if (shown := self.get(target)) is None:
-            return None
-        attributes = {name: shown.get(name) for name in self.attributes}
-        attributes |= {"show": unmarked(shown), **self.more_attributes(target, shown)}
-        status = shown.get("status", "ACTIVE")
-        detail = f"The {self.noun} is in {status}."
-        return Seen(_PHASES.get(status, Phase.READY), shown["id"], detail, attributes)
+        field = self.marker.field
+        self.put(target, {field: self.marker.stamp(target.attributes["show"][field], target)})
 
     def detect_drift(self, targets: Sequence[Target]) -> Drift:
+        def differences(shown: Json) -> list[Difference] | None:
+            if (phase := self.phase(shown)) is Phase.BUSY:
+                return None
+            return [broken(shown["status"])] if phase is Phase.FAILED else []
+
         ids = {it.id for it in targets}
         query = {"id": sorted(ids)} if len(ids) <= LONGEST_FILTER else {}
-        listed = targets[0].cloud.network.list(self.path, f"{self.noun}s", **query)
-        return {it["id"]: _differences(it) for it in listed if it["id"] in ids}
+        listed = self.list_all(targets[0], **query)
+        return {it["id"]: differences(it) for it in listed if it["id"] in ids}
 
     def update(self, target: Target) -> Seen | None:
-        if fields := self.fields(target, target.changed):
-            if "description" in fields:
-                fields["description"] = _description(target)
+        if fields := self.fields_to_update(target):
             self.put(target, fields)
         if "tags" in target.changed:
             tags = list(dict.fromkeys(filter(None, target.properties.get("tags", ()))))
-            target.cloud.network.put(f"{self.path}/{target.id}/tags", {"tags": tags})
+            self.api(target).put(f"{self.object_path(target)}/tags", {"tags": tags})
         return adding(self.observe(target), **self.prepare(target), **_overridden(target))
 
-    def delete(self, target: Target) -> Seen | None:
-        target.cloud.network.delete(f"{self.path}/{target.id}")
-        return None
-
-    def get(self, target: Target) -> Json | None:
-        found = target.cloud.network.get_if_present(f"{self.path}/{target.id}")
-        return found[self.noun] if found else None
-
-    def put(self, target: Target, fields: Json) -> None:
-        target.cloud.network.put(f"{self.path}/{target.id}", {self.noun: fields})
-
     def fields(self, target: Target, names: Collection[str]) -> Json:
-        """Neutron's fields for these properties. In a create, `target.id` is empty."""
-        wanted, fields = target.properties, {}
-        for name in sorted(set(names) - {"tags", "value_specs", *self.unsent}):
-            value = wanted.get(name, "")
-            if name in self.references and (value or self.properties[name].required):
-                value = target.cloud.id_of(self.references[name], value)
-            elif value == "":
-                if name != "name" and not (target.id and name in self.unset):
-                    continue
-                value = self.unset.get(name, target.name)
-            elif isinstance(value, list):
-                value = [item for item in value if item != ""]
-            fields[self.renamed.get(name, name)] = value
+        wanted, fields = (
+            target.properties,
+            super().fields(target, {*names} - {"tags", "value_specs"}),
+        )
         if "value_specs" in names:
             # Many of these fields can be set only once, so unchanged ones are not resent.
             sent = target.attributes.get("value_specs", {}) if target.id else {}
@@ -165,9 +122,6 @@ class NeutronType(CloudType, ComparesProperties, DetectsDrift, Prepares, Restamp
             fields = {key: former.get(key) for key in sent.keys() - specs.keys()} | fields
             fields |= {key: it for key, it in specs.items() if (key, it) not in sent.items()}
         return fields
-
-    def more_attributes(self, target: Target, shown: Json) -> Json:
-        return {}
 
 
 class UsedByPorts(NeutronType, ReportsBlockers):
@@ -256,28 +210,12 @@ def unmarked(shown: Json) -> Json:
     return shown | {"description": Target.unstamped(shown["description"])}
 
 
-def _differences(shown: Json) -> list[Difference] | None:
-    if (phase := _PHASES.get(shown.get("status", ""))) is Phase.BUSY:
-        return None
-    return [broken(shown["status"])] if phase is Phase.FAILED else []
-
-
 def _overridden(target: Target) -> Json:
     """Store the values that `value_specs` overrides, to restore them when a key is removed."""
     known, specs = target.attributes, target.properties.get("value_specs", {})
     shown, sent = known.get("show", {}), known.get("value_specs", {})
     newly = {key: shown[key] for key in specs if key in shown and key not in sent}
     return {_OVERRIDDEN: known.get(_OVERRIDDEN, {}) | newly} if newly else {}
-
-
-def _description(target: Target) -> str:
-    wanted = target.properties
-    written = wanted.get("description") or wanted.get("value_specs", {}).get("description")
-    return _marked(written, target)
-
-
-def _marked(description: Any, target: Target) -> str:
-    return target.stamped(str(description or ""), LONGEST_DESCRIPTION)
 
 
 def _may_be(written: Any, shown: Any) -> bool:

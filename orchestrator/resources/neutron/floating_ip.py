@@ -50,7 +50,7 @@ def update_result(seen: Seen | None, left: list[str]) -> Seen | None:
 
 
 class _FloatingIP(NeutronType, AltersOthers):
-    noun = "floatingip"
+    path, envelope = "/floatingips", "floatingip"
     findable_as = "ip"
     awaits = ("addresses", "routes")
 
@@ -102,7 +102,7 @@ class FloatingIP(_FloatingIP, DeletesBeforeReplace, HandsOver):
         "router_id": "The router that it leads through.",
         "tenant_id": "The project that owns it.",
     }
-    renamed = {"floating_network": "floating_network_id", "floating_subnet": "subnet_id"}
+    renamed = {"floating_subnet": "subnet_id"}
     unset = {"port_id": None, "dns_name": "", "dns_domain": ""}
     example = """
         port: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}
@@ -163,12 +163,13 @@ class NovaFloatingIP(_FloatingIP):
         )
     }
     attributes = {"ip": "The address.", "pool": "Its external network."}
+    renamed = {"pool": "floating_network_id"}
     example = "it: {type: OS::Nova::FloatingIP, properties: {pool: {get_param: external_network}}}"
 
     def fields(self, target: Target, names: Collection[str]) -> Json:
-        if "pool" in names and (pool := target.properties["pool"]):
-            return {"floating_network_id": target.cloud.id_of("external_network", pool)}
-        return {} if target.id else {"floating_network_id": _only_external_network(target)}
+        usual = not (target.id or target.properties.get("pool"))
+        network = {"floating_network_id": _only_external_network(target)} if usual else {}
+        return super().fields(target, names) | network
 
     def more_attributes(self, target: Target, shown: Json) -> Json:
         own = {"ip": shown["floating_ip_address"], "pool": shown["floating_network_id"]}

@@ -41,7 +41,7 @@ _NETWORK_TYPES = {
 
 
 class _Network(UsedByPorts):
-    noun = "network"
+    path, envelope = "/networks", "network"
     findable_as = "network"
     unset = {"port_security_enabled": True, "dns_domain": "", "qos_policy": None}
     example_change = {"name": "renamed", "tags": ["a"]}
@@ -81,13 +81,12 @@ class Net(_Network):
         "qos_policy_id": "Its QoS policy.",
         "l2_adjacency": "Whether all its ports are on one segment.",
     }
-    renamed = {"qos_policy": "qos_policy_id"}
     unsent = ("dhcp_agent_ids",)
     example = "it: {type: OS::Neutron::Net}"
 
     def update(self, target: Target) -> Seen | None:
         if "dhcp_agent_ids" in target.changed:
-            place_on_agents(target, "dhcp", self.noun, target.properties.get("dhcp_agent_ids", ()))
+            place_on_agents(target, "dhcp", "network", target.properties.get("dhcp_agent_ids", ()))
         return super().update(target)
 
 

@@ -40,7 +40,7 @@ class Port(NeutronType, AltersOthers, HandsOver):
     """A network interface with its own addresses, which can outlive a server."""
 
     name = "OS::Neutron::Port"
-    noun = "port"
+    path, envelope = "/ports", "port"
     findable_as = "port"
     properties = {
         "name": NAME,
@@ -98,7 +98,6 @@ class Port(NeutronType, AltersOthers, HandsOver):
         "qos_policy_id": "Its QoS policy.",
         "propagate_uplink_status": "Whether it follows its uplink.",
     }
-    renamed = {"network": "network_id", "qos_policy": "qos_policy_id"}
     unset = {
         "device_id": "",
         "device_owner": "",

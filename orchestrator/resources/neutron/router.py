@@ -38,7 +38,7 @@ class Router(NeutronType):
     """Joins subnets to each other, and to an external network."""
 
     name = "OS::Neutron::Router"
-    noun = "router"
+    path, envelope = "/routers", "router"
     findable_as = "router"
     properties = {
         "name": NAME,
@@ -91,7 +91,7 @@ class Router(NeutronType):
         if not set(_AGENTS).isdisjoint(target.changed):
             wanted = target.properties
             agents = wanted.get("l3_agent_ids") or [wanted.get("l3_agent_id", "")]
-            place_on_agents(target, "l3", self.noun, agents)
+            place_on_agents(target, "l3", "router", agents)
         return super().update(target)
 
 

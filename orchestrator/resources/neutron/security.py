@@ -64,7 +64,7 @@ class SecurityGroup(UsedByPorts):
     """The traffic that ports may send and receive."""
 
     name = "OS::Neutron::SecurityGroup"
-    noun = "security_group"
+    path, envelope = "/security-groups", "security_group"
     findable_as = "security_group"
     properties = {
         "name": NAME,
@@ -107,7 +107,7 @@ class SecurityGroup(UsedByPorts):
 
     def more_attributes(self, target: Target, shown: Json) -> Json:
         rules = list(map(unmarked, shown["security_group_rules"]))
-        return {"show": unmarked(shown) | {"security_group_rules": rules}}
+        return {"show": shown | {"security_group_rules": rules}}
 
     def blocking_ports(self, target: Target) -> Iterable[Json]:
         return [it for it in list_ports(target) if target.id in it.get("security_groups", ())]
@@ -117,7 +117,7 @@ class SecurityGroupRule(NeutronType, AltersOthers, DeletesBeforeReplace):
     """One more rule for a security group."""
 
     name = "OS::Neutron::SecurityGroupRule"
-    noun = "security_group_rule"
+    path, envelope = "/security-group-rules", "security_group_rule"
     properties = {
         "security_group": String(
             "A security group's name or id.", required=True, refers_to="security_group"
@@ -128,7 +128,6 @@ class SecurityGroupRule(NeutronType, AltersOthers, DeletesBeforeReplace):
             "The name or id of the group at the other end.", refers_to="security_group"
         ),
     }
-    renamed = {"security_group": "security_group_id", "remote_group": "remote_group_id"}
     example = """
         group: {type: OS::Neutron::SecurityGroup}
         it:

@@ -34,7 +34,7 @@ class Subnet(UsedByPorts, AltersOthers, DeletesBeforeReplace):
     """A block of addresses on a network."""
 
     name = "OS::Neutron::Subnet"
-    noun = "subnet"
+    path, envelope = "/subnets", "subnet"
     findable_as = "subnet"
     properties = {
         "name": NAME,
@@ -80,7 +80,6 @@ class Subnet(UsedByPorts, AltersOthers, DeletesBeforeReplace):
         "host_routes": "The routes that DHCP gives out.",
         "tenant_id": "The project that owns it.",
     }
-    renamed = {"network": "network_id", "subnetpool": "subnetpool_id", "segment": "segment_id"}
     unset = {"host_routes": [], "segment": None}
     unsent = ("gateway_ip",)
     unique = ("network", "cidr")

@@ -4,7 +4,6 @@ from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import NotYet
 from orchestrator.language.problems import Unacceptable
 
-from .. import deleting
 from ..base import Claim, Phase, Properties, Seen, Target
 from ..schema import Integer, List, String
 from .part import ENABLED, LABELS, PROTOCOLS, Part
@@ -19,7 +18,7 @@ class LoadBalancer(Part):
 
     name = "OS::Octavia::LoadBalancer"
     formerly = "OS::Neutron::LBaaS::LoadBalancer"
-    noun = "loadbalancer"
+    path, envelope = "/lbaas/loadbalancers", "loadbalancer"
     findable_as = "load_balancer"
     unique = ("vip_subnet", "vip_address")
     properties = {
@@ -61,8 +60,8 @@ class LoadBalancer(Part):
     def delete(self, target: Target) -> Seen | None:
         if (seen := self.observe(target)) is None or seen.phase is Phase.BUSY:
             return seen
-        if deleting.is_out_of_attempts(target):
-            raise deleting.failure("Octavia", seen)
+        if self.is_out_of_deletes(target):
+            raise self.delete_failure(seen)
         is_broken = seen.phase is Phase.FAILED
         parts = [] if is_broken else list(_parts(target, (seen.attributes or {})["show"]))
         ids = {target.id, *(part["id"] for _, part in parts)}
@@ -70,8 +69,8 @@ class LoadBalancer(Part):
             if not _goes_with_it(part, ids, target):
                 raise NotYet(f"It still has the {noun} {part['id']}.")
         query = "?cascade=true" if is_broken or parts else ""
-        target.cloud.load_balancer.delete(f"{self.collection(target)}/{target.id}{query}")
-        return deleting.accepted(target, "Pending delete")
+        self.api(target).delete(self.object_path(target) + query)
+        return self.delete_accepted(target, "Pending delete")
 
 
 def _goes_with_it(part: Json, ids: Collection[str], target: Target) -> bool:
@@ -97,7 +96,7 @@ class Listener(Part):
 
     name = "OS::Octavia::Listener"
     formerly = "OS::Neutron::LBaaS::Listener"
-    noun = "listener"
+    path, envelope = "/lbaas/listeners", "listener"
     findable_as = "listener"
     unique = ("loadbalancer", "protocol_port")
     properties = {

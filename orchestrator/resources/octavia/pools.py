@@ -33,7 +33,7 @@ class Pool(Part):
 
     name = "OS::Octavia::Pool"
     formerly = "OS::Neutron::LBaaS::Pool"
-    noun = "pool"
+    path, envelope = "/lbaas/pools", "pool"
     findable_as = "pool"
     unique = ("listener",)
     properties = {
@@ -97,7 +97,7 @@ class PoolMember(_OfPool):
 
     name = "OS::Octavia::PoolMember"
     formerly = "OS::Neutron::LBaaS::PoolMember"
-    noun = "member"
+    path, envelope = "/lbaas/pools/{pool}/members", "member"
     unique = ("pool", "address", "protocol_port")
     properties = {
         "pool": _POOL,
@@ -120,28 +120,13 @@ class PoolMember(_OfPool):
     )
     example_change = {"weight": 0, "tags": ["draining"]}
 
-    def collection(self, target: Target) -> str:
-        return f"/lbaas/pools/{self._pool_id(target)}/members"
-
-    def fields(self, target: Target, names: Collection[str]) -> Json:
-        return super().fields(target, [it for it in names if it != "pool"])
-
-    def tidy(self, shown: Json, target: Target) -> Json:
-        return super().tidy(shown, target) | {"pool_id": self._pool_id(target)}
-
-    @staticmethod
-    def _pool_id(target: Target) -> str:
-        """The pool's id. The stored one is preferred, since a name may later mean another pool."""
-        known = target.attributes.get("show", {}).get("pool_id")
-        return known or target.cloud.id_of("pool", target.properties["pool"])
-
 
 class HealthMonitor(_OfPool):
     """Probes a pool's members, so that only those that answer get connections."""
 
     name = "OS::Octavia::HealthMonitor"
     formerly = "OS::Neutron::LBaaS::HealthMonitor"
-    noun = "healthmonitor"
+    path, envelope = "/lbaas/healthmonitors", "healthmonitor"
     unique = ("pool",)
     properties = {
         "pool": _POOL,

@@ -1,30 +1,33 @@
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 from orchestrator.cloud.client import Json
-from orchestrator.cloud.errors import CloudError, NotYet
+from orchestrator.cloud.errors import CloudError
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
-from .. import deleting
-from ..base import CloudType, Phase, Properties, Seen, Target, adding
+from ..base import Phase, Properties, Seen, Target, adding
 from ..contract.protocols import Prepares
+from ..rest import AsyncRestType, InText
 from ..schema import Integer, List, Map, String, unsupported
 from . import contents
 
 _NETWORK = {"network": String(refers_to="network"), **unsupported("port fixed_ip")}
-_PHASES = {
-    **dict.fromkeys(("ACTIVE", "HEALTHY", "RESTART_REQUIRED"), Phase.READY),
-    **dict.fromkeys(("ERROR", "FAILED"), Phase.FAILED),
-}
 _LAST_RESIZE = "last_resize"
 
 
-class Instance(CloudType, Prepares):
+class Instance(AsyncRestType, Prepares):
     """A database server."""
 
     name = "OS::Trove::Instance"
+    service, service_name = "database", "Trove"
+    path, envelope = "/instances", "instance"
+    marker = InText("name")
+    states = {
+        **dict.fromkeys(("ACTIVE", "HEALTHY", "RESTART_REQUIRED"), Phase.READY),
+        **dict.fromkeys(("ERROR", "FAILED"), Phase.FAILED),
+    }
+    other_states = Phase.BUSY
     properties = {
         "name": String("Its name; Hearth's token is appended.", in_place=True),
         "flavor": String(
@@ -97,7 +100,7 @@ class Instance(CloudType, Prepares):
         networks = filter(None, (it["network"] for it in wanted["networks"]))
         datastore = {key: wanted.get(f"datastore_{key}") for key in ("type", "version")}
         instance = {
-            "name": _marked_name(target),
+            "name": self.stamped(target),
             "flavorRef": _flavor_id(target),
             "volume": {"size": wanted["size"]},
             "datastore": _without_blanks(datastore),
@@ -107,58 +110,37 @@ class Instance(CloudType, Prepares):
             "availability_zone": wanted.get("availability_zone"),
             "restorePoint": _without_blanks({"backupRef": wanted.get("restore_point")}),
         }
-        made = cloud.database.post("/instances", {"instance": _without_blanks(instance)})
-        return Seen(Phase.BUSY, made["instance"]["id"], "Building")
-
-    def find(self, target: Target) -> list[str]:
-        found = target.cloud.database.list("/instances", "instances")
-        return [it["id"] for it in found if it["name"].endswith(target.token)]
-
-    def observe(self, target: Target) -> Seen | None:
-        found = target.cloud.database.get_if_present(f"/instances/{target.id}")
-        return _seen(found["instance"]) if found else None
+        return Seen(Phase.BUSY, self.post(target, _without_blanks(instance))["id"], "Building")
 
     def update(self, target: Target) -> Seen | None:
-        trove, path = target.cloud.database, f"/instances/{target.id}"
-        if (found := trove.get_if_present(path)) is None:
+        if (instance := self.get(target)) is None:
             return None
-        if (seen := _seen(instance := found["instance"])).phase is not Phase.READY:
+        if (seen := self.seen(instance, target)).phase is not Phase.READY:
             return seen
-        with _when_ready():
+        with self.changing(target):
             if change := _next_resize(target, instance):
                 return _resize(target, change)
             if "name" in target.changed:
-                trove.put(path, {"instance": {"name": _marked_name(target)}})
+                self.put(target, {"name": self.stamped(target)})
             contents.apply(target)
-        return _seen(trove.get(path)["instance"], **contents.named(target))
+        return adding(self.observe(target), **contents.named(target))
 
-    def delete(self, target: Target) -> Seen | None:
-        if deleting.is_out_of_attempts(target) and (seen := self.observe(target)):
-            if seen.phase is Phase.BUSY:
-                return seen
-            raise deleting.failure("Trove", seen)
-        with _when_ready():
-            was_there = target.cloud.database.delete(f"/instances/{target.id}")
-        return deleting.accepted(target) if was_there else None
+    def reason_to_wait(self, refusal: CloudError, target: Target) -> str:
+        """Trove answers 422 while an instance is busy."""
+        return str(refusal) if target.id and refusal.status == 422 else ""
 
+    def describe(self, shown: Json, phase: Phase) -> str:
+        fault = shown.get("fault", {}).get("message", "") if phase is Phase.FAILED else ""
+        return f"{super().describe(shown, phase)} {fault}".strip()
 
-@contextmanager
-def _when_ready() -> Iterator[None]:
-    try:
-        yield
-    except CloudError as refusal:
-        if refusal.status == 422:  # Trove's answer while an instance is busy
-            raise NotYet(str(refusal)) from None
-        raise
+    def more_attributes(self, target: Target, shown: Json) -> Json:
+        hostname = shown.get("hostname") or next(iter(shown.get("ip", ())), None)
+        links = {it["rel"]: it["href"] for it in shown["links"]}
+        return {"hostname": hostname, "href": links.get("self")}
 
 
 def _without_blanks(fields: Json) -> Json:
     return {key: it for key, it in fields.items() if it}
-
-
-def _marked_name(target: Target) -> str:
-    """The instance's name with the token appended. No other field can carry one."""
-    return target.stamped(target.properties.get("name") or target.name)
 
 
 def _flavor_id(target: Target) -> str:
@@ -188,16 +170,3 @@ def _resize(target: Target, change: Json) -> Seen:
         raise CloudError("Trove accepted the resize, but left the instance as it was.")
     target.cloud.database.post(f"/instances/{target.id}/action", {"resize": change})
     return Seen(Phase.BUSY, detail="Resizing", attributes={_LAST_RESIZE: attempt})
-
-
-def _seen(instance: Json, **more: Any) -> Seen:
-    status, links = instance["status"], {it["rel"]: it["href"] for it in instance["links"]}
-    attributes = {
-        "hostname": instance.get("hostname") or next(iter(instance.get("ip", ())), None),
-        "href": links.get("self"),
-        "show": instance | {"name": Target.unstamped(instance["name"])},
-    }
-    phase = _PHASES.get(status, Phase.BUSY)
-    fault = instance.get("fault", {}).get("message", "") if phase is Phase.FAILED else ""
-    detail = f"Trove shows it as {status}. {fault}".strip()
-    return Seen(phase, instance["id"], detail, attributes | more)

@@ -1,0 +1,7 @@
+"""Base classes that derive a type's actions from a description of its REST collection."""
+
+from .asynchronous import AsyncRestType
+from .base import RestType
+from .markers import InTags, InText
+
+__all__ = ["AsyncRestType", "InTags", "InText", "RestType"]

@@ -1,0 +1,208 @@
+"""The base class for a type whose objects are the items of one REST collection."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, ClassVar, Literal
+
+from orchestrator.cloud.client import Json, Service
+from orchestrator.cloud.errors import CloudError, NotFound, NotYet
+
+from ..base import CloudType, Phase, Properties, Seen, Target, may_set
+from ..contract.protocols import DeletesBeforeReplace
+from .fields import FieldMapping
+from .markers import Marker
+
+
+class RestType(FieldMapping, CloudType, DeletesBeforeReplace):
+    """A type whose service has made each change by the time that it answers.
+
+    A plain type only declares. Any other overrides the one method that differs, such as `fields`.
+    """
+
+    service: ClassVar[str]
+    """openstacksdk's name for the service, such as "network"."""
+    service_name: ClassVar[str] = "The cloud"
+    path: ClassVar[str]
+    """The collection's path. `{NAME}` in it is the id of the reference property NAME."""
+    envelope: ClassVar[str] = ""
+    """The key that wraps one object in requests and responses, if any."""
+    plural: ClassVar[str | None] = None
+    """The key that holds a listing, if it does not follow from `path`. Empty for a bare list."""
+    id_field: ClassVar[str] = "id"
+    update_method: ClassVar[Literal["PUT", "PATCH"]] = "PUT"
+    marker: ClassVar[Marker]
+    """The field that carries the token."""
+    status_field: ClassVar[str] = "status"
+    states: ClassVar[Mapping[str, Phase | None]] = {}
+    """The phase of each status. None means that the object is gone."""
+    other_states: ClassVar[Phase] = Phase.READY
+
+    # The core of the contract
+
+    def create(self, target: Target) -> Seen:
+        made = self.post(target, self.fields_to_create(target))
+        if self.synchronous:  # the engine observes it next
+            return Seen(Phase.BUSY, made[self.id_field])
+        return self.seen(made, target)
+
+    def find(self, target: Target) -> list[str]:
+        try:
+            found = self.list_all(target, **self.token_query(target))
+        except NotFound:
+            if self.parents:  # its parent is gone
+                return []
+            raise
+        # A service ignores a filter that it does not know.
+        ours = (it for it in found if self.marker.has_token(it[self.marker.field], target))
+        return [it[self.id_field] for it in ours]
+
+    def observe(self, target: Target) -> Seen | None:
+        return self.seen(shown, target) if (shown := self.get(target)) else None
+
+    def update(self, target: Target) -> Seen | None:
+        if fields := self.fields_to_update(target):
+            self.put(target, fields)
+        return self.observe(target)
+
+    def delete(self, target: Target) -> Seen | None:
+        self.send_delete(target)
+        return None
+
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
+        return bool(self.unique) and all(
+            old.get(it) and may_set(new, it, old[it]) for it in self.unique
+        )
+
+    # What is sent
+
+    def fields_to_create(self, target: Target) -> Json:
+        specs = self.properties
+        names = {it for it in target.properties if it in specs and not specs[it].after_create}
+        fields = self.fields(target, (names | {"name"} & specs.keys()) - {*self.parents})
+        return fields | {self.marker.field: self.stamped(target)}
+
+    def fields_to_update(self, target: Target) -> Json:
+        fields = self.fields(target, target.changed)
+        if self.marker.field in fields:
+            fields[self.marker.field] = self.stamped(target)
+        return fields
+
+    def stamped(self, target: Target) -> Any:
+        """The value of the marker's field, with the token."""
+        field = self.marker.field
+        name = next((it for it in self.properties if self.field_name(it) == field), field)
+        usual = target.name if field == "name" else None
+        return self.marker.stamp(target.properties.get(name) or usual, target)
+
+    def token_query(self, target: Target) -> Json:
+        """The filter for the listing in which `find` looks for the token."""
+        return self.marker.query(self.stamped(target), target)
+
+    # What is read
+
+    def seen(self, shown: Json, target: Target) -> Seen:
+        phase, physical_id = self.phase(shown) or Phase.BUSY, shown[self.id_field]
+        tidy = self.tidy(shown, target)
+        attributes = {name: tidy.get(name) for name in self.attributes} | {"show": tidy}
+        attributes |= self.more_attributes(target, tidy)
+        detail = self.describe(shown, phase)
+        return Seen(phase, physical_id, detail, attributes, properties=self.properties_in(tidy))
+
+    def status(self, shown: Json) -> str:
+        return str(shown[self.status_field]) if self.states else ""
+
+    def phase(self, shown: Json) -> Phase | None:
+        return self.states.get(self.status(shown), self.other_states)
+
+    def describe(self, shown: Json, phase: Phase) -> str:
+        """What the object is busy with, or why it failed."""
+        return (status := self.status(shown)) and f"{self.service_name} shows it as {status}."
+
+    def tidy(self, shown: Json, target: Target) -> Json:
+        """The `show` attribute: the object without the token, and with the ids of its parents."""
+        parents = {self.field_name(it): self._parent_id(target, it) for it in self.parents}
+        field = self.marker.field
+        return {**parents, **shown, field: self.marker.unstamp(shown.get(field))}
+
+    def more_attributes(self, target: Target, shown: Json) -> Json:
+        """The attributes that are not simply the field of the same name."""
+        return {}
+
+    # Requests
+
+    @cached_property
+    def parents(self) -> list[str]:
+        """The properties whose ids are part of `path`."""
+        return re.findall(r"\{(\w+)\}", self.path)
+
+    @property
+    def listing_key(self) -> str:
+        return (
+            self.path.rpartition("/")[2].replace("-", "_") if self.plural is None else self.plural
+        )
+
+    def api(self, target: Target) -> Service:
+        return target.cloud.service(self.service)
+
+    def collection_path(self, target: Target) -> str:
+        """Raises `NotFound` if a parent is gone."""
+        return self.path.format_map({it: self._parent_id(target, it) for it in self.parents})
+
+    def object_path(self, target: Target) -> str:
+        return f"{self.collection_path(target)}/{target.id}"
+
+    def list_all(self, target: Target, **query: Any) -> list[Json]:
+        return list(self.api(target).list(self.collection_path(target), self.listing_key, **query))
+
+    def get(self, target: Target) -> Json | None:
+        try:
+            shown = self._unwrap(self.api(target).get(self.object_path(target)))
+        except NotFound:
+            return None
+        return shown if self.phase(shown) else None
+
+    def post(self, target: Target, fields: Json, **options: Any) -> Json:
+        with self.changing(target):
+            path = self.collection_path(target)
+            return self._unwrap(self.api(target).post(path, self._wrap(fields), **options))
+
+    def put(self, target: Target, fields: Json, **options: Any) -> Any:
+        """Send an update, and return the service's response as it is."""
+        api = self.api(target)
+        with self.changing(target):
+            send = api.put if self.update_method == "PUT" else api.patch
+            return send(self.object_path(target), self._wrap(fields), **options)
+
+    def send_delete(self, target: Target) -> bool:
+        """Returns False if the object or its parent was already gone."""
+        try:
+            with self.changing(target):
+                return self.api(target).delete(self.object_path(target))
+        except NotFound:
+            return False
+
+    def reason_to_wait(self, refusal: CloudError, target: Target) -> str:
+        """For a refused write that will succeed later, what it waits for. Otherwise empty."""
+        return ""
+
+    @contextmanager
+    def changing(self, target: Target) -> Iterator[None]:
+        try:
+            yield
+        except CloudError as refusal:
+            if reason := self.reason_to_wait(refusal, target):
+                raise NotYet(reason) from None
+            raise
+
+    def _parent_id(self, target: Target, name: str) -> str:
+        # Prefer the stored id: the parent's name may now belong to another object, or to none.
+        stored = target.attributes.get("show", {}).get(self.field_name(name))
+        return stored or target.cloud.id_of(self.references[name], target.properties[name])
+
+    def _wrap(self, fields: Json) -> Json:
+        return {self.envelope: fields} if self.envelope else fields
+
+    def _unwrap(self, response: Json) -> Json:
+        return response[self.envelope] if self.envelope else response
