@@ -80,7 +80,7 @@ class Kind(StrEnum):
         return not self.is_notice and self not in (*for_a_branch, Kind.MARK, Kind.CONFIGURE)
 
 
-class Mending(IntEnum):
+class RepairScope(IntEnum):
     """How much of the recorded drift a command should repair."""
 
     NOTHING = 0

@@ -4,10 +4,12 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import Case, Max, Q, QuerySet, When
+from msgspec import to_builtins
 
 from dashboard.presenters.causes import first_failure, latest_command
 from dashboard.presenters.drift import drift_of, monitor_of
 from orchestrator.commands.preconditions import why_no_rollback, why_refused
+from orchestrator.datatypes.observed import drift_in
 from orchestrator.engine.state.journal import FOUND
 from orchestrator.engine.state.records import CommandRecord
 from orchestrator.language.values import is_secret, masked
@@ -26,7 +28,8 @@ RESOURCES_EMBEDDED = 300
 _STATUS = ("id", "name", "action", "state", "reason", "command", "started_at", "finished_at")
 _RESOURCE = (
     *("stack_id", "type_name", "physical_id", "position", "role", "sizing", "cooldown_until"),
-    *("paused_at", "condemned", "external", "needs", "batch", "wait", "followed", "drift"),
+    *("paused_at", "tainted", "external", "needs", "batch", "wait", "observed"),
+    "is_secondary_failure",
 )
 
 
@@ -140,7 +143,9 @@ def _work(command: CommandRecord) -> str:
 
 def _resource(row: Any) -> Json:
     shown = _status({name: row[name] for name in (*_STATUS, *_RESOURCE)})
-    shown["drift"] = drift_of(row)
+    del shown["observed"]
+    shown["condemned"], shown["followed"] = shown.pop("tainted"), shown.pop("is_secondary_failure")
+    shown |= to_builtins({"drift": drift_of(row), "sizing": row["sizing"], "wait": row["wait"]})
     kind = implementation(row["implementation"])
     shown["is_nested"] = isinstance(kind, NestedType)
     shown["is_group"] = isinstance(kind, NestedType) and kind.is_group
@@ -161,4 +166,6 @@ def event_of(event: Event) -> Json:
 
 def _status(row: Any) -> Json:
     shown = {key: it.isoformat() if isinstance(it, datetime) else it for key, it in row.items()}
-    return shown | {"condition": condition(row["action"], row["state"], row.get("drift"))}
+    return shown | {
+        "condition": condition(row["action"], row["state"], drift_in(row.get("observed")))
+    }

@@ -40,7 +40,9 @@ def first_failure(root: Stack, command: CommandRecord | None) -> Cause | None:
     if command and command.kind is Kind.CANCEL and not command.is_rolling_back:
         return None
     undone = command.arguments.get("rolls_back_after", "") if command else ""
-    failed = Resource.objects.filter(root=root, deleted_at=None, state=State.FAILED, followed=False)
+    failed = Resource.objects.filter(
+        root=root, deleted_at=None, state=State.FAILED, is_secondary_failure=False
+    )
     in_order = failed.order_by("finished_at", "position").values("reason", resource=F("id"))
     return (
         in_order.filter(command=root.command).first()

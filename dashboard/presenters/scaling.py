@@ -30,7 +30,7 @@ def _sizes(group: Resource) -> list[dict[str, Any]]:
     events = group.root.events.filter(resource_id=group.id).order_by("-number")
     newest = events.values_list("time", "sizing")[:SIZES_SHOWN]
     stamps = [(time, sizing) for time, sizing in newest if sizing][::-1]
-    runs = groupby(stamps, lambda it: {key: it[1][key] for key in ("min", "size", "max")})
+    runs = groupby(stamps, lambda it: {"min": it[1].min, "size": it[1].size, "max": it[1].max})
     return [{"time": next(run)[0], **sizing} for sizing, run in runs]
 
 

@@ -16,7 +16,7 @@ from orchestrator.cloud.errors import (
     TemporaryError,
     brief,
 )
-from orchestrator.engine.apply.inspection import describe_drift, inspect, inspectable, listed_drift
+from orchestrator.engine.apply.inspection import inspect, inspectable, listed_drift
 from orchestrator.engine.apply.targets import make_target
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.plan.comparison import must_go_first
@@ -24,6 +24,7 @@ from orchestrator.engine.plan.decisions import Verb
 from orchestrator.engine.plan.plans import Change, Plan, Planned
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.observations import after_comparison
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.engine.state.secrets import quotable
 from orchestrator.language.problems import Problem, Severity
@@ -74,7 +75,7 @@ class Preflight:
                 audit = self.ask(region, lambda _: listed_drift(kind, targets))  # noqa: B023
                 for row, target in zip(rows, targets, strict=True):
                     found = self.ask(region, lambda _: inspect(kind, audit, target))  # noqa: B023
-                    row.drift = describe_drift(graph, row, found, self._runtime.now())
+                    row.observed = after_comparison(graph, row, found, self._runtime.now())
             except CloudError as error:
                 what = f"The drift of {kind.name} is unchecked, so more may change."
                 cause = brief(scrub(str(error), [row.properties for row in rows]))
@@ -189,7 +190,7 @@ def _any_index(name: str) -> str:
 
 
 def _may_be_blocked(row: ResourceRecord) -> bool:
-    is_there = row.is_standing and not (row.is_gone or row.external)
+    is_there = row.exists and not (row.is_gone or row.external)
     return is_there and isinstance(row.type, ReportsBlockers)
 
 

@@ -218,7 +218,7 @@ def check_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
 def scan_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
     """Request a drift scan. It changes nothing in the cloud, so no command is recorded."""
     with accepting(runtime, stack, by) as admission:
-        admission.set_monitor(is_asked=True)
+        admission.set_monitor(is_requested=True)
 
 
 def set_self_healing(runtime: Runtime, stack: Stack, heals: bool, *, by: str) -> None:
@@ -270,7 +270,7 @@ def resize_group(runtime: Runtime, group: Resource, size: int, *, by: str) -> No
         group.refresh_from_db(fields=["sizing", "deleted_at"])
         if group.deleted_at or not group.sizing:
             raise Refused(f"'{group.name}' is not a group.")
-        low, high = group.sizing["min"], group.sizing["max"]
+        low, high = group.sizing.min, group.sizing.max
         if not low <= size <= high:
             raise Refused(f"Give a size from {low} to {high}, or update the group's bounds.")
         summary = f"resize {path_of(group.id)} to {size}"
@@ -287,7 +287,7 @@ def replace_member(runtime: Runtime, member: Resource, *, by: str) -> None:
         group = Resource.objects.filter(id=member.stack.owner_id).first()
         if not (group and group.sizing):
             raise Refused(f"'{member.name}' is in no scaling group. An update can replace it.")
-        resize_group(runtime, group, group.sizing["size"], by=by)
+        resize_group(runtime, group, group.sizing.size, by=by)
 
 
 def signal_resource(runtime: Runtime, policy: Resource, *, by: str, is_firing: bool = True) -> None:
@@ -362,9 +362,9 @@ def mark_resource(
     """
     with _editing(runtime, resource.root, Kind.MARK) as (graph, journal):
         row = graph.resources.get(resource.id)
-        if row and unhealthy and row.has_failed and not row.is_standing:
+        if row and unhealthy and row.has_failed and not row.exists:
             return  # the next update replaces it anyway
-        if not (row and row.is_standing and row.role == Role.CURRENT):
+        if not (row and row.exists and row.role == Role.CURRENT):
             raise Refused(f"'{resource.name}' is not in use, so there is nothing to mark.")
         reason = reason or f"Marked {'un' * unhealthy}healthy by {by}"
         notices.mark(graph, journal, row, unhealthy=unhealthy, reason=reason)
@@ -399,7 +399,7 @@ def _graph_to_plan(runtime: Runtime, stack: Stack) -> Graph:
     """
     commands = _open_commands(stack.id)
     graph = load_graph(stack, runtime)
-    graph.doomed = [it[2] for it in commands if it[:2] == (Kind.PRUNE, Progress.WAITING)]
+    graph.awaiting_delete = [it[2] for it in commands if it[:2] == (Kind.PRUNE, Progress.WAITING)]
     for kind, _, _, arguments in commands:
         if Kind(kind).supersedes:  # the newest wins, so a cancel withdraws the removals
             graph.accepted_removals = arguments.get("removals", {})

@@ -85,8 +85,8 @@ def _is_comparable(row: ResourceRecord) -> bool:
     A failed or released row is not expected to match the cloud, so it is scanned only if it has
     recorded drift, which must be able to clear.
     """
-    is_at_rest = row.is_monitored and row.is_standing and not row.is_busy
-    return is_at_rest and (bool(row.drift) or not (row.has_failed or row.released))
+    is_at_rest = row.is_monitored and row.exists and not row.is_busy
+    return is_at_rest and (bool(row.drift) or not (row.has_failed or row.may_be_released))
 
 
 def _explain(error: Exception, rows: Sequence[ResourceRecord]) -> str:

@@ -5,10 +5,10 @@ from functools import partial
 
 from django.db.models import QuerySet
 
-from orchestrator.engine.apply.inspection import describe_drift
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.journal import Journal
+from orchestrator.engine.state.observations import after_comparison
 from orchestrator.engine.state.records import Batch
 from orchestrator.engine.state.store import Store, load_graph
 from orchestrator.models import Control, DriftMonitor, Stack
@@ -48,7 +48,7 @@ def _scan(claim: DriftMonitor, runtime: Runtime) -> None:
                 assert store is not None, "the stack is locked and at rest"
                 store.commit(batch)
         if monitor.due_at == claim.due_at:  # otherwise another scan was requested meanwhile
-            monitor.due_at, monitor.is_asked = None, False
+            monitor.due_at, monitor.is_requested = None, False
         _note_answers(monitor, found)
         heal(runtime, monitor, groups if monitor.heals and not found.problems else {})
         monitor.save()
@@ -88,10 +88,8 @@ def _compare(graph: Graph, news: Sequence[Observation], runtime: Runtime) -> Bat
         row = graph.resources.get(observation.row.id)
         if row is None or row.finished_at != observation.row.finished_at:
             raise _Disturbed
-        if (
-            drift := describe_drift(graph, row, observation.differences, runtime.now())
-        ) != row.drift:
-            journal.set_drift(row, drift)
+        observed = after_comparison(graph, row, observation.differences, runtime.now())
+        journal.set_observed(row, observed)
     return journal.take()
 
 
@@ -100,4 +98,4 @@ def _note_answers(monitor: DriftMonitor, found: ScanResult) -> None:
     if found.problems:
         monitor.unknown_since = monitor.unknown_since or monitor.tried_at
     else:
-        monitor.looked_at, monitor.unknown_since = monitor.tried_at, None
+        monitor.scanned_at, monitor.unknown_since = monitor.tried_at, None

@@ -47,7 +47,7 @@ def _due(now: datetime) -> QuerySet[DriftMonitor]:
 
 def claim_next(project_id: str, now: datetime) -> DriftMonitor | None:
     due = _due(now).filter(root__project=project_id)
-    while monitor := due.order_by("-is_asked", "tried_at").first():
+    while monitor := due.order_by("-is_requested", "tried_at").first():
         unclaimed = DriftMonitor.objects.filter(
             pk=monitor.pk, tried_at=monitor.tried_at, due_at=monitor.due_at
         )

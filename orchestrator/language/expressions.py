@@ -35,7 +35,7 @@ class Scope(Protocol):
     def fault(self, error: TemplateError) -> None:
         """Raise the error, or record it and return, in which case the failed call is unknown."""
 
-    def glance(self, expression: Any) -> None:
+    def check_inactive(self, expression: Any) -> None:
         """Optionally check an expression that is not evaluated, such as a branch not taken."""
 
 
@@ -125,7 +125,7 @@ def _evaluate(expression: Any, scope: Scope) -> Any:
     try:
         with expression.where.blamed():
             if not expression.function.fits(expression.arguments):
-                scope.glance(expression.arguments)
+                scope.check_inactive(expression.arguments)
                 raise expression.misfit("bad-call")
             expression.function.vet(expression.arguments, scope)
         if expression.function.chooses:
@@ -160,7 +160,7 @@ def _choose(call: Call, scope: Scope) -> Any:
     taken = _taken(call, scope)
     for index, branch in enumerate(call.arguments[1:], 1):
         if index != taken:
-            scope.glance(branch)
+            scope.check_inactive(branch)
     if taken is None:
         return UNKNOWN
     return _evaluate(call.arguments[taken], scope) if taken < len(call.arguments) else _OMITTED

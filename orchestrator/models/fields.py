@@ -1,4 +1,4 @@
-"""A JSON column that is encrypted whenever its value holds a secret."""
+"""JSON columns: one that holds a typed structure, and one that encrypts secrets."""
 
 import json
 from base64 import urlsafe_b64encode
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+import msgspec
 from cryptography.fernet import Fernet, MultiFernet
 from django.conf import settings
 from django.db import models
@@ -16,6 +17,34 @@ from orchestrator.language.values import Marked, reveal
 SEALED_PREFIX = "gAAAA"  # no JSON text starts with it
 
 Path = list[str | int]
+
+
+class _StructEncoder(json.JSONEncoder):
+    def default(self, o: Any) -> Any:
+        return msgspec.to_builtins(o)
+
+
+class TypedJSONField(models.JSONField):
+    """A JSON field whose values are read back as `shape`, a type that msgspec can decode."""
+
+    def __init__(self, shape: Any, **kwargs: Any) -> None:
+        self._decoder = msgspec.json.Decoder(shape)
+        super().__init__(encoder=_StructEncoder, **kwargs)
+
+    def deconstruct(self) -> Any:
+        """Appear to migrations as plain JSON, so that they do not depend on today's classes."""
+        name, _, args, kwargs = super().deconstruct()
+        del kwargs["encoder"]
+        return name, "django.db.models.JSONField", args, kwargs
+
+    def clone(self) -> Any:
+        return models.JSONField(**self.deconstruct()[3])
+
+    def from_db_value(self, value: str | None, expression: Any, connection: Any) -> Any:
+        return None if value is None else self._decoder.decode(value)
+
+    def value_to_string(self, obj: models.Model) -> Any:
+        return msgspec.to_builtins(self.value_from_object(obj))
 
 
 class SealedJSONField(models.Field):  # type: ignore[type-arg]

@@ -5,10 +5,11 @@ from dataclasses import asdict
 from django.db import models
 from django.db.models import Q
 
+from orchestrator.datatypes.rows import Sizing
 from orchestrator.language.bundle import Source
 from orchestrator.status import Kind, Progress
 
-from .fields import SealedJSONField
+from .fields import SealedJSONField, TypedJSONField
 
 APPLYING = Q(kind__in=(Kind.CREATE, Kind.UPDATE)) | Q(arguments__has_key="rolls_back_after")
 """The commands that take a stack to a revision."""
@@ -100,7 +101,7 @@ class Event(models.Model):
     action = models.CharField(max_length=16)
     state = models.CharField(max_length=16)
     reason = models.TextField(default="")
-    sizing = models.JSONField(null=True)
+    sizing = TypedJSONField(Sizing, null=True)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["root", "number"], name="event_number"),)

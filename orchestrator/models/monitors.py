@@ -9,9 +9,9 @@ class DriftMonitor(models.Model):
     """When the last scan started. The scan interval counts from here."""
     due_at = models.DateTimeField(null=True, db_index=True)
     """When to scan, whatever the interval. During a scan, when that scan is presumed dead."""
-    is_asked = models.BooleanField(default=False)
+    is_requested = models.BooleanField(default=False)
     """Whether a user requested a scan and is waiting for it."""
-    looked_at = models.DateTimeField(null=True)
+    scanned_at = models.DateTimeField(null=True)
     """When the last scan that reached every service started."""
     unknown_since = models.DateTimeField(null=True)
     problem = models.TextField(default="")

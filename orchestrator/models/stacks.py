@@ -8,10 +8,13 @@ from itertools import count, repeat
 from django.db import models, transaction
 from django.db.models import Case, Q, QuerySet, Subquery, When
 
+from orchestrator.datatypes.observed import Observed, drift_in
+from orchestrator.datatypes.rows import Sizing, Wait
+from orchestrator.datatypes.stages import Stage
 from orchestrator.language.values import reveal
 from orchestrator.status import Action, Deletion, Kind, Progress, Role, State
 
-from .fields import SealedJSONField
+from .fields import SealedJSONField, TypedJSONField
 from .history import APPLYING, Command, Event, Revision
 from .locking import writing
 from .projects import Project
@@ -117,6 +120,7 @@ class Resource(Tracked):
     implementation = models.CharField(max_length=255)
     position = models.BigIntegerField()
     role = models.CharField(max_length=16, default=Role.CURRENT.value)
+    stage = models.CharField(max_length=16, default=Stage.PLANNED.value)
     physical_id = models.TextField(default="")
     """Masked if it would reveal a secret. The real id is then in `secret_id`."""
     secret_id = SealedJSONField(null=True)
@@ -132,23 +136,25 @@ class Resource(Tracked):
     former_uses = models.JSONField(default=list)
     needs = models.JSONField(default=list)
     batch = models.PositiveIntegerField(default=0)
-    wait = models.JSONField(null=True)
-    followed = models.BooleanField(default=False)
+    wait = TypedJSONField(Wait, null=True)
+    is_secondary_failure = models.BooleanField(default=False)
     sent_at = models.DateTimeField(null=True)
     suspended = models.BooleanField(default=False)
-    released = models.BooleanField(default=False)
-    condemned = models.BooleanField(default=False)
-    drift = models.JSONField(null=True)
-    stillborn = models.BooleanField(default=False)
+    tainted = models.BooleanField(default=False)
+    observed = TypedJSONField(Observed, null=True)
     hooks = models.JSONField(default=dict)
     paused_at = models.CharField(max_length=16, default="")
-    sizing = models.JSONField(null=True)
+    sizing = TypedJSONField(Sizing, null=True)
     checkpoint = SealedJSONField(default=dict)
     cooldown_until = models.DateTimeField(null=True)
     created_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = (models.Index(fields=["root", "sequence"]),)
+
+    @property
+    def drift(self) -> Observed | None:
+        return drift_in(self.observed)
 
     @property
     def id_in_cloud(self) -> str:
@@ -196,7 +202,7 @@ class UnconfirmedCreate(models.Model):
 
     resource = models.OneToOneField(Resource, models.CASCADE, primary_key=True, related_name="+")
     due_at = models.DateTimeField(db_index=True)
-    audits = models.PositiveSmallIntegerField(default=0)
+    searches = models.PositiveSmallIntegerField(default=0)
 
     def __str__(self) -> str:
         return self.resource_id

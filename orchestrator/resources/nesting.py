@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
+from orchestrator.datatypes.rows import Sizing
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.coercion import (
     BOOLEAN,
@@ -24,14 +25,6 @@ from orchestrator.language.values import UNKNOWN, is_known, is_unknown, lift, op
 
 from .base import Instance, Properties, ResourceType
 from .schema import Integer, Number, Property
-
-
-@dataclass(frozen=True)
-class Sizing:
-    min: int
-    size: int
-    max: int
-    cooldown: float
 
 
 def rolling_fields(*, with_minimum: bool = True) -> dict[str, Property]:

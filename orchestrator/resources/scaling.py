@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, ClassVar, NamedTuple
 
+from orchestrator.datatypes.rows import Sizing
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.template import Definition, check_resource_count
 from orchestrator.language.values import is_known, reveal
 
 from .base import Instance, Properties, ResourceType, Seen, Target
-from .nesting import Blueprint, Nest, NestedType, Rolling, Sizing
+from .nesting import Blueprint, Nest, NestedType, Rolling
 from .webhooks import new_key, webhook
 
 

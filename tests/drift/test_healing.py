@@ -142,7 +142,7 @@ def test_a_failed_attempt_is_repeated_though_another_command_came_between(
     let_time_pass(world, 120, step=30)
 
     assert [it.outcome for it in attempts()] == ["failed", "complete"]
-    assert world.cloud.statuses == ["ACTIVE"] * stack["web"].sizing["size"]
+    assert world.cloud.statuses == ["ACTIVE"] * stack["web"].sizing.size
 
 
 def test_a_failed_attempt_is_not_repeated_once_a_resize_has_made_the_group_whole(

@@ -128,7 +128,7 @@ class StrictPromises(Promises):
             elif row.sizing and row.status in ("CREATE_COMPLETE", "UPDATE_COMPLETE"):
                 members = [it for it in rows if it.stack_id == row.physical_id]
                 size = sum(it.role == "current" for it in members)
-                assert size == row.sizing["size"], f"{row.name} has {size} members: {row.sizing}"
+                assert size == row.sizing.size, f"{row.name} has {size} members: {row.sizing}"
 
     def _the_object_agrees(self, row, found):
         if row.state != "COMPLETE" or row.action == "INIT":

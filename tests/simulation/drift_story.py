@@ -91,7 +91,7 @@ class DriftStory(Story):
         group = Resource.objects.filter(deleted_at=None).exclude(sizing=None).get()
         size = self._pick([1, 2, 3])
         self._say(f"resizes {group} to {size}")
-        with self._judged(surplus=max(0, group.sizing["size"] - size)):
+        with self._judged(surplus=max(0, group.sizing.size - size)):
             commands.resize_group(self._world.runtime, group, size, by=BY)
 
     @contextmanager

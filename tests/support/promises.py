@@ -106,19 +106,19 @@ class Promises:
         live = ("root_id = %s AND deleted_at IS NULL", root_id)
         stacks = {it.id: it for it in select(Stack, "id name action state health", *live)}
         rows = defaultdict(list)
-        columns = "stack_id physical_id action state implementation drift condemned"
+        columns = "stack_id physical_id action state implementation observed tainted"
         for row in select(Resource, columns, *live):
             rows[row.stack_id].append(row[1:])
 
         def count(stack):
             health = Counter()
-            for physical_id, action, state, kind, drift, is_marked in rows[stack.id]:
+            for physical_id, action, state, kind, observed, is_marked in rows[stack.id]:
                 is_nested = hasattr(implementation(kind), "blueprint")
                 if is_nested and (nested := stacks.get(physical_id)):
                     assert (nested.action, nested.state) == (action, state), f"{nested} disagrees"
                     health += count(nested) + Counter(failed=int(is_marked))
                 elif not is_nested:
-                    health[condition(action, state, drift)] += 1
+                    health[condition(action, state, "differences" in (observed or ""))] += 1
             assert json.loads(stack.health) == health, f"{stack} holds {health}"
             return health
 

@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 async def find_exported(op: Operation, row: ResourceRecord) -> Seen:
     """Return the exported object's state, once it is idle."""
-    if (entry := op.inheritance(row)) is None:
+    if (entry := op.export_entry(row)) is None:
         raise Failure("There is no data to adopt it from.")
     former_id = entry.get("resource_id") or ""
     data = {"metadata": entry.get("metadata"), **(entry.get("resource_data") or {})}

@@ -33,17 +33,17 @@ class Alterations:
         for row in filter(None, map(self._op.graph.in_cloud.get, physical_ids)):
             self._rows[row.id] = row
             if self._op.owns(row) or row.id in unknown_to_the_plan:
-                await self._look_at(row)
+                await self._read_again(row)
 
     async def catch_up(self) -> None:
         op, rows = self._op, list(self._rows.values())
-        await all_succeed([op.loop.spawn(self._look_at(it)) for it in rows if not op.owns(it)])
+        await all_succeed([op.loop.spawn(self._read_again(it)) for it in rows if not op.owns(it)])
         for row in {it.stack_id: it for it in rows if not it.deleted_at}.values():
             refresh_above(op.workspace, row)
 
-    async def _look_at(self, row: ResourceRecord) -> bool:
+    async def _read_again(self, row: ResourceRecord) -> bool:
         with suppress(CloudError):  # a later check will report it
-            is_handing_over = row.released or self._op.graph.uses_a_released(row)
-            if row.is_standing and not (row.is_busy or is_handing_over):
+            is_handing_over = row.may_be_released or self._op.graph.uses_a_released_object(row)
+            if row.exists and not (row.is_busy or is_handing_over):
                 self._op.note(row, await self._op.caller.call(row, row.type.observe))
         return True

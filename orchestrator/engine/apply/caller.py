@@ -15,7 +15,7 @@ from orchestrator.engine.state.records import CommandRecord, ResourceRecord
 from orchestrator.language.values import scrub
 from orchestrator.resources.base import Seen, Target
 from orchestrator.resources.plugins import is_plugin
-from orchestrator.status import Mending
+from orchestrator.status import RepairScope
 
 from .deadlines import Deadlines
 from .failures import Failure, Failures
@@ -56,7 +56,7 @@ class Caller:
         name, runtime = self._graph.physical_name(row), self._runtime
         cloud, started_at = self.cloud(row), self._command.started_at
         target = make_target(row, name, self._graph, cloud, runtime, started_at)
-        is_left = row.drift and self._command.mending is not Mending.ALL
+        is_left = row.drift and self._command.repair_scope is not RepairScope.ALL
         return replace(target, drifted=()) if is_left else target
 
     async def call(

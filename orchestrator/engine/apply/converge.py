@@ -6,9 +6,11 @@ nothing in the tree uses them any more. The exception is a rollout, which cleans
 
 import string
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import partial
 
+from msgspec.structs import replace
+
+from orchestrator.datatypes.stages import Stage, Trigger
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.groups.members import note_stable_definition
@@ -24,7 +26,7 @@ from orchestrator.language.template import Template
 from orchestrator.language.values import reveal
 from orchestrator.resources.contract.protocols import chosen_region
 from orchestrator.resources.nesting import Blueprint
-from orchestrator.status import Action, Role
+from orchestrator.status import MAKING, Role
 
 from .failures import Failure
 from .lifecycle import Lifecycle
@@ -64,7 +66,7 @@ class Convergence:
         command = self._op.command
         rollback_to = self._revision if command.is_rolling_back else 0
         frame = self._op.workspace.frame(
-            stack, self.bundle, blueprint, rollback_to, command.mending
+            stack, self.bundle, blueprint, rollback_to, command.repair_scope
         )
         rollout, runner = None, RolloutRunner(self._op, self._traversal, stack)
         is_gradual = not (stays_as_it_is or command.is_adoption)
@@ -109,8 +111,8 @@ class Convergence:
     ) -> Blueprint:
         random, graph = self._op.workspace.runtime.random, self._graph
         letters, length = MEMBER_NAME
-        entry = self._op.inheritance(row)
-        heirs = None if entry is None else entry.get("resources") or {}
+        entry = self._op.export_entry(row)
+        adopted = None if entry is None else entry.get("resources") or {}
         blueprint = draw_blueprint(
             graph,
             row,
@@ -123,12 +125,12 @@ class Convergence:
             keep_size=self._keep_sizes,
             new_name=lambda: "".join(random.choices(letters, k=length)),
             revision=self._revision,
-            heirs=heirs,
+            adopted=adopted,
             newcomers=newcomers,
             removals=self._op.command.arguments.get("removals", {}).get(row.id, ()),
         )
         assert blueprint.is_known, "only a plan has unknown values"
-        left = [name for name in heirs or () if name not in blueprint.definitions]
+        left = [name for name in adopted or () if name not in blueprint.definitions]
         if left and blueprint.member:
             raise Failure(f"The group has no room for the member '{left[0]}'. Make it larger.")
         if left:
@@ -154,10 +156,11 @@ class Convergence:
         for row in self._graph.rows(stack):
             if row.name not in kinds:
                 journal.set_role(row, Role.RETIRED)
-                # A failed nested stack may hold much that works, so it waits for the cleanup.
-                if row.was_never_finished and not (row.is_nested and row.has_failed):
+                # A nested stack that failed may hold much that works, so it waits for the cleanup.
+                is_first_attempt = row.is_busy and row.action in MAKING
+                if row.was_never_finished and (row.stage != Stage.PARTIAL or is_first_attempt):
                     removals.append(self._traversal.remove(row))
-            elif row.action == Action.INIT:
+            elif row.is_unstarted:
                 journal.set_reason(row, "")
         for name, kind in kinds.items():
             if not self._graph.named(stack.id, name):
@@ -173,9 +176,9 @@ class Convergence:
     async def _fall_back(self, stack: StackRecord) -> None:
         """After a failure, reinstate each released object whose users are all still on it."""
         rows = self._graph.rows(stack)
-        users = (it for it in rows if it.role == Role.CURRENT and it.is_standing and it.is_in_cloud)
+        users = (it for it in rows if it.role == Role.CURRENT and it.exists and it.is_in_cloud)
         used = {each for user in users for each in user.uses}
-        for old in (row for row in rows if row.released and row.id in used):
+        for old in (row for row in rows if row.stage == Stage.RELEASED and row.id in used):
             if self._graph.current(stack.id, old.name).id not in used:
                 await self._lifecycle.reinstate(old)
 
@@ -199,7 +202,7 @@ class Convergence:
                 self._remember(row, blueprint)
             if not await self.stack(stack, blueprint):
                 return op.conclude(row, False)
-            stack.good_revision = self._revision
+            self._journal.advance(row, Trigger.APPLIED)
             note_stable_definition(row, stack)
         except Exception as error:
             op.fail(row, op.failures.explain(row, error))
@@ -216,10 +219,8 @@ class Convergence:
         """
         row.attributes = dict(blueprint.memory)
         if sizing := blueprint.sizing:
-            configured = (
-                row.sizing["configured"] if row.sizing and self._keep_sizes else sizing.size
-            )
-            row.sizing = {**asdict(sizing), "configured": configured}
+            configured = row.sizing.configured if row.sizing and self._keep_sizes else sizing.size
+            row.sizing = replace(sizing, configured=configured)
         self._journal.save(row)
 
     async def _check_region(self, row: ResourceRecord, region: str) -> None:

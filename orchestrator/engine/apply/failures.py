@@ -48,7 +48,7 @@ class Failures:
         rows = [*self._graph.below(scope), *filter(None, [self._graph.owner(scope)])]
         failed = [row for row in rows if row.has_failed and self._command.owns(row)]
         if self._command.kind in (Kind.SUSPEND, Kind.RESUME):  # a nested row's failure may be older
-            failed = [row for row in failed if not (row.is_nested and row.followed)]
+            failed = [row for row in failed if not (row.is_nested and row.is_secondary_failure)]
         for row in sorted(failed, key=lambda row: (row.finished_at, row.is_nested)):
             self.blame(row, row.reason, row.finished_at)
 
@@ -57,7 +57,7 @@ class Failures:
         if not self.halt_reason:
             self.halt_reason = f"because {self._graph.path(row)} failed."
             self.halted_at = when or self._now()
-            self._loop.rouse(self.topic)
+            self._loop.wake(self.topic)
         names: list[str] = []
         for each in self._graph.lineage(row):
             names.insert(0, each.name)

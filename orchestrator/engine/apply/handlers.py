@@ -137,7 +137,7 @@ def _account_for_the_rest(op: Operation, scope: StackRecord) -> None:
         if row.is_busy:
             # A row that this command owns has succeeded, and was only waiting for the cleanup.
             op.conclude(row, succeeded=op.owns(row))
-        elif row.action == Action.INIT and op.command.kind is not Kind.CHECK:
+        elif row.is_unstarted and op.command.kind is not Kind.CHECK:
             op.journal.set_reason(row, f"Not started, {op.failures.halt_reason}")
-        if row.sizing and row.is_standing and row.has_failed and keep_the_best_members(op, row):
+        if row.sizing and row.exists and row.has_failed and keep_the_best_members(op, row):
             refresh_above(op.workspace, row)

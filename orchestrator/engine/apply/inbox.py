@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from orchestrator.engine.groups.controller import Declined
 from orchestrator.engine.groups.sizing import Scaling, find_group, new_size
 from orchestrator.engine.state.records import CommandRecord, ResourceRecord
@@ -147,7 +149,8 @@ class Inbox:
         command.arguments |= {"before": scaling.before, "after": scaling.after}
         if command.kind is Kind.SIGNAL:
             self._report(command, f"Applied: {change}")
-        group.sizing = {**(group.sizing or {}), "size": scaling.after}
+        assert group.sizing is not None
+        group.sizing = replace(group.sizing, size=scaling.after)
         self._start(command).begin(group, Action.UPDATE, f"Resizing {change}")
 
     def _start(self, command: CommandRecord) -> Operation:

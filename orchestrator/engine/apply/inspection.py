@@ -3,17 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
-from typing import Any
 
-from orchestrator.cloud.errors import brief, printable
 from orchestrator.engine.coroutines.loop import all_succeed
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.observations import after_comparison
 from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.engine.state.secrets import quotable
-from orchestrator.language.values import reveal, scrub
-from orchestrator.resources.base import CloudType, Phase, Seen, Target
+from orchestrator.language.values import reveal
+from orchestrator.resources.base import CloudType, Phase, Target
 from orchestrator.resources.contract.protocols import ComparesProperties, DetectsDrift
 from orchestrator.resources.differences import MISSING, Difference, Drift, broken
 
@@ -26,7 +23,7 @@ def inspectable(
     """Yield the rows that have an object to compare, grouped by type and region."""
     alike: dict[tuple[str, CloudType], list[ResourceRecord]] = defaultdict(list)
     for row in rows:
-        is_settled = row.is_standing and not (row.is_busy or row.released or row.external)
+        is_settled = row.exists and not (row.is_busy or row.may_be_released or row.external)
         if isinstance(kind := row.type, CloudType) and is_settled:
             alike[graph.region(row), kind].append(row)
     return ((kind, rows) for (_, kind), rows in alike.items())
@@ -69,40 +66,8 @@ def inspect(kind: CloudType, audit: Drift, target: Target) -> list[Difference]:
     ]
 
 
-def describe_drift(
-    graph: Graph, row: ResourceRecord, differences: Sequence[Difference], now: datetime
-) -> dict[str, Any] | None:
-    """Build the value of a row's `drift`, with secrets masked. None if nothing differs."""
-    if not differences:
-        return None
-    secrets = quotable(graph, row)
-
-    def safe(text: str) -> str:
-        return printable(brief(scrub(text, secrets)))
-
-    return {
-        "summary": " and ".join(dict.fromkeys(it.word for it in differences)).capitalize(),
-        "since": row.drift["since"] if row.drift else now.isoformat(),
-        "differences": [
-            {"what": it.what, "expected": safe(it.expected), "actual": safe(it.actual)}
-            for it in differences
-        ],
-        "is_fatal": any(it.is_fatal for it in differences),
-    }
-
-
-def note_existence(op: Operation, row: ResourceRecord, seen: Seen | None) -> None:
-    """Update the row's drift from one read: the object is missing, in error, or has recovered."""
-    if seen and seen.phase is not Phase.FAILED:
-        if row.is_broken:
-            op.journal.set_drift(row, None)
-    elif not row.is_broken or row.is_gone != (seen is None):
-        _note(op, row, [broken(seen.detail) if seen else MISSING])
-
-
 def _note(op: Operation, row: ResourceRecord, differences: Sequence[Difference]) -> None:
-    if (drift := describe_drift(op.graph, row, differences, op.now())) != row.drift:
-        op.journal.set_drift(row, drift)
+    op.journal.set_observed(row, after_comparison(op.graph, row, differences, op.now()))
 
 
 async def record_listed_drift(op: Operation, group: ResourceRecord) -> None:

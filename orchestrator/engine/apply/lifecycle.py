@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 
 from orchestrator.cloud.errors import CloudError, Conflict, NotYet, TemporaryError
+from orchestrator.datatypes.stages import Trigger
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.coroutines.quota_gates import Amounts, Gate
 from orchestrator.engine.state import identities
@@ -32,9 +33,8 @@ from .alterations import Alterations
 from .caller import Abandoned, Errors
 from .failures import Failure
 from .hooks import pass_delete_hook
-from .inspection import note_existence
 from .operation import Operation
-from .polling import LAG, Nudge, Poller
+from .polling import LAG, ActionStep, Poller
 
 _IN_THE_WAY = (TemporaryError, Conflict)
 """Errors to retry in a delete: an object that is in use or locked may soon be free."""
@@ -81,7 +81,7 @@ class Lifecycle:
 
     async def _stop(self, row: ResourceRecord) -> None:
         self.op.caller.abandoned.add(row.id)
-        self.op.loop.rouse(row.id)
+        self.op.loop.wake(row.id)
         await self.settled(row)
         self.op.caller.abandoned.discard(row.id)
 
@@ -90,7 +90,7 @@ class Lifecycle:
         start.
         """
         if row.is_in_cloud:
-            await self.op.loop.vacancy()
+            await self.op.loop.free_slot()
         return not self.op.halted
 
     async def perform(self, row: ResourceRecord, action: Action) -> bool:
@@ -101,10 +101,10 @@ class Lifecycle:
 
     async def observe_again(self, row: ResourceRecord) -> Seen | None:
         """Read the object once it is idle. The row may be stale, and a replacement is final."""
-        if row.resisted_deletion and row.finished_at:  # a deleted object may still show
+        if row.survived_delete and row.finished_at:  # a deleted object may still show
             await self.op.loop.sleep_until(row.finished_at + LAG)
         seen = await self._poller.until_idle(row, await self._poller.observe(row))
-        if seen and not (row.released or self.op.graph.uses_a_released(row)):
+        if seen and not (row.may_be_released or self.op.graph.uses_a_released_object(row)):
             self.op.note(row, seen)
         self._clear_wait(row)
         return seen
@@ -128,9 +128,9 @@ class Lifecycle:
         op = self.op
         try:
             async with AsyncExitStack() as held:
-                if not await self._get_in(row, action, held):
+                if not await self._acquire(row, action, held):
                     return False
-                if row.action == Action.INIT:
+                if row.is_unstarted:
                     op.begin(row, action)
                 altered = set(self.alterations.made_by(row) if row.physical_id else ())
                 step = Lifecycle._leave_alone if row.external else _STEPS[action]
@@ -142,7 +142,7 @@ class Lifecycle:
         except Abandoned:
             return False
         except Exception as error:
-            if row.action == Action.INIT:
+            if row.is_unstarted:
                 op.begin(row, action)
             op.fail(row, op.failures.explain(row, error))
             return False
@@ -154,7 +154,7 @@ class Lifecycle:
         op.complete(row, "Left in the cloud" if is_left else remark or "")
         return True
 
-    async def _get_in(self, row: ResourceRecord, action: str, held: AsyncExitStack) -> bool:
+    async def _acquire(self, row: ResourceRecord, action: str, held: AsyncExitStack) -> bool:
         """Wait for room in the quota and for the object's lock. False if it should not start."""
         op, kind = self.op, row.type
         if not isinstance(kind, CloudType) or row.external or action not in _ALTERING:
@@ -238,7 +238,7 @@ class Lifecycle:
     async def _update(self, row: ResourceRecord) -> None:
         if row.suspended:
             await self._resume(row)
-        if row.released:
+        if row.may_be_released:
             await self._hand_over(to=row)
         self._accept(row, seen := await self._drive(row, row.type.update))
         if seen and seen.phase is Phase.SUSPENDED and row.unapplied:
@@ -256,7 +256,7 @@ class Lifecycle:
                 await self._poller.observe_new(row)
         if isinstance(row.type, Association) and self.op.graph.has_twin(row):
             return
-        await self._wake_host(row)
+        await self._resume_host(row)
         if row.physical_id and (seen := await self._drive(row, row.type.delete, _IN_THE_WAY)):
             raise Failure(seen.detail)
         if isinstance(row.type, DeletesLeftovers):
@@ -279,11 +279,9 @@ class Lifecycle:
         seen = await self._poller.until_idle(row, await self._poller.observe(row))
         # A cloud object needs no unhealthy mark, since the next update reads a failed one again.
         is_broken = seen is None or seen.phase is Phase.FAILED
-        row.condemned = is_broken and (row.condemned or not row.is_in_cloud)
-        if row.is_in_cloud and not row.external:
-            note_existence(self.op, row, seen)
+        row.tainted = is_broken and (row.tainted or not row.is_in_cloud)
         # `restore` needs the attributes from before the release.
-        self._accept(row, replace(seen, attributes=None) if seen and row.released else seen)
+        self._accept(row, replace(seen, attributes=None) if seen and row.may_be_released else seen)
         if seen and seen.phase is Phase.SUSPENDED and not row.external:
             row.suspended = True  # so that the next update resumes it
             raise Failure("It is suspended in the cloud.")
@@ -306,9 +304,9 @@ class Lifecycle:
         through: Errors = TemporaryError,
     ) -> Seen | None:
         """Call `act`, wait until the object is idle, and repeat until nothing is left to do."""
-        nudge = Nudge(self.op, row, act, has_begun=row.id in self._inherited)
+        step = ActionStep(self.op, row, act, has_begun=row.id in self._inherited)
         while True:
-            seen = await self.op.caller.retry(row, nudge, through)
+            seen = await self.op.caller.retry(row, step, through)
             if seen is None or seen.phase is not Phase.BUSY:
                 return seen
             self.op.note(row, seen)
@@ -317,8 +315,7 @@ class Lifecycle:
 
     def _accept(self, row: ResourceRecord, seen: Seen | None) -> None:
         if seen is None:
-            if row.action in (Action.SUSPEND, Action.RESUME, Action.UPDATE) and row.is_in_cloud:
-                note_existence(self.op, row, None)
+            self.op.observe(row, None)
             raise Failure("It no longer exists in the cloud.")
         if seen.phase is Phase.FAILED:
             raise Failure(seen.detail)
@@ -351,6 +348,7 @@ class Lifecycle:
             raise
         row.set_physical_id(seen.id)
         self.op.note(row, seen)
+        self.op.observe(row, seen)
         note_request(False)
         return seen
 
@@ -379,22 +377,21 @@ class Lifecycle:
             if (
                 rival is not to
                 and rival.physical_id
+                and not rival.deleted_at
                 and rival.type is kind
                 and not rival.is_kept_in_cloud
             ):
-                await self._wake(rival)
-                rival.released = True
-                self._journal.save(rival)
+                await self._resume_if_suspended(rival)
+                self._journal.advance(rival, Trigger.RELEASE)
                 if isinstance(kind, HandsOver):
                     await self._release(rival, kind)
                 self._clear_wait(rival)
-        if to.released:
+        if to.may_be_released:
             seen = await self._drive(to, kind.restore) if isinstance(kind, HandsOver) else Seen()
-            if seen and self.op.graph.uses_a_released(to):
+            if seen and self.op.graph.uses_a_released_object(to):
                 seen = replace(seen, attributes=None)
             self._accept(to, seen)
-            to.released = False
-            self._journal.save(to)
+            self._journal.advance(to, Trigger.RESTORE)
             self._clear_wait(to)
             await self.alterations.note(sorted(self.alterations.made_by(to)))
 
@@ -409,7 +406,9 @@ class Lifecycle:
                     return
         await self._drive(row, kind.release)
 
-    async def _wake(self, row: ResourceRecord, through: Errors = TemporaryError) -> None:
+    async def _resume_if_suspended(
+        self, row: ResourceRecord, through: Errors = TemporaryError
+    ) -> None:
         """Resume the object if it is suspended.
 
         A suspended server cannot detach ports or volumes.
@@ -427,14 +426,14 @@ class Lifecycle:
             row.suspended = False
             self._journal.set_status(row, Action.RESUME, State.COMPLETE)
 
-    async def _wake_host(self, row: ResourceRecord) -> None:
+    async def _resume_host(self, row: ResourceRecord) -> None:
         if not isinstance(row.type, AttachesToServer):
             return
         if host := self.op.graph.in_cloud.get(row.type.attached_server(row.physical_id)):
             if host.action == Action.SUSPEND:
                 await self.settled(host)
-            if host.is_standing and not (host.is_busy or host.external):
-                await self._wake(host, _IN_THE_WAY)
+            if host.exists and not (host.is_busy or host.external):
+                await self._resume_if_suspended(host, _IN_THE_WAY)
 
     async def _hand_back(self, failed: ResourceRecord) -> str:
         """Reinstate the old object after its replacement failed.
@@ -442,7 +441,7 @@ class Lifecycle:
         Returns text to add to the reason.
         """
         old = self.op.graph.current(failed.stack_id, failed.name)
-        if old is failed or not old.released:
+        if old is failed or not old.may_be_released:
             return ""
         self.op.deadlines.allow_restoring(old)
         if failed.sent_at:  # its unconfirmed create may hold the address

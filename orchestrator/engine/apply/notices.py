@@ -24,7 +24,7 @@ def deliver(workspace: Workspace, command: CommandRecord, row: ResourceRecord) -
         row.paused_at = ""
         workspace.journal.event(row, row.action, row.state, f"Hook {hook} is cleared")
     workspace.journal.save(row)
-    workspace.loop.rouse(row.id)
+    workspace.loop.wake(row.id)
 
 
 def _hear(workspace: Workspace, row: ResourceRecord, command: CommandRecord) -> None:
@@ -46,7 +46,7 @@ def mark(
     graph: Graph, journal: Journal, row: ResourceRecord, *, unhealthy: bool, reason: str
 ) -> None:
     """Mark a row unhealthy, or clear its mark or failed check."""
-    if unhealthy or row.condemned or (row.action, row.state) == (Action.CHECK, State.FAILED):
+    if unhealthy or row.tainted or (row.action, row.state) == (Action.CHECK, State.FAILED):
         journal.set_mark(row, unhealthy)
         nested = graph.nested(row)
         has_failed = unhealthy or (nested and nested.health.get("failed"))

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from orchestrator.datatypes.stages import Stage
+from orchestrator.engine.state.observations import after_comparison, after_read
 from orchestrator.engine.state.records import CommandRecord, ResourceRecord
 from orchestrator.language.values import select, taint
 from orchestrator.resources.base import Seen
 from orchestrator.resources.waits import later
-from orchestrator.status import Action, Mending, State
+from orchestrator.status import Action, RepairScope, State
 
 from .caller import Caller
 from .deadlines import Deadlines
@@ -33,7 +35,7 @@ class Operation:
         """Whether something has failed or been cancelled, so that no new work may start."""
         return bool(self.failures.halt_reason)
 
-    def inheritance(self, row: ResourceRecord) -> dict[str, Any] | None:
+    def export_entry(self, row: ResourceRecord) -> dict[str, Any] | None:
         """In an adoption, return this resource's entry in the export."""
         path = [key for it in reversed(self.graph.lineage(row)) for key in ("resources", it.name)]
         found: dict[str, Any] | None = select(self.command.payload, path)
@@ -56,8 +58,14 @@ class Operation:
         lacking = ", ".join(row.unapplied) if row.action != Action.DELETE else ""
         if lacking:
             remark = f"The next update has yet to apply: {lacking}. {remark}".rstrip()
-        mended = row.action == Action.UPDATE and self.command.mending is Mending.ALL
-        self.journal.set_status(row, row.action, State.COMPLETE, remark, mended=mended)
+        if (
+            row.drift
+            and row.action == Action.UPDATE
+            and self.command.repair_scope is RepairScope.ALL
+        ):
+            repaired = after_comparison(self.graph, row, [], self.now())
+            self.journal.set_observed(row, repaired, quiet=True)
+        self.journal.set_status(row, row.action, State.COMPLETE, remark)
         if row.action == Action.DELETE:
             self.journal.forget(row)
         elif row.action in (Action.CREATE, Action.UPDATE):
@@ -77,13 +85,19 @@ class Operation:
     def start_cooldown(self, group: ResourceRecord) -> None:
         if not group.sizing:
             return
-        seconds, scaling = group.sizing["cooldown"], self.command.arguments
+        seconds, scaling = group.sizing.cooldown, self.command.arguments
         if scaling.get("group") == group.id and scaling["cooldown"] is not None:
             seconds = scaling["cooldown"]
         if seconds > 0:
             until = later(self.now(), seconds)
             group.cooldown_until = max(until, group.cooldown_until or until)
             self.journal.save(group)
+
+    def observe(self, row: ResourceRecord, seen: Seen | None) -> None:
+        """Record the result of reading the row's object."""
+        if row.is_in_cloud:
+            observed = after_read(self.graph, row, seen, self.now())
+            self.journal.set_observed(row, observed, quiet=row.stage == Stage.DELETING)
 
     def note(self, row: ResourceRecord, seen: Seen | None) -> None:
         """Merge observed attributes into the row, marking any that repeat a secret."""
@@ -93,8 +107,10 @@ class Operation:
             self.journal.save(row)
 
     def fail(self, row: ResourceRecord, cause: str) -> None:
-        followed = row.id in self.deadlines.cut_short
-        self.journal.set_status(row, row.action, State.FAILED, cause, followed=followed)
+        is_secondary_failure = row.id in self.deadlines.cut_short
+        self.journal.set_status(
+            row, row.action, State.FAILED, cause, is_secondary_failure=is_secondary_failure
+        )
         if self.owns(row):
             self.failures.blame(row, row.reason)
 
@@ -110,7 +126,9 @@ class Operation:
         else:
             self._end_waits_for_clean_up(owner)
             cause = self.failures.cause(owner.physical_id)
-            self.journal.set_status(owner, owner.action, State.FAILED, cause, followed=True)
+            self.journal.set_status(
+                owner, owner.action, State.FAILED, cause, is_secondary_failure=True
+            )
         return succeeded
 
     def _end_waits_for_clean_up(self, failed: ResourceRecord) -> None:

@@ -14,7 +14,7 @@ from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph, region_below
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
-from orchestrator.engine.state.store import FIRST_AUDIT, read
+from orchestrator.engine.state.store import FIRST_SEARCH, read
 from orchestrator.language.values import MASK, scrub
 from orchestrator.models import Resource, Stack, UnconfirmedCreate
 from orchestrator.models.locking import writing
@@ -26,7 +26,7 @@ from .targets import make_target
 
 logger = logging.getLogger(__name__)
 
-AUDITS = 4
+SEARCHES = 4
 SLOWDOWN = 6
 
 
@@ -36,7 +36,7 @@ def delete_orphans(runtime: Runtime, project_id: str = "") -> None:
     due = UnconfirmedCreate.objects.filter(due_at__lte=now)
     for unconfirmed in due.filter(resource__root__project=project_id) if project_id else due:
         unclaimed = UnconfirmedCreate.objects.filter(pk=unconfirmed.pk, due_at=unconfirmed.due_at)
-        next_due = now + FIRST_AUDIT * SLOWDOWN**unconfirmed.audits
+        next_due = now + FIRST_SEARCH * SLOWDOWN**unconfirmed.searches
         with writing():
             if not unclaimed.update(due_at=next_due):
                 continue
@@ -50,10 +50,10 @@ def delete_orphans(runtime: Runtime, project_id: str = "") -> None:
             continue
         with writing():
             claimed = UnconfirmedCreate.objects.filter(pk=unconfirmed.pk, due_at=next_due)
-            if is_clear and unconfirmed.audits + 1 >= AUDITS:
+            if is_clear and unconfirmed.searches + 1 >= SEARCHES:
                 claimed.delete()
             elif is_clear:
-                claimed.update(audits=unconfirmed.audits + 1)
+                claimed.update(searches=unconfirmed.searches + 1)
 
 
 def _delete_orphans_of(resource_id: str, runtime: Runtime) -> bool:

@@ -53,7 +53,7 @@ def refresh(workspace: Workspace, stacks: Iterable[StackRecord]) -> None:
 def _store_metadata(workspace: Workspace, stack: StackRecord, frame: Frame) -> None:
     for name, definition in frame.definitions.items():
         for row in workspace.graph.named(stack.id, name)[:1] if definition.metadata else ():
-            if row.is_standing and row.metadata:
+            if row.exists and row.metadata:
                 with suppress(TemplateError):
                     row.metadata = frame.evaluate(definition.metadata, definition.where)
                     workspace.journal.save(row)

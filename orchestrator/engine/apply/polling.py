@@ -46,7 +46,9 @@ class Poller:
             return listing.get(row.physical_id) or await self._op.caller.call(row, row.type.observe)
 
         # A refused read says nothing about the object, so retry it and do not fail the resource.
-        return await self._op.caller.retry(row, attempt, through=CloudError)
+        seen = await self._op.caller.retry(row, attempt, through=CloudError)
+        self._op.observe(row, seen)
+        return seen
 
     async def observe_new(self, row: ResourceRecord) -> Seen | None:
         """Observe a new object, allowing `LAG` for it to appear before concluding that it is
@@ -86,7 +88,7 @@ class Poller:
         return self._open_rounds[key].listing
 
 
-class Nudge:
+class ActionStep:
     """Calls a type's action method for its next step, allowing for stale reads.
 
     After a stale read, the method may repeat its last step or conclude that the step had no effect.

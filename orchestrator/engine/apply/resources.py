@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from orchestrator.cloud.errors import CloudError
+from orchestrator.datatypes.stages import Stage
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.groups.members import note_stable_definition
@@ -24,7 +25,6 @@ from orchestrator.resources.contract.protocols import AttachesToServer
 from orchestrator.status import Action, Role, State
 
 from .hooks import note_hooks, pass_hook
-from .inspection import note_existence
 from .lifecycle import Lifecycle
 from .traversal import Traversal
 
@@ -83,7 +83,7 @@ class ResourceApplier:
     async def _converge(self, name: str) -> bool:
         op = self._op
         try:
-            is_new = all(row.action == Action.INIT for row in self._rows(name)) and not op.halted
+            is_new = all(row.is_unstarted for row in self._rows(name)) and not op.halted
             if is_new and (former := self._renames.take(self.frame.desired(name))):
                 self._journal.rename(self.stack, former, name)
             if not await self._await_earlier_work(name):
@@ -96,9 +96,9 @@ class ResourceApplier:
             uses = [self._graph.current(self.stack.id, it).id for it in self.frame.needs(name)]
             desired = self.frame.desired(name)
         except Exception as error:
-            standing = (row for row in self._rows(name)[:1] if row.is_standing)
+            standing = (row for row in self._rows(name)[:1] if row.exists)
             row = next(standing, None) or self._new_row(name)
-            op.begin(row, op.making if row.action == Action.INIT else Action.UPDATE)
+            op.begin(row, op.making if row.is_unstarted else Action.UPDATE)
             op.fail(row, op.failures.explain(row, error))
             return False
         if decision is None:
@@ -122,7 +122,7 @@ class ResourceApplier:
                     if not await self.traversal.remove(row):
                         return False
             elif is_inherited and row.action == Action.DELETE and not self._op.halted:
-                spared = replace(row, state=State.FAILED)
+                spared = replace(row, state=State.FAILED, stage=Stage.DELETE_FAILED)
                 if decide(self.frame.desired(name), [spared], self._graph).kept:
                     await self.lifecycle.call_off_delete(row)
             await self.lifecycle.settled(row)
@@ -137,17 +137,17 @@ class ResourceApplier:
         decision = decide(desired, self._rows(name), self._graph)
         if decision.verb is not Verb.KEEP and not op.halted:
             for row in filter(lambda row: row.is_broken, self._rows(name)):
-                note_existence(op, row, await self.lifecycle.observe_again(row))
+                await self.lifecycle.observe_again(row)
             decision = decide(desired, self._rows(name), self._graph)
         if (old := decision.row) is None:
             return None if op.halted else decision
-        if old.is_standing and not op.halted:
+        if old.exists and not op.halted:
             note_hooks(self._journal, old, frame.listed(name, "hooks"))
             if not await pass_hook(op, old, "pre-update"):
                 return None
         if op.halted and (decision.verb is not Verb.KEEP or old.is_nested):
             return None
-        if old.is_suspect and not desired.external_id:
+        if old.needs_reading and not desired.external_id:
             decision = await self._judge_afresh(old, desired)
         restricted = () if op.command.is_rolling_back else frame.listed(name, "restricted_actions")
         refusal = restriction(decision, restricted)
@@ -165,7 +165,7 @@ class ResourceApplier:
         def look_up(kind: str, name: str) -> str:
             return op.caller.cloud(row).id_of(kind, name)
 
-        if not row.is_standing or row.type is not desired.type or row.external:
+        if not row.exists or row.type is not desired.type or row.external:
             return
         for key in identities.unidentified(row, desired.properties, desired.identify):
             attempt = partial(op.caller.submit, row, partial(look_up, *key))
@@ -178,7 +178,7 @@ class ResourceApplier:
         decision = decide(desired, self._rows(row.name), self._graph)
         if decision.row is not row or (seen and seen.phase is not Phase.FAILED):
             return decision
-        if seen is None or not row.is_irreplaceable or row.resisted_deletion or row.condemned:
+        if seen is None or not row.is_irreplaceable or row.survived_delete or row.tainted:
             return replace(decision, verb=Verb.REPLACE, is_broken=True)
         if decision.kept and not decision.changed:
             self._op.remark(row, "It is in error, and is kept. A mark would have it replaced.")
@@ -190,7 +190,7 @@ class ResourceApplier:
     ) -> bool:
         has_work = decision.verb is Verb.CHANGE and not row.is_nested
         if row.is_broken and not (
-            decision.changed or row.is_busy or row.has_failed or row.released
+            decision.changed or row.is_busy or row.has_failed or row.may_be_released
         ):
             has_work = False  # only its record changes, as for a new deletion policy
         if has_work and not await self.lifecycle.may_start(row):
@@ -200,7 +200,7 @@ class ResourceApplier:
             note_stable_definition(row, members)  # the first release stored none
         self._describe(row, desired, uses, decision)
         self._journal.promote(row)
-        for remark in decision.forgone.values():
+        for remark in decision.skipped.values():
             self._op.remark(row, remark)
         if row.is_nested:
             self._op.begin(row, row.action if self._op.owns(row) else Action.UPDATE)
@@ -245,7 +245,7 @@ class ResourceApplier:
         row.revision = self.stack.revision
         if not row.is_nested:
             return await self.lifecycle.perform(row, self._op.making)
-        self._journal.add_stack(row, (self._op.inheritance(row) or {}).get("name"))
+        self._journal.add_stack(row, (self._op.export_entry(row) or {}).get("name"))
         self._journal.promote(row)
         self._op.begin(row, self._op.making)
         return await self.converge_nested(row, desired)
@@ -260,7 +260,7 @@ class ResourceApplier:
         ids = texts_in(desired.properties)
         hosts = [it for it in map(self._graph.in_cloud.get, ids) if it and it.type.is_server]
         for old in (it for host in hosts for it in self._graph.named(host.stack_id, host.name)):
-            is_expendable = old.is_standing and not (old.is_irreplaceable or old.is_kept_in_cloud)
+            is_expendable = old.exists and not (old.is_irreplaceable or old.is_kept_in_cloud)
             if old.role == Role.RETIRED and is_expendable and not self._op.halted:
                 seen = await self.lifecycle.observe_again(old)
                 if seen and seen.phase is Phase.FAILED and not await self.traversal.remove(old):
@@ -277,7 +277,7 @@ class ResourceApplier:
         """Return a suitable unstarted row, from `_lay_out` or an earlier attempt, or add one."""
         kind, _ = self.frame.type_of(name)
         for row in self._rows(name):
-            if row.action == Action.INIT:
+            if row.is_unstarted:
                 if row.type is kind and row.role != Role.RETIRED:
                     return row
                 self._journal.forget(row)
@@ -291,11 +291,11 @@ class ResourceApplier:
         A property whose change is skipped keeps its old value, so that later plans still see the
         difference.
         """
-        forgone = {
-            name: row.properties[name] for name in decision.forgone if name in row.properties
+        skipped = {
+            name: row.properties[name] for name in decision.skipped if name in row.properties
         }
-        forgone |= outgrown(desired, row, decision.forgone)
-        properties = desired.properties | forgone if forgone else desired.properties
+        skipped |= outgrown(desired, row, decision.skipped)
+        properties = desired.properties | skipped if skipped else desired.properties
         described = {
             "type_name": desired.definition.type,
             "properties": properties,
@@ -305,9 +305,9 @@ class ResourceApplier:
         }
         secret_id = row.secret_id
         if is_changed := any(getattr(row, key) != value for key, value in described.items()):
-            if row.uses != uses and row.action != Action.INIT:
+            if row.uses != uses and not row.is_unstarted:
                 row.former_uses = list(dict.fromkeys(row.former_uses + row.uses))
-            if row.action != Action.INIT and not row.is_nested:
+            if not row.is_unstarted and not row.is_nested:
                 identities.record(row, properties, desired.identify)
             if row.is_in_cloud:
                 note_new_properties(desired, row, decision.changed)
@@ -323,7 +323,7 @@ class ResourceApplier:
             row.set_physical_id(desired.marked_external_id)
             self._journal.set_mark(row, False)
             self._op.workspace.external_ids.add(self._graph.regional_id(row))
-        elif row.action == Action.INIT:
+        elif row.is_unstarted:
             row.set_physical_id("")
         else:
             row.set_physical_id(row.physical_id)

@@ -1,5 +1,8 @@
 """Prepares a cancel or a rollback: restores groups, and drops unfinished replacements."""
 
+from msgspec import convert, to_builtins
+
+from orchestrator.datatypes.rows import Sizing
 from orchestrator.engine.coroutines.loop import all_succeed
 from orchestrator.engine.groups.members import names_to_keep
 from orchestrator.engine.state.records import ResourceRecord
@@ -17,7 +20,7 @@ def save_checkpoint(op: Operation, group: ResourceRecord) -> None:
         rows = op.graph.rows(op.graph.stacks[group.physical_id])
         group.checkpoint = {
             "revision": good,
-            "sizing": group.sizing,
+            "sizing": to_builtins(group.sizing),
             "memory": group.attributes,
             "members": [row.name for row in rows if row.role == Role.CURRENT],
         }
@@ -44,7 +47,7 @@ def keep_the_best_members(op: Operation, group: ResourceRecord) -> bool:
     """
     assert group.sizing is not None
     graph, members = op.graph, op.graph.stacks[group.physical_id]
-    ranked, size = names_to_keep(graph, members), group.sizing["size"]
+    ranked, size = names_to_keep(graph, members), group.sizing.size
     best = (graph.current(members.id, name) for name in ranked[:size])
     if recalled := [row for row in best if row.role == Role.RETIRED and row.is_in_service]:
         for row in recalled:
@@ -56,14 +59,17 @@ def keep_the_best_members(op: Operation, group: ResourceRecord) -> bool:
 
 def _restore_checkpoint(op: Operation, group: ResourceRecord) -> None:
     graph, journal, saved = op.graph, op.journal, group.checkpoint
-    group.sizing, group.attributes = saved["sizing"] or group.sizing, saved["memory"]
+    group.sizing, group.attributes = (
+        convert(saved["sizing"], Sizing | None) or group.sizing,
+        saved["memory"],
+    )
     group.checkpoint = {}
     journal.save(group)
     stack, members = graph.stacks[group.physical_id], set(saved["members"])
     for row in graph.rows(stack):
         if row.name not in members:
             journal.set_role(row, Role.RETIRED)
-        elif row.is_standing and graph.current(stack.id, row.name).role != Role.CURRENT:
+        elif row.exists and graph.current(stack.id, row.name).role != Role.CURRENT:
             journal.promote(row)
 
 
@@ -86,7 +92,7 @@ async def abandon_replacements(lifecycle: Lifecycle, traversal: Traversal) -> No
     # After a change of worker, the replacement may be retired, going or gone already.
     current = (it for it in graph.resources.values() if it.role == Role.CURRENT)
     kept: dict[ResourceRecord, list[ResourceRecord]] = {
-        old: [] for old in current if old.released and old.state == State.COMPLETE
+        old: [] for old in current if old.may_be_released and old.state == State.COMPLETE
     }
     for new in graph.resources.values():
         for old in _predecessors(op, new)[:1]:
@@ -97,4 +103,4 @@ async def abandon_replacements(lifecycle: Lifecycle, traversal: Traversal) -> No
 
 def _predecessors(op: Operation, new: ResourceRecord) -> list[ResourceRecord]:
     rows = op.graph.named(new.stack_id, new.name)
-    return [row for row in rows if row.is_standing and not row.was_never_finished]
+    return [row for row in rows if row.exists and not row.was_never_finished]

@@ -38,9 +38,9 @@ class RolloutRunner:
             if all(row.was_never_finished for row in rows):
                 return Progress.NEW
             if not rows[0].is_in_service or graph.has_lost(rows[0]):
-                return Progress.UNWELL
+                return Progress.UNHEALTHY
             # A member that only needs repair is not OUTDATED, or a spare might replace it.
-            states = {Work.CHANGE: Progress.OUTDATED, Work.MENDING: Progress.UNWELL}
+            states = {Work.CHANGE: Progress.OUTDATED, Work.REPAIR: Progress.UNHEALTHY}
             return states.get(work_for(graph, frame, name, stack.id, keep_sizes), Progress.DONE)
 
         members = {name: progress(name) for name in frame.definitions}
@@ -70,7 +70,7 @@ class RolloutRunner:
         needed: Counter[str] = Counter()
         try:
             for row in parts:
-                if isinstance(kind := row.type, ThrottledByQuota) and row.is_standing:
+                if isinstance(kind := row.type, ThrottledByQuota) and row.exists:
                     needed.update(
                         await op.caller.retry(row, partial(op.caller.call, row, kind.quota_needed))
                     )

@@ -27,7 +27,7 @@ async def scale(members: StackRecord, lifecycle: Lifecycle, traversal: Traversal
     try:
         op.workspace.add_inline_templates(convergence.bundle, members)
         where = Location(convergence.bundle.document(file))
-        lacking = group.sizing["size"] - len(graph.names(members)) if group.sizing else 0
+        lacking = group.sizing.size - len(graph.names(members)) if group.sizing else 0
         if lacking > 0 and members.health.keys() <= {"complete"} and not op.halted:
             # Create these first, so that the time to grow does not depend on the group's size.
             newcomers = convergence.blueprint(stable, where, newcomers=lacking)

@@ -20,7 +20,7 @@ class Traversal:
         self._lifecycle, self._op = lifecycle, lifecycle.op
         self._graph, self._journal = self._op.graph, self._op.journal
         self._removals: dict[str, Promise[bool]] = {}
-        self._graph.going.clear()
+        self._graph.deleting.clear()
 
     def remove(self, row: ResourceRecord) -> Promise[bool]:
         if row.id not in self._removals:
@@ -38,7 +38,7 @@ class Traversal:
     async def empty(self, stack: StackRecord) -> bool:
         """Delete every resource of a stack, each after those that use it."""
         rows = self._graph.rows(stack)
-        self._graph.going.update(row.id for row in rows)
+        self._graph.deleting.update(row.id for row in rows)
         return await self._traverse(rows, self.remove, lambda row: row.uses + row.former_uses)
 
     def needs_cleaning(self, row: ResourceRecord) -> bool:
@@ -62,7 +62,7 @@ class Traversal:
         # Include rows that stay, since they may carry the order between two that are deleted.
         rows = self._graph.rows(stack) if among is None else among
         rows = [row for row in rows if self.needs_cleaning(row) or row.uses or row.former_uses]
-        self._graph.going.update(row.id for row in rows if row.role == Role.RETIRED)
+        self._graph.deleting.update(row.id for row in rows if row.role == Role.RETIRED)
         is_clean = not any(map(self.needs_cleaning, rows))
         if not (is_clean or await self._traverse(rows, visit, uses)):
             return False
@@ -79,14 +79,14 @@ class Traversal:
             await self._lifecycle.settled(row)
             if self._op.owns(row) and not row.is_busy:
                 return row.state == State.COMPLETE or (row.is_nested and not self._op.halted)
-            if not row.is_standing or (row.is_gone and row.has_failed):
+            if not row.exists or (row.is_gone and row.has_failed):
                 return True  # there is no object, and its status says so already
             if (nested := self._graph.nested(row)) is None:
                 return await self._lifecycle.perform(row, action)
             self._op.begin(row, action)
             succeeded = await self.switch(nested, action)
             if succeeded and nested.has_template and (lack := self._what_it_lacks(nested)):
-                self._journal.set_status(row, action, State.FAILED, lack, followed=True)
+                self._journal.set_status(row, action, State.FAILED, lack, is_secondary_failure=True)
                 return True
             return self._op.conclude(row, succeeded)
 
@@ -96,7 +96,7 @@ class Traversal:
     def _what_it_lacks(self, stack: StackRecord) -> str:
         """Return why a nested stack is not complete, if one of its resources has no object."""
         rows = (it for it in self._graph.rows(stack) if it.role == Role.CURRENT and it.has_failed)
-        lacking = (it for it in rows if it.is_nested or it.is_gone or not it.is_standing)
+        lacking = (it for it in rows if it.is_nested or it.is_gone or not it.exists)
         return next((f"{it.name}: {it.reason}" for it in lacking), "")
 
     async def check(self, stack: StackRecord) -> bool:
@@ -107,11 +107,11 @@ class Traversal:
             if op.owns(row) and not row.is_busy:
                 return row.state == State.COMPLETE
             if row.was_never_finished and row.has_failed and not row.is_nested:
-                cause, row.stillborn = row.reason, True
+                cause = row.reason
                 op.begin(row, Action.CHECK)
                 op.fail(row, cause)
                 return False
-            if not row.is_standing:  # its status already says more than a check could
+            if not row.exists:  # its status already says more than a check could
                 op.failures.blame(row, row.reason or "It has not been created.")
                 return False
             if nested := self._graph.nested(row):
@@ -127,7 +127,7 @@ class Traversal:
         await self._lifecycle.interrupt(row)
         if row.deleted_at:
             return True
-        if row.action == Action.INIT:
+        if row.is_unstarted:
             self._journal.forget(row)
             return True
         if self._op.owns(row) and row.action == Action.DELETE and row.has_failed:

@@ -17,7 +17,7 @@ from orchestrator.language.bundle import Bundle
 from orchestrator.language.problems import Unacceptable
 from orchestrator.resources.base import Instance
 from orchestrator.resources.nesting import Blueprint, NestedType
-from orchestrator.status import Mending
+from orchestrator.status import RepairScope
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Workspace:
         bundle: Bundle,
         blueprint: Blueprint,
         rollback_to: int = 0,
-        mending: Mending = Mending.NOTHING,
+        repair_scope: RepairScope = RepairScope.NOTHING,
     ) -> Frame:
         """Return a frame that evaluates the blueprint against the stack's current rows."""
 
@@ -56,7 +56,9 @@ class Workspace:
                 raise Unacceptable(f"Resource '{name}' has been deleted.")
             return self.graph.instance(rows[0])
 
-        setting = replace(self._setting(stack, bundle), rollback_to=rollback_to, mending=mending)
+        setting = replace(
+            self._setting(stack, bundle), rollback_to=rollback_to, repair_scope=repair_scope
+        )
         return Frame(bundle, blueprint, setting, instance)
 
     def _setting(self, stack: StackRecord, bundle: Bundle) -> Setting:

@@ -87,7 +87,7 @@ class Loop:
             self._sleepers[topic][promise] = None
         return promise
 
-    def rouse(self, topic: str) -> None:
+    def wake(self, topic: str) -> None:
         """Wake the coroutines that sleep on this topic."""
         for promise in self._sleepers.pop(topic, ()):
             self.resolve(promise, None)
@@ -103,7 +103,7 @@ class Loop:
         self._queued.append(call := Call(work, at_launch, lane, deadline, Promise()))
         return call.promise
 
-    def vacancy(self) -> Promise[None]:
+    def free_slot(self) -> Promise[None]:
         """Return a promise that resolves when there is room for another call."""
         self._vacancies.append(promise := Promise[None]())
         return promise

@@ -28,7 +28,7 @@ from orchestrator.resources.meaning import Identify
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
 from orchestrator.resources.schema import PartlyChecked, check_fields
-from orchestrator.status import Deletion, Mending
+from orchestrator.status import Deletion, RepairScope
 
 from .ordering import add_unsaid, in_order
 from .scope import Setting, StackScope
@@ -50,7 +50,7 @@ class Desired:
     deletion_policy: Any
     marked_external_id: Any
     rollback_to: int
-    mending: Mending
+    repair_scope: RepairScope
     identify: Identify
     """Resolves a name to an id in the region of the resource's stack."""
 
@@ -112,12 +112,12 @@ class Frame(StackScope):
             try:
                 kind, template = self.type_of(name)
             except TemplateError:
-                self.glance(definition.expressions)
+                self.check_inactive(definition.expressions)
                 raise
             external_id = self._tolerated(self._external_id, definition, kind)
             is_read = kind.reads_properties and not (external_id and isinstance(kind, CloudType))
             if not is_read:
-                self.glance(definition.properties)
+                self.check_inactive(definition.properties)
             self._desired[definition] = Desired(
                 definition,
                 kind,
@@ -127,7 +127,7 @@ class Frame(StackScope):
                 deletion_policy=self._tolerated(self._deletion_policy, definition),
                 marked_external_id=external_id,
                 rollback_to=self.setting.rollback_to,
-                mending=self.setting.mending,
+                repair_scope=self.setting.repair_scope,
                 identify=self.identify,
                 properties=self._properties(definition, kind) if is_read else {},
             )

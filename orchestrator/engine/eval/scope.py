@@ -15,7 +15,7 @@ from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import Instance, Site
 from orchestrator.resources.contract.protocols import chosen_region
 from orchestrator.resources.nesting import Blueprint, NoSuchMember, stack_arn
-from orchestrator.status import Mending
+from orchestrator.status import RepairScope
 
 AWS_REGION = "ap-southeast-1"  # Heat reports this region on every cloud
 
@@ -30,7 +30,7 @@ class Setting:
     registry: Registry
     rollback_to: int = 0
     """In a rollback, the revision being restored."""
-    mending: Mending = Mending.NOTHING
+    repair_scope: RepairScope = RepairScope.NOTHING
     enclosing_files: frozenset[str] = frozenset()
     facade: Mapping[str, Any] | None = None
     """The metadata and policies of the resource that holds the stack, for `resource_facade`."""
@@ -74,7 +74,7 @@ class StackScope:
     def fault(self, error: TemplateError) -> None:
         raise error
 
-    def glance(self, expression: Any) -> None:
+    def check_inactive(self, expression: Any) -> None:
         """Check an expression that is not used, such as an untaken branch. Only a plan does."""
 
     def parameter(self, name: str) -> Any:

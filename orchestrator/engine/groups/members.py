@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from orchestrator.datatypes.observed import CloudStatus
+from orchestrator.datatypes.stages import Stage
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.provenance import StableDefinition
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
@@ -14,7 +16,7 @@ from .controller import Health, Member, removal_order
 def members_of(graph: Graph, stack: StackRecord) -> list[Member]:
     """Describe a group's members, except those whose delete has begun."""
     rows = (graph.current(stack.id, name) for name in graph.names(stack))
-    return [describe(graph, row) for row in rows if row.role != Role.RETIRED or row.is_standing]
+    return [describe(graph, row) for row in rows if row.role != Role.RETIRED or row.exists]
 
 
 def names_to_keep(graph: Graph, stack: StackRecord) -> list[str]:
@@ -40,26 +42,27 @@ def _health(graph: Graph, row: ResourceRecord) -> Health:
     """Judge a member by its servers, or by all its parts if it has no server."""
     parts = list(_parts(graph, row))
     vital = [it for it in parts if it.type.is_server] or parts
-    stack = graph.nested(row)
-    is_unfinished = stack and not stack.good_revision and row.has_failed
-    if not row.is_standing or is_unfinished or not (row.is_busy or _are_standing(vital)):
+    is_unfinished = row.stage == Stage.PARTIAL and not row.is_busy
+    if not row.exists or is_unfinished or not (row.is_busy or _all_exist(vital)):
         return Health.NEVER_BUILT
     if any(it.is_gone for it in vital):
         return Health.ABSENT
     if any(it.is_lost for it in vital):
         return Health.LOST
-    if any(it.condemned or it.released for it in parts):
+    if any(it.tainted or it.may_be_released for it in parts):
         return Health.UNHEALTHY
     if any(it.is_broken and it.type.is_server for it in parts):
         return Health.IN_ERROR
-    if any(it.suspended or ("status" in it.drifted and not it.is_broken) for it in vital):
+    if any(
+        it.suspended or (it.observed and it.observed.status is CloudStatus.STOPPED) for it in vital
+    ):
         return Health.STOPPED
-    is_whole = not any(it.has_failed or it.is_broken for it in parts)
+    is_whole = all(it.exists and not (it.unapplied or it.is_broken) for it in parts)
     return Health.WORKING if is_whole else Health.DEGRADED
 
 
-def _are_standing(rows: list[ResourceRecord]) -> bool:
-    return all(it.is_standing for it in rows)
+def _all_exist(rows: list[ResourceRecord]) -> bool:
+    return all(it.exists for it in rows)
 
 
 def _parts(graph: Graph, row: ResourceRecord) -> Iterator[ResourceRecord]:

@@ -15,7 +15,7 @@ class Progress(Enum):
     DONE = auto()
     """It needs no change, or this operation has already started on it."""
     NEW = auto()
-    UNWELL = auto()
+    UNHEALTHY = auto()
     OUTDATED = auto()
     """It needs a change, and stays in service until its batch begins."""
 
@@ -52,9 +52,9 @@ def arrange(
 
     done, new = those(Progress.DONE), those(Progress.NEW)
     # A blueprint lists the most valuable members first, so reverse it to update them last.
-    unwell, outdated = those(Progress.UNWELL)[::-1], those(Progress.OUTDATED)[::-1]
+    unhealthy, outdated = those(Progress.UNHEALTHY)[::-1], those(Progress.OUTDATED)[::-1]
     policy = blueprint.first_batches if is_new else blueprint.rolling
-    if policy is None or not (is_new or unwell or outdated):
+    if policy is None or not (is_new or unhealthy or outdated):
         return Rollout(blueprint.definitions, list(blueprint.definitions))
 
     existing = len(members) - len(new) + len(reserve)
@@ -64,7 +64,7 @@ def arrange(
     kept = {name: it for name, it in blueprint.definitions.items() if name not in dropped}
     batches = _batches(
         policy,
-        idle=[*unwell, *new, *spares],
+        idle=[*unhealthy, *new, *spares],
         outdated=outdated[len(dropped) :],
         serving=len(done) + len(outdated) + len(reserve),
         least=min(policy.min_in_service, len(members), existing),

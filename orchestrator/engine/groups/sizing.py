@@ -23,11 +23,11 @@ class Scaling:
 def find_group(graph: Graph, command: CommandRecord) -> ResourceRecord:
     row = graph.resources.get(command.resource_id)
     if row and isinstance(row.type, ScalingPolicy):
-        if not row.is_standing:
+        if not row.exists:
             raise Declined("the policy has not been created")
         members = graph.stacks.get(row.type.adjustment(row.properties).group)
         row = graph.owner(members) if members else None
-    if not (row and (row.sizing or command.kind is Kind.HEAL) and row.is_standing):
+    if not (row and (row.sizing or command.kind is Kind.HEAL) and row.exists):
         raise Declined("there is no such group")
     if any(each.role == Role.RETIRED for each in graph.lineage(row)):
         raise Declined("the group is to be deleted")
@@ -36,7 +36,7 @@ def find_group(graph: Graph, command: CommandRecord) -> ResourceRecord:
 
 def new_size(graph: Graph, command: CommandRecord, group: ResourceRecord, now: datetime) -> Scaling:
     assert group.sizing is not None
-    low, size, high = (group.sizing[key] for key in ("min", "size", "max"))
+    low, size, high = group.sizing.min, group.sizing.size, group.sizing.max
     if command.kind is Kind.RESIZE:
         if not low <= (wanted := command.arguments["size"]) <= high:
             raise Declined(f"{wanted} is now outside the group's bounds, {low} to {high}")

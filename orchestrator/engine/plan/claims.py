@@ -31,7 +31,7 @@ def claims_of(kind: ResourceType, properties: Properties, identify: Identify) ->
 
 
 def claims_held(row: ResourceRecord, identify: Identify) -> set[Claim]:
-    if not (row.is_in_cloud and row.is_standing) or row.external:
+    if not (row.is_in_cloud and row.exists) or row.external:
         return set()
     return claims_of(row.type, row.properties, as_seen_by(row, identify))
 

@@ -63,9 +63,9 @@ def note_new_properties(desired: Desired, row: ResourceRecord, changed: Collecti
     smallest, written_down = row.provenance.get("smallest", {}), []
     for name, spec in desired.type.properties.items():
         new = desired.properties.get(name)
-        if isinstance(spec, Integer) and spec.only_grows and row.action == Action.INIT:
+        if isinstance(spec, Integer) and spec.only_grows and row.is_unstarted:
             smallest |= {name: new} if new is not None else {}
-        is_added = row.properties.get(name) in (None, "") and row.action != Action.INIT
+        is_added = row.properties.get(name) in (None, "") and not row.is_unstarted
         was_noted = name in row.provenance.get("written_down", ())
         if spec.shown_as and new and name not in changed and (is_added or was_noted):
             written_down.append(name)

@@ -16,7 +16,7 @@ from orchestrator.language.values import is_known, is_unknown, reveal, same
 from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import Instance, Properties
 from orchestrator.resources.nesting import Blueprint, Nest, NestedType
-from orchestrator.status import MAKING, Action, Mending, Role
+from orchestrator.status import MAKING, RepairScope, Role
 
 from .comparison import differing_properties, follows_a_repair, must_go_first, outgrown
 
@@ -42,7 +42,7 @@ class Decision:
     """Why the decision must not be carried out, regardless of `restricted_actions`."""
     forcing: Collection[str] = ()
     """The properties that force the replacement."""
-    forgone: Mapping[str, str] = field(default_factory=dict)
+    skipped: Mapping[str, str] = field(default_factory=dict)
     """The properties that differ but will not take effect, each with what the user is told."""
 
     @property
@@ -50,11 +50,11 @@ class Decision:
         return self.row if self.verb in (Verb.KEEP, Verb.CHANGE) else None
 
     @property
-    def mends(self) -> bool:
+    def is_repair(self) -> bool:
         """Whether this is a repair: it follows from the object's state, not a new definition."""
         if (row := self.row) is None or self.verb is Verb.KEEP or self.changed - set(row.drifted):
             return False
-        return bool(self.is_broken or row.drift or row.released or not row.is_in_good_order)
+        return bool(self.is_broken or row.drift or row.may_be_released or not row.is_settled)
 
 
 def decide(desired: Desired, rows: Sequence[ResourceRecord], graph: Graph) -> Decision:
@@ -66,7 +66,7 @@ def decide(desired: Desired, rows: Sequence[ResourceRecord], graph: Graph) -> De
     rows = sorted(rows, key=lambda row: not (row.role == Role.INCOMING and row.is_busy))
     if desired.external_id:  # an external object must be left alone, whatever its state
         rows = sorted(rows, key=lambda row: row.physical_id != desired.external_id)
-    present = (it for it in rows if it.is_standing or it.resisted_deletion)
+    present = (it for it in rows if it.exists or it.survived_delete)
     usable = (it for it in present if desired.external_id or _is_usable(it, desired))
     options = [(row, _compare(desired, row, graph)) for row in usable]
     viable = [(row, it) for row, it in options if it.verb is not Verb.REPLACE or not it.certain]
@@ -78,9 +78,9 @@ def decide(desired: Desired, rows: Sequence[ResourceRecord], graph: Graph) -> De
         )[1]
     if options:
         return options[0][1]
-    if old := next((row for row in rows if row.action != Action.INIT), None):
+    if old := next((row for row in rows if not row.is_unstarted), None):
         because = "it failed" if old.has_failed else "it is being deleted"
-        because = "it is unhealthy" if old.condemned else because
+        because = "it is unhealthy" if old.tainted else because
         because = _drift_of(old) if old.is_lost else because
         return Decision(Verb.REPLACE, old, because=because, is_broken=True)
     return Decision(Verb.ADD)
@@ -97,10 +97,10 @@ def goes_first(old: ResourceRecord, desired: Desired, is_broken_member: bool) ->
 
 def _is_usable(row: ResourceRecord, desired: Desired) -> bool:
     """Whether the row may be kept. A lost object is kept until a repair is requested."""
-    is_left = row.role == Role.CURRENT and not desired.mending
+    is_left = row.role == Role.CURRENT and not desired.repair_scope
     # A rollback restores a marked object that holds data, undoing its replacement. It stays marked.
     is_spared = desired.restores(row.revision) and (row.is_irreplaceable or row.is_nested)
-    return (is_spared or not row.condemned) and (is_left or not row.is_lost)
+    return (is_spared or not row.tainted) and (is_left or not row.is_lost)
 
 
 def _compare(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
@@ -115,8 +115,8 @@ def _compare(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
     old = {name: spec.default for name, spec in kind.properties.items()} | row.properties
     unknown = {name for name, value in new.items() if not is_known(value)}
     differing = differing_properties(desired, row).union(row.unapplied)
-    forgone = _forgone(desired, row, differing | unknown, graph)
-    differing, unknown = differing - forgone.keys(), unknown - forgone.keys()
+    skipped = _skipped_changes(desired, row, differing | unknown, graph)
+    differing, unknown = differing - skipped.keys(), unknown - skipped.keys()
     changed, before, plain = frozenset(differing | unknown), reveal(old), reveal(new)
     excused = _excused_in_rollback(row, before, plain, changed) if desired.rollback_to else set()
     if forcing := kind.requires_replace(before, plain, changed) - excused:
@@ -134,23 +134,23 @@ def _compare(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
                 unknown.add(key)
             elif value != getattr(row, key) and not same(value, getattr(row, key)):
                 differing.add(key)
-    change = Decision(Verb.CHANGE, row, changed, forgone=forgone)
-    if desired.mending is Mending.ALL and row.drift and not row.is_broken:
+    change = Decision(Verb.CHANGE, row, changed, skipped=skipped)
+    if desired.repair_scope is RepairScope.ALL and row.drift and not row.is_broken:
         also = f"; {_why(differing, unknown)}" if differing or unknown else ""
         changed |= kind.properties.keys() & row.drifted
         return replace(change, changed=changed, because=_drift_of(row) + also)
     if differing or unknown:
         return replace(change, because=_why(differing, unknown), certain=bool(differing))
-    if row.suspended or row.released or (row.has_failed and not row.is_nested):
+    if row.suspended or row.may_be_released or (row.has_failed and not row.is_nested):
         return replace(change, because="it is out of service")
     return replace(change, verb=Verb.KEEP)
 
 
-def _forgone(
+def _skipped_changes(
     desired: Desired, row: ResourceRecord, names: set[str], graph: Graph
 ) -> dict[str, str]:
     """Return the changes to skip because they would lose data, each with a message for the user."""
-    forgone = {
+    skipped = {
         name: f"'{name}' stays {actual}, since it cannot be lowered."
         for name, actual in outgrown(desired, row, names).items()
     }
@@ -158,8 +158,8 @@ def _forgone(
         before, after = reveal([row.properties, desired.properties])
         for name in sorted(desired.type.requires_replace(before, after, names)):
             if follows_a_repair(name, desired, row, graph):
-                forgone[name] = f"It is kept, though what '{name}' named was lost and made anew."
-    return forgone
+                skipped[name] = f"It is kept, though what '{name}' named was lost and made anew."
+    return skipped
 
 
 def _excused_in_rollback(
@@ -204,7 +204,7 @@ def restriction(decision: Decision, restricted: Collection[str]) -> str:
 
 def _drift_of(row: ResourceRecord) -> str:
     assert row.drift is not None
-    return f"it was found {row.drift['summary'].lower()}"
+    return f"it was found {row.drift.summary.lower()}"
 
 
 def _why(certain: set[str], possible: set[str]) -> str:
@@ -226,13 +226,13 @@ def draw_blueprint(
     keep_size: bool,
     new_name: Callable[[], str],
     revision: int = 0,
-    heirs: Collection[str] | None = None,
+    adopted: Collection[str] | None = None,
     newcomers: int = 0,
     removals: Collection[str] = (),
 ) -> Blueprint:
     """Return the blueprint of a nested resource's stack.
 
-    `row` is the row being kept, if any, and `heirs` are the names of adopted members. `removals`
+    `row` is the row being kept, if any, and `adopted` are the names of adopted members. `removals`
     are the members that an earlier update named for removal before it was superseded.
     """
     kind = me.type
@@ -250,10 +250,10 @@ def draw_blueprint(
 
     if is_unknown(update_policy):
         update_policy = dict.fromkeys(kind.update_policy or (), update_policy)
-    live_size = row.sizing["size"] if row and row.sizing else None
-    if heirs is not None:
-        members, live_size, keep_size = list(heirs), len(heirs), True
-        me = replace(me, memory=kind.memory_of(heirs))
+    live_size = row.sizing.size if row and row.sizing else None
+    if adopted is not None:
+        members, live_size, keep_size = list(adopted), len(adopted), True
+        me = replace(me, memory=kind.memory_of(adopted))
     nest = Nest(
         me=me,
         where=where,

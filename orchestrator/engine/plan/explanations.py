@@ -104,11 +104,9 @@ class Explanation:
             counted = {*planned.decision.changed, *forcing}
             if row.type is desired.type:  # drop differences that are only in spelling
                 pairs = [it for it in pairs if it[0] in counted or it[0] not in {**new, **old}]
-        is_mended = desired.mending or not planned.decision.kept
-        drifted = row.drift["differences"] if row and row.drift and is_mended else ()
-        found = [
-            self._safe(f"{it['what']}, as found", it["actual"], it["expected"]) for it in drifted
-        ]
+        is_repaired = desired.repair_scope or not planned.decision.kept
+        drifted = row.drift.differences if row and row.drift and is_repaired else ()
+        found = [self._safe(f"{it.what}, as found", it.actual, it.expected) for it in drifted]
         for name, before, after in pairs:
             parts = [self._safe(*it) for it in _unequal_parts(name, before, after)]
             if name in forcing and not parts:

@@ -52,7 +52,7 @@ class Place:
         return replace(self, heat_prefix=prefix, heat_prefixes=prefixes)
 
 
-class Enough(Exception):
+class StopPlanning(Exception):
     """Stops planning, because a limit is exceeded or there are too many errors to be useful."""
 
 
@@ -61,7 +61,7 @@ class Findings:
         self.problems = Problems()
         self.recent: list[Problem] = []
         """The problems found in the current `at` block."""
-        self.may_glance = True
+        self.checks_inactive = True
         self._place, self._is_output = Place(), False
 
     @contextmanager
@@ -78,13 +78,13 @@ class Findings:
     def add(self, error: TemplateError, *, is_dormant: bool = False) -> None:
         place = self._place
         if is_dormant or not place.copies:
-            self.may_glance &= not error.is_past_a_limit
+            self.checks_inactive &= not error.is_past_a_limit
             self._keep([_softened(it) for it in error.problems if _is_certain(it)])
             return
         self.recent += error.problems
         self._keep([_in_an_output(it) if self._is_output else it for it in error.problems])
         if error.is_past_a_limit or self.problems.errors >= MOST_PROBLEMS:
-            raise Enough
+            raise StopPlanning
 
     def _keep(self, problems: list[Problem]) -> None:
         prefixes = dict(self._place.heat_prefixes)
@@ -124,25 +124,27 @@ class PlanFrame(Frame):
         self.findings = findings
 
     @cached_property
-    def shadow(self) -> "PlanFrame":
+    def inactive(self) -> "PlanFrame":
         """A frame for what conditions switch off. It has its own budget, and only warns."""
-        return _Shadow(self.bundle, self.blueprint, self.setting, self.instance, self.findings)
+        return _InactiveFrame(
+            self.bundle, self.blueprint, self.setting, self.instance, self.findings
+        )
 
     @property
-    def is_shadow(self) -> bool:
-        return isinstance(self, _Shadow)
+    def is_inactive(self) -> bool:
+        return isinstance(self, _InactiveFrame)
 
     def fault(self, error: TemplateError) -> None:
         self.findings.add(error)
 
-    def glance(self, expression: Any) -> None:
-        if self.findings.may_glance:
-            evaluate(expression, self.shadow)
+    def check_inactive(self, expression: Any) -> None:
+        if self.findings.checks_inactive:
+            evaluate(expression, self.inactive)
 
 
-class _Shadow(PlanFrame):
+class _InactiveFrame(PlanFrame):
     @cached_property
-    def shadow(self) -> PlanFrame:
+    def inactive(self) -> PlanFrame:
         return self
 
     def has_resource(self, name: str) -> bool:

@@ -7,12 +7,12 @@ from .comparison import outgrown
 from .decisions import Decision
 
 
-def foresee(desired: Desired, decision: Decision, path: str) -> None:
+def warn_of_what_is_kept(desired: Desired, decision: Decision, path: str) -> None:
     """Warn of skipped changes and of drift. Raises `TemplateError` for an impossible shrink."""
     if (row := decision.kept) is None or row.external:
         return
-    where, too_small = desired.definition.at("properties"), outgrown(desired, row, decision.forgone)
-    for name, remark in decision.forgone.items():
+    where, too_small = desired.definition.at("properties"), outgrown(desired, row, decision.skipped)
+    for name, remark in decision.skipped.items():
         advice = "To have it made anew, without what it holds, mark it unhealthy."
         if name not in too_small:
             (where / name).warn("kept", f"{path}: {remark}", advice)
@@ -28,12 +28,12 @@ def foresee(desired: Desired, decision: Decision, path: str) -> None:
         (where / name).warn("irreversible", f"{path}: {remark}", advice)
     if not row.drift:
         return
-    found, where = f"{path} was found {row.drift['summary'].lower()}", desired.definition.where
+    found, where = f"{path} was found {row.drift.summary.lower()}", desired.definition.where
     way_out = "Repair the stack, or update it with 'converge'."
     if row.is_broken and not row.is_lost:
         way_out = "Have the cloud's operator reset it, or mark it unhealthy and lose what it holds."
-        if desired.mending and not decision.changed:
+        if desired.repair_scope and not decision.changed:
             where.warn("kept", f"{found}, and is kept, since a new one would be empty.", way_out)
-    is_suspended = any(it["actual"] == "SUSPENDED" for it in row.drift["differences"])
-    if decision.changed and (row.is_broken or (is_suspended and not desired.mending)):
+    is_suspended = any(it.actual == "SUSPENDED" for it in row.drift.differences)
+    if decision.changed and (row.is_broken or (is_suspended and not desired.repair_scope)):
         where.warn("drifted", f"{found}. While it is, this change will fail.", way_out)

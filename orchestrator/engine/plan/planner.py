@@ -22,14 +22,14 @@ from orchestrator.language.values import UNKNOWN, is_known, opened, reveal, same
 from orchestrator.resources.base import Instance, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
-from orchestrator.status import Action, Deletion, Mending, State
+from orchestrator.status import Deletion, RepairScope, State
 
 from .alterations import altered_and_read
 from .claims import Renames
 from .clashes import warn_of_clashes
 from .decisions import Decision, Verb, decide, draw_blueprint, restriction
-from .findings import Enough, Findings, Place, PlanFrame
-from .kept_resources import foresee
+from .findings import Findings, Place, PlanFrame, StopPlanning
+from .kept_resources import warn_of_what_is_kept
 from .plans import Change, Lookup, Plan, Planned, Resize, Work
 from .rollback_risks import list_risks_of_rollback
 
@@ -67,11 +67,13 @@ def draft_plan(
     """Make a plan without raising. If `problems` has an error, the rest is not meaningful."""
     planner, root = _Planner(graph, bundle, keep_sizes), graph.root
     findings, planner.plan.altered = planner.findings, altered
-    with suppress(Enough), bounded_effort(bundle.limits), findings.at(Place()):
+    with suppress(StopPlanning), bounded_effort(bundle.limits), findings.at(Place()):
         with findings.at(Place()):
             bundle.environment.problems.raise_any()
-        mending = Mending.ALL if repair else Mending.NOTHING
-        setting = Setting(graph.site, root.id, root.name, bundle.environment.registry, 0, mending)
+        repair_scope = RepairScope.ALL if repair else RepairScope.NOTHING
+        setting = Setting(
+            graph.site, root.id, root.name, bundle.environment.registry, 0, repair_scope
+        )
         resolver = Resolver(bundle, setting.registry, ())
         check_resource_count(resolver.fewest_resources(bundle.main, {}), bundle.main.where)
         planner.plan.root = Blueprint.main(bundle)
@@ -95,12 +97,12 @@ def work_for(graph: Graph, frame: Frame, name: str, stack_id: str, keep_sizes: b
     """
     decision = decide(frame.desired(name), graph.named(stack_id, name), graph)
     if decision.verb is not Verb.KEEP:
-        return Work.MENDING if decision.mends else Work.CHANGE
+        return Work.REPAIR if decision.is_repair else Work.CHANGE
     if not (decision.row and decision.row.is_nested):
         return Work.NONE
     planner = _Planner(graph, frame.bundle, keep_sizes)
     place = Place(tuple(row.name for row in reversed(graph.lineage(decision.row))))
-    with suppress(Enough):
+    with suppress(StopPlanning):
         planner.resource(frame, name, [decision.row], place)
     return Work.CHANGE if planner.findings.problems.errors else Work.of(planner.plan.changes)
 
@@ -121,7 +123,7 @@ class _Planner:
         self._resources, self._is_in_empty_group = 0, False
         self._new_names = (f"/{number}" for number in count())  # no real name has a slash
         self._anything = self._unmade(_Anything(), {})
-        self._glanced_at: set[object] = set()
+        self._checked_inactive: set[object] = set()
         self._renamed: set[str] = set()
         self._changing: dict[str, Collection[str]] = {}
         """The properties that change in place, by row id. `_renamed` holds row ids too."""
@@ -158,7 +160,7 @@ class _Planner:
         for name in frame.order(frame.definitions):
             rows, definition = self._rows(stack, name), written[name]
             if frame.allows(definition.condition, definition.at("condition")) is True:
-                if removed and definition.type and all(it.action == Action.INIT for it in rows):
+                if removed and definition.type and all(it.is_unstarted for it in rows):
                     with self.findings.at(place.enter(name)):
                         rows = self._rows(stack, renames.take(frame.desired(name))) or rows
                     self._renamed.update(row.id for row in rows)
@@ -170,9 +172,9 @@ class _Planner:
                 self.plan.changes.append(replace(maybe, because="if its condition holds"))
         for name in written:
             if name not in found:
-                self.resource(frame.shadow, name, [], place.enter(name, copies=0))
+                self.resource(frame.inactive, name, [], place.enter(name, copies=0))
         for condition in frame.blueprint.template.conditions if frame.blueprint.template else ():
-            frame.shadow.allows(condition, frame.blueprint.where)
+            frame.inactive.allows(condition, frame.blueprint.where)
 
     def _members(
         self, frame: PlanFrame, stack: StackRecord | None, place: Place, found: dict[str, Instance]
@@ -226,20 +228,22 @@ class _Planner:
         stands_for: Sequence[str] = (),
     ) -> Instance:
         definition = frame.blueprint.definitions[name]
-        if not definition.type or not (place.copies or self._may_glance_at(definition.where)):
+        if not definition.type or not (
+            place.copies or self._should_check_inactive(definition.where)
+        ):
             return self._anything
         with self.findings.at(place):
             self._resources += place.copies
             check_resource_count(self._resources, definition.where)
             needs, desired = frame.needs(name), frame.desired(name)
             decision, listed = decide(desired, rows, self.graph), len(self.plan.changes)
-            foresee(desired, decision, str(place))
+            warn_of_what_is_kept(desired, decision, str(place))
             decision = self._allowing_for_new_inputs(decision, desired, needs)
             decision, region = self._allowing_for_chance(decision, name), frame.setting.site.region
             planned = Planned(stands_for or [name], desired, decision, needs, str(place), region)
             self._list(planned, rows, place)
             place.outline.extend([planned] if place.copies else [])
-            if self._is_in_empty_group and isinstance(frame, PlanFrame) and not frame.is_shadow:
+            if self._is_in_empty_group and isinstance(frame, PlanFrame) and not frame.is_inactive:
                 self.plan.future_members.append(planned)
             me = replace(self._unmade(desired.type, desired.properties), name=name)
             if kept := decision.kept:
@@ -268,7 +272,7 @@ class _Planner:
         `decide` assumed that the unknown value comes from a repair, but it may come from that
         dependency.
         """
-        unknown = [it for it in decision.forgone if not is_known(desired.properties[it])]
+        unknown = [it for it in decision.skipped if not is_known(desired.properties[it])]
         if not (unknown and (row := decision.kept)):
             return decision
         if set(needs) <= {it.name for it in map(self.graph.resources.get, row.uses) if it}:
@@ -279,10 +283,10 @@ class _Planner:
         """Adjust a decision for the plan: show a rename, or a replacement that may prove needed."""
         if (row := decision.kept) is None:
             return decision
-        if row.may_be_lost or row.id in self.graph.doomed:
+        if row.may_be_lost or row.id in self.graph.awaiting_delete:
             because = "if the delete of its stack begins first"
             if row.may_be_lost:
-                fate = "gone" if row.is_irreplaceable and not row.resisted_deletion else "broken"
+                fate = "gone" if row.is_irreplaceable and not row.survived_delete else "broken"
                 because = f"if it is {fate}" if row.has_failed else "if its work fails"
             return replace(decision, verb=Verb.REPLACE, because=because, certain=False)
         if decision.verb is Verb.CHANGE:
@@ -326,7 +330,7 @@ class _Planner:
         rows = self.graph.rows(stack) if stack else []
         setting = frame.setting.inside(name, frame.blueprint.where.file, desired, stack)
         place = place.descend(name, blueprint.where.file if blueprint.template else None)
-        before = row.sizing["size"] if row and row.sizing else None
+        before = row.sizing.size if row and row.sizing else None
         if not blueprint.is_known:
             if blueprint.member and place.copies:
                 self.plan.sizes.append(Resize(str(place), before, None))
@@ -334,7 +338,7 @@ class _Planner:
             self.stack(blueprint, None, place, setting)  # lists no change, but validates a member
             return _Outcome()
         if (sizing := blueprint.sizing) and place.copies:
-            is_scaled = bool(row and row.sizing and before != row.sizing["configured"])
+            is_scaled = bool(row and row.sizing and before != row.sizing.configured)
             undoes_scaling = is_scaled and sizing.size != before
             self.plan.sizes.append(Resize(str(place), before, sizing.size, undoes_scaling))
             if row and row.is_busy and sizing.size < (before or 0):
@@ -364,7 +368,7 @@ class _Planner:
                     retains=decision.verb is Verb.REPLACE
                     and row is not None
                     and row.is_kept_in_cloud,
-                    mends=decision.mends,
+                    is_repair=decision.is_repair,
                     planned=planned,
                 )
             )
@@ -375,12 +379,12 @@ class _Planner:
             if other is not row:
                 changes, first = self.plan.changes, len(self.plan.changes)
                 self._delete(other, "an earlier update left it behind", decision.certain)
-                changes[first:] = [replace(it, mends=True) for it in changes[first:]]
+                changes[first:] = [replace(it, is_repair=True) for it in changes[first:]]
 
     def _delete(
         self, row: ResourceRecord, because: str, certain: bool = True, retained: bool = False
     ) -> None:
-        if row.action == Action.INIT and not self._may_yet_start(row):
+        if row.is_unstarted and not self._may_yet_start(row):
             return  # nothing was ever made for it
         change = Change.deletion(self.graph.path(row), row, because, certain=certain)
         self.plan.changes.append(
@@ -412,7 +416,7 @@ class _Planner:
                         entry["value"] = frame.evaluate(output.value, output.where)
                     else:
                         entry["value"] = is_on or None
-                        frame.glance(output.value)
+                        frame.check_inactive(output.value)
                     if self.findings.recent:
                         entry["error"] = str(self.findings.recent[0])
         return outputs
@@ -431,11 +435,11 @@ class _Planner:
             for rule in (it for it in parameter.constraints if it.lookup and is_known(region)):
                 self.plan.lookups += (Lookup(rule.lookup, it, parameter, region) for it in items)
 
-    def _may_glance_at(self, where: object) -> bool:
+    def _should_check_inactive(self, where: object) -> bool:
         """Whether to check a dormant definition. Only once, since a template may include itself."""
-        is_new = where not in self._glanced_at
-        self._glanced_at.add(where)
-        return is_new and self.findings.may_glance
+        is_new = where not in self._checked_inactive
+        self._checked_inactive.add(where)
+        return is_new and self.findings.checks_inactive
 
     def _rows(self, stack: StackRecord | None, name: str) -> list[ResourceRecord]:
         return self.graph.named(stack.id, name) if stack else []

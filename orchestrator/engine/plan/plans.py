@@ -13,7 +13,7 @@ from orchestrator.language.bundle import Source
 from orchestrator.language.parameters import Parameter
 from orchestrator.language.problems import Problem
 from orchestrator.resources.nesting import Blueprint
-from orchestrator.status import Action, State
+from orchestrator.status import State
 
 from .decisions import Decision, Verb
 
@@ -34,7 +34,7 @@ class Change:
     """The object stays, but loses what is stored on it."""
     retains: bool = False
     """The object leaves the stack, but stays in the cloud."""
-    mends: bool = False
+    is_repair: bool = False
     """The definition is unchanged. The change only repairs a failure, drift or a suspension."""
     planned: "Planned | None" = field(default=None, repr=False, compare=False)
     """The resource's entry in the outline. None for a deletion or a conditional addition."""
@@ -46,7 +46,7 @@ class Change:
             path,
             row.type_name,
             because,
-            certain and row.action != Action.INIT,  # it may start before the update
+            certain and not row.is_unstarted,  # it may start before the update
             resource_id=row.id,
             physical_id=row.shown_id,
             retains=row.is_kept_in_cloud,
@@ -61,15 +61,15 @@ class Work(IntEnum):
     """How much an update has to do to a resource: nothing, only a repair, or a change."""
 
     NONE = 0
-    MENDING = 1
+    REPAIR = 1
     CHANGE = 2
 
     @classmethod
     def of(cls, changes: Sequence[Change]) -> "Work":
         """Classify changes. Next to a repair, an uncertain change is assumed to follow from it."""
-        if not any(it.mends for it in changes):
+        if not any(it.is_repair for it in changes):
             return cls.CHANGE if changes else cls.NONE
-        return cls.CHANGE if any(it.certain and not it.mends for it in changes) else cls.MENDING
+        return cls.CHANGE if any(it.certain and not it.is_repair for it in changes) else cls.REPAIR
 
 
 @dataclass(frozen=True)

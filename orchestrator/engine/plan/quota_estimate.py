@@ -138,7 +138,7 @@ class _Survey:
                 each = Amounts({key: it // len(member.names) for key, it in use.peak.items()})
                 use = _Use(each, each, has_work=True)
             elif not old.is_in_service:
-                states[old.name] = Progress.UNWELL
+                states[old.name] = Progress.UNHEALTHY
             elif use.has_work:
                 states[old.name], outdated = Progress.OUTDATED, member
             uses |= dict.fromkeys(member.names, use)

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
+from django.db.models import Case, Value, When
+
+from orchestrator.datatypes.stages import TRANSITIONS, Trigger
 from orchestrator.models import Command, Control, Event, Resource, Stack
 from orchestrator.ops.audit_log import note_ends
 from orchestrator.status import Action, Kind, Progress, State
@@ -38,7 +41,12 @@ def fail_commands(
     control.publish([_event(root, it, cause, now) for it in commands], notify)
     failed = {"state": State.FAILED, "reason": cause, "finished_at": now}
     rows = Resource.objects.filter(root_id=root.id)
-    rows.filter(state=State.IN_PROGRESS).update(**failed, sequence=control.sequence)
+    stages = (
+        When(stage=it, then=Value(to.get(Trigger.FAILED, it))) for it, to in TRANSITIONS.items()
+    )
+    rows.filter(state=State.IN_PROGRESS).update(
+        **failed, stage=Case(*stages), sequence=control.sequence
+    )
     rows.exclude(paused_at="").update(paused_at="", sequence=control.sequence)
     ids = [it.id for it in commands]
     Command.objects.filter(id__in=ids).update(

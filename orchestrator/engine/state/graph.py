@@ -47,13 +47,13 @@ class Graph:
         self.last_position = 0
         self.in_cloud: dict[str, ResourceRecord] = {}
         """The rows of cloud objects, by physical id. It may include deleted rows."""
-        self.doomed: Collection[str] = ()
+        self.awaiting_delete: Collection[str] = ()
         """For a plan: the rows whose nested stacks a queued command may delete before the
         update.
         """
         self.accepted_removals: Mapping[str, Collection[str]] = {}
         """For a plan: by group, the members that an unfinished update has named for removal."""
-        self.going: set[str] = set()
+        self.deleting: set[str] = set()
         """The rows that the running operation has set out to delete."""
         self._shared_ids: set[str] = set()
         self._slots: dict[str, dict[str, list[ResourceRecord]]] = defaultdict(dict)
@@ -72,19 +72,19 @@ class Graph:
             self._shared_ids.add(physical_id)
         self.in_cloud[physical_id] = row
 
-    def uses_a_released(self, row: ResourceRecord) -> bool:
+    def uses_a_released_object(self, row: ResourceRecord) -> bool:
         """Whether the row uses a released object, which makes its current attributes misleading.
 
         For example, a server whose port was released has no address.
         """
-        return any(it.released for it in map(self.resources.get, row.uses) if it)
+        return any(it.may_be_released for it in map(self.resources.get, row.uses) if it)
 
     def has_twin(self, row: ResourceRecord) -> bool:
         """Whether another row stands for the same link, as when a template renames it."""
         others = self.resources.values() if row.physical_id in self._shared_ids else ()
         namesakes = (it for it in others if it.physical_id == row.physical_id and it is not row)
         twins = (it for it in namesakes if self.region(it) == self.region(row))
-        return any(it.is_standing and same(it.properties, row.properties) for it in twins)
+        return any(it.exists and same(it.properties, row.properties) for it in twins)
 
     def remove(self, row: ResourceRecord) -> None:
         del self.resources[row.id]
@@ -205,7 +205,7 @@ class Graph:
 
     def _is_being_deleted(self, physical_id: str) -> bool:
         row = self._owned(physical_id)
-        return row is not None and any(it.id in self.going for it in self.lineage(row))
+        return row is not None and any(it.id in self.deleting for it in self.lineage(row))
 
     def _working(self, stack: StackRecord) -> dict[str, Instance]:
         return {
@@ -216,7 +216,7 @@ class Graph:
 
     def _is_working(self, row: ResourceRecord) -> bool:
         """Whether the resource was created and still exists, even if a later update failed."""
-        if row.was_never_finished or not row.is_standing:
+        if row.was_never_finished or not row.exists:
             return False
         nested = self.nested(row) if row.state != State.COMPLETE else None
         inside = self.rows(nested) if nested else ()

@@ -5,9 +5,11 @@ others.
 """
 
 from datetime import datetime
-from typing import Any
 
 from orchestrator.cloud.errors import brief, printable
+from orchestrator.datatypes.observed import Observed
+from orchestrator.datatypes.rows import Wait
+from orchestrator.datatypes.stages import TRANSITIONS, Stage, Trigger, trigger_of
 from orchestrator.engine.runtime import Runtime
 from orchestrator.resources.base import ResourceType
 from orchestrator.status import Action, Role, State, condition
@@ -67,8 +69,8 @@ class Journal:
         )
         self._graph.stacks[stack.id] = stack
         owner.physical_id = stack.id
+        self.advance(owner, Trigger.ADD_STACK)
         self.save(stack)
-        self.save(owner)
         return stack
 
     def forget(self, row: ResourceRecord) -> None:
@@ -91,7 +93,7 @@ class Journal:
             self._graph.rename(row, name)
             row.needs = unstarted[0].needs
             self.save(row)
-        self.promote(kept := next(it for it in rows if it.is_standing))
+        self.promote(kept := next(it for it in rows if it.exists))
         self.event(kept, kept.action, kept.state, f"Renamed from {former}")
 
     def set_role(self, row: ResourceRecord, role: Role) -> None:
@@ -104,6 +106,11 @@ class Journal:
         for rival in self._graph.named(row.stack_id, row.name):
             self.set_role(rival, Role.CURRENT if rival is row else Role.RETIRED)
 
+    def advance(self, row: ResourceRecord, trigger: Trigger) -> None:
+        """Move the row to its next stage. A transition that the table lacks is a bug."""
+        row.stage = TRANSITIONS[Stage(row.stage)][trigger]
+        self.save(row)
+
     def set_status(
         self,
         row: ResourceRecord,
@@ -111,34 +118,37 @@ class Journal:
         state: State,
         reason: str = "",
         *,
-        followed: bool = False,
-        mended: bool = False,
+        is_secondary_failure: bool = False,
     ) -> None:
-        row.wait, row.followed = None, followed
+        row.wait, row.is_secondary_failure = None, is_secondary_failure
         self._count(row, -1)
         for record in self._with_its_stack(row):
             self._stamp(record, action, state, reason)
-        if mended:
-            row.drift = None
+        if trigger := trigger_of(action, state):
+            self.advance(row, trigger)
         self._count(row, +1)
         row.created_at = row.created_at or row.started_at
         self.event(row, action, state, row.reason)
 
     def set_mark(self, row: ResourceRecord, is_unhealthy: bool) -> None:
-        if row.condemned != is_unhealthy:
+        if row.tainted != is_unhealthy:
             self._count(row, -1)
-            row.condemned = is_unhealthy
+            row.tainted = is_unhealthy
             self._count(row, +1)
             self.save(row)
 
-    def set_drift(self, row: ResourceRecord, drift: dict[str, Any] | None) -> None:
-        """Record or clear a row's drift. Its status describes its last action, and is unchanged."""
+    def set_observed(self, row: ResourceRecord, observed: Observed, *, quiet: bool = False) -> None:
+        """Record what the cloud said, with an event if the row's drift changes."""
+        if observed == row.observed:
+            return
+        had_drift = row.drift
         self._count(row, -1)
-        row.drift = drift
+        row.observed = observed
         self._count(row, +1)
         self.save(row)
-        news = f"{FOUND}{drift['summary'].lower()}" if drift else "The cloud agrees again"
-        self.event(row, row.action, row.state, news)
+        if (had_drift or row.drift) and not quiet:
+            news = f"{FOUND}{observed.summary.lower()}" if row.drift else "The cloud agrees again"
+            self.event(row, row.action, row.state, news)
 
     def set_reason(
         self,
@@ -159,8 +169,7 @@ class Journal:
     def set_wait(
         self, row: ResourceRecord, retry_at: datetime | None, until: datetime | None
     ) -> None:
-        since = row.wait["since"] if row.wait else _text(self._runtime.now())
-        wait = {"since": since, "retry_at": _text(retry_at), "until": _text(until)}
+        wait = Wait(row.wait.since if row.wait else self._runtime.now(), retry_at, until)
         if row.wait != wait:
             row.wait = wait
             self.save(row)
@@ -197,7 +206,7 @@ class Journal:
         self.save(record)
 
     def _count(self, row: ResourceRecord, step: int) -> None:
-        if row.is_nested and not row.condemned:  # the resources inside it are counted instead
+        if row.is_nested and not row.tainted:  # the resources inside it are counted instead
             return
         heading = "failed" if row.is_nested else condition(row.action, row.state, row.drift)
         for each in self._graph.lineage(row):
@@ -206,10 +215,6 @@ class Journal:
             if not stack.health[heading]:
                 del stack.health[heading]
             self.save(stack)
-
-
-def _text(moment: datetime | None) -> str | None:
-    return moment.isoformat() if moment else None
 
 
 def _fit(reason: str) -> str:

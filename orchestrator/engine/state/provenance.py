@@ -29,3 +29,12 @@ class Provenance(TypedDict, total=False):
     stable: StableDefinition
     refreshed_by: int
     """The last command that read its attributes again because another object had changed."""
+
+
+class Checkpoint(TypedDict, total=False):
+    """A group as it was at a good revision. No template could restore its size and members."""
+
+    revision: int
+    sizing: dict[str, Any] | None
+    memory: dict[str, Any]
+    members: list[str]

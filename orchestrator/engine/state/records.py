@@ -4,15 +4,21 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Self
 
+from orchestrator.datatypes.observed import CloudStatus, Observed, drift_in
+from orchestrator.datatypes.rows import Sizing, Wait
+from orchestrator.datatypes.stages import Stage
 from orchestrator.language.values import MASK, is_secret, reveal, taint
 from orchestrator.resources.base import CloudType, Properties, ResourceType
 from orchestrator.resources.contract.protocols import DetectsDrift
-from orchestrator.resources.differences import MISSING
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
-from orchestrator.status import MAKING, Action, Deletion, Kind, Mending, Progress, Role, State
+from orchestrator.status import Action, Deletion, Kind, Progress, RepairScope, Role, State
 
-from .provenance import Provenance
+from .provenance import Checkpoint, Provenance
+
+_EXISTING = frozenset([Stage.CREATING, Stage.PARTIAL, Stage.CREATED, Stage.RELEASED])
+_UNFINISHED = frozenset([Stage.PLANNED, Stage.CREATING, Stage.PARTIAL, Stage.CREATE_FAILED])
+_RELEASED = frozenset([Stage.RELEASED, Stage.DELETING, Stage.DELETE_FAILED])
 
 
 @dataclass(eq=False, slots=True)
@@ -29,7 +35,7 @@ class StackRecord:
     command: int = 0
     revision: int = 0
     good_revision: int = 0
-    """The last revision that was applied in full."""
+    """For a root stack, the last revision that was applied in full."""
     file: str = ""
     """The file that defines its resources."""
     has_template: bool = True
@@ -61,6 +67,8 @@ class ResourceRecord:
     implementation: str
     position: int
     role: str = Role.CURRENT
+    stage: str = Stage.PLANNED
+    """How far its object has come. `action` and `state` only tell of the last operation."""
     action: str = Action.INIT
     state: str = State.COMPLETE
     reason: str = ""
@@ -93,25 +101,21 @@ class ResourceRecord:
     """
     batch: int = 0
     """Its batch number, if the last change to its group was a rollout."""
-    wait: dict[str, str | None] | None = None
-    """The times of its current wait: "since", and optionally "retry_at" and "until"."""
-    followed: bool = False
+    wait: Wait | None = None
+    is_secondary_failure: bool = False
     """Whether it failed only because of another failure or a cancel."""
     sent_at: datetime | None = None
     """When a create request was sent, if its answer has not been recorded."""
     suspended: bool = False
-    released: bool = False
-    condemned: bool = False
-    """Whether it is marked unhealthy (tainted), so that the next update replaces it."""
-    drift: dict[str, Any] | None = None
-    """The drift that the last scan found. Only a repair corrects it."""
-    stillborn: bool = False
-    """Whether its create failed. This is kept after a later action overwrites the status."""
+    """Whether its stack wants it suspended."""
+    tainted: bool = False
+    """Whether it is marked unhealthy, so that the next update replaces it."""
+    observed: Observed | None = None
     hooks: dict[str, int] = field(default_factory=dict)
     """Its hooks, each with the id of the last command that paused at it."""
     paused_at: str = ""
-    sizing: dict[str, Any] | None = None
-    checkpoint: dict[str, Any] = field(default_factory=dict)
+    sizing: Sizing | None = None
+    checkpoint: Checkpoint = field(default_factory=Checkpoint)
     """A group's state before the updates that followed the last good revision, for a rollback."""
     cooldown_until: datetime | None = None
     created_at: datetime | None = None
@@ -156,14 +160,61 @@ class ResourceRecord:
         return self.type.is_irreplaceable(reveal(self.properties))
 
     @property
+    def is_retained(self) -> bool:
+        return self.deletion_policy == Deletion.RETAIN
+
+    @property
+    def is_kept_in_cloud(self) -> bool:
+        """Whether its object outlives the row: it is external, or retained and fully created."""
+        is_worth_keeping = self.is_retained and not self.was_never_finished
+        return self.is_in_cloud and (self.external or is_worth_keeping)
+
+    # From its stage
+
+    @property
+    def is_unstarted(self) -> bool:
+        return self.stage == Stage.PLANNED
+
+    @property
+    def exists(self) -> bool:
+        """Whether its object was created or is being created, and no delete has started."""
+        return self.stage in _EXISTING
+
+    @property
+    def was_never_finished(self) -> bool:
+        """Whether its create never completed, so that nothing can depend on it."""
+        return self.stage in _UNFINISHED
+
+    @property
+    def may_be_released(self) -> bool:
+        """Whether it may lack its ports or address, so that it must be restored before use."""
+        return self.stage in _RELEASED
+
+    @property
+    def survived_delete(self) -> bool:
+        """Whether its delete failed, in which case the object may still be in use and healthy."""
+        return self.stage == Stage.DELETE_FAILED and self.is_in_cloud and bool(self.physical_id)
+
+    # From what the cloud last said
+
+    @property
+    def drift(self) -> Observed | None:
+        """The last observation, if it differs from the definition. Only a repair corrects it."""
+        return drift_in(self.observed)
+
+    @property
+    def drifted(self) -> list[str]:
+        """The names of what differs, such as "status" and "flavor"."""
+        return [it.what for it in self.observed.differences] if self.observed else []
+
+    @property
     def is_gone(self) -> bool:
-        """Whether the last drift scan found the object missing."""
-        return MISSING.what in self.drifted
+        return (drift := self.drift) is not None and drift.status is CloudStatus.ABSENT
 
     @property
     def is_broken(self) -> bool:
-        """Whether the last drift scan found the object missing or in error."""
-        return bool(self.drift and self.drift["is_fatal"])
+        """Whether the object was found missing or in error."""
+        return (drift := self.drift) is not None and drift.status.is_broken
 
     @property
     def is_lost(self) -> bool:
@@ -174,8 +225,12 @@ class ResourceRecord:
         return self.is_broken and (self.is_gone or not self.is_irreplaceable)
 
     @property
-    def drifted(self) -> list[str]:
-        return [it["what"] for it in self.drift["differences"]] if self.drift else []
+    def is_unseen(self) -> bool:
+        """Whether it is created asynchronously, and has not yet been observed as finished."""
+        is_slow = isinstance(self.type, CloudType) and not self.type.synchronous
+        return is_slow and "show" not in self.attributes
+
+    # From its last operation
 
     @property
     def is_busy(self) -> bool:
@@ -186,69 +241,25 @@ class ResourceRecord:
         return self.state == State.FAILED
 
     @property
-    def is_suspect(self) -> bool:
-        """Whether an unfinished or failed action means that the cloud must be asked if it is
-        usable.
-        """
-        is_unsettled = self.is_standing and self.state != State.COMPLETE
-        return self.is_in_cloud and (is_unsettled or self.resisted_deletion)
-
-    @property
-    def resisted_deletion(self) -> bool:
-        """Whether its delete failed, in which case the object may still be in use and healthy."""
-        is_there = self.is_in_cloud and bool(self.physical_id) and not self.stillborn
-        return is_there and self.action == Action.DELETE and self.has_failed
-
-    @property
-    def is_unseen(self) -> bool:
-        """Whether it is created asynchronously, and has not yet been observed as finished."""
-        is_slow = isinstance(self.type, CloudType) and not self.type.synchronous
-        return is_slow and "show" not in self.attributes
+    def needs_reading(self) -> bool:
+        """Whether its last action did not complete, so that only the cloud knows if it works."""
+        is_unsettled = self.exists and self.state != State.COMPLETE
+        return self.is_in_cloud and (is_unsettled or self.survived_delete)
 
     @property
     def may_be_lost(self) -> bool:
         """Whether an update that means to keep it may yet have to replace it."""
-        return self.is_suspect or (self.is_busy and not self.is_nested)
+        return self.needs_reading or (self.is_busy and not self.is_nested)
 
     @property
-    def is_in_good_order(self) -> bool:
-        """Whether its last action completed and it is neither suspended nor marked.
-
-        Ignores drift.
-        """
-        is_settled = self.is_standing and self.state == State.COMPLETE
-        return is_settled and not (self.suspended or self.condemned)
+    def is_settled(self) -> bool:
+        """Whether its last action completed, and it is neither suspended nor marked unhealthy."""
+        is_complete = self.exists and self.state == State.COMPLETE
+        return is_complete and not (self.suspended or self.tainted)
 
     @property
     def is_in_service(self) -> bool:
-        return self.is_in_good_order and not self.is_lost
-
-    @property
-    def is_retained(self) -> bool:
-        return self.deletion_policy == Deletion.RETAIN
-
-    @property
-    def is_kept_in_cloud(self) -> bool:
-        """Whether deleting the row keeps the object: it is external, or retained and fully
-        created.
-        """
-        is_worth_keeping = self.is_retained and not self.was_never_finished
-        return self.is_in_cloud and (self.external or is_worth_keeping)
-
-    @property
-    def was_never_finished(self) -> bool:
-        """Whether its create never completed, so that nothing can depend on it."""
-        is_being_made = self.action in MAKING and self.state != State.COMPLETE
-        return self.action == Action.INIT or is_being_made or self.stillborn
-
-    @property
-    def is_standing(self) -> bool:
-        """Whether its object exists or is being created, and no delete has started."""
-        if self.action in (Action.INIT, Action.DELETE) or self.stillborn:
-            return False
-        if self.is_nested:  # a failure inside is repaired inside the nested stack
-            return bool(self.physical_id)
-        return not (self.action in MAKING and self.has_failed)
+        return self.is_settled and not self.is_lost
 
 
 @dataclass(eq=False, slots=True)
@@ -292,11 +303,11 @@ class CommandRecord:
         return bool(self.arguments.get("adopts"))
 
     @property
-    def mending(self) -> Mending:
+    def repair_scope(self) -> RepairScope:
         if self.arguments.get("repair"):
-            return Mending.ALL
+            return RepairScope.ALL
         is_scaling = self.kind in (Kind.HEAL, Kind.SIGNAL, Kind.RESIZE)
-        return Mending.LOST if is_scaling else Mending.NOTHING
+        return RepairScope.LOST if is_scaling else RepairScope.NOTHING
 
     @property
     def branch(self) -> str:
@@ -349,7 +360,7 @@ class EventRecord:
     action: str
     state: str
     reason: str
-    sizing: dict[str, Any] | None = None
+    sizing: Sizing | None = None
     """For a group, its `sizing` at the time of the event."""
 
 

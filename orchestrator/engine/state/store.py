@@ -35,7 +35,7 @@ from .records import Batch, CommandRecord, ResourceRecord, StackRecord
 from .software_configs import site_of
 
 EARLY_WAKE = timedelta(milliseconds=50)
-FIRST_AUDIT = timedelta(minutes=1)
+FIRST_SEARCH = timedelta(minutes=1)
 
 # On a root, these columns belong to the newest command, which the runner may not have read yet.
 _STATUS = ("action", "state", "reason", "finished_at", "deleted_at")
@@ -181,8 +181,8 @@ class Store:
             for command in batch.commands.values():
                 update_row(Command, _values(command, _columns(CommandRecord)[1:]), id=command.id)
             for resource_id in sorted(batch.unconfirmed_creates):
-                audit = {"due_at": self._runtime.now() + FIRST_AUDIT, "audits": 0}
-                UnconfirmedCreate.objects.update_or_create(resource_id=resource_id, defaults=audit)
+                search = {"due_at": self._runtime.now() + FIRST_SEARCH, "searches": 0}
+                UnconfirmedCreate.objects.update_or_create(resource_id=resource_id, defaults=search)
             if ended := [it.id for it in batch.commands.values() if it.progress == Progress.DONE]:
                 note_ends(ended, self._runtime.now())
             lease_until = control.lease_until = self._runtime.now() + self._runtime.lease

@@ -67,7 +67,7 @@ def test_a_wait_that_was_cut_short_is_not_taken_for_a_cause(world):
 
     assert page_of(shop)["stack"]["cause"]["resource"] == shop["server"].id
     assert [shop[it].status for it in ("server", "booted")] == ["CREATE_FAILED"] * 2
-    assert [shop[it].followed for it in ("server", "booted")] == [False, True]
+    assert [shop[it].is_secondary_failure for it in ("server", "booted")] == [False, True]
 
 
 def test_the_cause_and_its_line_outlast_the_rollback_that_deleted_the_resource(world, sign_in):
@@ -154,7 +154,7 @@ def test_what_is_in_no_scaling_group_is_neither_replaced_nor_left_marked(world, 
     answer = member.post(f"/stacks/{shop.id}/replace/", {"resource": shop["grow"].id})
 
     assert "is in no scaling group" in answer.json()["error"]
-    assert not shop["grow"].condemned
+    assert not shop["grow"].tainted
 
 
 def test_a_large_stacks_page_arrives_with_its_top_level_and_its_failures(world, monkeypatch):

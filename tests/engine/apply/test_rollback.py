@@ -96,7 +96,7 @@ def test_a_rollback_brings_back_a_groups_own_members_and_its_scaled_size(world, 
     stack.update(failing, files={**source.files, "main.yaml": failing}, size=size, rollback=True)
 
     assert (stack.status, stack.members("web")) == ("ROLLBACK_COMPLETE", before)
-    assert stack["web"].sizing["size"] == len(world.cloud.servers) == 4
+    assert stack["web"].sizing.size == len(world.cloud.servers) == 4
 
 
 def test_the_original_is_reused_when_the_earlier_template_follows_a_failed_replacement(world):

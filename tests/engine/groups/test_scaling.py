@@ -168,7 +168,7 @@ def test_a_resize_past_the_limit_on_resources_is_declined(world):
     world.settle()
 
     assert "limit of 50,000 resources" in stack.signal_outcomes()[0]
-    assert stack["group"].sizing["size"] == 2
+    assert stack["group"].sizing.size == 2
 
 
 def test_a_member_still_being_built_stays_out_of_outputs_that_another_group_refreshes(world):

@@ -1,0 +1,20 @@
+"""A group's size, and the times of a resource's wait."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+
+class Sizing(Struct, frozen=True, omit_defaults=True):
+    min: int
+    size: int
+    max: int
+    cooldown: float
+    configured: int = 0
+    """The size that the template gave, before any scaling."""
+
+
+class Wait(Struct, frozen=True):
+    since: datetime
+    retry_at: datetime | None
+    until: datetime | None
