@@ -9,9 +9,9 @@ from msgspec import to_builtins
 from dashboard.presenters.causes import first_failure, latest_command
 from dashboard.presenters.drift import drift_of, monitor_of
 from orchestrator.commands.preconditions import why_no_rollback, why_refused
+from orchestrator.datatypes import events
 from orchestrator.datatypes.observed import drift_in
-from orchestrator.engine.state.journal import FOUND
-from orchestrator.engine.state.records import CommandRecord
+from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.language.values import is_secret, masked
 from orchestrator.models import Event, Resource, Stack
 from orchestrator.models.stacks import sequence_of
@@ -31,6 +31,11 @@ _RESOURCE = (
     *("paused_at", "tainted", "external", "needs", "batch", "wait", "observed"),
     "is_secondary_failure",
 )
+_EVENT_CONDITIONS = {
+    events.DriftFound: "drifted",
+    **dict.fromkeys((events.Declined, events.SignalRefused, events.ReportIgnored), "pending"),
+}
+"""The events whose badge is not that of their status."""
 
 
 def sequence(root_id: str) -> int:
@@ -81,14 +86,14 @@ def _read(rows: QuerySet[Resource]) -> list[Any]:
 
 
 def _message(root_id: str, rows: list[Any], since: int | None, until: int) -> Json:
-    events = Event.objects.filter(root_id=root_id, number__gt=since or 0, number__lte=until)
+    recent = Event.objects.filter(root_id=root_id, number__gt=since or 0, number__lte=until)
     return {
         "is_snapshot": since is None,
         "sequence": until,
         "resources": [_resource(row) for row in rows if not row["deleted_at"]],
         "removed": [row["id"] for row in rows if row["deleted_at"]],
         "departed": [_resource(row) for row in rows if row["deleted_at"] and row["started_at"]],
-        "events": [event_of(it) for it in events.order_by("-number")[:EVENTS_SHOWN]][::-1],
+        "events": [event_of(it) for it in recent.order_by("-number")[:EVENTS_SHOWN]][::-1],
         "stack": _stack(Stack.objects.get(id=root_id)),
     }
 
@@ -137,7 +142,7 @@ def _work(command: CommandRecord) -> str:
     delete.
     """
     if command.is_rolling_back:
-        return Action.ROLLBACK if command.revision else Action.DELETE
+        return Action.ROLLBACK if command.rollback_to else Action.DELETE
     return Kind.CANCEL.name if command.kind is Kind.CANCEL else command.action
 
 
@@ -160,8 +165,10 @@ def _resource(row: Any) -> Json:
 def event_of(event: Event) -> Json:
     names = ("number", "time", "resource_id", "name", "path", "action", "state", "reason")
     shown = _status({name: getattr(event, name) for name in names})
-    is_drift = event.state == State.COMPLETE and event.reason.startswith(FOUND)
-    return shown | {"condition": "drifted"} if is_drift else shown
+    if detail := event.detail:
+        shown |= {"code": detail.code, "reason": event.reason or str(detail)}
+        shown["condition"] = _EVENT_CONDITIONS.get(type(detail), shown["condition"])
+    return shown
 
 
 def _status(row: Any) -> Json:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from django.db.models import F
 
-from orchestrator.engine.state.records import CommandRecord
+from orchestrator.datatypes.commands import Outcome
+from orchestrator.engine.state.commands import COLUMNS, CommandRecord
 from orchestrator.models import Event, Resource, Revision, Stack
 from orchestrator.status import Action, Kind, State
 
@@ -13,9 +14,9 @@ Cause = Mapping[str, object]
 
 def latest_command(root: Stack) -> CommandRecord | None:
     """The command that set the stack's status, or None if retention has deleted it."""
-    columns = ("id", "kind", "revision", "resource_id", "arguments", "timeout_minutes", "deadline")
+    columns = (it for it in COLUMNS if it != "payload")  # an export may be huge
     row = root.commands.filter(id=root.command).values(*columns).first()
-    return CommandRecord.of({**row, "payload": None}) if row else None  # an export may be huge
+    return CommandRecord.of(row) if row else None
 
 
 def revision_to_retry(root: Stack) -> Revision:
@@ -26,7 +27,7 @@ def revision_to_retry(root: Stack) -> Revision:
     """
     command = latest_command(root)
     if command and root.action == Action.ROLLBACK and root.state == State.COMPLETE:
-        later = root.commands.filter(id__gt=command.id, outcome__startswith="failed")
+        later = root.commands.filter(id__gt=command.id, outcome=Outcome.FAILED)
         if command.kind is not Kind.CANCEL and not later.exists():
             return root.latest_revision()
     return root.standing_revision()
@@ -37,16 +38,16 @@ def first_failure(root: Stack, command: CommandRecord | None) -> Cause | None:
     has_ended_badly = root.state == State.FAILED or root.action == Action.ROLLBACK
     if root.deleted_at or not (has_ended_badly or root.health.get("failed") or _is_at_rest(root)):
         return None
-    if command and command.kind is Kind.CANCEL and not command.is_rolling_back:
+    was_cancelled = command and command.kind is Kind.CANCEL
+    if command and command.is_cancel:
         return None
-    undone = command.arguments.get("rolls_back_after", "") if command else ""
     failed = Resource.objects.filter(
         root=root, deleted_at=None, state=State.FAILED, is_secondary_failure=False
     )
     in_order = failed.order_by("finished_at", "position").values("reason", resource=F("id"))
     return (
         in_order.filter(command=root.command).first()
-        or (_from_events(root, undone or root.reason) if has_ended_badly else None)
+        or (_from_events(root) if has_ended_badly and not was_cancelled else None)
         or (in_order.first() if _is_at_rest(root) else None)
     )
 
@@ -55,13 +56,13 @@ def _is_at_rest(root: Stack) -> bool:
     return root.state != State.IN_PROGRESS
 
 
-def _from_events(root: Stack, summary: str) -> Cause | None:
+def _from_events(root: Stack) -> Cause | None:
     """Find the first failure among the events.
 
     A rollback deletes the failed resource, and a refused change is not recorded on its row.
     """
     since = Event.objects.filter(root=root, state=State.FAILED, time__gte=root.started_at)
     event = since.exclude(resource_id="").order_by("number").first()
-    if event is None or event.path + ": " not in summary:  # a cancel came first
+    if event is None:
         return None
     return {"resource": event.resource_id, "reason": event.reason, "path": event.path}

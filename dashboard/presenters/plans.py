@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from django.conf import settings
 
-from orchestrator.engine.plan.decisions import Verb
+from orchestrator.datatypes.change_sets import Verb
 from orchestrator.engine.plan.explanations import Difference, Explanation
 from orchestrator.engine.plan.parameter_changes import parameter_changes
 from orchestrator.engine.plan.plans import Change, Plan
@@ -96,7 +96,7 @@ class PlanReport:
         for change in plan.changes:
             totals[change.verb, change.certain] += change.copies
         self.totals = [(it, totals[it, True], totals[it, False]) for it in _MOST_SEVERE_FIRST[::-1]]
-        self.may_destroy = " ".join(sorted(plan.destroys))
+        self.may_destroy = bool(plan.destroys)
         self.has_live_groups = any(size.before is not None for size in plan.sizes)
 
     def _fold(self) -> list[Entry]:

@@ -1,7 +1,6 @@
 """A stack's revisions: how each ended, and how two of them differ."""
 
 import json
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,13 +32,7 @@ LINES_SHOWN = 3000
 def commands_by_revision(stack: Stack, oldest: Revision) -> dict[int, Command]:
     """The command that submitted each revision from `oldest` on, unless retention deleted it."""
     bringing = Q(kind=Kind.CREATE) | Q(kind=Kind.UPDATE, accepted_at__gte=oldest.created_at)
-    found = {}
-    for command in stack.commands.filter(bringing).defer("payload").order_by("-id"):
-        # A rollback changes the command's `revision`, but its summary still names the original.
-        named = re.search(r"revision (\d+)", command.summary)
-        number = 1 if command.kind == Kind.CREATE else int(named[1]) if named else command.revision
-        found[number] = command
-    return found
+    return {it.revision: it for it in stack.commands.filter(bringing).defer("payload")}
 
 
 @dataclass(frozen=True)

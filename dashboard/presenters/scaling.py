@@ -5,8 +5,13 @@ from itertools import groupby
 from typing import Any
 
 from django.db.models import Q
+from django.utils.text import capfirst
 
-from orchestrator.commands import REFUSED_SIGNAL
+from orchestrator.datatypes.commands import (
+    Outcome,
+    Resize,
+    Signal,
+)
 from orchestrator.models import Command, Resource
 from orchestrator.resources.registry import implementation, names_of
 from orchestrator.resources.scaling import ScalingPolicy
@@ -17,7 +22,7 @@ REQUESTS_SHOWN = 100
 
 
 def history(group: Resource) -> dict[str, Any]:
-    requests = sorted(_requests(group), key=lambda it: it["time"], reverse=True)
+    requests = list(_requests(group))
     return {
         "sizes": _sizes(group),
         "requests": requests[:REQUESTS_SHOWN],
@@ -35,10 +40,7 @@ def _sizes(group: Resource) -> list[dict[str, Any]]:
 
 
 def _requests(group: Resource) -> Iterator[dict[str, Any]]:
-    """The group's signals and resizes.
-
-    A signal refused at admission has an event but no command.
-    """
+    """The group's signals and resizes."""
     root, policies = group.root, _policies(group)
     asked = Q(kind=Kind.SIGNAL, resource_id__in=policies) | Q(
         kind=Kind.RESIZE, resource_id=group.id
@@ -49,20 +51,10 @@ def _requests(group: Resource) -> Iterator[dict[str, Any]]:
         yield {
             "key": f"command {command.id}",
             "time": command.accepted_at,
-            "what": policies.get(command.resource_id, "Resize"),
-            "by": command.author,
-            "result": command.result,
+            "what": policies.get(command.resource_id) or _kind_of_resize(command),
+            "by": _sender(command),
+            "result": command.outcome,
             "outcome": _outcome(command),
-        }
-    refusals = root.events.filter(resource_id__in=policies, reason__startswith=REFUSED_SIGNAL)
-    for event in refusals.order_by("-number")[: REQUESTS_SHOWN + 1]:
-        yield {
-            "key": f"event {event.number}",
-            "time": event.time,
-            "what": event.name,
-            "by": "",
-            "result": "declined",
-            "outcome": event.reason,
         }
 
 
@@ -79,8 +71,24 @@ def _policies(group: Resource) -> dict[str, str]:
     return found
 
 
+def _replaced(command: Command) -> str:
+    return command.arguments.replaces if isinstance(command.arguments, Resize) else ""
+
+
+def _kind_of_resize(command: Command) -> str:
+    return f"Replace {member}" if (member := _replaced(command)) else "Resize"
+
+
+def _sender(command: Command) -> str:
+    alarm = command.arguments.alarm if isinstance(command.arguments, Signal) else ""
+    return f"the alarm {alarm}" if alarm else command.author
+
+
 def _outcome(command: Command) -> str:
-    if "after" not in command.arguments:
-        return command.outcome[:1].upper() + command.outcome[1:] or "Waiting for its turn"
-    change = f"From {command.arguments['before']:,} to {command.arguments['after']:,}"
-    return change if command.result == "complete" else f"{change}: {command.result or 'under way'}"
+    if (scaling := command.scaling) is None:
+        return capfirst(command.verdict) or "Waiting for its turn"
+    if _replaced(command):
+        return capfirst(command.outcome) or "Under way"
+    change = f"From {scaling.before:,} to {scaling.after:,}"
+    is_done = command.outcome == Outcome.COMPLETE
+    return change if is_done else f"{change}: {command.outcome or 'under way'}"

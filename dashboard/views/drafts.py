@@ -144,14 +144,12 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     draft, is_post = _find_draft(request, draft_id), request.method == "POST"
     keep_sizes = "keep_sizes" in (request.POST if is_post else request.GET)
     context: dict[str, Any] = {"keep_sizes": keep_sizes, "is_refused": is_post}
-    # Read first, so that an update which comes after the check below voids the approval.
-    context["revision"] = draft.stack and draft.stack.latest_revision().number
     if draft.overtaken_by():
         return _step(request, draft, "plan", **context)
     try:
         if is_post:
             try:
-                return _apply(request, draft, keep_sizes)
+                return _apply(request, draft)
             except commands.PlanChanged as change:
                 messages.warning(request, f"{change} Nothing was done. This is the new plan.")
         if draft.stack:
@@ -161,10 +159,12 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         context["problems"] = drawn.problems
         context["quota_check"] = room = check_quota(runtime_of(request), draft.project, drawn)
         context["is_short"] = any(need.is_short for need in room.needs)
-        # Skip the fingerprint check for a busy stack: its plan keeps changing, so no update could
-        # ever supersede the running one.
         context["is_moving"] = drawn.is_moving
-        context["fingerprint"] = "" if context["is_moving"] else drawn.fingerprint
+        if draft.stack:
+            author = request.user.get_username()
+            context["change_set"] = commands.propose_update(
+                runtime_of(request), draft.stack, drawn, by=author
+            )
     except TemplateError as error:
         context["problems"] = error.problems
     except commands.Refused as refusal:
@@ -213,27 +213,17 @@ def _preview(request: HttpRequest, draft: Draft, *, keep_sizes: bool = False) ->
     return drawn
 
 
-def _apply(request: HttpRequest, draft: Draft, keep_sizes: bool) -> HttpResponse:
+def _apply(request: HttpRequest, draft: Draft) -> HttpResponse:
     if request.POST.get("edition", draft.edition) != draft.edition:
         raise commands.PlanChanged("The files or parameters were edited after that plan was made.")
     terms: dict[str, Any] = {"by": request.user.get_username()}
-    terms |= {"timeout_minutes": draft.timeout_minutes, "rollback": draft.rollback}
+    terms["timeout_minutes"] = draft.timeout_minutes
     if stack := draft.stack:
-        doomed, revision = request.POST.get("may_destroy", ""), request.POST.get("revision", "")
-        terms["approval"] = commands.Approval(
-            set(doomed.split()),
-            int(revision) if revision.isdecimal() else 0,
-            request.POST.get("fingerprint", ""),
-        )
-        commands.update_stack(
-            runtime_of(request),
-            stack,
-            draft.source,
-            keep_sizes=keep_sizes,
-            repair=draft.repair,
-            **terms,
+        commands.apply_change_set(
+            runtime_of(request), stack, request.POST.get("change_set", ""), **terms
         )
     else:
+        terms["rollback"] = draft.rollback
         stack = commands.create_stack(
             runtime_of(request), draft.project, draft.name, draft.source, **terms
         )

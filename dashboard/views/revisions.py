@@ -39,7 +39,7 @@ def page(request: HttpRequest, stack_id: str) -> HttpResponse:
     rows = []
     for revision in listed:
         command = commands.get(revision.number)
-        rows.append((revision, command, command and _CONDITIONS.get(command.result, "pending")))
+        rows.append((revision, command, command and _CONDITIONS.get(command.outcome, "pending")))
     context = about(request, found.project) | {
         "stack": stack,
         "page": listed,

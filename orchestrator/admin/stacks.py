@@ -170,7 +170,7 @@ class EventAdmin(EngineAdmin):
 
 @admin.register(Command)
 class CommandAdmin(EngineAdmin):
-    list_display = ("accepted_at", "root", "kind", "summary", "author", "via", "outcome")
+    list_display = ("accepted_at", "root", "kind", "summary", "author", "via", "outcome", "cause")
     list_filter = (("root__project", admin.RelatedOnlyFieldListFilter), "accepted_at", "via")
     list_select_related = ("root",)
     search_fields = ("root__name", "kind", "summary", "author", "credential", "request_id")

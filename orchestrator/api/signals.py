@@ -6,12 +6,16 @@ from typing import Any
 from django.http import HttpRequest
 
 from orchestrator import commands
+from orchestrator.cloud.errors import brief, printable
 from orchestrator.engine.runtime import Runtime
+from orchestrator.language.values import select
 from orchestrator.models import Resource
 from orchestrator.resources.registry import names_of
 from orchestrator.resources.webhooks import SignalReceiver
 
 LONGEST_REPORT = 1024 * 1024
+LONGEST_ALARM_NAME = 100
+_ALARM_NAMES = (["alarm_name"], ["commonLabels", "alertname"], ["ruleName"])
 
 
 def read_report(request: HttpRequest) -> dict[str, Any]:
@@ -37,7 +41,11 @@ def deliver(runtime: Runtime, resource: Resource, report: dict[str, Any], author
         commands.report_to_resource(runtime, resource, report, by=author)
     else:
         commands.signal_resource(
-            runtime, resource, by=author, is_firing=not _is_resolved_alert(report)
+            runtime,
+            resource,
+            by=author,
+            is_firing=not _is_resolved_alert(report),
+            alarm=_alarm_name(report),
         )
 
 
@@ -48,3 +56,10 @@ def _is_resolved_alert(report: dict[str, Any]) -> bool:
     """
     is_from_old_grafana = "ruleId" in report and report.get("state") == "ok"
     return is_from_old_grafana or ("alerts" in report and report.get("status") == "resolved")
+
+
+def _alarm_name(report: dict[str, Any]) -> str:
+    """Return the name that Aodh, Alertmanager or Grafana gives its alarm, or ""."""
+    names = (select(report, path) for path in _ALARM_NAMES)
+    name = next((it for it in names if isinstance(it, str)), "")
+    return printable(brief(name, LONGEST_ALARM_NAME))

@@ -2,12 +2,9 @@
 
 from .preconditions import Refused
 from .service import (
-    REFUSED_SIGNAL,
     STACK_NAME,
-    Approval,
     Busy,
     NameTaken,
-    PlanChanged,
     abandon_stack,
     cancel_stack,
     check_name,
@@ -17,7 +14,6 @@ from .service import (
     delete_stack,
     mark_resource,
     preview_create,
-    preview_update,
     replace_member,
     report_to_resource,
     resize_group,
@@ -27,19 +23,18 @@ from .service import (
     set_self_healing,
     signal_resource,
     suspend_stack,
-    update_stack,
     webhook_of,
 )
+from .updates import PlanChanged, apply_change_set, preview_update, propose_update, update_stack
 
 __all__ = [
-    "REFUSED_SIGNAL",
     "STACK_NAME",
-    "Approval",
     "Busy",
     "NameTaken",
     "PlanChanged",
     "Refused",
     "abandon_stack",
+    "apply_change_set",
     "cancel_stack",
     "check_name",
     "check_stack",
@@ -49,6 +44,7 @@ __all__ = [
     "mark_resource",
     "preview_create",
     "preview_update",
+    "propose_update",
     "replace_member",
     "report_to_resource",
     "resize_group",

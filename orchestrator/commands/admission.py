@@ -8,6 +8,8 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from orchestrator.datatypes import events
+from orchestrator.datatypes.commands import Apply, Cancel, Outcome
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.language.bundle import Source
@@ -93,17 +95,20 @@ class Admission:
             self.stack.tags.all().delete()
             Tag.objects.bulk_create(Tag(stack=self.stack, name=name) for name in wanted)
 
-    def accept(self, kind: Kind, summary: str = "", **details: Any) -> None:
+    def accept(self, kind: Kind, summary: str = "", **details: Any) -> Command:
         """Store a command and wake a worker after the commit, or raise `Refused`."""
         if reason := why_refused(self.stack, kind):
             raise Refused(reason)
         stack, now = self.stack, self._runtime.now()
         command = record(self._runtime, stack, kind, self._author, summary, **details)
-        if kind is Kind.CANCEL:  # the action continues until its work in flight has ended
-            stack.action = command.arguments["interrupts"]
+        arguments = command.arguments
+        if isinstance(arguments, Cancel):  # the action continues while it has work in flight
+            stack.action = arguments.interrupts
             stack.command, stack.reason = command.id, f"Stack {stack.action} is being cancelled"
         elif kind.is_for_whole_stack:
-            stack.action = Action.ADOPT if command.arguments.get("adopts") else kind.name
+            stack.action = (
+                Action.ADOPT if isinstance(arguments, Apply) and arguments.adopts else kind.name
+            )
             stack.command, stack.state = command.id, State.IN_PROGRESS
             stack.reason = f"Stack {stack.action} started"
             stack.started_at, stack.finished_at = now, None
@@ -112,10 +117,22 @@ class Admission:
             self._publish(stack.event(now, stack.state, stack.reason))
             if stack.health.get("drifted"):  # the command may fix the drift, so scan afterwards
                 DriftMonitor.objects.filter(root=stack).update(due_at=now)
+        elif kind is Kind.PRUNE:  # plans must allow for it, so those made earlier are out of date
+            self._publish()
         self._control.due_at = now
         transaction.on_commit(partial(self._runtime.wake, stack.id, None), robust=True)
+        return command
 
-    def remark(self, resource: Resource, action: str, state: str, reason: str) -> None:
+    def record(self, kind: Kind, summary: str, outcome: Outcome, **details: Any) -> None:
+        """Store a command that has ended as soon as it is accepted."""
+        details |= {"progress": Progress.DONE, "outcome": outcome}
+        record(self._runtime, self.stack, kind, self._author, summary, **details)
+
+    @property
+    def sequence(self) -> int:
+        return self._control.sequence
+
+    def remark(self, resource: Resource, action: str, state: str, detail: events.AnyDetail) -> None:
         """Add an event for a resource without changing the resource."""
         event = Event(
             root=self.stack,
@@ -127,7 +144,8 @@ class Admission:
             physical_id=resource.physical_id,
             action=action,
             state=state,
-            reason=reason,
+            reason=str(detail),
+            detail=detail,
         )
         self._publish(event)
 

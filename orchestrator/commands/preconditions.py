@@ -1,7 +1,6 @@
 """Says why a stack cannot accept a command now, for refusals and for disabled buttons."""
 
-from orchestrator.engine.state.records import CommandRecord
-from orchestrator.engine.state.store import read
+from orchestrator.engine.state.commands import COLUMNS, CommandRecord
 from orchestrator.models import Resource, Stack
 from orchestrator.status import MAKING, Action, Kind, Progress, State
 
@@ -68,5 +67,5 @@ def being_applied(stack: Stack) -> str:
     if stack.action in (*MAKING, Action.UPDATE, Action.ROLLBACK):
         return stack.action
     applying = stack.commands.filter(kind__in=[Kind.CREATE, Kind.UPDATE, Kind.CANCEL])
-    newest = list(read(applying.exclude(progress=Progress.DONE).order_by("id"), CommandRecord))[-1:]
-    return next((CommandRecord.of(row).action for row in newest), "")
+    newest = applying.exclude(progress=Progress.DONE).order_by("id").values(*COLUMNS).last()
+    return CommandRecord.of(newest).action if newest else ""

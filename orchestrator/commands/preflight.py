@@ -16,11 +16,11 @@ from orchestrator.cloud.errors import (
     TemporaryError,
     brief,
 )
+from orchestrator.datatypes.change_sets import Verb
 from orchestrator.engine.apply.inspection import inspect, inspectable, listed_drift
 from orchestrator.engine.apply.targets import make_target
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.plan.comparison import must_go_first
-from orchestrator.engine.plan.decisions import Verb
 from orchestrator.engine.plan.plans import Change, Plan, Planned
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph

@@ -9,6 +9,7 @@ from django.conf import settings
 from orchestrator.cloud.errors import CloudError, NotFound, brief
 from orchestrator.cloud.fallback import NO_CREDENTIALS
 from orchestrator.cloud.lookups import FINDERS, availability_zones, choices
+from orchestrator.datatypes.commands import Apply
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.plan import planner
 from orchestrator.engine.plan.plans import Lookup, Plan
@@ -103,16 +104,12 @@ def preview(
     project: Project,
     graph: Graph,
     source: Source,
-    *,
-    adopts: bool = False,
-    converge: bool = False,
-    **terms: bool,
+    options: Apply,
 ) -> Plan:
     """Make a plan and check it against the cloud, or raise `TemplateError`.
 
-    Callers must apply the plan's own `source`, which includes the fetched files. With `adopts`, the
-    preflight checks are skipped: nothing is created, so what the template names need not exist any
-    more.
+    Callers must apply the plan's own `source`, which includes the fetched files. An adoption skips
+    the preflight checks: nothing is created, so what the template names need not exist any more.
     """
     if not (
         surroundings := _Surroundings(runtime, project, graph.root.id)
@@ -124,8 +121,8 @@ def preview(
         raise TemplateError(Problem("no-credentials", NO_CREDENTIALS, advice))
     bundle = Bundle(replace(source, identities=[]), runtime.limits, surroundings)
     problems = Problems()
-    problems.add(*surroundings.preflight.note_drift(graph) if converge else ())
-    plan = planner.plan(graph, bundle, **terms)
+    problems.add(*surroundings.preflight.note_drift(graph) if options.converge else ())
+    plan = planner.plan(graph, bundle, options)
     distinct = {
         (it.region, it.constraint, repr(reveal(it.value))): it for it in reversed(plan.lookups)
     }
@@ -133,7 +130,9 @@ def preview(
         with problems.gathered():
             if reveal(lookup.value) != "":
                 surroundings.look_up(lookup)
-    if not (adopts or problems.errors):  # a bad parameter would be reported again at each use
+    if not (
+        options.adopts or problems.errors
+    ):  # a bad parameter would be reported again at each use
         problems.add(*surroundings.preflight.problems(plan))
     found = bundle.presented([*problems, *plan.problems])
     if problems.errors:

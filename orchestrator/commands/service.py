@@ -1,4 +1,4 @@
-"""The only way in for a change to a stack.
+"""One function for each command but an update, which `updates` plans and accepts.
 
 Each function checks a request, and in one transaction puts it in the stack's inbox together
 with whatever the caller must see at once. A worker carries it out. Bad templates raise
@@ -6,16 +6,24 @@ with whatever the caller must see at once. A worker carries it out. Bad template
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from django.db import IntegrityError
-from django.db.models import QuerySet
 
+from orchestrator.datatypes import events
+from orchestrator.datatypes.commands import (
+    Apply,
+    Cancel,
+    ClearHook,
+    Outcome,
+    Resize,
+    Signal,
+)
 from orchestrator.engine.apply import notices
-from orchestrator.engine.plan import planner
+from orchestrator.engine.conditions import update_conditions
 from orchestrator.engine.plan.plans import Plan
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
@@ -23,15 +31,13 @@ from orchestrator.engine.state.journal import Journal
 from orchestrator.engine.state.records import StackRecord
 from orchestrator.engine.state.software_configs import as_instance, site_of
 from orchestrator.engine.state.store import Store, load_graph
-from orchestrator.language.bundle import Bundle, Source
-from orchestrator.language.hiding import keeping_hidden
+from orchestrator.language.bundle import Source
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.sizes import measure
 from orchestrator.language.values import reveal
-from orchestrator.models import Command, Control, Project, Resource, Revision, Stack
+from orchestrator.models import Control, Project, Resource, Stack
 from orchestrator.models.locking import writing
 from orchestrator.models.stacks import bare_stack
-from orchestrator.models.statements import Prepared
 from orchestrator.resources.registry import implementation, names_of
 from orchestrator.resources.scaling import ScalingPolicy
 from orchestrator.resources.webhooks import SignalReceiver, new_key, webhook
@@ -44,11 +50,6 @@ from .preview import preview
 
 T = TypeVar("T")
 STACK_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,254}")
-REFUSED_SIGNAL = "Cannot signal resource during"
-
-
-class PlanChanged(Refused):
-    pass
 
 
 class NameTaken(Refused):
@@ -57,16 +58,6 @@ class NameTaken(Refused):
 
 class Busy(Refused):
     """The command was refused only because work is running. It can be retried afterwards."""
-
-
-@dataclass(frozen=True)
-class Approval:
-    """What a user approved: a plan's `destroys`, and the latest revision at that time."""
-
-    may_destroy: Collection[str]
-    revision: int
-    fingerprint: str = ""
-    """The plan's fingerprint, if the update must match the plan exactly."""
 
 
 def check_name(project: Project, name: str) -> None:
@@ -78,21 +69,6 @@ def check_name(project: Project, name: str) -> None:
 
 def preview_create(runtime: Runtime, project: Project, name: str, source: Source) -> Plan:
     return _plan_creation(runtime, project, name, runtime.new_id(), source)
-
-
-def preview_update(
-    runtime: Runtime,
-    stack: Stack,
-    source: Source,
-    *,
-    keep_sizes: bool = False,
-    rollback: bool = False,
-    repair: bool = False,
-    converge: bool = False,
-) -> Plan:
-    graph, source = _graph_to_plan(runtime, stack), _keeping_hidden(runtime, stack, source)
-    terms = {"keep_sizes": keep_sizes, "rollback": rollback, "repair": repair or converge}
-    return preview(runtime, stack.project, graph, source, converge=converge, **terms)
 
 
 def create_stack(
@@ -136,7 +112,7 @@ def create_stack(
                 admission.accept(
                     Kind.CREATE,
                     "" if adopt is None else "adopt",
-                    arguments={"rollback": rollback, "adopts": adopt is not None},
+                    arguments=Apply(rollback=rollback, adopts=adopt is not None),
                     payload=None if adopt is None else {"resources": adopt},
                 )
     except IntegrityError:  # someone took the name since it was checked
@@ -145,66 +121,13 @@ def create_stack(
     return stack
 
 
-def update_stack(
-    runtime: Runtime,
-    stack: Stack,
-    source: Source,
-    *,
-    by: str,
-    keep_sizes: bool = False,
-    timeout_minutes: int | None = None,
-    rollback: bool = False,
-    repair: bool = False,
-    converge: bool = False,
-    tags: Sequence[str] | None = None,
-    approval: Approval | None = None,
-    based_on: int | None = None,
-) -> None:
-    """Plan an update and accept its command.
-
-    With `approval`, `source` must be that of the approved plan. If `source` was derived from the
-    standing revision, pass that revision's number as `based_on`, so that a concurrent update or
-    rollback is not silently undone.
-
-    `repair` also corrects the recorded drift. `converge` first reads every object from the cloud,
-    and repairs the drift that it finds.
-    """
-    repair |= converge
-    if approval is None:
-        plan = preview_update(runtime, stack, source, keep_sizes=keep_sizes, repair=repair)
-        source = plan.source
-    with accepting(runtime, stack, by) as admission:
-        is_overtaken = based_on is not None and based_on != stack.standing_revision().number
-        if is_overtaken or (approval and approval.revision != stack.latest_revision().number):
-            raise PlanChanged("The stack has been updated since that plan was made.")
-        if approval:  # plan under the lock, so that no signal can come in between
-            source = _keeping_hidden(runtime, stack, source)
-            graph, bundle = _graph_to_plan(runtime, stack), Bundle(source, runtime.limits)
-            plan = planner.plan(
-                graph, bundle, keep_sizes=keep_sizes, rollback=rollback, repair=repair
-            )
-            if not plan.destroys.issubset(approval.may_destroy):
-                raise PlanChanged("The stack has changed, and the update would now destroy more.")
-            if approval.fingerprint and approval.fingerprint != plan.fingerprint:
-                raise PlanChanged("The stack has changed since that plan was made.")
-        number = admission.revise(source, timeout_minutes, rollback)
-        if tags is not None:
-            admission.tag(tags)
-        rollback &= stack.good_revision > 0  # with no good revision, it would delete everything
-        arguments: dict[str, Any] = {"keep_sizes": keep_sizes, "rollback": rollback}
-        arguments |= {"repair": repair, "converge": converge, "removals": plan.removals}
-        arguments |= {"retained": plan.retained, "altered": sorted(plan.altered)}
-        summary = f"update to revision {number}" + ", and repair drift" * repair
-        admission.accept(Kind.UPDATE, summary, arguments=arguments)
-
-
 def cancel_stack(runtime: Runtime, stack: Stack, *, by: str, rollback: bool = False) -> None:
     with accepting(runtime, stack, by) as admission:
         if reason := why_refused(stack, Kind.CANCEL) or (
             why_no_rollback(stack) if rollback else ""
         ):
             raise Refused(reason)
-        arguments = {"interrupts": being_applied(stack), "rollback": rollback}
+        arguments = Cancel(Action(being_applied(stack)), rollback)
         admission.accept(
             Kind.CANCEL, "cancel and roll back" if rollback else "", arguments=arguments
         )
@@ -225,9 +148,7 @@ def set_self_healing(runtime: Runtime, stack: Stack, heals: bool, *, by: str) ->
     with accepting(runtime, stack, by) as admission:
         admission.set_monitor(heals=heals, healed_at=None, heals_in_a_row=0, heals_next_at=None)
         summary = f"turn self-healing {'on' if heals else 'off'}"
-        record(
-            runtime, stack, Kind.CONFIGURE, by, summary, progress=Progress.DONE, outcome="complete"
-        )
+        admission.record(Kind.CONFIGURE, summary, Outcome.COMPLETE)
 
 
 def delete_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
@@ -265,7 +186,9 @@ def resume_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
         admission.accept(Kind.RESUME)
 
 
-def resize_group(runtime: Runtime, group: Resource, size: int, *, by: str) -> None:
+def resize_group(
+    runtime: Runtime, group: Resource, size: int, *, by: str, replaces: str = ""
+) -> None:
     with accepting(runtime, group.root, by) as admission:
         group.refresh_from_db(fields=["sizing", "deleted_at"])
         if group.deleted_at or not group.sizing:
@@ -273,8 +196,11 @@ def resize_group(runtime: Runtime, group: Resource, size: int, *, by: str) -> No
         low, high = group.sizing.min, group.sizing.max
         if not low <= size <= high:
             raise Refused(f"Give a size from {low} to {high}, or update the group's bounds.")
-        summary = f"resize {path_of(group.id)} to {size}"
-        admission.accept(Kind.RESIZE, summary, resource_id=group.id, arguments={"size": size})
+        path = path_of(group.id)
+        summary = f"replace {replaces} in {path}" if replaces else f"resize {path} to {size}"
+        admission.accept(
+            Kind.RESIZE, summary, resource_id=group.id, arguments=Resize(size, replaces)
+        )
 
 
 def replace_member(runtime: Runtime, member: Resource, *, by: str) -> None:
@@ -287,28 +213,30 @@ def replace_member(runtime: Runtime, member: Resource, *, by: str) -> None:
         group = Resource.objects.filter(id=member.stack.owner_id).first()
         if not (group and group.sizing):
             raise Refused(f"'{member.name}' is in no scaling group. An update can replace it.")
-        resize_group(runtime, group, group.sizing.size, by=by)
+        resize_group(runtime, group, group.sizing.size, by=by, replaces=member.name)
 
 
-def signal_resource(runtime: Runtime, policy: Resource, *, by: str, is_firing: bool = True) -> None:
+def signal_resource(
+    runtime: Runtime, policy: Resource, *, by: str, is_firing: bool = True, alarm: str = ""
+) -> None:
     """Signal a scaling policy. Every signal produces one event, even if it is refused here."""
     if policy.implementation not in names_of(ScalingPolicy):
         raise Refused(f"'{policy.name}' does not take signals.")
     with accepting(runtime, bare_stack.one(policy.root_id), by) as admission:
-        action, summary = admission.stack.action, f"signal {path_of(policy.id)}"
+        summary = f"signal {path_of(policy.id)}" + (f", from the alarm {alarm}" if alarm else "")
+        details = {"resource_id": policy.id, "arguments": Signal(alarm)}
+        decline = partial(admission.record, Kind.SIGNAL, summary, Outcome.DECLINED, **details)
         if not is_firing:
-            outcome = "the alarm is not firing"
-            done = {"progress": Progress.DONE, "outcome": f"declined: {outcome}"}
-            record(
-                runtime, admission.stack, Kind.SIGNAL, by, summary, resource_id=policy.id, **done
-            )
-            admission.remark(policy, Action.SIGNAL, State.COMPLETE, f"Declined: {outcome}")
+            decline(cause=(cause := "the alarm is not firing"))
+            admission.remark(policy, Action.SIGNAL, State.COMPLETE, events.Declined(cause))
             return
-        if not why_refused(admission.stack, Kind.SIGNAL):
-            admission.accept(Kind.SIGNAL, summary, resource_id=policy.id)
+        if not (refusal := why_refused(admission.stack, Kind.SIGNAL)):
+            admission.accept(Kind.SIGNAL, summary, **details)
             return
+        decline(cause=refusal[0].lower() + refusal[1:])
+        action = admission.stack.action
         policy.refresh_from_db(fields=["action", "state"])
-        admission.remark(policy, policy.action, policy.state, f"{REFUSED_SIGNAL} {action}")
+        admission.remark(policy, policy.action, policy.state, events.SignalRefused(action))
     raise Refused(f"Signal resource during {action} is not supported.")
 
 
@@ -350,7 +278,7 @@ def clear_hook(runtime: Runtime, resource: Resource, hook: str, *, by: str) -> N
         if not hook or resource.paused_at != hook:
             raise Refused(f'The "{hook}" hook is not defined on {resource.name}, or is cleared.')
         summary = f"clear the {hook} hook of {path_of(resource.id)}"
-        admission.accept(Kind.UNHOOK, summary, resource_id=resource.id, arguments={"hook": hook})
+        admission.accept(Kind.UNHOOK, summary, resource_id=resource.id, arguments=ClearHook(hook))
 
 
 def mark_resource(
@@ -369,7 +297,7 @@ def mark_resource(
         reason = reason or f"Marked {'un' * unhealthy}healthy by {by}"
         notices.mark(graph, journal, row, unhealthy=unhealthy, reason=reason)
         summary = f"mark {graph.path(row)} {'un' * unhealthy}healthy"
-        done = {"progress": Progress.DONE, "outcome": "complete"}
+        done = {"progress": Progress.DONE, "outcome": Outcome.COMPLETE}
         record(runtime, resource.root, Kind.MARK, by, summary, resource_id=row.id, **done)
 
 
@@ -383,42 +311,8 @@ def _editing(runtime: Runtime, root: Stack, kind: Kind) -> Iterator[tuple[Graph,
             raise Refused(refusal)
         graph = load_graph(store.root, runtime)
         yield graph, (journal := Journal(graph, runtime))
+        update_conditions(graph, journal, runtime.now())
         store.commit(journal.take())
-
-
-@Prepared
-def _open_commands(root_id: str) -> QuerySet[Any]:
-    commands = Command.objects.filter(root_id=root_id).exclude(progress=Progress.DONE)
-    return commands.order_by("id").values_list("kind", "progress", "resource_id", "arguments")
-
-
-def _graph_to_plan(runtime: Runtime, stack: Stack) -> Graph:
-    """Load the graph, with the effects of commands that are accepted but not finished.
-
-    Commands are read first, so the work of one that finishes in between shows in the rows.
-    """
-    commands = _open_commands(stack.id)
-    graph = load_graph(stack, runtime)
-    graph.awaiting_delete = [it[2] for it in commands if it[:2] == (Kind.PRUNE, Progress.WAITING)]
-    for kind, _, _, arguments in commands:
-        if Kind(kind).supersedes:  # the newest wins, so a cancel withdraws the removals
-            graph.accepted_removals = arguments.get("removals", {})
-    return graph
-
-
-def _keeping_hidden(runtime: Runtime, stack: Stack, source: Source) -> Source:
-    """Fill in hidden values from earlier revisions, back to the last good one.
-
-    After a failed update, the values of either revision may be in use.
-    """
-    revisions = _since_the_good_one(stack.id, stack.good_revision)
-    earlier = (it.source for it in revisions)
-    return keeping_hidden(source, source, *earlier, limits=runtime.limits)
-
-
-@Prepared
-def _since_the_good_one(root_id: str, good: int) -> QuerySet[Revision]:
-    return Revision.objects.filter(root_id=root_id, number__gte=good)
 
 
 def _plan_creation(
@@ -432,4 +326,4 @@ def _plan_creation(
 ) -> Plan:
     check_name(project, name)
     graph = Graph([StackRecord(stack_id, name, runtime.now())], [], site_of(project, runtime))
-    return preview(runtime, project, graph, source, adopts=adopts)
+    return preview(runtime, project, graph, source, Apply(adopts=adopts))

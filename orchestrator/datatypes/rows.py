@@ -12,6 +12,8 @@ class Sizing(Struct, frozen=True, omit_defaults=True):
     cooldown: float
     configured: int = 0
     """The size that the template gave, before any scaling."""
+    capped_at: datetime | None = None
+    """When the last signal came, if it asked for more than `max`."""
 
 
 class Wait(Struct, frozen=True):

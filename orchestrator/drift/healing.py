@@ -7,6 +7,7 @@ from django.db.models import Max, Q
 
 from orchestrator.commands.admission import accepting
 from orchestrator.commands.preconditions import why_refused
+from orchestrator.datatypes.commands import Outcome
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
@@ -80,10 +81,12 @@ def _unhealed(root_id: str) -> Iterator[str]:
     """Yield the ids of groups whose last healing failed and has not been superseded."""
     commands = Command.objects.filter(root=root_id)
     live = Resource.objects.filter(root=root_id, deleted_at=None)
-    failed = commands.filter(kind=Kind.HEAL, outcome="failed", resource_id__in=live.values("id"))
+    failed = commands.filter(
+        kind=Kind.HEAL, outcome=Outcome.FAILED, resource_id__in=live.values("id")
+    )
     for group_id, attempt in failed.values_list("resource_id").annotate(Max("id")):
         is_new_intent = Q(kind__in=[Kind.UPDATE, Kind.DELETE])
-        made_it_whole = Q(arguments__group=group_id, outcome="complete")
+        made_it_whole = Q(scaling__group=group_id, outcome=Outcome.COMPLETE)
         successors = commands.filter(is_new_intent | made_it_whole, id__gt=attempt)
         # A later update does not count if it stopped before it reached the group.
         if live.filter(id=group_id, command=attempt).exists() or not successors.exists():

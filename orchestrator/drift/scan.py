@@ -5,11 +5,12 @@ from functools import partial
 
 from django.db.models import QuerySet
 
+from orchestrator.datatypes.conditions import Code, Condition, replacing
+from orchestrator.engine.conditions import update_conditions
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
-from orchestrator.engine.state.journal import Journal
+from orchestrator.engine.state.journal import Batch, Journal
 from orchestrator.engine.state.observations import after_comparison
-from orchestrator.engine.state.records import Batch
 from orchestrator.engine.state.store import Store, load_graph
 from orchestrator.models import Control, DriftMonitor, Stack
 from orchestrator.models.locking import writing
@@ -49,7 +50,10 @@ def _scan(claim: DriftMonitor, runtime: Runtime) -> None:
                 store.commit(batch)
         if monitor.due_at == claim.due_at:  # otherwise another scan was requested meanwhile
             monitor.due_at, monitor.is_requested = None, False
+        problem_before = monitor.problem
         _note_answers(monitor, found)
+        if monitor.problem != problem_before:
+            _note_reachability(monitor, runtime)
         heal(runtime, monitor, groups if monitor.heals and not found.problems else {})
         monitor.save()
         control.refresh_from_db()
@@ -90,6 +94,7 @@ def _compare(graph: Graph, news: Sequence[Observation], runtime: Runtime) -> Bat
             raise _Disturbed
         observed = after_comparison(graph, row, observation.differences, runtime.now())
         journal.set_observed(row, observed)
+    update_conditions(graph, journal, runtime.now())
     return journal.take()
 
 
@@ -99,3 +104,17 @@ def _note_answers(monitor: DriftMonitor, found: ScanResult) -> None:
         monitor.unknown_since = monitor.unknown_since or monitor.tried_at
     else:
         monitor.scanned_at, monitor.unknown_since = monitor.tried_at, None
+
+
+def _note_reachability(monitor: DriftMonitor, runtime: Runtime) -> None:
+    """Set or clear the stack's `unreachable` condition."""
+    since, root = monitor.unknown_since, Stack.objects.filter(id=monitor.root_id)
+    new = Condition(Code.UNREACHABLE, monitor.problem, since) if since else None
+    with Store.borrow(monitor.root_id, runtime) as store:  # so that no worker keeps the old list
+        if store is None:
+            raise _Disturbed
+        root.update(
+            conditions=replacing(
+                root.values_list("conditions", flat=True).get(), Code.UNREACHABLE, new
+            )
+        )

@@ -1,7 +1,7 @@
 from . import connections  # noqa: F401 - it registers with the thread pools
 from .counters import CommandCount
 from .credentials import ApplicationCredential
-from .history import Command, Event, Revision
+from .history import ChangeSet, Command, Event, Revision
 from .installation import Installation
 from .keystone_mode import CloudUser, ServedCloud, Trust
 from .monitors import DriftMonitor
@@ -14,6 +14,7 @@ from .workers import Worker
 
 __all__ = [
     "ApplicationCredential",
+    "ChangeSet",
     "CloudUser",
     "Command",
     "CommandCount",

@@ -39,7 +39,7 @@ class CommandCount(models.Model):
         durations = defaultdict(list)
         for command in ended:
             bucket = next(n for n, bound in enumerate(BOUNDS) if command.seconds <= bound)
-            durations[command.kind, command.result, bucket].append(command.seconds)
+            durations[command.kind, command.outcome, bucket].append(command.seconds)
         # Update the rows in a fixed order, or two transactions could deadlock.
         for (kind, result, bucket), each in sorted(durations.items()):
             with connection.cursor() as cursor:

@@ -5,13 +5,16 @@ from dataclasses import asdict
 from django.db import models
 from django.db.models import Q
 
+from orchestrator.datatypes.change_sets import StoredPlan
+from orchestrator.datatypes.commands import Apply, Arguments, Outcome, Scaling
+from orchestrator.datatypes.events import AnyDetail
 from orchestrator.datatypes.rows import Sizing
 from orchestrator.language.bundle import Source
 from orchestrator.status import Kind, Progress
 
 from .fields import SealedJSONField, TypedJSONField
 
-APPLYING = Q(kind__in=(Kind.CREATE, Kind.UPDATE)) | Q(arguments__has_key="rolls_back_after")
+APPLYING = Q(kind__in=(Kind.CREATE, Kind.UPDATE)) | Q(rollback_to__isnull=False)
 """The commands that take a stack to a revision."""
 
 
@@ -53,20 +56,24 @@ class Command(models.Model):
     kind = models.CharField(max_length=16)
     revision = models.PositiveIntegerField()
     resource_id = models.CharField(max_length=36, default="")
-    arguments = models.JSONField(default=dict)
+    arguments = TypedJSONField(Arguments, null=True)
     payload = SealedJSONField(always=True, null=True)
     author = models.CharField(max_length=255)
     credential = models.CharField(max_length=64, default="")
     via = models.CharField(max_length=16, default="")
     request_id = models.CharField(max_length=40, default="")
     summary = models.TextField(default="")
-    """Describes the request, where `kind` is too vague. A rollback overwrites only `arguments`."""
+    """Describes the request, where `kind` is too vague."""
     accepted_at = models.DateTimeField(db_index=True)
     ended_at = models.DateTimeField(null=True)
     timeout_minutes = models.PositiveIntegerField()
     progress = models.CharField(max_length=16, default=Progress.WAITING.value)
     deadline = models.DateTimeField(null=True)
+    scaling = TypedJSONField(Scaling, null=True)
+    rollback_to = models.PositiveIntegerField(null=True)
+    remarks = models.JSONField(default=list)
     outcome = models.TextField(default="")
+    cause = models.TextField(default="")
 
     class Meta:
         indexes = (
@@ -79,14 +86,34 @@ class Command(models.Model):
         return f"{self.kind} by {self.author}"
 
     @property
-    def result(self) -> str:
-        """The outcome without its reason: one of a few fixed words."""
-        return self.outcome.partition(":")[0]
+    def verdict(self) -> str:
+        """The outcome for a person to read, with the reason if it was declined."""
+        return f"{self.outcome}: {self.cause}" if self.outcome == Outcome.DECLINED else self.outcome
 
     @property
     def seconds(self) -> float:
         assert self.ended_at is not None
         return max(0, (self.ended_at - self.accepted_at).total_seconds())  # clocks may differ
+
+
+class ChangeSet(HoldsSource):
+    """An update's plan. It is a proposal until it has a command, which may do only this."""
+
+    id = models.CharField(primary_key=True, max_length=36)
+    root = models.ForeignKey("Stack", models.CASCADE, related_name="change_sets")
+    command = models.OneToOneField(Command, models.CASCADE, null=True, related_name="change_set")
+    created_at = models.DateTimeField()
+    author = models.CharField(max_length=255)
+    based_on = models.PositiveIntegerField()
+    sequence = models.BigIntegerField()
+    """The stack's latest revision and its sequence number when the plan was made."""
+    options = TypedJSONField(Apply)
+    plan = TypedJSONField(StoredPlan)
+    content = SealedJSONField(always=True, null=True)
+    """A proposal's source. Once it is accepted, the command's revision has that."""
+
+    def __str__(self) -> str:
+        return self.id
 
 
 class Event(models.Model):
@@ -101,6 +128,7 @@ class Event(models.Model):
     action = models.CharField(max_length=16)
     state = models.CharField(max_length=16)
     reason = models.TextField(default="")
+    detail = TypedJSONField(AnyDetail, null=True)
     sizing = TypedJSONField(Sizing, null=True)
 
     class Meta:

@@ -7,7 +7,9 @@ from itertools import count, repeat
 
 from django.db import models, transaction
 from django.db.models import Case, Q, QuerySet, Subquery, When
+from django.db.models.functions import Coalesce
 
+from orchestrator.datatypes.conditions import Condition
 from orchestrator.datatypes.observed import Observed, drift_in
 from orchestrator.datatypes.rows import Sizing, Wait
 from orchestrator.datatypes.stages import Stage
@@ -23,7 +25,7 @@ from .statements import Prepared, update_row, write_rows
 LONGEST_TAG, MOST_TAGS = 80, 100
 _OF_AN_EVENT = (
     *("time", "stack_id", "resource_id", "name", "path", "physical_id"),
-    *("action", "state", "reason", "sizing"),
+    *("action", "state", "reason", "detail", "sizing"),
 )
 
 
@@ -68,6 +70,7 @@ class Stack(Tracked):
     outputs = SealedJSONField(default=dict)
     outputs_are_stale = models.BooleanField(default=False)
     health = models.JSONField(default=dict)
+    conditions = TypedJSONField(list[Condition], default=list)
 
     class Meta:
         constraints = (
@@ -88,7 +91,9 @@ class Stack(Tracked):
         """
         about_to = Q(kind=Kind.CANCEL, arguments__rollback=True) & ~Q(progress=Progress.DONE)
         commands = Command.objects.filter(APPLYING | about_to, root_id=self.root_id)
-        target = Case(When(about_to, then="root__good_revision"), default="revision")
+        target = Case(
+            When(about_to, then="root__good_revision"), default=Coalesce("rollback_to", "revision")
+        )
         applied = commands.order_by("-id").values(number=target)[:1]
         found = Revision.objects.filter(root_id=self.root_id, number=Subquery(applied)).first()
         return found or self.latest_revision()

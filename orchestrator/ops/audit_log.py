@@ -29,7 +29,7 @@ def note_ends(command_ids: Iterable[int], now: datetime) -> None:
     for command in ended:
         command.ended_at = now
         update_row(Command, {"ended_at": now}, id=command.id)
-        _log(command, f"ended after {command.seconds:.1f} s: {command.outcome}")
+        _log(command, f"ended after {command.seconds:.1f} s: {command.verdict}")
     CommandCount.add(ended)
 
 

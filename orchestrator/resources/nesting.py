@@ -1,7 +1,7 @@
 """The base for resource types that hold a nested stack: child templates and groups."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
@@ -57,6 +57,23 @@ class Rolling:
 
 
 @dataclass(frozen=True)
+class GroupSpec:
+    """What a group's type wants. The engine's controller chooses the members from it."""
+
+    size: int
+    names: Callable[[], Iterator[str]]
+    """Yields names for members."""
+    define: Callable[[str], Definition]
+    """Returns the definition of the member with a given name."""
+    has_fixed_names: bool
+    """If true, the members are the first `size` names. Otherwise any members will do."""
+    named_for_removal: Collection[str] = ()
+    rolling: Rolling | None = None
+    first_batches: Rolling | None = None
+    """The policy for creating the group, if that is done in batches."""
+
+
+@dataclass(frozen=True)
 class Blueprint:
     """What a stack should hold: a template's resources, or a group's members."""
 
@@ -74,12 +91,8 @@ class Blueprint:
     sizing: Sizing | None = None
     member: Definition | None = None
     """The definition of a group's member, which is set even if the group is empty."""
-    rolling: Rolling | None = None
-    first_batches: Rolling | None = None
-    spares: Callable[[], Iterable[tuple[str, Definition]]] = tuple
-    """Yields extra members, to keep the minimum in service during a rollout."""
-    keeps_spares: bool = False
-    """Whether the spares stay after a rollout, and as many of the oldest members are deleted."""
+    group: GroupSpec | None = None
+    """A group's type gives this, and leaves `definitions` for the engine to fill in."""
 
     @classmethod
     def of(
@@ -105,8 +118,8 @@ class Nest:
     bundle: Bundle
     template: Template | None
     uses: Sequence[Instance]
-    members: Sequence[str]
-    """The names of the group's current members, those most worth keeping first."""
+    members: Callable[[], Sequence[str]]
+    """Returns the names of the group's current members."""
     present: Callable[[], Mapping[str, Instance]]
     """Returns the instances of `members`, including those that have failed."""
     live_size: int | None
@@ -114,8 +127,6 @@ class Nest:
     new_name: Callable[[], str]
     revision: int
     """The revision being applied, or 0 in a plan. After a takeover it may be applied again."""
-    newcomers: int = 0
-    """If not 0, a scaling group returns only this many new members, and `members` is empty."""
 
 
 class NoSuchMember(Unacceptable):

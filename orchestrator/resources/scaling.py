@@ -13,7 +13,7 @@ from orchestrator.language.template import Definition, check_resource_count
 from orchestrator.language.values import is_known, reveal
 
 from .base import Instance, Properties, ResourceType, Seen, Target
-from .nesting import Blueprint, Nest, NestedType, Rolling
+from .nesting import Blueprint, GroupSpec, Nest, NestedType, Rolling
 from .webhooks import new_key, webhook
 
 
@@ -57,19 +57,15 @@ class ScalingGroup(NestedType):
             return Blueprint({}, nest.where, member=member, is_known=False)
         size = clamp(desired or 0, low, high)
         check_resource_count(size, nest.where)
-        members = dict.fromkeys(nest.members[:size], member)
-        while len(members) < (nest.newcomers or size):
-            members[nest.new_name()] = member
         sizing = Sizing(low, size, high, cooldown if isinstance(cooldown, int) else 0)
-        return Blueprint(
-            members,
-            nest.where,
-            sizing=sizing,
-            member=member,
+        group = GroupSpec(
+            size,
+            names=lambda: iter(nest.new_name, None),
+            define=lambda name: member,
+            has_fixed_names=False,
             rolling=self.rolling(nest.me.properties, nest.update_policy),
-            spares=lambda: ((name, member) for name in iter(nest.new_name, None)),
-            keeps_spares=True,
         )
+        return Blueprint({}, nest.where, sizing=sizing, member=member, group=group)
 
 
 class Measure(Enum):

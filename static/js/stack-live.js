@@ -25,8 +25,8 @@ export function goLive(state, draw) {
     (message) => {
       state.apply(message);
       redraw();
-      for (const { action, name, reason } of message.is_snapshot ? [] : message.events) {
-        if (action === "SIGNAL") toast(`${name}: ${reason}`, /^(Applied|Signal)/.test(reason) ? "" : "warning");
+      for (const { action, name, reason, code } of message.is_snapshot ? [] : message.events) {
+        if (action === "SIGNAL") toast(`${name}: ${reason}`, ["scaled", "report_received"].includes(code) ? "" : "warning");
       }
     },
     () => (state.isPartial ? "" : `?since=${state.sequence}`),

@@ -60,7 +60,7 @@ def test_a_groups_page_tells_each_change_of_size_and_has_the_controls(page):
     expect(page.locator("#member .name")).to_have_text(doomed)
     old = page.locator("#member").get_attribute("data-id")
     press(page, "Replace", "Replace it")
-    expect(outcomes.first).to_have_text("From 4 to 4")
+    expect(outcomes.first).to_have_text("Complete")
     expect(page.get_by_role("radio", name="Create complete")).to_have_count(4)
     here = page.url
     page.goto(f"{here}../{old}/")

@@ -211,7 +211,7 @@ def test_an_update_takes_over_from_a_healing(world, inject_fault, delay):
 
     stack.update(flavor="m1.small")
 
-    assert [it.result for it in attempts()] == ["superseded" if delay else "declined"]
+    assert [it.outcome for it in attempts()] == ["superseded" if delay else "declined"]
     assert [(it.status, it.flavor) for it in world.cloud.servers] == [("ACTIVE", "m1.small")] * 4
 
 

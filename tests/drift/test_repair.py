@@ -81,15 +81,12 @@ def test_a_broken_server_hands_its_port_and_volume_to_its_replacement(world, inj
 
 def test_a_plan_made_before_a_look_found_a_loss_is_made_again(world, inject_fault):
     stack = world.create(ONE)
-    plan = stack.plan(repair=True)
+    approved = stack.propose(stack.plan(repair=True))
     inject_fault(stack["it"], "break")
     stack.scan()
 
-    approval = commands.Approval(plan.destroys, 1)
     with pytest.raises(commands.PlanChanged, match="destroy more"):
-        commands.update_stack(
-            world.runtime, stack.row, plan.source, by="test", repair=True, approval=approval
-        )
+        stack.apply(approved)
 
 
 def test_a_server_that_someone_suspended_is_resumed(world):

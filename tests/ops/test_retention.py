@@ -9,7 +9,7 @@ from dashboard.models import Draft
 from dashboard.processes import housekeeping
 from dashboard.site.environment import read_environment
 from orchestrator import commands
-from orchestrator.engine.apply.orphans import AUDITS
+from orchestrator.engine.apply.orphans import SEARCHES
 from orchestrator.models import (
     Command,
     CommandCount,
@@ -125,7 +125,7 @@ def test_what_a_doubt_or_another_stack_needs_outstays_its_time(world, after):
     idle = world.create(CONFIG, name="idle")
     borrowing = world.create(BOOTING, name="borrowing", script=lending["script"].physical_id)
     UnconfirmedCreate.objects.create(
-        resource=doubted["server"], due_at=world.time, audits=AUDITS - 1
+        resource=doubted["server"], due_at=world.time, searches=SEARCHES - 1
     )
     for stack in (doubted, retaining, lending, idle):
         stack.delete()

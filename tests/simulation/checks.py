@@ -2,7 +2,7 @@
 
 import re
 
-from orchestrator.engine.plan.decisions import Verb
+from orchestrator.datatypes.change_sets import Verb
 from orchestrator.models import Command, Event, Resource
 from orchestrator.resources.base import TOKEN_PREFIX
 from orchestrator.sandbox.models import Port, Server
@@ -144,7 +144,7 @@ class StrictPromises(Promises):
             facts = {"flavor": found.flavor, "InstanceType": found.flavor}
             facts["metadata"] = found.metadata
         elif isinstance(found, Port):
-            assert row.released or found.addresses.exists(), f"{row.name} has no address"
+            assert row.stage == "released" or found.addresses.exists(), f"{row.name} has no address"
         for key in sorted(facts.keys() & row.properties.keys() - set(row.unapplied)):
             assert facts[key] == row.properties[key], f"{row.name} has {key} {facts[key]}"
 

@@ -77,7 +77,7 @@ def run_seed(seed, without=None):
         world.clock.stop()
     ended = Command.objects.filter(progress="done").values_list("kind", "outcome")
     made = Resource.objects.exclude(physical_id="").values_list("implementation", flat=True)
-    run.counts["Commands"] = Counter(f"{kind} {it.partition(':')[0]}" for kind, it in ended)
+    run.counts["Commands"] = Counter(f"{kind} {it}" for kind, it in ended)
     run.counts["Resources made"] = Counter(made)
     run.counts["Checked"] = Counter(commits=world.commits)
     return run

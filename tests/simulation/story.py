@@ -126,16 +126,11 @@ class Story:
         plan = commands.preview_update(self._world.runtime, stack, source, **terms)
         for it in plan.changes:
             self._say(f"reads: {'will' if it.certain else 'may'} {it.verb} {it.path} {it.because}")
-        approval = commands.Approval(plan.destroys, stack.latest_revision().number)
+        runtime = self._world.runtime
+        change_set = commands.propose_update(runtime, stack, plan, by=BY).id
         self._world.wait(self._pick([0, 0, 0, 0.5]))  # the stack may change while the plan is read
-        commands.update_stack(
-            self._world.runtime,
-            stack,
-            plan.source,
-            by=BY,
-            approval=approval,
-            timeout_minutes=timeout_minutes,
-            **terms,
+        commands.apply_change_set(
+            runtime, stack, change_set, by=BY, timeout_minutes=timeout_minutes
         )
         self._world.promises.approved(stack.id, plan, was_idle=was_idle)
 

@@ -147,16 +147,20 @@ class Promises:
                 assert status != "ACTIVE", f"a working server is shown as failed: {row.reason}"
 
     def _every_signal_was_answered(self):
-        answers = Event.objects.filter(Q(action="SIGNAL") | Q(reason__startswith="Declined"))
-        declined = Command.objects.filter(outcome__startswith="declined").exclude(kind="signal")
+        answers = Event.objects.filter(
+            Q(action="SIGNAL") | Q(detail__code__in=["declined", "signal_refused"])
+        )
+        declined = Command.objects.filter(outcome="declined").exclude(kind="signal")
         signals = Command.objects.filter(kind__in=["signal", "report"])
         assert answers.count() == signals.count() + declined.count()
 
     def _nothing_unplanned_was_destroyed(self):
         for command, safe in self._may_destroy.items():
             destroyed = Resource.objects.filter(command=command, action="DELETE")
-            if Command.objects.get(id=command).arguments.get("rolls_back_after"):
+            if Command.objects.get(id=command).rollback_to is not None:
                 # For a rollback, a plan lists what a nested stack holds but not the stack.
                 destroyed = destroyed.exclude(physical_id__in=Stack.objects.values("id"))
+                broken = Event.objects.filter(detail__code="drift_found").values("resource_id")
+                destroyed = destroyed.exclude(id__in=broken)
             assert not [row for row in destroyed if row.id in safe]
         self._may_destroy.clear()

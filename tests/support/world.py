@@ -223,12 +223,14 @@ class StackView:
     def start_update(self, template=None, keep_sizes=False, rollback=False, repair=False, **inputs):
         plan = self.plan(template, keep_sizes, rollback, repair, **inputs)
         self._template, self._inputs = template or self._template, self._inputs | inputs
-        approval = commands.Approval(plan.destroys, self.row.latest_revision().number)
-        terms = {"keep_sizes": keep_sizes, "rollback": rollback, "approval": approval}
-        commands.update_stack(
-            self.world.runtime, self.row, plan.source, by="test", repair=repair, **terms
-        )
+        self.apply(self.propose(plan))
         self.world.promises.approved(self.id, plan)
+
+    def propose(self, plan):
+        return commands.propose_update(self.world.runtime, self.row, plan, by="test").id
+
+    def apply(self, change_set):
+        commands.apply_change_set(self.world.runtime, self.row, change_set, by="test")
 
     def update(self, template=None, **options):
         self.start_update(template, **options)

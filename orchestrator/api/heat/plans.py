@@ -7,8 +7,8 @@ from typing import Any
 from orchestrator import commands
 from orchestrator.commands.admission import DEFAULT_TIMEOUT_MINUTES
 from orchestrator.commands.quota_check import check_quota
+from orchestrator.datatypes.change_sets import Verb
 from orchestrator.engine.eval.scope import pseudo_parameters
-from orchestrator.engine.plan.decisions import Verb
 from orchestrator.engine.plan.explanations import Explanation
 from orchestrator.engine.plan.parameter_changes import parameter_changes
 from orchestrator.engine.plan.planner import NEW_MEMBER

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 from django.http import HttpResponse, HttpResponseRedirect
 
+from orchestrator.datatypes.conditions import in_force
 from orchestrator.engine.eval.scope import pseudo_parameters
 from orchestrator.language.values import MASK, is_secret, masked
 from orchestrator.models import Command, Revision, Stack, Tag
@@ -181,6 +182,10 @@ def _summary(call: Call, stack: Any) -> Json:
         "stack_user_project_id": None,
         "tags": [tag.name for tag in stack.tags.all()],
         "health": stack.health,
+        "conditions": [
+            {"code": it.code, "message": it.message, "since": timestamp(it.since)}
+            for it in in_force(stack.conditions, call.runtime.now())
+        ],
     }
 
 

@@ -29,7 +29,7 @@ class Alterations:
         A row waits if the plan took its attributes as known, so that the update does what the plan
         showed.
         """
-        unknown_to_the_plan = self._op.command.arguments.get("altered", ())
+        unknown_to_the_plan = plan.altered if (plan := self._op.command.plan) else ()
         for row in filter(None, map(self._op.graph.in_cloud.get, physical_ids)):
             self._rows[row.id] = row
             if self._op.owns(row) or row.id in unknown_to_the_plan:

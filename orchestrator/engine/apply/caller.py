@@ -11,7 +11,8 @@ from typing import TypeVar
 from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError, NotYet, TemporaryError
 from orchestrator.engine.coroutines.loop import Promise
-from orchestrator.engine.state.records import CommandRecord, ResourceRecord
+from orchestrator.engine.state.commands import CommandRecord
+from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import scrub
 from orchestrator.resources.base import Seen, Target
 from orchestrator.resources.plugins import is_plugin

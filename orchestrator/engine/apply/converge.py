@@ -5,16 +5,17 @@ nothing in the tree uses them any more. The exception is a rollout, which cleans
 """
 
 import string
-from collections.abc import Callable
+from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from orchestrator.datatypes.stages import Stage, Trigger
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.groups.members import note_stable_definition
-from orchestrator.engine.plan.decisions import draw_blueprint
+from orchestrator.engine.plan.blueprints import describe_members, draw_blueprint, with_members
 from orchestrator.engine.plan.planner import work_for
 from orchestrator.engine.plan.plans import Work
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
@@ -32,7 +33,7 @@ from .failures import Failure
 from .lifecycle import Lifecycle
 from .outputs import store_outputs
 from .resources import ResourceApplier
-from .rollback import save_checkpoint
+from .rollback import fall_back, save_checkpoint
 from .rollout import RolloutRunner
 from .traversal import Traversal
 
@@ -51,15 +52,11 @@ class Convergence:
         self.bundle = self._op.workspace.bundle(revision)
 
     async def stack(
-        self,
-        stack: StackRecord,
-        blueprint: Blueprint,
-        stays_as_it_is: Callable[[ResourceRecord], bool] | None = None,
+        self, stack: StackRecord, blueprint: Blueprint, untouched: Collection[str] | None = None
     ) -> bool:
         """Apply a blueprint to a stack, and return whether that succeeded.
 
-        Scaling passes `stays_as_it_is`, which selects the members to skip and turns off the
-        rollout.
+        Scaling names the members to leave `untouched`, which also turns off the rollout.
         """
         if blueprint.problems:
             raise TemplateError(*blueprint.problems)
@@ -69,8 +66,8 @@ class Convergence:
             stack, self.bundle, blueprint, rollback_to, command.repair_scope
         )
         rollout, runner = None, RolloutRunner(self._op, self._traversal, stack)
-        is_gradual = not (stays_as_it_is or command.is_adoption)
-        if (blueprint.rolling or blueprint.first_batches) and is_gradual:
+        is_gradual = untouched is None and not command.is_adoption
+        if (group := blueprint.group) and (group.rolling or group.first_batches) and is_gradual:
             rollout = runner.arrange(frame, self._keep_sizes)
             if surplus := await runner.surplus_in_the_way(frame, rollout):
                 for row in surplus:
@@ -78,22 +75,28 @@ class Convergence:
                 if not await self._traversal.clean(stack, surplus):
                     return False
                 rollout = runner.arrange(frame, self._keep_sizes)
-            frame = frame.with_members(rollout.definitions)
+            frame = frame.with_members({it: group.define(it) for it in rollout.members})
         removals = self._lay_out(stack, frame)
         if blueprint.member:
             runner.number_batches(rollout.batches if rollout else [])
         applier, names = self._applier(stack, frame), list(frame.definitions)
-        if stays_as_it_is:
-            names = [it for it in names if not self._skip(stack, it, stays_as_it_is)]
+        if untouched:
+            for name in untouched:  # this retires any replacement that a failed update began
+                self._journal.promote(self._graph.current(stack.id, name))
+            names = [it for it in names if it not in untouched]
         succeeded = await (runner.run(rollout, applier) if rollout else applier.apply_all(names))
         if not succeeded:
             await all_succeed(removals)
-            await self._fall_back(stack)
+            await fall_back(self._lifecycle, stack)
         store_outputs(self._op.workspace, stack, frame)
         return succeeded
 
-    async def add_members(self, stack: StackRecord, newcomers: Blueprint) -> bool:
-        """Create new members of a group, without reading its existing ones."""
+    async def add_members(self, stack: StackRecord, blueprint: Blueprint, count: int) -> bool:
+        """Create new members of a scaling group, without reading its existing ones."""
+        assert blueprint.group is not None
+        newcomers, _ = with_members(
+            replace(blueprint, group=replace(blueprint.group, size=count)), []
+        )
         frame = self._op.workspace.frame(stack, self.bundle, newcomers)
         for name, definition in frame.definitions.items():
             self._journal.add_resource(stack, name, definition.type, frame.type_of(name)[0])
@@ -103,16 +106,11 @@ class Convergence:
         return succeeded
 
     def blueprint(
-        self,
-        row: ResourceRecord,
-        where: Location,
-        template: Template | None = None,
-        newcomers: int = 0,
+        self, row: ResourceRecord, where: Location, template: Template | None = None
     ) -> Blueprint:
-        random, graph = self._op.workspace.runtime.random, self._graph
+        random, graph, command = self._op.workspace.runtime.random, self._graph, self._op.command
         letters, length = MEMBER_NAME
-        entry = self._op.export_entry(row)
-        adopted = None if entry is None else entry.get("resources") or {}
+        removals = command.plan.removals if command.plan and not command.is_rolling_back else {}
         blueprint = draw_blueprint(
             graph,
             row,
@@ -125,18 +123,32 @@ class Convergence:
             keep_size=self._keep_sizes,
             new_name=lambda: "".join(random.choices(letters, k=length)),
             revision=self._revision,
-            adopted=adopted,
-            newcomers=newcomers,
-            removals=self._op.command.arguments.get("removals", {}).get(row.id, ()),
+            adopted=self._adopted(row),
+            removals=removals.get(row.id, ()),
         )
         assert blueprint.is_known, "only a plan has unknown values"
-        left = [name for name in adopted or () if name not in blueprint.definitions]
+        return blueprint
+
+    def check_limits(self, row: ResourceRecord, added: int) -> None:
+        """Enforce the size and nesting limits. The plan misses what unknowns and signals add."""
+        limits = self.bundle.limits
+        if self._graph.would_pass(limits.resources, added):
+            what = f"The stack would have more than {limits.resources:,} resources."
+            raise Failure(f"{what} {how_to_raise('resources')}")
+        if len(self._graph.lineage(row)) > limits.nesting:
+            raise Failure(f"Stacks nest more than {limits.nesting} deep. {how_to_raise('nesting')}")
+
+    def _adopted(self, row: ResourceRecord) -> Collection[str] | None:
+        """In an adoption, return the names that the export lists inside this resource."""
+        entry = self._op.export_entry(row)
+        return None if entry is None else entry.get("resources") or {}
+
+    def _check_adoption(self, row: ResourceRecord, blueprint: Blueprint) -> None:
+        left = [name for name in self._adopted(row) or () if name not in blueprint.definitions]
         if left and blueprint.member:
             raise Failure(f"The group has no room for the member '{left[0]}'. Make it larger.")
         if left:
             raise Failure(f"Its template makes no '{left[0]}', which would be left in no stack.")
-        self._check_limits(row, blueprint, newcomers)
-        return blueprint
 
     def _lay_out(self, stack: StackRecord, frame: Frame) -> list[Promise[bool]]:
         """Add and retire rows to match the blueprint, so that pages and a restart see the intent.
@@ -173,21 +185,6 @@ class Convergence:
 
         return ResourceApplier(self._lifecycle, self._traversal, stack, frame, self._nested, work)
 
-    async def _fall_back(self, stack: StackRecord) -> None:
-        """After a failure, reinstate each released object whose users are all still on it."""
-        rows = self._graph.rows(stack)
-        users = (it for it in rows if it.role == Role.CURRENT and it.exists and it.is_in_cloud)
-        used = {each for user in users for each in user.uses}
-        for old in (row for row in rows if row.stage == Stage.RELEASED and row.id in used):
-            if self._graph.current(stack.id, old.name).id not in used:
-                await self._lifecycle.reinstate(old)
-
-    def _skip(self, stack: StackRecord, name: str, stays: Callable[[ResourceRecord], bool]) -> bool:
-        """Whether to skip a member. If so, retire any replacement that a failed update began."""
-        if is_skipped := stays(row := self._graph.current(stack.id, name)):
-            self._journal.promote(row)
-        return is_skipped
-
     # Nested stacks
 
     async def _nested(self, row: ResourceRecord, desired: Desired) -> bool:
@@ -197,6 +194,11 @@ class Convergence:
             if not stack.revision and (region := reveal(chosen_region(row.type, row.properties))):
                 await self._check_region(row, region)
             blueprint = self.blueprint(row, desired.definition.at("properties"), desired.template)
+            if blueprint.group:
+                members = describe_members(self._graph, row, self._adopted(row))
+                blueprint, _ = with_members(blueprint, members)
+            self._check_adoption(row, blueprint)
+            self.check_limits(row, len(blueprint.definitions) - len(self._graph.rows(stack)))
             if blueprint.member:
                 save_checkpoint(op, row)
                 self._remember(row, blueprint)
@@ -220,7 +222,13 @@ class Convergence:
         row.attributes = dict(blueprint.memory)
         if sizing := blueprint.sizing:
             configured = row.sizing.configured if row.sizing and self._keep_sizes else sizing.size
-            row.sizing = replace(sizing, configured=configured)
+            row.sizing = structs.replace(
+                sizing,
+                configured=configured,
+                capped_at=row.sizing.capped_at
+                if row.sizing and row.sizing.max == sizing.max
+                else None,
+            )
         self._journal.save(row)
 
     async def _check_region(self, row: ResourceRecord, region: str) -> None:
@@ -231,13 +239,3 @@ class Convergence:
         ask = partial(self._op.workspace.connections.regions_instead_of, region)
         if others := await self._op.caller.retry(row, lambda: self._op.caller.submit(row, ask)):
             raise Failure(f"The cloud has no region '{region}'. It has: {', '.join(others)}.")
-
-    def _check_limits(self, row: ResourceRecord, blueprint: Blueprint, newcomers: int) -> None:
-        """Enforce the size and nesting limits. The plan misses what unknowns and signals add."""
-        limits, stack = self.bundle.limits, self._graph.stacks[row.physical_id]
-        added = newcomers or len(blueprint.definitions) - len(self._graph.rows(stack))
-        if self._graph.would_pass(limits.resources, added):
-            what = f"The stack would have more than {limits.resources:,} resources."
-            raise Failure(f"{what} {how_to_raise('resources')}")
-        if len(self._graph.lineage(row)) > limits.nesting:
-            raise Failure(f"Stacks nest more than {limits.nesting} deep. {how_to_raise('nesting')}")

@@ -2,7 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from orchestrator.engine.state.records import CommandRecord, ResourceRecord
+from orchestrator.engine.state.commands import CommandRecord
+from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.waits import later
 
@@ -11,8 +12,8 @@ from .workspace import Workspace
 
 GRACE_AFTER_FAILURE = timedelta(minutes=4)
 """How long signals and delays may go on after a failure. Their sender may be what failed."""
-GRACE_AFTER_CANCEL = timedelta(minutes=1)
-"""How long to wait after a cancel for work in the cloud, which cannot be interrupted."""
+GRACE_AFTER_CANCEL = timedelta(minutes=10)
+"""How long work in flight may go on after a cancel. Other commands wait for it meanwhile."""
 TIME_TO_RESTORE = timedelta(minutes=15)
 """The time allowed to restore a released object, even after the operation's timeout."""
 
@@ -57,14 +58,12 @@ class Deadlines:
             self._extensions.setdefault(row.id, self._now() + TIME_TO_RESTORE)
 
     def _limits_since_halting(self, row: ResourceRecord) -> list[tuple[datetime, str]]:
-        if self._command.is_cancel and not self._command.owns(row):
-            grace = GRACE_AFTER_CANCEL if row.is_in_cloud else timedelta()
-            return [(self._failures.halted_at + grace, "Cancelled.")]
-        if self._failures.halt_reason and not row.is_in_cloud and self._command.is_applying(row):
-            return [
-                (
-                    self._failures.halted_at + GRACE_AFTER_FAILURE,
-                    f"Stopped waiting, {self._failures.halt_reason}",
-                )
-            ]
+        command, failures = self._command, self._failures
+        if command.is_cancel:
+            rolls_back = command.rollback_target(self._graph.root) is not None
+            grace = timedelta() if rolls_back else GRACE_AFTER_CANCEL
+            return [(failures.halted_at + grace, "Cancelled.")]
+        if failures.halt_reason and not row.is_in_cloud and command.is_applying(row):
+            verdict = f"Stopped waiting, {failures.halt_reason}"
+            return [(failures.halted_at + GRACE_AFTER_FAILURE, verdict)]
         return []

@@ -4,8 +4,9 @@ import logging
 from datetime import datetime
 
 from orchestrator.cloud.errors import CloudError
+from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.graph import PATH_SEPARATOR
-from orchestrator.engine.state.records import CommandRecord, ResourceRecord, StackRecord
+from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.engine.state.secrets import quotable
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import is_secret, scrub
@@ -36,7 +37,7 @@ class Failures:
             root = self._graph.root
             self.halt_reason = f"because the {command.action.lower()} was cancelled."
             self._causes[root.id] = f"Stack {command.action} cancelled"
-            if command.arguments["rollback"] and command.rollback_target(root) is None:
+            if command.asks_for_rollback and command.rollback_target(root) is None:
                 self._causes[root.id] += ", too late to roll back"
 
     def cause(self, stack_id: str) -> str:

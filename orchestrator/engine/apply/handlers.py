@@ -1,19 +1,26 @@
 """One handler for each kind of command. Each can be restarted from any point."""
 
 from collections.abc import Awaitable, Callable
+from datetime import timedelta
 
+from orchestrator.datatypes.commands import Cancel, Outcome
+from orchestrator.engine.plan.coverage import to_store
+from orchestrator.engine.plan.planner import draft_plan
 from orchestrator.engine.state.records import StackRecord
 from orchestrator.resources.nesting import Blueprint
-from orchestrator.status import Action, Kind, Progress, Role, State
+from orchestrator.status import Action, Kind, Role, State
 
 from .converge import Convergence
-from .inspection import record_drift
+from .inspection import record_drift, record_listed_drift
 from .lifecycle import Lifecycle
 from .operation import Operation
 from .outputs import refresh, refresh_above
-from .rollback import abandon_replacements, begin_rollback, keep_the_best_members
+from .rollback import begin_rollback, fall_back, keep_the_best_members
 from .scaling import scale
 from .traversal import Traversal
+
+LONGEST_CANCEL = timedelta(seconds=30)
+"""How long a stack reads IN_PROGRESS after a cancel without rollback."""
 
 Handler = Callable[[StackRecord, Lifecycle, Traversal], Awaitable[None]]
 
@@ -23,25 +30,13 @@ async def carry_out(op: Operation) -> None:
     command, root = op.command, op.graph.root
     if command.kind.is_for_whole_stack:
         await _act(op, root, _handler(op))
-        if op.halted:
-            revision = command.rollback_target(root)
-            if revision is None or not op.command.is_cancel:
+        if op.halted and (revision := command.rollback_target(root)) is not None:
+            if not command.is_cancel:
                 op.journal.set_root_status(command, State.FAILED, op.failures.cause(root.id))
-            if revision is not None:
-                begin_rollback(op, revision)
-                await carry_out(Operation(op.workspace, command))
-                return
-        else:
-            undone = command.arguments.get("rolls_back_after")
-            reason = f"Stack {command.action} completed successfully"
-            reason = f"Rolled back after: {undone}" if undone else reason
-            if remarks := command.arguments.get("remarks"):
-                reason = " ".join([reason.rstrip(".") + ".", *remarks])
-            op.journal.set_root_status(command, State.COMPLETE, reason)
-        if command.is_rolling_back and (cancelled := command.arguments.get("interrupts")):
-            # This event comes last, since a client waiting for the cancel stops at the first final
-            # status.
-            op.journal.event(root, cancelled, State.FAILED, command.arguments["rolls_back_after"])
+            begin_rollback(op, revision)
+            await carry_out(Operation(op.workspace, command))
+            return
+        _end_root_status(op)
     elif command.kind is Kind.PRUNE:
         if owner := op.graph.resources.get(command.branch):  # else another worker has done it
             await _act(op, op.graph.stacks[owner.physical_id], _prune)
@@ -53,17 +48,37 @@ async def carry_out(op: Operation) -> None:
         if op.halted:  # or each further alarm would try again at once
             op.start_cooldown(group)
         refresh_above(op.workspace, group)
-    outcome = "rolled back" if command.is_rolling_back else "complete"
-    command.progress, command.outcome = Progress.DONE, "failed" if op.halted else outcome
-    command.payload = None
+    if op.halted and not command.is_cancel:
+        command.end(Outcome.FAILED)
+    else:
+        command.end(Outcome.ROLLED_BACK if command.is_rolling_back else Outcome.COMPLETE)
     op.journal.save(command)
+
+
+def _end_root_status(op: Operation) -> None:
+    command, root = op.command, op.graph.root
+    if root.command == command.id and root.state != State.IN_PROGRESS:
+        return  # a slow cancel has ended it already
+    if op.halted:
+        op.journal.set_root_status(command, State.FAILED, op.failures.cause(root.id))
+    else:
+        reason = f"Stack {command.action} completed successfully"
+        if command.is_rolling_back:
+            reason = f"Rolled back after: {command.cause}"
+        if command.remarks:
+            reason = " ".join([reason.rstrip(".") + ".", *command.remarks])
+        op.journal.set_root_status(command, State.COMPLETE, reason)
+    if command.is_rolling_back and isinstance(command.arguments, Cancel):
+        # This event comes last, since a client waiting for the cancel stops at the first final
+        # status.
+        op.journal.event(root, command.arguments.interrupts, State.FAILED, command.cause)
 
 
 def _handler(op: Operation) -> Handler:
     command = op.command
     if op.command.is_cancel:
         return _cancel
-    if command.action is Action.DELETE or (command.is_rolling_back and not command.revision):
+    if command.action is Action.DELETE or (command.is_rolling_back and not command.rollback_to):
         return _empty
     others = {Action.CHECK: _check, Action.SUSPEND: _switch, Action.RESUME: _switch}
     return others.get(command.action, _converge)
@@ -90,19 +105,38 @@ def _hands_over(op: Operation) -> bool:
 
 
 async def _converge(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
-    op = lifecycle.op
-    if op.command.arguments.get("converge"):
+    op, command = lifecycle.op, lifecycle.op.command
+    options, revision = command.options, command.target_revision
+    convergence = Convergence(lifecycle, traversal, revision, keep_sizes=options.keep_sizes)
+    if options.converge:
         await record_drift(op)
-    keep_sizes = op.command.arguments.get("keep_sizes", False)
-    convergence = Convergence(lifecycle, traversal, op.command.revision, keep_sizes=keep_sizes)
+    if command.action is Action.UPDATE and (options.converge or command.plan is None):
+        # No stored plan knows the drift just found, and the first release stored none at all.
+        op.guard.add_plan(to_store(draft_plan(op.graph, convergence.bundle, options)))
     if await convergence.stack(root, Blueprint.main(convergence.bundle)) and not op.halted:
-        root.good_revision = op.command.revision
+        root.good_revision = revision
         await traversal.clean(root)
 
 
 async def _cancel(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
-    if not _hands_over(lifecycle.op):
-        await abandon_replacements(lifecycle, traversal)
+    """Let the work in flight finish. If that is slow, the stack's status ends without it."""
+    op = lifecycle.op
+    if _hands_over(op):
+        return
+    topic, is_finished = f"cancel {op.command.id}", False
+
+    async def end_status_in_time() -> None:
+        if not is_finished:
+            await op.loop.sleep_until(op.command.started_at + LONGEST_CANCEL, topic)
+        if not is_finished:
+            _end_root_status(op)
+
+    op.loop.spawn(end_status_in_time())
+    await lifecycle.all_settled()
+    for stack in [*filter(None, map(op.graph.nested, op.graph.below(root))), root]:
+        await fall_back(lifecycle, stack)
+    is_finished = True
+    op.loop.wake(topic)
 
 
 async def _empty(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
@@ -116,6 +150,7 @@ async def _switch(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal)
 
 async def _check(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
     op = lifecycle.op
+    await record_listed_drift(op, root)
     await traversal.check(root)
     nested = filter(None, map(op.graph.nested, op.graph.below(root)))
     refresh(op.workspace, [*nested, root])
@@ -126,8 +161,8 @@ async def _prune(stack: StackRecord, lifecycle: Lifecycle, traversal: Traversal)
     gone = op.graph.resources[stack.owner_id]
     parent = op.graph.stacks[gone.stack_id]
     if await traversal.remove(gone) and gone.role == Role.CURRENT:  # still in the template
-        vacancy = op.journal.add_resource(parent, gone.name, gone.type_name, gone.type)
-        op.journal.set_reason(vacancy, "Its stack was deleted. The next update makes it again.")
+        placeholder = op.journal.add_resource(parent, gone.name, gone.type_name, gone.type)
+        op.journal.set_reason(placeholder, "Its stack was deleted. The next update makes it again.")
     refresh_above(op.workspace, gone)
 
 

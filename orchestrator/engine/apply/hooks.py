@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from orchestrator.datatypes import events
 from orchestrator.engine.state.journal import Journal
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.status import Kind
@@ -27,18 +28,16 @@ async def pass_hook(op: Operation, row: ResourceRecord, hook: str) -> bool:
         return True
     action = hook.partition("-")[2].upper()
     if row.hooks[hook] != op.command.id:
-        row.hooks, row.paused_at = {**row.hooks, hook: op.command.id}, hook
-        row.wait = None
+        row.hooks, row.wait = {**row.hooks, hook: op.command.id}, None
+        op.journal.set_paused(row, hook)
         op.journal.set_wait(row, None, op.deadlines.of(row)[0])
-        op.journal.event(
-            row, row.action, row.state, f"{action} paused until Hook {hook} is cleared"
-        )
+        op.journal.remark(row, events.HookReached(hook, action))
     while row.paused_at == hook:
         deadline, verdict = op.deadlines.of(row)
         is_pointless = op.halted and action != "DELETE"
         if is_pointless or op.now() >= deadline:
-            row.hooks, row.paused_at = {**row.hooks, hook: 0}, ""
-            op.journal.save(row)
+            row.hooks = {**row.hooks, hook: 0}
+            op.journal.set_paused(row, "")
             if not is_pointless:
                 op.refuse(row, action, f"{verdict} No one cleared its {hook} hook.")
             return False

@@ -5,9 +5,13 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from orchestrator.datatypes import events
+from orchestrator.datatypes.commands import Outcome, Resize, Scaling
 from orchestrator.engine.groups.controller import Declined
-from orchestrator.engine.groups.sizing import Scaling, find_group, new_size
-from orchestrator.engine.state.records import CommandRecord, ResourceRecord
+from orchestrator.engine.groups.members import desired_size
+from orchestrator.engine.groups.sizing import asks_past_maximum, find_group, new_size
+from orchestrator.engine.state.commands import CommandRecord
+from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.status import Action, Deletion, Kind, Progress, State
 
 from .handlers import carry_out
@@ -29,7 +33,7 @@ class Inbox:
         for command in commands:
             self._open.append(command)
             self.last_id = command.id
-            self._protect(command.arguments.get("retained", ()))
+            self._protect(command.plan.retained if command.plan else ())
             if command.progress == Progress.RUNNING:  # another worker began it
                 self._spawn(command, is_resumed=True)
 
@@ -58,9 +62,7 @@ class Inbox:
         if newest := self._superseding():
             self._workspace.drop_routines()
             for row in self._graph.resources.values():
-                if row.paused_at:
-                    row.paused_at = ""
-                    self._journal.save(row)
+                self._journal.set_paused(row, "")
             for command in self._open[: self._open.index(newest)]:
                 if command.progress != Progress.DONE:
                     self._supersede(command, newest)
@@ -86,8 +88,8 @@ class Inbox:
                 stack.outputs_are_stale = True
                 self._journal.save(stack)
         elif command.kind is Kind.REPORT:
-            self._report(command, "Ignored: the resource does not exist")
-        self._end(command, "delivered")
+            self._report(command, events.ReportIgnored("the resource does not exist"))
+        self._end(command, Outcome.DELIVERED)
 
     def _superseding(self) -> CommandRecord | None:
         waiting = (it for it in reversed(self._open) if it.progress == Progress.WAITING)
@@ -97,7 +99,7 @@ class Inbox:
         if command.progress == Progress.WAITING and not command.kind.is_for_whole_stack:
             self._decline(command, _busy_with(by))
             return
-        self._end(command, "superseded")
+        self._end(command, Outcome.SUPERSEDED)
         # A client that waits for this action would otherwise wait for ever.
         if command.kind.is_for_whole_stack and command.action != by.action:
             reason = f"Stack {command.action} stopped: {_busy_with(by)}"
@@ -106,6 +108,7 @@ class Inbox:
     def _consider(self, command: CommandRecord, earlier: list[CommandRecord]) -> None:
         if command.kind.is_for_whole_stack:
             if not earlier:
+                self._graph.root.state = State.IN_PROGRESS  # as admission has stored it
                 self._start(command)
             return
         try:
@@ -119,10 +122,11 @@ class Inbox:
             elif command.kind is Kind.PRUNE:
                 self._start(command)
             elif command.kind is Kind.HEAL:
-                command.arguments |= {"group": branch.id, "cooldown": 0}
+                size = desired_size(self._graph, branch)
+                command.scaling = Scaling(branch.id, size, size, cooldown=0)
                 self._start(command).begin(branch, Action.UPDATE, "Replacing its lost members")
             else:
-                self._scale(command, new_size(self._graph, command, branch, self._now()))
+                self._scale(command, branch)
         except Declined as reason:
             self._decline(command, str(reason))
 
@@ -140,18 +144,28 @@ class Inbox:
         others = filter(None, map(graph.resources.get, running))
         return any(branch in graph.lineage(it) or it in graph.lineage(branch) for it in others)
 
-    def _scale(self, command: CommandRecord, scaling: Scaling) -> None:
-        most = self._workspace.runtime.limits.resources
-        if self._graph.would_pass(most, added=scaling.after - scaling.before):
-            raise Declined(f"the stack would pass the limit of {most:,} resources")
-        group, change = scaling.group, f"from {scaling.before} to {scaling.after}"
-        command.arguments |= {"group": group.id, "cooldown": scaling.cooldown}
-        command.arguments |= {"before": scaling.before, "after": scaling.after}
-        if command.kind is Kind.SIGNAL:
-            self._report(command, f"Applied: {change}")
+    def _scale(self, command: CommandRecord, group: ResourceRecord) -> None:
         assert group.sizing is not None
-        group.sizing = replace(group.sizing, size=scaling.after)
-        self._start(command).begin(group, Action.UPDATE, f"Resizing {change}")
+        if command.kind is Kind.SIGNAL:
+            capped_at = self._now() if asks_past_maximum(self._graph, command, group) else None
+            if capped_at != group.sizing.capped_at:
+                group.sizing = replace(group.sizing, capped_at=capped_at)
+                self._journal.save(group)
+        scaling = new_size(self._graph, command, group, self._now())
+        before, after, most = (
+            scaling.before,
+            scaling.after,
+            self._workspace.runtime.limits.resources,
+        )
+        if self._graph.would_pass(most, added=after - before):
+            raise Declined(f"the stack would pass the limit of {most:,} resources")
+        if command.kind is Kind.SIGNAL:
+            self._report(command, events.Scaled(before, after))
+        command.scaling, group.sizing = scaling, replace(group.sizing, size=after)
+        doing = f"Resizing from {before} to {after}"
+        if isinstance(command.arguments, Resize) and command.arguments.replaces:
+            doing = f"Replacing {command.arguments.replaces}"
+        self._start(command).begin(group, Action.UPDATE, doing)
 
     def _start(self, command: CommandRecord) -> Operation:
         command.start(self._now())
@@ -164,18 +178,19 @@ class Inbox:
         return operation
 
     def _decline(self, command: CommandRecord, reason: str) -> None:
-        self._report(command, f"Declined: {reason}")
-        self._end(command, f"declined: {reason}")
+        command.cause = reason
+        self._report(command, events.Declined(reason))
+        self._end(command, Outcome.DECLINED)
 
-    def _report(self, command: CommandRecord, outcome: str) -> None:
+    def _report(self, command: CommandRecord, outcome: events.AnyDetail) -> None:
         row = self._graph.resources.get(command.resource_id)
         if row and command.kind is Kind.PRUNE:  # a client may be waiting for the delete to end
             self._journal.event(row, Action.DELETE, State.FAILED, outcome)
         else:
             self._journal.event(row or self._graph.root, Action.SIGNAL, State.COMPLETE, outcome)
 
-    def _end(self, command: CommandRecord, outcome: str) -> None:
-        command.progress, command.outcome, command.payload = Progress.DONE, outcome, None
+    def _end(self, command: CommandRecord, outcome: Outcome) -> None:
+        command.end(outcome)
         self._journal.save(command)
 
     def _now(self) -> datetime:

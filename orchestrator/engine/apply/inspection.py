@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from orchestrator.cloud.errors import CloudError
 from orchestrator.engine.coroutines.loop import all_succeed
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.observations import after_comparison
-from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.language.values import reveal
 from orchestrator.resources.base import CloudType, Phase, Target
 from orchestrator.resources.contract.protocols import ComparesProperties, DetectsDrift
 from orchestrator.resources.differences import MISSING, Difference, Drift, broken
 
+from .failures import Failure
 from .operation import Operation
 
 
@@ -70,12 +72,20 @@ def _note(op: Operation, row: ResourceRecord, differences: Sequence[Difference])
     op.journal.set_observed(row, after_comparison(op.graph, row, differences, op.now()))
 
 
-async def record_listed_drift(op: Operation, group: ResourceRecord) -> None:
-    """Scan a group's members for drift inside an operation, with one listing for each type."""
-    rows = op.graph.below(op.graph.stacks[group.physical_id])
-    for kind, alike in inspectable(op.graph, (it for it in rows if it.is_monitored)):
+async def record_listed_drift(op: Operation, stack: StackRecord) -> None:
+    """Run a drift scan of a stack inside an operation, with one listing for each type."""
+    for kind, alike in inspectable(
+        op.graph, (it for it in op.graph.below(stack) if it.is_monitored)
+    ):
         listing = partial(compare_with_listing, kind, [op.caller.target(row) for row in alike])
-        found = await op.caller.retry(group, partial(op.caller.submit, alike[0], listing))
+        attempt = partial(op.caller.submit, alike[0], listing)
+        if group := op.graph.owner(stack):
+            found = await op.caller.retry(group, attempt)
+        else:
+            try:
+                found = await attempt()
+            except (CloudError, Failure):  # the check goes on to read each object, and reports that
+                continue
         for row in alike:
             if row.id in found:
                 _note(op, row, found[row.id])

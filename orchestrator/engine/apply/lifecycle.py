@@ -95,8 +95,11 @@ class Lifecycle:
 
     async def perform(self, row: ResourceRecord, action: Action) -> bool:
         """Run one action on a row to its end, and return whether it succeeded."""
-        if action is not Action.CREATE:  # a create begins only once its quota admits it
+        if action in (Action.ADOPT, Action.CHECK):
             self.op.begin(row, action)
+        # A create begins only once its quota admits it.
+        elif action is not Action.CREATE and not self.op.begin_guarded(row, action):
+            return False
         return await self._finish(row, action)
 
     async def observe_again(self, row: ResourceRecord) -> Seen | None:
@@ -148,8 +151,6 @@ class Lifecycle:
             return False
         if action in (*MAKING, Action.UPDATE) and row.is_in_cloud:
             identities.record(row, row.properties, op.caller.cloud(row).id_if_found)
-            if action in MAKING:
-                row.provenance["made_in"] = row.revision
         is_left = row.external and row.is_in_cloud and action == Action.DELETE
         op.complete(row, "Left in the cloud" if is_left else remark or "")
         return True

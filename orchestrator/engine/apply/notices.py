@@ -1,8 +1,14 @@
 """Commands that only pass something to one resource, such as a report, and so never queue."""
 
+from orchestrator.cloud.errors import brief, printable
+from orchestrator.datatypes import events
+from orchestrator.datatypes.commands import (
+    ClearHook,
+)
+from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.graph import Graph
-from orchestrator.engine.state.journal import Journal
-from orchestrator.engine.state.records import CommandRecord, ResourceRecord
+from orchestrator.engine.state.journal import LONGEST_REASON, Journal
+from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.engine.state.secrets import quotable
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.sizes import measure
@@ -16,29 +22,31 @@ from .workspace import Workspace
 
 def deliver(workspace: Workspace, command: CommandRecord, row: ResourceRecord) -> None:
     if command.kind is Kind.REPORT:
-        _hear(workspace, row, command)
+        _deliver_report(workspace, row, command)
     elif command.kind is Kind.ROTATE:
         row.attributes = row.attributes | command.payload
-        workspace.journal.event(row, row.action, row.state, "Its webhook has a new address")
-    elif row.paused_at == (hook := command.arguments["hook"]):
-        row.paused_at = ""
-        workspace.journal.event(row, row.action, row.state, f"Hook {hook} is cleared")
+        workspace.journal.remark(row, events.WebhookRotated())
+    elif command.arguments == ClearHook(hook := row.paused_at):
+        workspace.journal.set_paused(row, "")
+        workspace.journal.remark(row, events.HookCleared(hook))
     workspace.journal.save(row)
     workspace.loop.wake(row.id)
 
 
-def _hear(workspace: Workspace, row: ResourceRecord, command: CommandRecord) -> None:
+def _deliver_report(workspace: Workspace, row: ResourceRecord, command: CommandRecord) -> None:
     assert isinstance(row.type, SignalReceiver)
     runtime, graph = workspace.runtime, workspace.graph
     cloud = workspace.connections.cloud(graph.region(row))
     target = make_target(row, graph.physical_name(row), graph, cloud, runtime)
     seen, secrets = row.type.handle_signal(target, command.payload), quotable(graph, row)
     attributes = row.attributes | taint(dict(seen.attributes or {}), secrets)
+    text = printable(brief(scrub(seen.detail, secrets), LONGEST_REASON))
+    outcome = events.ReportReceived(text) if seen.attributes else events.ReportIgnored(text)
     try:
         measure(attributes, runtime.limits)
-        row.attributes, outcome = attributes, scrub(seen.detail, secrets)
+        row.attributes = attributes
     except Unacceptable:
-        outcome = "Ignored: it has been sent more than it can hold"
+        outcome = events.ReportIgnored("it has been sent more than it can hold")
     workspace.journal.event(row, Action.SIGNAL, State.COMPLETE, outcome)
 
 

@@ -2,9 +2,13 @@
 
 from typing import Any
 
+from orchestrator.datatypes import events
+from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.stages import Stage
+from orchestrator.engine.plan.comparison import erases_data
+from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.observations import after_comparison, after_read
-from orchestrator.engine.state.records import CommandRecord, ResourceRecord
+from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import select, taint
 from orchestrator.resources.base import Seen
 from orchestrator.resources.waits import later
@@ -13,6 +17,7 @@ from orchestrator.status import Action, RepairScope, State
 from .caller import Caller
 from .deadlines import Deadlines
 from .failures import Failures
+from .guard import Forbidden, Guard
 from .workspace import Workspace
 
 MOST_REMARKS = 3
@@ -28,6 +33,7 @@ class Operation:
         self.making = Action.ADOPT if command.is_adoption else Action.CREATE
         self.failures = Failures(workspace, command)
         self.deadlines = Deadlines(workspace, command, self.failures)
+        self.guard = Guard(self.graph, command)
         self.caller = Caller(workspace, command, self.failures, self.deadlines)
 
     @property
@@ -49,10 +55,16 @@ class Operation:
         """Whether this command is creating or updating the row."""
         return self.owns(row) and row.is_busy and self.command.is_applying(row)
 
-    def begin(self, row: ResourceRecord, action: str, reason: str = "") -> None:
+    def begin(
+        self,
+        row: ResourceRecord,
+        action: str,
+        reason: str = "",
+        allowed: events.Allowed | None = None,
+    ) -> None:
         if not (self.owns(row) and row.is_busy and row.action == action):
             row.command = self.command.id
-            self.journal.set_status(row, action, State.IN_PROGRESS, reason)
+            self.journal.set_status(row, action, State.IN_PROGRESS, reason, allowed=allowed)
 
     def complete(self, row: ResourceRecord, remark: str = "") -> None:
         lacking = ", ".join(row.unapplied) if row.action != Action.DELETE else ""
@@ -73,21 +85,35 @@ class Operation:
 
     def remark(self, row: ResourceRecord, text: str) -> None:
         """Report something that was left undone, in an event and in the stack's status reason."""
-        remarks, remark = (
-            self.command.arguments.get("remarks", []),
-            f"{self.graph.path(row)}: {text}",
-        )
-        if remark not in remarks:
-            self.journal.event(row, row.action, row.state, text)
-            self.command.arguments |= {"remarks": [*remarks, remark][:MOST_REMARKS]}
+        if (remark := f"{self.graph.path(row)}: {text}") not in self.command.remarks:
+            self.journal.remark(row, events.LeftUndone(text))
+            self.command.remarks = [*self.command.remarks, remark][:MOST_REMARKS]
             self.journal.save(self.command)
+
+    def begin_guarded(self, row: ResourceRecord, action: Action) -> bool:
+        """Begin an action that may harm the object, or fail the operation if nothing allows it."""
+        if self.owns(row) and row.is_busy and row.action == action:
+            return True  # it was allowed under another worker
+        try:
+            if action is Action.DELETE:
+                allowed = self.guard.allow(row, Verb.DELETE)
+            else:
+                erases = action is Action.UPDATE and erases_data(
+                    row.type, row.properties, row.unapplied
+                )
+                allowed = self.guard.allow(row, Verb.CHANGE, erases=erases)
+        except Forbidden as refusal:
+            self.refuse(row, action, str(refusal))
+            return False
+        self.begin(row, action, allowed=allowed)
+        return True
 
     def start_cooldown(self, group: ResourceRecord) -> None:
         if not group.sizing:
             return
-        seconds, scaling = group.sizing.cooldown, self.command.arguments
-        if scaling.get("group") == group.id and scaling["cooldown"] is not None:
-            seconds = scaling["cooldown"]
+        seconds, scaling = group.sizing.cooldown, self.command.scaling
+        if scaling and scaling.group == group.id and scaling.cooldown is not None:
+            seconds = scaling.cooldown
         if seconds > 0:
             until = later(self.now(), seconds)
             group.cooldown_until = max(until, group.cooldown_until or until)

@@ -7,13 +7,14 @@ from functools import partial
 from typing import Any
 
 from orchestrator.cloud.errors import CloudError
+from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.stages import Stage
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.groups.members import note_stable_definition
 from orchestrator.engine.plan.claims import Renames
-from orchestrator.engine.plan.comparison import note_new_properties, outgrown
-from orchestrator.engine.plan.decisions import Decision, Verb, decide, goes_first, restriction
+from orchestrator.engine.plan.comparison import erases_data, note_new_properties, outgrown
+from orchestrator.engine.plan.decisions import Decision, decide, goes_first, restriction
 from orchestrator.engine.plan.plans import Work
 from orchestrator.engine.state import identities
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
@@ -24,6 +25,8 @@ from orchestrator.resources.base import Phase
 from orchestrator.resources.contract.protocols import AttachesToServer
 from orchestrator.status import Action, Role, State
 
+from .failures import Failure
+from .guard import Forbidden
 from .hooks import note_hooks, pass_hook
 from .lifecycle import Lifecycle
 from .traversal import Traversal
@@ -154,6 +157,14 @@ class ResourceApplier:
         if refusal and (decision.verb is not Verb.KEEP or self.work_for(name)):
             op.refuse(old, Action.UPDATE, refusal)
             return None
+        try:  # ask now, so that no replacement is made for an object that may not be deleted
+            erases = decision.kept and erases_data(
+                desired.type, desired.properties, decision.changed
+            )
+            op.guard.allow(old, decision.verb, erases=bool(erases))
+        except Forbidden as forbidden:
+            op.refuse(old, Action.UPDATE, str(forbidden))
+            return None
         return decision
 
     async def _identify(self, row: ResourceRecord, desired: Desired) -> None:
@@ -239,10 +250,15 @@ class ResourceApplier:
             self._journal.promote(row)
         if not await all_succeed([self.traversal.remove(old) for old in in_the_way]):
             return False
-        if not (await self._delete_broken_hosts(desired) and await self.lifecycle.may_start(row)):
+        try:
+            is_free = await self._delete_broken_hosts(desired)
+        except Failure as failure:  # the cloud did not answer in time
+            self._op.refuse(row, self._op.making, str(failure))
+            return False
+        if not (is_free and await self.lifecycle.may_start(row)):
             return False
         self._describe(row, desired, uses, decision)
-        row.revision = self.stack.revision
+        row.revision = row.provenance["made_in"] = self.stack.revision
         if not row.is_nested:
             return await self.lifecycle.perform(row, self._op.making)
         self._journal.add_stack(row, (self._op.export_entry(row) or {}).get("name"))

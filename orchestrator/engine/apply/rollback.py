@@ -1,16 +1,15 @@
-"""Prepares a cancel or a rollback: restores groups, and drops unfinished replacements."""
+"""Prepares a cancel or a rollback: restores groups, and objects that were being replaced."""
 
 from msgspec import convert, to_builtins
 
 from orchestrator.datatypes.rows import Sizing
-from orchestrator.engine.coroutines.loop import all_succeed
+from orchestrator.datatypes.stages import Stage
 from orchestrator.engine.groups.members import names_to_keep
-from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.status import Action, Role, State
+from orchestrator.engine.state.records import ResourceRecord, StackRecord
+from orchestrator.status import Role, State
 
 from .lifecycle import Lifecycle
 from .operation import Operation
-from .traversal import Traversal
 
 
 def save_checkpoint(op: Operation, group: ResourceRecord) -> None:
@@ -73,34 +72,20 @@ def _restore_checkpoint(op: Operation, group: ResourceRecord) -> None:
             journal.promote(row)
 
 
-async def abandon_replacements(lifecycle: Lifecycle, traversal: Traversal) -> None:
-    """After a cancel, delete unfinished replacements and keep the old resources current."""
-    op = lifecycle.op
-    graph = op.graph
+async def fall_back(lifecycle: Lifecycle, stack: StackRecord) -> None:
+    """After a failure or a cancel, reinstate each released object that is still needed.
 
-    def is_given_up(new: ResourceRecord, old: ResourceRecord) -> bool:
-        is_unfinished = new.was_never_finished and not new.has_failed
-        is_name_wanted = new.role != Role.RETIRED or old.role == Role.CURRENT
-        is_going = op.owns(new) and new.is_busy and new.action == Action.DELETE
-        return (is_unfinished and is_name_wanted) or is_going
-
-    async def keep(old: ResourceRecord, replacements: list[ResourceRecord]) -> bool:
-        op.journal.promote(old)
-        are_gone = await all_succeed([traversal.remove(it) for it in replacements])
-        return are_gone and not await lifecycle.reinstate(old)
-
-    # After a change of worker, the replacement may be retired, going or gone already.
-    current = (it for it in graph.resources.values() if it.role == Role.CURRENT)
-    kept: dict[ResourceRecord, list[ResourceRecord]] = {
-        old: [] for old in current if old.may_be_released and old.state == State.COMPLETE
-    }
-    for new in graph.resources.values():
-        for old in _predecessors(op, new)[:1]:
-            if is_given_up(new, old):
-                kept.setdefault(old, []).append(new)
-    await all_succeed([op.loop.spawn(keep(*each)) for each in kept.items()])
-
-
-def _predecessors(op: Operation, new: ResourceRecord) -> list[ResourceRecord]:
-    rows = op.graph.named(new.stack_id, new.name)
-    return [row for row in rows if row.exists and not row.was_never_finished]
+    That is one whose users are all still on it, or one whose replacement is gone.
+    """
+    graph = lifecycle.op.graph
+    rows = graph.rows(stack)
+    users = (it for it in rows if it.role == Role.CURRENT and it.exists and it.is_in_cloud)
+    used = {each for user in users for each in user.uses}
+    for old in (row for row in rows if row.stage == Stage.RELEASED):
+        current, *others = graph.named(stack.id, old.name)
+        if current is old:
+            is_needed = old.state == State.COMPLETE and not any(it.is_busy for it in others)
+        else:
+            is_needed = old.id in used and current.id not in used
+        if is_needed:
+            await lifecycle.reinstate(old)

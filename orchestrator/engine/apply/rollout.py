@@ -45,9 +45,12 @@ class RolloutRunner:
 
         members = {name: progress(name) for name in frame.definitions}
         reserve = {it.name for it in graph.rows(stack) if it.is_in_service} - members.keys()
-        rollout = arrange(frame.blueprint, members, reserve, is_new=stack.action == Action.CREATE)
+        assert frame.blueprint.group is not None
+        rollout = arrange(
+            frame.blueprint.group, members, reserve, is_new=stack.action == Action.CREATE
+        )
         pauses = rollout.pause * (len(rollout.batches) - 1)
-        if pauses > 0 and later(op.now(), pauses) >= op.deadlines.overall:
+        if pauses > 0 and not op.is_resumed and later(op.now(), pauses) >= op.deadlines.overall:
             raise Failure(
                 "The current update policy will result in stack update timeout."
                 f" Its pauses take {pauses:g} s. Shorten them, or raise the timeout."
@@ -121,7 +124,7 @@ class RolloutRunner:
                 break
             self._journal.set_reason(owner, f"Batch {number} of {numbers[-1]}")
             succeeded, previous = await applier.apply_all(batch), batch
-        if not applier.frame.blueprint.keeps_spares:
+        if (group := applier.frame.blueprint.group) and group.has_fixed_names:
             for row in rows(rollout.spares):
                 self._journal.set_role(row, Role.RETIRED)
         elif succeeded:  # as in Heat, every nested stack of a rolled group ends UPDATE_COMPLETE

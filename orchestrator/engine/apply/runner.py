@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 from threading import Lock
 from typing import Any
 
+from orchestrator.engine.conditions import update_conditions
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.store import LeaseLost, Store, load_graph, newest_commands
@@ -202,6 +203,7 @@ class Runner:
                 inbox.dispatch()
                 workspace.loop.advance(STEPS_PER_COMMIT)
                 calls = workspace.loop.prepare_calls()
+            update_conditions(workspace.graph, workspace.journal, runtime.now())
             loop, batch = workspace.loop, workspace.journal.take()
             if batch or not store.lease_outlasts(self._renew_below):
                 store.commit(batch)

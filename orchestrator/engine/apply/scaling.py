@@ -6,15 +6,17 @@ definition, so an update that failed or was cancelled spreads no further.
 
 from dataclasses import replace
 
-from orchestrator.engine.groups.members import describe
+from orchestrator.engine.groups.controller import Move, Occasion
+from orchestrator.engine.groups.members import members_of
+from orchestrator.engine.plan.blueprints import with_members
+from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.language.document import Location
-from orchestrator.status import Kind, Role
+from orchestrator.status import Kind
 
 from .converge import Convergence
 from .inspection import record_listed_drift
 from .lifecycle import Lifecycle
-from .operation import Operation
 from .traversal import Traversal
 
 
@@ -27,16 +29,23 @@ async def scale(members: StackRecord, lifecycle: Lifecycle, traversal: Traversal
     try:
         op.workspace.add_inline_templates(convergence.bundle, members)
         where = Location(convergence.bundle.document(file))
-        lacking = group.sizing.size - len(graph.names(members)) if group.sizing else 0
-        if lacking > 0 and members.health.keys() <= {"complete"} and not op.halted:
+        blueprint = convergence.blueprint(stable, where)
+        assert blueprint.group is not None
+        lacking = blueprint.group.size - len(graph.names(members))
+        convergence.check_limits(group, lacking)
+        is_healthy = members.health.keys() <= {"complete"}
+        if lacking > 0 and is_healthy and group.sizing and not op.halted:
             # Create these first, so that the time to grow does not depend on the group's size.
-            newcomers = convergence.blueprint(stable, where, newcomers=lacking)
-            if not await convergence.add_members(members, newcomers):
+            if not await convergence.add_members(members, blueprint, lacking):
                 return
         elif op.command.kind is not Kind.HEAL:  # healing has just had a scan
-            await record_listed_drift(op, group)
-        blueprint = convergence.blueprint(stable, where)
-        is_done = await convergence.stack(members, blueprint, lambda row: _stays_as_it_is(op, row))
+            await record_listed_drift(op, members)
+        blueprint, steps = with_members(
+            blueprint, members_of(graph, members), _occasion(op.command)
+        )
+        op.guard.add_member_steps(steps)
+        untouched = dict.fromkeys(it.name for it in steps if it.move is Move.KEEP)
+        is_done = await convergence.stack(members, blueprint, untouched)
         if is_done and not op.halted:
             await traversal.clean(members)
     except Exception as error:
@@ -52,12 +61,9 @@ def _as_last_rolled_out(group: ResourceRecord, members: StackRecord) -> tuple[Re
     return copy, stable["file"]
 
 
-def _stays_as_it_is(op: Operation, row: ResourceRecord) -> bool:
-    if row.role != Role.CURRENT or row.is_busy:
-        return False
-    command, member = op.command, describe(op.graph, row)
-    if command.kind is Kind.HEAL and op.graph.has_lost(row):
-        return False
-    if command.kind is Kind.SIGNAL and command.arguments["after"] <= command.arguments["before"]:
-        return member.counts  # a scale-in builds nothing
-    return not member.needs_building
+def _occasion(command: CommandRecord) -> Occasion:
+    assert command.scaling is not None
+    if command.kind is Kind.HEAL:
+        return Occasion.HEALING
+    is_scale_in = command.kind is Kind.SIGNAL and command.scaling.after <= command.scaling.before
+    return Occasion.SCALE_IN if is_scale_in else Occasion.RESIZE

@@ -135,9 +135,10 @@ class Traversal:
         if not await pass_delete_hook(self._op, row, "pre-delete"):
             return False
         if nested := self._graph.nested(row):
+            if not self._op.begin_guarded(row, Action.DELETE):
+                return False
             for inner in self._graph.rows(nested) if row.is_retained else ():
                 inner.deletion_policy = row.deletion_policy
-            self._op.begin(row, Action.DELETE)
             is_empty = await self.empty(nested)
             is_gone = is_empty and await pass_delete_hook(self._op, row, "post-delete")
             return self._op.conclude(row, is_gone)

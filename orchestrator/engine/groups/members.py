@@ -13,10 +13,14 @@ from orchestrator.status import Role
 from .controller import Health, Member, removal_order
 
 
-def members_of(graph: Graph, stack: StackRecord) -> list[Member]:
-    """Describe a group's members, except those whose delete has begun."""
+def member_rows(graph: Graph, stack: StackRecord) -> list[ResourceRecord]:
+    """Return the rows of a group's members, except those whose delete has begun."""
     rows = (graph.current(stack.id, name) for name in graph.names(stack))
-    return [describe(graph, row) for row in rows if row.role != Role.RETIRED or row.exists]
+    return [row for row in rows if row.role != Role.RETIRED or row.exists]
+
+
+def members_of(graph: Graph, stack: StackRecord) -> list[Member]:
+    return [_describe(graph, row) for row in member_rows(graph, stack)]
 
 
 def names_to_keep(graph: Graph, stack: StackRecord) -> list[str]:
@@ -31,11 +35,39 @@ def count_working(graph: Graph, stack: StackRecord, size: int) -> int:
     return min(size, sum(member.counts for member in members_of(graph, stack)))
 
 
-def describe(graph: Graph, row: ResourceRecord) -> Member:
+def count_serving(graph: Graph, stack: StackRecord) -> int:
+    """Count the members that do what their stack wants: they run, or it has suspended them."""
+    if stack.health.keys() <= {"complete", "suspended"}:
+        return len(graph.names(stack))
+
+    def serves(row: ResourceRecord) -> bool:
+        health = _health(graph, row)
+        if health is Health.STOPPED:
+            return any(it.suspended for it in _parts(graph, row))
+        return health is Health.UNHEALTHY or health >= Health.DEGRADED
+
+    return sum(not it.was_never_finished and serves(it) for it in member_rows(graph, stack))
+
+
+def desired_size(graph: Graph, group: ResourceRecord) -> int:
+    if group.sizing:
+        return group.sizing.size
+    return sum(it.role == Role.CURRENT for it in graph.rows(graph.stacks[group.physical_id]))
+
+
+def _describe(graph: Graph, row: ResourceRecord) -> Member:
     group = graph.owner(graph.stacks[row.stack_id])
     stable = group.provenance.get("stable") if group else None
     is_stable = stable is None or row.revision <= stable["revision"]
-    return Member(row.name, _health(graph, row), row.role == Role.RETIRED, is_stable, row.position)
+    return Member(
+        row.name,
+        _health(graph, row),
+        is_leaving=row.role == Role.RETIRED,
+        is_stable=is_stable,
+        position=row.position,
+        is_busy=row.is_busy or row.role == Role.INCOMING,
+        has_lost_part=graph.has_lost(row),
+    )
 
 
 def _health(graph: Graph, row: ResourceRecord) -> Health:
@@ -57,7 +89,7 @@ def _health(graph: Graph, row: ResourceRecord) -> Health:
         it.suspended or (it.observed and it.observed.status is CloudStatus.STOPPED) for it in vital
     ):
         return Health.STOPPED
-    is_whole = all(it.exists and not (it.unapplied or it.is_broken) for it in parts)
+    is_whole = not any(it.has_failed or it.is_broken for it in parts)
     return Health.WORKING if is_whole else Health.DEGRADED
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import islice
 
-from orchestrator.language.template import Definition
-from orchestrator.resources.nesting import Blueprint, Rolling
+from orchestrator.resources.nesting import GroupSpec, Rolling
+
+from .controller import spare_names
 
 
 class Progress(Enum):
@@ -22,7 +23,7 @@ class Progress(Enum):
 
 @dataclass(frozen=True)
 class Rollout:
-    definitions: Mapping[str, Definition]
+    members: list[str]
     first: list[str]
     """The members that are handled first, outside any batch."""
     batches: list[list[str]] = field(default_factory=list)
@@ -30,38 +31,39 @@ class Rollout:
     spares: Collection[str] = ()
 
 
-def spares_needed(blueprint: Blueprint, outdated: int, reserve: int = 0, existing: int = 0) -> int:
+def spares_needed(group: GroupSpec, outdated: int, reserve: int = 0, existing: int = 0) -> int:
     """Return how many extra members a rollout needs to keep `min_in_service`.
 
     `reserve` counts members that are to be removed, but serve until the rollout ends.
     """
-    if not (outdated and (policy := blueprint.rolling)):
+    if not (outdated and (policy := group.rolling)):
         return 0
-    size = len(blueprint.definitions)
-    least = min(policy.min_in_service, size, existing or size)
-    return max(0, least + min(policy.batch, outdated) - size - reserve)
+    least = min(policy.min_in_service, group.size, existing or group.size)
+    return max(0, least + min(policy.batch, outdated) - group.size - reserve)
 
 
 def arrange(
-    blueprint: Blueprint, members: Mapping[str, Progress], reserve: Collection[str], *, is_new: bool
+    group: GroupSpec, members: Mapping[str, Progress], reserve: Collection[str], *, is_new: bool
 ) -> Rollout:
-    """Choose a rollout's spares and batches, from each member's progress."""
+    """Choose a rollout's spares and batches. `members` lists those most worth keeping first.
+
+    Where any members will do, the spares stay, and as many of the outdated members are dropped.
+    """
 
     def those(state: Progress) -> list[str]:
-        return [name for name in blueprint.definitions if members[name] is state]
+        return [name for name, it in members.items() if it is state]
 
     done, new = those(Progress.DONE), those(Progress.NEW)
-    # A blueprint lists the most valuable members first, so reverse it to update them last.
     unhealthy, outdated = those(Progress.UNHEALTHY)[::-1], those(Progress.OUTDATED)[::-1]
-    policy = blueprint.first_batches if is_new else blueprint.rolling
+    policy = group.first_batches if is_new else group.rolling
     if policy is None or not (is_new or unhealthy or outdated):
-        return Rollout(blueprint.definitions, list(blueprint.definitions))
+        return Rollout(list(members), list(members))
 
     existing = len(members) - len(new) + len(reserve)
-    needed = spares_needed(blueprint, len(outdated), len(reserve), existing)
-    spares = dict(islice((it for it in blueprint.spares() if it[0] not in reserve), needed))
-    dropped = set(outdated[: len(spares)] if blueprint.keeps_spares else ())
-    kept = {name: it for name, it in blueprint.definitions.items() if name not in dropped}
+    needed = spares_needed(group, len(outdated), len(reserve), existing)
+    spares = list(islice((it for it in spare_names(group) if it not in reserve), needed))
+    dropped = set(() if group.has_fixed_names else outdated[: len(spares)])
+    kept = [name for name in members if name not in dropped]
     batches = _batches(
         policy,
         idle=[*unhealthy, *new, *spares],
@@ -69,7 +71,7 @@ def arrange(
         serving=len(done) + len(outdated) + len(reserve),
         least=min(policy.min_in_service, len(members), existing),
     )
-    return Rollout(kept | spares, done, batches, policy.pause, spares)
+    return Rollout(kept + spares, done, batches, policy.pause, spares)
 
 
 def _batches(

@@ -6,11 +6,11 @@ those after the association must see the new value in the same update.
 
 from collections.abc import Iterator, Sequence
 
+from orchestrator.datatypes.change_sets import Verb
 from orchestrator.engine.state.graph import Graph
 from orchestrator.language.values import texts_in
 from orchestrator.resources.contract.protocols import AltersOthers
 
-from .decisions import Verb
 from .plans import Plan, Planned
 
 

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from orchestrator.datatypes.change_sets import Verb
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.resources.base import Claim, CloudType
 from orchestrator.resources.meaning import Identify
 
 from .claims import claims_held, claims_of
-from .decisions import Verb, goes_first
+from .decisions import goes_first
 from .plans import Plan, Planned
 
 _RegionalClaim = tuple[str, Claim]

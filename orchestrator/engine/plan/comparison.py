@@ -8,6 +8,7 @@ from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.identities import as_seen_by
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import is_known, map_leaves, reveal, same, select, texts_in
+from orchestrator.resources.base import Properties, ResourceType
 from orchestrator.resources.contract.protocols import DeletesBeforeReplace
 from orchestrator.resources.meaning import canonical_fields, means_the_same
 from orchestrator.resources.schema import Integer
@@ -89,3 +90,8 @@ def follows_a_repair(name: str, desired: Desired, row: ResourceRecord, graph: Gr
         return next((it for it in replaced if it in named), leaf)
 
     return not same(old, new) and same(old, map_leaves(new, before_the_repair))
+
+
+def erases_data(kind: ResourceType, properties: Properties, changed: Collection[str]) -> bool:
+    """Whether changing these properties in place erases what the object holds."""
+    return not kind.erases_data(reveal(properties)).isdisjoint(changed)

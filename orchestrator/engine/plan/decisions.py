@@ -1,32 +1,18 @@
 """What to do about one resource. The plan and the update both ask here, so they agree."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
-from typing import Any
 
+from orchestrator.datatypes.change_sets import Verb
 from orchestrator.engine.eval.frame import Desired
-from orchestrator.engine.groups.members import names_to_keep
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.language.bundle import Bundle
-from orchestrator.language.document import Location
-from orchestrator.language.template import Template
-from orchestrator.language.values import is_known, is_unknown, reveal, same
+from orchestrator.language.values import is_known, reveal, same
 from orchestrator.language.versions import FACADE_KEYS
-from orchestrator.resources.base import Instance, Properties
-from orchestrator.resources.nesting import Blueprint, Nest, NestedType
+from orchestrator.resources.base import Properties
 from orchestrator.status import MAKING, RepairScope, Role
 
 from .comparison import differing_properties, follows_a_repair, must_go_first, outgrown
-
-
-class Verb(StrEnum):
-    ADD = "add"
-    KEEP = "keep"
-    CHANGE = "change"
-    REPLACE = "replace"
-    DELETE = "delete"
 
 
 @dataclass(frozen=True)
@@ -211,62 +197,3 @@ def _why(certain: set[str], possible: set[str]) -> str:
     names = sorted(certain or possible)
     claim = f"{', '.join(names)} {'differ' if len(names) > 1 else 'differs'}"
     return claim if certain else f"if {claim}"
-
-
-def draw_blueprint(
-    graph: Graph,
-    row: ResourceRecord | None,
-    me: Instance,
-    *,
-    bundle: Bundle,
-    where: Location,
-    update_policy: Any,
-    template: Template | None,
-    uses: Sequence[Instance],
-    keep_size: bool,
-    new_name: Callable[[], str],
-    revision: int = 0,
-    adopted: Collection[str] | None = None,
-    newcomers: int = 0,
-    removals: Collection[str] = (),
-) -> Blueprint:
-    """Return the blueprint of a nested resource's stack.
-
-    `row` is the row being kept, if any, and `adopted` are the names of adopted members. `removals`
-    are the members that an earlier update named for removal before it was superseded.
-    """
-    kind = me.type
-    assert isinstance(kind, NestedType)
-    stack = graph.nested(row) if row else None
-    members = names_to_keep(graph, stack) if stack and not (stack.has_template or newcomers) else []
-    if removals:
-        me = replace(
-            me, memory={**me.memory, "removed": [*me.memory.get("removed", ()), *removals]}
-        )
-
-    def present() -> Mapping[str, Instance]:
-        rows = (it for name in members for it in graph.named(stack.id, name)[:1]) if stack else ()
-        return {it.name: graph.instance(it) for it in rows}
-
-    if is_unknown(update_policy):
-        update_policy = dict.fromkeys(kind.update_policy or (), update_policy)
-    live_size = row.sizing.size if row and row.sizing else None
-    if adopted is not None:
-        members, live_size, keep_size = list(adopted), len(adopted), True
-        me = replace(me, memory=kind.memory_of(adopted))
-    nest = Nest(
-        me=me,
-        where=where,
-        update_policy=update_policy,
-        bundle=bundle,
-        template=template,
-        uses=uses,
-        members=members,
-        present=present,
-        live_size=live_size,
-        keep_size=keep_size,
-        new_name=new_name,
-        revision=revision,
-        newcomers=newcomers,
-    )
-    return kind.blueprint(nest)

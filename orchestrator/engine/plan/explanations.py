@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from orchestrator.datatypes.change_sets import Verb
 from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.language.expressions import calls_in
 from orchestrator.language.limits import Limits
@@ -25,7 +26,6 @@ from orchestrator.language.values import (
 )
 from orchestrator.language.versions import FACADE_KEYS
 
-from .decisions import Verb
 from .plans import Change, Plan, Planned
 
 ANY_MEMBER = "*"

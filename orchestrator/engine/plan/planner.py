@@ -7,6 +7,8 @@ from functools import partial
 from itertools import count
 from typing import Any
 
+from orchestrator.datatypes.change_sets import Verb
+from orchestrator.datatypes.commands import Apply
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.eval.scope import Setting
 from orchestrator.engine.groups.rollout import spares_needed
@@ -18,16 +20,18 @@ from orchestrator.language.effort import bounded_effort
 from orchestrator.language.limits import how_to_raise
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.template import check_resource_count
-from orchestrator.language.values import UNKNOWN, is_known, opened, reveal, same
+from orchestrator.language.values import UNKNOWN, is_known, opened, same
 from orchestrator.resources.base import Instance, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
 from orchestrator.status import Deletion, RepairScope, State
 
 from .alterations import altered_and_read
+from .blueprints import describe_members, draw_blueprint, with_members
 from .claims import Renames
 from .clashes import warn_of_clashes
-from .decisions import Decision, Verb, decide, draw_blueprint, restriction
+from .comparison import erases_data
+from .decisions import Decision, decide, restriction
 from .findings import Findings, Place, PlanFrame, StopPlanning
 from .kept_resources import warn_of_what_is_kept
 from .plans import Change, Lookup, Plan, Planned, Resize, Work
@@ -35,42 +39,31 @@ from .rollback_risks import list_risks_of_rollback
 
 NEW_MEMBER = "(new member)"
 MOST_SINGLED_OUT = 20
+NO_OPTIONS = Apply()
 
 
-def plan(
-    graph: Graph,
-    bundle: Bundle,
-    *,
-    keep_sizes: bool = False,
-    rollback: bool = False,
-    repair: bool = False,
-) -> Plan:
+def plan(graph: Graph, bundle: Bundle, options: Apply = NO_OPTIONS) -> Plan:
     """Make a plan, or raise `TemplateError` with every problem that shows without a cloud."""
-    result = draft_plan(graph, bundle, keep_sizes=keep_sizes, repair=repair)
+    result = draft_plan(graph, bundle, options)
     if altered := altered_and_read(result):
-        result = draft_plan(graph, bundle, keep_sizes=keep_sizes, repair=repair, altered=altered)
+        result = draft_plan(graph, bundle, options, altered)
     if any(problem.is_error for problem in result.problems):
         raise TemplateError(*result.problems)
-    if rollback and graph.root.good_revision:
+    if options.rollback and graph.root.good_revision:
         list_risks_of_rollback(graph, result)
     return result
 
 
 def draft_plan(
-    graph: Graph,
-    bundle: Bundle,
-    *,
-    keep_sizes: bool = False,
-    repair: bool = False,
-    altered: Collection[str] = (),
+    graph: Graph, bundle: Bundle, options: Apply = NO_OPTIONS, altered: Collection[str] = ()
 ) -> Plan:
     """Make a plan without raising. If `problems` has an error, the rest is not meaningful."""
-    planner, root = _Planner(graph, bundle, keep_sizes), graph.root
-    findings, planner.plan.altered = planner.findings, altered
+    planner, root = _Planner(graph, bundle, options.keep_sizes), graph.root
+    findings, planner.plan.altered, planner.plan.options = planner.findings, altered, options
     with suppress(StopPlanning), bounded_effort(bundle.limits), findings.at(Place()):
         with findings.at(Place()):
             bundle.environment.problems.raise_any()
-        repair_scope = RepairScope.ALL if repair else RepairScope.NOTHING
+        repair_scope = RepairScope.ALL if options.repair else RepairScope.NOTHING
         setting = Setting(
             graph.site, root.id, root.name, bundle.environment.registry, 0, repair_scope
         )
@@ -127,6 +120,8 @@ class _Planner:
         self._renamed: set[str] = set()
         self._changing: dict[str, Collection[str]] = {}
         """The properties that change in place, by row id. `_renamed` holds row ids too."""
+        self._why_shed: dict[tuple[str, str], str] = {}
+        """Why a group removes a member, by the id of the group's stack and the member's name."""
 
     def stack(
         self, blueprint: Blueprint, stack: StackRecord | None, place: Place, setting: Setting
@@ -148,7 +143,7 @@ class _Planner:
                 self._resources_of(frame, stack, place, instances)
             for row in self.graph.rows(stack) if stack else ():
                 if row.name not in frame.definitions and row.id not in self._renamed:
-                    self._delete(row, _why_gone(row, blueprint))
+                    self._delete(row, self._why_gone(row, blueprint))
         return _Outcome(instances, self._outputs(frame, place), blueprint.memory)
 
     def _resources_of(
@@ -189,6 +184,8 @@ class _Planner:
             work = Work.of(changes[before:])
             if work is Work.CHANGE or (work and not is_known(found[name].properties)):
                 changing += rows[:1]
+            if work is Work.CHANGE:
+                self._note_rollout(blueprint, before)
         self._newcomers(frame, [name for name in written if name not in present], place, found)
         if not written and blueprint.member:
             lone = replace(blueprint, definitions={"0": blueprint.member})
@@ -196,11 +193,25 @@ class _Planner:
             was_in_one, self._is_in_empty_group = self._is_in_empty_group, bool(place.copies)
             self.resource(idle, "0", [], place.enter(NEW_MEMBER, copies=0))
             self._is_in_empty_group = was_in_one
-        if spares := spares_needed(blueprint, len(changing)):
+        if blueprint.group and (spares := spares_needed(blueprint.group, len(changing))):
             because, path = "a spare, to keep the minimum in service", str(place.enter(NEW_MEMBER))
             changes.append(Change(Verb.ADD, path, changing[0].type_name, because, False, spares))
-            if blueprint.keeps_spares:
+            if not blueprint.group.has_fixed_names:
+                before = len(changes)
                 self._put_at_risk(changing, "if it is among the oldest, whose place spares take")
+                self._note_rollout(blueprint, before)
+
+    def _note_rollout(self, blueprint: Blueprint, start: int) -> None:
+        """Mark the changes from `start` on as true of any member, if the members are all alike."""
+        if blueprint.group and not blueprint.group.has_fixed_names:
+            changes = self.plan.changes
+            changes[start:] = [replace(it, is_rollout=True) for it in changes[start:]]
+
+    def _why_gone(self, row: ResourceRecord, blueprint: Blueprint) -> str:
+        if row.name in blueprint.definitions:
+            return "its condition is false"
+        usual = "the group shrinks" if blueprint.member else "it was removed"
+        return self._why_shed.get((row.stack_id, row.name), usual)
 
     def _newcomers(
         self, frame: PlanFrame, names: list[str], place: Place, found: dict[str, Instance]
@@ -324,6 +335,12 @@ class _Planner:
             new_name=self._new_names.__next__,
             removals=self.graph.accepted_removals.get(row.id, ()) if row else (),
         )
+        if blueprint.group:
+            blueprint, steps = with_members(blueprint, describe_members(self.graph, row))
+            planned.blueprint = blueprint
+            self._why_shed |= {
+                (row.physical_id, it.name): it.because for it in steps if row and it.because
+            }
         if row and (removed := blueprint.memory.get("removed")):
             self.plan.removals[row.id] = removed
         stack = self.graph.nested(row) if row else None
@@ -353,7 +370,7 @@ class _Planner:
         if decision.verb is Verb.KEEP:
             self.plan.unchanged += 1
         elif place.copies:
-            erasing = desired.type.erases_data(reveal(desired.properties))
+            erases = erases_data(desired.type, desired.properties, decision.changed)
             self.plan.changes.append(
                 Change(
                     decision.verb,
@@ -364,7 +381,7 @@ class _Planner:
                     place.copies,
                     resource_id=row.id if row else "",
                     physical_id=row.shown_id if row else "",
-                    erases=decision.verb is Verb.CHANGE and bool(erasing & decision.changed),
+                    erases=decision.verb is Verb.CHANGE and erases,
                     retains=decision.verb is Verb.REPLACE
                     and row is not None
                     and row.is_kept_in_cloud,
@@ -446,14 +463,6 @@ class _Planner:
 
     def _unmade(self, kind: ResourceType, properties: dict[str, Any]) -> Instance:
         return Instance(kind, UNKNOWN, UNKNOWN, UNKNOWN, properties, UNKNOWN, self.graph.site)
-
-
-def _why_gone(row: ResourceRecord, blueprint: Blueprint) -> str:
-    if row.name in blueprint.definitions:
-        return "its condition is false"
-    if row.name in blueprint.memory.get("removed", ()):
-        return "a removal policy names it"
-    return "the group shrinks" if blueprint.member else "it was removed"
 
 
 class _Anything(ResourceType):

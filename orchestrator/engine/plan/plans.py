@@ -3,9 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from hashlib import sha256
 from typing import Any, Self
 
+from orchestrator.datatypes.change_sets import Verb
+from orchestrator.datatypes.commands import Apply
 from orchestrator.engine.eval.frame import Desired
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
@@ -15,7 +16,7 @@ from orchestrator.language.problems import Problem
 from orchestrator.resources.nesting import Blueprint
 from orchestrator.status import State
 
-from .decisions import Decision, Verb
+from .decisions import Decision
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Change:
     """The object leaves the stack, but stays in the cloud."""
     is_repair: bool = False
     """The definition is unchanged. The change only repairs a failure, drift or a suspension."""
+    is_rollout: bool = False
+    """It is part of a scaling group's rollout, which any of the members may turn out to get."""
     planned: "Planned | None" = field(default=None, repr=False, compare=False)
     """The resource's entry in the outline. None for a deletion or a conditional addition."""
 
@@ -128,6 +131,10 @@ class Plan:
     """The rows that newly get `deletion_policy: Retain`."""
     altered: Collection[str] = ()
     """The rows whose attributes it takes as unknown, since a link to them changes."""
+    options: Apply = field(default_factory=Apply)
+    based_on: int = 0
+    sequence: int = 0
+    """The stack's latest revision and its sequence number when planning began."""
 
     @property
     def description(self) -> str:
@@ -143,11 +150,3 @@ class Plan:
         """Whether work is running, so that the next plan is bound to differ."""
         rows = self.graph.resources.values()
         return self.graph.root.state == State.IN_PROGRESS or any(row.is_busy for row in rows)
-
-    @property
-    def fingerprint(self) -> str:
-        """A hash of the listed changes and sizes, to compare two plans of one source.
-
-        No property value goes into it.
-        """
-        return sha256(repr((sorted(map(repr, self.changes)), self.sizes)).encode()).hexdigest()

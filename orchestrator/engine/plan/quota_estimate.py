@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from orchestrator.datatypes.change_sets import Verb
 from orchestrator.engine.groups.rollout import Progress, arrange
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import UNKNOWN, is_known, reveal
@@ -17,7 +18,7 @@ from orchestrator.resources.contract.protocols import FreesPartOfQuota, UsesQuot
 from orchestrator.resources.nesting import Blueprint
 from orchestrator.status import Action
 
-from .decisions import Verb, goes_first
+from .decisions import goes_first
 from .planner import NEW_MEMBER
 from .plans import Plan, Planned
 
@@ -109,7 +110,7 @@ class _Survey:
         has_work, kind = planned.decision.verb is Verb.CHANGE, planned.desired.type
         if blueprint := planned.blueprint:
             region = self._inside(planned, region)
-            if blueprint.rolling:
+            if blueprint.group and blueprint.group.rolling:
                 use = self._roll(planned, blueprint, row, region)
             else:
                 use = self.stack(planned.inside, region)
@@ -146,7 +147,8 @@ class _Survey:
         serving = (
             {it.name for it in self._graph.rows(stack) if it.is_in_service} if stack else set()
         )
-        roll = arrange(blueprint, states, serving - states.keys(), is_new=False)
+        assert blueprint.group is not None
+        roll = arrange(blueprint.group, states, serving - states.keys(), is_new=False)
         if outdated and roll.spares:
             spare = self._whole(outdated, region)
             uses |= dict.fromkeys(roll.spares, _Use(spare, spare, has_work=True))

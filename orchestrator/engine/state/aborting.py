@@ -5,12 +5,15 @@ from datetime import datetime
 
 from django.db.models import Case, Value, When
 
+from orchestrator.datatypes import events
+from orchestrator.datatypes.commands import Outcome
+from orchestrator.datatypes.conditions import Code, Condition, replacing
 from orchestrator.datatypes.stages import TRANSITIONS, Trigger
 from orchestrator.models import Command, Control, Event, Resource, Stack
 from orchestrator.ops.audit_log import note_ends
 from orchestrator.status import Action, Kind, Progress, State
 
-from .records import CommandRecord
+from .commands import CommandRecord
 
 
 def to_blame(commands: Sequence[CommandRecord], last_read: int | None) -> list[CommandRecord]:
@@ -37,7 +40,7 @@ def fail_commands(
 
     Call it in the transaction that locks `control`.
     """
-    root.refresh_from_db(fields=["action", "state", "command"])
+    root.refresh_from_db(fields=["action", "state", "command", "conditions"])
     control.publish([_event(root, it, cause, now) for it in commands], notify)
     failed = {"state": State.FAILED, "reason": cause, "finished_at": now}
     rows = Resource.objects.filter(root_id=root.id)
@@ -50,7 +53,7 @@ def fail_commands(
     rows.exclude(paused_at="").update(paused_at="", sequence=control.sequence)
     ids = [it.id for it in commands]
     Command.objects.filter(id__in=ids).update(
-        progress=Progress.DONE, outcome="failed", payload=None
+        progress=Progress.DONE, outcome=Outcome.FAILED, payload=None
     )
     stacks = Stack.objects.filter(root_id=root.id)
     busy = stacks.filter(state=State.IN_PROGRESS)
@@ -61,6 +64,8 @@ def fail_commands(
         if count := stack.health.pop("in_progress", 0):
             stack.health["failed"] = stack.health.get("failed", 0) + count
             stack.save(update_fields=["health"])
+    conditions = replacing(root.conditions, Code.FAILED, Condition(Code.FAILED, cause, now))
+    stacks.filter(id=root.id).update(conditions=replacing(conditions, Code.WAITING, None))
     note_ends(ids, now)
 
 
@@ -78,5 +83,6 @@ def _event(root: Stack, command: CommandRecord, cause: str, now: datetime) -> Ev
         event.action = Action.UPDATE
     else:
         event.action, event.state = Action.SIGNAL, State.COMPLETE
-        event.reason = f"Declined: {cause}"
+        event.detail = events.Declined(cause)
+        event.reason = str(event.detail)
     return event

@@ -51,6 +51,8 @@ class Graph:
         """For a plan: the rows whose nested stacks a queued command may delete before the
         update.
         """
+        self.has_open_commands = False
+        """For a plan: whether other work may change the rows before the update starts."""
         self.accepted_removals: Mapping[str, Collection[str]] = {}
         """For a plan: by group, the members that an unfinished update has named for removal."""
         self.deleting: set[str] = set()

@@ -4,9 +4,11 @@ Statuses, health counts and events are updated together here, so no commit can h
 others.
 """
 
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from orchestrator.cloud.errors import brief, printable
+from orchestrator.datatypes import events
 from orchestrator.datatypes.observed import Observed
 from orchestrator.datatypes.rows import Wait
 from orchestrator.datatypes.stages import TRANSITIONS, Stage, Trigger, trigger_of
@@ -14,18 +16,37 @@ from orchestrator.engine.runtime import Runtime
 from orchestrator.resources.base import ResourceType
 from orchestrator.status import Action, Role, State, condition
 
+from .commands import CommandRecord
 from .graph import Graph
-from .records import Batch, CommandRecord, EventRecord, ResourceRecord, StackRecord
+from .records import EventRecord, ResourceRecord, StackRecord
 
 LONGEST_REASON = 1000
-FOUND = "Found "
-"""The prefix of a drift event's reason."""
+
+
+@dataclass
+class Batch:
+    """What one commit writes."""
+
+    stacks: dict[str, StackRecord] = field(default_factory=dict)
+    resources: dict[str, ResourceRecord] = field(default_factory=dict)
+    commands: dict[int, CommandRecord] = field(default_factory=dict)
+    events: list[EventRecord] = field(default_factory=list)
+    unconfirmed_creates: set[str] = field(default_factory=set)
+    """Resources whose create request may have made an object that is not on record."""
+    has_new_outputs: bool = False
+    """Whether to write the root's outputs, which may list thousands of members."""
+
+    def __bool__(self) -> bool:
+        return any(
+            (self.stacks, self.resources, self.commands, self.events, self.unconfirmed_creates)
+        )
 
 
 class Journal:
     def __init__(self, graph: Graph, runtime: Runtime) -> None:
         self._graph, self._runtime = graph, runtime
         self._batch, self._outputs = Batch(), graph.root.outputs
+        self.conditions_are_stale = True
 
     def take(self) -> Batch:
         """Return the changes since the last call, for a commit."""
@@ -41,6 +62,7 @@ class Journal:
             self._batch.stacks[record.id] = record
         else:
             self._batch.commands[record.id] = record
+            self.conditions_are_stale = True
 
     def note_unconfirmed_create(self, row: ResourceRecord) -> None:
         self._batch.unconfirmed_creates.add(row.id)
@@ -94,7 +116,7 @@ class Journal:
             row.needs = unstarted[0].needs
             self.save(row)
         self.promote(kept := next(it for it in rows if it.exists))
-        self.event(kept, kept.action, kept.state, f"Renamed from {former}")
+        self.remark(kept, events.Renamed(former))
 
     def set_role(self, row: ResourceRecord, role: Role) -> None:
         if row.role != role:
@@ -119,6 +141,7 @@ class Journal:
         reason: str = "",
         *,
         is_secondary_failure: bool = False,
+        allowed: events.Allowed | None = None,
     ) -> None:
         row.wait, row.is_secondary_failure = None, is_secondary_failure
         self._count(row, -1)
@@ -128,12 +151,12 @@ class Journal:
             self.advance(row, trigger)
         self._count(row, +1)
         row.created_at = row.created_at or row.started_at
-        self.event(row, action, state, row.reason)
+        self._add_event(row, action, state, row.reason, allowed)
 
     def set_mark(self, row: ResourceRecord, is_unhealthy: bool) -> None:
         if row.tainted != is_unhealthy:
             self._count(row, -1)
-            row.tainted = is_unhealthy
+            row.tainted, self.conditions_are_stale = is_unhealthy, True
             self._count(row, +1)
             self.save(row)
 
@@ -146,9 +169,17 @@ class Journal:
         row.observed = observed
         self._count(row, +1)
         self.save(row)
-        if (had_drift or row.drift) and not quiet:
-            news = f"{FOUND}{observed.summary.lower()}" if row.drift else "The cloud agrees again"
-            self.event(row, row.action, row.state, news)
+        if had_drift or row.drift:
+            self.conditions_are_stale = True
+            if not quiet:
+                found = events.DriftFound(observed.summary)
+                self.remark(row, found if row.drift else events.DriftEnded())
+
+    def set_paused(self, row: ResourceRecord, hook: str) -> None:
+        """Record the hook at which the row waits, or "" once it no longer does."""
+        if row.paused_at != hook:
+            row.paused_at, self.conditions_are_stale = hook, True
+            self.save(row)
 
     def set_reason(
         self,
@@ -174,22 +205,45 @@ class Journal:
             row.wait = wait
             self.save(row)
 
-    def event(self, of: ResourceRecord | StackRecord, action: str, state: str, reason: str) -> None:
+    def event(
+        self,
+        of: ResourceRecord | StackRecord,
+        action: str,
+        state: str,
+        what: str | events.AnyDetail,
+    ) -> None:
+        """Add an event without changing a status. `what` is its details, or a failure's cause."""
+        self._add_event(of, action, state, str(what), None if isinstance(what, str) else what)
+
+    def remark(self, row: ResourceRecord, detail: events.AnyDetail) -> None:
+        """Add an event that repeats the row's status."""
+        self.event(row, row.action, row.state, detail)
+
+    def set_root_status(self, command: CommandRecord, state: State, reason: str) -> None:
+        root, action = self._graph.root, command.action
+        self._stamp(root, action, state, reason)
+        root.command, self.conditions_are_stale = command.id, True
+        if action is Action.DELETE and state is State.COMPLETE:
+            root.deleted_at = root.finished_at
+        self.event(root, action, state, reason)
+
+    def _add_event(
+        self,
+        of: ResourceRecord | StackRecord,
+        action: str,
+        state: str,
+        reason: str,
+        detail: events.AnyDetail | None,
+    ) -> None:
         if isinstance(of, StackRecord):
             about, sizing = (of.id, "", of.name, "", of.id), None
         else:
             about = (of.stack_id, of.id, of.name, self._graph.path(of), of.shown_id)
             sizing = of.sizing
-        now = self._runtime.now()
-        self._batch.events.append(EventRecord(now, *about, action, state, _fit(reason), sizing))
-
-    def set_root_status(self, command: CommandRecord, state: State, reason: str) -> None:
-        root, action = self._graph.root, command.action
-        self._stamp(root, action, state, reason)
-        root.command = command.id
-        if action is Action.DELETE and state is State.COMPLETE:
-            root.deleted_at = root.finished_at
-        self.event(root, action, state, reason)
+        event = EventRecord(
+            self._runtime.now(), *about, action, state, _fit(reason), detail, sizing
+        )
+        self._batch.events.append(event)
 
     def _with_its_stack(self, row: ResourceRecord) -> list[ResourceRecord | StackRecord]:
         return [row, nested] if (nested := self._graph.nested(row)) else [row]

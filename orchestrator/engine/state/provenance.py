@@ -15,7 +15,7 @@ class StableDefinition(TypedDict):
 
 class Provenance(TypedDict, total=False):
     made_in: int
-    """The revision that made or adopted its object."""
+    """The revision under which its create or adoption began."""
     referents: list[list[str]]
     """For each object that a property names: its kind, the name, and the id that the name had."""
     written_down: list[str]

@@ -1,9 +1,11 @@
 """In-memory copies of a stack's rows. Each field is a column of the corresponding model."""
 
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from typing import Any, Self
+from datetime import datetime
+from typing import Any
 
+from orchestrator.datatypes.conditions import Condition
+from orchestrator.datatypes.events import AnyDetail
 from orchestrator.datatypes.observed import CloudStatus, Observed, drift_in
 from orchestrator.datatypes.rows import Sizing, Wait
 from orchestrator.datatypes.stages import Stage
@@ -12,7 +14,7 @@ from orchestrator.resources.base import CloudType, Properties, ResourceType
 from orchestrator.resources.contract.protocols import DetectsDrift
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
-from orchestrator.status import Action, Deletion, Kind, Progress, RepairScope, Role, State
+from orchestrator.status import Action, Deletion, Role, State
 
 from .provenance import Checkpoint, Provenance
 
@@ -50,7 +52,9 @@ class StackRecord:
     outputs_are_stale: bool = False
     """A resource received a report while other work ran. Outputs are refreshed when that ends."""
     health: dict[str, int] = field(default_factory=dict)
-    """How many resources, at any depth, are in each condition."""
+    """How many resources, at any depth, have each status."""
+    conditions: list[Condition] = field(default_factory=list)
+    """Only a root stack has any."""
     started_at: datetime | None = None
     finished_at: datetime | None = None
     deleted_at: datetime | None = None
@@ -262,92 +266,6 @@ class ResourceRecord:
         return self.is_settled and not self.is_lost
 
 
-@dataclass(eq=False, slots=True)
-class CommandRecord:
-    id: int
-    kind: Kind
-    revision: int
-    resource_id: str
-    arguments: dict[str, Any]
-    payload: Any
-    """What a guest reported, a webhook's new key, or the resources to adopt."""
-    timeout_minutes: int
-    progress: str = Progress.WAITING
-    deadline: datetime | None = None
-    outcome: str = ""
-    request_id: str = ""
-
-    @classmethod
-    def of(cls, columns: dict[str, Any]) -> Self:
-        return cls(**columns | {"kind": Kind(columns["kind"])})
-
-    @property
-    def is_rolling_back(self) -> bool:
-        return "rolls_back_after" in self.arguments
-
-    @property
-    def is_cancel(self) -> bool:
-        """False once a cancel has gone on to roll back."""
-        return self.kind is Kind.CANCEL and not self.is_rolling_back
-
-    def owns(self, row: ResourceRecord) -> bool:
-        """Whether it was the last command to act on the row."""
-        return row.command == self.id
-
-    def is_applying(self, row: ResourceRecord) -> bool:
-        """Whether the row's action is a create or update that it does not mean to delete."""
-        return self.kind is not Kind.DELETE and row.action in (Action.CREATE, Action.UPDATE)
-
-    @property
-    def is_adoption(self) -> bool:
-        return bool(self.arguments.get("adopts"))
-
-    @property
-    def repair_scope(self) -> RepairScope:
-        if self.arguments.get("repair"):
-            return RepairScope.ALL
-        is_scaling = self.kind in (Kind.HEAL, Kind.SIGNAL, Kind.RESIZE)
-        return RepairScope.LOST if is_scaling else RepairScope.NOTHING
-
-    @property
-    def branch(self) -> str:
-        """The row id of the group or nested stack that the command is limited to, or ""."""
-        return self.resource_id if self.kind is Kind.PRUNE else self.arguments.get("group", "")
-
-    def start_rollback(self, revision: int, cause: str, now: datetime) -> None:
-        self.revision = revision
-        kept = {key: it for key, it in self.arguments.items() if key in ("interrupts", "altered")}
-        self.arguments = {"rolls_back_after": cause, "keep_sizes": True, **kept}
-        self.start(now)
-
-    def rollback_target(self, root: StackRecord) -> int | None:
-        """Return the revision to roll back to on failure, 0 for an empty stack, or None.
-
-        A rollback is impossible once the command's own revision is the good one, since cleanup has
-        begun.
-        """
-        is_possible = self.arguments.get("rollback") and root.good_revision != self.revision
-        return root.good_revision if is_possible else None
-
-    @property
-    def action(self) -> Action:
-        """The action in the root stack's status. For a cancel, that is the interrupted action."""
-        if self.is_rolling_back:
-            return Action.ROLLBACK
-        if self.is_adoption:
-            return Action.ADOPT
-        return Action(self.arguments.get("interrupts", self.kind.name))
-
-    @property
-    def started_at(self) -> datetime:
-        assert self.deadline is not None
-        return self.deadline - timedelta(minutes=self.timeout_minutes)
-
-    def start(self, now: datetime) -> None:
-        self.progress = Progress.RUNNING
-        self.deadline = now + timedelta(minutes=self.timeout_minutes)
-
-
 @dataclass(frozen=True, slots=True)
 class EventRecord:
     time: datetime
@@ -360,24 +278,6 @@ class EventRecord:
     action: str
     state: str
     reason: str
+    detail: AnyDetail | None = None
     sizing: Sizing | None = None
     """For a group, its `sizing` at the time of the event."""
-
-
-@dataclass
-class Batch:
-    """What one commit writes."""
-
-    stacks: dict[str, StackRecord] = field(default_factory=dict)
-    resources: dict[str, ResourceRecord] = field(default_factory=dict)
-    commands: dict[int, CommandRecord] = field(default_factory=dict)
-    events: list[EventRecord] = field(default_factory=list)
-    unconfirmed_creates: set[str] = field(default_factory=set)
-    """Resources whose create request may have made an object that is not on record."""
-    has_new_outputs: bool = False
-    """Whether to write the root's outputs, which may list thousands of members."""
-
-    def __bool__(self) -> bool:
-        return any(
-            (self.stacks, self.resources, self.commands, self.events, self.unconfirmed_creates)
-        )

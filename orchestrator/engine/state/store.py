@@ -8,7 +8,7 @@ from functools import partial
 from itertools import repeat, starmap
 from typing import Any, Self
 
-from django.db.models import Max, Q, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 
 from orchestrator.engine.runtime import Runtime
 from orchestrator.language.bundle import Bundle
@@ -30,8 +30,10 @@ from orchestrator.resources.base import Site
 from orchestrator.status import MAKING, Action, Progress, State
 
 from .aborting import fail_commands, to_blame
+from .commands import CHANGED_BY_THE_RUNNER, COLUMNS, CommandRecord
 from .graph import Graph
-from .records import Batch, CommandRecord, ResourceRecord, StackRecord
+from .journal import Batch
+from .records import ResourceRecord, StackRecord
 from .software_configs import site_of
 
 EARLY_WAKE = timedelta(milliseconds=50)
@@ -42,6 +44,7 @@ _STATUS = ("action", "state", "reason", "finished_at", "deleted_at")
 _CONTENTS = (
     *("revision", "good_revision", "file", "is_hot"),
     *("description", "parameters", "json_parameters", "outputs_are_stale", "health"),
+    "conditions",
 )
 
 
@@ -179,7 +182,7 @@ class Store:
                 monitor = DriftMonitor(**owned, tried_at=self._runtime.now())
                 DriftMonitor.objects.bulk_create([monitor], ignore_conflicts=True)
             for command in batch.commands.values():
-                update_row(Command, _values(command, _columns(CommandRecord)[1:]), id=command.id)
+                update_row(Command, _values(command, CHANGED_BY_THE_RUNNER), id=command.id)
             for resource_id in sorted(batch.unconfirmed_creates):
                 search = {"due_at": self._runtime.now() + FIRST_SEARCH, "searches": 0}
                 UnconfirmedCreate.objects.update_or_create(resource_id=resource_id, defaults=search)
@@ -243,7 +246,7 @@ def _live_rows(root_id: str) -> QuerySet[Any]:
 @Prepared
 def _commands_after(root_id: str, after: int) -> QuerySet[Any]:
     newer: QuerySet[Any] = _open_commands(root_id).filter(id__gt=after)
-    return newer.order_by("id").values(*_columns(CommandRecord))
+    return newer.order_by("id").values(*COLUMNS, plan=F("change_set__plan"))
 
 
 @Prepared

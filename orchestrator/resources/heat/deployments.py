@@ -23,7 +23,7 @@ from orchestrator.language.values import (
 from ..base import Instance, Phase, Properties, Seen, Site, Target
 from ..configs import UNGROUPED, find_config
 from ..contract.protocols import DerivesProperties
-from ..nesting import Blueprint, Nest, NestedType, Rolling, gather, rolling_fields
+from ..nesting import Blueprint, GroupSpec, Nest, NestedType, Rolling, gather, rolling_fields
 from ..schema import List, Map, String
 from ..waits import Waiter
 from ..webhooks import WEBHOOK_KEY, SignalReceiver, endpoint, new_key
@@ -120,7 +120,7 @@ class SoftwareDeployment(Waiter, SignalReceiver, DerivesProperties):
 
     def handle_signal(self, target: Target, report: dict[str, Any]) -> Seen:
         if target.attributes.get("failure", "") is not None:
-            return Seen(detail="Ignored: the deployment is not waiting for a report")
+            return Seen(detail="the deployment is not waiting for a report")
         config = find_config(target.properties.get("config"), target.site) or {}
         declared = [it for it in reveal(config.get("outputs", [])) if it["name"] in report]
         outputs = {name: report.get(name) for name in self.attributes}
@@ -216,13 +216,15 @@ class SoftwareDeploymentGroup(NestedType):
             return Blueprint({}, nest.where, member=sample, is_known=False)
         for name in servers:
             check_name(name, nest.where / "servers" / name)
-        return Blueprint(
-            {name: replace(member, adapt=partial(_for_server, it)) for name, it in servers.items()},
-            nest.where,
-            member=sample,
+        group = GroupSpec(
+            len(servers),
+            names=lambda: iter(servers),
+            define=lambda name: replace(member, adapt=partial(_for_server, servers[name])),
+            has_fixed_names=True,
             rolling=Rolling.of(nest.update_policy.get("rolling_update")),
             first_batches=Rolling.of(nest.update_policy.get("batch_create")),
         )
+        return Blueprint({}, nest.where, member=sample, group=group)
 
     def read(self, me: Instance, name: str) -> Any:
         gathered = name.removesuffix("s") if name in self.attributes else name

@@ -27,6 +27,7 @@ from orchestrator.language.values import (
 from ..base import Instance, Properties
 from ..nesting import (
     Blueprint,
+    GroupSpec,
     Nest,
     NestedType,
     Rolling,
@@ -183,17 +184,17 @@ class ResourceGroup(NumberedGroup):
             return Blueprint({}, nest.where, member=member("0"), is_known=False)
         check_resource_count(size, nest.where)
         removals = _Removals(nest)
-        names = list(islice(removals.free_names(), size))
-        removals.report_strangers(staying=names)
-        return Blueprint(
-            {name: member(name) for name in names},
-            nest.where,
-            member=member("0"),
+        removals.report_unmatched(staying=list(islice(removals.free_names(), size)))
+        group = GroupSpec(
+            size,
+            names=removals.free_names,
+            define=member,
+            has_fixed_names=True,
+            named_for_removal=removals.memory["removed"],
             rolling=Rolling.of(nest.update_policy.get("rolling_update")),
             first_batches=Rolling.of(nest.update_policy.get("batch_create")),
-            spares=lambda: ((it, member(it)) for it in islice(removals.free_names(), size, None)),
-            memory=removals.memory,
         )
+        return Blueprint({}, nest.where, member=member("0"), group=group, memory=removals.memory)
 
 
 def _indexed(marker: str, name: str, properties: Any) -> Any:
@@ -214,14 +215,14 @@ class _Removals:
 
     def __init__(self, nest: Nest) -> None:
         self._nest, given, memory = nest, nest.me.properties, nest.me.memory
-        self._strangers: list[tuple[Any, Location, bool]] = []
+        self._unmatched: list[tuple[Any, Location, bool]] = []
         seen = {reveal(entry): name for entry, name in memory.get("matched", [])}
         # Retry unmatched entries in a later revision only, so that they cannot match a member that
         # this same update created.
         is_redrawn = memory.get("revision") == nest.revision
         known = {text: name for text, name in seen.items() if name or is_redrawn}
         earlier = memory.get("removed", [])
-        names = {name: name for name in (*nest.members, *earlier)}
+        names = {name: name for name in (*nest.members(), *earlier)}
         matched, references = [], None
         for entry, where in self._entries():
             if (text := reveal(entry)) not in known:
@@ -230,12 +231,12 @@ class _Removals:
                 # would show in `removed_rsrc_list`.
                 is_first = not memory and (text.isdecimal() or not is_secret(entry))
                 known[text] = text if is_first else names.get(text) or references.get(text)
-                self._strangers += [] if known[text] else [(entry, where, text not in seen)]
+                self._unmatched += [] if known[text] else [(entry, where, text not in seen)]
             matched.append([entry, known[text]])
         self._removed = {name for _, name in matched if name}
         if reveal(given["removal_policies_mode"]) == "append":
             self._removed.update(earlier)
-        self.memory = {
+        self.memory: dict[str, Any] = {
             "matched": matched,
             "removed": sorted(self._removed),
             "revision": nest.revision,
@@ -244,20 +245,18 @@ class _Removals:
     def free_names(self) -> Iterator[str]:
         return (name for name in map(str, count()) if name not in self._removed)
 
-    def report_strangers(self, staying: Sequence[str]) -> None:
+    def report_unmatched(self, staying: Sequence[str]) -> None:
         """Warn of entries that match no member, or fail if a new one would cost another member.
 
         Heat ignores such an entry, and shrinks the group by deleting a different member.
         """
-        members = self._nest.members
-        bystanders = sorted(
-            set(members) - set(staying) - self._removed, key=lambda it: (len(it), it)
-        )
-        for entry, where, is_new in self._strangers:
+        members = self._nest.members()
+        unnamed = sorted(set(members) - set(staying) - self._removed, key=lambda it: (len(it), it))
+        for entry, where, is_new in self._unmatched:
             what = f"The removal policy names {describe(entry)}, which is no member of this group."
             advice = suggest("", members)
-            if bystanders and is_new:
-                effect = f"Member {bystanders[-1]} would be deleted in its place."
+            if unnamed and is_new:
+                effect = f"Member {unnamed[-1]} would be deleted in its place."
                 raise where.error("unknown-member", f"{what} {effect}", advice)
             where.warn("unknown-member", what, advice)
 

@@ -321,18 +321,16 @@ def test_a_cloud_that_does_not_answer_is_said_to_be_silent(start, world):
     world.cloud.heal()
 
 
-def test_a_plan_that_differs_is_shown_again_though_it_destroys_no_more(plan_for, world):
+def test_a_plan_still_applies_after_scaling_if_it_destroys_no_more(plan_for, world):
     stack = world.create(template := hot(GROUP % (SCALING % "").replace("@", SERVER)))
     page = plan_for(stack, template, size=6)
     stack.resize("web", 2)
     world.settle()
 
-    again = approve(page)
+    assert approve(page).status_code == 302
+    world.settle()
 
-    assert "The stack has changed since that plan was made. Nothing was done." in words(again)
-    assert (needs(page)["server"], needs(again)["server"]) == (2, 4)
-    assert stack.row.latest_revision().number == 1
-    assert approve(again).status_code == 302
+    assert world.cloud.statuses == ["ACTIVE"] * 6
 
 
 def test_a_busy_stack_can_be_updated_though_its_plan_moves(plan_for, world):

@@ -43,7 +43,7 @@ def test_each_revision_says_how_it_ended_and_which_one_stands(member, world):
 
     page = history(member, stack)
 
-    assert [(it.number, command.result) for it, command, _ in page.context["rows"]] == [
+    assert [(it.number, command.outcome) for it, command, _ in page.context["rows"]] == [
         (5, "rolled back"),
         (4, "complete"),
         (3, "superseded"),

@@ -1,6 +1,6 @@
 """What the pages of a stack and its resources are told, beyond statuses."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from dashboard.live import feed
 from orchestrator.models import Resource
@@ -110,8 +110,7 @@ def test_a_wait_has_its_start_and_its_own_deadline(world):
     world.wait(10)
 
     wait = shop["booted"].wait
-    since, until = (datetime.fromisoformat(wait[it]) for it in ("since", "until"))
-    assert (until - since, wait["retry_at"]) == (timedelta(seconds=900), None)
+    assert (wait.until - wait.since, wait.retry_at) == (timedelta(seconds=900), None)
 
 
 def test_batches_keep_their_numbers_across_a_change_of_worker(world):
@@ -143,7 +142,7 @@ def test_a_groups_history_has_the_signals_that_were_refused_at_the_door(world, m
     history = facts(member, shop, shop["web"].id).json()["scaling"]
     assert [it["size"] for it in history["sizes"]] == [5, 6]
     assert {it["outcome"] for it in history["requests"]} == {
-        "Cannot signal resource during SUSPEND",
+        "Declined: the stack is suspended. Resume it first.",
         "From 5 to 6",
     }
 

@@ -142,7 +142,35 @@ def test_a_cancel_lets_quick_work_finish_and_starts_no_more(world):
     assert stack["last"].reason == "Not started, because the create was cancelled."
 
 
-def test_a_cancel_does_not_wait_for_what_is_stuck(world):
+def test_a_cancel_lets_slow_work_finish_after_the_stack_has_failed(world):
+    slow = "  slow: {type: OS::Heat::TestResource, properties: {wait_secs: 300}}\noutputs:"
+    stack = world.start(SHOP.replace("outputs:", slow))
+    world.wait(1)
+
+    stack.cancel()
+    world.wait(31)
+    assert (stack.status, stack["slow"].status) == ("CREATE_FAILED", "CREATE_IN_PROGRESS")
+    world.restart_worker()
+    world.settle()
+
+    assert (stack.status, stack["slow"].status) == ("CREATE_FAILED", "CREATE_COMPLETE")
+    assert len(stack.events(resource_id="", state="FAILED")) == 1
+    assert stack.row.commands.get(kind="cancel").outcome == "complete"
+
+
+def test_a_cancel_lets_a_replacement_finish_and_deletes_nothing(world):
+    stack = world.create(hot(SERVER % "flavor: m1.tiny"))
+    stack.start_update(hot(SERVER % "flavor: m1.small, flavor_update_policy: REPLACE"))
+    world.wait(1)
+
+    stack.cancel()
+    world.settle()
+
+    assert (stack.status, world.cloud.statuses) == ("UPDATE_FAILED", ["ACTIVE"] * 2)
+    assert not stack.events(action="DELETE")
+
+
+def test_a_cancel_gives_up_on_what_is_stuck(world):
     world.cloud.set(build_seconds=9999)
     delay = "  delay: {type: OS::Heat::Delay, properties: {min_wait: 999}}\noutputs:"
     stack, start = world.start(SHOP.replace("outputs:", delay)), world.time
@@ -151,7 +179,7 @@ def test_a_cancel_does_not_wait_for_what_is_stuck(world):
     stack.cancel()
     world.settle()
 
-    assert (world.time - start).seconds < 65
+    assert (world.time - start).seconds < 11 * 60
     assert stack["delay"].reason == "Cancelled. Last seen: Waiting 999 s"
     assert stack["server"].reason.startswith("Cancelled. Last seen: Build")
 

@@ -103,14 +103,12 @@ def test_a_plan_made_while_a_group_scales_lists_each_member_once(world):
 
 def test_an_approved_plan_that_would_now_destroy_more_is_refused(world):
     stack = world.create("capacity.yaml")
-    approved = commands.Approval(stack.plan().destroys, revision=1)
+    approved = stack.propose(stack.plan())
     stack.signal("grow")
     world.settle()
 
     with pytest.raises(commands.PlanChanged):
-        commands.update_stack(
-            world.runtime, stack.row, source_of("capacity.yaml"), by="me", approval=approved
-        )
+        stack.apply(approved)
 
     assert (stack.status, stack.row.revisions.count()) == ("CREATE_COMPLETE", 1)
 

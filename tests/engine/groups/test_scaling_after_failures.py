@@ -7,9 +7,9 @@ import pytest
 from orchestrator import commands
 from orchestrator.sandbox.models import Server
 from tests.support.drift import drift_of, server_ids
+from tests.support.groups import bare, scaling, signal
 from tests.support.templates import of, ref, server, template
 
-GROUP = "Heat::AutoScalingGroup"
 MEMBER = json.dumps(
     {
         "heat_template_version": "2021-04-16",
@@ -29,25 +29,6 @@ FILES = {"member.yaml": MEMBER}
 
 def member(text="old"):
     return {"type": "member.yaml", "properties": {"text": text}}
-
-
-def bare(**properties):
-    return {key: server(**properties)[key] for key in ("type", "properties")}
-
-
-def scaling(resource, **properties):
-    def policy(step):
-        by = {"adjustment_type": "change_in_capacity", "scaling_adjustment": step}
-        return of("Heat::ScalingPolicy", auto_scaling_group_id=ref("web"), **by)
-
-    group = of(GROUP, **{"min_size": 1, "max_size": 20, "resource": resource} | properties)
-    return template(web=group, up=policy(1), down=policy(-1))
-
-
-def signal(stack, *policies):
-    for policy in policies:
-        stack.signal(policy)
-        stack.world.settle()
 
 
 def running(world):

@@ -1,0 +1,42 @@
+"""An update's plan as it is stored. It holds no property values, and so no secrets."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Verb(StrEnum):
+    ADD = "add"
+    KEEP = "keep"
+    CHANGE = "change"
+    REPLACE = "replace"
+    DELETE = "delete"
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
+    verb: Verb
+    path: str
+    because: str = ""
+    certain: bool = True
+    """False if it depends on a value that is known only once the update runs."""
+    erases: bool = False
+    copies: int = 1
+    resource_id: str = ""
+    is_rollout: bool = False
+    """If so, `path` has "*" for a member's name, and the step covers any member of the group."""
+
+
+class StoredPlan(Struct, frozen=True, omit_defaults=True):
+    steps: tuple[Step, ...] = ()
+    blind_from: datetime | None = None
+    """If other work was running: the start of the newest action that the plan saw.
+
+    That work may go on until the update supersedes it, and no step can list what it does.
+    """
+    removals: dict[str, list[str]] = {}
+    """By the id of each group's row, the members that its removal policies name."""
+    retained: tuple[str, ...] = ()
+    """The rows that newly get `deletion_policy: Retain`."""
+    altered: tuple[str, ...] = ()
+    """The rows whose attributes the plan took as unknown, since a link to them changes."""

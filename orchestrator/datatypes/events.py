@@ -1,0 +1,145 @@
+"""The details of events. Each has a code and data, and its sentence is made from those.
+
+An event without details is a plain change of status, and its reason is the cause of any failure.
+"""
+
+import re
+from enum import StrEnum, auto
+
+from msgspec import Struct
+
+
+def _code(class_name: str) -> str:
+    return re.sub("(?<=.)(?=[A-Z])", "_", class_name).lower()
+
+
+class Detail(Struct, frozen=True, tag_field="code", tag=_code):
+    @property
+    def code(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Permit(StrEnum):
+    """The reasons for which Hearth may delete, replace, change, start or stop an object."""
+
+    PLANNED = auto()
+    STACK_DELETED = auto()
+    STACK_SUSPENDED = auto()
+    STACK_RESUMED = auto()
+    ROLLED_BACK = auto()
+    NAMED = auto()
+    SCALED_IN = auto()
+    MEMBER_REBUILT = auto()
+    NEVER_SERVED = auto()
+    LEFT_OVER = auto()
+
+
+class Allowed(Detail, frozen=True):
+    """An action started that may destroy something, for this reason."""
+
+    permit: Permit
+    because: str
+
+    def __str__(self) -> str:
+        return f"Because {self.because}"
+
+
+class Scaled(Detail, frozen=True):
+    before: int
+    after: int
+
+    def __str__(self) -> str:
+        return f"Applied: from {self.before} to {self.after}"
+
+
+class Declined(Detail, frozen=True):
+    because: str
+
+    def __str__(self) -> str:
+        return f"Declined: {self.because}"
+
+
+class SignalRefused(Detail, frozen=True):
+    during: str
+
+    def __str__(self) -> str:
+        return f"Cannot signal resource during {self.during}"  # Heat's words
+
+
+class ReportReceived(Detail, frozen=True):
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class ReportIgnored(Detail, frozen=True):
+    because: str
+
+    def __str__(self) -> str:
+        return f"Ignored: {self.because}"
+
+
+class DriftFound(Detail, frozen=True):
+    summary: str
+
+    def __str__(self) -> str:
+        return f"Found {self.summary.lower()}"
+
+
+class DriftEnded(Detail, frozen=True):
+    def __str__(self) -> str:
+        return "The cloud agrees again"
+
+
+class HookReached(Detail, frozen=True):
+    hook: str
+    action: str
+
+    def __str__(self) -> str:
+        return f"{self.action} paused until Hook {self.hook} is cleared"  # Heat's words
+
+
+class HookCleared(Detail, frozen=True):
+    hook: str
+
+    def __str__(self) -> str:
+        return f"Hook {self.hook} is cleared"  # Heat's words
+
+
+class Renamed(Detail, frozen=True):
+    former: str
+
+    def __str__(self) -> str:
+        return f"Renamed from {self.former}"
+
+
+class WebhookRotated(Detail, frozen=True):
+    def __str__(self) -> str:
+        return "Its webhook has a new address"
+
+
+class LeftUndone(Detail, frozen=True):
+    """An update skipped a change, because that would have lost data."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+AnyDetail = (
+    Allowed
+    | Scaled
+    | Declined
+    | SignalRefused
+    | ReportReceived
+    | ReportIgnored
+    | DriftFound
+    | DriftEnded
+    | HookReached
+    | HookCleared
+    | Renamed
+    | WebhookRotated
+    | LeftUndone
+)

@@ -1,0 +1,114 @@
+"""The one check before anything is deleted, replaced, changed in place, started or stopped.
+
+It looks for the reason that allows the action: a step of the update's stored plan, a step of the
+group controller, or the command itself. With no reason, the action is refused. So a fault elsewhere
+in the engine fails an operation, and does not cost an object.
+"""
+
+from collections.abc import Iterable
+
+from orchestrator.datatypes.change_sets import StoredPlan, Verb
+from orchestrator.datatypes.events import Allowed, Permit
+from orchestrator.datatypes.stages import Stage
+from orchestrator.engine.groups.controller import MemberStep, Move
+from orchestrator.engine.plan.coverage import Coverage, is_guarded
+from orchestrator.engine.state.commands import CommandRecord
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.status import Kind, Role
+
+from .failures import Failure
+
+_FOR_THE_WHOLE_STACK = {
+    Kind.DELETE: Allowed(Permit.STACK_DELETED, "its stack is being deleted"),
+    Kind.SUSPEND: Allowed(Permit.STACK_SUSPENDED, "its stack is being suspended"),
+    Kind.RESUME: Allowed(Permit.STACK_RESUMED, "its stack is being resumed"),
+}
+_DELETING = (Stage.DELETING, Stage.DELETE_FAILED)
+
+
+class Forbidden(Failure):
+    pass
+
+
+class Guard:
+    def __init__(self, graph: Graph, command: CommandRecord) -> None:
+        self._graph, self._command = graph, command
+        self._plans = [Coverage(command.plan, graph)] if command.plan else []
+        self._member_steps: dict[str, MemberStep] = {}
+
+    def add_plan(self, plan: StoredPlan) -> None:
+        self._plans.append(Coverage(plan, self._graph))
+
+    def add_member_steps(self, steps: Iterable[MemberStep]) -> None:
+        """Accept the controller's steps for the group that this command scales."""
+        self._member_steps |= {it.name: it for it in steps}
+
+    def allow(self, row: ResourceRecord, verb: Verb, *, erases: bool = False) -> Allowed | None:
+        """Return why this may be done to the row, None if it needs no reason, or raise."""
+        if not is_guarded(row, verb):
+            return None
+        if allowed := self._by_the_command(row, verb, erases) or self._always(row, verb):
+            return allowed
+        if self._command.kind is Kind.UPDATE and not self._command.is_rolling_back:
+            why = "the plan did not list that. Update again, to see the new plan"
+        else:
+            why = "nothing asked for that. An update can do it"
+        raise Forbidden(f"Hearth would have to {'erase' if erases else verb} it, but {why}.")
+
+    def _by_the_command(self, row: ResourceRecord, verb: Verb, erases: bool) -> Allowed | None:
+        command = self._command
+        if command.is_rolling_back:
+            is_older = row.provenance.get("made_in", 0) <= command.target_revision
+            if verb is Verb.REPLACE and is_older and self._would_lose_data(row):
+                return None
+            return Allowed(Permit.ROLLED_BACK, "its stack is being rolled back")
+        if command.scaling:
+            return self._by_the_controller(row, verb)
+        if command.kind is Kind.PRUNE:
+            is_inside = any(it.id == command.branch for it in self._graph.lineage(row))
+            return Allowed(Permit.NAMED, "someone deleted its nested stack") if is_inside else None
+        if command.kind in (Kind.CREATE, Kind.UPDATE):
+            return self._by_the_plan(row, verb, erases)
+        return _FOR_THE_WHOLE_STACK.get(command.kind)
+
+    def _by_the_plan(self, row: ResourceRecord, verb: Verb, erases: bool) -> Allowed | None:
+        for plan in self._plans:
+            if step := plan.step_for(row, verb, erases=erases):
+                listed = "lists it" if step.certain else "lists it as possible"
+                return Allowed(Permit.PLANNED, f"the plan {listed}: {step.because}")
+        if row.provenance.get("made_in") == self._command.revision:
+            return Allowed(Permit.NEVER_SERVED, "this update made it, and no longer needs it")
+        if any(plan.was_blind_to(row, verb) for plan in self._plans):
+            return Allowed(Permit.LEFT_OVER, "it is the work of a command that was superseded")
+        return None
+
+    def _by_the_controller(self, row: ResourceRecord, verb: Verb) -> Allowed | None:
+        members = self._graph.resources[self._command.branch].physical_id
+        member = next((it for it in self._graph.lineage(row) if it.stack_id == members), None)
+        if member is None or (step := self._member_steps.get(member.name)) is None:
+            return None
+        if step.move is Move.REMOVE:
+            return Allowed(Permit.SCALED_IN, step.because)
+        if step.move is Move.APPLY:
+            has_served = not member.was_never_finished
+            if verb is not Verb.CHANGE and has_served and self._would_lose_data(row):
+                return None
+            return Allowed(Permit.MEMBER_REBUILT, f"its group rebuilds the member: {step.because}")
+        if member.role == Role.RETIRED:
+            return Allowed(Permit.LEFT_OVER, "an earlier update left it behind")
+        return None
+
+    def _always(self, row: ResourceRecord, verb: Verb) -> Allowed | None:
+        if row.was_never_finished and row.stage != Stage.PARTIAL:
+            return Allowed(Permit.NEVER_SERVED, "it was never finished")
+        if verb is not Verb.CHANGE and any(
+            it.stage in _DELETING for it in self._graph.lineage(row)
+        ):
+            return Allowed(Permit.LEFT_OVER, "its delete had begun")
+        return None
+
+    def _would_lose_data(self, row: ResourceRecord) -> bool:
+        """Whether it holds data that still exists, and that no one has given up with a mark."""
+        holds_data = row.is_irreplaceable and not (row.is_gone or row.was_never_finished)
+        return holds_data and not any(it.tainted for it in self._graph.lineage(row))

@@ -1,0 +1,86 @@
+"""Turns a plan into its stored form, and looks up which of its steps covers an action on a row."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from orchestrator.datatypes.change_sets import Step, StoredPlan, Verb
+from orchestrator.engine.state.graph import PATH_SEPARATOR, Graph
+from orchestrator.engine.state.records import ResourceRecord
+
+from .plans import Change, Plan
+
+ANY_MEMBER = "*"
+
+
+def to_store(plan: Plan) -> StoredPlan:
+    """Return what the runner needs of a plan. A rollout's steps are folded over its members."""
+    graph, steps = plan.graph, dict[object, Step]()
+    for number, change in enumerate(plan.changes):
+        step = Step(change.verb, change.path, change.because, change.certain, change.erases)
+        if change.is_rollout and (row := graph.resources.get(change.resource_id)):
+            step = replace(step, path=_path_in_any_member(graph, row), is_rollout=True)
+            key = step.verb, step.path, step.erases
+            steps[key] = replace(step, copies=steps[key].copies + 1) if key in steps else step
+        else:
+            steps[number] = replace(step, resource_id=change.resource_id, copies=change.copies)
+    starts = (row.started_at for row in graph.resources.values() if row.started_at)
+    return StoredPlan(
+        tuple(steps.values()),
+        blind_from=max(starts, default=graph.root.created_at) if graph.has_open_commands else None,
+        removals=plan.removals,
+        retained=tuple(plan.retained),
+        altered=tuple(sorted(plan.altered)),
+    )
+
+
+class Coverage:
+    """An index of a stored plan's steps."""
+
+    def __init__(self, plan: StoredPlan, graph: Graph) -> None:
+        self._graph, self._blind_from = graph, plan.blind_from
+        self._of_row: dict[str, list[Step]] = defaultdict(list)
+        self._of_any_member: dict[str, list[Step]] = defaultdict(list)
+        for step in plan.steps:
+            if step.is_rollout:
+                self._of_any_member[step.path].append(step)
+            else:
+                self._of_row[step.resource_id].append(step)
+
+    def step_for(self, row: ResourceRecord, verb: Verb, *, erases: bool = False) -> Step | None:
+        """Return a step that does this to the row, or something worse."""
+        steps = self._of_row.get(row.id, [])
+        if self._of_any_member:
+            steps = steps + self._of_any_member.get(_path_in_any_member(self._graph, row), [])
+        for step in sorted(steps, key=lambda it: it.verb is not verb):
+            is_enough = verb is step.verb is Verb.CHANGE and (step.erases or not erases)
+            if is_enough or step.verb in (Verb.REPLACE, Verb.DELETE):
+                return step
+        return None
+
+    def was_blind_to(self, row: ResourceRecord, verb: Verb) -> bool:
+        """Whether other work made the row after the plan, or for a change, acted on it after."""
+        moment = row.started_at if verb is Verb.CHANGE else row.created_at
+        return self._blind_from is not None and (moment is None or moment >= self._blind_from)
+
+    def uncovered(self, later: Plan) -> Iterator[Change]:
+        """Yield what a later plan of the same source would do to objects beyond these steps."""
+        for change in later.changes:
+            row, verb = self._graph.resources.get(change.resource_id), change.verb
+            if row and is_guarded(row, verb) and not self.was_blind_to(row, verb):
+                is_harmless = row.was_never_finished and not row.is_nested
+                if not (is_harmless or self.step_for(row, verb, erases=change.erases)):
+                    yield change
+
+
+def is_guarded(row: ResourceRecord, verb: Verb) -> bool:
+    """Whether this needs a reason. A change in place does if it may resize, rebuild or start."""
+    return verb in (Verb.REPLACE, Verb.DELETE) or (verb is Verb.CHANGE and row.is_in_cloud)
+
+
+def _path_in_any_member(graph: Graph, row: ResourceRecord) -> str:
+    lineage = graph.lineage(row)[::-1]
+    names = (ANY_MEMBER if owner.sizing else it.name for owner, it in pairwise(lineage))
+    return PATH_SEPARATOR.join([lineage[0].name, *names])
