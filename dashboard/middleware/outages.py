@@ -8,8 +8,8 @@ from django.template.loader import render_to_string
 from orchestrator.api.heat import errors as heat
 from orchestrator.api.identity import errors as identity
 from orchestrator.ops import outages
-from orchestrator.sandbox.dispatch import SERVICES
 from orchestrator.sandbox.rest import Refusal
+from orchestrator.sandbox.services import SERVICES
 
 RETRY_SECONDS = 5
 _STATUS = HTTPStatus.SERVICE_UNAVAILABLE

@@ -32,6 +32,8 @@ _TITLES = {
     "zone": "DNS zone",
     "recordset": "record set",
     "floating ip": "floating IP",
+    "network:policy": "QoS policy",
+    "network:subnetpool": "subnet pool",
 }
 _FACTS = {
     "volume": "{size} GiB",
@@ -52,7 +54,7 @@ class Thing:
 
     @property
     def title(self) -> str:
-        return str(capfirst(_TITLES.get(self.kind, self.kind.replace("_", " "))))
+        return str(capfirst(_TITLES.get(self.kind, self.kind.rpartition(":")[2].replace("_", " "))))
 
     @property
     def condition(self) -> str:

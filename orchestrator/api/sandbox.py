@@ -10,8 +10,9 @@ from django.views.decorators.csrf import csrf_exempt
 
 from orchestrator.json_bodies import BadBody, read_bytes, read_json
 from orchestrator.runtime.requests import runtime_of
-from orchestrator.sandbox.dispatch import SERVICES, answer
+from orchestrator.sandbox.dispatch import answer
 from orchestrator.sandbox.rest import Refusal, Service, unpack
+from orchestrator.sandbox.services import SERVICES
 
 from .addresses import base_url
 from .identity.errors import Denied, error_response, no_valid_token

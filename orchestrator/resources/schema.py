@@ -25,6 +25,8 @@ class Property:
     """Whether a change can be made without replacing the resource."""
     erases: bool = field(default=False, kw_only=True)
     """Whether an in-place change loses the data stored on the resource."""
+    only_grows: bool = field(default=False, kw_only=True)
+    """Whether the cloud cannot lower this number, or turn this flag off. Requires `shown_as`."""
     after_create: bool = field(default=False, kw_only=True)
     """Whether the create request cannot carry it, so that `update` is called to apply it."""
     formerly: str = field(default="", kw_only=True)
@@ -60,7 +62,7 @@ class Scalar(Property):
                 return value
             refusal, bounds = f"{subject} cannot be {describe(value)}.", between(self.min, self.max)
             if self.choices and reveal(value) not in self.choices:
-                raise Unacceptable(refusal, f"Choose from: {', '.join(self.choices)}.")
+                raise Unacceptable(refusal, f"Choose from: {', '.join(map(str, self.choices))}.")
             if not bounds.holds(reveal(value)):
                 raise Unacceptable(refusal, f"It must {bounds.rule}.")
         return value
@@ -78,11 +80,8 @@ class DomainName(String):
         return value.lower()
 
 
-@dataclass(frozen=True, kw_only=True)
 class Integer(Scalar):
     kind = coercion.INTEGER
-    only_grows: bool = False
-    """Whether the cloud cannot lower it, as with a volume's size. Requires `shown_as`."""
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
         if isinstance(value, float) and value % 1:

@@ -7,21 +7,9 @@ from urllib.parse import parse_qs
 
 from orchestrator.ops import outages
 
-from . import aodh, cinder, designate, glance, neutron, nova, octavia, swift, trove
+from .declared import with_declared
 from .rest import Answer, Headed, Refusal, Request, Service, unpack
 from .tenants import open_tenant
-
-SERVICES = {
-    "compute": nova.service,
-    "network": neutron.service,
-    "image": glance.service,
-    "block-storage": cinder.service,
-    "object-store": swift.service,
-    "dns": designate.service,
-    "database": trove.service,
-    "load-balancer": octavia.service,
-    "alarming": aodh.service,
-}
 
 
 def answer(
@@ -38,10 +26,11 @@ def answer(
 ) -> tuple[int, Answer]:
     """Handle a request in one transaction, so that a refused one leaves nothing half done."""
     lowered = {name.lower(): value for name, value in (headers or {}).items()}
+    handler = service if service.handles(method, path) else with_declared(service)
     try:
         with open_tenant(project_id, now) as tenant:
             request = Request(tenant, now, parse_qs(query), body, may_change, lowered)
-            status, reply = service.answer(method, path, request)
+            status, reply = handler.answer(method, path, request)
     except Refusal as refusal:
         status, reply = refusal.status, service.error_body(refusal)
     except outages.DATABASE_OUTAGE as error:

@@ -75,7 +75,7 @@ class Owned(models.Model):
 class Record(Owned):
     """An object of a kind that needs no table of its own. `fields` is how its service shows it."""
 
-    kind = models.CharField(max_length=32)
+    kind = models.CharField(max_length=128)
     fields = models.JSONField(default=dict)
     due_at = models.DateTimeField(null=True, db_index=True)
     outcome = models.JSONField(null=True)

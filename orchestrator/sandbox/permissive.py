@@ -10,6 +10,7 @@ from orchestrator.cloud.client import Connection
 from orchestrator.cloud.errors import NotFound
 
 from . import cinder, designate, glance, neutron, nova, octavia, trove
+from .declared import declared_stub
 from .models import Tenant, owned_tables
 from .tenants import open_tenant
 
@@ -45,7 +46,7 @@ class PermissiveConnection:
             return self._inner.find(service, kind, name_or_id)
         except NotFound:
             with open_tenant(self._project_id, self._now()) as tenant:
-                make_stub = _STUBS.get(service, {}).get(kind)
+                make_stub = _STUBS.get(service, {}).get(kind) or declared_stub(service, kind)
                 noun = _NOUNS.get(kind, kind.replace("_", " "))
                 if not (make_stub and tenant.assume(f"the {noun} '{name_or_id}'")):
                     raise

@@ -57,7 +57,7 @@ class _Route:
     handler: Callable[..., Answer]
 
 
-@dataclass
+@dataclass(eq=False)
 class Service:
     prefix: str
     version: Json
@@ -67,7 +67,7 @@ class Service:
     """Whether a request's body is left as it came, and not read as JSON."""
     headers: Mapping[str, str] = field(default_factory=dict)
     """The headers to add to every response."""
-    _routes: list[_Route] = field(default_factory=list)
+    routes: list[_Route] = field(default_factory=list)
 
     def route(
         self, method: str, path: str, status: int = 200, body: Shape = None
@@ -82,7 +82,7 @@ class Service:
         pattern = re.compile(f"{written}/*", re.DOTALL)
 
         def register(handler: Handler) -> Handler:
-            self._routes.append(_Route(method, pattern, status, body, handler))
+            self.routes.append(_Route(method, pattern, status, body, handler))
             return handler
 
         return register
@@ -97,8 +97,11 @@ class Service:
         }
         return documents.get(path.rstrip("/")) if self.version else None
 
+    def handles(self, method: str, path: str) -> bool:
+        return any(it.method == method and it.pattern.fullmatch(path) for it in self.routes)
+
     def answer(self, method: str, path: str, request: Request) -> tuple[int, Answer]:
-        for route in self._routes:
+        for route in self.routes:
             if route.method == method and (match := route.pattern.fullmatch(path)):
                 if route.body:
                     _check(request.body, route.body)
@@ -131,14 +134,16 @@ def page(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:
 
 def matching(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:
     """Filter a listing on its own fields. Like a real service, ignore the other filters."""
+
+    def passes(name: str, field: Any, values: list[str]) -> bool:
+        if name == "tags":  # `tags=a,b` asks for both
+            return all(tag in (field or ()) for it in values for tag in it.split(","))
+        return str(field).lower() in map(str.lower, values)
+
     return [
         item
         for item in items
-        if all(
-            str(item[name]).lower() in map(str.lower, values)
-            for name, values in query.items()
-            if name in item
-        )
+        if all(passes(name, item[name], values) for name, values in query.items() if name in item)
     ]
 
 

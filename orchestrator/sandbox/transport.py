@@ -10,8 +10,9 @@ from urllib.parse import unquote, urlsplit
 from requests import PreparedRequest, Response
 from requests.adapters import BaseAdapter
 
-from .dispatch import SERVICES, answer
+from .dispatch import answer
 from .rest import Answer, Json, unpack
+from .services import SERVICES
 
 NEVER = "2999-01-01T00:00:00Z"
 

@@ -1,7 +1,7 @@
 from django.db import OperationalError, connections
 from django.test import Client
 
-from orchestrator.sandbox.dispatch import SERVICES
+from orchestrator.sandbox.services import SERVICES
 
 from ..support.identity import TOKENS, add_user
 

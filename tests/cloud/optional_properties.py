@@ -91,7 +91,7 @@ ON_A_PERMISSIVE_SANDBOX = {
 """These take an extension, an administrator, or an object that a cloud may not have."""
 
 NOT_TRIED = {
-    *("size", "email", "image", "physical_network", "segmentation_id"),  # the cloud must have one
+    *("email", "image", "physical_network", "segmentation_id"),  # the cloud must have one
     *("availability_zone_hints", "segment"),  # Neutron refuses their removal by name
     *("admin_pass", "backup_id", "X-Account-Meta"),  # what they did cannot be undone
     *("flavor_update_policy", "image_update_policy", "user_data_update_policy"),  # Hearth's own

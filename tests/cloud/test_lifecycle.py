@@ -133,6 +133,7 @@ def settings_of(world, kind, row):
 def test_removing_an_optional_property_undoes_it(world, kind):
     every = samples(kind, ON_ANY_CLOUD, ON_A_PERMISSIVE_SANDBOX)
     optional = {name for name, it in kind.properties.items() if it.in_place and not it.required}
+    optional -= {name for name, it in kind.properties.items() if it.only_grows}
     if kind.__module__.startswith("orchestrator."):
         assert optional - NOT_TRIED - {name for it in every for name in it} == set()
     if not (tried := samples(kind, ON_ANY_CLOUD) if world.cloud.is_real else every):

@@ -43,13 +43,13 @@ ELSEWHERE = """
 
 def test_what_is_stubbed_is_then_found_by_name_or_id(world):
     world.cloud.set(is_permissive=True)
-    for number, kind in enumerate(neutron.STUBS):
+    for number, kind in enumerate([*neutron.STUBS, "address_scope"]):
         uuid = AN_ID.format(number)
 
         assert world.api.id_of(kind, "theirs") != world.api.id_of(kind, uuid) == uuid
 
 
-def test_a_template_written_for_another_cloud_runs_on_what_is_stub_columns(world):
+def test_a_template_written_for_another_cloud_runs_on_stubs(world):
     world.cloud.set(is_permissive=True)
 
     stack = world.create(template(world, ELSEWHERE, {"port": {"get_attr": ["port", "show"]}}))

@@ -87,7 +87,7 @@ def test_a_plugin_written_for_the_first_release_works_unchanged(package, world, 
     stack.scan()
 
     assert stack.outputs == {"status": "prepared"}
-    assert stack["slot"].drift["differences"][0]["actual"] == "never uploaded"
+    assert stack["slot"].drift.differences[0].actual == "never uploaded"
 
 
 def test_a_stack_whose_plugin_is_gone_says_so_and_loses_nothing(package, world):

@@ -9,7 +9,8 @@ from django.db import connections
 from orchestrator.cloud.errors import NotFound, TemporaryError, error_for
 from orchestrator.cloud.permit import check_permit
 from orchestrator.sandbox.database import ALIAS
-from orchestrator.sandbox.dispatch import SERVICES, answer
+from orchestrator.sandbox.dispatch import answer
+from orchestrator.sandbox.services import SERVICES
 from tests.support.cloud import CloudView
 
 from .faults import READS

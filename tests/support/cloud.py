@@ -7,10 +7,10 @@ from typing import Any
 import requests
 
 from orchestrator.resources.base import TOKEN_PREFIX, Target
-from orchestrator.sandbox.dispatch import SERVICES
 from orchestrator.sandbox.models import Tenant
 from orchestrator.sandbox.permissive import descriptions
 from orchestrator.sandbox.rest import Refusal
+from orchestrator.sandbox.services import SERVICES
 from orchestrator.sandbox.tenants import open_tenant
 from orchestrator.sandbox.transport import Transport
 

@@ -13,7 +13,7 @@ from django.core.cache import cache
 from orchestrator.cloud.entries import entry_from
 from orchestrator.cloud.sessions import Session
 from orchestrator.commands import clouds
-from orchestrator.sandbox.dispatch import SERVICES
+from orchestrator.sandbox.services import SERVICES
 from orchestrator.sandbox.transport import NEVER, Transport
 
 URL = "http://cloud.invalid/"

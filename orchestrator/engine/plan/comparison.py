@@ -11,7 +11,6 @@ from orchestrator.language.values import is_known, map_leaves, reveal, same, sel
 from orchestrator.resources.base import Properties, ResourceType
 from orchestrator.resources.contract.protocols import DeletesBeforeReplace
 from orchestrator.resources.meaning import canonical_fields, means_the_same
-from orchestrator.resources.schema import Integer
 from orchestrator.status import Action
 
 
@@ -51,7 +50,7 @@ def outgrown(desired: Desired, row: ResourceRecord, names: Collection[str]) -> d
     """Return the grow-only properties among `names` that would shrink, with their real values."""
     found = {}
     for name in () if row.is_gone else names:
-        if isinstance(spec := desired.type.properties.get(name), Integer) and spec.only_grows:
+        if (spec := desired.type.properties.get(name)) and spec.only_grows:
             actual = reveal(select(row.attributes, ["show", *spec.shown_as]))
             new = reveal(desired.properties.get(name))
             if isinstance(actual, int) and isinstance(new, int) and new < actual:
@@ -64,7 +63,7 @@ def note_new_properties(desired: Desired, row: ResourceRecord, changed: Collecti
     smallest, written_down = row.provenance.get("smallest", {}), []
     for name, spec in desired.type.properties.items():
         new = desired.properties.get(name)
-        if isinstance(spec, Integer) and spec.only_grows and row.is_unstarted:
+        if spec.only_grows and row.is_unstarted:
             smallest |= {name: new} if new is not None else {}
         is_added = row.properties.get(name) in (None, "") and not row.is_unstarted
         was_noted = name in row.provenance.get("written_down", ())

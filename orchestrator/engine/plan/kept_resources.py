@@ -17,7 +17,8 @@ def warn_of_what_is_kept(desired: Desired, decision: Decision, path: str) -> Non
         if name not in too_small:
             (where / name).warn("kept", f"{path}: {remark}", advice)
             continue
-        advice = f"Write {too_small[name]} or more. {advice}"
+        least = "true" if too_small[name] is True else f"{too_small[name]} or more"
+        advice = f"Write {least}. {advice}"
         # Going back to an earlier template must stay possible, so refuse only a value below any
         # that a template has given.
         if reveal(desired.properties[name]) < reveal(

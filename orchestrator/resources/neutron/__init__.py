@@ -1,5 +1,6 @@
 """The OS::Neutron types, and the two OS::Nova types that are Neutron's underneath."""
 
+from .address_scope import AddressScope
 from .association import FloatingIPAssociation, NovaFloatingIPAssociation
 from .floating_ip import FloatingIP, NovaFloatingIP
 from .network import Net, ProviderNet
@@ -10,6 +11,7 @@ from .security import SecurityGroup, SecurityGroupRule
 from .subnet import Subnet
 
 TYPES = [
+    AddressScope,
     ExtraRoute,
     FloatingIP,
     FloatingIPAssociation,

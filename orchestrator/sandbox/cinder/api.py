@@ -1,5 +1,6 @@
 """Cinder's errors and versions, and what volumes are made from."""
 
+from ..collection import RecordCollection
 from ..models import Record, Tenant
 from ..rest import Json, Refusal, Request, Service, find_record, matching, page
 
@@ -59,17 +60,12 @@ def list_zones(request: Request) -> Json:
     return {"availabilityZoneInfo": [{"zoneName": ZONE, "zoneState": {"available": True}}]}
 
 
-def _readable(kind: str) -> None:
-    @service.route("GET", f"/{kind}s")
-    @service.route("GET", f"/{kind}s/detail")
-    def list_all(request: Request) -> Json:
-        shown = [it.fields for it in request.tenant.records.filter(kind=kind)]
-        return {f"{kind}s": page(matching(shown, request.query), request.query)}
-
-    @service.route("GET", f"/{kind}s/{{}}")
-    def show_one(request: Request, uuid: str) -> Json:
-        return {kind: find(request.tenant, kind, uuid).fields}
+def _readable(noun: str) -> RecordCollection:
+    missing = f"{noun.capitalize()} {{}} could not be found."
+    collection = RecordCollection(f"/{noun}s", noun, noun, missing)
+    service.route("GET", f"/{noun}s/detail")(collection.listing)
+    collection.serve_reads(service)
+    return collection
 
 
-_readable("snapshot")
-_readable("backup")
+SNAPSHOTS, BACKUPS = _readable("snapshot"), _readable("backup")

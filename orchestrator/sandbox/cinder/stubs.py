@@ -6,23 +6,24 @@ from functools import partial
 
 from ..models import Tenant
 from ..rest import Json, add_record, known_as
+from .api import BACKUPS, SNAPSHOTS
 from .volumes import make_volume
 
 _LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
-_COPY = {"status": "available", "size": 1, "bootable": "true"}
+_COPY: Json = {"status": "available", "size": 1, "bootable": "true"}
 
 
 def _stub_volume(tenant: Tenant, name_or_id: str) -> None:
     make_volume(tenant, _LONG_AGO, {**known_as(name_or_id), "size": 1, "imageRef": "any"})
 
 
-def _stub(kind: str, fields: Json, tenant: Tenant, name_or_id: str) -> None:
-    add_record(tenant, kind, fields | known_as(name_or_id))
+def _stub_type(tenant: Tenant, name_or_id: str) -> None:
+    add_record(tenant, "volume_type", {"extra_specs": {}, **known_as(name_or_id)})
 
 
 STUBS: dict[str, Callable[[Tenant, str], None]] = {
     "volume": _stub_volume,
-    "snapshot": partial(_stub, "snapshot", _COPY),
-    "backup": partial(_stub, "backup", _COPY),
-    "type": partial(_stub, "volume_type", {"extra_specs": {}}),
+    "snapshot": partial(SNAPSHOTS.stub, **_COPY),
+    "backup": partial(BACKUPS.stub, **_COPY),
+    "type": _stub_type,
 }

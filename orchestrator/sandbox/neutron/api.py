@@ -53,17 +53,15 @@ def require_admin(tenant: Tenant, rule: str) -> None:
 
 
 def _filtered(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:
-    """Filter a listing, including the list-valued `tags=a,b` and `fixed_ips=subnet_id=ID`."""
+    """Filter a listing, including by `fixed_ips=subnet_id=ID`."""
     plain = dict(query)
-    tags = {tag for written in plain.pop("tags", ()) for tag in written.split(",")}
     parts = set(plain.pop("fixed_ips", ()))
 
     def address_parts(item: Json) -> set[str]:
         addresses = item.get("fixed_ips", ())
         return {f"{key}={value}" for address in addresses for key, value in address.items()}
 
-    found = matching(items, plain)
-    return [it for it in found if tags <= set(it["tags"]) and parts <= address_parts(it)]
+    return [it for it in matching(items, plain) if parts <= address_parts(it)]
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
 from ipaddress import ip_address, ip_network
 
+from ..collection import RecordCollection
 from ..models import Network, Origin, Tenant
-from ..rest import Json, Refusal, Request, matching
 from .addresses import assign
 from .api import LONGEST_TEXT, service
 from .networks import PRIVATE_NETWORK
@@ -84,30 +83,15 @@ def _stub_floating_ip(tenant: Tenant, text: str) -> None:
         floating.save()
 
 
-def _only_named(kind: str, path: str, noun: str) -> Callable[[Tenant, str], None]:
-    """Add the routes of a collection whose objects are only referred to. Returns its stub maker."""
+def _only_named(path: str, noun: str) -> Callable[[Tenant, str], None]:
+    """Serve a collection whose objects are only referred to. Returns the function that stubs one.
 
-    plural = path.rpartition("/")[2].replace("-", "_")
-
-    def everything(tenant: Tenant) -> list[Json]:
-        return [{"id": it.uuid, "name": it.name} for it in tenant.records.filter(kind=kind)]
-
-    @service.route("GET", path)
-    def list_all(request: Request) -> Json:
-        return {plural: matching(everything(request.tenant), request.query)}
-
-    @service.route("GET", path + "/{}")
-    def show_one(request: Request, uuid: str) -> Json:
-        for found in everything(request.tenant):
-            if found["id"] == uuid:
-                return {noun: found}
-        raise Refusal(404, f"{noun.title()} {uuid} could not be found.", "HTTPNotFound")
-
-    return partial(_stub_record, kind)
-
-
-def _stub_record(kind: str, tenant: Tenant, text: str) -> None:
-    tenant.records.create(kind=kind, **_named(tenant, text))
+    Its records are of the kind that `declared.py` would use, so a type can be added for it.
+    """
+    missing = f"{noun.title()} {{}} could not be found."
+    collection = RecordCollection(path, noun, f"network:{noun}", missing)
+    collection.serve_reads(service)
+    return collection.stub
 
 
 STUBS: dict[str, Callable[[Tenant, str], None]] = {
@@ -117,8 +101,7 @@ STUBS: dict[str, Callable[[Tenant, str], None]] = {
     "router": _stub_router,
     "security_group": _stub_security_group,
     "ip": _stub_floating_ip,
-    "qos_policy": _only_named("qos_policy", "/qos/policies", "policy"),
-    "subnet_pool": _only_named("subnet_pool", "/subnetpools", "subnetpool"),
-    "segment": _only_named("segment", "/segments", "segment"),
-    "address_scope": _only_named("address_scope", "/address-scopes", "address_scope"),
+    "qos_policy": _only_named("/qos/policies", "policy"),
+    "subnet_pool": _only_named("/subnetpools", "subnetpool"),
+    "segment": _only_named("/segments", "segment"),
 }

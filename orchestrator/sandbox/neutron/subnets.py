@@ -134,7 +134,7 @@ def _block_for(tenant: Tenant, fields: Json) -> Block:
         return parse_block(fields["cidr"], "cidr")
     if not (pool := fields.get("subnetpool_id")):
         raise bad_request("subnets", "a subnetpool must be specified in the absence of a cidr")
-    if not tenant.records.filter(kind="subnet_pool", uuid=pool).exists():
+    if not tenant.records.filter(kind="network:subnetpool", uuid=pool).exists():
         raise Refusal(404, f"Subnet pool {pool} could not be found.", "SubnetPoolNotFound")
     try:
         return spare_block(tenant, fields["ip_version"], int(fields.get("prefixlen", 0)))

@@ -7,18 +7,9 @@ from django.db.models import QuerySet
 
 from orchestrator.json_bodies import Shape
 
+from ..collection import RecordCollection
 from ..models import Record, Tenant
-from ..rest import (
-    Json,
-    Refusal,
-    Request,
-    Service,
-    add_record,
-    change_record,
-    find_record,
-    matching,
-    page,
-)
+from ..rest import Json, Refusal, Request, Service, add_record, change_record, find_record
 
 TEXT: Shape = (str, None)
 _LABELS: dict[str, Shape] = {"name?": TEXT, "admin_state_up?": (bool, None), "tags?": ([str], None)}
@@ -81,20 +72,18 @@ class Collection:
         optional = {f"{key.rstrip('?')}?": it for key, it in self.mutable.items()}
         return {self.noun: {**_LABELS, **optional}}
 
+    @property
+    def objects(self) -> RecordCollection:
+        missing = f"{self.title} {{}} not found."
+        return RecordCollection(f"/lbaas/{self.noun}s", self.noun, self.noun, missing, self.show)
+
     def find(self, tenant: Tenant, uuid: str) -> Record:
-        return find_record(tenant, self.noun, uuid, f"{self.title} {{}} not found.")
+        return self.objects.find(tenant, uuid)
 
     def show(self, record: Record) -> Json:
         status = "ONLINE" if record.fields["admin_state_up"] else "OFFLINE"
         facts = {"project_id": record.tenant_id, "operating_status": status}
         return {**record.fields, **facts, **self.relations(record)}
-
-    def listing(self, request: Request, **fields: str) -> Json:
-        query = dict(request.query)
-        tags = {tag for each in query.pop("tags", ()) for tag in each.split(",")}
-        found = parts(request.tenant, self.noun, **fields)
-        shown = [self.show(it) for it in found if tags.issubset(it.fields["tags"])]
-        return {f"{self.noun}s": page(matching(shown, query), query), f"{self.noun}s_links": []}
 
     def make(self, tenant: Tenant, fields: Json) -> Record:
         return add_record(tenant, self.noun, {**_BLANK, **self.defaults, **fields})
@@ -116,14 +105,6 @@ class Collection:
         occupy(request, record.fields["loadbalancer_id"])
         for each in (record, *with_it):
             work_on(each, request, "PENDING_DELETE")
-
-    def serve_reads(self) -> None:
-        path = f"/lbaas/{self.noun}s"
-        service.route("GET", path)(self.listing)
-
-        @service.route("GET", path + "/{}")
-        def show_one(request: Request, uuid: str) -> Json:
-            return {self.noun: self.show(self.find(request.tenant, uuid))}
 
     def _sent(self, request: Request, also: Iterable[str]) -> Json:
         """The request's validated fields, with each null replaced by the default."""

@@ -2,9 +2,10 @@
 
 from ipaddress import ip_network
 
+from ..collection import RecordCollection
 from ..models import Port, Record, Tenant
 from ..neutron.ports import make_port
-from ..rest import Json, Refusal, Request, find_record, matching
+from ..rest import Json, Refusal, Request, find_record
 from .api import TEXT, Collection, ids, invalid, occupy, parts, service, work_on
 
 _PROVIDERS = ("amphora", "octavia", "ovn")
@@ -69,20 +70,12 @@ LISTENERS = Collection(
         "l7policies": [],
     },
 )
-BALANCERS.serve_reads()
-LISTENERS.serve_reads()
-
-
-@service.route("GET", "/lbaas/flavors")
-def list_flavors(request: Request) -> Json:
-    flavors = [it.fields for it in parts(request.tenant, "load_balancer_flavor")]
-    return {"flavors": matching(flavors, request.query)}
-
-
-@service.route("GET", "/lbaas/flavors/{}")
-def show_flavor(request: Request, uuid: str) -> Json:
-    found = find_record(request.tenant, "load_balancer_flavor", uuid, "Flavor {} not found.")
-    return {"flavor": found.fields}
+BALANCERS.objects.serve_reads(service)
+LISTENERS.objects.serve_reads(service)
+FLAVORS = RecordCollection(
+    "/lbaas/flavors", "flavor", "load_balancer_flavor", "Flavor {} not found."
+)
+FLAVORS.serve_reads(service)
 
 
 @service.route("POST", "/lbaas/loadbalancers", 201, body=BALANCERS.post_body)

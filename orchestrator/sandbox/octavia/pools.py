@@ -3,7 +3,7 @@
 from ipaddress import ip_address
 
 from ..models import Record
-from ..rest import Json, Refusal, Request, change_record
+from ..rest import Answer, Json, Refusal, Request, change_record
 from .api import TEXT, Collection, ids, invalid, occupy, parts, service
 from .balancers import LISTENERS, check_protocols, pool_of
 
@@ -60,8 +60,8 @@ MONITORS = Collection(
     defaults={"max_retries_down": 3},
     relations=_of_monitor,
 )
-POOLS.serve_reads()
-MONITORS.serve_reads()
+POOLS.objects.serve_reads(service)
+MONITORS.objects.serve_reads(service)
 
 
 @service.route("POST", "/lbaas/pools", 201, body=POOLS.post_body)
@@ -123,8 +123,8 @@ def create_member(request: Request, pool_id: str) -> Json:
 
 
 @service.route("GET", _MEMBERS_PATH)
-def list_members(request: Request, pool_id: str) -> Json:
-    return MEMBERS.listing(request, pool_id=POOLS.find(request.tenant, pool_id).uuid)
+def list_members(request: Request, pool_id: str) -> Answer:
+    return MEMBERS.objects.listing(request, pool_id=POOLS.find(request.tenant, pool_id).uuid)
 
 
 @service.route("GET", _MEMBERS_PATH + "/{}")

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from ..models import Tenant
-from ..rest import add_record, known_as
+from ..rest import known_as
 from .api import Collection
-from .balancers import BALANCERS, LISTENERS
+from .balancers import BALANCERS, FLAVORS, LISTENERS
 from .pools import POOLS
 
 _ACTIVE = {"provisioning_status": "ACTIVE"}
@@ -22,13 +22,9 @@ def _stub_part(collection: Collection, tenant: Tenant, name_or_id: str) -> None:
     collection.make(tenant, {**fields, **blank, **known_as(name_or_id)})
 
 
-def _stub_flavor(tenant: Tenant, name_or_id: str) -> None:
-    add_record(tenant, "load_balancer_flavor", {"enabled": True, **known_as(name_or_id)})
-
-
 STUBS: dict[str, Callable[[Tenant, str], None]] = {
     "load_balancer": _stub_balancer,
-    "flavor": _stub_flavor,
+    "flavor": partial(FLAVORS.stub, enabled=True),
     "listener": partial(_stub_part, LISTENERS),
     "pool": partial(_stub_part, POOLS),
 }

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from orchestrator.json_bodies import Shape
 
 from .. import nova
+from ..collection import RecordCollection
 from ..models import Record, Tenant
 from ..nova.api import ZONE, find_flavor, flavors
-from ..rest import Json, Refusal, Request, Service, add_record, change_record, find_record, page
+from ..rest import Json, Refusal, Request, Service, add_record, change_record
 
 DATABASES: Shape = [{"name": str}]
 USERS: Shape = [{"name": str, "password": str, "host?": str, "databases?": DATABASES}]
@@ -36,17 +37,13 @@ service = Service(
 STUBS: dict[str, Callable[[Tenant, str], None]] = {"flavor": nova.STUBS["flavor"]}
 
 
-def _find(request: Request, uuid: str) -> Record:
-    return find_record(request.tenant, "database_instance", uuid, "Instance {} could not be found.")
-
-
 def _not_ready(instance: Record) -> Refusal:
     status = instance.fields["status"]
     return Refusal(422, f"Instance {instance.uuid} is not ready. (Status is {status}).")
 
 
 def find_ready(request: Request, uuid: str) -> Record:
-    if (instance := _find(request, uuid)).fields["status"] != "ACTIVE":
+    if (instance := INSTANCES.find(request.tenant, uuid)).fields["status"] != "ACTIVE":
         raise _not_ready(instance)
     return instance
 
@@ -64,6 +61,12 @@ def _show(instance: Record) -> Json:
     shown = {key: it for key, it in instance.fields.items() if key not in ("databases", "users")}
     hostname = f"{instance.uuid}.database.invalid"
     return shown | {"hostname": hostname, "links": [{"rel": "self", "href": href}]}
+
+
+INSTANCES = RecordCollection(
+    "/instances", "instance", "database_instance", "Instance {} could not be found.", _show
+)
+INSTANCES.serve_reads(service)
 
 
 def _show_flavor(flavor: Json) -> Json:
@@ -119,25 +122,14 @@ def create_instance(request: Request) -> Json:
         "databases": names(sent.get("databases", [])),
         "users": {account(it): names(it.get("databases", [])) for it in sent.get("users", ())},
     }
-    instance = add_record(tenant, "database_instance", fields)
+    instance = add_record(tenant, INSTANCES.kind, fields)
     instance.schedule(request.now, 1, _FAILED if tenant.builds_fail else _ACTIVE)
     return {"instance": _show(instance)}
 
 
-@service.route("GET", "/instances")
-def list_instances(request: Request) -> Json:
-    found = request.tenant.records.filter(kind="database_instance")
-    return {"instances": page([_show(it) for it in found], request.query)}
-
-
-@service.route("GET", "/instances/{}")
-def show_instance(request: Request, uuid: str) -> Json:
-    return {"instance": _show(_find(request, uuid))}
-
-
 @service.route("PUT", "/instances/{}", 202, body={"instance": {"name": str}})
 def rename_instance(request: Request, uuid: str) -> None:
-    change_record(_find(request, uuid), {"name": request.body["instance"]["name"]})
+    change_record(INSTANCES.find(request.tenant, uuid), {"name": request.body["instance"]["name"]})
 
 
 @service.route(
@@ -158,7 +150,7 @@ def resize_instance(request: Request, uuid: str) -> None:
 
 @service.route("DELETE", "/instances/{}", 202)
 def delete_instance(request: Request, uuid: str) -> None:
-    if (instance := _find(request, uuid)).fields["status"] == "BUILD":
+    if (instance := INSTANCES.find(request.tenant, uuid)).fields["status"] == "BUILD":
         raise _not_ready(instance)
     instance.fields["status"] = "SHUTDOWN"
     instance.schedule(request.now, 0.25, None)

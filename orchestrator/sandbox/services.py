@@ -1,0 +1,15 @@
+"""The sandbox's services, by their type in the catalog."""
+
+from . import aodh, cinder, designate, glance, neutron, nova, octavia, swift, trove
+
+SERVICES = {
+    "compute": nova.service,
+    "network": neutron.service,
+    "image": glance.service,
+    "block-storage": cinder.service,
+    "object-store": swift.service,
+    "dns": designate.service,
+    "database": trove.service,
+    "load-balancer": octavia.service,
+    "alarming": aodh.service,
+}

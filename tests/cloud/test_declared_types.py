@@ -1,0 +1,120 @@
+"""Types that are declared on the REST base run in the sandbox with no code of their own there."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from orchestrator.cloud.errors import CloudError
+from orchestrator.language.problems import TemplateError
+from orchestrator.resources.registry import ENTRY_POINT_GROUP, installed_types
+
+from ..support import rest_plugin
+from ..support.stories import template
+from ..support.world import hot
+from . import test_lifecycle as lifecycle
+
+pytestmark = pytest.mark.needs("sandbox")
+MANUAL = (Path(__file__).parents[2] / "docs/plugins.md").read_text()
+NAMES = [*(it.name for it in rest_plugin.TYPES), "Example::Neutron::MeteringLabel"]
+SCOPE = """
+    parameters: {shared: {type: boolean}}
+    resources:
+      it: {type: OS::Neutron::AddressScope, properties: {name: lab, shared: {get_param: shared}}}
+"""
+
+
+@pytest.fixture(autouse=True)
+def _plugins(tmp_path, monkeypatch):
+    (tmp_path / "from_the_manual.py").write_text(re.findall("(?s)```python(.*?)```", MANUAL)[0])
+    (record := tmp_path / "rest_plugin-1.0.dist-info").mkdir()
+    entries = [f"rest = {rest_plugin.__name__}:TYPES", "manual = from_the_manual:TYPES"]
+    (record / "entry_points.txt").write_text("\n".join([f"[{ENTRY_POINT_GROUP}]", *entries]))
+    monkeypatch.syspath_prepend(tmp_path)
+    installed_types.cache_clear()
+    yield
+    installed_types.cache_clear()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_plugins_type_passes_the_lifecycle_suite(world, name, monkeypatch):
+    kind = installed_types()[name]
+
+    lifecycle.test_it_is_made_once_if_its_worker_dies_before_saving_the_id_and_may_vanish_later(
+        world, kind, monkeypatch
+    )
+    lifecycle.test_it_is_made_changed_suspended_checked_and_replaced(world, kind)
+
+
+def test_removing_a_property_brings_back_its_default(world):
+    plain = template(world, example := rest_plugin.QosPolicy.example)
+    stack = world.create(template(world, example, it={"is_default": True, "description": "Slow"}))
+
+    stack.update(plain)
+
+    shown = stack["it"].attributes["show"]
+    assert (shown["is_default"], shown["description"]) == (False, "")
+
+
+def test_an_asynchronous_type_is_pending_at_first_and_can_fail(world):
+    world.cloud.set(builds_fail=True)
+
+    stack = world.create(template(world, rest_plugin.Vpn.example))
+
+    assert stack["it"].reason == "The cloud shows it as ERROR."
+    assert world.cloud.count("GET /network/vpn/vpnservices/") >= 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "status", "message"),
+    [
+        ({"external_port": 80}, 409, "has the same floatingip and external_port"),
+        ({}, 400, "needs 'external_port'"),
+        ({"external_port": "81"}, 400, "must be a whole number"),
+        ({"external_port": 81, "protocol": "icmp"}, 400, "must be one of: tcp, udp"),
+        ({"external_port": 81, "id": "mine"}, 400, "'id' is not allowed"),
+    ],
+)
+def test_the_sandbox_refuses_what_the_declarations_rule_out(world, fields, status, message):
+    stack = world.create(template(world, rest_plugin.PortForward.example))
+    path = f"/floatingips/{stack['ip'].physical_id}/port_forwardings"
+
+    with pytest.raises(CloudError, match=message) as refusal:
+        world.api.network.post(path, {"port_forwarding": {"internal_port": 1, **fields}})
+
+    assert refusal.value.status == status
+    assert len(world.api.network.get(path)["port_forwardings"]) == 1
+
+
+def test_an_object_keeps_its_fixed_fields_and_stays_while_another_uses_it(world):
+    stack = world.create(template(world, rest_plugin.Connection.example))
+    path = f"/vpn/vpnservices/{stack['vpn'].physical_id}"
+
+    with pytest.raises(CloudError, match="read-only attribute router_id"):
+        world.api.network.put(path, {"vpnservice": {"router_id": "another"}})
+    with pytest.raises(CloudError, match=f"in use by the .* {stack['it'].physical_id}"):
+        world.api.network.delete(path)
+
+
+def test_a_permissive_sandbox_stubs_an_object_of_a_declared_type(world):
+    world.cloud.set(is_permissive=True)
+    theirs = "resources: {it: {type: Plugin::Connection, properties: {vpnservice: theirs}}}"
+
+    stack = world.create(hot(theirs))
+
+    vpn = world.api.find("vpn_service", "theirs")
+    assert stack["it"].attributes["show"]["vpnservice_id"] == vpn["id"]
+
+
+def test_the_plan_foresees_that_sharing_an_address_scope_cannot_be_undone(world):
+    born_shared = world.create(hot(SCOPE), name="born", shared=True)
+    with pytest.raises(TemplateError, match=r"'shared' cannot be lowered[\s\S]*Write true"):
+        born_shared.update(shared=False)
+
+    stack = world.create(hot(SCOPE), shared=False)
+    stack.update(shared=True)
+    assert [it.code for it in stack.plan(shared=False).problems] == ["irreversible"]
+    stack.update(shared=False)
+
+    assert stack.status == "UPDATE_COMPLETE"
+    assert world.api.find("address_scope", stack["it"].physical_id)["is_shared"]
