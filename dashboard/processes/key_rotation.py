@@ -62,7 +62,7 @@ def _use_keys(to_write: str, also_to_read: str) -> None:
 def encrypted_columns() -> list["models.Field[Any, Any]"]:
     ours = (it for it in apps.get_models() if router.db_for_write(it) == connection.alias)
     columns = (field for model in ours for field in model._meta.local_concrete_fields)
-    return [it for it in columns if type(it).__module__ == fields.__name__]
+    return [it for it in columns if isinstance(it, fields.SealedJSONField)]
 
 
 def _reencrypt(field: Any) -> int:

@@ -1,12 +1,8 @@
 """Drift is mended only when someone asks, and no mending costs an object its data."""
 
-from importlib import import_module
-
 import pytest
-from django.apps import apps
 
 from orchestrator import commands
-from orchestrator.models import Resource
 from orchestrator.sandbox.models import Record, Server
 from tests.support.drift import MIXED, drift_of, let_time_pass, server_ids
 from tests.support.heat import Heat
@@ -252,24 +248,6 @@ def test_converge_sets_back_a_property_that_was_changed_by_hand(world):
     heat.change("PATCH", f"/stacks/shop/{view.id}", {"converge": True})
 
     assert ([it.name for it in world.cloud.servers], drift_of(view)) == (["web"], {})
-
-
-def test_an_upgrade_takes_back_the_marks_that_checks_made_and_keeps_those_of_people(world):
-    found, marked = (world.create(DISK, name=name) for name in ("found", "marked"))
-    for stack in (found, marked):
-        set_status(stack["disk"], "error")
-        stack.check()
-    marked.mark("disk")
-    world.settle()
-    Resource.objects.update(condemned=True)  # as the first release left both
-    kept, replaced = found["disk"].physical_id, marked["disk"].physical_id
-
-    migration = import_module("orchestrator.migrations.0012_checks_are_no_marks")
-    migration.unmark_what_checks_found(apps, None)
-    found.update()
-    marked.update()
-
-    assert volume_ids() & {kept, replaced} == {kept}
 
 
 def heal(world, stack):

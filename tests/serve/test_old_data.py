@@ -18,18 +18,18 @@ from tests.support.remote import Remote
 from tests.support.served import HEARTH, PATIENCE, User, eventually
 
 
-def unpack(data):
+def unpack(data, name="data"):
     """As if it had been killed just now. The update's deadline would else be long past."""
     data.mkdir()
-    with tarfile.open(HERE / "data.tar.xz") as archive:
+    with tarfile.open(HERE / f"{name}.tar.xz") as archive:
         for entry in archive:
             (data / entry.name).write_bytes(archive.extractfile(entry).read())
     facts = json.loads((data / "facts.json").read_text())
     age = datetime.now(UTC) - datetime.fromisoformat(facts["killed_at"])
     times = """SELECT it.name, field.name FROM sqlite_master it, pragma_table_info(it.name) field
                WHERE it.type = 'table' AND field.type = 'datetime'"""
-    for name in DATABASES:
-        with closing(sqlite3.connect(data / name)) as database, database:
+    for file in DATABASES:
+        with closing(sqlite3.connect(data / file)) as database, database:
             for table, column in database.execute(times).fetchall():
                 later = f"""datetime("{column}", '{age.total_seconds():+.0f} seconds')"""
                 database.execute(f'UPDATE "{table}" SET "{column}" = {later}')
@@ -101,4 +101,39 @@ def test_it_opens_and_carries_on(new_server):
     assert api.servers() == {}
     assert api.ask("GET", "/sandbox/compute/v2.1/os-keypairs") == {"keypairs": []}
     assert api.ask("GET", "/sandbox/block-storage/v3/volumes/detail")["volumes"] == []
+    assert "Traceback" not in new_server.output
+
+
+def test_stacks_in_trouble_keep_their_state_and_can_be_put_right(new_server):
+    facts = unpack(Path(new_server.environment["HEARTH_DATA_DIR"]), "troubles")
+    new_server.start()
+    api, stacks, user = Remote(new_server.url), facts["stacks"], User(new_server)
+
+    def codes():
+        listed = api.ask("GET", api.stacks)["stacks"]
+        return {it["stack_name"]: [each["code"] for each in it["conditions"]] for it in listed}
+
+    def object_of(name):
+        return api.ask("GET", f"{stacks[name]}/resources/it")["resource"]["physical_resource_id"]
+
+    assert api.settled() == facts["statuses"]
+    expected = {"rolled_back": ["rolled_back"], "short": ["failed", "short"], "suspended": []}
+    eventually(lambda: expected.items() <= codes().items() and codes()["never_built"])
+    for path in stacks.values():
+        for page in ("", "activity/", "revisions/"):
+            assert user.get(f"/stacks/{path.rpartition('/')[2]}/{page}").ok
+
+    servers, never_built = set(api.servers()), object_of("never_built")
+    api.ask("POST", f"{stacks['suspended']}/actions", {"resume": None})
+    api.ask("PATCH", stacks["never_built"], {"parameters": {"fail": False}})
+    api.resize(stacks["short"], 4)
+    for name in ("rolled_back", "checked", "marked"):
+        api.ask("PATCH", stacks[name], {"tags": "upgraded"})
+
+    assert set(api.settled().values()) == {"UPDATE_COMPLETE", "RESUME_COMPLETE"}
+    assert api.servers() == dict.fromkeys(servers, "ACTIVE")
+    assert object_of("never_built") != never_built
+    # The first release marked what a check found broken, which would now cost the volume.
+    assert object_of("checked") == facts["volumes"]["checked"]
+    assert object_of("marked") != facts["volumes"]["marked"]
     assert "Traceback" not in new_server.output

@@ -69,10 +69,12 @@ class Coverage:
         """Yield what a later plan of the same source would do to objects beyond these steps."""
         for change in later.changes:
             row, verb = self._graph.resources.get(change.resource_id), change.verb
-            if row and is_guarded(row, verb) and not self.was_blind_to(row, verb):
-                is_harmless = row.was_never_finished and not row.is_nested
-                if not (is_harmless or self.step_for(row, verb, erases=change.erases)):
-                    yield change
+            if row is None or not is_guarded(row, verb):
+                continue
+            # The earlier plan may have listed it as an addition, with these very properties.
+            is_excused = not change.destroys and self.was_blind_to(row, verb)
+            if not (is_excused or self.step_for(row, verb, erases=change.erases)):
+                yield change
 
 
 def is_guarded(row: ResourceRecord, verb: Verb) -> bool:

@@ -1,9 +1,10 @@
-"""Makes `data.tar.xz`: a data directory of commit 26e6b18, killed in the middle of an update.
+"""Makes data directories of commit 26e6b18: `data.tar.xz`, killed in the middle of an update, and
+`troubles.tar.xz`, whose stacks have each failed, drifted or stopped in another way.
 
     git archive 26e6b18 | tar -x -C OLD
-    python -m tests.serve.format1.make OLD
+    python -m tests.serve.format1.make OLD data|troubles
 
-`facts.json` in it has what the test expects to find again. Its key and passwords guard nothing.
+`facts.json` in each has what the test expects to find again. Its key and passwords guard nothing.
 """
 
 # ruff: noqa: E402
@@ -25,7 +26,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tests.settings")
 django.setup()  # the helpers below import models
 
 from tests.support.identity import downloads
-from tests.support.remote import Remote
+from tests.support.remote import SERVERS, Remote
 from tests.support.served import Served, User, eventually, is_running
 
 HERE = Path(__file__).parent
@@ -36,6 +37,26 @@ heat_template_version: 2021-04-16
 resources:
   it: {type: OS::Nova::Server, properties: {image: cirros, flavor: m1.tiny}}
 """
+VOLUME = """
+heat_template_version: 2021-04-16
+resources:
+  it: {type: OS::Cinder::Volume, properties: {size: 1}}
+"""
+FAILING = """
+heat_template_version: 2021-04-16
+parameters:
+  fail: {type: boolean, default: %s}
+resources:
+  it: {type: OS::Heat::TestResource, properties: {fail: {get_param: fail}}}
+"""
+TROUBLED = {
+    "never_built": FAILING % "true",
+    "rolled_back": FAILING % "false",
+    "checked": VOLUME,
+    "marked": VOLUME,
+    "suspended": SERVERS.replace("default: 1", "default: 6"),
+    "short": SERVERS,
+}
 
 
 def fill(server):
@@ -88,7 +109,44 @@ def fill(server):
     return facts | {"first_servers": sorted(first), "killed_at": datetime.now(UTC).isoformat()}
 
 
-def pack(data, facts):
+def fill_with_troubles(server):
+    api = Remote(server.url)
+
+    def act(stack, action):
+        api.ask("POST", f"{stack}/actions", {action: None})
+        api.settled()
+
+    stacks = {name: api.start(name, template) for name, template in TROUBLED.items()}
+    api.settled()
+    act(stacks["never_built"], "check")
+    act(stacks["suspended"], "suspend")
+    api.send("POST", f"{stacks['suspended']}/resources/grow/signal")
+    api.ask(
+        "PATCH", stacks["rolled_back"], {"parameters": {"fail": True}, "disable_rollback": False}
+    )
+
+    data = Path(server.environment["HEARTH_DATA_DIR"])
+    with closing(sqlite3.connect(data / DATABASES[1])) as sandbox, sandbox:
+        in_error = "json_set(fields, '$.status', 'error')"
+        sandbox.execute(f"UPDATE sandbox_record SET fields = {in_error} WHERE kind = 'volume'")
+    act(stacks["checked"], "check")
+    api.ask("PATCH", f"{stacks['marked']}/resources/it", {"mark_unhealthy": True})
+
+    api.resize(stacks["short"], 4)
+    api.settled()
+    api.ask("POST", f"{stacks['short']}/resources/grow/signal")  # the quota allows 10 servers
+    eventually(lambda: api.show(stacks["short"])["health"].get("failed"))
+    api.settled()
+    volumes = {
+        name: api.ask("GET", f"{stacks[name]}/resources/it")["resource"]["physical_resource_id"]
+        for name in ("checked", "marked")
+    }
+    facts = {"stacks": stacks, "statuses": api.settled(), "volumes": volumes}
+    server.stop()
+    return facts | {"killed_at": datetime.now(UTC).isoformat()}
+
+
+def pack(data, facts, archive_name):
     for name in DATABASES:
         with closing(sqlite3.connect(data / name, isolation_level=None)) as database:
             if name == DATABASES[0]:
@@ -96,7 +154,7 @@ def pack(data, facts):
             database.execute("VACUUM")
     (data / "facts.json").write_text(json.dumps(facts, indent=1))
 
-    with tarfile.open(HERE / "data.tar.xz", "w:xz") as archive:
+    with tarfile.open(HERE / f"{archive_name}.tar.xz", "w:xz") as archive:
         for name in (*DATABASES, "secret_key", "facts.json"):
             entry = tarfile.TarInfo(name)
             entry.size, entry.mode = (data / name).stat().st_size, 0o600
@@ -110,6 +168,7 @@ if __name__ == "__main__":
         old.environment |= {"PYTHONPATH": sys.argv[1], "HEARTH_LOOK_SECONDS": "2"}
         old.start()
         try:
-            pack(Path(old.environment["HEARTH_DATA_DIR"]), fill(old))
+            facts = {"data": fill, "troubles": fill_with_troubles}[sys.argv[2]](old)
+            pack(Path(old.environment["HEARTH_DATA_DIR"]), facts, sys.argv[2])
         finally:
             old.stop()
