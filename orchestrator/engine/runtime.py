@@ -23,7 +23,7 @@ class Pool(Protocol):
     def abandon(self, future: Future[Any]) -> None: ...
 
 
-@dataclass
+@dataclass(eq=False)
 class Runtime:
     now: Callable[[], datetime]
     random: Random
