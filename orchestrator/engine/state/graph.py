@@ -159,9 +159,9 @@ class Graph:
         return physical_name(self.stacks[row.stack_id].name, row.name, row.id)
 
     def has_lost(self, row: ResourceRecord) -> bool:
-        """Whether a drift scan found the row, or any row nested in it, to be lost."""
+        """Whether the row, or any row in use inside it, was found to be lost."""
         if (nested := self.nested(row)) and nested.health.keys() & {"drifted", "failed"}:
-            return any(it.is_lost for it in self.below(nested))
+            return any(it.role == Role.CURRENT and self.has_lost(it) for it in self.rows(nested))
         return row.is_lost
 
     def instance(self, row: ResourceRecord) -> Instance:

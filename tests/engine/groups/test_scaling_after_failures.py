@@ -202,3 +202,27 @@ def test_a_marked_member_counts_in_health_for_as_long_as_it_is_marked(world):
 
     commands.mark_resource(world.runtime, row, by="test", unhealthy=False)
     assert stack.row.health == {"complete": 4}
+
+
+def test_healing_spares_a_member_whose_lost_server_a_cancelled_roll_has_replaced(
+    world, inject_fault
+):
+    def lose(member):
+        inject_fault(stack[f"web/{member.name}/server"], "delete")
+        world.wait(10)
+        stack.scan()
+
+    stack = world.create(scaling(member(), desired_capacity=2), files=FILES)
+    first, second = stack.members("web")
+    lose(first)
+    stack.start_update(scaling(member("new"), desired_capacity=2))
+    world.eventually(lambda: "BUILD" in world.cloud.statuses)
+    stack.cancel()
+    world.settle()
+    renewed = stack[f"web/{first.name}/server"].physical_id
+
+    commands.set_self_healing(world.runtime, stack.row, True, by="test")
+    lose(second)
+    world.settle()
+
+    assert (texts(world), renewed in running(world)) == (["new", "old"], True)
