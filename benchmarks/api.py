@@ -99,7 +99,7 @@ class Api:
         wait_until(lambda: self._have_completed(stacks, action))
 
     @contextmanager
-    def tidying(self, stacks: Sequence[Stack]) -> Iterator[None]:
+    def deleting_afterwards(self, stacks: Sequence[Stack]) -> Iterator[None]:
         """Whatever happens, these stacks are gone afterwards."""
         try:
             yield

@@ -28,7 +28,7 @@ def report(name: str, api: Api, design: Design, runs: int, logs: tuple[Path, ...
     samples = defaultdict(list)
     create: Callable[[Stack], None] = partial(api.create, body=design.body())
     for _ in range(runs):
-        with api.tidying(stacks := new_stacks(1)):
+        with api.deleting_afterwards(stacks := new_stacks(1)):
             for action, start in (("CREATE", create), ("DELETE", api.delete)):
                 before = requests_so_far()
                 seconds = timed(partial(api.drive, stacks, start, action))

@@ -80,7 +80,7 @@ def _measure(api: Api, runs: int) -> dict[str, list[float]]:
 
 
 def _create(api: Api, design: Design) -> float:
-    with api.tidying(stacks := new_stacks(1)):
+    with api.deleting_afterwards(stacks := new_stacks(1)):
         took = timed(lambda: api.drive(stacks, partial(api.create, body=design.body()), "CREATE"))
         design.check(api, stacks[0])
     return took

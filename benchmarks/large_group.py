@@ -63,7 +63,7 @@ def report_heat(url: str, size: int) -> None:
     create = partial(
         api.create, body={"template": TEMPLATE.read_text(), "parameters": {"size": size}}
     )
-    with api.tidying(stacks):
+    with api.deleting_afterwards(stacks):
         seconds = timed(partial(api.drive, stacks, create, "CREATE"))
         click.echo(f"Heat: {seconds:.1f} s. Deleting its stack...")
 

@@ -35,13 +35,13 @@ class Runner:
             time.sleep(SETTLING_SECONDS)
             self.samples["memory at rest", "MiB"].append(self._usage.mebibytes())
 
-    def live_through(self, name: str, design: Design, count: int) -> None:
+    def time_lifecycle(self, name: str, design: Design, count: int) -> None:
         api, stacks = self._api, new_stacks(count)
 
         def update(label: str) -> Callable[[Stack], object]:
             return lambda stack: api.send("PUT", stack.path, design.body(label))
 
-        with api.tidying(stacks):
+        with api.deleting_afterwards(stacks):
             with self._step(f"{name}: create"):
                 api.drive(stacks, partial(api.create, body=design.body()), "CREATE")
             made = [design.check(api, it) for it in stacks]
@@ -54,7 +54,7 @@ class Runner:
 
     def read(self, design: Design) -> None:
         api, stacks = self._api, new_stacks(1)
-        with api.tidying(stacks):
+        with api.deleting_afterwards(stacks):
             api.drive(stacks, partial(api.create, body=design.body()), "CREATE")
             design.check(api, stack := stacks[0])
             events = api.get(f"{stack.path}/events", nested_depth=design.depth)["events"]
@@ -77,8 +77,8 @@ def run(name: str, runner: Runner, runs: int) -> dict[tuple[str, str], float]:
     runner.rest()
     for number in range(1, runs + 1):
         click.echo(f"{name}: run {number} of {runs}", err=True)
-        runner.live_through("chain", designs.chain(50), count=1)
-        runner.live_through("many", designs.independent(10), count=20)
+        runner.time_lifecycle("chain", designs.chain(50), count=1)
+        runner.time_lifecycle("many", designs.independent(10), count=20)
     runner.read(designs.nested(20))
     return {key: median(samples) for key, samples in runner.samples.items()}
 

@@ -32,7 +32,7 @@ def main(database: str, redis: str, count: int, members: int, runs: int) -> None
             pids.append(workers.enter_context(worker)[1])
             samples = []
             for _ in range(runs):
-                with api.tidying(stacks := new_stacks(count)):
+                with api.deleting_afterwards(stacks := new_stacks(count)):
                     create = partial(api.drive, stacks, partial(api.create, body=design.body()))
                     before = Usage(pids).cpu_seconds()
                     seconds = timed(partial(create, "CREATE"))

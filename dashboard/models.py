@@ -35,7 +35,7 @@ class Draft(HoldsSource):
         """A version stamp that changes with every save, to detect edits from another tab."""
         return f"{self.saved_at.timestamp():.6f}"
 
-    def overtaken_by(self) -> Revision | None:
+    def superseded_by(self) -> Revision | None:
         """The revision now in effect, if it is newer than this draft and would be overwritten by
         it.
         """

@@ -46,7 +46,7 @@ def add(name: str, project: str | None) -> None:
 @click.option("--url", metavar="URL", help="Where users reach Hearth. [default: HEARTH_PUBLIC_URL]")
 @click.option("--replace", is_flag=True, help="Take the place of an endpoint that is there.")
 def serve(name: str, register: str | None, url: str | None, replace: bool) -> None:
-    """Stand in for Heat, and accept the cloud's own users.
+    """Turn on Keystone mode: replace Heat, and accept the cloud's own users.
 
     CLOUD is the entry of your clouds.yaml for Hearth's own user in that cloud.
     """
@@ -82,12 +82,12 @@ def serve(name: str, register: str | None, url: str | None, replace: bool) -> No
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    from orchestrator.cloud.entries import Unusable
+    from orchestrator.cloud.entries import BadEntry
     from orchestrator.cloud.errors import CloudError
 
     try:
         yield
-    except Unusable as fault:
+    except BadEntry as fault:
         raise click.ClickException(str(fault)) from None
     except CloudError as error:
         raise click.ClickException(f"The catalog could not be written: {error}") from None

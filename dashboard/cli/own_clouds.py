@@ -9,7 +9,7 @@ from openstack.config import OpenStackConfig
 from openstack.exceptions import SDKException
 
 from dashboard.forms.clouds_file import parse
-from orchestrator.cloud.entries import Entry, Unusable, entry_from
+from orchestrator.cloud.entries import BadEntry, Entry, entry_from
 
 
 class _Files(OpenStackConfig):
@@ -33,13 +33,13 @@ def own_entry(name: str) -> Entry:
         files = _Files()
         if not files.config_filename:
             places = "this folder or ~/.config/openstack/, or set OS_CLIENT_CONFIG_FILE"
-            raise Unusable(f"There is no readable clouds.yaml. Put one in {places}.")
+            raise BadEntry(f"There is no readable clouds.yaml. Put one in {places}.")
         if name not in (names := files.get_cloud_names()):
-            raise Unusable(f"{files.config_filename} has no '{name}', only: {', '.join(names)}.")
+            raise BadEntry(f"{files.config_filename} has no '{name}', only: {', '.join(names)}.")
         written = files.get_one(name, validate=False).config
         ca = Path(path).expanduser().read_bytes() if (path := written.get("cacert")) else b""
     except (OSError, SDKException, ClientException) as error:
-        raise Unusable(str(error)) from None
+        raise BadEntry(str(error)) from None
     except (AttributeError, LookupError, TypeError, ValueError):  # the SDK checks no shapes
-        raise Unusable(f"clouds.yaml is not laid out as clouds: {name}: auth: ...") from None
+        raise BadEntry(f"clouds.yaml is not laid out as clouds: {name}: auth: ...") from None
     return entry_from(written, ca.decode(errors="replace"))

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from orchestrator.cloud.entries import Entry, Unusable, entry_from
+from orchestrator.cloud.entries import BadEntry, Entry, entry_from
 
 from .clouds_file import parse
 
@@ -35,23 +35,23 @@ class CloudForm(forms.Form):
     )
 
     def entry(self) -> tuple[str, Entry]:
-        """The chosen entry's name and content. Raises `Unusable`."""
+        """The chosen entry's name and content. Raises `BadEntry`."""
         entries, name = self._entries(), self.cleaned_data["cloud"]
         if not name and len(entries) == 1:
             (name,) = entries
         if name not in entries:
-            raise Unusable(f"Name one of the file's entries: {', '.join(entries)[:300]}.")
+            raise BadEntry(f"Name one of the file's entries: {', '.join(entries)[:300]}.")
         upload = self.cleaned_data["ca"]
         entry = entry_from(entries[name], upload.read().decode(errors="replace") if upload else "")
         if entries[name].get("cacert") and not entry.keys() & {"ca", "verify"}:
-            raise Unusable("The entry names a CA file. Upload that too: Hearth opens no paths.")
+            raise BadEntry("The entry names a CA file. Upload that too: Hearth opens no paths.")
         return name, entry
 
     def _entries(self) -> dict[str, Any]:
         upload, text = self.cleaned_data["file"], self.cleaned_data["text"]
         if bool(upload) == bool(text.strip()):
-            raise Unusable("Either upload a clouds.yaml or paste one.")
+            raise BadEntry("Either upload a clouds.yaml or paste one.")
         match parse("clouds.yaml", upload.read() if upload else text.encode()):
             case {"clouds": dict(entries)} if entries:
                 return entries
-        raise Unusable("The file has no entries under 'clouds'.")
+        raise BadEntry("The file has no entries under 'clouds'.")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from orchestrator.cloud.entries import Unusable
+from orchestrator.cloud.entries import BadEntry
 from orchestrator.language.document import Document, decode
 from orchestrator.language.limits import Limits
 from orchestrator.language.problems import TemplateError
@@ -14,8 +14,8 @@ def parse(name: str, content: bytes) -> dict[str, Any]:
     except TemplateError as error:
         problem = error.problems[0]
         if problem.code in ("bad-encoding", "too-big"):
-            raise Unusable(f"{name}: {problem.what} {problem.advice}") from None
-        raise Unusable(f"Line {problem.line or 1} of {name} is not valid YAML.") from None
+            raise BadEntry(f"{name}: {problem.what} {problem.advice}") from None
+        raise BadEntry(f"Line {problem.line or 1} of {name} is not valid YAML.") from None
     return _without_nulls(written) if isinstance(written, dict) else {}
 
 

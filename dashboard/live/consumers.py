@@ -52,7 +52,7 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
         """Filter arguments that select the project of the stack or list being watched."""
 
     @abstractmethod
-    async def news(self) -> str | None: ...
+    async def read_changes(self) -> str | None: ...
 
     async def connect(self) -> None:
         self.id: str = self.scope["url_route"]["kwargs"]["id"]
@@ -62,7 +62,7 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
             await self.close()
             return
         await self.accept()  # a browser is told no reason for a refused handshake
-        self._pump = asyncio.create_task(self._send_news())
+        self._pump = asyncio.create_task(self._send_changes())
 
     async def disconnect(self, code: int) -> None:
         if self._pump:
@@ -70,7 +70,7 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
             with suppress(asyncio.CancelledError):
                 await self._pump
 
-    async def _send_news(self) -> None:
+    async def _send_changes(self) -> None:
         code = None
         try:
             async with subscriptions.listening(self.group(), self._notified) as subscription:
@@ -91,7 +91,7 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
         while clock() < next_check:
             self._notified.clear()
             self._notifications = subscription.notifications
-            await self._send_line(await self.news() or HEARTBEAT)
+            await self._send_line(await self.read_changes() or HEARTBEAT)
             await asyncio.sleep(BATCH_SECONDS)
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(next_check):
@@ -148,7 +148,7 @@ class StackFeed(Feed):
     def project_filter(self) -> dict[str, Any]:
         return {"stacks__control": self.id}
 
-    async def news(self) -> str | None:
+    async def read_changes(self) -> str | None:
         since, until = self._since, await self._read_together(feed.sequence, self.id)
         if since == until:
             return None
@@ -167,7 +167,7 @@ class StackListFeed(Feed):
     def project_filter(self) -> dict[str, Any]:
         return {"id": self.id}
 
-    async def news(self) -> str | None:
+    async def read_changes(self) -> str | None:
         before = self._last_sent
         self._last_sent = await self._read_together(_as_json, feed.stack_list, self.id)
         return None if self._last_sent == before else self._last_sent

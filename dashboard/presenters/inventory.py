@@ -46,7 +46,7 @@ _FACTS = {
 
 
 @dataclass(frozen=True)
-class Thing:
+class Item:
     kind: str
     row: Owned
     status: str = ""
@@ -77,7 +77,7 @@ def inventory(project: Project, tenant: Tenant) -> dict[str, Any]:
     ports = tenant.ports.select_related("network", "server", "router").prefetch_related("addresses")
     servers = tenant.servers.prefetch_related("ports__addresses")[:ROWS_SHOWN]
     alarms = tenant.records.filter(kind="alarm")
-    things = sorted(_things(tenant), key=lambda it: it.title)
+    things = sorted(_items(tenant), key=lambda it: it.title)
     shown: dict[str, Any] = {
         "quotas": [(text, used[it], getattr(tenant, f"max_{it}")) for it, text in labels.items()],
         "servers": [(it, list(server_faults(it))) for it in servers],
@@ -135,19 +135,19 @@ def _mask_names(shown: dict[str, Any], secrets: set[str]) -> None:
         alarm.fields["description"] = safe(alarm.fields.get("description") or "")
 
 
-def _things(tenant: Tenant) -> Iterator[Thing]:
+def _items(tenant: Tenant) -> Iterator[Item]:
     for table in owned_tables():
         if table._meta.model_name not in _NOT_LISTED:
             kind = str(table._meta.verbose_name)
-            yield from (Thing(kind, it) for it in table._default_manager.filter(tenant=tenant))
+            yield from (Item(kind, it) for it in table._default_manager.filter(tenant=tenant))
     yield from map(_from_record, tenant.records.exclude(kind__in=("alarm", "assumption")))
 
 
-def _from_record(record: Record) -> Thing:
+def _from_record(record: Record) -> Item:
     fields = record.fields
     status = fields.get("provisioning_status") or fields.get("status", "")
     known = defaultdict(lambda: "any", {key: it for key, it in fields.items() if it is not None})
-    return Thing(record.kind, record, status, _FACTS.get(record.kind, "").format_map(known))
+    return Item(record.kind, record, status, _FACTS.get(record.kind, "").format_map(known))
 
 
 def _without_token(name: str) -> str:

@@ -27,7 +27,7 @@ def find_project(request: HttpRequest, project_id: str, *, to_change: bool = Fal
         raise PermissionDenied(f"You can read the project '{project}', but not change it.")
     if to_change and request.method == "POST":
         delegate_signed_in(request.user, project)
-    project.visitor = request.user.get_username()
+    project.requested_by = request.user.get_username()
     return project
 
 

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from orchestrator.cloud.entries import Unusable
+from orchestrator.cloud.entries import BadEntry
 from orchestrator.commands import clouds
 from orchestrator.models import Project, ServedCloud
 
@@ -31,7 +31,7 @@ def page(request: HttpRequest) -> HttpResponse:
             may_move = bool(given) and given != request.GET.get("project")
             name = given or clouds.default_name(name)
             project, outcome = clouds.connect(name, entry, user, may_move=may_move)
-        except Unusable as fault:
+        except BadEntry as fault:
             form.add_error(None, str(fault))
         else:
             messages.success(request, clouds.announcement(project, outcome))

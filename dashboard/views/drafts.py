@@ -144,7 +144,7 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     draft, is_post = _find_draft(request, draft_id), request.method == "POST"
     keep_sizes = "keep_sizes" in (request.POST if is_post else request.GET)
     context: dict[str, Any] = {"keep_sizes": keep_sizes, "is_refused": is_post}
-    if draft.overtaken_by():
+    if draft.superseded_by():
         return _step(request, draft, "plan", **context)
     try:
         if is_post:
@@ -184,7 +184,7 @@ def _edit_files(request: HttpRequest, draft: Draft) -> HttpResponse:
     form = FilesForm.posted(request, draft.project_id, draft.source)
     if "arrange" in request.POST:  # show the guesses before acting on them
         return show(form=form, problems=form.unreadable)
-    if draft.overtaken_by():
+    if draft.superseded_by():
         return show(form=form, is_refused=True)
     try:
         draft.source = form.source()
@@ -235,7 +235,7 @@ def _step(
     request: HttpRequest, draft: Draft, step: str, is_refused: bool = False, **context: Any
 ) -> HttpResponse:
     context |= about(request, draft.project) | {"draft": draft, "step": step}
-    context["overtaken_by"] = draft.overtaken_by()
+    context["superseded_by"] = draft.superseded_by()
     for key, is_error in (("errors", True), ("warnings", False)):
         context[key] = [it for it in context.get("problems", ()) if it.is_error is is_error]
     status = HTTPStatus.BAD_REQUEST if is_refused else HTTPStatus.OK

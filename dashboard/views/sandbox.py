@@ -76,7 +76,7 @@ def inject_fault(request: HttpRequest, project_id: str, server_id: str) -> HttpR
             messages.error(request, "That server no longer exists.")
         elif fault := server_faults(server).get(request.POST.get("fault", "")):
             outcome = f"The server {fault(server, runtime_of(request).now())}."
-            messages.success(request, f"{outcome} Hearth will find out when it next looks.")
+            messages.success(request, f"{outcome} Hearth will find out at its next drift scan.")
         else:
             state = server.task or server.status
             messages.error(request, f"That cannot be done to the server while it is {state}.")

@@ -57,7 +57,7 @@ class ProjectAdmin(FilteredAdmin):
     @admin.display(description="cloud")
     def kind_of_cloud(self, project: Project) -> str:
         if project.is_served:
-            return "OpenStack (standing in for Heat)"
+            return "OpenStack (Keystone mode)"
         return "Sandbox (simulated)" if project.is_simulated else f"OpenStack: {project.tenant}"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Project]:

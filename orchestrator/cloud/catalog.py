@@ -1,7 +1,7 @@
 """A cloud's service catalog: choosing the region, and registering Hearth's endpoints."""
 
 from .client import Json
-from .entries import Entry, Unusable
+from .entries import BadEntry, Entry
 from .keystone import Keystone
 
 ORCHESTRATION = "orchestration"
@@ -21,10 +21,10 @@ def region_of(entry: Entry, catalog: list[Json]) -> str:
     """The region that the entry names, or the cloud's only region."""
     interface, named = entry["interface"], entry["region_name"]
     if not (regions := regions_in(catalog, interface)):
-        raise Unusable(f"The cloud lists no service with the interface '{interface}'.")
+        raise BadEntry(f"The cloud lists no service with the interface '{interface}'.")
     if named in regions or (not named and len(regions) == 1):
         return str(named or regions.pop())
-    raise Unusable(f"Set 'region_name' to one of: {', '.join(sorted(regions))}.")
+    raise BadEntry(f"Set 'region_name' to one of: {', '.join(sorted(regions))}.")
 
 
 def register(keystone: Keystone, region: str, url: str, *, replace: bool) -> None:
@@ -41,7 +41,7 @@ def register(keystone: Keystone, region: str, url: str, *, replace: bool) -> Non
         if it["service_id"] in ids and (it["region_id"] or "") == region
     ]
     if not replace and (other := next((it for it in present if it["url"] != url), None)):
-        raise Unusable(f"The catalog has {other['url']} there. Add --replace to take its place.")
+        raise BadEntry(f"The catalog has {other['url']} there. Add --replace to take its place.")
     if not ids:
         service = {"type": ORCHESTRATION, "name": "hearth"}
         ids = [keystone.call(token, "POST", "/services", {"service": service})["service"]["id"]]

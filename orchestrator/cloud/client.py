@@ -18,7 +18,7 @@ _FINDERS = {
     "user": "identity",
     "zone": "dns",
 }
-_NAMESAKES = {f"{it}_flavor": (it, "flavor") for it in ("load_balancer", "database")}
+_FLAVOR_FINDERS = {f"{it}_flavor": (it, "flavor") for it in ("load_balancer", "database")}
 """The service and kind, for kinds whose openstacksdk name is also used by another service."""
 
 
@@ -140,7 +140,7 @@ class Cloud:
         if kind == "external_network":  # a stack's own network is often named "public" too
             named = self.external_networks(name=name_or_id) if name_or_id else []
             return named[0] if len(named) == 1 else self._look_up("network", name_or_id)
-        finder = _NAMESAKES.get(kind, (_FINDERS.get(kind, "network"), kind))
+        finder = _FLAVOR_FINDERS.get(kind, (_FINDERS.get(kind, "network"), kind))
         return self._connect().find(*finder, name_or_id)
 
     def id_of(self, kind: str, name_or_id: str) -> str:

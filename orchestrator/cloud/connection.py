@@ -30,8 +30,8 @@ from .errors import (
     error_for,
 )
 from .extensions import extension_for
-from .namesakes import OWNER_FIELDS, meant_among
 from .sessions import Session
+from .shared_names import OWNER_FIELDS, best_matches
 
 # 2.52 brought tags at boot, and 2.64 a server group's single policy.
 # Cinder's 3.42 extends an attached volume, and 3.47 makes one from a backup.
@@ -91,10 +91,10 @@ class SdkConnection:
             try:
                 found = getattr(finder, f"find_{kind}")(name_or_id)
             except sdk.DuplicateResource:
-                if len(meant := self._meant(service, name_or_id, *listings[-1])) != 1:
+                if len(matches := self._matching_ids(service, name_or_id, *listings[-1])) != 1:
                     what = f"More than one {noun} is named '{name_or_id}'. Give its id instead."
                     raise CloudError(what) from None
-                return self.find(service, kind, meant.pop())
+                return self.find(service, kind, matches.pop())
             except KeyError:  # a listing that lacks its collection
                 raise WrongAnswer(f"The {service} service's answer lists no {noun}.") from None
         if found is None:
@@ -202,7 +202,7 @@ class SdkConnection:
                 raise answers.wrong_answer(response)
         return response
 
-    def _meant(self, service: str, name: str, path: str, page: Json) -> set[str]:
+    def _matching_ids(self, service: str, name: str, path: str, page: Json) -> set[str]:
         """The ids that an ambiguous name may mean.
 
         Lists the project's own objects again, since they may be on a later page.
@@ -212,7 +212,7 @@ class SdkConnection:
         project_id = str(self._sdk.session.get_project_id())
         own = self.request(service, "GET", path, params={"name": name, field: project_id})
         lists = (it for it in (*own.values(), *page.values()) if isinstance(it, list))
-        return meant_among(chain.from_iterable(lists), name, field, project_id)
+        return best_matches(chain.from_iterable(lists), name, field, project_id)
 
 
 def _proxy_for(opened: openstack.connection.Connection, service: str) -> Any:

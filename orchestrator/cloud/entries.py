@@ -29,17 +29,17 @@ _INTERFACES = ("public", "internal", "admin")
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[\w\s+/=]+-----END CERTIFICATE-----")
 
 
-class Unusable(Exception):
+class BadEntry(Exception):
     """Says what is wrong with an entry, and never quotes a secret."""
 
 
 def entry_from(written: Any, ca: str = "") -> Entry:
     """`ca` is the content of the file that the entry's `cacert` names."""
     if not isinstance(written, Mapping) or not isinstance(written.get("auth"), Mapping):
-        raise Unusable("The entry has no 'auth' section.")
+        raise BadEntry("The entry has no 'auth' section.")
     given = _texts(written) | _texts(written["auth"])
     if "cert" in given:
-        raise Unusable("Hearth cannot sign in with a client certificate ('cert').")
+        raise BadEntry("Hearth cannot sign in with a client certificate ('cert').")
     auth_type = _auth_type(given)
     entry: Entry = {
         "auth_type": auth_type,
@@ -48,9 +48,9 @@ def entry_from(written: Any, ca: str = "") -> Entry:
         "interface": given.get("interface", "public").removesuffix("URL"),
     }
     if entry["interface"] not in _INTERFACES:
-        raise Unusable(f"'interface' must be one of {', '.join(_INTERFACES)}.")
+        raise BadEntry(f"'interface' must be one of {', '.join(_INTERFACES)}.")
     if re.search("[{}]", entry["region_name"]):  # openstacksdk would fill those in
-        raise Unusable("'region_name' must hold no braces.")
+        raise BadEntry("'region_name' must hold no braces.")
     for key in given:
         if re.fullmatch("[a-z_]+_endpoint_override", key):
             entry[key] = _address(given, key)
@@ -98,7 +98,7 @@ def _texts(section: Mapping[Any, Any]) -> dict[str, str]:
 def _auth_type(given: dict[str, str]) -> str:
     named = given.get("auth_type", "password")
     if named not in ("password", PASSWORD, CREDENTIAL):
-        raise Unusable(f"'auth_type' must be password or {CREDENTIAL}. Others do not last.")
+        raise BadEntry(f"'auth_type' must be password or {CREDENTIAL}. Others do not last.")
     is_implied = _SECRET[CREDENTIAL] in given and "password" not in given
     return CREDENTIAL if named == CREDENTIAL or is_implied else PASSWORD
 
@@ -106,11 +106,11 @@ def _auth_type(given: dict[str, str]) -> str:
 def _auth(given: dict[str, str], auth_type: str) -> dict[str, str]:
     url, secret = _address(given, "auth_url").rstrip("/").removesuffix("/v3"), _SECRET[auth_type]
     if secret not in given:
-        raise Unusable(f"The entry has no '{secret}'. Add it under 'auth'.")
+        raise BadEntry(f"The entry has no '{secret}'. Add it under 'auth'.")
     auth = {key: given[key] for key in (*_NAMES[auth_type], secret) if key in given}
     if not auth.keys() & {"username", "user_id", "application_credential_id"}:
         lacking = "username" if auth_type == PASSWORD else "application_credential_id"
-        raise Unusable(f"The entry has no '{lacking}'. Add it under 'auth'.")
+        raise BadEntry(f"The entry has no '{lacking}'. Add it under 'auth'.")
     for name, owner in (("username", "user"), ("project_name", "project")):
         if name in auth and not auth.keys() & {f"{owner}_domain_id", f"{owner}_domain_name"}:
             if domain := given.get("domain_name") or given.get("default_domain_name"):
@@ -129,7 +129,7 @@ def _address(given: dict[str, str], key: str) -> str:
     except ValueError:
         is_sound = False
     if not is_sound or re.search(r"[{}@\s]", url):
-        raise Unusable(f"'{key}' must be an address such as https://cloud.example.com:5000.")
+        raise BadEntry(f"'{key}' must be an address such as https://cloud.example.com:5000.")
     return url
 
 
@@ -146,5 +146,5 @@ def _certificates(text: str) -> str:
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=found)
     except (ssl.SSLError, ValueError, TypeError):
-        raise Unusable("The CA is no certificate in PEM format.") from None
+        raise BadEntry("The CA is no certificate in PEM format.") from None
     return found

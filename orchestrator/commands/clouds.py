@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from orchestrator.cloud.catalog import region_of
-from orchestrator.cloud.entries import PASSWORD, Entry, Unusable, identity_url
+from orchestrator.cloud.entries import PASSWORD, BadEntry, Entry, identity_url
 from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.cloud.keystone import Access, Keystone, Named
 from orchestrator.models import Project, ServedCloud, Stack, Trust, UnconfirmedCreate
@@ -35,7 +35,7 @@ def connect(
     With `may_move`, a project that has no stacks may move to another tenant or region.
     """
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
-        raise Unusable(f"A project's name has 1 to {LONGEST_NAME} printable characters.")
+        raise BadEntry(f"A project's name has 1 to {LONGEST_NAME} printable characters.")
     entry, access = _checked(entry)
     assert access.project is not None
     with writing_alone():
@@ -80,7 +80,7 @@ def serve(entry: Entry) -> tuple[ServedCloud, int]:
     Also returns the number of trusts that were dropped because the service user changed.
     """
     if entry["auth_type"] != PASSWORD:
-        raise Unusable("Keystone lets only a user with a password use trusts.")
+        raise BadEntry("Keystone lets only a user with a password use trusts.")
     entry, access = _checked(entry)
     region, voided = entry["region_name"], 0
     with writing_alone():
@@ -89,8 +89,8 @@ def serve(entry: Entry) -> tuple[ServedCloud, int]:
             _is_same_cloud(former, entry, access) and former.entry["region_name"] == region
         ):
             if _have_stacks(projects):
-                raise Unusable(
-                    f"Hearth stands in for one cloud and region, and {former} still has stacks."
+                raise BadEntry(
+                    f"Keystone mode serves one cloud and region, and {former} still has stacks."
                 )
             _forget_unconfirmed(projects)
             projects.update(cloud={"region_name": region})
@@ -124,11 +124,11 @@ def _checked(entry: Entry) -> tuple[Entry, Access]:
     try:
         access = keystone(entry).sign_in()
     except TemporaryError as error:
-        raise Unusable(str(error)) from None
+        raise BadEntry(str(error)) from None
     except CloudError as error:
-        raise Unusable(f"The cloud refused these credentials: {error}") from None
+        raise BadEntry(f"The cloud refused these credentials: {error}") from None
     if access.project is None:
-        raise Unusable("The entry names no project. Add 'project_name' under 'auth'.")
+        raise BadEntry("The entry names no project. Add 'project_name' under 'auth'.")
     return entry | {"region_name": region_of(entry, access.catalog)}, access
 
 
@@ -137,20 +137,20 @@ def _is_same_cloud(served: ServedCloud, entry: Entry, access: Access) -> bool:
 
 
 def _let_move(project: Project, destination: str, is_asked: bool) -> None:
-    """Raise `Unusable` unless the project may move to another tenant or region.
+    """Raise `BadEntry` unless the project may move to another tenant or region.
 
     A project with stacks may not, because all their objects would appear to be gone.
     """
     alone, fault = Project.objects.filter(id=project.id), f"These credentials are for {destination}"
     if project.is_served:
-        raise Unusable(f"{fault}, not for {project} in {project.region}.")
+        raise BadEntry(f"{fault}, not for {project} in {project.region}.")
     if _have_stacks(alone):
         advice = "Delete those first, or name another project."
-        raise Unusable(f"{fault}, but '{project}' has stacks elsewhere. {advice}")
+        raise BadEntry(f"{fault}, but '{project}' has stacks elsewhere. {advice}")
     if not is_asked:  # its members would get access to that tenant, and deploy there unknowingly
         place = "the sandbox" if project.is_simulated else f"{project.tenant} in {project.region}"
         advice = "Name a new project for them. To move this one, connect a cloud and name it."
-        raise Unusable(f"{fault}, but '{project}' is on {place}. {advice}")
+        raise BadEntry(f"{fault}, but '{project}' is on {place}. {advice}")
     _forget_unconfirmed(alone)
 
 

@@ -17,10 +17,10 @@ class Connections:
     """
 
     def __init__(self, runtime: Runtime, project: Project, root_id: str) -> None:
-        self._runtime, self._project, self._creator = runtime, project, project.visitor
+        self._runtime, self._project, self._creator = runtime, project, project.requested_by
         if project.is_served:
             first = Revision.objects.filter(root_id=root_id).order_by("number")
-            self._creator = first.values_list("author", flat=True).first() or project.visitor
+            self._creator = first.values_list("author", flat=True).first() or project.requested_by
         self._own_region, self._entries = project.region, project.entries(self._creator)
         self._connections: dict[str, FirstAccepted] = {}
         self._home = self.to(self._own_region)

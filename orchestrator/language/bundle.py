@@ -12,7 +12,7 @@ from urllib.parse import urljoin
 
 from .coercion import STRING
 from .document import Document, Location, decode
-from .environment import Environment, Offer
+from .environment import Assignment, Environment
 from .limits import Limits, how_to_raise
 from .parameters import Parameter
 from .problems import Problem, Problems, TemplateError, Unacceptable, suggest
@@ -206,27 +206,27 @@ class Bundle:
         for name, parameter in template.parameters.items():
             where = at / name if at else parameter.where
             with problems.gathered():
-                offer: Offer | None = Offer(given.get(name), where)
+                assignment: Assignment | None = Assignment(given.get(name), where)
                 if reveal(given.get(name)) is None:
-                    offer = self._preset(parameter, is_main=at is None)
-                if offer is None:
+                    assignment = self._preset(parameter, is_main=at is None)
+                if assignment is None:
                     what = f"Parameter '{name}' of {parameter.where.file} has no value."
                     heat = f"The Parameter ({name}) was not provided."
                     raise where.error("missing-parameter", what, "Give it one, or a default.", heat)
-                if parameter.hidden and offer.where is not parameter.where:
-                    offer.where.conceal()
-                if parameter.kind is STRING and isinstance(offer.value, bool | dict | list):
-                    _warn_that_it_is_not_text(name, offer)
-                with offer.where.blamed():
-                    values[name] = parameter.accept(offer.value)
+                if parameter.hidden and assignment.where is not parameter.where:
+                    assignment.where.conceal()
+                if parameter.kind is STRING and isinstance(assignment.value, bool | dict | list):
+                    _warn_that_it_is_not_text(name, assignment)
+                with assignment.where.blamed():
+                    values[name] = parameter.accept(assignment.value)
         return values
 
     def preset(self, name: str) -> Any:
         """The value that the files give a parameter of the main template, or None."""
         # Ignore values that cannot be merged: an explicit value would override them.
         with suppress(TemplateError):
-            if offer := self._preset(self.main.parameters[name], is_main=True):
-                return offer.value
+            if assignment := self._preset(self.main.parameters[name], is_main=True):
+                return assignment.value
         return None
 
     def has_preset(self, name: str) -> bool:
@@ -239,20 +239,24 @@ class Bundle:
         Call it after reading all templates.
         """
         declared = {name: None for each in self._read_templates() for name in each.parameters}
-        for name, offers in self.environment.parameter_defaults.items():
-            if name not in declared and offers[-1].where.document.takes_warnings:
+        for name, assignments in self.environment.parameter_defaults.items():
+            if name not in declared and assignments[-1].where.document.takes_warnings:
                 what = f"No template of this stack has a parameter '{name}'."
-                offers[-1].where.warn("unused-default", what, suggest(name, declared))
+                assignments[-1].where.warn("unused-default", what, suggest(name, declared))
 
     def _read_templates(self) -> list[Template]:
         return [it for it in self._templates.values() if isinstance(it, Template)]
 
-    def _preset(self, parameter: Parameter, *, is_main: bool) -> Offer | None:
+    def _preset(self, parameter: Parameter, *, is_main: bool) -> Assignment | None:
         environment = self.environment
         return (
-            (environment.offer(parameter, environment.parameters) if is_main else None)
-            or environment.offer(parameter, environment.parameter_defaults)
-            or (None if parameter.default is None else Offer(parameter.default, parameter.where))
+            (environment.assignment(parameter, environment.parameters) if is_main else None)
+            or environment.assignment(parameter, environment.parameter_defaults)
+            or (
+                None
+                if parameter.default is None
+                else Assignment(parameter.default, parameter.where)
+            )
         )
 
     # Files and zones, which may come from outside the request
@@ -300,10 +304,10 @@ class Bundle:
             raise TemplateError(Problem("too-big", what, how_to_raise("request_bytes")))
 
 
-def _warn_that_it_is_not_text(name: str, offer: Offer) -> None:
-    noun = "a boolean" if isinstance(offer.value, bool) else describe(offer.value)
+def _warn_that_it_is_not_text(name: str, assignment: Assignment) -> None:
+    noun = "a boolean" if isinstance(assignment.value, bool) else describe(assignment.value)
     what = f"YAML reads this as {noun}, so '{name}' gets Python's spelling of it."
-    offer.where.warn("not-text", what, "Quote it, to keep it as written.")
+    assignment.where.warn("not-text", what, "Quote it, to keep it as written.")
 
 
 def _beside(file: str, name: str) -> str:

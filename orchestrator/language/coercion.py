@@ -32,7 +32,7 @@ class Kind:
             raise Unacceptable(what, self.advice, heat=self.heat.format(describe(value))) from None
 
 
-def in_the_open(name: Any, subject: str) -> Any:
+def require_visible_name(name: Any, subject: str) -> Any:
     """Return a name that pages and events will show, or refuse it if it is secret."""
     if is_secret(name):
         what = f"{subject} cannot be named by a hidden value, since its name is shown."

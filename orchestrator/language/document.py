@@ -22,8 +22,8 @@ from .problems import (
     suggest,
 )
 from .sizes import measure, measure_yaml, too_deep
-from .traps import Keys, find_traps
 from .values import describe, json_key, scrub
+from .yaml_warnings import Keys, find_yaml_warnings
 
 YAML_TAG = "tag:yaml.org,2002:"
 BOM = "\N{BYTE ORDER MARK}"
@@ -97,7 +97,7 @@ class Document:
         """The warnings found so far in reading and evaluating this file."""
         # Done late for JSON: it takes a second parse, which a worker does not need.
         if self._is_json:
-            self._note_traps(self._tree)
+            self._note_yaml_warnings(self._tree)
         for (keys, code, what, advice), line in self._cautions.items():
             line = line or self.line_of(keys)
             yield Problem(code, what, advice, self.name, line, "", Severity.WARNING, _dotted(keys))
@@ -143,12 +143,12 @@ class Document:
     def _read_yaml(self, limits: Limits) -> Any:
         measure_yaml(self.text, limits)
         loader = _Loader(self.text)
-        self._note_traps(tree := loader.get_single_node())
+        self._note_yaml_warnings(tree := loader.get_single_node())
         return tree and loader.construct_document(tree)
 
-    def _note_traps(self, tree: yaml.Node | None) -> None:
-        for trap in islice(find_traps(tree), MOST_PROBLEMS) if tree else ():
-            self.warn(trap.keys, trap.code, trap.what, trap.advice, trap.line)
+    def _note_yaml_warnings(self, tree: yaml.Node | None) -> None:
+        for warning in islice(find_yaml_warnings(tree), MOST_PROBLEMS) if tree else ():
+            self.warn(warning.keys, warning.code, warning.what, warning.advice, warning.line)
 
     @cached_property
     def _tree(self) -> Any:

@@ -19,14 +19,14 @@ _SECTIONS = (*_VALUE_SECTIONS, "resource_registry", _STRATEGIES_KEY, *_REFUSED)
 _STRATEGIES = ("overwrite", "merge", "deep_merge")
 
 
-class Offer(NamedTuple):
+class Assignment(NamedTuple):
     """A value for a parameter, and where it was written."""
 
     value: Any
     where: Location
 
 
-Offers = dict[str, list[Offer]]
+Assignments = dict[str, list[Assignment]]
 
 
 @dataclass
@@ -37,24 +37,24 @@ class Environment:
     type.
     """
 
-    parameters: Offers = field(default_factory=lambda: defaultdict(list))
-    parameter_defaults: Offers = field(default_factory=lambda: defaultdict(list))
+    parameters: Assignments = field(default_factory=lambda: defaultdict(list))
+    parameter_defaults: Assignments = field(default_factory=lambda: defaultdict(list))
     strategies: dict[str, str] = field(default_factory=dict)
     registry: Registry = field(default_factory=Registry)
     problems: Problems = field(default_factory=Problems)
 
-    def offer(self, parameter: Parameter, section: Offers) -> Offer | None:
-        offers = section.get(parameter.name)
+    def assignment(self, parameter: Parameter, section: Assignments) -> Assignment | None:
+        assignments = section.get(parameter.name)
         strategy = self.strategies.get(parameter.name, "overwrite")
-        if not offers or strategy == "overwrite":
-            return offers[-1] if offers else None
+        if not assignments or strategy == "overwrite":
+            return assignments[-1] if assignments else None
 
-        def merge(old: Offer, new: Offer) -> Offer:
+        def merge(old: Assignment, new: Assignment) -> Assignment:
             with new.where.blamed():
                 value = _merged(parameter, old.value, new.value, deep=strategy == "deep_merge")
-            return Offer(value, new.where)
+            return Assignment(value, new.where)
 
-        return reduce(merge, offers)
+        return reduce(merge, assignments)
 
     def add(self, document: Document) -> None:
         top = Location(document)
@@ -69,7 +69,7 @@ class Environment:
             with self.problems.gathered():
                 for name, value in (top / title).mapping(written.get(title), f"'{title}'").items():
                     if value is not None:
-                        getattr(self, title)[name].append(Offer(value, top / title / name))
+                        getattr(self, title)[name].append(Assignment(value, top / title / name))
                         self._choose_strategy(name, strategies, top / _STRATEGIES_KEY)
         where, entries = top / "resource_registry", written.get("resource_registry")
         self.registry = extend_registry(self.registry, entries, where, self.problems)

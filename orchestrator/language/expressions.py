@@ -39,7 +39,7 @@ class Scope(Protocol):
         """Optionally check an expression that is not evaluated, such as a branch not taken."""
 
 
-class Misfit(Exception):
+class BadArguments(Exception):
     """A function's evaluated arguments have the wrong shape."""
 
 
@@ -71,7 +71,7 @@ class Call:
     arguments: Any
     where: Location
 
-    def misfit(self, code: str) -> Unacceptable:
+    def bad_arguments(self, code: str) -> Unacceptable:
         name = self.where.keys[-1]
         what = f"The arguments of {name} have the wrong shape."
         return Unacceptable(what, f"Write {name}: {self.function.form}.", code=code)
@@ -126,7 +126,7 @@ def _evaluate(expression: Any, scope: Scope) -> Any:
         with expression.where.blamed():
             if not expression.function.fits(expression.arguments):
                 scope.check_inactive(expression.arguments)
-                raise expression.misfit("bad-call")
+                raise expression.bad_arguments("bad-call")
             expression.function.vet(expression.arguments, scope)
         if expression.function.chooses:
             return _choose(expression, scope)
@@ -143,8 +143,8 @@ def _apply(call: Call, scope: Scope, arguments: Any) -> Any:
             if function.builds:
                 measure(arguments, scope.limits)
             result = function.apply(arguments, scope, call.where)
-        except Misfit:
-            raise call.misfit("bad-value") from None
+        except BadArguments:
+            raise call.bad_arguments("bad-value") from None
         if function.builds:
             scope.budget.spend(*measure(result, scope.limits))
         return result

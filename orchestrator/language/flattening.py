@@ -6,7 +6,7 @@ from typing import Any
 
 from .bundle import Bundle
 from .coercion import JSON, LIST, NUMBER, STRING, Kind
-from .environment import Offers
+from .environment import Assignments
 from .parameters import Parameter
 from .problems import TemplateError
 from .registry import Alias, names_a_template
@@ -22,13 +22,17 @@ def flatten(bundle: Bundle) -> dict[str, Any]:
     environment = bundle.environment
     environment.problems.raise_any()
 
-    def values(section: Offers) -> dict[str, Any]:
+    def values(section: Assignments) -> dict[str, Any]:
         merged = {}
-        for name, offers in section.items():
+        for name, assignments in section.items():
             # If only a child template declares the parameter, guess its type from its value.
-            alike = Parameter(name, offers[-1].where, _KINDS.get(type(offers[-1].value), NUMBER))
-            if offer := environment.offer(bundle.main.parameters.get(name, alike), section):
-                merged[name] = offer.value
+            alike = Parameter(
+                name, assignments[-1].where, _KINDS.get(type(assignments[-1].value), NUMBER)
+            )
+            if assignment := environment.assignment(
+                bundle.main.parameters.get(name, alike), section
+            ):
+                merged[name] = assignment.value
         return merged
 
     def written(entry: Any) -> Any:

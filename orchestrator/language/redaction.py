@@ -22,7 +22,7 @@ _GIVING = ("parameters", "parameter_defaults")
 _MARKS_OF_A_TEMPLATE = re.compile("heat_template_version|(Heat|AWS)TemplateFormatVersion")
 _STACK_FILE = re.compile("|".join([_MARKS_OF_A_TEMPLATE.pattern, *_GIVING]))
 _HIDING = re.compile(r"\b(hidden|NoEcho)\b")
-_STAND_IN = re.compile("\0[0-9]+\0")
+_PLACEHOLDER = re.compile("\0[0-9]+\0")
 
 
 class Redactor:
@@ -44,10 +44,10 @@ class Redactor:
         """
         text, tree = _read(original, self._limits)
         if tree is None:
-            return self._stand_in(text) if _may_hold_a_secret(text, self.hidden) else text
-        return _replaced(text, _secrets(tree, self.hidden), self._stand_in)
+            return self._replacement(text) if _may_hold_a_secret(text, self.hidden) else text
+        return _replaced(text, _secrets(tree, self.hidden), self._replacement)
 
-    def _stand_in(self, value: str) -> str:
+    def _replacement(self, value: str) -> str:
         return f"\0{self._numbers.setdefault(value, len(self._numbers))}\0"
 
 
@@ -93,12 +93,12 @@ def with_placeholders(
     return _replaced(readable, secrets, placeholder) if secrets else text
 
 
-def _replaced(text: str, values: Iterable[yaml.Node], stand_in: Callable[[str], str]) -> str:
+def _replaced(text: str, values: Iterable[yaml.Node], replacement: Callable[[str], str]) -> str:
     pieces, done = [], 0
     spans = ((it.start_mark.index, it.end_mark.index) for it in _nodes(values))
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
         if start >= done and (value := text[start:end].rstrip()):
-            pieces += [text[done:start], stand_in(value), "\n" * value.count("\n")]
+            pieces += [text[done:start], replacement(value), "\n" * value.count("\n")]
             done = start + len(value)
     return "".join([*pieces, text[done:]])
 
@@ -131,7 +131,7 @@ def _may_hold_a_secret(text: str, hidden: Collection[str]) -> bool:
 
 
 def shown(redacted: str) -> str:
-    return _STAND_IN.sub(MASK, redacted)
+    return _PLACEHOLDER.sub(MASK, redacted)
 
 
 def without_hidden_values(text: str, limits: Limits) -> str:

@@ -40,7 +40,7 @@ class Project(models.Model):
     is_served = models.BooleanField(default=False, editable=False)
     """Whether it mirrors a Keystone project, with the same id and members (Keystone mode)."""
 
-    visitor = ""
+    requested_by = ""
     """The user whose request loaded this object. A new stack is planned with their credentials."""
 
     objects = ProjectQuerySet.as_manager()

@@ -15,7 +15,7 @@ from orchestrator.language.coercion import (
     STRING,
     TEXT,
     Kind,
-    in_the_open,
+    require_visible_name,
 )
 from orchestrator.language.document import Location
 from orchestrator.language.effort import spend_effort
@@ -266,7 +266,7 @@ def child_blueprint(template: Template, given: Any, where: Location, nest: Nest)
 
 def member_type(definition: Any, where: Location) -> Any:
     with (where / "type").blamed():
-        return in_the_open(select(definition, ["type"]), "A type")
+        return require_visible_name(select(definition, ["type"]), "A type")
 
 
 def gather(

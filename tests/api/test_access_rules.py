@@ -7,7 +7,7 @@ import pytest
 from orchestrator.api.heat.urls import urlpatterns
 from orchestrator.models import Command, Project
 from tests.support.heat import MEMBER, SHOP, Heat, linked
-from tests.support.identity import spoiled
+from tests.support.identity import corruptions
 from tests.support.routes import parts_of, routes
 from tests.support.world import hot
 
@@ -97,7 +97,7 @@ def test_no_body_gets_a_500(heat, shop, paths):
         ("POST", "/stacks", {"stack_name": "shop", "adopt_stack_data": exported}),
         ("POST", "/software_configs", {"name": "a", "config": "", "inputs": [{"name": "a"}]}),
     ):
-        for variant in spoiled(body):
+        for variant in corruptions(body):
             assert is_answered_well(heat.send(method, path, variant)), variant
 
 

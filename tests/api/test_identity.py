@@ -17,7 +17,7 @@ from tests.support.identity import (
     ask_for_token,
     auth_body,
     client_with,
-    spoiled,
+    corruptions,
     token_for,
 )
 
@@ -242,7 +242,7 @@ def test_no_wrong_part_of_a_request_is_a_server_error(client, ada, demo):
         auth_body("application_credential", add_credential(ada, demo) | {"id": None} | named),
     ]
 
-    for body in (it for good in bodies for it in spoiled(good)):
+    for body in (it for good in bodies for it in corruptions(good)):
         answer = client.post(TOKENS, json.dumps(body), content_type="application/json")
         assert answer.status_code == 201 or answer.json()["error"]["code"] in (400, 401), body
 

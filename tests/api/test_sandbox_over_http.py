@@ -6,7 +6,7 @@ from django.db import transaction
 from orchestrator.models import Project
 from orchestrator.sandbox.glance import IMAGES
 from orchestrator.sandbox.neutron.networks import PRIVATE_NETWORK
-from tests.support.identity import add_user, client_with, spoiled, token_for
+from tests.support.identity import add_user, client_with, corruptions, token_for
 
 NOVA, NEUTRON, GLANCE = "/sandbox/compute/v2.1", "/sandbox/network/v2.0", "/sandbox/image/v2"
 CIRROS, DEBIAN = IMAGES
@@ -134,7 +134,7 @@ def test_no_wrong_part_of_a_body_is_a_server_error_then_or_later(world, api):
         ("PUT", f"{NEUTRON}/ports/{spare.json()['port']['id']}", {"port": port}),
     ]:
         assert status_of(method, path, good) < 300
-        assert max(status_of(method, path, it) for it in spoiled(good)) < 500
+        assert max(status_of(method, path, it) for it in corruptions(good)) < 500
 
     api.delete(server)
     api.delete(f"{NEUTRON}/ports/{spare.json()['port']['id']}")

@@ -18,7 +18,7 @@ from django.db import connection
 from dashboard.cli import hearth
 from dashboard.processes import databases
 from orchestrator.cloud.connection import SdkConnection
-from orchestrator.cloud.entries import Unusable, entry_from
+from orchestrator.cloud.entries import BadEntry, entry_from
 from orchestrator.cloud.errors import TemporaryError
 from orchestrator.commands import clouds
 from orchestrator.models import Project
@@ -103,7 +103,7 @@ def test_a_project_with_stacks_cannot_be_moved(world, keystone, bind):
     stack = world.create(SERVER)
 
     for elsewhere in (written(project="lab", region_name="North"), written(region_name="South")):
-        with pytest.raises(Unusable, match="has stacks elsewhere"):
+        with pytest.raises(BadEntry, match="has stacks elsewhere"):
             bind(elsewhere)
 
     stack.delete()
@@ -173,7 +173,7 @@ def test_a_cloud_that_never_answers_is_given_up_on(settings):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         entry = entry_from(at(f"http://127.0.0.1:{silent.getsockname()[1]}"))
 
-        with pytest.raises(Unusable, match=r"Could not reach .* timed out"):
+        with pytest.raises(BadEntry, match=r"Could not reach .* timed out"):
             clouds.connect("real", entry, None)
         with pytest.raises(TemporaryError, match="timed out"):
             SdkConnection(entry, 0.1, {}).request("compute", "GET", "/servers")
@@ -207,13 +207,13 @@ def private_https(tmp_path):
 
 def test_a_private_authority_is_trusted_from_its_stored_content(private_https):
     url, pem = private_https
-    with pytest.raises(Unusable, match=r"self.signed certificate"):
+    with pytest.raises(BadEntry, match=r"self.signed certificate"):
         clouds.connect("real", entry_from(at(url)), None)
 
     entry = entry_from(at(url), pem)
 
     assert "PRIVATE" not in entry["ca"]
-    with pytest.raises(Unusable, match="answered 501"):
+    with pytest.raises(BadEntry, match="answered 501"):
         clouds.connect("real", entry, None)
     with pytest.raises(TemporaryError, match="501"):
         SdkConnection(entry, 5, {}).request("compute", "GET", "/servers")

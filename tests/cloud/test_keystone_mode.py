@@ -1,4 +1,4 @@
-"""Standing in for Heat, as far as that can be shown without a real Keystone."""
+"""Keystone mode, as far as that can be shown without a real Keystone."""
 
 import asyncio
 import json
@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.test import Client
 
-from orchestrator.cloud.entries import Unusable, entry_from
+from orchestrator.cloud.entries import BadEntry, entry_from
 from orchestrator.commands import clouds
 from orchestrator.models import ApplicationCredential, Project, ServedCloud, Stack
 from tests.support.identity import PASSWORD, add_user, client_with, token_for
@@ -141,7 +141,7 @@ def test_a_trust_that_was_deleted_is_renewed_by_the_next_command(world, keystone
 def test_an_application_credential_needs_the_projects_stored_one(world, keystone):
     token = keystone.token("bob", application_credential={})
     assert "hearth cloud add CLOUD --project shop" in post(token).json()["error"]["message"]
-    with pytest.raises(Unusable, match="not for Default/shop"):
+    with pytest.raises(BadEntry, match="not for Default/shop"):
         keystone.connect(written(project="lab"), "shop")
 
     keystone.connect(with_credential("ci"), "shop")
@@ -210,10 +210,10 @@ def test_a_clouds_user_is_never_the_local_one_of_that_name(world, keystone):
     browser.post("/projects/shop/api/", {"name": "for ever"})
     assert not ApplicationCredential.objects.exists()
 
-    visitor = User.objects.get(username="Default/ada")
-    assert admin.get(f"/admin/auth/user/{visitor.pk}/change/").status_code == 302
+    cloud_user = User.objects.get(username="Default/ada")
+    assert admin.get(f"/admin/auth/user/{cloud_user.pk}/change/").status_code == 302
     rows = {"memberships-TOTAL_FORMS": 1, "memberships-INITIAL_FORMS": 0, "name": "mixed"}
-    rows |= {"memberships-0-user": visitor.pk, "memberships-0-role": "reader"}
+    rows |= {"memberships-0-user": cloud_user.pk, "memberships-0-role": "reader"}
     assert b"valid choice" in admin.post("/admin/orchestrator/project/add/", rows).content
 
 
@@ -240,7 +240,7 @@ def test_hearth_cannot_turn_to_another_region_while_it_has_stacks(world, keyston
     stack = create(world, keystone.token("bob"))
     keystone.regions.append("South")
     south = entry_from(written("hearth", "service", region_name="South"))
-    with pytest.raises(Unusable, match="still has stacks"):
+    with pytest.raises(BadEntry, match="still has stacks"):
         clouds.serve(south)
 
     stack.delete()
@@ -251,7 +251,7 @@ def test_hearth_cannot_turn_to_another_region_while_it_has_stacks(world, keyston
 
 
 def test_a_silent_keystone_holds_up_no_live_page_of_a_local_user(world, keystone, settings):
-    visitor, local = sign_in("ada"), Client()
+    cloud_user, local = sign_in("ada"), Client()
     local.force_login(add_user(world.project, "member", "lou"))
     settings.HEARTH_CALL_TIMEOUT = 600
     cache.clear()
@@ -264,7 +264,7 @@ def test_a_silent_keystone_holds_up_no_live_page_of_a_local_user(world, keystone
         served.entry["auth"]["auth_url"] = f"http://127.0.0.1:{silent.getsockname()[1]}/v3"
         served.save()
         for _ in range(12):
-            pages.enter_context(watching(visitor, "/live/projects/shop/", loop=loop))
+            pages.enter_context(watching(cloud_user, "/live/projects/shop/", loop=loop))
 
         with watching(local, f"/live/projects/{world.project.id}/", loop=loop) as page:
             assert json.loads(page.hear())["stacks"] == []

@@ -1,4 +1,4 @@
-"""Traps that Heat passes in silence. None of them stops a stack."""
+"""Likely mistakes that Heat accepts without a warning. None of them stops a stack."""
 
 import pytest
 

@@ -107,7 +107,7 @@ ALARM = """
     outputs:"""
 
 
-class Visitor:
+class Person:
     """Has both a session and a token, and sends each request afresh."""
 
     def __init__(self, user=None, project=None, **options):
@@ -157,10 +157,10 @@ def writing_methods(route):
 def people(world):
     other = Project.objects.create(name="other")
     return {
-        "anonymous": Visitor(),
-        "outsider": Visitor(add_user(other, name="eve"), other),
-        "reader": Visitor(add_user(world.project, "reader", "rob"), world.project),
-        "member": Visitor(add_user(world.project, name="meg"), world.project),
+        "anonymous": Person(),
+        "outsider": Person(add_user(other, name="eve"), other),
+        "reader": Person(add_user(world.project, "reader", "rob"), world.project),
+        "member": Person(add_user(world.project, name="meg"), world.project),
     }
 
 
@@ -198,9 +198,9 @@ def paths(world, people):
 
 def test_every_route_lets_in_those_whom_the_table_names_and_no_one_else(people, paths):
     def admitted(path, *methods):
-        for name, visitor in people.items():
+        for name, person in people.items():
             for method in methods:
-                answer, asked = visitor.send(method, path), (name, method, path)
+                answer, asked = person.send(method, path), (name, method, path)
                 assert answer.status_code < 500, asked
                 assert answer["Content-Security-Policy"] == POLICY, asked
                 if is_let_in(answer):
@@ -224,7 +224,7 @@ def test_every_route_lets_in_those_whom_the_table_names_and_no_one_else(people, 
 
 def test_a_cookie_without_the_csrf_token_changes_nothing_anywhere(world, people, paths):
     admin = add_user(world.project, name="root", is_superuser=True, is_staff=True)
-    tricked = Visitor(admin, enforce_csrf_checks=True)
+    tricked = Person(admin, enforce_csrf_checks=True)
 
     for route, path in paths:
         for method in writing_methods(route):
@@ -238,12 +238,12 @@ def test_a_cookie_without_the_csrf_token_changes_nothing_anywhere(world, people,
 def test_every_feed_speaks_to_those_whom_the_table_names_and_no_one_else(world, people):
     ids = {"projects": world.project.id, "stacks": world.create("capacity.yaml").id}
 
-    def hears(visitor, route):
+    def hears(person, route):
         path = route.path({"id": next((ids[it] for it in ids if it in route.shape), "")})
-        with watching(visitor.client, path) as socket:
+        with watching(person.client, path) as socket:
             return isinstance(socket.hear(), str)
 
     assert {
-        route.shape: {name for name, visitor in people.items() if hears(visitor, route)}
+        route.shape: {name for name, person in people.items() if hears(person, route)}
         for route in routes(websocket_urlpatterns)
     } == FEEDS

@@ -31,7 +31,7 @@ class StrictPromises(Promises):
     def __init__(self, world):
         super().__init__(world)
         self._may_be_duplicated, self._ended, self._gone, self._last_event = set(), set(), set(), 0
-        self._certain, self.meddled_with = {}, set()
+        self._certain, self.changed_outside = {}, set()
 
     def allow_duplicates(self, request):
         """Allow the rows whose tokens are in this request a duplicate, until orphans
@@ -87,9 +87,9 @@ class StrictPromises(Promises):
         status = f"{event.action}_{event.state}"
         if _REMARKS.search(event.reason):
             return
-        if row and row.physical_id in self.meddled_with:
+        if row and row.physical_id in self.changed_outside:
             return
-        if event.state == "FAILED" and not self.meddled_with:
+        if event.state == "FAILED" and not self.changed_outside:
             is_blocked = self._may_be_duplicated and _ORPHAN_CONFLICT.search(event.reason)
             assert is_blocked or _CAUSES.search(event.reason), (
                 f"failed for no cause: {event.reason}"
@@ -117,7 +117,7 @@ class StrictPromises(Promises):
             is_a_servers = isinstance(it, Port) and tokens & servers
             assert uuid in known or is_a_servers or tokens & awaited, f"{it} is not on record"
         for row in rows:
-            if not self.meddled_with.isdisjoint(row.physical_id.split(":")):
+            if not self.changed_outside.isdisjoint(row.physical_id.split(":")):
                 continue
             if row.implementation in _MADE:
                 self._the_object_agrees(row, objects.get(row.physical_id))
@@ -157,8 +157,8 @@ class StrictPromises(Promises):
         )
         return {it.uuid: it for it in everything}
 
-    def _make_the_cloud_willing(self):
-        super()._make_the_cloud_willing()
+    def _clear_cloud_faults(self):
+        super()._clear_cloud_faults()
         if self.expects_orphans:  # an orphan may hold a port until it is deleted
             self._world.wait_for_orphan_cleanup()
 

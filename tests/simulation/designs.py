@@ -74,7 +74,7 @@ class Design:
         self.parts = [self._part(0) for _ in range(random.choice([1, 2, 2, 3]))]
         self.values = {"word": "a", "extra": True, "broken": random.random() < 0.2}
         self.registry = {}
-        self._lighten()
+        self._limit_size()
 
     def _part(self, depth, *, is_member=False):
         pick, self._names = self._random.choice, self._names + 1
@@ -113,9 +113,9 @@ class Design:
         rule, self.registry = pick([pick(HOOKS), {"*": pick(HOOKS)}]), {}
         if random.random() < 0.15:
             self.registry = {pick(self.parts).name: rule}
-        self._lighten()
+        self._limit_size()
 
-    def _lighten(self):
+    def _limit_size(self):
         for part in self._all():
             while part.size > 1 and sum(it.weight for it in self.parts) > HEAVIEST:
                 part.settings["size"] -= 1

@@ -12,7 +12,7 @@ from orchestrator.models import Resource
 from orchestrator.sandbox.nova.server_faults import server_faults
 
 from .designs import ServedDesign
-from .faults import HARSH
+from .faults import FAILING
 from .story import BY, Story
 from .wire import LONGEST_LAG
 
@@ -25,14 +25,14 @@ class DriftStory(Story):
 
     def tell(self):
         world = self._world
-        world.faults.end(HARSH)  # a create that lands late would be one more server to explain
+        world.faults.end(FAILING)  # a create that lands late would be one more server to explain
         world.cloud.make_room()
         self._create()
         world.settle()
         self._is_rolled_out = self._stack.status == "CREATE_COMPLETE"
         steps = [self._resize, self._resize, self._repair, self._heal, self._tag, self._half_roll]
         for _ in range(self._random.randint(2, 4) if self._is_rolled_out else 0):
-            self._meddle()
+            self._cause_drift()
             self._pick([self._scan, self._scan, self._check, lambda: None])()
             world.settle()
             with suppress(commands.Refused):
@@ -41,7 +41,7 @@ class DriftStory(Story):
         world.settle()
         world.promises.at_the_end()
 
-    def _meddle(self):
+    def _cause_drift(self):
         world = self._world
         world.wait(LONGEST_LAG)
         if servers := list(world.cloud.catch_up().servers.order_by("uuid")):
@@ -49,7 +49,7 @@ class DriftStory(Story):
             if verbs := [it for it in ("stop", "break", "delete") if it in faults]:
                 outcome = faults[self._pick(verbs)](server, world.time)
                 self._say(f"does not see that {server.name} {outcome}")
-                world.promises.meddled_with.add(server.uuid)
+                world.promises.changed_outside.add(server.uuid)
         world.wait(LAG.total_seconds())
 
     def _scan(self):

@@ -33,7 +33,7 @@ RATES = {
 }
 READS = 0.1
 """The fault rate of reads relative to writes. It is lower because reads are so many."""
-HARSH = {"400", "timeout, lands late", "pause with a request unsent", "listing skips servers"}
+FAILING = {"400", "timeout, lands late", "pause with a request unsent", "listing skips servers"}
 """The faults that may fail a resource. No other fault may change how a command ends."""
 
 
@@ -43,13 +43,13 @@ class Faults:
         # Disable some faults at random, so that the seed gets further with the others.
         self._rates = {name: rate * random.choice([0, 1, 1, 2]) for name, rate in RATES.items()}
 
-    def strikes(self, name, weight=1):
+    def occurs(self, name, weight=1):
         if is_due := self.random.random() < self._rates[name] * weight:
             self.meet(name)
         return is_due
 
     def first_of(self, names, weight=1):
-        return next((name for name in names if self.strikes(name, weight)), None)
+        return next((name for name in names if self.occurs(name, weight)), None)
 
     def meet(self, name):
         self.met[name] += 1

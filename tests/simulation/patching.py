@@ -10,11 +10,11 @@ from orchestrator.models import Command, Control
 from tests.support.promises import select
 
 
-def patch_everywhere(monkeypatch, function, stand_in):
+def patch_everywhere(monkeypatch, function, replacement):
     """Replace a function, including in the modules that imported it by name."""
     for name, module in list(sys.modules.items()):
         if name.startswith("orchestrator.") and vars(module).get(function.__name__) is function:
-            monkeypatch.setattr(module, function.__name__, stand_in)
+            monkeypatch.setattr(module, function.__name__, replacement)
 
 
 def peek_before_reading_the_inbox(monkeypatch):

@@ -10,7 +10,7 @@ from orchestrator.language.problems import TemplateError
 from orchestrator.models import Command, Resource, Stack
 
 from .designs import Design
-from .faults import HARSH
+from .faults import FAILING
 
 BY = "a simulated user"
 
@@ -27,18 +27,18 @@ class Story:
         world, pick = self._world, self._pick
         world.cloud.set(build_seconds=pick([0.4, 0.4, 0.4, 2]))
         if self._random.random() < 0.25:
-            self._spoil_the_cloud()
+            self._restrict_the_cloud()
             self._design.edit()
         self._create()
         for _ in range(self._random.randint(2, 5)):
-            self._linger()
+            self._pause()
             if self._stack.action == "DELETE" and self._random.random() < 0.7:
                 break
             try:
                 self._anything()()
             except commands.Refused as refusal:
                 world.note(f"USER is refused: {refusal}")
-        self._linger()
+        self._pause()
         self._clear_hooks()
         world.settle()
         if not self._stack.deleted_at and self._random.random() < 0.5:
@@ -56,7 +56,7 @@ class Story:
     def _say(self, what):
         self._world.note(f"USER {what}")
 
-    def _linger(self):
+    def _pause(self):
         if seconds := self._pick([0, 0.02, 0.1, 0.3, 0.6, 1.2, 3, None, None, None, None, None]):
             self._world.wait(seconds)
         elif seconds is None:
@@ -80,7 +80,7 @@ class Story:
             self._mark: 2 * bool(self._rows and not is_busy),
             self._prune: Stack.objects.filter(deleted_at=None).exclude(parent=None).exists(),
             self._delete: 0.5,
-            self._spoil_the_cloud: 2 * bool(self._having("Server") or self._having("Instance")),
+            self._restrict_the_cloud: 2 * bool(self._having("Server") or self._having("Instance")),
         }
         return self._random.choices(list(weights), weights.values())[0]
 
@@ -184,7 +184,7 @@ class Story:
         self._say("deletes")
         commands.delete_stack(self._world.runtime, self._stack, by=BY)
 
-    def _spoil_the_cloud(self):
+    def _restrict_the_cloud(self):
         switches = {
             "builds_fail": self._pick([True, False]),
             "max_instances": self._pick([1, 2, 9]),
@@ -195,7 +195,7 @@ class Story:
     def _recover(self):
         """Whatever happened, one update brings the stack back, even as workers go on dying."""
         world = self._world
-        world.faults.end(HARSH)
+        world.faults.end(FAILING)
         world.cloud.make_room()
         if world.promises.expects_orphans:
             world.wait_for_orphan_cleanup()

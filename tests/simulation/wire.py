@@ -107,13 +107,13 @@ class Wire:
 
         if is_making:
             self._delay(send, body)
-        if is_write and self._faults.strikes("stale reads"):
+        if is_write and self._faults.occurs("stale reads"):
             self._world.cloud.lag(self._faults.random.uniform(0.3, LONGEST_LAG))
         status, reply = self._exchange(send, is_write)
         if status >= 400:
             fault = reply if "message" in reply else next(iter(reply.values()))
             raise error_for(status, fault["message"], writing=is_write)
-        if path == "/servers/detail" and self._faults.strikes("listing skips servers"):
+        if path == "/servers/detail" and self._faults.occurs("listing skips servers"):
             self._world.promises.allow_duplicates(query)
             reply["servers"] = reply["servers"][1:]
         return reply
@@ -121,10 +121,10 @@ class Wire:
     def _delay(self, send, body):
         """Maybe delay a create request. No fence can stop it then, so it may create a duplicate."""
         world, faults = self._world, self._faults
-        if faults.strikes("pause with a request unsent"):
+        if faults.occurs("pause with a request unsent"):
             world.promises.allow_duplicates(body)
             self._worker.pause()
-        elif faults.strikes("timeout, lands late"):
+        elif faults.occurs("timeout, lands late"):
             world.promises.allow_duplicates(body)
             world.clock.spawn(send, world.clock.after(faults.random.choice([15, 21, 24, 40, 200])))
             self._time_out(is_write=True)
@@ -145,9 +145,9 @@ class Wire:
             case "timeout, not carried out":
                 self._time_out(is_write)
         answered = send()
-        if faults.strikes("crash at a cloud call", weight):
+        if faults.occurs("crash at a cloud call", weight):
             worker.crash()
-        if faults.strikes("pause at a cloud call", weight):
+        if faults.occurs("pause at a cloud call", weight):
             worker.pause()
         worker.sleep(faults.random.choice([0.3, 1, 0.01, 0.01]) if is_write else 0.002)
         return answered

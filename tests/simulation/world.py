@@ -116,13 +116,13 @@ class FaultyWorld:
     def _inject_write_faults(self, when):
         if (worker := current_worker()) is None:
             return
-        if self.faults.strikes(f"crash {when} a write"):
+        if self.faults.occurs(f"crash {when} a write"):
             worker.crash()
-        if self.faults.strikes(f"pause {when} a write"):
+        if self.faults.occurs(f"pause {when} a write"):
             worker.pause()
-        if self.faults.strikes(f"database error {when} a write"):
+        if self.faults.occurs(f"database error {when} a write"):
             raise OperationalError
-        if self.faults.strikes("worker told to stop", 0.5):
+        if self.faults.occurs("worker told to stop", 0.5):
             worker.stop()
 
     # The queue

@@ -29,7 +29,7 @@ class CloudView:
     def __init__(self, world, monkeypatch):
         self._world, self._faults, self.requests, self.bodies = world, [], [], []
         self._answer = Transport._answer
-        monkeypatch.setattr(Transport, "_answer", lambda *arguments: self._tapped(*arguments))
+        monkeypatch.setattr(Transport, "_answer", lambda *arguments: self._intercept(*arguments))
 
     def set(self, **settings):
         Tenant.objects.filter(id=self._tenant().id).update(**settings)
@@ -94,7 +94,7 @@ class CloudView:
         with open_tenant(self._world.project.id, self._world.time) as tenant:
             return tenant
 
-    def _tapped(self, transport, sent):
+    def _intercept(self, transport, sent):
         unversioned = re.sub(r"/v[\d.]+/", "/", sent.path_url)
         self.requests.append(line := f"{sent.method} {unversioned}")
         self.bodies.append(str(sent.body))

@@ -47,16 +47,16 @@ def client_with(token):
     return Client(headers={"X-Auth-Token": token}, enforce_csrf_checks=True)
 
 
-def spoiled(value):
+def corruptions(value):
     """Copies of a body, each with one part missing or of another type."""
     yield from (None, 7, True, "", "x", [], [[]], {}, {"x": {}})
     if isinstance(value, list):
         for index, item in enumerate(value):
-            yield from ([*value[:index], it, *value[index + 1 :]] for it in spoiled(item))
+            yield from ([*value[:index], it, *value[index + 1 :]] for it in corruptions(item))
     elif isinstance(value, dict):
         for key, item in value.items():
             yield {name: it for name, it in value.items() if name != key}
-            yield from ({**value, key: it} for it in spoiled(item))
+            yield from ({**value, key: it} for it in corruptions(item))
 
 
 def downloads(response):

@@ -72,7 +72,7 @@ class Promises:
 
     def at_the_end(self):
         """Whatever a test left behind can be deleted, down to the last object."""
-        self._make_the_cloud_willing()
+        self._clear_cloud_faults()
         for stack in Stack.objects.filter(parent=None):
             commands.delete_stack(self._world.runtime, stack, by="test")
         self._world.settle()
@@ -82,7 +82,7 @@ class Promises:
         assert not Resource.objects.filter(deleted_at=None).exists()
         self._nothing_is_left_in_the_cloud()
 
-    def _make_the_cloud_willing(self):
+    def _clear_cloud_faults(self):
         self._world.cloud.heal()
         if self._world.cloud.is_used:
             self._world.cloud.set(build_seconds=2)

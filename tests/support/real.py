@@ -66,7 +66,7 @@ class RealCloudView:
 
 
 class RealPromises(Promises):
-    def _make_the_cloud_willing(self):
+    def _clear_cloud_faults(self):
         pass
 
     def _the_record_is_true(self):

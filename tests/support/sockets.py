@@ -26,7 +26,7 @@ class Socket:
             return self.hear()
         return message.get("text") or message.get("code")
 
-    def hang_up(self):
+    def close(self):
         self.send("disconnect", code=1000)
         self._loop.run(self._line.wait(PATIENCE))
 
@@ -42,4 +42,4 @@ def watching(client, path, origin="http://testserver", loop=None):
         socket = Socket(runner, scope)
         socket.send("connect")
         yield socket
-        socket.hang_up()
+        socket.close()

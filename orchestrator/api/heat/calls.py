@@ -32,7 +32,7 @@ from .errors import EXPECTED, Fault, bad_request, error_response, forbidden, not
 
 logger = logging.getLogger(__name__)
 
-NOTHING_TO_SAY = "state changed"
+DEFAULT_REASON = "state changed"
 
 Json = dict[str, Any]
 View = Callable[..., Json | HttpResponse | None]
@@ -69,7 +69,7 @@ class Call:
         """The value with its secrets revealed to a member, or masked for a reader."""
         return reveal(value) if self.caller.may_change else masked(value)
 
-    def needs_a_member(self, to: str) -> None:
+    def require_member(self, to: str) -> None:
         if not self.caller.may_change:
             raise forbidden(f"Only a member of '{self.project}' may {to}. You are a reader.")
 
@@ -78,7 +78,7 @@ class Call:
         is_ours = stack and (stack.project_id, stack.name) == (self.project.id, name)
         if not (stack and is_ours) or (stack.deleted_at and not or_deleted):
             raise not_found("Stack", name)
-        stack.project = self.project  # this instance has `visitor` set to the caller
+        stack.project = self.project  # this instance has `requested_by` set to the caller
         return stack
 
     def url(self, *parts: str) -> str:
@@ -144,7 +144,7 @@ def _choose(views: dict[str, View], call: Call) -> View:
         message = f"Use {', '.join(views)}."
         raise Fault(HTTPStatus.METHOD_NOT_ALLOWED, "HTTPMethodNotAllowed", message)
     if method != "GET":
-        call.needs_a_member("do that")
+        call.require_member("do that")
     return views[method]
 
 

@@ -65,7 +65,7 @@ def create(call: Call) -> Json:
 
 
 def show(call: Call, config_id: str) -> Json:
-    call.needs_a_member("read a config")
+    call.require_member("read a config")
     loose, held = loose_configs(call.project), configs_in_stacks(call.project)
     if row := loose.filter(id=config_id).first() or held.filter(id=config_id).first():
         return {"software_config": show_config(row)}

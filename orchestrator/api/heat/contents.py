@@ -58,7 +58,7 @@ def _open(call: Call, name: str, stack_id: str) -> tuple[Stack, Source]:
     last applied to it.
     """
     stack = call.stack(name, stack_id, or_deleted=True)
-    call.needs_a_member("read a stack's files")
+    call.require_member("read a stack's files")
     revisions = Revision.objects.filter(root_id=stack.root_id)
     applied = revisions.filter(number=stack.revision).first() if stack.parent_id else None
     return stack, (applied or stack.standing_revision()).source

@@ -24,13 +24,13 @@ _FIELDS = ("server_id", *(key.removesuffix("?") for key in _CHANGES))
 
 
 def index(call: Call) -> Json:
-    call.needs_a_member("read deployments")
+    call.require_member("read deployments")
     loose, held = _on_server(call.project, call.query.get("server_id"))
     return {"software_deployments": [*map(_show, loose), *map(_show_held, held)]}
 
 
 def metadata(call: Call, server_id: str) -> Json:
-    call.needs_a_member("read deployments")
+    call.require_member("read deployments")
     return {"metadata": configs_for(call.project, server_id)}
 
 
@@ -42,7 +42,7 @@ def configs_for(project: Project, server_id: str) -> list[Json]:
 
 
 def show(call: Call, deployment_id: str) -> Json:
-    call.needs_a_member("read a deployment")
+    call.require_member("read a deployment")
     held = deployments_in_stacks(call.project).filter(id=deployment_id).first()
     if held and derived_config(held):
         return {"software_deployment": _show_held(held)}

@@ -19,7 +19,7 @@ from orchestrator.models.stacks import sequence_of
 from orchestrator.models.statements import Prepared
 from orchestrator.status import MAKING, State
 
-from .calls import NOTHING_TO_SAY, Call, Json, link, resource_url, timestamp
+from .calls import DEFAULT_REASON, Call, Json, link, resource_url, timestamp
 from .errors import not_found
 from .inputs import by_status, count, is_ascending, values
 from .stacks import usual_reason, within
@@ -155,7 +155,7 @@ class _History:
             # At this point Heat reports a nested stack's name instead of its id, and its client
             # builds paths from that.
             physical_id = self._names.get(physical_id, physical_id)
-        usual = usual_reason(row.action, row.state) if entry.is_of_a_stack else NOTHING_TO_SAY
+        usual = usual_reason(row.action, row.state) if entry.is_of_a_stack else DEFAULT_REASON
         return {
             "id": event_id,
             "event_time": timestamp(row.time),

@@ -19,7 +19,7 @@ from orchestrator.resources.configs import Config
 from orchestrator.status import Action, Role, State
 
 from ..signals import deliver, read_report
-from .calls import NOTHING_TO_SAY, Call, Json, link, resource_url, timestamp
+from .calls import DEFAULT_REASON, Call, Json, link, resource_url, timestamp
 from .errors import Fault, bad_request, not_found
 from .inputs import by_status, count, flag, values
 from .stacks import within
@@ -133,7 +133,7 @@ class _Listing:
             "physical_resource_id": row.physical_id,
             "resource_type": row.type_name,
             "resource_status": f"{row.action}_{row.state}",
-            "resource_status_reason": row.reason if is_remarkable else NOTHING_TO_SAY,
+            "resource_status_reason": row.reason if is_remarkable else DEFAULT_REASON,
             "creation_time": timestamp(row.created_at),
             "updated_time": timestamp(row.finished_at or row.started_at),
             "required_by": list(self._users.get((row.stack_id, row.name), ())),

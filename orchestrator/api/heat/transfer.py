@@ -45,7 +45,7 @@ _EXPORT: Shape = {
 
 def export(call: Call, name: str, stack_id: str) -> Json:
     stack = call.stack(name, stack_id)
-    call.needs_a_member("export a stack")
+    call.require_member("export a stack")
     return _exported(stack, load_graph(stack.root, call.runtime))
 
 

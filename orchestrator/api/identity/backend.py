@@ -32,15 +32,15 @@ class CloudBackend(BaseBackend):
         with asking_keystone():
             proof = given["cloud_name"], given["cloud_domain"], given["cloud_password"]
             access = clouds.keystone(served.entry).sign_in_as(*proof)
-            visitor = user_for(access.user)
-            if not _has_valid_token(served, visitor):
+            cloud_user = user_for(access.user)
+            if not _has_valid_token(served, cloud_user):
                 # ends the sessions that relied on the old token
-                visitor.user.set_unusable_password()
-                visitor.user.save(update_fields=["password"])
-            visitor.sign_in = {"token": access.token}
-            visitor.save()
-            cache.delete(_key(visitor))
-            return self.get_user(visitor.user.pk)
+                cloud_user.user.set_unusable_password()
+                cloud_user.user.save(update_fields=["password"])
+            cloud_user.sign_in = {"token": access.token}
+            cloud_user.save()
+            cache.delete(_key(cloud_user))
+            return self.get_user(cloud_user.user.pk)
         return None
 
     def get_user(self, user_id: int) -> User | None:
@@ -49,13 +49,13 @@ class CloudBackend(BaseBackend):
         Runs for every page and live feed.
         """
         active = CloudUser.objects.filter(user=user_id, user__is_active=True)
-        if (visitor := active.select_related("user").first()) is None:
+        if (cloud_user := active.select_related("user").first()) is None:
             return None
-        if not cache.get(_key(visitor)):
-            if not _copy_roles(ServedCloud.objects.get(), visitor):
+        if not cache.get(_key(cloud_user)):
+            if not _copy_roles(ServedCloud.objects.get(), cloud_user):
                 return None
-            cache.set(_key(visitor), True, CACHE_SECONDS)
-        return visitor.user
+            cache.set(_key(cloud_user), True, CACHE_SECONDS)
+        return cloud_user.user
 
 
 def is_of_cloud(user: Any) -> bool:
@@ -69,42 +69,43 @@ def delegate_signed_in(user: Any, project: Project) -> None:
             delegate(served, access, user, project)
 
 
-def _key(visitor: CloudUser) -> str:
-    return f"roles:{visitor.id}"
+def _key(cloud_user: CloudUser) -> str:
+    return f"roles:{cloud_user.id}"
 
 
-def _has_valid_token(served: ServedCloud, visitor: CloudUser) -> bool:
+def _has_valid_token(served: ServedCloud, cloud_user: CloudUser) -> bool:
     with asking_keystone():
-        token = visitor.sign_in.get("token")
+        token = cloud_user.sign_in.get("token")
         return bool(token and clouds.keystone(served.entry).validate(token))
     return False
 
 
-def _scoped(served: ServedCloud, visitor: CloudUser, project_id: str) -> Access | None:
+def _scoped(served: ServedCloud, cloud_user: CloudUser, project_id: str) -> Access | None:
     with asking_keystone():
-        return clouds.keystone(served.entry).scope(visitor.sign_in["token"], project_id)
+        return clouds.keystone(served.entry).scope(cloud_user.sign_in["token"], project_id)
     return None
 
 
-def _copy_roles(served: ServedCloud, visitor: CloudUser) -> bool:
+def _copy_roles(served: ServedCloud, cloud_user: CloudUser) -> bool:
     """Copy the user's Keystone roles to memberships. Returns False if their token is invalid."""
     ids = None
     with asking_keystone():
-        if token := visitor.sign_in.get("token"):
+        if token := cloud_user.sign_in.get("token"):
             ids = clouds.keystone(served.entry).project_ids(token)
     with waiting(), ThreadPoolExecutor(PROJECTS_AT_ONCE) as pool:  # only a scoped token shows roles
-        accesses = list(pool.map(partial(_scoped, served, visitor), ids or ()))
+        accesses = list(pool.map(partial(_scoped, served, cloud_user), ids or ()))
     roles = {
         project.id: role
         for access in accesses
         if access and access.project and (role := role_of(access))
         if (project := clouds.served_project(served, access.project))
     }
-    held = Membership.objects.filter(user=visitor.user)
+    held = Membership.objects.filter(user=cloud_user.user)
     if roles != dict(held.values_list("project", "role")):
         with writing_alone():
             held.delete()
             Membership.objects.bulk_create(
-                Membership(user=visitor.user, project_id=key, role=it) for key, it in roles.items()
+                Membership(user=cloud_user.user, project_id=key, role=it)
+                for key, it in roles.items()
             )
     return ids is not None

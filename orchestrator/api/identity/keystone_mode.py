@@ -58,7 +58,7 @@ def admit(token: str, *, to_change: bool) -> tuple[User, Project, bool] | None:
     user, project = user_for(access.user).user, clouds.served_project(served, access.project)
     if project is None or not user.is_active:
         return None
-    may_change, project.visitor = role == Membership.Role.MEMBER, user.username
+    may_change, project.requested_by = role == Membership.Role.MEMBER, user.username
     if may_change and to_change:
         delegate(served, access, user, project)
     return user, project, may_change

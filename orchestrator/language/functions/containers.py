@@ -8,7 +8,7 @@ from typing import Any
 
 from ..coercion import JSON
 from ..document import Location
-from ..expressions import Call, Function, Misfit, Scope
+from ..expressions import BadArguments, Call, Function, Scope
 from ..problems import Unacceptable
 from ..sizes import check_text, measure
 from ..values import UNKNOWN, Marked, describe, is_unknown, json_key, lift, opened
@@ -61,15 +61,15 @@ def _map_or_null(value: Any) -> dict[str, Any]:
 
 def _map_replace(arguments: Any, scope: Scope) -> dict[str, Any]:
     if not list_of(2)(arguments):
-        raise Misfit
+        raise BadArguments
     given, changes = map(_map_or_null, arguments)
     if changes.keys() - {"keys", "values"}:
-        raise Misfit
+        raise BadArguments
     keys, values = (_map_or_null(changes.get(part)) for part in ("keys", "values"))
     result: dict[str, Any] = {}
     for old, value in given.items():
         if isinstance(keys.get(old), dict | list):
-            raise Misfit
+            raise BadArguments
         new = old if keys.get(old) is None else json_key(keys[old])
         if new != old and (new in given or new in result):
             raise Unacceptable(f"The map already has a key '{new}'.", "Choose another new key.")
@@ -110,7 +110,7 @@ def _select(arguments: list[Any], scope: Scope) -> Any:
     except IndexError:
         return ""
     except (TypeError, ValueError):
-        raise Misfit from None
+        raise BadArguments from None
 
 
 FN_SELECT = Function(plain(_select), "[index, list] or [key, map]", list_of(2))
@@ -122,7 +122,7 @@ def _member_list_to_map(arguments: list[Any], scope: Scope) -> dict[str, str]:
     for line in expect(lines, list):
         name, equals, value = expect(line, str).partition("=")
         if not equals:
-            raise Misfit
+            raise BadArguments
         if found := re.match(r"\.member\.([0-9]{1,18})\.(.*)", name):
             members.setdefault(int(found[1]), {})[found[2]] = value
     whole = (it for _, it in sorted(members.items()) if key_field in it and value_field in it)
@@ -147,10 +147,10 @@ def repeat(*, takes_maps: bool, may_zip: bool) -> Function:
     def apply(arguments: dict[str, Any], scope: Scope) -> list[Any]:
         is_zip = may_zip and not arguments.get("permutations", True)
         if not (for_each := expect(arguments.get("for_each"), dict)):
-            raise Misfit
+            raise BadArguments
         kinds = list | dict if takes_maps and not is_zip else list
         if not all(isinstance(items, kinds | None) for items in for_each.values()):
-            raise Misfit
+            raise BadArguments
         lists = [list(items or ()) for items in for_each.values()]
         if is_zip and len({len(it) for it in for_each.values() if it is not None}) > 1:
             what = "Without permutations, the lists must be equally long."

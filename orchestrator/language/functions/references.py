@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from ..coercion import in_the_open
+from ..coercion import require_visible_name
 from ..document import Location
-from ..expressions import Function, Misfit, Scope
+from ..expressions import BadArguments, Function, Scope
 from ..problems import Unacceptable, suggest
 from ..values import UNKNOWN, describe, is_known, opened, reveal, select
 from .shapes import list_of, plain
@@ -82,7 +82,7 @@ def get_attr(*, fewest: int = 2, most: float = math.inf, selects_after: bool = F
         if not is_known(arguments):
             return UNKNOWN
         if not arguments:
-            raise Misfit
+            raise BadArguments
         resource = _name(arguments[0], "a resource")
         if arguments[1:] in ([], [None]) and fewest == 1:
             return scope.attributes(resource)
@@ -102,7 +102,7 @@ def get_attr(*, fewest: int = 2, most: float = math.inf, selects_after: bool = F
 
 def _get_file(name: Any, scope: Scope, where: Location) -> Any:
     return (
-        scope.file(_name(in_the_open(name, "A file"), "a file"), where)
+        scope.file(_name(require_visible_name(name, "A file"), "a file"), where)
         if is_known(name)
         else UNKNOWN
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from ..document import Location
-from ..expressions import Misfit, Scope
+from ..expressions import BadArguments, Scope
 from ..problems import Unacceptable
 from ..values import is_secret, lift
 
@@ -41,12 +41,12 @@ def map_with(*keys: str) -> Callable[[Any], bool]:
 
 def expect(value: Any, kind: type[T]) -> T:
     if not isinstance(value, kind):
-        raise Misfit
+        raise BadArguments
     return value
 
 
 def unpack(arguments: Any, count: int) -> list[Any]:
     """Pad the arguments with nulls to `count`, since a two-argument `if` may have omitted some."""
     if len(expect(arguments, list)) > count:
-        raise Misfit
+        raise BadArguments
     return [*arguments, *[None] * (count - len(arguments))]

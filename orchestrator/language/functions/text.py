@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode, urlunsplit
 
-from ..expressions import Call, Function, Misfit, Scope
+from ..expressions import BadArguments, Call, Function, Scope
 from ..problems import TooBig, Unacceptable, suggest
 from ..sizes import check_text
 from ..values import describe
@@ -115,7 +115,7 @@ def _split(text: Any, delimiter: Any, scope: Scope) -> list[str]:
 
 def _str_split(arguments: Any, scope: Scope) -> Any:
     if len(expect(arguments, list)) < 2:
-        raise Misfit
+        raise BadArguments
     delimiter, text, *index = arguments
     if text is None:
         return None
@@ -178,7 +178,7 @@ def _fits_a_url(parts: Any) -> bool:
 
 def _make_url(parts: dict[str, Any], scope: Scope) -> str:
     if not _fits_a_url(parts) or ":" in parts.get("scheme", ""):
-        raise Misfit
+        raise BadArguments
     scheme, user, password, host, path, fragment = (parts.get(key, "") for key in _URL_TEXTS)
     login = quote(user, safe="") + (f":{quote(password, safe='')}" if password else "")
     host = quote(host[1:-1] if host[:1] + host[-1:] == "[]" else host, safe=":")

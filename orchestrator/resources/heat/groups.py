@@ -7,7 +7,7 @@ from functools import partial
 from itertools import count, islice
 from typing import Any
 
-from orchestrator.language.coercion import in_the_open
+from orchestrator.language.coercion import require_visible_name
 from orchestrator.language.document import Location
 from orchestrator.language.effort import spend_effort
 from orchestrator.language.problems import Unacceptable, suggest
@@ -89,7 +89,7 @@ class ResourceChain(NumberedGroup):
         given, where = nest.me.properties, nest.where
         types, is_concurrent = reveal(given["resources"]), reveal(given["concurrent"])
         with (where / "resources").blamed():
-            in_the_open(given["resources"], "A type")
+            require_visible_name(given["resources"], "A type")
         if not is_known(types):
             return Blueprint({}, where, is_known=False)
         check_resource_count(len(types), nest.where)

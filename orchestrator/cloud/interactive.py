@@ -13,7 +13,7 @@ T = TypeVar("T")
 SECONDS = 5
 
 
-class Impatient:
+class InteractiveConnection:
     """Limits each call to `SECONDS`.
 
     While a call still hangs, later ones fail at once for a while.
@@ -37,8 +37,8 @@ class Impatient:
 Connect = Callable[[str, Mapping[str, Any] | None], Connection]
 
 
-def impatiently(connect: Connect) -> Connect:
+def with_short_timeouts(connect: Connect) -> Connect:
     """Add the time limit to connections, except the in-process sandbox's (it has no entry)."""
     return lambda project_id, entry: (
-        Impatient(connect(project_id, entry)) if entry else connect(project_id, entry)
+        InteractiveConnection(connect(project_id, entry)) if entry else connect(project_id, entry)
     )

@@ -17,7 +17,7 @@ _NUMBER_LIKE = {
 }
 
 
-class Trap(NamedTuple):
+class YamlWarning(NamedTuple):
     code: str
     what: str
     advice: str
@@ -25,20 +25,24 @@ class Trap(NamedTuple):
     line: int
 
 
-def find_traps(node: yaml.Node, keys: Keys = (), seen: set[int] | None = None) -> Iterator[Trap]:
+def find_yaml_warnings(
+    node: yaml.Node, keys: Keys = (), seen: set[int] | None = None
+) -> Iterator[YamlWarning]:
     seen = set() if seen is None else seen
     if isinstance(node, yaml.ScalarNode):
         if node.tag in _NUMBER_TAGS and not (keys and keys[-1] in _FILE_MODES):
             for pattern, what in _NUMBER_LIKE.items():
                 if pattern.fullmatch(node.value):
-                    yield Trap("number-like", what, "Quote it, if it is text.", keys, _line(node))
+                    yield YamlWarning(
+                        "number-like", what, "Quote it, if it is text.", keys, _line(node)
+                    )
         return
     if id(node) in seen:  # an alias
         return
     seen.add(id(node))
     if isinstance(node, yaml.SequenceNode):
         for index, item in enumerate(node.value):
-            yield from find_traps(item, (*keys, index), seen)
+            yield from find_yaml_warnings(item, (*keys, index), seen)
         return
     lines: dict[str, int] = {}
     is_number = any(it.value in ("number", "Number") for _, it in node.value)  # a parameter's type
@@ -46,10 +50,12 @@ def find_traps(node: yaml.Node, keys: Keys = (), seen: set[int] | None = None) -
         name = key.value if isinstance(key, yaml.ScalarNode) else "?"
         if name in lines and name != "<<":
             what = f"'{name}' is also on line {lines[name]}, and that one is ignored."
-            yield Trap("duplicate-key", what, "Remove or rename one.", (*keys, name), _line(key))
+            yield YamlWarning(
+                "duplicate-key", what, "Remove or rename one.", (*keys, name), _line(key)
+            )
         lines[name] = _line(key)
         if not (is_number and name.lower() == "default"):
-            yield from find_traps(item, (*keys, name), seen)
+            yield from find_yaml_warnings(item, (*keys, name), seen)
 
 
 def _line(node: yaml.Node) -> int:

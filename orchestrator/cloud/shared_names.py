@@ -18,7 +18,7 @@ Other services list only the project's own objects.
 """
 
 
-def meant_among(listed: Iterable[Json], name: str, owner_field: str, project_id: str) -> set[str]:
+def best_matches(listed: Iterable[Json], name: str, owner_field: str, project_id: str) -> set[str]:
     """The ids of the project's own objects with that name, or else of shared or public ones."""
     named = [it for it in listed if it.get("name") == name]
     own = [it for it in named if it.get(owner_field) == project_id]
