@@ -4,12 +4,14 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import Case, Max, Q, QuerySet, When
+from django.utils import timezone
 from msgspec import to_builtins
 
-from dashboard.presenters.causes import first_failure, latest_command
+from dashboard.presenters.causes import first_failure, has_ended_badly, latest_command
 from dashboard.presenters.drift import drift_of, monitor_of
 from orchestrator.commands.preconditions import why_no_rollback, why_refused
 from orchestrator.datatypes import events
+from orchestrator.datatypes.conditions import in_force
 from orchestrator.datatypes.observed import drift_in
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.language.values import is_secret, masked
@@ -100,8 +102,10 @@ def _message(root_id: str, rows: list[Any], since: int | None, until: int) -> Js
 
 def stack_list(project_id: str) -> Json:
     stacks = Stack.objects.filter(project_id=project_id, parent=None, deleted_at=None)
-    rows = stacks.order_by("-created_at").values(*_STATUS, "description", "health")
-    return {"stacks": [_status(row) for row in rows]}
+    rows = stacks.order_by("-created_at").values(*_STATUS, "description", "health", "conditions")
+    now = timezone.now()
+    listed = (row | {"conditions": to_builtins(in_force(row["conditions"], now))} for row in rows)
+    return {"stacks": [_status(row) for row in listed]}
 
 
 def _is_forgotten(root_id: str, since: int) -> bool:
@@ -126,6 +130,7 @@ def _stack(stack: Stack) -> Json:
         "work": _work(running) if running else "",
         "deadline": running.deadline.isoformat() if running and running.deadline else None,
         "cause": first_failure(stack, command),
+        "has_ended_badly": has_ended_badly(stack),
         "way_back": stack.good_revision if stack.good_revision != stack.revision else 0,
         "parameters": masked(stack.parameters),
         "outputs": {

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from django.db.models import F
 
 from orchestrator.datatypes.commands import Outcome
+from orchestrator.datatypes.conditions import Code
 from orchestrator.engine.state.commands import COLUMNS, CommandRecord
 from orchestrator.models import Event, Resource, Revision, Stack
 from orchestrator.status import Action, Kind, State
@@ -34,26 +35,29 @@ def revision_to_retry(root: Stack) -> Revision:
 
 
 def first_failure(root: Stack, command: CommandRecord | None) -> Cause | None:
-    """The resource that failed first, with its reason. None if none did, as after a cancel."""
-    has_ended_badly = root.state == State.FAILED or root.action == Action.ROLLBACK
-    if root.deleted_at or not (has_ended_badly or root.health.get("failed") or _is_at_rest(root)):
-        return None
-    was_cancelled = command and command.kind is Kind.CANCEL
-    if command and command.is_cancel:
+    """The resource that failed first in the latest command to fail. None if no failure stands."""
+    if root.deleted_at:
         return None
     failed = Resource.objects.filter(
         root=root, deleted_at=None, state=State.FAILED, is_secondary_failure=False
     )
-    in_order = failed.order_by("finished_at", "position").values("reason", resource=F("id"))
-    return (
-        in_order.filter(command=root.command).first()
-        or (_from_events(root) if has_ended_badly and not was_cancelled else None)
-        or (in_order.first() if _is_at_rest(root) else None)
-    )
+    in_order = failed.order_by("-command", "finished_at", "position")
+    causes = in_order.values("reason", resource=F("id"))
+    if root.state == State.IN_PROGRESS and root.action != Action.ROLLBACK:
+        return causes.filter(command=root.command).first() if root.health.get("failed") else None
+    if not has_ended_badly(root):
+        return causes.first()
+    latest = causes.filter(command__gte=root.command).first()
+    if latest or (command and command.kind is Kind.CANCEL):
+        return latest
+    return _from_events(root) or (causes.first() if root.state != State.IN_PROGRESS else None)
 
 
-def _is_at_rest(root: Stack) -> bool:
-    return root.state != State.IN_PROGRESS
+def has_ended_badly(root: Stack) -> bool:
+    """Whether its last operation rolled back or failed, unless that was a check since put right."""
+    if root.state == State.FAILED and root.action == Action.CHECK:
+        return any(it.code is Code.FAILED for it in root.conditions)
+    return root.state == State.FAILED or root.action == Action.ROLLBACK
 
 
 def _from_events(root: Stack) -> Cause | None:

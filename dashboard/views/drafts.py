@@ -28,7 +28,7 @@ from orchestrator.engine.plan.plans import Plan
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Project
 from orchestrator.runtime.requests import runtime_of
-from orchestrator.status import Kind
+from orchestrator.status import Kind, State
 
 from ..forms.files import BLANK, FilesForm
 from ..forms.parameters import ParametersForm
@@ -65,12 +65,15 @@ def retry(request: HttpRequest, stack_id: str) -> HttpResponse:
 
 @require_POST
 def repair(request: HttpRequest, stack_id: str) -> HttpResponse:
-    """Plan an update that replaces resources marked unhealthy and, unless `only_marked`, fixes
-    drift.
+    """Plan an update that replaces what is marked unhealthy and, unless `only_marked`, fixes drift.
+
+    It is to the last good revision, so that it does not spread a failed or cancelled update.
     """
-    draft = _draft_of_stack(request, stack_id)
+    stack = find_stack(request, stack_id).root
+    is_unfinished = stack.state != State.IN_PROGRESS and 0 < stack.good_revision < stack.revision
+    draft = _draft_of_stack(request, stack_id, stack.good_revision if is_unfinished else None)
     draft.repair = "only_marked" not in request.POST
-    return _to_the_plan(draft, keep_sizes="on")
+    return _to_the_plan(draft, keep_sizes="on", **({"unfinished": "on"} if is_unfinished else {}))
 
 
 @require_POST
@@ -144,6 +147,7 @@ def plan(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     draft, is_post = _find_draft(request, draft_id), request.method == "POST"
     keep_sizes = "keep_sizes" in (request.POST if is_post else request.GET)
     context: dict[str, Any] = {"keep_sizes": keep_sizes, "is_refused": is_post}
+    context["unfinished"] = "unfinished" in request.GET and draft.based_on
     if draft.superseded_by():
         return _step(request, draft, "plan", **context)
     try:

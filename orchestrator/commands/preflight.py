@@ -29,13 +29,13 @@ from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.engine.state.secrets import quotable
 from orchestrator.language.problems import Problem, Severity
 from orchestrator.language.values import describe, reveal, scrub
-from orchestrator.resources.base import CloudType, Target
+from orchestrator.resources.base import CloudType, Phase, Seen, Target
 from orchestrator.resources.contract.protocols import ReportsBlockers
 from orchestrator.resources.meaning import Reference, references
 from orchestrator.resources.plugins import is_plugin
 
 T = TypeVar("T")
-MOST_DELETES_CHECKED = 50
+MOST_OBJECTS_READ = 50
 MOST_BLOCKERS_NAMED = 3
 _NOUNS = {"ip": "floating IP", "keypair": "key pair", "type": "volume type", "zone": "DNS zone"}
 
@@ -81,6 +81,21 @@ class Preflight:
                 cause = brief(scrub(str(error), [row.properties for row in rows]))
                 yield Problem("unchecked", what, cause, severity=Severity.WARNING)
 
+    def find_working(self, graph: Graph) -> list[str]:
+        """Read the objects whose last action failed, and return the row ids of those that work.
+
+        The plan need not then list their replacement as possible.
+        """
+        failed = (it for it in graph.resources.values() if it.has_failed and it.exists)
+        working = []
+        for row in islice(
+            (it for it in failed if it.is_in_cloud and not is_plugin(it.type)), MOST_OBJECTS_READ
+        ):
+            with suppress(CloudError):
+                seen = self._observe(graph, row)
+                working += [row.id] if seen and seen.phase is Phase.READY else []
+        return working
+
     def problems(self, plan: Plan) -> Iterator[Problem]:
         working = [(it.planned, it.copies) for it in plan.changes if it.planned]
         working += [(it, 0) for it in plan.future_members]
@@ -94,7 +109,7 @@ class Preflight:
         going = (it for it in plan.changes if it.verb in (Verb.DELETE, Verb.REPLACE) and it.certain)
         rows = ((it, plan.graph.resources.get(it.resource_id)) for it in going if not it.retains)
         blockable = ((it, row) for it, row in rows if row and _may_be_blocked(row))
-        for change, row in islice(blockable, MOST_DELETES_CHECKED):
+        for change, row in islice(blockable, MOST_OBJECTS_READ):
             with suppress(CloudError):  # the update itself will report the error
                 yield from self._blockage(plan, change, row)
 
@@ -152,6 +167,9 @@ class Preflight:
             yield replace(problem, path=change.path)
         else:
             yield Problem("in-use", what, advice, path=change.path, severity=Severity.WARNING)
+
+    def _observe(self, graph: Graph, row: ResourceRecord) -> Seen | None:
+        return self.ask(graph.region(row), lambda _: row.type.observe(self._target(graph, row)))
 
     def _target(self, graph: Graph, row: ResourceRecord) -> Target:
         cloud = self._cloud_in(graph.region(row))

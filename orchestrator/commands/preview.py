@@ -111,9 +111,8 @@ def preview(
     Callers must apply the plan's own `source`, which includes the fetched files. An adoption skips
     the preflight checks: nothing is created, so what the template names need not exist any more.
     """
-    if not (
-        surroundings := _Surroundings(runtime, project, graph.root.id)
-    ).connections.has_credentials:
+    surroundings = _Surroundings(runtime, project, graph.root.id)
+    if not surroundings.connections.has_credentials:
         advice = (
             "An application credential cannot give it a trust. Sign in with a password once, or "
             f"have an administrator run: hearth cloud add CLOUD --project {project.id}"
@@ -122,6 +121,7 @@ def preview(
     bundle = Bundle(replace(source, identities=[]), runtime.limits, surroundings)
     problems = Problems()
     problems.add(*surroundings.preflight.note_drift(graph) if options.converge else ())
+    graph.found_working = surroundings.preflight.find_working(graph)
     plan = planner.plan(graph, bundle, options)
     distinct = {
         (it.region, it.constraint, repr(reveal(it.value))): it for it in reversed(plan.lookups)
@@ -130,9 +130,7 @@ def preview(
         with problems.gathered():
             if reveal(lookup.value) != "":
                 surroundings.look_up(lookup)
-    if not (
-        options.adopts or problems.errors
-    ):  # a bad parameter would be reported again at each use
+    if not (options.adopts or problems.errors):  # a bad parameter would be reported at each use
         problems.add(*surroundings.preflight.problems(plan))
     found = bundle.presented([*problems, *plan.problems])
     if problems.errors:

@@ -76,7 +76,7 @@ def update_stack(
         if based_on is not None and based_on != stack.standing_revision().number:
             raise PlanChanged(_OVERTAKEN)
         if change_set.sequence != admission.sequence:
-            change_set.plan = to_store(_plan_again(runtime, stack, plan.source, plan.options))
+            change_set.plan = to_store(_plan_again(runtime, stack, plan.source, change_set))
         _accept(admission, change_set, plan.source, timeout_minutes)
         if tags is not None:
             admission.tag(tags)
@@ -108,7 +108,7 @@ def apply_change_set(
             raise PlanChanged(_OVERTAKEN)
         source = change_set.source
         if change_set.sequence != admission.sequence:
-            plan = _plan_again(runtime, stack, source, change_set.options)
+            plan = _plan_again(runtime, stack, source, change_set)
             if more := list(Coverage(change_set.plan, plan.graph).uncovered(plan)):
                 verb = "destroy" if any(it.destroys for it in more) else "change"
                 raise PlanChanged(f"The stack has changed, and the update would now {verb} more.")
@@ -130,9 +130,11 @@ def _change_set(runtime: Runtime, stack: Stack, plan: Plan, author: str) -> Chan
     )
 
 
-def _plan_again(runtime: Runtime, stack: Stack, source: Source, options: Apply) -> Plan:
+def _plan_again(runtime: Runtime, stack: Stack, source: Source, earlier: ChangeSet) -> Plan:
     """Plan for a stack that has changed. This asks no cloud, so it can run under the lock."""
-    return planner.plan(_graph_to_plan(runtime, stack), Bundle(source, runtime.limits), options)
+    graph = _graph_to_plan(runtime, stack)
+    graph.found_working = earlier.plan.found_working
+    return planner.plan(graph, Bundle(source, runtime.limits), earlier.options)
 
 
 def _accept(

@@ -38,5 +38,7 @@ class StoredPlan(Struct, frozen=True, omit_defaults=True):
     """By the id of each group's row, the members that its removal policies name."""
     retained: tuple[str, ...] = ()
     """The rows that newly get `deletion_policy: Retain`."""
+    found_working: tuple[str, ...] = ()
+    """The failed rows that the plan keeps, since their objects were seen to work."""
     altered: tuple[str, ...] = ()
     """The rows whose attributes the plan took as unknown, since a link to them changes."""

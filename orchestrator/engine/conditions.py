@@ -65,13 +65,14 @@ def _findings(
 
 
 def _failures(graph: Graph, rows: Sequence[ResourceRecord]) -> list[str]:
-    """Return the cause of the stack's own failure, or else those of its resources, newest first."""
+    """Return the causes of the failures that stand, newest first."""
     root = graph.root
     if root.state == State.IN_PROGRESS:
         return []
     failed = [it for it in rows if it.has_failed and not it.is_secondary_failure]
+    is_latest = all(it.command <= root.command for it in failed)
     # What a check found may have been repaired since. A failed update stays unfinished.
-    if root.state == State.FAILED and (failed or root.action != Action.CHECK):
+    if root.state == State.FAILED and is_latest and (failed or root.action != Action.CHECK):
         return [root.reason]
     failed = [it for it in failed if not (it.tainted and it.action == Action.CHECK)]  # only marked
     failed.sort(key=lambda it: (-it.command, it.finished_at))

@@ -18,7 +18,7 @@ export class StackCause {
   draw(state) {
     const { stack } = state;
     const { cause } = stack;
-    const hasEndedBadly = stack.state === "FAILED" || stack.action === "ROLLBACK";
+    const hasEndedBadly = stack.has_ended_badly;
     const panel = byId("cause");
     panel.hidden = !(hasEndedBadly || cause);
     if (panel.hidden) return;

@@ -9,8 +9,8 @@ const filter = byId("stack-filter");
 let stacks = [];
 
 function drawRow(row, stack) {
-  const { name, description, state, reason } = stack;
-  fill(row, { name, description, reason: state === "FAILED" ? reason : "" });
+  const { name, description, conditions } = stack;
+  fill(row, { name, description, reason: conditions[0]?.message ?? "" });
   row.querySelector("a").href = `/stacks/${stack.id}/`;
   drawBadge(row.querySelector(".badge"), stack);
   drawHealth(row.querySelector(".health"), stack.health);

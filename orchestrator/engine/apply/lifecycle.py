@@ -245,6 +245,7 @@ class Lifecycle:
         if seen and seen.phase is Phase.SUSPENDED and row.unapplied:
             raise Failure("Someone suspended it, so it takes no change. Repair resumes it.")
         row.unapplied = []
+        row.provenance.pop("before_update", None)
 
     async def _delete(self, row: ResourceRecord) -> None:
         if row.sent_at:

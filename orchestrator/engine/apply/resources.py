@@ -209,6 +209,9 @@ class ResourceApplier:
         members = self._graph.nested(row)
         if members and row.state == State.COMPLETE and "stable" not in row.provenance:
             note_stable_definition(row, members)  # the first release stored none
+        if has_work:
+            applied = row.applied_properties
+            row.provenance["before_update"] = {name: applied.get(name) for name in decision.changed}
         self._describe(row, desired, uses, decision)
         self._journal.promote(row)
         for remark in decision.skipped.values():

@@ -29,7 +29,7 @@ from orchestrator.language.versions import FACADE_KEYS
 from .plans import Change, Plan, Planned
 
 ANY_MEMBER = "*"
-_COMPARED = ("type", "properties", "external_id", "drift", *FACADE_KEYS)
+_COMPARED = ("type", "properties", "applied_properties", "external_id", "drift", *FACADE_KEYS)
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class Explanation:
         if desired.external_id is not None:
             return []
         defaults = {name: it.default for name, it in desired.type.properties.items()}
-        old, new = defaults | (row.properties if row else {}), desired.properties
+        old, new = defaults | (row.applied_properties if row else {}), desired.properties
         pairs = [(name, old.get(name), new.get(name)) for name in {**new, **old}]
         if row is None:
             given = (it for it in pairs if not _equal(it[1], it[2]))

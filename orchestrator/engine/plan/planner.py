@@ -11,6 +11,7 @@ from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.commands import Apply
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.eval.scope import Setting
+from orchestrator.engine.groups.members import count_serving
 from orchestrator.engine.groups.rollout import spares_needed
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
@@ -294,9 +295,10 @@ class _Planner:
         """Adjust a decision for the plan: show a rename, or a replacement that may prove needed."""
         if (row := decision.kept) is None:
             return decision
-        if row.may_be_lost or row.id in self.graph.awaiting_delete:
+        may_be_lost = row.may_be_lost and (row.is_busy or row.id not in self.graph.found_working)
+        if may_be_lost or row.id in self.graph.awaiting_delete:
             because = "if the delete of its stack begins first"
-            if row.may_be_lost:
+            if may_be_lost:
                 fate = "gone" if row.is_irreplaceable and not row.survived_delete else "broken"
                 because = f"if it is {fate}" if row.has_failed else "if its work fails"
             return replace(decision, verb=Verb.REPLACE, because=because, certain=False)
@@ -348,16 +350,17 @@ class _Planner:
         setting = frame.setting.inside(name, frame.blueprint.where.file, desired, stack)
         place = place.descend(name, blueprint.where.file if blueprint.template else None)
         before = row.sizing.size if row and row.sizing else None
+        working = count_serving(self.graph, stack) if stack and blueprint.member else None
         if not blueprint.is_known:
             if blueprint.member and place.copies:
-                self.plan.sizes.append(Resize(str(place), before, None))
+                self.plan.sizes.append(Resize(str(place), before, None, working=working))
             self._put_at_risk(rows, f"what {name} holds is known only after apply")
             self.stack(blueprint, None, place, setting)  # lists no change, but validates a member
             return _Outcome()
         if (sizing := blueprint.sizing) and place.copies:
             is_scaled = bool(row and row.sizing and before != row.sizing.configured)
             undoes_scaling = is_scaled and sizing.size != before
-            self.plan.sizes.append(Resize(str(place), before, sizing.size, undoes_scaling))
+            self.plan.sizes.append(Resize(str(place), before, sizing.size, undoes_scaling, working))
             if row and row.is_busy and sizing.size < (before or 0):
                 staying = [it for it in rows if it.name in blueprint.definitions]
                 self._put_at_risk(staying, "if it fails or lags while the group is still scaling")

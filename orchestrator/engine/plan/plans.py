@@ -82,6 +82,8 @@ class Resize:
     after: int | None
     """None if it is known only after apply."""
     undoes_scaling: bool = False
+    working: int | None = field(default=None, compare=False)
+    """How many members work now, which after a failure is fewer than `before`."""
 
 
 @dataclass(frozen=True)

@@ -118,7 +118,7 @@ class _Survey:
             return use
         if not (planned.decision.changed and isinstance(kind, UsesQuota)):
             return _Use(has_work=has_work)
-        both = (reveal(it) for it in (row.properties, planned.desired.properties))
+        both = (reveal(it) for it in (row.applied_properties, planned.desired.properties))
         old, new = (kind.footprint(it, self._finder(region)) for it in both)
         growth = {
             key: None if amount is None or (before := old.get(key, 0)) is None else amount - before

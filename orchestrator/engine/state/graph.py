@@ -53,6 +53,8 @@ class Graph:
         """
         self.has_open_commands = False
         """For a plan: whether other work may change the rows before the update starts."""
+        self.found_working: Collection[str] = ()
+        """For a plan: the rows whose last action failed, but whose object was just seen to work."""
         self.accepted_removals: Mapping[str, Collection[str]] = {}
         """For a plan: by group, the members that an unfinished update has named for removal."""
         self.deleting: set[str] = set()

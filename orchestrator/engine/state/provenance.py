@@ -26,6 +26,8 @@ class Provenance(TypedDict, total=False):
     """The ids of the broken or missing objects that this one was made to replace."""
     changed_by: dict[str, int]
     """For each property that was changed in place, the id of the last command that did so."""
+    before_update: dict[str, Any]
+    """For each property in the row's `unapplied`, the last value that was applied in full."""
     stable: StableDefinition
     refreshed_by: int
     """The last command that read its attributes again because another object had changed."""

@@ -164,6 +164,12 @@ class ResourceRecord:
         return self.type.is_irreplaceable(reveal(self.properties))
 
     @property
+    def applied_properties(self) -> Properties:
+        """Its properties, with the earlier value of any that an update has yet to apply."""
+        before = self.provenance.get("before_update", {})
+        return self.properties | {name: before[name] for name in self.unapplied if name in before}
+
+    @property
     def is_retained(self) -> bool:
         return self.deletion_policy == Deletion.RETAIN
 
