@@ -41,7 +41,7 @@ class Draft(HoldsSource):
         """
         if self.stack is None or self.based_on is None:
             return None
-        standing = self.stack.standing_revision()
+        standing = self.stack.effective_revision()
         if standing.number == self.based_on:
             return None
         base = self.stack.revisions.filter(number=self.based_on).first()

@@ -31,7 +31,7 @@ def revision_to_retry(root: Stack) -> Revision:
         later = root.commands.filter(id__gt=command.id, outcome=Outcome.FAILED)
         if command.kind is not Kind.CANCEL and not later.exists():
             return root.latest_revision()
-    return root.standing_revision()
+    return root.effective_revision()
 
 
 def first_failure(root: Stack, command: CommandRecord | None) -> Cause | None:

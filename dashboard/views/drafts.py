@@ -255,7 +255,7 @@ def _find_draft(request: HttpRequest, draft_id: UUID) -> Draft:
 def _draft_of_stack(request: HttpRequest, stack_id: str, number: int | None = None) -> Draft:
     """A draft based on the given revision, by default the one in effect."""
     stack = find_stack(request, stack_id, to_change=True).root
-    revision = standing = stack.standing_revision()
+    revision = standing = stack.effective_revision()
     if number is not None:
         revision = get_object_or_404(stack.revisions, number=number)
     draft = Draft(author=signed_in(request), project=stack.project, stack=stack, name=stack.name)

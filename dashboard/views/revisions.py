@@ -45,7 +45,7 @@ def page(request: HttpRequest, stack_id: str) -> HttpResponse:
         "page": listed,
         "rows": rows,
         "numbers": range(latest.number, 0, -1),
-        "standing": stack.standing_revision().number,
+        "standing": stack.effective_revision().number,
         "obstacle": why_refused(stack, Kind.UPDATE),
         "comparison": Comparison(old, new, latest) if latest.number > 1 else None,
     }

@@ -169,7 +169,7 @@ def _tags(stack_id: str) -> QuerySet[Tag, str]:
 
 
 @Prepared
-def _standing(stack_id: str) -> QuerySet[Any]:
+def _admission_columns(stack_id: str) -> QuerySet[Any]:
     """The columns to read again under the lock, because they affect which commands are allowed."""
     stack: QuerySet[Any] = Stack.objects.filter(id=stack_id)
     return stack.values(*_STATUS, "deleted_at", "revision", "good_revision", "health")
@@ -181,6 +181,6 @@ def accepting(runtime: Runtime, stack: Stack, author: str) -> Iterator[Admission
     if stack.parent_id:
         raise Refused(f"'{stack.name}' is a nested stack. Act on the stack that holds it.")
     with Control.locked(stack.id) as control:
-        for name, value in _standing.one(stack.id).items():
+        for name, value in _admission_columns.one(stack.id).items():
             setattr(stack, name, value)
         yield Admission(runtime, stack, control, author)

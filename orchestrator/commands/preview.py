@@ -53,7 +53,7 @@ class WebAndCatalog(Web):
         return self._instead[wanted]
 
 
-class _Surroundings(WebAndCatalog):
+class _CloudLookups(WebAndCatalog):
     def zones(self, region: Any) -> list[str]:
         if not is_known(region):
             what = "The zones cannot be listed for a region that is known only after apply."
@@ -111,17 +111,17 @@ def preview(
     Callers must apply the plan's own `source`, which includes the fetched files. An adoption skips
     the preflight checks: nothing is created, so what the template names need not exist any more.
     """
-    surroundings = _Surroundings(runtime, project, graph.root.id)
-    if not surroundings.connections.has_credentials:
+    lookups = _CloudLookups(runtime, project, graph.root.id)
+    if not lookups.connections.has_credentials:
         advice = (
             "An application credential cannot give it a trust. Sign in with a password once, or "
             f"have an administrator run: hearth cloud add CLOUD --project {project.id}"
         )
         raise TemplateError(Problem("no-credentials", NO_CREDENTIALS, advice))
-    bundle = Bundle(replace(source, identities=[]), runtime.limits, surroundings)
+    bundle = Bundle(replace(source, identities=[]), runtime.limits, lookups)
     problems = Problems()
-    problems.add(*surroundings.preflight.note_drift(graph) if options.converge else ())
-    graph.found_working = surroundings.preflight.find_working(graph)
+    problems.add(*lookups.preflight.note_drift(graph) if options.converge else ())
+    graph.found_working = lookups.preflight.find_working(graph)
     plan = planner.plan(graph, bundle, options)
     distinct = {
         (it.region, it.constraint, repr(reveal(it.value))): it for it in reversed(plan.lookups)
@@ -129,9 +129,9 @@ def preview(
     for lookup in distinct.values():
         with problems.gathered():
             if reveal(lookup.value) != "":
-                surroundings.look_up(lookup)
+                lookups.look_up(lookup)
     if not (options.adopts or problems.errors):  # a bad parameter would be reported at each use
-        problems.add(*surroundings.preflight.problems(plan))
+        problems.add(*lookups.preflight.problems(plan))
     found = bundle.presented([*problems, *plan.problems])
     if problems.errors:
         raise TemplateError(*found)

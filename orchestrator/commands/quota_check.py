@@ -43,7 +43,7 @@ class QuotaCheck:
 
 
 def check_quota(runtime: Runtime, project: Project, plan: Plan) -> QuotaCheck:
-    asker = _Asker(Connections(runtime, project, plan.graph.root.id))
+    asker = _QuotaReader(Connections(runtime, project, plan.graph.root.id))
     peak, needs = estimate_quota(plan, lambda region: partial(asker.find, region)), []
     for (region, allowance), amount in peak.possible.items():
         left = asker.left(region, allowance)
@@ -61,7 +61,7 @@ def check_quota(runtime: Runtime, project: Project, plan: Plan) -> QuotaCheck:
     return QuotaCheck(needs, peak.is_partial, asker.silence if is_silent else "")
 
 
-class _Asker:
+class _QuotaReader:
     """Caches cloud lookups, and times out only once on a service that is down."""
 
     def __init__(self, connections: Connections) -> None:

@@ -73,7 +73,7 @@ def update_stack(
     change_set = _change_set(runtime, stack, plan, by)
     change_set.options = structs.replace(plan.options, converge=converge)
     with accepting(runtime, stack, by) as admission:
-        if based_on is not None and based_on != stack.standing_revision().number:
+        if based_on is not None and based_on != stack.effective_revision().number:
             raise PlanChanged(_OVERTAKEN)
         if change_set.sequence != admission.sequence:
             change_set.plan = to_store(_plan_again(runtime, stack, plan.source, change_set))

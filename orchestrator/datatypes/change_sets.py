@@ -29,7 +29,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
 
 class StoredPlan(Struct, frozen=True, omit_defaults=True):
     steps: tuple[Step, ...] = ()
-    blind_from: datetime | None = None
+    horizon: datetime | None = None
     """If other work was running: the start of the newest action that the plan saw.
 
     That work may go on until the update supersedes it, and no step can list what it does.

@@ -37,7 +37,7 @@ def groups_to_heal(graph: Graph) -> dict[str, str]:
     groups = [group for row in lost if (group := _innermost_group(graph.lineage(row)))]
     if graph.root.health.get("failed"):
         groups += filter(None, map(graph.resources.get, _unhealed(graph.root.id)))
-    return {it.id: graph.path(it) for it in groups if all(map(_is_wanted, graph.lineage(it)))}
+    return {it.id: graph.path(it) for it in groups if all(map(_is_desired, graph.lineage(it)))}
 
 
 def heal(runtime: Runtime, monitor: DriftMonitor, groups: Mapping[str, str]) -> None:
@@ -73,7 +73,7 @@ def _innermost_group(lineage: list[ResourceRecord]) -> ResourceRecord | None:
     return None
 
 
-def _is_wanted(holder: ResourceRecord) -> bool:
+def _is_desired(holder: ResourceRecord) -> bool:
     return holder.role == Role.CURRENT and holder.action != Action.DELETE
 
 

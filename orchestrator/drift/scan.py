@@ -19,14 +19,14 @@ from .healing import groups_to_heal, has_failed_to_heal, heal
 from .observations import Observation, ScanResult, gather, monitored_branches
 
 
-class _Disturbed(Exception):
+class _Interrupted(Exception):
     """A command ran during the scan, so the scan's result may be out of date."""
 
 
 def scan(claim: DriftMonitor, runtime: Runtime) -> None:
     try:
         _scan(claim, runtime)
-    except _Disturbed:
+    except _Interrupted:
         with writing():  # repeat the scan once the stack is idle
             _held(claim).update(due_at=runtime.now())
 
@@ -43,7 +43,7 @@ def _scan(claim: DriftMonitor, runtime: Runtime) -> None:
         if (monitor := _held(claim).first()) is None:
             return
         if fence is not None and fence != _fence_at_rest(root):
-            raise _Disturbed
+            raise _Interrupted
         if batch:  # borrowing the lease would invalidate a worker's cached graph
             with Store.borrow(root.id, runtime) as store:
                 assert store is not None, "the stack is locked and at rest"
@@ -70,19 +70,19 @@ def _read(
 ) -> tuple[Graph, int]:
     """Load a graph, and return it with the fencing number.
 
-    Loading takes several queries, so this raises `_Disturbed` if anyone held the lease in the
+    Loading takes several queries, so this raises `_Interrupted` if anyone held the lease in the
     meantime.
     """
     fence = _fence_at_rest(root)
     graph = load(root, runtime)
     if fence != _fence_at_rest(root):
-        raise _Disturbed
+        raise _Interrupted
     return graph, fence
 
 
 def _fence_at_rest(root: Stack) -> int:
     if (control := Control.objects.filter(root=root, due_at=None).first()) is None:
-        raise _Disturbed
+        raise _Interrupted
     return control.fence
 
 
@@ -91,7 +91,7 @@ def _compare(graph: Graph, news: Sequence[Observation], runtime: Runtime) -> Bat
     for observation in news:
         row = graph.resources.get(observation.row.id)
         if row is None or row.finished_at != observation.row.finished_at:
-            raise _Disturbed
+            raise _Interrupted
         observed = after_comparison(graph, row, observation.differences, runtime.now())
         journal.set_observed(row, observed)
     update_conditions(graph, journal, runtime.now())
@@ -112,7 +112,7 @@ def _note_reachability(monitor: DriftMonitor, runtime: Runtime) -> None:
     new = Condition(Code.UNREACHABLE, monitor.problem, since) if since else None
     with Store.borrow(monitor.root_id, runtime) as store:  # so that no worker keeps the old list
         if store is None:
-            raise _Disturbed
+            raise _Interrupted
         root.update(
             conditions=replacing(
                 root.values_list("conditions", flat=True).get(), Code.UNREACHABLE, new

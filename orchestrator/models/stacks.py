@@ -85,7 +85,7 @@ class Stack(Tracked):
         """Return the newest revision. Its source is loaded and decrypted only on access."""
         return latest_revision.one(self.root_id)
 
-    def standing_revision(self) -> Revision:
+    def effective_revision(self) -> Revision:
         """Return the latest revision, or the earlier one that a rollback restored or will
         restore.
         """

@@ -18,7 +18,7 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from orchestrator.engine.state.store import unattended
+from orchestrator.engine.state.store import without_a_worker
 from orchestrator.models import Command, CommandCount, Stack, UnconfirmedCreate
 from orchestrator.models.counters import BOUNDS
 from orchestrator.runtime.heartbeat import living_workers
@@ -72,7 +72,7 @@ def _backlog(now: datetime) -> Iterator[Metric]:
     for progress in (Progress.WAITING, Progress.RUNNING):
         commands.add_metric([progress], counts.get(progress, 0))
     yield commands
-    due = unattended(now).aggregate(count=Count("pk"), since=Min("due_at"))
+    due = without_a_worker(now).aggregate(count=Count("pk"), since=Min("due_at"))
     yield GaugeMetricFamily(
         "hearth_stacks_unattended", "Root stacks with work to do and no worker on it.", due["count"]
     )

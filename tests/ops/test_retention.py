@@ -111,7 +111,7 @@ def test_old_commands_go_but_not_those_that_say_what_stands(world, after):
     after(366)
 
     assert [it.kind for it in Command.objects.order_by("id")] == ["create", "update", "suspend"]
-    assert stack.row.standing_revision().number == 2
+    assert stack.row.effective_revision().number == 2
     world.settle()
     stack.resume()
     stack.update(fail=True, rollback=True)

@@ -2,8 +2,8 @@
 
 import sys
 
+from orchestrator.engine.apply.driver import Driver
 from orchestrator.engine.apply.inspection import record_listed_drift
-from orchestrator.engine.apply.lifecycle import Lifecycle
 from orchestrator.engine.coroutines import loop
 from orchestrator.engine.state.store import Store
 from orchestrator.models import Command, Control
@@ -36,10 +36,10 @@ def _remove_fence(monkeypatch):
 
 
 def _remove_token_lookup(monkeypatch):
-    async def assume_nothing_was_made(lifecycle, row):
+    async def assume_nothing_was_made(driver, row):
         row.sent_at = None
 
-    monkeypatch.setattr(Lifecycle, "_find_by_token", assume_nothing_was_made)
+    monkeypatch.setattr(Driver, "find_by_token", assume_nothing_was_made)
 
 
 def _remove_wait_for_siblings(monkeypatch):

@@ -72,7 +72,7 @@ def read_update(call: Call, stack: Stack) -> tuple[Source, dict[str, Any]]:
         return source_from(body), given
     if body.get("tags") is None:
         given["tags"] = None
-    standing = stack.standing_revision()
+    standing = stack.effective_revision()
     return amended(standing.source, body), given | {"based_on": standing.number}
 
 

@@ -61,7 +61,7 @@ def _open(call: Call, name: str, stack_id: str) -> tuple[Stack, Source]:
     call.require_member("read a stack's files")
     revisions = Revision.objects.filter(root_id=stack.root_id)
     applied = revisions.filter(number=stack.revision).first() if stack.parent_id else None
-    return stack, (applied or stack.standing_revision()).source
+    return stack, (applied or stack.effective_revision()).source
 
 
 def _hidden_names(bundle: Bundle) -> set[str]:

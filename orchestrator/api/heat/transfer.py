@@ -90,7 +90,7 @@ def _resources_of(stack: Json, where: str) -> Json:
 def _exported(stack: Stack, graph: Graph) -> Json:
     if stack.parent_id:
         raise not_supported(f"'{stack.name}' is a nested stack. Name '{stack.root.name}'.")
-    source = stack.standing_revision().source
+    source = stack.effective_revision().source
     others = (it for it in graph.resources.values() if it.role != Role.CURRENT and it.is_in_cloud)
     return {
         **_stack(graph, graph.root),

@@ -69,7 +69,7 @@ class Caller:
         """Call a method of the row's type. What `intent` records is committed before the call."""
 
         def at_launch() -> None:
-            self._heed_abandonment(row)
+            self._raise_if_abandoned(row)
             if row.is_in_cloud:
                 intent()
 
@@ -137,14 +137,14 @@ class Caller:
         # Showing each poll's time would cost a write for every row in every round.
         deadline = self._show_wait(row, doing, retry_at=next_round if seconds else None)
         await self._loop.sleep_until(min(next_round, deadline))
-        self._heed_abandonment(row)
+        self._raise_if_abandoned(row)
 
     async def wait(self, row: ResourceRecord, seen: Seen) -> None:
         """Wait for a signal or for `seen.until`. A resource in no cloud needs no polling."""
         await self.sleep_until(
             self._show_wait(row, seen.detail, until=seen.until), row.id, seen.awaits
         )
-        self._heed_abandonment(row)
+        self._raise_if_abandoned(row)
 
     def sleep_until(self, until: datetime, *row_ids: str) -> Awaitable[None]:
         """Sleep, but wake early if one of these rows gets a notice or the operation halts."""
@@ -161,13 +161,13 @@ class Caller:
 
         Raises if the row timed out or is abandoned.
         """
-        self._heed_abandonment(row)
+        self._raise_if_abandoned(row)
         deadline = self._deadlines.check(row, doing)
         until = min(until or deadline, deadline)
         if not row.has_failed:  # a failed row keeps the reason for its failure
             self._journal.set_reason(row, scrub(doing, row.properties), retry_at, until)
         return until
 
-    def _heed_abandonment(self, row: ResourceRecord) -> None:
+    def _raise_if_abandoned(self, row: ResourceRecord) -> None:
         if row.id in self.abandoned:
             raise Abandoned

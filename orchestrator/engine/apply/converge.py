@@ -94,10 +94,10 @@ class Convergence:
     async def add_members(self, stack: StackRecord, blueprint: Blueprint, count: int) -> bool:
         """Create new members of a scaling group, without reading its existing ones."""
         assert blueprint.group is not None
-        newcomers, _ = with_members(
+        new_members, _ = with_members(
             replace(blueprint, group=replace(blueprint.group, size=count)), []
         )
-        frame = self._op.workspace.frame(stack, self.bundle, newcomers)
+        frame = self._op.workspace.frame(stack, self.bundle, new_members)
         for name, definition in frame.definitions.items():
             self._journal.add_resource(stack, name, definition.type, frame.type_of(name)[0])
         stack.revision = self._revision
@@ -157,7 +157,7 @@ class Convergence:
         desired, and those that this command began under another worker.
         """
         blueprint, journal = frame.blueprint, self._journal
-        removals = self._traversal.go_on_removing(self._graph.rows(stack))
+        removals = self._traversal.resume_removals(self._graph.rows(stack))
         kinds = {name: frame.type_of(name)[0] for name in frame.definitions}
         stack.revision, stack.file = self._revision, blueprint.where.file
         stack.parameters, stack.has_template = dict(blueprint.parameters), bool(blueprint.template)

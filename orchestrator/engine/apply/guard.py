@@ -79,7 +79,7 @@ class Guard:
                 return Allowed(Permit.PLANNED, f"the plan {listed}: {step.because}")
         if row.provenance.get("made_in") == self._command.revision:
             return Allowed(Permit.NEVER_SERVED, "this update made it, and no longer needs it")
-        if any(plan.was_blind_to(row, verb) for plan in self._plans):
+        if any(plan.is_past_horizon(row, verb) for plan in self._plans):
             return Allowed(Permit.LEFT_OVER, "it is the work of a command that was superseded")
         return None
 

@@ -92,11 +92,11 @@ async def _act(op: Operation, scope: StackRecord, handler: Handler) -> None:
     lifecycle.take_over(scope, in_cloud_too=not _hands_over(op))
     await handler(scope, lifecycle, traversal)
     await lifecycle.all_settled()
-    traversal.go_on_removing(op.graph.below(scope))
+    traversal.resume_removals(op.graph.below(scope))
     await traversal.all_removed()
     await lifecycle.alterations.catch_up()
     if op.halted and not _hands_over(op):
-        _account_for_the_rest(op, scope)
+        _end_unfinished_rows(op, scope)
 
 
 def _hands_over(op: Operation) -> bool:
@@ -166,7 +166,7 @@ async def _prune(stack: StackRecord, lifecycle: Lifecycle, traversal: Traversal)
     refresh_above(op.workspace, gone)
 
 
-def _account_for_the_rest(op: Operation, scope: StackRecord) -> None:
+def _end_unfinished_rows(op: Operation, scope: StackRecord) -> None:
     """After a failure, end every row still in progress, and say why the others never started."""
     for row in op.graph.below(scope):
         if row.is_busy:

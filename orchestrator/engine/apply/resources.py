@@ -99,8 +99,8 @@ class ResourceApplier:
             uses = [self._graph.current(self.stack.id, it).id for it in self.frame.needs(name)]
             desired = self.frame.desired(name)
         except Exception as error:
-            standing = (row for row in self._rows(name)[:1] if row.exists)
-            row = next(standing, None) or self._new_row(name)
+            existing = (row for row in self._rows(name)[:1] if row.exists)
+            row = next(existing, None) or self._new_row(name)
             op.begin(row, op.making if row.is_unstarted else Action.UPDATE)
             op.fail(row, op.failures.explain(row, error))
             return False
@@ -151,7 +151,7 @@ class ResourceApplier:
         if op.halted and (decision.verb is not Verb.KEEP or old.is_nested):
             return None
         if old.needs_reading and not desired.external_id:
-            decision = await self._judge_afresh(old, desired)
+            decision = await self._decide_after_reading(old, desired)
         restricted = () if op.command.is_rolling_back else frame.listed(name, "restricted_actions")
         refusal = restriction(decision, restricted)
         if refusal and (decision.verb is not Verb.KEEP or self.work_for(name)):
@@ -183,7 +183,7 @@ class ResourceApplier:
             with suppress(CloudError):  # an unresolved name counts as a difference
                 self.frame.bundle.identities[region, *key] = await op.caller.retry(row, attempt)
 
-    async def _judge_afresh(self, row: ResourceRecord, desired: Desired) -> Decision:
+    async def _decide_after_reading(self, row: ResourceRecord, desired: Desired) -> Decision:
         """Decide again about a row whose last action failed, after reading its object."""
         seen = await self.lifecycle.observe_again(row)
         decision = decide(desired, self._rows(row.name), self._graph)

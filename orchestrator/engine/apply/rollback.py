@@ -88,4 +88,4 @@ async def fall_back(lifecycle: Lifecycle, stack: StackRecord) -> None:
         else:
             is_needed = old.id in used and current.id not in used
         if is_needed:
-            await lifecycle.reinstate(old)
+            await lifecycle.hand_over.reinstate(old)

@@ -27,7 +27,7 @@ class Traversal:
             self._removals[row.id] = self._op.loop.spawn(self._remove(row))
         return self._removals[row.id]
 
-    def go_on_removing(self, rows: Iterable[ResourceRecord]) -> list[Promise[bool]]:
+    def resume_removals(self, rows: Iterable[ResourceRecord]) -> list[Promise[bool]]:
         """Continue the deletes that this command began. After a failure, nothing else may."""
         begun = (it for it in rows if it.is_busy and it.action == Action.DELETE)
         return [self.remove(row) for row in begun if self._op.owns(row)]

@@ -29,7 +29,7 @@ def to_store(plan: Plan) -> StoredPlan:
     starts = (row.started_at for row in graph.resources.values() if row.started_at)
     return StoredPlan(
         tuple(steps.values()),
-        blind_from=max(starts, default=graph.root.created_at) if graph.has_open_commands else None,
+        horizon=max(starts, default=graph.root.created_at) if graph.has_open_commands else None,
         removals=plan.removals,
         retained=tuple(plan.retained),
         found_working=tuple(graph.found_working),
@@ -41,7 +41,7 @@ class Coverage:
     """An index of a stored plan's steps."""
 
     def __init__(self, plan: StoredPlan, graph: Graph) -> None:
-        self._graph, self._blind_from = graph, plan.blind_from
+        self._graph, self._horizon = graph, plan.horizon
         self._of_row: dict[str, list[Step]] = defaultdict(list)
         self._of_any_member: dict[str, list[Step]] = defaultdict(list)
         for step in plan.steps:
@@ -61,10 +61,10 @@ class Coverage:
                 return step
         return None
 
-    def was_blind_to(self, row: ResourceRecord, verb: Verb) -> bool:
+    def is_past_horizon(self, row: ResourceRecord, verb: Verb) -> bool:
         """Whether other work made the row after the plan, or for a change, acted on it after."""
         moment = row.started_at if verb is Verb.CHANGE else row.created_at
-        return self._blind_from is not None and (moment is None or moment >= self._blind_from)
+        return self._horizon is not None and (moment is None or moment >= self._horizon)
 
     def uncovered(self, later: Plan) -> Iterator[Change]:
         """Yield what a later plan of the same source would do to objects beyond these steps."""
@@ -73,7 +73,7 @@ class Coverage:
             if row is None or not is_guarded(row, verb):
                 continue
             # The earlier plan may have listed it as an addition, with these very properties.
-            is_excused = not change.destroys and self.was_blind_to(row, verb)
+            is_excused = not change.destroys and self.is_past_horizon(row, verb)
             if not (is_excused or self.step_for(row, verb, erases=change.erases)):
                 yield change
 

@@ -156,7 +156,7 @@ class Explanation:
             if change and change.verb is Verb.ADD:
                 cause = replaced_above
             elif change and (read := _read_for_unknowns(planned)) is not None:
-                cause = _gravest([origins[it] for it in read if it in origins]) or inherited
+                cause = _most_severe([origins[it] for it in read if it in origins]) or inherited
             if cause:
                 self._causes[planned] = cause
             is_replaced, within = change and change.verb is Verb.REPLACE, None
@@ -171,10 +171,10 @@ class Explanation:
             is_new = is_replaced or (change and change.verb is Verb.ADD)
             if origin := change if is_new else within or cause or change:
                 origins[planned.names[0]] = origin
-        return _gravest(list(origins.values()))
+        return _most_severe(list(origins.values()))
 
 
-def _gravest(changes: Sequence[Change]) -> Change | None:
+def _most_severe(changes: Sequence[Change]) -> Change | None:
     return min(changes, key=lambda it: it.verb is not Verb.REPLACE, default=None)
 
 

@@ -17,7 +17,7 @@ from orchestrator.resources.nesting import Blueprint
 
 from .plans import Planned
 
-_WHATEVER_THE_VALUES = ("bad-call", "bad-shape", "bad-yaml", "bad-version", "unsupported")
+_STRUCTURAL_ERRORS = ("bad-call", "bad-shape", "bad-yaml", "bad-version", "unsupported")
 _SURVIVED_IN_AN_OUTPUT = ("bad-value", "missing-file", "unknown-output", "unknown-parameter")
 
 
@@ -28,7 +28,7 @@ class Place:
     names: tuple[str, ...] = ()
     copies: int = 1
     """How many resources this one stands for. 0 means dormant: it may never be created."""
-    is_singled_out: bool = False
+    is_planned_alone: bool = False
     """True inside a new member that is planned individually.
 
     Groups nested in it use only a sample, or the work would multiply.
@@ -79,7 +79,7 @@ class Findings:
         place = self._place
         if is_dormant or not place.copies:
             self.checks_inactive &= not error.is_past_a_limit
-            self._keep([_softened(it) for it in error.problems if _is_certain(it)])
+            self._keep([_as_warning(it) for it in error.problems if _is_certain(it)])
             return
         self.recent += error.problems
         self._keep([_in_an_output(it) if self._is_output else it for it in error.problems])
@@ -97,17 +97,19 @@ def _is_certain(problem: Problem) -> bool:
     """Whether to report a problem in dormant code, where bad values are normal but bad names
     not.
     """
-    return problem.code in _WHATEVER_THE_VALUES or problem.code.startswith(("unknown-", "missing-"))
+    return problem.code in _STRUCTURAL_ERRORS or problem.code.startswith(("unknown-", "missing-"))
 
 
 def _in_an_output(problem: Problem) -> Problem:
     """Make a missing or bad value in an output a warning. In Heat it does not fail the stack."""
     is_reference = problem.heat_path.endswith((".get_resource", ".Ref"))
     is_dangling = is_reference and problem.code in ("unknown-resource", "disabled-resource")
-    return _softened(problem) if is_dangling or problem.code in _SURVIVED_IN_AN_OUTPUT else problem
+    return (
+        _as_warning(problem) if is_dangling or problem.code in _SURVIVED_IN_AN_OUTPUT else problem
+    )
 
 
-def _softened(problem: Problem) -> Problem:
+def _as_warning(problem: Problem) -> Problem:
     return replace(problem, severity=Severity.WARNING)
 
 

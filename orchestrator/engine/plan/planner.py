@@ -39,7 +39,7 @@ from .plans import Change, Lookup, Plan, Planned, Resize, Work
 from .rollback_risks import list_risks_of_rollback
 
 NEW_MEMBER = "(new member)"
-MOST_SINGLED_OUT = 20
+MOST_PLANNED_ALONE = 20
 NO_OPTIONS = Apply()
 
 
@@ -116,7 +116,7 @@ class _Planner:
         self.plan, self.findings = Plan(bundle.source, graph), Findings()
         self._resources, self._is_in_empty_group = 0, False
         self._new_names = (f"/{number}" for number in count())  # no real name has a slash
-        self._anything = self._unmade(_Anything(), {})
+        self._placeholder = self._uncreated(_Placeholder(), {})
         self._checked_inactive: set[object] = set()
         self._renamed: set[str] = set()
         self._changing: dict[str, Collection[str]] = {}
@@ -132,7 +132,7 @@ class _Planner:
             self.bundle,
             blueprint,
             setting,
-            lambda name: instances.get(name, self._anything),
+            lambda name: instances.get(name, self._placeholder),
             self.findings,
         )
         with self.findings.at(place):
@@ -187,7 +187,7 @@ class _Planner:
                 changing += rows[:1]
             if work is Work.CHANGE:
                 self._note_rollout(blueprint, before)
-        self._newcomers(frame, [name for name in written if name not in present], place, found)
+        self._new_members(frame, [name for name in written if name not in present], place, found)
         if not written and blueprint.member:
             lone = replace(blueprint, definitions={"0": blueprint.member})
             idle = PlanFrame(self.bundle, lone, frame.setting, frame.instance, self.findings)
@@ -214,21 +214,21 @@ class _Planner:
         usual = "the group shrinks" if blueprint.member else "it was removed"
         return self._why_shed.get((row.stack_id, row.name), usual)
 
-    def _newcomers(
+    def _new_members(
         self, frame: PlanFrame, names: list[str], place: Place, found: dict[str, Instance]
     ) -> None:
         """Plan a group's new members, with one sample standing for them all.
 
-        If their definitions differ, the last `MOST_SINGLED_OUT` are planned individually.
+        If their definitions differ, the last `MOST_PLANNED_ALONE` are planned individually.
         """
         written = frame.blueprint.definitions
         differ = bool(names) and written[names[0]] is not written[names[-1]]
-        singles = names[-MOST_SINGLED_OUT:] if differ and not place.is_singled_out else []
+        singles = names[-MOST_PLANNED_ALONE:] if differ and not place.is_planned_alone else []
         if rest := names[: len(names) - len(singles)]:
             sample = self.resource(frame, rest[0], [], place.enter(NEW_MEMBER, len(rest)), rest)
             found |= dict.fromkeys(rest, replace(sample, is_extrapolated=differ))
         for name in singles:
-            alone = replace(place.enter(name), is_singled_out=True)
+            alone = replace(place.enter(name), is_planned_alone=True)
             found[name] = self.resource(frame, name, [], alone)
 
     def resource(
@@ -243,7 +243,7 @@ class _Planner:
         if not definition.type or not (
             place.copies or self._should_check_inactive(definition.where)
         ):
-            return self._anything
+            return self._placeholder
         with self.findings.at(place):
             self._resources += place.copies
             check_resource_count(self._resources, definition.where)
@@ -257,7 +257,7 @@ class _Planner:
             place.outline.extend([planned] if place.copies else [])
             if self._is_in_empty_group and isinstance(frame, PlanFrame) and not frame.is_inactive:
                 self.plan.future_members.append(planned)
-            me = replace(self._unmade(desired.type, desired.properties), name=name)
+            me = replace(self._uncreated(desired.type, desired.properties), name=name)
             if kept := decision.kept:
                 if desired.deletion_policy == Deletion.RETAIN and not kept.is_retained:
                     self.plan.retained.append(kept.id)
@@ -274,7 +274,7 @@ class _Planner:
                 advice = "Correct it." if decision.refusal else "Lift that in the environment."
                 definition.where.warn("restricted", what, advice)
             return me
-        return self._anything
+        return self._placeholder
 
     def _allowing_for_new_inputs(
         self, decision: Decision, desired: Desired, needs: Sequence[str]
@@ -464,11 +464,11 @@ class _Planner:
     def _rows(self, stack: StackRecord | None, name: str) -> list[ResourceRecord]:
         return self.graph.named(stack.id, name) if stack else []
 
-    def _unmade(self, kind: ResourceType, properties: dict[str, Any]) -> Instance:
+    def _uncreated(self, kind: ResourceType, properties: dict[str, Any]) -> Instance:
         return Instance(kind, UNKNOWN, UNKNOWN, UNKNOWN, properties, UNKNOWN, self.graph.site)
 
 
-class _Anything(ResourceType):
+class _Placeholder(ResourceType):
     """A placeholder for a resource that failed to plan, so that its users can still be checked."""
 
     def attribute(self, me: Instance, name: str, path: Any) -> Any:

@@ -37,7 +37,7 @@ class QuotaEstimate:
 
 def estimate_quota(plan: Plan, finder: Callable[[str], Find]) -> QuotaEstimate:
     """Estimate a plan's peak need. `finder` returns the lookup function for a region."""
-    least, most = (_Survey(plan, finder, with_possible=it) for it in (False, True))
+    least, most = (_Estimator(plan, finder, with_possible=it) for it in (False, True))
     region = plan.graph.site.region
     certain = possible = Amounts()
     if any(it.planned and isinstance(it.planned.desired.type, CloudType) for it in plan.changes):
@@ -81,7 +81,7 @@ def _times(amounts: Amounts, copies: int) -> Amounts:
     return Amounts({key: amount * copies for key, amount in amounts.items()})
 
 
-class _Survey:
+class _Estimator:
     def __init__(self, plan: Plan, finder: Callable[[str], Find], *, with_possible: bool) -> None:
         self._graph, self._finder, self._with_possible = plan.graph, finder, with_possible
         self.is_partial = False

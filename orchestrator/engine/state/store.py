@@ -72,13 +72,13 @@ def read(rows: QuerySet[Any], record: type) -> Iterator[dict[str, Any]]:
     return iter(rows.values(*_columns(record)))
 
 
-def unattended(now: datetime) -> QuerySet[Control]:
+def without_a_worker(now: datetime) -> QuerySet[Control]:
     """Roots with work to do and no worker on them."""
     return Control.objects.filter(_is_free(now), due_at__lte=now)
 
 
 def due_roots(now: datetime) -> list[str]:
-    return list(unattended(now).order_by("due_at").values_list("root_id", flat=True))
+    return list(without_a_worker(now).order_by("due_at").values_list("root_id", flat=True))
 
 
 def newest_commands(root_ids: Collection[str]) -> dict[str, int]:
