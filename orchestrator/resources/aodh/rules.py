@@ -110,6 +110,10 @@ class GnocchiAggregationByResourcesAlarm(Alarm):
     """
     example_change = {"evaluation_periods": 3, "severity": "critical"}
 
+    def properties_in(self, shown: Json) -> Properties:
+        """Leave out the query, which Aodh wraps in a filter for the project."""
+        return {key: it for key, it in super().properties_in(shown).items() if key != "query"}
+
 
 class PrometheusAlarm(Alarm):
     """Watches the result of a query to Prometheus."""
