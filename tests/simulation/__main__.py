@@ -37,7 +37,7 @@ def _seeds(text):
 @click.option("--exit-first", is_flag=True, help="Stop at the first seed that fails.")
 @click.option("--without", type=click.Choice(REMOVALS), help="Take a safeguard out of the engine.")
 def main(ranges, jobs, trace, exit_first, without):
-    """Run seeds, such as 17 or 0-299, and check the five promises."""
+    """Run seeds, such as 17 or 0-299, and check the six promises."""
     seeds, failed, totals = [seed for each in ranges for seed in each], [], defaultdict(Counter)
     totals["Faults met"].update(dict.fromkeys(RATES, 0))
     started = time.monotonic()

@@ -6,7 +6,8 @@ from orchestrator.datatypes.change_sets import Verb
 from orchestrator.models import Command, Event, Resource
 from orchestrator.resources.base import TOKEN_PREFIX
 from orchestrator.sandbox.models import Port, Server
-from tests.support.promises import SERVER_STATUSES, Promises, select
+from tests.support.promises import SERVER_STATUSES, Promises
+from tests.support.rows import select
 
 _TOKEN = re.compile(f"{TOKEN_PREFIX}([0-9a-f-]{{36}})")
 _SERVERS = ("OS::Nova::Server", "AWS::EC2::Instance")

@@ -141,7 +141,7 @@ class Design:
 
 
 class ServedDesign(Design):
-    """One scaling group, whose members are servers or templates that hold one."""
+    """One group, whose members are servers or templates that hold one, and maybe a lone server."""
 
     def __init__(self, random):
         self._random, self.registry = random, {}
@@ -149,7 +149,14 @@ class ServedDesign(Design):
         member = self._plain("server", word="parameter")
         if random.random() < 0.6:
             member = self._plain("child", member, word="parameter")
-        self.parts = [self._plain("scaled", member, size=random.choice([2, 3]))]
+        self.is_scaled = random.random() < 0.7
+        kind, size = "scaled" if self.is_scaled else "numbered", random.choice([2, 3])
+        self.group = self._plain(kind, member, size=size, replaces=True, removed=[])
+        self.parts = [self.group]
+        if self.is_scaled:
+            self.parts.append(self._plain("shrink", group=self.group.name))
+        if random.random() < 0.25:
+            self.parts.append(self._plain("server", word="a"))
 
     def _plain(self, kind, *inside, **given):
         settings = {name: self._random.choice(values) for name, values in SETTINGS.items()}
@@ -157,3 +164,9 @@ class ServedDesign(Design):
 
     def change_members(self):
         self.values["word"] += "b"
+
+    def resize(self, size):
+        self.group.settings |= {"size": size, "removed": self._random.choice(SETTINGS["removed"])}
+
+    def policy_for(self, step):
+        return f"{self.group.name}_policy" if step > 0 else "shrink"

@@ -1,10 +1,4 @@
-"""A user whose servers stop, break and vanish, and who scales, repairs and updates all the same.
-
-After each command, this checks that nothing that works was destroyed unasked. It judges from the
-cloud and from what the user asked for, and never reads the engine's reasons.
-"""
-
-from contextlib import contextmanager, suppress
+"""A user whose servers stop, break and vanish, and who scales, repairs and updates all the same."""
 
 from orchestrator import commands
 from orchestrator.engine.apply.polling import LAG
@@ -27,109 +21,141 @@ class DriftStory(Story):
         world = self._world
         world.faults.end(FAILING)  # a create that lands late would be one more server to explain
         world.cloud.make_room()
+        world.cloud.set(build_seconds=self._pick([0.4, 0.4, 2]))
         self._create()
         world.settle()
-        self._is_rolled_out = self._stack.status == "CREATE_COMPLETE"
-        steps = [self._resize, self._resize, self._repair, self._heal, self._tag, self._half_roll]
-        for _ in range(self._random.randint(2, 4) if self._is_rolled_out else 0):
+        self._has_bad_volume = False
+        steps = [
+            *(self._scale, self._scale, self._scale, self._scale_at_the_quota),
+            *(self._apply, self._repair, self._heal, self._replace, self._suspend_and_resume),
+            *(self._cancel_a_rollout, self._fail_a_rollout),
+        ]
+        for _ in range(self._random.randint(2, 4)):
             self._cause_drift()
-            self._pick([self._scan, self._scan, self._check, lambda: None])()
-            world.settle()
-            with suppress(commands.Refused):
-                self._pick(steps)()
+            self._do(self._pick([self._scan, self._scan, self._check, lambda: None]))
+            self._do(self._pick(steps))
         self._delete()
         world.settle()
         world.promises.at_the_end()
 
+    def _do(self, step):
+        try:
+            step()
+        except commands.Refused as refusal:
+            self._say(f"is refused: {refusal}")
+        self._world.settle()
+
+    def _live(self, **match):
+        return list(Resource.objects.filter(deleted_at=None, **match).order_by("position", "id"))
+
+    @property
+    def _group(self):
+        return self._live(stack_id=self._id, name=self._design.group.name)[-1]
+
+    # What happens in the cloud
+
     def _cause_drift(self):
         world = self._world
         world.wait(LONGEST_LAG)
-        if servers := list(world.cloud.catch_up().servers.order_by("uuid")):
+        tenant = world.cloud.catch_up()
+        volumes = list(tenant.records.filter(kind="volume").order_by("uuid"))
+        if volumes and self._random.random() < 0.2:
+            self._break_volume(self._pick(volumes))
+        elif servers := list(tenant.servers.order_by("uuid")):
             faults = server_faults(server := self._pick(servers))
-            if verbs := [it for it in ("stop", "break", "delete") if it in faults]:
+            if verbs := [
+                it for it in ("stop", "break", "delete") * 2 + ("resize",) if it in faults
+            ]:
                 outcome = faults[self._pick(verbs)](server, world.time)
                 self._say(f"does not see that {server.name} {outcome}")
                 world.promises.changed_outside.add(server.uuid)
         world.wait(LAG.total_seconds())
 
+    def _break_volume(self, volume):
+        self._say(f"does not see that the volume {volume.uuid} is in error")
+        volume.fields["status"], self._has_bad_volume = "error", True
+        volume.save()
+        self._world.promises.changed_outside.add(volume.uuid)
+
+    # What the user does
+
     def _scan(self):
         self._say("scans")
-        with suppress(commands.Refused):
-            commands.scan_stack(self._world.runtime, self._stack, by=BY)
-            self._world.scan_for_drift()
+        commands.scan_stack(self._world.runtime, self._stack, by=BY)
+        self._world.scan_for_drift()
 
-    def _tag(self):
-        if self._is_rolled_out and not self._stack.health.get("failed"):
-            with self._judged():
-                self._update(timeout_minutes=5, keep_sizes=True)
+    def _apply(self):
+        self._update(timeout_minutes=30, keep_sizes=True)
 
     def _repair(self):
-        if self._is_rolled_out:
-            with self._judged(may_start=True):
-                self._update(timeout_minutes=30, keep_sizes=True, repair=True)
-            assert self._stack.status == "UPDATE_COMPLETE", f"no repair: {self._stack.reason}"
+        self._update(timeout_minutes=30, keep_sizes=True, repair=True)
+        self._world.settle()
+        is_done = self._stack.status == "UPDATE_COMPLETE"
+        assert is_done or self._has_bad_volume, f"no repair: {self._stack.reason}"
 
     def _heal(self):
         self._say("turns self-healing on")
-        with self._judged():
-            commands.set_self_healing(self._world.runtime, self._stack, True, by=BY)
-            self._world.scan_for_drift()
+        commands.set_self_healing(self._world.runtime, self._stack, True, by=BY)
+        self._world.scan_for_drift()
+        self._world.settle()
         commands.set_self_healing(self._world.runtime, self._stack, False, by=BY)
 
-    def _half_roll(self):
-        """A real change, so it may destroy. What matters is what the commands after it do."""
+    def _replace(self):
+        """Press Replace on a member, or mark any resource and update."""
+        members = self._live(stack_id=self._group.physical_id)
+        if members and self._design.is_scaled and self._pick([True, False]):
+            self._say(f"replaces {(member := self._pick(members))}")
+            commands.replace_member(self._world.runtime, member, by=BY)
+        else:
+            self._rows = self._live()
+            self._mark()
+            self._apply()
+
+    def _suspend_and_resume(self):
+        self._do(self._suspend)
+        if self._pick([True, False]):
+            self._cause_drift()
+        self._do(self._resume)
+        self._scale()
+
+    def _scale(self, step=None):
+        """Change the group's size by a signal, a resize or an update."""
+        step, design = step or self._pick([1, -1, -1]), self._design
+        way = self._pick(["signal", "signal", "resize", "resize", "update"])
+        members = {it.name for it in self._live(stack_id=self._group.physical_id)}
+        size = min(3, max(1, len(members) + step * self._pick([0, 1, 1, 1, 2])))
+        if way == "update" or not design.is_scaled:
+            design.resize(size)
+            self._update(timeout_minutes=30)
+        elif way == "resize":
+            self._say(f"resizes the group to {size}")
+            commands.resize_group(self._world.runtime, self._group, size, by=BY)
+        else:
+            self._say(f"signals {(name := design.policy_for(step))}")
+            commands.signal_resource(self._world.runtime, self._live(name=name)[-1], by=BY)
+
+    def _scale_at_the_quota(self):
+        cloud = self._world.cloud
+        self._say("finds the quota of servers full")
+        cloud.set(max_instances=cloud.catch_up().servers.count())
+        for step in self._pick([(1, -1), (1, 1, -1)]):
+            self._do(lambda step=step: self._scale(step))
+            self._world.wait(5)  # the longest cooldown
+        cloud.make_room()
+
+    def _cancel_a_rollout(self):
         self._design.change_members()
-        self._update(timeout_minutes=5, keep_sizes=True)
+        self._apply()
         self._world.wait(self._pick([0.5, 1, 2, 4]))
-        with suppress(commands.Refused):
-            self._say("cancels")
-            commands.cancel_stack(self._world.runtime, self._stack, by=BY)
+        self._do(self._cancel)
+        self._scale()
+
+    def _fail_a_rollout(self):
+        self._design.change_members()
+        self._update(timeout_minutes=5, keep_sizes=True, rollback=self._random.random() < 0.3)
+        self._world.wait(self._pick([0, 0, 1, 3]))
+        self._say("finds that new servers fail")
+        self._world.cloud.set(builds_fail=True)
         self._world.settle()
-        self._is_rolled_out = self._stack.status == "UPDATE_COMPLETE"
-
-    def _resize(self):
-        group = Resource.objects.filter(deleted_at=None).exclude(sizing=None).get()
-        size = self._pick([1, 2, 3])
-        self._say(f"resizes {group} to {size}")
-        with self._judged(surplus=max(0, group.sizing.size - size)):
-            commands.resize_group(self._world.runtime, group, size, by=BY)
-
-    @contextmanager
-    def _judged(self, surplus=0, may_start=False):
-        """Only the `surplus` of a group that shrinks may go, and only if none was worse."""
-        before, members = self._statuses(), self._objects_by_member()
-        yield
-        self._world.settle()
-        after = self._statuses()
-        left = self._objects_by_member()
-        shed = members.keys() - left.keys()
-
-        def having(names, *statuses):
-            return {it for it in names if any(before.get(each) in statuses for each in members[it])}
-
-        whole = having(shed, "ACTIVE", "SHUTOFF")
-        assert len(whole) <= surplus, f"{len(whole)} members went, of a surplus of {surplus}"
-        if having(shed, "ACTIVE"):
-            idle = sorted(members.keys() - shed - having(members, "ACTIVE"))
-            assert not idle, f"a member that ran was shed, and {idle} stayed"
-        for uuid in (it for name in members.keys() - shed for it in members[name]):
-            if before.get(uuid) in ("ACTIVE", "SHUTOFF", "volume"):
-                allowed = {before[uuid], "ACTIVE"} if may_start else {before[uuid]}
-                assert after.get(uuid) in allowed, f"{uuid} went from {before[uuid]} unasked"
-
-    def _statuses(self):
-        tenant = self._world.cloud.catch_up()
-        volumes = dict.fromkeys((it.uuid for it in tenant.records.filter(kind="volume")), "volume")
-        return volumes | {it.uuid: it.status for it in tenant.servers.all()}
-
-    def _objects_by_member(self):
-        """The ids that the stack lists for each member of its group."""
-        rows = Resource.objects.filter(deleted_at=None, role="current")
-        rows = list(rows.exclude(action="CREATE", state="FAILED"))  # those have never served
-        members = {it.physical_id for it in rows if it.sizing}
-
-        def ids(member):
-            inside = (it.physical_id for it in rows if it.stack_id == member.physical_id)
-            return [member.physical_id, *inside]
-
-        return {it.name: ids(it) for it in rows if it.stack_id in members}
+        self._world.cloud.make_room()
+        self._scale()

@@ -1,20 +1,17 @@
 """Patches for the product, including removals of safeguards to prove that the checks can fail."""
 
-import sys
-
 from orchestrator.engine.apply.driver import Driver
 from orchestrator.engine.apply.inspection import record_listed_drift
 from orchestrator.engine.coroutines import loop
 from orchestrator.engine.state.store import Store
 from orchestrator.models import Command, Control
-from tests.support.promises import select
-
-
-def patch_everywhere(monkeypatch, function, replacement):
-    """Replace a function, including in the modules that imported it by name."""
-    for name, module in list(sys.modules.items()):
-        if name.startswith("orchestrator.") and vars(module).get(function.__name__) is function:
-            monkeypatch.setattr(module, function.__name__, replacement)
+from tests.support.rows import select
+from tests.support.sabotage import (
+    patch_everywhere,
+    remove_guard,
+    see_changes_everywhere,
+    shed_the_best_members,
+)
 
 
 def peek_before_reading_the_inbox(monkeypatch):
@@ -59,7 +56,17 @@ def _remove_fresh_read(monkeypatch):
     patch_everywhere(monkeypatch, record_listed_drift, trust_the_record)
 
 
+def _without_the_guard(fault):
+    def remove_both(monkeypatch):
+        remove_guard(monkeypatch)
+        fault(monkeypatch)
+
+    return remove_both
+
+
 REMOVALS = {
+    "comparison": _without_the_guard(see_changes_everywhere),
+    "removal-order": _without_the_guard(shed_the_best_members),
     "fresh-read": _remove_fresh_read,
     "fence": _remove_fence,
     "token-lookup": _remove_token_lookup,

@@ -136,13 +136,7 @@ class Template:
         return group | ({"update_policy": policy} if part.batch else {})
 
     def _scaled(self, part):
-        policy = _resource(
-            "OS::Heat::ScalingPolicy",
-            auto_scaling_group_id={"get_resource": part.name},
-            adjustment_type="change_in_capacity",
-            scaling_adjustment=1 if part.replaces else -1,
-            cooldown=part.cooldown,
-        )
+        policy = _policy(part.name, 1 if part.replaces else -1, part.cooldown)
         self._add(f"{part.name}_policy", policy)
         return _resource(
             "OS::Heat::AutoScalingGroup",
@@ -152,6 +146,9 @@ class Template:
             resource=self._member(part),
             **({"rolling_updates": _roll(part)} if part.batch else {}),
         )
+
+    def _shrink(self, part):
+        return _policy(part.group, -1, part.cooldown)
 
     def _aws(self, part):
         policy = _resource(
@@ -179,6 +176,16 @@ class Template:
         )
         roll = {"MaxBatchSize": part.batch, "MinInstancesInService": part.in_service}
         return group | ({"update_policy": {policy_name: roll}} if part.batch else {})
+
+
+def _policy(group, step, cooldown):
+    return _resource(
+        "OS::Heat::ScalingPolicy",
+        auto_scaling_group_id={"get_resource": group},
+        adjustment_type="change_in_capacity",
+        scaling_adjustment=step,
+        cooldown=cooldown,
+    )
 
 
 def _roll(part):

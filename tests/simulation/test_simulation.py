@@ -35,7 +35,14 @@ def test_ten_seeds_keep_the_promises_and_replay_exactly():
 
 @pytest.mark.parametrize(
     ("safeguard", "seed"),
-    [("fence", 0), ("token-lookup", 2), ("wait-for-siblings", 63), ("fresh-read", 13)],
+    [
+        ("fence", 0),
+        ("token-lookup", 2),
+        ("wait-for-siblings", 63),
+        ("fresh-read", 69),
+        ("removal-order", 41),
+        ("comparison", 9),
+    ],
 )
 def test_an_engine_without_a_safeguard_is_caught(safeguard, seed):
     # A change to the engine may move the faults, and then a later seed does as well.

@@ -99,6 +99,9 @@ class Wire:
 
     def request(self, service, method, path, **options):
         check_permit()
+        self._world.promises.before_request(
+            service.replace("_", "-"), method, path, options.get("json")
+        )
         is_write, is_making = method != "GET", method == "POST" and path in _MAKING
         query, body = urlencode(options.get("params", {}), True), json.dumps(options.get("json"))
 

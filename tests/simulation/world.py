@@ -18,13 +18,14 @@ from orchestrator.engine.state.store import due_roots
 from orchestrator.models import Control, Project, UnconfirmedCreate
 from orchestrator.models.locking import writing
 from orchestrator.runtime.production import build_runtime
-from tests.support.promises import select
+from tests.support.rows import select
+from tests.support.sabotage import patch_everywhere
 from tests.support.world import LONGEST_WAIT
 
 from .checks import StrictPromises
 from .clock import Clock
 from .faults import Faults
-from .patching import patch_everywhere, peek_before_reading_the_inbox
+from .patching import peek_before_reading_the_inbox
 from .wire import Sandbox
 from .workers import Worker, current_worker
 

@@ -1,8 +1,11 @@
 """A test's view of the sandbox, which also records requests and injects faults."""
 
+import json
 import re
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote
 
 import requests
 
@@ -13,6 +16,25 @@ from orchestrator.sandbox.rest import Refusal
 from orchestrator.sandbox.services import SERVICES
 from orchestrator.sandbox.tenants import open_tenant
 from orchestrator.sandbox.transport import Transport
+
+_is_by_hand = ContextVar("is_by_hand", default=False)
+
+
+class ByHand:
+    """A test's own connection to the cloud. What it destroys is not held against Hearth."""
+
+    def __init__(self, connection):
+        self._connection = connection
+
+    def __getattr__(self, name):
+        return getattr(self._connection, name)
+
+    def request(self, *arguments, **options):
+        token = _is_by_hand.set(True)
+        try:
+            return self._connection.request(*arguments, **options)
+        finally:
+            _is_by_hand.reset(token)
 
 
 @dataclass
@@ -98,6 +120,10 @@ class CloudView:
         unversioned = re.sub(r"/v[\d.]+/", "/", sent.path_url)
         self.requests.append(line := f"{sent.method} {unversioned}")
         self.bodies.append(str(sent.body))
+        if sent.method != "GET" and not _is_by_hand.get():
+            _, service, path = unquote(unversioned.partition("?")[0]).split("/", 2)
+            body = json.loads(sent.body) if path.endswith("/action") else None
+            self._world.promises.before_request(service, sent.method, f"/{path}", body)
         fault = next((it for it in self._faults if it.times and re.search(it.request, line)), None)
         if fault is None:
             return self._answer(transport, sent)

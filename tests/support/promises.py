@@ -1,11 +1,9 @@
-"""Checks the five promises of docs/reliability.md, in every test that runs the engine."""
+"""Checks the six promises of docs/reliability.md, in every test that runs the engine."""
 
 import json
-from collections import Counter, defaultdict, namedtuple
-from functools import cache
+from collections import Counter, defaultdict
 from random import Random
 
-from django.db import connections, router
 from django.db.models import Q
 
 from orchestrator import commands
@@ -14,7 +12,9 @@ from orchestrator.resources.base import CloudType
 from orchestrator.resources.registry import implementation
 from orchestrator.status import condition
 
+from .destruction import DestructionCheck
 from .page_state import Page
+from .rows import select
 
 SERVER_STATUSES = {
     "CREATE_COMPLETE": "ACTIVE",
@@ -22,17 +22,6 @@ SERVER_STATUSES = {
     "RESUME_COMPLETE": "ACTIVE",
     "SUSPEND_COMPLETE": "SUSPENDED",
 }
-
-
-_row_type = cache(lambda columns: namedtuple("Row", columns))
-
-
-def select(model, columns, condition="TRUE", *values):
-    """For checks after every commit, since the ORM would take ten times as long."""
-    with connections[router.db_for_read(model)].cursor() as cursor:
-        names = columns.replace(" ", ", ")
-        cursor.execute(f"SELECT {names} FROM {model._meta.db_table} WHERE {condition}", values)
-        return list(map(_row_type(columns)._make, cursor.fetchall()))
 
 
 class Broken(BaseException):
@@ -46,6 +35,7 @@ class Promises:
     def __init__(self, world):
         self._world, self._pages, self._may_destroy = world, {}, {}
         self._chance = Random(0)
+        self._destruction = DestructionCheck(world)
 
     def approved(self, root_id, plan):
         command = Command.objects.filter(root_id=root_id).latest("id").id
@@ -53,6 +43,12 @@ class Promises:
         if any(it.is_rollout for it in plan.changes):  # it covers the members added since, too
             standing = standing.filter(id__in=list(plan.graph.resources))
         self._may_destroy[command] = set(standing.values_list("id", flat=True)) - plan.destroys
+
+    def before_request(self, service, method, path, body):
+        try:
+            self._destruction.judge(service, method, path, body)
+        except Exception as error:  # or the engine would take it for a failed request
+            raise Broken(f"at {method} {path}") from error
 
     def after_commit(self, root_id):
         try:

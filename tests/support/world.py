@@ -26,7 +26,7 @@ from orchestrator.rehearsal.simulation import Simulation
 from orchestrator.runtime.production import build_runtime
 from orchestrator.runtime.requests import RUNTIME_KEY
 
-from .cloud import CloudView
+from .cloud import ByHand, CloudView
 from .promises import Promises
 
 LONGEST_WAIT = timedelta(hours=3)
@@ -91,7 +91,7 @@ class World(Simulation):
 
     @property
     def api(self):
-        return Cloud(lambda: self.runtime.connect(self.project.id, self.project.cloud))
+        return Cloud(lambda: ByHand(self.runtime.connect(self.project.id, self.project.cloud)))
 
     def target(self, row):
         """A `Target`, for calling a resource type's methods directly, without the engine."""
