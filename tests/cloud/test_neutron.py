@@ -390,8 +390,10 @@ def test_a_floating_ip_that_leads_to_a_server_follows_it_to_a_new_port(world):
     assert stack.plan().changes == []
 
     renewed = {"replacement_policy": "REPLACE_ALWAYS"}
-    stack.update(template(world, PORT + SERVER + ASSOCIATION, port=renewed))
+    plan = stack.plan(after := template(world, PORT + SERVER + ASSOCIATION, port=renewed))
+    stack.update(after)
 
+    assert ("change", "link") in [(it.verb, it.path) for it in plan.changes]
     assert stack.status == "UPDATE_COMPLETE", stack.reason
     assert shown(world, "floatingip", stack["ip"])["port_id"] == stack["port"].physical_id
 

@@ -80,7 +80,9 @@ class Coverage:
 
 def is_guarded(row: ResourceRecord, verb: Verb) -> bool:
     """Whether this needs a reason. A change in place does if it may resize, rebuild or start."""
-    return verb in (Verb.REPLACE, Verb.DELETE) or (verb is Verb.CHANGE and row.is_in_cloud)
+    if verb is Verb.CHANGE:
+        return row.type.is_server or bool(row.type.holds_data)
+    return verb in (Verb.REPLACE, Verb.DELETE)
 
 
 def _path_in_any_member(graph: Graph, row: ResourceRecord) -> str:

@@ -66,7 +66,7 @@ def draft_plan(
             bundle.environment.problems.raise_any()
         repair_scope = RepairScope.ALL if options.repair else RepairScope.NOTHING
         setting = Setting(
-            graph.site, root.id, root.name, bundle.environment.registry, 0, repair_scope
+            planner.site, root.id, root.name, bundle.environment.registry, 0, repair_scope
         )
         resolver = Resolver(bundle, setting.registry, ())
         check_resource_count(resolver.fewest_resources(bundle.main, {}), bundle.main.where)
@@ -114,6 +114,7 @@ class _Planner:
     def __init__(self, graph: Graph, bundle: Bundle, keep_sizes: bool) -> None:
         self.graph, self.bundle, self.keep_sizes = graph, bundle, keep_sizes
         self.plan, self.findings = Plan(bundle.source, graph), Findings()
+        self.site = replace(graph.site, attributes_of=self._attributes_after_the_update)
         self._resources, self._is_in_empty_group = 0, False
         self._new_names = (f"/{number}" for number in count())  # no real name has a slash
         self._placeholder = self._uncreated(_Placeholder(), {})
@@ -262,7 +263,7 @@ class _Planner:
                 if desired.deletion_policy == Deletion.RETAIN and not kept.is_retained:
                     self.plan.retained.append(kept.id)
                 me = replace(self.graph.instance(kept), properties=desired.properties)
-                if (kept.id in self._changing and not kept.is_nested) or self._is_stale(kept):
+                if self._may_get_new_attributes(kept):
                     me = replace(me, attributes=UNKNOWN)
             if isinstance(desired.type, NestedType):
                 after = self._nested(frame, planned, me, replace(place, outline=planned.inside))
@@ -309,9 +310,15 @@ class _Planner:
             return replace(decision, verb=Verb.CHANGE, because=because)
         return decision
 
-    def _is_stale(self, row: ResourceRecord) -> bool:
-        """Whether the update will read its attributes again."""
-        if row.id in self.plan.altered:
+    def _attributes_after_the_update(self, physical_id: str) -> Any:
+        row = self.graph.in_cloud.get(physical_id)
+        if row and self._may_get_new_attributes(row):
+            return UNKNOWN
+        return self.graph.site.attributes_of(physical_id)
+
+    def _may_get_new_attributes(self, row: ResourceRecord) -> bool:
+        """Whether the update will change it in place, or read its attributes again."""
+        if row.id in self.plan.altered or (row.id in self._changing and not row.is_nested):
             return True
         return is_out_of_date(row, self.graph) or any(
             name in self._changing.get(other.id, ())

@@ -9,7 +9,7 @@ from uuid import NAMESPACE_OID, uuid5
 
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import NotFound
-from orchestrator.language.values import is_known, reveal
+from orchestrator.language.values import is_known, is_unknown, reveal
 
 from ..base import Phase, Properties, Seen, Site, Target
 from ..contract.protocols import AltersOthers, DeletesBeforeReplace, DerivesProperties
@@ -164,6 +164,8 @@ class NovaFloatingIPAssociation(_Association, DerivesProperties):
         """Track the server's ports: an in-place update may remove the one with the floating IP."""
         server_id = reveal(properties["server_id"])
         known = reveal(site.attributes_of(server_id)) if is_known(server_id) else {}
+        if is_unknown(known):
+            return {"server_ports": known}
         return {"server_ports": ports_among(known.get("addresses", {}))}
 
     def ends(self, target: Target) -> list[Json]:
