@@ -128,3 +128,14 @@ def test_every_events_links_lead_somewhere(heat, shop):
     )
     wanted = {"resource_type": "OS::Nova::Server", "resource_status": "COMPLETE"}
     assert story(heat.events(shop, nested_depth=2, **wanted)) == [("server", "CREATE_COMPLETE")] * 2
+
+
+def test_a_filter_finds_events_that_many_others_separate_in_either_direction(heat):
+    values = {f"r{n}": {"type": "OS::Heat::None"} for n in range(30)}
+    stack = heat.create({"heat_template_version": "2021-04-16", "resources": values})
+    ends = [it["id"] for it in heat.events(stack) if it["resource_name"] == "shop"]
+
+    for direction, expected in (("asc", ends), ("desc", ends[::-1])):
+        found = heat.get(f"{stack}/events", resource_name="shop", limit=5, sort_dir=direction)
+        assert [it["id"] for it in found["events"]] == expected
+    assert len(ends) == 2

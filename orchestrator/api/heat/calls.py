@@ -1,6 +1,7 @@
 """A request to Heat's API: authentication, dispatch, finding its stack, and building links."""
 
 import logging
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -33,6 +34,7 @@ from .errors import EXPECTED, Fault, bad_request, error_response, forbidden, not
 logger = logging.getLogger(__name__)
 
 DEFAULT_REASON = "state changed"
+_UNRESERVED = re.compile(r"[A-Za-z0-9_.~-]*")
 
 Json = dict[str, Any]
 View = Callable[..., Json | HttpResponse | None]
@@ -82,7 +84,7 @@ class Call:
         return stack
 
     def url(self, *parts: str) -> str:
-        return "/".join([self._endpoint, *(quote(part, safe="") for part in parts)])
+        return "/".join([self._endpoint, *map(_quoted, parts)])
 
     @cached_property
     def _endpoint(self) -> str:
@@ -153,7 +155,12 @@ def link(href: str, relation: str = "self") -> Json:
 
 
 def resource_url(stack_url: str, name: str) -> str:
-    return f"{stack_url}/resources/{quote(name, safe='')}"
+    return f"{stack_url}/resources/{_quoted(name)}"
+
+
+def _quoted(part: str) -> str:
+    """Percent-encode a part of a path. Most need none, and `quote` is slow to find that out."""
+    return part if _UNRESERVED.fullmatch(part) else quote(part, safe="")
 
 
 def timestamp(moment: datetime | None) -> str | None:

@@ -7,7 +7,6 @@ Heat's: the resource's, and then the nested stack's own.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -26,8 +25,8 @@ from .stacks import usual_reason, within
 
 _STACK_TYPE = "OS::Heat::Stack"
 _SERIAL_DIGITS = 12
-_LONGEST_LIST = 500
-"""The most ids to list in a query. Beyond that we use a subquery, which is slower to build."""
+_FEW_ROWS, _MANY_ROWS = 20, 2000
+"""How many events one query reads. A client that asks for few is usually polling for the newest."""
 _COLUMNS = (
     *("number", "time", "stack_id", "resource_id", "name", "type_name"),
     *("physical_id", "action", "state", "reason"),
@@ -58,8 +57,8 @@ def index(call: Call, name: str, stack_id: str, resource: str = "") -> Json:
     wanted = by_status(values(query, "resource_status"), values(query, "resource_action"))
     rising, limit = is_ascending(query), count(query, "limit")
 
-    def matching(rule: Q) -> Iterator[_Entry]:
-        for entry in history.entries(rule, rising=rising):
+    def matching(rule: Q, start: int | None = None) -> Iterator[_Entry]:
+        for entry in history.entries(rule, rising=rising, start=start, limit=limit):
             if (not names or entry.name in names) and (not types or entry.type_name in types):
                 yield entry
 
@@ -72,15 +71,16 @@ def index(call: Call, name: str, stack_id: str, resource: str = "") -> Json:
     elif marker is None:
         found = matching(wanted)
     else:
-        beyond = Q(number__gte=marker // 2) if rising else Q(number__lte=marker // 2)
-        found = (it for it in matching(wanted & beyond) if _is_beyond(it.serial, marker, rising))
+        found = (
+            it for it in matching(wanted, marker // 2) if _is_beyond(it.serial, marker, rising)
+        )
     return {"events": [history.show(entry) for entry in islice(found, limit)]}
 
 
 def show(call: Call, name: str, stack_id: str, resource: str, event_id: str) -> Json:
     history = _History(call, name, stack_id, depth=0)
     serial = history.serial_of(event_id) or 0
-    for entry in history.entries(Q(number=serial // 2), rising=True):
+    for entry in islice(history.entries(Q(), rising=True, start=serial // 2, limit=2), 2):
         if (entry.serial, entry.name) == (serial, resource):
             details = {"resource_type": entry.type_name, "resource_properties": {}}
             return {"event": history.show(entry) | details}
@@ -91,11 +91,20 @@ def _is_beyond(serial: int, marker: int, rising: bool) -> bool:
     return serial > marker if rising else serial < marker
 
 
-@cache
-def _all_events(rising: bool) -> QuerySet[Any]:
+def _events(
+    root_id: str, stack_id: str, first: int, last: int, *, depth: int, rising: bool
+) -> QuerySet[Any]:
+    """The events numbered from `first` to `last` of a stack and its nested stacks."""
     type_name = Resource.objects.filter(id=OuterRef("resource_id")).values("type_name")
+    inside = Q(stack_id__in=within(stack_id, depth)) | Q(physical_id=stack_id)
     rows: QuerySet[Any] = Event.objects.annotate(type_name=Subquery(type_name))
+    rows = rows.filter(inside, root_id=root_id, number__gte=first, number__lte=last)
     return rows.order_by("number" if rising else "-number").values_list(*_COLUMNS, named=True)
+
+
+@Prepared
+def _first_events(*where: Any, size: int, **shape: Any) -> QuerySet[Any]:
+    return _events(*where, **shape)[:size]
 
 
 @Prepared
@@ -107,12 +116,12 @@ class _History:
     """The events of one stack and of its nested stacks, down to a given depth."""
 
     def __init__(self, call: Call, name: str, stack_id: str, depth: int) -> None:
-        self._depth = depth
+        self._depth = min(depth, settings.HEARTH_LIMITS.nesting)
         self._stack = call.stack(name, stack_id, or_deleted=True)
         self._prefix = self._stack.root_id[:-_SERIAL_DIGITS]
         # Read the sequence number first: a later event might belong to a stack that is not listed.
         self._last = sequence_of.one(self._stack.root_id)
-        listed = _listed(stack_id, depth=min(depth, settings.HEARTH_LIMITS.nesting))
+        listed = _listed(stack_id, depth=self._depth)
         self._urls = {key: call.url("stacks", each, key) for key, each, _ in listed}
         self._names = {key: each for key, each, _ in listed}
         self._owners = {key: owner for key, _, owner in listed}
@@ -127,13 +136,12 @@ class _History:
         first = Event.objects.filter(root_id=self._stack.root_id, number=1)
         return standing.exists() and not first.exists()
 
-    def entries(self, wanted: Q, *, rising: bool) -> Iterator[_Entry]:
-        stack = self._stack
-        is_short = len(self._names) <= _LONGEST_LIST
-        stacks = list(self._names) if is_short else within(stack.id, self._depth)
-        inside = Q(stack_id__in=stacks) | Q(physical_id=stack.id)
-        rows = _all_events(rising).filter(inside, wanted, root_id=stack.root_id)
-        for row in rows.filter(number__lte=self._last).iterator(chunk_size=500):
+    def entries(
+        self, wanted: Q, *, rising: bool, start: int | None = None, limit: int | None = None
+    ) -> Iterator[_Entry]:
+        """Yield the entries from the event numbered `start`. `limit` is only a hint."""
+        size = _FEW_ROWS if limit and limit <= _FEW_ROWS else _MANY_ROWS
+        for row in self._rows(wanted, rising, start, size):
             both = []
             if row.resource_id and row.stack_id in self._names:
                 both.append(_Entry(row, row.stack_id, row.name, is_of_a_stack=False))
@@ -141,6 +149,23 @@ class _History:
                 name = self._names[row.physical_id]
                 both.append(_Entry(row, row.physical_id, name, is_of_a_stack=True))
             yield from both if rising else reversed(both)
+
+    def _rows(self, wanted: Q, rising: bool, start: int | None, size: int) -> Iterator[Any]:
+        first, last = 0, self._last
+        if start is not None:
+            first, last = (start, last) if rising else (first, min(start, last))
+        shape: dict[str, Any] = {"depth": self._depth, "rising": rising}
+        while first <= last:
+            where = self._stack.root_id, self._stack.id, first, last
+            if wanted:
+                rows = list(_events(*where, **shape).filter(wanted)[:size])
+            else:
+                rows = _first_events(*where, size=size, **shape)
+            yield from rows
+            if len(rows) < size:
+                return
+            number, size = rows[-1].number, _MANY_ROWS
+            first, last = (number + 1, last) if rising else (first, number - 1)
 
     def show(self, entry: _Entry) -> Json:
         row = entry.row

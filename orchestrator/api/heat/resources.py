@@ -14,6 +14,7 @@ from orchestrator.engine.state.software_configs import site_of
 from orchestrator.engine.state.store import load_branch
 from orchestrator.language.problems import Unacceptable
 from orchestrator.models import Resource, Stack
+from orchestrator.models.statements import Prepared
 from orchestrator.resources.base import ResourceType
 from orchestrator.resources.configs import Config
 from orchestrator.status import Action, Role, State
@@ -53,7 +54,7 @@ def index(call: Call, name: str, stack_id: str) -> Json:
 
 def show(call: Call, name: str, stack_id: str, resource: str) -> Json:
     stack = call.stack(name, stack_id)
-    listing = _Listing(call, stack, 0, Q(name=resource) | ~Q(uses=[]))
+    listing = _Listing(call, stack, 0, around=resource)
     if not (rows := listing.by_name.get((stack.id, resource))):
         raise _no_such(resource, stack)
     row = _rows_to_show(rows)[0]
@@ -95,19 +96,51 @@ def mark(call: Call, name: str, stack_id: str, resource: str) -> None:
     commands.mark_resource(call.runtime, row, by=call.author, unhealthy=unhealthy, reason=reason)
 
 
+def _live(stack_id: str, depth: int) -> QuerySet[Resource]:
+    return Resource.objects.filter(stack__in=within(stack_id, depth), deleted_at=None)
+
+
+def _columns_of(rows: QuerySet[Resource]) -> QuerySet[Any]:
+    return rows.order_by("position").values_list(*_COLUMNS, named=True)
+
+
+def _stacks_of(rows: QuerySet[Resource], stack_id: str, root_id: str) -> QuerySet[Any]:
+    """The listed stack, and the nested stacks that these resources hold."""
+    named = Q(id=stack_id) | Q(id__in=rows.values("physical_id"))
+    return Stack.objects.filter(named, root_id=root_id).values_list("id", "name", "owner_id")
+
+
+@Prepared
+def _rows(stack_id: str, *, depth: int) -> QuerySet[Any]:
+    return _columns_of(_live(stack_id, depth))
+
+
+@Prepared
+def _stacks(stack_id: str, root_id: str, *, depth: int) -> QuerySet[Any]:
+    return _stacks_of(_live(stack_id, depth), stack_id, root_id)
+
+
+@Prepared
+def _named(stack_id: str, name: str) -> QuerySet[Resource]:
+    return Resource.objects.filter(stack_id=stack_id, name=name, deleted_at=None)
+
+
 class _Listing:
     """A stack's undeleted resources down to some depth, read in few queries with no decryption."""
 
-    def __init__(self, call: Call, stack: Stack, depth: int, only: Q | None = None) -> None:
-        self._call = call
-        self.stored: QuerySet[Resource] = Resource.objects.filter(
-            only or Q(), stack__in=within(stack.id, depth), deleted_at=None
+    def __init__(self, call: Call, stack: Stack, depth: int, around: str | None = None) -> None:
+        """With `around`, read only the resources of that name and those that may use them."""
+        self._call, self._stack, self._depth = (
+            call,
+            stack,
+            min(depth, settings.HEARTH_LIMITS.nesting),
         )
-        named = Q(id=stack.id) | Q(id__in=self.stored.values("physical_id"))
-        stacks = Stack.objects.filter(named, root_id=stack.root_id).values_list(
-            "id", "name", "owner_id"
-        )
-        rows = list(self.stored.order_by("position").values_list(*_COLUMNS, named=True))
+        if around is None:
+            rows = _rows(stack.id, depth=self._depth)
+            stacks = _stacks(stack.id, stack.root_id, depth=self._depth)
+        else:
+            some = self.stored.filter(Q(name=around) | ~Q(uses=[]))
+            rows, stacks = list(_columns_of(some)), list(_stacks_of(some, stack.id, stack.root_id))
         self._urls = {key: call.url("stacks", name, key) for key, name, _ in stacks}
         self._nested = {owner: key for key, _, owner in stacks}
         names = {row.id: row.name for row in rows}
@@ -120,6 +153,10 @@ class _Listing:
             self.by_name[row.stack_id, row.name].append(row)
             for used in row.uses if row.role != Role.RETIRED else ():
                 self._users[row.stack_id, names.get(used, "")][row.name] = None
+
+    @property
+    def stored(self) -> QuerySet[Resource]:
+        return _live(self._stack.id, self._depth)
 
     def show(self, row: Any, graph: Graph | None, more_attributes: Iterable[str] = ()) -> Json:
         stack_url = self._urls[row.stack_id]
@@ -171,7 +208,7 @@ def _rows_to_show(rows: list[Any]) -> list[Any]:
 
 
 def _find(stack: Stack, name: str) -> list[Resource]:
-    if not (rows := list(stack.resources.filter(name=name, deleted_at=None))):
+    if not (rows := _named(stack.id, name)):
         raise _no_such(name, stack)
     first = _rows_to_show(rows)[0]
     return sorted(rows, key=lambda row: row is not first)

@@ -14,6 +14,7 @@ from orchestrator.engine.eval.scope import pseudo_parameters
 from orchestrator.language.values import MASK, is_secret, masked
 from orchestrator.models import Command, Revision, Stack, Tag
 from orchestrator.models.stacks import MOST_TAGS
+from orchestrator.models.statements import Prepared
 from orchestrator.status import MAKING, Action, Kind, Progress, State
 
 from .calls import Call, Json, link, timestamp
@@ -40,13 +41,20 @@ _SORT_KEYS = {
 
 def lookup(call: Call, reference: str, rest: str = "") -> HttpResponse:
     """Redirect a stack's name or id to its full URL. Only an id finds a deleted stack."""
-    stacks = call.project.stacks.only("name", "project")
-    roots_first = F("parent").asc(nulls_first=True)
-    named = stacks.filter(name=reference, deleted_at=None).order_by(roots_first)
-    if (stack := stacks.filter(id=reference).first() or named.first()) is None:
+    if (found := _referred_to.first(call.project.id, reference)) is None:
         raise not_found("Stack", reference)
     query = f"?{call.query.urlencode()}" if call.query else ""
-    return HttpResponseRedirect(call.url("stacks", stack.name, stack.id) + quote(rest) + query)
+    return HttpResponseRedirect(call.url("stacks", *found) + quote(rest) + query)
+
+
+@Prepared
+def _referred_to(project_id: str, reference: str) -> QuerySet[Any]:
+    """The stack with this id, or else a live one with this name, preferring a root stack."""
+    by_id = Stack.objects.filter(id=reference).values("id")
+    by_name = Stack.objects.filter(project_id=project_id, name=reference, deleted_at=None)
+    either = Stack.objects.filter(id__in=by_id.union(by_name.values("id"), all=True))
+    order = Case(When(id=reference, then=0), default=1), F("parent").asc(nulls_first=True)
+    return either.filter(project_id=project_id).order_by(*order).values_list("name", "id")[:1]
 
 
 def within(stack_id: str, depth: int) -> QuerySet[Stack]:
@@ -57,7 +65,7 @@ def within(stack_id: str, depth: int) -> QuerySet[Stack]:
 
 
 def index(call: Call) -> Json:
-    everything, query = _described(call), call.query
+    everything, query = _described(call).defer("parameters", "outputs"), call.query
     matching = _matching(everything, call)
     keys = [_SORT_KEYS[it] for it in values(query, "sort_keys") if it in _SORT_KEYS]
     order = [  # databases differ on where nulls go
@@ -69,27 +77,32 @@ def index(call: Call) -> Json:
     placed = (
         everything.filter(Q(id__in=matching.values("id")) | Q(id=marker)) if marker else matching
     )
-    ids = page(list(placed.order_by(*order).values_list("id", flat=True)), query)
-    found = everything.defer("parameters", "outputs").in_bulk(ids)
+    ordered = placed.order_by(*order)
+    if marker or "limit" in query:
+        ids = page(list(ordered.values_list("id", flat=True)), query)
+        found = everything.in_bulk(ids)
+        stacks = [found[it] for it in ids]
+    else:
+        stacks = list(ordered)
     owner = {"project": call.project.id} if flag(query, "global_tenant") else {}
-    answer: Json = {"stacks": [_summary(call, found[it]) | owner for it in ids]}
-    if ids and len(ids) == count(query, "limit"):
+    answer: Json = {"stacks": [_summary(call, it, _tag_names(it)) | owner for it in stacks]}
+    if stacks and len(stacks) == count(query, "limit"):
         following = query.copy()
-        following["marker"] = ids[-1]
+        following["marker"] = stacks[-1].id
         answer["links"] = [link(f"{call.url('stacks')}?{following.urlencode()}", "next")]
     return answer | ({"count": matching.count()} if flag(query, "with_count") else {})
 
 
 def detail(call: Call) -> Json:
     stacks = _matching(_described(call), call).order_by("-created_at")
-    return {"stacks": [_details(call, stack, with_outputs=True) for stack in stacks]}
+    return {"stacks": [_details(call, it, _tag_names(it), with_outputs=True) for it in stacks]}
 
 
 def show(call: Call, name: str, stack_id: str) -> Json:
-    if (stack := _described(call).filter(id=stack_id, name=name).first()) is None:
+    if (stack := _one_described.first(call.project.id, stack_id, name)) is None:
         raise not_found("Stack", name)
     with_outputs = flag(call.query, "resolve_outputs", default=True) and not stack.deleted_at
-    return {"stack": _details(call, stack, with_outputs=with_outputs)}
+    return {"stack": _details(call, stack, _tags_of(stack.id), with_outputs=with_outputs)}
 
 
 def list_outputs(call: Call, name: str, stack_id: str) -> Json:
@@ -117,7 +130,11 @@ def as_text(value: Any, *, is_json: bool) -> str:
 
 
 def _described(call: Call) -> QuerySet[Any]:
-    return _all_described().filter(project_id=call.project.id)
+    return _all_described().filter(project_id=call.project.id).prefetch_related("tags")
+
+
+def _tag_names(stack: Stack) -> list[str]:
+    return [tag.name for tag in stack.tags.all()]
 
 
 @cache
@@ -127,13 +144,23 @@ def _all_described() -> QuerySet[Any]:
     deletes = Command.objects.filter(
         root=OuterRef("root_id"), kind=Kind.PRUNE, resource_id=OuterRef("owner_id")
     )
-    return Stack.objects.prefetch_related("tags").annotate(
+    return Stack.objects.annotate(
         awaits_delete=Exists(deletes.filter(progress__in=(Progress.WAITING, Progress.RUNNING))),
         owner=Subquery(revisions.filter(number=1).values("author")),
         timeout=Subquery(latest.values("timeout_minutes")),
         rollback=Subquery(latest.values("rollback")),
         updated_at=Case(When(~Q(action__in=(Action.INIT, *MAKING)), then="started_at")),
     )
+
+
+@Prepared
+def _one_described(project_id: str, stack_id: str, name: str) -> QuerySet[Any]:
+    return _all_described().filter(project_id=project_id, id=stack_id, name=name)
+
+
+@Prepared
+def _tags_of(stack_id: str) -> QuerySet[Tag, str]:
+    return Tag.objects.filter(stack_id=stack_id).values_list("name", flat=True)
 
 
 def _matching(stacks: QuerySet[Any], call: Call) -> QuerySet[Any]:
@@ -162,7 +189,7 @@ def _matching(stacks: QuerySet[Any], call: Call) -> QuerySet[Any]:
     return stacks.filter(wanted)
 
 
-def _summary(call: Call, stack: Any) -> Json:
+def _summary(call: Call, stack: Any, tags: list[str]) -> Json:
     # Only a worker writes a nested stack's status. Report a pending delete as in progress, so that
     # a polling client does not see the previous status.
     if stack.awaits_delete and stack.state != State.IN_PROGRESS and not stack.deleted_at:
@@ -180,7 +207,7 @@ def _summary(call: Call, stack: Any) -> Json:
         "stack_owner": stack.owner,
         "parent": stack.parent_id,
         "stack_user_project_id": None,
-        "tags": [tag.name for tag in stack.tags.all()],
+        "tags": tags,
         "health": stack.health,
         "conditions": [
             {"code": it.code, "message": it.message, "since": timestamp(it.since)}
@@ -189,13 +216,13 @@ def _summary(call: Call, stack: Any) -> Json:
     }
 
 
-def _details(call: Call, stack: Any, *, with_outputs: bool) -> Json:
+def _details(call: Call, stack: Any, tags: list[str], *, with_outputs: bool) -> Json:
     given = {
         name: as_text(value, is_json=name in stack.json_parameters)
         for name, value in stack.parameters.items()
     }
     pseudo = pseudo_parameters(stack.project_id, stack.name, stack.id, is_hot=stack.is_hot)
-    shown = _summary(call, stack) | {
+    shown = _summary(call, stack, tags) | {
         "template_description": stack.description or NO_DESCRIPTION,
         "parameters": pseudo | given,
         "disable_rollback": not stack.rollback,
