@@ -3,7 +3,7 @@
 import { byId, fill, reconcile } from "./dom.js";
 import { Facts } from "./facts.js";
 import { isBusy, statusLabel } from "./status.js";
-import { count, plural } from "./words.js";
+import { plural } from "./words.js";
 
 const OTHERS_LISTED = 5;
 const OWN_BUTTONS = { DELETE: "Delete", SUSPEND: "Suspend", RESUME: "Resume" };
@@ -58,9 +58,9 @@ function drawOthers(state, culprit) {
 
   const followed = rows.filter((row) => row.followed).length;
   const unstarted = isBusy(state.stack) ? 0 : rows.filter((row) => row.action === "INIT").length;
-  const parts = [followed && `${count(followed)} could not finish`, unstarted && `${count(unstarted)} never started`];
+  const parts = [followed && `${plural(followed, "other resource")} could not finish`, unstarted && `${plural(unstarted, "resource")} never started`];
   const text = parts.filter(Boolean).join(" and ");
-  fill(byId("cause"), { followers: text && !state.isPartial ? `Only as a result, ${text}.` : "" });
+  fill(byId("cause"), { followers: text && !state.isPartial ? `Because of this, ${text}.` : "" });
 }
 
 function drawNextSteps(stack) {

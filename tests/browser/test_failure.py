@@ -52,7 +52,7 @@ def test_the_deepest_cause_heads_the_page_with_its_line_and_a_way_on(page):
     expect(cause.locator(".origin")).to_have_text(
         f"member.yaml, line {IMAGE_LINE} image: {{get_param: image}}"
     )
-    expect(cause).to_contain_text("Only as a result, 2 could not finish.")
+    expect(cause).to_contain_text("Because of this, 2 other resources could not finish.")
     expect(page.locator("#others")).to_be_hidden()
 
     page.get_by_label("Search the resources").fill("CIRRUS")
