@@ -7,7 +7,7 @@ from orchestrator.language.problems import TemplateError
 from orchestrator.sandbox import neutron
 from orchestrator.sandbox.dispatch import answer
 
-from ..support.identity import spoiled
+from ..support.identity import corruptions
 from ..support.stories import template
 
 pytestmark = pytest.mark.needs("sandbox")
@@ -113,7 +113,7 @@ def test_no_wrong_part_of_a_body_is_a_server_error(world):
         )
 
     def tried(method, path, good):
-        for body in spoiled(good):
+        for body in corruptions(good):
             with transaction.atomic("sandbox"):
                 assert send(method, path, body)[0] < 500
                 transaction.set_rollback(True, "sandbox")
