@@ -79,7 +79,7 @@ def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=[it for it in items if not can_run(it)])
     items[:] = filter(can_run, items)
     for item in items:
-        if item.path.parent.name in SLOW_FOLDERS:
+        if item.path.parent.name in SLOW_FOLDERS and not item.get_closest_marker("sample"):
             item.add_marker(pytest.mark.slow)
         if "world" in item.fixturenames:
             item.add_marker(pytest.mark.django_db(transaction=True, databases="__all__"))

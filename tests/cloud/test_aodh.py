@@ -59,6 +59,7 @@ def alarm(world, row):
 
 
 @pytest.mark.needs("sandbox")
+@pytest.mark.sample
 def test_firing_an_alarm_scales_its_group_behind_the_load_balancer(world, press):
     stack = world.create("balanced.yaml")
 

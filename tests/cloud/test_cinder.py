@@ -32,6 +32,7 @@ def volume(world, stack):
     return world.api.volume.get(f"/volumes/{stack['data'].physical_id}")["volume"]
 
 
+@pytest.mark.sample
 def test_a_volume_moves_to_another_server(world):
     outputs = {
         "holder": {"get_attr": ["data", "attachments_list", 0, "server_id"]},

@@ -32,6 +32,7 @@ def records(world, stack):
     return [(it["name"], it["type"], sorted(it["records"]), it["ttl"]) for it in ours]
 
 
+@pytest.mark.sample
 def test_records_change_in_place_and_give_way_to_an_alias_of_their_name(world):
     outputs = {"www": {"get_attr": ["www", "show", "description"]}}
     stack = world.create(

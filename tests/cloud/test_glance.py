@@ -29,6 +29,7 @@ def shown(world, stack, part=""):
     return world.api.image.get(f"/images/{stack['image'].physical_id}{part}")
 
 
+@pytest.mark.sample
 def test_a_server_boots_from_the_image_once_it_is_downloaded(world):
     outputs = {"image": {"get_attr": ["image", "show"]}}
     stack = world.create(template(world, IMAGE + SERVER, outputs, image={"tags": ["base"]}))

@@ -77,6 +77,7 @@ def tcp(port, **more):
     return {"protocol": "tcp", "port_range_min": port, "port_range_max": port, **more}
 
 
+@pytest.mark.sample
 def test_a_whole_network_comes_and_goes_in_an_order_that_nobody_wrote(world):
     stack = world.create(template(world, SITE, {"subnets": {"get_attr": ["net", "subnets"]}}))
 

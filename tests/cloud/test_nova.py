@@ -58,6 +58,7 @@ def delete(world, stack):
     assert stack.status == "DELETE_COMPLETE", stack.reason
 
 
+@pytest.mark.sample
 def test_a_replacement_is_handed_the_port_with_its_id_and_address(world):
     stack = world.create(server(world, PORT, networks=ON_PORT))
     old, before = stack["vm"].physical_id, plugged(world, stack)

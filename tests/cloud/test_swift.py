@@ -30,6 +30,7 @@ def deleted(world, stack):
     return stack.status == "DELETE_COMPLETE"
 
 
+@pytest.mark.sample
 def test_a_container_changes_in_place_and_keeps_what_others_put_there(world):
     first = {
         "name": (name := f"café 100% {uuid4()}"),

@@ -50,6 +50,7 @@ def test_no_member_is_replaced_unless_the_stack_has_opted_in(world, inject_fault
     assert (drift_of(stack), attempts()) == ({"0": "Missing"}, [])
 
 
+@pytest.mark.sample
 def test_a_lost_server_is_replaced_and_that_shows_in_events_and_activity(world, inject_fault):
     stack = healing(world, "web_tier.yaml")
     lost, stopped, _ = (f"web/{it.name}" for it in stack.members("web"))

@@ -21,6 +21,7 @@ def listed(plan):
     return {it.path: (it.verb, it.because) for it in plan.changes}
 
 
+@pytest.mark.sample
 def test_one_repair_replaces_the_lost_starts_the_stopped_and_resizes_back(world, inject_fault):
     stack = world.create("rolling.yaml")
     for name, verbs in enumerate((["delete"], ["break"], ["stop", "resize"])):

@@ -49,6 +49,7 @@ def warnings_of(plan):
     return [it.what for it in plan.problems]
 
 
+@pytest.mark.sample
 def test_an_unrelated_update_leaves_all_drift_as_it_is(world, inject_fault):
     stack = world.create("rolling.yaml")
     for name, verbs in enumerate((["delete"], ["break"], ["stop", "resize"])):

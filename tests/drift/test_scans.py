@@ -24,6 +24,7 @@ LISTING = r"GET /compute/servers/detail"
         ("break", "Broken", ("status", "ACTIVE", "ERROR: Its host has failed.")),
     ],
 )
+@pytest.mark.sample
 def test_a_fault_shows_in_every_ancestor_and_changes_no_status(
     world, inject_fault, verb, summary, difference
 ):
