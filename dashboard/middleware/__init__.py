@@ -5,3 +5,6 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 
 Handler = Callable[[HttpRequest], HttpResponse]
+
+UNLOGGED = "hearth.unlogged"
+"""A key in `request.META` that keeps Django from logging the request's 5xx response."""

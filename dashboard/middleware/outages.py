@@ -11,6 +11,8 @@ from orchestrator.ops import outages
 from orchestrator.sandbox.rest import Refusal
 from orchestrator.sandbox.services import SERVICES
 
+from . import UNLOGGED
+
 RETRY_SECONDS = 5
 _STATUS = HTTPStatus.SERVICE_UNAVAILABLE
 
@@ -18,7 +20,7 @@ _STATUS = HTTPStatus.SERVICE_UNAVAILABLE
 def response_to_outage(request: HttpRequest, error: Exception) -> HttpResponse:
     response = _shaped(request, outages.report(error))
     response["Retry-After"] = RETRY_SECONDS
-    response._has_been_logged = True  # type: ignore[attr-defined]  # a path may be a secret
+    request.META[UNLOGGED] = True  # `report` has logged the outage, and a path may be a secret
     return response
 
 

@@ -3,6 +3,7 @@
 import logging
 import re
 
+from dashboard.middleware import UNLOGGED
 from orchestrator.language.values import MASK
 from orchestrator.ops.outages import DATABASE_OUTAGE
 from orchestrator.ops.tracing import frames_of
@@ -11,6 +12,7 @@ _KEY_IN_PATH = re.compile(r"(/(?:v1/signal|v1/guest|accounts/link)/[^/\s]+/)[\w-
 
 
 def keep_secrets_out_of_logs() -> None:
+    logging.getLogger("django.request").addFilter(_is_unexpected)
     for name in (
         "django.request",
         "django.security.csrf",
@@ -18,6 +20,11 @@ def keep_secrets_out_of_logs() -> None:
         "orchestrator.concurrency.work_pool",
     ):
         logging.getLogger(name).addFilter(_redact)
+
+
+def _is_unexpected(record: logging.LogRecord) -> bool:
+    request = getattr(record, "request", None)
+    return bool(record.exc_info) or UNLOGGED not in getattr(request, "META", ())
 
 
 def _redact(record: logging.LogRecord) -> bool:

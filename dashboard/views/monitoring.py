@@ -8,6 +8,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
+from dashboard.middleware import UNLOGGED
 from orchestrator.models import Project
 from orchestrator.ops.metrics import Metrics
 from orchestrator.runtime.heartbeat import living_workers
@@ -27,9 +28,8 @@ def health(request: HttpRequest) -> JsonResponse:
 def readiness(request: HttpRequest) -> JsonResponse:
     if living_workers().exists():
         return JsonResponse({"status": "ok"})
-    response = JsonResponse({"status": "no worker"}, status=HTTPStatus.SERVICE_UNAVAILABLE)
-    response._has_been_logged = True  # type: ignore[attr-defined]  # every open page asks
-    return response
+    request.META[UNLOGGED] = True  # every open page asks
+    return JsonResponse({"status": "no worker"}, status=HTTPStatus.SERVICE_UNAVAILABLE)
 
 
 @login_not_required

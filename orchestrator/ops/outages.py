@@ -2,11 +2,11 @@
 
 import logging
 import time
+from collections.abc import Callable
 from typing import Any
 
 from django.db import DatabaseError, InterfaceError, OperationalError
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.utils import DatabaseErrorWrapper
 
 logger = logging.getLogger(__name__)
 
@@ -31,17 +31,18 @@ _logged_at: dict[str, float] = {}
 
 def classify_database_errors(connection: BaseDatabaseWrapper, **_: object) -> None:
     """A `connection_created` handler that makes `OperationalError` always mean an outage."""
-    connection.__dict__["wrap_database_errors"] = _OutageClassifier(connection)
+    if _classify not in connection.execute_wrappers:  # it may have been connected before
+        # First, because `execute_wrapper` removes the last one when its block ends.
+        connection.execute_wrappers.insert(0, _classify)
 
 
-class _OutageClassifier(DatabaseErrorWrapper):
-    wrapper: Any
-
-    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
-        is_operational = isinstance(error, self.wrapper.Database.OperationalError)
-        if is_operational and (code := _code(error)) and not code.startswith(_TRANSIENT):
-            raise StatementRefused(*error.args) from error
-        super().__exit__(kind, error, traceback)
+def _classify(execute: Callable[..., Any], *statement: Any) -> Any:
+    try:
+        return execute(*statement)
+    except OperationalError as error:
+        if (code := _code(error.__cause__)) and not code.startswith(_TRANSIENT):
+            raise StatementRefused(*error.args) from error.__cause__
+        raise
 
 
 def is_disk_full(error: BaseException) -> bool:

@@ -14,7 +14,7 @@ from orchestrator.runtime.heartbeat import Heartbeat
 TOKEN = "a-token-for-prometheus"
 
 
-def test_hearth_is_ready_only_while_a_worker_keeps_reporting(world, client, member):
+def test_hearth_is_ready_only_while_a_worker_keeps_reporting(world, client, member, caplog):
     def verdicts():
         page = member.get(f"/projects/{world.project.id}/").text
         return client.get("/readyz").status_code, "hidden><strong>No worker" in page
@@ -29,6 +29,7 @@ def test_hearth_is_ready_only_while_a_worker_keeps_reporting(world, client, memb
     assert verdicts() == (200, True)
     worker.leave()
     assert verdicts() == (503, False)
+    assert "readyz" not in caplog.text
 
 
 def test_a_worker_whose_threads_are_all_stuck_does_not_count_as_ready(world, client, monkeypatch):
