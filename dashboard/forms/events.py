@@ -3,8 +3,8 @@
 from django import forms
 from django.db.models import Q, QuerySet
 
+from orchestrator.datatypes.status import Action, State
 from orchestrator.models import Event
-from orchestrator.status import Action, State
 
 _KINDS = {
     "failed": ("Failures", Q(state=State.FAILED)),

@@ -13,6 +13,7 @@ from orchestrator.commands.preconditions import why_no_rollback, why_refused
 from orchestrator.datatypes import events
 from orchestrator.datatypes.conditions import in_force
 from orchestrator.datatypes.observed import drift_in
+from orchestrator.datatypes.status import Action, Kind, State, condition
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.language.values import is_secret, masked
 from orchestrator.models import Event, Resource, Stack
@@ -21,7 +22,6 @@ from orchestrator.ops.retention import EVENTS_ALWAYS_KEPT
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation, names_of
 from orchestrator.resources.scaling import ScalingPolicy
-from orchestrator.status import Action, Kind, State, condition
 
 Json = dict[str, Any]
 

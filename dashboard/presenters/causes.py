@@ -6,9 +6,9 @@ from django.db.models import F
 
 from orchestrator.datatypes.commands import Outcome
 from orchestrator.datatypes.conditions import Code
+from orchestrator.datatypes.status import Action, Kind, State
 from orchestrator.engine.state.commands import COLUMNS, CommandRecord
 from orchestrator.models import Event, Resource, Revision, Stack
-from orchestrator.status import Action, Kind, State
 
 Cause = Mapping[str, object]
 

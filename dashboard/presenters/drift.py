@@ -6,8 +6,8 @@ from typing import Any
 from django.db.models import F
 
 from orchestrator.datatypes.observed import Observed, drift_in
+from orchestrator.datatypes.status import Action, State
 from orchestrator.models import DriftMonitor
-from orchestrator.status import Action, State
 
 
 def monitor_of(root_id: str) -> dict[str, Any] | None:

@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Q
 from django.utils.text import capfirst
 
+from orchestrator.datatypes.status import Deletion
 from orchestrator.language.values import is_secret, reveal, scrub, secret
 from orchestrator.models import Project, Resource
 from orchestrator.models.fields import SEALED_PREFIX
@@ -18,7 +19,6 @@ from orchestrator.sandbox.nova.api import FLAVORS
 from orchestrator.sandbox.nova.quotas import usage
 from orchestrator.sandbox.nova.server_faults import server_faults
 from orchestrator.sandbox.permissive import assumptions
-from orchestrator.status import Deletion
 
 ROWS_SHOWN = 200
 

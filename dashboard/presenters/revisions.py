@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Q
 
+from orchestrator.datatypes.status import Kind
 from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.problems import Problems, TemplateError
 from orchestrator.language.redaction import Redactor, shown
@@ -21,7 +22,6 @@ from orchestrator.language.values import (
     secret,
 )
 from orchestrator.models import Command, Revision, Stack
-from orchestrator.status import Kind
 
 from .diffs import Diff, diff
 

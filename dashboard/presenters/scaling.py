@@ -12,10 +12,10 @@ from orchestrator.datatypes.commands import (
     Resize,
     Signal,
 )
+from orchestrator.datatypes.status import Kind
 from orchestrator.models import Command, Resource
 from orchestrator.resources.registry import implementation, names_of
 from orchestrator.resources.scaling import ScalingPolicy
-from orchestrator.status import Kind
 
 SIZES_SHOWN = 400
 REQUESTS_SHOWN = 100

@@ -7,12 +7,12 @@ from uuid import UUID
 from orchestrator import commands
 from orchestrator.api.signals import deliver
 from orchestrator.api.webhooks import owner_of_webhook
+from orchestrator.datatypes.status import Role
 from orchestrator.engine.runtime import Runtime
 from orchestrator.models import Project, Resource
 from orchestrator.ops.tracing import Via, tracing
 from orchestrator.resources.webhooks import WEBHOOK_PATH
 from orchestrator.sandbox.rest import Json
-from orchestrator.status import Role
 
 _ID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _WEBHOOK = re.compile(WEBHOOK_PATH.format(resource_id=f"({_ID})") + "/([^/]+)")

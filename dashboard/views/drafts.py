@@ -24,11 +24,11 @@ from orchestrator import commands
 from orchestrator.commands.preconditions import why_refused
 from orchestrator.commands.preview import choices_for
 from orchestrator.commands.quota_check import check_quota
+from orchestrator.datatypes.status import Kind, State
 from orchestrator.engine.plan.plans import Plan
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Project
 from orchestrator.runtime.requests import runtime_of
-from orchestrator.status import Kind, State
 
 from ..forms.files import BLANK, FilesForm
 from ..forms.parameters import ParametersForm

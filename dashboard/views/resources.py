@@ -7,11 +7,11 @@ from django.views.decorators.cache import never_cache
 from dashboard.live import feed
 from dashboard.presenters import scaling
 from dashboard.presenters.origins import origin
+from orchestrator.datatypes.status import State
 from orchestrator.language.values import masked
 from orchestrator.models import Resource, Stack
 from orchestrator.resources.configs import Config
 from orchestrator.resources.registry import implementation, installed_types
-from orchestrator.status import State
 
 from .access import about, find_stack, may_change
 

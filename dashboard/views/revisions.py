@@ -7,8 +7,8 @@ from django.views.decorators.cache import never_cache
 
 from dashboard.presenters.revisions import Comparison, commands_by_revision
 from orchestrator.commands.preconditions import why_refused
+from orchestrator.datatypes.status import Kind
 from orchestrator.models import Revision
-from orchestrator.status import Kind
 
 from .access import about, find_stack
 

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from orchestrator.datatypes import events
 from orchestrator.datatypes.commands import Apply, Cancel, Outcome
+from orchestrator.datatypes.status import Action, Kind, Progress, State
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.language.bundle import Source
@@ -26,7 +27,6 @@ from orchestrator.models import (
 from orchestrator.models.stacks import latest_revision
 from orchestrator.models.statements import Prepared, update_row
 from orchestrator.ops import audit_log, tracing
-from orchestrator.status import Action, Kind, Progress, State
 
 from .preconditions import Refused, why_refused
 

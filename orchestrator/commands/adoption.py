@@ -6,13 +6,13 @@ from typing import Any
 
 from django.urls.converters import UUIDConverter
 
+from orchestrator.datatypes.status import Action, State
 from orchestrator.engine.plan.plans import Planned
 from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.language.values import reveal
 from orchestrator.models import Project, Resource, Stack
 from orchestrator.resources.base import CloudType
 from orchestrator.resources.registry import names_of
-from orchestrator.status import Action, State
 
 
 def is_free(stack_id: str) -> bool:

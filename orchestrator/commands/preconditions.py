@@ -1,8 +1,8 @@
 """Says why a stack cannot accept a command now, for refusals and for disabled buttons."""
 
+from orchestrator.datatypes.status import MAKING, Action, Kind, Progress, State
 from orchestrator.engine.state.commands import COLUMNS, CommandRecord
 from orchestrator.models import Resource, Stack
-from orchestrator.status import MAKING, Action, Kind, Progress, State
 
 
 class Refused(Exception):

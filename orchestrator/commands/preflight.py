@@ -17,8 +17,8 @@ from orchestrator.cloud.errors import (
     brief,
 )
 from orchestrator.datatypes.change_sets import Verb
-from orchestrator.engine.apply.inspection import inspect, inspectable, listed_drift
-from orchestrator.engine.apply.targets import make_target
+from orchestrator.engine.apply.objects.inspection import inspect, inspectable, listed_drift
+from orchestrator.engine.apply.operations.targets import make_target
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.plan.comparison import must_go_first
 from orchestrator.engine.plan.plans import Change, Plan, Planned

@@ -22,6 +22,7 @@ from orchestrator.datatypes.commands import (
     Resize,
     Signal,
 )
+from orchestrator.datatypes.status import Action, Kind, Progress, Role, State
 from orchestrator.engine.apply import notices
 from orchestrator.engine.conditions import update_conditions
 from orchestrator.engine.plan.plans import Plan
@@ -41,7 +42,6 @@ from orchestrator.models.stacks import bare_stack
 from orchestrator.resources.registry import implementation, names_of
 from orchestrator.resources.scaling import ScalingPolicy
 from orchestrator.resources.webhooks import SignalReceiver, new_key, webhook
-from orchestrator.status import Action, Kind, Progress, Role, State
 
 from .admission import DEFAULT_TIMEOUT_MINUTES, accepting, path_of, record
 from .adoption import faults, is_free

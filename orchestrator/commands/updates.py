@@ -12,6 +12,7 @@ from django.db.models import F, QuerySet
 from msgspec import structs
 
 from orchestrator.datatypes.commands import Apply
+from orchestrator.datatypes.status import Kind, Progress
 from orchestrator.engine.plan import planner
 from orchestrator.engine.plan.coverage import Coverage, to_store
 from orchestrator.engine.plan.plans import Plan
@@ -24,7 +25,6 @@ from orchestrator.models import ChangeSet, Command, Revision, Stack
 from orchestrator.models.locking import writing
 from orchestrator.models.stacks import sequence_of
 from orchestrator.models.statements import Prepared, write_rows
-from orchestrator.status import Kind, Progress
 
 from .admission import Admission, accepting
 from .preconditions import Refused

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from orchestrator.status import Action
+from .status import Action
 
 
 class _Arguments(Struct, frozen=True, omit_defaults=True, tag=str.lower):

@@ -6,7 +6,7 @@ a later check, suspend or resume writes into its status.
 
 from enum import Enum, StrEnum, auto
 
-from orchestrator.status import Action, State
+from .status import Action, State
 
 
 class Stage(StrEnum):

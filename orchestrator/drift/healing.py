@@ -8,12 +8,12 @@ from django.db.models import Max, Q
 from orchestrator.commands.admission import accepting
 from orchestrator.commands.preconditions import why_refused
 from orchestrator.datatypes.commands import Outcome
+from orchestrator.datatypes.status import Action, Kind, Role
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.models import Command, DriftMonitor, Resource, Stack
 from orchestrator.resources.nesting import NestedType
-from orchestrator.status import Action, Kind, Role
 
 AUTHOR = "self-healing"
 PAUSES = [timedelta(minutes=it) for it in (0.5, 1, 2, 4, 8, 16, 32)]

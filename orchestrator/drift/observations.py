@@ -9,8 +9,8 @@ from functools import cache
 from django.db.models import Q
 
 from orchestrator.cloud.errors import CloudError, brief, printable
-from orchestrator.engine.apply.inspection import compare_with_listing
-from orchestrator.engine.apply.targets import make_target
+from orchestrator.engine.apply.objects.inspection import compare_with_listing
+from orchestrator.engine.apply.operations.targets import make_target
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from orchestrator.engine.apply.polling import LAG
+from orchestrator.engine.apply.objects.polling import LAG
 from orchestrator.engine.runtime import Runtime
 from orchestrator.models import DriftMonitor, Resource
 from orchestrator.models.locking import writing

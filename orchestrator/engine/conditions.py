@@ -5,12 +5,12 @@ from datetime import UTC, datetime, timedelta
 
 from orchestrator.datatypes.conditions import Code, Condition, in_force
 from orchestrator.datatypes.observed import CloudStatus
+from orchestrator.datatypes.status import Action, Role, State
 from orchestrator.engine.groups.members import count_serving, desired_size
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.journal import Journal
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.resources.nesting import NestedType
-from orchestrator.status import Action, Role, State
 
 AT_MAXIMUM_LASTS = timedelta(hours=1)
 _NEVER = datetime.min.replace(tzinfo=UTC)

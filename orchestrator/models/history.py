@@ -9,8 +9,8 @@ from orchestrator.datatypes.change_sets import StoredPlan
 from orchestrator.datatypes.commands import Apply, Arguments, Outcome, Scaling
 from orchestrator.datatypes.events import AnyDetail
 from orchestrator.datatypes.rows import Sizing
+from orchestrator.datatypes.status import Kind, Progress
 from orchestrator.language.bundle import Source
-from orchestrator.status import Kind, Progress
 
 from .fields import SealedJSONField, TypedJSONField
 

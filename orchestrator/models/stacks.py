@@ -13,8 +13,8 @@ from orchestrator.datatypes.conditions import Condition
 from orchestrator.datatypes.observed import Observed, drift_in
 from orchestrator.datatypes.rows import Sizing, Wait
 from orchestrator.datatypes.stages import Stage
+from orchestrator.datatypes.status import Action, Deletion, Kind, Progress, Role, State
 from orchestrator.language.values import reveal
-from orchestrator.status import Action, Deletion, Kind, Progress, Role, State
 
 from .fields import SealedJSONField, TypedJSONField
 from .history import APPLYING, Command, Event, Revision

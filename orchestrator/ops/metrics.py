@@ -18,11 +18,11 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
+from orchestrator.datatypes.status import Action, Progress, State, condition
 from orchestrator.engine.state.store import without_a_worker
 from orchestrator.models import Command, CommandCount, Stack, UnconfirmedCreate
 from orchestrator.models.counters import BOUNDS
 from orchestrator.runtime.heartbeat import living_workers
-from orchestrator.status import Action, Progress, State, condition
 
 _ROOT_ACTIONS = [it for it in Action if it not in (Action.INIT, Action.SIGNAL)]
 _CONDITIONS = sorted({condition(*status) for status in product(Action, State, (False, True))})

@@ -13,11 +13,11 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.urls.converters import UUIDConverter
 
+from orchestrator.datatypes.status import Kind, Progress
 from orchestrator.models import Command, Event, Resource, Revision, Stack, UnconfirmedCreate
 from orchestrator.models.history import APPLYING
 from orchestrator.resources.configs import Config
 from orchestrator.resources.registry import names_of
-from orchestrator.status import Kind, Progress
 
 EVENTS_ALWAYS_KEPT = 200
 """How many of a root stack's newest events never expire, so that its page can show them."""

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from orchestrator import commands
+from orchestrator.datatypes.status import Kind, Progress, State
 from orchestrator.engine.runtime import Runtime
 from orchestrator.language.values import reveal
 from orchestrator.models import Command, Resource
@@ -15,7 +16,6 @@ from orchestrator.resources.heat.waiting import Handle, WaitCondition, handle_id
 from orchestrator.resources.registry import implementation, names_of
 from orchestrator.sandbox.models import Tenant
 from orchestrator.sandbox.tenants import open_tenant
-from orchestrator.status import Kind, Progress, State
 
 AUTHOR = "simulated guest"
 _TEXT = "rehearsal"

@@ -8,6 +8,7 @@ from typing import Any
 from django.utils import timezone
 
 from orchestrator import commands
+from orchestrator.datatypes.status import State
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
@@ -18,7 +19,6 @@ from orchestrator.models import Event, Project, Resource, Stack
 from orchestrator.resources.base import TOKEN_PREFIX
 from orchestrator.sandbox.permissive import assumptions, descriptions, set_permissive
 from orchestrator.sandbox.tenants import open_tenant
-from orchestrator.status import State
 
 from .guests import answer_for_guests
 from .simulation import Simulation

@@ -2,7 +2,7 @@
 
 from orchestrator.concurrency.cpu_limits import enforce_cpu_limits
 from orchestrator.concurrency.work_pool import WorkPool
-from orchestrator.engine.apply.orphans import delete_orphans
+from orchestrator.engine.apply.objects.orphans import delete_orphans
 from orchestrator.engine.apply.runner import Runner
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.store import due_roots

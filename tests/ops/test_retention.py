@@ -9,7 +9,7 @@ from dashboard.models import Draft
 from dashboard.processes import housekeeping
 from dashboard.site.environment import read_environment
 from orchestrator import commands
-from orchestrator.engine.apply.orphans import SEARCHES
+from orchestrator.engine.apply.objects.orphans import SEARCHES
 from orchestrator.models import (
     Command,
     CommandCount,

@@ -1,7 +1,7 @@
 """Patches for the product, including removals of safeguards to prove that the checks can fail."""
 
-from orchestrator.engine.apply.driver import Driver
-from orchestrator.engine.apply.inspection import record_listed_drift
+from orchestrator.engine.apply.objects.driver import Driver
+from orchestrator.engine.apply.objects.inspection import record_listed_drift
 from orchestrator.engine.coroutines import loop
 from orchestrator.engine.state.store import Store
 from orchestrator.models import Command, Control

@@ -12,8 +12,8 @@ from django.db import OperationalError, connection, transaction
 from orchestrator.cloud import client
 from orchestrator.drift.scan import scan
 from orchestrator.drift.schedule import claim_next
-from orchestrator.engine.apply.orphans import delete_orphans
-from orchestrator.engine.apply.polling import LAG
+from orchestrator.engine.apply.objects.orphans import delete_orphans
+from orchestrator.engine.apply.objects.polling import LAG
 from orchestrator.engine.state.store import due_roots
 from orchestrator.models import Control, Project, UnconfirmedCreate
 from orchestrator.models.locking import writing

@@ -7,10 +7,10 @@ from random import Random
 from django.db.models import Q
 
 from orchestrator import commands
+from orchestrator.datatypes.status import condition
 from orchestrator.models import Command, Control, Event, Resource, Stack
 from orchestrator.resources.base import CloudType
 from orchestrator.resources.registry import implementation
-from orchestrator.status import condition
 
 from .destruction import DestructionCheck
 from .page_state import Page

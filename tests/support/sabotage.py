@@ -2,12 +2,12 @@
 
 import sys
 
-from orchestrator.engine.apply.guard import Guard
+from orchestrator.datatypes.status import RepairScope
+from orchestrator.engine.apply.operations.guard import Guard
 from orchestrator.engine.groups import controller
 from orchestrator.engine.plan import comparison
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.status import RepairScope
 
 
 def patch_everywhere(monkeypatch, function, replacement):

@@ -13,10 +13,10 @@ from dashboard.forms.examples import examples
 from orchestrator import commands
 from orchestrator.cloud.client import Cloud
 from orchestrator.drift import schedule
-from orchestrator.engine.apply.orphans import delete_orphans
-from orchestrator.engine.apply.polling import LAG
+from orchestrator.engine.apply.objects.orphans import delete_orphans
+from orchestrator.engine.apply.objects.polling import LAG
+from orchestrator.engine.apply.operations.targets import make_target
 from orchestrator.engine.apply.runner import Runner
-from orchestrator.engine.apply.targets import make_target
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.engine.state.store import Store, load_graph, read
 from orchestrator.language.bundle import Source

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from orchestrator.datatypes.status import Role
 from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.document import Document
 from orchestrator.language.problems import TemplateError
@@ -12,7 +13,6 @@ from orchestrator.language.versions import HOT, IN_A_GROUP
 from orchestrator.models import Resource, Revision, Stack
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
-from orchestrator.status import Role
 
 from .calls import Call, Json
 from .sources import bundle_of, sent_files, whole_environment

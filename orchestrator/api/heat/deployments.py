@@ -4,12 +4,12 @@ from http import HTTPStatus
 
 from django.http import HttpResponse
 
+from orchestrator.datatypes.status import State
 from orchestrator.engine.state.software_configs import deployments_in_stacks, loose_configs
 from orchestrator.json_bodies import Shape
 from orchestrator.language.values import reveal
 from orchestrator.models import Project, Resource, SoftwareDeployment
 from orchestrator.models.locking import writing_alone
-from orchestrator.status import State
 
 from .calls import Call, Json, timestamp
 from .configs import LONGEST_NAME, belongs_to_a_stack, derived_config, show_config

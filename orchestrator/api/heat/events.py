@@ -13,10 +13,10 @@ from typing import Any
 from django.conf import settings
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
+from orchestrator.datatypes.status import MAKING, State
 from orchestrator.models import Event, Resource
 from orchestrator.models.stacks import sequence_of
 from orchestrator.models.statements import Prepared
-from orchestrator.status import MAKING, State
 
 from .calls import DEFAULT_REASON, Call, Json, link, resource_url, timestamp
 from .errors import not_found

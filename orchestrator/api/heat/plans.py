@@ -8,6 +8,7 @@ from orchestrator import commands
 from orchestrator.commands.admission import DEFAULT_TIMEOUT_MINUTES
 from orchestrator.commands.quota_check import check_quota
 from orchestrator.datatypes.change_sets import Verb
+from orchestrator.datatypes.status import Action, State
 from orchestrator.engine.eval.scope import pseudo_parameters
 from orchestrator.engine.plan.explanations import Explanation
 from orchestrator.engine.plan.parameter_changes import parameter_changes
@@ -19,7 +20,6 @@ from orchestrator.language.coercion import JSON
 from orchestrator.language.values import masked
 from orchestrator.models import Stack
 from orchestrator.resources.nesting import Blueprint
-from orchestrator.status import Action, State
 
 from .calls import Call, Json, link, timestamp
 from .changes import CREATE, read_update, terms

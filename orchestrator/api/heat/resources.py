@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 
 from orchestrator import commands
+from orchestrator.datatypes.status import Action, Role, State
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.software_configs import site_of
 from orchestrator.engine.state.store import load_branch
@@ -17,7 +18,6 @@ from orchestrator.models import Resource, Stack
 from orchestrator.models.statements import Prepared
 from orchestrator.resources.base import ResourceType
 from orchestrator.resources.configs import Config
-from orchestrator.status import Action, Role, State
 
 from ..signals import deliver, read_report
 from .calls import DEFAULT_REASON, Call, Json, link, resource_url, timestamp

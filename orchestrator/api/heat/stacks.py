@@ -10,12 +10,12 @@ from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, W
 from django.http import HttpResponse, HttpResponseRedirect
 
 from orchestrator.datatypes.conditions import in_force
+from orchestrator.datatypes.status import MAKING, Action, Kind, Progress, State
 from orchestrator.engine.eval.scope import pseudo_parameters
 from orchestrator.language.values import MASK, is_secret, masked
 from orchestrator.models import Command, Revision, Stack, Tag
 from orchestrator.models.stacks import MOST_TAGS
 from orchestrator.models.statements import Prepared
-from orchestrator.status import MAKING, Action, Kind, Progress, State
 
 from .calls import Call, Json, link, timestamp
 from .errors import not_found

@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 
 from orchestrator import commands
+from orchestrator.datatypes.status import Role
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.engine.state.store import load_graph
@@ -16,7 +17,6 @@ from orchestrator.language.document import Document
 from orchestrator.language.hiding import keeping_hidden
 from orchestrator.language.values import reveal, select
 from orchestrator.models import Stack
-from orchestrator.status import Role
 
 from .calls import Call, Json
 from .errors import not_supported

@@ -12,6 +12,7 @@ from functools import partial
 from msgspec import structs
 
 from orchestrator.datatypes.stages import Stage, Trigger
+from orchestrator.datatypes.status import MAKING, Role
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.groups.members import note_stable_definition
@@ -27,11 +28,10 @@ from orchestrator.language.template import Template
 from orchestrator.language.values import reveal
 from orchestrator.resources.contract.protocols import chosen_region
 from orchestrator.resources.nesting import Blueprint
-from orchestrator.status import MAKING, Role
 
-from .failures import Failure
-from .lifecycle import Lifecycle
-from .outputs import store_outputs
+from .objects.lifecycle import Lifecycle
+from .operations.failures import Failure
+from .operations.outputs import store_outputs
 from .resources import ResourceApplier
 from .rollback import fall_back, save_checkpoint
 from .rollout import RolloutRunner

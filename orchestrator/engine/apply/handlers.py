@@ -4,17 +4,17 @@ from collections.abc import Awaitable, Callable
 from datetime import timedelta
 
 from orchestrator.datatypes.commands import Cancel, Outcome
+from orchestrator.datatypes.status import Action, Kind, Role, State
 from orchestrator.engine.plan.coverage import to_store
 from orchestrator.engine.plan.planner import draft_plan
 from orchestrator.engine.state.records import StackRecord
 from orchestrator.resources.nesting import Blueprint
-from orchestrator.status import Action, Kind, Role, State
 
 from .converge import Convergence
-from .inspection import record_drift, record_listed_drift
-from .lifecycle import Lifecycle
-from .operation import Operation
-from .outputs import refresh, refresh_above
+from .objects.inspection import record_drift, record_listed_drift
+from .objects.lifecycle import Lifecycle
+from .operations.operation import Operation
+from .operations.outputs import refresh, refresh_above
 from .rollback import begin_rollback, fall_back, keep_the_best_members
 from .scaling import scale
 from .traversal import Traversal

@@ -7,18 +7,18 @@ from msgspec.structs import replace
 
 from orchestrator.datatypes import events
 from orchestrator.datatypes.commands import Outcome, Resize, Scaling
+from orchestrator.datatypes.status import Action, Deletion, Kind, Progress, State
 from orchestrator.engine.groups.controller import Declined
 from orchestrator.engine.groups.members import desired_size
 from orchestrator.engine.groups.sizing import asks_past_maximum, find_group, new_size
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.status import Action, Deletion, Kind, Progress, State
 
 from .handlers import carry_out
 from .notices import deliver
-from .operation import Operation
-from .outputs import refresh_from
-from .workspace import Workspace
+from .operations.operation import Operation
+from .operations.outputs import refresh_from
+from .operations.workspace import Workspace
 
 
 class Inbox:

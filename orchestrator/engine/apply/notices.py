@@ -5,6 +5,7 @@ from orchestrator.datatypes import events
 from orchestrator.datatypes.commands import (
     ClearHook,
 )
+from orchestrator.datatypes.status import Action, Kind, State
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.journal import LONGEST_REASON, Journal
@@ -14,10 +15,9 @@ from orchestrator.language.problems import Unacceptable
 from orchestrator.language.sizes import measure
 from orchestrator.language.values import scrub, taint
 from orchestrator.resources.webhooks import SignalReceiver
-from orchestrator.status import Action, Kind, State
 
-from .targets import make_target
-from .workspace import Workspace
+from .operations.targets import make_target
+from .operations.workspace import Workspace
 
 
 def deliver(workspace: Workspace, command: CommandRecord, row: ResourceRecord) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from orchestrator.cloud.errors import CloudError
 from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.stages import Stage
+from orchestrator.datatypes.status import Action, Role, State
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.groups.members import note_stable_definition
@@ -23,12 +24,11 @@ from orchestrator.language.values import taint, texts_in
 from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import Phase
 from orchestrator.resources.contract.protocols import AttachesToServer
-from orchestrator.status import Action, Role, State
 
-from .failures import Failure
-from .guard import Forbidden
-from .hooks import note_hooks, pass_hook
-from .lifecycle import Lifecycle
+from .objects.hooks import note_hooks, pass_hook
+from .objects.lifecycle import Lifecycle
+from .operations.failures import Failure
+from .operations.guard import Forbidden
 from .traversal import Traversal
 
 

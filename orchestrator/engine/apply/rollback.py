@@ -4,12 +4,12 @@ from msgspec import convert, to_builtins
 
 from orchestrator.datatypes.rows import Sizing
 from orchestrator.datatypes.stages import Stage
+from orchestrator.datatypes.status import Role, State
 from orchestrator.engine.groups.members import names_to_keep
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
-from orchestrator.status import Role, State
 
-from .lifecycle import Lifecycle
-from .operation import Operation
+from .objects.lifecycle import Lifecycle
+from .operations.operation import Operation
 
 
 def save_checkpoint(op: Operation, group: ResourceRecord) -> None:

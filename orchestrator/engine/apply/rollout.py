@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import partial
 
 from orchestrator.cloud.errors import CloudError
+from orchestrator.datatypes.status import Action, Role
 from orchestrator.engine.coroutines.loop import all_succeed
 from orchestrator.engine.eval.frame import Frame
 from orchestrator.engine.groups.rollout import Progress, Rollout, arrange
@@ -15,10 +16,9 @@ from orchestrator.engine.plan.plans import Work
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.resources.contract.protocols import ThrottledByQuota
 from orchestrator.resources.waits import later
-from orchestrator.status import Action, Role
 
-from .failures import Failure
-from .operation import Operation
+from .operations.failures import Failure
+from .operations.operation import Operation
 from .resources import ResourceApplier
 from .traversal import Traversal
 

@@ -19,7 +19,7 @@ from orchestrator.ops.outages import DATABASE_FAULT, DATABASE_OUTAGE, first_line
 from orchestrator.ops.tracing import frames_of
 
 from .inbox import Inbox
-from .workspace import Workspace
+from .operations.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 

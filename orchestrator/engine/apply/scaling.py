@@ -6,17 +6,17 @@ definition, so an update that failed or was cancelled spreads no further.
 
 from dataclasses import replace
 
+from orchestrator.datatypes.status import Kind
 from orchestrator.engine.groups.controller import Move, Occasion
 from orchestrator.engine.groups.members import members_of
 from orchestrator.engine.plan.blueprints import with_members
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.language.document import Location
-from orchestrator.status import Kind
 
 from .converge import Convergence
-from .inspection import record_listed_drift
-from .lifecycle import Lifecycle
+from .objects.inspection import record_listed_drift
+from .objects.lifecycle import Lifecycle
 from .traversal import Traversal
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 
+from orchestrator.datatypes.status import Action, Role, State
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.ordering import in_order
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
-from orchestrator.status import Action, Role, State
 
-from .hooks import pass_delete_hook
-from .lifecycle import Lifecycle
+from .objects.hooks import pass_delete_hook
+from .objects.lifecycle import Lifecycle
 
 Visit = Callable[[ResourceRecord], Awaitable[bool]]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
+from orchestrator.datatypes.status import Deletion, RepairScope
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Location
 from orchestrator.language.effort import spend_effort
@@ -28,7 +29,6 @@ from orchestrator.resources.meaning import Identify
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
 from orchestrator.resources.schema import PartlyChecked, check_fields
-from orchestrator.status import Deletion, RepairScope
 
 from .ordering import add_unsaid, in_order
 from .scope import Setting, StackScope

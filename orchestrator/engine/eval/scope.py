@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from orchestrator.datatypes.status import RepairScope
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Location
 from orchestrator.language.expressions import evaluate
@@ -15,7 +16,6 @@ from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import Instance, Site
 from orchestrator.resources.contract.protocols import chosen_region
 from orchestrator.resources.nesting import Blueprint, NoSuchMember, stack_arn
-from orchestrator.status import RepairScope
 
 AWS_REGION = "ap-southeast-1"  # Heat reports this region on every cloud
 

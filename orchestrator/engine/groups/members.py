@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from orchestrator.datatypes.observed import CloudStatus
 from orchestrator.datatypes.stages import Stage
+from orchestrator.datatypes.status import Role
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.provenance import StableDefinition
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.resources.nesting import NestedType
-from orchestrator.status import Role
 
 from .controller import Health, Member, removal_order
 

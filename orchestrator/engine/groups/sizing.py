@@ -3,11 +3,11 @@
 from datetime import datetime
 
 from orchestrator.datatypes.commands import Resize, Scaling
+from orchestrator.datatypes.status import Kind, Role
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.resources.scaling import Adjustment, ScalingPolicy
-from orchestrator.status import Kind, Role
 
 from .controller import Declined, size_after_signal
 from .members import count_working, desired_size

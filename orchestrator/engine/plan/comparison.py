@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
+from orchestrator.datatypes.status import Action
 from orchestrator.engine.eval.frame import Desired
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.identities import as_seen_by
@@ -11,7 +12,6 @@ from orchestrator.language.values import is_known, map_leaves, reveal, same, sel
 from orchestrator.resources.base import Properties, ResourceType
 from orchestrator.resources.contract.protocols import DeletesBeforeReplace
 from orchestrator.resources.meaning import canonical_fields, means_the_same
-from orchestrator.status import Action
 
 
 def differing_properties(desired: Desired, row: ResourceRecord) -> set[str]:

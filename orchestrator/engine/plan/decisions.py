@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from orchestrator.datatypes.change_sets import Verb
+from orchestrator.datatypes.status import MAKING, RepairScope, Role
 from orchestrator.engine.eval.frame import Desired
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import is_known, reveal, same
 from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import Properties
-from orchestrator.status import MAKING, RepairScope, Role
 
 from .comparison import differing_properties, follows_a_repair, must_go_first, outgrown
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.commands import Apply
+from orchestrator.datatypes.status import Deletion, RepairScope, State
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.eval.scope import Setting
 from orchestrator.engine.groups.members import count_serving
@@ -25,7 +26,6 @@ from orchestrator.language.values import UNKNOWN, is_known, opened, same
 from orchestrator.resources.base import Instance, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
-from orchestrator.status import Deletion, RepairScope, State
 
 from .alterations import altered_and_read
 from .blueprints import describe_members, draw_blueprint, with_members

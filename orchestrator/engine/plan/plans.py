@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.commands import Apply
+from orchestrator.datatypes.status import State
 from orchestrator.engine.eval.frame import Desired
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
@@ -14,7 +15,6 @@ from orchestrator.language.bundle import Source
 from orchestrator.language.parameters import Parameter
 from orchestrator.language.problems import Problem
 from orchestrator.resources.nesting import Blueprint
-from orchestrator.status import State
 
 from .decisions import Decision
 

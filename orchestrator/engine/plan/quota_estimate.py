@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from orchestrator.datatypes.change_sets import Verb
+from orchestrator.datatypes.status import Action
 from orchestrator.engine.groups.rollout import Progress, arrange
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import UNKNOWN, is_known, reveal
 from orchestrator.resources.base import CloudType, Find, Footprint, QuotaLimit
 from orchestrator.resources.contract.protocols import FreesPartOfQuota, UsesQuota, chosen_region
 from orchestrator.resources.nesting import Blueprint
-from orchestrator.status import Action
 
 from .decisions import goes_first
 from .planner import NEW_MEMBER

@@ -9,9 +9,9 @@ from orchestrator.datatypes import events
 from orchestrator.datatypes.commands import Outcome
 from orchestrator.datatypes.conditions import Code, Condition, replacing
 from orchestrator.datatypes.stages import TRANSITIONS, Trigger
+from orchestrator.datatypes.status import Action, Kind, Progress, State
 from orchestrator.models import Command, Control, Event, Resource, Stack
 from orchestrator.ops.audit_log import note_ends
-from orchestrator.status import Action, Kind, Progress, State
 
 from .commands import CommandRecord
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from orchestrator.datatypes.change_sets import StoredPlan
 from orchestrator.datatypes.commands import Apply, Arguments, Cancel, Outcome, Scaling
-from orchestrator.status import Action, Kind, Progress, RepairScope
+from orchestrator.datatypes.status import Action, Kind, Progress, RepairScope
 
 from .records import ResourceRecord, StackRecord
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from orchestrator.datatypes.status import Role, State
 from orchestrator.language.values import reveal, same
 from orchestrator.resources.base import Instance, Site
 from orchestrator.resources.contract.protocols import chosen_region
-from orchestrator.status import Role, State
 
 from .records import ResourceRecord, StackRecord
 

@@ -12,9 +12,9 @@ from orchestrator.datatypes import events
 from orchestrator.datatypes.observed import Observed
 from orchestrator.datatypes.rows import Wait
 from orchestrator.datatypes.stages import TRANSITIONS, Stage, Trigger, trigger_of
+from orchestrator.datatypes.status import Action, Role, State, condition
 from orchestrator.engine.runtime import Runtime
 from orchestrator.resources.base import ResourceType
-from orchestrator.status import Action, Role, State, condition
 
 from .commands import CommandRecord
 from .graph import Graph

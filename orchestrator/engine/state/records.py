@@ -9,12 +9,12 @@ from orchestrator.datatypes.events import AnyDetail
 from orchestrator.datatypes.observed import CloudStatus, Observed, drift_in
 from orchestrator.datatypes.rows import Sizing, Wait
 from orchestrator.datatypes.stages import Stage
+from orchestrator.datatypes.status import Action, Deletion, Role, State
 from orchestrator.language.values import MASK, is_secret, reveal, taint
 from orchestrator.resources.base import CloudType, Properties, ResourceType
 from orchestrator.resources.contract.protocols import DetectsDrift
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
-from orchestrator.status import Action, Deletion, Role, State
 
 from .provenance import Checkpoint, Provenance
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from django.db.models import F, Max, Q, QuerySet
 
+from orchestrator.datatypes.status import MAKING, Action, Progress, State
 from orchestrator.engine.runtime import Runtime
 from orchestrator.language.bundle import Bundle
 from orchestrator.models import (
@@ -27,7 +28,6 @@ from orchestrator.models.stacks import bare_stack
 from orchestrator.models.statements import Prepared, update_row, write_rows
 from orchestrator.ops.audit_log import note_ends
 from orchestrator.resources.base import Site
-from orchestrator.status import MAKING, Action, Progress, State
 
 from .aborting import fail_commands, to_blame
 from .commands import CHANGED_BY_THE_RUNNER, COLUMNS, CommandRecord

@@ -5,10 +5,10 @@ from typing import Any
 
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import NotFound
+from orchestrator.datatypes.status import Action
 from orchestrator.language.document import Location
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import describe, is_known, reveal
-from orchestrator.status import Action
 
 from ..base import Claim, Properties, Seen, Target
 from ..contract.protocols import AltersOthers, DeletesBeforeReplace

@@ -4,13 +4,12 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from orchestrator.cloud.errors import CloudError
+from orchestrator.datatypes.status import Kind
+from orchestrator.engine.apply.operations.operation import Operation
+from orchestrator.engine.apply.operations.outputs import refresh_above
 from orchestrator.engine.coroutines.loop import all_succeed
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.resources.contract.protocols import AltersOthers
-from orchestrator.status import Kind
-
-from .operation import Operation
-from .outputs import refresh_above
 
 
 class Alterations:

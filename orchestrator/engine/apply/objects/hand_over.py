@@ -6,18 +6,18 @@ from functools import partial
 
 from orchestrator.cloud.errors import CloudError, NotYet, TemporaryError
 from orchestrator.datatypes.stages import Trigger
+from orchestrator.datatypes.status import Action, State
+from orchestrator.engine.apply.operations.caller import Abandoned
+from orchestrator.engine.apply.operations.failures import Failure
+from orchestrator.engine.apply.operations.operation import Operation
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.resources.base import CloudType, Seen
 from orchestrator.resources.contract.protocols import (
     HandsOver,
 )
-from orchestrator.status import Action, State
 
 from .alterations import Alterations
-from .caller import Abandoned
 from .driver import Driver
-from .failures import Failure
-from .operation import Operation
 
 
 class HandOver:

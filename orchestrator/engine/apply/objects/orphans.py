@@ -10,6 +10,7 @@ from dataclasses import replace
 from django.db.models import Q
 
 from orchestrator.cloud.errors import CloudError
+from orchestrator.engine.apply.operations.targets import make_target
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph, region_below
@@ -21,8 +22,6 @@ from orchestrator.models.locking import writing
 from orchestrator.ops.tracing import tracing
 from orchestrator.resources.base import CloudType, Site
 from orchestrator.resources.contract.protocols import DeletesLeftovers
-
-from .targets import make_target
 
 logger = logging.getLogger(__name__)
 

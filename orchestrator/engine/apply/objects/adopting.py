@@ -6,13 +6,12 @@ from functools import partial
 from typing import TypeVar
 
 from orchestrator.cloud.errors import CloudError
+from orchestrator.engine.apply.operations.failures import Failure
+from orchestrator.engine.apply.operations.operation import Operation
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import reveal
 from orchestrator.resources.base import CloudType, Phase, Seen, Target
 from orchestrator.resources.contract.protocols import ComparesProperties, Restamps
-
-from .failures import Failure
-from .operation import Operation
 
 T = TypeVar("T")
 

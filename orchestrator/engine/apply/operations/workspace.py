@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from orchestrator.datatypes.status import RepairScope
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.coroutines.locks import Locks
 from orchestrator.engine.coroutines.loop import Loop
@@ -17,7 +18,6 @@ from orchestrator.language.bundle import Bundle
 from orchestrator.language.problems import Unacceptable
 from orchestrator.resources.base import Instance
 from orchestrator.resources.nesting import Blueprint, NestedType
-from orchestrator.status import RepairScope
 
 
 @dataclass

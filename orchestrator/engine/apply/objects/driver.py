@@ -5,6 +5,10 @@ from contextlib import suppress
 from functools import partial
 
 from orchestrator.cloud.errors import CloudError, Conflict, TemporaryError
+from orchestrator.datatypes.status import Action, State
+from orchestrator.engine.apply.operations.caller import Errors
+from orchestrator.engine.apply.operations.failures import Failure
+from orchestrator.engine.apply.operations.operation import Operation
 from orchestrator.engine.coroutines.loop import Promise
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.resources.base import CloudType, Phase, Seen, Target
@@ -15,11 +19,7 @@ from orchestrator.resources.contract.protocols import (
     Prepares,
     Suspendable,
 )
-from orchestrator.status import Action, State
 
-from .caller import Errors
-from .failures import Failure
-from .operation import Operation
 from .polling import ActionStep, Poller
 
 _IN_THE_WAY = (TemporaryError, Conflict)

@@ -10,12 +10,12 @@ from collections.abc import Iterable
 from orchestrator.datatypes.change_sets import StoredPlan, Verb
 from orchestrator.datatypes.events import Allowed, Permit
 from orchestrator.datatypes.stages import Stage
+from orchestrator.datatypes.status import Kind, Role
 from orchestrator.engine.groups.controller import MemberStep, Move
 from orchestrator.engine.plan.coverage import Coverage, is_guarded
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.status import Kind, Role
 
 from .failures import Failure
 

@@ -10,13 +10,13 @@ from typing import TypeVar
 
 from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError, NotYet, TemporaryError
+from orchestrator.datatypes.status import RepairScope
 from orchestrator.engine.coroutines.loop import Promise
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import scrub
 from orchestrator.resources.base import Seen, Target
 from orchestrator.resources.plugins import is_plugin
-from orchestrator.status import RepairScope
 
 from .deadlines import Deadlines
 from .failures import Failure, Failures

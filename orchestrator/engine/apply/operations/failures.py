@@ -4,6 +4,7 @@ import logging
 from datetime import datetime
 
 from orchestrator.cloud.errors import CloudError
+from orchestrator.datatypes.status import Kind
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
@@ -12,7 +13,6 @@ from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import is_secret, scrub
 from orchestrator.ops.outages import DATABASE_OUTAGE
 from orchestrator.ops.tracing import frames_of, tracing
-from orchestrator.status import Kind
 
 from .workspace import Workspace
 

@@ -9,6 +9,10 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
 
+from orchestrator.datatypes.status import MAKING, Action, Role, State
+from orchestrator.engine.apply.operations.caller import Abandoned
+from orchestrator.engine.apply.operations.failures import Failure
+from orchestrator.engine.apply.operations.operation import Operation
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.state import identities
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
@@ -16,16 +20,12 @@ from orchestrator.resources.base import CloudType, Phase, Seen
 from orchestrator.resources.contract.protocols import (
     Suspendable,
 )
-from orchestrator.status import MAKING, Action, Role, State
 
 from .adopting import claim, find_exported
 from .alterations import Alterations
-from .caller import Abandoned
 from .driver import Driver
-from .failures import Failure
 from .hand_over import HandOver
 from .hooks import pass_delete_hook
-from .operation import Operation
 from .polling import LAG
 from .throttling import wait_for_room
 

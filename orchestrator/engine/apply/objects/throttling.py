@@ -4,6 +4,8 @@ from contextlib import AsyncExitStack
 from functools import partial
 
 from orchestrator.cloud.errors import CloudError, TemporaryError
+from orchestrator.datatypes.status import Action
+from orchestrator.engine.apply.operations.operation import Operation
 from orchestrator.engine.coroutines.quota_gates import Amounts, Gate
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.resources.base import CloudType
@@ -11,9 +13,6 @@ from orchestrator.resources.contract.protocols import (
     Locks,
     ThrottledByQuota,
 )
-from orchestrator.status import Action
-
-from .operation import Operation
 
 
 async def wait_for_room(

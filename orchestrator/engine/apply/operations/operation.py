@@ -5,6 +5,7 @@ from typing import Any
 from orchestrator.datatypes import events
 from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.stages import Stage
+from orchestrator.datatypes.status import Action, RepairScope, State
 from orchestrator.engine.plan.comparison import erases_data
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.observations import after_comparison, after_read
@@ -12,7 +13,6 @@ from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import select, taint
 from orchestrator.resources.base import Seen
 from orchestrator.resources.waits import later
-from orchestrator.status import Action, RepairScope, State
 
 from .caller import Caller
 from .deadlines import Deadlines

@@ -3,11 +3,10 @@
 from collections.abc import Collection
 
 from orchestrator.datatypes import events
+from orchestrator.datatypes.status import Kind
+from orchestrator.engine.apply.operations.operation import Operation
 from orchestrator.engine.state.journal import Journal
 from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.status import Kind
-
-from .operation import Operation
 
 
 def note_hooks(journal: Journal, row: ResourceRecord, hooks: Collection[str]) -> None:

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from orchestrator.cloud.errors import CloudError
+from orchestrator.engine.apply.operations.failures import Failure
+from orchestrator.engine.apply.operations.operation import Operation
 from orchestrator.engine.coroutines.loop import all_succeed
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.observations import after_comparison
@@ -14,9 +16,6 @@ from orchestrator.language.values import reveal
 from orchestrator.resources.base import CloudType, Phase, Target
 from orchestrator.resources.contract.protocols import ComparesProperties, DetectsDrift
 from orchestrator.resources.differences import MISSING, Difference, Drift, broken
-
-from .failures import Failure
-from .operation import Operation
 
 
 def inspectable(

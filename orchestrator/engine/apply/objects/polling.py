@@ -9,13 +9,12 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from orchestrator.cloud.errors import CloudError, TemporaryError
+from orchestrator.engine.apply.operations.caller import Abandoned
+from orchestrator.engine.apply.operations.operation import Operation
 from orchestrator.engine.coroutines.loop import Promise
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.resources.base import Phase, Seen, Target
 from orchestrator.resources.contract.protocols import ObservesInBatch
-
-from .caller import Abandoned
-from .operation import Operation
 
 LAG = timedelta(seconds=5)
 """How far a cloud's reads may be behind its writes."""
