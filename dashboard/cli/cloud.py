@@ -46,7 +46,7 @@ def add(name: str, project: str | None) -> None:
 @click.option("--url", metavar="URL", help="Where users reach Hearth. [default: HEARTH_PUBLIC_URL]")
 @click.option("--replace", is_flag=True, help="Take the place of an endpoint that is there.")
 def serve(name: str, register: str | None, url: str | None, replace: bool) -> None:
-    """Turn on Keystone mode: replace Heat, and accept the cloud's own users.
+    """Replace Heat, and accept the cloud's own users (Keystone mode).
 
     CLOUD is the entry of your clouds.yaml for Hearth's own user in that cloud.
     """

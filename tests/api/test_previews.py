@@ -54,7 +54,9 @@ def test_a_dry_run_tells_of_scaling_that_it_would_undo_unless_sizes_are_kept(hea
     keeping = heat.ask("PUT", f"{shop}/preview", {**body, "keep_sizes": True})
     heat.change("PUT", shop, {**body, "keep_sizes": True})
 
-    assert plain["sizes"] == [{"path": "web", "before": 3, "after": 2, "undoes_scaling": True}]
+    assert plain["sizes"] == [
+        {"path": "web", "before": 3, "after": 2, "undoes_scaling": True, "working": 3}
+    ]
     assert {"server", "key"} < set(listed(plain)["deleted"])
     assert ("deleted" in listed(keeping), heat.outputs(shop)["size"]) == (False, 3)
 

@@ -206,7 +206,10 @@ def test_every_route_lets_in_those_whom_the_table_names_and_no_one_else(people, 
                 if is_let_in(answer):
                     yield name
                 if method == "GET" or not is_let_in(answer):
-                    assert [it for it in answer.writes if "sandbox" not in it] == [], asked
+                    writes = {it for it in answer.writes if "sandbox" not in it}
+                    if path.endswith("/plan/") and is_let_in(answer):  # it stores what it shows
+                        writes.discard("orchestrator_changeset")
+                    assert not writes, asked
 
     found, wanted, unused = {}, {}, set(PAGES)
     for route, path in paths:
