@@ -7,7 +7,7 @@ import click
 
 from dashboard.processes.progress import progress
 
-from .startup import explained, load_django
+from .startup import open_data_directory
 
 
 @click.group()
@@ -27,7 +27,7 @@ def add(name: str, project: str | None) -> None:
 
     with _explained():
         entry = own_entry(name)
-        _open_data_directory()
+        open_data_directory()
         from django.contrib.auth.models import User
 
         from dashboard.processes.databases import ADMIN
@@ -58,7 +58,7 @@ def serve(name: str, register: str | None, url: str | None, replace: bool) -> No
         raise click.BadParameter("Start it with http:// or https://.", param_hint="--url")
     with _explained():
         entry, admin = own_entry(name), own_entry(register) if register else None
-        _open_data_directory()
+        open_data_directory()
         from django.conf import settings
 
         from orchestrator.commands import clouds
@@ -91,11 +91,3 @@ def _explained() -> Iterator[None]:
         raise click.ClickException(str(fault)) from None
     except CloudError as error:
         raise click.ClickException(f"The catalog could not be written: {error}") from None
-
-
-def _open_data_directory() -> None:
-    load_django()
-    from dashboard.processes.databases import prepare_and_print_password
-
-    with explained():
-        prepare_and_print_password()

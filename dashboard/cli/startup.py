@@ -20,6 +20,15 @@ def load_django() -> None:
             raise data_directory_error(error) from None
 
 
+def open_data_directory() -> None:
+    """Load Django, and set the databases up if this is their first use."""
+    load_django()
+    from dashboard.processes.databases import prepare_and_print_password  # noqa: PLC0415
+
+    with explained():
+        prepare_and_print_password()
+
+
 @contextmanager
 def explained() -> Iterator[None]:
     """Report a bad setting as a one-line error, without a traceback."""

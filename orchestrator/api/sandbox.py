@@ -41,7 +41,12 @@ def call(request: HttpRequest, name: str, path: str = "") -> HttpResponse:
     except Refusal as refusal:
         return JsonResponse(service.error_body(refusal), status=refusal.status)
     asked = (service, caller.project.id, runtime_of(request).now(), method, path, query, sent)
-    status, body = answer(*asked, may_change=caller.may_change, headers=request.headers)
+    status, body = answer(
+        *asked,
+        may_change=caller.may_change,
+        is_admin=caller.user.is_superuser,
+        headers=request.headers,
+    )
     reply = unpack(body)
     if reply.body is None:
         return HttpResponse(status=status, headers=reply.headers)

@@ -109,6 +109,7 @@ class Cloud:
         self.database = Service("database", connect)
         self.load_balancer = Service("load_balancer", connect)
         self.alarming = Service("alarming", connect)
+        self.metric_storage = Service("metric_storage", connect)
         self._connect = connect
         self._found: dict[tuple[str, str], Mapping[str, Any]] = {}
         self._finding = Lock()

@@ -14,6 +14,7 @@ import openstack.config
 import openstack.connection
 from keystoneauth1 import exceptions as keystone
 from openstack import exceptions as sdk
+from openstack.proxy import Proxy
 from requests import Response
 from requests.adapters import BaseAdapter
 
@@ -216,6 +217,8 @@ class SdkConnection:
 
 
 def _proxy_for(opened: openstack.connection.Connection, service: str) -> Any:
+    if service == "metric_storage":
+        return _undiscovered_proxy(opened, "metric-storage")
     proxy = getattr(opened, service)
     found = None if proxy.endpoint_override else proxy.get_endpoint_data()
     if found and found.catalog_url and found.url:
@@ -224,6 +227,18 @@ def _proxy_for(opened: openstack.connection.Connection, service: str) -> Any:
         if not (address := urlsplit(found.url)).path.startswith(prefix):
             proxy.endpoint_override = address._replace(path=prefix + address.path).geturl()
     return proxy
+
+
+def _undiscovered_proxy(opened: openstack.connection.Connection, service_type: str) -> Any:
+    """A proxy for a service that the SDK does not know, at the catalog's URL as it is written."""
+    session, config = opened.session, opened.config
+    auth: Any = session.auth
+    url = auth.get_access(session).service_catalog.url_for(
+        service_type=service_type,
+        interface=config.get_interface(service_type),
+        region_name=config.get_region_name(service_type) or None,
+    )
+    return Proxy(session, service_type=service_type, endpoint_override=url)
 
 
 @contextmanager

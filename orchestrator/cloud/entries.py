@@ -57,7 +57,7 @@ def entry_from(written: Any, ca: str = "") -> Entry:
     if given.get("verify", "").lower() == "false" or given.get("insecure", "").lower() == "true":
         entry["verify"] = False
     elif ca:
-        entry["ca"] = _certificates(ca)
+        entry["ca"] = certificates_in(ca)
     return entry
 
 
@@ -140,7 +140,7 @@ def _first_region(written: Mapping[str, Any]) -> str:
     return ""
 
 
-def _certificates(text: str) -> str:
+def certificates_in(text: str) -> str:
     """Extract the certificates from a PEM file, dropping any comments and private keys."""
     found = "\n".join(_CERTIFICATE.findall(text))
     try:

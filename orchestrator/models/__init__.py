@@ -4,6 +4,7 @@ from .credentials import ApplicationCredential
 from .history import ChangeSet, Command, Event, Revision
 from .installation import Installation
 from .keystone_mode import CloudUser, ServedCloud, Trust
+from .metric_sources import MetricSource
 from .monitors import DriftMonitor
 from .projects import Membership, Project
 from .revocations import Revocation
@@ -24,6 +25,7 @@ __all__ = [
     "FailedSignIn",
     "Installation",
     "Membership",
+    "MetricSource",
     "Project",
     "Resource",
     "Revision",

@@ -9,7 +9,7 @@ from orchestrator.ops import outages
 
 from .declared import with_declared
 from .rest import Answer, Headed, Refusal, Request, Service, unpack
-from .tenants import open_tenant
+from .tenants import open_tenant, read_tenant
 
 
 def answer(
@@ -22,14 +22,16 @@ def answer(
     body: Any,
     *,
     may_change: bool = True,
+    is_admin: bool = False,
     headers: Mapping[str, str] | None = None,
 ) -> tuple[int, Answer]:
     """Handle a request in one transaction, so that a refused one leaves nothing half done."""
     lowered = {name.lower(): value for name, value in (headers or {}).items()}
     handler = service if service.handles(method, path) else with_declared(service)
+    opened = read_tenant if service.is_polled(method, path) else open_tenant
     try:
-        with open_tenant(project_id, now) as tenant:
-            request = Request(tenant, now, parse_qs(query), body, may_change, lowered)
+        with opened(project_id, now) as tenant:
+            request = Request(tenant, now, parse_qs(query), body, may_change, lowered, is_admin)
             status, reply = handler.answer(method, path, request)
     except Refusal as refusal:
         status, reply = refusal.status, service.error_body(refusal)

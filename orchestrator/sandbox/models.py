@@ -8,24 +8,32 @@ from django.apps import apps
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+UNLIMITED = -1
+MOST_QUOTA = 2**31 - 1
+
+
+def _quota(noun: str, default: int) -> "models.IntegerField[int, int]":
+    limits = [MinValueValidator(UNLIMITED), MaxValueValidator(MOST_QUOTA)]
+    return models.IntegerField(noun, default=default, validators=limits)
+
 
 class Tenant(models.Model):
     id = models.CharField(primary_key=True, max_length=64)
     ids_issued = models.BigIntegerField(default=0)
 
-    max_instances = models.PositiveIntegerField("servers", default=10)
-    max_cores = models.PositiveIntegerField("cores", default=20)
-    max_ram = models.PositiveIntegerField("memory in MiB", default=51200)
-    max_server_groups = models.PositiveIntegerField("server groups", default=10)
-    max_server_group_members = models.PositiveIntegerField("members of a server group", default=10)
-    max_ports = models.PositiveIntegerField("ports", default=500)
+    max_instances = _quota("servers", 10)
+    max_cores = _quota("cores", 20)
+    max_ram = _quota("memory in MiB", 51200)
+    max_server_groups = _quota("server groups", 10)
+    max_server_group_members = _quota("members of a server group", 10)
+    max_ports = _quota("ports", 500)
 
-    max_networks = models.PositiveIntegerField("networks", default=100)
-    max_routers = models.PositiveIntegerField("routers", default=10)
-    max_floating_ips = models.PositiveIntegerField("floating IPs", default=50)
-    max_security_groups = models.PositiveIntegerField("security groups", default=10)
-    max_volumes = models.PositiveIntegerField("volumes", default=10)
-    max_gigabytes = models.PositiveIntegerField("volumes' size in GiB", default=1000)
+    max_networks = _quota("networks", 100)
+    max_routers = _quota("routers", 10)
+    max_floating_ips = _quota("floating IPs", 50)
+    max_security_groups = _quota("security groups", 10)
+    max_volumes = _quota("volumes", 10)
+    max_gigabytes = _quota("volumes' size in GiB", 1000)
     is_permissive = models.BooleanField(default=False, editable=False)
     """Whether the sandbox stubs the objects that a template refers to."""
     build_seconds = models.FloatField(
@@ -34,6 +42,19 @@ class Tenant(models.Model):
         validators=[MinValueValidator(0), MaxValueValidator(86400)],
     )
     builds_fail = models.BooleanField("new servers end in ERROR", default=False)
+    full_zones = models.JSONField(default=list, blank=True)
+    """The names of the zones that have no host for a new server."""
+    app_seconds = models.FloatField(
+        "seconds for an application to start",
+        default=0,
+        validators=[MinValueValidator(0), MaxValueValidator(86400)],
+    )
+
+    connections = models.PositiveIntegerField(default=0)
+    """The traffic, or its peak while a pattern plays."""
+    pattern = models.CharField(max_length=16, default="", blank=True)
+    """A key of `traffic.PATTERNS`, or empty for steady traffic."""
+    pattern_began_at = models.DateTimeField(null=True, editable=False)
 
     def __str__(self) -> str:
         return self.id
@@ -47,7 +68,8 @@ class Tenant(models.Model):
         return self.is_permissive
 
     def is_over_quota(self, wanted: int, most: int, noun: str) -> bool:
-        return wanted > most and not self.assume(f"a quota of more than {most} {noun}")
+        is_over = most != UNLIMITED and wanted > most
+        return is_over and not self.assume(f"a quota of more than {most} {noun}")
 
     def new_id(self) -> str:
         """A UUID that looks random but is deterministic, so that simulations can be replayed."""
@@ -164,6 +186,9 @@ class Server(Owned):
     options = models.JSONField(default=dict)
     """Fields of the boot request that are stored but have no effect, and the server's lock."""
     created_at = models.DateTimeField()
+    app_up_at = models.DateTimeField(null=True)
+    """When its application has started, after the latest boot."""
+    app_fails = models.BooleanField(default=False)
 
 
 class Port(NeutronObject):

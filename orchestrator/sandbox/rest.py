@@ -37,6 +37,7 @@ class Request:
     """False for a reader, who is shown no secrets."""
     headers: Mapping[str, str] = field(default_factory=dict)
     """Header names are in lower case."""
+    is_admin: bool = False
 
 
 class Refusal(Exception):
@@ -55,6 +56,7 @@ class _Route:
     status: int
     body: Shape
     handler: Callable[..., Answer]
+    is_polled: bool
 
 
 @dataclass(eq=False)
@@ -70,19 +72,26 @@ class Service:
     routes: list[_Route] = field(default_factory=list)
 
     def route(
-        self, method: str, path: str, status: int = 200, body: Shape = None
+        self,
+        method: str,
+        path: str,
+        status: int = 200,
+        body: Shape = None,
+        *,
+        is_polled: bool = False,
     ) -> Callable[[Handler], Handler]:
         """Register a handler. Each `{}` in the path becomes an argument, and so does `*`, which
         matches the rest of the path.
 
         The first matching route wins. A handler that reads the body must give its shape as `body`,
-        since users can send anything.
+        since users can send anything. A handler with `is_polled` runs outside a transaction, so
+        it must not write.
         """
         written = re.escape(self.prefix + path).replace(r"\{\}", "([^/]+)").replace(r"\*", "(.+)")
         pattern = re.compile(f"{written}/*", re.DOTALL)
 
         def register(handler: Handler) -> Handler:
-            self.routes.append(_Route(method, pattern, status, body, handler))
+            self.routes.append(_Route(method, pattern, status, body, handler, is_polled))
             return handler
 
         return register
@@ -99,6 +108,10 @@ class Service:
 
     def handles(self, method: str, path: str) -> bool:
         return any(it.method == method and it.pattern.fullmatch(path) for it in self.routes)
+
+    def is_polled(self, method: str, path: str) -> bool:
+        polled = (it for it in self.routes if it.is_polled)
+        return any(it.method == method and it.pattern.fullmatch(path) for it in polled)
 
     def answer(self, method: str, path: str, request: Request) -> tuple[int, Answer]:
         for route in self.routes:

@@ -1,6 +1,6 @@
 """The sandbox's services, by their type in the catalog."""
 
-from . import aodh, cinder, designate, glance, neutron, nova, octavia, swift, trove
+from . import aetos, aodh, cinder, designate, glance, neutron, nova, octavia, swift, trove
 
 SERVICES = {
     "compute": nova.service,
@@ -12,4 +12,5 @@ SERVICES = {
     "database": trove.service,
     "load-balancer": octavia.service,
     "alarming": aodh.service,
+    "metric-storage": aetos.service,
 }

@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import datetime
 from threading import RLock
 
@@ -20,8 +20,7 @@ _DUE = " UNION ALL ".join(
 @contextmanager
 def open_tenant(project_id: str, now: datetime) -> Iterator[Tenant]:
     """A project's cloud as it is at `now`, locked, and set up on first use."""
-    turn = _sqlite_lock if connections[ALIAS].vendor == "sqlite" else nullcontext()
-    with turn, transaction.atomic(ALIAS):
+    with _turn(), transaction.atomic(ALIAS):
         tenant, is_new = Tenant.objects.select_for_update().get_or_create(id=project_id)
         if is_new:
             neutron.provision(tenant)
@@ -29,6 +28,22 @@ def open_tenant(project_id: str, now: datetime) -> Iterator[Tenant]:
             nova.tasks.catch_up(tenant, now)
             Record.catch_up(tenant, now)
         yield tenant
+
+
+@contextmanager
+def read_tenant(project_id: str, now: datetime) -> Iterator[Tenant]:
+    """Like `open_tenant`, for a reader. It takes no write lock unless a task is due."""
+    with _turn():
+        found = next(iter(Tenant.objects.filter(id=project_id)), None)
+        if found and not _has_work_due(found, now):
+            yield found
+        else:
+            with open_tenant(project_id, now) as tenant:
+                yield tenant
+
+
+def _turn() -> AbstractContextManager[object]:
+    return _sqlite_lock if connections[ALIAS].vendor == "sqlite" else nullcontext()
 
 
 def _has_work_due(tenant: Tenant, now: datetime) -> bool:

@@ -152,3 +152,34 @@ def test_a_reader_sees_a_container_but_not_its_keys(world, api):
     assert api.head(path)["X-Container-Meta-Temp-URL-Key"] == "hush"
     assert reader.head(path)["X-Container-Meta-Colour"] == "red"
     assert "hush" not in str(reader.head(path).headers)
+
+
+def test_only_an_administrator_sets_quotas(world, api):
+    user = add_user(world.project, "member", "root")
+    user.is_superuser = True
+    user.save()
+    admin = client_with(token_for(user, world.project))
+    nova, neutron = (
+        f"{it}/{world.project.id}" for it in (f"{NOVA}/os-quota-sets", f"{NEUTRON}/quotas")
+    )
+
+    def boot():
+        return send(api, "POST", f"{NOVA}/servers", {"server": SERVER}).status_code
+
+    def set_quotas(client, path=nova, **quotas):
+        return send(client, "PUT", path, {"quota_set": quotas, "quota": quotas}).status_code
+
+    assert (set_quotas(api, instances=0), boot()) == (403, 202)
+    assert (set_quotas(admin, instances=0, force=True), boot()) == (200, 403)
+    assert (set_quotas(admin, instances=-1, cores="500", key_pairs=-1), boot()) == (200, 202)
+    assert api.get(nova).json()["quota_set"]["cores"] == 500
+    assert set_quotas(admin, neutron, port=1) == 200
+    port = send(api, "POST", f"{NEUTRON}/ports", {"port": {"network_id": PRIVATE_NETWORK}})
+    assert port.json()["NeutronError"]["type"] == "OverQuota"
+    for refused in ({"cores": -2}, {"cores": 2**40}, {"cores": None}, {"key_pairs": 3}):
+        assert set_quotas(admin, **refused) == 400
+    assert set_quotas(admin, f"{NOVA}/os-quota-sets/another", cores=1) == 403
+    assert api.get(nova).json()["quota_set"]["cores"] == 500
+    for server in servers(api):
+        api.delete(f"{NOVA}/servers/{server['id']}")
+    world.wait(5)

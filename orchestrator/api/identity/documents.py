@@ -42,6 +42,7 @@ def services(project: Project, base: str) -> list[tuple[str, str, str]]:
         ("database", "simulated-trove", f"{base}/sandbox/database/v1.0"),
         ("load-balancer", "simulated-octavia", f"{base}/sandbox/load-balancer"),
         ("alarming", "simulated-aodh", f"{base}/sandbox/alarming"),
+        ("metric-storage", "simulated-aetos", f"{base}/sandbox/metric-storage"),
     ]
     return own + simulated if project.is_simulated else own
 

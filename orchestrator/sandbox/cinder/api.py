@@ -2,9 +2,10 @@
 
 from ..collection import RecordCollection
 from ..models import Record, Tenant
+from ..quota_sets import serve_quotas
 from ..rest import Json, Refusal, Request, Service, find_record, matching, page
+from ..zones import zone_listing
 
-ZONE = "nova"
 DEFAULT_TYPE = "__DEFAULT__"
 MULTIATTACH = {"multiattach": "<is> True"}
 _TYPES: list[Json] = [
@@ -18,6 +19,13 @@ service = Service(
     "/v3",
     {"id": "v3.0", "min_version": "3.0", "version": "3.47"},
     lambda it: {_ERRORS.get(it.status, "badRequest"): {"code": it.status, "message": it.message}},
+)
+
+serve_quotas(
+    service,
+    "/os-quota-sets",
+    "quota_set",
+    {"volumes": "max_volumes", "gigabytes": "max_gigabytes"},
 )
 
 
@@ -57,7 +65,7 @@ def show_type(request: Request, name_or_id: str) -> Json:
 
 @service.route("GET", "/os-availability-zone")
 def list_zones(request: Request) -> Json:
-    return {"availabilityZoneInfo": [{"zoneName": ZONE, "zoneState": {"available": True}}]}
+    return zone_listing()
 
 
 def _readable(noun: str) -> RecordCollection:

@@ -6,7 +6,8 @@ from orchestrator.json_bodies import Shape
 from .. import glance
 from ..models import Record, Tenant
 from ..rest import Json, Refusal, Request, add_record, change_record, matching, page
-from .api import DEFAULT_TYPE, MULTIATTACH, ZONE, find, find_type, service
+from ..zones import DEFAULT_ZONE, ZONES
+from .api import DEFAULT_TYPE, MULTIATTACH, find, find_type, service
 
 _SOURCES = {"snapshot_id": "snapshot", "source_volid": "volume", "backup_id": "backup"}
 _TEXT: Shape = (str, None)
@@ -21,8 +22,8 @@ _DELETABLE = ("available", "error", "error_restoring", "error_extending", "error
 
 def make_volume(tenant: Tenant, now: datetime, wanted: Json) -> Record:
     """Create an available volume from a request's fields. The caller must check the image."""
-    zone = wanted.get("availability_zone") or ZONE
-    if zone != ZONE and not tenant.assume(f"the volume zone '{zone}'"):
+    zone = wanted.get("availability_zone") or DEFAULT_ZONE
+    if zone not in ZONES and not tenant.assume(f"the volume zone '{zone}'"):
         raise Refusal(400, f"Availability zone '{zone}' is invalid.")
     named = [(kind, wanted[key]) for key, kind in _SOURCES.items() if wanted.get(key)]
     if len(named) + bool(wanted.get("imageRef")) > 1:

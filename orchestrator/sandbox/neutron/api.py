@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from orchestrator.json_bodies import Shape
 
 from ..models import NeutronObject, Tenant
+from ..quota_sets import serve_quotas
 from ..rest import Json, Refusal, Request, Service, matching, page
 
 T = TypeVar("T", bound=NeutronObject)
@@ -26,6 +27,19 @@ service = Service(
     {"id": "v2.0"},
     lambda refusal: {
         "NeutronError": {"type": refusal.kind, "message": refusal.message, "detail": ""}
+    },
+)
+
+serve_quotas(
+    service,
+    "/quotas",
+    "quota",
+    {
+        "network": "max_networks",
+        "port": "max_ports",
+        "router": "max_routers",
+        "floatingip": "max_floating_ips",
+        "security_group": "max_security_groups",
     },
 )
 

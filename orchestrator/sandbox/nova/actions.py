@@ -53,7 +53,7 @@ def _rebuild(server: Server, fields: Json, request: Request) -> None:
     server.metadata = fields.get("metadata", server.metadata)
     if "user_data" in fields:
         server.options["user_data"] = fields["user_data"]
-    server.fault = ""
+    server.fault, server.app_fails = "", False
     tasks.begin(server, "rebuilding", request.now)
 
 

@@ -3,8 +3,8 @@
 from ..glance import images
 from ..models import Tenant
 from ..rest import Json, Refusal, Request, Service, page
+from ..zones import zone_listing
 
-ZONE = "nova"
 FLAVORS: dict[str, Json] = {
     name: {"id": str(number), "name": name, "ram": ram, "vcpus": vcpus, "disk": disk}
     for number, (name, ram, vcpus, disk) in enumerate(
@@ -37,8 +37,7 @@ service = Service(
 
 @service.route("GET", "/os-availability-zone")
 def list_zones(request: Request) -> Json:
-    zone = {"zoneName": ZONE, "zoneState": {"available": True}, "hosts": None}
-    return {"availabilityZoneInfo": [zone]}
+    return zone_listing(hosts=None)
 
 
 @service.route("GET", "/flavors")

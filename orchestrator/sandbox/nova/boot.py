@@ -2,8 +2,9 @@ from orchestrator.json_bodies import Shape
 
 from ..models import Server, ServerGroup, Tenant
 from ..rest import Json, Refusal, Request
+from ..zones import DEFAULT_ZONE, ZONES
 from . import disks, interfaces, key_pairs, tasks
-from .api import ZONE, find_flavor, find_image, service
+from .api import find_flavor, find_image, service
 from .groups import find_group
 from .quotas import check_room, demand
 
@@ -33,8 +34,8 @@ def create_server(request: Request) -> Json:
     flavor = find_flavor(tenant, fields["flavorRef"])
     if "key_name" in fields and not key_pairs.named(tenant, fields["key_name"]):
         raise Refusal(400, "Invalid key_name provided.")
-    zone = fields.get("availability_zone", ZONE)
-    if zone != ZONE and not tenant.assume(f"the zone '{zone}'"):
+    zone = fields.get("availability_zone") or _zone_with_room(tenant)
+    if zone not in ZONES and not tenant.assume(f"the zone '{zone}'"):
         raise Refusal(400, "The requested availability zone is not available")
     groups = [_security_group(tenant, it["name"]) for it in fields.get("security_groups", ())]
     check_room(tenant, demand(flavor))
@@ -53,7 +54,7 @@ def create_server(request: Request) -> Json:
             "OS-EXT-AZ:availability_zone": zone,
             **{key: fields.get(key) for key in ("key_name", "user_data")},
         },
-        fault=NO_HOST if tenant.builds_fail else "",
+        fault=NO_HOST if tenant.builds_fail or zone in tenant.full_zones else "",
         created_at=request.now,
     )
     if cause := server.metadata.get(FAILING):
@@ -62,6 +63,10 @@ def create_server(request: Request) -> Json:
     interfaces.connect(server, fields["networks"], groups)
     disks.give_volumes(server, request)
     return {"server": {"id": server.uuid}}
+
+
+def _zone_with_room(tenant: Tenant) -> str:
+    return next((it for it in ZONES if it not in tenant.full_zones), DEFAULT_ZONE)
 
 
 def _security_group(tenant: Tenant, name_or_id: str) -> str:

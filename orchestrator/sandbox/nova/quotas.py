@@ -2,12 +2,15 @@ from collections import Counter
 
 from django.db.models import Count
 
-from ..models import Tenant
+from ..models import UNLIMITED, Tenant
+from ..quota_sets import serve_quotas
 from ..rest import Json, Refusal, Request
 from .api import flavors, service
 
 _NOUNS = {"instances": "servers", "cores": "cores", "ram": "MiB of memory"}
-_UNLIMITED = -1
+_QUOTAS = (*_NOUNS, "server_groups", "server_group_members")
+
+serve_quotas(service, "/os-quota-sets", "quota_set", {it: f"max_{it}" for it in _QUOTAS})
 
 
 def usage(tenant: Tenant) -> Counter[str]:
@@ -42,7 +45,7 @@ def limits(request: Request) -> Json:
         "maxServerGroups": tenant.max_server_groups,
         "maxServerGroupMembers": tenant.max_server_group_members,
     }
-    absolute = (dict.fromkeys(most, _UNLIMITED) if tenant.is_permissive else most) | {
+    absolute = (dict.fromkeys(most, UNLIMITED) if tenant.is_permissive else most) | {
         "totalInstancesUsed": used["instances"],
         "totalCoresUsed": used["cores"],
         "totalRAMUsed": used["ram"],

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 
+from ..applications import RESTARTED
 from ..cinder import attachments
 from ..models import Server, Tenant
 from ..neutron import floating_addresses
 from ..rest import Json, Request, page
+from ..zones import DEFAULT_ZONE
 from . import tasks
-from .api import ZONE, find_flavor, flavors, service
+from .api import find_flavor, flavors, service
 from .states import find_built, find_server, find_unlocked, vm_state
 
 _SERVERS = Server.objects.prefetch_related("ports__addresses__floating_ips", "ports__network")
 _UNREPORTED = ("", "confirming")
-_UNSHOWN = ("user_data", tasks.STAYS_OFF)
+_UNSHOWN = ("user_data", tasks.STAYS_OFF, RESTARTED)
 """As in Nova, a project's users cannot read user data back."""
-_USUAL = {"OS-EXT-AZ:availability_zone": ZONE, "key_name": None, "locked": False}
+_USUAL = {"OS-EXT-AZ:availability_zone": DEFAULT_ZONE, "key_name": None, "locked": False}
 
 
 def _addresses(server: Server) -> dict[str, list[Json]]:

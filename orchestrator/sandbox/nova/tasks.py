@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from ..applications import start_app
 from ..cinder import attachments
 from ..models import Server, Tenant
 from ..rest import Refusal
@@ -26,6 +27,7 @@ _TASKS = {
     "rebuilding": ("REBUILD", "ACTIVE", 0.5),
     "deleting": (None, "DELETED", 0.25),
 }
+_BOOTS = ("spawning", "powering-on", "resize_migrating", "rebuilding")
 
 
 def begin(server: Server, task: str, now: datetime) -> None:
@@ -59,6 +61,8 @@ def _finish(server: Server) -> None:
         server.status = "ERROR" if server.fault else _TASKS[server.task][1]
         if server.status == "ACTIVE" and server.options.pop(STAYS_OFF, False):
             server.status = "SHUTOFF"
+        if server.task in _BOOTS:
+            start_app(server, server.due_at, is_first_boot=server.task == "spawning")
         if server.fault and server.task == "spawning":
             _unplug(server)
         server.task, server.due_at = "", None

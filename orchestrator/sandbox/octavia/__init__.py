@@ -1,5 +1,5 @@
-from . import balancers, pools
+from . import balancers, pools, statistics
 from .api import service
 from .stubs import STUBS
 
-__all__ = ["STUBS", "balancers", "pools", "service"]
+__all__ = ["STUBS", "balancers", "pools", "service", "statistics"]

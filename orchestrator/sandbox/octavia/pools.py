@@ -3,9 +3,10 @@
 from ipaddress import ip_address
 
 from ..models import Record
-from ..rest import Answer, Json, Refusal, Request, change_record
+from ..rest import Json, Refusal, Request, change_record, matching, page
 from .api import TEXT, Collection, ids, invalid, occupy, parts, service
 from .balancers import LISTENERS, check_protocols, pool_of
+from .probes import FOLLOWS_SERVER, is_in_sandbox, operating_statuses
 
 _HTTP_PROBE = {"http_method": "GET", "url_path": "/", "expected_codes": "200"}
 _MEMBERS_PATH = "/lbaas/pools/{}/members"
@@ -104,6 +105,19 @@ def _member(request: Request, pool_id: str, uuid: str) -> Record:
     return member
 
 
+def _shown(request: Request, pool_id: str, members: list[Record]) -> list[Json]:
+    statuses = operating_statuses(request.tenant, pool_id, members, request.now)
+    shown = [MEMBERS.show(it) for it in members]
+    for each, status in zip(shown, statuses, strict=True):
+        each["operating_status"] = status
+        each.pop(FOLLOWS_SERVER, None)
+    return shown
+
+
+def _one(request: Request, member: Record) -> Json:
+    return {"member": _shown(request, member.fields["pool_id"], [member])[0]}
+
+
 @service.route("POST", _MEMBERS_PATH, 201, body=MEMBERS.post_body)
 def create_member(request: Request, pool_id: str) -> Json:
     tenant, wanted = request.tenant, request.body["member"]
@@ -115,26 +129,30 @@ def create_member(request: Request, pool_id: str) -> Json:
         raise Refusal(400, f"Invalid input for field/attribute address. {fault}") from None
     if (subnet_id := wanted.get("subnet_id")) and not tenant.subnets.filter(uuid=subnet_id):
         raise Refusal(404, f"Subnet {subnet_id} not found.")
-    member = MEMBERS.add(request, **_join(request, pool_id))
+    hidden = {FOLLOWS_SERVER: is_in_sandbox(tenant, address)}
+    member = MEMBERS.add(request, **_join(request, pool_id), **hidden)
     if parts(tenant, "member", pool_id=pool_id, address=address, protocol_port=port).count() > 1:
         taken = f"ip {address} on protocol_port {port}"
         raise Refusal(409, f"Another member on this pool is already using {taken}")
-    return {"member": MEMBERS.show(member)}
+    return _one(request, member)
 
 
-@service.route("GET", _MEMBERS_PATH)
-def list_members(request: Request, pool_id: str) -> Answer:
-    return MEMBERS.objects.listing(request, pool_id=POOLS.find(request.tenant, pool_id).uuid)
+@service.route("GET", _MEMBERS_PATH, is_polled=True)
+def list_members(request: Request, pool_id: str) -> Json:
+    POOLS.find(request.tenant, pool_id)
+    shown = _shown(request, pool_id, list(parts(request.tenant, "member", pool_id=pool_id)))
+    return {"members": page(matching(shown, request.query), request.query)}
 
 
 @service.route("GET", _MEMBERS_PATH + "/{}")
 def show_member(request: Request, pool_id: str, uuid: str) -> Json:
-    return {"member": MEMBERS.show(_member(request, pool_id, uuid))}
+    return _one(request, _member(request, pool_id, uuid))
 
 
 @service.route("PUT", _MEMBERS_PATH + "/{}", body=MEMBERS.put_body)
 def update_member(request: Request, pool_id: str, uuid: str) -> Json:
-    return MEMBERS.change(request, _member(request, pool_id, uuid))
+    MEMBERS.change(request, member := _member(request, pool_id, uuid))
+    return _one(request, member)
 
 
 @service.route("DELETE", _MEMBERS_PATH + "/{}", 204)

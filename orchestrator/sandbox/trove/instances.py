@@ -7,8 +7,9 @@ from orchestrator.json_bodies import Shape
 from .. import nova
 from ..collection import RecordCollection
 from ..models import Record, Tenant
-from ..nova.api import ZONE, find_flavor, flavors
+from ..nova.api import find_flavor, flavors
 from ..rest import Json, Refusal, Request, Service, add_record, change_record
+from ..zones import DEFAULT_ZONE, ZONES
 
 DATABASES: Shape = [{"name": str}]
 USERS: Shape = [{"name": str, "password": str, "host?": str, "databases?": DATABASES}]
@@ -99,8 +100,8 @@ def _check_surroundings(tenant: Tenant, sent: Json) -> None:
         raise Refusal(400, "Validation error: instance['nics'] is too long")
     if nics and not tenant.networks.filter(uuid=nics[0]["net-id"]).exists():
         raise Refusal(400, f"Network {nics[0]['net-id']} could not be found.")
-    zone = sent.get("availability_zone", ZONE)
-    if zone != ZONE and not tenant.assume(f"the zone '{zone}'"):
+    zone = sent.get("availability_zone", DEFAULT_ZONE)
+    if zone not in ZONES and not tenant.assume(f"the zone '{zone}'"):
         raise Refusal(400, "The requested availability zone is not available")
     backup = sent.get("restorePoint", {}).get("backupRef")
     if backup and not tenant.assume(f"the database backup '{backup}'"):

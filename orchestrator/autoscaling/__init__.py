@@ -1,0 +1,1 @@
+"""Sizes groups from metrics, schedules and health checks."""

@@ -1,0 +1,3 @@
+from .api import service
+
+__all__ = ["service"]
