@@ -111,4 +111,4 @@ def test_a_cloud_that_is_down_only_leaves_a_constraint_unchecked(world):
 def test_the_zones_are_the_clouds(world):
     stack = world.create(hot("outputs: {zones: {value: {'Fn::GetAZs': ''}}}", "2013-05-23"))
 
-    assert stack.outputs == {"zones": ["nova"]}
+    assert stack.outputs == {"zones": ["nova", "az1", "az2", "az3"]}
