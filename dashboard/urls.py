@@ -14,6 +14,7 @@ from .views import (
     clouds,
     drafts,
     editor,
+    metric_sources,
     monitoring,
     resources,
     revisions,
@@ -25,6 +26,7 @@ from .views import (
 _sign_in = LoginView.as_view(form_class=SignInForm, redirect_authenticated_user=True)
 
 _ALARM = "projects/<project_id>/sandbox/alarms/<slug:alarm_id>"
+_SOURCE = "projects/<project_id>/metrics/<name>"
 
 urlpatterns = [
     path("", stacks.home, name="home"),
@@ -51,8 +53,16 @@ urlpatterns = [
         sandbox.inject_fault,
         name="inject_fault",
     ),
+    path(
+        "projects/<project_id>/sandbox/servers/<slug:server_id>/application/",
+        sandbox.set_application,
+        name="set-application",
+    ),
     path(f"{_ALARM}/fire/", sandbox.set_alarm, {"state": "alarm"}, "fire-alarm"),
     path(f"{_ALARM}/clear/", sandbox.set_alarm, {"state": "ok"}, "clear-alarm"),
+    path("projects/<project_id>/metrics/", metric_sources.page, name="metric-sources"),
+    path(f"{_SOURCE}/test/", metric_sources.test, name="test-metric-source"),
+    path(f"{_SOURCE}/remove/", metric_sources.remove, name="remove-metric-source"),
     path("projects/<project_id>/api/", api_access.page, name="api-access"),
     path(
         "projects/<project_id>/api/revoke/<slug:credential_id>/", api_access.revoke, name="revoke"

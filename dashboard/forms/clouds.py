@@ -5,13 +5,7 @@ from django import forms
 from orchestrator.cloud.entries import BadEntry, Entry, entry_from
 
 from .clouds_file import parse
-
-_PRIVATE = {"spellcheck": "false", "autocomplete": "off"}
-
-
-class _WriteOnly(forms.Textarea):
-    def format_value(self, value: Any) -> None:
-        """Never render the submitted text, which holds secrets."""
+from .widgets import PRIVATE, WriteOnlyTextarea
 
 
 class CloudForm(forms.Form):
@@ -20,7 +14,7 @@ class CloudForm(forms.Form):
         label="Or paste it",
         required=False,
         strip=False,
-        widget=_WriteOnly({"rows": 7, **_PRIVATE}),
+        widget=WriteOnlyTextarea({"rows": 7, **PRIVATE}),
         help_text="It must hold the password or secret.",
     )
     cloud = forms.CharField(label="Entry", required=False, help_text="If the file has several.")

@@ -1,9 +1,33 @@
+from typing import Any
+
 from django import forms
 
 from orchestrator.sandbox.models import Tenant
+from orchestrator.sandbox.traffic import PATTERNS
+from orchestrator.sandbox.zones import ZONES
+
+MOST_CONNECTIONS = 10_000_000
+
+
+class TrafficForm(forms.Form):
+    connections = forms.IntegerField(min_value=0, max_value=MOST_CONNECTIONS)
+    pattern = forms.ChoiceField(
+        choices=[("", "Steady"), *((name, it.title) for name, it in PATTERNS.items())],
+        required=False,
+        help_text="A pattern starts low, and peaks at that number of connections.",
+    )
+
+    def clean(self) -> dict[str, Any]:
+        if self.cleaned_data.get("pattern") and self.cleaned_data.get("connections") == 0:
+            self.add_error("connections", "A pattern needs a peak. Try 600.")
+        return self.cleaned_data
 
 
 class SandboxForm(forms.ModelForm):  # type: ignore[type-arg]
+    full_zones = forms.MultipleChoiceField(
+        choices=[(it, it) for it in ZONES], required=False, widget=forms.CheckboxSelectMultiple
+    )
+
     class Meta:
         model = Tenant
         fields = (
@@ -20,7 +44,9 @@ class SandboxForm(forms.ModelForm):  # type: ignore[type-arg]
             "max_volumes",
             "max_gigabytes",
             "build_seconds",
+            "app_seconds",
             "builds_fail",
+            "full_zones",
         )
 
     def quotas(self) -> list[forms.BoundField]:

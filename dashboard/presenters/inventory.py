@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Q
@@ -13,12 +14,14 @@ from orchestrator.language.values import is_secret, reveal, scrub, secret
 from orchestrator.models import Project, Resource
 from orchestrator.models.fields import SEALED_PREFIX
 from orchestrator.resources.base import Target
+from orchestrator.sandbox.applications import app_state
 from orchestrator.sandbox.glance import IMAGES
 from orchestrator.sandbox.models import Owned, Record, Tenant, owned_tables
 from orchestrator.sandbox.nova.api import FLAVORS
 from orchestrator.sandbox.nova.quotas import usage
 from orchestrator.sandbox.nova.server_faults import server_faults
 from orchestrator.sandbox.permissive import assumptions
+from orchestrator.sandbox.traffic import connections_at
 
 ROWS_SHOWN = 200
 
@@ -63,7 +66,7 @@ class Item:
         return "in_progress" if getattr(self.row, "due_at", None) else "complete"
 
 
-def inventory(project: Project, tenant: Tenant) -> dict[str, Any]:
+def inventory(project: Project, tenant: Tenant, now: datetime) -> dict[str, Any]:
     used = usage(tenant)
     used["ports"], used["server_groups"] = tenant.ports.count(), tenant.servergroups.count()
     used["volumes"] = tenant.records.filter(kind="volume").count()
@@ -80,7 +83,9 @@ def inventory(project: Project, tenant: Tenant) -> dict[str, Any]:
     things = sorted(_items(tenant), key=lambda it: it.title)
     shown: dict[str, Any] = {
         "quotas": [(text, used[it], getattr(tenant, f"max_{it}")) for it, text in labels.items()],
-        "servers": [(it, list(server_faults(it))) for it in servers],
+        "servers": [(it, list(server_faults(it)), app_state(it, now)) for it in servers],
+        "connections": connections_at(tenant, now),
+        "peak": tenant.connections if tenant.pattern else None,
         "server_count": tenant.servers.count(),
         "alarms": list(alarms[:ROWS_SHOWN]),
         "alarm_count": alarms.count(),
@@ -122,7 +127,7 @@ def _mask_names(shown: dict[str, Any], secrets: set[str]) -> None:
 
     ports, networks = shown["ports"], shown["networks"]
     named = [
-        *(server for server, _ in shown["servers"]),
+        *(server for server, *_ in shown["servers"]),
         *(thing.row for thing in shown["things"]),
         *(it for port in ports for it in (port, port.network, port.server, port.router) if it),
         *(it for network in networks for it in (network, *network.subnets.all())),

@@ -16,29 +16,37 @@ from orchestrator.sandbox.models import Tenant
 from orchestrator.sandbox.nova.server_faults import server_faults
 from orchestrator.sandbox.rest import Refusal
 from orchestrator.sandbox.tenants import open_tenant
+from orchestrator.sandbox.traffic import set_traffic
 
-from ..forms.sandbox import SandboxForm
+from ..forms.sandbox import SandboxForm, TrafficForm
 from . import alarm_delivery
 from .access import about, find_project
 
 
 def page(request: HttpRequest, project_id: str) -> HttpResponse:
-    is_post = request.method == "POST"
+    is_post, now = request.method == "POST", runtime_of(request).now()
     project = find_project(request, project_id, to_change=is_post)
+    is_traffic = "connections" in request.POST
     with _open(request, project) as tenant:
-        form = SandboxForm(request.POST if is_post else None, instance=tenant)
+        playing = {"connections": tenant.connections, "pattern": tenant.pattern}
+        traffic = TrafficForm(request.POST if is_traffic else None, initial=playing)
+        if traffic.is_valid():
+            set_traffic(tenant, now, **traffic.cleaned_data)
+            messages.success(request, "The traffic is set.")
+            return redirect("sandbox", project.id)
+        form = SandboxForm(request.POST if is_post and not is_traffic else None, instance=tenant)
         if form.is_valid():
             form.save()
             messages.success(request, "The sandbox's settings are saved.")
             return redirect("sandbox", project.id)
         tenant.refresh_from_db()  # an invalid form has still set its valid fields on it
-        context = inventory_of(project, tenant) | {"form": form}
+        context = inventory_of(project, tenant, now) | {"form": form, "traffic": traffic}
     return render(request, "dashboard/sandbox.html", about(request, project) | context)
 
 
 def inventory(request: HttpRequest, project_id: str) -> HttpResponse:
     with _open(request, project := find_project(request, project_id)) as tenant:
-        context = inventory_of(project, tenant)
+        context = inventory_of(project, tenant, runtime_of(request).now())
     return render(request, "dashboard/parts/inventory.html", about(request, project) | context)
 
 
@@ -80,6 +88,21 @@ def inject_fault(request: HttpRequest, project_id: str, server_id: str) -> HttpR
         else:
             state = server.task or server.status
             messages.error(request, f"That cannot be done to the server while it is {state}.")
+    return redirect("sandbox", project.id)
+
+
+@require_POST
+def set_application(request: HttpRequest, project_id: str, server_id: str) -> HttpResponse:
+    """Fail or mend a server's application. Nova still shows the server as ACTIVE."""
+    project = find_project(request, project_id, to_change=True)
+    fails = request.POST.get("application") == "fail"
+    with _open(request, project) as tenant:
+        if not tenant.servers.filter(uuid=server_id).update(app_fails=fails):
+            messages.error(request, "That server no longer exists.")
+        elif fails:
+            messages.success(request, "The application now fails. Only a health check can tell.")
+        else:
+            messages.success(request, "The application is mended.")
     return redirect("sandbox", project.id)
 
 

@@ -203,10 +203,11 @@ def open_source(project_id: str, name: str) -> Source:
     """Look a source up in the database. Raises `NoData` if the project has none of that name."""
     if name == CLOUD:
         return CloudSource(CLOUD)
-    for row in MetricSource.objects.filter(project_id=project_id, name=name).order_by():
-        return StoredSource(row)
-    # A template's author may have written a URL here, with its password.
-    named = f"'{name}'" if NAME.fullmatch(name) else "of that name"
+    named = "of that name"  # a template's author may have written a URL, with its password
+    if NAME.fullmatch(name):
+        if row := MetricSource.objects.filter(project_id=project_id, name=name).first():
+            return StoredSource(row)
+        named = f"'{name}'"
     raise NoData(
         f"This project has no metric source {named}. "
         "An operator can store one with `hearth metrics add`."

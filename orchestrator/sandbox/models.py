@@ -8,6 +8,8 @@ from django.apps import apps
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from .zones import DEFAULT_ZONE
+
 UNLIMITED = -1
 MOST_QUOTA = 2**31 - 1
 
@@ -189,6 +191,10 @@ class Server(Owned):
     app_up_at = models.DateTimeField(null=True)
     """When its application has started, after the latest boot."""
     app_fails = models.BooleanField(default=False)
+
+    @property
+    def zone(self) -> str:
+        return str(self.options.get("OS-EXT-AZ:availability_zone", DEFAULT_ZONE))
 
 
 class Port(NeutronObject):

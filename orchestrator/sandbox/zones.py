@@ -1,11 +1,11 @@
 """The availability zones, which Nova, Cinder and Trove share."""
 
-from .rest import Json
+from typing import Any
 
 DEFAULT_ZONE = "nova"
 ZONES = (DEFAULT_ZONE, "az1", "az2", "az3")
 
 
-def zone_listing(**fields: object) -> Json:
+def zone_listing(**fields: object) -> dict[str, Any]:
     shown = [{"zoneName": it, "zoneState": {"available": True}, **fields} for it in ZONES]
     return {"availabilityZoneInfo": shown}

@@ -57,7 +57,7 @@ HOOK = "resource_registry: {resources: {workers: {queue: {hooks: pre-create}}}}"
 def tour(page):
     """Stops at each page, and yields its name."""
     yield "no stacks"
-    for name in ("Activity", "Sandbox", "API access", "Clouds"):
+    for name in ("Activity", "Sandbox", "Metrics", "API access", "Clouds"):
         follow(page, name)
         yield name
     page.goto("/types/")

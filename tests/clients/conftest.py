@@ -10,6 +10,7 @@ from django.conf import settings
 from tests.browser.conftest import browser, open_tab  # noqa: F401
 from tests.support.command_line import CommandLine
 from tests.support.identity import downloads
+from tests.support.prometheus import prometheus  # noqa: F401
 from tests.support.served import Served, User
 
 

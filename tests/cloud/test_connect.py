@@ -1,17 +1,11 @@
 """A project's credentials: reading, checking and replacing them, and what happens without."""
 
-import datetime
-import ipaddress
 import socket
-import ssl
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 
 import pytest
 from click.testing import CliRunner
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from django.contrib.auth.models import User
 from django.db import connection
 
@@ -23,6 +17,7 @@ from orchestrator.cloud.errors import TemporaryError
 from orchestrator.commands import clouds
 from orchestrator.models import Project
 
+from ..support.http_stub import self_signed
 from ..support.keystone import Keystone, clouds_yaml, with_credential, written
 from ..support.world import hot
 
@@ -182,16 +177,7 @@ def test_a_cloud_that_never_answers_is_given_up_on(settings):
 @pytest.fixture
 def private_https(tmp_path):
     """The address of a server that answers 501 to all, and its key and certificate."""
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name, day = x509.Name.from_rfc4514_string("CN=test"), datetime.timedelta(days=1)
-    host = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    unsigned = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    certificate = unsigned.add_extension(host, critical=False).sign(key, hashes.SHA256())
-    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
-    (path := tmp_path / "both.pem").write_bytes(secret + certificate.public_bytes(pem))
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(path)
+    context, pem = self_signed(tmp_path)
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -201,7 +187,7 @@ def private_https(tmp_path):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.socket = context.wrap_socket(server.socket, server_side=True)
         Thread(target=server.serve_forever, args=[0.01]).start()
-        yield f"https://127.0.0.1:{server.server_port}", path.read_text()
+        yield f"https://127.0.0.1:{server.server_port}", pem
         server.shutdown()
 
 

@@ -25,6 +25,7 @@ from orchestrator.language.values import MASK, scrub, secret
 from orchestrator.models import CloudUser, Event, Resource, Stack
 
 from ..support.heat import Heat
+from ..support.http_stub import answering
 from ..support.identity import add_user, downloads
 from ..support.keystone import Keystone, clouds_yaml, written
 from ..support.routes import parts_of, routes
@@ -119,6 +120,22 @@ def hand_over_credentials(world, root):
     return ["s secret", credential, CloudUser.objects.get().sign_in["token"]]
 
 
+def store_metric_sources(world, root):
+    """Stores two sources that quote their credentials back. Yields each page on the way."""
+    path = f"/projects/{world.project.id}/metrics/"
+    with answering(lambda it: (400, {"error": it.headers["Authorization"]})) as stub:
+        url = f"{stub.url}/Zq7path"
+        with_password = url.replace("//", "//hearth:Zq7planted@")
+        for name, fields in {
+            "basic": {"url": with_password},
+            "bearer": {"url": url, "token": "Zq7planted"},
+            "refused": {"url": with_password, "token": "Zq7planted"},
+        }.items():
+            yield f"{name} added", root.post(path, {"name": name, **fields}, follow=True).text
+            yield f"{name} tested", root.post(f"{path}{name}/test/", follow=True).text
+    assert len(stub.requests) == 4
+
+
 def at_rest():
     """The sandbox's database stands for the cloud, which has been told the secrets."""
     with connection.cursor() as cursor:
@@ -169,6 +186,7 @@ def told_to_a_reader(world, stack):
     for path in paths - {"/v1"}:
         yield path, reader.send("GET", path).text
     (browser := Client()).force_login(User.objects.get(username="rob"))
+    yield "a reader's sources", browser.get(f"/projects/{world.project.id}/metrics/").text
     yield "a reader's facts", "".join(browser.get(it).text for it in paths_of_facts(stack))
 
 
@@ -192,10 +210,15 @@ def test_no_planted_secret_is_found_anywhere(world, monkeypatch, caplog):
     stack, generated = suffer(world)
     secrets = ["Zq7planted", *generated, *hand_over_credentials(world, root)]
 
+    of_sources = dict(store_metric_sources(world, root))
+
     places = dict(told_to_a_reader(world, stack))
     assert [place for place, text in places.items() if "for members only" in text] == []
     places |= dict(on_pages(world, stack, root))
     places |= dict([*in_plans(stack), *at_rest(), ("the log", caplog.text)])
+
+    assert [place for place, text in places.items() if "Zq7path" in text] == []
+    places |= of_sources
 
     searched = {place: with_base64_decoded(text) for place, text in places.items()}
     assert [(place, it) for place, text in searched.items() for it in secrets if it in text] == []

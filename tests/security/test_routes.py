@@ -14,6 +14,7 @@ from django.utils import timezone
 from dashboard.middleware.content_policy import POLICY
 from dashboard.models import Draft
 from dashboard.urls import websocket_urlpatterns
+from orchestrator.commands import metric_sources
 from orchestrator.models import Project, Resource, Worker
 from orchestrator.runtime.heartbeat import Heartbeat
 from orchestrator.sandbox.models import Record
@@ -21,6 +22,7 @@ from orchestrator.sandbox.models import Record
 from ..support.heat import MEMBER, SHOP, Heat
 from ..support.identity import add_credential, add_user, token_for
 from ..support.routes import parts_of, routes
+from ..support.served import free_port
 from ..support.sockets import watching
 
 NOBODY = frozenset()
@@ -55,7 +57,9 @@ PAGES = {
     PROJECT + "/sandbox/": (READERS, MEMBERS),
     PROJECT + "/sandbox/inventory/": (READERS, READERS),
     PROJECT + "/sandbox/alarms/{alarm_id}/*": (NOBODY, MEMBERS),
-    PROJECT + "/sandbox/servers/{server_id}/": (NOBODY, MEMBERS),
+    PROJECT + "/sandbox/servers/{server_id}/*": (NOBODY, MEMBERS),
+    PROJECT + "/metrics/": (READERS, NOBODY),  # only an administrator changes or tests a source
+    PROJECT + "/metrics/{name}/*": (NOBODY, NOBODY),
     PROJECT + "/api/": (READERS, READERS),  # each their own credentials
     PROJECT + "/api/revoke/{credential_id}/": (NOBODY, READERS),
     STACK + "/": (READERS, READERS),
@@ -174,6 +178,7 @@ def paths(world, people):
     parts = parts_of(heat, shop)
     people["member"].client.post(STACK.format_map(parts) + "/retry/")
     draft = Draft.objects.get()
+    metric_sources.store(world.project, "shop", f"http://127.0.0.1:{free_port()}")
     parts |= dict.fromkeys(("id", "object_id", "content_type_id", "user_id"), draft.author_id)
     parts |= {
         "draft_id": draft.id,

@@ -44,7 +44,7 @@ def test_the_sandboxs_switches_take_effect_and_bad_values_do_not(world, member):
     url = f"/projects/{world.project.id}/sandbox/"
     fields = member.get(url).context["form"].initial | {"builds_fail": True}
 
-    assert member.post(url, fields | {"max_instances": -1}).context["form"].errors
+    assert member.post(url, fields | {"max_instances": -2}).context["form"].errors
     member.post(url, fields)
     world.create("suspend.yaml")
 
