@@ -10,6 +10,8 @@ from celery.loaders.app import AppLoader
 from django.conf import settings
 
 from dashboard.processes.housekeeping import CLEANUP_SECONDS, delete_expired_rows
+from orchestrator.autoscaling.scheduler import Evaluator
+from orchestrator.concurrency.work_pool import WorkPool
 from orchestrator.drift import schedule
 from orchestrator.models.connections import releasing
 from orchestrator.models.workers import LONGEST_SILENCE, REPORT_INTERVAL
@@ -20,6 +22,7 @@ from orchestrator.runtime.scheduler import Scheduler
 
 SWEEP_SECONDS = 1
 GUEST_SECONDS = 2
+EVALUATIONS_PER_LANE = 16
 
 
 class PeriodicJobs(bootsteps.StartStopStep):
@@ -35,6 +38,11 @@ class PeriodicJobs(bootsteps.StartStopStep):
         _repeat(parent, min(SWEEP_SECONDS, settings.HEARTH_CALL_TIMEOUT / 10), scheduler.tend_turns)
         _repeat(parent, SWEEP_SECONDS, scheduler.sweep)
         _repeat(parent, SWEEP_SECONDS, partial(schedule.sweep, runtime, start_job))
+        evaluations = WorkPool("evaluation", at_once=2, per_lane=EVALUATIONS_PER_LANE)
+        claim = partial(Evaluator(runtime).sweep, evaluations.add)
+        _repeat(
+            parent, min(SWEEP_SECONDS, settings.HEARTH_SCALE_SECONDS / 4), partial(start_job, claim)
+        )
         _repeat(parent, GUEST_SECONDS, partial(answer_for_guests, runtime))
         _repeat(parent, CLEANUP_SECONDS, partial(start_job, clean_up))
 

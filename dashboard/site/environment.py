@@ -14,7 +14,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 MAX_KEEP_DAYS = 36_500
 MAX_SCAN_SECONDS = 7 * 86_400
-MAX_CALL_SECONDS = 3600
+MAX_CALL_SECONDS = MAX_SCALE_SECONDS = 3600
 URL_ADVICE = "Write {{}} as {}, with the password percent-encoded."
 
 _EMPTY_MEANS_NONE = ("HEARTH_HIDDEN_TAGS", "HEARTH_DELEGATED_ROLES")
@@ -69,6 +69,12 @@ class Environment(BaseSettings):
         gt=0,
         le=MAX_CALL_SECONDS,
         description=f"Set {{}} to a number above 0, up to {MAX_CALL_SECONDS}.",
+    )
+    scale_seconds: float = Field(
+        default=15,
+        ge=1,
+        le=MAX_SCALE_SECONDS,
+        description=f"Set {{}} to a number from 1 to {MAX_SCALE_SECONDS}.",
     )
     look_seconds: int = Field(
         default=60,

@@ -25,6 +25,7 @@ HEARTH_FETCH_HOSTS = hosts_from_environment()
 HEARTH_HIDDEN_TAGS = _environment.hidden_tags
 HEARTH_DELEGATED_ROLES = _environment.delegated_roles
 HEARTH_RETENTION = _environment.retention
+HEARTH_SCALE_SECONDS = _environment.scale_seconds
 HEARTH_SCAN_INTERVAL = timedelta(seconds=_environment.look_seconds)
 HEARTH_METRICS_TOKEN = _environment.metrics_token
 HEARTH_SANDBOX_TRANSPORT = "orchestrator.sandbox.transport.Transport"

@@ -9,9 +9,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from orchestrator.autoscaling.sources import CLOUD
 from orchestrator.commands import metric_sources
 from orchestrator.models import MetricSource, Project
+from orchestrator.resources.queries import CLOUD_SOURCE
 
 from ..forms.metric_sources import MetricSourceForm
 from .access import about, find_project, signed_in
@@ -28,7 +28,7 @@ def page(request: HttpRequest, project_id: str) -> HttpResponse:
             if fault := metric_sources.fault_of(stored[0]):
                 messages.warning(request, fault)
             return redirect("metric-sources", project.id)
-    context = {"form": form, "sources": project.metric_sources.all(), "clouds_own": CLOUD}
+    context = {"form": form, "sources": project.metric_sources.all(), "clouds_own": CLOUD_SOURCE}
     template = "dashboard/metric_sources.html"
     return render(request, template, about(request, project) | context, status=status)
 

@@ -19,9 +19,8 @@ from orchestrator.cloud.errors import CloudError, CredentialsRefused, NotOffered
 from orchestrator.cloud.sessions import Session
 from orchestrator.concurrency.work_pool import waiting
 from orchestrator.models import MetricSource
+from orchestrator.resources.queries import CLOUD_SOURCE
 
-CLOUD = "metric-storage"
-"""The name of the cloud's own service. No stored source may have it."""
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 SECONDS = 5
 MOST_BYTES = 4 * 1024 * 1024
@@ -117,7 +116,7 @@ class CloudSource(Source):
             return service.connect().request(service.name, "GET", QUERY_PATH, **options)
         except NotOffered:
             raise NoData(
-                f"The cloud's catalog has no {CLOUD} service in this region. "
+                f"The cloud's catalog has no {CLOUD_SOURCE} service in this region. "
                 "Name a source that an operator has stored."
             ) from None
         except CredentialsRefused:
@@ -201,8 +200,8 @@ def _unreachable(error: BaseException) -> str:
 
 def open_source(project_id: str, name: str) -> Source:
     """Look a source up in the database. Raises `NoData` if the project has none of that name."""
-    if name == CLOUD:
-        return CloudSource(CLOUD)
+    if name == CLOUD_SOURCE:
+        return CloudSource(CLOUD_SOURCE)
     named = "of that name"  # a template's author may have written a URL, with its password
     if NAME.fullmatch(name):
         if row := MetricSource.objects.filter(project_id=project_id, name=name).first():

@@ -1,5 +1,6 @@
 """The only way in for a change to a stack. Pages, the API and the admin all call these."""
 
+from .members import NoSuchMember, protect_member, remove_member, replace_member, resize_group
 from .preconditions import Refused
 from .service import (
     STACK_NAME,
@@ -14,9 +15,7 @@ from .service import (
     delete_stack,
     mark_resource,
     preview_create,
-    replace_member,
     report_to_resource,
-    resize_group,
     resume_stack,
     rotate_webhook,
     scan_stack,
@@ -31,6 +30,7 @@ __all__ = [
     "STACK_NAME",
     "Busy",
     "NameTaken",
+    "NoSuchMember",
     "PlanChanged",
     "Refused",
     "abandon_stack",
@@ -45,6 +45,8 @@ __all__ = [
     "preview_create",
     "preview_update",
     "propose_update",
+    "protect_member",
+    "remove_member",
     "replace_member",
     "report_to_resource",
     "resize_group",

@@ -7,10 +7,11 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from django.utils import timezone
 from requests import PreparedRequest
 
-from orchestrator.autoscaling.sources import CLOUD, NAME, NoData, StoredSource
+from orchestrator.autoscaling.sources import NAME, NoData, StoredSource
 from orchestrator.cloud.entries import BadEntry, certificates_in
 from orchestrator.models import MetricSource, Project
 from orchestrator.models.locking import writing
+from orchestrator.resources.queries import CLOUD_SOURCE
 
 LONGEST_URL = 2000
 LONGEST_TOKEN = 8000
@@ -31,8 +32,10 @@ def store(
     project: Project, name: str, url: str, *, token: str = "", ca: str = ""
 ) -> tuple[MetricSource, bool]:
     """Store a source, in place of any of the same name. Also returns whether it is new."""
-    if name == CLOUD:
-        raise BadSource("name", f"'{CLOUD}' means the cloud's own service. Choose another name.")
+    if name == CLOUD_SOURCE:
+        raise BadSource(
+            "name", f"'{CLOUD_SOURCE}' means the cloud's own service. Choose another name."
+        )
     if not NAME.fullmatch(name):
         rule = "1 to 64 letters, digits, '.', '_' or '-', and starts with a letter or a digit"
         raise BadSource("name", f"A source's name has {rule}.")

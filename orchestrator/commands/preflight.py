@@ -31,6 +31,7 @@ from orchestrator.language.problems import Problem, Severity
 from orchestrator.language.values import describe, reveal, scrub
 from orchestrator.resources.base import CloudType, Phase, Seen, Target
 from orchestrator.resources.contract.protocols import ReportsBlockers
+from orchestrator.resources.hearth.base import ScalingRule
 from orchestrator.resources.meaning import Reference, references
 from orchestrator.resources.plugins import is_plugin
 
@@ -182,7 +183,7 @@ def _needed(planned: Planned, graph: Graph) -> Iterator[Reference]:
     Unchanged properties are skipped: a server that stays may have outlived its image.
     """
     desired, decision = planned.desired, planned.decision
-    if isinstance(desired.type, CloudType) and isinstance(planned.region, str):
+    if isinstance(desired.type, CloudType | ScalingRule) and isinstance(planned.region, str):
         for reference in references(desired.type.properties, desired.properties):
             own = graph.in_cloud.get(reference.name)
             is_sent = not decision.kept or reference.path[0] in decision.changed

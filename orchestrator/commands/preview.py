@@ -1,5 +1,6 @@
 """Makes a plan with access to the web and the cloud, which the planner alone does not have."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -12,14 +13,17 @@ from orchestrator.cloud.lookups import FINDERS, availability_zones, choices
 from orchestrator.datatypes.commands import Apply
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.plan import planner
-from orchestrator.engine.plan.plans import Lookup, Plan
+from orchestrator.engine.plan.plans import Lookup, Plan, Planned
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
 from orchestrator.fetching import Web
 from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.problems import Problem, Problems, Severity, TemplateError, Unacceptable
-from orchestrator.language.values import describe, is_known, reveal, scrub
-from orchestrator.models import Project
+from orchestrator.language.values import describe, is_known, reveal, scrub, select
+from orchestrator.models import MetricSource, Project
+from orchestrator.resources.hearth.base import ScalingRule
+from orchestrator.resources.queries import CLOUD_SOURCE
+from orchestrator.resources.scaling import ScalingGroup
 
 from .preflight import Preflight
 
@@ -131,8 +135,33 @@ def preview(
             if reveal(lookup.value) != "":
                 lookups.look_up(lookup)
     if not (options.adopts or problems.errors):  # a bad parameter would be reported at each use
-        problems.add(*lookups.preflight.problems(plan))
+        problems.add(*lookups.preflight.problems(plan), *_missing_sources(project, plan))
     found = bundle.presented([*problems, *plan.problems])
     if problems.errors:
         raise TemplateError(*found)
     return replace(plan, problems=found)
+
+
+def _missing_sources(project: Project, plan: Plan) -> Iterator[Problem]:
+    """Report each metric source that a new or changed resource names, and the project lacks."""
+    named = list(sources_named(plan))
+    stored = MetricSource.objects.filter(project=project).values_list("name", flat=True)
+    names = {CLOUD_SOURCE, *stored} if named else set()
+    for planned, source in named:
+        if reveal(source) not in names:
+            what = f"The project has no metric source {describe(source)}."
+            advice = "An operator adds one with: hearth metrics add NAME URL"
+            where = planned.desired.definition.at("properties")
+            (problem,) = where.error("unknown-source", what, advice).problems
+            yield replace(problem, path=planned.path)
+
+
+def sources_named(plan: Plan) -> Iterator[tuple[Planned, Any]]:
+    for planned in (it.planned for it in plan.changes if it.planned):
+        kind, properties = planned.desired.type, planned.desired.properties
+        if isinstance(kind, ScalingGroup):
+            properties = select(properties, ["rolling_updates", "canary"])
+        if isinstance(kind, ScalingGroup | ScalingRule):
+            source = select(properties, ["source"])
+            if is_known(source) and reveal(source):
+                yield planned, source

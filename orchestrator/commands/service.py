@@ -1,4 +1,4 @@
-"""One function for each command but an update, which `updates` plans and accepts.
+"""One function for each command but those in `updates` and `members`.
 
 Each function checks a request, and in one transaction puts it in the stack's inbox together
 with whatever the caller must see at once. A worker carries it out. Bad templates raise
@@ -19,7 +19,6 @@ from orchestrator.datatypes.commands import (
     Cancel,
     ClearHook,
     Outcome,
-    Resize,
     Signal,
 )
 from orchestrator.datatypes.status import Action, Kind, Progress, Role, State
@@ -184,36 +183,6 @@ def suspend_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
 def resume_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
     with accepting(runtime, stack, by) as admission:
         admission.accept(Kind.RESUME)
-
-
-def resize_group(
-    runtime: Runtime, group: Resource, size: int, *, by: str, replaces: str = ""
-) -> None:
-    with accepting(runtime, group.root, by) as admission:
-        group.refresh_from_db(fields=["sizing", "deleted_at"])
-        if group.deleted_at or not group.sizing:
-            raise Refused(f"'{group.name}' is not a group.")
-        low, high = group.sizing.min, group.sizing.max
-        if not low <= size <= high:
-            raise Refused(f"Give a size from {low} to {high}, or update the group's bounds.")
-        path = path_of(group.id)
-        summary = f"replace {replaces} in {path}" if replaces else f"resize {path} to {size}"
-        admission.accept(
-            Kind.RESIZE, summary, resource_id=group.id, arguments=Resize(size, replaces)
-        )
-
-
-def replace_member(runtime: Runtime, member: Resource, *, by: str) -> None:
-    """Mark a member unhealthy and resize its group to the same size.
-
-    That also replaces any other member that has failed.
-    """
-    with writing():
-        mark_resource(runtime, member, by=by, reason=f"To be replaced, as {by} asked")
-        group = Resource.objects.filter(id=member.stack.owner_id).first()
-        if not (group and group.sizing):
-            raise Refused(f"'{member.name}' is in no scaling group. An update can replace it.")
-        resize_group(runtime, group, group.sizing.size, by=by, replaces=member.name)
 
 
 def signal_resource(

@@ -1,9 +1,11 @@
 """What a command asks for, and how it ended. A command of any other kind has no arguments."""
 
+from datetime import datetime
 from enum import StrEnum
 
 from msgspec import Struct
 
+from .groups import Assessment
 from .status import Action
 
 
@@ -37,13 +39,42 @@ class Resize(_Arguments, frozen=True):
     size: int
     replaces: str = ""
     """The member whose replacement is the purpose of this resize."""
+    removes: str = ""
+    """The member to remove. The size then follows from the group's size when this starts."""
+
+
+class Autoscale(_Arguments, frozen=True):
+    """A resize that the autoscaler chose. It lapses if it cannot start in time."""
+
+    before: int
+    size: int
+    because: str
+    valid_until: datetime
+
+
+class Replace(_Arguments, frozen=True):
+    """The members that a health rule replaces. It lapses if it cannot start in time."""
+
+    members: tuple[str, ...]
+    dead_servers: tuple[str, ...]
+    """The rows of the servers whose application is dead."""
+    because: str
+    valid_until: datetime
+
+
+class Protect(_Arguments, frozen=True):
+    enabled: bool
+
+
+class Assess(_Arguments, frozen=True):
+    assessment: Assessment
 
 
 class ClearHook(_Arguments, frozen=True):
     hook: str
 
 
-Arguments = Apply | Cancel | Signal | Resize | ClearHook
+Arguments = Apply | Cancel | Signal | Resize | Autoscale | Replace | Protect | Assess | ClearHook
 
 
 class Scaling(Struct, frozen=True):
@@ -55,6 +86,10 @@ class Scaling(Struct, frozen=True):
     after: int
     cooldown: float | None
     """None means the group's own cooldown."""
+    added: tuple[str, ...] | None = None
+    """If it runs beside other work on the group, the members that it adds. It does nothing else."""
+    during: int = 0
+    """The id of the update that it runs beside, if any."""
 
 
 class Outcome(StrEnum):

@@ -8,6 +8,8 @@ from enum import StrEnum, auto
 
 from msgspec import Struct
 
+from .groups import Finding
+
 
 def _code(class_name: str) -> str:
     return re.sub("(?<=.)(?=[A-Z])", "_", class_name).lower()
@@ -50,6 +52,43 @@ class Scaled(Detail, frozen=True):
 
     def __str__(self) -> str:
         return f"Applied: from {self.before} to {self.after}"
+
+
+class Grown(Detail, frozen=True):
+    """A group grows while other work on it goes on."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Assessed(Detail, frozen=True):
+    """The autoscaler found something wrong with a group, or no longer does."""
+
+    findings: tuple[Finding, ...]
+
+    def __str__(self) -> str:
+        return " ".join(it.message for it in self.findings) or "The autoscaler finds nothing wrong"
+
+
+class Protected(Detail, frozen=True):
+    enabled: bool
+
+    def __str__(self) -> str:
+        return "Protected from scale-in" if self.enabled else "No longer protected"
+
+
+class ZoneFull(Detail, frozen=True):
+    zone: str
+
+    def __str__(self) -> str:
+        return f"The zone {self.zone} could not build a server, so another is tried"
+
+
+class CanaryPassed(Detail, frozen=True):
+    def __str__(self) -> str:
+        return "The canary passed"
 
 
 class Declined(Detail, frozen=True):
@@ -131,6 +170,11 @@ class LeftUndone(Detail, frozen=True):
 AnyDetail = (
     Allowed
     | Scaled
+    | Grown
+    | Assessed
+    | Protected
+    | ZoneFull
+    | CanaryPassed
     | Declined
     | SignalRefused
     | ReportReceived

@@ -56,9 +56,13 @@ class Kind(StrEnum):
     REPORT = "report"
     UNHOOK = "unhook"
     ROTATE = "rotate"
+    PROTECT = "protect"
+    """Turns a member's protection from scale-in on or off."""
+    ASSESS = "assess"
+    """Records what the autoscaler has found out about a group."""
     MARK = "mark"
     HEAL = "heal"
-    """Replaces one group's lost members."""
+    """Replaces one group's lost or dead members."""
     CONFIGURE = "configure"
     """Changes a setting of the stack, at once."""
 
@@ -72,7 +76,7 @@ class Kind(StrEnum):
 
     @property
     def is_notice(self) -> bool:
-        return self in (Kind.REPORT, Kind.UNHOOK, Kind.ROTATE)
+        return self in (Kind.REPORT, Kind.UNHOOK, Kind.ROTATE, Kind.PROTECT, Kind.ASSESS)
 
     @property
     def is_for_whole_stack(self) -> bool:

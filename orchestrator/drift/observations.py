@@ -43,6 +43,10 @@ class ScanResult:
     problems: dict[tuple[str, str], str] = field(default_factory=dict)
     """An error message for each (region, service) that did not answer."""
 
+    @property
+    def problem(self) -> str:
+        return " ".join(f"{it.rstrip('.')}." for it in self.problems.values())
+
 
 def monitored_branches(root: Stack, runtime: Runtime) -> Graph:
     """Load only the monitored rows and their owners, which may be a small part of the tree."""

@@ -1,11 +1,10 @@
 """Runs one drift scan of a root stack, and stores the result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from django.db.models import QuerySet
 
-from orchestrator.datatypes.conditions import Code, Condition, replacing
 from orchestrator.engine.conditions import update_conditions
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
@@ -16,7 +15,7 @@ from orchestrator.models import Control, DriftMonitor, Stack
 from orchestrator.models.locking import writing
 
 from .healing import groups_to_heal, has_failed_to_heal, heal
-from .observations import Observation, ScanResult, gather, monitored_branches
+from .observations import ScanResult, gather, monitored_branches
 
 
 class _Interrupted(Exception):
@@ -36,9 +35,10 @@ def _scan(claim: DriftMonitor, runtime: Runtime) -> None:
     found = gather(root, _read(root, monitored_branches, runtime)[0], runtime)
     fence, batch, groups = None, Batch(), {}
     # The full graph may be huge, so load it only when needed, and before taking the lock.
-    if found.news or (claim.heals and has_failed_to_heal(root)):
+    is_news = found.news or found.problem != root.scan_problem
+    if is_news or (claim.heals and has_failed_to_heal(root)):
         graph, fence = _read(root, load_graph, runtime)
-        batch, groups = _compare(graph, found.news, runtime), groups_to_heal(graph)
+        batch, groups = _compare(graph, found, runtime), groups_to_heal(graph)
     with Control.locked(root.id) as control:
         if (monitor := _held(claim).first()) is None:
             return
@@ -50,10 +50,7 @@ def _scan(claim: DriftMonitor, runtime: Runtime) -> None:
                 store.commit(batch)
         if monitor.due_at == claim.due_at:  # otherwise another scan was requested meanwhile
             monitor.due_at, monitor.is_requested = None, False
-        problem_before = monitor.problem
         _note_answers(monitor, found)
-        if monitor.problem != problem_before:
-            _note_reachability(monitor, runtime)
         heal(runtime, monitor, groups if monitor.heals and not found.problems else {})
         monitor.save()
         control.refresh_from_db()
@@ -86,9 +83,12 @@ def _fence_at_rest(root: Stack) -> int:
     return control.fence
 
 
-def _compare(graph: Graph, news: Sequence[Observation], runtime: Runtime) -> Batch:
+def _compare(graph: Graph, found: ScanResult, runtime: Runtime) -> Batch:
     journal = Journal(graph, runtime)
-    for observation in news:
+    if graph.root.scan_problem != found.problem:
+        graph.root.scan_problem = found.problem
+        journal.save(graph.root)
+    for observation in found.news:
         row = graph.resources.get(observation.row.id)
         if row is None or row.finished_at != observation.row.finished_at:
             raise _Interrupted
@@ -99,22 +99,8 @@ def _compare(graph: Graph, news: Sequence[Observation], runtime: Runtime) -> Bat
 
 
 def _note_answers(monitor: DriftMonitor, found: ScanResult) -> None:
-    monitor.problem = " ".join(f"{it.rstrip('.')}." for it in found.problems.values())
+    monitor.problem = found.problem
     if found.problems:
         monitor.unknown_since = monitor.unknown_since or monitor.tried_at
     else:
         monitor.scanned_at, monitor.unknown_since = monitor.tried_at, None
-
-
-def _note_reachability(monitor: DriftMonitor, runtime: Runtime) -> None:
-    """Set or clear the stack's `unreachable` condition."""
-    since, root = monitor.unknown_since, Stack.objects.filter(id=monitor.root_id)
-    new = Condition(Code.UNREACHABLE, monitor.problem, since) if since else None
-    with Store.borrow(monitor.root_id, runtime) as store:  # so that no worker keeps the old list
-        if store is None:
-            raise _Interrupted
-        root.update(
-            conditions=replacing(
-                root.values_list("conditions", flat=True).get(), Code.UNREACHABLE, new
-            )
-        )

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
 from orchestrator.datatypes.conditions import Code, Condition, in_force
+from orchestrator.datatypes.groups import APPROVAL
 from orchestrator.datatypes.observed import CloudStatus
 from orchestrator.datatypes.status import Action, Role, State
 from orchestrator.engine.groups.members import count_serving, desired_size
@@ -26,9 +27,13 @@ def update_conditions(graph: Graph, journal: Journal, now: datetime) -> None:
     findings = {} if root.deleted_at else _findings(graph, groups, before)
     capped = [it for it in groups if _capped_until(it) > now] if findings else []
     findings[Code.AT_MAXIMUM] = [_at_maximum(graph, it) for it in capped]
+    assessed = [] if root.deleted_at else list(_assessed(graph, groups))
+    for code, sentence in assessed:
+        findings[code] = [*findings[code], sentence]
     for code in Code:
         if sentences := findings.get(code):
-            until = max(map(_capped_until, capped)) if code is Code.AT_MAXIMUM else None
+            is_timed = code is Code.AT_MAXIMUM and len(sentences) == len(capped)
+            until = max(map(_capped_until, capped)) if is_timed else None
             since = before[code].since if code in before else now
             after.append(Condition(code, _first_of(sentences), since, until))
     if after != root.conditions:
@@ -48,20 +53,29 @@ def _findings(
     # A group is short of members while it grows, which is no news. It stays so while it heals.
     judged = (it for it in groups if Code.SHORT in before or not it.is_busy)
     paused = (it for it in graph.resources.values() if it.paused_at)
-    scan = before.get(Code.UNREACHABLE)  # a drift scan sets and clears this one
     return {
         Code.FAILED: _failures(graph, rows),
         Code.SHORT: [sentence for it in judged for sentence in _shortage(graph, it)],
         Code.UNHEALTHY: [f"{path(it)} is {how}" for it in in_use if (how := _unhealthy_as(it))],
-        Code.WAITING: [
-            f"{path(it)} waits for its {it.paused_at} hook to be cleared" for it in paused
-        ],
+        Code.WAITING: [f"{path(it)} waits for {_awaited(it)}" for it in paused],
         Code.ROLLED_BACK: [root.reason] if is_rolled_back else [],
-        Code.UNREACHABLE: [scan.message] if scan else [],
+        Code.UNREACHABLE: [root.scan_problem] if root.scan_problem else [],
         Code.DRIFTED: [
             f"{path(it)} was found {it.drift.summary.lower()}" for it in in_use if it.drift
         ],
     }
+
+
+def _assessed(graph: Graph, groups: Sequence[ResourceRecord]) -> Iterator[tuple[Code, str]]:
+    for group in groups:
+        for finding in group.as_group.assessment.findings:
+            yield finding.code, f"{graph.path(group)}: {finding.message}"
+
+
+def _awaited(row: ResourceRecord) -> str:
+    if row.paused_at == APPROVAL:
+        return "approval of its canary"
+    return f"its {row.paused_at} hook to be cleared"
 
 
 def _failures(graph: Graph, rows: Sequence[ResourceRecord]) -> list[str]:

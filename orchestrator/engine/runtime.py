@@ -37,6 +37,8 @@ class Runtime:
     limits: Limits
     public_url: str
     call_timeout: timedelta
+    scale_interval: timedelta
+    """The time between two evaluations of a group, and between two checks of a canary."""
     stopping: Event = field(default_factory=Event)
 
     @property

@@ -1,4 +1,5 @@
 from . import connections  # noqa: F401 - it registers with the thread pools
+from .autoscalers import Autoscaler, Sample
 from .counters import CommandCount
 from .credentials import ApplicationCredential
 from .history import ChangeSet, Command, Event, Revision
@@ -15,6 +16,7 @@ from .workers import Worker
 
 __all__ = [
     "ApplicationCredential",
+    "Autoscaler",
     "ChangeSet",
     "CloudUser",
     "Command",
@@ -30,6 +32,7 @@ __all__ = [
     "Resource",
     "Revision",
     "Revocation",
+    "Sample",
     "ServedCloud",
     "SoftwareConfig",
     "SoftwareDeployment",

@@ -10,6 +10,7 @@ from django.db.models import Case, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 
 from orchestrator.datatypes.conditions import Condition
+from orchestrator.datatypes.groups import GroupState, MemberState
 from orchestrator.datatypes.observed import Observed, drift_in
 from orchestrator.datatypes.rows import Sizing, Wait
 from orchestrator.datatypes.stages import Stage
@@ -71,6 +72,7 @@ class Stack(Tracked):
     outputs_are_stale = models.BooleanField(default=False)
     health = models.JSONField(default=dict)
     conditions = TypedJSONField(list[Condition], default=list)
+    scan_problem = models.TextField(default="")
 
     class Meta:
         constraints = (
@@ -150,6 +152,9 @@ class Resource(Tracked):
     hooks = models.JSONField(default=dict)
     paused_at = models.CharField(max_length=16, default="")
     sizing = TypedJSONField(Sizing, null=True)
+    group_state = TypedJSONField(GroupState, null=True)
+    member_state = TypedJSONField(MemberState, null=True)
+    drained_at = models.DateTimeField(null=True)
     checkpoint = SealedJSONField(default=dict)
     cooldown_until = models.DateTimeField(null=True)
     created_at = models.DateTimeField(null=True)

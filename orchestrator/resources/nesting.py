@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, ClassVar
 
 from orchestrator.datatypes.rows import Sizing
@@ -21,9 +22,19 @@ from orchestrator.language.document import Location
 from orchestrator.language.effort import spend_effort
 from orchestrator.language.problems import Problem, Problems, Unacceptable, closest, suggest
 from orchestrator.language.template import Definition, Template
-from orchestrator.language.values import UNKNOWN, is_known, is_unknown, lift, opened, reveal, select
+from orchestrator.language.values import (
+    UNKNOWN,
+    is_known,
+    is_unknown,
+    lift,
+    map_leaves,
+    opened,
+    reveal,
+    select,
+)
 
 from .base import Instance, Properties, ResourceType
+from .queries import Query
 from .schema import Integer, Number, Property
 
 
@@ -34,6 +45,18 @@ def rolling_fields(*, with_minimum: bool = True) -> dict[str, Property]:
         "pause_time": Number("Seconds between batches.", default=0, min=0),
         **({"min_in_service": minimum} if with_minimum else {}),
     }
+
+
+@dataclass(frozen=True)
+class Canary:
+    """How a new definition is tried on extra members before a rollout touches the others."""
+
+    size: int = 1
+    bake: float = 0
+    query: Query | None = None
+    max: float = 0
+    """The highest value of `query` that passes."""
+    approve: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,14 +86,16 @@ class GroupSpec:
     size: int
     names: Callable[[], Iterator[str]]
     """Yields names for members."""
-    define: Callable[[str], Definition]
-    """Returns the definition of the member with a given name."""
+    define: Callable[[str, str], Definition]
+    """Returns the definition of a member, given its name and its zone."""
     has_fixed_names: bool
     """If true, the members are the first `size` names. Otherwise any members will do."""
     named_for_removal: Collection[str] = ()
     rolling: Rolling | None = None
     first_batches: Rolling | None = None
     """The policy for creating the group, if that is done in batches."""
+    canary: Canary | None = None
+    zones: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -93,6 +118,8 @@ class Blueprint:
     """The definition of a group's member, which is set even if the group is empty."""
     group: GroupSpec | None = None
     """A group's type gives this, and leaves `definitions` for the engine to fill in."""
+    zones: Mapping[str, str] = field(default_factory=dict)
+    """The zone that the engine chose for each member, if the group has zones."""
 
     @classmethod
     def of(
@@ -152,6 +179,13 @@ class NestedType(ResourceType, ABC):
     def inline_template(self, properties: Properties) -> str | None:
         """Return the template's text, if it is given in a property and not as a file."""
         return None
+
+    def zones(self, properties: Properties) -> Sequence[str]:
+        return ()
+
+    def drain_seconds(self, properties: Properties) -> float:
+        """Return how long a member may finish its connections after it has left its pools."""
+        return 0
 
     def memory_of(self, members: Collection[str]) -> dict[str, Any]:
         """Return the `Blueprint.memory` that makes a group use these adopted members' names."""
@@ -299,3 +333,15 @@ def reach_inside(
         raise NoSuchMember(f"The group has no member '{key}'.", suggest(key, children)) from None
     attribute = [*rest, *path]
     return child.attribute(str(attribute[0]), attribute[1:]) if attribute else child.reference
+
+
+def substituted(marker: str, text: str, properties: Any) -> Any:
+    """Replace a marker, such as "%index%", in every string of a member's properties."""
+
+    def fill(leaf: Any) -> Any:
+        return leaf.replace(marker, text) if isinstance(leaf, str) else leaf
+
+    def fill_marked(leaf: Any) -> Any:
+        return fill(leaf) if isinstance(leaf, str) else lift(partial(map_leaves, change=fill), leaf)
+
+    return map_leaves(properties, fill_marked)

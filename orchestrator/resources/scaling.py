@@ -3,8 +3,9 @@
 import math
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cache, partial
 from typing import Any, ClassVar, NamedTuple
 
 from orchestrator.datatypes.rows import Sizing
@@ -13,8 +14,10 @@ from orchestrator.language.template import Definition, check_resource_count
 from orchestrator.language.values import is_known, reveal
 
 from .base import Instance, Properties, ResourceType, Seen, Target
-from .nesting import Blueprint, GroupSpec, Nest, NestedType, Rolling
+from .nesting import Blueprint, Canary, GroupSpec, Nest, NestedType, Rolling, substituted
 from .webhooks import new_key, webhook
+
+ZONE = "%zone%"
 
 
 class GroupKeys(NamedTuple):
@@ -36,6 +39,9 @@ class ScalingGroup(NestedType):
     @abstractmethod
     def rolling(self, properties: Properties, update_policy: Any) -> Rolling | None: ...
 
+    def canary(self, properties: Properties) -> Canary | None:
+        return None
+
     def validate(self, properties: Properties) -> None:
         keys = self.keys
         low, high, desired = (properties.get(key) for key in (keys.min, keys.max, keys.desired))
@@ -53,19 +59,24 @@ class ScalingGroup(NestedType):
         low, high, desired, cooldown = (reveal(nest.me.properties.get(key)) for key in self.keys)
         if nest.live_size is not None and (nest.keep_size or desired is None):
             desired = nest.live_size
-        if (member := self.member(nest)) is None or not is_known(low, high, desired):
+        member, zones = self.member(nest), self.zones(nest.me.properties)
+        if member is None or not is_known(low, high, desired, zones):
             return Blueprint({}, nest.where, member=member, is_known=False)
         size = clamp(desired or 0, low, high)
         check_resource_count(size, nest.where)
         sizing = Sizing(low, size, high, cooldown if isinstance(cooldown, int) else 0)
+        in_zone = cache(lambda zone: replace(member, adapt=partial(substituted, ZONE, zone)))
         group = GroupSpec(
             size,
             names=lambda: iter(nest.new_name, None),
-            define=lambda name: member,
+            define=lambda name, zone: in_zone(zone) if zone else member,
             has_fixed_names=False,
             rolling=self.rolling(nest.me.properties, nest.update_policy),
+            canary=self.canary(nest.me.properties),
+            zones=zones,
         )
-        return Blueprint({}, nest.where, sizing=sizing, member=member, group=group)
+        sample = in_zone(zones[0]) if zones else member
+        return Blueprint({}, nest.where, sizing=sizing, member=sample, group=group)
 
 
 class Measure(Enum):

@@ -1,5 +1,6 @@
 """Declared properties: their kinds, their constraints, and what changing them does."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -9,6 +10,8 @@ from orchestrator.language.constraints import between
 from orchestrator.language.document import Location
 from orchestrator.language.problems import Problems, TemplateError, Unacceptable, closest, suggest
 from orchestrator.language.values import UNKNOWN, describe, is_known, is_unknown, opened, reveal
+
+LONGEST_SECONDS = 366 * 86_400
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,21 @@ class Integer(Scalar):
 
 class Number(Scalar):
     kind = coercion.NUMBER
+
+
+class Finite(Number):
+    """A number that is neither infinite nor NaN."""
+
+    def check(self, value: Any, subject: str, where: Location) -> Any:
+        value = super().check(value, subject, where)
+        if is_known(value) and not math.isfinite(reveal(value)):
+            what = f"{subject} cannot be {describe(value)}."
+            raise where.error("bad-value", what, "Give a finite number.")
+        return value
+
+
+def seconds(doc: str, **options: Any) -> Finite:
+    return Finite(doc, **{"min": 0, "max": LONGEST_SECONDS} | options)
 
 
 class Boolean(Scalar):

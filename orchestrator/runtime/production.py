@@ -40,6 +40,7 @@ def build_runtime(
         limits=settings.HEARTH_LIMITS,
         public_url=settings.HEARTH_PUBLIC_URL,
         call_timeout=timedelta(seconds=settings.HEARTH_CALL_TIMEOUT),
+        scale_interval=timedelta(seconds=settings.HEARTH_SCALE_SECONDS),
     )
 
 

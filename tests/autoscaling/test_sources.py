@@ -11,9 +11,10 @@ from itertools import repeat
 import pytest
 
 from orchestrator.autoscaling import sources
-from orchestrator.autoscaling.sources import CLOUD, NoData, Series, open_source, single_value
+from orchestrator.autoscaling.sources import NoData, Series, open_source, single_value
 from orchestrator.commands.metric_sources import BadSource, store
 from orchestrator.models import Project
+from orchestrator.resources.queries import CLOUD_SOURCE
 from orchestrator.sandbox.services import SERVICES
 from tests.support.http_stub import answering, self_signed, vector
 from tests.support.served import free_port
@@ -105,12 +106,12 @@ def test_a_project_reaches_only_its_own_sources_and_never_an_address(world):
 
 def test_the_clouds_service_may_be_missing_or_failing(world, monkeypatch):
     def query():
-        return open_source(world.project.id, CLOUD).query(
+        return open_source(world.project.id, CLOUD_SOURCE).query(
             world.api, "sandbox_connections", world.time
         )
 
     with monkeypatch.context() as patch:
-        patch.delitem(SERVICES, CLOUD)
+        patch.delitem(SERVICES, CLOUD_SOURCE)
         with pytest.raises(NoData, match="catalog has no metric-storage service"):
             query()
     for effect, told in ((503, "failing"), (403, "refused"), (world.cloud.time_out, "reached")):
@@ -124,7 +125,7 @@ def test_the_clouds_service_may_be_missing_or_failing(world, monkeypatch):
 @pytest.mark.parametrize(
     ("field", "given"),
     [
-        *(("name", it) for it in (CLOUD, "", "..", "a/b", "a" * 65)),
+        *(("name", it) for it in (CLOUD_SOURCE, "", "..", "a/b", "a" * 65)),
         ("url", "127.0.0.1:9090"),
         ("url", "ftp://127.0.0.1"),
         ("url", "http://"),

@@ -4,7 +4,8 @@ import pytest
 from django.db import connections
 from django.test.utils import CaptureQueriesContext
 
-from orchestrator.autoscaling.sources import CLOUD, NoData, open_source, single_value
+from orchestrator.autoscaling.sources import NoData, open_source, single_value
+from orchestrator.resources.queries import CLOUD_SOURCE
 from orchestrator.sandbox.models import Server
 from orchestrator.sandbox.tenants import open_tenant
 from orchestrator.sandbox.traffic import set_traffic
@@ -30,7 +31,7 @@ BACKEND = """
 
 
 def query(world, promql):
-    return open_source(world.project.id, CLOUD).query(world.api, promql, world.time)
+    return open_source(world.project.id, CLOUD_SOURCE).query(world.api, promql, world.time)
 
 
 def connections_of(world, stack, part="listener", kind="listener"):

@@ -32,6 +32,7 @@ _SCALING_GROUPS = (
     "AWS::AutoScaling::AutoScalingGroup",
 )
 _INDEXED_GROUP = "OS::Heat::ResourceGroup"
+_HEALTH = "Hearth::Scaling::Health"
 _LABELS = {
     "OS::Nova::Server": ("name", "metadata", "tags"),
     "OS::Neutron::Port": ("name",),
@@ -108,6 +109,12 @@ class _Cloud:
                 return select(Resource, "root_id id", "physical_id = %s", port.server.uuid)
         return []
 
+    def is_dead(self, uuid):
+        """Whether a server's application does not answer."""
+        server = self.servers.get(uuid)
+        fails = server and (server.app_fails or server.metadata.get("sandbox_app") == "broken")
+        return not server or fails or server.status != "ACTIVE"
+
     def is_worth_keeping(self, verb):
         """Whether the object exists, and either works or holds data."""
         collection, *ids = self.path.strip("/").split("/")
@@ -155,6 +162,8 @@ class _Case:
             or (verb == "resize" and self._is_as_adopted())
             or (not self._settled and any(map(_rolls_back, self._open)))
         ):
+            return True
+        if self._is_removed_by_name() or ("heal" in kinds and self._is_dead()):
             return True
         is_updating = is_applying or self._is_replaced()  # scaling may finish an update's clean-up
         return (
@@ -267,6 +276,26 @@ class _Case:
     def _definitions(self, row):
         return [it.definition(self._path(row)) for it in self._texts]
 
+    def _is_removed_by_name(self):
+        return any(_arguments(it).get("removes") in self._path(self._row) for it in self._commands)
+
+    def _is_protected(self, member):
+        rows = {it.id for it in self._rows.values() if it.name == member.name}
+        told = [it for it in self._commands if it.kind == "protect" and it.resource_id in rows]
+        return bool(told) and _arguments(told[-1])["enabled"]
+
+    @cached_property
+    def _has_health_rule(self):
+        return any(it.implementation == _HEALTH and not it.deleted_at for it in self._rows.values())
+
+    def _is_dead(self):
+        """Whether a health rule is on, and a server of its member has no working application."""
+        member = next(filter(self._group_of, reversed(self._lineage(self._row))), None)
+        if not (member and self._has_health_rule) or self._is_protected(member):
+            return False
+        ids = (it.physical_id for it in self._parts(member) if it.implementation in _SERVERS)
+        return any(self._cloud.is_dead(it) for it in ids)
+
     def _is_repairing(self):
         return any(_arguments(it).get("repair") for it in self._recent)
 
@@ -320,10 +349,12 @@ class _Case:
             return False
         if group.implementation == _INDEXED_GROUP:
             return any(_leaves_out(it, member) for it in self._definitions(group))
+        if self._is_protected(member):
+            return False
         if member.id not in self._check.shed:
             worth = self._worth(member)
             others = (it for it in self._contents[group.physical_id] if it.name != member.name)
-            kept = {it.name for it in others if self._worth(it) >= worth}
+            kept = {it.name for it in others if self._worth(it) >= worth or self._is_protected(it)}
             if len(kept) < self._smallest_size(group):
                 return False
             self._check.shed.add(member.id)
@@ -346,6 +377,8 @@ class _Case:
             return _Worth.LOST
         if row.id not in self._there_before:  # building one is no excuse for deleting another
             return _Worth.LOST
+        if self._has_health_rule and server.status == "ACTIVE" and self._cloud.is_dead(server.uuid):
+            return _Worth.MARKED
         is_stopped = server.status in ("SHUTOFF", "SUSPENDED", "PAUSED")
         return _Worth.STOPPED if is_stopped else _Worth.RUNNING
 

@@ -11,6 +11,7 @@ from django.conf import settings
 
 from dashboard.forms.examples import examples
 from orchestrator import commands
+from orchestrator.autoscaling.scheduler import Evaluator
 from orchestrator.cloud.client import Cloud
 from orchestrator.drift import schedule
 from orchestrator.engine.apply.objects.orphans import delete_orphans
@@ -73,7 +74,7 @@ class World(Simulation):
             "external_network": "public",
         }
         self.commits, self._after_commit = 0, {}
-        self.promises = Promises(self)
+        self.promises, self.evaluator = Promises(self), Evaluator(self.runtime)
         commit = Store.commit
 
         def commit_and_check(store, batch):
@@ -145,12 +146,28 @@ class World(Simulation):
         """Run every drift scan that is due, on this thread."""
         schedule.sweep(self.runtime, lambda work, *arguments, lane: work(*arguments))
 
+    def run_for(self, seconds):
+        """Let time pass, with the autoscaler evaluating each group that is due."""
+        end = self.time + timedelta(seconds=seconds)
+        while self.time < end:
+            self.evaluator.sweep(lambda work, claim, lane: work(claim))
+            self.wait(min(self.runtime.scale_interval, end - self.time).total_seconds())
+
+    def run_until(self, check, seconds=900):
+        """Run, a second at a time, until `check` is true."""
+        for _ in range(seconds):
+            if result := check():
+                return result
+            self.run_for(1)
+        raise AssertionError("it never happened")
+
     def kill_worker(self):
         raise WorkerDied
 
     def restart_worker(self):
         self.pool.waiting.clear()
         self.runner, self.queue = Runner(self.runtime), []
+        self.evaluator = Evaluator(self.runtime)
 
     def wait(self, seconds):
         end = self.time + timedelta(seconds=seconds)

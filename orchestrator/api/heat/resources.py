@@ -214,6 +214,10 @@ def _find(stack: Stack, name: str) -> list[Resource]:
     return sorted(rows, key=lambda row: row is not first)
 
 
+def find_current(stack: Stack, name: str) -> Resource:
+    return _current(_find(stack, name))
+
+
 def _current(rows: list[Resource]) -> Resource:
     return next((row for row in rows if row.role == Role.CURRENT), rows[0])
 

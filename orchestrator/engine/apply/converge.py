@@ -4,10 +4,9 @@ This pass only creates and changes. `Traversal.clean` deletes the retired rows a
 nothing in the tree uses them any more. The exception is a rollout, which cleans up between batches.
 """
 
-import string
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 from functools import partial
+from typing import Any
 
 from msgspec import structs
 
@@ -15,8 +14,14 @@ from orchestrator.datatypes.stages import Stage, Trigger
 from orchestrator.datatypes.status import MAKING, Role
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.frame import Desired, Frame
-from orchestrator.engine.groups.members import note_stable_definition
-from orchestrator.engine.plan.blueprints import describe_members, draw_blueprint, with_members
+from orchestrator.engine.groups.members import new_member_name, note_stable_definition, parts_of
+from orchestrator.engine.groups.rollout import Progress
+from orchestrator.engine.plan.blueprints import (
+    describe_members,
+    draw_blueprint,
+    with_members,
+    with_names,
+)
 from orchestrator.engine.plan.planner import work_for
 from orchestrator.engine.plan.plans import Work
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
@@ -29,6 +34,7 @@ from orchestrator.language.values import reveal
 from orchestrator.resources.contract.protocols import chosen_region
 from orchestrator.resources.nesting import Blueprint
 
+from .canary import CanaryGate
 from .objects.lifecycle import Lifecycle
 from .operations.failures import Failure
 from .operations.outputs import store_outputs
@@ -36,8 +42,6 @@ from .resources import ResourceApplier
 from .rollback import fall_back, save_checkpoint
 from .rollout import RolloutRunner
 from .traversal import Traversal
-
-MEMBER_NAME = (string.ascii_lowercase + "234567", 12)
 
 
 class Convergence:
@@ -60,22 +64,23 @@ class Convergence:
         """
         if blueprint.problems:
             raise TemplateError(*blueprint.problems)
-        command = self._op.command
-        rollback_to = self._revision if command.is_rolling_back else 0
-        frame = self._op.workspace.frame(
-            stack, self.bundle, blueprint, rollback_to, command.repair_scope
-        )
-        rollout, runner = None, RolloutRunner(self._op, self._traversal, stack)
-        is_gradual = untouched is None and not command.is_adoption
+        frame, growth = self._frame(stack, blueprint), self._op.workspace.growth
+        rollout, runner = None, RolloutRunner(self._lifecycle, self._traversal, stack)
+        is_gradual = untouched is None and not self._op.command.is_adoption
         if (group := blueprint.group) and (group.rolling or group.first_batches) and is_gradual:
-            rollout = runner.arrange(frame, self._keep_sizes)
+            rollout, started = runner.arrange(frame, self._keep_sizes), growth.started[stack.id]
             if surplus := await runner.surplus_in_the_way(frame, rollout):
                 for row in surplus:
                     self._journal.set_role(row, Role.RETIRED)
                 if not await self._traversal.clean(stack, surplus):
                     return False
                 rollout = runner.arrange(frame, self._keep_sizes)
-            frame = frame.with_members({it: group.define(it) for it in rollout.members})
+            if growth.started[stack.id] != started:
+                return True  # the blueprint lacks the new members, so `_fill` draws another
+            zones = {it: blueprint.zones[it] for it in rollout.members if it in blueprint.zones}
+            frame = frame.with_members(
+                with_names(blueprint, rollout.members, zones, self._full_zones(stack))
+            )
         removals = self._lay_out(stack, frame)
         if blueprint.member:
             runner.number_batches(rollout.batches if rollout else [])
@@ -91,25 +96,46 @@ class Convergence:
         store_outputs(self._op.workspace, stack, frame)
         return succeeded
 
-    async def add_members(self, stack: StackRecord, blueprint: Blueprint, count: int) -> bool:
-        """Create new members of a scaling group, without reading its existing ones."""
+    async def add_members(
+        self, stack: StackRecord, blueprint: Blueprint, names: Sequence[str], **state: Any
+    ) -> bool:
+        """Create these members of a scaling group, or finish creating them, and touch no other.
+
+        `state` holds fields of their `MemberState`.
+        """
         assert blueprint.group is not None
-        new_members, _ = with_members(
-            replace(blueprint, group=replace(blueprint.group, size=count)), []
+        full, rows = (
+            self._full_zones(stack),
+            self._graph.rows(stack) if blueprint.group.zones else [],
         )
-        frame = self._op.workspace.frame(stack, self.bundle, new_members)
-        for name, definition in frame.definitions.items():
-            self._journal.add_resource(stack, name, definition.type, frame.type_of(name)[0])
-        stack.revision = self._revision
-        succeeded = await self._applier(stack, frame).apply_all(frame.definitions)
+        zones = {it.name: it.as_member.zone for it in rows if it.role != Role.RETIRED}
+        for row in rows:
+            if row.name in names and zones.get(row.name) in full and self._has_failed_to_build(row):
+                del zones[row.name]
+        frame = self._frame(stack, with_names(blueprint, names, zones, full))
+        self._add_rows(stack, frame, **state)
+        succeeded = await self._applier(stack, frame).apply_all(names)
         await self._op.loop.commit()
         return succeeded
+
+    def _has_failed_to_build(self, member: ResourceRecord) -> bool:
+        parts = parts_of(self._graph, member)
+        return member.was_never_finished and any(it.has_failed for it in parts)
+
+    def _frame(self, stack: StackRecord, blueprint: Blueprint) -> Frame:
+        command = self._op.command
+        rollback_to = self._revision if command.is_rolling_back else 0
+        return self._op.workspace.frame(
+            stack, self.bundle, blueprint, rollback_to, command.repair_scope, command.dead_servers
+        )
+
+    def _full_zones(self, stack: StackRecord) -> set[str]:
+        return self._graph.resources[stack.owner_id].as_group.zones_to_avoid(self._op.now())
 
     def blueprint(
         self, row: ResourceRecord, where: Location, template: Template | None = None
     ) -> Blueprint:
         random, graph, command = self._op.workspace.runtime.random, self._graph, self._op.command
-        letters, length = MEMBER_NAME
         removals = command.plan.removals if command.plan and not command.is_rolling_back else {}
         blueprint = draw_blueprint(
             graph,
@@ -121,10 +147,11 @@ class Convergence:
             template=template,
             uses=[graph.instance(graph.resources[it]) for it in row.uses if it in graph.resources],
             keep_size=self._keep_sizes,
-            new_name=lambda: "".join(random.choices(letters, k=length)),
+            new_name=partial(new_member_name, random),
             revision=self._revision,
             adopted=self._adopted(row),
             removals=removals.get(row.id, ()),
+            command=command.id,
         )
         assert blueprint.is_known, "only a plan has unknown values"
         return blueprint
@@ -174,16 +201,25 @@ class Convergence:
                     removals.append(self._traversal.remove(row))
             elif row.is_unstarted:
                 journal.set_reason(row, "")
-        for name, kind in kinds.items():
-            if not self._graph.named(stack.id, name):
-                journal.add_resource(stack, name, frame.definitions[name].type, kind)
+        self._add_rows(stack, frame)
         return removals
+
+    def _add_rows(self, stack: StackRecord, frame: Frame, **state: Any) -> None:
+        for name, definition in frame.definitions.items():
+            if not self._graph.named(stack.id, name):
+                row = self._journal.add_resource(
+                    stack, name, definition.type, frame.type_of(name)[0]
+                )
+                if (zone := frame.blueprint.zones.get(name, "")) or state:
+                    self._journal.set_member_state(row, zone=zone, **state)
 
     def _applier(self, stack: StackRecord, frame: Frame) -> ResourceApplier:
         def work(name: str) -> Work:
             return work_for(self._graph, frame, name, stack.id, self._keep_sizes)
 
-        return ResourceApplier(self._lifecycle, self._traversal, stack, frame, self._nested, work)
+        return ResourceApplier(
+            self._lifecycle, self._traversal, stack, frame, self._revision, self._nested, work
+        )
 
     # Nested stacks
 
@@ -193,26 +229,59 @@ class Convergence:
         try:
             if not stack.revision and (region := reveal(chosen_region(row.type, row.properties))):
                 await self._check_region(row, region)
-            blueprint = self.blueprint(row, desired.definition.at("properties"), desired.template)
-            if blueprint.group:
-                members = describe_members(self._graph, row, self._adopted(row))
-                blueprint, _ = with_members(blueprint, members)
-            self._check_adoption(row, blueprint)
-            self.check_limits(row, len(blueprint.definitions) - len(self._graph.rows(stack)))
-            if blueprint.member:
-                save_checkpoint(op, row)
-                self._remember(row, blueprint)
-            if not await self.stack(stack, blueprint):
+            is_filled = await self._fill(row, desired)
+            if op.workspace.drained and not self._graph.stacks[row.stack_id].has_template:
+                is_filled &= await self._lifecycle.draining.rejoin(stack)  # the row is a member
+            if not is_filled:
+                await op.workspace.growth.ended(stack.id)
                 return op.conclude(row, False)
             self._journal.advance(row, Trigger.APPLIED)
             note_stable_definition(row, stack)
         except Exception as error:
+            await op.workspace.growth.ended(stack.id)
             op.fail(row, op.failures.explain(row, error))
             return False
         if any(map(self._traversal.needs_cleaning, self._graph.rows(stack))):
             self._journal.set_reason(row, "Waiting to delete what it no longer needs")
             return True
         return op.conclude(row, await self._traversal.clean(stack))
+
+    async def _fill(self, row: ResourceRecord, desired: Desired) -> bool:
+        """Apply a nested resource's blueprint, and again to any members that it gains meanwhile."""
+        op, stack, growth = self._op, self._graph.stacks[row.physical_id], self._op.workspace.growth
+        while True:
+            await growth.ended(stack.id)
+            blueprint = self.blueprint(row, desired.definition.at("properties"), desired.template)
+            if blueprint.group:
+                members = describe_members(self._graph, row, self._adopted(row), op.command.id)
+                blueprint, _ = with_members(blueprint, members, full_zones=self._full_zones(stack))
+            self._check_adoption(row, blueprint)
+            self.check_limits(row, len(blueprint.definitions) - len(self._graph.rows(stack)))
+            if blueprint.member:
+                save_checkpoint(op, row)
+                if gate := self._canary_gate(row, blueprint):
+                    build = partial(self.add_members, stack, blueprint, canary_of=op.command.id)
+                    if not await gate.run(build):
+                        return False
+                    continue
+                self._remember(row, blueprint)
+            started = growth.started[stack.id]
+            if not await self.stack(stack, blueprint):
+                return False
+            if growth.started[stack.id] == started:
+                return True
+
+    def _canary_gate(self, group: ResourceRecord, blueprint: Blueprint) -> CanaryGate | None:
+        """Return the gate that this update has yet to pass before it changes any member."""
+        if not (blueprint.group and blueprint.group.canary) or self._op.command.is_rolling_back:
+            return None
+        gate = CanaryGate(self._lifecycle, group, blueprint.group.canary)
+        if gate.progress:
+            return None if gate.progress.has_passed else gate
+        stack = self._graph.stacks[group.physical_id]
+        runner = RolloutRunner(self._lifecycle, self._traversal, stack)
+        progress = runner.progress(self._frame(stack, blueprint), self._keep_sizes)
+        return gate if Progress.OUTDATED in progress.values() else None
 
     def _remember(self, row: ResourceRecord, blueprint: Blueprint) -> None:
         """Store a group's memory and sizing.
@@ -221,7 +290,9 @@ class Convergence:
         """
         row.attributes = dict(blueprint.memory)
         if sizing := blueprint.sizing:
-            configured = row.sizing.configured if row.sizing and self._keep_sizes else sizing.size
+            configured = (
+                row.sizing.configured if row.sizing and self._keep_sizes else sizing.configured
+            )
             row.sizing = structs.replace(
                 sizing,
                 configured=configured,

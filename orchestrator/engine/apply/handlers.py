@@ -10,6 +10,7 @@ from orchestrator.engine.plan.planner import draft_plan
 from orchestrator.engine.state.records import StackRecord
 from orchestrator.resources.nesting import Blueprint
 
+from .canary import has_failed_canary
 from .converge import Convergence
 from .objects.inspection import record_drift, record_listed_drift
 from .objects.lifecycle import Lifecycle
@@ -18,6 +19,7 @@ from .operations.outputs import refresh, refresh_above
 from .rollback import begin_rollback, fall_back, keep_the_best_members
 from .scaling import scale
 from .traversal import Traversal
+from .zones import avoid_full_zones
 
 LONGEST_CANCEL = timedelta(seconds=30)
 """How long a stack reads IN_PROGRESS after a cancel without rollback."""
@@ -29,8 +31,9 @@ async def carry_out(op: Operation) -> None:
     """Run a command to its end, with any rollback, and record its outcome."""
     command, root = op.command, op.graph.root
     if command.kind.is_for_whole_stack:
-        await _act(op, root, _handler(op))
-        if op.halted and (revision := command.rollback_target(root)) is not None:
+        op = await _act(op, root, _handler(op))
+        insists = op.halted and has_failed_canary(op.graph, command.id)
+        if op.halted and (revision := command.rollback_target(root, insists=insists)) is not None:
             if not command.is_cancel:
                 op.journal.set_root_status(command, State.FAILED, op.failures.cause(root.id))
             begin_rollback(op, revision)
@@ -42,11 +45,12 @@ async def carry_out(op: Operation) -> None:
             await _act(op, op.graph.stacks[owner.physical_id], _prune)
     else:
         group = op.graph.resources[command.branch]
-        await _act(op, op.graph.stacks[group.physical_id], scale)
+        op = await _act(op, op.graph.stacks[group.physical_id], scale)
         if group.is_busy:
             op.conclude(group, not op.halted)
         if op.halted:  # or each further alarm would try again at once
             op.start_cooldown(group)
+            command.cause = group.reason
         refresh_above(op.workspace, group)
     if op.halted and not command.is_cancel:
         command.end(Outcome.FAILED)
@@ -84,9 +88,11 @@ def _handler(op: Operation) -> Handler:
     return others.get(command.action, _converge)
 
 
-async def _act(op: Operation, scope: StackRecord, handler: Handler) -> None:
+async def _act(op: Operation, scope: StackRecord, handler: Handler) -> Operation:
+    """Run a handler, and again if another zone may help. Returns the operation of the last run."""
     lifecycle = Lifecycle(op)
     traversal = Traversal(lifecycle)
+    op.graph.deleting.clear()
     if op.is_resumed:
         op.failures.recall(scope)
     lifecycle.take_over(scope, in_cloud_too=not _hands_over(op))
@@ -94,9 +100,15 @@ async def _act(op: Operation, scope: StackRecord, handler: Handler) -> None:
     await lifecycle.all_settled()
     traversal.resume_removals(op.graph.below(scope))
     await traversal.all_removed()
+    if op.command.kind not in (Kind.DELETE, Kind.CHECK) and not _hands_over(op):
+        await lifecycle.draining.rejoin(scope)
     await lifecycle.alterations.catch_up()
+    await op.workspace.growth.ended(None if op.halted and scope is op.graph.root else scope.id)
     if op.halted and not _hands_over(op):
+        if avoid_full_zones(op):
+            return await _act(Operation(op.workspace, op.command), scope, handler)
         _end_unfinished_rows(op, scope)
+    return op
 
 
 def _hands_over(op: Operation) -> bool:

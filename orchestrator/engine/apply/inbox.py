@@ -6,19 +6,21 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from orchestrator.datatypes import events
-from orchestrator.datatypes.commands import Outcome, Resize, Scaling
+from orchestrator.datatypes.commands import Autoscale, Outcome, Replace, Resize
 from orchestrator.datatypes.status import Action, Deletion, Kind, Progress, State
 from orchestrator.engine.groups.controller import Declined
-from orchestrator.engine.groups.members import desired_size
-from orchestrator.engine.groups.sizing import asks_past_maximum, find_group, new_size
+from orchestrator.engine.groups.members import note_stable_definition
+from orchestrator.engine.groups.sizing import find_group
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.records import ResourceRecord
 
+from .growing import grow
 from .handlers import carry_out
 from .notices import deliver
 from .operations.operation import Operation
 from .operations.outputs import refresh_from
 from .operations.workspace import Workspace
+from .scale_requests import choose_scaling, record_scaling
 
 
 class Inbox:
@@ -26,7 +28,6 @@ class Inbox:
         self._workspace = workspace
         self._graph, self._journal = workspace.graph, workspace.journal
         self._open: list[CommandRecord] = []
-        self._stale = {it.id: it for it in self._graph.stacks.values() if it.outputs_are_stale}
         self.last_id = 0
 
     def receive(self, commands: Iterable[CommandRecord]) -> None:
@@ -73,20 +74,20 @@ class Inbox:
             if command.progress != Progress.DONE:
                 earlier.append(command)
         self._open = earlier
-        while self._stale and not earlier:  # refresh outputs only when no command is open
-            if not (stack := self._stale.popitem()[1]).deleted_at:
+        stale = self._workspace.stale_outputs
+        while stale and not earlier:
+            if not (stack := stale.popitem()[1]).deleted_at:
                 stack.outputs_are_stale = False
                 self._journal.save(stack)
                 refresh_from(self._workspace, stack)
 
     def _notify(self, command: CommandRecord) -> None:
         row = self._graph.resources.get(command.resource_id)
-        if row and (row.physical_id or command.kind is Kind.UNHOOK):
+        changes_attributes = command.kind in (Kind.REPORT, Kind.ROTATE)
+        if row and (row.physical_id or not changes_attributes):
             deliver(self._workspace, command, row)
-            if command.kind is not Kind.UNHOOK:
-                stack = self._stale[row.stack_id] = self._graph.stacks[row.stack_id]
-                stack.outputs_are_stale = True
-                self._journal.save(stack)
+            if changes_attributes:
+                self._workspace.refresh_later(self._graph.stacks[row.stack_id])
         elif command.kind is Kind.REPORT:
             self._report(command, events.ReportIgnored("the resource does not exist"))
         self._end(command, Outcome.DELIVERED)
@@ -112,23 +113,66 @@ class Inbox:
                 self._start(command)
             return
         try:
-            conflict = next((_busy_with(it) for it in earlier if it.kind.is_for_whole_stack), "")
-            if not conflict:
-                branch = self._branch(command)
-                conflict = "the group is already scaling" if self._is_in_use(branch) else ""
-            if conflict:
-                if command.kind is Kind.SIGNAL:  # a person's request waits instead
-                    raise Declined(conflict)
-            elif command.kind is Kind.PRUNE:
-                self._start(command)
-            elif command.kind is Kind.HEAL:
-                size = desired_size(self._graph, branch)
-                command.scaling = Scaling(branch.id, size, size, cooldown=0)
-                self._start(command).begin(branch, Action.UPDATE, "Replacing its lost members")
-            else:
-                self._scale(command, branch)
+            arguments = command.arguments
+            if isinstance(arguments, Autoscale | Replace) and self._now() > arguments.valid_until:
+                raise Declined("it had to wait, and its reading is out of date")
+            whole = [it for it in earlier if it.kind.is_for_whole_stack]
+            if not (whole or self._others_on(branch := self._branch(command))):
+                self._start_alone(command, branch)
+            elif not self._join(command, earlier) and command.kind is Kind.SIGNAL:
+                # Any other request waits.
+                raise Declined(_busy_with(whole[0]) if whole else "the group is already scaling")
         except Declined as reason:
             self._decline(command, str(reason))
+
+    def _start_alone(self, command: CommandRecord, branch: ResourceRecord) -> None:
+        if command.kind is Kind.PRUNE:
+            self._start(command)
+            return
+        scaling = choose_scaling(self._workspace, command, branch, is_busy=False)
+        doing = record_scaling(self._workspace, command, branch, scaling)
+        self._start(command).begin(branch, Action.UPDATE, doing)
+
+    def _join(self, command: CommandRecord, earlier: list[CommandRecord]) -> bool:
+        """Start a scale-out beside the work that is running, if it is one and that is safe."""
+        whole = [it for it in earlier if it.kind.is_for_whole_stack]
+        if not (_may_grow(command) and all(map(_allows_growth, whole))):
+            return False
+        try:
+            group = self._branch(command)
+            if not self._has_room_for(command, group, earlier):
+                return False
+            scaling = choose_scaling(self._workspace, command, group, is_busy=True)
+        except Declined:
+            if command.kind is Kind.SIGNAL and whole:
+                raise
+            return False
+        if not scaling.added:
+            return False
+        scaling = replace(scaling, during=whole[0].id if whole else 0)
+        doing = record_scaling(self._workspace, command, group, scaling)
+        operation = self._start(command)
+        if group.is_busy:
+            self._journal.remark(group, events.Grown(doing))
+        else:
+            if "stable" not in group.provenance:  # the first release stored none
+                note_stable_definition(group, self._graph.stacks[group.physical_id])
+            operation.begin(group, Action.UPDATE, doing)
+        return True
+
+    def _has_room_for(
+        self, command: CommandRecord, group: ResourceRecord, earlier: list[CommandRecord]
+    ) -> bool:
+        """Whether the group's state, and the other commands on it, let it grow now."""
+        others = self._others_on(group)
+        if any(it.branch != group.id for it in others) or (others and command.kind is Kind.SIGNAL):
+            return False
+        waiting = (it for it in earlier if it.progress == Progress.WAITING)
+        if any(it.resource_id == command.resource_id for it in waiting):
+            return False
+        if group.suspended or any(it.action == Action.DELETE for it in self._graph.lineage(group)):
+            return False
+        return "stable" in group.provenance if group.is_busy else group.is_settled
 
     def _branch(self, command: CommandRecord) -> ResourceRecord:
         if command.kind is not Kind.PRUNE:
@@ -137,35 +181,16 @@ class Inbox:
             raise Declined("that nested stack is gone already")
         return owner
 
-    def _is_in_use(self, branch: ResourceRecord) -> bool:
-        """Whether a command is running on this branch, inside it, or on one that encloses it."""
+    def _others_on(self, branch: ResourceRecord) -> list[CommandRecord]:
+        """Return the commands that run on this branch, inside it, or on one that encloses it."""
         graph = self._graph
-        running = (it.branch for it in self._open if it.progress == Progress.RUNNING)
-        others = filter(None, map(graph.resources.get, running))
-        return any(branch in graph.lineage(it) or it in graph.lineage(branch) for it in others)
-
-    def _scale(self, command: CommandRecord, group: ResourceRecord) -> None:
-        assert group.sizing is not None
-        if command.kind is Kind.SIGNAL:
-            capped_at = self._now() if asks_past_maximum(self._graph, command, group) else None
-            if capped_at != group.sizing.capped_at:
-                group.sizing = replace(group.sizing, capped_at=capped_at)
-                self._journal.save(group)
-        scaling = new_size(self._graph, command, group, self._now())
-        before, after, most = (
-            scaling.before,
-            scaling.after,
-            self._workspace.runtime.limits.resources,
-        )
-        if self._graph.would_pass(most, added=after - before):
-            raise Declined(f"the stack would pass the limit of {most:,} resources")
-        if command.kind is Kind.SIGNAL:
-            self._report(command, events.Scaled(before, after))
-        command.scaling, group.sizing = scaling, replace(group.sizing, size=after)
-        doing = f"Resizing from {before} to {after}"
-        if isinstance(command.arguments, Resize) and command.arguments.replaces:
-            doing = f"Replacing {command.arguments.replaces}"
-        self._start(command).begin(group, Action.UPDATE, doing)
+        running = (it for it in self._open if it.progress == Progress.RUNNING)
+        return [
+            it
+            for it in running
+            if (other := graph.resources.get(it.branch))
+            and (branch in graph.lineage(other) or other in graph.lineage(branch))
+        ]
 
     def _start(self, command: CommandRecord) -> Operation:
         command.start(self._now())
@@ -174,7 +199,13 @@ class Inbox:
 
     def _spawn(self, command: CommandRecord, *, is_resumed: bool = False) -> Operation:
         operation = Operation(self._workspace, command, is_resumed=is_resumed)
-        self._workspace.loop.spawn(carry_out(operation))
+        if command.is_growth:
+            members = self._graph.resources[command.branch].physical_id
+            self._workspace.growth.add(
+                command.id, members, self._workspace.loop.spawn(grow(operation))
+            )
+        else:
+            self._workspace.loop.spawn(carry_out(operation))
         return operation
 
     def _decline(self, command: CommandRecord, reason: str) -> None:
@@ -195,6 +226,20 @@ class Inbox:
 
     def _now(self) -> datetime:
         return self._workspace.runtime.now()
+
+
+def _may_grow(command: CommandRecord) -> bool:
+    if isinstance(arguments := command.arguments, Resize):
+        return not (arguments.replaces or arguments.removes)
+    return command.kind in (Kind.SIGNAL, Kind.RESIZE)
+
+
+def _allows_growth(command: CommandRecord) -> bool:
+    """Whether this command for the whole stack is a running update, or the rollback of one."""
+    is_update = (
+        bool(command.rollback_to) if command.is_rolling_back else command.kind is Kind.UPDATE
+    )
+    return is_update and command.progress == Progress.RUNNING
 
 
 def _busy_with(command: CommandRecord) -> str:

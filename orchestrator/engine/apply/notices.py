@@ -2,9 +2,7 @@
 
 from orchestrator.cloud.errors import brief, printable
 from orchestrator.datatypes import events
-from orchestrator.datatypes.commands import (
-    ClearHook,
-)
+from orchestrator.datatypes.commands import Assess, ClearHook, Protect
 from orchestrator.datatypes.status import Action, Kind, State
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.graph import Graph
@@ -26,6 +24,14 @@ def deliver(workspace: Workspace, command: CommandRecord, row: ResourceRecord) -
     elif command.kind is Kind.ROTATE:
         row.attributes = row.attributes | command.payload
         workspace.journal.remark(row, events.WebhookRotated())
+    elif isinstance(command.arguments, Protect):
+        workspace.journal.set_member_state(row, is_protected=command.arguments.enabled)
+        workspace.journal.remark(row, events.Protected(command.arguments.enabled))
+    elif isinstance(command.arguments, Assess):
+        assessment = command.arguments.assessment
+        if assessment.findings != row.as_group.assessment.findings:
+            workspace.journal.remark(row, events.Assessed(assessment.findings))
+        workspace.journal.set_group_state(row, assessment=assessment)
     elif command.arguments == ClearHook(hook := row.paused_at):
         workspace.journal.set_paused(row, "")
         workspace.journal.remark(row, events.HookCleared(hook))

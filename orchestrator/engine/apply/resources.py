@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from msgspec import structs
+
 from orchestrator.cloud.errors import CloudError
 from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.stages import Stage
@@ -40,6 +42,7 @@ class ResourceApplier:
     traversal: Traversal
     stack: StackRecord
     frame: Frame
+    revision: int
     converge_nested: Callable[[ResourceRecord, Desired], Awaitable[bool]]
     work_for: Callable[[str], Work]
 
@@ -221,7 +224,7 @@ class ResourceApplier:
             return await self.converge_nested(row, desired)
         if not has_work:
             return await self._refresh(row)
-        row.unapplied, row.revision = sorted(decision.changed), self.stack.revision
+        row.unapplied, row.revision = sorted(decision.changed), self.revision
         changed_by = dict.fromkeys(decision.changed, self._op.command.id)
         row.provenance["changed_by"] = row.provenance.get("changed_by", {}) | changed_by
         return await self.lifecycle.perform(row, Action.UPDATE)
@@ -261,7 +264,7 @@ class ResourceApplier:
         if not (is_free and await self.lifecycle.may_start(row)):
             return False
         self._describe(row, desired, uses, decision)
-        row.revision = row.provenance["made_in"] = self.stack.revision
+        row.revision = row.provenance["made_in"] = self.revision
         if not row.is_nested:
             return await self.lifecycle.perform(row, self._op.making)
         self._journal.add_stack(row, (self._op.export_entry(row) or {}).get("name"))
@@ -333,6 +336,8 @@ class ResourceApplier:
         for key, value in described.items():
             setattr(row, key, value)
         self._describe_id(row, desired)
+        if (zone := self.frame.blueprint.zones.get(row.name, "")) != row.as_member.zone:
+            row.member_state, is_changed = structs.replace(row.as_member, zone=zone), True
         if is_changed or row.secret_id != secret_id:  # a value may be newly hidden
             row.attributes = taint(row.attributes, [row.properties, row.secret_id])
             self._journal.save(row)

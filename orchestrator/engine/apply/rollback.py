@@ -1,5 +1,7 @@
 """Prepares a cancel or a rollback: restores groups, and objects that were being replaced."""
 
+from collections.abc import Sequence
+
 from msgspec import convert, to_builtins
 
 from orchestrator.datatypes.rows import Sizing
@@ -23,6 +25,18 @@ def save_checkpoint(op: Operation, group: ResourceRecord) -> None:
             "memory": group.attributes,
             "members": [row.name for row in rows if row.role == Role.CURRENT],
         }
+
+
+def add_to_checkpoint(op: Operation, group: ResourceRecord, names: Sequence[str]) -> None:
+    """Make a rollback keep these members, which the group gained while the update ran."""
+    saved = group.checkpoint
+    if saved and (sizing := saved["sizing"]):
+        new = [it for it in names if it not in saved["members"]]
+        saved["members"], saved["sizing"] = (
+            [*saved["members"], *new],
+            sizing | {"size": sizing["size"] + len(new)},
+        )
+        op.journal.save(group)
 
 
 def begin_rollback(op: Operation, revision: int) -> None:
@@ -66,7 +80,7 @@ def _restore_checkpoint(op: Operation, group: ResourceRecord) -> None:
     journal.save(group)
     stack, members = graph.stacks[group.physical_id], set(saved["members"])
     for row in graph.rows(stack):
-        if row.name not in members:
+        if row.name not in members or row.as_member.is_named:
             journal.set_role(row, Role.RETIRED)
         elif row.exists and graph.current(stack.id, row.name).role != Role.CURRENT:
             journal.promote(row)

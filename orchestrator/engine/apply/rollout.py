@@ -10,6 +10,7 @@ from orchestrator.cloud.errors import CloudError
 from orchestrator.datatypes.status import Action, Role
 from orchestrator.engine.coroutines.loop import all_succeed
 from orchestrator.engine.eval.frame import Frame
+from orchestrator.engine.groups.members import parts_of
 from orchestrator.engine.groups.rollout import Progress, Rollout, arrange
 from orchestrator.engine.plan.planner import work_for
 from orchestrator.engine.plan.plans import Work
@@ -17,18 +18,19 @@ from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.resources.contract.protocols import ThrottledByQuota
 from orchestrator.resources.waits import later
 
+from .objects.lifecycle import Lifecycle
 from .operations.failures import Failure
-from .operations.operation import Operation
+from .readiness import Readiness, Unhealthy
 from .resources import ResourceApplier
 from .traversal import Traversal
 
 
 class RolloutRunner:
-    def __init__(self, op: Operation, traversal: Traversal, stack: StackRecord) -> None:
-        self._op, self._traversal, self._stack = op, traversal, stack
-        self._graph, self._journal = op.graph, op.journal
+    def __init__(self, lifecycle: Lifecycle, traversal: Traversal, stack: StackRecord) -> None:
+        self._lifecycle, self._op, self._traversal = lifecycle, lifecycle.op, traversal
+        self._graph, self._journal, self._stack = self._op.graph, self._op.journal, stack
 
-    def arrange(self, frame: Frame, keep_sizes: bool) -> Rollout:
+    def progress(self, frame: Frame, keep_sizes: bool) -> dict[str, Progress]:
         op, graph, stack = self._op, self._graph, self._stack
 
         def progress(name: str) -> Progress:
@@ -43,11 +45,19 @@ class RolloutRunner:
             states = {Work.CHANGE: Progress.OUTDATED, Work.REPAIR: Progress.UNHEALTHY}
             return states.get(work_for(graph, frame, name, stack.id, keep_sizes), Progress.DONE)
 
-        members = {name: progress(name) for name in frame.definitions}
+        return {name: progress(name) for name in frame.definitions}
+
+    def arrange(self, frame: Frame, keep_sizes: bool) -> Rollout:
+        op, graph, stack = self._op, self._graph, self._stack
+        members = self.progress(frame, keep_sizes)
         reserve = {it.name for it in graph.rows(stack) if it.is_in_service} - members.keys()
         assert frame.blueprint.group is not None
         rollout = arrange(
-            frame.blueprint.group, members, reserve, is_new=stack.action == Action.CREATE
+            frame.blueprint.group,
+            members,
+            reserve,
+            is_new=stack.action == Action.CREATE,
+            protected={it.name for it in graph.rows(stack) if it.as_member.is_protected},
         )
         pauses = rollout.pause * (len(rollout.batches) - 1)
         if pauses > 0 and not op.is_resumed and later(op.now(), pauses) >= op.deadlines.overall:
@@ -62,7 +72,10 @@ class RolloutRunner:
 
         If the quota has room, they serve until the end, and a rollback can keep them.
         """
-        op, rows = self._op, self._graph.rows(self._stack)
+        op = self._op
+        rows = [
+            it for it in self._graph.rows(self._stack) if it.as_member.canary_of != op.command.id
+        ]
         surplus = [row for row in rows if row.name not in frame.definitions]
         has_begun = any(op.owns(row) and row.action != Action.DELETE for row in rows)
         if op.halted or has_begun or not (surplus and rollout.batches):
@@ -114,7 +127,8 @@ class RolloutRunner:
         succeeded = await applier.apply_all([*rollout.first, *begun])
         for number, batch in zip(numbers, rollout.batches, strict=True):
             if succeeded and previous and not op.halted:
-                succeeded = await self._traversal.clean(stack, rows(previous))
+                await self._until_healthy(owner, previous)
+                succeeded = op.halted or await self._traversal.clean(stack, rows(previous))
                 ends = [it.finished_at for it in rows(previous) if it.finished_at and rollout.pause]
                 if succeeded and ends:
                     end = later(max(ends), rollout.pause)
@@ -124,13 +138,33 @@ class RolloutRunner:
                 break
             self._journal.set_reason(owner, f"Batch {number} of {numbers[-1]}")
             succeeded, previous = await applier.apply_all(batch), batch
-        if (group := applier.frame.blueprint.group) and group.has_fixed_names:
-            for row in rows(rollout.spares):
-                self._journal.set_role(row, Role.RETIRED)
-        elif succeeded:  # as in Heat, every nested stack of a rolled group ends UPDATE_COMPLETE
-            again = [op.loop.spawn(applier.apply_again(it)) for it in rollout.spares]
-            return await all_succeed(again)
-        return succeeded
+        for row in rows(rollout.temporary):
+            self._journal.set_role(row, Role.RETIRED)
+        if not succeeded:
+            return False
+        if rollout.batches or op.is_resumed:
+            await self._until_healthy(owner, previous)
+        # As in Heat, every nested stack of a rolled group ends UPDATE_COMPLETE.
+        staying = (it for it in rollout.spares if it not in rollout.temporary)
+        return await all_succeed([op.loop.spawn(applier.apply_again(it)) for it in staying])
+
+    async def _until_healthy(self, group: ResourceRecord, names: Iterable[str]) -> None:
+        """If the group has a health rule, wait for these members to pass it, or raise `Failure`."""
+        readiness, graph = Readiness(self._lifecycle, group), self._graph
+        rows = [
+            graph.current(self._stack.id, it) for it in names if graph.named(self._stack.id, it)
+        ]
+        changed = [it for it in rows if any(self._is_changed(part) for part in parts_of(graph, it))]
+        if readiness.grace is None or not changed:
+            return
+        try:
+            await readiness.wait_for(changed, readiness.grace)
+        except Unhealthy as trouble:
+            if not self._op.command.is_rolling_back:  # a rollback has nothing better to offer
+                raise Failure(str(trouble)) from None
+
+    def _is_changed(self, part: ResourceRecord) -> bool:
+        return self._op.owns(part) and not part.is_nested
 
     async def _pause_until(self, end: datetime) -> None:
         op = self._op

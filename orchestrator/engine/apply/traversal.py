@@ -20,7 +20,6 @@ class Traversal:
         self._lifecycle, self._op = lifecycle, lifecycle.op
         self._graph, self._journal = self._op.graph, self._op.journal
         self._removals: dict[str, Promise[bool]] = {}
-        self._graph.deleting.clear()
 
     def remove(self, row: ResourceRecord) -> Promise[bool]:
         if row.id not in self._removals:
@@ -42,7 +41,12 @@ class Traversal:
         return await self._traverse(rows, self.remove, lambda row: row.uses + row.former_uses)
 
     def needs_cleaning(self, row: ResourceRecord) -> bool:
-        return row.role == Role.RETIRED or (row.is_nested and row.is_busy)
+        if row.role == Role.RETIRED:  # a growth deletes its own failed members
+            return (
+                self._op.owns(row)
+                or self._op.workspace.growth.stack_of(row.command) != row.stack_id
+            )
+        return row.is_nested and row.is_busy and not self._op.leaves_alone(row)
 
     async def clean(self, stack: StackRecord, among: list[ResourceRecord] | None = None) -> bool:
         """Delete what an update has retired, now that all its users have moved."""
@@ -64,7 +68,10 @@ class Traversal:
         rows = [row for row in rows if self.needs_cleaning(row) or row.uses or row.former_uses]
         self._graph.deleting.update(row.id for row in rows if row.role == Role.RETIRED)
         is_clean = not any(map(self.needs_cleaning, rows))
-        if not (is_clean or await self._traverse(rows, visit, uses)):
+        is_clean = is_clean or await self._traverse(rows, visit, uses)
+        if among is None:  # the caller goes on to end the stack's status
+            await self._op.workspace.growth.ended(stack.id)
+        if not is_clean:
             return False
         for row in rows:
             if row.former_uses and not row.deleted_at:
@@ -135,6 +142,7 @@ class Traversal:
         if not await pass_delete_hook(self._op, row, "pre-delete"):
             return False
         if nested := self._graph.nested(row):
+            await self._op.workspace.growth.ended(nested.id)
             if not self._op.begin_guarded(row, Action.DELETE):
                 return False
             for inner in self._graph.rows(nested) if row.is_retained else ():

@@ -1,8 +1,8 @@
 """Evaluates one stack's definitions. The planner and the runner differ only in what they know."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -51,6 +51,8 @@ class Desired:
     marked_external_id: Any
     rollback_to: int
     repair_scope: RepairScope
+    dead_servers: Collection[str]
+    """The rows to replace because a health rule found their application dead."""
     identify: Identify
     """Resolves a name to an id in the region of the resource's stack."""
 
@@ -89,11 +91,8 @@ class Frame(StackScope):
         written = self.blueprint.definitions
         return {name: written[name] for name in written if self.has_resource(name)}
 
-    def with_members(self, definitions: Mapping[str, Definition]) -> "Frame":
-        """Copy a group's frame with other members, such as a rollout's spares, sharing the
-        caches.
-        """
-        blueprint = replace(self.blueprint, definitions=definitions)
+    def with_members(self, blueprint: Blueprint) -> "Frame":
+        """Copy a group's frame for a blueprint with other members, sharing the caches."""
         frame = Frame(self.bundle, blueprint, self.setting, self.instance)
         frame._types, frame._desired = self._types, self._desired
         return frame
@@ -128,6 +127,7 @@ class Frame(StackScope):
                 marked_external_id=external_id,
                 rollback_to=self.setting.rollback_to,
                 repair_scope=self.setting.repair_scope,
+                dead_servers=self.setting.dead_servers,
                 identify=self.identify,
                 properties=self._properties(definition, kind) if is_read else {},
             )

@@ -1,6 +1,6 @@
 """The parameters, conditions and resources that a stack's template functions can read."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -31,6 +31,7 @@ class Setting:
     rollback_to: int = 0
     """In a rollback, the revision being restored."""
     repair_scope: RepairScope = RepairScope.NOTHING
+    dead_servers: Collection[str] = ()
     enclosing_files: frozenset[str] = frozenset()
     facade: Mapping[str, Any] | None = None
     """The metadata and policies of the resource that holds the stack, for `resource_facade`."""

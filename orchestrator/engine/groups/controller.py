@@ -4,13 +4,16 @@ These are pure functions. `members.py` describes a stored group to them, and `ro
 members that an update changes into batches.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
-from itertools import islice
+from itertools import groupby, islice
 
 from orchestrator.resources.nesting import GroupSpec
 from orchestrator.resources.scaling import Adjustment, Measure, clamp
+
+from .placement import Placement
 
 
 class Declined(Exception):
@@ -47,11 +50,20 @@ class Member:
     is_busy: bool = False
     has_lost_part: bool = False
     """Something in it, not necessarily its server, is missing or broken and can be replaced."""
+    zone: str = ""
+    holds_data: bool = False
+    is_protected: bool = False
+    is_down: bool = False
+    """Its application fails its health check."""
+    is_late: bool = False
+    """It was added while the update ran, so the update's plan does not know it."""
+    must_go: str = ""
+    """Why it is removed whatever the group's size, if it is."""
 
     @property
     def counts(self) -> bool:
         """Whether it counts as working when a signal's adjustment is applied."""
-        return self.health > Health.LOST and not self.is_leaving
+        return self.health > Health.LOST and not (self.is_leaving or self.must_go)
 
 
 class Occasion(Enum):
@@ -80,6 +92,8 @@ class MemberStep:
     move: Move
     name: str
     because: str = ""
+    rebuilds: bool = False
+    zone: str = ""
 
 
 _TROUBLES = {
@@ -92,23 +106,35 @@ _TROUBLES = {
 }
 
 
-def reconcile(group: GroupSpec, members: Sequence[Member], occasion: Occasion) -> list[MemberStep]:
+def reconcile(
+    group: GroupSpec,
+    members: Sequence[Member],
+    occasion: Occasion,
+    *,
+    replacing: Collection[str] | None = None,
+    full_zones: Collection[str] = (),
+) -> list[MemberStep]:
     """Return one step for each member that the group has or should have.
 
-    The members that it should have come first, with those most worth keeping at the front.
+    The members that it should have come first, with those most worth keeping at the front. With
+    `replacing`, healing rebuilds those members and no others.
     """
     present = {it.name: it for it in members}
     if group.has_fixed_names:
         desired = list(islice(group.names(), group.size))
     else:
-        desired = [it.name for it in reversed(removal_order(members))][: group.size]
+        ranked = removal_order(it for it in members if not it.must_go)
+        desired = [it.name for it in reversed(ranked)][: group.size]
         desired += islice(group.names(), group.size - len(desired))
+    staying = {name: present.pop(name) for name in desired if name in present}
     steps = [
-        _step_to_stay(present.pop(name), occasion)
-        if name in present
+        _step_to_stay(staying[name], occasion, replacing)
+        if name in staying
         else MemberStep(Move.ADD, name)
         for name in desired
     ]
+    if group.zones:
+        steps = _with_zones(steps, staying, Placement(group.zones, full_zones), occasion)
     named = set(group.named_for_removal)
     return steps + [_step_to_go(it, is_named=it.name in named) for it in present.values()]
 
@@ -116,11 +142,60 @@ def reconcile(group: GroupSpec, members: Sequence[Member], occasion: Occasion) -
 def removal_order(members: Iterable[Member]) -> list[Member]:
     """Sort members in the order in which a scale-in removes them."""
 
-    def worth(it: Member) -> tuple[bool, bool, Health, bool, int]:
+    def worth(it: Member) -> tuple[bool, bool, bool, bool, Health, bool, bool]:
         was_built = it.health > Health.NEVER_BUILT
-        return was_built, not it.is_leaving, it.health, it.is_stable, it.position
+        health = min(it.health, Health.UNHEALTHY) if it.is_down else it.health
+        stays = not it.is_leaving
+        return (
+            not it.must_go,
+            it.is_protected,
+            was_built,
+            stays,
+            health,
+            not it.is_late,
+            it.is_stable,
+        )
 
-    return sorted(members, key=worth)
+    ranked = sorted(members, key=lambda it: (worth(it), it.position))
+    counts = Counter(it.zone for it in ranked)
+    if len(counts) <= 1:
+        return ranked
+    alike = (list(members) for _, members in groupby(ranked, worth))
+    return [it for members in alike for it in _from_the_fullest_zone(members, counts)]
+
+
+def _from_the_fullest_zone(members: Sequence[Member], counts: Counter[str]) -> Iterator[Member]:
+    """Yield the oldest member of the fullest zone, again and again. Lowers `counts` as it goes."""
+    queues: dict[str, deque[Member]] = defaultdict(deque)
+    for member in members:
+        queues[member.zone].append(member)
+    for _ in members:
+        left = (it for it in queues.values() if it)
+        member = min(left, key=lambda it: (-counts[it[0].zone], it[0].position)).popleft()
+        counts[member.zone] -= 1
+        yield member
+
+
+def _with_zones(
+    steps: Sequence[MemberStep],
+    members: Mapping[str, Member],
+    placement: Placement,
+    occasion: Occasion,
+) -> list[MemberStep]:
+    """Give each step a zone. A member moves only if it must, or is built anew with no data."""
+
+    def moves(step: MemberStep) -> bool:
+        if (member := members.get(step.name)) is None:
+            return True
+        is_rebuilt = member.health is Health.NEVER_BUILT or step.rebuilds
+        if is_rebuilt and not (member.holds_data or placement.is_open(member.zone)):
+            return True
+        return occasion is Occasion.UPDATE and member.zone not in placement.zones
+
+    moving = [it.name for it in steps if moves(it)]
+    zones = {name: it.zone for name, it in members.items()}
+    zones |= placement.spread(moving, zones)
+    return [replace(it, zone=zones[it.name]) for it in steps]
 
 
 def spare_names(group: GroupSpec) -> Iterator[str]:
@@ -128,13 +203,19 @@ def spare_names(group: GroupSpec) -> Iterator[str]:
     return islice(group.names(), group.size if group.has_fixed_names else 0, None)
 
 
-def _step_to_stay(member: Member, occasion: Occasion) -> MemberStep:
+def _step_to_stay(
+    member: Member, occasion: Occasion, replacing: Collection[str] | None
+) -> MemberStep:
     if occasion is Occasion.UPDATE:
         return MemberStep(Move.APPLY, member.name)
     needs_building = Health.LOST if occasion is Occasion.SCALE_IN else Health.UNHEALTHY
-    if member.health <= needs_building:
-        return MemberStep(Move.APPLY, member.name, _TROUBLES[member.health])
-    if occasion is Occasion.HEALING and member.has_lost_part:
+    if replacing is not None:
+        if member.name in replacing and not member.is_protected:
+            because = _TROUBLES.get(member.health, "its application is dead")
+            return MemberStep(Move.APPLY, member.name, because, rebuilds=True)
+    elif member.health <= needs_building:
+        return MemberStep(Move.APPLY, member.name, _TROUBLES[member.health], rebuilds=True)
+    elif occasion is Occasion.HEALING and member.has_lost_part:
         return MemberStep(Move.APPLY, member.name, "it has lost a part")
     if member.is_busy or member.is_leaving:
         return MemberStep(Move.APPLY, member.name, "earlier work on it is unfinished")
@@ -144,6 +225,8 @@ def _step_to_stay(member: Member, occasion: Occasion) -> MemberStep:
 def _step_to_go(member: Member, *, is_named: bool) -> MemberStep:
     if is_named:
         return MemberStep(Move.REMOVE, member.name, "a removal policy names it")
+    if member.must_go:
+        return MemberStep(Move.REMOVE, member.name, member.must_go)
     trouble = f", and {_TROUBLES[member.health]}" if member.health in _TROUBLES else ""
     return MemberStep(Move.REMOVE, member.name, f"the group shrinks{trouble}")
 

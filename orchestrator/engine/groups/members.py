@@ -1,16 +1,25 @@
 """Describes the members of a stored group to the controller."""
 
+import string
 from collections.abc import Iterator
+from datetime import datetime
+from random import Random
 
+from orchestrator.datatypes.groups import MemberState
 from orchestrator.datatypes.observed import CloudStatus
 from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Role
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.provenance import StableDefinition
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
+from orchestrator.language.values import reveal
+from orchestrator.resources.base import Properties
+from orchestrator.resources.contract.protocols import Backend, RunsApplication
 from orchestrator.resources.nesting import NestedType
 
 from .controller import Health, Member, removal_order
+
+_NAME_LETTERS, _NAME_LENGTH = string.ascii_lowercase + "234567", 12
 
 
 def member_rows(graph: Graph, stack: StackRecord) -> list[ResourceRecord]:
@@ -19,8 +28,13 @@ def member_rows(graph: Graph, stack: StackRecord) -> list[ResourceRecord]:
     return [row for row in rows if row.role != Role.RETIRED or row.exists]
 
 
-def members_of(graph: Graph, stack: StackRecord) -> list[Member]:
-    return [_describe(graph, row) for row in member_rows(graph, stack)]
+def new_member_name(random: Random) -> str:
+    return "".join(random.choices(_NAME_LETTERS, k=_NAME_LENGTH))
+
+
+def members_of(graph: Graph, stack: StackRecord, command: int | None = None) -> list[Member]:
+    """`command` is the id of the update that asks, if one does."""
+    return [_describe(graph, row, command) for row in member_rows(graph, stack)]
 
 
 def names_to_keep(graph: Graph, stack: StackRecord) -> list[str]:
@@ -43,7 +57,7 @@ def count_serving(graph: Graph, stack: StackRecord) -> int:
     def serves(row: ResourceRecord) -> bool:
         health = _health(graph, row)
         if health is Health.STOPPED:
-            return any(it.suspended for it in _parts(graph, row))
+            return any(it.suspended for it in parts_of(graph, row))
         return health is Health.UNHEALTHY or health >= Health.DEGRADED
 
     return sum(not it.was_never_finished and serves(it) for it in member_rows(graph, stack))
@@ -55,10 +69,16 @@ def desired_size(graph: Graph, group: ResourceRecord) -> int:
     return sum(it.role == Role.CURRENT for it in graph.rows(graph.stacks[group.physical_id]))
 
 
-def _describe(graph: Graph, row: ResourceRecord) -> Member:
+def count_protected(graph: Graph, stack: StackRecord) -> int:
+    states = {it.name: it.member_state for it in graph.rows(stack) if it.member_state}
+    return sum(it.is_protected and not (it.is_named or it.canary_of) for it in states.values())
+
+
+def _describe(graph: Graph, row: ResourceRecord, command: int | None) -> Member:
     group = graph.owner(graph.stacks[row.stack_id])
     stable = group.provenance.get("stable") if group else None
     is_stable = stable is None or row.revision <= stable["revision"]
+    state = row.as_member
     return Member(
         row.name,
         _health(graph, row),
@@ -67,12 +87,31 @@ def _describe(graph: Graph, row: ResourceRecord) -> Member:
         position=row.position,
         is_busy=row.is_busy or row.role == Role.INCOMING,
         has_lost_part=graph.has_lost(row),
+        zone=state.zone,
+        holds_data=bool(state.zone) and holds_data(graph, row),
+        is_protected=state.is_protected,
+        is_down=group is not None and row.name in group.as_group.assessment.down,
+        is_late=state.added_during == command,
+        must_go=_why_it_must_go(state),
+    )
+
+
+def _why_it_must_go(state: MemberState) -> str:
+    if state.canary_of:
+        return "it is a canary"
+    return "someone asked for its removal" if state.is_named else ""
+
+
+def holds_data(graph: Graph, member: ResourceRecord) -> bool:
+    """Whether the member has served, and has a part that no replacement could bring back."""
+    return not member.was_never_finished and any(
+        it.is_irreplaceable for it in parts_of(graph, member)
     )
 
 
 def _health(graph: Graph, row: ResourceRecord) -> Health:
     """Judge a member by its servers, or by all its parts if it has no server."""
-    parts = list(_parts(graph, row))
+    parts = list(parts_of(graph, row))
     vital = [it for it in parts if it.type.is_server] or parts
     is_unfinished = row.stage == Stage.PARTIAL and not row.is_busy
     if not row.exists or is_unfinished or not (row.is_busy or _all_exist(vital)):
@@ -97,13 +136,13 @@ def _all_exist(rows: list[ResourceRecord]) -> bool:
     return all(it.exists for it in rows)
 
 
-def _parts(graph: Graph, row: ResourceRecord) -> Iterator[ResourceRecord]:
+def parts_of(graph: Graph, row: ResourceRecord) -> Iterator[ResourceRecord]:
     """The member's own row, and the rows in use inside it at any depth."""
     yield row
     if stack := graph.nested(row):
         for inner in graph.rows(stack):
             if inner.role == Role.CURRENT:
-                yield from _parts(graph, inner)
+                yield from parts_of(graph, inner)
 
 
 def note_stable_definition(group: ResourceRecord, members: StackRecord) -> None:
@@ -115,3 +154,31 @@ def note_stable_definition(group: ResourceRecord, members: StackRecord) -> None:
         group.provenance["stable"] = StableDefinition(
             revision=group.revision, file=members.file, properties=given, uses=group.uses
         )
+
+
+def stable_properties(group: ResourceRecord) -> Properties:
+    """Return the group's properties, with its members defined as they were last rolled out."""
+    if (stable := group.provenance.get("stable")) is None:
+        return group.properties
+    assert isinstance(group.type, NestedType)
+    defining = group.type.member_properties
+    return {k: it for k, it in group.properties.items() if k not in defining} | stable["properties"]
+
+
+def known_as(graph: Graph, member: ResourceRecord) -> set[str]:
+    """Return the names, ids and addresses by which a pool or a metric may refer to a member."""
+    names = {member.name}
+    for part in parts_of(graph, member):
+        if isinstance(part.type, RunsApplication):
+            names.update(part.type.known_as(reveal(part.attributes)))
+        elif isinstance(part.type, Backend) and part.exists:
+            names.add(part.type.backend_address(reveal(part.properties)))
+    return names
+
+
+def ready_since(graph: Graph, member: ResourceRecord) -> datetime | None:
+    """Return when the last action on its servers and pool entries ended. None if one has not."""
+    parts = list(parts_of(graph, member))
+    vital = [it for it in parts if it.type.is_server or isinstance(it.type, Backend)] or parts
+    ends = [it.finished_at for it in vital if it.finished_at]
+    return max(ends) if len(ends) == len(vital) else None

@@ -29,6 +29,8 @@ class Rollout:
     batches: list[list[str]] = field(default_factory=list)
     pause: float = 0
     spares: Collection[str] = ()
+    temporary: Collection[str] = ()
+    """The spares that take no member's place, and so are deleted afterwards."""
 
 
 def spares_needed(group: GroupSpec, outdated: int, reserve: int = 0, existing: int = 0) -> int:
@@ -43,11 +45,17 @@ def spares_needed(group: GroupSpec, outdated: int, reserve: int = 0, existing: i
 
 
 def arrange(
-    group: GroupSpec, members: Mapping[str, Progress], reserve: Collection[str], *, is_new: bool
+    group: GroupSpec,
+    members: Mapping[str, Progress],
+    reserve: Collection[str],
+    *,
+    is_new: bool,
+    protected: Collection[str] = (),
 ) -> Rollout:
     """Choose a rollout's spares and batches. `members` lists those most worth keeping first.
 
     Where any members will do, the spares stay, and as many of the outdated members are dropped.
+    A `protected` one never is.
     """
 
     def those(state: Progress) -> list[str]:
@@ -62,16 +70,17 @@ def arrange(
     existing = len(members) - len(new) + len(reserve)
     needed = spares_needed(group, len(outdated), len(reserve), existing)
     spares = list(islice((it for it in spare_names(group) if it not in reserve), needed))
-    dropped = set(() if group.has_fixed_names else outdated[: len(spares)])
+    expendable = () if group.has_fixed_names else (it for it in outdated if it not in protected)
+    dropped = set(islice(expendable, len(spares)))
     kept = [name for name in members if name not in dropped]
     batches = _batches(
         policy,
         idle=[*unhealthy, *new, *spares],
-        outdated=outdated[len(dropped) :],
+        outdated=[it for it in outdated if it not in dropped],
         serving=len(done) + len(outdated) + len(reserve),
         least=min(policy.min_in_service, len(members), existing),
     )
-    return Rollout(kept + spares, done, batches, policy.pause, spares)
+    return Rollout(kept + spares, done, batches, policy.pause, spares, spares[len(dropped) :])
 
 
 def _batches(

@@ -75,7 +75,9 @@ def decide(desired: Desired, rows: Sequence[ResourceRecord], graph: Graph) -> De
 def goes_first(old: ResourceRecord, desired: Desired, is_broken_member: bool) -> bool:
     """Whether the old object is deleted before its replacement is created."""
     # A broken object still holds its quota, so it goes first if nothing can be using it.
-    is_broken = (old.has_failed or old.is_lost) and not old.is_nested
+    is_broken = (
+        old.has_failed or old.is_lost or old.id in desired.dead_servers
+    ) and not old.is_nested
     if is_broken and (old.was_never_finished or is_broken_member):
         return True
     return bool(old.physical_id) and must_go_first(old, desired)
@@ -83,6 +85,8 @@ def goes_first(old: ResourceRecord, desired: Desired, is_broken_member: bool) ->
 
 def _is_usable(row: ResourceRecord, desired: Desired) -> bool:
     """Whether the row may be kept. A lost object is kept until a repair is requested."""
+    if row.id in desired.dead_servers:
+        return False
     is_left = row.role == Role.CURRENT and not desired.repair_scope
     # A rollback restores a marked object that holds data, undoing its replacement. It stays marked.
     is_spared = desired.restores(row.revision) and (row.is_irreplaceable or row.is_nested)

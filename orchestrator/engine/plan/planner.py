@@ -50,7 +50,7 @@ def plan(graph: Graph, bundle: Bundle, options: Apply = NO_OPTIONS) -> Plan:
         result = draft_plan(graph, bundle, options, altered)
     if any(problem.is_error for problem in result.problems):
         raise TemplateError(*result.problems)
-    if options.rollback and graph.root.good_revision:
+    if (options.rollback or result.has_canary) and graph.root.good_revision:
         list_risks_of_rollback(graph, result)
     return result
 
@@ -195,11 +195,18 @@ class _Planner:
             was_in_one, self._is_in_empty_group = self._is_in_empty_group, bool(place.copies)
             self.resource(idle, "0", [], place.enter(NEW_MEMBER, copies=0))
             self._is_in_empty_group = was_in_one
+        if changing and blueprint.group and (canary := blueprint.group.canary):
+            because, path = "a canary, which is deleted afterwards", str(place.enter(NEW_MEMBER))
+            changes.append(
+                Change(Verb.ADD, path, changing[0].type_name, because, False, canary.size)
+            )
+            self.plan.has_canary = True
         if blueprint.group and (spares := spares_needed(blueprint.group, len(changing))):
             because, path = "a spare, to keep the minimum in service", str(place.enter(NEW_MEMBER))
             changes.append(Change(Verb.ADD, path, changing[0].type_name, because, False, spares))
             if not blueprint.group.has_fixed_names:
                 before = len(changes)
+                changing = [it for it in changing if not it.as_member.is_protected]
                 self._put_at_risk(changing, "if it is among the oldest, whose place spares take")
                 self._note_rollout(blueprint, before)
 

@@ -133,6 +133,8 @@ class Plan:
     """The rows that newly get `deletion_policy: Retain`."""
     altered: Collection[str] = ()
     """The rows whose attributes it takes as unknown, since a link to them changes."""
+    has_canary: bool = False
+    """If so, the update may roll back without being asked to."""
     options: Apply = field(default_factory=Apply)
     based_on: int = 0
     sequence: int = 0

@@ -153,6 +153,11 @@ class _Estimator:
             spare = self._whole(outdated, region)
             uses |= dict.fromkeys(roll.spares, _Use(spare, spare, has_work=True))
         total = _Use()
+        if outdated and (canary := blueprint.group.canary):  # it stays until the end
+            extra = Amounts(
+                {key: it * canary.size for key, it in self._whole(outdated, region).items()}
+            )
+            total = _Use(extra.copy(), extra, has_work=True)
         for names in (roll.first, *roll.batches):
             batch = _together(uses[name] for name in names if name in uses)
             total.held.subtract(total.freed)

@@ -1,11 +1,12 @@
 """The in-memory copy of a command."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Self
 
 from orchestrator.datatypes.change_sets import StoredPlan
-from orchestrator.datatypes.commands import Apply, Arguments, Cancel, Outcome, Scaling
+from orchestrator.datatypes.commands import Apply, Arguments, Cancel, Outcome, Replace, Scaling
 from orchestrator.datatypes.status import Action, Kind, Progress, RepairScope
 
 from .records import ResourceRecord, StackRecord
@@ -85,6 +86,15 @@ class CommandRecord:
         return RepairScope.LOST if is_scaling else RepairScope.NOTHING
 
     @property
+    def is_growth(self) -> bool:
+        """Whether it only adds members to a group, beside other work on that group."""
+        return self.scaling is not None and self.scaling.added is not None
+
+    @property
+    def dead_servers(self) -> Collection[str]:
+        return self.arguments.dead_servers if isinstance(self.arguments, Replace) else ()
+
+    @property
     def branch(self) -> str:
         """The row id of the group or nested stack that the command is limited to, or ""."""
         if self.scaling:
@@ -113,14 +123,15 @@ class CommandRecord:
         """Whether the row's action is a create or update that it does not mean to delete."""
         return self.kind is not Kind.DELETE and row.action in (Action.CREATE, Action.UPDATE)
 
-    def rollback_target(self, root: StackRecord) -> int | None:
+    def rollback_target(self, root: StackRecord, *, insists: bool = False) -> int | None:
         """Return the revision to roll back to on failure, 0 for an empty stack, or None.
 
         A rollback is impossible once the command's own revision is the good one, since cleanup has
-        begun.
+        begun. With `insists`, an update rolls back though it did not ask to.
         """
         is_possible = not self.is_rolling_back and root.good_revision != self.revision
-        return root.good_revision if self.asks_for_rollback and is_possible else None
+        is_wanted = self.asks_for_rollback or (insists and root.good_revision > 0)
+        return root.good_revision if is_wanted and is_possible else None
 
     def start(self, now: datetime) -> None:
         self.progress = Progress.RUNNING

@@ -3,18 +3,26 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from itertools import pairwise
 from typing import Any
 
 from orchestrator.datatypes.status import Role, State
 from orchestrator.language.values import reveal, same
 from orchestrator.resources.base import Instance, Site
 from orchestrator.resources.contract.protocols import chosen_region
+from orchestrator.resources.hearth.base import ScalingRule
+from orchestrator.resources.registry import names_of
 
 from .records import ResourceRecord, StackRecord
 
 LONGEST_NAME = 255
 PATH_SEPARATOR = " > "
+
+
+@cache
+def rule_types() -> frozenset[str]:
+    return frozenset(names_of(ScalingRule))
 
 
 def physical_name(stack_name: str, name: str, row_id: str) -> str:
@@ -39,6 +47,7 @@ class Graph:
             named=self._named,
             is_being_deleted=self._is_being_deleted,
             properties_of=self._properties_of,
+            is_scaling_group=lambda physical_id: self.scaling_group(physical_id) is not None,
         )
         self._find_elsewhere = site.find
         self.stacks = {stack.id: stack for stack in stacks}
@@ -60,12 +69,15 @@ class Graph:
         self.deleting: set[str] = set()
         """The rows that the running operation has set out to delete."""
         self._shared_ids: set[str] = set()
+        self._rules: dict[str, ResourceRecord] = {}
         self._slots: dict[str, dict[str, list[ResourceRecord]]] = defaultdict(dict)
         for row in resources:
             self.add(row)
 
     def add(self, row: ResourceRecord) -> None:
         self.resources[row.id] = row
+        if row.implementation in rule_types():
+            self._rules[row.id] = row
         if row.physical_id and row.is_in_cloud:
             self.note_object(row.physical_id, row)
         self.last_position = max(self.last_position, row.position)
@@ -92,6 +104,7 @@ class Graph:
 
     def remove(self, row: ResourceRecord) -> None:
         del self.resources[row.id]
+        self._rules.pop(row.id, None)
         self._leave_slot(row)
         if nested := self.nested(row):
             del self.stacks[nested.id]
@@ -139,6 +152,20 @@ class Graph:
 
     def owner(self, stack: StackRecord) -> ResourceRecord | None:
         return self.resources.get(stack.owner_id)
+
+    def scaling_group(self, physical_id: str) -> ResourceRecord | None:
+        owner = self.owner(stack) if (stack := self.stacks.get(physical_id)) else None
+        return owner if owner and owner.sizing else None
+
+    def rules(self, group: ResourceRecord) -> list[ResourceRecord]:
+        """The rows of the group's targets, schedules and health rules, including retired ones."""
+        made = (it for it in self._rules.values() if it.exists and not it.was_never_finished)
+        return [it for it in made if reveal(it.properties.get("group")) == group.physical_id]
+
+    def group_and_member(self, row: ResourceRecord) -> tuple[ResourceRecord, ResourceRecord] | None:
+        """The innermost group around a row, and the member that is the row or holds it."""
+        pairs = ((owner, it) for it, owner in pairwise(self.lineage(row)))
+        return next((it for it in pairs if getattr(it[0].type, "is_group", False)), None)
 
     def lineage(self, row: ResourceRecord) -> list[ResourceRecord]:
         """The row, the resource that holds its stack, and so on up to the root."""

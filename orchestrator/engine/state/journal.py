@@ -6,6 +6,9 @@ others.
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
+
+from msgspec.structs import replace
 
 from orchestrator.cloud.errors import brief, printable
 from orchestrator.datatypes import events
@@ -79,6 +82,7 @@ class Journal:
         )
         if others:
             row.needs, row.batch = others[0].needs, others[0].batch
+            row.member_state = others[0].member_state
         self._graph.add(row)
         self._count(row, +1)
         self.save(row)
@@ -174,6 +178,18 @@ class Journal:
             if not quiet:
                 found = events.DriftFound(observed.summary)
                 self.remark(row, found if row.drift else events.DriftEnded())
+
+    def set_group_state(self, group: ResourceRecord, **changes: Any) -> None:
+        if (state := replace(group.as_group, **changes)) != group.as_group:
+            group.group_state, self.conditions_are_stale = state, True
+            self.save(group)
+
+    def set_member_state(self, member: ResourceRecord, **changes: Any) -> None:
+        """Change the state of all rows with this member's name."""
+        for row in self._graph.named(member.stack_id, member.name):
+            if (state := replace(row.as_member, **changes)) != row.as_member:
+                row.member_state = state
+                self.save(row)
 
     def set_paused(self, row: ResourceRecord, hook: str) -> None:
         """Record the hook at which the row waits, or "" once it no longer does."""

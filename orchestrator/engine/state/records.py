@@ -6,6 +6,7 @@ from typing import Any
 
 from orchestrator.datatypes.conditions import Condition
 from orchestrator.datatypes.events import AnyDetail
+from orchestrator.datatypes.groups import GroupState, MemberState
 from orchestrator.datatypes.observed import CloudStatus, Observed, drift_in
 from orchestrator.datatypes.rows import Sizing, Wait
 from orchestrator.datatypes.stages import Stage
@@ -18,6 +19,7 @@ from orchestrator.resources.registry import implementation
 
 from .provenance import Checkpoint, Provenance
 
+_PLAIN_GROUP, _PLAIN_MEMBER = GroupState(), MemberState()
 _EXISTING = frozenset([Stage.CREATING, Stage.PARTIAL, Stage.CREATED, Stage.RELEASED])
 _UNFINISHED = frozenset([Stage.PLANNED, Stage.CREATING, Stage.PARTIAL, Stage.CREATE_FAILED])
 _RELEASED = frozenset([Stage.RELEASED, Stage.DELETING, Stage.DELETE_FAILED])
@@ -55,6 +57,8 @@ class StackRecord:
     """How many resources, at any depth, have each status."""
     conditions: list[Condition] = field(default_factory=list)
     """Only a root stack has any."""
+    scan_problem: str = ""
+    """For a root stack, why the last drift scan could not read the cloud."""
     started_at: datetime | None = None
     finished_at: datetime | None = None
     deleted_at: datetime | None = None
@@ -119,6 +123,10 @@ class ResourceRecord:
     """Its hooks, each with the id of the last command that paused at it."""
     paused_at: str = ""
     sizing: Sizing | None = None
+    group_state: GroupState | None = None
+    member_state: MemberState | None = None
+    drained_at: datetime | None = None
+    """For an entry in a pool, when Hearth stopped its new connections, until it lets them in."""
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
     """A group's state before the updates that followed the last good revision, for a rollback."""
     cooldown_until: datetime | None = None
@@ -178,6 +186,14 @@ class ResourceRecord:
         """Whether its object outlives the row: it is external, or retained and fully created."""
         is_worth_keeping = self.is_retained and not self.was_never_finished
         return self.is_in_cloud and (self.external or is_worth_keeping)
+
+    @property
+    def as_group(self) -> GroupState:
+        return self.group_state or _PLAIN_GROUP
+
+    @property
+    def as_member(self) -> MemberState:
+        return self.member_state or _PLAIN_MEMBER
 
     # From its stage
 

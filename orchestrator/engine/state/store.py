@@ -13,7 +13,9 @@ from django.db.models import F, Max, Q, QuerySet
 from orchestrator.datatypes.status import MAKING, Action, Progress, State
 from orchestrator.engine.runtime import Runtime
 from orchestrator.language.bundle import Bundle
+from orchestrator.language.values import reveal
 from orchestrator.models import (
+    Autoscaler,
     Command,
     Control,
     DriftMonitor,
@@ -31,7 +33,7 @@ from orchestrator.resources.base import Site
 
 from .aborting import fail_commands, to_blame
 from .commands import CHANGED_BY_THE_RUNNER, COLUMNS, CommandRecord
-from .graph import Graph
+from .graph import Graph, rule_types
 from .journal import Batch
 from .records import ResourceRecord, StackRecord
 from .software_configs import site_of
@@ -44,7 +46,7 @@ _STATUS = ("action", "state", "reason", "finished_at", "deleted_at")
 _CONTENTS = (
     *("revision", "good_revision", "file", "is_hot"),
     *("description", "parameters", "json_parameters", "outputs_are_stale", "health"),
-    "conditions",
+    *("conditions", "scan_problem"),
 )
 
 
@@ -181,6 +183,7 @@ class Store:
             elif any(map(_is_new_to_monitor, batch.resources.values())):
                 monitor = DriftMonitor(**owned, tried_at=self._runtime.now())
                 DriftMonitor.objects.bulk_create([monitor], ignore_conflicts=True)
+            self._schedule_autoscalers(batch.resources.values())
             for command in batch.commands.values():
                 update_row(Command, _values(command, CHANGED_BY_THE_RUNNER), id=command.id)
             for resource_id in sorted(batch.unconfirmed_creates):
@@ -190,6 +193,14 @@ class Store:
                 note_ends(ended, self._runtime.now())
             lease_until = control.lease_until = self._runtime.now() + self._runtime.lease
         self._lease_until = lease_until
+
+    def _schedule_autoscalers(self, rows: Iterable[ResourceRecord]) -> None:
+        """Start evaluating each group that has just got a rule. An evaluation ends that itself."""
+        rules = (it for it in rows if it.implementation in rule_types() and it.is_settled)
+        if groups := sorted({reveal(it.properties["group"]) for it in rules}):
+            now = self._runtime.now()
+            new = (Autoscaler(id=it, root_id=self.root.id, due_at=now) for it in groups)
+            Autoscaler.objects.bulk_create(new, ignore_conflicts=True)
 
     def release(self, due_at: datetime | None, last_command: int) -> datetime | None:
         """Give up the lease, and return when the root is next due."""

@@ -30,6 +30,8 @@ class Site:
     """Whether the running operation has set out to delete this object."""
     properties_of: Callable[[str], Mapping[str, Any]] = lambda physical_id: {}
     """Returns the properties of an object of the same root stack, unless retained or external."""
+    is_scaling_group: Callable[[str], bool] = lambda physical_id: False
+    """Whether this is the id of a scaling group in the same root stack."""
 
 
 @dataclass(frozen=True)

@@ -178,6 +178,40 @@ class AttachesToServer(TypeProtocol):
         """Return the id of the server, which must not be suspended while this is detached."""
 
 
+# Serving an application
+
+
+class RunsApplication(TypeProtocol):
+    """A server, which is taken out of its pools before it is interrupted."""
+
+    @abstractmethod
+    def known_as(self, attributes: Mapping[str, Any]) -> Collection[str]:
+        """Return the id, name and addresses by which a pool or a metric may refer to it."""
+
+    @abstractmethod
+    def is_interrupted_by(self, changed: Collection[str]) -> bool:
+        """Whether a change of these properties in place may stop its application."""
+
+
+class Backend(TypeProtocol):
+    """An entry in a load balancer's pool, which sends connections to one address."""
+
+    @abstractmethod
+    def backend_address(self, properties: Properties) -> str: ...
+
+    @abstractmethod
+    def passes_probes(self, attributes: Mapping[str, Any]) -> bool | None:
+        """Whether the application answers, or nothing probes it. None if that is not yet known."""
+
+    @abstractmethod
+    def drain(self, target: Target) -> Seen | None:
+        """Stop new connections, and let the open ones finish."""
+
+    @abstractmethod
+    def rejoin(self, target: Target) -> Seen | None:
+        """Undo `drain`."""
+
+
 # Reading and adopting
 
 

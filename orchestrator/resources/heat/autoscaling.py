@@ -2,13 +2,26 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
+from orchestrator.language.problems import Unacceptable
 from orchestrator.language.template import Definition, parse_member
-from orchestrator.language.values import UNKNOWN, is_known
+from orchestrator.language.values import UNKNOWN, is_known, reveal, select, texts_in
 
 from ..base import Instance, Properties
-from ..nesting import Nest, Rolling, gather, member_type, reach_inside, rolling_fields
-from ..scaling import GroupKeys, Measure, PolicyKeys, ScalingGroup, ScalingPolicy
-from ..schema import Integer, Map, Number, String
+from ..nesting import Canary, Nest, Rolling, gather, member_type, reach_inside, rolling_fields
+from ..queries import Query, query_fields
+from ..scaling import ZONE, GroupKeys, Measure, PolicyKeys, ScalingGroup, ScalingPolicy
+from ..schema import Boolean, Finite, Integer, List, Map, Number, String, seconds
+
+_CANARY = Map(
+    "Extra members that try a new definition before any other member gets it.",
+    fields={
+        "size": Integer("How many.", default=1, min=1),
+        "bake": seconds("Seconds that they must stay healthy.", default=300),
+        **query_fields("A PromQL query that gives one number, such as their share of errors."),
+        "max": Finite("The highest value of the query that passes.", min=0),
+        "approve": Boolean("Whether a person must approve after the bake.", default=False),
+    },
+)
 
 
 class AutoScalingGroup(ScalingGroup):
@@ -16,7 +29,7 @@ class AutoScalingGroup(ScalingGroup):
 
     name = "OS::Heat::AutoScalingGroup"
     keys = GroupKeys("min_size", "max_size", "desired_capacity", "cooldown")
-    member_properties = ("resource",)
+    member_properties = ("resource", "zones")
     properties = {
         "resource": Map("A member's type and properties.", required=True, in_place=True),
         "min_size": Integer("The fewest members.", required=True, min=0, in_place=True),
@@ -25,8 +38,17 @@ class AutoScalingGroup(ScalingGroup):
         "cooldown": Integer("Seconds between one scaling and the next.", in_place=True),
         "rolling_updates": Map(
             "How a change reaches the members; one at a time if left out.",
-            fields=rolling_fields(),
+            fields=rolling_fields() | {"canary": _CANARY},
             in_place=True,
+        ),
+        "zones": List(
+            f"The zones to spread the members over. '{ZONE}' in `resource` becomes a member's.",
+            of=String(),
+            is_set=True,
+            in_place=True,
+        ),
+        "drain": seconds(
+            "Seconds between a member leaving its pools and its server going.", in_place=True
         ),
     }
     attributes = {
@@ -45,6 +67,35 @@ class AutoScalingGroup(ScalingGroup):
 
     def rolling(self, properties: Properties, update_policy: Any) -> Rolling | None:
         return Rolling.of(properties.get("rolling_updates", {}))
+
+    def canary(self, properties: Properties) -> Canary | None:
+        if (given := reveal(select(properties, ["rolling_updates", "canary"]))) is None:
+            return None
+        if not is_known(given):
+            return Canary()
+        query, most = Query.of(given), given.get("max", 0)
+        return Canary(given["size"], given["bake"], query, most, given["approve"])
+
+    def zones(self, properties: Properties) -> Sequence[str]:
+        zones: Sequence[str] = reveal(properties.get("zones", ()))
+        return list(dict.fromkeys(zones)) if is_known(zones) else zones
+
+    def drain_seconds(self, properties: Properties) -> float:
+        return float(reveal(properties.get("drain", 0)))
+
+    def validate(self, properties: Properties) -> None:
+        super().validate(properties)
+        given = select(properties, ["resource", "properties"])
+        if properties.get("zones") and is_known(given) and ZONE not in "".join(texts_in(given)):
+            what = f"No property of the member has '{ZONE}', so 'zones' would have no effect."
+            raise Unacceptable(what, f'Write availability_zone: "{ZONE}".', at="zones")
+        if is_known(zones := properties.get("zones", ())) and "" in zones:
+            raise Unacceptable("A zone has no name.", "Remove it.", at="zones")
+        canary = select(properties, [at := "rolling_updates", "canary"])
+        if isinstance(canary, dict) and ("query" in canary) != ("max" in canary):
+            raise Unacceptable("The canary needs both 'query' and 'max', or neither.", at=at)
+        if isinstance(canary, dict) and "source" in canary and "query" not in canary:
+            raise Unacceptable("The canary's 'source' has no 'query' to ask.", "Add one.", at=at)
 
     def attribute(self, me: Instance, name: str, path: Sequence[Any]) -> Any:
         if name.startswith("resource."):

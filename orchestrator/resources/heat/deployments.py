@@ -219,7 +219,7 @@ class SoftwareDeploymentGroup(NestedType):
         group = GroupSpec(
             len(servers),
             names=lambda: iter(servers),
-            define=lambda name: replace(member, adapt=partial(_for_server, servers[name])),
+            define=lambda name, zone: replace(member, adapt=partial(_for_server, servers[name])),
             has_fixed_names=True,
             rolling=Rolling.of(nest.update_policy.get("rolling_update")),
             first_batches=Rolling.of(nest.update_policy.get("batch_create")),

@@ -18,8 +18,6 @@ from orchestrator.language.values import (
     is_known,
     is_secret,
     leaves,
-    lift,
-    map_leaves,
     reveal,
     select,
 )
@@ -35,6 +33,7 @@ from ..nesting import (
     member_type,
     reach_inside,
     rolling_fields,
+    substituted,
 )
 from ..schema import Boolean, Integer, List, Map, String
 
@@ -176,8 +175,8 @@ class ResourceGroup(NumberedGroup):
             not is_known(it) or marker in str(reveal(it)) for it in leaves(properties)
         )
 
-        def member(name: str) -> Definition:
-            return replace(shared, adapt=partial(_indexed, marker, name)) if differ else shared
+        def member(name: str, zone: str = "") -> Definition:
+            return replace(shared, adapt=partial(substituted, marker, name)) if differ else shared
 
         size = reveal(given["count"])
         if not is_known(size, given["removal_policies"], given["removal_policies_mode"]):
@@ -195,16 +194,6 @@ class ResourceGroup(NumberedGroup):
             first_batches=Rolling.of(nest.update_policy.get("batch_create")),
         )
         return Blueprint({}, nest.where, member=member("0"), group=group, memory=removals.memory)
-
-
-def _indexed(marker: str, name: str, properties: Any) -> Any:
-    def fill(leaf: Any) -> Any:
-        return leaf.replace(marker, name) if isinstance(leaf, str) else leaf
-
-    def fill_marked(leaf: Any) -> Any:
-        return fill(leaf) if isinstance(leaf, str) else lift(partial(map_leaves, change=fill), leaf)
-
-    return map_leaves(properties, fill_marked)
 
 
 class _Removals:

@@ -46,6 +46,7 @@ _IDLE = {
     "ERROR": Phase.FAILED,
     "SOFT_DELETED": Phase.READY,
 }
+_INTERRUPTING = frozenset(["flavor", "image", "networks", "user_data"])
 _SOFT_DELETED = "SOFT_DELETED"
 """A server that Nova keeps for a while after its delete.
 
@@ -91,6 +92,15 @@ class Machine(
 
     def server_changes(self, changed: Collection[str]) -> Collection[str]:
         return changed
+
+    def known_as(self, attributes: Mapping[str, Any]) -> Collection[str]:
+        shown = attributes.get("show") or {}
+        networks = (shown.get("addresses") or {}).values()
+        addresses = (it["addr"] for network in networks for it in network)
+        return {shown.get("id", ""), shown.get("name", ""), *addresses} - {""}
+
+    def is_interrupted_by(self, changed: Collection[str]) -> bool:
+        return not _INTERRUPTING.isdisjoint(self.server_changes(changed))
 
     def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         # Nova does not detach the volume that a server booted from.

@@ -1,10 +1,12 @@
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from orchestrator.cloud.client import Json
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
-from ..base import Properties, Target
+from ..base import Phase, Properties, Seen, Target
+from ..contract.protocols import Backend
 from ..schema import Boolean, Integer, List, Map, String
 from .balancer import BALANCER_EXAMPLE
 from .part import ENABLED, LABELS, PROTOCOLS, Part
@@ -12,6 +14,8 @@ from .part import ENABLED, LABELS, PROTOCOLS, Part
 _ALGORITHMS = ("ROUND_ROBIN", "LEAST_CONNECTIONS", "SOURCE_IP", "SOURCE_IP_PORT")
 _METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE", "TRACE", "OPTIONS", "CONNECT", "PATCH")
 _PROBES = ("PING", "TCP", "HTTP", "HTTPS", "UDP-CONNECT")
+PROBE_RESULTS = {"ONLINE": True, "DRAINING": True, "NO_MONITOR": True, "ERROR": False}
+"""Whether a pool member's operating status means that it works. OFFLINE says neither."""
 _POOL = String("Its pool.", required=True, refers_to="pool")
 _PERSISTENCE = {
     "type": String(required=True, choices=("SOURCE_IP", "HTTP_COOKIE", "APP_COOKIE")),
@@ -92,7 +96,7 @@ class _OfPool(Part):
         return str(target.cloud.find("pool", target.properties["pool"])["loadbalancers"][0]["id"])
 
 
-class PoolMember(_OfPool):
+class PoolMember(_OfPool, Backend):
     """An address and port that takes a share of a pool's connections."""
 
     name = "OS::Octavia::PoolMember"
@@ -119,6 +123,26 @@ class PoolMember(_OfPool):
     """
     )
     example_change = {"weight": 0, "tags": ["draining"]}
+
+    def backend_address(self, properties: Properties) -> str:
+        return str(properties["address"])
+
+    def passes_probes(self, attributes: Mapping[str, Any]) -> bool | None:
+        return PROBE_RESULTS.get(attributes.get("show", {}).get("operating_status"))
+
+    def drain(self, target: Target) -> Seen | None:
+        return self._set_weight(target, 0)
+
+    def rejoin(self, target: Target) -> Seen | None:
+        return self._set_weight(target, target.properties["weight"])
+
+    def _set_weight(self, target: Target, weight: int) -> Seen | None:
+        if (shown := self.get(target)) is None:
+            return None
+        if (seen := self.seen(shown, target)).phase is not Phase.READY or shown["weight"] == weight:
+            return seen
+        self.put(target, {"weight": weight})
+        return Seen(Phase.BUSY, detail="Pending update")
 
 
 class HealthMonitor(_OfPool):

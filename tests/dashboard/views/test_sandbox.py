@@ -1,6 +1,7 @@
 import pytest
 
-from orchestrator.autoscaling.sources import CLOUD, open_source
+from orchestrator.autoscaling.sources import open_source
+from orchestrator.resources.queries import CLOUD_SOURCE
 
 
 @pytest.fixture
@@ -9,7 +10,7 @@ def path(world):
 
 
 def measured(world, promql):
-    series = open_source(world.project.id, CLOUD).query(world.api, promql, world.time)
+    series = open_source(world.project.id, CLOUD_SOURCE).query(world.api, promql, world.time)
     return [it.value for it in series]
 
 

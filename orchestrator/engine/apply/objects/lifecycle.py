@@ -23,6 +23,7 @@ from orchestrator.resources.contract.protocols import (
 
 from .adopting import claim, find_exported
 from .alterations import Alterations
+from .draining import Draining
 from .driver import Driver
 from .hand_over import HandOver
 from .hooks import pass_delete_hook
@@ -41,11 +42,13 @@ class Lifecycle:
         self._driver, self.alterations = Driver(op, self._inherited), Alterations(op)
         self._poller = self._driver.poller
         self.hand_over = HandOver(op, self._driver, self.alterations)
+        self.draining = Draining(op, self._driver)
 
     def take_over(self, scope: StackRecord, *, in_cloud_too: bool = True) -> None:
         """Continue the actions that another worker or a superseded command left in progress."""
         for row in self.op.graph.below(scope) if scope.health.get("in_progress") else ():
-            if row.is_busy and not row.is_nested and (in_cloud_too or not row.is_in_cloud):
+            is_left = row.is_busy and not (row.is_nested or self.op.leaves_alone(row))
+            if is_left and (in_cloud_too or not row.is_in_cloud):
                 self._inherited[row.id] = self.op.loop.spawn(self._finish(row, row.action))
 
     async def settled(self, row: ResourceRecord) -> None:
@@ -106,6 +109,9 @@ class Lifecycle:
     async def _finish(self, row: ResourceRecord, action: str) -> bool:
         op = self.op
         try:
+            has_waited = action in _ALTERING and await self.draining.before(row, action)
+            if has_waited and op.halted and not row.is_busy:
+                return False
             async with AsyncExitStack() as held:
                 if action in _ALTERING and not await wait_for_room(op, row, action, held):
                     return False

@@ -44,6 +44,9 @@ class Failures:
         """The first failure inside a stack, at any depth, with its path from that stack."""
         return self._causes.get(stack_id) or f"Not finished, {self.halt_reason}"
 
+    def has_cause(self, stack_id: str) -> bool:
+        return stack_id in self._causes
+
     def recall(self, scope: StackRecord) -> None:
         """After a change of worker, learn from the graph that this command has already failed."""
         rows = [*self._graph.below(scope), *filter(None, [self._graph.owner(scope)])]

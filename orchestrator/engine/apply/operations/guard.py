@@ -79,6 +79,8 @@ class Guard:
                 return Allowed(Permit.PLANNED, f"the plan {listed}: {step.because}")
         if row.provenance.get("made_in") == self._command.revision:
             return Allowed(Permit.NEVER_SERVED, "this update made it, and no longer needs it")
+        if any(it.as_member.added_during == self._command.id for it in self._graph.lineage(row)):
+            return Allowed(Permit.PLANNED, "its group grew during the update, which applies to it")
         if any(plan.is_past_horizon(row, verb) for plan in self._plans):
             return Allowed(Permit.LEFT_OVER, "it is the work of a command that was superseded")
         return None

@@ -51,6 +51,12 @@ class Operation:
         """Whether this command was the last to act on the row, and not a superseded one."""
         return self.command.owns(row)
 
+    def leaves_alone(self, row: ResourceRecord) -> bool:
+        """Whether the row's work belongs to another command that runs beside this one."""
+        return not self.owns(row) and (
+            self.command.is_growth or bool(self.workspace.growth.stack_of(row.command))
+        )
+
     def is_at_work(self, row: ResourceRecord) -> bool:
         """Whether this command is creating or updating the row."""
         return self.owns(row) and row.is_busy and self.command.is_applying(row)

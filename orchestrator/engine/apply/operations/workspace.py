@@ -1,6 +1,6 @@
 """What the operations on one root stack share while a worker has it in memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 
 from orchestrator.datatypes.status import RepairScope
@@ -19,6 +19,8 @@ from orchestrator.language.problems import Unacceptable
 from orchestrator.resources.base import Instance
 from orchestrator.resources.nesting import Blueprint, NestedType
 
+from .growth import Growth
+
 
 @dataclass
 class Workspace:
@@ -33,13 +35,26 @@ class Workspace:
     external_ids: set[tuple[str, str]] = field(init=False)
     gates: dict[tuple[str, str], Gate] = field(default_factory=dict)
     """The quota gates, by region and service."""
+    growth: Growth = field(default_factory=Growth)
+    drained: set[str] = field(init=False)
+    """The ids of the rows that have `drained_at`."""
+    stale_outputs: dict[str, StackRecord] = field(init=False)
 
     def __post_init__(self) -> None:
         rows = self.graph.resources.values()
         self.external_ids = {self.graph.regional_id(row) for row in rows if row.external}
+        self.drained = {row.id for row in rows if row.drained_at}
+        self.stale_outputs = {
+            it.id: it for it in self.graph.stacks.values() if it.outputs_are_stale
+        }
         self.journal = Journal(self.graph, self.runtime)
         self.loop = Loop(self.runtime)
         self.locks = Locks(self.loop)
+
+    def refresh_later(self, stack: StackRecord) -> None:
+        """Have the stack's outputs evaluated again once no command is open."""
+        stack.outputs_are_stale, self.stale_outputs[stack.id] = True, stack
+        self.journal.save(stack)
 
     def frame(
         self,
@@ -48,6 +63,7 @@ class Workspace:
         blueprint: Blueprint,
         rollback_to: int = 0,
         repair_scope: RepairScope = RepairScope.NOTHING,
+        dead_servers: Collection[str] = (),
     ) -> Frame:
         """Return a frame that evaluates the blueprint against the stack's current rows."""
 
@@ -57,7 +73,10 @@ class Workspace:
             return self.graph.instance(rows[0])
 
         setting = replace(
-            self._setting(stack, bundle), rollback_to=rollback_to, repair_scope=repair_scope
+            self._setting(stack, bundle),
+            rollback_to=rollback_to,
+            repair_scope=repair_scope,
+            dead_servers=dead_servers,
         )
         return Frame(bundle, blueprint, setting, instance)
 
@@ -82,5 +101,5 @@ class Workspace:
         What they began is in the graph, where the next operation finds it.
         """
         self.loop.close()
-        self.loop, self.gates = Loop(self.runtime), {}
+        self.loop, self.gates, self.growth = Loop(self.runtime), {}, Growth()
         self.locks = Locks(self.loop)

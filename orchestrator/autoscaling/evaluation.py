@@ -1,0 +1,180 @@
+"""One evaluation of one group: read its metrics, decide, and ask for any change.
+
+It holds no lease. A change is an ordinary command, which a worker carries out.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+from msgspec.structs import replace
+
+from orchestrator.datatypes.autoscaler import Attempts, AutoscalerMemory
+from orchestrator.datatypes.commands import Assess, Autoscale, Outcome, Replace
+from orchestrator.datatypes.conditions import Code
+from orchestrator.datatypes.groups import Assessment, Finding
+from orchestrator.datatypes.status import Kind, Progress
+from orchestrator.models import Command
+from orchestrator.models.statements import Prepared
+
+from .readings import Readings
+from .replacing import Verdict, judge
+from .sizing import Choice, choose_size
+from .snapshot import GroupSnapshot
+
+FIRST_PAUSE, LONGEST_PAUSE = 30, 960
+"""The seconds before a failed attempt is repeated. The pause doubles with each failure."""
+READING_LASTS = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: Kind
+    summary: str
+    arguments: Assess | Autoscale | Replace
+
+
+@dataclass
+class Evaluation:
+    memory: AutoscalerMemory
+    requests: list[Request] = field(default_factory=list)
+
+
+def evaluate(
+    group: GroupSnapshot, memory: AutoscalerMemory, readings: Readings, now: datetime
+) -> Evaluation:
+    choice = choose_size(group.sizing, memory.sizing, readings.loads, now)
+    verdict = _judge(group, memory, readings, now)
+    is_whole = choice.size <= group.sizing.size and not group.has_unbuilt
+    is_well = all(readings.health.values()) and not verdict.replace
+    memory = AutoscalerMemory(
+        choice.memory,
+        verdict.down_since,
+        _with_outcome(memory.resizes, has_helped=None),
+        _with_outcome(memory.replacements, has_helped=is_well),
+        choice.because if group.sizing.targets or choice.window else "",
+        tuple(name for name, works in readings.health.items() if works),
+    )
+    findings = list(_findings(group, readings, choice, verdict))
+    if memory.resizes.cause and not (is_whole or group.has_unbuilt):  # or the stack shows it
+        findings.append(Finding(Code.SHORT, f"It could not grow. {memory.resizes.cause}"))
+    evaluation = Evaluation(memory)
+    evaluation.requests += assessing(
+        group, Assessment(choice.window, tuple(findings), tuple(sorted(verdict.down_since)))
+    )
+    if request := _resize(group, memory.resizes, choice, now) or _replacement(
+        group, memory.replacements, verdict, now
+    ):
+        evaluation.requests.append(request)
+    return evaluation
+
+
+def assessing(group: GroupSnapshot, assessment: Assessment) -> list[Request]:
+    """Return the request that records an assessment, unless the group has it already."""
+    request = Request(Kind.ASSESS, f"assess {group.path}", Assess(assessment))
+    return [] if assessment == group.assessment else [request]
+
+
+def after_asking(memory: AutoscalerMemory, command: Command, now: datetime) -> AutoscalerMemory:
+    sent = {"command": command.id, "last_at": now.timestamp()}
+    if isinstance(command.arguments, Autoscale):
+        return replace(memory, resizes=replace(memory.resizes, **sent))
+    if isinstance(command.arguments, Replace):
+        last, members = memory.replacements, command.arguments.members
+        is_repeat = not last.cause and not set(members).isdisjoint(last.members)
+        again = replace(last, **sent, members=members, in_a_row=last.in_a_row + is_repeat)
+        return replace(memory, replacements=again)
+    return memory
+
+
+def _judge(
+    group: GroupSnapshot, memory: AutoscalerMemory, readings: Readings, now: datetime
+) -> Verdict:
+    if not group.health_rules:
+        return Verdict({})
+    return judge(
+        group.members,
+        readings.health,
+        max(it.grace for it in group.health_rules),
+        was_healthy=set(memory.healthy),
+        down_since=memory.down_since,
+        now=now.timestamp(),
+    )
+
+
+def _findings(
+    group: GroupSnapshot, readings: Readings, choice: Choice, verdict: Verdict
+) -> Iterator[Finding]:
+    """The sentences hold no reading, since each change of one is an event."""
+    yield from (Finding(Code.UNREACHABLE, it) for it in readings.problems)
+    if choice.is_at_maximum:
+        yield Finding(Code.AT_MAXIMUM, f"It needs more than its maximum of {group.sizing.max:,}.")
+    if verdict.is_mostly_down:
+        what = "Most of its members are down, so the cause is not in them and none is replaced."
+        yield Finding(Code.UNHEALTHY, what)
+    elif verdict.kept:
+        why = "it is protected" if verdict.kept[0].is_protected else "that would lose data"
+        yield Finding(Code.UNHEALTHY, f"{verdict.kept[0].name} is not replaced, because {why}.")
+    elif verdict.down_since:
+        yield Finding(Code.UNHEALTHY, f"{min(verdict.down_since)} fails its health check.")
+
+
+def _resize(group: GroupSnapshot, last: Attempts, choice: Choice, now: datetime) -> Request | None:
+    before, size = group.sizing.size, choice.size
+    has_sizing_rules = group.sizing.targets or group.sizing.schedules
+    if size == before or not has_sizing_rules:
+        if not (group.has_unbuilt or last.in_a_row):
+            return None
+        size, because = before, "an earlier attempt did not finish"
+    else:
+        because = choice.because
+    if size >= before and not _may_try(last, now):
+        return None
+    arguments = Autoscale(before, size, because, now + READING_LASTS)
+    return Request(Kind.RESIZE, f"resize {group.path} to {size}", arguments)
+
+
+def _replacement(
+    group: GroupSnapshot, last: Attempts, verdict: Verdict, now: datetime
+) -> Request | None:
+    if not (verdict.replace and _may_try(last, now)):
+        return None
+    first, names = verdict.replace[0], tuple(it.name for it in verdict.replace)
+    because = "it is lost" if first.is_lost else "it fails its health check"
+    dead = (it for it in verdict.replace if not (it.is_marked or it.is_lost))
+    arguments = Replace(
+        names,
+        tuple(server for it in dead for server in it.servers),
+        "it is marked unhealthy" if first.is_marked else because,
+        now + READING_LASTS,
+    )
+    return Request(Kind.HEAL, f"replace {', '.join(names)} in {group.path}", arguments)
+
+
+def _may_try(last: Attempts, now: datetime) -> bool:
+    pause = min(FIRST_PAUSE * 2 ** (last.in_a_row - 1), LONGEST_PAUSE) if last.in_a_row else 0
+    return now.timestamp() >= last.last_at + pause
+
+
+def _with_outcome(last: Attempts, *, has_helped: bool | None) -> Attempts:
+    """Count the last command's outcome, once it has one.
+
+    Failures are forgotten when `has_helped`, or with None, when a command completes.
+    """
+    if not last.command:
+        return Attempts() if has_helped else last
+    if (command := _command.first(last.command)) and command.progress != Progress.DONE:
+        return last
+    if command and command.outcome == Outcome.FAILED:
+        ended = command.ended_at.timestamp()
+        return Attempts(0, min(last.in_a_row + 1, 99), ended, command.cause, last.members)
+    is_complete = command and command.outcome == Outcome.COMPLETE
+    return Attempts() if is_complete and has_helped is None else replace(last, command=0, cause="")
+
+
+@Prepared
+def _command(command_id: int) -> QuerySet[Any]:
+    columns = ("progress", "outcome", "cause", "ended_at")
+    return Command.objects.filter(id=command_id).values_list(*columns, named=True)

@@ -1,0 +1,56 @@
+"""Chooses the members that a group's health rules replace. These are pure functions."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from .snapshot import MemberSnapshot
+
+SHARE_AT_ONCE = 0.2
+"""The largest share of a group that is replaced at a time, but at least one member."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    down_since: dict[str, float]
+    """The members that fail their check, except those that are still coming up."""
+    replace: Sequence[MemberSnapshot] = ()
+    is_mostly_down: bool = False
+    kept: Sequence[MemberSnapshot] = ()
+    """Those that would be replaced, but are protected or would lose data."""
+
+
+def judge(
+    members: Sequence[MemberSnapshot],
+    results: Mapping[str, bool],
+    grace: float,
+    *,
+    was_healthy: Collection[str],
+    down_since: Mapping[str, float],
+    now: float,
+) -> Verdict:
+    """Judge the members by one round of checks. `results` leaves out those that it did not cover.
+
+    A member is dead once it has failed every check for `grace` seconds. One that has never passed a
+    check has had since it started.
+    """
+    since: dict[str, float] = {}
+    for member in members:
+        if results.get(member.name, True) or member.is_busy:
+            continue
+        started = member.running_since.timestamp() if member.running_since else 0
+        if member.name in down_since and down_since[member.name] >= started:
+            since[member.name] = down_since[member.name]
+        elif member.name in was_healthy or now - started >= grace:
+            is_new = member.name not in was_healthy and now - started < 2 * grace
+            since[member.name] = started if is_new else now
+    down = [it for it in members if it.name in since or it.is_lost]
+    failing = sum(it.name in since and not it.is_lost for it in members)
+    is_mostly_down = failing > 1 and len(down) > len(members) / 2
+    if is_mostly_down:  # when the cause is mended, each member gets its whole grace to recover
+        since = dict.fromkeys(since, now)
+    dead = (it for it in down if it.is_lost or now - since[it.name] >= grace)
+    due = [it for it in members if it.is_marked and not it.is_busy]
+    due += [] if is_mostly_down else [it for it in dead if not it.is_marked]
+    kept = [it for it in due if it.is_protected or not (it.servers or it.is_marked or it.is_lost)]
+    at_once = max(1, int(len(members) * SHARE_AT_ONCE))
+    return Verdict(since, [it for it in due if it not in kept][:at_once], is_mostly_down, kept)

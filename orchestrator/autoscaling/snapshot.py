@@ -1,0 +1,126 @@
+"""Describes a root stack's scaling groups to the autoscaler, which then needs no more rows."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from statistics import median
+
+from orchestrator.datatypes.groups import Assessment
+from orchestrator.datatypes.status import Action, Role, State
+from orchestrator.engine.groups.controller import Health, Member
+from orchestrator.engine.groups.members import (
+    count_protected,
+    known_as,
+    members_of,
+    parts_of,
+    ready_since,
+)
+from orchestrator.engine.groups.rules import rules_of
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.resources.hearth.health import HealthRule
+from orchestrator.resources.hearth.schedule import ScheduleRule
+from orchestrator.resources.hearth.target import TargetRule
+
+from .sizing import Group
+
+USUAL_BOOT_SECONDS = 120
+"""Assumed while the group has no server whose build Hearth has timed."""
+
+
+@dataclass(frozen=True)
+class MemberSnapshot:
+    name: str
+    known_as: Collection[str]
+    running_since: datetime | None
+    """None while it is being built or changed, or is stopped or lost."""
+    servers: Sequence[str] = ()
+    """The row ids of its servers, if they can be replaced without losing data."""
+    is_busy: bool = False
+    is_lost: bool = False
+    is_marked: bool = False
+    is_protected: bool = False
+
+
+@dataclass(frozen=True)
+class GroupSnapshot:
+    row_id: str
+    path: str
+    region: str
+    sizing: Group
+    health_rules: Sequence[HealthRule]
+    members: Sequence[MemberSnapshot]
+    """Those that were built and are not leaving."""
+    has_unbuilt: bool
+    """Whether it lacks members that no command is building."""
+    assessment: Assessment
+
+    @property
+    def has_rules(self) -> bool:
+        return bool(self.sizing.targets or self.sizing.schedules or self.health_rules)
+
+
+def snapshots(graph: Graph, interval: timedelta) -> dict[str, GroupSnapshot]:
+    """Describe each group that has rules, or had them lately, by its physical id."""
+    owners = (graph.owner(it) for it in graph.stacks.values() if not it.has_template)
+    groups = (it for it in owners if it and it.sizing and it.exists)
+    return {
+        it.physical_id: snapshot_of(graph, it, interval)
+        for it in groups
+        if graph.rules(it) or it.as_group.assessment != Assessment()
+    }
+
+
+def snapshot_of(graph: Graph, group: ResourceRecord, interval: timedelta) -> GroupSnapshot:
+    assert group.sizing is not None
+    stack, sizing = graph.stacks[group.physical_id], group.sizing
+    is_retired = any(it.role == Role.RETIRED for it in graph.lineage(group))
+    members = [it for it in members_of(graph, stack) if not (it.is_leaving or it.must_go)]
+    built = [it for it in members if it.health > Health.NEVER_BUILT or it.is_busy]
+    return GroupSnapshot(
+        group.id,
+        graph.path(group),
+        graph.region(group),
+        Group(
+            sizing.min,
+            sizing.max,
+            sizing.size,
+            _boot_seconds(graph, group),
+            [] if is_retired else rules_of(graph, group, TargetRule),
+            [] if is_retired else rules_of(graph, group, ScheduleRule),
+            sizing.configured,
+            count_protected(graph, stack),
+            interval.total_seconds(),
+        ),
+        [] if is_retired else rules_of(graph, group, HealthRule),
+        [_member(graph, graph.current(stack.id, it.name), it) for it in built],
+        has_unbuilt=len(built) < sizing.size and not group.is_busy,
+        assessment=group.as_group.assessment,
+    )
+
+
+def _member(graph: Graph, row: ResourceRecord, member: Member) -> MemberSnapshot:
+    parts = list(parts_of(graph, row))
+    servers = [it for it in parts if it.type.is_server]
+    is_running = member.health in (Health.UNHEALTHY, Health.DEGRADED, Health.WORKING)
+    return MemberSnapshot(
+        member.name,
+        known_as(graph, row),
+        ready_since(graph, row) if is_running else None,
+        servers=[] if any(it.is_irreplaceable for it in servers) else [it.id for it in servers],
+        is_busy=member.is_busy,
+        is_lost=member.health in (Health.ABSENT, Health.LOST),
+        is_marked=any(it.tainted for it in parts),
+        is_protected=member.is_protected,
+    )
+
+
+def _boot_seconds(graph: Graph, group: ResourceRecord) -> float:
+    servers = (it for it in graph.below(graph.stacks[group.physical_id]) if it.type.is_server)
+    times = [
+        (it.finished_at - it.started_at).total_seconds()
+        for it in servers
+        if (it.action, it.state) == (Action.CREATE, State.COMPLETE)
+        if it.started_at and it.finished_at
+    ]
+    return median(times) if times else USUAL_BOOT_SECONDS

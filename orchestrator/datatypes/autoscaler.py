@@ -1,0 +1,60 @@
+"""What the autoscaler remembers about a group between evaluations. Times are Unix seconds."""
+
+from msgspec import Struct
+
+
+class LoadHistory(Struct, frozen=True, omit_defaults=True):
+    """A summary of one metric's past, of a fixed size. `autoscaling/forecast.py` keeps it."""
+
+    time: float
+    level: float
+
+
+class Recommendation(Struct, frozen=True, array_like=True):
+    time: float
+    size: int
+    load: float | None = None
+    """None if the size is only being held, and follows from no reading."""
+    headroom: float = 0
+
+
+class TargetMemory(Struct, frozen=True, omit_defaults=True):
+    history: LoadHistory | None = None
+    recent: tuple[Recommendation, ...] = ()
+    """Those within `scale_in_after` that no later one has reached. The first is the largest."""
+
+
+class SizingMemory(Struct, frozen=True, omit_defaults=True):
+    time: float = 0
+    size: int | None = None
+    asked: int | None = None
+    configured: int | None = None
+    """The group's size, the size that was chosen, and its template's, at the last evaluation."""
+    unscheduled: int = 0
+    """The size to return to when no schedule is in force, for a group with no target."""
+    capped_at: float | None = None
+    """When a target last needed more than the group's maximum."""
+    targets: dict[str, TargetMemory] = {}
+
+
+class Attempts(Struct, frozen=True, omit_defaults=True):
+    """The autoscaler's last command of one kind, and how many in a row have not helped."""
+
+    command: int = 0
+    in_a_row: int = 0
+    last_at: float = 0
+    cause: str = ""
+    """Why it failed, if it did."""
+    members: tuple[str, ...] = ()
+
+
+class AutoscalerMemory(Struct, frozen=True, omit_defaults=True):
+    sizing: SizingMemory = SizingMemory()
+    down_since: dict[str, float] = {}
+    """For each member that fails its health check, since when it has without a break."""
+    resizes: Attempts = Attempts()
+    replacements: Attempts = Attempts()
+    explanation: str = ""
+    """Why the group has its size, for its page."""
+    healthy: tuple[str, ...] = ()
+    """The members that passed their last health check."""

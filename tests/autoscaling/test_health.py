@@ -1,0 +1,110 @@
+"""A health rule replaces the members whose application is dead."""
+
+import pytest
+
+from orchestrator.models import Command
+from tests.support.web_tier import WebTier, member_template
+
+BY_QUERY = {"pool": None, "query": "up"}
+
+
+def tier_of(world, size, **changes):
+    shop = WebTier.create(world, web={"desired_capacity": size}, follow=None, **changes)
+    world.run_for(15)
+    return shop
+
+
+@pytest.mark.parametrize("health", [{}, BY_QUERY])
+def test_a_dead_member_gets_a_new_server_after_its_grace_and_keeps_its_volume(world, health):
+    attach = {"instance_uuid": {"get_resource": "server"}, "volume_id": {"get_resource": "disk"}}
+    member = member_template(
+        disk={"type": "OS::Cinder::Volume", "properties": {"size": 1}},
+        attach={"type": "OS::Cinder::VolumeAttachment", "properties": attach},
+    )
+    shop = tier_of(world, 3, member=member, health={"grace": 60, **health})
+    name, servers = shop.names[1], shop.server_ids
+    dead, disk = shop.server(name).uuid, shop[f"web/{name}/disk"].physical_id
+    shop.fail_application(name)
+
+    world.run_for(50)
+    assert shop.server_ids == servers
+    assert shop.conditions == {"unhealthy": f"web: {name} fails its health check."}
+
+    world.run_for(90)
+    assert servers - shop.server_ids == {dead}
+    assert shop[f"web/{name}/disk"].physical_id == disk
+    assert list(shop.weights.values()) == [1, 1, 1]
+    assert f"Replacing {name}: it fails its health check" in shop.reasons()
+    assert shop.conditions == {}
+
+
+def test_a_member_that_recovers_or_is_slow_to_start_is_kept(world):
+    shop = tier_of(world, 2, health={"grace": 60})
+    shop.fail_application(shop.names[0])
+    world.run_for(45)
+    shop.fail_application(shop.names[0], fails=False)
+    world.cloud.set(app_seconds=45)
+    shop.resize("web", 6)
+    world.run_for(300)
+
+    assert not Command.objects.filter(kind="heal").exists()
+
+
+def test_when_most_are_down_none_is_replaced_until_only_a_few_are(world):
+    shop = tier_of(world, 5)
+    names, servers = shop.names, shop.server_ids
+    shop.fail_application(*names)
+    world.run_for(600)
+    assert shop.server_ids == servers
+    assert "Most of its members are down" in shop.conditions["unhealthy"]
+
+    shop.fail_application(*names[2:], fails=False)
+    world.run_for(180)
+    heals = Command.objects.filter(kind="heal")
+    assert [it.arguments.members for it in heals] == [(names[0],), (names[1],)]
+    assert shop.conditions == {}
+
+
+def test_a_marked_member_is_replaced_and_a_protected_one_is_not(world):
+    shop = tier_of(world, 3)
+    marked, protected, _ = shop.names
+    old = {it: shop.server(it).uuid for it in shop.names}
+    shop.protect(protected)
+    shop.fail_application(protected)
+    shop.mark(f"web/{marked}")
+    world.run_for(120)
+
+    assert set(old.values()) - shop.server_ids == {old[marked]}
+    assert shop.conditions == {
+        "unhealthy": f"web: {protected} is not replaced, because it is protected."
+    }
+
+
+def test_a_replacement_that_failed_is_not_repeated_for_a_member_that_recovered(world):
+    shop = tier_of(world, 3)
+    name, servers = shop.names[0], shop.server_ids
+    world.cloud.set(max_instances=3)
+    shop.fail_application(name)
+    world.run_until(lambda: Command.objects.filter(kind="heal", outcome="failed").exists())
+    assert list(shop.weights.values()) == [1, 1, 1]
+
+    shop.fail_application(name, fails=False)
+    world.cloud.set(max_instances=10)
+    world.run_for(300)
+    assert shop.server_ids == servers
+    assert shop.conditions == {}
+
+
+def test_a_scale_in_takes_the_dead_member(world):
+    shop = tier_of(world, 3, health={"grace": 600})
+    *others, dead = shop.names
+    shop.fail_application(dead)
+    world.run_for(30)
+    shop.resize("web", 2)
+    world.settle()
+    assert shop.names == others
+
+
+def test_a_pool_with_no_monitor_is_a_condition(world):
+    shop = tier_of(world, 2, monitor=None)
+    assert shop.conditions["unreachable"].endswith("The pool has no health monitor.")
