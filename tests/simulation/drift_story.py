@@ -88,9 +88,12 @@ class DriftStory(Story):
         self._update(timeout_minutes=30, keep_sizes=True)
 
     def _repair(self):
-        self._update(timeout_minutes=30, keep_sizes=True, repair=True)
-        self._world.settle()
-        is_done = self._stack.status == "UPDATE_COMPLETE"
+        # The first may find a server broken that its plan only meant to start.
+        for _ in range(2):
+            self._update(timeout_minutes=30, keep_sizes=True, repair=True)
+            self._world.settle()
+            if is_done := self._stack.status == "UPDATE_COMPLETE":
+                break
         assert is_done or self._has_bad_volume, f"no repair: {self._stack.reason}"
 
     def _heal(self):
