@@ -241,7 +241,10 @@ def _passed_down(value: Any, kind: Kind, subject: str) -> Any:
 
 
 def _as_delimited_text(value: Any) -> Any:
-    """Join a list with commas, as Heat does for a child. An item with a comma becomes two."""
+    """Join a list with commas, as Heat does for a child. An item with a comma becomes two.
+
+    A list of maps is first flattened to items of the form `.member.INDEX.KEY=VALUE`.
+    """
     if not isinstance(value, list):
         return value
     if value and all(isinstance(item, dict) for item in value):
