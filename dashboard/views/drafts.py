@@ -18,7 +18,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
 from dashboard.forms.examples import examples
-from dashboard.presenters.causes import revision_to_retry
+from dashboard.presenters.causes import has_ended_badly, revision_to_retry
 from dashboard.presenters.plans import PlanReport
 from orchestrator import commands
 from orchestrator.commands.preconditions import why_refused
@@ -58,7 +58,8 @@ def retry(request: HttpRequest, stack_id: str) -> HttpResponse:
     stack = find_stack(request, stack_id).root
     draft = _draft_of_stack(request, stack_id, number := revision_to_retry(stack).number)
     draft.repair = stack.commands.filter(revision=number, arguments__repair=True).exists()
-    if number == stack.good_revision and stack.health.get("failed"):  # a scale-out has failed
+    has_failure = stack.health.get("failed") or has_ended_badly(stack)
+    if has_failure and number == stack.good_revision:  # no update to finish, so keep the scaling
         return _to_the_plan(draft, keep_sizes="on")
     return _to_the_plan(draft)
 

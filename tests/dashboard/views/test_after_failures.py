@@ -78,6 +78,40 @@ def test_retry_says_how_many_members_really_run(member, world):
     assert "4 of 6 running, stays 6" in words(press(member, stack, "retry"))
 
 
+def test_retry_after_a_cancel_with_rollback_does_not_undo_later_scaling(member, world):
+    stack = world.create(scaling(bare(), desired_capacity=2))
+    stack.start_update(scaling(bare(user_data="bad"), desired_capacity=2))
+    world.wait(1)
+    stack.cancel(rollback=True)
+    world.settle()
+    stack.resize("web", 3)
+    world.settle()
+    before = server_ids(world)
+
+    approve(press(member, stack, "retry"))
+    world.settle()
+
+    assert (stack.status, len(before), server_ids(world)) == ("UPDATE_COMPLETE", 3, before)
+
+
+def test_a_plan_asks_for_confirmation_only_of_objects_that_exist(member, world, inject_fault):
+    world.cloud.set(max_instances=2)
+    stack = world.create(scaling(bare(), desired_capacity=2))
+    first, second = stack.members("web")
+    stack.resize("web", 3)
+    world.settle()
+    assert 'data-destroys="0"' in press(member, stack, "retry").text
+
+    inject_fault(first, "delete")
+    inject_fault(second, "break")
+    world.wait(10)
+    stack.scan()
+
+    page = press(member, stack, "repair")
+    assert len(page.context["report"].plan.destroys) == 3
+    assert 'data-destroys="1"' in page.text
+
+
 def test_the_banner_gives_the_newest_cause_and_goes_when_all_is_well(world, inject_fault):
     def banner():
         shown = page_of(stack)["stack"]
