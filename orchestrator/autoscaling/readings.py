@@ -9,11 +9,9 @@ from orchestrator.resources.hearth.target import TargetRule
 
 from .health import check_members
 from .octavia import active_connections
+from .sizing import ABSURD_SIZE, is_absurd
 from .snapshot import GroupSnapshot
 from .sources import NoData, open_source, single_value
-
-ABSURD_SIZE = 1_000_000
-"""A reading that would need more members than this is taken for a fault of the metric."""
 
 
 @dataclass
@@ -58,6 +56,6 @@ def _total(target: TargetRule, value: float, ready: int) -> float:
     if target.is_average and not ready:
         raise NoData("No member is ready, so a mean over them says nothing.")
     total = value * ready if target.is_average else value
-    if not 0 <= total / target.per_member <= ABSURD_SIZE:
+    if is_absurd(total, target):
         raise NoData(f"Its value is absurd: it would not fit 0 to {ABSURD_SIZE:,} members.")
     return total

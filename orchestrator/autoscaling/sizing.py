@@ -20,6 +20,8 @@ LONGEST_GAP = 120
 """If evaluations pause for this many seconds more than usual, the load may have been high."""
 AT_MAXIMUM_SECONDS = 300
 """How long a group counts as at its maximum after a target last needed more."""
+ABSURD_SIZE = 1_000_000
+"""A reading that would need more members than this is taken for a fault of the metric."""
 _ROUNDING_ERROR = 1e-9
 
 
@@ -80,6 +82,10 @@ def choose_size(
         time, group.size, bounded, group.configured, unscheduled, capped_at, targets
     )
     return Choice(bounded, because, memory, window, is_at_maximum=capped_at is not None)
+
+
+def is_absurd(load: float, rule: TargetRule) -> bool:
+    return not 0 <= load / rule.per_member <= ABSURD_SIZE
 
 
 def _follow(
