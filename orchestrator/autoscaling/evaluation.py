@@ -49,6 +49,7 @@ def evaluate(
     verdict = _judge(group, memory, readings, now)
     is_whole = choice.size <= group.sizing.size and not group.has_unbuilt
     is_well = all(readings.health.values()) and not verdict.replace
+    is_well &= not memory.replacements.cause
     memory = AutoscalerMemory(
         choice.memory,
         verdict.down_since,
@@ -139,8 +140,11 @@ def _resize(group: GroupSnapshot, last: Attempts, choice: Choice, now: datetime)
 def _replacement(
     group: GroupSnapshot, last: Attempts, verdict: Verdict, now: datetime
 ) -> Request | None:
-    if not (verdict.replace and _may_try(last, now)):
+    if not ((verdict.replace or last.cause) and _may_try(last, now)):
         return None
+    if not verdict.replace:  # it has recovered
+        arguments = Replace(last.members, (), "it has recovered", now + READING_LASTS, keeps=True)
+        return Request(Kind.HEAL, f"keep {', '.join(last.members)} in {group.path}", arguments)
     first, names = verdict.replace[0], tuple(it.name for it in verdict.replace)
     because = "it is lost" if first.is_lost else "it fails its health check"
     dead = (it for it in verdict.replace if not (it.is_marked or it.is_lost))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice, product
 from typing import Any, TypeVar
 
@@ -17,7 +17,13 @@ from orchestrator.cloud.errors import (
     brief,
 )
 from orchestrator.datatypes.change_sets import Verb
-from orchestrator.engine.apply.objects.inspection import inspect, inspectable, listed_drift
+from orchestrator.datatypes.observed import drift_in
+from orchestrator.engine.apply.objects.inspection import (
+    compare_with_listing,
+    inspect,
+    inspectable,
+    listed_drift,
+)
 from orchestrator.engine.apply.operations.targets import make_target
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.plan.comparison import must_go_first
@@ -81,6 +87,29 @@ class Preflight:
                 what = f"The drift of {kind.name} is unchecked, so more may change."
                 cause = brief(scrub(str(error), [row.properties for row in rows]))
                 yield Problem("unchecked", what, cause, severity=Severity.WARNING)
+
+    def read_shrinking_groups(self, plan: Plan) -> bool:
+        """Read the members of each group that must choose which to shed. True if there is news.
+
+        If the cloud does not answer, the plan goes by what is on record.
+        """
+        graph = plan.graph
+        going = (
+            graph.resources.get(it.resource_id)
+            for it in plan.changes
+            if it.verb is Verb.DELETE and it.certain
+        )
+        stacks = {it.stack_id for it in going if it and graph.scaling_group(it.stack_id)}
+        rows = (it for each in sorted(stacks) for it in graph.below(graph.stacks[each]))
+        for kind, alike in inspectable(graph, (it for it in rows if it.is_monitored)):
+            listing = partial(compare_with_listing, kind, [self._target(graph, it) for it in alike])
+            with suppress(CloudError):
+                found = self.ask(graph.region(alike[0]), lambda _: listing())  # noqa: B023
+                for row in (it for it in alike if it.id in found):
+                    seen = after_comparison(graph, row, found[row.id], self._runtime.now())
+                    if drift_in(seen) != row.drift:
+                        graph.take_note(row, seen)
+        return bool(graph.news)
 
     def find_working(self, graph: Graph) -> list[str]:
         """Read the objects whose last action failed, and return the row ids of those that work.

@@ -127,6 +127,8 @@ def preview(
     problems.add(*lookups.preflight.note_drift(graph) if options.converge else ())
     graph.found_working = lookups.preflight.find_working(graph)
     plan = planner.plan(graph, bundle, options)
+    if lookups.preflight.read_shrinking_groups(plan):
+        plan = planner.plan(graph, bundle, options)
     distinct = {
         (it.region, it.constraint, repr(reveal(it.value))): it for it in reversed(plan.lookups)
     }

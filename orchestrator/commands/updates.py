@@ -18,6 +18,7 @@ from orchestrator.engine.plan.coverage import Coverage, to_store
 from orchestrator.engine.plan.plans import Plan
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.observations import still_news
 from orchestrator.engine.state.store import load_graph
 from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.hiding import keeping_hidden
@@ -134,6 +135,8 @@ def _plan_again(runtime: Runtime, stack: Stack, source: Source, earlier: ChangeS
     """Plan for a stack that has changed. This asks no cloud, so it can run under the lock."""
     graph = _graph_to_plan(runtime, stack)
     graph.found_working = earlier.plan.found_working
+    for row, seen in still_news(graph, earlier.plan.news):
+        graph.take_note(row, seen)
     return planner.plan(graph, Bundle(source, runtime.limits), earlier.options)
 
 

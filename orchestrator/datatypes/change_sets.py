@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from .observed import Observed
+
 
 class Verb(StrEnum):
     ADD = "add"
@@ -42,3 +44,5 @@ class StoredPlan(Struct, frozen=True, omit_defaults=True):
     """The failed rows that the plan keeps, since their objects were seen to work."""
     altered: tuple[str, ...] = ()
     """The rows whose attributes the plan took as unknown, since a link to them changes."""
+    news: dict[str, tuple[Observed | None, Observed]] = {}
+    """By row id, what was on record and what the plan saw, for the members of a shrinking group."""

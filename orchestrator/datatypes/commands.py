@@ -60,6 +60,8 @@ class Replace(_Arguments, frozen=True):
     """The rows of the servers whose application is dead."""
     because: str
     valid_until: datetime
+    keeps: bool = False
+    """The members stay. This only clears away an attempt to replace them that failed."""
 
 
 class Protect(_Arguments, frozen=True):

@@ -54,6 +54,14 @@ class Scaled(Detail, frozen=True):
         return f"Applied: from {self.before} to {self.after}"
 
 
+class Recounted(Detail, frozen=True):
+    before: int
+    after: int
+
+    def __str__(self) -> str:
+        return f"Resizing from {self.before} to {self.after}, since lost members have come back"
+
+
 class Grown(Detail, frozen=True):
     """A group grows while other work on it goes on."""
 
@@ -170,6 +178,7 @@ class LeftUndone(Detail, frozen=True):
 AnyDetail = (
     Allowed
     | Scaled
+    | Recounted
     | Grown
     | Assessed
     | Protected

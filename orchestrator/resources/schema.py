@@ -1,6 +1,5 @@
 """Declared properties: their kinds, their constraints, and what changing them does."""
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -97,19 +96,8 @@ class Number(Scalar):
     kind = coercion.NUMBER
 
 
-class Finite(Number):
-    """A number that is neither infinite nor NaN."""
-
-    def check(self, value: Any, subject: str, where: Location) -> Any:
-        value = super().check(value, subject, where)
-        if is_known(value) and not math.isfinite(reveal(value)):
-            what = f"{subject} cannot be {describe(value)}."
-            raise where.error("bad-value", what, "Give a finite number.")
-        return value
-
-
-def seconds(doc: str, **options: Any) -> Finite:
-    return Finite(doc, **{"min": 0, "max": LONGEST_SECONDS} | options)
+def seconds(doc: str, **options: Any) -> Number:
+    return Number(doc, **{"min": 0, "max": LONGEST_SECONDS} | options)
 
 
 class Boolean(Scalar):

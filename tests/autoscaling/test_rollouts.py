@@ -120,7 +120,9 @@ def test_a_group_follows_its_load_during_a_bake_and_keeps_that_size(world, relea
 @pytest.mark.parametrize("has_room", [True, False])
 def test_a_signal_grows_a_group_in_the_middle_of_its_rollout(world, has_room):
     web = {"rolling_updates": {"canary": None, "pause_time": 300}, "desired_capacity": 2}
-    shop = WebTier.create(world, web=web, follow=None, grow=policy(1), shrink=policy(-1))
+    shop = WebTier.create(
+        world, web=web | {"min_size": 1}, follow=None, grow=policy(1), shrink=policy(-1)
+    )
     shop.start_update(release="v2")
     world.wait(60)
     world.cloud.set(max_instances=10 if has_room else 2)

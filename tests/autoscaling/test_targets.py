@@ -202,7 +202,6 @@ def test_each_evaluation_is_made_once_even_if_its_worker_stalls(world):
         ({"follow": {"query": "up"}}, "Both 'listener' and 'query'"),
         ({"follow": {"average": 5}}, "one of 'per_member' and 'average'"),
         ({"follow": {"per_member": 0}}, "Give more than 0"),
-        ({"follow": {"per_member": float("inf")}}, "cannot be"),
         ({"follow": {"listener": "nonesuch"}}, "no listener 'nonesuch'"),
         ({"x": rule("Target", query="up", per_member=1, source="http://a")}, "not an address"),
         ({"x": rule("Target", query="up", per_member=1, source="main")}, "no metric source 'main'"),
@@ -217,7 +216,10 @@ def test_each_evaluation_is_made_once_even_if_its_worker_stalls(world):
             },
             "Europe/Oslo",
         ),
-        ({"web": {"resource": {"properties": {"zone": "az1"}}}}, "would have no effect"),
+        (
+            {"web": {"resource": {"properties": {"zone": "az1", "pool": "a"}}}},
+            "would have no effect",
+        ),
         ({"web": {"rolling_updates": {"canary": {"query": "up"}}}}, "both 'query' and 'max'"),
     ],
 )

@@ -1,12 +1,13 @@
 """Extra invariants that hold in the simulation, where only the stack touches the cloud."""
 
+import json
 import re
 
 from orchestrator.datatypes.change_sets import Verb
 from orchestrator.models import Command, Event, Resource
 from orchestrator.resources.base import TOKEN_PREFIX
-from orchestrator.sandbox.models import Port, Server
-from tests.support.promises import SERVER_STATUSES, Promises
+from orchestrator.sandbox.models import Port, Record, Server
+from tests.support.promises import SERVER_STATUSES, Broken, Promises
 from tests.support.rows import select
 
 _TOKEN = re.compile(f"{TOKEN_PREFIX}([0-9a-f-]{{36}})")
@@ -19,10 +20,11 @@ _CAUSES = re.compile(
     "|Timed out after 2 min|[Cc]ancelled|stopped: the stack is being|Declined: "
     "|(Not started|Not finished|Stopped waiting), because|It has not been created"
     "|Its stack was deleted|It is suspended in the cloud|It is wanted again"
+    "|The canary failed|s to come up"
 )
 """Every failure reason that a story can legitimately cause."""
-_REMARKS = re.compile("Hook|Cannot signal|^Found |The cloud agrees again")
-"""Events that only repeat their resource's previous status."""
+_REMARKS = re.compile('"(hook_|signal_refused|drift_|assessed|protected|zone_full|grown)')
+"""The codes of events that only repeat their resource's previous status."""
 _ORPHAN_CONFLICT = re.compile("is still in use|already attached|already allocated|rule:delete_port")
 
 
@@ -50,8 +52,29 @@ class StrictPromises(Promises):
             going = (it for it in plan.changes if it.verb in (Verb.REPLACE, Verb.DELETE))
             self._certain[max(self._may_destroy)] = {it.resource_id for it in going if it.certain}
 
+    def before_request(self, service, method, path, body):
+        super().before_request(service, method, path, body)
+        is_interruption = method == "DELETE" or "rebuild" in (body or ())
+        if is_interruption and (server := re.fullmatch("/servers/([^/]+)(/action)?", path)):
+            try:
+                self._it_has_left_its_pools(server[1])
+            except AssertionError as error:
+                raise Broken(f"at {method} {path}") from error
+
+    def _it_has_left_its_pools(self, uuid):
+        entries = select(Record, "fields", "kind = 'member'")
+        if not entries or select(Command, "id", "kind = 'delete'"):
+            return
+        serving = {
+            it["address"] for it in (json.loads(it.fields) for it in entries) if it["weight"]
+        }
+        ports = Port.objects.filter(server__uuid=uuid, server__status="ACTIVE")
+        addresses = {it.ip for port in ports for it in port.addresses.all()}
+        is_known = select(Event, "id", "physical_id = %s AND state = 'COMPLETE'", uuid)
+        assert not (is_known and serving & addresses), f"the server {uuid} is still in its pool"
+
     def _the_commit_is_true(self, root_id):
-        columns = "id resource_id path action state reason"
+        columns = "id resource_id path action state reason detail"
         events = select(Event, columns, "id > %s ORDER BY id", self._last_event)
         for event in events:
             self._world.note(f"{event.path or '/'} {event.action}_{event.state} {event.reason}")
@@ -61,7 +84,7 @@ class StrictPromises(Promises):
         rows = {row.id: row for row in select(Resource, columns)}
         commands = select(Command, "id progress outcome")
         if self._ended == set(commands):
-            late = [it for it in events if not _REMARKS.search(it.reason)]
+            late = [it for it in events if not _REMARKS.search(it.detail or "")]
             assert not late, f"work went on after its command had ended: {late}"
         self._nothing_is_undone(rows, commands)
         self._nothing_ends_before_its_parts(rows, commands)
@@ -86,7 +109,7 @@ class StrictPromises(Promises):
 
     def _the_event_is_true(self, event, row):
         status = f"{event.action}_{event.state}"
-        if _REMARKS.search(event.reason):
+        if _REMARKS.search(event.detail or ""):
             return
         if row and row.physical_id in self.changed_outside:
             return
@@ -153,7 +176,9 @@ class StrictPromises(Promises):
         tenant = self._world.cloud.catch_up()
         everything = (
             *tenant.servers.all(),
-            *tenant.ports.filter(made_by_nova=False, router=None),
+            *tenant.ports.filter(made_by_nova=False, router=None).exclude(
+                name__startswith="octavia-lb-"
+            ),
             *tenant.records.filter(kind="volume"),
         )
         return {it.uuid: it for it in everything}

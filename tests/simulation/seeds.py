@@ -15,6 +15,7 @@ from orchestrator.models import Command, Project, Resource
 from orchestrator.sandbox.tenants import open_tenant
 from tests.support.promises import Broken
 
+from .autoscaled_story import AutoscaledStory
 from .drift_story import DriftStory
 from .patching import REMOVALS
 from .story import Story
@@ -59,6 +60,10 @@ def prepared():
     return {alias: connections[alias].connection.serialize() for alias in connections}
 
 
+def _story_of(seed):
+    return DriftStory if seed % 4 == 1 else AutoscaledStory if seed % 12 == 7 else Story
+
+
 def run_seed(seed, without=None):
     for alias, image in prepared().items():
         connections[alias].connection.deserialize(image)
@@ -69,7 +74,7 @@ def run_seed(seed, without=None):
             REMOVALS[without](monkeypatch)
         run = Run(seed, world.trace, {"Faults met": world.faults.met})
         try:
-            (DriftStory if seed % 4 == 1 else Story)(world, seed).tell()
+            _story_of(seed)(world, seed).tell()
         except (Exception, Broken) as error:
             cause = error.__cause__ if isinstance(error, Broken) else error
             run.failure = str(cause) or traceback.extract_tb(cause.__traceback__)[-1].line

@@ -65,7 +65,12 @@ class Sandbox(CloudView):
 
     def _answer(self, now, name, method, path, query, body):
         service = SERVICES[name.replace("_", "-")]
-        request = (method, service.prefix + path, query, json.loads(body))
+        request = (
+            method,
+            service.prefix + path.removeprefix(service.prefix),
+            query,
+            json.loads(body),
+        )
         status, reply = answer(service, self._world.project.id, now, *request)
         return status, json.dumps(reply)
 
@@ -91,6 +96,10 @@ class Wire:
     def find(self, service, kind, name_or_id):
         if kind in ("server", "volume", "port"):  # these are only ever named by their ids
             return self.request(service, "GET", f"/{kind}s/{name_or_id}")[kind]
+        if service == "load_balancer":
+            key = kind.replace("_", "")
+            found = self.request(service, "GET", f"/lbaas/{key}s/{name_or_id}")[key]
+            return found | {"load_balancers": found.get("loadbalancers")}
         path = "/flavors/detail" if kind == "flavor" else f"/{kind}s"
         for found in self.request(service, "GET", path)[f"{kind}s"]:
             if name_or_id in (found["id"], found["name"]):
@@ -114,8 +123,7 @@ class Wire:
             self._world.cloud.lag(self._faults.random.uniform(0.3, LONGEST_LAG))
         status, reply = self._exchange(send, is_write)
         if status >= 400:
-            fault = reply if "message" in reply else next(iter(reply.values()))
-            raise error_for(status, fault["message"], writing=is_write)
+            raise error_for(status, _message_in(reply), writing=is_write)
         if path == "/servers/detail" and self._faults.occurs("listing skips servers"):
             self._world.promises.allow_duplicates(query)
             reply["servers"] = reply["servers"][1:]
@@ -160,6 +168,11 @@ class Wire:
         seconds = self._world.runtime.call_timeout.total_seconds()
         self._worker.sleep(self._faults.random.choice([0.5, 2, seconds]))
         raise TemporaryError("The request timed out.", may_have_acted=is_write)
+
+
+def _message_in(reply):
+    message = reply.get("message") or reply.get("faultstring") or reply.get("description")
+    return message or next(iter(reply.values()))["message"]
 
 
 def _fault(status):

@@ -8,6 +8,7 @@ from threading import Event
 from django.db import OperationalError
 from greenlet import getcurrent
 
+from orchestrator.autoscaling.scheduler import Evaluator
 from orchestrator.engine.apply.runner import Runner
 from tests.support.world import WorkerDied
 
@@ -24,6 +25,7 @@ class Worker:
         wire = Wire(world, self)
         self.runtime = replace(world.runtime, pool=self, connect=lambda *_: wire, stopping=Event())
         self.runner = Runner(self.runtime)
+        self.evaluator = Evaluator(self.runtime)
         self._is_dead, self._paused_until, self._waiting = False, self._clock.now, []
 
     @property

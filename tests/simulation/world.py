@@ -90,6 +90,14 @@ class FaultyWorld:
         (worker := self._free_worker()).start(scan_if_due)
         self.wait(1)
 
+    def autoscale(self, seconds):
+        """Let time pass, while every worker looks for groups to evaluate."""
+        end, interval = self.clock.after(seconds), self.runtime.scale_interval
+        while self.time < end:
+            for worker in self._workers:
+                worker.start(partial(worker.evaluator.sweep, lambda work, claim, lane: work(claim)))
+            self.wait(min(interval, end - self.time).total_seconds())
+
     def replace(self, worker):
         if worker in self._workers:
             self._workers[self._workers.index(worker)] = Worker(self, next(self._names))

@@ -13,6 +13,7 @@ import yaml
 _MEMBER = {"OS::Heat::AutoScalingGroup": "resource", "OS::Heat::ResourceGroup": "resource_def"}
 _OF_THE_GROUP = {
     *("count", "desired_capacity", "min_size", "max_size", "cooldown", "rolling_updates"),
+    "drain",
     *("Size", "DesiredCapacity", "MinSize", "MaxSize", "Cooldown"),
     *("removal_policies", "removal_policies_mode"),
 }

@@ -165,12 +165,15 @@ class _Case:
             return True
         if self._is_removed_by_name() or ("heal" in kinds and self._is_dead()):
             return True
+        # Ask this first, while the member is whole: the answer is kept for its other parts.
+        if verb == "delete" and any(map(self._is_surplus, self._lineage(self._row))):
+            return True
         is_updating = is_applying or self._is_replaced()  # scaling may finish an update's clean-up
         return (
             (is_updating and self._is_redefined())
             or self._is_named(self._path(self._row))
             or self._uses_something_new(within=() if is_updating else self._member_path())
-            or (verb == "delete" and any(map(self._is_surplus, self._lineage(self._row))))
+            or (is_updating and verb == "delete" and self._gives_way_to_a_spare())
         )
 
     # Where it is in its stack
@@ -278,6 +281,24 @@ class _Case:
 
     def _is_removed_by_name(self):
         return any(_arguments(it).get("removes") in self._path(self._row) for it in self._commands)
+
+    def _gives_way_to_a_spare(self):
+        """Whether its member is outdated, and a newer one with the new definition works instead."""
+        for member in self._lineage(self._row):
+            group = self._group_of(member)
+            if (
+                not group
+                or group.implementation not in _SCALING_GROUPS
+                or self._is_protected(member)
+            ):
+                continue
+            pairs = zip(self._texts, self._definitions(member), strict=True)
+            versions = [it and (it, text.files_of(it)) for text, it in pairs]
+            ready = {it.name for it in self._contents[group.physical_id] if it.id in self._ready_at}
+            is_outdated = any(it != versions[0] or (it and it[0].is_renewed) for it in versions)
+            if is_outdated and len(ready - {member.name}) >= self._smallest_size(group):
+                return True
+        return False
 
     def _is_protected(self, member):
         rows = {it.id for it in self._rows.values() if it.name == member.name}

@@ -142,4 +142,4 @@ def _any_of(names: Sequence[str]) -> str:
     Other characters become "any character", so the result needs no escape in a PromQL string.
     """
     patterns = (re.sub(r"[^\w:-]", ".", it, flags=re.ASCII) for it in names)
-    return f"({'|'.join(patterns)})(:[0-9]+)?"
+    return "|".join(f"{it}|{it}:.*" for it in patterns)

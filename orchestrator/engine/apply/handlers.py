@@ -186,5 +186,5 @@ def _end_unfinished_rows(op: Operation, scope: StackRecord) -> None:
             op.conclude(row, succeeded=op.owns(row))
         elif row.is_unstarted and op.command.kind is not Kind.CHECK:
             op.journal.set_reason(row, f"Not started, {op.failures.halt_reason}")
-        if row.sizing and row.exists and row.has_failed and keep_the_best_members(op, row):
+        if row.sizing and row.exists and keep_the_best_members(op, row):
             refresh_above(op.workspace, row)

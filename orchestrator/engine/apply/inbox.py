@@ -12,6 +12,7 @@ from orchestrator.engine.groups.controller import Declined
 from orchestrator.engine.groups.members import note_stable_definition
 from orchestrator.engine.groups.sizing import find_group
 from orchestrator.engine.state.commands import CommandRecord
+from orchestrator.engine.state.observations import still_news
 from orchestrator.engine.state.records import ResourceRecord
 
 from .growing import grow
@@ -37,6 +38,9 @@ class Inbox:
             self._protect(command.plan.retained if command.plan else ())
             if command.progress == Progress.RUNNING:  # another worker began it
                 self._spawn(command, is_resumed=True)
+            elif command.plan:  # so that the update sheds the members that its plan named
+                for row, seen in still_news(self._graph, command.plan.news):
+                    self._journal.set_observed(row, seen)
 
     def _protect(self, row_ids: Iterable[str]) -> None:
         """Apply a new Retain policy at once, since the update may fail before it reaches the

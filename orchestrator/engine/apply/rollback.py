@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec import convert, to_builtins
+from msgspec.structs import replace
 
 from orchestrator.datatypes.rows import Sizing
 from orchestrator.datatypes.stages import Stage
@@ -54,19 +55,26 @@ def begin_rollback(op: Operation, revision: int) -> None:
 
 
 def keep_the_best_members(op: Operation, group: ResourceRecord) -> bool:
-    """After a rollout stops, keep each retired member whose spare does not work.
+    """After a failure, keep each retired member that works and is still worth its place.
 
-    Returns whether any was kept.
+    That is one whose spare does not work, and one that an unfinished update had yet to shed: later
+    scaling counts from the members that are there. Returns whether any was kept.
     """
     assert group.sizing is not None
     graph, members = op.graph, op.graph.stacks[group.physical_id]
     ranked, size = names_to_keep(graph, members), group.sizing.size
+    if op.command.kind.is_for_whole_stack and (before := group.checkpoint.get("sizing")):
+        rows = (graph.current(members.id, name) for name in ranked)
+        there = sum(it.role != Role.RETIRED or it.is_in_service for it in rows)
+        size = max(size, min(before["size"], there))
     best = (graph.current(members.id, name) for name in ranked[:size])
     if recalled := [row for row in best if row.role == Role.RETIRED and row.is_in_service]:
         for row in recalled:
             op.journal.promote(row)
         for name in ranked[size:]:
             op.journal.set_role(graph.current(members.id, name), Role.RETIRED)
+        group.sizing = replace(group.sizing, size=size, max=max(size, group.sizing.max))
+        op.journal.save(group)
     return bool(recalled)
 
 

@@ -54,7 +54,7 @@ def record_scaling(
     if isinstance(arguments, Autoscale):
         return f"Resizing from {before} to {after}: {arguments.because}"
     if isinstance(arguments, Replace):
-        return f"Replacing {', '.join(arguments.members)}: {arguments.because}"
+        return f"{'Keeping' if arguments.keeps else 'Replacing'} {', '.join(arguments.members)}: {arguments.because}"
     if command.kind is Kind.HEAL:
         return "Replacing its lost members"
     if isinstance(arguments, Resize) and arguments.removes:

@@ -6,10 +6,14 @@ definition, so an update that failed or was cancelled spreads no further.
 
 from dataclasses import replace
 
+from msgspec import structs
+
+from orchestrator.datatypes import events
 from orchestrator.datatypes.commands import Autoscale, Replace
 from orchestrator.datatypes.status import Kind
 from orchestrator.engine.groups.controller import Move, Occasion
 from orchestrator.engine.groups.members import members_of, new_member_name, stable_properties
+from orchestrator.engine.groups.sizing import count_after_signal
 from orchestrator.engine.plan.blueprints import with_members
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
@@ -19,6 +23,7 @@ from orchestrator.resources.nesting import Blueprint
 from .converge import Convergence
 from .objects.inspection import record_listed_drift
 from .objects.lifecycle import Lifecycle
+from .operations.operation import Operation
 from .traversal import Traversal
 
 
@@ -41,6 +46,7 @@ async def scale(members: StackRecord, lifecycle: Lifecycle, traversal: Traversal
             await growth.ended(members.id)
         elif op.command.kind is not Kind.HEAL or arguments:  # self-healing has just had a scan
             await _read_members(lifecycle, members)
+            _count_again(op, group)
         blueprint, steps = with_members(
             _at_its_size(blueprint, group),
             members_of(graph, members),
@@ -53,6 +59,9 @@ async def scale(members: StackRecord, lifecycle: Lifecycle, traversal: Traversal
         is_done = await convergence.stack(members, blueprint, untouched)
         if is_done and not op.halted:
             await traversal.clean(members)
+        else:  # a member that fails to be rebuilt is no reason to keep the surplus
+            surplus = {it.name for it in steps if it.move is Move.REMOVE}
+            await traversal.clean(members, [it for it in graph.rows(members) if it.name in surplus])
     except Exception as error:
         op.fail(group, op.failures.explain(group, error))
 
@@ -87,6 +96,21 @@ async def _read_members(lifecycle: Lifecycle, members: StackRecord) -> None:
         await growth.ended(members.id)
         started = growth.started[members.id]
         await record_listed_drift(lifecycle.op, members)
+
+
+def _count_again(op: Operation, group: ResourceRecord) -> None:
+    """Shrink by less if a signal counted without members that a fresh read shows to be back."""
+    command, sizing = op.command, group.sizing
+    assert command.scaling is not None
+    if not sizing or command.kind is not Kind.SIGNAL or _occasion(command) is not Occasion.SCALE_IN:
+        return
+    working, after = count_after_signal(op.graph, command, group)
+    if working > command.scaling.before and after > sizing.size:
+        command.scaling = structs.replace(command.scaling, before=working, after=after)
+        group.sizing = structs.replace(sizing, size=after)
+        op.journal.save(command)
+        op.journal.remark(group, events.Recounted(working, after))
+        op.journal.save(group)
 
 
 def _occasion(command: CommandRecord) -> Occasion:

@@ -41,6 +41,8 @@ class Traversal:
         return await self._traverse(rows, self.remove, lambda row: row.uses + row.former_uses)
 
     def needs_cleaning(self, row: ResourceRecord) -> bool:
+        if row.role == Role.RETIRED and self._op.guard.keeps(row):
+            return False
         if row.role == Role.RETIRED:  # a growth deletes its own failed members
             return (
                 self._op.owns(row)
@@ -52,7 +54,7 @@ class Traversal:
         """Delete what an update has retired, now that all its users have moved."""
 
         async def visit(row: ResourceRecord) -> bool:
-            if row.role == Role.RETIRED:
+            if row.role == Role.RETIRED and self.needs_cleaning(row):
                 return await self.remove(row)
             if self.needs_cleaning(row) and (nested := self._graph.nested(row)):
                 return self._op.conclude(row, await self.clean(nested))

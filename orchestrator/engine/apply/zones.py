@@ -55,6 +55,13 @@ def _movable_member(
     if (found := op.graph.group_and_member(row)) is None:
         return None
     member = op.graph.current(found[1].stack_id, found[1].name)
+    marked_until = found[0].as_group.full_zones.get(member.as_member.zone)
+    if (
+        marked_until
+        and row.created_at
+        and marked_until - AVOIDED_FOR < row.created_at < marked_until
+    ):
+        return None  # it stayed in a zone that was known to be full, and would again
     may_move = member.was_never_finished or op.command.scaling is not None
     return (
         found if member.as_member.zone and may_move and not holds_data(op.graph, member) else None

@@ -50,6 +50,8 @@ class Member:
     is_busy: bool = False
     has_lost_part: bool = False
     """Something in it, not necessarily its server, is missing or broken and can be replaced."""
+    is_new: bool = False
+    """It has yet to be built in full."""
     zone: str = ""
     holds_data: bool = False
     is_protected: bool = False
@@ -142,15 +144,14 @@ def reconcile(
 def removal_order(members: Iterable[Member]) -> list[Member]:
     """Sort members in the order in which a scale-in removes them."""
 
-    def worth(it: Member) -> tuple[bool, bool, bool, bool, Health, bool, bool]:
-        was_built = it.health > Health.NEVER_BUILT
+    def worth(it: Member) -> tuple[bool | Health, ...]:
         health = min(it.health, Health.UNHEALTHY) if it.is_down else it.health
-        stays = not it.is_leaving
         return (
             not it.must_go,
             it.is_protected,
-            was_built,
-            stays,
+            health > Health.NEVER_BUILT,
+            not it.is_leaving,
+            health > Health.LOST and not it.is_new,
             health,
             not it.is_late,
             it.is_stable,
@@ -208,7 +209,7 @@ def _step_to_stay(
 ) -> MemberStep:
     if occasion is Occasion.UPDATE:
         return MemberStep(Move.APPLY, member.name)
-    needs_building = Health.LOST if occasion is Occasion.SCALE_IN else Health.UNHEALTHY
+    needs_building = Health.NEVER_BUILT if occasion is Occasion.SCALE_IN else Health.UNHEALTHY
     if replacing is not None:
         if member.name in replacing and not member.is_protected:
             because = _TROUBLES.get(member.health, "its application is dead")

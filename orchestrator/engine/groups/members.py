@@ -38,8 +38,9 @@ def members_of(graph: Graph, stack: StackRecord, command: int | None = None) -> 
 
 
 def names_to_keep(graph: Graph, stack: StackRecord) -> list[str]:
-    """The members' names, with the one most worth keeping first."""
-    return [member.name for member in reversed(removal_order(members_of(graph, stack)))]
+    """The members' names, with the one most worth keeping first, but those that must go."""
+    members = (it for it in members_of(graph, stack) if not it.must_go)
+    return [member.name for member in reversed(removal_order(members))]
 
 
 def count_working(graph: Graph, stack: StackRecord, size: int) -> int:
@@ -87,6 +88,7 @@ def _describe(graph: Graph, row: ResourceRecord, command: int | None) -> Member:
         position=row.position,
         is_busy=row.is_busy or row.role == Role.INCOMING,
         has_lost_part=graph.has_lost(row),
+        is_new=row.was_never_finished,
         zone=state.zone,
         holds_data=bool(state.zone) and holds_data(graph, row),
         is_protected=state.is_protected,
@@ -113,7 +115,11 @@ def _health(graph: Graph, row: ResourceRecord) -> Health:
     """Judge a member by its servers, or by all its parts if it has no server."""
     parts = list(parts_of(graph, row))
     vital = [it for it in parts if it.type.is_server] or parts
-    is_unfinished = row.stage == Stage.PARTIAL and not row.is_busy
+    if not row.was_never_finished:  # it serves without what a failed update meant to add
+        vital = [it for it in vital if not it.was_never_finished] or vital
+    is_unfinished = row.stage == Stage.PARTIAL and (
+        not row.is_busy or any(it.has_failed for it in vital)
+    )
     if not row.exists or is_unfinished or not (row.is_busy or _all_exist(vital)):
         return Health.NEVER_BUILT
     if any(it.is_gone for it in vital):

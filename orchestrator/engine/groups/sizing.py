@@ -12,7 +12,7 @@ from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.resources.scaling import Adjustment, ScalingPolicy, clamp
 
 from .controller import Declined, size_after_signal
-from .members import count_protected, count_working, desired_size
+from .members import count_protected, count_working, desired_size, members_of
 
 
 def find_group(graph: Graph, command: CommandRecord) -> ResourceRecord:
@@ -79,6 +79,15 @@ def _without(graph: Graph, group: ResourceRecord, name: str) -> int:
     is_counted = rows[0].role == Role.CURRENT and not rows[0].as_member.canary_of
     low, _ = scheduled_bounds(group.sizing, group.as_group.assessment.window)
     return max(low, group.sizing.size - is_counted)
+
+
+def count_after_signal(
+    graph: Graph, signal: CommandRecord, group: ResourceRecord
+) -> tuple[int, int]:
+    """Return how many members work now, and the size that the signal would make of that."""
+    adjustment, _ = _signalled(graph, signal, group)
+    working = sum(it.counts for it in members_of(graph, graph.stacks[group.physical_id]))
+    return working, clamp(adjustment.wanted_size(working), *bounds(graph, group))
 
 
 def asks_past_maximum(graph: Graph, signal: CommandRecord, group: ResourceRecord) -> bool:

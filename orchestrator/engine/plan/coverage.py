@@ -32,6 +32,7 @@ def to_store(plan: Plan) -> StoredPlan:
         horizon=max(starts, default=graph.root.created_at) if graph.has_open_commands else None,
         removals=plan.removals,
         retained=tuple(plan.retained),
+        news=graph.news,
         found_working=tuple(graph.found_working),
         altered=tuple(sorted(plan.altered)),
     )

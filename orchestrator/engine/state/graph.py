@@ -7,6 +7,7 @@ from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
+from orchestrator.datatypes.observed import Observed
 from orchestrator.datatypes.status import Role, State
 from orchestrator.language.values import reveal, same
 from orchestrator.resources.base import Instance, Site
@@ -66,6 +67,8 @@ class Graph:
         """For a plan: the rows whose last action failed, but whose object was just seen to work."""
         self.accepted_removals: Mapping[str, Collection[str]] = {}
         """For a plan: by group, the members that an unfinished update has named for removal."""
+        self.news: dict[str, tuple[Observed | None, Observed]] = {}
+        """For a plan: as in `StoredPlan`."""
         self.deleting: set[str] = set()
         """The rows that the running operation has set out to delete."""
         self._shared_ids: set[str] = set()
@@ -82,6 +85,10 @@ class Graph:
             self.note_object(row.physical_id, row)
         self.last_position = max(self.last_position, row.position)
         self._slots[row.stack_id].setdefault(row.name, []).append(row)
+
+    def take_note(self, row: ResourceRecord, seen: Observed) -> None:
+        """For a plan: go by a fresh observation, which the update stores when it starts."""
+        self.news[row.id], row.observed = (row.observed, seen), seen
 
     def note_object(self, physical_id: str, row: ResourceRecord) -> None:
         if self.in_cloud.get(physical_id, row) is not row:

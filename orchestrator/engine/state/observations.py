@@ -1,6 +1,6 @@
 """Turns a read of the cloud into a row's `observed`. Polls, checks and scans all come here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from orchestrator.cloud.errors import brief, printable
@@ -68,3 +68,12 @@ def after_read(graph: Graph, row: ResourceRecord, seen: Seen | None, now: dateti
 def _plain(row: ResourceRecord, status: CloudStatus, now: datetime) -> Observed:
     before = row.observed
     return before if before and not row.drift and before.status is status else Observed(status, now)
+
+
+def still_news(
+    graph: Graph, news: Mapping[str, tuple[Observed | None, Observed]]
+) -> Iterator[tuple[ResourceRecord, Observed]]:
+    """Yield what a plan saw of each row, unless something newer is on record by now."""
+    for row_id, (before, seen) in news.items():
+        if (row := graph.resources.get(row_id)) and row.observed == before and not row.is_busy:
+            yield row, seen

@@ -5,7 +5,7 @@ from orchestrator.language.values import is_known
 
 from ..base import Properties
 from ..queries import Query, check_query, query_fields
-from ..schema import Finite, String, seconds
+from ..schema import Number, String, seconds
 from .base import GROUP, GROUP_EXAMPLE, ScalingRule
 
 
@@ -27,8 +27,8 @@ class ScalingTarget(ScalingRule):
     name = "Hearth::Scaling::Target"
     properties = {
         **GROUP,
-        "per_member": Finite("For a total: how much of it one member carries.", in_place=True),
-        "average": Finite("For a mean over the members: the value to keep it at.", in_place=True),
+        "per_member": Number("For a total: how much of it one member carries.", in_place=True),
+        "average": Number("For a mean over the members: the value to keep it at.", in_place=True),
         "listener": String(
             "An Octavia listener, whose active connections are the total.",
             refers_to="listener",

@@ -10,7 +10,7 @@ from ..base import Instance, Properties
 from ..nesting import Canary, Nest, Rolling, gather, member_type, reach_inside, rolling_fields
 from ..queries import Query, query_fields
 from ..scaling import ZONE, GroupKeys, Measure, PolicyKeys, ScalingGroup, ScalingPolicy
-from ..schema import Boolean, Finite, Integer, List, Map, Number, String, seconds
+from ..schema import Boolean, Integer, List, Map, Number, String, seconds
 
 _CANARY = Map(
     "Extra members that try a new definition before any other member gets it.",
@@ -18,7 +18,7 @@ _CANARY = Map(
         "size": Integer("How many.", default=1, min=1),
         "bake": seconds("Seconds that they must stay healthy.", default=300),
         **query_fields("A PromQL query that gives one number, such as their share of errors."),
-        "max": Finite("The highest value of the query that passes.", min=0),
+        "max": Number("The highest value of the query that passes.", min=0),
         "approve": Boolean("Whether a person must approve after the bake.", default=False),
     },
 )

@@ -107,14 +107,17 @@ def test_while_a_group_scales_a_signal_is_declined_and_a_resize_waits(world):
     assert (stack.signal_outcomes(), world.cloud.statuses) == (outcomes, ["ACTIVE"] * 4)
 
 
-def test_a_signal_during_an_update_is_declined(world):
-    stack = world.create(group(1, by(1), member=SERVER))
+def test_during_an_update_a_scale_out_is_applied_and_a_scale_in_declined(world):
+    for name, step in (("grown", 1), ("kept", -1)):
+        stack = world.create(group(2, by(step), member=SERVER), name=name)
+        stack.start_update(group(3, by(step), member=SERVER))
+        world.wait(1)
+        stack.signal("policy")
+        world.settle()
 
-    stack.start_update(group(2, by(1), member=SERVER))
-    stack.signal("policy")
-    world.settle()
-
-    assert stack.signal_outcomes() == ["Declined: the stack is being updated"]
+        outcome = "Applied: from 3 to 4" if step > 0 else "Declined: the stack is being updated"
+        assert stack.signal_outcomes() == [outcome]
+        assert len(stack.members("group")) == 3 + (step > 0)
 
 
 def test_scaling_in_removes_the_failed_first_and_then_the_oldest(world):

@@ -8,7 +8,7 @@ from orchestrator import commands
 from orchestrator.sandbox.models import Server
 from tests.support.drift import drift_of, server_ids
 from tests.support.groups import bare, scaling, signal
-from tests.support.templates import of, ref, server, template
+from tests.support.templates import failing, of, ref, server, template, volume
 
 MEMBER = json.dumps(
     {
@@ -226,3 +226,86 @@ def test_healing_spares_a_member_whose_lost_server_a_cancelled_roll_has_replaced
     world.settle()
 
     assert (texts(world), renewed in running(world)) == (["new", "old"], True)
+
+
+def set_status(world, members, status):
+    world.cloud.servers[0].tenant.servers.filter(
+        uuid__in=[it.physical_id for it in members]
+    ).update(status=status)
+
+
+def test_a_scale_in_counts_the_members_that_have_come_back_since_the_last_scan(world):
+    stack = world.create(scaling(bare(), desired_capacity=5))
+    set_status(world, sick := stack.members("web")[:3], "ERROR")
+    stack.scan()
+    set_status(world, sick, "ACTIVE")
+    signal(stack, "down")
+    assert world.cloud.statuses == ["ACTIVE"] * 4
+
+
+def test_a_scale_in_rebuilds_no_lost_member(world):
+    stack = world.create(scaling(bare(), desired_capacity=3))
+    before = server_ids(world)
+    set_status(world, stack.members("web")[:2], "ERROR")
+    signal(stack, "down")
+    assert server_ids(world) < before
+    assert world.cloud.statuses == ["ACTIVE", "ERROR"]
+
+
+def test_an_update_that_shrinks_a_group_reads_its_members_first(world):
+    stack = world.create(scaling(bare(), desired_capacity=2))
+    set_status(world, stack.members("web")[1:], "ERROR")
+    stack.update(scaling(bare(), desired_capacity=1))
+    assert (stack.status, world.cloud.statuses) == ("UPDATE_COMPLETE", ["ACTIVE"])
+
+
+def test_an_update_that_shrinks_a_growing_group_sheds_the_member_that_still_boots(world):
+    stack = world.create(scaling(bare(), desired_capacity=1))
+    before = server_ids(world)
+    world.cloud.set(build_seconds=60)
+    stack.signal("up")
+    world.wait(10)
+    stack.update()
+    assert server_ids(world) == before
+
+
+@pytest.mark.parametrize(("policy", "size"), [("up", 6), ("down", 4)])
+def test_scaling_counts_the_members_that_a_failed_update_had_yet_to_shed(world, policy, size):
+    stack = world.create(scaling(bare(), desired_capacity=5))
+    stack.update(scaling(bare(user_data="v2", metadata={"sandbox_fail": "x"}), desired_capacity=3))
+    assert stack.status == "UPDATE_FAILED"
+    signal(stack, policy)
+    assert world.cloud.statuses == ["ACTIVE"] * size
+
+
+def test_a_member_still_counts_if_an_update_failed_to_add_a_second_server_to_it(world):
+    def member(**more):
+        return {"m.yaml": template(vm=server(), **more)}
+
+    stack = world.create(scaling({"type": "m.yaml"}, desired_capacity=3), files=member())
+    stack.update(files=member(gate=failing("vm"), side=server() | {"depends_on": ["gate"]}))
+    assert "short" not in [it.code for it in stack.row.conditions]
+    signal(stack, "down")
+    assert world.cloud.statuses == ["ACTIVE"] * 2
+
+
+def test_rebuilding_a_member_leaves_the_volume_that_a_failed_update_gave_it(world):
+    def member(**more):
+        return {"m.yaml": template(vm=server(), **more)}
+
+    stack = world.create(scaling({"type": "m.yaml"}), files=member())
+    stack.update(files=member(disk=volume(), gate=failing("disk")))
+    set_status(world, [stack[f"web/{stack.members('web')[0].name}/vm"]], "ERROR")
+    stack.scan()
+    signal(stack, "up")
+
+    assert (stack["web"].status, world.cloud.statuses) == ("UPDATE_COMPLETE", ["ACTIVE"])
+    assert world.cloud.count("DELETE .*/volumes/") == 0
+
+
+def test_a_resize_sheds_its_surplus_even_if_a_member_that_stays_fails_again(world):
+    files = {"m.yaml": template(vm=server(), gate=failing("vm"))}
+    stack = world.create(scaling({"type": "m.yaml"}, desired_capacity=3), files=files)
+    stack.resize("web", 2)
+    world.settle()
+    assert len(server_ids(world)) == 2

@@ -56,6 +56,11 @@ class Guard:
             why = "nothing asked for that. An update can do it"
         raise Forbidden(f"Hearth would have to {'erase' if erases else verb} it, but {why}.")
 
+    def keeps(self, row: ResourceRecord) -> bool:
+        """Whether scaling must leave this retired row, which holds data, to the next update."""
+        is_at_risk = self._command.scaling is not None and self._would_lose_data(row)
+        return is_at_risk and self._by_the_controller(row, Verb.DELETE) is None
+
     def _by_the_command(self, row: ResourceRecord, verb: Verb, erases: bool) -> Allowed | None:
         command = self._command
         if command.is_rolling_back:
