@@ -27,10 +27,7 @@ def why_refused(stack: Stack, kind: Kind) -> str:
     if kind is Kind.CHECK and is_empty:
         return "The stack was never created, so there is nothing to check."
     if kind is Kind.RESUME:
-        can_resume = stack.action == Action.SUSPEND or stack.status == "RESUME_FAILED"
-        if stack.action == Action.ADOPT:
-            can_resume = Resource.objects.filter(root=stack, suspended=True).exists()
-        return "" if can_resume else "The stack is not suspended."
+        return "" if _can_resume(stack) else "The stack is not suspended."
     if kind is Kind.SUSPEND:
         return "The stack is already suspended." if action == Action.SUSPEND else ""
     # An update is allowed after a failed suspend, because it resumes every member. Scaling would
@@ -39,6 +36,16 @@ def why_refused(stack: Stack, kind: Kind) -> str:
     if is_suspended and kind not in (Kind.DELETE, Kind.PRUNE):
         return "The stack is suspended. Resume it first."
     return ""
+
+
+def _can_resume(stack: Stack) -> bool:
+    if stack.action == Action.SUSPEND or stack.status == "RESUME_FAILED":
+        return True
+    # A check or a failed update may have followed a failed resume, and replaced its status.
+    may_hold_any = stack.state == State.FAILED or "suspended" in stack.health
+    if stack.action == Action.ADOPT or (may_hold_any and stack.state != State.IN_PROGRESS):
+        return Resource.objects.filter(root=stack, suspended=True, deleted_at=None).exists()
+    return False
 
 
 def _is_half_adopted(stack: Stack) -> bool:

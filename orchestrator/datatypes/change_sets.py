@@ -27,6 +27,8 @@ class Step(Struct, frozen=True, omit_defaults=True):
     resource_id: str = ""
     is_rollout: bool = False
     """If so, `path` has "*" for a member's name, and the step covers any member of the group."""
+    former_path: str = ""
+    """For a rollout's step that also renames the resource, its path until then."""
 
 
 class StoredPlan(Struct, frozen=True, omit_defaults=True):
@@ -36,6 +38,10 @@ class StoredPlan(Struct, frozen=True, omit_defaults=True):
 
     That work may go on until the update supersedes it, and no step can list what it does.
     """
+    at_horizon: tuple[str, ...] = ()
+    """The rows whose action started at `horizon`. Others may yet start at the same instant."""
+    last_position: int | None = None
+    """The highest position of any row. A member with a higher one was added after the plan."""
     removals: dict[str, list[str]] = {}
     """By the id of each group's row, the members that its removal policies name."""
     retained: tuple[str, ...] = ()

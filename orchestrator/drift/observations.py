@@ -9,6 +9,7 @@ from functools import cache
 from django.db.models import Q
 
 from orchestrator.cloud.errors import CloudError, brief, printable
+from orchestrator.datatypes.stages import Stage
 from orchestrator.engine.apply.objects.inspection import compare_with_listing
 from orchestrator.engine.apply.operations.targets import make_target
 from orchestrator.engine.connections import Connections
@@ -86,11 +87,11 @@ def gather(root: Stack, graph: Graph, runtime: Runtime) -> ScanResult:
 def _is_comparable(row: ResourceRecord) -> bool:
     """Whether to scan this row.
 
-    A failed or released row is not expected to match the cloud, so it is scanned only if it has
-    recorded drift, which must be able to clear.
+    An unfinished or released object is not expected to match its row, so it is scanned only if it
+    has recorded drift, which must be able to clear.
     """
     is_at_rest = row.is_monitored and row.exists and not row.is_busy
-    return is_at_rest and (bool(row.drift) or not (row.has_failed or row.may_be_released))
+    return is_at_rest and (bool(row.drift) or row.stage == Stage.CREATED)
 
 
 def _explain(error: Exception, rows: Sequence[ResourceRecord]) -> str:

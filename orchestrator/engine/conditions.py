@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from orchestrator.datatypes.conditions import Code, Condition, in_force
 from orchestrator.datatypes.groups import APPROVAL
 from orchestrator.datatypes.observed import CloudStatus
+from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, Role, State
 from orchestrator.engine.groups.members import count_serving, desired_size
 from orchestrator.engine.state.graph import Graph
@@ -47,14 +48,15 @@ def _findings(
     """Return a sentence for each thing that is wrong, by the code that it falls under."""
     root, path = graph.root, graph.path
     is_healthy = root.health.keys().isdisjoint(["failed", "drifted"])
-    rows = groups if is_healthy else list(graph.resources.values())
+    unusual = [it for it in graph.resources.values() if _is_unusual(it)]
+    rows = list(dict.fromkeys([*groups, *unusual]) if is_healthy else graph.resources.values())
     in_use = [it for it in rows if it.role == Role.CURRENT]
     is_rolled_back = (root.action, root.state) == (Action.ROLLBACK, State.COMPLETE)
     # A group is short of members while it grows, which is no news. It stays so while it heals.
     judged = (it for it in groups if Code.SHORT in before or not it.is_busy)
-    paused = (it for it in graph.resources.values() if it.paused_at)
+    paused = (it for it in unusual if it.paused_at)
     return {
-        Code.FAILED: _failures(graph, rows),
+        Code.FAILED: _failed(graph, rows, unusual),
         Code.SHORT: [sentence for it in judged for sentence in _shortage(graph, it)],
         Code.UNHEALTHY: [f"{path(it)} is {how}" for it in in_use if (how := _unhealthy_as(it))],
         Code.WAITING: [f"{path(it)} waits for {_awaited(it)}" for it in paused],
@@ -78,11 +80,51 @@ def _awaited(row: ResourceRecord) -> str:
     return f"its {row.paused_at} hook to be cleared"
 
 
+def _is_unusual(row: ResourceRecord) -> bool:
+    """Whether it may cause a condition that its stack's health counts do not show."""
+    is_whole = row.stage == Stage.CREATED and row.role == Role.CURRENT and not row.unapplied
+    return row.tainted or bool(row.paused_at) or not is_whole
+
+
+def _failed(
+    graph: Graph, rows: Sequence[ResourceRecord], unusual: Sequence[ResourceRecord]
+) -> list[str]:
+    """Say what failed or was left unfinished, and which extra objects that left in the cloud."""
+    if graph.root.state == State.IN_PROGRESS:
+        return []
+    at_rest = [it for it in unusual if not any(each.is_busy for each in graph.lineage(it))]
+    causes = _failures(graph, rows) or list(_unfinished(graph, at_rest))
+    extra = [
+        f"{graph.path(it)} keeps an extra object in the cloud until an update succeeds"
+        for it in at_rest
+        if _is_extra(graph, it)
+    ]
+    return [f"{_first_of(causes)} {_first_of(extra)}"] if causes and extra else causes or extra
+
+
+def _unfinished(graph: Graph, rows: Sequence[ResourceRecord]) -> Iterator[str]:
+    """Yield what the stack still lacks, though a later check or resume has replaced its status."""
+    root = graph.root
+    lacking = [it for it in rows if it.role == Role.CURRENT and (it.is_unstarted or it.unapplied)]
+    for row in lacking:
+        what = f"has yet to apply {', '.join(row.unapplied)}" if row.unapplied else "does not exist"
+        yield f"{graph.path(row)} {what}, until an update succeeds"
+    if not lacking and root.revision != root.good_revision and root.action != Action.ROLLBACK:
+        yield f"The last {'update' if root.good_revision else 'create'} did not finish"
+
+
+def _is_extra(graph: Graph, row: ResourceRecord) -> bool:
+    """Whether it was replaced, or shed by its group, and has yet to be deleted."""
+    if row.role == Role.CURRENT or not row.exists or row.is_gone or row.is_kept_in_cloud:
+        return False
+    is_member = not graph.stacks[row.stack_id].has_template
+    is_replaced = any(it is not row and it.exists for it in graph.named(row.stack_id, row.name))
+    return (is_member or is_replaced) and any(it.is_in_cloud for it in graph.with_contents(row))
+
+
 def _failures(graph: Graph, rows: Sequence[ResourceRecord]) -> list[str]:
     """Return the causes of the failures that stand, newest first."""
     root = graph.root
-    if root.state == State.IN_PROGRESS:
-        return []
     failed = [it for it in rows if it.has_failed and not it.is_secondary_failure]
     is_latest = all(it.command <= root.command for it in failed)
     # What a check found may have been repaired since. A failed update stays unfinished.

@@ -20,6 +20,8 @@ Drift = Mapping[str, Sequence[Difference] | None]
 Audit = Drift
 """The name under which released plug-ins import it for their `audit`."""
 
+RUNNING = "running"
+"""The word for an object that runs though its stack has suspended it."""
 MISSING = Difference("existence", "present", "missing", "missing", is_fatal=True)
 
 

@@ -3,8 +3,9 @@
 import pytest
 
 from orchestrator import commands
+from orchestrator.models import Stack
 from tests.support.groups import bare, scaling, signal
-from tests.support.templates import failing, server, template
+from tests.support.templates import failing, of, server, template
 
 HOOK = "resource_registry: {resources: {vm: {hooks: pre-create}}}"
 
@@ -129,3 +130,138 @@ def test_a_cloud_is_unreachable_until_a_scan_gets_its_answer(world, conditions):
     assert list(conditions()) == ["unreachable"]
     stack.scan()
     assert conditions() == {}
+
+
+def suspend_and_resume(stack):
+    for command in (stack.suspend, stack.resume):
+        command()
+        stack.world.settle()
+
+
+def test_a_cloud_that_the_first_release_could_not_reach_gets_its_condition(world, conditions):
+    stack = world.create(template(vm=server()))
+    world.cloud.fail("GET .*servers", 503, times=999)
+    stack.scan()
+    Stack.objects.update(conditions=[], scan_problem="")  # as the migrations leave it
+
+    stack.scan()
+
+    assert list(conditions()) == ["unreachable"]
+
+
+def test_a_cancelled_create_still_shows_after_a_suspend_and_resume(world, conditions):
+    slow = of("Heat::TestResource", wait_secs=10)
+    stack = world.start(template(slow=slow, vm=server() | {"depends_on": ["slow"]}))
+    world.wait(2)
+    stack.cancel()
+    world.settle()
+
+    suspend_and_resume(stack)
+
+    assert conditions() == {"failed": "vm does not exist, until an update succeeds."}
+    stack.update()
+    assert conditions() == {}
+
+
+def test_a_failed_update_still_shows_after_a_check(world, conditions):
+    stack = world.create(template(vm=server()))
+    world.cloud.fail("POST .*/action", 400)
+    stack.update(template(vm=server(flavor="m1.small")))
+
+    stack.check()
+
+    assert conditions() == {"failed": "vm has yet to apply flavor, until an update succeeds."}
+    stack.update()
+    assert conditions() == {}
+
+
+def test_an_update_that_was_cancelled_between_steps_still_shows_after_a_check(world, conditions):
+    def version(text):
+        slow = of("Heat::TestResource", value=text, action_wait_secs={"update": 10})
+        return template(slow=slow, vm=server(name=text) | {"depends_on": ["slow"]})
+
+    stack = world.create(version("old"))
+    stack.start_update(version("new"))
+    world.wait(2)
+    stack.cancel()
+    world.settle()
+
+    stack.check()
+
+    assert conditions() == {"failed": "The last update did not finish."}
+
+
+def test_a_deleted_nested_stack_shows_until_an_update_makes_it_again(world, conditions):
+    files = {"inner.yaml": template(vm=server())}
+    stack = world.create(template(inner={"type": "inner.yaml"}), files=files)
+
+    commands.delete_stack(
+        world.runtime, Stack.objects.get(id=stack["inner"].physical_id), by="test"
+    )
+    world.settle()
+
+    assert conditions() == {"failed": "inner does not exist, until an update succeeds."}
+    stack.update()
+    assert conditions() == {}
+
+
+def test_a_cancel_that_leaves_the_old_server_beside_the_new_says_so(world, conditions):
+    stack = world.create(template(vm=server()))
+    stack.start_update(template(vm=server(user_data="new")))
+    world.wait(1)
+
+    stack.cancel()
+    world.settle()
+
+    assert world.cloud.statuses == ["ACTIVE"] * 2
+    assert conditions()["failed"] == (
+        "Stack UPDATE cancelled. vm keeps an extra object in the cloud until an update succeeds."
+    )
+    stack.update()
+    assert (conditions(), world.cloud.statuses) == ({}, ["ACTIVE"])
+
+
+def test_a_mark_still_shows_after_a_suspend_and_resume(world, conditions):
+    stack = world.create(template(vm=server()))
+    stack.mark("vm")
+
+    suspend_and_resume(stack)
+
+    assert conditions() == {"unhealthy": "vm is marked unhealthy."}
+
+
+def test_a_group_that_a_failed_resume_leaves_suspended_is_short(world, conditions):
+    stack = world.create(scaling(bare(), desired_capacity=2))
+    stack.suspend()
+    world.settle()
+    world.cloud.fail("POST .*/action", 400, times=2)
+
+    stack.resume()
+    world.settle()
+
+    assert conditions()["short"] == "web has 0 of 2 members working."
+
+
+def test_a_failed_suspend_does_not_expect_stopped_or_broken_servers_to_be_suspended(
+    world, conditions, inject_fault
+):
+    def expected():
+        stack.scan()
+        rows = stack.members("web")
+        return [each.expected for it in rows for each in it.observed.differences]
+
+    stack = world.create(scaling(bare(), desired_capacity=4))
+    for member, fault in zip(stack.members("web"), ["stop", "break", "delete"], strict=False):
+        inject_fault(member, fault)
+    stack.scan()
+
+    stack.suspend()
+    world.settle()
+    assert (stack.status, expected()) == ("SUSPEND_FAILED", ["ACTIVE", "ACTIVE", "present"])
+
+    stack.resume()
+    world.settle()
+    assert conditions()["short"] == "web has 1 of 4 members working."
+    assert expected() == ["ACTIVE", "ACTIVE", "present"]
+    stack.repair()
+    assert (conditions(), world.cloud.statuses) == ({}, ["ACTIVE"] * 4)

@@ -9,6 +9,7 @@ from orchestrator.models import Command, Resource
 from orchestrator.sandbox.models import Address, Record
 
 from ..support.drift import MIXED, drift_of, let_time_pass, monitor_of, server_ids
+from ..support.groups import bare, scaling
 from ..support.world import hot
 
 CHAIN = hot("""
@@ -227,3 +228,18 @@ def test_what_a_person_clears_away_after_a_failed_delete_is_not_made_again(world
     let_time_pass(world, 120, step=30)
 
     assert (attempts(), len(world.cloud.servers)) == ([], 1)
+
+
+def test_a_member_whose_update_failed_is_still_scanned_and_healed(world):
+    stack = healing(world, scaling(bare()))
+    world.cloud.fail("POST .*/action", 400)
+    stack.update(scaling(bare(flavor="m1.small")))
+    world.wait(30)
+    stack.scan()
+    assert (stack.status, stack.members("web")[0].observed.differences) == ("UPDATE_FAILED", ())
+
+    world.cloud.servers[0].delete()
+    stack.scan()
+    world.settle()
+
+    assert [(it.status, it.flavor) for it in world.cloud.servers] == [("ACTIVE", "m1.tiny")]

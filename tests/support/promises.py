@@ -40,7 +40,8 @@ class Promises:
     def approved(self, root_id, plan):
         command = Command.objects.filter(root_id=root_id).latest("id").id
         standing = Resource.objects.filter(root_id=root_id, deleted_at=None).exclude(action="INIT")
-        if any(it.is_rollout for it in plan.changes):  # it covers the members added since, too
+        was_empty = any(it.before == 0 for it in plan.sizes)
+        if was_empty or any(it.is_rollout for it in plan.changes):  # it covers later members too
             standing = standing.filter(id__in=list(plan.graph.resources))
         self._may_destroy[command] = set(standing.values_list("id", flat=True)) - plan.destroys
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from orchestrator.datatypes.commands import Cancel, Outcome
 from orchestrator.datatypes.status import Action, Kind, Role, State
-from orchestrator.engine.plan.coverage import to_store
+from orchestrator.engine.plan.coverage import caused_by_drift, to_store
 from orchestrator.engine.plan.planner import draft_plan
 from orchestrator.engine.state.records import StackRecord
 from orchestrator.resources.nesting import Blueprint
@@ -124,9 +124,14 @@ async def _converge(root: StackRecord, lifecycle: Lifecycle, traversal: Traversa
         await record_drift(op)
     if command.action is Action.UPDATE and (options.converge or command.plan is None):
         # No stored plan knows the drift just found, and the first release stored none at all.
-        op.guard.add_plan(to_store(draft_plan(op.graph, convergence.bundle, options)))
+        plan = draft_plan(op.graph, convergence.bundle, options)
+        op.guard.add_plan(to_store(caused_by_drift(plan, command.id) if command.plan else plan))
     if await convergence.stack(root, Blueprint.main(convergence.bundle)) and not op.halted:
         root.good_revision = revision
+        for row in op.graph.resources.values():
+            if row.role == Role.RETIRED:  # if the cleanup fails, a later rollback may finish it
+                row.provenance["obsolete_in"] = revision
+                op.journal.save(row)
         await traversal.clean(root)
 
 
@@ -181,7 +186,11 @@ async def _prune(stack: StackRecord, lifecycle: Lifecycle, traversal: Traversal)
 def _end_unfinished_rows(op: Operation, scope: StackRecord) -> None:
     """After a failure, end every row still in progress, and say why the others never started."""
     for row in op.graph.below(scope):
-        if row.is_busy:
+        if row.is_busy and not (row.is_nested or op.owns(row)):
+            # Its work was interrupted for a delete, which a hook or the guard then prevented.
+            reason = f"Not finished, {op.failures.halt_reason}"
+            op.journal.set_status(row, row.action, State.FAILED, reason, is_secondary_failure=True)
+        elif row.is_busy:
             # A row that this command owns has succeeded, and was only waiting for the cleanup.
             op.conclude(row, succeeded=op.owns(row))
         elif row.is_unstarted and op.command.kind is not Kind.CHECK:

@@ -16,7 +16,7 @@ from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.groups.members import note_stable_definition
 from orchestrator.engine.plan.claims import Renames
-from orchestrator.engine.plan.comparison import erases_data, note_new_properties, outgrown
+from orchestrator.engine.plan.comparison import note_new_properties, outgrown
 from orchestrator.engine.plan.decisions import Decision, decide, goes_first, restriction
 from orchestrator.engine.plan.plans import Work
 from orchestrator.engine.state import identities
@@ -30,7 +30,6 @@ from orchestrator.resources.contract.protocols import AttachesToServer
 from .objects.hooks import note_hooks, pass_hook
 from .objects.lifecycle import Lifecycle
 from .operations.failures import Failure
-from .operations.guard import Forbidden
 from .traversal import Traversal
 
 
@@ -160,15 +159,8 @@ class ResourceApplier:
         if refusal and (decision.verb is not Verb.KEEP or self.work_for(name)):
             op.refuse(old, Action.UPDATE, refusal)
             return None
-        try:  # ask now, so that no replacement is made for an object that may not be deleted
-            erases = decision.kept and erases_data(
-                desired.type, desired.properties, decision.changed
-            )
-            op.guard.allow(old, decision.verb, erases=bool(erases))
-        except Forbidden as forbidden:
-            op.refuse(old, Action.UPDATE, str(forbidden))
-            return None
-        return decision
+        # Ask now, so that no replacement is made for an object that may not be deleted.
+        return op.allowed_part(decision, desired)
 
     async def _identify(self, row: ResourceRecord, desired: Desired) -> None:
         """Resolve names that the plan could not, for lack of a value or because the cloud was

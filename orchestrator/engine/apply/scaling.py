@@ -24,6 +24,7 @@ from .converge import Convergence
 from .objects.inspection import record_listed_drift
 from .objects.lifecycle import Lifecycle
 from .operations.operation import Operation
+from .stable_definitions import recover_stable_definition
 from .traversal import Traversal
 
 
@@ -70,6 +71,7 @@ def as_last_rolled_out(
     group: ResourceRecord, lifecycle: Lifecycle, traversal: Traversal
 ) -> tuple[Convergence, Blueprint]:
     """Return the group's stable blueprint, with no members yet, and what applies it."""
+    recover_stable_definition(group, lifecycle, traversal)
     members, stable = lifecycle.op.graph.stacks[group.physical_id], group.provenance.get("stable")
     row, file = group, stable["file"] if stable else members.file
     if stable:

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 
+from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.status import Action, Role, State
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.ordering import in_order
@@ -82,22 +83,31 @@ class Traversal:
         return True
 
     async def switch(self, stack: StackRecord, action: Action) -> bool:
-        """Suspend or resume a stack, at any depth."""
+        """Suspend or resume a stack, at any depth. Returns whether what waits for it may go on.
+
+        An object that is missing or in error fails the operation, but holds up nothing else.
+        """
+        op = self._op
 
         async def visit(row: ResourceRecord) -> bool:
             await self._lifecycle.settled(row)
-            if self._op.owns(row) and not row.is_busy:
-                return row.state == State.COMPLETE or (row.is_nested and not self._op.halted)
+            nested = self._graph.nested(row)
+            if op.owns(row) and not row.is_busy:  # done under another worker
+                if nested:
+                    return await self.switch(nested, action)
+                return row.state == State.COMPLETE or row.is_broken
             if not row.exists or (row.is_gone and row.has_failed):
                 return True  # there is no object, and its status says so already
-            if (nested := self._graph.nested(row)) is None:
-                return await self._lifecycle.perform(row, action)
-            self._op.begin(row, action)
-            succeeded = await self.switch(nested, action)
+            if nested is None:
+                return await self._lifecycle.perform(row, action) or row.is_broken
+            op.begin(row, action)
+            may_go_on = await self.switch(nested, action)
+            succeeded = may_go_on and not op.failures.has_cause(nested.id)
             if succeeded and nested.has_template and (lack := self._what_it_lacks(nested)):
                 self._journal.set_status(row, action, State.FAILED, lack, is_secondary_failure=True)
-                return True
-            return self._op.conclude(row, succeeded)
+            else:
+                op.conclude(row, succeeded)
+            return may_go_on
 
         rows, users_first = self._graph.rows(stack), action is Action.SUSPEND
         return await self._traverse(rows, visit, lambda row: row.uses, users_first=users_first)
@@ -133,6 +143,8 @@ class Traversal:
         return await self._traverse(rows, visit, lambda row: ())
 
     async def _remove(self, row: ResourceRecord) -> bool:
+        if row.is_busy and not self._op.guard.would_allow(row, Verb.DELETE):
+            await self._lifecycle.settled(row)  # it will stay, so its work must finish
         await self._lifecycle.interrupt(row)
         if row.deleted_at:
             return True

@@ -8,7 +8,7 @@ from random import Random
 from orchestrator.datatypes.groups import MemberState
 from orchestrator.datatypes.observed import CloudStatus
 from orchestrator.datatypes.stages import Stage
-from orchestrator.datatypes.status import Role
+from orchestrator.datatypes.status import Action, Role, State
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.provenance import StableDefinition
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
@@ -52,13 +52,15 @@ def count_working(graph: Graph, stack: StackRecord, size: int) -> int:
 
 def count_serving(graph: Graph, stack: StackRecord) -> int:
     """Count the members that do what their stack wants: they run, or it has suspended them."""
-    if stack.health.keys() <= {"complete", "suspended"}:
+    root = graph.root  # what a failed resume leaves suspended is no longer meant to be
+    is_intended = root.action in (Action.SUSPEND, Action.ADOPT) or root.state == State.IN_PROGRESS
+    if stack.health.keys() <= ({"complete", "suspended"} if is_intended else {"complete"}):
         return len(graph.names(stack))
 
     def serves(row: ResourceRecord) -> bool:
         health = _health(graph, row)
         if health is Health.STOPPED:
-            return any(it.suspended for it in parts_of(graph, row))
+            return is_intended and any(it.suspended for it in parts_of(graph, row))
         return health is Health.UNHEALTHY or health >= Health.DEGRADED
 
     return sum(not it.was_never_finished and serves(it) for it in member_rows(graph, stack))

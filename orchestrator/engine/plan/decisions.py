@@ -12,7 +12,7 @@ from orchestrator.language.values import is_known, reveal, same
 from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import Properties
 
-from .comparison import differing_properties, follows_a_repair, must_go_first, outgrown
+from .comparison import differing_properties, erases_data, follows_a_repair, must_go_first, outgrown
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,19 @@ def decide(desired: Desired, rows: Sequence[ResourceRecord], graph: Graph) -> De
     if old := next((row for row in rows if not row.is_unstarted), None):
         because = "it failed" if old.has_failed else "it is being deleted"
         because = "it is unhealthy" if old.tainted else because
-        because = _drift_of(old) if old.is_lost else because
+        because = drift_of(old) if old.is_lost else because
         return Decision(Verb.REPLACE, old, because=because, is_broken=True)
     return Decision(Verb.ADD)
+
+
+def without_destruction(decision: Decision, desired: Desired, remark: str) -> Decision:
+    """Return the decision without the changes that would replace or erase the object."""
+    if decision.verb is Verb.REPLACE and not decision.forcing:
+        return decision
+    erasing = (it for it in decision.changed if erases_data(desired.type, desired.properties, {it}))
+    left = {*decision.forcing, *erasing}
+    changed, skipped = decision.changed - left, {**decision.skipped, **dict.fromkeys(left, remark)}
+    return Decision(Verb.CHANGE if changed else Verb.KEEP, decision.row, changed, skipped=skipped)
 
 
 def goes_first(old: ResourceRecord, desired: Desired, is_broken_member: bool) -> bool:
@@ -116,7 +126,7 @@ def _compare(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
         because = _why(certain, forcing) + order
         return Decision(Verb.REPLACE, row, changed, because, bool(certain), forcing=forcing)
     if row.is_gone and changed:  # a missing object cannot be updated, and has nothing to lose
-        because = f"{_why(differing, unknown)}, and {_drift_of(row)}"
+        because = f"{_why(differing, unknown)}, and {drift_of(row)}"
         return Decision(Verb.REPLACE, row, changed, because, bool(differing), is_broken=True)
     for key in FACADE_KEYS:  # these change only the row, not the cloud
         if (value := getattr(desired, key)) or getattr(row, key):
@@ -128,7 +138,7 @@ def _compare(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
     if desired.repair_scope is RepairScope.ALL and row.drift and not row.is_broken:
         also = f"; {_why(differing, unknown)}" if differing or unknown else ""
         changed |= kind.properties.keys() & row.drifted
-        return replace(change, changed=changed, because=_drift_of(row) + also)
+        return replace(change, changed=changed, because=drift_of(row) + also)
     if differing or unknown:
         return replace(change, because=_why(differing, unknown), certain=bool(differing))
     if row.suspended or row.may_be_released or (row.has_failed and not row.is_nested):
@@ -192,7 +202,7 @@ def restriction(decision: Decision, restricted: Collection[str]) -> str:
     return f"{action} is restricted for resource." if action in restricted else decision.refusal
 
 
-def _drift_of(row: ResourceRecord) -> str:
+def drift_of(row: ResourceRecord) -> str:
     assert row.drift is not None
     return f"it was found {row.drift.summary.lower()}"
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.commands import Apply
-from orchestrator.datatypes.status import Deletion, RepairScope, State
+from orchestrator.datatypes.status import Deletion, RepairScope, Role, State
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.eval.scope import Setting
 from orchestrator.engine.groups.members import count_serving
@@ -32,7 +32,7 @@ from .blueprints import describe_members, draw_blueprint, with_members
 from .claims import Renames
 from .clashes import warn_of_clashes
 from .comparison import erases_data
-from .decisions import Decision, decide, restriction
+from .decisions import Decision, decide, drift_of, restriction
 from .findings import Findings, Place, PlanFrame, StopPlanning
 from .kept_resources import warn_of_what_is_kept
 from .plans import Change, Lookup, Plan, Planned, Resize, Work
@@ -129,6 +129,7 @@ class _Planner:
         self, blueprint: Blueprint, stack: StackRecord | None, place: Place, setting: Setting
     ) -> _Outcome:
         instances: dict[str, Instance] = {}
+        are_known = True
         frame = PlanFrame(
             self.bundle,
             blueprint,
@@ -140,13 +141,14 @@ class _Planner:
             self.findings.add(TemplateError(*blueprint.problems))
             self._check_parameters(frame, stack.parameters if stack else {}, place)
             if blueprint.member:
-                self._members(frame, stack, place, instances)
+                are_known = self._members(frame, stack, place, instances)
             else:
                 self._resources_of(frame, stack, place, instances)
             for row in self.graph.rows(stack) if stack else ():
                 if row.name not in frame.definitions and row.id not in self._renamed:
                     self._delete(row, self._why_gone(row, blueprint))
-        return _Outcome(instances, self._outputs(frame, place), blueprint.memory)
+        children = instances if are_known else None
+        return _Outcome(children, self._outputs(frame, place), blueprint.memory)
 
     def _resources_of(
         self, frame: PlanFrame, stack: StackRecord | None, place: Place, found: dict[str, Instance]
@@ -175,7 +177,8 @@ class _Planner:
 
     def _members(
         self, frame: PlanFrame, stack: StackRecord | None, place: Place, found: dict[str, Instance]
-    ) -> None:
+    ) -> bool:
+        """Plan a group's members. Returns False if spares may take the place of some."""
         blueprint, changes = frame.blueprint, self.plan.changes
         written = blueprint.definitions
         present = {row.name: row.position for row in (self.graph.rows(stack) if stack else ())}
@@ -186,7 +189,7 @@ class _Planner:
             work = Work.of(changes[before:])
             if work is Work.CHANGE or (work and not is_known(found[name].properties)):
                 changing += rows[:1]
-            if work is Work.CHANGE:
+            if work is Work.CHANGE and self._is_typical(rows):
                 self._note_rollout(blueprint, before)
         self._new_members(frame, [name for name in written if name not in present], place, found)
         if not written and blueprint.member:
@@ -209,6 +212,19 @@ class _Planner:
                 changing = [it for it in changing if not it.as_member.is_protected]
                 self._put_at_risk(changing, "if it is among the oldest, whose place spares take")
                 self._note_rollout(blueprint, before)
+                return not changing
+        return True
+
+    def _is_typical(self, rows: list[ResourceRecord]) -> bool:
+        """Whether a member's steps follow from the definition alone, and so hold for any member.
+
+        Those of a member that is marked, has drifted or was left half updated are its own.
+        """
+        group = self.graph.resources[self.graph.stacks[rows[0].stack_id].owner_id]
+        if (stable := group.provenance.get("stable")) and rows[0].revision > stable["revision"]:
+            return False
+        parts = (it for row in rows for it in self.graph.with_contents(row))
+        return all(it.is_settled and it.role == Role.CURRENT and not it.drift for it in parts)
 
     def _note_rollout(self, blueprint: Blueprint, start: int) -> None:
         """Mark the changes from `start` on as true of any member, if the members are all alike."""
@@ -304,11 +320,16 @@ class _Planner:
         if (row := decision.kept) is None:
             return decision
         may_be_lost = row.may_be_lost and (row.is_busy or row.id not in self.graph.found_working)
+        if may_be_lost and row.is_gone and row.has_failed:
+            return replace(decision, verb=Verb.REPLACE, because=drift_of(row), certain=True)
         if may_be_lost or row.id in self.graph.awaiting_delete:
             because = "if the delete of its stack begins first"
             if may_be_lost:
                 fate = "gone" if row.is_irreplaceable and not row.survived_delete else "broken"
                 because = f"if it is {fate}" if row.has_failed else "if its work fails"
+            return replace(decision, verb=Verb.REPLACE, because=because, certain=False)
+        if row.is_broken and decision.changed:  # the update reads it again first
+            because = f"{decision.because}; replaced if it is gone by then"
             return replace(decision, verb=Verb.REPLACE, because=because, certain=False)
         if decision.verb is Verb.CHANGE:
             self._changing[row.id] = decision.changed
@@ -371,6 +392,7 @@ class _Planner:
             self._put_at_risk(rows, f"what {name} holds is known only after apply")
             self.stack(blueprint, None, place, setting)  # lists no change, but validates a member
             return _Outcome()
+        may_keep_others = False
         if (sizing := blueprint.sizing) and place.copies:
             is_scaled = bool(row and row.sizing and before != row.sizing.configured)
             undoes_scaling = is_scaled and sizing.size != before
@@ -378,9 +400,11 @@ class _Planner:
             if row and row.is_busy and sizing.size < (before or 0):
                 staying = [it for it in rows if it.name in blueprint.definitions]
                 self._put_at_risk(staying, "if it fails or lags while the group is still scaling")
+                may_keep_others = True
         # An existing stack gets its own effort budget, so that one that grew can still be updated.
         with bounded_effort(self.bundle.limits) if stack else nullcontext():
-            return self.stack(blueprint, stack, place, setting)
+            after = self.stack(blueprint, stack, place, setting)
+        return replace(after, children=None) if may_keep_others else after
 
     def _list(self, planned: Planned, rows: list[ResourceRecord], place: Place) -> None:
         decision, desired, row = planned.decision, planned.desired, planned.decision.row

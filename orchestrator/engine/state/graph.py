@@ -153,6 +153,24 @@ class Graph:
                 yield from self.below(nested)
             yield row
 
+    def with_contents(self, row: ResourceRecord) -> list[ResourceRecord]:
+        """The row, and every row inside it at any depth."""
+        return [row, *self.below(nested)] if (nested := self.nested(row)) else [row]
+
+    def affected_by(self, row_ids: Iterable[str]) -> set[str]:
+        """Return these ids, and those of all rows whose values may depend on them."""
+        users = defaultdict(list)
+        for row in self.resources.values():
+            for used in {*row.uses, *row.former_uses}:
+                users[used].append(row)
+        found, queue = set(), list(row_ids)
+        while queue:
+            found.add(row_id := queue.pop())
+            holders = self.lineage(self.resources[row_id])[1:] if row_id in self.resources else []
+            for used in (row_id, *(it.id for it in holders)):
+                queue += (it.id for user in users.pop(used, ()) for it in self.with_contents(user))
+        return found
+
     def nested(self, row: ResourceRecord) -> StackRecord | None:
         # Check the type, because a key pair's id is its name, which could equal a stack's id.
         return self.stacks.get(row.physical_id) if row.is_nested else None

@@ -8,7 +8,7 @@ from orchestrator.datatypes.observed import CloudStatus, Mismatch, Observed
 from orchestrator.datatypes.stages import Stage
 from orchestrator.language.values import scrub
 from orchestrator.resources.base import Phase, Seen
-from orchestrator.resources.differences import MISSING, Difference, broken
+from orchestrator.resources.differences import MISSING, RUNNING, Difference, broken
 
 from .graph import Graph
 from .records import ResourceRecord
@@ -29,7 +29,8 @@ def after_comparison(
     if any(it.is_fatal for it in differences):
         status = CloudStatus.ABSENT if MISSING in differences else CloudStatus.ERROR
     else:
-        is_stopped = row.suspended != any(it.what == "status" for it in differences)
+        statuses = (it for it in differences if it.what == "status")
+        is_stopped = next((it.word != RUNNING for it in statuses), row.suspended)
         status = CloudStatus.STOPPED if is_stopped else CloudStatus.RUNNING
     if not differences:
         return _plain(row, status, now)

@@ -16,6 +16,8 @@ class StableDefinition(TypedDict):
 class Provenance(TypedDict, total=False):
     made_in: int
     """The revision under which its create or adoption began."""
+    obsolete_in: int
+    """The good revision that no longer needed it, and whose cleanup was to delete it."""
     referents: list[list[str]]
     """For each object that a property names: its kind, the name, and the id that the name had."""
     written_down: list[str]

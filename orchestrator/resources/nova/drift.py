@@ -7,7 +7,7 @@ from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError
 
 from ..base import Phase, Seen, Target
-from ..differences import Difference, broken
+from ..differences import RUNNING, Difference, broken
 
 FLAVOR = "flavor"
 _HALTED = {
@@ -31,10 +31,10 @@ def differences(
     expected = "SUSPENDED" if target.suspended else "ACTIVE"
     status = "ACTIVE" if server["status"] == "VERIFY_RESIZE" else server["status"]
     if status == "ERROR":
-        return [broken(status, server.get("fault", {}).get("message", ""), expected)]
+        return [broken(status, server.get("fault", {}).get("message", ""), "ACTIVE")]
     found = []
     if status != expected:
-        word = _HALTED[status][0] if status in _HALTED else "running"
+        word = _HALTED[status][0] if status in _HALTED else RUNNING
         found.append(Difference("status", expected, status, word))
     actual = server["flavor"]["original_name"]
     if actual != flavor and name_of(flavor) not in (actual, None):

@@ -7,7 +7,18 @@ from orchestrator.json_bodies import Shape
 
 from ..models import Record
 from ..rest import Json, Refusal, Request, add_record, change_record
-from .zones import COMMON, DOMAIN, checked, find_zone, invalid, listing, open_zone, publish, service
+from .zones import (
+    COMMON,
+    DOMAIN,
+    Missing,
+    checked,
+    find_zone,
+    invalid,
+    listing,
+    open_zone,
+    publish,
+    service,
+)
 
 _MUTABLE: dict[str, Shape] = {**COMMON, "records?": [str]}
 _NEW: dict[str, Shape] = {**_MUTABLE, "name": str, "type": str}
@@ -21,7 +32,7 @@ def _in_zone(request: Request, zone_id: str) -> QuerySet[Record]:
 
 def _find(request: Request, zone_id: str, uuid: str) -> Record:
     if (found := _in_zone(request, zone_id).filter(uuid=uuid).first()) is None:
-        raise Refusal(404, "Could not find RecordSet")
+        raise Missing("RecordSet")
     return found
 
 

@@ -14,7 +14,6 @@ from ..rest import (
     Service,
     add_record,
     change_record,
-    find_record,
     known_as,
     page,
 )
@@ -37,11 +36,14 @@ _FILTERS = ("name", "type", "email", "status", "description", "ttl")
 _STEP = 0.25
 
 
+class Missing(Refusal):
+    def __init__(self, noun: str) -> None:
+        super().__init__(404, f"Could not find {noun}", f"{noun.lower()}_not_found")
+
+
 def _error_body(refusal: Refusal) -> Json:
-    kind = "bad_request"
-    if refusal.status == 404:
-        noun = refusal.message.partition("Could not find ")[2].lower()
-        kind = f"{noun}_not_found".lstrip("_")
+    usual = "not_found" if refusal.status == 404 else "bad_request"
+    kind = refusal.kind if isinstance(refusal, Missing) else usual
     return {"code": refusal.status, "type": kind, "message": refusal.message}
 
 
@@ -86,7 +88,9 @@ def listing(request: Request, collection: str, records: Iterable[Record]) -> Jso
 
 
 def find_zone(tenant: Tenant, uuid: str) -> Record:
-    return find_record(tenant, "zone", uuid, "Could not find Zone")
+    if (zone := tenant.records.filter(kind="zone", uuid=uuid).first()) is None:
+        raise Missing("Zone")
+    return zone
 
 
 def open_zone(request: Request, uuid: str) -> Record:

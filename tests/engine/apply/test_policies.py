@@ -4,6 +4,7 @@ import pytest
 
 from orchestrator import commands
 from orchestrator.language.problems import TemplateError
+from tests.support.templates import of, template
 from tests.support.world import hot
 
 PAIR = hot("""
@@ -218,3 +219,21 @@ def test_a_retained_port_keeps_its_address_when_it_is_replaced(world):
     stack.update()
 
     assert [port.addresses.count() for port in world.cloud.ports] == [1, 1]
+
+
+def test_a_delete_whose_hook_times_out_ends_the_create_that_it_interrupted(world):
+    hooks = "resource_registry: {resources: {slow: {hooks: pre-delete}}}"
+    slow = of("Heat::TestResource", wait_secs=30)
+    stack = world.start(template(slow=slow), environment=hooks, timeout_minutes=1)
+    world.wait(2)
+
+    stack.delete()
+    world.wait(600)
+
+    assert (stack.status, stack["slow"].status) == ("DELETE_FAILED", "CREATE_FAILED")
+    assert stack.reason.endswith("No one cleared its pre-delete hook.")
+    stack.delete()
+    world.wait(1)
+    stack.clear_hook("slow")
+    world.settle()
+    assert stack.status == "DELETE_COMPLETE"

@@ -1,10 +1,14 @@
 """Rollback, cancel, and sending the earlier template again."""
 
+import json
+
 import pytest
 
 from orchestrator import commands
 from orchestrator.engine.state.store import Store
 from tests.engine.groups.test_rolling_updates import GROUPS
+from tests.support.groups import scaling
+from tests.support.templates import of, template
 from tests.support.world import hot
 
 SHOP = hot("""
@@ -324,3 +328,23 @@ def test_an_update_can_be_cancelled_with_a_check_queued_behind_it(world):
     world.settle()
 
     assert (stack.status, stack.reason) == ("UPDATE_FAILED", "Stack UPDATE cancelled")
+
+
+def test_a_rollout_begun_by_the_first_release_rolls_back_servers_that_boot_from_volumes(world):
+    def version(text, **more):
+        boot = {"image": "cirros", "volume_size": 1, "boot_index": 0, "delete_on_termination": True}
+        vm = of("Nova::Server", flavor="m1.tiny", user_data=text, block_device_mapping_v2=[boot])
+        vm = {key: vm[key] for key in ("type", "properties")}
+        group = scaling(vm, desired_capacity=2, rolling_updates={"max_batch_size": 1})
+        return template(**json.loads(group)["resources"], **more)
+
+    stack = world.create(version("old"))
+    stack.start_update(version("new", slow=of("Heat::TestResource", ["web"], wait_secs=900)))
+    world.wait(300)
+    world.forget_provenance()
+
+    stack.cancel(rollback=True)
+    world.settle()
+
+    assert stack.status == "ROLLBACK_COMPLETE", stack.reason
+    assert [it.properties["user_data"] for it in stack.members("web")] == ["old"] * 2

@@ -309,3 +309,64 @@ def test_a_resize_sheds_its_surplus_even_if_a_member_that_stays_fails_again(worl
     stack.resize("web", 2)
     world.settle()
     assert len(server_ids(world)) == 2
+
+
+@pytest.mark.parametrize("path", ["web", "tier/web"])
+def test_a_rollout_that_failed_in_the_first_release_does_not_spread(world, path):
+    def version(value):
+        properties = {"value": value, "fail": value == "bad"}
+        member = {"type": "OS::Heat::TestResource", "properties": properties}
+        group = scaling(member, desired_capacity=2, rolling_updates={"max_batch_size": 1})
+        text = group if path == "web" else template(tier={"type": "tier.yaml"})
+        return text, {"tier.yaml": group}
+
+    text, files = version("good")
+    stack = world.create(text, files=files)
+    text, files = version("bad")
+    stack.update(text, files=files)
+    world.forget_provenance()
+
+    signal(stack, path.replace("web", "up"))
+
+    assert [it.properties["value"] for it in stack.members(path)][1:] == ["good"] * 2
+
+
+def test_a_member_that_vanished_holds_up_no_other_resume(world):
+    stack = world.create(scaling(bare(), desired_capacity=2))
+    stack.suspend()
+    world.settle()
+    Server.objects.filter(uuid=stack.members("web")[0].physical_id).delete()
+
+    stack.resume()
+    world.settle()
+
+    assert (stack.status, stack["web"].status) == ("RESUME_FAILED",) * 2
+    assert (stack["up"].status, world.cloud.statuses) == ("RESUME_COMPLETE", ["ACTIVE"])
+    signal(stack, "up")
+    assert world.cloud.statuses == ["ACTIVE"] * 2
+
+
+def test_what_a_failed_resume_left_suspended_can_be_resumed_after_a_check(world):
+    stack = world.create(template(db=server(), app=server() | {"depends_on": ["db"]}))
+    stack.suspend()
+    world.settle()
+    world.cloud.fail("POST .*/action", 400)
+    stack.resume()
+    world.settle()
+    stack.check()
+
+    stack.resume()
+    world.settle()
+
+    assert (stack.status, world.cloud.statuses) == ("RESUME_COMPLETE", ["ACTIVE"] * 2)
+
+
+def test_the_plan_is_sure_to_replace_a_server_that_a_check_found_missing(world, inject_fault):
+    stack = world.create(template(vm=server()))
+    inject_fault(stack["vm"], "delete")
+    stack.check()
+
+    (change,) = stack.plan().changes
+
+    assert (change.verb, change.certain) == ("replace", True)
+    assert change.because == "it was found missing"

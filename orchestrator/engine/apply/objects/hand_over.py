@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from orchestrator.cloud.errors import CloudError, NotYet, TemporaryError
+from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.stages import Trigger
 from orchestrator.datatypes.status import Action, State
 from orchestrator.engine.apply.operations.caller import Abandoned
@@ -94,6 +95,8 @@ class HandOver:
                 try:
                     await self._op.caller.call(row, kind.release)
                 except NotYet:
+                    if allowed := self._op.guard.allow(row, Verb.DELETE):
+                        self._journal.event(row, Action.DELETE, State.IN_PROGRESS, allowed)
                     await self._driver.delete(row)
                     return
         await self._driver.drive(row, kind.release)

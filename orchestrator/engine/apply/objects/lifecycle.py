@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
 
+from orchestrator.cloud.errors import CloudError
 from orchestrator.datatypes.status import MAKING, Action, Role, State
 from orchestrator.engine.apply.operations.caller import Abandoned
 from orchestrator.engine.apply.operations.failures import Failure
@@ -191,13 +192,27 @@ class Lifecycle:
     async def _suspend(self, row: ResourceRecord) -> None:
         row.suspended = True
         self._journal.save(row)
-        if isinstance(row.type, Suspendable):
-            self._driver.accept(row, await self._driver.drive(row, row.type.suspend))
+        if not isinstance(row.type, Suspendable):
+            return
+        try:
+            seen = await self._driver.drive(row, row.type.suspend)
+        except CloudError as error:
+            if not error.may_have_acted:  # as for a server that someone has stopped
+                seen = await self._poller.observe(row)
+                row.suspended = seen is not None and seen.phase in (Phase.SUSPENDED, Phase.BUSY)
+            raise
+        self._accept_switch(row, seen)
 
     async def _resume(self, row: ResourceRecord) -> None:
         if isinstance(row.type, Suspendable):
-            self._driver.accept(row, await self._driver.drive(row, row.type.resume))
+            self._accept_switch(row, await self._driver.drive(row, row.type.resume))
         row.suspended = False
+
+    def _accept_switch(self, row: ResourceRecord, seen: Seen | None) -> None:
+        if seen is None or seen.phase is Phase.FAILED:  # there is nothing to resume
+            row.suspended = False
+            self.op.observe(row, seen)
+        self._driver.accept(row, seen)
 
     async def _check(self, row: ResourceRecord) -> None:
         seen = await self._poller.until_idle(row, await self._poller.observe(row))

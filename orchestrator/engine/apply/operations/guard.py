@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from orchestrator.datatypes.change_sets import StoredPlan, Verb
 from orchestrator.datatypes.events import Allowed, Permit
 from orchestrator.datatypes.stages import Stage
-from orchestrator.datatypes.status import Kind, Role
+from orchestrator.datatypes.status import Action, Kind, Role
 from orchestrator.engine.groups.controller import MemberStep, Move
 from orchestrator.engine.plan.coverage import Coverage, is_guarded
 from orchestrator.engine.state.commands import CommandRecord
@@ -19,8 +19,7 @@ from orchestrator.engine.state.records import ResourceRecord
 
 from .failures import Failure
 
-_FOR_THE_WHOLE_STACK = {
-    Kind.DELETE: Allowed(Permit.STACK_DELETED, "its stack is being deleted"),
+_STOPPING_OR_STARTING = {
     Kind.SUSPEND: Allowed(Permit.STACK_SUSPENDED, "its stack is being suspended"),
     Kind.RESUME: Allowed(Permit.STACK_RESUMED, "its stack is being resumed"),
 }
@@ -61,11 +60,23 @@ class Guard:
         is_at_risk = self._command.scaling is not None and self._would_lose_data(row)
         return is_at_risk and self._by_the_controller(row, Verb.DELETE) is None
 
+    def would_allow(self, row: ResourceRecord, verb: Verb, *, erases: bool = False) -> bool:
+        try:
+            self.allow(row, verb, erases=erases)
+        except Forbidden:
+            return False
+        return True
+
+    def uses_a_grown_group(self, row: ResourceRecord) -> bool:
+        """Whether its values may depend on a member that was added while this update ran."""
+        rows = self._graph.resources.values()
+        late = [it.id for it in rows if it.as_member.added_during == self._command.id]
+        return bool(late) and row.id in self._graph.affected_by(late)
+
     def _by_the_command(self, row: ResourceRecord, verb: Verb, erases: bool) -> Allowed | None:
         command = self._command
         if command.is_rolling_back:
-            is_older = row.provenance.get("made_in", 0) <= command.target_revision
-            if verb is Verb.REPLACE and is_older and self._would_lose_data(row):
+            if verb is not Verb.CHANGE and self._must_outlast_the_rollback(row, verb):
                 return None
             return Allowed(Permit.ROLLED_BACK, "its stack is being rolled back")
         if command.scaling:
@@ -75,7 +86,26 @@ class Guard:
             return Allowed(Permit.NAMED, "someone deleted its nested stack") if is_inside else None
         if command.kind in (Kind.CREATE, Kind.UPDATE):
             return self._by_the_plan(row, verb, erases)
-        return _FOR_THE_WHOLE_STACK.get(command.kind)
+        if command.kind is Kind.DELETE:
+            return Allowed(Permit.STACK_DELETED, "its stack is being deleted")
+        is_harmless = verb is Verb.CHANGE and not erases
+        return _STOPPING_OR_STARTING.get(command.kind) if is_harmless else None
+
+    def _must_outlast_the_rollback(self, row: ResourceRecord, verb: Verb) -> bool:
+        """Whether it holds data, and was in use at the revision that is being restored."""
+        graph, good = self._graph, self._command.target_revision
+        # The first release stored no `made_in`. A row's revision is that of its last change.
+        made_in = row.provenance.get("made_in", 0 if row.action == Action.UPDATE else row.revision)
+        if made_in > good or not self._would_lose_data(row):
+            return False
+        if verb is Verb.REPLACE:
+            return True
+        lineage = graph.lineage(row)
+        for retired in (it for it in lineage if it.role == Role.RETIRED):
+            is_shed_member = not graph.stacks[retired.stack_id].has_template
+            if is_shed_member or retired.provenance.get("obsolete_in") == good:
+                return False
+        return not (row.is_kept_in_cloud or any(it.is_retained for it in lineage))
 
     def _by_the_plan(self, row: ResourceRecord, verb: Verb, erases: bool) -> Allowed | None:
         for plan in self._plans:
@@ -88,6 +118,8 @@ class Guard:
             return Allowed(Permit.PLANNED, "its group grew during the update, which applies to it")
         if any(plan.is_past_horizon(row, verb) for plan in self._plans):
             return Allowed(Permit.LEFT_OVER, "it is the work of a command that was superseded")
+        if verb is Verb.CHANGE and not erases and self.uses_a_grown_group(row):
+            return Allowed(Permit.PLANNED, "a group that it uses grew during the update")
         return None
 
     def _by_the_controller(self, row: ResourceRecord, verb: Verb) -> Allowed | None:

@@ -6,7 +6,9 @@ from orchestrator.datatypes import events
 from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, RepairScope, State
+from orchestrator.engine.eval.frame import Desired
 from orchestrator.engine.plan.comparison import erases_data
+from orchestrator.engine.plan.decisions import Decision, without_destruction
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.observations import after_comparison, after_read
 from orchestrator.engine.state.records import ResourceRecord
@@ -21,6 +23,7 @@ from .guard import Forbidden, Guard
 from .workspace import Workspace
 
 MOST_REMARKS = 3
+_LEFT_FOR_LATER = "A group that it uses grew meanwhile. The next update applies that to it."
 
 
 class Operation:
@@ -95,6 +98,29 @@ class Operation:
             self.journal.remark(row, events.LeftUndone(text))
             self.command.remarks = [*self.command.remarks, remark][:MOST_REMARKS]
             self.journal.save(self.command)
+
+    def allowed_part(self, decision: Decision, desired: Desired) -> Decision | None:
+        """Return what the guard allows of a decision, or fail the operation and return None.
+
+        No plan foresees a group's growth. If that would destroy a reader of the group's members,
+        the reader keeps its old values, as it does after any other scale-out.
+        """
+        row = decision.row
+        assert row is not None
+
+        def erases(it: Decision) -> bool:
+            return bool(it.kept) and erases_data(desired.type, desired.properties, it.changed)
+
+        if self.guard.would_allow(row, decision.verb, erases=erases(decision)):
+            return decision
+        if self.guard.uses_a_grown_group(row):
+            decision = without_destruction(decision, desired, _LEFT_FOR_LATER)
+        try:
+            self.guard.allow(row, decision.verb, erases=erases(decision))
+        except Forbidden as refusal:
+            self.refuse(row, Action.UPDATE, str(refusal))
+            return None
+        return decision
 
     def begin_guarded(self, row: ResourceRecord, action: Action) -> bool:
         """Begin an action that may harm the object, or fail the operation if nothing allows it."""
