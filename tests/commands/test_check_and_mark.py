@@ -31,7 +31,7 @@ def test_after_a_check_finds_one_bad_member_an_update_replaces_only_that_one(wor
     assert (stack.status, stack.row.health) == ("CHECK_FAILED", {"complete": 4, "failed": 1})
     assert stack.reason.startswith("nodes > 2: ")
     assert [(it.verb, it.path, it.certain) for it in stack.plan().changes] == [
-        ("replace", "nodes > 2", False)
+        ("replace", "nodes > 2", harm == "delete")  # an error may yet pass
     ]
     stack.update()
     assert (before - ids(world), world.cloud.statuses) == ({bad}, ["ACTIVE"] * 4)

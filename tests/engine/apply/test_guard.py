@@ -91,8 +91,8 @@ def test_scaling_deletes_no_member_that_the_controller_keeps(world, monkeypatch)
     stack = world.create(group_of(bare(), desired_capacity=3))
     before, with_members = server_ids(world), scaling.with_members
 
-    def dropping_one_more(*given):
-        blueprint, steps = with_members(*given)
+    def dropping_one_more(*given, **options):
+        blueprint, steps = with_members(*given, **options)
         kept = [it.name for it in steps if it.move is Move.KEEP]
         steps = [it for it in steps if it.name != kept[-1]]
         return replace(blueprint, definitions={kept[0]: blueprint.member}), steps
