@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint lint-js bench bench-heat bench-scale bench-isolation bench-cloud bench-workers bench-page bench-validate constraints
+.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint lint-js bench bench-heat bench-scale bench-isolation bench-cloud bench-workers bench-page bench-validate bench-sizing bench-autoscaler constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
@@ -76,6 +76,12 @@ bench-page: .venv/dev.stamp
 
 bench-validate: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.validation $(ARGS)
+
+bench-sizing: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.sizing $(ARGS)
+
+bench-autoscaler: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.autoscaler $(ARGS)
 
 # Pins the newest versions that pyproject.toml allows.
 constraints:

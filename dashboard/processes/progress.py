@@ -37,3 +37,17 @@ def progress(step: str) -> Iterator[Callable[[str], None]]:
         ended.set()
         ticker.join()
         click.echo(_CLEAR_LINE, nl=False, err=True)
+
+
+@contextmanager
+def progress_bar(step: str) -> Iterator[Callable[[float], None]]:
+    """Shows a bar and the time left on a terminal. Yields a function to set the share done."""
+    from rich.console import Console  # noqa: PLC0415 - most commands need not load it
+    from rich.progress import Progress  # noqa: PLC0415
+
+    if not sys.stderr.isatty():
+        yield lambda share: None
+        return
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(step, total=1)
+        yield lambda share: bar.update(task, completed=share)

@@ -107,14 +107,14 @@ def _follow(
     ordinary = min(load, 2 * group.max * rule.per_member)
     history = forecast.learn(history, time, ordinary, group.boot_seconds)
     headroom = forecast.headroom(history, ordinary, group.boot_seconds)
-    size = _members_for(load + headroom, rule)
-    if size == _members_for(load, rule):
+    size = members_for(load + headroom, rule)
+    if size == members_for(load, rule):
         headroom = 0
     larger = (it for it in recent if it.size > size)
     return TargetMemory(history, (*larger, Recommendation(time, size, load, headroom)))
 
 
-def _members_for(load: float, rule: TargetRule) -> int:
+def members_for(load: float, rule: TargetRule) -> int:
     return math.ceil(load / rule.per_member - _ROUNDING_ERROR)
 
 

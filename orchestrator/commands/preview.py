@@ -137,20 +137,22 @@ def preview(
             if reveal(lookup.value) != "":
                 lookups.look_up(lookup)
     if not (options.adopts or problems.errors):  # a bad parameter would be reported at each use
-        problems.add(*lookups.preflight.problems(plan), *_missing_sources(project, plan))
+        problems.add(*lookups.preflight.problems(plan), *_missing_sources(runtime, project, plan))
     found = bundle.presented([*problems, *plan.problems])
     if problems.errors:
         raise TemplateError(*found)
     return replace(plan, problems=found)
 
 
-def _missing_sources(project: Project, plan: Plan) -> Iterator[Problem]:
+def _missing_sources(runtime: Runtime, project: Project, plan: Plan) -> Iterator[Problem]:
     """Report each metric source that a new or changed resource names, and the project lacks."""
     named = list(sources_named(plan))
     stored = MetricSource.objects.filter(project=project).values_list("name", flat=True)
     names = {CLOUD_SOURCE, *stored} if named else set()
     for planned, source in named:
-        if reveal(source) not in names:
+        if not (
+            reveal(source) in names or runtime.assumes(f"the metric source {describe(source)}")
+        ):
             what = f"The project has no metric source {describe(source)}."
             advice = "An operator adds one with: hearth metrics add NAME URL"
             where = planned.desired.definition.at("properties")

@@ -7,7 +7,23 @@ class LoadHistory(Struct, frozen=True, omit_defaults=True):
     """A summary of one metric's past, of a fixed size. `autoscaling/forecast.py` keeps it."""
 
     time: float
-    level: float
+    load: float = 0
+    """The last reading that was learned from."""
+    level: float = 0
+    """The load's recent average."""
+    period_start: tuple[float, float] = (0, 0)
+    """The time and the load at which the present period began."""
+    moves: tuple[float, ...] = ()
+    """How much the load changed in each recent period, oldest first. Empty if it never did."""
+    typical_move: float = 0
+    slope: float = 0
+    """The change per second that led to the last reading."""
+    spread: float = 0
+    speed: float = 0
+    noisy_seconds: float = 0
+    """The mean distance from the level and the mean absolute slope, over so many noisy seconds."""
+    expected: float = 0
+    """The load to prepare for because of noise."""
 
 
 class Recommendation(Struct, frozen=True, array_like=True):

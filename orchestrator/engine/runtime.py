@@ -40,6 +40,8 @@ class Runtime:
     scale_interval: timedelta
     """The time between two evaluations of a group, and between two checks of a canary."""
     stopping: Event = field(default_factory=Event)
+    assumes: Callable[[str], bool] = lambda what: False
+    """Whether to pretend that something of Hearth's own exists, as a rehearsal does."""
 
     @property
     def lease(self) -> timedelta:

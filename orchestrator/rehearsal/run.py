@@ -8,6 +8,8 @@ from typing import Any
 from django.utils import timezone
 
 from orchestrator import commands
+from orchestrator.autoscaling.sizing import Group
+from orchestrator.autoscaling.snapshot import snapshots
 from orchestrator.datatypes.status import State
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
@@ -35,6 +37,8 @@ class Report:
     resources: list[dict[str, str]] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    groups: dict[str, Group] = field(default_factory=dict)
+    """Each group that has a target, as it was created, by its path."""
 
 
 def rehearse(
@@ -60,6 +64,7 @@ class _Rehearsal:
         self._simulation = Simulation(self._runtime, timezone.now(), SystemRandom())
         self._project = Project.objects.create(name=STACK_NAME)
         self.tenant = set_permissive(self._project.id, self._runtime.now(), True)
+        self._runtime.assumes = self._assume
 
     def create(self) -> Iterator[Problem]:
         plan = commands.preview_create(self._runtime, self._project, STACK_NAME, self._source)
@@ -71,6 +76,8 @@ class _Rehearsal:
         self.report.status = self._stack.status
         self.report.resources = [_listed(graph, row) for row in graph.resources.values()]
         yield from self._failure(graph)
+        groups = snapshots(graph, self._runtime.scale_interval).values()
+        self.report.groups = {it.path: it.sizing for it in groups if it.sizing.targets}
         for name, output in self._stack.outputs.items():
             self.report.outputs[name] = output["value"]
 
@@ -113,10 +120,13 @@ class _Rehearsal:
         paused = Resource.objects.exclude(paused_at="").first()
         if paused is None:
             return answer_for_guests(self._runtime)
-        with open_tenant(self._project.id, self._runtime.now()) as tenant:
-            tenant.assume(f"someone who clears the {paused.paused_at} hook of '{paused.name}'")
+        self._assume(f"someone who clears the {paused.paused_at} hook of '{paused.name}'")
         commands.clear_hook(self._runtime, paused, paused.paused_at, by=AUTHOR)
         return True
+
+    def _assume(self, what: str) -> bool:
+        with open_tenant(self._project.id, self._runtime.now()) as tenant:
+            return tenant.assume(what)
 
     def _failure(self, graph: Graph) -> Iterator[Problem]:
         if self._stack.state != State.FAILED:

@@ -2,6 +2,8 @@ import json
 import os
 import subprocess
 
+import pytest
+
 from tests.support.served import HEARTH
 from tests.support.world import hot
 
@@ -96,3 +98,59 @@ def test_a_single_resource_is_counted_as_one(tmp_path):
     _, said = rehearse(tmp_path, {"one.yaml": hot("resources: {it: {type: OS::Heat::None}}")})
 
     assert "was created with 1 resource, updated" in said
+
+
+SCALED = hot("""
+    resources:
+      web:
+        type: OS::Heat::AutoScalingGroup
+        properties: &group
+          min_size: 2
+          max_size: 40
+          resource: {type: OS::Nova::Server, properties: {image: cirros, flavor: m1.tiny}}
+      cpu:
+        type: Hearth::Scaling::Target
+        properties: {group: {get_resource: web}, query: avg(cpu), source: ours, average: 50}
+      mornings:
+        type: Hearth::Scaling::Schedule
+        properties:
+          {group: {get_resource: web}, cron: 0 8 * * 1, timezone: CET, duration: 600, min_size: 30}
+      workers: {type: OS::Heat::AutoScalingGroup, properties: *group}
+      jobs:
+        type: Hearth::Scaling::Target
+        properties: {group: {get_resource: workers}, query: sum(jobs), per_member: 10}
+""")
+MONDAY_MORNING = "time,load\n2026-03-02 06:50,742\n2026-03-02 07:20,742\n"
+
+
+def test_a_load_is_replayed_with_its_dates_and_any_metric_source(tmp_path):
+    files = {"main.yaml": SCALED, "load.csv": MONDAY_MORNING}
+    options = ("--load", "load.csv", "--group", "web", "--boot-seconds", "180", "--json")
+
+    code, output = rehearse(tmp_path, files, *options)
+
+    report = json.loads(output)
+    assert (code, report["problems"]) == (0, [])
+    assert "the metric source 'ours'" in report["assumed"]
+    assert report["replay"][2] == {"seconds": 120, "load": 742, "members": 15, "ready": 2}
+    assert [it["members"] for it in report["replay"]] == [15] * 10 + [30] * 10 + [15] * 11
+    assert report["summary"]["member_hours"] == 10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("options", "code", "words"),
+    [
+        (("--target", "jobs"), 0, "Member-hours: 20.0, against 20.0 for a fixed group of 40"),
+        ((), 1, "Give --group one of: web, workers."),
+        (("--group", "web", "--target", "jobs"), 1, "Give --target one of: cpu."),
+        (("--column", "cpu"), 1, "load.csv:1: error: There is no column of load called 'cpu'."),
+    ],
+)
+def test_a_replay_is_summarised_or_asks_what_the_load_is_for(tmp_path, options, code, words):
+    files = {"main.yaml": SCALED, "load.csv": MONDAY_MORNING}
+
+    status, output = rehearse(tmp_path, files, "--load", "load.csv", *options)
+
+    assert status == code
+    assert words in output
