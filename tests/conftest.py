@@ -12,6 +12,7 @@ from .support.real import RealWorld  # noqa: E402
 from .support.served import Served, User  # noqa: E402
 from .support.world import World  # noqa: E402
 
+REAL_ONLY = {"identity", "heartbeats"}
 SLOW_FOLDERS = ("cloud", "drift", "simulation")
 
 
@@ -74,7 +75,7 @@ def pytest_collection_modifyitems(config, items):
     offered = RealWorld.services(cloud) if cloud else None
 
     def can_run(item):
-        return needs_of(item) <= offered if cloud else "identity" not in needs_of(item)
+        return needs_of(item) <= offered if cloud else not needs_of(item) & REAL_ONLY
 
     config.hook.pytest_deselected(items=[it for it in items if not can_run(it)])
     items[:] = filter(can_run, items)

@@ -91,6 +91,7 @@ PAGES = {
     API_STACK + "/export": (MEMBERS, NOBODY),
     API_STACK + "/snapshots": (READERS, MEMBERS),
     API_STACK + "/resources/{resource}": (READERS, MEMBERS),
+    API_STACK + "/resources/{resource}/actions": (NOBODY, MEMBERS),
     API_STACK + "/resources/{resource}/signal": (NOBODY, MEMBERS),
     **{f"{API_STACK}/{it}*": (READERS, NOBODY) for it in ("outputs", "events", "resources")},
     API_STACK + "/.": (NOBODY, NOBODY),

@@ -141,7 +141,7 @@ class AutoscaledStory(Story):
             self._world.autoscale(15)
 
     def _recover(self):
-        """Whatever happened, a good release brings a healthy group of the size that its load needs."""
+        """Whatever happened, a good release brings a healthy group that fits its load."""
         world = self._world
         self._finish_the_release()
         if self._design.canary:
@@ -153,6 +153,7 @@ class AutoscaledStory(Story):
         world.cloud.set(full_zones=[])
         world.cloud.catch_up().servers.update(app_fails=False)
         self._protect(enabled=False)
+        world.settle()
         self._design.release = "last"
         self._plan_and_apply(timeout_minutes=60)
         self._finish_the_release()

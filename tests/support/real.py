@@ -39,7 +39,12 @@ class RealWorld(World):
     @staticmethod
     def services(cloud):
         access = _region(cloud).get_auth().get_access(_region(cloud).get_session())
-        return {entry["type"] for entry in access.service_catalog.catalog} | {*access.role_names}
+        types = {entry["type"] for entry in access.service_catalog.catalog}
+        return (
+            types
+            | {*access.role_names}
+            | ({"heartbeats"} if "TEST_HEARTBEAT" in os.environ else set())
+        )
 
     def pass_time(self, until):
         time.sleep(max(0, min(LONGEST_SLEEP, (until - self.time).total_seconds())))

@@ -54,7 +54,8 @@ def record_scaling(
     if isinstance(arguments, Autoscale):
         return f"Resizing from {before} to {after}: {arguments.because}"
     if isinstance(arguments, Replace):
-        return f"{'Keeping' if arguments.keeps else 'Replacing'} {', '.join(arguments.members)}: {arguments.because}"
+        verb = "Keeping" if arguments.keeps else "Replacing"
+        return f"{verb} {', '.join(arguments.members)}: {arguments.because}"
     if command.kind is Kind.HEAL:
         return "Replacing its lost members"
     if isinstance(arguments, Resize) and arguments.removes:
