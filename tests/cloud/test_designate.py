@@ -1,5 +1,8 @@
+from uuid import uuid4
+
 import pytest
 
+from orchestrator.cloud.errors import NotFound
 from orchestrator.language.problems import TemplateError
 from orchestrator.sandbox.permissive import set_permissive
 
@@ -112,3 +115,15 @@ def test_a_zone_that_was_made_with_a_ttl_loses_it_when_that_is_removed(world):
     stack.update(template(world, ZONE))
 
     assert world.api.dns.get(f"/zones/{stack['zone'].physical_id}")["ttl"] == 3600
+
+
+@pytest.mark.parametrize("noun", ["zone", "recordset"])
+def test_a_404_has_the_type_of_what_is_missing(world, noun):
+    zone, nothing = world.create(template(world, ZONE))["zone"].physical_id, uuid4()
+    path = f"/zones/{nothing}" if noun == "zone" else f"/zones/{zone}/recordsets/{nothing}"
+
+    with pytest.raises(NotFound) as refusal:
+        world.api.dns.get(path)
+
+    answer = refusal.value.__context__.response
+    assert (answer.status_code, answer.json()["type"]) == (404, f"{noun}_not_found")

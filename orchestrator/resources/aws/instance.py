@@ -84,7 +84,8 @@ class Ec2Instance(Machine):
         }
 
     def server_changes(self, changed: Collection[str]) -> Collection[str]:
-        return {"networks" if it in _NETWORKING else _SERVER_SPELLING[it] for it in changed}
+        # The names of drift, such as "status", are Nova's already.
+        return {"networks" if it in _NETWORKING else _SERVER_SPELLING.get(it, it) for it in changed}
 
     def describe(self, servers: list[Json], cloud: Cloud) -> list[dict[str, Any]]:
         return [

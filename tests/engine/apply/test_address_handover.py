@@ -4,6 +4,7 @@ from itertools import count
 
 import pytest
 
+from tests.support.templates import server, template
 from tests.support.world import hot
 
 PORT = hot("""
@@ -74,3 +75,18 @@ def test_a_cancel_gives_the_address_back_wherever_its_worker_dies(world):
         if world.has_pending_actions:
             break
     assert commits > 2
+
+
+def test_a_server_that_is_deleted_for_its_address_while_it_builds_records_why(world):
+    def version(text):
+        networks = [{"network": "private", "fixed_ip": "10.0.0.77"}]
+        return template(vm=server(networks=networks, user_data=text))
+
+    stack = world.create(version("old"), timeout_minutes=1)
+    world.cloud.set(build_seconds=3000)
+
+    stack.update(version("new"))
+
+    (event,) = stack.events(action="DELETE", state="IN_PROGRESS")
+    assert (stack.status, event.detail.permit) == ("UPDATE_FAILED", "never_served")
+    assert [it.uuid for it in world.cloud.servers] == [stack["vm"].physical_id]
