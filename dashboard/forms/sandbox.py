@@ -7,6 +7,7 @@ from orchestrator.sandbox.traffic import PATTERNS
 from orchestrator.sandbox.zones import ZONES
 
 MOST_CONNECTIONS = 10_000_000
+SUGGESTED_TRAFFIC = {"connections": 600, "pattern": "wave"}
 
 
 class TrafficForm(forms.Form):

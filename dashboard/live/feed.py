@@ -31,13 +31,25 @@ _STATUS = ("id", "name", "action", "state", "reason", "command", "started_at", "
 _RESOURCE = (
     *("stack_id", "type_name", "physical_id", "position", "role", "sizing", "cooldown_until"),
     *("paused_at", "tainted", "external", "needs", "batch", "wait", "observed"),
-    "is_secondary_failure",
+    *("is_secondary_failure", "revision", "created_at"),
 )
-_EVENT_CONDITIONS = {
-    events.DriftFound: "drifted",
+_IF_SET = ("group_state", "member_state", "drained_at")
+"""Few rows have these, so the others leave them out."""
+_EVENT_CONDITIONS: dict[type, str] = {
+    **dict.fromkeys((events.DriftFound, events.ZoneFull), "drifted"),
+    **dict.fromkeys((events.Protected, events.CanaryPassed), "complete"),
     **dict.fromkeys((events.Declined, events.SignalRefused, events.ReportIgnored), "pending"),
 }
 """The events whose badge is not that of their status."""
+_EVENT_LABELS: dict[type, str] = {
+    events.DriftFound: "Drifted",
+    events.Assessed: "Autoscaler",
+    events.Grown: "Growing",
+    events.Protected: "Protection",
+    events.ZoneFull: "Zone full",
+    events.CanaryPassed: "Canary",
+}
+"""The events that only repeat their resource's status, which would mislead as their heading."""
 
 
 def sequence(root_id: str) -> int:
@@ -84,7 +96,8 @@ def _in_view(root_id: str) -> QuerySet[Resource]:
 def _read(rows: QuerySet[Resource]) -> list[Any]:
     """Load the rows. Only a scaling policy's properties are shown, so no others are decrypted."""
     policy = Case(When(implementation__in=names_of(ScalingPolicy), then="properties"))
-    return list(rows.values(*_STATUS, *_RESOURCE, "implementation", "deleted_at", policy=policy))
+    columns = (*_STATUS, *_RESOURCE, *_IF_SET, "implementation", "deleted_at")
+    return list(rows.values(*columns, policy=policy))
 
 
 def _message(root_id: str, rows: list[Any], since: int | None, until: int) -> Json:
@@ -120,6 +133,7 @@ def _is_forgotten(root_id: str, since: int) -> bool:
 def _stack(stack: Stack) -> Json:
     obstacles = {kind.value: why_refused(stack, kind) for kind in Kind}
     obstacles["rollback"] = obstacles["cancel"] or why_no_rollback(stack)
+    obstacles["reject"], obstacles["remove"] = obstacles["rollback"], obstacles["resize"]
     command = latest_command(stack)
     running = command if stack.state == State.IN_PROGRESS else None
     return {
@@ -156,6 +170,7 @@ def _resource(row: Any) -> Json:
     del shown["observed"]
     shown["condemned"], shown["followed"] = shown.pop("tainted"), shown.pop("is_secondary_failure")
     shown |= to_builtins({"drift": drift_of(row), "sizing": row["sizing"], "wait": row["wait"]})
+    shown |= {name: to_builtins(row[name]) for name in _IF_SET if row[name]}
     kind = implementation(row["implementation"])
     shown["is_nested"] = isinstance(kind, NestedType)
     shown["is_group"] = isinstance(kind, NestedType) and kind.is_group
@@ -173,6 +188,10 @@ def event_of(event: Event) -> Json:
     if detail := event.detail:
         shown |= {"code": detail.code, "reason": event.reason or str(detail)}
         shown["condition"] = _EVENT_CONDITIONS.get(type(detail), shown["condition"])
+        if label := _EVENT_LABELS.get(type(detail)):
+            shown["label"] = label
+        if isinstance(detail, events.Assessed):
+            shown["condition"] = "drifted" if detail.findings else "complete"
     return shown
 
 

@@ -107,6 +107,22 @@ def replace_member(request: HttpRequest, stack: Stack) -> None:
 
 
 @_button
+def remove_member(request: HttpRequest, stack: Stack) -> None:
+    group, name = _resource(request, stack), request.POST.get("member", "")
+    commands.remove_member(runtime_of(request), group, name, by=request.user.get_username())
+
+
+@_button
+def protect_member(request: HttpRequest, stack: Stack) -> None:
+    if (enabled := request.POST.get("enabled")) not in ("true", "false"):
+        raise commands.Refused("Give 'enabled' as true or false.")
+    group, name = _resource(request, stack), request.POST.get("member", "")
+    commands.protect_member(
+        runtime_of(request), group, name, enabled == "true", by=request.user.get_username()
+    )
+
+
+@_button
 def reveal_output(request: HttpRequest, stack: Stack) -> dict[str, Any]:
     if (output := stack.outputs.get(request.POST.get("output"))) is None:
         raise commands.Refused("The stack no longer has this output.")

@@ -5,15 +5,17 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 
 from dashboard.live import feed
-from dashboard.presenters import scaling
 from dashboard.presenters.origins import origin
+from dashboard.presenters.scaling.chart import RANGES
 from orchestrator.datatypes.status import State
 from orchestrator.language.values import masked
 from orchestrator.models import Resource, Stack
 from orchestrator.resources.configs import Config
+from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation, installed_types
 
 from .access import about, find_stack, may_change
+from .sandbox import traffic_control
 
 EVENTS_SHOWN = 50
 
@@ -25,7 +27,13 @@ def page(request: HttpRequest, stack_id: str, resource_id: str) -> HttpResponse:
     context: dict[str, object] = {"stack": stack, "resource": lineage[-1], "holders": lineage[:-1]}
     context["has_reference"] = lineage[-1].implementation in installed_types()
     context["snapshot"] = feed.opening(stack.id, *(it.id for it in lineage))
-    return render(request, "dashboard/resource.html", about(request, stack.project) | context)
+    context |= about(request, stack.project)
+    kind = implementation(lineage[-1].implementation)
+    if isinstance(kind, NestedType) and kind.is_group:
+        context |= {"is_group": True, "ranges": RANGES}
+        if context["may_change"] and stack.project.is_simulated:
+            context |= traffic_control(request, stack.project)
+    return render(request, "dashboard/resource.html", context)
 
 
 @never_cache
@@ -45,7 +53,6 @@ def facts(request: HttpRequest, stack_id: str, resource_id: str) -> JsonResponse
             "properties": masked(resource.properties) if is_member else {},
             "attributes": masked(_attributes(resource)) if is_member or not is_script else {},
             "events": [feed.event_of(it) for it in events][::-1],
-            "scaling": scaling.history(resource) if resource.sizing else None,
         }
     )
 

@@ -3,8 +3,9 @@
 from contextlib import AbstractContextManager
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from dashboard.presenters.inventory import inventory as inventory_of
@@ -18,7 +19,7 @@ from orchestrator.sandbox.rest import Refusal
 from orchestrator.sandbox.tenants import open_tenant
 from orchestrator.sandbox.traffic import set_traffic
 
-from ..forms.sandbox import SandboxForm, TrafficForm
+from ..forms.sandbox import SUGGESTED_TRAFFIC, SandboxForm, TrafficForm
 from . import alarm_delivery
 from .access import about, find_project
 
@@ -32,6 +33,8 @@ def page(request: HttpRequest, project_id: str) -> HttpResponse:
         traffic = TrafficForm(request.POST if is_traffic else None, initial=playing)
         if traffic.is_valid():
             set_traffic(tenant, now, **traffic.cleaned_data)
+            if url_has_allowed_host_and_scheme(back := request.POST.get("next"), None):
+                return HttpResponseRedirect(str(back))
             messages.success(request, "The traffic is set.")
             return redirect("sandbox", project.id)
         form = SandboxForm(request.POST if is_post and not is_traffic else None, instance=tenant)
@@ -42,6 +45,14 @@ def page(request: HttpRequest, project_id: str) -> HttpResponse:
         tenant.refresh_from_db()  # an invalid form has still set its valid fields on it
         context = inventory_of(project, tenant, now) | {"form": form, "traffic": traffic}
     return render(request, "dashboard/sandbox.html", about(request, project) | context)
+
+
+def traffic_control(request: HttpRequest, project: Project) -> dict[str, object]:
+    """The traffic form for another page. With no traffic yet, it suggests a wave."""
+    with _open(request, project) as tenant:
+        playing = {"connections": tenant.connections, "pattern": tenant.pattern}
+    form = TrafficForm(initial=playing if tenant.connections else SUGGESTED_TRAFFIC)
+    return {"traffic": form, "has_traffic": bool(tenant.connections)}
 
 
 def inventory(request: HttpRequest, project_id: str) -> HttpResponse:

@@ -48,6 +48,6 @@ def events(request: HttpRequest, stack_id: str) -> HttpResponse:
     form = EventsForm(request.GET)
     pages = Paginator(form.filter(stack.events.order_by("-number")), feed.EVENTS_SHOWN)
     page = pages.get_page(request.GET.get("page"))
-    rows = [(event, feed.event_of(event)["condition"]) for event in page]
+    rows = [(event, feed.event_of(event)) for event in page]
     context = {"stack": stack, "form": form, "page": page, "rows": rows}
     return render(request, "dashboard/events.html", about(request, stack.project) | context)

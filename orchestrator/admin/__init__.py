@@ -2,8 +2,8 @@
 
 from django.contrib import admin
 
-from . import accounts, credentials, metric_sources, stacks
+from . import accounts, autoscalers, credentials, metric_sources, stacks
 
-__all__ = ["accounts", "credentials", "metric_sources", "stacks"]
+__all__ = ["accounts", "autoscalers", "credentials", "metric_sources", "stacks"]
 
 admin.site.site_header = admin.site.site_title = "Hearth admin"

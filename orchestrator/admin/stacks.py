@@ -31,7 +31,10 @@ class EngineAdmin(FilteredAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         projects = Project.objects.readable_by(request.user)
-        return super().get_queryset(request).filter(root__project__in=projects)
+        return self.in_projects(super().get_queryset(request), projects)
+
+    def in_projects(self, rows: QuerySet[Any], projects: QuerySet[Project]) -> QuerySet[Any]:
+        return rows.filter(root__project__in=projects)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -18,8 +18,8 @@ export class Facts {
   }
 
   /** The latest answer about the resource with this link. A new `version` asks for another. */
-  of(link, version) {
-    const address = `${link}facts/`;
+  of(link, version, page = "facts/") {
+    const address = link + page;
     if (address !== this.#address) [this.#address, this.#version, this.#answer] = [address, null, null];
     if (version !== this.#version && !this.#isFetching) this.#fetch(address, version);
     return this.#answer;

@@ -1,71 +1,58 @@
 // A group's own page: its size, its members, its batches, and what asked it to scale.
 
 import { byId, fill, reconcile } from "./dom.js";
-import { drawSizes } from "./size-chart.js";
+import { Facts } from "./facts.js";
+import { drawCanary } from "./group-canary.js";
+import { GroupChart } from "./group-chart.js";
+import { MemberTable } from "./group-members.js";
+import { Replay } from "./group-replay.js";
+import { drawDecisions, drawRules } from "./group-rules.js";
 import { offer } from "./stack-commands.js";
 import { APPLYING, unfinished } from "./stack-waits.js";
-import { drawSizing, drawStanding } from "./standing.js";
-import { drawIcon, isBusy, statusLabel } from "./status.js";
-import { drawTime } from "./time.js";
+import { drawSizing } from "./standing.js";
+import { drawIcon, isBusy } from "./status.js";
 import { count, plural } from "./words.js";
 
-const MOST_CELLS = 300;
 const MOST_BATCHES = 12;
 const NAMES_LISTED = 6;
-const RESULTS = { complete: "complete", failed: "failed", "": "in_progress" };
+/** An evaluation that changes nothing sends nothing by the feed, so the page asks this often. */
+const POLL = 2_000;
 
 export class GroupView {
-  #chosen = null;
+  #polls = 0;
 
-  constructor(state) {
+  constructor(state, redraw) {
     this.state = state;
+    this.facts = new Facts(redraw);
+    this.members = new MemberTable(state, redraw);
+    this.chart = new GroupChart(redraw);
+    this.replay = new Replay(this.chart);
+    setInterval(() => {
+      this.#polls += 1;
+      redraw();
+    }, POLL);
   }
 
-  draw(group, scaling) {
-    drawSizing(byId("sizing"), this.state, group);
-    this.#drawMembers(group);
+  draw(group) {
+    const { state } = this;
+    byId("group").hidden = !group;
+    byId("group-side").hidden = byId("chart").hidden = !group?.sizing;
+    if (!group) return;
+    const link = state.link(group);
+    const version = `${state.sequence} ${byId("rules").childElementCount && this.#polls}`;
+    const scaling = group.sizing ? this.facts.of(link, version, "scaling/") : null;
+    drawSizing(byId("sizing"), state, group);
+    drawCanary(state, group);
+    this.members.draw(group, scaling);
     this.#drawBatches(group);
     this.#drawPolicies(group);
-    byId("chart").hidden = !scaling?.sizes.length;
-    byId("scaling-card").hidden = !scaling;
-    if (scaling?.sizes.length) drawSizes(byId("chart"), scaling.sizes);
-    if (scaling) drawRequests(scaling);
-  }
-
-  #drawMembers(group) {
-    const { state } = this;
-    const all = state.mostUrgentFirst(state.inside(group));
-    const shown = all.slice(0, MOST_CELLS);
-    const chosen = all.find((member) => member.id === this.#chosen) ?? all[0];
-    const cell = (member) => ({
-      key: member.id,
-      template: "member-cell",
-      draw: (element) => {
-        const input = element.querySelector("input");
-        element.className = `cell ${state.worst(member)}`;
-        element.title = input.ariaLabel = `${member.name}: ${statusLabel(member)}`;
-        drawIcon(element, state.worst(member));
-        input.checked = member === chosen;
-        input.onchange = () => {
-          this.#chosen = member.id;
-          this.#drawMembers(group);
-        };
-      },
-    });
-    reconcile(byId("members"), shown.map(cell));
-    const rest = all.length - shown.length;
-    const note = rest && !state.isPartial ? `${count(rest)} more are not drawn. Failures come first.` : "";
-    fill(byId("members-card"), { note: all.length || state.isPartial ? note : "It has no members." });
-
-    const panel = byId("member");
-    panel.hidden = !chosen;
-    if (!chosen) return;
-    panel.dataset.id = chosen.id;
-    fill(panel, { name: chosen.name });
-    panel.querySelector("a").href = state.link(chosen);
-    drawStanding(panel, state, chosen);
-    const isAtRest = !isBusy(state.stack) && !isBusy(group) && chosen.role === "current";
-    offer(panel, state, "replace", isAtRest && chosen.action !== "INIT");
+    if (!scaling) return;
+    drawRules(state, scaling);
+    drawDecisions(scaling);
+    this.chart.draw(link, `${state.sequence} ${scaling.evaluated_at}`);
+    for (const part of document.querySelectorAll(".needs-target")) {
+      part.hidden = !scaling.rules.some(({ kind }) => kind === "Target");
+    }
   }
 
   #drawBatches(group) {
@@ -114,22 +101,4 @@ export class GroupView {
     });
     reconcile(byId("policies"), policies.sort((a, b) => a.position - b.position).map(item));
   }
-}
-
-function drawRequests({ requests, has_more }) {
-  const item = ({ key, time, what, by, result, outcome }) => ({
-    key,
-    template: "request",
-    draw: (row) => {
-      const condition = RESULTS[result] ?? "suspended";
-      fill(row, { what, by: by && `by ${by}`, outcome });
-      row.querySelector(".badge").className = `badge ${condition === "suspended" ? "pending" : condition}`;
-      drawIcon(row, condition);
-      drawTime(row.querySelector("time"), time);
-    },
-  });
-  reconcile(byId("requests"), requests.map(item));
-  byId("requests").closest("table").hidden = requests.length === 0;
-  const note = has_more ? "Older ones are among the stack's events." : "";
-  fill(byId("scaling-card"), { note: requests.length ? note : "Nothing has asked it to scale yet." });
 }

@@ -1,6 +1,5 @@
 import { byId, fill, reconcile } from "./dom.js";
 import { Facts } from "./facts.js";
-import { GroupView } from "./group-view.js";
 import { drawOrigin } from "./stack-cause.js";
 import { goLive } from "./stack-live.js";
 import { drawEvents, drawList } from "./stack-panels.js";
@@ -13,7 +12,8 @@ const { id, stack: stackId, name } = byId("resource").dataset;
 const state = new StackState();
 const facts = new Facts(() => redraw());
 const tree = new StackTree(byId("tree"), byId("tree-filter"), state);
-const group = new GroupView(state);
+// Only a group's page loads the chart library.
+const group = byId("group") && new (await import("./group-view.js")).GroupView(state, () => redraw());
 
 function drawSuccessor(resource) {
   const heir = state.of(stackId).find((row) => row.name === name && row.role === "current" && row.id !== id);
@@ -51,8 +51,7 @@ const redraw = goLive(state, () => {
   drawSuccessor(resource);
   drawDrift(resource);
   if (known) drawFacts(known, resource);
-  byId("group").hidden = !resource?.is_group;
   byId("holds").hidden = !resource?.is_nested || resource.is_group;
-  if (resource?.is_group) group.draw(resource, known?.scaling);
+  if (group) group.draw(resource);
   else if (resource?.is_nested) tree.draw(resource.physical_id);
 });

@@ -52,6 +52,28 @@ export const commands = {
 
   unhook: (state, { id, paused_at }) => send("unhook", { resource: id, hook: paused_at }),
 
+  approve: (state, { id }) => send("unhook", { resource: id, hook: "approval" }),
+
+  async reject({ stack }, { name }) {
+    const text = `The canary is deleted, and the whole update of ${stack.name} is rolled back.`;
+    if (await confirm(`Reject the canary of ${name}?`, text, "Reject and roll back")) await send("cancel", { rollback: true });
+  },
+
+  protect: (state, member) =>
+    send("protect", { resource: state.owner(member).id, member: member.name, enabled: !member.member_state?.is_protected }),
+
+  async remove(state, member) {
+    const group = state.owner(member);
+    const { min, size } = group.sizing;
+    const then = size > min ? `The group shrinks to ${size - 1}, until a rule needs more.` : "The group is at its minimum, so it gets a new member.";
+    const text = `It is drained and destroyed${member.member_state?.is_protected ? ", although it is protected" : ""}. ${then}`;
+    if (!(await confirm(`Remove ${member.name}?`, text, "Remove it"))) return;
+    const mustWait = [state.stack, state.resources.get(group.id)].some((each) => each && isBusy(each));
+    if ((await send("remove", { resource: group.id, member: member.name })) && mustWait) {
+      toast(`${member.name} will be removed when the running work ends.`, "");
+    }
+  },
+
   async mark(state, { id, name, condemned }) {
     const text = "The next update replaces it. So does the next resize of a group that it is in.";
     if (!condemned && !(await confirm(`Mark ${name} unhealthy?`, text, "Mark it"))) return;

@@ -98,6 +98,7 @@ export function describeWait(state, row) {
 }
 
 function whatFor(state, row, blockers) {
+  if (row.paused_at === "approval") return "Waiting for approval of its canary";
   if (row.paused_at) return `Paused at its ${row.paused_at} hook`;
   if (row.reason && (isBusy(row) || row.action === "INIT")) return row.reason;
   if (isBusy(row)) return row.is_nested ? "Waiting for what it holds" : "Under way";

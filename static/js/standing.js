@@ -18,10 +18,15 @@ export function drawStanding(element, state, resource) {
   drawBadge(element.querySelector(".badge"), resource);
   offer(element, state, "signal", resource.policy);
   offer(element, state, "webhook", resource.policy);
-  offer(element, state, "unhook", resource.paused_at);
+  offer(element, state, "unhook", resource.paused_at && resource.paused_at !== "approval");
+  offerApproval(element, state, resource);
   const isMarkable = resource.condemned || (resource.condition === "complete" && !resource.policy);
   const mark = offer(element, state, "mark", !isBusy(state.stack) && resource.role === "current" && isMarkable);
   if (mark) setText(mark, resource.condemned ? "Mark healthy" : "Mark unhealthy");
+}
+
+export function offerApproval(element, state, { paused_at }) {
+  for (const command of ["approve", "reject"]) offer(element, state, command, paused_at === "approval");
 }
 
 export function drawSizing(element, state, group) {
@@ -33,5 +38,8 @@ export function drawSizing(element, state, group) {
   if (group.sizing) fill(element, { min: count(min), size: count(size), max: count(max) });
   drawHealth(element.querySelector(".health"), state.isPartial ? {} : state.tally(members));
   fill(element, { cooldown: cooldown > 0 ? `Cooling down for ${duration(cooldown)}` : "" });
+  fill(element, { findings: group.group_state?.assessment?.findings?.map(({ message }) => message).join(" ") });
+  const link = element.querySelector(".to-chart");
+  if (link) Object.assign(link, { href: state.link(group), hidden: !group.sizing });
   offer(element, state, "resize", group.sizing);
 }

@@ -21,7 +21,7 @@ export function drawBadge(element, subject) {
   element.classList.add(subject.condition);
   element.replaceChildren(copyOf("badge"));
   drawIcon(element, subject.action === "SIGNAL" ? "arrow" : subject.condition);
-  setText(element.querySelector("span"), subject.condition === "drifted" ? "Drifted" : statusLabel(subject));
+  setText(element.querySelector("span"), subject.label ?? (subject.condition === "drifted" ? "Drifted" : statusLabel(subject)));
 }
 
 export function drawIcon(element, name) {

@@ -1,10 +1,8 @@
 """Every page, empty, busy and failed, on a phone and on a desk, in light and in dark."""
 
-from itertools import product
-
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.accessibility import faults_of
 from tests.support.pages import await_status, create, follow, press, row
 from tests.support.world import hot
 
@@ -80,9 +78,9 @@ def tour(page):
     follow(row(page, "web"), "web")
     for outcome in ("From 3 to 4", "Declined"):
         press(page.locator("#policies"), "Signal")
-        expect(page.locator("#requests .badge:not(.in_progress)").first).to_contain_text(outcome)
+        expect(page.locator("#decisions .badge:not(.in_progress)").first).to_contain_text(outcome)
     yield "a group"
-    page.locator("#member .name").click()
+    page.locator("#members .name").first.click()
     expect(page.locator("#attributes")).to_be_visible()
     yield "a server"
     for name in ("All events", "Revisions", "Who did what", "Stacks", "Sandbox"):
@@ -105,20 +103,7 @@ def tour(page):
 
 
 def test_every_page_fits_and_has_no_serious_fault(page):
-    axe, faults = Axe(), []
-    for name in tour(page):
-        page.wait_for_load_state()
-        for width, scheme in product((390, 1440), ("dark", "light")):
-            page.set_viewport_size({"width": width, "height": 900})
-            page.emulate_media(color_scheme=scheme)
-            if page.evaluate("document.documentElement.scrollWidth") > width:
-                faults.append((name, width, "it scrolls sideways"))
-            if (width == 390) == (scheme == "dark"):  # each width and each scheme once
-                faults += [
-                    (name, width, it["id"], it["nodes"][0]["html"])
-                    for it in axe.run(page).response["violations"]
-                    if it["impact"] in ("serious", "critical")
-                ]
+    faults = [(name, *it) for name in tour(page) for it in faults_of(page)]
     assert not faults, "\n".join(map(str, faults))
 
 
@@ -140,7 +125,7 @@ def test_a_stack_is_made_scaled_and_deleted_by_keyboard_alone(page):
     reach("link", "Graph")
     reach("link", "group")
     reach("button", "Resize", "Enter", "ArrowUp", "Enter")
-    expect(page.locator("#requests")).to_contain_text("From 4 to 5")
+    expect(page.locator("#decisions")).to_contain_text("From 4 to 5")
     reach("link", "capacity")
     reach("button", "Delete")
     reach("button", "Delete the stack")

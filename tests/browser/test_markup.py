@@ -90,7 +90,7 @@ def test_markup_stays_text_and_would_do_nothing_if_it_did_not(page):
     page.goto(stack)
     follow(page.locator("#tree"), NAME)
     stays_text(page, "h1")
-    follow(page.locator("#member"), "0")
+    follow(page.locator("#members"), "0")
     stays_text(page, ".trail")
     follow(page, "All events")
     stays_text(page, text=TEXT)

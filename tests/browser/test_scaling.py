@@ -31,7 +31,7 @@ SHOP = hot("""
 
 def test_a_groups_page_tells_each_change_of_size_and_has_the_controls(page):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    members, outcomes = page.get_by_role("radio"), page.locator("#requests .badge")
+    members, outcomes = page.locator("#members tr"), page.locator("#decisions .badge")
     create(page, SHOP)
     await_status(page, "Create complete")
     follow(row(page, "web"), "web")
@@ -50,18 +50,16 @@ def test_a_groups_page_tells_each_change_of_size_and_has_the_controls(page):
     page.get_by_label("Members, from 2 to 5").fill("4")
     page.keyboard.press("Enter")
     expect(outcomes).to_have_text(["From 3 to 4", re.compile("Declined: cooling"), "From 2 to 3"])
-    expect(page.locator("#chart svg")).to_have_accessible_name(
+    expect(page.locator("#chart canvas")).to_have_accessible_name(
         "Its size over time: 2, then 3, then 4"
     )
 
-    members.first.focus()
-    page.keyboard.press("ArrowRight")
-    doomed = members.nth(1).get_attribute("aria-label").partition(":")[0]
-    expect(page.locator("#member .name")).to_have_text(doomed)
-    old = page.locator("#member").get_attribute("data-id")
-    press(page, "Replace", "Replace it")
+    old = members.nth(1).get_attribute("data-id")
+    press(members.nth(1), "Replace")
+    press(page, "Replace it")
     expect(outcomes.first).to_have_text("Complete")
-    expect(page.get_by_role("radio", name="Create complete")).to_have_count(4)
+    expect(members.locator(".badge")).to_have_text(["Running"] * 4)
+    expect(page.locator("#marks")).to_have_text("1 replacement")
     here = page.url
     page.goto(f"{here}../{old}/")
     expect(page.locator("#gone")).to_contain_text("This resource has been deleted.")
@@ -76,3 +74,25 @@ def test_a_groups_page_tells_each_change_of_size_and_has_the_controls(page):
         [re.compile("Batch 1.*Done"), re.compile("Batch 2.*Waiting")]
     )
     expect(page.locator("#standing")).to_contain_text(re.compile(r"before batch 2.*in 9m", re.S))
+    expect(page.locator("#marks")).to_contain_text("1 rollout")
+    expect(members.locator(".definition")).to_have_text(["candidate"] * 2 + ["stable"] * 2)
+
+
+def test_a_thousand_members_are_listed_a_part_at_a_time_and_can_be_searched(page):
+    members = page.locator("#members tr")
+    create(
+        page, SHOP.replace("min_size: 2", "min_size: 1000").replace("max_size: 5", "max_size: 1000")
+    )
+    await_status(page, "Create complete")
+    follow(page, "Chart and members")
+    expect(page.locator("#members-card")).to_contain_text("950 more are not shown")
+    expect(members).to_have_count(50)
+
+    press(page, "Show more")
+    expect(members).to_have_count(100)
+    name = members.last.locator(".name").inner_text()
+    page.reload()
+    page.get_by_label("Search the members").fill(name)
+    expect(members).to_have_count(1)
+    press(members, "Protect")
+    expect(members).to_contain_text("Protected")

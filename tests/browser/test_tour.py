@@ -12,11 +12,11 @@ from playwright.sync_api import expect
 
 from tests.support import pages
 from tests.support.pages import await_status, follow, group
-from tests.support.programs import need
 from tests.support.served import HEARTH, PATIENCE
 
 ROOT = Path(__file__).parents[2]
 TOUR = (ROOT / "docs/tour.md").read_text()
+SCREENSHOTS = os.environ.get("TEST_SCREENSHOTS")
 (START, GREETING), *COMMANDS = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", TOUR, re.M)
 
 
@@ -34,19 +34,19 @@ def served(new_server, first_started):
     """On a free port, but otherwise as the page says."""
     shutil.copytree(first_started, new_server.environment["HEARTH_DATA_DIR"])
     new_server.environment["PATH"] = f"{HEARTH.parent}{os.pathsep}{os.environ['PATH']}"
+    if not SCREENSHOTS:
+        new_server.environment["HEARTH_SCALE_SECONDS"] = "1"
     new_server.start(*shlex.split(START), "--port", str(new_server.port))
     assert reads_as(GREETING.replace("8000", str(new_server.port)), new_server.output)
     return new_server
 
 
 def test_the_tour_goes_as_written(served, page, tmp_path):
-    need(shutil.which("curl"), "curl: sudo apt-get install curl")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    commands, environment = iter(COMMANDS), served.environment | {"no_proxy": "127.0.0.1"}
-    page.set_viewport_size({"width": 1180, "height": 720})
+    page.set_viewport_size({"width": 1180, "height": 800})
 
     def type_in(command, shown):
-        options = {"cwd": tmp_path, "env": environment, "timeout": PATIENCE}
+        options = {"cwd": tmp_path, "env": served.environment, "timeout": PATIENCE}
         done = subprocess.run(command, shell=True, capture_output=True, text=True, **options)
         assert reads_as(shown, done.stdout), done.stdout + done.stderr
         assert done.returncode == int("error" in shown)
@@ -54,7 +54,7 @@ def test_the_tour_goes_as_written(served, page, tmp_path):
     def picture(name):
         assert f"(images/{name})" in TOUR
         page.evaluate("scrollTo(0, 0)")
-        page.screenshot(path=Path(os.environ.get("TEST_SCREENSHOTS", tmp_path), name))
+        page.screenshot(path=Path(SCREENSHOTS or tmp_path, name))
 
     def plan_update(label, value):
         press(page, "Update", "Continue")
@@ -62,36 +62,30 @@ def test_the_tour_goes_as_written(served, page, tmp_path):
         press(page, "Show the plan")
 
     page.goto(served.link)
-    pages.run_example(page, "web_tier")
+    pages.run_example(page, "autoscaled")
     await_status(page, "Create complete")
+    follow(page, "Chart and members")
+    press(page, "Set traffic")
+    decisions = page.locator("#decisions")
+    for command, shown in COMMANDS:  # they need no server, so they can run while the load rises
+        type_in(command, shown)
+    expect(decisions).to_contain_text(re.compile(r"connections.* ÷ 80 = \d, from 2"))
+    if SCREENSHOTS:  # the picture shows the wave's fall too
+        expect(decisions).to_contain_text(re.compile("From [5-9] to [2-4]"), timeout=300_000)
+    picture("group.png")
 
-    press(page, "Reveal")
-    environment["SCALE_OUT_URL"] = page.locator("#outputs").get_by_text("/v1/signal/").inner_text()
-    type_in(*(alarm := next(commands)))
-    expect(group(page, "web")).to_contain_text("size 4")
-    picture("stack.png")
-    type_in(*alarm)
-    expect(page.locator("#events")).to_contain_text("Declined")
-    expect(group(page, "web")).to_contain_text("4 complete")
+    page.get_by_text("Replay this history").click()
+    page.get_by_label("Per member").fill("120")
+    press(page, "Replay")
+    expect(page.locator("#replay-result")).to_contain_text("With these settings")
 
-    plan_update("Greeting", "Good morning")
-    expect(page.locator("#losses")).to_contain_text("4 servers")
+    follow(page, "autoscaled")
+    plan_update("Release", "broken")
+    expect(page.locator("#losses")).to_contain_text("servers")
     picture("plan.png")
     press(page, "Apply the update", "Apply and destroy")
-    for command, shown in commands:  # they need no server, so they can run during the roll
-        type_in(command, shown)
-    await_status(page, "Update complete")
-
-    follow(page, "Stacks", "New stack")
-    pages.run_example(page, "quota")
-    await_status(page, "Create complete")
-    plan_update("size", "8")
-    expect(page.locator("#quota")).to_contain_text("0 left")
-    press(page, "Apply the update")
-    await_status(page, "Update failed")
-    expect(page.locator("#cause")).to_contain_text("Quota exceeded")
-    expect(page.locator("#cause .origin")).to_be_visible()
-    expect(group(page, "servers")).to_contain_text("7 complete")
+    expect(page.locator("#status")).to_have_text("Rollback complete", timeout=2000 * PATIENCE)
+    expect(page.locator("#cause")).to_contain_text("The canary failed")
     picture("failure.png")
     press(page, "Delete", "Delete the stack")
     await_status(page, "Delete complete")

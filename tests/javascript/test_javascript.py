@@ -9,7 +9,10 @@ import pytest
 HERE = Path(__file__).parent
 SCRIPTS = HERE.parents[1] / "static/js"
 EXEMPT = {it for it in (HERE / "exempt.txt").read_text().splitlines() if not it.startswith("#")}
-TSC = "tsc --allowJs --checkJs --noEmit --strict --target es2024 --module es2022 --pretty false"
+TSC = (
+    "tsc --allowJs --checkJs --noEmit --strict --target es2024 --module es2022 --pretty false"
+    " --allowSyntheticDefaultImports"  # uPlot declares its types as a CommonJS module
+)
 BIOME = "biome lint --error-on-warnings --colors=off"
 
 

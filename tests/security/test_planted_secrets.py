@@ -150,7 +150,11 @@ def at_rest():
 
 
 def paths_of_facts(stack):
-    return [f"/stacks/{stack.id}/resources/{it.id}/facts/" for it in Resource.objects.all()]
+    return [
+        f"/stacks/{stack.id}/resources/{it.id}/{page}/"
+        for it in Resource.objects.all()
+        for page in (("facts", "scaling", "chart", "replay") if it.sizing else ("facts",))
+    ]
 
 
 def on_pages(world, stack, root):

@@ -64,10 +64,12 @@ PAGES = {
     PROJECT + "/api/revoke/{credential_id}/": (NOBODY, READERS),
     STACK + "/": (READERS, READERS),
     STACK + "/events/": (READERS, READERS),
+    STACK + "/resources/{resource_id}/replay/": (READERS, READERS),  # it stores nothing
     STACK + "/resources/*": (READERS, READERS),
     STACK + "/activity/": (READERS, READERS),
     STACK + "/revisions/": (READERS, READERS),  # only members are shown the files
     STACK + "/update/": (MEMBERS, MEMBERS),
+    **{f"{STACK}/{it}/": (NOBODY, MEMBERS) for it in ("protect", "remove")},
     STACK + "/*": (NOBODY, MEMBERS),
     "/drafts/{draft_id}/choices/": (MEMBERS, NOBODY),
     "/drafts/{draft_id}/*": (MEMBERS, MEMBERS),
@@ -185,7 +187,7 @@ def paths(world, people):
         "draft_id": draft.id,
         "credential_id": add_credential(draft.author, world.project)["id"],
         "alarm_id": Record.objects.get(kind="alarm").uuid,
-        "resource_id": Resource.objects.get(name="grow").id,
+        "resource_id": Resource.objects.get(name="web").id,
         "number": 1,
         "token": "guess",
         "app_label": "auth",

@@ -28,8 +28,8 @@ def changes(page):
 
 
 def requests_of(member, stack):
-    details = member.get(f"/stacks/{stack.id}/resources/{stack['web'].id}/facts/").json()
-    return [(it["what"], it["by"], it["outcome"]) for it in details["scaling"]["requests"]]
+    details = member.get(f"/stacks/{stack.id}/resources/{stack['web'].id}/scaling/").json()
+    return [(it["what"], it["by"], it["outcome"]) for it in details["decisions"]]
 
 
 def test_a_repair_does_not_finish_a_cancelled_roll(member, world, inject_fault):

@@ -133,15 +133,16 @@ def test_batches_keep_their_numbers_across_a_change_of_worker(world):
 
 def test_a_groups_history_has_the_signals_that_were_refused_at_the_door(world, member):
     shop = world.create(ROLL)
+    world.wait(1)
     shop.signal("grow")
     world.settle()
     shop.suspend()
     world.wait(5)
     member.post(f"/stacks/{shop.id}/signal/", {"resource": shop["grow"].id})
 
-    history = facts(member, shop, shop["web"].id).json()["scaling"]
-    assert [it["size"] for it in history["sizes"]] == [5, 6]
-    assert {it["outcome"] for it in history["requests"]} == {
+    page = f"/stacks/{shop.id}/resources/{shop['web'].id}/"
+    assert member.get(f"{page}chart/").json()["series"]["members"] == [5, 6, 6]
+    assert {it["outcome"] for it in member.get(f"{page}scaling/").json()["decisions"]} == {
         "Declined: the stack is suspended. Resume it first.",
         "From 5 to 6",
     }
