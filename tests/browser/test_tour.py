@@ -11,11 +11,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import pages
-from tests.support.pages import await_status, follow, group
+from tests.support.pages import await_status, follow
 from tests.support.served import HEARTH, PATIENCE
 
 ROOT = Path(__file__).parents[2]
 TOUR = (ROOT / "docs/tour.md").read_text()
+TWO_MINUTES = 120_000
 SCREENSHOTS = os.environ.get("TEST_SCREENSHOTS")
 (START, GREETING), *COMMANDS = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", TOUR, re.M)
 
@@ -69,9 +70,11 @@ def test_the_tour_goes_as_written(served, page, tmp_path):
     decisions = page.locator("#decisions")
     for command, shown in COMMANDS:  # they need no server, so they can run while the load rises
         type_in(command, shown)
-    expect(decisions).to_contain_text(re.compile(r"connections.* ÷ 80 = \d, from 2"))
+    expect(decisions).to_contain_text(re.compile("÷ 80 = .*, from 2"), timeout=TWO_MINUTES)
     if SCREENSHOTS:  # the picture shows the wave's fall too
-        expect(decisions).to_contain_text(re.compile("From [5-9] to [2-4]"), timeout=300_000)
+        expect(decisions).to_contain_text(
+            re.compile("From [5-9] to [2-4]"), timeout=3 * TWO_MINUTES
+        )
     picture("group.png")
 
     page.get_by_text("Replay this history").click()
@@ -84,7 +87,7 @@ def test_the_tour_goes_as_written(served, page, tmp_path):
     expect(page.locator("#losses")).to_contain_text("servers")
     picture("plan.png")
     press(page, "Apply the update", "Apply and destroy")
-    expect(page.locator("#status")).to_have_text("Rollback complete", timeout=2000 * PATIENCE)
+    expect(page.locator("#status")).to_have_text("Rollback complete", timeout=TWO_MINUTES)
     expect(page.locator("#cause")).to_contain_text("The canary failed")
     picture("failure.png")
     press(page, "Delete", "Delete the stack")

@@ -123,6 +123,6 @@ def _replacements(group: Resource, since: datetime) -> list[float]:
         resource_id=group.id,
         accepted_at__gte=since,
         scaling__isnull=False,
-    )
+    ).exclude(arguments__has_key="keeps")
     times = started.order_by("-id").values_list("accepted_at", flat=True)
     return [it.timestamp() for it in times[:REPLACEMENTS_MARKED]]

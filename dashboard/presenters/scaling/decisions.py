@@ -66,10 +66,11 @@ def _what(command: Command, subject: str) -> str:
     match command.arguments:
         case Autoscale(before=before, because=because):
             return f"{because}, from {before:,}"
-        case Replace(members=members, because=because):
+        case Replace(members=members, because=because, keeps=keeps):
             rest = len(members) - NAMES_LISTED
             more = f" and {rest:,} more" if rest > 0 else ""
-            return f"Replace {', '.join(members[:NAMES_LISTED])}{more}: {because}"
+            verb = "Keep" if keeps else "Replace"
+            return f"{verb} {', '.join(members[:NAMES_LISTED])}{more}: {because}"
         case Protect(enabled=enabled):
             return f"{'Protect' if enabled else 'Unprotect'} {subject}"
         case Resize(replaces=member) if member:
