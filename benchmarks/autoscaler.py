@@ -39,7 +39,7 @@ def main(count: int, rounds: int) -> None:
         create = partial(api.create, body=_body(_following(listener)))
         for first in range(0, count, STACKS_AT_ONCE):
             api.drive(stacks[first : first + STACKS_AT_ONCE], create, "CREATE")
-        time.sleep(2 * INTERVAL)  # each stack's rows are read once after it has changed
+        time.sleep(3 * INTERVAL)  # evaluations that the creates delayed catch up
         with closing(sqlite3.connect(Path(settings["HEARTH_DATA_DIR"], "hearth.sqlite3"))) as data:
 
             def totals() -> tuple[float, ...]:

@@ -17,8 +17,8 @@ READINGS_PER_PERIOD = 12
 NOISE_PERIODS, TREND_PERIODS = 15, 4
 LEVEL_PERIODS, SPREAD_PERIODS = 3, 48
 """Roughly how many periods the two moving averages remember."""
-MOST_MOVES = 10
-"""Load that is more than so many typical moves from its level has shifted to a new level."""
+MOST_MOVES, DEEPEST_DIP = 10, 3
+"""Load that is so many typical moves above or below its level has shifted, and takes it along."""
 PERSISTENCE = 0.25
 """The share of the load's distance from its level that is expected to last a period."""
 SPREADS_AT_REST, SPREADS_FOR_A_RISE = 0.5, 0.75
@@ -43,7 +43,7 @@ def learn(
 
     reach = MOST_MOVES * typical_move
     level = load + (history.level - load) * math.exp(-seconds / (LEVEL_PERIODS * period))
-    level = min(max(level, load - reach), load + reach)
+    level = min(max(level, load - reach), load + DEEPEST_DIP * typical_move)
     slope = (load - history.load) / seconds
     spread, speed, noisy_seconds = history.spread, history.speed, history.noisy_seconds
     if reach:
@@ -73,6 +73,7 @@ def learn(
 
 def headroom(history: LoadHistory, load: float, boot_seconds: float) -> float:
     """Return the load to prepare for beyond `load`. A steady metric needs none."""
+    if not any(latest := history.moves[-TREND_PERIODS:]):
+        return 0
     for_noise = min(history.expected - load, MOST_MOVES * history.typical_move)
-    for_trend = min(history.moves[-TREND_PERIODS:], default=0)
-    return max(0, for_noise, for_trend) * min(1, boot_seconds / SHORTEST_PERIOD)
+    return max(0, for_noise, min(latest)) * min(1, boot_seconds / SHORTEST_PERIOD)

@@ -80,7 +80,7 @@ def test_headroom_for_noise_ends_once_the_metric_is_steady():
     minutes = minutes_of([*noise(0), (4 * HOUR + 300, 400), (6 * HOUR, 400)])
 
     assert any(it.members > 1500 / 80 + 1 for it in minutes)
-    assert {it.members for it in minutes if it.seconds >= 5 * HOUR} == {5}
+    assert {it.members for it in minutes if it.seconds >= 4.6 * HOUR} == {5}
 
 
 @pytest.mark.parametrize("seed", range(5))
