@@ -83,7 +83,7 @@ export class Plot {
     const scales = Object.entries(hasLoad ? BANDS : { members: ALONE });
     return {
       ...this.#size(),
-      padding: [12, 10, 0, 0],
+      padding: [14, 24, 0, 0],
       cursor: { y: false, drag: { x: false, y: false }, points: { show: false } },
       legend: {
         markers: {
@@ -143,6 +143,8 @@ export class Plot {
    */
   #series(name) {
     const { label, scale, colour, fill, dash, width = 2 } = LINES[name];
+    // A sample is taken before its own decision, so its counts are those since the sample before.
+    const align = this.#names.includes("ready") && name !== "replayed" ? -1 : 1;
     return {
       label,
       scale,
@@ -151,7 +153,7 @@ export class Plot {
       stroke: () => this.#colour(colour),
       fill: fill ? () => this.#colour(colour, fill) : undefined,
       fillTo: 0,
-      paths: name === "load" ? undefined : uPlot.paths.stepped?.({ align: 1 }),
+      paths: name === "load" ? undefined : uPlot.paths.stepped?.({ align }),
       // A reading between two gaps has no line, so it gets a dot.
       points: { show: false, size: 4, filter: (plot, index) => lonePoints(plot.data[index]), fill: () => this.#colour(colour) },
       value: legendValue(number.format),

@@ -68,7 +68,7 @@ def test_the_tour_goes_as_written(served, page, tmp_path):
     follow(page, "Chart and members")
     press(page, "Set traffic")
     decisions = page.locator("#decisions")
-    for command, shown in COMMANDS:  # they need no server, so they can run while the load rises
+    for command, shown in COMMANDS:  # they need no server, so they run while the load rises
         type_in(command, shown)
     expect(decisions).to_contain_text(re.compile("÷ 80 = .*, from 2"), timeout=TWO_MINUTES)
     if SCREENSHOTS:  # the picture shows the wave's fall too

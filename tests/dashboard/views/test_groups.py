@@ -119,7 +119,8 @@ def test_rules_show_their_readings_but_no_hidden_value_and_a_reader_gets_no_quer
     assert rules["always"]["moment"]["label"] == "next run"
     assert rules["cpu"]["query"] == "avg(sandbox_cpu)"
     shown = str(rules) + member.get(f"{page_of(shop)}replay/").text
-    assert "Zq7" not in shown and "7319" not in shown.replace(",", "")
+    assert "Zq7" not in shown
+    assert "7319" not in shown.replace(",", "")
     assert "target" not in told(member, shop, "chart", target="follow")["series"]
     assert told(member, shop, "chart", target="cpu")["series"]["target"][-1] == 100
     assert {it["query"] for it in told(reader, shop, "scaling")["rules"]} == {""}
@@ -136,7 +137,8 @@ def test_a_week_is_thinned_but_keeps_its_peak_and_its_gaps_and_gains_none(world,
 
     week, quarter = (told(member, shop, "chart", range=it)["series"] for it in ("Week", "15 min"))
 
-    assert len(week["time"]) < 650 and week["time"] == sorted(set(week["time"]))
+    assert len(week["time"]) < 650
+    assert week["time"] == sorted(set(week["time"]))
     assert 999 in week["load"]
     assert (week["members"].count(None), week["load"].count(None)) == (1, 2)
     assert (len(quarter["time"]), quarter["load"].count(None)) == (60, 1)
