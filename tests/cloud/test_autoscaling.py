@@ -30,18 +30,20 @@ def heartbeat(*words):
 
 @pytest.fixture
 def shop(world, prometheus, monkeypatch):  # noqa: F811
+    usual_sleep = real.LONGEST_SLEEP
     monkeypatch.setattr(real, "LONGEST_SLEEP", math.inf)
     world.time, world.runtime.scale_interval = datetime.now(UTC), timedelta(seconds=1)
     metric_sources.store(world.project, "main", prometheus.url)
     prometheus.set("jobs_waiting", 0)
     web = {"min_size": 1, "max_size": 3, "drain": DRAIN, "zones": ["nova"]}
-    return WebTier.create(
+    yield WebTier.create(
         world,
         web=web | {"rolling_updates": {"canary": ERRORS}},
         follow={"scale_in_after": 3},
         jobs=rule("Target", query="jobs_waiting", source="main", per_member=10, scale_in_after=3),
         health={"grace": 5},
     )
+    monkeypatch.setattr(real, "LONGEST_SLEEP", usual_sleep)  # the cleanup waits for an hour
 
 
 def test_a_tier_scales_drains_heals_and_refuses_a_bad_release(world, shop, prometheus):  # noqa: F811

@@ -61,7 +61,7 @@ def prepared():
 
 
 def _story_of(seed):
-    return DriftStory if seed % 4 == 1 else AutoscaledStory if seed % 12 == 7 else Story
+    return DriftStory if seed % 4 == 1 else AutoscaledStory if seed % 20 == 7 else Story
 
 
 def run_seed(seed, without=None):
