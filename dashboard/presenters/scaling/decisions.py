@@ -5,14 +5,23 @@ from typing import Any
 from django.db.models import Q
 from django.utils.text import capfirst
 
+from orchestrator.datatypes.autoscaler import AutoscalerMemory
 from orchestrator.datatypes.commands import Autoscale, Outcome, Protect, Replace, Resize, Signal
-from orchestrator.datatypes.status import Kind
+from orchestrator.datatypes.status import Kind, State
 from orchestrator.models import Command, Resource
 from orchestrator.resources.registry import implementation, names_of
 from orchestrator.resources.scaling import ScalingPolicy
 
 DECISIONS_SHOWN = 100
 NAMES_LISTED = 3
+
+
+def explanation(group: Resource, memory: AutoscalerMemory) -> str:
+    """Why the group has its size now. Only growth goes on beside other work."""
+    asked, is_busy = memory.sizing.asked, State.IN_PROGRESS in (group.state, group.root.state)
+    if memory.explanation and is_busy and group.sizing and (asked or 0) < group.sizing.size:
+        return f"{memory.explanation}, but it shrinks only after the running work"
+    return memory.explanation
 
 
 def decisions(group: Resource) -> dict[str, Any]:

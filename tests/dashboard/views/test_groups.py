@@ -79,6 +79,20 @@ def test_each_decision_is_explained_and_the_autoscaler_does_not_bury_people(worl
     assert f"{dead} fails its health check." in automatic
 
 
+def test_a_scale_in_that_waits_for_an_update_is_explained(world, member):
+    shop = WebTier.create(
+        world, web={"desired_capacity": 3, "rolling_updates": {"canary": {"bake": 300}}}
+    )
+    world.cloud.set(connections=100)
+    shop.start_update(release="v2")
+    world.run_for(90)
+
+    assert shop.size == 3
+    assert told(member, shop, "scaling")["explanation"] == (
+        "100 connections ÷ 80 = 2, but it shrinks only after the running work"
+    )
+
+
 def test_a_member_that_is_gone_or_an_unclear_request_is_refused(world, member):
     shop = WebTier.create(world)
 
