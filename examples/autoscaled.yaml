@@ -7,6 +7,10 @@ parameters:
     label: Release
     description: In the sandbox, the releases "broken" and "faulty" do not work.
     default: v1
+  network:
+    type: string
+    label: Network name
+    default: private
   subnet:
     type: string
     label: Subnet
@@ -57,6 +61,7 @@ resources:
         type: autoscaled/member.yaml
         properties:
           pool: {get_resource: pool}
+          network: {get_param: network}
           subnet: {get_param: subnet}
           release: {get_param: release}
           zone: "%zone%"

@@ -13,7 +13,7 @@ from .support.served import Served, User  # noqa: E402
 from .support.world import World  # noqa: E402
 
 REAL_ONLY = {"identity", "heartbeats"}
-SLOW_FOLDERS = ("cloud", "drift", "simulation")
+SLOW_FOLDERS = ("autoscaling", "cloud", "drift", "simulation")
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@ description: One web server, and its place in the pool.
 
 parameters:
   pool: {type: string}
+  network: {type: string}
   subnet: {type: string}
   release: {type: string}
   zone: {type: string}
@@ -25,5 +26,5 @@ resources:
     properties:
       pool: {get_param: pool}
       subnet: {get_param: subnet}
-      address: {get_attr: [server, first_address]}
+      address: {get_attr: [server, networks, {get_param: network}, 0]}
       protocol_port: 80

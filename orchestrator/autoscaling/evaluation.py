@@ -3,6 +3,7 @@
 It holds no lease. A change is an ordinary command, which a worker carries out.
 """
 
+import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -16,6 +17,7 @@ from orchestrator.datatypes.commands import Assess, Autoscale, Outcome, Replace
 from orchestrator.datatypes.conditions import Code
 from orchestrator.datatypes.groups import Assessment, Finding
 from orchestrator.datatypes.status import Kind, Progress
+from orchestrator.language.values import is_secret
 from orchestrator.models import Command
 from orchestrator.models.statements import Prepared
 
@@ -26,6 +28,8 @@ from .snapshot import GroupSnapshot
 
 FIRST_PAUSE, LONGEST_PAUSE = 30, 960
 """The seconds before a failed attempt is repeated. The pause doubles with each failure."""
+_EXPLAINED = ("per_member", "average", "scale_in_after", "min_size", "max_size")
+"""The rules' properties that an explanation quotes."""
 READING_LASTS = timedelta(minutes=1)
 
 
@@ -45,26 +49,33 @@ class Evaluation:
 def evaluate(
     group: GroupSnapshot, memory: AutoscalerMemory, readings: Readings, now: datetime
 ) -> Evaluation:
-    choice = choose_size(group.sizing, memory.sizing, readings.loads, now)
+    choice = choose_size(group.sizing, memory.sizing, readings.loads, now, readings.bases)
     verdict = _judge(group, memory, readings, now)
-    is_whole = choice.size <= group.sizing.size and not group.has_unbuilt
-    is_well = all(readings.health.values()) and not verdict.replace
-    is_well &= not memory.replacements.cause
+    if any(is_secret(it.get(name)) for it in group.rule_properties for name in _EXPLAINED):
+        choice = dataclasses.replace(choice, because="its rules have hidden values")
+    is_whole = not (group.has_unbuilt or group.has_loose_ends) and choice.size <= group.sizing.size
+    is_well = all(readings.health.values()) and not (verdict.replace or memory.replacements.cause)
     memory = AutoscalerMemory(
         choice.memory,
         verdict.down_since,
-        _with_outcome(memory.resizes, has_helped=None),
+        _with_outcome(memory.resizes, has_helped=is_whole),
         _with_outcome(memory.replacements, has_helped=is_well),
         choice.because if group.sizing.targets or choice.window else "",
         tuple(name for name, works in readings.health.items() if works),
     )
     findings = list(_findings(group, readings, choice, verdict))
-    if memory.resizes.cause and not (is_whole or group.has_unbuilt):  # or the stack shows it
-        findings.append(Finding(Code.SHORT, f"It could not grow. {memory.resizes.cause}"))
-    evaluation = Evaluation(memory)
-    evaluation.requests += assessing(
-        group, Assessment(choice.window, tuple(findings), tuple(sorted(verdict.down_since)))
+    if memory.resizes.cause and group.sizing.size < min(memory.resizes.size, choice.size):
+        findings.append(Finding(Code.SHORT, f"It could not grow: {memory.resizes.cause}"))
+    failing = sorted(name for name, works in readings.health.items() if not works)
+    assessment = Assessment(
+        choice.window,
+        tuple(findings),
+        down=tuple(sorted(verdict.down_since)),
+        starting=tuple(it for it in failing if it not in verdict.down_since),
     )
+    evaluation = Evaluation(memory, assessing(group, assessment))
+    if verdict.is_mostly_down and choice.size < group.sizing.size:
+        return evaluation  # the load may be low only because of the outage
     if request := _resize(group, memory.resizes, choice, now) or _replacement(
         group, memory.replacements, verdict, now
     ):
@@ -81,7 +92,10 @@ def assessing(group: GroupSnapshot, assessment: Assessment) -> list[Request]:
 def after_asking(memory: AutoscalerMemory, command: Command, now: datetime) -> AutoscalerMemory:
     sent = {"command": command.id, "last_at": now.timestamp()}
     if isinstance(command.arguments, Autoscale):
-        return replace(memory, resizes=replace(memory.resizes, **sent))
+        last, size = memory.resizes, command.arguments.size
+        is_repeat = not last.cause and size == command.arguments.before
+        again = replace(last, **sent, size=size, in_a_row=last.in_a_row + is_repeat)
+        return replace(memory, resizes=again)
     if isinstance(command.arguments, Replace):
         last, members = memory.replacements, command.arguments.members
         is_repeat = not last.cause and not set(members).isdisjoint(last.members)
@@ -101,6 +115,7 @@ def _judge(
         max(it.grace for it in group.health_rules),
         was_healthy=set(memory.healthy),
         down_since=memory.down_since,
+        last_tried=memory.replacements.members,
         now=now.timestamp(),
     )
 
@@ -116,24 +131,24 @@ def _findings(
         what = "Most of its members are down, so the cause is not in them and none is replaced."
         yield Finding(Code.UNHEALTHY, what)
     elif verdict.kept:
-        why = "it is protected" if verdict.kept[0].is_protected else "that would lose data"
+        why = "it is protected" if verdict.kept[0].is_protected else "that could lose data"
         yield Finding(Code.UNHEALTHY, f"{verdict.kept[0].name} is not replaced, because {why}.")
     elif verdict.down_since:
-        yield Finding(Code.UNHEALTHY, f"{min(verdict.down_since)} fails its health check.")
+        first, *others = sorted(verdict.down_since)
+        what = f"and {len(others):,} more fail their" if others else "fails its"
+        yield Finding(Code.UNHEALTHY, f"{first} {what} health check.")
 
 
 def _resize(group: GroupSnapshot, last: Attempts, choice: Choice, now: datetime) -> Request | None:
-    before, size = group.sizing.size, choice.size
-    has_sizing_rules = group.sizing.targets or group.sizing.schedules
-    if size == before or not has_sizing_rules:
-        if not (group.has_unbuilt or last.in_a_row):
+    before, size, because = group.sizing.size, choice.size, choice.because
+    if size == before:
+        if not (group.has_unbuilt or group.has_loose_ends):
             return None
-        size, because = before, "an earlier attempt did not finish"
-    else:
-        because = choice.because
-    if size >= before and not _may_try(last, now):
+        because = "an earlier command did not finish"
+    has_failed_to_grow = group.has_unbuilt or before < last.size
+    if (size == before or (size > before and has_failed_to_grow)) and not _may_try(last, now):
         return None
-    arguments = Autoscale(before, size, because, now + READING_LASTS)
+    arguments = Autoscale(before, size, because, now + READING_LASTS, choice.unscheduled)
     return Request(Kind.RESIZE, f"resize {group.path} to {size}", arguments)
 
 
@@ -158,24 +173,22 @@ def _replacement(
 
 
 def _may_try(last: Attempts, now: datetime) -> bool:
-    pause = min(FIRST_PAUSE * 2 ** (last.in_a_row - 1), LONGEST_PAUSE) if last.in_a_row else 0
+    pause = (
+        min(FIRST_PAUSE * 2 ** min(last.in_a_row - 1, 10), LONGEST_PAUSE) if last.in_a_row else 0
+    )
     return now.timestamp() >= last.last_at + pause
 
 
-def _with_outcome(last: Attempts, *, has_helped: bool | None) -> Attempts:
-    """Count the last command's outcome, once it has one.
-
-    Failures are forgotten when `has_helped`, or with None, when a command completes.
-    """
+def _with_outcome(last: Attempts, *, has_helped: bool) -> Attempts:
+    """Count the last command's outcome, once it has one. Start afresh once all is well."""
     if not last.command:
         return Attempts() if has_helped else last
     if (command := _command.first(last.command)) and command.progress != Progress.DONE:
         return last
-    if command and command.outcome == Outcome.FAILED:
-        ended = command.ended_at.timestamp()
-        return Attempts(0, min(last.in_a_row + 1, 99), ended, command.cause, last.members)
-    is_complete = command and command.outcome == Outcome.COMPLETE
-    return Attempts() if is_complete and has_helped is None else replace(last, command=0, cause="")
+    if command and command.outcome in (Outcome.FAILED, Outcome.DECLINED):
+        failure = {"last_at": command.ended_at.timestamp(), "cause": command.cause}
+        return replace(last, command=0, in_a_row=last.in_a_row + 1, **failure)
+    return replace(last, command=0, cause="")
 
 
 @Prepared

@@ -26,6 +26,7 @@ def judge(
     *,
     was_healthy: Collection[str],
     down_since: Mapping[str, float],
+    last_tried: Collection[str],
     now: float,
 ) -> Verdict:
     """Judge the members by one round of checks. `results` leaves out those that it did not cover.
@@ -44,13 +45,16 @@ def judge(
             is_new = member.name not in was_healthy and now - started < 2 * grace
             since[member.name] = started if is_new else now
     down = [it for it in members if it.name in since or it.is_lost]
-    failing = sum(it.name in since and not it.is_lost for it in members)
-    is_mostly_down = failing > 1 and len(down) > len(members) / 2
+    passing = sum(results.get(it.name, False) and not it.is_lost for it in members)
+    failing = sum(not it.is_lost for it in down)
+    is_mostly_down = failing > 1 and len(down) > passing
     if is_mostly_down:  # when the cause is mended, each member gets its whole grace to recover
         since = dict.fromkeys(since, now)
-    dead = (it for it in down if it.is_lost or now - since[it.name] >= grace)
+    dead = [it for it in down if it.is_lost or now - since[it.name] >= grace]
+    dead = [it for it in dead if not (is_mostly_down or it.is_marked or it.is_busy)]
+    kept = {it.name: it for it in dead if it.is_protected or it.would_lose_data or not it.servers}
     due = [it for it in members if it.is_marked and not it.is_busy]
-    due += [] if is_mostly_down else [it for it in dead if not it.is_marked]
-    kept = [it for it in due if it.is_protected or not (it.servers or it.is_marked or it.is_lost)]
+    due += (it for it in dead if it.name not in kept)
+    due.sort(key=lambda it: it.name in last_tried)  # one that cannot be replaced holds up no other
     at_once = max(1, int(len(members) * SHARE_AT_ONCE))
-    return Verdict(since, [it for it in due if it not in kept][:at_once], is_mostly_down, kept)
+    return Verdict(since, due[:at_once], is_mostly_down, list(kept.values()))

@@ -8,13 +8,14 @@ from threading import Lock
 from typing import Any
 
 from django.db.models import QuerySet
+from msgspec.structs import replace
 
 from orchestrator.commands.admission import accepting
 from orchestrator.commands.preconditions import why_refused
 from orchestrator.datatypes.autoscaler import AutoscalerMemory
 from orchestrator.datatypes.commands import Autoscale
 from orchestrator.datatypes.groups import Assessment
-from orchestrator.datatypes.status import Action, Kind, Progress
+from orchestrator.datatypes.status import Action, Kind, Progress, State
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.store import load_graph
@@ -79,9 +80,11 @@ class Evaluator:
             group = root.groups.get(claim.group_id)
             if group is None:
                 self._end(claim, root.sequence)
-            elif root.is_suspended or not group.has_rules:
-                idle = Assessment(group.assessment.window if group.has_rules else None)
-                self._finish(claim, group, Evaluation(claim.memory, assessing(group, idle)))
+            elif root.is_suspended:
+                # With no last evaluation, `scale_in_after` starts afresh after the resume.
+                memory = replace(claim.memory, sizing=replace(claim.memory.sizing, time=0))
+                idle = Assessment(group.assessment.window)
+                self._finish(claim, group, Evaluation(memory, assessing(group, idle)))
             else:
                 cloud = Connections(runtime, claim.project, claim.root_id).cloud(group.region)
                 readings = read(group, claim.project.id, cloud, now)
@@ -107,7 +110,11 @@ class Evaluator:
         if (root := self._roots.get(root_id)) is None or root.sequence != sequence:
             graph = load_graph(bare_stack.one(root_id), self._runtime)
             groups = snapshots(graph, self._runtime.scale_interval)
-            root = _Root(sequence, groups, graph.root.action in (Action.SUSPEND, Action.DELETE))
+            action, is_busy = graph.root.action, graph.root.state == State.IN_PROGRESS
+            is_off = action in (Action.SUSPEND, Action.DELETE) or (
+                action == Action.RESUME and is_busy
+            )
+            root = _Root(sequence, groups, is_suspended=is_off)
             with self._keeping:
                 self._roots[root_id] = root
                 if len(self._roots) > ROOTS_KEPT:
@@ -118,6 +125,8 @@ class Evaluator:
         """Store the result and accept its commands, unless another worker has taken over."""
         now, memory = self._runtime.now(), evaluation.memory
         with writing():
+            if evaluation.requests:  # a stack's commit locks these two rows in this order
+                Control.objects.select_for_update().filter(root=claim.root_id).first()
             if not _claimed(claim.group_id, claim.until):
                 return False
             if evaluation.requests:
@@ -145,7 +154,7 @@ class Evaluator:
             unchanged = Control.objects.select_for_update().filter(
                 root=claim.root_id, sequence=sequence
             )
-            if held.first() and unchanged.first():
+            if unchanged.first():
                 held.delete()
                 self._roots.pop(claim.root_id, None)
             else:

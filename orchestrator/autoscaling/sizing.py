@@ -16,8 +16,8 @@ from orchestrator.resources.scaling import clamp
 
 from . import forecast
 
-LONGEST_GAP = 120
-"""If evaluations pause for this many seconds more than usual, the load may have been high."""
+GAP_SECONDS = (5, 120)
+"""The bounds on how late an evaluation may be, before the load in between counts as unknown."""
 AT_MAXIMUM_SECONDS = 300
 """How long a group counts as at its maximum after a target last needed more."""
 ABSURD_SIZE = 1_000_000
@@ -34,7 +34,8 @@ class Group:
     boot_seconds: float
     targets: Sequence[TargetRule] = ()
     schedules: Sequence[ScheduleRule] = ()
-    configured: int = 0
+    unscheduled: int | None = None
+    """While a schedule holds it at another size, the size to return to."""
     protected: int = 0
     interval: float = 15
     """The seconds between evaluations."""
@@ -47,23 +48,33 @@ class Choice:
     memory: SizingMemory
     window: Window | None = None
     is_at_maximum: bool = False
+    unscheduled: int | None = None
 
 
 def choose_size(
-    group: Group, memory: SizingMemory, loads: Mapping[str, float], now: datetime
+    group: Group,
+    memory: SizingMemory,
+    loads: Mapping[str, float],
+    now: datetime,
+    bases: Mapping[str, str] | None = None,
 ) -> Choice:
-    """Choose the size. `loads` has each target's total by its name, unless the data is missing."""
+    """Choose the size. `loads` has each target's total by its name, unless the data is missing.
+
+    `bases` says, for a mean, how its total came about.
+    """
     time = now.timestamp()
     was_resized = group.size not in (memory.size, memory.asked)  # by someone else
-    holds = was_resized or time - memory.time > group.interval + LONGEST_GAP
-    targets = {
-        it.name: _follow(group, it, memory.targets.get(it.name), loads.get(it.name), time, holds)
-        for it in group.targets
-    }
-    unscheduled = group.size if was_resized else memory.unscheduled
-    if memory.configured not in (None, group.configured):
-        unscheduled = group.configured
-    size, because = unscheduled, "no schedule is in force"
+    lateness, targets = time - memory.time - group.interval, {}
+    for it in group.targets:
+        holds = was_resized or lateness > max(
+            GAP_SECONDS[0], min(it.scale_in_after / 2, GAP_SECONDS[1])
+        )
+        last, basis = memory.targets.get(it.name), bases.get(it.name, "") if bases else ""
+        targets[it.name] = _follow(
+            group, it, last, loads.get(it.name), time, holds=holds, basis=basis
+        )
+    size = group.size if group.unscheduled is None else group.unscheduled
+    size, because = clamp(size, group.min, max(group.max, group.size)), "no schedule is in force"
     if group.targets:  # the largest wins, and a reading explains more than a held size
         largest = [(targets[it.name].recent[0], it) for it in group.targets]
         wanted, rule = max(largest, key=lambda it: (it[0].size, it[0].load is not None))
@@ -77,11 +88,9 @@ def choose_size(
     capped_at = time if max(needs, default=0) > group.max + _ROUNDING_ERROR else memory.capped_at
     if capped_at is not None and (time - capped_at > AT_MAXIMUM_SECONDS or bounded < group.max):
         capped_at = None
-    unscheduled = bounded if group.targets else unscheduled
-    memory = SizingMemory(
-        time, group.size, bounded, group.configured, unscheduled, capped_at, targets
-    )
-    return Choice(bounded, because, memory, window, is_at_maximum=capped_at is not None)
+    memory = SizingMemory(time, group.size, bounded, capped_at, targets)
+    unscheduled = size if window and bounded != size and not group.targets else None
+    return Choice(bounded, because, memory, window, capped_at is not None, unscheduled)
 
 
 def is_absurd(load: float, rule: TargetRule) -> bool:
@@ -94,7 +103,9 @@ def _follow(
     memory: TargetMemory | None,
     load: float | None,
     time: float,
+    *,
     holds: bool,
+    basis: str,
 ) -> TargetMemory:
     """Add a target's recommendation. With `holds`, or no data, the present size is one too."""
     history, recent = (memory.history, memory.recent) if memory else (None, ())
@@ -110,8 +121,10 @@ def _follow(
     size = members_for(load + headroom, rule)
     if size == members_for(load, rule):
         headroom = 0
+    if rule.is_average and group.size:  # an empty group has no mean, and would stay empty
+        size = max(size, 1)
     larger = (it for it in recent if it.size > size)
-    return TargetMemory(history, (*larger, Recommendation(time, size, load, headroom)))
+    return TargetMemory(history, (*larger, Recommendation(time, size, load, headroom, basis)))
 
 
 def members_for(load: float, rule: TargetRule) -> int:
@@ -128,7 +141,7 @@ def _within_bounds(
         if it.min_size is not None and (low := min(it.min_size, group.max)) > group.min:
             floors.append((low, f"the schedule {it.name} raises the minimum to {low:,}"))
         if it.max_size is not None and (high := max(it.max_size, group.min)) < group.max:
-            ceilings.append((high, f"the schedule {it.name} lowers the maximum to {high:,}"))
+            ceilings.append((high, f"the schedule {it.name} lowers the maximum to {it.max_size:,}"))
     (low, floor), (high, ceiling) = max(floors), min(ceilings)
     high = max(low, high)  # where schedules disagree, the minimum wins
     window = None if (low, high) == (group.min, group.max) else Window(low, high)
@@ -144,7 +157,9 @@ def _explain(
         return f"{rule.name} has no data, so the size is held"
     if wanted.load is None:
         return f"the size is held for {rule.scale_in_after:g} s before it may shrink"
-    load = _number(wanted.load) + (" connections" if rule.listener else " in total")
+    if rule.is_average and wanted.size == 1 and not wanted.load:
+        return f"{rule.name} keeps one member, since a mean needs one"
+    load = wanted.basis or _number(wanted.load) + (" connections" if rule.listener else " in total")
     if wanted.headroom:
         load = f"({load} + {_number(wanted.headroom)} of headroom)"
     sum_ = f"{load} ÷ {_number(rule.per_member)} = {wanted.size:,}"

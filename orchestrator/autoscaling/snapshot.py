@@ -6,10 +6,12 @@ from datetime import datetime, timedelta
 from statistics import median
 
 from orchestrator.datatypes.groups import Assessment
+from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, Role, State
 from orchestrator.engine.groups.controller import Health, Member
 from orchestrator.engine.groups.members import (
     count_protected,
+    holds_data,
     known_as,
     members_of,
     parts_of,
@@ -17,7 +19,8 @@ from orchestrator.engine.groups.members import (
 )
 from orchestrator.engine.groups.rules import rules_of
 from orchestrator.engine.state.graph import Graph
-from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.engine.state.records import ResourceRecord, StackRecord
+from orchestrator.resources.base import Properties
 from orchestrator.resources.hearth.health import HealthRule
 from orchestrator.resources.hearth.schedule import ScheduleRule
 from orchestrator.resources.hearth.target import TargetRule
@@ -35,8 +38,10 @@ class MemberSnapshot:
     running_since: datetime | None
     """None while it is being built or changed, or is stopped or lost."""
     servers: Sequence[str] = ()
-    """The row ids of its servers, if they can be replaced without losing data."""
+    """The row ids of its servers."""
+    would_lose_data: bool = False
     is_busy: bool = False
+    """Hearth is changing it or has suspended it, so it is not expected to answer."""
     is_lost: bool = False
     is_marked: bool = False
     is_protected: bool = False
@@ -53,11 +58,11 @@ class GroupSnapshot:
     """Those that were built and are not leaving."""
     has_unbuilt: bool
     """Whether it lacks members that no command is building."""
+    has_loose_ends: bool
+    """Whether a failed command left a member drained, or one that was to go."""
     assessment: Assessment
-
-    @property
-    def has_rules(self) -> bool:
-        return bool(self.sizing.targets or self.sizing.schedules or self.health_rules)
+    rule_properties: Sequence[Properties]
+    """With their secrets still marked, to keep those out of what the autoscaler says."""
 
 
 def snapshots(graph: Graph, interval: timedelta) -> dict[str, GroupSnapshot]:
@@ -67,8 +72,12 @@ def snapshots(graph: Graph, interval: timedelta) -> dict[str, GroupSnapshot]:
     return {
         it.physical_id: snapshot_of(graph, it, interval)
         for it in groups
-        if graph.rules(it) or it.as_group.assessment != Assessment()
+        if graph.rules(it) or it.as_group.assessment != Assessment() or _is_held(it)
     }
+
+
+def _is_held(group: ResourceRecord) -> bool:
+    return group.sizing is not None and group.sizing.unscheduled is not None
 
 
 def snapshot_of(graph: Graph, group: ResourceRecord, interval: timedelta) -> GroupSnapshot:
@@ -88,15 +97,24 @@ def snapshot_of(graph: Graph, group: ResourceRecord, interval: timedelta) -> Gro
             _boot_seconds(graph, group),
             [] if is_retired else rules_of(graph, group, TargetRule),
             [] if is_retired else rules_of(graph, group, ScheduleRule),
-            sizing.configured,
+            sizing.unscheduled,
             count_protected(graph, stack),
             interval.total_seconds(),
         ),
         [] if is_retired else rules_of(graph, group, HealthRule),
         [_member(graph, graph.current(stack.id, it.name), it) for it in built],
         has_unbuilt=len(built) < sizing.size and not group.is_busy,
+        has_loose_ends=not group.is_busy and _has_loose_ends(graph, stack, built),
         assessment=group.as_group.assessment,
+        rule_properties=[it.properties for it in graph.rules(group)],
     )
+
+
+def _has_loose_ends(graph: Graph, stack: StackRecord, built: Sequence[Member]) -> bool:
+    if any(it.stage == Stage.DELETE_FAILED or it.as_member.is_named for it in graph.rows(stack)):
+        return True
+    running = (graph.current(stack.id, it.name) for it in built if it.health >= Health.DEGRADED)
+    return any(part.drained_at for it in running for part in parts_of(graph, it))
 
 
 def _member(graph: Graph, row: ResourceRecord, member: Member) -> MemberSnapshot:
@@ -107,8 +125,11 @@ def _member(graph: Graph, row: ResourceRecord, member: Member) -> MemberSnapshot
         member.name,
         known_as(graph, row),
         ready_since(graph, row) if is_running else None,
-        servers=[] if any(it.is_irreplaceable for it in servers) else [it.id for it in servers],
-        is_busy=member.is_busy,
+        servers=[it.id for it in servers],
+        # A replacement gets the stable definition, which may lack the member's volume.
+        would_lose_data=any(it.is_irreplaceable and not it.is_gone for it in servers)
+        or (not member.is_stable and holds_data(graph, row)),
+        is_busy=member.is_busy or any(it.suspended for it in parts),
         is_lost=member.health in (Health.ABSENT, Health.LOST),
         is_marked=any(it.tainted for it in parts),
         is_protected=member.is_protected,

@@ -219,11 +219,11 @@ def single_value(series: Sequence[Series]) -> float:
         raise NoData("The query matches no series. Check its metric's name and its labels.")
     if len(series) > 1:
         raise NoData(
-            f"The query gives {len(series)} series, and one is needed. Wrap it in sum() or avg()."
+            "The query gives several series, and one is needed. Wrap it in sum() or avg()."
         )
     if not math.isfinite(value := series[0].value):
         shown = "NaN" if math.isnan(value) else "infinity"
         raise NoData(f"The query gives {shown}. Check whether it divides by zero.")
     if value < 0:
-        raise NoData(f"The query gives {value:g}, and the value cannot be negative.")
+        raise NoData("The query gives less than 0, and the value cannot be negative.")
     return value

@@ -84,5 +84,7 @@ def _members(group: Resource) -> QuerySet[Resource]:
 def _member(group: Resource, name: str) -> Resource:
     _refresh(group)
     if (member := _members(group).filter(name=name).first()) is None:
-        raise NoSuchMember(f"'{group.name}' has no member '{name}', or it is leaving already.")
+        if Resource.objects.filter(stack_id=group.physical_id, name=name, deleted_at=None).exists():
+            raise Refused(f"The member '{name}' is being removed already.")
+        raise NoSuchMember(f"'{group.name}' has no member '{name}'.")
     return member

@@ -21,6 +21,7 @@ from orchestrator.datatypes.commands import (
     Outcome,
     Signal,
 )
+from orchestrator.datatypes.groups import APPROVAL
 from orchestrator.datatypes.status import Action, Kind, Progress, Role, State
 from orchestrator.engine.apply import notices
 from orchestrator.engine.conditions import update_conditions
@@ -244,6 +245,8 @@ def report_to_resource(
 def clear_hook(runtime: Runtime, resource: Resource, hook: str, *, by: str) -> None:
     with accepting(runtime, resource.root, by) as admission:
         resource.refresh_from_db(fields=["paused_at"])
+        if hook == APPROVAL != resource.paused_at:
+            raise Refused(f"No canary of '{resource.name}' waits for approval.")
         if not hook or resource.paused_at != hook:
             raise Refused(f'The "{hook}" hook is not defined on {resource.name}, or is cleared.')
         summary = f"clear the {hook} hook of {path_of(resource.id)}"

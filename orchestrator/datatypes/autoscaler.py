@@ -32,6 +32,8 @@ class Recommendation(Struct, frozen=True, array_like=True):
     load: float | None = None
     """None if the size is only being held, and follows from no reading."""
     headroom: float = 0
+    basis: str = ""
+    """For a mean, how `load` was worked out, in words."""
 
 
 class TargetMemory(Struct, frozen=True, omit_defaults=True):
@@ -44,10 +46,7 @@ class SizingMemory(Struct, frozen=True, omit_defaults=True):
     time: float = 0
     size: int | None = None
     asked: int | None = None
-    configured: int | None = None
-    """The group's size, the size that was chosen, and its template's, at the last evaluation."""
-    unscheduled: int = 0
-    """The size to return to when no schedule is in force, for a group with no target."""
+    """The group's size, and the size that was chosen, at the last evaluation."""
     capped_at: float | None = None
     """When a target last needed more than the group's maximum."""
     targets: dict[str, TargetMemory] = {}
@@ -62,6 +61,8 @@ class Attempts(Struct, frozen=True, omit_defaults=True):
     cause: str = ""
     """Why it failed, if it did."""
     members: tuple[str, ...] = ()
+    size: int = 0
+    """The members that it was to replace, or the size that it was to reach."""
 
 
 class AutoscalerMemory(Struct, frozen=True, omit_defaults=True):

@@ -50,6 +50,8 @@ class Autoscale(_Arguments, frozen=True):
     size: int
     because: str
     valid_until: datetime
+    unscheduled: int | None = None
+    """As in `Sizing`."""
 
 
 class Replace(_Arguments, frozen=True):

@@ -8,7 +8,7 @@ from enum import StrEnum, auto
 
 from msgspec import Struct
 
-from .groups import Finding
+from .groups import APPROVAL, Finding
 
 
 def _code(class_name: str) -> str:
@@ -77,7 +77,7 @@ class Assessed(Detail, frozen=True):
     findings: tuple[Finding, ...]
 
     def __str__(self) -> str:
-        return " ".join(it.message for it in self.findings) or "The autoscaler finds nothing wrong"
+        return " ".join(it.message for it in self.findings) or "The autoscaler's warning has ended"
 
 
 class Protected(Detail, frozen=True):
@@ -144,6 +144,8 @@ class HookReached(Detail, frozen=True):
     action: str
 
     def __str__(self) -> str:
+        if self.hook == APPROVAL:
+            return "The canary has baked, and waits for approval"
         return f"{self.action} paused until Hook {self.hook} is cleared"  # Heat's words
 
 
@@ -151,6 +153,8 @@ class HookCleared(Detail, frozen=True):
     hook: str
 
     def __str__(self) -> str:
+        if self.hook == APPROVAL:
+            return "The canary is approved"
         return f"Hook {self.hook} is cleared"  # Heat's words
 
 

@@ -42,6 +42,8 @@ class Assessment(Struct, frozen=True, omit_defaults=True):
     findings: tuple[Finding, ...] = ()
     down: tuple[str, ...] = ()
     """The members that fail their health check."""
+    starting: tuple[str, ...] = ()
+    """The members that fail it too, but whose application is still within its time to come up."""
 
 
 class CanaryProgress(Struct, frozen=True, omit_defaults=True):

@@ -14,6 +14,8 @@ class Sizing(Struct, frozen=True, omit_defaults=True):
     """The size that the template gave, before any scaling."""
     capped_at: datetime | None = None
     """When the last signal came, if it asked for more than `max`."""
+    unscheduled: int | None = None
+    """While a schedule holds it at another size, the size to return to."""
 
 
 class Wait(Struct, frozen=True):

@@ -53,9 +53,15 @@ class Query:
         return cls(given["query"], source) if "query" in given else None
 
 
+def clash(properties: Properties, one: str, other: str) -> bool:
+    """Whether both are given. Two unknown values pass, since either may turn out to be null."""
+    given = [properties[it] for it in (one, other) if it in properties]
+    return len(given) > 1 and any(map(is_known, given))
+
+
 def check_query(properties: Properties, rival: str = "") -> None:
     """Refuse a source with no query, and a query beside `rival`, the other way to measure."""
     if "source" in properties and "query" not in properties:
         raise Unacceptable("'source' has no 'query' to ask.", "Add one, or remove it.", at="source")
-    if "query" in properties and rival in properties:
+    if clash(properties, "query", rival):
         raise Unacceptable(f"Both '{rival}' and 'query' are given.", "Keep one.", at="query")

@@ -3,7 +3,7 @@
 import pytest
 
 from orchestrator.models import Command
-from tests.support.web_tier import WebTier, member_template
+from tests.support.web_tier import DISK, MEMBER_FILE, WebTier, answer, member_template
 
 BY_QUERY = {"pool": None, "query": "up"}
 
@@ -16,11 +16,7 @@ def tier_of(world, size, **changes):
 
 @pytest.mark.parametrize("health", [{}, BY_QUERY])
 def test_a_dead_member_gets_a_new_server_after_its_grace_and_keeps_its_volume(world, health):
-    attach = {"instance_uuid": {"get_resource": "server"}, "volume_id": {"get_resource": "disk"}}
-    member = member_template(
-        disk={"type": "OS::Cinder::Volume", "properties": {"size": 1}},
-        attach={"type": "OS::Cinder::VolumeAttachment", "properties": attach},
-    )
+    member = member_template(**DISK)
     shop = tier_of(world, 3, member=member, health={"grace": 60, **health})
     name, servers = shop.names[1], shop.server_ids
     dead, disk = shop.server(name).uuid, shop[f"web/{name}/disk"].physical_id
@@ -95,6 +91,7 @@ def test_a_replacement_that_failed_is_not_repeated_for_a_member_that_recovered(w
     assert shop.conditions == {}
 
 
+@pytest.mark.sample
 def test_a_scale_in_takes_the_dead_member(world):
     shop = tier_of(world, 3, health={"grace": 600})
     *others, dead = shop.names
@@ -108,3 +105,93 @@ def test_a_scale_in_takes_the_dead_member(world):
 def test_a_pool_with_no_monitor_is_a_condition(world):
     shop = tier_of(world, 2, monitor=None)
     assert shop.conditions["unreachable"].endswith("The pool has no health monitor.")
+
+
+def test_members_that_are_still_starting_do_not_hide_an_outage(world):
+    shop = WebTier.create(world, web={"desired_capacity": 3}, follow=None, health={"grace": 120})
+    world.run_for(30)
+    servers = shop.server_ids
+    shop.fail_application(*shop.names)
+    world.run_for(300)
+    assert "Most of its" in shop.conditions["unhealthy"]
+    world.cloud.set(build_seconds=60, app_seconds=100000)
+    shop.resize("web", 6)
+    world.run_for(400)
+    assert servers <= shop.server_ids
+
+
+def test_a_member_that_cannot_be_replaced_holds_up_no_other(world):
+    shop = WebTier.create(world, member_template(**DISK), web={"desired_capacity": 5}, follow=None)
+    world.run_for(15)
+    first, second = shop.names[:2]
+    dead = shop.server(second).uuid
+    world.cloud.set(full_zones=[shop.server(first).zone])
+    shop.fail_application(first, second)
+    world.run_for(1500)
+    assert dead not in shop.server_ids
+
+
+def test_a_name_that_all_servers_share_blames_no_canary(world, monkeypatch):
+    def up(_):
+        mine = [({"job": "web", "id": it.uuid}, 1) for it in world.cloud.servers]
+        return [*mine, ({"job": "web", "id": "long gone"}, 0)]
+
+    answer(monkeypatch, world, up)
+    member = member_template(server={"properties": {"name": "web"}})
+    shop = WebTier.create(world, member, follow=None, health={"pool": None, "query": "up"})
+    shop.update(release="v2")
+    assert shop.status == "UPDATE_COMPLETE", shop.reason
+
+
+def test_a_name_that_all_servers_share_blames_no_lone_member(world, monkeypatch):
+    def up(_):
+        mine = [({"job": "web", "id": it.uuid}, 1) for it in world.cloud.servers]
+        return [*mine, ({"job": "web", "id": "long gone"}, 0)]
+
+    answer(monkeypatch, world, up)
+    member = member_template(server={"properties": {"name": "web"}})
+    health = {"pool": None, "query": "up"}
+    shop = WebTier.create(world, member, web={"min_size": 1}, follow=None, health=health)
+    servers = shop.server_ids
+    world.run_for(600)
+    assert shop.server_ids == servers
+
+
+def test_a_scale_in_takes_the_members_that_are_still_starting(world):
+    shop = WebTier.create(world, follow=None, health={"grace": 300})
+    world.run_for(15)
+    servers = shop.server_ids
+    world.cloud.set(app_seconds=200)
+    shop.resize("web", 4)
+    world.run_for(60)
+    shop.resize("web", 2)
+    world.run_for(45)
+    assert shop.server_ids == servers
+
+
+def test_a_server_that_a_failed_resume_left_suspended_is_not_dead(world):
+    shop = WebTier.create(world, web={"desired_capacity": 3}, follow=None)
+    world.run_for(15)
+    servers = shop.server_ids
+    shop.suspend()
+    world.settle()
+    world.cloud.fail(f"POST .*/servers/{shop.server(shop.names[0]).uuid}/action", 403)
+    shop.resume()
+    world.settle()
+    world.run_for(300)
+    assert shop.server_ids == servers
+
+
+def test_a_member_is_not_replaced_by_one_that_would_lack_its_volume(world):
+    web = {"rolling_updates": {"canary": None, "pause_time": 300, "min_in_service": 0}}
+    shop = WebTier.create(world, web=web | {"desired_capacity": 3}, follow=None)
+    shop.start_update(files={MEMBER_FILE: member_template(**DISK)})
+    world.run_for(100)
+    shop.cancel()
+    world.settle()
+    servers = shop.server_ids
+    shop.fail_application(shop.names[0])
+    world.run_for(120)
+
+    assert shop.server_ids == servers
+    assert "because that could lose data" in shop.conditions["unhealthy"]

@@ -3,9 +3,8 @@
 import pytest
 
 from orchestrator import commands
-from tests.support.web_tier import WebTier, member_template, policy, web_tier
+from tests.support.web_tier import PLAIN, WebTier, member_template, policy, web_tier
 
-PLAIN = {"follow": None, "health": None}
 NO_CANARY = {"rolling_updates": {"canary": None, "min_in_service": 0}, "drain": 60}
 ON_A_PORT = {
     "port": {"type": "OS::Neutron::Port", "properties": {"network": "private"}},
@@ -62,6 +61,7 @@ def test_a_drained_member_serves_again_if_its_replacement_does_not_come(world, e
     assert list(shop.weights.values()) == [1, 1]
 
 
+@pytest.mark.sample
 def test_a_protected_member_goes_only_if_it_is_named(world):
     web = {"min_size": 0, "desired_capacity": 3}
     shop = WebTier.create(world, web=web, shrink=policy(-2), **PLAIN)
@@ -143,3 +143,28 @@ def test_a_group_goes_round_a_full_zone_and_fails_only_if_all_are(world):
     world.settle()
     assert world.cloud.statuses == ["ACTIVE"] * 8
     assert shop.zones["az1"]
+
+
+def test_a_member_that_could_not_rejoin_its_pool_does_so_later(world):
+    member = member_template(server={"properties": {"user_data_update_policy": "REBUILD"}})
+    shop = WebTier.create(world, member, web=NO_CANARY | {"drain": 60})
+    shop.start_update(release="v2")
+    world.wait(30)
+    world.cloud.fail("PUT .*/members/", 403, times=float("inf"))
+    world.settle()
+    world.cloud.heal()
+    world.run_for(300)
+    assert list(shop.weights.values()) == [1, 1]
+
+
+def test_a_queued_removal_survives_an_update_that_supersedes_it(world):
+    shop = WebTier.create(world, web={"min_size": 1, "desired_capacity": None})
+    world.cloud.set(connections=240)
+    world.run_for(30)
+    shop.start_update(release="v2")
+    world.wait(10)
+    name = shop.names[0]
+    shop.remove(name)
+    world.wait(5)
+    shop.update(release="v3")
+    assert name not in shop.names

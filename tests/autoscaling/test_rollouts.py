@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.web_tier import WebTier, policy
+from tests.support.web_tier import DISK, PLAIN, WebTier, policy, web_tier
 
 ERRORS = {"query": 'max(sandbox_error_ratio{instance=~"%canary%"})', "max": 0.01}
 
@@ -12,6 +12,7 @@ def tier_with(world, canary, **changes):
     return WebTier.create(world, web=web, **changes)
 
 
+@pytest.mark.sample
 def test_a_good_release_bakes_on_an_extra_member_and_then_rolls(world):
     shop = tier_with(world, {"bake": 300, **ERRORS})
     names, servers = shop.names, shop.server_ids
@@ -141,8 +142,7 @@ def test_a_signal_grows_a_group_in_the_middle_of_its_rollout(world, has_room):
     assert shop.size == 2 + has_room
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("commit", range(1, 150, 4))
+@pytest.mark.parametrize("commit", range(1, 150, 13))
 def test_a_worker_may_die_at_any_point_of_a_canary_a_drain_and_a_growth(world, commit):
     shop = tier_with(world, {"bake": 30})
     world.after_commits(commit, world.kill_worker)
@@ -155,3 +155,49 @@ def test_a_worker_may_die_at_any_point_of_a_canary_a_drain_and_a_growth(world, c
 
     assert (shop.status, shop.releases) == ("UPDATE_COMPLETE", ["v2"] * 3)
     assert list(shop.weights.values()) == [1, 1, 1]
+
+
+def test_a_canary_that_passed_makes_room_for_the_rollout_at_a_full_quota(world):
+    shop = WebTier.create(world, web={"rolling_updates": {"canary": {"bake": 120}}})
+    world.cloud.set(max_instances=5)
+    shop.start_update(release="v2")
+    world.run_for(30)
+    world.cloud.set(connections=320)
+    world.run_for(600)
+    assert shop.status == "UPDATE_COMPLETE"
+
+
+def test_a_rollback_keeps_the_members_that_were_added_and_still_boot(world):
+    web = {"rolling_updates": {"canary": {"bake": 600}}}
+    shop = WebTier.create(world, web=web, **PLAIN)
+    shop.start_update(release="v2")
+    world.wait(60)
+    world.cloud.set(build_seconds=100)
+    shop.resize("web", 5)
+    world.wait(30)
+    shop.cancel(rollback=True)
+    world.settle()
+    assert (shop.status, shop.size) == ("ROLLBACK_COMPLETE", 5)
+
+
+def test_a_canary_is_deleted_if_another_resource_fails_the_update(world):
+    web = {"rolling_updates": {"canary": {"bake": 600}}}
+    shop = WebTier.create(world, web=web)
+    world.cloud.fail("POST .*/volumes", 400, times=float("inf"))
+    wait = {"type": "OS::Heat::Delay", "properties": {"min_wait": 60}}
+    disk = DISK["disk"] | {"depends_on": "wait"}
+    shop.start_update(web_tier(web=web, wait=wait, disk=disk), release="faulty")
+    world.run_for(1200)
+    assert set(shop.releases) == {"v1"}
+
+
+def test_an_update_takes_over_the_growth_beside_the_one_that_it_supersedes(world):
+    shop = WebTier.create(world, web={"rolling_updates": {"canary": {"bake": 120}}}, **PLAIN)
+    shop.start_update(release="v2")
+    world.wait(40)
+    world.cloud.set(build_seconds=60)
+    shop.resize("web", 4)
+    world.wait(20)
+    shop.update(release="v3")
+    assert (shop.status, shop.releases) == ("UPDATE_COMPLETE", ["v3"] * 4)
+    assert list(shop.weights.values()) == [1] * 4

@@ -6,11 +6,12 @@ import pytest
 
 from orchestrator import commands
 from orchestrator.resources.hearth.schedule import ScheduleRule
-from tests.support.web_tier import WebTier, policy, rule
+from tests.support.web_tier import PLAIN, WebTier, policy, rule, web_tier
 
 MORNINGS = rule("Schedule", cron="5 1 * * *", timezone="Europe/Oslo", duration=300, min_size=5)
 
 
+@pytest.mark.sample
 def test_a_window_raises_the_minimum_across_a_restart_and_then_gives_it_back(world):
     web = {"desired_capacity": 3}
     shop = WebTier.create(world, web=web, follow=None, mornings=MORNINGS, shrink=policy(-1))
@@ -65,3 +66,39 @@ def test_a_window_starts_by_the_local_clock(cron, after, start):
     schedule = ScheduleRule("it", cron, "Europe/Oslo", duration=3600, min_size=1)
     assert schedule.next_start(after) == start
     assert schedule.is_in_force(start)
+
+
+def test_a_schedule_that_is_not_in_force_leaves_the_size_after_a_rollback(world):
+    later = rule("Schedule", cron="0 12 * * *", duration=300, min_size=3)
+    shop = WebTier.create(world, later=later, follow=None)
+    shop.resize("web", 5)
+    world.run_for(60)
+    shop.start_update(release="broken")
+    world.run_for(300)
+    assert shop.status == "ROLLBACK_COMPLETE"
+    shop.start_update(
+        web_tier(later=later, follow=None, web={"rolling_updates": {"canary": None}}), rollback=True
+    )
+    world.run_for(400)
+    assert (shop.status, shop.size) == ("ROLLBACK_COMPLETE", 5)
+
+
+@pytest.mark.parametrize("bound", [{"min_size": 6}, {"max_size": 3}])
+def test_a_group_returns_to_its_size_even_after_an_update_in_the_window(world, bound):
+    window = rule("Schedule", cron="5 0 * * *", duration=300, **bound)
+    shop = WebTier.create(world, window=window, **PLAIN)
+    shop.resize("web", 4)
+    world.run_for(400)
+    assert shop.size != 4
+    shop.update()
+    world.run_for(400)
+    assert shop.size == 4
+
+
+def test_an_update_that_removes_a_schedule_gets_its_desired_capacity(world):
+    nights = rule("Schedule", cron="0 0 * * *", duration=3000, max_size=2)
+    shop = WebTier.create(world, nights=nights, **PLAIN)
+    world.run_for(30)
+    shop.update(web_tier(web={"desired_capacity": 6}, **PLAIN))
+    world.run_for(120)
+    assert shop.size == 6

@@ -1,12 +1,26 @@
 """A group follows its load."""
 
-import pytest
+from dataclasses import replace
 
+import pytest
+import yaml
+
+from orchestrator.commands import metric_sources
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Autoscaler, Command, Control, Event, Sample
-from tests.support.web_tier import WebTier, policy, rule, web_tier
+from tests.support.templates import of, ref, template
+from tests.support.web_tier import (
+    MEMBER_FILE,
+    WebTier,
+    answer,
+    policy,
+    rule,
+    web_tier,
+)
+from tests.support.world import example
 
 
+@pytest.mark.sample
 def test_a_group_grows_at_once_explains_why_and_shrinks_with_care(world):
     shop = WebTier.create(world, follow={"scale_in_after": 300})
     world.cloud.set(connections=542)
@@ -24,6 +38,7 @@ def test_a_group_grows_at_once_explains_why_and_shrinks_with_care(world):
     assert shop.conditions == {}
 
 
+@pytest.mark.sample
 def test_an_evaluation_that_changes_nothing_takes_no_lease_and_writes_no_event(world):
     WebTier.create(world)
     world.cloud.set(connections=150)
@@ -65,7 +80,7 @@ def test_the_largest_of_several_targets_wins_and_a_mean_counts_the_ready(world):
 
     assert shop.size == 4
     assert [it for it in shop.reasons() if "Resizing" in it] == [
-        "Resizing from 2 to 4: cpu: 200 in total ÷ 50 = 4"
+        "Resizing from 2 to 4: cpu: 100 on average × 2 ÷ 50 = 4"
     ]
 
 
@@ -232,3 +247,152 @@ def test_a_rule_for_something_that_is_no_scaling_group_fails(world):
     shop = WebTier.create(world)
     shop.update(web_tier(follow={"group": {"get_resource": "pool"}}))
     assert "'group' is no scaling group" in shop.reason
+
+
+def test_a_mean_above_its_target_never_shrinks_the_group(world, monkeypatch):
+    answer(monkeypatch, world, lambda _: [({}, cpu[0])])
+    cpu = [50]
+    target = rule("Target", query="avg(cpu)", average=50, scale_in_after=30)
+    shop = WebTier.create(world, web={"desired_capacity": 6}, follow=None, cpu=target)
+    world.run_for(60)
+    assert shop.size == 6
+    cpu[0] = 70
+    shop.fail_application(*shop.names[:4])
+    world.run_for(120)
+    assert not [it for it in shop.reasons() if "from 6 to 3" in it]
+
+
+def test_a_mean_counts_the_members_that_a_health_query_does_not_cover(world, monkeypatch):
+    covered = []
+    answer(
+        monkeypatch,
+        world,
+        lambda q: [({"id": it}, 1) for it in covered] if q == "up" else [({}, 50)],
+    )
+    target = rule("Target", query="avg(cpu)", average=50, scale_in_after=30)
+    health = {"pool": None, "query": "up"}
+    shop = WebTier.create(
+        world, web={"desired_capacity": 6}, follow=None, cpu=target, health=health
+    )
+    covered += list(shop.server_ids)[:3]
+    world.run_for(120)
+    assert shop.size == 6
+
+
+def test_a_scale_out_past_the_quota_puts_what_fits_in_the_pool(world):
+    shop = WebTier.create(world)
+    world.cloud.set(max_instances=5, connections=700)
+    world.run_for(25)
+    early = len(shop.weights)
+    world.run_for(600)
+    assert (early, len(world.cloud.servers), len(shop.weights)) == (5, 5, 5)
+
+
+def test_a_member_that_cannot_be_deleted_does_not_hold_back_growth(world):
+    shop = WebTier.create(world, health=None)
+    world.cloud.set(connections=240)
+    world.run_for(30)
+    world.cloud.fail("DELETE .*/servers/", 403, times=float("inf"))
+    world.cloud.set(connections=0)
+    world.run_for(1200)
+    world.cloud.set(connections=640)
+    world.run_for(120)
+    assert shop.size == 8
+
+
+def test_a_metric_that_stays_negative_is_reported_once(world, monkeypatch):
+    answer(monkeypatch, world, lambda _: [({}, -(world.time.timestamp() % 1000) - 1)])
+    shop = WebTier.create(world, follow={"listener": None, "query": "deriv(jobs[5m])"})
+    world.run_for(600)
+    assert Command.objects.filter(kind="assess").count() <= 2, shop.conditions
+
+
+def test_a_resize_past_the_limit_of_resources_is_asked_less_and_less_often(world):
+    WebTier.create(world)
+    world.runtime.limits = replace(world.runtime.limits, resources=16)
+    world.cloud.set(connections=700)
+    world.run_for(600)
+    assert Command.objects.filter(kind="resize").count() < 10
+
+
+CLOUDLESS = {
+    "web": of("Heat::AutoScalingGroup", min_size=1, max_size=9, resource={"type": "OS::Heat::None"})
+}
+AWS = {
+    "web": {
+        "type": "AWS::AutoScaling::AutoScalingGroup",
+        "properties": {"AvailabilityZones": ["nova"], "MinSize": 1, "MaxSize": 9}
+        | {"LaunchConfigurationName": ref("launch")},
+    },
+    "launch": {
+        "type": "AWS::AutoScaling::LaunchConfiguration",
+        "properties": {"ImageId": "cirros", "InstanceType": "m1.tiny"},
+    },
+}
+
+
+@pytest.mark.parametrize("kind", ["cloudless", "aws"])
+def test_other_kinds_of_group_follow_load_and_come_to_rest(world, kind):
+    text = template(
+        **(AWS if kind == "aws" else CLOUDLESS),
+        follow=rule("Target", query="sandbox_connections", per_member=80, scale_in_after=30),
+        health=rule("Health", **({"query": "up", "grace": 30} if kind == "aws" else {})),
+    )
+    shop = WebTier(world, world.create(text).id, text, {})
+    world.cloud.set(connections=320)
+    world.run_for(120)
+    assert shop.size == 4
+    if kind == "aws":
+        dead = world.cloud.servers[1]
+        dead.app_fails = True
+        dead.save()
+        world.run_for(150)
+        assert dead.uuid not in shop.server_ids
+    world.cloud.set(connections=0)
+    world.run_for(300)
+    assert (shop.size, shop.conditions) == (1, {})
+    assert Command.objects.filter(kind="resize").count() == 2
+
+
+def test_hidden_values_reach_no_event(world):
+    jobs = rule("Target", query="up", source={"get_param": "source"}, per_member=1)
+    written = yaml.safe_load(web_tier(follow={"per_member": {"get_param": "share"}}, jobs=jobs))
+    written["parameters"]["share"] = {"type": "number", "hidden": True, "default": 73}
+    written["parameters"]["source"] = {"type": "string", "hidden": True, "default": "s3cretname"}
+    source, _ = metric_sources.store(world.project, "s3cretname", "https://prometheus.example")
+    world.cloud.set(connections=300)
+    shop = world.create(yaml.safe_dump(written), files={MEMBER_FILE: example(MEMBER_FILE)})
+    source.delete()
+    world.run_for(30)
+
+    told = " ".join(it.reason for it in shop.events(path="web"))
+    assert "from 2 to 5: its rules have hidden values" in told
+    assert not [it for it in ("s3cretname", " 73") if it in told]
+
+    written["parameters"]["zones"]["hidden"] = True
+    with pytest.raises(TemplateError, match="A zone"):
+        shop.plan(yaml.safe_dump(written))
+
+
+@pytest.mark.parametrize("gap", ["suspension", "downtime"])
+def test_after_a_gap_the_load_must_stay_low_for_the_whole_wait(world, gap):
+    shop = WebTier.create(world, follow={"scale_in_after": 60}, health=None)
+    world.cloud.set(connections=320)
+    world.run_for(90)
+    if gap == "suspension":
+        shop.suspend()
+        world.run_for(75)
+        shop.resume()
+        world.settle()
+    else:
+        world.wait(75)
+    world.cloud.set(connections=0)
+    world.run_for(45)
+    assert shop.size == 4
+
+
+def test_a_mean_keeps_one_member(world):
+    cpu = rule("Target", query="avg(sandbox_cpu)", average=50, scale_in_after=30)
+    shop = WebTier.create(world, web={"min_size": 0, "desired_capacity": 2}, follow=None, cpu=cpu)
+    world.run_for(120)
+    assert (shop.size, shop.conditions) == (1, {})

@@ -24,7 +24,7 @@ def test_a_query_follows_what_prometheus_scrapes(prometheus, query):
     assert {it.labels["instance"]: it.value for it in query("jobs_waiting")} == {"a": 30, "b": 12.5}
     assert single_value(query("sum(jobs_waiting) + 1")) == 43.5
     assert single_value(query("scalar(max(jobs_waiting))")) == 30
-    with pytest.raises(NoData, match=r"gives 2 series.*sum\(\)"):
+    with pytest.raises(NoData, match=r"gives several series.*sum\(\)"):
         single_value(query("jobs_waiting"))
 
     prometheus.remove("jobs_waiting")

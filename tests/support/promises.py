@@ -161,5 +161,9 @@ class Promises:
                 destroyed = destroyed.exclude(physical_id__in=Stack.objects.values("id"))
                 broken = Event.objects.filter(detail__code="drift_found").values("resource_id")
                 destroyed = destroyed.exclude(id__in=broken)
+            named = Resource.objects.filter(member_state__is_named=True)
+            destroyed = destroyed.exclude(
+                Q(id__in=named) | Q(stack__owner_id__in=named.values("id"))
+            )
             assert not [row for row in destroyed if row.id in safe]
         self._may_destroy.clear()

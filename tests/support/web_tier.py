@@ -5,11 +5,18 @@ from collections import Counter
 import yaml
 
 from orchestrator import commands
+from orchestrator.autoscaling.sources import CloudSource
 from orchestrator.datatypes.conditions import in_force
 
 from .world import StackView, example, source_of
 
 MEMBER_FILE = "autoscaled/member.yaml"
+PLAIN = {"follow": None, "health": None}
+_ATTACH = {"instance_uuid": {"get_resource": "server"}, "volume_id": {"get_resource": "disk"}}
+DISK = {
+    "disk": {"type": "OS::Cinder::Volume", "properties": {"size": 1}},
+    "attach": {"type": "OS::Cinder::VolumeAttachment", "properties": _ATTACH},
+}
 
 
 def _merged(old, new):
@@ -105,3 +112,14 @@ class WebTier(StackView):
 
     def remove(self, name):
         commands.remove_member(self.world.runtime, self["web"], name, by="test")
+
+
+def answer(monkeypatch, world, series):
+    """Have the cloud's metric service answer with `series(query)`: pairs of labels and a value."""
+
+    def fetch(self, cloud, promql):
+        now = world.time.timestamp()
+        result = [{"metric": labels, "value": [now, str(it)]} for labels, it in series(promql)]
+        return {"data": {"resultType": "vector", "result": result}}
+
+    monkeypatch.setattr(CloudSource, "_fetch", fetch)

@@ -51,15 +51,15 @@ class CanaryGate:
         """Build the canaries and judge them. Returns whether they passed, or raises `Failure`."""
         op = self._op
         self._note(has_failed=False)
-        names = [it.name for it in self._members()]
-        random = op.workspace.runtime.random
-        names += (new_member_name(random) for _ in range(self._policy.size - len(names)))
+        names, random = [it.name for it in self.members()], op.workspace.runtime.random
+        lacking = 0 if op.halted else self._policy.size - len(names)
+        names += (new_member_name(random) for _ in range(lacking))
         op.journal.set_reason(self._group, "Starting the canary")
-        if not await build(names):
+        if not (names and await build(names)):
             self._note(has_failed=op.failures.has_cause(self._group.physical_id))
             return False
         try:
-            await self._judge(self._members())
+            await self._judge(self.members())
         except (Unhealthy, Failure) as verdict:
             self._note(has_failed=True)
             raise Failure(f"The canary failed. {verdict}") from None
@@ -126,7 +126,7 @@ class CanaryGate:
             self._op.journal.remark(self._group, events.HookReached(APPROVAL, Action.UPDATE))
         return self._group.paused_at != APPROVAL
 
-    def _members(self) -> list[ResourceRecord]:
+    def members(self) -> list[ResourceRecord]:
         graph, stack_id = self._op.graph, self._group.physical_id
         rows = (graph.current(stack_id, it) for it in graph.names(graph.stacks[stack_id]))
         return [it for it in rows if it.as_member.canary_of == self._op.command.id]

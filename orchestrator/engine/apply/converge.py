@@ -262,6 +262,7 @@ class Convergence:
                 if gate := self._canary_gate(row, blueprint):
                     build = partial(self.add_members, stack, blueprint, canary_of=op.command.id)
                     if not await gate.run(build):
+                        await self._remove_unjudged(gate, stack)
                         return False
                     continue
                 self._remember(row, blueprint)
@@ -270,6 +271,13 @@ class Convergence:
                 return False
             if growth.started[stack.id] == started:
                 return True
+
+    async def _remove_unjudged(self, gate: CanaryGate, stack: StackRecord) -> None:
+        """Delete the canaries if something else halted the update. A failed gate rolls back."""
+        if gate.progress and not gate.progress.has_failed:
+            for row in (canaries := gate.members()):
+                self._journal.set_role(row, Role.RETIRED)
+            await self._traversal.clean(stack, canaries)
 
     def _canary_gate(self, group: ResourceRecord, blueprint: Blueprint) -> CanaryGate | None:
         """Return the gate that this update has yet to pass before it changes any member."""

@@ -14,7 +14,7 @@ from orchestrator.engine.state.records import ResourceRecord, StackRecord
 
 from .objects.lifecycle import Lifecycle
 from .operations.operation import Operation
-from .rollback import add_to_checkpoint
+from .rollback import amend_checkpoint
 from .scaling import as_last_rolled_out
 from .traversal import Traversal
 from .zones import avoid_full_zones
@@ -74,10 +74,10 @@ def _keep_those_built(op: Operation, group: ResourceRecord) -> None:
     assert group.sizing is not None
     rows = {name: graph.named(group.physical_id, name) for name in command.scaling.added or ()}
     built = [name for name, them in rows.items() if them and not them[0].was_never_finished]
-    add_to_checkpoint(op, group, built)
     if len(built) == len(rows):
         return
-    for name in rows.keys() - built:
+    amend_checkpoint(op.journal, group, drop=(failed := [it for it in rows if it not in built]))
+    for name in failed:
         for row in rows[name]:
             op.journal.set_role(row, Role.RETIRED)
     group.sizing = replace(group.sizing, size=group.sizing.size - len(rows) + len(built))

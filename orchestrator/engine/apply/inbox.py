@@ -1,6 +1,7 @@
 """Orders a root stack's commands: decides which run, wait, or are superseded or declined."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -101,7 +102,13 @@ class Inbox:
         return next((command for command in waiting if command.kind.supersedes), None)
 
     def _supersede(self, command: CommandRecord, by: CommandRecord) -> None:
-        if command.progress == Progress.WAITING and not command.kind.is_for_whole_stack:
+        is_removal = isinstance(command.arguments, Resize) and command.arguments.removes
+        if command.progress == Progress.WAITING and is_removal:
+            with suppress(Declined):  # the next command that reaches the group carries it out
+                group = self._branch(command)
+                scaling = choose_scaling(self._workspace, command, group, is_busy=False)
+                record_scaling(self._workspace, command, group, scaling)
+        elif command.progress == Progress.WAITING and not command.kind.is_for_whole_stack:
             self._decline(command, _busy_with(by))
             return
         self._end(command, Outcome.SUPERSEDED)

@@ -78,6 +78,10 @@ class ResourceApplier:
         self._op.begin(row, Action.UPDATE)
         return await self.converge_nested(row, self.frame.desired(name))
 
+    @property
+    def _is_held_back(self) -> bool:
+        return self._op.holds_back(self.stack.id)
+
     def _rows(self, name: str) -> list[ResourceRecord]:
         return self._graph.named(self.stack.id, name)
 
@@ -88,7 +92,7 @@ class ResourceApplier:
     async def _converge(self, name: str) -> bool:
         op = self._op
         try:
-            is_new = all(row.is_unstarted for row in self._rows(name)) and not op.halted
+            is_new = all(row.is_unstarted for row in self._rows(name)) and not self._is_held_back
             if is_new and (former := self._renames.take(self.frame.desired(name))):
                 self._journal.rename(self.stack, former, name)
             if not await self._await_earlier_work(name):
@@ -120,13 +124,13 @@ class ResourceApplier:
         """
         for row in self._rows(name):
             is_inherited = row.is_busy and not (row.is_nested or self._op.owns(row))
-            if is_inherited and row.was_never_finished and not self._op.halted:
+            if is_inherited and row.was_never_finished and not self._is_held_back:
                 is_outdated = not decide(self.frame.desired(name), [row], self._graph).kept
                 if is_outdated:
                     self._new_row(name)  # first, so that the name never lacks a row
                     if not await self.traversal.remove(row):
                         return False
-            elif is_inherited and row.action == Action.DELETE and not self._op.halted:
+            elif is_inherited and row.action == Action.DELETE and not self._is_held_back:
                 spared = replace(row, state=State.FAILED, stage=Stage.DELETE_FAILED)
                 if decide(self.frame.desired(name), [spared], self._graph).kept:
                     await self.lifecycle.call_off_delete(row)
@@ -137,20 +141,20 @@ class ResourceApplier:
         """Decide what to do with a resource. None if a halt, hook or restriction prevents it."""
         op, frame = self._op, self.frame
         desired = frame.desired(name)
-        for row in self._rows(name) if not op.halted else ():
+        for row in self._rows(name) if not self._is_held_back else ():
             await self._identify(row, desired)
         decision = decide(desired, self._rows(name), self._graph)
-        if decision.verb is not Verb.KEEP and not op.halted:
+        if decision.verb is not Verb.KEEP and not self._is_held_back:
             for row in filter(lambda row: row.is_broken, self._rows(name)):
                 await self.lifecycle.observe_again(row)
             decision = decide(desired, self._rows(name), self._graph)
         if (old := decision.row) is None:
-            return None if op.halted else decision
-        if old.exists and not op.halted:
+            return None if self._is_held_back else decision
+        if old.exists and not self._is_held_back:
             note_hooks(self._journal, old, frame.listed(name, "hooks"))
             if not await pass_hook(op, old, "pre-update"):
                 return None
-        if op.halted and (decision.verb is not Verb.KEEP or old.is_nested):
+        if self._is_held_back and (decision.verb is not Verb.KEEP or old.is_nested):
             return None
         if old.needs_reading and not desired.external_id:
             decision = await self._decide_after_reading(old, desired)
@@ -275,7 +279,7 @@ class ResourceApplier:
         hosts = [it for it in map(self._graph.in_cloud.get, ids) if it and it.type.is_server]
         for old in (it for host in hosts for it in self._graph.named(host.stack_id, host.name)):
             is_expendable = old.exists and not (old.is_irreplaceable or old.is_kept_in_cloud)
-            if old.role == Role.RETIRED and is_expendable and not self._op.halted:
+            if old.role == Role.RETIRED and is_expendable and not self._is_held_back:
                 seen = await self.lifecycle.observe_again(old)
                 if seen and seen.phase is Phase.FAILED and not await self.traversal.remove(old):
                     return False

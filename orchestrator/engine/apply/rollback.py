@@ -9,6 +9,7 @@ from orchestrator.datatypes.rows import Sizing
 from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Role, State
 from orchestrator.engine.groups.members import names_to_keep
+from orchestrator.engine.state.journal import Journal
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 
 from .objects.lifecycle import Lifecycle
@@ -28,16 +29,15 @@ def save_checkpoint(op: Operation, group: ResourceRecord) -> None:
         }
 
 
-def add_to_checkpoint(op: Operation, group: ResourceRecord, names: Sequence[str]) -> None:
-    """Make a rollback keep these members, which the group gained while the update ran."""
-    saved = group.checkpoint
-    if saved and (sizing := saved["sizing"]):
-        new = [it for it in names if it not in saved["members"]]
-        saved["members"], saved["sizing"] = (
-            [*saved["members"], *new],
-            sizing | {"size": sizing["size"] + len(new)},
-        )
-        op.journal.save(group)
+def amend_checkpoint(
+    journal: Journal, group: ResourceRecord, *, add: Sequence[str] = (), drop: Sequence[str] = ()
+) -> None:
+    """Make a rollback keep the members that the group gains while an update runs."""
+    if (saved := group.checkpoint) and (sizing := saved["sizing"]):
+        members = [it for it in [*saved["members"], *add] if it not in drop]
+        size = sizing["size"] + len(members) - len(saved["members"])
+        saved["members"], saved["sizing"] = members, sizing | {"size": size, "unscheduled": None}
+        journal.save(group)
 
 
 def begin_rollback(op: Operation, revision: int) -> None:

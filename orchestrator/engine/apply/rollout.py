@@ -72,11 +72,9 @@ class RolloutRunner:
 
         If the quota has room, they serve until the end, and a rollback can keep them.
         """
-        op = self._op
-        rows = [
-            it for it in self._graph.rows(self._stack) if it.as_member.canary_of != op.command.id
-        ]
+        op, rows = self._op, self._graph.rows(self._stack)
         surplus = [row for row in rows if row.name not in frame.definitions]
+        rows = [row for row in rows if row.as_member.canary_of != op.command.id]
         has_begun = any(op.owns(row) and row.action != Action.DELETE for row in rows)
         if op.halted or has_begun or not (surplus and rollout.batches):
             return []

@@ -12,6 +12,7 @@ from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.records import ResourceRecord
 
 from .operations.workspace import Workspace
+from .rollback import amend_checkpoint
 
 
 def choose_scaling(
@@ -48,11 +49,17 @@ def record_scaling(
     if command.kind is Kind.SIGNAL:
         policy = graph.resources[command.resource_id]
         journal.event(policy, Action.SIGNAL, State.COMPLETE, events.Scaled(before, after))
-    if group.sizing:
-        group.sizing = replace(group.sizing, size=after)
+    if group.sizing and command.kind is not Kind.HEAL:
+        unscheduled = arguments.unscheduled if isinstance(arguments, Autoscale) else None
+        if before == after and not isinstance(arguments, Autoscale):
+            unscheduled = group.sizing.unscheduled
+        group.sizing = replace(group.sizing, size=after, unscheduled=unscheduled)
         journal.save(group)
+    if scaling.added:
+        amend_checkpoint(journal, group, add=scaling.added)
     if isinstance(arguments, Autoscale):
-        return f"Resizing from {before} to {after}: {arguments.because}"
+        change = f"Resizing from {before} to" if before != after else "Trying again for"
+        return f"{change} {after}: {arguments.because}"
     if isinstance(arguments, Replace):
         verb = "Keeping" if arguments.keeps else "Replacing"
         return f"{verb} {', '.join(arguments.members)}: {arguments.because}"

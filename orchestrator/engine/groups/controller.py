@@ -51,7 +51,7 @@ class Member:
     has_lost_part: bool = False
     """Something in it, not necessarily its server, is missing or broken and can be replaced."""
     is_new: bool = False
-    """It has yet to be built in full."""
+    """It has yet to be built in full, or its application has yet to come up."""
     zone: str = ""
     holds_data: bool = False
     is_protected: bool = False
@@ -211,7 +211,9 @@ def _step_to_stay(
         return MemberStep(Move.APPLY, member.name)
     needs_building = Health.NEVER_BUILT if occasion is Occasion.SCALE_IN else Health.UNHEALTHY
     if replacing is not None:
-        if member.name in replacing and not member.is_protected:
+        if member.name in replacing and (
+            member.health is Health.UNHEALTHY or not member.is_protected
+        ):
             because = _TROUBLES.get(member.health, "its application is dead")
             return MemberStep(Move.APPLY, member.name, because, rebuilds=True)
     elif member.health <= needs_building:

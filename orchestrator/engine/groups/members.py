@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from random import Random
 
-from orchestrator.datatypes.groups import MemberState
+from orchestrator.datatypes.groups import Assessment, MemberState
 from orchestrator.datatypes.observed import CloudStatus
 from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, Role, State
@@ -81,7 +81,7 @@ def _describe(graph: Graph, row: ResourceRecord, command: int | None) -> Member:
     group = graph.owner(graph.stacks[row.stack_id])
     stable = group.provenance.get("stable") if group else None
     is_stable = stable is None or row.revision <= stable["revision"]
-    state = row.as_member
+    state, assessment = row.as_member, group.as_group.assessment if group else Assessment()
     return Member(
         row.name,
         _health(graph, row),
@@ -90,11 +90,11 @@ def _describe(graph: Graph, row: ResourceRecord, command: int | None) -> Member:
         position=row.position,
         is_busy=row.is_busy or row.role == Role.INCOMING,
         has_lost_part=graph.has_lost(row),
-        is_new=row.was_never_finished,
+        is_new=row.was_never_finished or row.name in assessment.starting,
         zone=state.zone,
         holds_data=bool(state.zone) and holds_data(graph, row),
         is_protected=state.is_protected,
-        is_down=group is not None and row.name in group.as_group.assessment.down,
+        is_down=row.name in assessment.down,
         is_late=state.added_during == command,
         must_go=_why_it_must_go(state),
     )
@@ -178,7 +178,8 @@ def known_as(graph: Graph, member: ResourceRecord) -> set[str]:
     names = {member.name}
     for part in parts_of(graph, member):
         if isinstance(part.type, RunsApplication):
-            names.update(part.type.known_as(reveal(part.attributes)))
+            shared = {reveal(part.properties.get("name"))}  # all members have a name that is given
+            names |= {*part.type.known_as(reveal(part.attributes))} - shared
         elif isinstance(part.type, Backend) and part.exists:
             names.add(part.type.backend_address(reveal(part.properties)))
     return names

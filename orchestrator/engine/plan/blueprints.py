@@ -57,6 +57,10 @@ def draw_blueprint(
     assert isinstance(kind, NestedType)
     rows = cache(lambda: member_rows(graph, stack) if stack else [])
     live_size = row.sizing.size if row and row.sizing else None
+    if row and has_target(graph, row):
+        keep_size = True
+    elif row and row.sizing and row.sizing.unscheduled is not None:
+        live_size = row.sizing.unscheduled
     if removals:
         removed = [*me.memory.get("removed", ()), *removals]
         me = replace(me, memory={**me.memory, "removed": removed})
@@ -74,7 +78,7 @@ def draw_blueprint(
         members=lambda: [it.name for it in rows()] if adopted is None else list(adopted),
         present=lambda: {it.name: graph.instance(it) for it in rows()},
         live_size=live_size,
-        keep_size=keep_size or (row is not None and has_target(graph, row)),
+        keep_size=keep_size,
         new_name=new_name,
         revision=revision,
     )
@@ -89,12 +93,16 @@ def _with_final_size(
     assert blueprint.sizing is not None
     assert blueprint.group is not None
     size = configured = blueprint.sizing.size
+    unscheduled = None
     if row and row.sizing and (stack := graph.nested(row)):
         if any(it.as_member.added_during == command for it in graph.rows(stack)):
-            size = max(size, row.sizing.size)
-        size = clamp(size, *scheduled_bounds(blueprint.sizing, row.as_group.assessment.window))
-        size = max(size, count_protected(graph, stack))
-    sizing = structs.replace(blueprint.sizing, size=size, configured=configured)
+            size = max(size, min(row.sizing.size, blueprint.sizing.max))
+        scheduled = clamp(size, *scheduled_bounds(blueprint.sizing, row.as_group.assessment.window))
+        unscheduled = None if scheduled == size else size
+        size = max(scheduled, count_protected(graph, stack))
+    sizing = structs.replace(
+        blueprint.sizing, size=size, configured=configured, unscheduled=unscheduled
+    )
     return replace(blueprint, sizing=sizing, group=replace(blueprint.group, size=size))
 
 

@@ -4,7 +4,7 @@ from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
 from ..base import Properties
-from ..queries import Query, check_query, query_fields
+from ..queries import Query, check_query, clash, query_fields
 from ..schema import Number, String, seconds
 from .base import GROUP, GROUP_EXAMPLE, ScalingRule
 
@@ -56,12 +56,12 @@ class ScalingTarget(ScalingRule):
         if "listener" not in properties and "query" not in properties:
             raise Unacceptable("The target has no metric.", "Give 'listener' or 'query'.")
         goals = [it for it in ("per_member", "average") if it in properties]
-        if len(goals) != 1:
+        if not goals or clash(properties, "per_member", "average"):
             advice = "Give 'per_member' if the metric is a total, or 'average' if it is a mean."
             raise Unacceptable("The target needs one of 'per_member' and 'average'.", advice)
         if is_known(goal := properties[goals[0]]) and goal <= 0:
             raise Unacceptable(f"'{goals[0]}' is {goal}.", "Give more than 0.", at=goals[0])
-        if "average" in properties and "listener" in properties:
+        if clash(properties, "average", "listener"):
             what = "A listener's connections are a total, and not a mean."
             raise Unacceptable(what, "Use 'per_member'.", at="average")
 

@@ -2,6 +2,8 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
+from orchestrator.language.coercion import require_visible_name
+from orchestrator.language.document import Location
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.template import Definition, parse_member
 from orchestrator.language.values import UNKNOWN, is_known, reveal, select, texts_in
@@ -82,6 +84,12 @@ class AutoScalingGroup(ScalingGroup):
 
     def drain_seconds(self, properties: Properties) -> float:
         return float(reveal(properties.get("drain", 0)))
+
+    def check(self, given: Any, where: Location) -> Properties:
+        checked = super().check(given, where)
+        with (where / "zones").blamed():  # each member's zone is shown, and stored in the clear
+            require_visible_name(checked.get("zones"), "A zone")
+        return checked
 
     def validate(self, properties: Properties) -> None:
         super().validate(properties)

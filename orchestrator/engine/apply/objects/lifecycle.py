@@ -86,7 +86,7 @@ class Lifecycle:
         """Wait for room for a cloud call, and return whether new work may still start."""
         if row.is_in_cloud:
             await self.op.loop.free_slot()
-        return not self.op.halted
+        return not self.op.holds_back(row.stack_id)
 
     async def perform(self, row: ResourceRecord, action: Action) -> bool:
         """Run one action on a row to its end, and return whether it succeeded."""
@@ -111,7 +111,7 @@ class Lifecycle:
         op = self.op
         try:
             has_waited = action in _ALTERING and await self.draining.before(row, action)
-            if has_waited and op.halted and not row.is_busy:
+            if has_waited and op.holds_back(row.stack_id) and not row.is_busy:
                 return False
             async with AsyncExitStack() as held:
                 if action in _ALTERING and not await wait_for_room(op, row, action, held):

@@ -31,7 +31,9 @@ async def wait_for_room(
     ):
         say = partial(op.journal.set_reason, row, f"Waiting for its turn at {key}")
         await held.enter_async_context(op.workspace.locks.at(key, on_wait=say))
-        return row.id not in op.caller.abandoned and (row.is_busy or not op.halted)
+        return row.id not in op.caller.abandoned and (
+            row.is_busy or not op.holds_back(row.stack_id)
+        )
     return True
 
 

@@ -139,6 +139,8 @@ class Guard:
         return None
 
     def _always(self, row: ResourceRecord, verb: Verb) -> Allowed | None:
+        if verb is Verb.DELETE and any(it.as_member.is_named for it in self._graph.lineage(row)):
+            return Allowed(Permit.NAMED, "someone asked for its member's removal")
         if row.was_never_finished and row.stage != Stage.PARTIAL:
             return Allowed(Permit.NEVER_SERVED, "it was never finished")
         if verb is not Verb.CHANGE and any(

@@ -44,6 +44,20 @@ class Operation:
         """Whether something has failed or been cancelled, so that no new work may start."""
         return bool(self.failures.halt_reason)
 
+    def holds_back(self, stack_id: str) -> bool:
+        """Whether no new work may start in this stack.
+
+        In scaling, a member that has begun goes on after another has failed, so that a server that
+        was built also joins its pool.
+        """
+        if not (self.halted and self.command.scaling):
+            return self.halted
+        members = self.graph.resources[self.command.branch].physical_id
+        owner = self.graph.owner(self.graph.stacks[stack_id])
+        around = self.graph.lineage(owner) if owner else ()
+        member = next((it for it in around if it.stack_id == members), None)
+        return member is None or self.failures.has_cause(member.physical_id)
+
     def export_entry(self, row: ResourceRecord) -> dict[str, Any] | None:
         """In an adoption, return this resource's entry in the export."""
         path = [key for it in reversed(self.graph.lineage(row)) for key in ("resources", it.name)]
