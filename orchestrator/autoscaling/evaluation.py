@@ -66,12 +66,11 @@ def evaluate(
     findings = list(_findings(group, readings, choice, verdict))
     if memory.resizes.cause and group.sizing.size < min(memory.resizes.size, choice.size):
         findings.append(Finding(Code.SHORT, f"It could not grow: {memory.resizes.cause}"))
-    failing = sorted(name for name, works in readings.health.items() if not works)
     assessment = Assessment(
         choice.window,
         tuple(findings),
         down=tuple(sorted(verdict.down_since)),
-        starting=tuple(it for it in failing if it not in verdict.down_since),
+        starting=tuple(sorted(verdict.starting)),
     )
     evaluation = Evaluation(memory, assessing(group, assessment))
     if verdict.is_mostly_down and choice.size < group.sizing.size:

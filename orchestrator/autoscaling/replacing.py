@@ -17,6 +17,8 @@ class Verdict:
     is_mostly_down: bool = False
     kept: Sequence[MemberSnapshot] = ()
     """Those that would be replaced, but are protected or would lose data."""
+    starting: Sequence[str] = ()
+    """The new members that have yet to pass a check, while others do."""
 
 
 def judge(
@@ -57,4 +59,8 @@ def judge(
     due += (it for it in dead if it.name not in kept)
     due.sort(key=lambda it: it.name in last_tried)  # one that cannot be replaced holds up no other
     at_once = max(1, int(len(members) * SHARE_AT_ONCE))
-    return Verdict(since, due[:at_once], is_mostly_down, list(kept.values()))
+    new = (it for it in members if it.running_since and now - it.running_since.timestamp() < grace)
+    starting = [
+        it.name for it in new if passing and not results.get(it.name) and it.name not in since
+    ]
+    return Verdict(since, due[:at_once], is_mostly_down, list(kept.values()), starting)

@@ -88,6 +88,7 @@ def choose_size(
     capped_at = time if max(needs, default=0) > group.max + _ROUNDING_ERROR else memory.capped_at
     if capped_at is not None and (time - capped_at > AT_MAXIMUM_SECONDS or bounded < group.max):
         capped_at = None
+    capped_at = capped_at if group.targets or schedules else None
     memory = SizingMemory(time, group.size, bounded, capped_at, targets)
     unscheduled = size if window and bounded != size and not group.targets else None
     return Choice(bounded, because, memory, window, capped_at is not None, unscheduled)

@@ -43,7 +43,7 @@ class Assessment(Struct, frozen=True, omit_defaults=True):
     down: tuple[str, ...] = ()
     """The members that fail their health check."""
     starting: tuple[str, ...] = ()
-    """The members that fail it too, but whose application is still within its time to come up."""
+    """The members whose application has yet to come up, and still has time to."""
 
 
 class CanaryProgress(Struct, frozen=True, omit_defaults=True):

@@ -28,6 +28,7 @@ def problems_of(source):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", OVERSIZED)
 def test_input_past_a_limit_names_the_setting(name):
     limit, text = OVERSIZED[name]
@@ -95,6 +96,7 @@ def places(data):
             yield from places(item)
 
 
+@pytest.mark.slow
 @seeded(1000)
 @given(st.sampled_from(range(len(SOURCES))), st.integers(0, 99), st.integers(0, 9999), JUNK)
 def test_junk_anywhere_in_a_template_or_environment(number, file, place, junk):

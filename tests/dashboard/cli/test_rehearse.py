@@ -48,6 +48,7 @@ def rehearse(folder, files, *arguments):
     return done.returncode, done.stdout
 
 
+@pytest.mark.slow
 def test_a_template_for_another_cloud_runs_and_each_assumption_is_listed(tmp_path):
     files = {"main.yaml": FOREIGN, "member.yaml": MEMBER}
 
@@ -64,6 +65,7 @@ def test_a_template_for_another_cloud_runs_and_each_assumption_is_listed(tmp_pat
     }
 
 
+@pytest.mark.slow
 def test_a_fault_that_only_a_cloud_would_find_is_shown_at_its_line(tmp_path):
     port = (
         "{type: OS::Neutron::Port, properties: {network: private, mac_address: 0a-1b-2c-3d-4e-5f}}"
@@ -77,6 +79,7 @@ def test_a_fault_that_only_a_cloud_would_find_is_shown_at_its_line(tmp_path):
     assert "mac address 0a:1b:2c:3d:4e:5f is in use" in output
 
 
+@pytest.mark.slow
 def test_a_value_that_was_read_too_early_is_caught_by_the_unchanged_update(tmp_path):
     early = hot("""
         resources:

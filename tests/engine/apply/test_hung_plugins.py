@@ -90,6 +90,7 @@ def test_a_delete_that_hangs_fails_at_the_timeout_and_keeps_the_resource_on_reco
     assert "did not return" in stack.reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "method"), [("Plain", "create"), ("InCloud", "create"), ("InCloud", "observe")]
 )

@@ -149,6 +149,7 @@ def test_a_member_that_had_already_failed_is_replaced_and_the_group_ends_full(wo
     assert extremes(stack, since) == (1, 3)
 
 
+@pytest.mark.slow
 @both_kinds
 @pytest.mark.parametrize("commits", [2, 9, 15, 21])
 def test_a_roll_goes_on_where_a_dead_worker_left_it(world, template, commits):

@@ -43,6 +43,7 @@ def queries(world, monkeypatch):
     counts += [len(seen), len(batches)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("template", [STRINGS, CHILDREN], ids=["members", "child stacks"])
 def test_queries_go_by_the_commit_and_a_commit_takes_a_hundred_resources(
     world, monkeypatch, template

@@ -85,7 +85,7 @@ def test_each_queued_signal_has_an_outcome_after_a_fault_in_the_engine(world, mo
     stack.signal("grow")
     stack.signal("grow")
     with monkeypatch.context() as patch:
-        patch.setattr(inbox, "new_size", None)
+        patch.setattr(inbox, "choose_scaling", None)
         world.settle()
 
     first, second = stack.signal_outcomes()
