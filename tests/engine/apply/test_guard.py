@@ -188,6 +188,26 @@ def test_growth_during_an_update_neither_fails_it_nor_destroys_a_reader(world, w
     assert left == ([] if is_applied else [("replace", "lb")])
 
 
+def test_a_rollback_does_not_replace_the_reader_of_a_group_that_grew_meanwhile(world):
+    def version(**more):
+        slow = of("Heat::TestResource", action_wait_secs={"update": 120}, **more)
+        return beside(
+            group_of(bare()), slow=slow, lb=reader("user_data") | {"depends_on": ["slow"]}
+        )
+
+    stack = world.create(version())
+    before = stack["lb"].physical_id
+    stack.start_update(version(value="new"), keep_sizes=True)
+    world.wait(10)
+    stack.signal("up")
+    world.wait(30)
+    stack.cancel(rollback=True)
+    world.settle()
+
+    assert (stack.status, stack["lb"].physical_id) == ("ROLLBACK_COMPLETE", before), stack.reason
+    assert len(stack.members("web")) == 2
+
+
 def test_a_rollout_may_rename_a_resource_and_replace_it(world):
     link = of("Cinder::VolumeAttachment", instance_uuid=ref("vm"), volume_id=ref("disk"))
     stack = world.create(group_of(MEMBER), files=member_of(vm=server(), disk=volume(), old=link))

@@ -68,15 +68,22 @@ class Guard:
         return True
 
     def uses_a_grown_group(self, row: ResourceRecord) -> bool:
-        """Whether its values may depend on a member that was added while this update ran."""
-        rows = self._graph.resources.values()
-        late = [it.id for it in rows if it.as_member.added_during == self._command.id]
+        """Whether its values may depend on a member that was added while this update ran.
+
+        A rollback may be a cancel's, which does not know that update, so any update counts.
+        """
+        command, rows = self._command, self._graph.resources.values()
+        during = ((it.id, it.as_member.added_during) for it in rows)
+        late = [key for key, it in during if it and (it == command.id or command.is_rolling_back)]
         return bool(late) and row.id in self._graph.affected_by(late)
 
     def _by_the_command(self, row: ResourceRecord, verb: Verb, erases: bool) -> Allowed | None:
         command = self._command
         if command.is_rolling_back:
             if verb is not Verb.CHANGE and self._must_outlast_the_rollback(row, verb):
+                return None
+            is_untouched = row.revision <= command.target_revision and row.is_in_service
+            if (erases or verb is Verb.REPLACE) and is_untouched and self.uses_a_grown_group(row):
                 return None
             return Allowed(Permit.ROLLED_BACK, "its stack is being rolled back")
         if command.scaling:
