@@ -45,7 +45,7 @@ def test_every_exempt_file_exists():
 
 
 def test_a_new_file_is_checked_and_the_exempt_file_that_it_imports_is_not(tmp_path):
-    folder = Path(shutil.copytree(SCRIPTS, tmp_path / "js"))
+    folder = Path(shutil.copytree(SCRIPTS.parent, tmp_path / "static")) / "js"
     imports = 'import { StackState } from "./stack-state.js";\n'
 
     (folder / "new.js").write_text(imports + "export const next = new StackState().sequence + 1;\n")

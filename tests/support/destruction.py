@@ -135,7 +135,9 @@ class _Case:
     def __init__(self, check, cloud, root_id, row_id):
         self._check, self._cloud, self._root_id, self._row_id = check, cloud, root_id, row_id
         columns = "id kind revision resource_id progress outcome summary arguments accepted_at"
-        commands = select(Command, f"{columns} ended_at", "root_id = %s ORDER BY id", root_id)
+        commands = select(
+            Command, f"{columns} ended_at scaling", "root_id = %s ORDER BY id", root_id
+        )
         self._commands = [it for it in commands if it.outcome != "declined"]
         self._open = [it for it in self._commands if it.progress != "done"]
 
@@ -415,7 +417,9 @@ class _Case:
                 size = min(size, self._size_after_signal(group, command, policy, size))
             else:
                 continue
-            if command.outcome == "complete" and command.kind not in _APPLYING:
+            # Growth beside an update leaves that update's own removals to come.
+            is_alone = not json.loads(command.scaling or "{}").get("added")
+            if command.outcome == "complete" and command.kind not in _APPLYING and is_alone:
                 size = math.inf
         return size
 
