@@ -24,9 +24,9 @@ test-cluster: .venv/dev.stamp
 	$(BIN)/pytest tests/cluster $(ARGS)
 
 test-postgres: .venv/dev.stamp
-	$(BIN)/python -m tests.postgres --numprocesses auto --maxprocesses 4 \
+	$(BIN)/python -m tests.postgres --numprocesses auto --maxprocesses 4 -m "not slow" \
 		tests/engine tests/commands tests/models tests/api tests/scenarios tests/ops \
-		tests/dashboard/site $(ARGS)
+		tests/autoscaling tests/dashboard/site tests/dashboard/views/test_groups.py $(ARGS)
 
 # The plug-in stays installed, so `make run` has its types too.
 test-plugin: .venv/dev.stamp

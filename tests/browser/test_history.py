@@ -71,7 +71,8 @@ def test_replacing_a_member_does_not_bring_back_an_update_that_was_rolled_back(p
     await_status(page, "Rollback complete")
 
     follow(page.locator("#tree"), "fleet")
-    press(page, "Replace", "Mark it")
+    page.get_by_role("button", name="Replace", exact=True).first.click()
+    press(page, "Mark it")
 
     expect(page.locator('#changes [data-path="fleet > 0"]')).to_contain_text("Replace")
     expect(page.locator('#changes [data-path="gate"]')).to_have_count(0)

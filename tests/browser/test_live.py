@@ -51,7 +51,7 @@ def test_a_group_outgrows_its_quota_before_our_eyes_and_an_offline_tab_catches_u
     press(other, "Save")
     press(page, "Retry")
     expect(page.locator("#changes")).to_contain_text("it failed")
-    press(page, "Apply the update", "Apply and destroy")
+    press(page, "Apply the update")
     expect(group(page, "servers")).to_contain_text("11 complete")
     expect(other.locator("#servers .complete")).to_have_count(11)
 
