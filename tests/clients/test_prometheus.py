@@ -36,7 +36,7 @@ def test_an_unusable_query_is_explained_and_not_quoted(query):
     for promql, told in {
         "0/0": "gives NaN",
         "1/0": "gives infinity",
-        "vector(-3)": "gives -3",
+        "vector(-3)": "gives less than 0",
         "sesame[5m]": "range of samples",
         '"sesame"': "a string",
         "sum(up) sesame": "line 1, column 9",
