@@ -89,7 +89,13 @@ class Convergence:
             for name in untouched:  # this retires any replacement that a failed update began
                 self._journal.promote(self._graph.current(stack.id, name))
             names = [it for it in names if it not in untouched]
-        succeeded = await (runner.run(rollout, applier) if rollout else applier.apply_all(names))
+        try:
+            succeeded = await (
+                runner.run(rollout, applier) if rollout else applier.apply_all(names)
+            )
+        except Failure:  # the stack must not end before the deletes inside it
+            await all_succeed(removals)
+            raise
         if not succeeded:
             await all_succeed(removals)
             await fall_back(self._lifecycle, stack)

@@ -41,12 +41,13 @@ class Readiness:
         """Return once all are healthy or the operation halts. Raise `Unhealthy` after `grace`."""
         op = self._op
         due = later(max(ready_since(op.graph, it) or op.now() for it in members), grace)
+        answer_due = max(due, op.now()) + TIME_FOR_AN_ANSWER  # another worker may start late
         while not op.halted:
             try:
                 await self.check(members)
                 return
             except Unhealthy as trouble:
-                if op.now() >= (due if trouble.is_certain else due + TIME_FOR_AN_ANSWER):
+                if op.now() >= (due if trouble.is_certain else answer_due):
                     raise Unhealthy(f"{trouble} It had {grace:g} s to come up.") from None
             names = ", ".join(it.name for it in members[:3]) + (" and more" * (len(members) > 3))
             interval = min(LONGEST_POLL, op.workspace.runtime.scale_interval)

@@ -153,7 +153,8 @@ class RolloutRunner:
             graph.current(self._stack.id, it) for it in names if graph.named(self._stack.id, it)
         ]
         changed = [it for it in rows if any(self._is_changed(part) for part in parts_of(graph, it))]
-        if readiness.grace is None or not changed:
+        is_cleaning_up = graph.root.good_revision == self._op.command.revision  # they have passed
+        if readiness.grace is None or not changed or is_cleaning_up:
             return
         try:
             await readiness.wait_for(changed, readiness.grace)
