@@ -64,7 +64,12 @@ async def scale(members: StackRecord, lifecycle: Lifecycle, traversal: Traversal
             surplus = {it.name for it in steps if it.move is Move.REMOVE}
             await traversal.clean(members, [it for it in graph.rows(members) if it.name in surplus])
     except Exception as error:
-        op.fail(group, op.failures.explain(group, error))
+        cause = op.failures.explain(group, error)
+        # The group must not end before the work that this command began under another worker.
+        await lifecycle.all_settled()
+        traversal.resume_removals(graph.below(members))
+        await traversal.all_removed()
+        op.fail(group, cause)
 
 
 def as_last_rolled_out(
