@@ -1,6 +1,6 @@
 """Takes a group's member out of its pools before its server is interrupted, and puts it back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from orchestrator.cloud.errors import CloudError, NotFound
@@ -20,7 +20,11 @@ from .driver import Driver
 
 
 class Draining:
-    def __init__(self, op: Operation, driver: Driver) -> None:
+    def __init__(
+        self, op: Operation, driver: Driver, inherited: Mapping[str, Promise[bool]]
+    ) -> None:
+        """`inherited` has, by row id, the actions that another worker or command began."""
+        self._inherited = inherited
         self._op, self._driver, self._graph = op, driver, op.graph
         self._leaving: dict[str, Promise[Exception | None]] = {}
         """By a backend's row id, the request to drain it, which all who wait for it share."""
@@ -36,6 +40,10 @@ class Draining:
             return False
         group, member = found
         parts = list(self._graph.below(it)) if (it := self._graph.nested(member)) else [member]
+        for part in parts:  # one that is joining its pool just now must be drained too
+            is_joining = isinstance(part.type, Backend) and part.action != Action.DELETE
+            if is_joining and part is not row and part.id in self._inherited:
+                await self._inherited[part.id]
         if not (backends := [it for it in parts if _is_cut_off(it, affected)]):
             return False
         for promise in list(map(self._leave, backends)):

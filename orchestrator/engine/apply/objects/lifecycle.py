@@ -43,7 +43,7 @@ class Lifecycle:
         self._driver, self.alterations = Driver(op, self._inherited), Alterations(op)
         self._poller = self._driver.poller
         self.hand_over = HandOver(op, self._driver, self.alterations)
-        self.draining = Draining(op, self._driver)
+        self.draining = Draining(op, self._driver, self._inherited)
 
     def take_over(self, scope: StackRecord, *, in_cloud_too: bool = True) -> None:
         """Continue the actions that another worker or a superseded command left in progress."""
