@@ -26,6 +26,8 @@ class Condition(Struct, frozen=True, omit_defaults=True):
     since: datetime
     until: datetime | None = None
     """When it ends by itself, if it does."""
+    resource: str = ""
+    """The id of the resource that the message names first, if the condition is about one."""
 
 
 def in_force(conditions: Iterable[Condition], now: datetime) -> list[Condition]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import NamedTuple
 
 from orchestrator.datatypes.conditions import Code, Condition, in_force
 from orchestrator.datatypes.groups import APPROVAL
@@ -18,6 +20,11 @@ AT_MAXIMUM_LASTS = timedelta(hours=1)
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
+class _Fault(NamedTuple):
+    sentence: str
+    resource: str = ""
+
+
 def update_conditions(graph: Graph, journal: Journal, now: datetime) -> None:
     """Derive the conditions again if they may have changed. One that lasts keeps its `since`."""
     if not journal.conditions_are_stale:
@@ -29,14 +36,15 @@ def update_conditions(graph: Graph, journal: Journal, now: datetime) -> None:
     capped = [it for it in groups if _capped_until(it) > now] if findings else []
     findings[Code.AT_MAXIMUM] = [_at_maximum(graph, it) for it in capped]
     assessed = [] if root.deleted_at else list(_assessed(graph, groups))
-    for code, sentence in assessed:
-        findings[code] = [*findings[code], sentence]
+    for code, fault in assessed:
+        findings[code] = [*findings[code], fault]
     for code in Code:
-        if sentences := findings.get(code):
-            is_timed = code is Code.AT_MAXIMUM and len(sentences) == len(capped)
+        if faults := findings.get(code):
+            is_timed = code is Code.AT_MAXIMUM and len(faults) == len(capped)
             until = max(map(_capped_until, capped)) if is_timed else None
             since = before[code].since if code in before else now
-            after.append(Condition(code, _first_of(sentences), since, until))
+            message = _first_of([it.sentence for it in faults])
+            after.append(Condition(code, message, since, until, faults[0].resource))
     if after != root.conditions:
         root.conditions = after
         journal.save(root)
@@ -44,9 +52,9 @@ def update_conditions(graph: Graph, journal: Journal, now: datetime) -> None:
 
 def _findings(
     graph: Graph, groups: Sequence[ResourceRecord], before: dict[Code, Condition]
-) -> dict[Code, list[str]]:
-    """Return a sentence for each thing that is wrong, by the code that it falls under."""
-    root, path = graph.root, graph.path
+) -> dict[Code, list[_Fault]]:
+    """Return each thing that is wrong, by the code that it falls under."""
+    root, about = graph.root, partial(_about, graph)
     is_healthy = root.health.keys().isdisjoint(["failed", "drifted"])
     unusual = [it for it in graph.resources.values() if _is_unusual(it)]
     rows = list(dict.fromkeys([*groups, *unusual]) if is_healthy else graph.resources.values())
@@ -56,22 +64,26 @@ def _findings(
     judged = (it for it in groups if Code.SHORT in before or not it.is_busy)
     paused = (it for it in unusual if it.paused_at)
     return {
-        Code.FAILED: _failed(graph, rows, unusual),
-        Code.SHORT: [sentence for it in judged for sentence in _shortage(graph, it)],
-        Code.UNHEALTHY: [f"{path(it)} is {how}" for it in in_use if (how := _unhealthy_as(it))],
-        Code.WAITING: [f"{path(it)} waits for {_awaited(it)}" for it in paused],
-        Code.ROLLED_BACK: [root.reason] if is_rolled_back else [],
-        Code.UNREACHABLE: [root.scan_problem] if root.scan_problem else [],
+        Code.FAILED: list(map(_Fault, _failed(graph, rows, unusual))),
+        Code.SHORT: [about(it, what) for it in judged if (what := _shortage(graph, it))],
+        Code.UNHEALTHY: [about(it, f"is {how}") for it in in_use if (how := _unhealthy_as(it))],
+        Code.WAITING: [about(it, f"waits for {_awaited(it)}") for it in paused],
+        Code.ROLLED_BACK: [_Fault(root.reason)] if is_rolled_back else [],
+        Code.UNREACHABLE: [_Fault(root.scan_problem)] if root.scan_problem else [],
         Code.DRIFTED: [
-            f"{path(it)} was found {it.drift.summary.lower()}" for it in in_use if it.drift
+            about(it, f"was found {it.drift.summary.lower()}") for it in in_use if it.drift
         ],
     }
 
 
-def _assessed(graph: Graph, groups: Sequence[ResourceRecord]) -> Iterator[tuple[Code, str]]:
+def _about(graph: Graph, row: ResourceRecord, predicate: str) -> _Fault:
+    return _Fault(f"{graph.path(row)} {predicate}", row.id)
+
+
+def _assessed(graph: Graph, groups: Sequence[ResourceRecord]) -> Iterator[tuple[Code, _Fault]]:
     for group in groups:
         for finding in group.as_group.assessment.findings:
-            yield finding.code, f"{graph.path(group)}: {finding.message}"
+            yield finding.code, _Fault(f"{graph.path(group)}: {finding.message}", group.id)
 
 
 def _awaited(row: ResourceRecord) -> str:
@@ -141,10 +153,10 @@ def _groups(graph: Graph) -> list[ResourceRecord]:
     return [it for it in groups if it.exists and it.role == Role.CURRENT]
 
 
-def _shortage(graph: Graph, group: ResourceRecord) -> Iterator[str]:
-    members = graph.stacks[group.physical_id]
-    if (serving := count_serving(graph, members)) < (size := desired_size(graph, group)):
-        yield f"{graph.path(group)} has {serving:,} of {size:,} members working"
+def _shortage(graph: Graph, group: ResourceRecord) -> str:
+    serving = count_serving(graph, graph.stacks[group.physical_id])
+    size = desired_size(graph, group)
+    return f"has {serving:,} of {size:,} members working" if serving < size else ""
 
 
 def _unhealthy_as(row: ResourceRecord) -> str:
@@ -160,9 +172,9 @@ def _capped_until(group: ResourceRecord) -> datetime:
     return _NEVER
 
 
-def _at_maximum(graph: Graph, group: ResourceRecord) -> str:
+def _at_maximum(graph: Graph, group: ResourceRecord) -> _Fault:
     assert group.sizing is not None
-    return f"{graph.path(group)} was asked to grow past its maximum of {group.sizing.max:,}"
+    return _about(graph, group, f"was asked to grow past its maximum of {group.sizing.max:,}")
 
 
 def _first_of(sentences: Sequence[str]) -> str:

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.accessibility import faults_of
-from tests.support.pages import await_status, create, follow, press, row
+from tests.support.pages import await_status, create, follow, open_account_menu, press, row
 from tests.support.world import hot
 
 SHOP = hot("""
@@ -98,7 +98,9 @@ def tour(page):
     yield "the plan"
     press(page, "Apply the update")
     yield "a question"
-    press(page, "Cancel", "Sign out")
+    press(page, "Cancel")
+    open_account_menu(page)
+    press(page, "Sign out")
     yield "signing in"
 
 

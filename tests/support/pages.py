@@ -47,3 +47,7 @@ def create(page, template, environment=None, files=None):
 def run_example(page, name):
     """Run an example, going from the list of stacks through its plan to the new stack's page."""
     press(page, f"Run {name}", f"Create {name}")
+
+
+def open_account_menu(page):
+    page.locator(".account summary").click()
