@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint lint-js bench bench-heat bench-scale bench-isolation bench-cloud bench-workers bench-page bench-validate bench-sizing bench-autoscaler constraints
+.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint lint-js bench bench-heat bench-scale bench-isolation bench-cloud bench-workers bench-page bench-list bench-validate bench-sizing bench-autoscaler constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
@@ -37,7 +37,7 @@ reference: .venv/dev.stamp
 	$(BIN)/python -m tests.release.reference
 
 screenshots: .venv/dev.stamp
-	TEST_SCREENSHOTS=docs/images $(BIN)/pytest tests/browser/test_tour.py
+	TEST_SCREENSHOTS=docs/images $(BIN)/pytest tests/browser/test_tour.py tests/browser/test_overview.py
 
 simulate: .venv/dev.stamp
 	$(BIN)/python -m tests.simulation $(or $(ARGS),0-199)
@@ -73,6 +73,9 @@ bench-workers: .venv/dev.stamp
 
 bench-page: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.large_page $(ARGS)
+
+bench-list: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.many_stacks $(ARGS)
 
 bench-validate: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.validation $(ARGS)

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 
 import click
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, Playwright, sync_playwright
 
 from .api import Api, timed
 from .designs import new_stacks
@@ -39,6 +39,14 @@ def serving() -> Iterator[str]:
     """Yields the sign-in link."""
     with fresh_hearth() as hearth:
         yield hearth.link
+
+
+def open_page(playwright: Playwright, link: str) -> Page:
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    page.add_init_script(WATCH_FRAMES)
+    page.goto(link)
+    return page
 
 
 def time_hearth(page: Page, size: int) -> tuple[float, float]:
@@ -74,10 +82,7 @@ def report_heat(url: str, size: int) -> None:
 @click.option("--heat", metavar="URL", help="Ends in /v1/PROJECT_ID. The token is $OS_TOKEN.")
 def main(size: int, runs: int, heat: str | None) -> None:
     with serving() as link, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
-        page.add_init_script(WATCH_FRAMES)
-        page.goto(link)
+        page = open_page(playwright, link)
         seconds, gaps = zip(*(time_hearth(page, size) for _ in range(runs)), strict=True)
     click.echo(f"{size:,} members")
     click.echo(f"Hearth: median {median(seconds):.1f} s, {min(seconds):.1f} to {max(seconds):.1f}")

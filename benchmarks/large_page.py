@@ -11,7 +11,7 @@ from statistics import median
 import click
 from playwright.sync_api import Page, sync_playwright
 
-from .large_group import QUIET, WATCH_FRAMES, serving
+from .large_group import open_page, serving
 
 TEMPLATE = """
 heat_template_version: 2021-04-16
@@ -29,6 +29,7 @@ AFTER_A_FRAME = "new Promise((done) => requestAnimationFrame(() => setTimeout(do
 
 
 def create(page: Page, size: int) -> None:
+    page.get_by_role("link", name="Stacks", exact=True).click()
     page.get_by_role("link", name="New stack").click()
     page.locator("textarea[name=text]").fill(TEMPLATE % (max(1, size // BATCHES), size))
     for button in ("Continue", "Show the plan", "Create"):
@@ -70,10 +71,7 @@ def use(page: Page, address: str) -> dict[str, float]:
 @click.option("--runs", default=5, show_default=True)
 def main(size: int, runs: int) -> None:
     with serving() as link, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
-        page.add_init_script(WATCH_FRAMES)
-        page.goto(link)
+        page = open_page(playwright, link)
         create(page, size)
         address = page.url
         results = [use(page, address) for _ in range(runs)]

@@ -2,7 +2,7 @@ from channels.security.websocket import WebsocketDenier
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path, re_path
 
-from dashboard.live.consumers import StackFeed, StackListFeed
+from dashboard.live.consumers import OverviewFeed, StackFeed, StackListFeed
 from orchestrator import commands
 
 from .forms.accounts import SignInForm
@@ -17,9 +17,11 @@ from .views import (
     groups,
     metric_sources,
     monitoring,
+    overview,
     resources,
     revisions,
     sandbox,
+    search,
     stacks,
     types,
 )
@@ -30,7 +32,8 @@ _ALARM = "projects/<project_id>/sandbox/alarms/<slug:alarm_id>"
 _SOURCE = "projects/<project_id>/metrics/<name>"
 
 urlpatterns = [
-    path("", stacks.home, name="home"),
+    path("", overview.page, name="home"),
+    path("search/", search.results, name="search"),
     path("healthz", monitoring.health),
     path("readyz", monitoring.readiness, name="readiness"),
     path("metrics", monitoring.metrics),
@@ -42,6 +45,7 @@ urlpatterns = [
     path("types/<type_name>/", types.detail, name="type"),
     path("projects/<project_id>/", stacks.listing, name="stacks"),
     path("projects/<project_id>/activity/", activity.of_project, name="activity"),
+    path("projects/<project_id>/quotas/", overview.quotas, name="quotas"),
     path("projects/<project_id>/new/", drafts.new, name="new"),
     path("projects/<project_id>/editor/colours/", editor.colours, name="colours"),
     path("projects/<project_id>/editor/problems/", editor.problems, name="problems"),
@@ -104,6 +108,7 @@ urlpatterns = [
 ]
 
 websocket_urlpatterns = [
+    path("live/overview/", OverviewFeed.as_asgi()),
     path("live/projects/<slug:id>/", StackListFeed.as_asgi()),
     path("live/stacks/<slug:id>/", StackFeed.as_asgi()),
     re_path("", WebsocketDenier.as_asgi()),

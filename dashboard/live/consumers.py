@@ -3,8 +3,8 @@
 import asyncio
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import AsyncExitStack, suppress
 from functools import partial
 from importlib import import_module
 from typing import Any, TypeVar
@@ -13,6 +13,7 @@ from urllib.parse import parse_qs, urlsplit
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth import get_user
+from django.contrib.auth.models import AnonymousUser, User
 from django.http import HttpRequest
 
 from orchestrator.api.identity.errors import Unavailable
@@ -22,17 +23,18 @@ from orchestrator.models.consistent_reads import snapshot
 from orchestrator.ops import outages
 from orchestrator.runtime import broadcast
 
-from . import feed, subscriptions
+from . import feed, regions, subscriptions
 
 T = TypeVar("T")
 
-BATCH_SECONDS = 0.1
 POLL_SECONDS = 4.0
 """The longest delay after a lost notification. It also keeps a page from timing out."""
 ACCESS_ENDED = 4403
 HEARTBEAT = "{}"
 LONGEST_PIECE = 256 * 1024
 """Daphne refuses to send a message of more than 1 MiB."""
+MOST_PROJECTS_FOLLOWED = 50
+"""An overview learns of changes in further projects by polling."""
 READS_AT_ONCE = 6
 """Reads that are waiting for Keystone to confirm a user's roles do not count."""
 
@@ -42,20 +44,19 @@ _reads_under_way: dict[Hashable, asyncio.Future[Any]] = {}
 
 class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
     channel_layer_alias = "none"  # it uses a shared `Subscription` instead
+    batch_seconds = 0.1
     _notifications = 0
+    user: User | AnonymousUser
 
     @abstractmethod
-    def group(self) -> str: ...
-
-    @abstractmethod
-    def project_filter(self) -> dict[str, Any]:
-        """Filter arguments that select the project of the stack or list being watched."""
+    def groups_to_follow(self) -> list[str]:
+        """The broadcast groups that announce its changes. Empty if the user may not watch it."""
 
     @abstractmethod
     async def read_changes(self) -> str | None: ...
 
     async def connect(self) -> None:
-        self.id: str = self.scope["url_route"]["kwargs"]["id"]
+        self.id: str = self.scope["url_route"]["kwargs"].get("id", "")
         self._notified = asyncio.Event()
         self._pump: asyncio.Task[None] | None = None
         if not self._is_same_origin():
@@ -73,10 +74,15 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
     async def _send_changes(self) -> None:
         code = None
         try:
-            async with subscriptions.listening(self.group(), self._notified) as subscription:
-                while await _read(self._may_watch):
-                    await subscription.join()
-                    await self._send_for_a_while(subscription)
+            async with AsyncExitStack() as listening:
+                followed: dict[str, subscriptions.Subscription] = {}
+                while groups := await _read(self._check_access):
+                    for group in groups:
+                        if group not in followed:
+                            listen = subscriptions.listening(group, self._notified)
+                            followed[group] = await listening.enter_async_context(listen)
+                        await followed[group].join()
+                    await self._send_for_a_while([followed[it] for it in groups])
             code = ACCESS_ENDED
         except Unavailable:
             pass  # the page connects again
@@ -85,14 +91,14 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
         finally:
             await self.close(code)
 
-    async def _send_for_a_while(self, subscription: subscriptions.Subscription) -> None:
+    async def _send_for_a_while(self, followed: Sequence[subscriptions.Subscription]) -> None:
         clock = asyncio.get_running_loop().time
         next_check = clock() + POLL_SECONDS
         while clock() < next_check:
             self._notified.clear()
-            self._notifications = subscription.notifications
+            self._notifications = sum(it.notifications for it in followed)
             await self._send_line(await self.read_changes() or HEARTBEAT)
-            await asyncio.sleep(BATCH_SECONDS)
+            await asyncio.sleep(self.batch_seconds)
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(next_check):
                     await self._notified.wait()
@@ -124,13 +130,12 @@ class Feed(AsyncWebsocketConsumer, ABC):  # type: ignore[misc]
         scheme, _, host = headers.get(b"origin", "").partition("://")
         return scheme in schemes and host in hosts
 
-    def _may_watch(self) -> bool:
-        """Whether the user still has access. Rereads the session, so signing out ends the feed."""
+    def _check_access(self) -> list[str]:
+        """Rereads the session, so that signing out ends the feed."""
         request, key = HttpRequest(), self.scope["cookies"].get(settings.SESSION_COOKIE_NAME)
         request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
-        return (
-            Project.objects.readable_by(get_user(request)).filter(**self.project_filter()).exists()
-        )
+        self.user = get_user(request)
+        return self.groups_to_follow()
 
 
 class StackFeed(Feed):
@@ -142,11 +147,9 @@ class StackFeed(Feed):
             self._since = max(0, int(parse_qs(self.scope["query_string"])[b"since"][0]))
         await super().connect()
 
-    def group(self) -> str:
-        return broadcast.stack_group(self.id)
-
-    def project_filter(self) -> dict[str, Any]:
-        return {"stacks__control": self.id}
+    def groups_to_follow(self) -> list[str]:
+        may_watch = Project.objects.readable_by(self.user).filter(stacks__control=self.id).exists()
+        return [broadcast.stack_group(self.id)] if may_watch else []
 
     async def read_changes(self) -> str | None:
         since, until = self._since, await self._read_together(feed.sequence, self.id)
@@ -158,19 +161,37 @@ class StackFeed(Feed):
         return await self._read_together(_as_json, feed.changes, self.id, since, until)
 
 
-class StackListFeed(Feed):
+class RegionsFeed(Feed, ABC):
+    """Sends the HTML of a page's live regions, whenever it differs from what was last sent."""
+
+    batch_seconds = 0.5
     _last_sent = ""
 
-    def group(self) -> str:
-        return broadcast.project_group(self.id)
+    async def draw(self, function: Callable[..., object], *arguments: Hashable) -> str | None:
+        before = self._last_sent
+        self._last_sent = await self._read_together(_as_json, function, *arguments)
+        return None if self._last_sent == before else self._last_sent
 
-    def project_filter(self) -> dict[str, Any]:
-        return {"id": self.id}
+
+class StackListFeed(RegionsFeed):
+    """Takes the query string of the list's page."""
+
+    def groups_to_follow(self) -> list[str]:
+        may_watch = Project.objects.readable_by(self.user).filter(id=self.id).exists()
+        return [broadcast.project_group(self.id)] if may_watch else []
 
     async def read_changes(self) -> str | None:
-        before = self._last_sent
-        self._last_sent = await self._read_together(_as_json, feed.stack_list, self.id)
-        return None if self._last_sent == before else self._last_sent
+        query = self.scope["query_string"].decode("latin-1")
+        return await self.draw(regions.of_stack_list, self.id, query)
+
+
+class OverviewFeed(RegionsFeed):
+    def groups_to_follow(self) -> list[str]:
+        ids = Project.objects.readable_by(self.user).values_list("id", flat=True)
+        return [broadcast.project_group(it) for it in ids[:MOST_PROJECTS_FOLLOWED]]
+
+    async def read_changes(self) -> str | None:
+        return await self.draw(regions.of_overview, self.user)
 
 
 def _as_json(function: Callable[..., object], *arguments: Any) -> str:

@@ -4,14 +4,12 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import Case, Max, Q, QuerySet, When
-from django.utils import timezone
 from msgspec import to_builtins
 
 from dashboard.presenters.causes import first_failure, has_ended_badly, latest_command
 from dashboard.presenters.drift import drift_of, monitor_of
 from orchestrator.commands.preconditions import why_no_rollback, why_refused
 from orchestrator.datatypes import events
-from orchestrator.datatypes.conditions import in_force
 from orchestrator.datatypes.observed import drift_in
 from orchestrator.datatypes.status import Action, Kind, State, condition
 from orchestrator.engine.state.commands import CommandRecord
@@ -111,14 +109,6 @@ def _message(root_id: str, rows: list[Any], since: int | None, until: int) -> Js
         "events": [event_of(it) for it in recent.order_by("-number")[:EVENTS_SHOWN]][::-1],
         "stack": _stack(Stack.objects.get(id=root_id)),
     }
-
-
-def stack_list(project_id: str) -> Json:
-    stacks = Stack.objects.filter(project_id=project_id, parent=None, deleted_at=None)
-    rows = stacks.order_by("-created_at").values(*_STATUS, "description", "health", "conditions")
-    now = timezone.now()
-    listed = (row | {"conditions": to_builtins(in_force(row["conditions"], now))} for row in rows)
-    return {"stacks": [_status(row) for row in listed]}
 
 
 def _is_forgotten(root_id: str, since: int) -> bool:

@@ -6,25 +6,24 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from dashboard.forms.examples import examples
-from dashboard.live import feed
-from orchestrator.models import Project, Resource, Stack
+from dashboard.live import feed, regions
+from orchestrator.models import Resource, Stack
 from orchestrator.resources.missing import MissingType
 from orchestrator.resources.registry import implementation
 
 from ..forms.events import EventsForm
+from ..forms.stack_list import StackListForm
 from .access import about, find_project, find_stack
-
-
-def home(request: HttpRequest) -> HttpResponse:
-    if project := Project.objects.readable_by(request.user).first():
-        return redirect("stacks", project.id)
-    return render(request, "dashboard/no_project.html")
 
 
 @never_cache
 def listing(request: HttpRequest, project_id: str) -> HttpResponse:
     project = find_project(request, project_id)
-    context = {"snapshot": feed.stack_list(project.id), "examples": examples().values()}
+    context = {
+        "regions": regions.of_stack_list(project.id, request.GET.urlencode()),
+        "form": StackListForm(request.GET),
+        "examples": examples().values(),
+    }
     return render(request, "dashboard/stacks.html", about(request, project) | context)
 
 

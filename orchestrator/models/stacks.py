@@ -82,6 +82,9 @@ class Stack(Tracked):
                 name="one_live_root_per_name",
             ),
         )
+        indexes = (
+            models.Index(fields=["root"], condition=Q(has_template=False), name="groups_of_a_root"),
+        )
 
     def latest_revision(self) -> Revision:
         """Return the newest revision. Its source is loaded and decrypted only on access."""
@@ -134,6 +137,8 @@ class Resource(Tracked):
     properties = SealedJSONField(default=dict)
     unapplied = models.JSONField(default=list)
     attributes = SealedJSONField(default=dict)
+    aliases = models.TextField(default="", editable=False)
+    """Its name and addresses in the cloud, for the search, since `attributes` may be encrypted."""
     provenance = SealedJSONField(default=dict)
     metadata = SealedJSONField(default=dict)
     update_policy = SealedJSONField(default=dict)

@@ -14,9 +14,7 @@ def serve_quotas(service: Service, path: str, envelope: str, columns: Mapping[st
 
     @service.route("GET", path + "/{}")
     def show(request: Request, project_id: str) -> Json:
-        if project_id != request.tenant.id:
-            what = "Each project has its own sandbox. Sign in to that project to reach its quotas."
-            raise Refusal(403, what, "PolicyNotAuthorized")
+        require_own(request, project_id)
         return {envelope: {name: getattr(request.tenant, it) for name, it in columns.items()}}
 
     @service.route("PUT", path + "/{}", body={envelope: dict})
@@ -31,6 +29,12 @@ def serve_quotas(service: Service, path: str, envelope: str, columns: Mapping[st
                 raise Refusal(400, what, "HTTPBadRequest")
         request.tenant.save(update_fields=columns.values())
         return show(request, project_id)
+
+
+def require_own(request: Request, project_id: str) -> None:
+    if project_id != request.tenant.id:
+        what = "Each project has its own sandbox. Sign in to that project to reach its quotas."
+        raise Refusal(403, what, "PolicyNotAuthorized")
 
 
 def _limit(name: str, written: object) -> int:

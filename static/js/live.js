@@ -51,6 +51,7 @@ export function follow(receive, query = () => "") {
   addEventListener("offline", lose);
   addEventListener("online", connect);
   connect();
+  return connect;
 }
 
 function show(isLive) {

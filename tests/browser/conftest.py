@@ -18,7 +18,7 @@ def browser():
 
 @pytest.fixture
 def open_tab(browser, served):
-    """Opens a signed-in tab with a network of its own. No script may fail or be blocked."""
+    """Opens the list of stacks in a tab with its own network. No script may fail."""
     errors = []
 
     def note_violation(message):
@@ -33,6 +33,8 @@ def open_tab(browser, served):
         page.get_by_label("Username").fill("admin")
         page.get_by_label("Password").fill(PASSWORD)
         page.get_by_role("button", name="Sign in").click()
+        page.get_by_role("link", name="Stacks", exact=True).click()
+        expect(page.get_by_role("heading", name="Stacks", exact=True)).to_be_visible()
         expect(page.locator("#live")).to_have_text("Live")
         return page
 

@@ -63,7 +63,9 @@ def tour(page):
     follow(page, "OS::Nova::Server")
     yield "a type"
 
-    page.goto("/")
+    follow(page, "Overview")
+    yield "an overview of no stacks"
+    follow(page, "Stacks")
     create(page, SHOP, HOOK, {"workers.yaml": WORKERS})
     expect(row(page, "queue")).to_contain_text("Paused")
     yield "a busy stack"

@@ -11,13 +11,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import pages
-from tests.support.pages import await_status, follow
+from tests.support.pages import SCREENSHOTS, await_status, follow
 from tests.support.served import HEARTH, PATIENCE
 
 ROOT = Path(__file__).parents[2]
 TOUR = (ROOT / "docs/tour.md").read_text()
 TWO_MINUTES = 120_000
-SCREENSHOTS = os.environ.get("TEST_SCREENSHOTS")
 (START, GREETING), *COMMANDS = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", TOUR, re.M)
 
 
@@ -54,8 +53,7 @@ def test_the_tour_goes_as_written(served, page, tmp_path):
 
     def picture(name):
         assert f"(images/{name})" in TOUR
-        page.evaluate("scrollTo(0, 0)")
-        page.screenshot(path=Path(SCREENSHOTS or tmp_path, name))
+        pages.picture(page, name)
 
     def plan_update(label, value):
         press(page, "Update", "Continue")

@@ -190,7 +190,7 @@ def test_nothing_of_a_local_user_reaches_the_cloud(world, keystone):
     token = token_for(user, world.project)
     keystone.heard.clear()
 
-    assert sign_in("bob", PASSWORD, domain="").get("/").url == f"/projects/{world.project.id}/"
+    assert f"/projects/{world.project.id}/" in sign_in("bob", PASSWORD, domain="").get("/").text
     for name, domain in (("bob", "Default"), ("bbo", "")):
         assert "login" in sign_in(name, PASSWORD, domain).get("/").url
     user.delete()
@@ -232,7 +232,7 @@ def test_the_dashboard_follows_keystones_roles_and_gives_a_trust_too(world, keys
     assert (resume_with({"shop": ["reader"]}), resume_with({})) == (403, 404)
     keystone.tokens.clear()
     assert resume_with({"shop": ["member"]}) == 302
-    assert sign_in("bob").get("/").url == "/projects/shop/"
+    assert "/projects/shop/" in sign_in("bob").get("/").text
     assert "login" in browser.get("/").url
 
 
@@ -267,4 +267,4 @@ def test_a_silent_keystone_holds_up_no_live_page_of_a_local_user(world, keystone
             pages.enter_context(watching(cloud_user, "/live/projects/shop/", loop=loop))
 
         with watching(local, f"/live/projects/{world.project.id}/", loop=loop) as page:
-            assert json.loads(page.hear())["stacks"] == []
+            assert "data-empty" in json.loads(page.hear())["stack_list"]

@@ -245,5 +245,5 @@ def test_a_clouds_user_signs_in_to_the_dashboard(site):
 
     home = browser.post(url, fields)
 
-    assert home.url == f"{site.served.url}/projects/{site.project.id}/"
-    assert browser.get(f"{home.url}new/").status_code == 403
+    assert f"/projects/{site.project.id}/" in home.text
+    assert browser.get(f"{home.url}projects/{site.project.id}/new/").status_code == 403

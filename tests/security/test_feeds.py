@@ -41,8 +41,10 @@ def test_feeds_end_when_access_does(world, ada, client, monkeypatch, loss):
     with (
         watching(client, f"/live/stacks/{stack.id}/") as page,
         watching(client, f"/live/projects/{world.project.id}/") as listing,
+        watching(client, "/live/overview/") as overview,
     ):
         assert all("shop" in socket.hear() for socket in (page, listing))
+        assert "Your one stack" in overview.hear()
         match loss:
             case "sign-out":
                 client.post("/accounts/logout/")
@@ -54,5 +56,5 @@ def test_feeds_end_when_access_does(world, ada, client, monkeypatch, loss):
                 ada.set_password("another one")
         ada.save()
 
-        for socket in (page, listing):
+        for socket in (page, listing, overview):
             assert any(socket.hear() == consumers.ACCESS_ENDED for _ in range(5))

@@ -38,6 +38,7 @@ API_STACK = API + "/stacks/{name}/{stack_id}"
 # Who may read, and who may write. The first line that matches counts.
 PAGES = {
     "/": (USERS, USERS),
+    "/search/": (USERS, USERS),
     "/healthz": (ANYONE, ANYONE),
     "/readyz": (ANYONE, NOBODY),
     "/metrics": (NOBODY, NOBODY),
@@ -51,6 +52,7 @@ PAGES = {
     "/admin/*": (NOBODY, NOBODY),
     PROJECT + "/": (READERS, READERS),
     PROJECT + "/activity/": (READERS, READERS),
+    PROJECT + "/quotas/": (READERS, READERS),
     PROJECT + "/new/": (MEMBERS, MEMBERS),
     PROJECT + "/editor/*": (NOBODY, MEMBERS),
     PROJECT + "/examples/{name}/*": (NOBODY, MEMBERS),
@@ -107,7 +109,12 @@ PAGES = {
     API + "/services": (NOBODY, NOBODY),
     API: (NOBODY, NOBODY),
 }
-FEEDS = {"/live/projects/{id}/": READERS, "/live/stacks/{id}/": READERS, "/": NOBODY}
+FEEDS = {
+    "/live/overview/": USERS,
+    "/live/projects/{id}/": READERS,
+    "/live/stacks/{id}/": READERS,
+    "/": NOBODY,
+}
 
 ALARM = """
       busy: {type: OS::Aodh::PrometheusAlarm, properties: {query: load, threshold: 4}}

@@ -73,6 +73,8 @@ def test_it_opens_and_carries_on(new_server):
         draft = browser.get(new_server.url + facts["draft"], allow_redirects=False)
     assert draft.status_code == 200
     assert "OS::Neutron::Port" in draft.text
+    stopped = api.ask("GET", f"/sandbox/compute/v2.1/servers/{facts['stopped']}")["server"]
+    assert "drifted &gt; " in User(new_server).get(f"/search/?q={stopped['name']}").text
 
     for stack in (shop, facts["drifted"]):
         api.ask("PATCH", stack, {"tags": "upgraded"})

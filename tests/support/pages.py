@@ -1,6 +1,11 @@
 """Things that a person does in the dashboard."""
 
+import os
+from pathlib import Path
+
 from playwright.sync_api import expect
+
+SCREENSHOTS = os.environ.get("TEST_SCREENSHOTS")
 
 
 def press(within, *names):
@@ -51,3 +56,10 @@ def run_example(page, name):
 
 def open_account_menu(page):
     page.locator(".account summary").click()
+
+
+def picture(page, name):
+    """Save a picture for the manual, if `make screenshots` is running."""
+    if SCREENSHOTS:
+        page.evaluate("scrollTo(0, 0)")
+        page.screenshot(path=Path(SCREENSHOTS, name))

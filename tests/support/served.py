@@ -92,7 +92,7 @@ class User:
         self.session.trust_env = False
         self.get("/accounts/login/")
         home = self.post("/accounts/login/", username="admin", password=password)
-        self.project = home.url.removeprefix(self.url)
+        self.project = re.search(r'href="(/projects/\w+/)"', home.text)[1]
 
     def get(self, path):
         response = self.session.get(self.url + path, timeout=PATIENCE)

@@ -37,7 +37,8 @@ def watching(client, path, origin="http://testserver", loop=None):
     cookies = "; ".join(f"{name}={it.value}" for name, it in client.cookies.items())
     given = {"host": "testserver", "cookie": cookies, "origin": origin}
     headers = [(name.encode(), it.encode()) for name, it in given.items() if it]
-    scope = {"type": "websocket", "path": path, "query_string": b"", "headers": headers}
+    path, _, query = path.partition("?")
+    scope = {"type": "websocket", "path": path, "query_string": query.encode(), "headers": headers}
     with nullcontext(loop) if loop else asyncio.Runner() as runner:
         socket = Socket(runner, scope)
         socket.send("connect")

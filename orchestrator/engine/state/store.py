@@ -32,6 +32,7 @@ from orchestrator.ops.audit_log import note_ends
 from orchestrator.resources.base import Site
 
 from .aborting import fail_commands, to_blame
+from .aliases import aliases_in
 from .commands import CHANGED_BY_THE_RUNNER, COLUMNS, CommandRecord
 from .graph import Graph, rule_types
 from .journal import Batch
@@ -169,10 +170,11 @@ class Store:
                 Stack, stacks, _columns(StackRecord), root_id=root_ids, project_id=project_ids
             )
             columns = [it for it in _columns(ResourceRecord) if it != "physical_id"]
-            ids = (row.shown_id for row in rows)
-            write_rows(
-                Resource, rows, columns, physical_id=ids, root_id=root_ids, sequence=sequences
-            )
+            derived = {
+                "physical_id": (row.shown_id for row in rows),
+                "aliases": (aliases_in(row.attributes) for row in rows),
+            }
+            write_rows(Resource, rows, columns, root_id=root_ids, sequence=sequences, **derived)
             if root_record:
                 contents = (*_CONTENTS, "outputs") if batch.has_new_outputs else _CONTENTS
                 update_row(Stack, _values(root_record, contents), id=root.id)

@@ -2,18 +2,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from orchestrator.cloud.client import Cloud
+from orchestrator.cloud.quotas import room_left, volume_usage
 
 from ..base import Footprint, QuotaLimit
-from ..contract.quotas import room_in
-
-_LIMITS = {
-    "volumes": ("maxTotalVolumes", "totalVolumesUsed"),
-    "gigabytes": ("maxTotalVolumeGigabytes", "totalGigabytesUsed"),
-}
 
 
 def _room(cloud: Cloud) -> dict[str, float]:
-    return room_in(cloud.volume, _LIMITS)
+    return room_left(volume_usage(cloud))
 
 
 _VOLUMES = QuotaLimit("volume", "volumes", _room, "volumes")

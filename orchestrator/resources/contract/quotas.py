@@ -1,11 +1,10 @@
 """A project's quotas, and how much of them an object uses."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from orchestrator.cloud.client import Cloud, Service
+from orchestrator.cloud.client import Cloud
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,15 +23,3 @@ Footprint = Mapping[QuotaLimit, int | None]
 """How much of each quota an object uses. An amount is None if it is not known yet."""
 Find = Callable[[str, Any], Mapping[str, Any]]
 """Like `Cloud.find`, but empty for whatever is unknown or cannot be found."""
-
-
-def room_in(service: Service, fields: Mapping[str, tuple[str, str]]) -> dict[str, float]:
-    """The unused amount of each quota, from a service that has `/limits`.
-
-    `fields` gives the service's keys for its limit and usage.
-    """
-    limits = service.get("/limits")["limits"]["absolute"]
-    return {
-        name: math.inf if limits[most] < 0 else limits[most] - limits[used]
-        for name, (most, used) in fields.items()
-    }

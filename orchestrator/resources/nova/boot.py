@@ -5,9 +5,9 @@ from base64 import b64encode
 from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
+from orchestrator.cloud.quotas import compute_usage, room_left
 
 from ..base import Find, Footprint, Properties, QuotaLimit, Target
-from ..contract.quotas import room_in
 from ..schema import List, String
 from . import disks
 from .guest import user_data
@@ -27,11 +27,6 @@ _PASSED_ON = {
     "availability_zone": "availability_zone",
     "config_drive": "config_drive",
     "diskConfig": "OS-DCF:diskConfig",
-}
-_LIMITS = {
-    "instances": ("maxTotalInstances", "totalInstancesUsed"),
-    "cores": ("maxTotalCores", "totalCoresUsed"),
-    "ram": ("maxTotalRAMSize", "totalRAMUsed"),
 }
 
 
@@ -113,7 +108,7 @@ def server_tags(wanted: Properties, target: Target) -> list[str]:
 
 
 def room(cloud: Cloud) -> dict[str, float]:
-    return room_in(cloud.compute, _LIMITS)
+    return room_left(compute_usage(cloud))
 
 
 _SERVERS = QuotaLimit("server", "servers", room, "instances")

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from orchestrator.json_bodies import Shape
 
 from ..models import NeutronObject, Tenant
-from ..quota_sets import serve_quotas
+from ..quota_sets import require_own, serve_quotas
 from ..rest import Json, Refusal, Request, Service, matching, page
 
 T = TypeVar("T", bound=NeutronObject)
@@ -20,6 +20,7 @@ _EXTENSIONS = (
     *("address-scope", "allowed-address-pairs", "binding", "dhcp_agent_scheduler", "external-net"),
     *("extraroute", "extraroute-atomic", "l3_agent_scheduler", "port-security", "qos", "router"),
     *("security-group", "segment", "standard-attr-description", "standard-attr-tag"),
+    "quota_details",
 )
 
 service = Service(
@@ -42,6 +43,21 @@ serve_quotas(
         "security_group": "max_security_groups",
     },
 )
+
+
+_collections: list["Collection[Any]"] = []
+
+
+@service.route("GET", "/quotas/{}/details")
+def show_quota_details(request: Request, project_id: str) -> Json:
+    require_own(request, project_id)
+    tenant = request.tenant
+    return {
+        "quota": {
+            it.noun: {"limit": it.quota(tenant), "used": it.count(tenant), "reserved": 0}
+            for it in _collections
+        }
+    }
 
 
 @service.route("GET", "/extensions")
@@ -96,6 +112,8 @@ class Collection(Generic[T]):
     """The fields that only an administrator may set."""
 
     def __post_init__(self) -> None:
+        _collections.append(self)
+
         @service.route("GET", self.path)
         def list_all(request: Request) -> Json:
             everything = [self.show(row) for row in self.rows.filter(tenant=request.tenant)]
@@ -131,8 +149,11 @@ class Collection(Generic[T]):
     def option(self, row: T, name: str) -> Any:
         return row.options.get(name, self.options[name])
 
+    def count(self, tenant: Tenant) -> int:
+        return self.rows.filter(tenant=tenant).count()
+
     def add(self, tenant: Tenant, fields: Json, **columns: Any) -> T:
-        wanted = self.rows.filter(tenant=tenant).count() + 1
+        wanted = self.count(tenant) + 1
         if tenant.is_over_quota(wanted, self.quota(tenant), f"{self.noun.replace('_', ' ')}s"):
             raise Refusal(409, f"Quota exceeded for resources: ['{self.noun}'].", "OverQuota")
         row = self.rows.model(**{"tenant": tenant, "uuid": tenant.new_id(), **columns})
