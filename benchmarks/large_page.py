@@ -3,7 +3,6 @@
 It starts its own `hearth serve` and Chromium.
 """
 
-import shutil
 import time
 from collections.abc import Callable
 from statistics import median
