@@ -14,7 +14,7 @@ test-slow: .venv/dev.stamp
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m slow $(ARGS)
 
 # These two mostly wait, so more run at once than there are cores.
-test-served: .venv/dev.stamp
+test-served: .venv/dev.stamp tests/javascript/node_modules/.package-lock.json
 	$(BIN)/pytest --numprocesses 3 tests/serve tests/browser $(ARGS)
 
 test-clients: .venv/clients.stamp

@@ -10,4 +10,5 @@ class DashboardConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("dashboard.site.celery")  # binds the tasks to our Celery app
+        import_module("dashboard.sessions")  # connects its receiver
         keep_secrets_out_of_logs()

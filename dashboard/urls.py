@@ -1,13 +1,12 @@
 from channels.security.websocket import WebsocketDenier
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import path, re_path
 
 from dashboard.live.consumers import OverviewFeed, StackFeed, StackListFeed
 from orchestrator import commands
 
-from .forms.accounts import SignInForm
 from .views import (
-    accounts,
+    account,
     actions,
     activity,
     api_access,
@@ -15,6 +14,8 @@ from .views import (
     drafts,
     editor,
     groups,
+    invitations,
+    members,
     metric_sources,
     monitoring,
     overview,
@@ -22,13 +23,13 @@ from .views import (
     revisions,
     sandbox,
     search,
+    sign_in,
     stacks,
     types,
 )
 
-_sign_in = LoginView.as_view(form_class=SignInForm, redirect_authenticated_user=True)
-
 _ALARM = "projects/<project_id>/sandbox/alarms/<slug:alarm_id>"
+_MEMBERS = "projects/<project_id>/members"
 _SOURCE = "projects/<project_id>/metrics/<name>"
 
 urlpatterns = [
@@ -37,15 +38,28 @@ urlpatterns = [
     path("healthz", monitoring.health),
     path("readyz", monitoring.readiness, name="readiness"),
     path("metrics", monitoring.metrics),
-    path("accounts/login/", _sign_in, name="login"),
+    path("accounts/login/", sign_in.PasswordSignIn.as_view(), name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
-    path("accounts/link/<int:user_id>/<token>/", accounts.follow_link, name="sign-in-link"),
+    path("accounts/link/<int:user_id>/<token>/", sign_in.follow_link, name="sign-in-link"),
+    path("accounts/oidc/", sign_in.start_oidc, name="oidc"),
+    path("accounts/oidc/callback/", sign_in.finish_oidc, name="oidc-callback"),
+    path("accounts/invitation/<token>/", invitations.page, name="invitation"),
+    path("account/", account.page, name="account"),
+    path("account/sessions/end/", account.end_sessions, name="end-sessions"),
+    path("activity/", activity.everywhere, name="all-activity"),
     path("clouds/", clouds.page, name="clouds"),
     path("types/", types.listing, name="types"),
     path("types/<type_name>/", types.detail, name="type"),
     path("projects/<project_id>/", stacks.listing, name="stacks"),
     path("projects/<project_id>/activity/", activity.of_project, name="activity"),
     path("projects/<project_id>/quotas/", overview.quotas, name="quotas"),
+    path("projects/<project_id>/cloud/check/", clouds.check, name="check-cloud"),
+    path("projects/<project_id>/cloud/notice/", clouds.notice, name="cloud-notice"),
+    path(f"{_MEMBERS}/", members.page, name="members"),
+    path(f"{_MEMBERS}/<int:user_id>/role/", members.change_role, name="change-role"),
+    path(f"{_MEMBERS}/<int:user_id>/remove/", members.remove, name="remove-person"),
+    path(f"{_MEMBERS}/invitations/", members.invite, name="invite"),
+    path(f"{_MEMBERS}/invitations/<int:number>/withdraw/", members.withdraw, name="withdraw"),
     path("projects/<project_id>/new/", drafts.new, name="new"),
     path("projects/<project_id>/editor/colours/", editor.colours, name="colours"),
     path("projects/<project_id>/editor/problems/", editor.problems, name="problems"),

@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 
@@ -10,3 +12,4 @@ class OrchestratorConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(classify_database_errors)
+        import_module("orchestrator.ops.audit_receivers")

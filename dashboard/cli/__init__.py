@@ -9,13 +9,17 @@ from .cloud import cloud
 from .cluster import web, worker
 from .keys import rotate_key
 from .metrics import metrics
+from .passwords import reset_password
 from .rehearse import rehearse
 from .serve import serve
 from .validate import validate
 
 
 @click.group(
-    commands=[serve, web, worker, validate, rehearse, cloud, metrics, backup, restore, rotate_key],
+    commands=[
+        *(serve, web, worker, validate, rehearse, cloud, metrics),
+        *(backup, restore, rotate_key, reset_password),
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="hearth-orchestrator", message="hearth %(version)s")

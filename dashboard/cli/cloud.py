@@ -38,6 +38,8 @@ def add(name: str, project: str | None) -> None:
             wanted = project or clouds.default_name(name)
             bound, outcome = clouds.connect(wanted, entry, admin, may_move=bool(project))
     click.echo(clouds.announcement(bound, outcome))
+    if (found := bound.credential_check).is_problem:
+        click.echo(f"Warning: {found.message}", err=True)
 
 
 @cloud.command()

@@ -4,7 +4,7 @@ import click
 
 from dashboard.processes.progress import progress
 
-from .startup import explained, load_django
+from .startup import explained, load_django, require_data
 
 
 @click.command("rotate-key")
@@ -16,21 +16,15 @@ def rotate_key() -> None:
     again in the same way.
     """
     from dashboard.site.environment import read_environment
-    from dashboard.site.storage import MAIN_DATABASE, data_directory
 
-    with explained():
-        environment = read_environment()
-    if not (environment.database_url or (data_directory() / MAIN_DATABASE).exists()):
-        raise click.ClickException(
-            f"{data_directory()} holds no data of Hearth's. Check HEARTH_DATA_DIR."
-        )
+    require_data()
     load_django()
     from dashboard.processes.key_rotation import rotate
 
     with explained(), progress("Encrypting with the new key"):
         count = rotate()
     click.echo(f"Encrypted {count:,} values with the new key.")
-    if environment.secret_key:
+    if read_environment().secret_key:
         click.echo("Now set HEARTH_SECRET_KEY to the new key, for every process.")
     click.echo(
         "Sessions, API tokens and sign-in links have ended, so users must sign in again."

@@ -1,10 +1,13 @@
 import errno
+import getpass
 import os
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import click
+
+from orchestrator.ops.tracing import Via, tracing
 
 
 def load_django() -> None:
@@ -20,13 +23,37 @@ def load_django() -> None:
             raise data_directory_error(error) from None
 
 
+def require_data() -> None:
+    """Refuse a data directory that Hearth has never used, which is probably the wrong one."""
+    from dashboard.site.environment import read_environment  # noqa: PLC0415
+    from dashboard.site.storage import MAIN_DATABASE, data_directory  # noqa: PLC0415
+
+    with explained():
+        environment = read_environment()
+    if not (environment.database_url or (data_directory() / MAIN_DATABASE).exists()):
+        raise click.ClickException(
+            f"{data_directory()} holds no data of Hearth's. Check HEARTH_DATA_DIR."
+        )
+
+
 def open_data_directory() -> None:
-    """Load Django, and set the databases up if this is their first use."""
+    """Load Django, and set the databases up if this is their first use.
+
+    The audit log attributes what the command then changes to the system's user.
+    """
     load_django()
     from dashboard.processes.databases import prepare_and_print_password  # noqa: PLC0415
 
     with explained():
         prepare_and_print_password()
+    click.get_current_context().with_resource(tracing(via=Via.CLI, author=_system_user()))
+
+
+def _system_user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return f"uid {os.getuid()}"
 
 
 @contextmanager

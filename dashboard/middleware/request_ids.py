@@ -3,6 +3,7 @@ import time
 from uuid import uuid4
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.functional import lazy
 
 from orchestrator.ops.tracing import Via, tracing
 
@@ -16,7 +17,10 @@ def identify_requests(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         request_id, began = f"req-{uuid4()}", time.monotonic()
-        with tracing(request_id=request_id, via=Via.PAGE):  # other entry points override `via`
+        # The APIs override both. The author is lazy, since few requests change anything.
+        via = Via.ADMIN if request.path_info.startswith("/admin/") else Via.PAGE
+        author = lazy(lambda: request.user.get_username(), str)()
+        with tracing(request_id=request_id, via=via, author=author):
             response = get_response(request)
             # Log the route, since the path may hold a secret.
             route = f"/{match.route}" if (match := request.resolver_match) else "(no route)"

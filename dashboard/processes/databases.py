@@ -16,7 +16,7 @@ from filelock import FileLock
 from dashboard.processes.progress import progress
 from dashboard.site.environment import read_environment
 from dashboard.site.storage import NEW_KEY_FILE, ROTATION_INTERRUPTED, data_directory_error
-from orchestrator.models import Installation, Project, Revision
+from orchestrator.models import Installation, Membership, Project, Revision
 from orchestrator.ops.outages import first_line
 
 ADMIN = "admin"
@@ -89,5 +89,6 @@ def _create_project_and_admin() -> str | None:
         return None
     given = read_environment().admin_password
     password = given or secrets.token_urlsafe(12)
-    demo.memberships.create(user=User.objects.create_superuser(ADMIN, password=password))
+    admin = User.objects.create_superuser(ADMIN, password=password)
+    demo.memberships.create(user=admin, role=Membership.Role.OWNER)
     return None if given else password

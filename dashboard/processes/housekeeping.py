@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 
 from dashboard.models import Draft
 from orchestrator.engine.runtime import Runtime
-from orchestrator.models import Sample
+from orchestrator.models import Invitation, Sample
 from orchestrator.models.locking import writing
 from orchestrator.ops import retention
 
@@ -44,6 +44,7 @@ def _batches(now: datetime) -> Iterator[QuerySet[Any]]:
 def _expired(now: datetime) -> Iterator[QuerySet[Any]]:
     before = {what: now - span for what, span in settings.HEARTH_RETENTION.items()}
     yield Session.objects.filter(expire_date__lt=now)
+    yield Invitation.objects.filter(expires_at__lt=now)
     yield Sample.objects.filter(keep_until__lt=now)
     if "drafts" in before:
         yield Draft.objects.filter(saved_at__lt=before["drafts"])

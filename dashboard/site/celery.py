@@ -11,6 +11,7 @@ from django.conf import settings
 
 from dashboard.processes.housekeeping import CLEANUP_SECONDS, delete_expired_rows
 from orchestrator.autoscaling.scheduler import Evaluator
+from orchestrator.commands import credential_checks
 from orchestrator.concurrency.work_pool import WorkPool
 from orchestrator.drift import schedule
 from orchestrator.models.connections import releasing
@@ -22,6 +23,7 @@ from orchestrator.runtime.scheduler import Scheduler
 
 SWEEP_SECONDS = 1
 GUEST_SECONDS = 2
+CREDENTIALS_SECONDS = 10
 EVALUATIONS_PER_LANE = 16
 
 
@@ -44,6 +46,8 @@ class PeriodicJobs(bootsteps.StartStopStep):
             parent, min(SWEEP_SECONDS, settings.HEARTH_SCALE_SECONDS / 4), partial(start_job, claim)
         )
         _repeat(parent, GUEST_SECONDS, partial(answer_for_guests, runtime))
+        check_credentials = partial(credential_checks.sweep, start_job)
+        _repeat(parent, CREDENTIALS_SECONDS, partial(start_job, check_credentials))
         _repeat(parent, CLEANUP_SECONDS, partial(start_job, clean_up))
 
 

@@ -4,6 +4,7 @@ HEARTH_MAX_* and HEARTH_FETCH_HOSTS are read in `orchestrator.language.limits` a
 `orchestrator.fetching` instead: `hearth validate` needs them, and must not wait for pydantic.
 """
 
+import json
 from datetime import timedelta
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -11,6 +12,8 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ImproperlyConfigured
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from dashboard.oidc.provider import Provider
 
 MAX_KEEP_DAYS = 36_500
 MAX_SCAN_SECONDS = 7 * 86_400
@@ -26,6 +29,11 @@ def _secret(*, min_length: int, hex_bytes: int) -> Any:
 
 
 Words = Annotated[list[str], NoDecode, BeforeValidator(lambda it: it.replace(",", " ").split())]
+GroupRoles = Annotated[
+    dict[str, dict[str, Literal["reader", "member", "owner"]]],
+    NoDecode,
+    BeforeValidator(json.loads),
+]
 Days = Annotated[
     Annotated[int, Field(ge=1, le=MAX_KEEP_DAYS)] | Literal["forever"],
     Field(description=f"Set {{}} to a whole number from 1 to {MAX_KEEP_DAYS}, or to 'forever'."),
@@ -58,6 +66,20 @@ class Environment(BaseSettings):
     allowed_hosts: Words = []
     proxies: int | None = Field(
         default=None, ge=0, description="Set {} to the number of proxies in front of Hearth."
+    )
+
+    oidc_issuer: str = Field(
+        default="", description="Write {} as https://HOST/PATH. Only loopback may use http."
+    )
+    oidc_client_id: str = ""
+    oidc_client_secret: str = Field(default="", repr=False)
+    oidc_name: str = "single sign-on"
+    oidc_scopes: Words = ["openid", "profile", "email", "groups"]
+    oidc_groups_claim: str = "groups"
+    oidc_groups: GroupRoles = Field(
+        default={},
+        description='Write {} as JSON: {{"GROUP": {{"PROJECT": "ROLE"}}}}.'
+        " A role is reader, member or owner.",
     )
 
     hidden_tags: Words = ["hidden"]
@@ -104,12 +126,34 @@ class Environment(BaseSettings):
         }
         return {kind: timedelta(days=it) for kind, it in days.items() if it != "forever"}
 
+    @property
+    def oidc(self) -> Provider | None:
+        """The OpenID Connect provider, if one is configured."""
+        needed = {
+            "HEARTH_OIDC_ISSUER": self.oidc_issuer,
+            "HEARTH_OIDC_CLIENT_ID": self.oidc_client_id,
+            "HEARTH_OIDC_GROUPS": self.oidc_groups,
+        }
+        if not any(needed.values()):
+            return None
+        if missing := [name for name, value in needed.items() if not value]:
+            raise ImproperlyConfigured(f"OpenID Connect also needs {' and '.join(missing)}.")
+        return Provider(
+            name=self.oidc_name,
+            issuer=self.oidc_issuer,
+            client_id=self.oidc_client_id,
+            client_secret=self.oidc_client_secret,
+            scopes=list(dict.fromkeys(["openid", *self.oidc_scopes])),
+            groups_claim=self.oidc_groups_claim,
+            roles=self.oidc_groups,
+        )
+
     @model_validator(mode="before")
     @classmethod
     def _drop_empty_values(cls, given: dict[str, str]) -> dict[str, str]:
         """An empty variable counts as unset. Keys and tokens lose the white space around them."""
         trimmed = {
-            name: text.strip() if name.endswith(("_KEY", "_TOKEN")) else text
+            name: text.strip() if name.endswith(("_KEY", "_TOKEN", "_SECRET")) else text
             for name, text in given.items()
         }
         return {name: text for name, text in trimmed.items() if text or name in _EMPTY_MEANS_NONE}
@@ -120,6 +164,14 @@ class Environment(BaseSettings):
         """A mistyped https address would silently turn off the settings in security.py."""
         _check_url(url, "http", "https")
         return url.rstrip("/")
+
+    @field_validator("oidc_issuer")
+    @classmethod
+    def _check_issuer(cls, url: str) -> str:
+        """Over plain HTTP, anyone on the path could replace the provider's keys."""
+        is_loopback = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+        _check_url(url, "https", *["http"] * is_loopback)
+        return url
 
     @field_validator("redis_url")
     @classmethod

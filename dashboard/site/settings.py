@@ -28,6 +28,7 @@ HEARTH_RETENTION = _environment.retention
 HEARTH_SCALE_SECONDS = _environment.scale_seconds
 HEARTH_SCAN_INTERVAL = timedelta(seconds=_environment.look_seconds)
 HEARTH_METRICS_TOKEN = _environment.metrics_token
+HEARTH_OIDC = _environment.oidc
 HEARTH_SANDBOX_TRANSPORT = "orchestrator.sandbox.transport.Transport"
 HEARTH_SANDBOX_WRAPPER = "orchestrator.sandbox.permissive.PermissiveConnection"
 HEARTH_EXAMPLES = BUNDLED / "examples"

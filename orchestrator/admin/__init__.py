@@ -2,8 +2,26 @@
 
 from django.contrib import admin
 
-from . import accounts, autoscalers, credentials, metric_sources, stacks
+from . import (
+    accounts,
+    audit,
+    autoscalers,
+    credentials,
+    memberships,
+    metric_sources,
+    projects,
+    stacks,
+)
 
-__all__ = ["accounts", "autoscalers", "credentials", "metric_sources", "stacks"]
+__all__ = [
+    "accounts",
+    "audit",
+    "autoscalers",
+    "credentials",
+    "memberships",
+    "metric_sources",
+    "projects",
+    "stacks",
+]
 
 admin.site.site_header = admin.site.site_title = "Hearth admin"

@@ -1,46 +1,35 @@
-"""Admin for application credentials. Users create their own in the dashboard, never here."""
-
-from typing import Any
+"""Admin for users' application credentials, and for the checks of projects' cloud credentials."""
 
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from ..models import ApplicationCredential, Project
-from .base import FilteredAdmin, is_member
+from ..models import ApplicationCredential, CredentialCheck
+from .base import ProjectRowsAdmin, is_member
 
 
 @admin.register(ApplicationCredential)
-class CredentialAdmin(FilteredAdmin):
-    """Staff see the credentials of their projects, and may revoke them where they are members."""
-
+class CredentialAdmin(ProjectRowsAdmin):
+    rule = (
+        "Users create their own credentials, on a project's API access page."
+        " A member of the project may revoke one here."
+    )
     list_display = (
-        "name",
-        "user",
-        "project",
-        "read_only",
-        "created_at",
-        "last_used_at",
-        "expires_at",
+        *("name", "user", "project", "read_only"),
+        *("created_at", "last_used_at", "expires_at"),
     )
     list_filter = (("project", admin.RelatedOnlyFieldListFilter), "read_only", "last_used_at")
     list_select_related = ("user", "project")
     search_fields = ("name", "id", "user__username")
     fields = ("id", *list_display)
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        projects = Project.objects.readable_by(request.user)
-        return super().get_queryset(request).filter(project__in=projects)
+    def may_delete(self, request: HttpRequest, row: ApplicationCredential | None) -> bool:
+        return row is None or is_member(request, row.project_id)
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(
-        self, request: HttpRequest, obj: ApplicationCredential | None = None
-    ) -> bool:
-        if obj and not is_member(request, obj.project_id):
-            return False
-        return super().has_delete_permission(request, obj)
+@admin.register(CredentialCheck)
+class CredentialCheckAdmin(ProjectRowsAdmin):
+    rule = "Hearth writes these. To check or replace a project's credentials, use the Clouds page."
+    list_display = fields = ("project", "state", "message", "since", "checked_at", "expires_at")
+    list_filter = ("state",)
+    list_select_related = ("project",)
+    search_fields = ("project__name", "state", "message")

@@ -8,41 +8,36 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Concat
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.html import format_html
 
-from orchestrator.ops.tracing import Via, tracing
-
 from .. import commands
 from ..language.values import masked
-from ..models import Command, Event, Project, Resource, Stack
+from ..models import Command, Event, Resource, Stack
 from ..resources.configs import Config
 from ..resources.registry import implementation
 from ..runtime.requests import runtime_of
-from .base import FilteredAdmin, is_member
+from .base import ProjectRowsAdmin, is_member
+
+_STATUS = "full_status"
+"""A search field for a status as Heat writes it, such as CREATE_FAILED. Two columns hold it."""
 
 
-class EngineAdmin(FilteredAdmin):
+class EngineAdmin(ProjectRowsAdmin):
     """Staff see the projects that they belong to, and act on those where they are members."""
 
+    rule = "Only Hearth's engine writes these rows. To change or delete a stack, use an action."
+    project_lookup = "root__project"
     show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        projects = Project.objects.readable_by(request.user)
-        return self.in_projects(super().get_queryset(request), projects)
-
-    def in_projects(self, rows: QuerySet[Any], projects: QuerySet[Project]) -> QuerySet[Any]:
-        return rows.filter(root__project__in=projects)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    has_delete_permission = has_change_permission
+        rows = super().get_queryset(request)
+        if _STATUS in self.search_fields:
+            rows = rows.alias(**{_STATUS: Concat("action", Value("_"), "state")})
+        return rows
 
     def has_command_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(f"orchestrator.change_{self.opts.model_name}")
@@ -52,8 +47,7 @@ class EngineAdmin(FilteredAdmin):
             try:
                 if not is_member(request, row.root.project_id):
                     raise commands.Refused("You can read its project, but not change it.")
-                with tracing(via=Via.ADMIN):
-                    command(runtime_of(request), row, by=request.user.get_username())
+                command(runtime_of(request), row, by=request.user.get_username())
             except commands.Refused as refusal:
                 self.message_user(request, f"{row}: {refusal}", messages.ERROR)
             else:
@@ -93,7 +87,7 @@ class StackAdmin(EngineAdmin):
         "state",
     )
     list_select_related = ("project", "parent")
-    search_fields = ("name", "id", "reason")
+    search_fields = ("name", "id", _STATUS, "reason")
     ordering = ("-created_at",)
     fields = (
         *("name", "id", "project", "parent", "description", "revision"),
@@ -137,7 +131,15 @@ class ResourceAdmin(EngineAdmin):
         "type_name",
     )
     list_select_related = ("root",)
-    search_fields = ("name", "physical_id", "root__name", "reason")
+    search_fields = (
+        "name",
+        "physical_id",
+        "root__name",
+        "type_name",
+        "implementation",
+        _STATUS,
+        "reason",
+    )
     ordering = ("-root__created_at", "position")
     fields = (
         *("name", "type_name", "root", "stack", "physical_id", "role", "sizing"),
@@ -166,7 +168,7 @@ class EventAdmin(EngineAdmin):
     list_display = ("time", "root", "path", "status", "reason")
     list_filter = (("root__project", admin.RelatedOnlyFieldListFilter), "time", "action", "state")
     list_select_related = ("root",)
-    search_fields = ("root__name", "path", "physical_id", "reason")
+    search_fields = ("root__name", "path", "physical_id", _STATUS, "reason")
     ordering = ("-id",)
     fields = ("time", "root", "number", "name", "path", "physical_id", "status", "reason")
 
@@ -174,8 +176,17 @@ class EventAdmin(EngineAdmin):
 @admin.register(Command)
 class CommandAdmin(EngineAdmin):
     list_display = ("accepted_at", "root", "kind", "summary", "author", "via", "outcome", "cause")
-    list_filter = (("root__project", admin.RelatedOnlyFieldListFilter), "accepted_at", "via")
+    list_filter = (
+        ("root__project", admin.RelatedOnlyFieldListFilter),
+        "accepted_at",
+        "via",
+        "kind",
+        "outcome",
+    )
     list_select_related = ("root",)
-    search_fields = ("root__name", "kind", "summary", "author", "credential", "request_id")
+    search_fields = (
+        *("root__name", "kind", "summary", "author", "credential", "request_id"),
+        *("progress", "outcome", "cause"),
+    )
     ordering = ("-id",)
     fields = (*list_display, "credential", "request_id", "progress", "ended_at")

@@ -1,7 +1,7 @@
 """A small Keystone client, which uses the token or password of the user it acts for."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Self
 from urllib.parse import quote
 
@@ -37,6 +37,11 @@ class Access:
     is_delegated: bool
     """True for a token from an application credential or a trust, which cannot create a trust."""
     catalog: list[Json]
+    credential_id: str = ""
+    """The id of the application credential that the token came from, if any."""
+    allowed_methods: frozenset[str] = frozenset()
+    """The HTTP methods in that credential's access rules. Empty if it has no rules."""
+    password_expires_at: datetime | None = None
 
 
 class Keystone:
@@ -51,7 +56,9 @@ class Keystone:
         user, project = _who(auth, "user", "username"), _who(auth, "project", "project_name")
         if self._entry["auth_type"] == PASSWORD:
             proof = {"user": user | {"password": auth["password"]}}
-            return self._issue("password", proof, project, query="")
+            if "trust_id" in auth:
+                return self._issue("password", proof, {"OS-TRUST:trust": {"id": auth["trust_id"]}})
+            return self._issue("password", proof, project and {"project": project}, query="")
         prefix = "application_credential_"
         proof = {key.removeprefix(prefix): it for key, it in auth.items() if key.startswith(prefix)}
         if "id" not in proof:
@@ -63,7 +70,7 @@ class Keystone:
         return self._issue("password", {"user": user}, "unscoped")
 
     def scope(self, token: str, project_id: str) -> Access:
-        return self._issue("token", {"id": token}, {"id": project_id})
+        return self._issue("token", {"id": token}, {"project": {"id": project_id}})
 
     def validate(self, token: str, own_token: str = "") -> Access:
         """Validate a token, using the token itself for authentication.
@@ -76,6 +83,19 @@ class Keystone:
 
     def project_ids(self, token: str) -> list[str]:
         return [it["id"] for it in self.call(token, "GET", "/auth/projects")["projects"]]
+
+    def expiry_of(self, access: Access) -> datetime | None:
+        """When the password or application credential behind this token expires, if known."""
+        if not access.credential_id:
+            return access.password_expires_at
+        user, credential = quote(access.user.id), quote(access.credential_id)
+        path = f"/users/{user}/application_credentials/{credential}"
+        try:
+            return _time(
+                self.call(access.token, "GET", path)["application_credential"]["expires_at"]
+            )
+        except (CloudError, ValueError, LookupError, TypeError):
+            return None  # access rules or the cloud's policy may forbid this read
 
     def make_trust(self, trustor: Access, trustee_id: str, roles: list[str]) -> str:
         assert trustor.project is not None
@@ -110,11 +130,11 @@ class Keystone:
         return answers.document("identity", self._send(method, path, {"X-Auth-Token": token}, body))
 
     def _issue(
-        self, method: str, proof: Json, project: Json | str, query: str = "?nocatalog"
+        self, method: str, proof: Json, scope: Json | str, query: str = "?nocatalog"
     ) -> Access:
         auth: Json = {"identity": {"methods": [method], method: proof}}
-        if project:
-            auth["scope"] = project if isinstance(project, str) else {"project": project}
+        if scope:
+            auth["scope"] = scope
         response = self._send("POST", f"/auth/tokens{query}", {}, {"auth": auth})
         return _access(response, response.headers.get("X-Subject-Token", ""))
 
@@ -152,6 +172,7 @@ def _who(auth: Json, kind: str, name_key: str) -> Json:
 def _access(response: requests.Response, token: str) -> Access:
     try:
         shown = response.json()["token"]
+        credential = shown.get("application_credential") or {}
         return Access(
             token=token,
             user=Named.of(shown["user"]),
@@ -160,9 +181,20 @@ def _access(response: requests.Response, token: str) -> Access:
             expires_at=datetime.fromisoformat(shown["expires_at"]),
             is_delegated=bool(shown.keys() & {"application_credential", "OS-TRUST:trust"}),
             catalog=shown.get("catalog", []),
+            credential_id=credential.get("id", ""),
+            allowed_methods=frozenset(it["method"] for it in credential.get("access_rules") or ()),
+            password_expires_at=_time(shown["user"].get("password_expires_at")),
         )
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, AttributeError):
         raise _not_keystone(response) from None
+
+
+def _time(text: str | None) -> datetime | None:
+    """Keystone writes these times in UTC, usually without saying so."""
+    if not text:
+        return None
+    parsed = datetime.fromisoformat(text)
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 
 
 def _refusal(response: requests.Response) -> CloudError:

@@ -11,8 +11,12 @@ from orchestrator.cloud.catalog import region_of
 from orchestrator.cloud.entries import PASSWORD, BadEntry, Entry, identity_url
 from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.cloud.keystone import Access, Keystone, Named
-from orchestrator.models import Project, ServedCloud, Stack, Trust, UnconfirmedCreate
+from orchestrator.datatypes.audit import CloudConnected, CloudServed
+from orchestrator.models import Membership, Project, ServedCloud, Stack, Trust, UnconfirmedCreate
 from orchestrator.models.locking import writing_alone
+from orchestrator.ops.audit_log import record
+
+from . import credential_checks
 
 LONGEST_NAME = 64
 
@@ -38,6 +42,7 @@ def connect(
         raise BadEntry(f"A project's name has 1 to {LONGEST_NAME} printable characters.")
     entry, access = _checked(entry)
     assert access.project is not None
+    finding = credential_checks.assess(keystone(entry), access)
     with writing_alone():
         served, projects = ServedCloud.objects.first(), Project.objects.select_for_update()
         if served and name == access.project.id and _is_same_cloud(served, entry, access):
@@ -52,8 +57,10 @@ def connect(
         project.cloud, project.id_in_cloud = entry, access.project.id
         project.name_in_cloud = access.project.name
         project.save()
+        credential_checks.store(project, finding)
+        record(CloudConnected(project.tenant, project.region, outcome is Outcome.RENEWED), project)
         if outcome is Outcome.MADE and owner:
-            project.memberships.create(user=owner)
+            project.memberships.create(user=owner, role=Membership.Role.OWNER)
     return project, outcome
 
 
@@ -99,6 +106,7 @@ def serve(entry: Entry) -> tuple[ServedCloud, int]:
         served = former or ServedCloud()
         served.entry, served.trustee_id = entry, access.user.id
         served.save()
+        record(CloudServed(access.user.name, region))
     return served, voided
 
 

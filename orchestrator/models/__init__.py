@@ -1,12 +1,16 @@
 from . import connections  # noqa: F401 - it registers with the thread pools
+from .audit import AuditRecord
 from .autoscalers import Autoscaler, Sample
 from .counters import CommandCount
+from .credential_checks import CredentialCheck
 from .credentials import ApplicationCredential
 from .history import ChangeSet, Command, Event, Revision
 from .installation import Installation
+from .invitations import Invitation
 from .keystone_mode import CloudUser, ServedCloud, Trust
 from .metric_sources import MetricSource
 from .monitors import DriftMonitor
+from .oidc import OidcIdentity
 from .projects import Membership, Project
 from .revocations import Revocation
 from .sign_ins import FailedSignIn
@@ -16,18 +20,22 @@ from .workers import Worker
 
 __all__ = [
     "ApplicationCredential",
+    "AuditRecord",
     "Autoscaler",
     "ChangeSet",
     "CloudUser",
     "Command",
     "CommandCount",
     "Control",
+    "CredentialCheck",
     "DriftMonitor",
     "Event",
     "FailedSignIn",
     "Installation",
+    "Invitation",
     "Membership",
     "MetricSource",
+    "OidcIdentity",
     "Project",
     "Resource",
     "Revision",

@@ -27,7 +27,17 @@ class ProjectQuerySet(models.QuerySet["Project"]):
             return self.none()
         if user.is_superuser:
             return self.all()
-        return self.filter(memberships__user=user.pk, memberships__role=Membership.Role.MEMBER)
+        roles = (Membership.Role.MEMBER, Membership.Role.OWNER)
+        return self.filter(memberships__user=user.pk, memberships__role__in=roles)
+
+    def managed_by(self, user: User | AnonymousUser) -> "ProjectQuerySet":
+        """The projects whose members this user chooses. Keystone chooses a served project's."""
+        if not user.is_active:
+            return self.none()
+        local = self.filter(is_served=False)
+        if user.is_superuser:
+            return local
+        return local.filter(memberships__user=user.pk, memberships__role=Membership.Role.OWNER)
 
 
 class Project(models.Model):
@@ -83,8 +93,11 @@ class Project(models.Model):
 
 class Membership(models.Model):
     class Role(models.TextChoices):
+        """Each role may do all that those before it may."""
+
         READER = "reader"
         MEMBER = "member"
+        OWNER = "owner"
 
     # The served cloud's memberships are copied from Keystone, and no form may mix the two kinds.
     user = models.ForeignKey(

@@ -1,19 +1,19 @@
-"""Revokes a user's tokens, sessions and application credentials when their access ends.
+"""Revokes a user's tokens, sessions, credentials and invitations when their access ends.
 
 Restoring the access does not make those valid again.
 """
 
 from typing import Any
 
-from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
-from django.contrib.sessions.models import Session
 from django.db import models
 from django.db.models.signals import post_delete, pre_save
 from django.dispatch import receiver
 
 from .credentials import ApplicationCredential
+from .invitations import Invitation
 from .projects import Membership, Project
+from .sessions import sessions_of
 
 EVERYWHERE = ""
 
@@ -24,7 +24,7 @@ class Revocation(models.Model):
     Each token names its user's newest revocation, and is invalid once there is a newer one.
     """
 
-    # No foreign keys, because a row is also written while its user or project is being deleted.
+    # No foreign keys: `project_id` may be EVERYWHERE, and a row may outlive its user.
     user_id = models.BigIntegerField(db_index=True)
     project_id = models.CharField(max_length=64, default=EVERYWHERE)
 
@@ -42,6 +42,8 @@ def _revoke(user_id: int, project_id: str) -> None:
     Revocation.objects.filter(user_id=user_id, project_id=project_id, id__lt=newest.id).delete()
     credentials = ApplicationCredential.objects.filter(user=user_id)
     (credentials.filter(project=project_id) if project_id else credentials).delete()
+    invitations = Invitation.objects.filter(invited_by=user_id)
+    (invitations.filter(project=project_id) if project_id else invitations).delete()
 
 
 def _is_by_membership(user_id: int) -> bool:
@@ -50,8 +52,10 @@ def _is_by_membership(user_id: int) -> bool:
 
 
 @receiver(post_delete, sender=Membership)
-def _on_leaving(instance: Membership, **_: Any) -> None:
-    if _is_by_membership(instance.user_id):
+def _on_leaving(instance: Membership, origin: Any = None, **_: Any) -> None:
+    # A user or a project that is being deleted takes its tokens and credentials with it.
+    is_cascade = getattr(origin, "model", type(origin)) in (User, Project)
+    if not is_cascade and _is_by_membership(instance.user_id):
         _revoke(instance.user_id, instance.project_id)
 
 
@@ -73,9 +77,8 @@ def _on_change_of_rank(instance: User, raw: bool, **_: Any) -> None:
     # Also on reactivation, since a bulk update deactivates without a signal.
     if old.is_active != instance.is_active:
         _revoke(instance.pk, EVERYWHERE)
-        for session in Session.objects.iterator():
-            if session.get_decoded().get(SESSION_KEY) == str(instance.pk):
-                session.delete()
+        for session in sessions_of(old):
+            session.delete()
     if old.is_superuser and not instance.is_superuser:
         for project in Project.objects.exclude(memberships__user=instance.pk).only("id"):
             _revoke(instance.pk, project.id)

@@ -1,18 +1,55 @@
-"""Logs and counts each command, when the transaction that accepts or ends it commits."""
+"""The audit log: a stack's commands, and an `AuditRecord` for every other change.
+
+Each is also written to the process's log, when its transaction commits.
+"""
 
 import logging
 from collections.abc import Iterable
 from datetime import datetime
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
-from orchestrator.models import Command, CommandCount
+from orchestrator.datatypes.audit import Change
+from orchestrator.models import AuditRecord, Command, CommandCount, Project, Stack
 from orchestrator.models.statements import Prepared, update_row
 
-from .tracing import tracing
+from .tracing import current, tracing
 
 logger = logging.getLogger("orchestrator.commands")
+change_logger = logging.getLogger("orchestrator.audit")
+
+
+def record(change: Change, about: Project | Stack | User | None = None) -> None:
+    """Add a change to Activity. Call it in the transaction that makes the change.
+
+    `about` decides who sees it beside superusers: the readers of a project or a root stack, or a
+    user. The author and the interface come from the current trace.
+    """
+    trace = current()
+    row = AuditRecord(
+        time=timezone.now(),
+        topic=change.topic,
+        change=change,
+        author=str(trace.author),
+        credential=trace.credential,
+        via=trace.via,
+        request_id=trace.request_id,
+    )
+    if isinstance(about, Stack):
+        row.stack_id, row.stack_name, about = about.id, about.name, about.project
+    if isinstance(about, Project):
+        row.project_id, row.project_name = about.id, about.name
+    elif about:
+        row.user_id = about.pk
+    row.save()
+    place = f" in {row.project_name!r}" if row.project_name else ""
+    way = f" via {row.via}" if row.via else ""
+    transaction.on_commit(
+        lambda: change_logger.info("%r%s by %r%s", str(change), place, row.author, way)
+    )
 
 
 def note_acceptance(command: Command) -> None:

@@ -14,7 +14,15 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.urls.converters import UUIDConverter
 
 from orchestrator.datatypes.status import Kind, Progress
-from orchestrator.models import Command, Event, Resource, Revision, Stack, UnconfirmedCreate
+from orchestrator.models import (
+    AuditRecord,
+    Command,
+    Event,
+    Resource,
+    Revision,
+    Stack,
+    UnconfirmedCreate,
+)
 from orchestrator.models.history import APPLYING
 from orchestrator.resources.configs import Config
 from orchestrator.resources.registry import names_of
@@ -31,6 +39,7 @@ def outdated(before: Mapping[str, datetime]) -> Iterator[QuerySet[Any]]:
         yield from _events(before["events"])
     if "commands" in before:
         yield _commands(before["commands"])
+        yield AuditRecord.objects.filter(time__lt=before["commands"])
     if "deleted" in before:
         yield from _deleted(before["deleted"])
 

@@ -1,4 +1,4 @@
-"""The current thread's request context. Commands record it, and log lines carry it."""
+"""The current thread's request context. The audit log records it, and log lines carry it."""
 
 import logging
 import traceback
@@ -10,7 +10,7 @@ from enum import StrEnum
 
 
 class Via(StrEnum):
-    """The channel through which a command arrived."""
+    """The channel through which a command or another change arrived."""
 
     PAGE = "page"
     API = "api"
@@ -19,6 +19,10 @@ class Via(StrEnum):
     GUEST = "guest"
     ALARM = "alarm"
     """A sandbox alarm that a person triggered."""
+    CLI = "cli"
+    """The `hearth` command, on the server."""
+    SIGN_IN = "sign-in"
+    """What Keystone or the OpenID Connect provider said about a user."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Trace:
     request_id: str = ""
     stack_id: str = ""
     via: str = ""
+    author: str = ""
+    """Who is acting, for the audit log. It may be a lazy string."""
     credential: str = ""
     """The name of the application credential that the caller signed in with."""
 

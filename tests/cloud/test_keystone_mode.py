@@ -206,7 +206,7 @@ def test_a_clouds_user_is_never_the_local_one_of_that_name(world, keystone):
 
     assert browser.get("/projects/shop/").status_code == 200
     assert browser.get(f"/projects/{world.project.id}/").status_code == 404
-    assert browser.get("/clouds/").status_code == 403
+    assert browser.post("/clouds/").status_code == 403
     browser.post("/projects/shop/api/", {"name": "for ever"})
     assert not ApplicationCredential.objects.exists()
 

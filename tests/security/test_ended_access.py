@@ -3,7 +3,7 @@
 import pytest
 from django.test import Client
 
-from dashboard.views.accounts import link_for
+from dashboard.views.sign_in import link_for
 from orchestrator.models import Project
 
 from ..support.identity import add_credential, add_user, ask_for_token, client_with, token_for

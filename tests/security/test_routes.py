@@ -26,7 +26,9 @@ from ..support.served import free_port
 from ..support.sockets import watching
 
 NOBODY = frozenset()
-MEMBERS = NOBODY | {"member"}
+OWNERS = NOBODY | {"owner"}
+MEMBERS = OWNERS | {"member"}
+AUTHOR = NOBODY | {"member"}  # the paths have this person's id and draft
 READERS = MEMBERS | {"reader"}
 USERS = READERS | {"outsider"}
 ANYONE = USERS | {"anonymous"}
@@ -45,7 +47,12 @@ PAGES = {
     "/accounts/login/": (ANYONE, ANYONE),
     "/accounts/logout/": (NOBODY, USERS),
     "/accounts/link/{user_id}/{token}/": (ANYONE, NOBODY),
-    "/clouds/": (NOBODY, NOBODY),  # none of these people is an administrator
+    "/accounts/oidc/*": (NOBODY, NOBODY),  # no provider is configured
+    "/accounts/invitation/{token}/": (NOBODY, NOBODY),  # no one here has the link
+    "/account/": (USERS, USERS),
+    "/account/sessions/end/": (NOBODY, USERS),
+    "/activity/": (USERS, USERS),
+    "/clouds/": (USERS, NOBODY),  # none of these people is an administrator
     "/types/*": (USERS, USERS),
     "/admin/login/": (ANYONE, ANYONE),
     "/admin/logout/": (USERS, USERS),  # all but staff are only sent to /admin/
@@ -53,6 +60,10 @@ PAGES = {
     PROJECT + "/": (READERS, READERS),
     PROJECT + "/activity/": (READERS, READERS),
     PROJECT + "/quotas/": (READERS, READERS),
+    PROJECT + "/cloud/check/": (NOBODY, MEMBERS),
+    PROJECT + "/cloud/notice/": (READERS, NOBODY),
+    PROJECT + "/members/": (READERS, OWNERS),
+    PROJECT + "/members/*": (NOBODY, OWNERS),
     PROJECT + "/new/": (MEMBERS, MEMBERS),
     PROJECT + "/editor/*": (NOBODY, MEMBERS),
     PROJECT + "/examples/{name}/*": (NOBODY, MEMBERS),
@@ -73,13 +84,13 @@ PAGES = {
     STACK + "/update/": (MEMBERS, MEMBERS),
     **{f"{STACK}/{it}/": (NOBODY, MEMBERS) for it in ("protect", "remove")},
     STACK + "/*": (NOBODY, MEMBERS),
-    "/drafts/{draft_id}/choices/": (MEMBERS, NOBODY),
-    "/drafts/{draft_id}/*": (MEMBERS, MEMBERS),
+    "/drafts/{draft_id}/choices/": (AUTHOR, NOBODY),
+    "/drafts/{draft_id}/*": (AUTHOR, AUTHOR),
     "/identity": (ANYONE, NOBODY),
     "/identity/v3": (ANYONE, NOBODY),
     "/identity/v3/auth/tokens": (USERS, ANYONE),
     "/identity/v3/auth/*": (USERS, NOBODY),
-    "/identity/v3/users/{user_id}/projects": (MEMBERS, NOBODY),  # the id is the member's
+    "/identity/v3/users/{user_id}/projects": (AUTHOR, NOBODY),
     "/identity/*": (NOBODY, NOBODY),
     "/sandbox/{name}{path}": (USERS, MEMBERS | {"outsider"}),  # each their own project's
     "/v1": (ANYONE, ANYONE),
@@ -175,6 +186,7 @@ def people(world):
         "outsider": Person(add_user(other, name="eve"), other),
         "reader": Person(add_user(world.project, "reader", "rob"), world.project),
         "member": Person(add_user(world.project, name="meg"), world.project),
+        "owner": Person(add_user(world.project, "owner", "olga"), world.project),
     }
 
 

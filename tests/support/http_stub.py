@@ -31,7 +31,7 @@ def self_signed(folder):
 
 @contextmanager
 def answering(respond, tls=None):
-    """Serve GETs. Yields the server's `url` and the `requests` that it has had.
+    """Serve GETs and POSTs. Yields the server's `url` and the `requests` that it has had.
 
     `respond` takes a request, and returns a status, a body and optionally headers. A body is
     JSON, or an iterator of bytes.
@@ -57,6 +57,10 @@ def answering(respond, tls=None):
             self.end_headers()
             with suppress(OSError):
                 self.wfile.writelines(body)
+
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.do_GET()
 
         def log_message(self, *arguments):
             pass

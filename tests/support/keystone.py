@@ -53,6 +53,8 @@ class Keystone(Transport):
             "hearth": {"service": ["service"]},
         }
         self.credentials = {"ci": ("bob", "shop")}
+        self.credential_details = {}
+        """More fields of any application credential, such as `expires_at` and `access_rules`."""
         self.tokens, self.trusts, self.heard, self.actors = {}, {}, [], []
         self.tenants = {}
         """The sandbox tenant for each region that has its own endpoints."""
@@ -116,6 +118,8 @@ class Keystone(Transport):
             return self._show(subject)
         if (request.method, path) == ("GET", "/OS-TRUST/trusts"):
             return {"trusts": list(self.trusts.values())}
+        if "/application_credentials/" in path:
+            return {"application_credential": {"expires_at": None} | self.credential_details}
         if path == "/auth/projects":
             return {"projects": [{"id": it} for it in self.roles[user]]}
         if request.method == "POST":
@@ -140,7 +144,8 @@ class Keystone(Transport):
             case {"application_credential": {"id": name}}:
                 if name not in self.credentials:
                     raise Refused(404)
-                (user, project), traits = self.credentials[name], {"application_credential": {}}
+                user, project = self.credentials[name]
+                traits = {"application_credential": {"id": name, **self.credential_details}}
         if "OS-TRUST:trust" in scope:
             if (trust := self.trusts.get(scope["OS-TRUST:trust"]["id"])) is None:
                 raise Refused(404)

@@ -8,7 +8,7 @@ from dashboard.processes.databases import ADMIN
 from dashboard.processes.startup import start
 from dashboard.processes.web import listen
 from dashboard.site.environment import host_in_url, read_environment
-from dashboard.views.accounts import link_for
+from dashboard.views.sign_in import link_for
 from orchestrator.models.connections import releasing
 from orchestrator.runtime import broadcast
 from orchestrator.runtime.production import build_runtime

@@ -100,7 +100,8 @@ def endpoint(**views: View) -> Callable[..., HttpResponse]:
     def dispatch(request: HttpRequest, project_id: str, **arguments: str) -> HttpResponse:
         try:
             call = _admit(request, project_id)
-            with tracing(via=Via.API, credential=call.caller.credential_name):
+            author, credential = call.caller.user.username, call.caller.credential_name
+            with tracing(via=Via.API, author=author, credential=credential):
                 answer = _choose(views, call)(call, **arguments)
             return answer if isinstance(answer, HttpResponse) else _as_json(answer)
         except SuspiciousOperation:

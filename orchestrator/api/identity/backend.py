@@ -10,12 +10,12 @@ from django.core.cache import cache
 from django.http import HttpRequest
 
 from orchestrator.cloud.keystone import Access
-from orchestrator.commands import clouds
+from orchestrator.commands import clouds, memberships
 from orchestrator.concurrency.work_pool import waiting
-from orchestrator.models import CloudUser, Membership, Project, ServedCloud
-from orchestrator.models.locking import writing_alone
+from orchestrator.models import CloudUser, Project, ServedCloud
+from orchestrator.ops.tracing import Via, tracing
 
-from .keystone_mode import CACHE_SECONDS, asking_keystone, delegate, role_of, user_for
+from .keystone_mode import CACHE_SECONDS, KEYSTONE, asking_keystone, delegate, role_of, user_for
 
 PROJECTS_AT_ONCE = 8
 
@@ -86,6 +86,7 @@ def _scoped(served: ServedCloud, cloud_user: CloudUser, project_id: str) -> Acce
     return None
 
 
+@tracing(via=Via.SIGN_IN, author=KEYSTONE)
 def _copy_roles(served: ServedCloud, cloud_user: CloudUser) -> bool:
     """Copy the user's Keystone roles to memberships. Returns False if their token is invalid."""
     ids = None
@@ -100,12 +101,5 @@ def _copy_roles(served: ServedCloud, cloud_user: CloudUser) -> bool:
         if access and access.project and (role := role_of(access))
         if (project := clouds.served_project(served, access.project))
     }
-    held = Membership.objects.filter(user=cloud_user.user)
-    if roles != dict(held.values_list("project", "role")):
-        with writing_alone():
-            held.delete()
-            Membership.objects.bulk_create(
-                Membership(user=cloud_user.user, project_id=key, role=it)
-                for key, it in roles.items()
-            )
+    memberships.replace_roles(cloud_user.user, roles)
     return ids is not None

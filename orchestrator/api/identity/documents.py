@@ -90,7 +90,8 @@ def show_token(token: Token, base: str, *, with_catalog: bool) -> Json:
         named = {"id": credential.id, "name": credential.name}
         shown["application_credential"] = {**named, "restricted": True}
     if caller := token.caller:
-        roles = Membership.Role.values if caller.may_change else [Membership.Role.READER]
+        # An owner's token is a member's: the API has nothing that only owners may do.
+        roles = [Membership.Role.READER, *[Membership.Role.MEMBER] * caller.may_change]
         shown["roles"] = [{"id": role, "name": role} for role in roles]
         shown["project"] = {"id": caller.project.id, "name": caller.project.name, "domain": DOMAIN}
         shown["is_domain"] = False

@@ -15,8 +15,11 @@ from django.utils import timezone
 from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.cloud.keystone import Access, Keystone, Named
 from orchestrator.commands import clouds
+from orchestrator.datatypes.audit import TrustCreated
 from orchestrator.models import CloudUser, Membership, Project, ServedCloud, Trust
 from orchestrator.models.locking import writing_alone
+from orchestrator.ops.audit_log import record
+from orchestrator.ops.tracing import Via, tracing
 
 from .errors import Denied, Unavailable
 
@@ -24,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 CACHE_SECONDS = 30
 LONGEST_USERNAME = 150
+KEYSTONE = "Keystone"
+"""The author, in the audit log, of what Hearth copies from Keystone."""
 
 _MEMBER_ROLES = {"member", "_member_", "heat_stack_owner", "admin"}
 _IMPLIED_ROLES = {
@@ -47,6 +52,7 @@ def asking_keystone() -> Iterator[None]:
         pass
 
 
+@tracing(via=Via.API, author=KEYSTONE)
 def admit(token: str, *, to_change: bool) -> tuple[User, Project, bool] | None:
     """Validate a Keystone token. Returns (user, project, may change), or None if it is invalid."""
     if not _KEYSTONE_TOKEN.fullmatch(token) or (served := ServedCloud.objects.first()) is None:
@@ -71,6 +77,7 @@ def role_of(access: Access) -> Membership.Role | None:
     return Membership.Role.READER if "reader" in roles else None
 
 
+@tracing(via=Via.SIGN_IN, author=KEYSTONE)
 def user_for(named: Named) -> CloudUser:
     """Get or create the local record of a Keystone user, matched by id alone.
 
@@ -107,6 +114,8 @@ def delegate(served: ServedCloud, access: Access, user: User, project: Project) 
             former = list(own.values_list("id", flat=True))
             own.delete()
             Trust.objects.create(id=made, project=project, user=user, roles=roles)
+            with tracing(author=user.username):
+                record(TrustCreated(user.username, roles), project)
         for trust_id in former:
             with suppress(CloudError):
                 keystone.end_trust(access, trust_id)

@@ -32,7 +32,7 @@ def throttled(request: HttpRequest, name: str, *, failure: type[Exception]) -> I
     The limit is checked again afterwards, so parallel guesses learn no more than sequential ones,
     while a correct password needs no write and no lock.
     """
-    address, account = _address(request), _account(name)
+    address, account = client_address(request), _account(name)
     _refuse_if_over_limit(address, account)
     try:
         yield
@@ -43,6 +43,10 @@ def throttled(request: HttpRequest, name: str, *, failure: type[Exception]) -> I
             FailedSignIn.objects.create(address=address, account=account, time=timezone.now())
         raise
     _refuse_if_over_limit(address, account)
+
+
+def forget_failures(name: str) -> None:
+    FailedSignIn.objects.filter(account=_account(name)).delete()
 
 
 def _refuse_if_over_limit(address: str, account: str) -> None:
@@ -63,7 +67,7 @@ def _account(name: str) -> str:
     return salted_hmac("hearth.sign-in", ascii(folded), algorithm="sha256").hexdigest()
 
 
-def _address(request: HttpRequest) -> str:
+def client_address(request: HttpRequest) -> str:
     """The client's IP address.
 
     Each of our proxies appends one to X-Forwarded-For; earlier entries may be forged.

@@ -1,9 +1,10 @@
 import pytest
 from django.contrib.auth.models import Group, Permission, User
 from django.core.management import call_command
+from django.db import transaction
 
-from orchestrator.models import Project
-from tests.support.identity import add_user
+from orchestrator.models import AuditRecord, Project, Stack
+from tests.support.identity import add_credential, add_user
 from tests.support.world import hot
 
 STACKS = "/admin/orchestrator/stack/"
@@ -25,9 +26,11 @@ def found(client, page, **query):
 def test_everything_can_be_searched_filtered_and_opened(world, root):
     stack = world.create("quota.yaml", size=11)
     searches = {
-        STACKS: {"q": "shop", "parent__isempty": 1},
-        "/admin/orchestrator/resource/": {"q": "Quota", "type_name": "OS::Nova::Server"},
-        "/admin/orchestrator/event/": {"q": stack["together"].physical_id, "state": "COMPLETE"},
+        STACKS: {"q": "shop create_failed", "parent__isempty": 1},
+        "/admin/orchestrator/resource/": {"q": "Quota Nova::Server CREATE_FAILED"},
+        "/admin/orchestrator/event/": {"q": f"{stack['together'].physical_id} CREATE_COMPLETE"},
+        "/admin/orchestrator/command/": {"q": "failed", "kind": "create"},
+        "/admin/orchestrator/auditrecord/": {"q": "demo ProjectChanged", "topic": "projects"},
         "/admin/orchestrator/project/": {"q": "demo"},
         "/admin/auth/user/": {"q": "root", "is_staff__exact": 1},
     }
@@ -42,7 +45,8 @@ def test_engine_state_cannot_be_edited_and_its_secrets_are_masked(world, root):
     page = f"{STACKS}{stack.id}/"
 
     assert root.post(f"{page}change/", {"name": "other"}).status_code == 403
-    assert root.post(f"{page}delete/", {"post": "yes"}).status_code == 403
+    refused = root.post(f"{page}delete/", {"post": "yes"})
+    assert (refused.status_code, "use an action" in refused.text) == (403, True)
     shown = root.get(f"{page}change/").text
     assert stack.outputs["addresses"] in shown
     assert stack.outputs["scale_out_url"] not in shown
@@ -146,6 +150,7 @@ def test_staff_cannot_raise_their_own_role_or_rank(world, staff):
 def test_staff_set_the_password_only_of_someone_who_has_no_more_than_they_do(world, staff):
     client = staff("member")
     add_user(world.project, name="plain")
+    add_user(world.project, "owner", "olga")
     add_user(world.project, name="boss", is_superuser=True)
     Project.objects.create(name="other").memberships.create(user=add_user(world.project))
     fields = dict.fromkeys(("password1", "password2"), "taken over now")
@@ -155,3 +160,66 @@ def test_staff_set_the_password_only_of_someone_who_has_no_more_than_they_do(wor
 
     taken = [it.username for it in User.objects.all() if it.check_password("taken over now")]
     assert taken == ["plain"]
+
+
+def test_only_an_owner_chooses_owners_and_the_last_one_stays(world, staff):
+    client, sam = staff("member"), User.objects.get()
+    own = sam.memberships.get()
+    assert edit_members(client, world.project, sam, "owner", id=own.id) == {"sam": "member"}
+
+    own.role = "owner"
+    own.save()
+    assert edit_members(client, world.project, sam, "reader", id=own.id) == {"sam": "owner"}
+    assert "last owner" in client.post(f"/admin/auth/user/{sam.pk}/delete/", {"post": "y"}).text
+
+    edit_members(client, world.project, add_user(world.project, None), "owner")
+    assert edit_members(client, world.project, sam, "reader", id=own.id)["sam"] == "reader"
+
+
+def test_the_last_superuser_cannot_be_locked_out(world, root):
+    user = User.objects.get()
+    user.set_password("a password for tests")
+    user.save()
+    root.force_login(user)
+    page, ranks = f"/admin/auth/user/{user.pk}/", ("is_active", "is_staff", "is_superuser")
+    fields = {"username": "root", "date_joined_0": "2030-01-01", "date_joined_1": "00:00"}
+    fields |= {"memberships-TOTAL_FORMS": 0, "memberships-INITIAL_FORMS": 0}
+
+    def edit(without):
+        return root.post(f"{page}change/", fields | {it: "on" for it in ranks if it != without})
+
+    answers = [
+        *map(edit, ranks),
+        root.post(f"{page}password/", {"usable_password": "false", "unset-password": "y"}),
+        root.post(f"{page}delete/", {"post": "yes"}),
+        act(root, "/admin/auth/user/", "delete_selected", user, post="yes"),
+    ]
+    assert ["root is the last superuser" in it.text for it in answers] == [True] * 6
+    assert root.get("/admin/").status_code == 200
+
+    add_user(world.project, None, is_staff=True, is_superuser=True)
+    edit(without="is_superuser")
+    assert not User.objects.get(username="root").is_superuser
+
+
+def test_a_project_can_be_deleted_once_its_stacks_are(world, root):
+    stack = world.create("web_tier.yaml", size=1)
+    add_credential(add_user(world.project), world.project)
+    page = f"/admin/orchestrator/project/{world.project.id}/delete/"
+    assert "demo still has stacks: shop." in root.post(page, {"post": "yes"}).text
+
+    act(root, STACKS, "delete", stack, confirmed=1)
+    world.settle()
+    assert "Deleted stacks, with their history: 1" in root.get(page).text
+    with transaction.atomic():  # undone, so that the world can still check its promises
+        root.post(page, {"post": "yes"})
+        left = Project.objects.count(), Stack.objects.count()
+        records = sorted(map(str, AuditRecord.objects.filter(author="root", via="admin")))
+        transaction.set_rollback(True)
+
+    assert left == (0, 0)
+    assert records == [
+        "Delete the project demo",
+        "Remove the member ada",
+        "Revoke the credential laptop of ada",
+    ]

@@ -1,13 +1,23 @@
+from datetime import timedelta
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.utils import timezone
 
-from orchestrator.models import Project
+from orchestrator.commands import credential_checks
+from orchestrator.models import CredentialCheck, Project, Stack
+from tests.support.identity import add_user
 from tests.support.keystone import Keystone, clouds_yaml, with_credential, written
 
 
 @pytest.fixture
-def admin(sign_in, world, monkeypatch):
-    Keystone(world, monkeypatch)
+def keystone(world, monkeypatch):
+    return Keystone(world, monkeypatch)
+
+
+@pytest.fixture
+def admin(sign_in, keystone):
     return sign_in(None, is_superuser=True)
 
 
@@ -29,8 +39,8 @@ def test_an_administrator_connects_a_cloud_and_replaces_its_credentials(admin):
 def test_no_one_else_can(sign_in):
     staff = sign_in("member", is_staff=True)
 
-    assert staff.get("/clouds/").status_code == staff.post("/clouds/").status_code == 403
-    assert "/clouds/" not in staff.get("/", follow=True).text
+    assert staff.post("/clouds/").status_code == 403
+    assert "clouds.yaml" not in staff.get("/clouds/").text
 
 
 def test_only_known_keys_are_kept(admin):
@@ -79,5 +89,63 @@ def test_only_naming_a_project_moves_it_to_another_tenant_and_pages_say_where_it
 
     moved = admin.post("/clouds/", {"text": lab, "project": "north"}, follow=True)
     assert "Moved the project" in moved.text
-    assert "<td>Default/lab<code" in moved.text
+    assert "<dd>Default/lab<code" in moved.text
     assert ">Default/lab in " in admin.get(home).text
+
+
+def test_a_check_says_what_is_wrong_with_credentials_and_creates_nothing(admin, keystone):
+    keystone.credential_details["expires_at"] = "2999-01-01T00:00:00.000000"
+    project = keystone.connect(with_credential("ci"))
+
+    def state():
+        page = admin.post(f"/projects/{project.id}/cloud/check/", follow=True).text
+        found = CredentialCheck.objects.get()
+        assert f"</svg>{found.get_state_display()}<" in page
+        return found.state
+
+    assert (state(), CredentialCheck.objects.get().expires_at.year) == ("working", 2999)
+    keystone.credential_details["access_rules"] = [{"method": "GET"}]
+    assert state() == "read_only"
+    keystone.credential_details["access_rules"] = []
+    keystone.roles["bob"]["shop"] = ["reader"]
+    assert state() == "read_only"
+    keystone.is_down = True
+    assert state() == "unreachable"
+    keystone.is_down, keystone.credentials["ci"] = False, ("ada", "lab")
+    assert state() == "refused"
+    del keystone.credentials["ci"]
+    assert state() == "refused"
+    CredentialCheck.objects.update(expires_at=timezone.now())
+    assert state() == "expired"
+    assert all(it.startswith(("GET ", "POST /v3/auth/tokens")) for it in keystone.heard)
+
+    keystone.connect(written())
+    assert CredentialCheck.objects.get().state == "working"
+
+
+def test_a_failure_brings_a_check_and_its_stack_leads_a_reader_to_the_result(
+    world, keystone, client
+):
+    project = keystone.connect(with_credential("ci"))
+    client.force_login(add_user(project, "reader"))
+    del keystone.credentials["ci"]
+
+    def sweep():
+        credential_checks.sweep(lambda job, *arguments, lane: job(*arguments))
+        return CredentialCheck.objects.get().state
+
+    assert sweep() == "working"  # not due yet
+    stack = world.create("port.yaml")
+    with transaction.atomic():  # undone, so that the world can still check its promises
+        Stack.objects.update(project=project, state="FAILED", finished_at=timezone.now())
+        assert sweep() == "refused"
+        keystone.heard.clear()
+        sweep()
+        pages = [client.get(it).text for it in (f"/stacks/{stack.id}/", "/clouds/")]
+        transaction.set_rollback(True)
+
+    assert f'href="/clouds/#project-{project.id}"' in pages[0]
+    assert [it in pages[1] for it in ("Revoked", "cloud.invalid", ">demo<")] == [True, False, False]
+    assert keystone.heard == []
+    CredentialCheck.objects.update(tried_at=timezone.now() - timedelta(minutes=11))
+    assert sweep() == "refused"

@@ -73,7 +73,11 @@ def test_each_decision_is_explained_and_the_autoscaler_does_not_bury_people(worl
         ("300 connections ÷ 80 = 4, from 2", "autoscaler", "From 2 to 4"),
     ]
     activity = f"/stacks/{shop.id}/activity/"
-    assert [it.author for it in member.get(activity).context["page"]] == ["ada", "ada", "test"]
+    assert [it.row.author for it in member.get(activity).context["entries"]] == [
+        "ada",
+        "ada",
+        "test",
+    ]
     automatic = member.get(activity, {"by": "autoscaler"}).text
     assert "300 connections ÷ 80 = 4" in automatic
     assert f"{dead} fails its health check." in automatic
