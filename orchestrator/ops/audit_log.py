@@ -1,11 +1,12 @@
 """The audit log: a stack's commands, and an `AuditRecord` for every other change.
 
-Each is also written to the process's log, when its transaction commits.
+The server also writes them to its log, when their transaction commits.
 """
 
 import logging
 from collections.abc import Iterable
 from datetime import datetime
+from functools import partial
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -45,11 +46,10 @@ def record(change: Change, about: Project | Stack | User | None = None) -> None:
     elif about:
         row.user_id = about.pk
     row.save()
-    place = f" in {row.project_name!r}" if row.project_name else ""
-    way = f" via {row.via}" if row.via else ""
-    transaction.on_commit(
-        lambda: change_logger.info("%r%s by %r%s", str(change), place, row.author, way)
-    )
+    if row.request_id:  # a command on the server prints its own result
+        what = f"{change} (project {row.project_name})" if row.project_name else str(change)
+        log = partial(change_logger.info, "%r by %r via %s", what, row.author, row.via)
+        transaction.on_commit(log)
 
 
 def note_acceptance(command: Command) -> None:
