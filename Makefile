@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint lint-js bench bench-heat bench-scale bench-isolation bench-cloud bench-workers bench-page bench-list bench-validate bench-sizing bench-autoscaler constraints
+.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint lint-js codemirror bench bench-heat bench-scale bench-isolation bench-cloud bench-workers bench-page bench-list bench-validate bench-sizing bench-autoscaler constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
@@ -50,6 +50,10 @@ lint: .venv/dev.stamp
 
 lint-js: .venv/dev.stamp tests/javascript/node_modules/.package-lock.json
 	$(BIN)/pytest tests/javascript $(ARGS)
+
+# Rebuilds static/vendor/codemirror, which is committed so that running Hearth needs no Node.js.
+codemirror:
+	cd tools/codemirror && npm ci --ignore-scripts --no-audit --no-fund && node build.js
 
 bench: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.large_group $(ARGS)
