@@ -11,7 +11,6 @@ from .views import (
     activity,
     api_access,
     clouds,
-    drafts,
     editor,
     groups,
     invitations,
@@ -27,6 +26,7 @@ from .views import (
     stacks,
     types,
 )
+from .views.drafts import autosave, files, parameters, plan, starting
 
 _ALARM = "projects/<project_id>/sandbox/alarms/<slug:alarm_id>"
 _MEMBERS = "projects/<project_id>/members"
@@ -60,11 +60,11 @@ urlpatterns = [
     path(f"{_MEMBERS}/<int:user_id>/remove/", members.remove, name="remove-person"),
     path(f"{_MEMBERS}/invitations/", members.invite, name="invite"),
     path(f"{_MEMBERS}/invitations/<int:number>/withdraw/", members.withdraw, name="withdraw"),
-    path("projects/<project_id>/new/", drafts.new, name="new"),
-    path("projects/<project_id>/editor/colours/", editor.colours, name="colours"),
+    path("projects/<project_id>/new/", starting.new, name="new"),
+    path("projects/<project_id>/editor/completions/", editor.completions, name="completions"),
     path("projects/<project_id>/editor/problems/", editor.problems, name="problems"),
-    path("projects/<project_id>/examples/<name>/", drafts.run_example, name="example"),
-    path("projects/<project_id>/examples/<name>/plan/", drafts.plan_example, name="example-plan"),
+    path("projects/<project_id>/examples/<name>/", starting.run_example, name="example"),
+    path("projects/<project_id>/examples/<name>/plan/", starting.plan_example, name="example-plan"),
     path("projects/<project_id>/sandbox/", sandbox.page, name="sandbox"),
     path("projects/<project_id>/sandbox/inventory/", sandbox.inventory, name="inventory"),
     path(
@@ -95,16 +95,16 @@ urlpatterns = [
     path("stacks/<stack_id>/resources/<resource_id>/replay/", groups.replay),
     path("stacks/<stack_id>/activity/", activity.of_stack, name="stack-activity"),
     path("stacks/<stack_id>/revisions/", revisions.page, name="revisions"),
-    path("stacks/<stack_id>/revisions/<int:number>/", drafts.go_back, name="go-back"),
-    path("stacks/<stack_id>/update/", drafts.update, name="update"),
-    path("stacks/<stack_id>/retry/", drafts.retry, name="retry"),
+    path("stacks/<stack_id>/revisions/<int:number>/", starting.go_back, name="go-back"),
+    path("stacks/<stack_id>/update/", starting.update, name="update"),
+    path("stacks/<stack_id>/retry/", starting.retry, name="retry"),
     path("stacks/<stack_id>/suspend/", actions.run, {"command": commands.suspend_stack}, "suspend"),
     path("stacks/<stack_id>/resume/", actions.run, {"command": commands.resume_stack}, "resume"),
     path("stacks/<stack_id>/delete/", actions.run, {"command": commands.delete_stack}, "delete"),
     path("stacks/<stack_id>/check/", actions.run, {"command": commands.check_stack}, "check"),
     path("stacks/<stack_id>/look/", actions.run, {"command": commands.scan_stack}, "look"),
     path("stacks/<stack_id>/heal/", actions.heal, name="heal"),
-    path("stacks/<stack_id>/repair/", drafts.repair, name="repair"),
+    path("stacks/<stack_id>/repair/", starting.repair, name="repair"),
     path("stacks/<stack_id>/cancel/", actions.cancel, name="cancel"),
     path("stacks/<stack_id>/unhook/", actions.unhook, name="unhook"),
     path("stacks/<stack_id>/mark/", actions.mark, name="mark"),
@@ -115,10 +115,13 @@ urlpatterns = [
     path("stacks/<stack_id>/signal/", actions.signal, name="signal"),
     path("stacks/<stack_id>/webhook/", actions.webhook, name="webhook"),
     path("stacks/<stack_id>/reveal/", actions.reveal_output, name="reveal"),
-    path("drafts/<uuid:draft_id>/files/", drafts.files, name="draft-files"),
-    path("drafts/<uuid:draft_id>/parameters/", drafts.parameters, name="draft-parameters"),
-    path("drafts/<uuid:draft_id>/choices/", drafts.choices, name="draft-choices"),
-    path("drafts/<uuid:draft_id>/plan/", drafts.plan, name="draft-plan"),
+    path("drafts/<uuid:draft_id>/files/", files.page, name="draft-files"),
+    path("drafts/<uuid:draft_id>/parameters/", parameters.page, name="draft-parameters"),
+    path("drafts/<uuid:draft_id>/choices/", parameters.choices, name="draft-choices"),
+    path("drafts/<uuid:draft_id>/plan/", plan.page, name="draft-plan"),
+    path("drafts/<uuid:draft_id>/problems/", parameters.problems, name="draft-problems"),
+    path("drafts/<uuid:draft_id>/discard/", starting.discard, name="discard-draft"),
+    path("drafts/autosave/", autosave.save, name="autosave"),
 ]
 
 websocket_urlpatterns = [

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import chain, repeat, zip_longest
 from typing import Any, Self
@@ -19,6 +19,7 @@ from orchestrator.language.hiding import keeping_hidden
 from orchestrator.language.problems import Problem, Problems, Severity, TemplateError
 from orchestrator.language.redaction import Redactor
 
+from ..models import BLANK, PASTED_NAME, Draft
 from .editing import (
     PLACEHOLDER,
     Original,
@@ -29,8 +30,6 @@ from .editing import (
 )
 from .folders import Drop, File, is_document
 
-PASTED_NAME = "template.yaml"
-BLANK = Source(PASTED_NAME, {PASTED_NAME: ""})
 _IN_AN_OUTPUT = re.compile(r"(^|>\.)outputs\.")
 
 
@@ -44,11 +43,17 @@ class FilesForm:
         self._project_id, self._before, self._problems = project_id, before, Problems()
 
     @classmethod
-    def of(cls, project_id: str, source: Source) -> Self:
-        roles = {source.template: "template"} | dict.fromkeys(source.environments, "environment")
-        roles |= {path: "file" for path in source.files if path not in roles}
-        form = cls(project_id, source)
-        form.files = [File(path, source.files[path], role) for path, role in roles.items()]
+    def of(cls, draft: Draft) -> Self:
+        """The form as its user left it."""
+        form = cls(draft.project_id, draft.source)
+        if (typed := draft.typed_files) is None:
+            form.files = _files_of(draft.source)
+            return form
+        for kept in typed["files"]:
+            original = kept["original"] and Original(**kept["original"])
+            form.files.append(File(**kept | {"original": original}))
+        form.notes = typed["notes"]
+        form._problems.add(*(Problem(**it) for it in typed["unreadable"]))
         return form
 
     @classmethod
@@ -70,6 +75,21 @@ class FilesForm:
                     form._problems.add(*error.problems)
         return form
 
+    def keep_in(self, draft: Draft) -> None:
+        """Put the form into the draft as it is, valid or not. The caller saves the draft."""
+        is_edited = self._source() != _source_of(_files_of(self._before))
+        draft.typed_files = {
+            "files": [asdict(file) for file in self.files],
+            "notes": self.notes,
+            "unreadable": [
+                {key: getattr(it, key) for key in ("code", "what", "advice", "file", "line")}
+                for it in self._problems
+            ],
+            "is_edited": is_edited,
+        }
+        if is_edited:
+            draft.step = "files"
+
     def source(self) -> Source:
         """Validate the files and return them as the new source. Raises `TemplateError`."""
         source = self._checked_source()
@@ -80,8 +100,10 @@ class FilesForm:
         """The files, each with the content of its text area."""
         for file in self.files:
             if file.typed is None:
-                original = self._original(file.text, self._hidden_names)
-                file.typed, file.sealed = original.shown, original.seal(self._project_id)
+                file.original = self._original(file.text, self._hidden_names)
+                file.typed, file.sealed = file.original.shown, ""
+            if file.original and not file.sealed:
+                file.sealed = file.original.seal(self._project_id)
         return self.files
 
     @property
@@ -97,9 +119,7 @@ class FilesForm:
         try:
             return _validate(self._checked_source(), None)
         except TemplateError as error:
-            return [
-                it for it in error.problems if it.code != "missing-file" or "://" not in it.what
-            ]
+            return [it for it in error.problems if not _is_unfetched(it)]
 
     def _read_text_areas(self, data: QueryDict) -> None:
         main = (data.get("name", "").strip() or PASTED_NAME, data.get("text", ""), "template")
@@ -113,7 +133,7 @@ class FilesForm:
                 stored.get(path, ""), self._hidden_before
             )
             originals.append(original)
-            self.files.append(File(path, "", role, as_shown(typed), sealed))
+            self.files.append(File(path, "", role, as_shown(typed), original))
         secrets = {name: value for it in originals for name, value in it.secrets.items()}
         for file, original in zip(self.files, originals, strict=True):
             file.text = original.text
@@ -176,14 +196,13 @@ class FilesForm:
                 self._problems.add(*fault.problems)
 
     def _source(self) -> Source:
-        environments = [file.path for file in self.files if file.role == "environment"]
-        return Source(self.files[0].path, {it.path: it.text for it in self.files}, environments)
+        return _source_of(self.files)
 
     def _lacks_a_file(self) -> bool:
         try:
-            _validate(self._source(), web())
+            _validate(self._source(), None)
         except TemplateError as error:
-            return any(problem.code == "missing-file" for problem in error.problems)
+            return any(it.code == "missing-file" and not _is_unfetched(it) for it in error.problems)
         return False
 
     def _attach(self, upload: UploadedFile, role: str, may_replace: list[File]) -> None:
@@ -205,6 +224,21 @@ class FilesForm:
                 what = f"This upload has the same name as '{namesakes[0].path}'."
                 advice = "Give it its full path below, and remove any file that it replaces."
                 raise TemplateError(Problem("bad-name", what, advice, name))
+
+
+def _files_of(source: Source) -> list[File]:
+    roles = {source.template: "template"} | dict.fromkeys(source.environments, "environment")
+    roles |= {path: "file" for path in source.files if path not in roles}
+    return [File(path, source.files[path], role) for path, role in roles.items()]
+
+
+def _source_of(files: list[File]) -> Source:
+    environments = [file.path for file in files if file.role == "environment"]
+    return Source(files[0].path, {it.path: it.text for it in files}, environments)
+
+
+def _is_unfetched(problem: Problem) -> bool:
+    return problem.code == "missing-file" and "://" in problem.what
 
 
 def _read(path: str, upload: UploadedFile | None) -> str:

@@ -15,7 +15,7 @@ from orchestrator.language.document import Document
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import leaves
 
-from .editing import as_shown
+from .editing import Original, as_shown
 
 NAMES_LISTED = 8
 
@@ -39,8 +39,10 @@ class File:
     """One of "file", "template" and "environment"."""
     typed: str | None = None
     """The content of its text area, once it has been in one."""
+    original: Original | None = None
+    """The file as it was before it went into the text area."""
     sealed: str = ""
-    """The file before editing, as encrypted by `editing.Original.seal`."""
+    """`original`, encrypted for the page."""
 
 
 @dataclass(eq=False)

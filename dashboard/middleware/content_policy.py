@@ -10,10 +10,17 @@ POLICY = (
 )
 
 
+def allow_styles(response: HttpResponse, nonce: str) -> HttpResponse:
+    """Let one page add `<style>` elements that carry the nonce, as CodeMirror does."""
+    styles = "style-src 'self'"
+    response["Content-Security-Policy"] = POLICY.replace(styles, f"{styles} 'nonce-{nonce}'")
+    return response
+
+
 def content_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        response["Content-Security-Policy"] = POLICY
+        response.setdefault("Content-Security-Policy", POLICY)
         return response
 
     return middleware

@@ -15,7 +15,7 @@ from .registry import Registry, extend_registry
 _VALUE_SECTIONS = ("parameters", "parameter_defaults")
 _REFUSED = ("encrypted_param_names", "event_sinks")
 _STRATEGIES_KEY = "parameter_merge_strategies"
-_SECTIONS = (*_VALUE_SECTIONS, "resource_registry", _STRATEGIES_KEY, *_REFUSED)
+SECTIONS = (*_VALUE_SECTIONS, "resource_registry", _STRATEGIES_KEY)
 _STRATEGIES = ("overwrite", "merge", "deep_merge")
 
 
@@ -60,7 +60,7 @@ class Environment:
         top = Location(document)
         written = top.mapping(document.data, "An environment")
         with self.problems.gathered():
-            top.mapping(written, "An environment", _SECTIONS)
+            top.mapping(written, "An environment", (*SECTIONS, *_REFUSED))
         for title in filter(written.get, _REFUSED):
             with self.problems.gathered():
                 raise (top / title).unsupported(f"'{title}'")

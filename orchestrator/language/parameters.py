@@ -11,7 +11,7 @@ from .problems import Problems, Unacceptable, suggest
 from .values import UNKNOWN, describe, is_known, is_secret, reveal, secret
 from .versions import Dialect
 
-_HOT_KEYS = ("type", "default", "label", "description", "hidden", "immutable", "constraints")
+HOT_KEYS = ("type", "default", "label", "description", "hidden", "immutable", "constraints")
 _CFN_KEYS = ("Type", "Default", "Label", "Description", "NoEcho", "ConstraintDescription")
 CFN_KINDS = {
     "String": STRING,
@@ -63,7 +63,7 @@ def parse_parameter(
     if hidden := _flag(written, "hidden" if dialect.is_hot else "NoEcho", where):
         (where / spell("default")).conceal()
     with problems.gathered():
-        keys = (*_HOT_KEYS, "tags") if dialect.is_hot else (*_CFN_KEYS, *_CFN_KEYS_OF_RULES)
+        keys = (*HOT_KEYS, "tags") if dialect.is_hot else (*_CFN_KEYS, *_CFN_KEYS_OF_RULES)
         where.mapping(data, subject, keys)
     kinds = PARAMETER_KINDS if dialect.is_hot else CFN_KINDS
     if (type_name := str(written.get(spell("type")) or "")) not in kinds:

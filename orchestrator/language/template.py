@@ -20,9 +20,10 @@ from .versions import CONDITIONS_SINCE, DATES, HOT, Dialect, dialect, dialect_of
 T = TypeVar("T")
 
 LONGEST_NAME = 255
-_SECTIONS = ("description", "parameters", "resources", "outputs", "conditions")
+SECTIONS = ("description", "parameters", "resources", "outputs", "conditions")
 _EXPRESSIONS = ("properties", "metadata", "deletion_policy", "update_policy", "external_id")
-_RESOURCE_KEYS = ("type", "depends_on", "description", "condition", *_EXPRESSIONS)
+RESOURCE_KEYS = ("type", "depends_on", "description", "condition", *_EXPRESSIONS)
+OUTPUT_KEYS = ("value", "description", "condition")
 _CAME_WITH_CONDITIONS = ("conditions", "condition", "external_id")
 _LATEST = dialect(HOT, DATES[-1])
 
@@ -131,7 +132,7 @@ class _Reader:
     def template(self, written: dict[str, Any], top: Location) -> Template:
         dialect, spell = self.dialect, self.dialect.spell
         own = "parameter_groups" if dialect.is_hot else "Mappings"
-        written = self._keyed(written, "A template", top, _SECTIONS, (dialect.version_key, own))
+        written = self._keyed(written, "A template", top, SECTIONS, (dialect.version_key, own))
 
         def section(
             title: str,
@@ -167,7 +168,7 @@ class _Reader:
         self, data: Any, subject: str, where: Location, *, is_strict: bool
     ) -> Definition:
         spell = self.dialect.spell
-        keys = _RESOURCE_KEYS if self.dialect.is_hot else _RESOURCE_KEYS[:-1]
+        keys = RESOURCE_KEYS if self.dialect.is_hot else RESOURCE_KEYS[:-1]
         written = self._keyed(data, subject, where, keys, is_strict=is_strict)
         if not (isinstance(type_name := written.get("type"), str) and type_name):
             advice = f"Add a line such as '{spell('type')}: OS::Nova::Server'."
@@ -231,8 +232,7 @@ class _Reader:
 
     def _output(self, name: str, data: Any, where: Location) -> Output:
         subject, spell = f"Output '{name}'", self.dialect.spell
-        keys = ("value", "description", "condition")
-        written = self._keyed(data, subject, where, keys, is_strict=False)
+        written = self._keyed(data, subject, where, OUTPUT_KEYS, is_strict=False)
         if "value" not in written:
             advice = f"Add a '{spell('value')}' key."
             raise where.error("bad-shape", f"{subject} has no value.", advice)

@@ -1,111 +1,112 @@
-// A real text area with unseen letters, over a layer that draws them in colour. Forms, the
-// keyboard and undo thus work as ever. Only the lines in view are drawn.
+// CodeMirror in place of a file's text area, which stays in the form and follows every edit.
 
-import { copyOf, fill, oncePerFrame } from "./dom.js";
+import * as cm from "../vendor/codemirror/codemirror.js";
+import { problemItem } from "./problems.js";
 
-const span = (className, textContent) => Object.assign(document.createElement("span"), { className, textContent });
+/** @import { Problem } from "./problems.js" */
 
-/** An edited line keeps what it can of its colours until the new ones come. */
-function carriedOver(pieces, text) {
-  const kept = [];
-  let done = 0;
-  for (const [kind, piece] of pieces ?? []) {
-    if (!text.startsWith(piece, done)) return [...kept, [kind, text.slice(done)]];
-    kept.push([kind, piece]);
-    done += piece.length;
-  }
-  return [...kept, [kept.at(-1)?.[0] ?? "", text.slice(done)]];
+const INVISIBLE = /[\u00a0\u2000-\u200f\u202f\u205f\u2060\u3000]/g;
+
+/**
+ * Left to itself, Chrome keeps the replaced text's colour in a `style` attribute, which the content
+ * security policy blocks and reports.
+ * @param {InputEvent} event
+ * @param {cm.EditorView} view
+ */
+function typeOverSelection({ inputType, data }, view) {
+  if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
 }
 
 export class Editor {
-  #lines = [];
-  #pieces = [];
-  #problems = [];
+  #view;
+  #language = new cm.Compartment();
+  #yaml;
+  #faults = Object.assign(document.createElement("ul"), { className: "faults", ariaLive: "polite" });
+  #listed = "[]";
 
-  constructor(field) {
-    const parts = copyOf("editor");
-    const hadFocus = document.activeElement === field;
-    this.field = field;
-    [this.numbers, this.layer, this.faults] = [".numbers", ".layer", ".faults"].map((it) => parts.querySelector(it));
-    field.before(parts);
-    this.layer.after(field);
-    if (hadFocus) field.focus();
-    this.draw = oncePerFrame(() => this.#draw());
-    field.addEventListener("input", () => this.#follow());
-    field.addEventListener("scroll", () => this.#draw());
-    new ResizeObserver(this.draw).observe(field);
-    this.#follow();
+  /**
+   * @param {HTMLTextAreaElement} field
+   * @param {string} styleNonce
+   * @param {(context: cm.CompletionContext) => Promise<cm.CompletionResult | null>} complete
+   */
+  constructor(field, styleNonce, complete) {
+    const [label] = field.labels;
+    /** @type {Record<string, string>} */
+    const name = label ? { "aria-labelledby": label.id } : { "aria-label": field.ariaLabel ?? "" };
+    this.#yaml = [cm.yaml(), cm.autocompletion({ override: [complete], icons: false })];
+    this.#view = new cm.EditorView({
+      doc: field.value,
+      extensions: [
+        cm.EditorView.cspNonce.of(styleNonce),
+        cm.EditorView.contentAttributes.of({ ...name, "aria-describedby": "editor-keys", tabindex: "0" }),
+        // Tab is not bound, so it moves the focus as everywhere else.
+        cm.keymap.of([...cm.defaultKeymap, ...cm.historyKeymap, ...cm.searchKeymap, { key: "F8", run: cm.nextDiagnostic }]),
+        cm.history(),
+        cm.lintGutter(),
+        cm.lineNumbers(),
+        cm.bracketMatching(),
+        cm.highlightSpecialChars({ addSpecialChars: INVISIBLE }),
+        cm.syntaxHighlighting(cm.classHighlighter),
+        field.placeholder ? cm.placeholder(field.placeholder) : [],
+        this.#language.of([]),
+        cm.EditorView.domEventHandlers({
+          beforeinput: typeOverSelection,
+          // The page takes a dropped file. CodeMirror would insert its text.
+          drop: (event) => Boolean(event.dataTransfer?.types.includes("Files")),
+        }),
+        cm.EditorView.updateListener.of(({ docChanged, state }) => {
+          if (!docChanged) return;
+          field.value = state.doc.toString();
+          field.dispatchEvent(new Event("input", { bubbles: true }));
+        }),
+      ],
+    });
+    // Only the text area's event counts as an edit, and not typing in the search panel.
+    this.#view.dom.addEventListener("input", (event) => event.stopPropagation());
+    field.after(this.#view.dom, this.#faults);
+    if (document.activeElement === field) this.#view.focus();
+    field.hidden = true;
+    field.removeAttribute("aria-label");
+    label?.removeAttribute("for");
+    label?.addEventListener("click", () => this.#view.focus());
   }
 
-  /** `pieces` has each line's, for the text as it was when they were asked for. */
-  colour(text, pieces) {
-    if (text !== this.field.value) return;
-    this.#pieces = this.#lines.map((_, index) => pieces[index]);
-    this.draw();
+  /** @param {boolean} isYaml */
+  setLanguage(isYaml) {
+    this.#view.dispatch({ effects: this.#language.reconfigure(isYaml ? this.#yaml : []) });
   }
 
-  mark(problems) {
-    if (JSON.stringify(problems) === JSON.stringify(this.#problems)) return; // or it is read out again
-    this.#problems = problems;
-    this.field.ariaInvalid = String(problems.some((it) => it.severity === "error"));
-    this.faults.replaceChildren(...problems.map((it) => this.#fault(it)));
-    this.draw();
+  /**
+   * Marks the problems at their lines, and lists them below the text.
+   * @param {Problem[]} problems
+   */
+  show(problems) {
+    const marks = problems.flatMap(({ line, severity, text }) => (line ? { ...this.#textOf(line), severity, message: text } : []));
+    this.#view.dispatch(cm.setDiagnostics(this.#view.state, marks));
+    if (JSON.stringify(problems) === this.#listed) return; // or a screen reader says them again
+    this.#listed = JSON.stringify(problems);
+    const items = problems.map((it) =>
+      problemItem(it, { link: it.line ? `Line ${it.line}` : "", text: it.severity === "error" ? it.text : `Warning: ${it.text}` }),
+    );
+    this.#faults.replaceChildren(...items);
   }
 
-  goTo(number) {
-    const start = this.#lines.slice(0, number - 1).reduce((sum, line) => sum + line.length + 1, 0);
-    this.field.focus();
-    this.field.setSelectionRange(start, start + (this.#lines[number - 1]?.length ?? 0));
-    this.field.scrollTop = (number - 4) * this.#lineHeight;
+  /** @param {number} line */
+  goTo(line) {
+    const { from, to } = this.#textOf(line);
+    this.#view.dispatch({ selection: { anchor: from, head: to }, effects: cm.EditorView.scrollIntoView(from, { y: "center" }) });
+    this.#view.focus();
   }
 
-  get #lineHeight() {
-    return parseFloat(getComputedStyle(this.field).lineHeight);
-  }
-
-  #fault({ line, severity, text }) {
-    const item = copyOf("fault").firstElementChild;
-    item.className = severity;
-    fill(item, { place: line && `Line ${line}`, text: severity === "error" ? text : `Warning: ${text}` });
-    item.querySelector("button").addEventListener("click", () => this.goTo(line));
-    return item;
-  }
-
-  #follow() {
-    const [old, lines] = [this.#lines, this.field.value.split("\n")];
-    const most = Math.min(old.length, lines.length);
-    let [head, tail] = [0, 0];
-    while (head < most && old[head] === lines[head]) head++;
-    while (tail < most - head && old.at(-1 - tail) === lines.at(-1 - tail)) tail++;
-    const edited = lines.slice(head, lines.length - tail);
-    this.#pieces = [
-      ...this.#pieces.slice(0, head),
-      ...edited.map((text, index) => (index ? undefined : carriedOver(this.#pieces[head], text))),
-      ...this.#pieces.slice(old.length - tail),
-    ];
-    this.#lines = lines;
-    this.draw();
-  }
-
-  #draw() {
-    const { scrollTop, scrollLeft, clientHeight } = this.field;
-    const height = this.#lineHeight;
-    const first = Math.max(0, Math.floor(scrollTop / height) - 1);
-    const shown = this.#lines.slice(first, first + Math.ceil(clientHeight / height) + 2);
-    const [rows, numbers] = [[], []];
-    for (const [offset, text] of shown.entries()) {
-      const number = first + offset + 1;
-      const problem = this.#problems.find((it) => Math.min(it.line, this.#lines.length) === number);
-      const row = span(problem?.severity ?? "", "");
-      row.dataset.number = number;
-      for (const [kind, piece] of this.#pieces[number - 1] ?? [["", text]]) row.append(span(kind, piece));
-      if (problem) row.append(span("remark", problem.text));
-      rows.push(row);
-      numbers.push(span(row.className, number));
-    }
-    this.layer.replaceChildren(...rows);
-    this.numbers.replaceChildren(...numbers);
-    this.numbers.parentElement.style.setProperty("--up", `${first * height - scrollTop}px`);
-    this.layer.style.setProperty("--left", `${-scrollLeft}px`);
+  /**
+   * The range of a line without its indentation.
+   * @param {number} number
+   */
+  #textOf(number) {
+    const { doc } = this.#view.state;
+    const { from, to, text } = doc.line(Math.min(number, doc.lines));
+    return { from: from + Math.max(0, text.search(/[^ ]/)), to };
   }
 }

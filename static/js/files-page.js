@@ -1,89 +1,76 @@
+import { autosave } from "./autosave.js";
+import { complete } from "./completion.js";
 import { byId, copyOf } from "./dom.js";
 import "./dropping.js";
 import { Editor } from "./editor.js";
+import { refreshSummary, watchProblems } from "./problems.js";
 
-const form = byId("files-form");
-const editors = new WeakMap();
 const OTHER_THAN_YAML = /\.(?!(ya?ml|json|template|hot|env)$)\w+$/i;
 
+const form = /** @type {HTMLFormElement} */ (byId("files-form"));
+/** @type {WeakMap<Element, Editor>} */
+const editors = new WeakMap();
+/** @type {Promise<import("./completion.js").Vocabulary | null>} */
+const vocabulary = fetch(form.dataset.completions ?? "")
+  .then((response) => response.json())
+  .catch(() => null);
+
+/** One box for each file. The main template's is first. */
 const boxes = () => [...form.querySelectorAll(".file")];
-const pathOf = (box) => box.querySelector("input").value.trim();
 
-/** Runs `work` once typing pauses, and never twice at once. */
-function whenCalm(milliseconds, work) {
-  let timer;
-  let running = Promise.resolve();
-  return () => {
-    clearTimeout(timer);
-    const mine = (timer = setTimeout(() => {
-      running = running.then(() => mine === timer && work());
-    }, milliseconds));
-  };
-}
-
-/** Null if the server is away. The form works without it, and Continue checks all again. */
-async function post(url, body) {
-  body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
-  try {
-    return await (await fetch(url, { method: "POST", body })).json();
-  } catch {
-    return null;
-  }
-}
-
-let edition = 0;
-const check = whenCalm(400, async () => {
-  const [body, asked] = [new FormData(form), edition];
-  for (const upload of form.querySelectorAll("[type=file], [name=dropped_path]")) body.delete(upload.name);
-  const answer = form.elements.text.value.trim() ? await post(form.dataset.problems, body) : { problems: [] };
-  if (asked !== edition) return;
-  const paths = boxes().map(pathOf);
-  const home = ({ file }) => Math.max(0, file ? paths.indexOf(file) : 0);
-  boxes().forEach((box, index) => editors.get(box).mark((answer?.problems ?? []).filter((it) => home(it) === index)));
+/** @param {Element} box */
+const fileIn = (box) => ({
+  path: box.querySelector("input")?.value.trim() ?? "",
+  role: box.querySelector("select")?.value ?? "template",
+  text: box.querySelector("textarea")?.value ?? "",
 });
 
-function edited() {
-  edition++;
-  check();
-}
+/**
+ * The editor of the file at `path`, or else the main template's.
+ * @param {string | undefined} path
+ */
+const editorOf = (path) => editors.get(boxes().find((box) => path && fileIn(box).path === path) ?? boxes()[0]);
 
-function equip(box) {
-  const editor = new Editor(box.querySelector("textarea"));
-  const colour = whenCalm(120, async () => {
-    const [text, body] = [editor.field.value, new FormData()];
-    body.set("text", text);
-    const answer = text && !OTHER_THAN_YAML.test(pathOf(box)) ? await post(form.dataset.colours, body) : null;
-    editor.colour(text, answer?.lines ?? []);
+/** @param {Element} box */
+function addEditor(box) {
+  const field = /** @type {HTMLTextAreaElement} */ (box.querySelector("textarea"));
+  const editor = new Editor(field, form.dataset.styleNonce ?? "", async (context) => {
+    const [known, others] = [await vocabulary, boxes().filter((it) => it !== box)];
+    return known && complete(context, known, fileIn(box), others.map(fileIn));
   });
+  const followPath = () => editor.setLanguage(!OTHER_THAN_YAML.test(fileIn(box).path));
+  box.querySelector("input")?.addEventListener("input", followPath);
+  followPath();
   editors.set(box, editor);
-  box.addEventListener("input", colour);
-  new IntersectionObserver((entries, observer) => {
-    if (!entries.some((it) => it.isIntersecting)) return;
-    observer.disconnect();
-    colour();
-  }, { rootMargin: "600px" }).observe(box);
 }
 
-boxes().forEach(equip);
+boxes().forEach(addEditor);
+autosave(form);
+
+const check = watchProblems(form, ({ problems }, isEdited) => {
+  const byEditor = Map.groupBy(fileIn(boxes()[0]).text.trim() ? problems : [], (it) => editorOf(it.file));
+  for (const editor of boxes().map((box) => editors.get(box))) editor?.show(byEditor.get(editor) ?? []);
+  if (isEdited) refreshSummary(problems, true);
+});
 check();
-form.addEventListener("input", edited);
+
 form.addEventListener("change", ({ target }) => {
-  if (target.name === "file_role" && target.value === "template") form.requestSubmit(byId("arrange"));
+  if (target instanceof HTMLSelectElement && target.value === "template") form.requestSubmit(byId("arrange"));
 });
 
-byId("add-file").addEventListener("click", () => {
-  byId("files").append(copyOf("blank-file"));
-  equip(byId("files").lastElementChild);
-  byId("files").lastElementChild.querySelector("input").focus();
+byId("add-file")?.addEventListener("click", () => {
+  const box = copyOf("blank-file").firstElementChild;
+  byId("files")?.append(box);
+  addEditor(box);
+  box.querySelector("input").focus();
 });
 
 addEventListener("click", ({ target }) => {
+  if (!(target instanceof HTMLElement)) return;
   if (target.matches("[data-remove]")) {
-    target.closest(".file").remove();
-    byId("add-file").focus({ preventScroll: true });
-    edited();
+    target.closest(".file")?.remove();
+    byId("add-file")?.focus({ preventScroll: true });
+    form.dispatchEvent(new Event("input"));
   }
-  if (target.matches("[data-line]")) {
-    editors.get(boxes().find((box) => pathOf(box) === target.dataset.file))?.goTo(Number(target.dataset.line));
-  }
+  if (target.matches("[data-line]")) editorOf(target.dataset.file)?.goTo(Number(target.dataset.line));
 });

@@ -1,3 +1,25 @@
+import { autosave } from "./autosave.js";
+import { byId } from "./dom.js";
+import { refreshFieldErrors, refreshSummary, watchProblems } from "./problems.js";
+
+const form = byId("parameters-form");
+
+// A typed value and the boxes that say what a blank means exclude each other.
+form.addEventListener("input", ({ target }) => {
+  for (const other of target.closest(".field")?.querySelectorAll("[name*=parameter-]") ?? []) {
+    if (other === target) continue;
+    if (other.type === "checkbox") other.checked = false;
+    else if (target.checked) other.value = "";
+  }
+});
+autosave(form);
+if (document.querySelector("#errors, .field-error")) {
+  watchProblems(form, ({ fields, problems }) => {
+    refreshFieldErrors(form, fields);
+    if (problems) refreshSummary(problems);
+  });
+}
+
 // A one-line field would silently join the lines of a pasted key or script, so it gives way.
 
 addEventListener("paste", (event) => {
@@ -11,6 +33,7 @@ addEventListener("paste", (event) => {
   editor.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
   field.replaceWith(editor);
   editor.focus();
+  editor.dispatchEvent(new Event("input", { bubbles: true }));
 });
 
 // The field stays, since the cloud may list only some of what it has, or nothing at all.
@@ -25,7 +48,7 @@ function offer(field, choices) {
   picker.addEventListener("change", () => {
     const kept = isList ? field.value.split(",").filter(Boolean) : [];
     if (picker.value) field.value = [...new Set([...kept, picker.value])].join(",");
-    follow();
+    field.dispatchEvent(new Event("input", { bubbles: true }));
   });
   field.addEventListener("input", follow);
   follow();

@@ -1,7 +1,7 @@
 import requests
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, follow, press, row
+from tests.support.pages import await_status, follow, press, row, write
 from tests.support.world import hot
 
 FOREIGN = hot("""
@@ -27,7 +27,7 @@ FOREIGN = hot("""
 
 def test_a_foreign_template_runs_with_the_sandboxs_help_and_its_webhook_is_replaced(page):
     follow(page, "New stack")
-    page.locator("textarea[name=text]").fill(FOREIGN)
+    write(page, FOREIGN)
     press(page, "Continue")
     page.get_by_label("Make up what the template expects").check()
     press(page, "Show the plan", "Create template")

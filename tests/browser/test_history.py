@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, create, follow, press
+from tests.support.pages import await_status, create, follow, press, write
 from tests.support.world import hot
 
 NOTE = hot("""
@@ -28,7 +28,7 @@ def test_revisions_are_compared_and_an_earlier_one_is_gone_back_to(page):
         return page.locator(f'#revisions [data-number="{number}"]')
 
     follow(page, "New stack")
-    page.get_by_label("Or paste it here").fill(NOTE)
+    write(page, NOTE)
     press(page, "Continue", "Show the plan", "Create template")
     await_status(page, "Create complete")
     history = f"{page.url}revisions/"
@@ -37,7 +37,7 @@ def test_revisions_are_compared_and_an_earlier_one_is_gone_back_to(page):
     press(page, "Show the plan", "Apply the update")
     await_status(page, "Update complete")
     press(page, "Update")
-    page.get_by_label("Or edit it here").fill(NOTE.replace("false", "true").replace("first", "2nd"))
+    write(page, NOTE.replace("false", "true").replace("first", "2nd"))
     press(page, "Continue", "Show the plan", "Apply the update")
     await_status(page, "Update failed")
 

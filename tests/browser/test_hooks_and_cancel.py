@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, follow, press, row
+from tests.support.pages import await_status, follow, press, row, write
 from tests.support.world import hot
 
 TEMPLATE = hot("""
@@ -18,7 +18,7 @@ HOOK = b"resource_registry: {resources: {slow: {hooks: pre-create}}}"
 def test_a_person_clears_a_hook_cancels_checks_and_marks(page):
     slow, dialog = row(page, "slow"), page.get_by_role("dialog")
     follow(page, "New stack")
-    page.locator("textarea[name=text]").fill(TEMPLATE)
+    write(page, TEMPLATE)
     environment = {"name": "env.yaml", "mimeType": "text/plain", "buffer": HOOK}
     page.locator("input[name=environment]").set_input_files(environment)
     press(page, "Continue", "Show the plan")

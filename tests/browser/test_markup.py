@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.support.chromium import is_violation
-from tests.support.pages import await_status, follow, press
+from tests.support.pages import await_status, follow, press, write
 
 NAME = "\"'><x-planted>"
 TEXT = f"</textarea></script></title>{NAME}"
@@ -42,7 +42,7 @@ def stays_text(page, where="main", text=NAME):
 
 def paste(page, **resources):
     template = TEMPLATE | {"resources": TEMPLATE["resources"] | resources}
-    page.locator("textarea[name=text]").fill(json.dumps(template))
+    write(page, json.dumps(template))
     press(page, "Continue")
 
 

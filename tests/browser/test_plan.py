@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, follow, press
+from tests.support.pages import await_status, follow, press, write
 from tests.support.world import hot
 
 SHOP = hot("""
@@ -36,7 +36,7 @@ def test_a_plan_tells_what_changes_why_and_at_what_cost_and_a_stale_one_is_made_
         return page.locator(f'#changes > [data-path="{path}"]').filter(has_text=verb)
 
     follow(page, "New stack")
-    page.get_by_label("Or paste it here").fill(SHOP)
+    write(page, SHOP)
     press(page, "Continue", "Show the plan")
     expect(page.locator("#quota")).to_contain_text("Needs 2 more servers, 10 left")
     servers = change("web > *", "Add")

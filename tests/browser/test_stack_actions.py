@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, follow, group, press, row, run_example
+from tests.support.pages import await_status, follow, group, press, row, run_example, write
 from tests.support.world import hot
 
 
@@ -71,7 +71,7 @@ PASTE = """(field, text) => {
 
 def test_a_pasted_template_is_mended_in_the_form_and_its_text_stays_text(page):
     follow(page, "New stack")
-    page.get_by_label("Or paste it here").fill(PARENT)
+    write(page, PARENT)
     press(page, "Continue")
 
     expect(page.get_by_role("alert")).to_contain_text("The file 'lib/child.yaml' is missing.")
@@ -80,7 +80,7 @@ def test_a_pasted_template_is_mended_in_the_form_and_its_text_stays_text(page):
 
     press(page, "Paste a file")
     page.get_by_label("Path", exact=True).fill("lib/child.yaml")
-    page.get_by_label("Content", exact=True).fill(hot("resources: {inner: {type: OS::Heat::None}}"))
+    write(page.locator("#files"), hot("resources: {inner: {type: OS::Heat::None}}"))
     press(page, "Continue")
     page.wait_for_load_state()
     page.get_by_label("key").evaluate(PASTE, "two\nlines")

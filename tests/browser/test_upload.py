@@ -3,7 +3,7 @@ from hashlib import sha256
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, follow, press
+from tests.support.pages import await_status, editor, follow, press
 from tests.support.world import hot
 
 FILES = {
@@ -46,7 +46,7 @@ def test_a_folder_is_dropped_mended_in_the_editor_and_filled_in_from_the_cloud(p
         (path := tmp_path / "shop" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
     follow(page, "New stack")
-    expect(page.locator(".editor")).to_be_visible()
+    expect(editor(page)).to_be_visible()
 
     drop(page, tmp_path / "shop")
 
@@ -59,11 +59,11 @@ def test_a_folder_is_dropped_mended_in_the_editor_and_filled_in_from_the_cloud(p
     )
     child = page.locator('.file:has([value="lib/web.yaml"])')
     expect(child.locator(".faults")).to_contain_text("Did you mean 'flavor'?")
-    expect(child.locator(".numbers .error")).to_have_text("10")
+    expect(child.locator(".cm-lintRange-error")).to_have_text("flavour: {get_param: size}")
     press(child, "Line 10")
-    page.keyboard.type("      flavor: {get_param: size}")
+    page.keyboard.type("flavor: {get_param: size}")
     expect(child.locator(".faults li")).to_have_count(0)
-    expect(child.locator('[data-number="10"] .function')).to_have_text("get_param")
+    expect(child.locator(".cm-lintRange-error")).to_have_count(0)
 
     press(page, "Continue")
     expect(page.get_by_label("size")).to_have_value("m1.small")
@@ -74,7 +74,7 @@ def test_a_folder_is_dropped_mended_in_the_editor_and_filled_in_from_the_cloud(p
     (tmp_path / "shop/lib/web.yaml").write_text(FILES["lib/web.yaml"].replace("flavour", "flavor"))
     (tmp_path / "shop/lib/boot.sh").write_text("echo goodbye\n")
     press(page, "Update")
-    expect(page.locator(".editor").first).to_be_visible()
+    expect(editor(page)).to_be_visible()
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Choose a folder").press("Enter")
     chooser.value.set_files(tmp_path / "shop")
@@ -113,7 +113,7 @@ def test_odd_files_keep_their_bytes_from_the_folder_through_an_update(page, tmp_
         (path := tmp_path / "odd" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode())
     follow(page, "New stack")
-    expect(page.locator(".editor")).to_be_visible()
+    expect(editor(page)).to_be_visible()
     if is_dropped:
         drop(page, tmp_path / "odd")
     else:

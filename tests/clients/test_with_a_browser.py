@@ -56,7 +56,7 @@ def test_a_stack_from_the_browser_is_updated_from_the_command_line_and_back(open
     await_status(page, "Update complete")
     expect(group(page, "group")).to_contain_text("min 2 size 6 max 8 6 complete")
     press(page, "Update")
-    expect(page.get_by_label("Or edit it here")).to_have_value(template.read_text())
+    expect(page.locator("textarea[name=text]")).to_have_value(template.read_text())
     press(page, "Continue")
     expect(page.get_by_label("floor")).to_have_value("2")
     expect(page.get_by_label("size")).to_have_value("6")

@@ -25,6 +25,7 @@ from ..support.routes import parts_of, routes
 from ..support.served import free_port
 from ..support.sockets import watching
 
+POLICY_HEADER = "Content-Security-Policy"
 NOBODY = frozenset()
 OWNERS = NOBODY | {"owner"}
 MEMBERS = OWNERS | {"member"}
@@ -65,6 +66,7 @@ PAGES = {
     PROJECT + "/members/": (READERS, OWNERS),
     PROJECT + "/members/*": (NOBODY, OWNERS),
     PROJECT + "/new/": (MEMBERS, MEMBERS),
+    PROJECT + "/editor/completions/": (MEMBERS, NOBODY),
     PROJECT + "/editor/*": (NOBODY, MEMBERS),
     PROJECT + "/examples/{name}/*": (NOBODY, MEMBERS),
     PROJECT + "/sandbox/": (READERS, MEMBERS),
@@ -85,6 +87,8 @@ PAGES = {
     **{f"{STACK}/{it}/": (NOBODY, MEMBERS) for it in ("protect", "remove")},
     STACK + "/*": (NOBODY, MEMBERS),
     "/drafts/{draft_id}/choices/": (AUTHOR, NOBODY),
+    **{f"/drafts/{{draft_id}}/{it}/": (NOBODY, AUTHOR) for it in ("problems", "discard")},
+    "/drafts/autosave/": (NOBODY, NOBODY),  # only a page's own token opens it
     "/drafts/{draft_id}/*": (AUTHOR, AUTHOR),
     "/identity": (ANYONE, NOBODY),
     "/identity/v3": (ANYONE, NOBODY),
@@ -229,7 +233,8 @@ def test_every_route_lets_in_those_whom_the_table_names_and_no_one_else(people, 
             for method in methods:
                 answer, asked = person.send(method, path), (name, method, path)
                 assert answer.status_code < 500, asked
-                assert answer["Content-Security-Policy"] == POLICY, asked
+                policy = re.sub(r"(?<=style-src 'self') 'nonce-[\w-]+'", "", answer[POLICY_HEADER])
+                assert policy == POLICY, asked
                 if is_let_in(answer):
                     yield name
                 if method == "GET" or not is_let_in(answer):

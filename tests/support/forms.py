@@ -15,18 +15,24 @@ def address(page):
     return page.request["PATH_INFO"]
 
 
-def submit(page, **typed):
-    """Submit the parameters form with its current values, overridden by `typed`."""
+def submit(page, blank=(), **typed):
+    """Submit the parameters form with its current values, overridden by `typed`.
+
+    `blank` has the box to tick under each parameter.
+    """
     form = page.context["form"]
     shown = {field.name: field.value() for field in form}
     shown |= {name: "" for name in shown if name == "parameter-password"}
+    shown |= {f"blank-parameter-{name}": box for name, box in dict(blank).items()}
     typed = {name if name in shown else f"parameter-{name}": text for name, text in typed.items()}
     return page.client.post(address(page), shown | typed, follow=True)
 
 
 def approve(page):
     fields = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', page.text))
-    return page.client.post(address(page), fields)
+    answer = page.client.post(address(page), fields)
+    is_refused = answer.get("Location", "").startswith(address(page))
+    return page.client.get(answer.url) if is_refused else answer
 
 
 def apply(world, page):

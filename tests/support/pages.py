@@ -18,6 +18,17 @@ def follow(page, *names):
         page.get_by_role("link", name=name, exact=True).click()
 
 
+def editor(within):
+    """The first editor, which on a whole page is the main template's."""
+    return within.locator(".cm-content").first
+
+
+def write(within, text):
+    """Replace the text in the first editor."""
+    editor(within).press("ControlOrMeta+a")
+    editor(within).page.keyboard.insert_text(text)
+
+
 def await_status(page, text):
     expect(page.locator("#status")).to_have_text(text)
 
@@ -41,7 +52,7 @@ def create(page, template, environment=None, files=None):
         return {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
 
     follow(page, "New stack")
-    page.locator("textarea[name=text]").fill(template)
+    write(page, template)
     if environment:
         page.locator("input[name=environment]").set_input_files(upload("env.yaml", environment))
     if files:

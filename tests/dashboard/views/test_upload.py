@@ -3,7 +3,6 @@
 import pytest
 
 from dashboard.forms.examples import examples
-from dashboard.presenters.highlighting import coloured
 from orchestrator.cloud.lookups import LISTINGS
 from tests.support.forms import address, apply, submit, upload
 from tests.support.world import example, hot
@@ -34,7 +33,7 @@ def drop(page, files, folder=""):
         "dropped": [upload(path.rpartition("/")[2], text) for path, text in files.items()],
         "dropped_path": [folder + path for path in files],
     }
-    return page.client.post(address(page), fields_of(page) | dropped | {"arrange": ""})
+    return page.client.post(address(page), fields_of(page) | dropped | {"arrange": ""}, follow=True)
 
 
 def go_on(page):
@@ -106,7 +105,7 @@ def test_a_wrong_guess_is_owned_up_to_and_can_be_put_right(blank):
 
     fields = fields_of(page) | {"arrange": ""}
     fields["file_role"][fields["file_path"].index("shop.yaml")] = "template"
-    page = page.client.post(address(page), fields)
+    page = page.client.post(address(page), fields, follow=True)
 
     assert list(roles(page).items())[:2] == [("shop.yaml", "template"), ("main.yaml", "file")]
 
@@ -152,34 +151,6 @@ def test_the_editor_is_told_each_problem_with_its_file_and_line(member, world):
     assert problems(MAIN, hot("\nresources:\n  a: {type: Nope}")) == [("lib/web.yaml", 4)]
     assert problems(MAIN, hot("")) == []
     assert problems(MAIN.replace("lib/web", "https://example.invalid/web"), hot("")) == []
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        example("balanced.yaml"),
-        "",
-        "\ufeffa: 'é\N{FIRE}' # c\n\tb: \"x\n  c: [1\n",
-        "a: \0",
-        "[" * 9999,
-    ],
-    ids=["good", "empty", "broken", "control", "deep"],
-)
-def test_colouring_never_alters_the_text(text):
-    assert "\n".join("".join(piece for _, piece in line) for line in coloured(text)) == text
-
-
-def test_colours_tell_keys_functions_and_comments_apart_even_after_a_fault():
-    lines = coloured("a: @\nsize: {get_param: n#1}  # why\nb: ['x # y', 3]")
-
-    assert [piece for line in lines[1:] for piece in line if piece[0]] == [
-        ("key", "size"),
-        ("function", "get_param"),
-        ("comment", "# why"),
-        ("key", "b"),
-        ("string", "'x # y'"),
-        ("constant", "3"),
-    ]
 
 
 def test_the_cloud_offers_choices_and_one_that_is_down_offers_none(start, world):

@@ -1,0 +1,92 @@
+"""The last step: a draft's plan, and applying it."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from dashboard.forms.parameters import adopt_typed_values
+from dashboard.models import Draft
+from dashboard.presenters.plans import PlanReport
+from orchestrator import commands
+from orchestrator.commands.preconditions import why_refused
+from orchestrator.commands.quota_check import check_quota
+from orchestrator.datatypes.status import Kind
+from orchestrator.language.problems import TemplateError
+from orchestrator.runtime.requests import runtime_of
+
+from .steps import find_draft, preview, render_step
+
+
+@never_cache
+def page(request: HttpRequest, draft_id: UUID) -> HttpResponse:
+    draft = find_draft(request, draft_id)
+    if draft.has_edited_files or not draft.has_template:
+        messages.warning(request, "These edits are in no plan yet. Press Continue to plan them.")
+        return redirect("draft-files", draft.id)
+    adopt_typed_values(draft)
+    return _submit(request, draft) if request.method == "POST" else _show(request, draft)
+
+
+def _show(request: HttpRequest, draft: Draft) -> HttpResponse:
+    keep_sizes = "keep_sizes" in request.GET
+    context: dict[str, Any] = {"keep_sizes": keep_sizes}
+    context["unfinished"] = "unfinished" in request.GET and draft.based_on
+    if draft.superseded_by():
+        return render_step(request, draft, "plan", **context)
+    try:
+        if draft.stack:
+            context["obstacle"] = why_refused(draft.stack, Kind.UPDATE)
+        drawn = preview(request, draft, keep_sizes=keep_sizes)
+        if drawn.source != draft.source:  # Keep what the plan fetched, so that the same is applied.
+            draft.source = drawn.source
+            draft.save()
+        context["report"] = PlanReport(drawn)
+        context["problems"] = drawn.problems
+        context["quota_check"] = room = check_quota(runtime_of(request), draft.project, drawn)
+        context["is_short"] = any(need.is_short for need in room.needs)
+        context["is_moving"] = drawn.is_moving
+        if draft.stack:
+            author = request.user.get_username()
+            context["change_set"] = commands.propose_update(
+                runtime_of(request), draft.stack, drawn, by=author
+            )
+    except TemplateError as error:
+        context["problems"] = error.problems
+    except commands.Refused as refusal:
+        context["obstacle"] = str(refusal)
+    return render_step(request, draft, "plan", **context)
+
+
+def _submit(request: HttpRequest, draft: Draft) -> HttpResponse:
+    try:
+        if not draft.superseded_by():
+            return _apply(request, draft)
+    except commands.PlanChanged as change:
+        messages.warning(request, f"{change} Nothing was done. This is the new plan.")
+    except (commands.Refused, TemplateError) as refusal:
+        messages.error(request, f"Nothing was done. {refusal}")
+    query = request.GET.dict() | ({"keep_sizes": "on"} if "keep_sizes" in request.POST else {})
+    return redirect(reverse("draft-plan", args=[draft.id], query=query))
+
+
+def _apply(request: HttpRequest, draft: Draft) -> HttpResponse:
+    if request.POST.get("edition", draft.edition) != draft.edition:
+        raise commands.PlanChanged("The files or parameters were edited after that plan was made.")
+    terms: dict[str, Any] = {"by": request.user.get_username()}
+    terms["timeout_minutes"] = draft.timeout_minutes
+    if stack := draft.stack:
+        commands.apply_change_set(
+            runtime_of(request), stack, request.POST.get("change_set", ""), **terms
+        )
+    else:
+        terms["rollback"] = draft.rollback
+        stack = commands.create_stack(
+            runtime_of(request), draft.project, draft.name, draft.source, **terms
+        )
+    draft.delete()
+    return redirect("stack", stack.id)
