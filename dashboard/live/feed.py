@@ -1,29 +1,36 @@
 """Builds the snapshots and updates that pages receive. Secrets are masked here."""
 
+import json
 from datetime import datetime
 from typing import Any
 
 from django.db.models import Case, Max, Q, QuerySet, When
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from msgspec import to_builtins
 
 from dashboard.presenters.causes import first_failure, has_ended_badly, latest_command
+from dashboard.presenters.conditions import shown_conditions
 from dashboard.presenters.drift import drift_of, monitor_of
+from dashboard.presenters.events import event_of
+from dashboard.presenters.file_names import FileNames
+from dashboard.presenters.next_steps import next_steps
 from orchestrator.commands.preconditions import why_no_rollback, why_refused
-from orchestrator.datatypes import events
 from orchestrator.datatypes.observed import drift_in
 from orchestrator.datatypes.status import Action, Kind, State, condition
 from orchestrator.engine.state.commands import CommandRecord
-from orchestrator.language.values import is_secret, masked
+from orchestrator.language.values import is_secret, masked, reveal
 from orchestrator.models import Event, Resource, Stack
 from orchestrator.models.stacks import sequence_of
-from orchestrator.ops.retention import EVENTS_ALWAYS_KEPT
+from orchestrator.resources.base import CloudType
+from orchestrator.resources.contract.protocols import DetectsDrift
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation, names_of
 from orchestrator.resources.scaling import ScalingPolicy
 
 Json = dict[str, Any]
 
-EVENTS_SHOWN = EVENTS_ALWAYS_KEPT
+MOST_EVENTS = 200
 RESOURCES_EMBEDDED = 300
 _STATUS = ("id", "name", "action", "state", "reason", "command", "started_at", "finished_at")
 _RESOURCE = (
@@ -33,21 +40,6 @@ _RESOURCE = (
 )
 _IF_SET = ("group_state", "member_state", "drained_at")
 """Few rows have these, so the others leave them out."""
-_EVENT_CONDITIONS: dict[type, str] = {
-    **dict.fromkeys((events.DriftFound, events.ZoneFull), "drifted"),
-    **dict.fromkeys((events.Protected, events.CanaryPassed), "complete"),
-    **dict.fromkeys((events.Declined, events.SignalRefused, events.ReportIgnored), "pending"),
-}
-"""The events whose badge is not that of their status."""
-_EVENT_LABELS: dict[type, str] = {
-    events.DriftFound: "Drifted",
-    events.Assessed: "Autoscaler",
-    events.Grown: "Growing",
-    events.Protected: "Protection",
-    events.ZoneFull: "Zone full",
-    events.CanaryPassed: "Canary",
-}
-"""The events that only repeat their resource's status, which would mislead as their heading."""
 
 
 def sequence(root_id: str) -> int:
@@ -99,16 +91,21 @@ def _read(rows: QuerySet[Resource]) -> list[Any]:
 
 
 def _message(root_id: str, rows: list[Any], since: int | None, until: int) -> Json:
-    recent = Event.objects.filter(root_id=root_id, number__gt=since or 0, number__lte=until)
+    files = FileNames(root_id)
     return {
         "is_snapshot": since is None,
         "sequence": until,
-        "resources": [_resource(row) for row in rows if not row["deleted_at"]],
-        "removed": [row["id"] for row in rows if row["deleted_at"]],
-        "departed": [_resource(row) for row in rows if row["deleted_at"] and row["started_at"]],
-        "events": [event_of(it) for it in recent.order_by("-number")[:EVENTS_SHOWN]][::-1],
+        "resources": [_resource(it, files) for it in rows if not it["deleted_at"]],
+        "removed": [it["id"] for it in rows if it["deleted_at"]],
+        "departed": [_resource(it, files) for it in rows if it["deleted_at"] and it["started_at"]],
+        "events": [] if since is None else _news(root_id, since, until),
         "stack": _stack(Stack.objects.get(id=root_id)),
     }
+
+
+def _news(root_id: str, since: int, until: int) -> list[Json]:
+    recent = Event.objects.filter(root_id=root_id, number__gt=since, number__lte=until)
+    return [event_of(it) for it in recent.order_by("-number")[:MOST_EVENTS]][::-1]
 
 
 def _is_forgotten(root_id: str, since: int) -> bool:
@@ -121,27 +118,42 @@ def _is_forgotten(root_id: str, since: int) -> bool:
 
 
 def _stack(stack: Stack) -> Json:
-    obstacles = {kind.value: why_refused(stack, kind) for kind in Kind}
-    obstacles["rollback"] = obstacles["cancel"] or why_no_rollback(stack)
-    obstacles["reject"], obstacles["remove"] = obstacles["rollback"], obstacles["resize"]
+    refusals = {kind.value: why_refused(stack, kind) for kind in Kind}
+    refusals["rollback"] = refusals["cancel"] or why_no_rollback(stack)
+    refusals["reject"], refusals["remove"] = refusals["rollback"], refusals["resize"]
     command = latest_command(stack)
     running = command if stack.state == State.IN_PROGRESS else None
     return {
         **_status({name: getattr(stack, name) for name in (*_STATUS, "description", "health")}),
         "is_deleted": stack.deleted_at is not None,
-        "obstacles": obstacles,
+        "refusals": refusals,
         "watch": monitor_of(stack.id),
         "work": _work(running) if running else "",
         "deadline": running.deadline.isoformat() if running and running.deadline else None,
         "cause": first_failure(stack, command),
         "has_ended_badly": has_ended_badly(stack),
-        "way_back": stack.good_revision if stack.good_revision != stack.revision else 0,
+        "conditions": _conditions(stack),
+        "next_steps": to_builtins(next_steps(stack, command)),
+        "tags": list(stack.tags.values_list("name", flat=True)),
         "parameters": masked(stack.parameters),
-        "outputs": {
-            name: {**masked(output), "is_secret": is_secret(output)}
-            for name, output in stack.outputs.items()
-        },
+        "outputs": {name: _output(stack, name, it) for name, it in stack.outputs.items()},
     }
+
+
+def _conditions(stack: Stack) -> list[Json]:
+    """A condition that ends by itself sends no message then, so the page is told when."""
+    ends = {it.code: it.until for it in stack.conditions}
+    shown = shown_conditions(stack.conditions, timezone.now())
+    return [to_builtins(it) | {"until": to_builtins(ends[it.code])} for it in shown]
+
+
+def _output(stack: Stack, name: str, output: Json) -> Json:
+    """A secret has a `version`, which changes with its value and tells nothing about it."""
+    if not is_secret(output):
+        return {**masked(output), "is_secret": False}
+    value = json.dumps([stack.id, name, reveal(output)], sort_keys=True)
+    version = salted_hmac("output version", value, algorithm="sha256").hexdigest()[:16]
+    return {**masked(output), "is_secret": True, "version": version}
 
 
 def _work(command: CommandRecord) -> str:
@@ -155,33 +167,22 @@ def _work(command: CommandRecord) -> str:
     return Kind.CANCEL.name if command.kind is Kind.CANCEL else command.action
 
 
-def _resource(row: Any) -> Json:
+def _resource(row: Any, files: FileNames) -> Json:
     shown = _status({name: row[name] for name in (*_STATUS, *_RESOURCE)})
     del shown["observed"]
-    shown["condemned"], shown["followed"] = shown.pop("tainted"), shown.pop("is_secondary_failure")
+    shown["type_name"] = files.shorten(row["type_name"])
     shown |= to_builtins({"drift": drift_of(row), "sizing": row["sizing"], "wait": row["wait"]})
     shown |= {name: to_builtins(row[name]) for name in _IF_SET if row[name]}
     kind = implementation(row["implementation"])
     shown["is_nested"] = isinstance(kind, NestedType)
     shown["is_group"] = isinstance(kind, NestedType) and kind.is_group
+    if isinstance(kind, CloudType):
+        shown["is_watched"] = isinstance(kind, DetectsDrift) and not row["external"]
     if isinstance(kind, ScalingPolicy) and row["physical_id"]:
         adjustment = kind.adjustment(properties := row["policy"])
         effect = "Resizes its group" if is_secret(properties) else str(adjustment)
-        shown["policy"] = {"effect": effect, "may_shrink": adjustment.may_shrink}
+        shown["policy"] = {"effect": effect}
         shown["policy"]["group"] = "" if is_secret(properties) else adjustment.group
-    return shown
-
-
-def event_of(event: Event) -> Json:
-    names = ("number", "time", "resource_id", "name", "path", "action", "state", "reason")
-    shown = _status({name: getattr(event, name) for name in names})
-    if detail := event.detail:
-        shown |= {"code": detail.code, "reason": event.reason or str(detail)}
-        shown["condition"] = _EVENT_CONDITIONS.get(type(detail), shown["condition"])
-        if label := _EVENT_LABELS.get(type(detail)):
-            shown["label"] = label
-        if isinstance(detail, events.Assessed):
-            shown["condition"] = "drifted" if detail.findings else "complete"
     return shown
 
 

@@ -54,10 +54,14 @@ def first_failure(root: Stack, command: CommandRecord | None) -> Cause | None:
 
 
 def has_ended_badly(root: Stack) -> bool:
-    """Whether its last operation rolled back or failed, unless that was a check since put right."""
-    if root.state == State.FAILED and root.action == Action.CHECK:
+    """Whether its last operation failed, or was rolled back after a failure.
+
+    A failed check or resume counts only until what it found is put right.
+    """
+    if root.state == State.FAILED and root.action in (Action.CHECK, Action.RESUME):
         return any(it.code is Code.FAILED for it in root.conditions)
-    return root.state == State.FAILED or root.action == Action.ROLLBACK
+    is_rollback = root.action == Action.ROLLBACK and not root.is_rollback_requested
+    return root.state == State.FAILED or is_rollback
 
 
 def _from_events(root: Stack) -> Cause | None:

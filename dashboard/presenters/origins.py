@@ -7,6 +7,7 @@ from django.conf import settings
 
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Location
+from orchestrator.language.file_names import common_folder, is_from_a_client, place_by_keys
 from orchestrator.language.template import Definition
 from orchestrator.language.values import is_secret, leaves
 from orchestrator.models import Resource
@@ -17,7 +18,7 @@ SHORTEST_TELLING_VALUE = 3
 
 
 def origin(lineage: Sequence[Resource], reason: str, *, quoting: bool) -> dict[str, Any] | None:
-    """The file, line and text that define a resource; for a group member, its group's.
+    """The place and the line of text that define a resource; for a group member, its group's.
 
     None if no stored revision has it.
     """
@@ -32,9 +33,18 @@ def origin(lineage: Sequence[Resource], reason: str, *, quoting: bool) -> dict[s
                 inside = _properties_in(definition, is_member=holder is not resource)
                 where = next((inside / it for it in _named_in(reason, resource)), where)
             [problem] = bundle.presented(where.error("failed", "").problems)
+            if _was_rewritten(problem.file, bundle):
+                folder = common_folder(bundle.files)
+                return {"place": place_by_keys(problem.file, problem.heat_path, folder), "text": ""}
             text = problem.source if quoting and is_leaf else ""
-            return {"file": problem.file, "line": problem.line, "text": text}
+            return {"place": problem.place, "text": text}
     return None
+
+
+def _was_rewritten(name: str, bundle: Bundle) -> bool:
+    """Whether a client parsed the template and sent it as JSON, with lines that no user wrote."""
+    is_sent = is_from_a_client(name) or ("://" in name and name in bundle.source.files)
+    return is_sent and bundle.files[name].lstrip().startswith("{")
 
 
 def _definition(resource: Resource) -> tuple[Bundle, Definition] | None:

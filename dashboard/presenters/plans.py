@@ -13,6 +13,7 @@ from orchestrator.datatypes.status import State
 from orchestrator.engine.plan.explanations import Difference, Explanation
 from orchestrator.engine.plan.parameter_changes import parameter_changes
 from orchestrator.engine.plan.plans import Change, Plan
+from orchestrator.language.file_names import shortened
 
 from .diffs import Diff, diff
 
@@ -55,6 +56,10 @@ class Entry:
     @property
     def change(self) -> Change:
         return self.changes[0]
+
+    @property
+    def type_name(self) -> str:
+        return shortened(self.change.type_name)
 
     @property
     def copies(self) -> int:

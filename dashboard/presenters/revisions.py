@@ -9,6 +9,7 @@ from django.db.models import Q
 
 from orchestrator.datatypes.status import Kind
 from orchestrator.language.bundle import Bundle, Source
+from orchestrator.language.file_names import common_folder, shortened
 from orchestrator.language.problems import Problems, TemplateError
 from orchestrator.language.redaction import Redactor, shown
 from orchestrator.language.values import (
@@ -98,12 +99,13 @@ class Comparison:
         before, after = self.old.source.template, self.new.source.template
         if before not in new and after not in old:  # the main template was renamed
             old = {after if path == before else path: text for path, text in old.items()}
+        folder = common_folder(new)
         for path in new | old:
             if old.get(path) != new.get(path):
                 texts = (self._safe(it[path]) if path in it else "" for it in (old, new))
                 lines = diff(next(texts), next(texts), shown, room)
                 verb = "add" if path not in old else "change" if path in new else "delete"
-                changes.append(FileChange(path, verb, lines))
+                changes.append(FileChange(shortened(path, folder), verb, lines))
                 room -= len(lines.lines)
         return changes
 

@@ -5,16 +5,20 @@ from functools import wraps
 from http import HTTPStatus
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
+from msgspec import to_builtins
 
+from dashboard.presenters import questions
 from orchestrator import commands
 from orchestrator.language.values import reveal
 from orchestrator.models import Resource, Stack
 from orchestrator.runtime.requests import runtime_of
 
 from .access import find_stack
+from .confirmation import Unconfirmed, require_name
 
 
 def _button(act: Callable[..., dict[str, Any] | None]) -> Callable[..., JsonResponse]:
@@ -22,9 +26,14 @@ def _button(act: Callable[..., dict[str, Any] | None]) -> Callable[..., JsonResp
     @never_cache
     @wraps(act)
     def view(request: HttpRequest, stack_id: str, **options: Any) -> JsonResponse:
-        stack = find_stack(request, stack_id, to_change=True)
         try:
+            stack = find_stack(request, stack_id, to_change=True)
             return JsonResponse(act(request, stack, **options) or {})
+        except PermissionDenied as denial:
+            return JsonResponse({"error": str(denial)}, status=HTTPStatus.FORBIDDEN)
+        except Unconfirmed as refusal:
+            answer = {"error": str(refusal), "question": to_builtins(refusal.question)}
+            return JsonResponse(answer, status=HTTPStatus.PRECONDITION_REQUIRED)
         except commands.Refused as refusal:
             return JsonResponse({"error": str(refusal)}, status=HTTPStatus.CONFLICT)
 
@@ -37,21 +46,29 @@ def run(request: HttpRequest, stack: Stack, command: Callable[..., None]) -> Non
 
 
 @_button
+def delete(request: HttpRequest, stack: Stack) -> None:
+    require_name(request, stack, questions.before_delete(stack))
+    commands.delete_stack(runtime_of(request), stack, by=request.user.get_username())
+
+
+@_button
 def resize(request: HttpRequest, stack: Stack) -> None:
     try:
         size = int(request.POST.get("size", ""))
     except ValueError:
         raise commands.Refused("Give the size as a whole number.") from None
-    commands.resize_group(
-        runtime_of(request), _resource(request, stack), size, by=request.user.get_username()
-    )
+    group = _resource(request, stack)
+    if question := questions.before_resize(group, size):
+        require_name(request, stack, question)
+    commands.resize_group(runtime_of(request), group, size, by=request.user.get_username())
 
 
 @_button
 def signal(request: HttpRequest, stack: Stack) -> None:
-    commands.signal_resource(
-        runtime_of(request), _resource(request, stack), by=request.user.get_username()
-    )
+    policy = _resource(request, stack)
+    if question := questions.before_signal(policy):
+        require_name(request, stack, question)
+    commands.signal_resource(runtime_of(request), policy, by=request.user.get_username())
 
 
 @_button
@@ -68,7 +85,8 @@ def webhook(request: HttpRequest, stack: Stack) -> dict[str, Any]:
 
 @_button
 def cancel(request: HttpRequest, stack: Stack) -> None:
-    rollback = request.POST.get("rollback") == "true"
+    if rollback := request.POST.get("rollback") == "true":
+        require_name(request, stack, questions.before_rollback(stack))
     commands.cancel_stack(
         runtime_of(request), stack, rollback=rollback, by=request.user.get_username()
     )
@@ -85,6 +103,8 @@ def unhook(request: HttpRequest, stack: Stack) -> None:
 @_button
 def mark(request: HttpRequest, stack: Stack) -> None:
     resource, unhealthy = _resource(request, stack), request.POST.get("unhealthy") == "true"
+    if unhealthy:
+        require_name(request, stack, questions.before_mark(resource))
     commands.mark_resource(
         runtime_of(request), resource, unhealthy=unhealthy, by=request.user.get_username()
     )
@@ -101,14 +121,15 @@ def heal(request: HttpRequest, stack: Stack) -> None:
 
 @_button
 def replace_member(request: HttpRequest, stack: Stack) -> None:
-    commands.replace_member(
-        runtime_of(request), _resource(request, stack), by=request.user.get_username()
-    )
+    member = _resource(request, stack)
+    require_name(request, stack, questions.before_replace(member))
+    commands.replace_member(runtime_of(request), member, by=request.user.get_username())
 
 
 @_button
 def remove_member(request: HttpRequest, stack: Stack) -> None:
     group, name = _resource(request, stack), request.POST.get("member", "")
+    require_name(request, stack, questions.before_remove(group, name))
     commands.remove_member(runtime_of(request), group, name, by=request.user.get_username())
 
 

@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 
 from dashboard.forms.replay import ReplayForm
 from dashboard.presenters.scaling import chart as charts
-from dashboard.presenters.scaling.decisions import decisions, explanation
+from dashboard.presenters.scaling.decisions import decisions, explanation, retry_time
 from dashboard.presenters.scaling.history import latest_sample, runs_since
 from dashboard.presenters.scaling.replay import MOST_RULES, compare
 from dashboard.presenters.scaling.rules import describe, in_words, rules_of
@@ -32,6 +32,7 @@ def scaling(request: HttpRequest, stack_id: str, resource_id: str) -> JsonRespon
         {
             "explanation": explanation(group, memory),
             "evaluated_at": sample.time if sample and rules else None,
+            "retry_at": retry if (retry := retry_time(memory)) and retry > now else None,
             "healthy": memory.healthy,
             "stable_revision": group.provenance.get("stable", {}).get("revision"),
             "rules": [describe(it, sample, now, quoting=quoting) for it in rules],

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 
 from dashboard.live import feed
+from dashboard.presenters.file_names import FileNames
 from dashboard.presenters.origins import origin
 from dashboard.presenters.scaling.chart import RANGES
 from orchestrator.datatypes.status import State
@@ -17,14 +18,13 @@ from orchestrator.resources.registry import implementation, installed_types
 from .access import about, find_stack, may_change
 from .sandbox import traffic_control
 
-EVENTS_SHOWN = 50
-
 
 @never_cache
 def page(request: HttpRequest, stack_id: str, resource_id: str) -> HttpResponse:
     stack = find_stack(request, stack_id)
     lineage = _lineage(get_object_or_404(Resource, root=stack, id=resource_id))
     context: dict[str, object] = {"stack": stack, "resource": lineage[-1], "holders": lineage[:-1]}
+    context["type_name"] = FileNames(stack.id).shorten(lineage[-1].type_name)
     context["has_reference"] = lineage[-1].implementation in installed_types()
     context["snapshot"] = feed.opening(stack.id, *(it.id for it in lineage))
     context |= about(request, stack.project)
@@ -42,17 +42,17 @@ def facts(request: HttpRequest, stack_id: str, resource_id: str) -> JsonResponse
     stack = find_stack(request, stack_id)
     resource = get_object_or_404(Resource, root=stack, id=resource_id)
     is_member = may_change(request, stack.project)
-    events = stack.events.filter(resource_id=resource.id).order_by("-number")[:EVENTS_SHOWN]
     # A rollback overwrites a resource's reason, and a refusal never sets it.
-    recent = (it for it in events if stack.started_at and it.time >= stack.started_at)
-    blame = next((it.reason for it in recent if it.state == State.FAILED), resource.reason)
+    failures = stack.events.filter(resource_id=resource.id, state=State.FAILED)
+    recent = failures.filter(command__gte=stack.command).order_by("number")
+    blame = recent.values_list("reason", flat=True).last() or resource.reason
+    properties = FileNames(stack.id).shorten(masked(resource.properties)) if is_member else {}
     is_script = isinstance(implementation(resource.implementation), Config)
     return JsonResponse(
         {
             "origin": origin(_lineage(resource), blame, quoting=is_member),
-            "properties": masked(resource.properties) if is_member else {},
+            "properties": properties,
             "attributes": masked(_attributes(resource)) if is_member or not is_script else {},
-            "events": [feed.event_of(it) for it in events][::-1],
         }
     )
 

@@ -1,6 +1,5 @@
 """The pages that show stacks. Each carries a snapshot, which its script keeps current."""
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -11,7 +10,6 @@ from orchestrator.models import Resource, Stack
 from orchestrator.resources.missing import MissingType
 from orchestrator.resources.registry import implementation
 
-from ..forms.events import EventsForm
 from ..forms.stack_list import StackListForm
 from .access import about, find_project, find_stack
 
@@ -40,13 +38,3 @@ def _missing_types(stack: Stack) -> list[MissingType]:
     rows = Resource.objects.filter(root=stack, deleted_at=None).order_by("implementation")
     kinds = map(implementation, rows.values_list("implementation", flat=True).distinct())
     return [kind for kind in kinds if isinstance(kind, MissingType)]
-
-
-def events(request: HttpRequest, stack_id: str) -> HttpResponse:
-    stack = find_stack(request, stack_id)
-    form = EventsForm(request.GET)
-    pages = Paginator(form.filter(stack.events.order_by("-number")), feed.EVENTS_SHOWN)
-    page = pages.get_page(request.GET.get("page"))
-    rows = [(event, feed.event_of(event)) for event in page]
-    context = {"stack": stack, "form": form, "page": page, "rows": rows}
-    return render(request, "dashboard/events.html", about(request, stack.project) | context)

@@ -172,10 +172,15 @@ def _replacement(
 
 
 def _may_try(last: Attempts, now: datetime) -> bool:
+    return now.timestamp() >= next_try(last)
+
+
+def next_try(last: Attempts) -> float:
+    """The Unix time from which the attempt may be repeated."""
     pause = (
         min(FIRST_PAUSE * 2 ** min(last.in_a_row - 1, 10), LONGEST_PAUSE) if last.in_a_row else 0
     )
-    return now.timestamp() >= last.last_at + pause
+    return last.last_at + pause
 
 
 def _with_outcome(last: Attempts, *, has_helped: bool) -> Attempts:

@@ -123,16 +123,23 @@ class Admission:
         transaction.on_commit(partial(self._runtime.wake, stack.id, None), robust=True)
         return command
 
-    def record(self, kind: Kind, summary: str, outcome: Outcome, **details: Any) -> None:
+    def record(self, kind: Kind, summary: str, outcome: Outcome, **details: Any) -> Command:
         """Store a command that has ended as soon as it is accepted."""
         details |= {"progress": Progress.DONE, "outcome": outcome}
-        record(self._runtime, self.stack, kind, self._author, summary, **details)
+        return record(self._runtime, self.stack, kind, self._author, summary, **details)
 
     @property
     def sequence(self) -> int:
         return self._control.sequence
 
-    def remark(self, resource: Resource, action: str, state: str, detail: events.AnyDetail) -> None:
+    def remark(
+        self,
+        command: Command,
+        resource: Resource,
+        action: str,
+        state: str,
+        detail: events.AnyDetail,
+    ) -> None:
         """Add an event for a resource without changing the resource."""
         event = Event(
             root=self.stack,
@@ -146,6 +153,7 @@ class Admission:
             state=state,
             reason=str(detail),
             detail=detail,
+            command=command.id,
         )
         self._publish(event)
 

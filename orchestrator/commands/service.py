@@ -127,10 +127,13 @@ def cancel_stack(runtime: Runtime, stack: Stack, *, by: str, rollback: bool = Fa
             why_no_rollback(stack) if rollback else ""
         ):
             raise Refused(reason)
-        arguments = Cancel(Action(being_applied(stack)), rollback)
-        admission.accept(
-            Kind.CANCEL, "cancel and roll back" if rollback else "", arguments=arguments
-        )
+        summary, rejects = "cancel and roll back" if rollback else "", ""
+        waiting = Resource.objects.filter(root=stack, paused_at=APPROVAL, deleted_at=None)
+        if rollback and (group_id := waiting.values_list("id", flat=True).first()):
+            rejects = path_of(group_id)
+            summary = f"reject the canary of {rejects}, and roll back"
+        arguments = Cancel(Action(being_applied(stack)), rollback, rejects)
+        admission.accept(Kind.CANCEL, summary, arguments=arguments)
 
 
 def check_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
@@ -197,16 +200,20 @@ def signal_resource(
         details = {"resource_id": policy.id, "arguments": Signal(alarm)}
         decline = partial(admission.record, Kind.SIGNAL, summary, Outcome.DECLINED, **details)
         if not is_firing:
-            decline(cause=(cause := "the alarm is not firing"))
-            admission.remark(policy, Action.SIGNAL, State.COMPLETE, events.Declined(cause))
+            declined = decline(cause=(cause := "the alarm is not firing"))
+            admission.remark(
+                declined, policy, Action.SIGNAL, State.COMPLETE, events.Declined(cause)
+            )
             return
         if not (refusal := why_refused(admission.stack, Kind.SIGNAL)):
             admission.accept(Kind.SIGNAL, summary, **details)
             return
-        decline(cause=refusal[0].lower() + refusal[1:])
+        declined = decline(cause=refusal[0].lower() + refusal[1:])
         action = admission.stack.action
         policy.refresh_from_db(fields=["action", "state"])
-        admission.remark(policy, policy.action, policy.state, events.SignalRefused(action))
+        admission.remark(
+            declined, policy, policy.action, policy.state, events.SignalRefused(action)
+        )
     raise Refused(f"Signal resource during {action} is not supported.")
 
 
@@ -267,10 +274,11 @@ def mark_resource(
         if not (row and row.exists and row.role == Role.CURRENT):
             raise Refused(f"'{resource.name}' is not in use, so there is nothing to mark.")
         reason = reason or f"Marked {'un' * unhealthy}healthy by {by}"
-        notices.mark(graph, journal, row, unhealthy=unhealthy, reason=reason)
         summary = f"mark {graph.path(row)} {'un' * unhealthy}healthy"
         done = {"progress": Progress.DONE, "outcome": Outcome.COMPLETE}
-        record(runtime, resource.root, Kind.MARK, by, summary, resource_id=row.id, **done)
+        command = record(runtime, resource.root, Kind.MARK, by, summary, resource_id=row.id, **done)
+        journal = journal.for_command(command.id)
+        notices.mark(graph, journal, row, unhealthy=unhealthy, reason=reason)
 
 
 @contextmanager

@@ -28,6 +28,8 @@ class Apply(_Arguments, frozen=True):
 class Cancel(_Arguments, frozen=True):
     interrupts: Action
     rollback: bool = False
+    rejects: str = ""
+    """The path of the group whose canary was waiting for approval, if any was."""
 
 
 class Signal(_Arguments, frozen=True):

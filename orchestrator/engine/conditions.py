@@ -27,9 +27,9 @@ class _Fault(NamedTuple):
 
 def update_conditions(graph: Graph, journal: Journal, now: datetime) -> None:
     """Derive the conditions again if they may have changed. One that lasts keeps its `since`."""
-    if not journal.conditions_are_stale:
+    if not journal.pending.conditions_are_stale:
         return
-    journal.conditions_are_stale, root = False, graph.root
+    journal.pending.conditions_are_stale, root = False, graph.root
     before = {it.code: it for it in in_force(root.conditions, now)}
     groups, after = _groups(graph), []
     findings = {} if root.deleted_at else _findings(graph, groups, before)
@@ -60,6 +60,7 @@ def _findings(
     rows = list(dict.fromkeys([*groups, *unusual]) if is_healthy else graph.resources.values())
     in_use = [it for it in rows if it.role == Role.CURRENT]
     is_rolled_back = (root.action, root.state) == (Action.ROLLBACK, State.COMPLETE)
+    is_rolled_back &= not root.is_rollback_requested  # it is then as someone wanted it
     # A group is short of members while it grows, which is no news. It stays so while it heals.
     judged = (it for it in groups if Code.SHORT in before or not it.is_busy)
     paused = (it for it in unusual if it.paused_at)
@@ -139,8 +140,10 @@ def _failures(graph: Graph, rows: Sequence[ResourceRecord]) -> list[str]:
     root = graph.root
     failed = [it for it in rows if it.has_failed and not it.is_secondary_failure]
     is_latest = all(it.command <= root.command for it in failed)
-    # What a check found may have been repaired since. A failed update stays unfinished.
-    if root.state == State.FAILED and is_latest and (failed or root.action != Action.CHECK):
+    # What failed a check or a resume may have been repaired since. An update stays unfinished.
+    is_resumed = root.action == Action.RESUME and "suspended" not in root.health
+    may_be_repaired = root.action == Action.CHECK or is_resumed
+    if root.state == State.FAILED and is_latest and (failed or not may_be_repaired):
         return [root.reason]
     failed = [it for it in failed if not (it.tainted and it.action == Action.CHECK)]  # only marked
     failed.sort(key=lambda it: (-it.command, it.finished_at))

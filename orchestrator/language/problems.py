@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from enum import StrEnum
 from itertools import islice
 
+from .file_names import is_from_a_client, place_by_keys
 from .limits import how_to_raise
 
 MOST_PROBLEMS = 200
@@ -42,6 +43,8 @@ class Problem:
 
     @property
     def place(self) -> str:
+        if self.heat_path and is_from_a_client(self.file):
+            return place_by_keys(self.file, self.heat_path.rpartition(">.")[2])
         return f"{self.file}, line {self.line}" if self.line else self.file
 
     def __str__(self) -> str:

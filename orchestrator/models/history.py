@@ -130,8 +130,10 @@ class Event(models.Model):
     reason = models.TextField(default="")
     detail = TypedJSONField(AnyDetail, null=True)
     sizing = TypedJSONField(Sizing, null=True)
+    command = models.BigIntegerField(default=0)
 
     class Meta:
+        indexes = (models.Index(fields=["root", "command", "number"], name="events_of_command"),)
         constraints = (models.UniqueConstraint(fields=["root", "number"], name="event_number"),)
 
     def __str__(self) -> str:

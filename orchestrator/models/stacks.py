@@ -26,7 +26,7 @@ from .statements import Prepared, update_row, write_rows
 LONGEST_TAG, MOST_TAGS = 80, 100
 _OF_AN_EVENT = (
     *("time", "stack_id", "resource_id", "name", "path", "physical_id"),
-    *("action", "state", "reason", "detail", "sizing"),
+    *("action", "state", "reason", "detail", "sizing", "command"),
 )
 
 
@@ -73,6 +73,7 @@ class Stack(Tracked):
     health = models.JSONField(default=dict)
     conditions = TypedJSONField(list[Condition], default=list)
     scan_problem = models.TextField(default="")
+    is_rollback_requested = models.BooleanField(default=False)
 
     class Meta:
         constraints = (
@@ -106,7 +107,8 @@ class Stack(Tracked):
     def event(self, time: datetime, state: str, reason: str) -> Event:
         """Build an event for a root stack's own action. `Control.publish` saves it."""
         about = {"stack_id": self.id, "physical_id": self.id, "name": self.name}
-        return Event(root=self, time=time, action=self.action, state=state, reason=reason, **about)
+        status = {"action": self.action, "state": state, "reason": reason}
+        return Event(root=self, time=time, command=self.command, **about, **status)
 
 
 class Tag(models.Model):

@@ -1,6 +1,6 @@
 // A group's members, as a table. Those that need attention come first, and only some are drawn.
 
-/** @import { Row, Scaling } from "./group-types.js" */
+/** @import { Canary, Row, Scaling } from "./group-types.js" */
 /** @import { StackState } from "./stack-state.js" */
 /** @typedef {{condition: string, health: string, reason?: string}} Health */
 /** @typedef {Health & {row: Row, zone: string, definition: string}} Member */
@@ -42,7 +42,7 @@ export class MemberTable {
    */
   draw(group, scaling) {
     const { state } = this;
-    const checks = { healthy: new Set(scaling?.healthy), down: new Set(group.group_state?.assessment?.down) };
+    const checks = { healthy: new Set(scaling?.healthy), down: new Set(group.group_state?.assessment?.down), canary: group.group_state?.canary };
     /** @type {Member[]} */
     const all = state.inside(group).map((/** @type {Row} */ row) => ({
       row,
@@ -128,13 +128,13 @@ function definitionOf(row, scaling) {
  * The most important thing that is known about a member, from the engine, the cloud or a check.
  * @param {StackState} state
  * @param {Row} row
- * @param {{healthy: Set<string>, down: Set<string>}} checks
+ * @param {{healthy: Set<string>, down: Set<string>, canary?: Canary}} checks
  * @returns {Health}
  */
-function healthOf(state, row, { healthy, down }) {
+function healthOf(state, row, { healthy, down, canary }) {
   const parts = partsOf(state, row);
   const condition = state.worst(row);
-  if (parts.some((part) => part.condemned) && !isBusy(row)) return { condition: "failed", health: "Marked unhealthy" };
+  if (parts.some((part) => part.tainted) && !isBusy(row)) return { condition: "failed", health: "Marked unhealthy" };
   if (condition === "failed") {
     return { condition, health: "Failed", reason: parts.findLast((part) => part.state === "FAILED")?.reason };
   }
@@ -148,6 +148,9 @@ function healthOf(state, row, { healthy, down }) {
   if (row.role === "retired") return { condition: "pending", health: "Leaving" };
   if (condition !== "complete") return { condition, health: condition === "suspended" ? "Suspended" : statusLabel(row) };
   if (down.has(row.name)) return { condition: "failed", health: "Down", reason: "It fails its health check." };
+  if (canary?.baking_since && !canary.has_failed && row.member_state?.canary_of === canary.command) {
+    return { condition, health: canary.has_passed || canary.awaits_approval ? "Passed" : "Baking" };
+  }
   return { condition, health: healthy.has(row.name) ? "Healthy" : "Running" };
 }
 

@@ -15,12 +15,12 @@ const RESULTS = { complete: "complete", delivered: "complete", failed: "failed",
  * @param {StackState} state
  * @param {Scaling} scaling
  */
-export function drawRules(state, { rules, explanation, evaluated_at }) {
-  const item = (/** @type {Rule} */ { id, moment, ...texts }) => ({
+export function drawRules(state, { rules, explanation, evaluated_at, retry_at }) {
+  const item = (/** @type {Rule} */ { id, moment, name, kind, effect, status, query }) => ({
     key: id,
     template: "rule",
     draw: (/** @type {HTMLElement} */ element) => {
-      fill(element, { ...texts, when: moment?.label });
+      fill(element, { name, kind, effect, status, query, when: moment?.label });
       find("a", HTMLAnchorElement, element).href = state.link({ id });
       find(".moment", HTMLElement, element).hidden = !moment;
       if (moment) drawTime(element.querySelector("time"), moment.time);
@@ -33,16 +33,18 @@ export function drawRules(state, { rules, explanation, evaluated_at }) {
   line.hidden = !(explanation && evaluated_at);
   fill(line, { because: explanation });
   if (evaluated_at) drawTime(line.querySelector("time"), evaluated_at);
+  find("#next-try", HTMLElement).hidden = !retry_at;
+  if (retry_at) drawTime(document.querySelector("#next-try time"), retry_at);
 }
 
 /** @param {Scaling} scaling */
 export function drawDecisions({ decisions, has_more }) {
-  const item = (/** @type {Decision} */ { key, time, what, by, result, outcome, cause }) => ({
+  const item = (/** @type {Decision} */ { key, time, what, why, by, result, outcome, cause }) => ({
     key,
     template: "decision",
     draw: (/** @type {HTMLElement} */ element) => {
       const condition = RESULTS[result] ?? "cut_short";
-      fill(element, { what, by: by && `by ${by}`, outcome, cause });
+      fill(element, { what, why, by: by && `by ${by}`, outcome, cause });
       find(".badge", HTMLElement, element).className = `badge ${condition}`;
       drawIcon(element, condition);
       if (!element.isConnected) drawTime(element.querySelector("time"), time);

@@ -11,7 +11,7 @@
  * @property {string} reason
  * @property {string} paused_at
  * @property {number} revision
- * @property {boolean} condemned
+ * @property {boolean} tainted
  * @property {string | null} created_at
  * @property {string} [drained_at]
  * @property {{summary: string} | null} drift
@@ -35,6 +35,7 @@
  * @typedef {object} Scaling
  * @property {string} explanation
  * @property {string | null} evaluated_at
+ * @property {string | null} retry_at
  * @property {string[]} healthy
  * @property {number | null} stable_revision
  * @property {Rule[]} rules
@@ -44,8 +45,8 @@
 
 /**
  * @typedef {Record<"id" | "name" | "kind" | "effect" | "status" | "query", string>
- *   & {moment: {label: string, time: string} | null}} Rule
- * @typedef {Record<"time" | "what" | "by" | "result" | "outcome" | "cause", string> & {key: number}} Decision
+ *   & {moment: {label: string, time: string} | null, reads_the_cloud?: boolean}} Rule
+ * @typedef {Record<"time" | "what" | "why" | "by" | "result" | "outcome" | "cause", string> & {key: number}} Decision
  */
 
 /**

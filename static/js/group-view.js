@@ -53,6 +53,8 @@ export class GroupView {
     for (const part of document.querySelectorAll(".needs-target")) {
       part.hidden = !scaling.rules.some(({ kind }) => kind === "Target");
     }
+    // The sandbox's traffic does not reach a Prometheus that was added as a source.
+    byId("traffic")?.toggleAttribute("hidden", !scaling.rules.some(({ reads_the_cloud }) => reads_the_cloud));
   }
 
   #drawBatches(group) {

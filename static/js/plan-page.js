@@ -1,4 +1,4 @@
-import { confirm } from "./dialogs.js";
+import { askForName } from "./confirm-name.js";
 import { byId } from "./dom.js";
 import { plural } from "./words.js";
 
@@ -17,6 +17,7 @@ form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const doomed = plural(Number(form.dataset.destroys), "resource");
   const text = `It replaces, erases or deletes up to ${doomed}. What is stored on them will be lost.`;
-  isConfirmed = await confirm("Apply this update?", text, "Apply and destroy");
+  form.elements.confirm.value = await askForName({ title: "Apply this update?", text, verb: "Apply and destroy" });
+  isConfirmed = Boolean(form.elements.confirm.value);
   if (isConfirmed) form.requestSubmit();
 });

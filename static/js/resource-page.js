@@ -1,8 +1,9 @@
 import { byId, fill, reconcile } from "./dom.js";
 import { Facts } from "./facts.js";
+import { Operations } from "./operations.js";
 import { drawOrigin } from "./stack-cause.js";
 import { goLive } from "./stack-live.js";
-import { drawEvents, drawList } from "./stack-panels.js";
+import { drawList } from "./stack-panels.js";
 import { StackState } from "./stack-state.js";
 import { StackTree } from "./stack-tree.js";
 import { drawStanding } from "./standing.js";
@@ -11,6 +12,7 @@ import { statusLabel } from "./status.js";
 const { id, stack: stackId, name } = byId("resource").dataset;
 const state = new StackState();
 const facts = new Facts(() => redraw());
+const operations = new Operations(() => redraw(), { filter: { resource: id }, count: 10, startOpen: true });
 const tree = new StackTree(byId("tree"), byId("tree-filter"), state);
 // Only a group's page loads the chart library.
 const group = byId("group") && new (await import("./group-view.js")).GroupView(state, () => redraw());
@@ -30,9 +32,8 @@ function drawDrift(resource) {
   reconcile(byId("differences"), differences.map(item));
 }
 
-function drawFacts({ origin, properties, attributes, events }, resource) {
+function drawFacts({ origin, properties, attributes }, resource) {
   drawOrigin(byId("origin"), origin && { ...origin, text: resource?.state === "FAILED" ? origin.text : "" });
-  drawEvents(events, state);
   for (const [list, values] of Object.entries({ properties, attributes })) {
     const given = Object.entries(values).filter(([, value]) => value !== null);
     drawList(list, given.map(([key, value]) => [key, { value }]));
@@ -50,6 +51,7 @@ const redraw = goLive(state, () => {
   }
   drawSuccessor(resource);
   drawDrift(resource);
+  operations.draw(state.sequence);
   if (known) drawFacts(known, resource);
   byId("holds").hidden = !resource?.is_nested || resource.is_group;
   if (group) group.draw(resource);

@@ -1,7 +1,7 @@
 // Whether the cloud still agrees with the stack: one line if it does, and the differences if not.
 
 import { byId, fill, reconcile, setText } from "./dom.js";
-import { send } from "./stack-commands.js";
+import { send } from "./stack-requests.js";
 import { oldestFirst } from "./stack-state.js";
 import { drawIcon, isBusy } from "./status.js";
 import { drawTime } from "./time.js";
@@ -10,28 +10,31 @@ import { count, plural } from "./words.js";
 const ROWS_SHOWN = 20;
 
 const panel = byId("drift");
-const [lookButton, repairButton, healSwitch] = ["look", "repair", "heal"].map((name) => byId(`drift-${name}`));
+const [scanButton, healSwitch] = ["scan", "heal"].map((name) => byId(`drift-${name}`));
 let savedHeals = false;
 let switchesInFlight = 0;
 
 export function drawDrift(state) {
-  const { watch, health, obstacles } = state.stack;
-  panel.hidden = !watch || (state.stack.action === "CREATE" && isBusy(state.stack));
+  const { health } = state.stack;
+  const watch = state.stack.watch ?? {};
+  const { watched, unwatched } = state.derive(coverage);
+  const isCreating = state.stack.action === "CREATE" && isBusy(state.stack);
+  panel.hidden = !(watched || unwatched.length || watch.heals) || isCreating || state.stack.is_deleted;
   if (panel.hidden) return;
   const drifted = health.failed ? state.derive(countDrifted) : (health.drifted ?? 0);
-  drawVerdict(watch, drifted);
+  drawVerdict(watch, drifted, state.isPartial ? null : watched);
+  drawScope(unwatched, state.isPartial);
   drawDifferences(state, drifted);
-  if (!lookButton) return; // a reader has no controls
-  setText(lookButton, watch.is_asked ? "Looking…" : "Look now");
-  lookButton.title = watch.is_asked ? "A look waits until the stack is at rest." : "";
-  Object.assign(repairButton, { hidden: !drifted, disabled: Boolean(obstacles.update), title: obstacles.update });
+  if (!scanButton) return; // a reader has no controls
+  byId("drift-controls").hidden = !state.stack.watch;
+  setText(scanButton, watch.is_asked ? (isBusy(state.stack) ? "Scans when the work ends" : "Scanning…") : "Scan now");
   healSwitch.parentElement.hidden = !(watch.heals || state.derive(hasGroup));
   savedHeals = watch.heals;
   if (!switchesInFlight) healSwitch.checked = savedHeals;
 }
 
-function drawVerdict(watch, drifted) {
-  const [condition, verdict] = judge(watch, drifted);
+function drawVerdict(watch, drifted, watched) {
+  const [condition, verdict] = judge(watch, drifted, watched);
   panel.dataset.condition = condition;
   drawIcon(panel, condition === "unknown" ? "pending" : condition);
   fill(panel, { verdict, problem: watch.problem });
@@ -42,11 +45,27 @@ function drawVerdict(watch, drifted) {
   }
 }
 
-function judge({ unknown_since, looked_at }, drifted) {
+function judge({ unknown_since, looked_at }, drifted, watched) {
   if (unknown_since) return ["unknown", "Unknown"];
   if (drifted) return ["drifted", `${plural(drifted, "resource")} ${drifted === 1 ? "differs" : "differ"} from the cloud`];
+  if (watched === 0) return ["pending", "Nothing here is watched for drift"];
   if (!looked_at) return ["pending", "Not yet compared with the cloud"];
-  return ["complete", "No drift found"];
+  return ["complete", watched ? `No drift found in ${plural(watched, "watched resource")}` : "No drift found"];
+}
+
+/** Of the resources that have an object in the cloud, how many a scan covers, and which it skips. */
+function coverage({ resources }) {
+  const inCloud = [...resources.values()].filter((row) => "is_watched" in row && row.physical_id);
+  const unwatched = inCloud.filter(({ is_watched }) => !is_watched);
+  return { watched: inCloud.length - unwatched.length, unwatched };
+}
+
+function drawScope(unwatched, isPartial) {
+  const kinds = Map.groupBy(unwatched, ({ type_name, external }) => (external ? `external ${type_name}` : type_name));
+  const listed = [...kinds].map(([kind, rows]) => `${count(rows.length)} × ${kind}`).sort();
+  const skipped = unwatched.length ? `${plural(unwatched.length, "resource")}, and most properties,` : "Most properties";
+  byId("drift-scope").hidden = isPartial;
+  fill(panel, { scope: `${skipped} are not watched`, unwatched: listed.length ? `Not watched: ${listed.join(", ")}.` : "" });
 }
 
 const hasGroup = ({ resources }) => [...resources.values()].some(({ is_group }) => is_group);
@@ -77,7 +96,7 @@ function drawDifferences(state, drifted) {
   fill(panel, { others: others > 0 ? `And ${count(others)} more, which Repair also lists.` : "" });
 }
 
-lookButton?.addEventListener("click", () => send("look"));
+scanButton?.addEventListener("click", () => send("scan"));
 
 healSwitch?.addEventListener("change", async () => {
   switchesInFlight += 1;

@@ -1,10 +1,11 @@
-import { byId, fill, setText } from "./dom.js";
-import { StackCause } from "./stack-cause.js";
-import { drawObstacle } from "./stack-commands.js";
+import { byId, fill, reconcile, setText } from "./dom.js";
+import { Operations } from "./operations.js";
+import { drawActions } from "./stack-actions.js";
+import { StackConditions } from "./stack-conditions.js";
 import { drawDrift } from "./stack-drift.js";
 import { StackGraph } from "./stack-graph.js";
 import { goLive } from "./stack-live.js";
-import { drawEvents, drawValues } from "./stack-panels.js";
+import { drawValues } from "./stack-panels.js";
 import { StackState } from "./stack-state.js";
 import { drawTimeline } from "./stack-timeline.js";
 import { StackTree } from "./stack-tree.js";
@@ -16,7 +17,8 @@ import { count } from "./words.js";
 const state = new StackState();
 const tree = new StackTree(byId("tree"), byId("tree-filter"), state);
 const graph = new StackGraph(state);
-const cause = new StackCause(() => redraw());
+const conditions = new StackConditions(() => redraw());
+const operations = new Operations(() => redraw(), { count: 10 });
 const views = {
   tree: () => tree.draw(state.stack.id),
   timeline: () => drawTimeline(state),
@@ -28,6 +30,7 @@ function drawHeading({ stack }) {
   drawBadge(byId("status"), stack);
   drawHealth(byId("stack-health"), stack.health);
   setText(byId("description"), stack.description);
+  reconcile(byId("tags"), stack.tags.map((key) => ({ key, template: "tag", draw: (tag) => setText(tag, key) })));
 }
 
 function drawProgress({ stack, isPartial }) {
@@ -42,13 +45,6 @@ function drawProgress({ stack, isPartial }) {
   fill(panel, { done: cancelling || `${count(done)} of ${count(total)} done`, times });
 }
 
-function drawButtons({ stack }) {
-  if (!byId("actions")) return; // a reader has none
-  byId("actions").hidden = stack.is_deleted;
-  byId("actions").querySelector("[data-command=cancel]").hidden = Boolean(stack.obstacles.cancel);
-  for (const button of byId("actions").querySelectorAll("[data-command]")) drawObstacle(button, stack);
-}
-
 function drawView() {
   const asked = location.hash.slice(1);
   const chosen = Object.hasOwn(views, asked) ? asked : "tree";
@@ -60,8 +56,8 @@ function drawView() {
 }
 
 const redraw = goLive(state, () => {
-  for (const draw of [drawHeading, drawProgress, drawButtons, drawDrift, drawValues, drawView]) draw(state);
-  drawEvents(state.events, state);
-  cause.draw(state);
+  for (const draw of [drawHeading, drawProgress, drawActions, drawDrift, drawValues, drawView]) draw(state);
+  conditions.draw(state, state.stack.conditions);
+  operations.draw(state.sequence);
 });
 addEventListener("hashchange", redraw);

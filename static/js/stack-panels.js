@@ -1,38 +1,19 @@
-// Events, outputs and parameters.
+// Outputs and parameters.
 
 import { byId, fill, reconcile } from "./dom.js";
-import { send } from "./stack-commands.js";
-import { drawBadge } from "./status.js";
-import { drawTime } from "./time.js";
+import { send } from "./stack-requests.js";
 
-const MOST_EVENTS = 100;
-
-export function drawEvents(events, state) {
-  const item = (event) => ({
-    key: `${event.number} ${event.time}`,
-    template: "event-item",
-    draw: (element) => {
-      if (element.isConnected) return; // an event never changes
-      fill(element, { path: event.path || event.name, reason: event.reason });
-      if (event.resource_id) element.querySelector("a").href = state.link({ id: event.resource_id });
-      drawBadge(element.querySelector(".badge"), event);
-      drawTime(element.querySelector("time"), event.time);
-    },
-  });
-  reconcile(byId("events"), events.slice(-MOST_EVENTS).map(item).reverse());
-}
-
-export function drawValues({ stack, sequence }) {
+export function drawValues({ stack }) {
   const parameters = Object.entries(stack.parameters).map(([name, value]) => [name, { value }]);
-  drawList("parameters", parameters, sequence);
-  drawList("outputs", Object.entries(stack.outputs), sequence);
+  drawList("parameters", parameters);
+  drawList("outputs", Object.entries(stack.outputs));
 }
 
-export function drawList(id, entries, sequence) {
+export function drawList(id, entries) {
   byId(`${id}-card`).hidden = entries.length === 0;
   const item = ([name, entry]) => ({
-    // A secret may have changed behind its mask, so any change to the stack hides it again.
-    key: entry.is_secret ? `secret ${sequence} ${name}` : `plain ${name}`,
+    // A revealed secret stays so until its version changes.
+    key: entry.is_secret ? `secret ${entry.version} ${name}` : `plain ${name}`,
     template: "value-item",
     draw: (element) => {
       if (!(entry.is_secret && element.isConnected)) drawValue(element, name, entry);

@@ -1,7 +1,5 @@
 // A page's copy of one root stack: a snapshot, plus the changes that dashboard/feed.py sends.
 
-const EVENTS_KEPT = 200;
-
 export class StackState {
   sequence = 0;
   stack = null;
@@ -10,7 +8,6 @@ export class StackState {
   departed = new Map();
   /** The command of the last operation that touched a resource. */
   lastCommand = 0;
-  events = [];
   /** A large stack's page arrives with a part of it. */
   isPartial = false;
   #derived = new Map();
@@ -19,7 +16,6 @@ export class StackState {
     if (message.is_snapshot) {
       this.resources.clear();
       this.departed.clear();
-      this.events = [];
       this.lastCommand = 0;
     }
     for (const resource of message.resources) this.resources.set(resource.id, resource);
@@ -29,7 +25,6 @@ export class StackState {
       this.lastCommand = Math.max(this.lastCommand, command);
     }
     for (const [id, { command }] of this.departed) if (command < this.lastCommand) this.departed.delete(id);
-    this.events = [...this.events, ...message.events].slice(-EVENTS_KEPT);
     this.sequence = message.sequence;
     this.stack = message.stack;
     this.isPartial = Boolean(message.is_partial);
@@ -82,7 +77,7 @@ export class StackState {
 
   /** Its own condition, unless what it holds says more: a member is unwell, or none is to blame. */
   worst(resource) {
-    if (resource.followed && !this.derive(culprits).has(resource)) return "cut_short";
+    if (resource.is_secondary_failure && !this.derive(culprits).has(resource)) return "cut_short";
     const below = resource.is_nested && resource.condition === "complete" ? this.health(resource) : {};
     return TROUBLES.find((condition) => below[condition]) ?? resource.condition;
   }
@@ -128,7 +123,7 @@ function owners({ resources, departed }) {
 
 /** What failed on its own, and all that holds it. */
 function culprits(state) {
-  const own = [...state.resources.values()].filter((each) => each.state === "FAILED" && !each.followed);
+  const own = [...state.resources.values()].filter((each) => each.state === "FAILED" && !each.is_secondary_failure);
   return new Set(own.flatMap((each) => state.lineage(each)));
 }
 

@@ -92,7 +92,7 @@ export class StackTree {
     fill(row, { name, role, type: resource.type_name, id: physical_id });
     Object.assign(row.dataset, { id, name, condition: resource.condition });
     row.classList.toggle("nested", resource.is_nested);
-    row.classList.toggle("followed", resource.followed);
+    row.classList.toggle("followed", resource.is_secondary_failure);
     row.querySelector(".name").href = state.link(resource);
     row.querySelector(".id").title = physical_id;
     row.querySelector(".id").hidden = Boolean(policy && row.querySelector("[data-command=webhook]"));

@@ -20,9 +20,9 @@ export function drawStanding(element, state, resource) {
   offer(element, state, "webhook", resource.policy);
   offer(element, state, "unhook", resource.paused_at && resource.paused_at !== "approval");
   offerApproval(element, state, resource);
-  const isMarkable = resource.condemned || (resource.condition === "complete" && !resource.policy);
+  const isMarkable = resource.tainted || (resource.condition === "complete" && !resource.policy);
   const mark = offer(element, state, "mark", !isBusy(state.stack) && resource.role === "current" && isMarkable);
-  if (mark) setText(mark, resource.condemned ? "Mark healthy" : "Mark unhealthy");
+  if (mark) setText(mark, resource.tainted ? "Mark healthy" : "Mark unhealthy");
 }
 
 export function offerApproval(element, state, { paused_at }) {

@@ -3,7 +3,15 @@
 from playwright.sync_api import expect
 
 from tests.support.accessibility import faults_of
-from tests.support.pages import await_status, create, follow, open_account_menu, press, row
+from tests.support.pages import (
+    await_status,
+    create,
+    follow,
+    open_account_menu,
+    open_operation,
+    press,
+    row,
+)
 from tests.support.world import hot
 
 SHOP = hot("""
@@ -72,13 +80,17 @@ def tour(page):
     press(row(page, "queue"), "Continue")
     await_status(page, "Create failed")
     expect(page.locator("#cause .origin")).to_be_visible()
+    open_operation(page, "Create")
+    page.locator("#more summary").click()
+    expect(page.locator(".lines li").first).to_be_visible()
     yield "a failed stack"
+    page.keyboard.press("Escape")
     stack = page.url
     for name in ("Timeline", "Graph", "Resources"):
         follow(page, name)
         yield name
     follow(row(page, "web"), "web")
-    for outcome in ("From 3 to 4", "Declined"):
+    for outcome in ("Complete", "Declined"):
         press(page.locator("#policies"), "Signal")
         expect(page.locator("#decisions .badge:not(.in_progress)").first).to_contain_text(outcome)
     yield "a group"
@@ -129,8 +141,10 @@ def test_a_stack_is_made_scaled_and_deleted_by_keyboard_alone(page):
     reach("link", "Graph")
     reach("link", "group")
     reach("button", "Resize", "Enter", "ArrowUp", "Enter")
-    expect(page.locator("#decisions")).to_contain_text("From 4 to 5")
+    expect(page.locator("#decisions")).to_contain_text("Grow from 4 to 5")
     reach("link", "capacity")
+    page.locator("#more summary").press("Enter")
     reach("button", "Delete")
-    reach("button", "Delete the stack")
+    expect(page.get_by_label("type the stack's name")).to_be_focused()
+    page.keyboard.type("capacity\n")
     await_status(page, "Delete complete")

@@ -6,7 +6,15 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.accessibility import faults_of
-from tests.support.pages import await_status, create, follow, press, row
+from tests.support.pages import (
+    await_status,
+    confirm,
+    create,
+    follow,
+    open_operation,
+    press,
+    row,
+)
 from tests.support.web_tier import MEMBER_FILE, rule, web_tier
 from tests.support.world import example
 
@@ -33,7 +41,9 @@ def test_the_page_explains_growth_replays_it_and_acts_on_members(page):
     page.get_by_label("Pattern").select_option("Steady")
     press(page, "Set traffic")
 
-    expect(decisions).to_contain_text(re.compile("400 connections.* the maximum is 4, from 2"))
+    expect(decisions).to_contain_text(
+        re.compile("from 2 to 4.*400 connections.* maximum is 4", re.S)
+    )
     expect(page.locator("#explanation")).to_contain_text("÷ 80")
     expect(page.locator("#sizing")).to_contain_text("It needs more than its maximum of 4.")
     expect(page.locator("#rules")).to_contain_text(re.compile(r"Not in force\s+next run Feb 29"))
@@ -61,7 +71,7 @@ def test_the_page_explains_growth_replays_it_and_acts_on_members(page):
     expect(members.first).not_to_contain_text("Protected")
     name = members.last.locator(".name").inner_text()
     press(members.last, "Remove")
-    press(page, "Remove it")
+    confirm(page, "Remove it")
     expect(members.filter(has_text=name)).to_contain_text("Draining")
     expect(members.filter(has_text=name)).to_have_count(0)
     expect(decisions).to_contain_text(f"Remove {name} by admin")
@@ -77,7 +87,8 @@ def test_one_canary_is_rejected_on_the_groups_page_and_the_next_approved_on_the_
     def release(name):
         press(page, "Update", "Continue")
         page.get_by_label("Release").fill(name)
-        press(page, "Show the plan", "Apply the update", "Apply and destroy")
+        press(page, "Show the plan", "Apply the update")
+        confirm(page, "Apply and destroy")
 
     open_group(page, web={"drain": 0, "rolling_updates": {"canary": {"bake": 1, "approve": True}}})
     names = page.locator("#members .name").all_inner_texts()
@@ -86,15 +97,19 @@ def test_one_canary_is_rejected_on_the_groups_page_and_the_next_approved_on_the_
     follow(page, "Chart and members")
     expect(page.locator("#canary [aria-current]")).to_have_text("Approval")
     expect(page.locator("#members .definition")).to_have_text(["stable", "stable", "canary"])
+    expect(page.locator("#members .badge").last).to_have_text("Passed")
     assert faults_of(page) == []
-    press(page, "Reject", "Reject and roll back")
+    press(page, "Reject")
+    confirm(page, "Reject and roll back")
     expect(page.locator("#members .name")).to_have_text(names)
     expect(page.locator("#canary")).to_be_hidden()
     expect(page.locator("#marks")).to_have_text("1 rollout")
 
     follow(page, "template")
     await_status(page, "Rollback complete")
+    expect(page.locator("#events")).to_contain_text("Reject the canary of web")
+    assert "the canary of web was rejected" in page.request.get(page.url).text()
     release("v3")
     expect(row(page, "web")).to_contain_text("Waiting for approval of its canary")
     press(row(page, "web"), "Approve")
-    expect(page.locator("#events")).to_contain_text("The canary passed")
+    expect(open_operation(page, "Update to revision 3")).to_contain_text("The canary passed")

@@ -2,7 +2,14 @@
 
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, create, follow, press, row
+from tests.support.pages import (
+    await_status,
+    confirm,
+    create,
+    follow,
+    press,
+    row,
+)
 from tests.support.world import hot
 
 SHOP = hot("""
@@ -36,7 +43,8 @@ IMAGE_LINE = MEMBER.splitlines().index("      image: {get_param: image}") + 1
 def update(page, image):
     press(page, "Continue")
     page.get_by_label("image").first.fill(image)
-    press(page, "Show the plan", "Apply the update", "Apply and destroy")
+    press(page, "Show the plan", "Apply the update")
+    confirm(page, "Apply and destroy")
 
 
 def test_the_deepest_cause_heads_the_page_with_its_line_and_a_way_on(page):
@@ -52,7 +60,7 @@ def test_the_deepest_cause_heads_the_page_with_its_line_and_a_way_on(page):
     expect(cause.locator(".origin")).to_have_text(
         f"member.yaml, line {IMAGE_LINE} image: {{get_param: image}}"
     )
-    expect(cause).to_contain_text("Because of this, 2 other resources could not finish.")
+    expect(cause).not_to_contain_text("could not finish")  # only its own groups failed with it
     expect(page.locator("#others")).to_be_hidden()
 
     page.get_by_label("Search the resources").fill("CIRRUS")
@@ -64,15 +72,16 @@ def test_the_deepest_cause_heads_the_page_with_its_line_and_a_way_on(page):
     page.get_by_label("Search", exact=True).fill("server")
     page.get_by_label("Kind of event").select_option("Failures")
     press(page, "Search")
-    expect(page.locator("tbody .name")).to_have_text(["web", "web > 0", "web > 0 > server"])
+    expect(page.locator(".lines .path")).to_have_text(["web > 0 > server"])
 
     follow(page, "Stacks")
     page.get_by_label("Show only").select_option("Complete")
     expect(page.get_by_text("No stack matches.")).to_be_visible()
     page.get_by_label("Show only").select_option("With failures")
     follow(page, "template")
-    press(cause, "Roll back to revision 1")
-    press(page, "Apply the update", "Apply and destroy")
+    press(page, "Roll back to revision 1")
+    press(page, "Apply the update")
+    confirm(page, "Apply and destroy")
     await_status(page, "Update complete")
     expect(cause).to_be_hidden()
     expect(row(page, "server")).to_have_count(1)

@@ -1,7 +1,7 @@
 import requests
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, follow, press, row, write
+from tests.support.pages import await_status, follow, open_operation, press, row, write
 from tests.support.world import hot
 
 FOREIGN = hot("""
@@ -41,11 +41,13 @@ def test_a_foreign_template_runs_with_the_sandboxs_help_and_its_webhook_is_repla
     expect(address).not_to_have_text(old)
     new = address.inner_text()
     press(page, "Close")
-    expect(page.locator("#events")).to_contain_text("Its webhook has a new address")
+    expect(open_operation(page, "Rotate the webhook")).to_contain_text(
+        "Its webhook has a new address"
+    )
 
     with requests.Session() as alarm:
         alarm.trust_env = False
         assert [alarm.post(url).status_code for url in (old, new)] == [404, 200]
-    expect(page.locator("#events")).to_contain_text("Applied: from 1 to 2")
+    expect(page.locator("#events")).to_contain_text("From 1 to 2 members")
     follow(page, "Sandbox")
     expect(page.locator("main")).to_contain_text("the image 'ubuntu'")

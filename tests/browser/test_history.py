@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, create, follow, press, write
+from tests.support.pages import await_status, confirm, create, follow, press, write
 from tests.support.world import hot
 
 NOTE = hot("""
@@ -72,9 +72,10 @@ def test_replacing_a_member_does_not_bring_back_an_update_that_was_rolled_back(p
 
     follow(page.locator("#tree"), "fleet")
     page.get_by_role("button", name="Replace", exact=True).first.click()
-    press(page, "Mark it")
+    confirm(page, "Mark it")
 
     expect(page.locator('#changes [data-path="fleet > 0"]')).to_contain_text("Replace")
     expect(page.locator('#changes [data-path="gate"]')).to_have_count(0)
-    press(page, "Apply the update", "Apply and destroy")
+    press(page, "Apply the update")
+    confirm(page, "Apply and destroy")
     await_status(page, "Update complete")

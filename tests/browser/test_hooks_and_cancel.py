@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, follow, press, row, write
+from tests.support.pages import await_status, choose, confirm, follow, press, row, write
 from tests.support.world import hot
 
 TEMPLATE = hot("""
@@ -26,6 +26,7 @@ def test_a_person_clears_a_hook_cancels_checks_and_marks(page):
     press(page, "Create template")
 
     expect(slow).to_contain_text("Paused at its pre-create hook")
+    expect(page.locator("#conditions")).to_contain_text("Waits for a person")
     press(slow, "Continue")
     await_status(page, "Create complete")
 
@@ -36,13 +37,15 @@ def test_a_person_clears_a_hook_cancels_checks_and_marks(page):
     press(page.locator("#actions"), "Cancel")
     page.get_by_label("Roll back as well").check()
     press(dialog, "Stop it")
+    confirm(page, "Roll back")
     await_status(page, "Rollback complete")
-    expect(page.locator("#cause")).to_contain_text("Stack UPDATE cancelled")
+    expect(page.locator("#attention")).to_be_hidden()
+    expect(page.locator("main button.primary:visible")).to_have_text("Update")
 
-    press(page, "Check")
+    choose(page, "Check every resource")
     await_status(page, "Check complete")
     press(slow, "Mark unhealthy")
-    press(dialog, "Mark it")
+    confirm(page, "Mark it")
     expect(slow).to_contain_text("Marked unhealthy by admin")
-    press(page, "Retry")
+    press(page, "Repair")
     expect(page.locator("#changes")).to_contain_text("it is unhealthy")

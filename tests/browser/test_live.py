@@ -1,7 +1,17 @@
 from django.conf import settings
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, follow, group, press, row, run_example, what_it_shows
+from tests.support.pages import (
+    await_status,
+    choose,
+    follow,
+    group,
+    open_operation,
+    press,
+    row,
+    run_example,
+    what_it_shows,
+)
 
 
 def test_a_group_outgrows_its_quota_before_our_eyes_and_an_offline_tab_catches_up(open_tab):
@@ -37,12 +47,15 @@ def test_a_group_outgrows_its_quota_before_our_eyes_and_an_offline_tab_catches_u
         expect(group(tab, "servers")).to_contain_text("min 1 size 11 max 11 10 complete, 1 failed")
         expect(tab.locator("#cause")).to_contain_text("Quota exceeded for instances")
         expect(tab.locator("#cause")).to_contain_text("quota.yaml, line")
+        expect(tab.locator("#events")).to_contain_text("3 created, 1 failed")
+        expect(tab.locator("#events .outcome").first).to_have_text("Failed")
         assert tab.evaluate("window.wasNeverReloaded")
     caught_up = what_it_shows(other)
     assert caught_up == what_it_shows(page)
     other.reload()
     expect(other.locator("#live")).to_have_text("Live")
     expect(other.locator("#cause")).to_contain_text("quota.yaml, line")
+    expect(other.locator("#events > li")).to_have_count(2)
     assert caught_up == what_it_shows(other)
 
     follow(other, "Sandbox")
@@ -88,5 +101,6 @@ def test_thousands_of_members_arrive_at_once_and_are_shown_a_page_at_a_time(page
     page.route_web_socket("**/live/**", lambda silent: None)  # so the page has only its first part
     page.reload()
     expect(page.locator("#loading")).to_be_visible()
-    press(page, "Delete")
-    expect(page.get_by_role("dialog")).to_contain_text("This destroys all its resources")
+    expect(open_operation(page, "3,000 created").locator(".lines li")).to_have_count(50)
+    choose(page, "Delete")
+    expect(page.get_by_role("dialog")).to_contain_text("This destroys its 4,001 resources")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.accessibility import faults_of
-from tests.support.pages import await_status, follow, picture, press
+from tests.support.pages import await_status, confirm, follow, picture, press
 from tests.support.remote import Remote
 from tests.support.served import eventually
 from tests.support.troubles import NOTHING, WORST_FIRST, cause_troubles
@@ -63,7 +63,8 @@ def test_someone_who_was_woken_sees_six_troubles_among_thirty_stacks_and_mends_o
     follow(page, "Overview")
     press(page, "Repair: mail")
     expect(page.locator("#changes")).to_contain_text("server")
-    press(page, "Apply the update", "Apply and destroy")
+    press(page, "Apply the update")
+    confirm(page, "Apply and destroy")
     await_status(page, "Update complete")
     expect(listing.locator("#list-count")).to_contain_text("No stack matches")
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, follow, press, write
+from tests.support.pages import await_status, confirm, follow, press, write
 from tests.support.world import hot
 
 SHOP = hot("""
@@ -70,8 +70,10 @@ def test_a_plan_tells_what_changes_why_and_at_what_cost_and_a_stale_one_is_made_
     press(other, "Show the plan")
     expect(other.locator("#quota")).to_be_visible()
     other.close()
-    press(page, "Apply the update", "Apply and destroy")
+    press(page, "Apply the update")
+    confirm(page, "Apply and destroy")
     expect(page.get_by_text("Nothing was done. This is the new plan.")).to_be_visible()
     expect(page.locator("#quota")).to_contain_text("Needs up to 3 more servers, 8 left")
-    press(page, "Apply the update", "Apply and destroy")
+    press(page, "Apply the update")
+    confirm(page, "Apply and destroy")
     await_status(page, "Update complete")

@@ -5,7 +5,14 @@ import re
 import requests
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, create, follow, press, row
+from tests.support.pages import (
+    await_status,
+    confirm,
+    create,
+    follow,
+    press,
+    row,
+)
 from tests.support.world import hot
 
 SHOP = hot("""
@@ -49,15 +56,16 @@ def test_a_groups_page_tells_each_change_of_size_and_has_the_controls(page):
     press(page, "Close", "Resize")
     page.get_by_label("Members, from 2 to 5").fill("4")
     page.keyboard.press("Enter")
-    expect(outcomes).to_have_text(["From 3 to 4", re.compile("Declined: cooling"), "From 2 to 3"])
+    expect(outcomes).to_have_text(["Complete", "Declined", "Complete"])
+    expect(page.locator("#decisions li")).to_contain_text(["3 to 4", "Cooling", "Grow from 2 to 3"])
     expect(page.locator("#chart canvas")).to_have_accessible_name(
         "Its size over time: 2, then 3, then 4"
     )
 
     old = members.nth(1).get_attribute("data-id")
     press(members.nth(1), "Replace")
-    press(page, "Replace it")
-    expect(outcomes.first).to_have_text("Complete")
+    confirm(page, "Replace it")
+    expect(outcomes).to_have_text(["Complete", "Complete", "Declined", "Complete"])
     expect(members.locator(".badge")).to_have_text(["Running"] * 4)
     expect(page.locator("#marks")).to_have_text("1 replacement")
     here = page.url

@@ -2,7 +2,17 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, follow, group, press, row, run_example, write
+from tests.support.pages import (
+    await_status,
+    choose,
+    confirm,
+    follow,
+    group,
+    press,
+    row,
+    run_example,
+    write,
+)
 from tests.support.world import hot
 
 
@@ -22,10 +32,10 @@ def test_every_button_of_a_stack_does_its_work_and_asks_before_it_destroys(page)
     page.get_by_label("Members, from 1 to 8").fill("2")
     page.keyboard.press("Enter")
     expect(dialog).to_contain_text("This destroys 2 members")
-    press(dialog, "Shrink the group")
+    confirm(page, "Shrink the group")
     expect(servers).to_have_count(2)
 
-    press(page, "Suspend")
+    choose(page, "Suspend")
     await_status(page, "Suspend complete")
     expect(row(page, "scale_out").get_by_role("button", name="Signal")).to_be_disabled()
     press(page, "Resume")
@@ -34,8 +44,18 @@ def test_every_button_of_a_stack_does_its_work_and_asks_before_it_destroys(page)
     assert "/v1/signal/" not in page.content()
     press(page, "Reveal")
     expect(page.locator("#outputs")).to_contain_text("/v1/signal/")
+    choose(page, "Check every resource")
+    await_status(page, "Check complete")
+    expect(page.locator("#outputs")).to_contain_text("/v1/signal/")
 
-    press(page, "Delete")
+    for status, words in ((403, "before you last signed in"), (404, "no longer"), (502, "502")):
+        page.route("**/suspend/", lambda route, _, it=status: route.fulfill(status=it), times=1)
+        choose(page, "Suspend")
+        expect(page.locator("#toasts")).to_contain_text(words)
+
+    choose(page, "Delete")
+    dialog.get_by_role("textbox").fill("web")
+    expect(dialog.get_by_role("button", name="Delete the stack")).to_be_disabled()
     page.keyboard.press("Escape")
     press(page, "Update", "Continue", "Show the plan")
     expect(page.locator("#sizes")).to_contain_text("Undoes scaling 2 running, will be 3")
@@ -45,7 +65,8 @@ def test_every_button_of_a_stack_does_its_work_and_asks_before_it_destroys(page)
     await_status(page, "Update complete")
     expect(servers).to_have_count(2)
 
-    press(page, "Delete", "Delete the stack")
+    choose(page, "Delete")
+    confirm(page, "Delete the stack")
     await_status(page, "Delete complete")
     follow(page, "Stacks")
     expect(page.get_by_text("No stacks yet")).to_be_visible()

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import pages
-from tests.support.pages import SCREENSHOTS, await_status, follow
+from tests.support.pages import SCREENSHOTS, await_status, choose, confirm, follow
 from tests.support.served import HEARTH, PATIENCE
 
 ROOT = Path(__file__).parents[2]
@@ -68,10 +68,10 @@ def test_the_tour_goes_as_written(served, page, tmp_path):
     decisions = page.locator("#decisions")
     for command, shown in COMMANDS:  # they need no server, so they run while the load rises
         type_in(command, shown)
-    expect(decisions).to_contain_text(re.compile("÷ 80 = .*, from 2"), timeout=TWO_MINUTES)
+    expect(decisions).to_contain_text(re.compile("Grow from 2.*÷ 80 = ", re.S), timeout=TWO_MINUTES)
     if SCREENSHOTS:  # the picture shows the wave's fall too
         expect(decisions).to_contain_text(
-            re.compile("From [5-9] to [2-4]"), timeout=3 * TWO_MINUTES
+            re.compile("Shrink from [5-9] to [2-4]"), timeout=3 * TWO_MINUTES
         )
     picture("group.png")
 
@@ -84,9 +84,11 @@ def test_the_tour_goes_as_written(served, page, tmp_path):
     plan_update("Release", "broken")
     expect(page.locator("#losses")).to_contain_text("servers")
     picture("plan.png")
-    press(page, "Apply the update", "Apply and destroy")
+    press(page, "Apply the update")
+    confirm(page, "Apply and destroy")
     expect(page.locator("#status")).to_have_text("Rollback complete", timeout=TWO_MINUTES)
     expect(page.locator("#cause")).to_contain_text("The canary failed")
     picture("failure.png")
-    press(page, "Delete", "Delete the stack")
+    choose(page, "Delete")
+    confirm(page, "Delete the stack")
     await_status(page, "Delete complete")

@@ -7,7 +7,15 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, create, follow, press, row
+from tests.support.pages import (
+    await_status,
+    choose,
+    confirm,
+    create,
+    follow,
+    press,
+    row,
+)
 from tests.support.world import hot
 
 SHOP = hot("""
@@ -63,7 +71,8 @@ def test_each_row_says_what_it_awaits_and_the_timeline_and_graph_show_the_chain(
     )
 
     follow(page, "Resources")
-    press(page, "Delete", "Delete the stack")
+    choose(page, "Delete")
+    confirm(page, "Delete the stack")
     expect(row(page, "web")).to_contain_text("Paused at its pre-delete hook")
     expect(row(page, "nap")).to_contain_text("Waiting for web")
     page.reload()
@@ -87,6 +96,7 @@ def test_a_cancel_awaits_only_what_is_under_way_and_undoing_a_create_awaits_all(
 
     with held_still(served):
         press(page.get_by_role("dialog"), "Stop it")
+        confirm(page, "Roll back")
         expect(page.locator("#progress")).to_contain_text("Cancelling: 1 still under way")
         expect(page.locator("#tree")).not_to_contain_text("Waiting for")
 

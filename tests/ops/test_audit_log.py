@@ -39,7 +39,10 @@ def test_every_way_in_is_on_record_and_on_the_projects_page(world, heat, shop, s
     group = Resource.objects.get(name="web")
     check = {"action": "run_check", "_selected_action": group.root_id}
     requests = [
-        lambda: grace.post(f"/stacks/{group.root_id}/resize/", {"resource": group.id, "size": 1}),
+        lambda: grace.post(
+            f"/stacks/{group.root_id}/resize/",
+            {"resource": group.id, "size": 1, "confirm": group.root.name},
+        ),
         lambda: Client().post(alarm_url, "", "application/json"),
         lambda: client_with(guest["token"]).post(guest["url"], "", "application/json"),
         lambda: root.post("/admin/orchestrator/stack/", check),

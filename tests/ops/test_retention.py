@@ -20,7 +20,6 @@ from orchestrator.models import (
     UnconfirmedCreate,
 )
 from orchestrator.ops import retention
-from tests.support import page_state
 from tests.support.promises import Promises
 from tests.support.world import hot, source_of
 
@@ -76,9 +75,6 @@ def test_a_standing_stack_sheds_its_past_and_its_watchers_carry_on(
     world, heat, shop, after, monkeypatch
 ):
     monkeypatch.setattr(retention, "EVENTS_ALWAYS_KEPT", 4)
-    monkeypatch.setattr(feed, "EVENTS_SHOWN", 4)
-    monkeypatch.setattr(page_state, "REDUCER", page_state.REDUCER.replace("KEPT = 200", "KEPT = 4"))
-    world.promises = Promises(world)  # pages that are open already keep 200 events
     group = Resource.objects.get(name="web")
     root, marker = group.root_id, heat.events(shop)[0]["id"]
     asleep_since = feed.sequence(root)

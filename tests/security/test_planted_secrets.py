@@ -161,7 +161,11 @@ def on_pages(world, stack, root):
     root.post(f"/stacks/{stack.id}/retry/")
     project, draft = f"/projects/{world.project.id}/", f"/drafts/{Draft.objects.get().id}/"
     paths = [project, f"{project}api/", "/clouds/", f"{draft}parameters/", f"{draft}plan/"]
-    paths += [f"/stacks/{stack.id}/", f"/stacks/{stack.id}/events/", f"{project}activity/"]
+    paths += [
+        f"/stacks/{stack.id}/",
+        f"/stacks/{stack.id}/events/operations/?open=all",
+        f"{project}activity/",
+    ]
     paths += [f"/stacks/{stack.id}/revisions/"]
     paths += [f"/stacks/{stack.id}/resources/{stack['web'].id}/", *paths_of_facts(stack)]
     for model in admin.site._registry:

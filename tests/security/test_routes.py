@@ -78,7 +78,7 @@ PAGES = {
     PROJECT + "/api/": (READERS, READERS),  # each their own credentials
     PROJECT + "/api/revoke/{credential_id}/": (NOBODY, READERS),
     STACK + "/": (READERS, READERS),
-    STACK + "/events/": (READERS, READERS),
+    STACK + "/events/*": (READERS, READERS),
     STACK + "/resources/{resource_id}/replay/": (READERS, READERS),  # it stores nothing
     STACK + "/resources/*": (READERS, READERS),
     STACK + "/activity/": (READERS, READERS),

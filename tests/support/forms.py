@@ -30,6 +30,7 @@ def submit(page, blank=(), **typed):
 
 def approve(page):
     fields = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', page.text))
+    fields["confirm"] = fields.get("confirm") or re.search(r'id="stack-name">(.*?)<', page.text)[1]
     answer = page.client.post(address(page), fields)
     is_refused = answer.get("Location", "").startswith(address(page))
     return page.client.get(answer.url) if is_refused else answer

@@ -16,7 +16,6 @@ globalThis.shown = () =>
     sequence: page.sequence,
     stack: page.stack,
     resources: Object.fromEntries(page.resources),
-    events: page.events,
   });
 """
 

@@ -13,6 +13,26 @@ def press(within, *names):
         within.get_by_role("button", name=name, exact=True).click()
 
 
+def confirm(page, verb):
+    """Answer the question that comes before anything is destroyed."""
+    dialog = page.locator("#confirm-name")
+    dialog.get_by_role("textbox").fill(dialog.locator("#stack-name").text_content())
+    press(dialog, verb)
+
+
+def choose(page, name):
+    """Press one of the buttons in a stack's menu."""
+    page.locator("#more summary").click()
+    press(page.locator("#more"), name)
+
+
+def open_operation(page, title):
+    """Open the newest operation that says this, and return it."""
+    operation = page.locator("#events > li", has_text=title).first
+    operation.locator("summary").click()
+    return operation
+
+
 def follow(page, *names):
     for name in names:
         page.get_by_role("link", name=name, exact=True).click()

@@ -1,10 +1,12 @@
 """Each request that changed a group's size or members, or tried to, with its reason."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from django.db.models import Q
 from django.utils.text import capfirst
 
+from orchestrator.autoscaling.evaluation import next_try
 from orchestrator.datatypes.autoscaler import AutoscalerMemory
 from orchestrator.datatypes.commands import Autoscale, Outcome, Protect, Replace, Resize, Signal
 from orchestrator.datatypes.status import Kind, State
@@ -22,6 +24,13 @@ def explanation(group: Resource, memory: AutoscalerMemory) -> str:
     if memory.explanation and is_busy and group.sizing and (asked or 0) < group.sizing.size:
         return f"{memory.explanation}, but it shrinks only after the running work"
     return memory.explanation
+
+
+def retry_time(memory: AutoscalerMemory) -> datetime | None:
+    """When the autoscaler will repeat a resize or a replacement that has failed."""
+    failed = (it for it in (memory.resizes, memory.replacements) if it.cause and not it.command)
+    soonest = min(map(next_try, failed), default=None)
+    return None if soonest is None else datetime.fromtimestamp(soonest, UTC)
 
 
 def decisions(group: Resource) -> dict[str, Any]:
@@ -42,19 +51,15 @@ def decisions(group: Resource) -> dict[str, Any]:
             "key": it.id,
             "time": it.accepted_at,
             "what": _what(it, names.get(it.resource_id, "")),
+            "why": _why(it, names.get(it.resource_id, "")),
             "by": _sender(it),
             "result": it.outcome,
             "outcome": _outcome(it),
-            "cause": it.cause if it.outcome == Outcome.FAILED else "",
+            "cause": capfirst(it.cause) if it.outcome == Outcome.DECLINED else it.cause,
         }
         for it in found[:DECISIONS_SHOWN]
     ]
     return {"decisions": shown, "has_more": len(found) > DECISIONS_SHOWN}
-
-
-def _is_replacement(command: Command) -> bool:
-    arguments = command.arguments
-    return command.kind == Kind.HEAL or (isinstance(arguments, Resize) and bool(arguments.replaces))
 
 
 def _policies(group: Resource) -> dict[str, str]:
@@ -73,22 +78,37 @@ def _policies(group: Resource) -> dict[str, str]:
 def _what(command: Command, subject: str) -> str:
     """`subject` is the name of the policy or member that the command was sent to."""
     match command.arguments:
-        case Autoscale(before=before, because=because):
-            return f"{because}, from {before:,}"
-        case Replace(members=members, because=because, keeps=keeps):
+        case Replace(members=members, keeps=keeps):
             rest = len(members) - NAMES_LISTED
             more = f" and {rest:,} more" if rest > 0 else ""
-            verb = "Keep" if keeps else "Replace"
-            return f"{verb} {', '.join(members[:NAMES_LISTED])}{more}: {because}"
+            return f"{'Keep' if keeps else 'Replace'} {', '.join(members[:NAMES_LISTED])}{more}"
         case Protect(enabled=enabled):
             return f"{'Protect' if enabled else 'Unprotect'} {subject}"
         case Resize(replaces=member) if member:
             return f"Replace {member}"
         case Resize(removes=member) if member:
             return f"Remove {member}"
+        case _ if command.kind == Kind.HEAL:
+            return "Replace its lost members"
+        case _ if command.scaling:
+            return _change(command.scaling.before, command.scaling.after)
+        case Autoscale(before=before, size=size):
+            return _change(before, size)
         case Resize(size=size):
             return f"Resize to {size:,}"
-    return "Replace its lost members" if command.kind == Kind.HEAL else subject
+    return f"Signal {subject}"
+
+
+def _change(before: int, after: int) -> str:
+    if before == after:
+        return f"Fill up to {after:,}"
+    return f"{'Grow' if after > before else 'Shrink'} from {before:,} to {after:,}"
+
+
+def _why(command: Command, subject: str) -> str:
+    if isinstance(command.arguments, Autoscale | Replace):
+        return str(capfirst(command.arguments.because))
+    return f"A signal to {subject}" if command.kind == Kind.SIGNAL and command.scaling else ""
 
 
 def _sender(command: Command) -> str:
@@ -99,10 +119,4 @@ def _sender(command: Command) -> str:
 def _outcome(command: Command) -> str:
     if command.outcome == Outcome.DELIVERED:
         return "Complete"
-    if (scaling := command.scaling) is None:
-        return capfirst(command.verdict) or "Waiting for its turn"
-    if _is_replacement(command):
-        return capfirst(command.outcome) or "Under way"
-    change = f"From {scaling.before:,} to {scaling.after:,}"
-    is_done = command.outcome == Outcome.COMPLETE
-    return change if is_done else f"{change}: {command.outcome or 'under way'}"
+    return str(capfirst(command.outcome)) or ("Under way" if command.scaling else "Waiting")

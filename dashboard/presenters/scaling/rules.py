@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from cron_descriptor import FormatError, Options, get_description
+
 from orchestrator.commands.admission import path_of
 from orchestrator.datatypes.status import Role
 from orchestrator.language.values import MASK, is_secret, masked, reveal
@@ -82,6 +84,7 @@ def _target(rule: Rule, target: TargetRule, sample: Sample | None) -> dict[str, 
         "kind": "Target",
         "effect": f"{aim}. Shrinks after {_duration(rule, 'scale_in_after')}.",
         "status": status,
+        "reads_the_cloud": target.query is None or target.query.source == CLOUD_SOURCE,
         "moment": sample and {"label": "read at", "time": sample.time},
     }
 
@@ -89,14 +92,26 @@ def _target(rule: Rule, target: TargetRule, sample: Sample | None) -> dict[str, 
 def _schedule(rule: Rule, schedule: ScheduleRule, now: datetime) -> dict[str, Any]:
     limits = {"min_size": "at least", "max_size": "at most"}
     bounds = [f"{words} {rule.shown(it)}" for it, words in limits.items() if it in rule.properties]
-    when = f"for {_duration(rule, 'duration')} from {rule.shown('cron')} ({rule.shown('timezone')})"
+    starts = MASK if rule.hides("cron") else cron_in_words(schedule.cron)
     next_run = {"label": "next run", "time": schedule.next_start(now)}
     return {
         "kind": "Schedule",
-        "effect": f"Keeps {' and '.join(bounds)}, {when}.",
+        "effect": f"Keeps {' and '.join(bounds)} for {_duration(rule, 'duration')}. "
+        f"Starts {starts} ({rule.shown('timezone')}).",
         "status": "In force" if schedule.is_in_force(now) else "Not in force",
         "moment": None if rule.hides("cron", "timezone") else next_run,
     }
+
+
+def cron_in_words(cron: str) -> str:
+    """Such as "at 07:30, Monday through Friday"."""
+    try:
+        words: str = get_description(
+            cron, Options(use_24hour_time_format=True, locale_code="en_US")
+        )
+    except FormatError:  # croniter knows a few forms more
+        return f"at {cron}"
+    return words[0].lower() + words[1:]
 
 
 def _health(rule: Rule) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from orchestrator.datatypes.status import Kind
 from orchestrator.language.problems import TemplateError
 from orchestrator.runtime.requests import runtime_of
 
+from ..confirmation import require_name
 from .steps import find_draft, preview, render_step
 
 
@@ -80,6 +81,7 @@ def _apply(request: HttpRequest, draft: Draft) -> HttpResponse:
     terms: dict[str, Any] = {"by": request.user.get_username()}
     terms["timeout_minutes"] = draft.timeout_minutes
     if stack := draft.stack:
+        require_name(request, stack)  # the form of a harmless plan has it filled in
         commands.apply_change_set(
             runtime_of(request), stack, request.POST.get("change_set", ""), **terms
         )

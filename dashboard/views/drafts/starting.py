@@ -13,7 +13,7 @@ from dashboard.forms.examples import examples
 from dashboard.models import Draft
 from dashboard.presenters.causes import has_ended_badly, revision_to_retry
 from orchestrator import commands
-from orchestrator.datatypes.status import State
+from orchestrator.datatypes.status import Action, State
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Revision
 from orchestrator.runtime.requests import runtime_of
@@ -43,7 +43,8 @@ def retry(request: HttpRequest, stack_id: str) -> HttpResponse:
     stack = find_stack(request, stack_id).root
     draft = _draft_of_stack(request, stack_id, number := revision_to_retry(stack).number)
     draft.repair = stack.commands.filter(revision=number, arguments__repair=True).exists()
-    has_failure = stack.health.get("failed") or has_ended_badly(stack)
+    is_rolled_back = stack.action == Action.ROLLBACK
+    has_failure = stack.health.get("failed") or has_ended_badly(stack) or is_rolled_back
     if has_failure and number == stack.good_revision:  # no update to finish, so keep the scaling
         return _to_the_plan(draft, keep_sizes="on")
     return _to_the_plan(draft)

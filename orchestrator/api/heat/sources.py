@@ -11,13 +11,14 @@ from orchestrator.commands.preview import web
 from orchestrator.json_bodies import Shape
 from orchestrator.language.bundle import Bundle, Source, check_file_size
 from orchestrator.language.document import decode
+from orchestrator.language.file_names import INLINE_TEMPLATE
 from orchestrator.language.flattening import flatten, overlay
 
 from .calls import Json
 from .errors import bad_request, not_supported
 
 # File keys for a template and an environment that are sent inline instead of in `files`.
-TEMPLATE, ENVIRONMENT = "(template)", "(environment)"
+TEMPLATE, ENVIRONMENT = INLINE_TEMPLATE, "(environment)"
 
 _DOCUMENT: Shape = (str, dict, None)
 SOURCE: dict[str, Shape] = {

@@ -115,7 +115,8 @@ class Inbox:
         # A client that waits for this action would otherwise wait for ever.
         if command.kind.is_for_whole_stack and command.action != by.action:
             reason = f"Stack {command.action} stopped: {_busy_with(by)}"
-            self._journal.event(self._graph.root, command.action, State.FAILED, reason)
+            journal = self._journal.for_command(command.id)
+            journal.event(self._graph.root, command.action, State.FAILED, reason)
 
     def _consider(self, command: CommandRecord, earlier: list[CommandRecord]) -> None:
         if command.kind.is_for_whole_stack:
@@ -164,7 +165,7 @@ class Inbox:
         doing = record_scaling(self._workspace, command, group, scaling)
         operation = self._start(command)
         if group.is_busy:
-            self._journal.remark(group, events.Grown(doing))
+            operation.journal.remark(group, events.Grown(doing))
         else:
             if "stable" not in group.provenance:  # the first release stored none
                 note_stable_definition(group, self._graph.stacks[group.physical_id])
@@ -226,10 +227,11 @@ class Inbox:
 
     def _report(self, command: CommandRecord, outcome: events.AnyDetail) -> None:
         row = self._graph.resources.get(command.resource_id)
+        journal = self._journal.for_command(command.id)
         if row and command.kind is Kind.PRUNE:  # a client may be waiting for the delete to end
-            self._journal.event(row, Action.DELETE, State.FAILED, outcome)
+            journal.event(row, Action.DELETE, State.FAILED, outcome)
         else:
-            self._journal.event(row or self._graph.root, Action.SIGNAL, State.COMPLETE, outcome)
+            journal.event(row or self._graph.root, Action.SIGNAL, State.COMPLETE, outcome)
 
     def _end(self, command: CommandRecord, outcome: Outcome) -> None:
         command.end(outcome)

@@ -19,23 +19,24 @@ from .operations.workspace import Workspace
 
 
 def deliver(workspace: Workspace, command: CommandRecord, row: ResourceRecord) -> None:
+    journal = workspace.journal.for_command(command.id)
     if command.kind is Kind.REPORT:
         _deliver_report(workspace, row, command)
     elif command.kind is Kind.ROTATE:
         row.attributes = row.attributes | command.payload
-        workspace.journal.remark(row, events.WebhookRotated())
+        journal.remark(row, events.WebhookRotated())
     elif isinstance(command.arguments, Protect):
-        workspace.journal.set_member_state(row, is_protected=command.arguments.enabled)
-        workspace.journal.remark(row, events.Protected(command.arguments.enabled))
+        journal.set_member_state(row, is_protected=command.arguments.enabled)
+        journal.remark(row, events.Protected(command.arguments.enabled))
     elif isinstance(command.arguments, Assess):
         assessment = command.arguments.assessment
         if assessment.findings != row.as_group.assessment.findings:
-            workspace.journal.remark(row, events.Assessed(assessment.findings))
-        workspace.journal.set_group_state(row, assessment=assessment)
+            journal.remark(row, events.Assessed(assessment.findings))
+        journal.set_group_state(row, assessment=assessment)
     elif command.arguments == ClearHook(hook := row.paused_at):
-        workspace.journal.set_paused(row, "")
-        workspace.journal.remark(row, events.HookCleared(hook))
-    workspace.journal.save(row)
+        journal.set_paused(row, "")
+        journal.remark(row, events.HookCleared(hook))
+    journal.save(row)
     workspace.loop.wake(row.id)
 
 
@@ -53,7 +54,8 @@ def _deliver_report(workspace: Workspace, row: ResourceRecord, command: CommandR
         row.attributes = attributes
     except Unacceptable:
         outcome = events.ReportIgnored("it has been sent more than it can hold")
-    workspace.journal.event(row, Action.SIGNAL, State.COMPLETE, outcome)
+    # A report counts as part of the command that made its receiver, which waits for it.
+    workspace.journal.for_command(row.command).event(row, Action.SIGNAL, State.COMPLETE, outcome)
 
 
 def mark(

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from orchestrator.datatypes.rows import Sizing
 from orchestrator.datatypes.stages import Stage
-from orchestrator.datatypes.status import Role, State
+from orchestrator.datatypes.status import Kind, Role, State
 from orchestrator.engine.groups.members import names_to_keep
 from orchestrator.engine.state.journal import Journal
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
@@ -51,6 +51,7 @@ def begin_rollback(op: Operation, revision: int) -> None:
             journal.save(row)
     command.start_rollback(revision, op.failures.cause(graph.root.id), op.now())
     journal.save(command)
+    graph.root.is_rollback_requested = command.kind is Kind.CANCEL
     journal.set_root_status(command, State.IN_PROGRESS, "Stack ROLLBACK started")
 
 

@@ -44,7 +44,8 @@ def record_scaling(
     workspace: Workspace, command: CommandRecord, group: ResourceRecord, scaling: Scaling
 ) -> str:
     """Store the new size, and return what the group is now doing."""
-    graph, journal, arguments = workspace.graph, workspace.journal, command.arguments
+    graph, arguments = workspace.graph, command.arguments
+    journal = workspace.journal.for_command(command.id)
     before, after, command.scaling = scaling.before, scaling.after, scaling
     if command.kind is Kind.SIGNAL:
         policy = graph.resources[command.resource_id]

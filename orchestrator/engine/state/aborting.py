@@ -71,6 +71,7 @@ def fail_commands(
 
 def _event(root: Stack, command: CommandRecord, cause: str, now: datetime) -> Event:
     event = root.event(now, State.FAILED, cause)
+    event.command = command.id
     if command.kind.is_for_whole_stack:
         event.action = command.action
         return event

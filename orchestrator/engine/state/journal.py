@@ -4,9 +4,10 @@ Statuses, health counts and events are updated together here, so no commit can h
 others.
 """
 
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 from msgspec.structs import replace
 
@@ -45,30 +46,46 @@ class Batch:
         )
 
 
+@dataclass
+class Pending:
+    """What the next commit has to do. A graph's journals share it."""
+
+    committed_outputs: dict[str, Any]
+    batch: Batch = field(default_factory=Batch)
+    conditions_are_stale: bool = True
+
+
 class Journal:
     def __init__(self, graph: Graph, runtime: Runtime) -> None:
         self._graph, self._runtime = graph, runtime
-        self._batch, self._outputs = Batch(), graph.root.outputs
-        self.conditions_are_stale = True
+        self._command_id = 0
+        self.pending = Pending(graph.root.outputs)
+
+    def for_command(self, command_id: int) -> Self:
+        """Return a journal that writes to the same batch, and whose events name this command."""
+        journal = copy(self)
+        journal._command_id = command_id
+        return journal
 
     def take(self) -> Batch:
         """Return the changes since the last call, for a commit."""
-        batch, self._batch = self._batch, Batch()
-        if self._graph.root.id in batch.stacks and self._graph.root.outputs is not self._outputs:
-            batch.has_new_outputs, self._outputs = True, self._graph.root.outputs
+        pending, root = self.pending, self._graph.root
+        batch, pending.batch = pending.batch, Batch()
+        if root.id in batch.stacks and root.outputs is not pending.committed_outputs:
+            batch.has_new_outputs, pending.committed_outputs = True, root.outputs
         return batch
 
     def save(self, record: ResourceRecord | StackRecord | CommandRecord) -> None:
         if isinstance(record, ResourceRecord):
-            self._batch.resources[record.id] = record
+            self.pending.batch.resources[record.id] = record
         elif isinstance(record, StackRecord):
-            self._batch.stacks[record.id] = record
+            self.pending.batch.stacks[record.id] = record
         else:
-            self._batch.commands[record.id] = record
-            self.conditions_are_stale = True
+            self.pending.batch.commands[record.id] = record
+            self.pending.conditions_are_stale = True
 
     def note_unconfirmed_create(self, row: ResourceRecord) -> None:
-        self._batch.unconfirmed_creates.add(row.id)
+        self.pending.batch.unconfirmed_creates.add(row.id)
 
     def add_resource(
         self, stack: StackRecord, name: str, type_name: str, kind: ResourceType
@@ -160,7 +177,7 @@ class Journal:
     def set_mark(self, row: ResourceRecord, is_unhealthy: bool) -> None:
         if row.tainted != is_unhealthy:
             self._count(row, -1)
-            row.tainted, self.conditions_are_stale = is_unhealthy, True
+            row.tainted, self.pending.conditions_are_stale = is_unhealthy, True
             self._count(row, +1)
             self.save(row)
 
@@ -174,14 +191,14 @@ class Journal:
         self._count(row, +1)
         self.save(row)
         if had_drift or row.drift:
-            self.conditions_are_stale = True
+            self.pending.conditions_are_stale = True
             if not quiet:
                 found = events.DriftFound(observed.summary)
                 self.remark(row, found if row.drift else events.DriftEnded())
 
     def set_group_state(self, group: ResourceRecord, **changes: Any) -> None:
         if (state := replace(group.as_group, **changes)) != group.as_group:
-            group.group_state, self.conditions_are_stale = state, True
+            group.group_state, self.pending.conditions_are_stale = state, True
             self.save(group)
 
     def set_member_state(self, member: ResourceRecord, **changes: Any) -> None:
@@ -194,7 +211,7 @@ class Journal:
     def set_paused(self, row: ResourceRecord, hook: str) -> None:
         """Record the hook at which the row waits, or "" once it no longer does."""
         if row.paused_at != hook:
-            row.paused_at, self.conditions_are_stale = hook, True
+            row.paused_at, self.pending.conditions_are_stale = hook, True
             self.save(row)
 
     def set_reason(
@@ -238,7 +255,7 @@ class Journal:
     def set_root_status(self, command: CommandRecord, state: State, reason: str) -> None:
         root, action = self._graph.root, command.action
         self._stamp(root, action, state, reason)
-        root.command, self.conditions_are_stale = command.id, True
+        root.command, self.pending.conditions_are_stale = command.id, True
         if action is Action.DELETE and state is State.COMPLETE:
             root.deleted_at = root.finished_at
         self.event(root, action, state, reason)
@@ -256,10 +273,11 @@ class Journal:
         else:
             about = (of.stack_id, of.id, of.name, self._graph.path(of), of.shown_id)
             sizing = of.sizing
+        now = self._runtime.now()
         event = EventRecord(
-            self._runtime.now(), *about, action, state, _fit(reason), detail, sizing
+            now, *about, action, state, _fit(reason), detail, sizing, self._command_id
         )
-        self._batch.events.append(event)
+        self.pending.batch.events.append(event)
 
     def _with_its_stack(self, row: ResourceRecord) -> list[ResourceRecord | StackRecord]:
         return [row, nested] if (nested := self._graph.nested(row)) else [row]

@@ -59,6 +59,8 @@ class StackRecord:
     """Only a root stack has any."""
     scan_problem: str = ""
     """For a root stack, why the last drift scan could not read the cloud."""
+    is_rollback_requested: bool = False
+    """For a root stack, whether its last rollback came from a cancel, and not from a failure."""
     started_at: datetime | None = None
     finished_at: datetime | None = None
     deleted_at: datetime | None = None
@@ -303,3 +305,5 @@ class EventRecord:
     detail: AnyDetail | None = None
     sizing: Sizing | None = None
     """For a group, its `sizing` at the time of the event."""
+    command: int = 0
+    """The id of the command that caused it, or 0 if none did, as in a drift scan."""

@@ -47,7 +47,7 @@ _STATUS = ("action", "state", "reason", "finished_at", "deleted_at")
 _CONTENTS = (
     *("revision", "good_revision", "file", "is_hot"),
     *("description", "parameters", "json_parameters", "outputs_are_stale", "health"),
-    *("conditions", "scan_problem"),
+    *("conditions", "scan_problem", "is_rollback_requested"),
 )
 
 

@@ -148,13 +148,14 @@ def test_a_signal_names_its_alarm_and_a_declined_one_is_not_shown_as_a_success(m
     address = commands.webhook_of(world.runtime, stack["up"])
     member.post(address, {"alarm_name": "cpu-high"}, content_type="application/json")
     world.settle()
-    assert requests_of(member, stack) == [("up", "the alarm cpu-high", "From 1 to 2")]
+    assert requests_of(member, stack) == [("Grow from 1 to 2", "the alarm cpu-high", "Complete")]
 
     stack.suspend()
     world.settle()
     member.post(address)
 
-    assert page_of(stack)["events"][-1]["condition"] == "pending"
+    newest, *_ = member.get(f"/stacks/{stack.id}/events/operations/").json()["operations"]
+    assert (newest["outcome"], newest["condition"]) == ("Declined", "cut_short")
     activity = words(member.get(f"/stacks/{stack.id}/activity/"))
     assert "Declined: the stack is suspended." in activity
     assert "Signal up, from the alarm cpu-high" in activity

@@ -1,7 +1,7 @@
 """What a scaling group's page is told: its decisions, rules, chart and replays."""
 
 import math
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 import yaml
@@ -26,7 +26,8 @@ def replayed(client, shop, **settings):
 
 
 def press(client, shop, button, **fields):
-    return client.post(f"/stacks/{shop.id}/{button}/", {"resource": shop["web"].id, **fields})
+    fields |= {"resource": shop["web"].id, "confirm": shop.row.name}
+    return client.post(f"/stacks/{shop.id}/{button}/", fields)
 
 
 def record(world, shop, load_at, ages, size=9):
@@ -65,12 +66,12 @@ def test_each_decision_is_explained_and_the_autoscaler_does_not_bury_people(worl
     assert now["explanation"] == "300 connections ÷ 80 = 4"
     assert (len(chart["replacements"]), min(chart["series"]["ready"][5:])) == (1, 3)
     assert [
-        (it["what"], it["by"], it["outcome"]) for it in told(member, shop, "scaling")["decisions"]
+        (it["what"], it["why"], it["by"]) for it in told(member, shop, "scaling")["decisions"]
     ] == [
-        (f"Remove {removed}", "ada", "From 4 to 3"),
-        (f"Replace {dead}: it fails its health check", "autoscaler", "Complete"),
-        (f"Protect {kept}", "ada", "Complete"),
-        ("300 connections ÷ 80 = 4, from 2", "autoscaler", "From 2 to 4"),
+        (f"Remove {removed}", "", "ada"),
+        (f"Replace {dead}", "It fails its health check", "autoscaler"),
+        (f"Protect {kept}", "", "ada"),
+        ("Grow from 2 to 4", "300 connections ÷ 80 = 4", "autoscaler"),
     ]
     activity = f"/stacks/{shop.id}/activity/"
     assert [it.row.author for it in member.get(activity).context["entries"]] == [
@@ -135,6 +136,7 @@ def test_rules_show_their_readings_but_no_hidden_value_and_a_reader_gets_no_quer
         "health": "",
     }
     assert rules["always"]["moment"]["label"] == "next run"
+    assert rules["always"]["effect"] == "Keeps at least 2 for 2 h. Starts every hour (UTC)."
     assert rules["cpu"]["query"] == "avg(sandbox_cpu)"
     shown = str(rules) + member.get(f"{page_of(shop)}replay/").text
     assert "Zq7" not in shown
@@ -240,3 +242,15 @@ def test_admin_shows_autoscalers_and_samples_to_their_project_and_lets_no_one_ed
         assert insider.get(f"{page}{row.pk}/change/").status_code == 200
         assert insider.post(f"{page}{row.pk}/change/").status_code == 403
         assert not outsider.get(page).context["cl"].result_list
+
+
+def test_a_scale_out_that_failed_says_when_it_is_tried_again(world, member):
+    shop = WebTier.create(world)
+    world.cloud.set(connections=300, max_instances=2)
+
+    retry_at = world.run_until(lambda: told(member, shop, "scaling")["retry_at"])
+
+    world.run_for((datetime.fromisoformat(retry_at) - world.time).total_seconds() - 1)
+    assert Command.objects.filter(kind="resize").count() == 1
+    world.run_for(20)
+    assert Command.objects.filter(kind="resize").count() == 2

@@ -1,8 +1,12 @@
 """What the pages of a stack and its resources are told, beyond statuses."""
 
+import json
 from datetime import timedelta
 
 from dashboard.live import feed
+from orchestrator import commands
+from orchestrator.language.bundle import Source
+from orchestrator.language.problems import Problem
 from orchestrator.models import Resource
 from tests.support.world import hot
 
@@ -86,7 +90,7 @@ def test_the_cause_and_its_line_outlast_the_rollback_that_deleted_the_resource(w
     assert (shop.status, cause["path"]) == ("ROLLBACK_COMPLETE", "server")
     line = SERVER.splitlines().index("      image: {get_param: image}") + 1
     assert member.json()["origin"]["text"] == "image: {get_param: image}"
-    assert member.json()["origin"]["line"] == reader.json()["origin"]["line"] == line
+    assert {it.json()["origin"]["place"] for it in (member, reader)} == {f"main.yaml, line {line}"}
     assert member.json()["properties"]["image"] == "cirrus"
     assert "correct horse" not in member.text
     assert (reader.json()["origin"]["text"], reader.json()["properties"]) == ("", {})
@@ -142,16 +146,19 @@ def test_a_groups_history_has_the_signals_that_were_refused_at_the_door(world, m
 
     page = f"/stacks/{shop.id}/resources/{shop['web'].id}/"
     assert member.get(f"{page}chart/").json()["series"]["members"] == [5, 6, 6]
-    assert {it["outcome"] for it in member.get(f"{page}scaling/").json()["decisions"]} == {
-        "Declined: the stack is suspended. Resume it first.",
-        "From 5 to 6",
-    }
+    decisions = member.get(f"{page}scaling/").json()["decisions"]
+    assert [(it["what"], it["outcome"], it["cause"]) for it in decisions] == [
+        ("Signal grow", "Declined", "The stack is suspended. Resume it first."),
+        ("Grow from 5 to 6", "Complete", ""),
+    ]
 
 
 def test_what_is_in_no_scaling_group_is_neither_replaced_nor_left_marked(world, member):
     shop = world.create(ROLL)
 
-    answer = member.post(f"/stacks/{shop.id}/replace/", {"resource": shop["grow"].id})
+    answer = member.post(
+        f"/stacks/{shop.id}/replace/", {"resource": shop["grow"].id, "confirm": "shop"}
+    )
 
     assert "is in no scaling group" in answer.json()["error"]
     assert not shop["grow"].tainted
@@ -168,3 +175,29 @@ def test_a_large_stacks_page_arrives_with_its_top_level_and_its_failures(world, 
     assert {"web", "grow", last.name} <= {it["name"] for it in part["resources"]}
     monkeypatch.setattr(feed, "RESOURCES_EMBEDDED", 1)
     assert [it["id"] for it in feed.opening(shop.id, last.id)["resources"]] == [last.id]
+
+
+def test_a_stack_from_the_cli_has_short_file_names_and_no_lines_that_nobody_wrote(world, member):
+    def sent(**resources):
+        return json.dumps({"heat_template_version": "2021-04-16", "resources": resources})
+
+    child, script = "file:///home/ada/my%20shop/lib/web.yaml", "file:///home/ada/my%20shop/boot.sh"
+    files = {
+        "(template)": sent(web={"type": child}),
+        child: sent(inner={"type": "OS::Heat::TestResource", "properties": {"fail": True}}),
+        script: "true",
+    }
+    stack = commands.create_stack(
+        world.runtime, world.project, "shop", Source("(template)", files), by="ada"
+    )
+    world.settle()
+
+    web, inner = sorted(page_of(stack)["resources"], key=lambda it: it["position"])
+    assert web["type_name"] == "lib/web.yaml"
+    assert [facts(member, stack, it["id"]).json()["origin"] for it in (web, inner)] == [
+        {"place": "The main template, at resources.web", "text": ""},
+        {"place": "lib/web.yaml, at resources.inner", "text": ""},
+    ]
+    assert "file:///" not in member.get(f"/stacks/{stack.id}/resources/{web['id']}/").text
+    problem = Problem("bad-value", "No.", file=child, line=1, heat_path="resources.inner")
+    assert str(problem) == "web.yaml, at resources.inner: No."

@@ -4,6 +4,7 @@ import logging
 from datetime import datetime
 
 from orchestrator.cloud.errors import CloudError
+from orchestrator.datatypes.commands import Cancel
 from orchestrator.datatypes.status import Kind
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.graph import PATH_SEPARATOR
@@ -37,6 +38,8 @@ class Failures:
             root = self._graph.root
             self.halt_reason = f"because the {command.action.lower()} was cancelled."
             self._causes[root.id] = f"Stack {command.action} cancelled"
+            if isinstance(command.arguments, Cancel) and (group := command.arguments.rejects):
+                self._causes[root.id] += f", since the canary of {group} was rejected"
             if command.asks_for_rollback and command.rollback_target(root) is None:
                 self._causes[root.id] += ", too late to roll back"
 

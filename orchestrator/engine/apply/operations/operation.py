@@ -31,7 +31,8 @@ class Operation:
         self, workspace: Workspace, command: CommandRecord, *, is_resumed: bool = False
     ) -> None:
         self.workspace, self.command, self.is_resumed = workspace, command, is_resumed
-        self.graph, self.journal, self.loop = workspace.graph, workspace.journal, workspace.loop
+        self.graph, self.loop = workspace.graph, workspace.loop
+        self.journal = workspace.journal.for_command(command.id)
         self.now = workspace.runtime.now
         self.making = Action.ADOPT if command.is_adoption else Action.CREATE
         self.failures = Failures(workspace, command)
