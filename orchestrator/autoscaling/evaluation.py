@@ -53,7 +53,7 @@ def evaluate(
     verdict = _judge(group, memory, readings, now)
     if any(is_secret(it.get(name)) for it in group.rule_properties for name in _EXPLAINED):
         choice = dataclasses.replace(choice, because="its rules have hidden values")
-    is_whole = not (group.has_unbuilt or group.has_loose_ends) and choice.size <= group.sizing.size
+    is_whole = not (group.has_unbuilt or group.needs_cleanup) and choice.size <= group.sizing.size
     is_well = all(readings.health.values()) and not (verdict.replace or memory.replacements.cause)
     memory = AutoscalerMemory(
         choice.memory,
@@ -141,7 +141,7 @@ def _findings(
 def _resize(group: GroupSnapshot, last: Attempts, choice: Choice, now: datetime) -> Request | None:
     before, size, because = group.sizing.size, choice.size, choice.because
     if size == before:
-        if not (group.has_unbuilt or group.has_loose_ends):
+        if not (group.has_unbuilt or group.needs_cleanup):
             return None
         because = "an earlier command did not finish"
     has_failed_to_grow = group.has_unbuilt or before < last.size

@@ -150,7 +150,7 @@ class Evaluator:
     def _end(self, claim: Claim, sequence: int) -> None:
         """Stop evaluating a group that is gone or has no rules, unless its stack has changed."""
         with writing():
-            held = Autoscaler.objects.select_for_update().filter(id=claim.group_id)
+            held = Autoscaler.objects.filter(id=claim.group_id)
             unchanged = Control.objects.select_for_update().filter(
                 root=claim.root_id, sequence=sequence
             )

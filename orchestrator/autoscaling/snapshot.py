@@ -7,7 +7,7 @@ from statistics import median
 
 from orchestrator.datatypes.groups import Assessment
 from orchestrator.datatypes.stages import Stage
-from orchestrator.datatypes.status import Action, Role, State
+from orchestrator.datatypes.status import Action, State
 from orchestrator.engine.groups.controller import Health, Member
 from orchestrator.engine.groups.members import (
     count_protected,
@@ -58,7 +58,7 @@ class GroupSnapshot:
     """Those that were built and are not leaving."""
     has_unbuilt: bool
     """Whether it lacks members that no command is building."""
-    has_loose_ends: bool
+    needs_cleanup: bool
     """Whether a failed command left a member drained, or one that was to go."""
     assessment: Assessment
     rule_properties: Sequence[Properties]
@@ -83,7 +83,6 @@ def _is_held(group: ResourceRecord) -> bool:
 def snapshot_of(graph: Graph, group: ResourceRecord, interval: timedelta) -> GroupSnapshot:
     assert group.sizing is not None
     stack, sizing = graph.stacks[group.physical_id], group.sizing
-    is_retired = any(it.role == Role.RETIRED for it in graph.lineage(group))
     members = [it for it in members_of(graph, stack) if not (it.is_leaving or it.must_go)]
     built = [it for it in members if it.health > Health.NEVER_BUILT or it.is_busy]
     return GroupSnapshot(
@@ -95,22 +94,22 @@ def snapshot_of(graph: Graph, group: ResourceRecord, interval: timedelta) -> Gro
             sizing.max,
             sizing.size,
             _boot_seconds(graph, group),
-            [] if is_retired else rules_of(graph, group, TargetRule),
-            [] if is_retired else rules_of(graph, group, ScheduleRule),
+            rules_of(graph, group, TargetRule),
+            rules_of(graph, group, ScheduleRule),
             sizing.unscheduled,
             count_protected(graph, stack),
             interval.total_seconds(),
         ),
-        [] if is_retired else rules_of(graph, group, HealthRule),
+        rules_of(graph, group, HealthRule),
         [_member(graph, graph.current(stack.id, it.name), it) for it in built],
         has_unbuilt=len(built) < sizing.size and not group.is_busy,
-        has_loose_ends=not group.is_busy and _has_loose_ends(graph, stack, built),
+        needs_cleanup=not group.is_busy and _needs_cleanup(graph, stack, built),
         assessment=group.as_group.assessment,
         rule_properties=[it.properties for it in graph.rules(group)],
     )
 
 
-def _has_loose_ends(graph: Graph, stack: StackRecord, built: Sequence[Member]) -> bool:
+def _needs_cleanup(graph: Graph, stack: StackRecord, built: Sequence[Member]) -> bool:
     if any(it.stage == Stage.DELETE_FAILED or it.as_member.is_named for it in graph.rows(stack)):
         return True
     running = (graph.current(stack.id, it.name) for it in built if it.health >= Health.DEGRADED)

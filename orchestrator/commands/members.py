@@ -6,7 +6,7 @@ from orchestrator.datatypes.commands import Protect, Resize
 from orchestrator.datatypes.status import Kind, Role
 from orchestrator.engine.groups.sizing import scheduled_bounds
 from orchestrator.engine.runtime import Runtime
-from orchestrator.models import Resource
+from orchestrator.models import Autoscaler, Resource
 from orchestrator.models.locking import writing
 
 from .admission import accepting, path_of
@@ -30,6 +30,11 @@ def resize_group(runtime: Runtime, group: Resource, size: int, *, by: str) -> No
         protected = _members(group).filter(member_state__is_protected=True).count()
         if size < protected:
             raise Refused(f"{protected} of the members are protected. Lift that, or remove them.")
+        if size < (needed := min(_needed_by_targets(runtime, group), group.sizing.size, high)):
+            raise Refused(
+                f"Its target needs {needed:,} members for the present load, and would build them"
+                " again at once. To keep it smaller, update its max_size or its target."
+            )
         summary = f"resize {path_of(group.id)} to {size}"
         admission.accept(Kind.RESIZE, summary, resource_id=group.id, arguments=Resize(size))
 
@@ -75,6 +80,14 @@ def _refresh(group: Resource) -> None:
     group.refresh_from_db(fields=["sizing", "group_state", "deleted_at"])
     if group.deleted_at or not group.sizing:
         raise Refused(f"'{group.name}' is not a scaling group.")
+
+
+def _needed_by_targets(runtime: Runtime, group: Resource) -> int:
+    """The largest size that a target chose from its latest reading. 0 without a recent one."""
+    found = Autoscaler.objects.filter(id=group.physical_id).values_list("memory", flat=True).first()
+    since = (runtime.now() - 3 * runtime.scale_interval).timestamp()
+    latest = (it.recent[-1] for it in found.sizing.targets.values()) if found else ()
+    return max((it.size for it in latest if it.load is not None and it.time >= since), default=0)
 
 
 def _members(group: Resource) -> QuerySet[Resource]:

@@ -79,15 +79,34 @@ def test_a_marked_member_is_replaced_and_a_protected_one_is_not(world):
 def test_a_replacement_that_failed_is_not_repeated_for_a_member_that_recovered(world):
     shop = tier_of(world, 3)
     name, servers = shop.names[0], shop.server_ids
-    world.cloud.set(max_instances=3)
+    world.cloud.set(full_zones=["az1", "az2", "az3"])
     shop.fail_application(name)
     world.run_until(lambda: Command.objects.filter(kind="heal", outcome="failed").exists())
     assert list(shop.weights.values()) == [1, 1, 1]
 
     shop.fail_application(name, fails=False)
-    world.cloud.set(max_instances=10)
+    world.cloud.set(full_zones=[])
     world.run_for(300)
     assert shop.server_ids == servers
+    assert shop.conditions == {}
+
+
+@pytest.mark.parametrize("death", ["application", "server"])
+def test_a_dead_member_is_replaced_at_a_full_quota_and_keeps_its_volume(world, inject_fault, death):
+    shop = tier_of(world, 3, member=member_template(**DISK))
+    name, servers = shop.names[0], shop.server_ids
+    dead, disk = shop.server(name).uuid, shop[f"web/{name}/disk"].physical_id
+    world.cloud.set(max_instances=3)
+    if death == "application":
+        shop.fail_application(name)
+    else:
+        inject_fault(shop[f"web/{name}/server"], "break")
+        shop.scan()
+    world.run_for(300)
+
+    assert (servers - shop.server_ids, len(shop.server_ids)) == ({dead}, 3)
+    assert shop[f"web/{name}/disk"].physical_id == disk
+    assert list(shop.weights.values()) == [1, 1, 1]
     assert shop.conditions == {}
 
 

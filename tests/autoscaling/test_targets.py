@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from orchestrator.commands import metric_sources
+from orchestrator.commands import Refused, metric_sources
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Autoscaler, Command, Control, Event, Sample
 from tests.support.templates import of, ref, template
@@ -36,6 +36,20 @@ def test_a_group_grows_at_once_explains_why_and_shrinks_with_care(world):
     world.settle()
     assert list(shop.weights.values()) == [1, 1, 1]
     assert shop.conditions == {}
+
+
+def test_a_resize_by_hand_deletes_no_server_that_the_target_would_build_again(world):
+    shop = WebTier.create(world, follow={"scale_in_after": 3000})
+    world.cloud.set(connections=542)
+    world.run_for(60)
+    with pytest.raises(Refused, match="needs 7 members for the present load"):
+        shop.resize("web", 6)
+
+    world.cloud.set(connections=100)
+    world.run_for(30)
+    shop.resize("web", 6)
+    world.run_for(60)
+    assert len(world.cloud.servers) == 6
 
 
 @pytest.mark.sample

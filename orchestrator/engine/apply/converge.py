@@ -89,13 +89,7 @@ class Convergence:
             for name in untouched:  # this retires any replacement that a failed update began
                 self._journal.promote(self._graph.current(stack.id, name))
             names = [it for it in names if it not in untouched]
-        try:
-            succeeded = await (
-                runner.run(rollout, applier) if rollout else applier.apply_all(names)
-            )
-        except Failure:  # the stack must not end before the deletes inside it
-            await all_succeed(removals)
-            raise
+        succeeded = await (runner.run(rollout, applier) if rollout else applier.apply_all(names))
         if not succeeded:
             await all_succeed(removals)
             await fall_back(self._lifecycle, stack)
@@ -244,6 +238,7 @@ class Convergence:
             self._journal.advance(row, Trigger.APPLIED)
             note_stable_definition(row, stack)
         except Exception as error:
+            await self._traversal.finish_removals(stack)
             await op.workspace.growth.ended(stack.id)
             op.fail(row, op.failures.explain(row, error))
             return False

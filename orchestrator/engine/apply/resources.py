@@ -29,6 +29,7 @@ from orchestrator.resources.contract.protocols import AttachesToServer
 
 from .objects.hooks import note_hooks, pass_hook
 from .objects.lifecycle import Lifecycle
+from .objects.throttling import lacks_room
 from .operations.failures import Failure
 from .traversal import Traversal
 
@@ -248,6 +249,8 @@ class ResourceApplier:
         note_hooks(self._journal, row, self.frame.listed(name, "hooks"))
         if not await pass_hook(self._op, row, "pre-create"):
             return False
+        if not in_the_way:
+            in_the_way = await self._dead_server_in_the_way(decision, desired)
         if all(it in in_the_way or it is row or it.role != Role.CURRENT for it in self._rows(name)):
             self._journal.promote(row)
         if not await all_succeed([self.traversal.remove(old) for old in in_the_way]):
@@ -267,6 +270,21 @@ class ResourceApplier:
         self._journal.promote(row)
         self._op.begin(row, self._op.making)
         return await self.converge_nested(row, desired)
+
+    async def _dead_server_in_the_way(
+        self, decision: Decision, desired: Desired
+    ) -> list[ResourceRecord]:
+        """Return the dead server of a member's template, if its replacement needs its quota.
+
+        While there is room, it stays until the new one is built, since it may yet recover.
+        """
+        old, graph = decision.row, self._graph
+        if not old or old.is_irreplaceable or old.is_kept_in_cloud:
+            return []
+        is_dead = old.id in desired.dead_servers or (old.is_lost and old.type.is_server)
+        is_in_member = any(not graph.stacks[it.stack_id].has_template for it in graph.lineage(old))
+        is_in_the_way = is_dead and is_in_member and await lacks_room(self._op, [old])
+        return [old] if is_in_the_way and not self._is_held_back else []
 
     async def _delete_broken_hosts(self, desired: Desired) -> bool:
         """Before a volume is attached to a server's replacement, delete the old one if in error.

@@ -1,12 +1,8 @@
 """Applies a change to a group's members in batches, as arranged by `groups/rollout.py`."""
 
-import math
-from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
-from functools import partial
 
-from orchestrator.cloud.errors import CloudError
 from orchestrator.datatypes.status import Action, Role
 from orchestrator.engine.coroutines.loop import all_succeed
 from orchestrator.engine.eval.frame import Frame
@@ -15,10 +11,10 @@ from orchestrator.engine.groups.rollout import Progress, Rollout, arrange
 from orchestrator.engine.plan.planner import work_for
 from orchestrator.engine.plan.plans import Work
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
-from orchestrator.resources.contract.protocols import ThrottledByQuota
 from orchestrator.resources.waits import later
 
 from .objects.lifecycle import Lifecycle
+from .objects.throttling import lacks_room
 from .operations.failures import Failure
 from .readiness import Readiness, Unhealthy
 from .resources import ResourceApplier
@@ -81,22 +77,7 @@ class RolloutRunner:
         # Assume that a new member needs as much quota as an old one.
         sample = surplus[0]
         parts = self._graph.below(nested) if (nested := self._graph.nested(sample)) else [sample]
-        needed: Counter[str] = Counter()
-        try:
-            for row in parts:
-                if isinstance(kind := row.type, ThrottledByQuota) and row.exists:
-                    needed.update(
-                        await op.caller.retry(row, partial(op.caller.call, row, kind.quota_needed))
-                    )
-                    read = partial(
-                        op.caller.submit, row, partial(kind.quota_left, op.caller.cloud(row))
-                    )
-                    room, batch = await op.caller.retry(row, read), max(map(len, rollout.batches))
-                    if any(n * batch > room.get(key, math.inf) for key, n in needed.items()):
-                        return surplus
-        except CloudError:  # a cloud may not reveal its quotas
-            pass
-        return []
+        return surplus if await lacks_room(op, parts, max(map(len, rollout.batches))) else []
 
     def number_batches(self, batches: list[list[str]]) -> None:
         """Store each member's batch number. Batches begun under another worker keep theirs."""

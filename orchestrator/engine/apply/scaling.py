@@ -67,8 +67,7 @@ async def scale(members: StackRecord, lifecycle: Lifecycle, traversal: Traversal
         cause = op.failures.explain(group, error)
         # The group must not end before the work that this command began under another worker.
         await lifecycle.all_settled()
-        traversal.resume_removals(graph.below(members))
-        await traversal.all_removed()
+        await traversal.finish_removals(members)
         op.fail(group, cause)
 
 

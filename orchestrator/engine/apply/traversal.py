@@ -32,6 +32,11 @@ class Traversal:
         begun = (it for it in rows if it.is_busy and it.action == Action.DELETE)
         return [self.remove(row) for row in begun if self._op.owns(row)]
 
+    async def finish_removals(self, stack: StackRecord) -> None:
+        """Wait for this command's deletes inside a stack, whose status must not end before them."""
+        self.resume_removals(rows := list(self._graph.below(stack)))
+        await all_succeed([self._removals[it.id] for it in rows if it.id in self._removals])
+
     async def all_removed(self) -> None:
         await all_succeed(list(self._removals.values()))
 

@@ -14,7 +14,7 @@ Rule = TypeVar("Rule")
 
 def rules_of(graph: Graph, group: ResourceRecord, kind: type[Rule]) -> list[Rule]:
     """Return the rules of one kind that are in force. Each is named by its path."""
-    rows = (it for it in graph.rules(group) if _is_in_use(graph, it))
+    rows = (it for it in graph.rules(group) if _is_in_use(graph, it) and _is_in_use(graph, group))
     rules = (
         it.type.rule(graph.path(it), reveal(it.properties))
         for it in sorted(rows, key=lambda it: it.position)

@@ -1,5 +1,8 @@
 """Holds an action back until the quota has room for it and its object is not locked."""
 
+import math
+from collections import Counter
+from collections.abc import Iterable
 from contextlib import AsyncExitStack
 from functools import partial
 
@@ -35,6 +38,23 @@ async def wait_for_room(
             row.is_busy or not op.holds_back(row.stack_id)
         )
     return True
+
+
+async def lacks_room(op: Operation, rows: Iterable[ResourceRecord], times: int = 1) -> bool:
+    """Whether the quota is too full for so many more of each of these objects."""
+    needed: Counter[str] = Counter()
+    try:
+        for row in rows:
+            if isinstance(kind := row.type, ThrottledByQuota) and row.exists:
+                ask = partial(op.caller.call, row, kind.quota_needed)
+                needed.update(await op.caller.retry(row, ask))
+                ask = partial(op.caller.submit, row, partial(kind.quota_left, op.caller.cloud(row)))
+                room = await op.caller.retry(row, ask)
+                if any(n * times > room.get(key, math.inf) for key, n in needed.items()):
+                    return True
+    except CloudError:  # a cloud may not reveal its quotas
+        pass
+    return False
 
 
 async def _pass_gate(op: Operation, row: ResourceRecord, kind: ThrottledByQuota) -> Gate | None:
