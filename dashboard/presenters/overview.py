@@ -5,11 +5,12 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Count, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
 from orchestrator.datatypes.status import Kind, Progress
-from orchestrator.models import Command, Project, Stack
+from orchestrator.models import Command, CredentialCheck, Project, Stack
 from orchestrator.models.condition_queries import has_a_condition, severity, worst_since
+from orchestrator.models.credential_checks import EXPIRY_WARNING
 
 from .conditions import ShownCondition, shown_conditions
 from .remedies import Remedy, remedy
@@ -35,6 +36,8 @@ def overview(user: User, now: datetime) -> dict[str, Any]:
     running = _running(projects)
     return {
         "stack_count": stacks.count(),
+        "credential_checks": _failing_credentials(projects, now)[:TROUBLES_SHOWN],
+        "may_connect": user.is_superuser,
         "troubles": _troubles(troubled, user, now) if counts else [],
         "trouble_count": sum(counts.values()),
         "troubled_projects": sorted((names[id], id, count) for id, count in counts.items()),
@@ -55,6 +58,13 @@ def _troubles(troubled: QuerySet[Stack], user: User, now: datetime) -> list[Trou
             action = remedy(stack, conditions[0], may_change=stack.project_id in changeable)
             found.append(Trouble(stack, conditions[0], conditions[1:], action))
     return found
+
+
+def _failing_credentials(projects: QuerySet[Project], now: datetime) -> QuerySet[CredentialCheck]:
+    """Those that do not work or soon will not, which is the cause of many a stack's trouble."""
+    is_failing = Q(state__in=CredentialCheck.PROBLEMS) | Q(expires_at__lt=now + EXPIRY_WARNING)
+    checks = CredentialCheck.objects.filter(is_failing, project__in=projects)
+    return checks.annotate(project_name=F("project__name")).order_by("project_name")
 
 
 def _running(projects: QuerySet[Project]) -> QuerySet[Command]:

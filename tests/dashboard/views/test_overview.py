@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.html import strip_tags
 
 from dashboard.presenters import overview, stack_list
-from orchestrator.models import Project, Stack
+from orchestrator.models import CredentialCheck, Project, Stack
 from orchestrator.models.fields import SEALED_PREFIX
 from tests.support.heat import Heat
 from tests.support.sockets import watching
@@ -125,6 +125,12 @@ def test_the_overview_leads_to_an_example_then_says_all_is_well_and_shows_quotas
     world.cloud.set(max_instances=1, max_cores=-1)
     shop = world.create(SERVER)
     assert "Nothing needs attention" in member.get("/").text
+
+    check = CredentialCheck.objects.create(project=world.project, state="refused", message="Gone.")
+    assert texts('<li id="cloud-.*?</li>', member.get("/").text) == [
+        "Revoked or wrong demo Gone. Tell an administrator"
+    ]
+    check.delete()
 
     cache.clear()
     quotas = texts("<dt>.*?</dd>", member.get(f"/projects/{world.project.id}/quotas/").text)
