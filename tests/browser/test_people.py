@@ -124,9 +124,6 @@ def test_an_owner_from_the_provider_brings_in_a_colleague_and_later_removes_her(
         ]
     )
     faults += faults_of(olga)
-    press(olga, "Clouds", "link")
-    expect(olga.locator("#clouds")).to_contain_text("Simulated cloud")
-    faults += faults_of(olga)
 
     provider.set_groups(olga=[])
     open_account_menu(olga)

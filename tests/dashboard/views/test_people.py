@@ -86,6 +86,7 @@ def test_an_owner_adds_changes_and_removes_a_member_whose_access_ends(world, own
     for name in ("ad", "ada", "ada"):
         owner.post(members, {"add-username": name, "add-role": "reader"})
     owner.post(f"{members}{ada.pk}/role/", {"role": "root"})
+    assert "no longer in demo" in owner.post(f"{members}{10**30}/remove/", follow=True).text
     assert roles(world.project) == {"olga": "owner", "ada": "reader"}
     owner.post(f"{members}{ada.pk}/role/", {"role": "member"})
     robot, browser = client_with(token_for(ada, world.project)), signed_in()
