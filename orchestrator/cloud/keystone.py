@@ -87,7 +87,8 @@ class Keystone:
     def expiry_of(self, access: Access) -> datetime | None:
         """When the password or application credential behind this token expires, if known."""
         if not access.credential_id:
-            return access.password_expires_at
+            # A trust's token shows the trustor's password, on which the trust does not depend.
+            return None if access.is_delegated else access.password_expires_at
         user, credential = quote(access.user.id), quote(access.credential_id)
         path = f"/users/{user}/application_credentials/{credential}"
         try:

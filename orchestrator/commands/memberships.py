@@ -129,7 +129,8 @@ def _join(project: Project, user: User, role: str) -> Membership:
 
 
 def _find(project: Project, user_id: int) -> Membership:
-    if found := project.memberships.filter(user=user_id).select_related("user").first():
+    user = User.objects.filter(pk=user_id).first()  # unlike a foreign key, it takes any integer
+    if user and (found := project.memberships.filter(user=user).first()):
         return found
     raise Refused(f"That user is no longer in {project}.")
 

@@ -49,7 +49,7 @@ def test_a_repair_does_not_finish_a_cancelled_roll(member, world, inject_fault):
     assert "The update to revision 2 did not finish. This plan does not finish it" in words(page)
     assert (stack.status, server_ids(world)) == ("UPDATE_COMPLETE", {oldest, *untouched})
     assert world.cloud.statuses == ["ACTIVE"] * 3
-    assert "Cancel test Complete" in words(member.get(f"/stacks/{stack.id}/activity/"))
+    assert "Cancel Complete test" in words(member.get(f"/stacks/{stack.id}/activity/"))
 
 
 def test_after_a_resize_fails_the_plans_tell_of_the_server_as_it_is(member, world):
