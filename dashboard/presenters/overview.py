@@ -14,9 +14,10 @@ from orchestrator.models.credential_checks import EXPIRY_WARNING
 
 from .conditions import ShownCondition, shown_conditions
 from .remedies import Remedy, remedy
-from .stack_list import LISTED, live_roots
+from .stack_list import live_roots
 
 TROUBLES_SHOWN, COMMANDS_SHOWN = 30, 12
+_SEALED = ("parameters", "outputs", "project__cloud")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def overview(user: User, now: datetime) -> dict[str, Any]:
 def _troubles(troubled: QuerySet[Stack], user: User, now: datetime) -> list[Trouble]:
     """Worst first, and of those the newest, which is most likely what raised the alarm."""
     in_order = troubled.order_by(severity(now), worst_since().desc(), "name")
-    stacks = in_order.select_related("project").only(*LISTED, "project__name")[:TROUBLES_SHOWN]
+    stacks = in_order.select_related("project").defer(*_SEALED)[:TROUBLES_SHOWN]
     changeable = set(Project.objects.changeable_by(user).values_list("id", flat=True))
     found = []
     for stack in stacks:

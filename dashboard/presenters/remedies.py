@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
+from orchestrator.commands.preconditions import why_refused
 from orchestrator.datatypes.conditions import Code
-from orchestrator.datatypes.status import Action, State
+from orchestrator.datatypes.status import Kind
 from orchestrator.models import Stack
 
+from .causes import latest_command
 from .conditions import ShownCondition
+from .next_steps import next_steps
 
 
 @dataclass(frozen=True)
@@ -29,21 +32,9 @@ def remedy(stack: Stack, condition: ShownCondition, *, may_change: bool) -> Reme
         return Remedy("Decide", page)
     if condition.code is Code.UNREACHABLE and subject:  # it is a metric that is missing
         return Remedy("Check the source", reverse("metric-sources", args=[stack.project_id]))
-    if stack.state == State.IN_PROGRESS or stack.action in _NOT_MENDED_BY_AN_UPDATE:
+    if condition.code is Code.AT_MAXIMUM and not why_refused(stack, Kind.UPDATE):
+        return Remedy("Raise the maximum", reverse("update", args=[stack.id]))
+    best = next(iter(next_steps(stack, latest_command(stack))), None)  # the page's main button
+    if best is None or best.command or condition.code is Code.UNREACHABLE:
         return look
-    repair = Remedy("Repair", reverse("repair", args=[stack.id]), makes_a_plan=True)
-    match condition.code:
-        case Code.FAILED if stack.action != Action.CHECK:
-            return Remedy("Retry", reverse("retry", args=[stack.id]), makes_a_plan=True)
-        case Code.FAILED | Code.DRIFTED:
-            return repair
-        case Code.SHORT | Code.UNHEALTHY if stack.health.keys() & {"failed", "drifted"}:
-            return repair
-        case Code.ROLLED_BACK:
-            return Remedy("Edit the template", reverse("update", args=[stack.id]))
-        case Code.AT_MAXIMUM:
-            return Remedy("Raise the maximum", reverse("update", args=[stack.id]))
-    return look
-
-
-_NOT_MENDED_BY_AN_UPDATE = (Action.DELETE, Action.SUSPEND, Action.RESUME, Action.ADOPT)
+    return Remedy(best.label, best.plan or best.edit, makes_a_plan=bool(best.plan))

@@ -46,7 +46,7 @@ WORST_FIRST = {
     "billing": ("Failed", "No valid host was found", "Retry"),
     "mail": ("Unhealthy", "server is marked unhealthy", "Repair"),
     "database": ("Waits for a person", "note waits for its pre-create hook", "Decide"),
-    "checkout": ("Rolled back", "No valid host was found", "Edit the template"),
+    "checkout": ("Rolled back", "No valid host was found", "Update"),
     "reports": ("Drifted", "server was found stopped", "Repair"),
     "shop": ("At its maximum", "web was asked to grow past its maximum of 1", "Raise the maximum"),
 }
