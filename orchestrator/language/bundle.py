@@ -79,6 +79,8 @@ class Bundle:
     def __init__(self, source: Source, limits: Limits, outside: Outside | None = None) -> None:
         self.source, self.limits, self._outside = source, limits, outside or Outside()
         self.files: dict[str, str] = {}
+        self.unset_parameters: dict[str, Parameter] = {}
+        """Each parameter that `bind` found no value for."""
         self._bytes = 0
         self._documents: dict[str, Document] = {}
         self._templates: dict[str, Template | TemplateError] = {}
@@ -212,6 +214,7 @@ class Bundle:
                 if assignment is None:
                     what = f"Parameter '{name}' of {parameter.where.file} has no value."
                     heat = f"The Parameter ({name}) was not provided."
+                    self.unset_parameters[name] = parameter
                     raise where.error("missing-parameter", what, "Give it one, or a default.", heat)
                 if parameter.hidden and assignment.where is not parameter.where:
                     assignment.where.conceal()

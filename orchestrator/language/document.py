@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from .limits import Limits
+from .lookalikes import advice_on_lookalike, advice_on_nodes
 from .problems import (
     MOST_PROBLEMS,
     Problem,
@@ -111,6 +112,19 @@ class Document:
             line, node = found[0].start_mark.line + 1, found[1]
         return line
 
+    def with_lookalike(self, keys: Keys, advice: str) -> str:
+        """The advice for an error at `keys`, led by any look-alike character that is there."""
+        key, node = None, self._tree
+        for step in keys:
+            if (found := self._children(node).get(step)) is None:
+                return advice
+            key, node = found
+        if key is None or self.conceals(node.start_mark.line + 1):
+            return advice
+        if isinstance(node, yaml.MappingNode) and (broken_call := advice_on_nodes(node)):
+            return broken_call  # the usual advice would be about a map that was never meant
+        return f"{advice_on_nodes(key, node)} {advice}".strip()
+
     def conceals(self, line: int) -> bool:
         """Whether the line is part of a value that is secret, or of a duplicate of one."""
 
@@ -172,12 +186,14 @@ class Document:
             return self._error(excess.code, excess.what, excess.advice, line)
         lines = self.text.splitlines()
         written = lines[line - 1] if line <= len(lines) else ""
-        if "\t" in written[: len(written) - len(written.lstrip())]:
+        if comment := next((n for n, it in enumerate(lines[:line], 1) if it[:2] == "//"), None):
+            advice = f"Remove the // comment on line {comment}. JSON has no comments."
+        elif "\t" in written[: len(written) - len(written.lstrip())]:
             advice = "This line is indented with a tab. Use spaces."
         elif written.startswith("```"):
             advice = "Remove the ``` lines, which belong to the page that this was copied from."
-        elif odd := [n for n, it in enumerate(lines[:line], 1) if "\N{NO-BREAK SPACE}" in it]:
-            advice = f"Line {odd[-1]} has a no-break space. Type a plain one in its place."
+        elif lookalike := _last_lookalike(lines[:line]):
+            advice = lookalike
         elif error.context_mark and error.context_mark.line + 1 != line:
             start = error.context_mark.line + 1
             advice = f"Check the indentation, quotes and brackets from line {start} on."
@@ -193,6 +209,15 @@ class Document:
 
     def _error(self, code: str, what: str, advice: str, line: int | None) -> TemplateError:
         return TemplateError(Problem(code, what, advice, self.name, line))
+
+
+def _last_lookalike(lines: list[str]) -> str:
+    """Advice on a look-alike in the last line, or on an invisible character in an earlier one."""
+    found = (
+        advice_on_lookalike(text, number, only_unseen=number < len(lines))
+        for number, text in reversed(list(enumerate(lines, 1)))
+    )
+    return next(filter(None, found), "")
 
 
 def _dotted(keys: Keys) -> str:
@@ -211,7 +236,17 @@ class Location:
     def file(self) -> str:
         return self.document.name
 
+    def written(self) -> Any:
+        """The data here, before it is evaluated. Raises `LookupError` if there is none."""
+        data = self.document.data
+        for key in self.keys:
+            if not isinstance(data, list if isinstance(key, int) else dict):
+                raise LookupError(key)
+            data = data[key]
+        return data
+
     def error(self, code: str, what: str, advice: str = "", heat: str = "") -> TemplateError:
+        advice = self.document.with_lookalike(self.keys, advice)
         line, path = self.document.line_of(self.keys), _dotted(self.keys)
         return TemplateError(
             Problem(code, what, advice, self.file, line, heat_path=path, heat_message=heat)

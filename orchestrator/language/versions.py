@@ -1,5 +1,6 @@
 """The versions of HOT and of CloudFormation's format, and what each lets a template say."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, partial
@@ -9,6 +10,7 @@ from .document import Location
 from .expressions import Function, Scope, Vocabulary
 from .functions import containers, logic, references, text
 from .functions.text import Replacer
+from .lookalikes import advice_on_lookalike
 from .problems import Unacceptable, closest, suggest
 from .values import describe
 
@@ -200,6 +202,13 @@ def _as_of(version: str, changes: Mapping[str, Functions]) -> Functions:
     return {name: it[name] for date, it in changes.items() if date <= version for name in it}
 
 
+def _resembles_a_function(key: str) -> bool:
+    """Whether it starts like a function's name. A look-alike may have joined it to its argument."""
+    first_word = re.search(r"\w+(::\w+)?", key.encode("ascii", "ignore").decode())
+    names = [*_CFN, *(name for added in _HOT_CHANGES.values() for name in added)]
+    return bool(first_word and closest(first_word[0], names))
+
+
 def _warn_of_a_lookalike(items: dict[str, Any], where: Location, *, is_hot: bool) -> None:
     """Warn of a map that looks like a function call. Heat silently treats it as data."""
     if len(items) != 1:
@@ -208,7 +217,9 @@ def _warn_of_a_lookalike(items: dict[str, Any], where: Location, *, is_hot: bool
             (where / key).warn("not-a-function", what, "Check the indentation.")
         return
     ((key, value),), advice = items.items(), None
-    if since := next((date for date, added in _HOT_CHANGES.items() if key in added), None):
+    if not key.isascii() and _resembles_a_function(key):
+        advice = advice_on_lookalike(key, None)
+    elif since := next((date for date, added in _HOT_CHANGES.items() if key in added), None):
         if isinstance(value, dict | list) or not is_hot:
             advice = f"It needs {HOT} {since} or later."
     elif key.startswith("Fn::"):

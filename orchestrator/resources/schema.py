@@ -1,12 +1,13 @@
 """Declared properties: their kinds, their constraints, and what changing them does."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from orchestrator.language import coercion
 from orchestrator.language.constraints import between
 from orchestrator.language.document import Location
+from orchestrator.language.nulls import why_null
 from orchestrator.language.problems import Problems, TemplateError, Unacceptable, closest, suggest
 from orchestrator.language.values import UNKNOWN, describe, is_known, is_unknown, opened, reveal
 
@@ -195,13 +196,29 @@ def check_fields(
             advice, heat = suggest(name, schema), f"Unknown Property {name}"
             raise (where / name).error("unknown-property", what, advice, heat)
     misspelt = set(filter(None, (closest(name, absent) for name in unread)))
-    with problems.gathered():
-        if absent := [name for name in absent if name not in misspelt]:
-            what = f"{owner} needs {' and '.join(map(repr, absent))}."
-            heat = f"Property {absent[0]} not assigned"
-            raise where.error("missing-property", what, "Add it under 'properties'.", heat)
+    for error in _missing({it: schema[it] for it in absent if it not in misspelt}, owner, where):
+        with problems.gathered():
+            raise error
     fields = {name: item for name, item in checked.items() if item is not None}
     if problems.errors:
         meant = filter(None, (closest(name, schema) for name in unread))
-        raise PartlyChecked(problems, fields | dict.fromkeys([*absent, *misspelt, *meant], UNKNOWN))
+        raise PartlyChecked(problems, fields | dict.fromkeys([*absent, *meant], UNKNOWN))
     return fields
+
+
+def _missing(specs: Mapping[str, Property], owner: str, where: Location) -> Iterator[TemplateError]:
+    """An error for each required field that is written but null, and one for all the others."""
+    unwritten, heat = [], "Property {} not assigned".format
+    for name, spec in specs.items():
+        for key in filter(None, (name, spec.formerly)):
+            if null := why_null(where / key):
+                what = f"{owner} needs '{key}', but {null[0]}."
+                yield (where / key).error("missing-property", what, null[1], heat(name))
+                break
+        else:
+            unwritten.append(name)
+    if unwritten:
+        what = f"{owner} needs {' and '.join(map(repr, unwritten))}."
+        yield where.error(
+            "missing-property", what, "Add it under 'properties'.", heat(unwritten[0])
+        )

@@ -37,6 +37,7 @@ SAME = {
 REFUSED = {
     "Save it as UTF-8": lambda text: f"# Café\n{text}".encode("cp1252"),
     "not UTF-8": lambda text: text.encode("utf-16"),
+    "Remove the // comment on line 1": lambda text: f"// exported\n{as_json(text)}".encode(),
     "indented with a tab": lambda text: text.replace("\n  ", "\n\t").encode(),
 }
 
