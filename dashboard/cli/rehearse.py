@@ -1,6 +1,8 @@
 import json
 import math
 import os
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 from datetime import tzinfo
 from tempfile import TemporaryDirectory
@@ -16,8 +18,9 @@ from orchestrator.language.bundle import Source
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import masked, reveal
 
+from .skeleton import skeleton_environment
 from .startup import load_django
-from .templates import read_bundle, show_problem, takes_a_template
+from .templates import read_bundle, show_problems, takes_a_template
 
 if TYPE_CHECKING:
     from orchestrator.rehearsal.load import LoadReport
@@ -41,6 +44,11 @@ def _finite(context: click.Context, option: click.Parameter, value: float) -> fl
 
 @click.command()
 @takes_a_template
+@click.option(
+    "--skeleton",
+    is_flag=True,
+    help="Only print an environment to fill in, with the parameters that have no value.",
+)
 @click.option(
     "--load",
     type=click.Path(exists=True, dir_okay=False),
@@ -76,6 +84,7 @@ def rehearse(
     environments: tuple[str, ...],
     parameters: dict[str, str],
     as_json: bool,
+    skeleton: bool,
     load: str | None,
     boot_seconds: float,
     group: str | None,
@@ -88,6 +97,10 @@ def rehearse(
     template expects. With --load, also shows how a group would have followed that load. Exits
     with 1 if a step fails.
     """
+    if skeleton:
+        if as_json or load:
+            raise click.UsageError("--skeleton cannot be used with --json or --load.")
+        return _print_skeleton(template, environments, parameters)
     if not load:
         _refuse_load_options(click.get_current_context())
     replayed = None
@@ -122,6 +135,17 @@ def rehearse(
         done = f"was created with {count:,} resource{'s' * (count != 1)}, updated and deleted"
         click.echo(f"{template} {'failed its rehearsal' if has_failed else done}.")
     raise SystemExit(int(has_failed))
+
+
+def _print_skeleton(
+    template: str, environments: tuple[str, ...], parameters: dict[str, str]
+) -> None:
+    try:
+        click.echo(skeleton_environment(read_bundle(template, environments, parameters)))
+    except TemplateError as error:
+        with redirect_stdout(sys.stderr):  # the output is usually sent to a file
+            show_problems(error.problems)
+        raise SystemExit(1) from None
 
 
 def _refuse_load_options(context: click.Context) -> None:
@@ -181,8 +205,7 @@ def _summarised(replayed: "LoadReport") -> list[str]:
 
 
 def _show(report: "Report", replayed: "LoadReport | None") -> None:
-    for problem in report.problems:
-        show_problem(problem)
+    show_problems(it for it in report.problems if not it.is_error)
     outputs = masked(report.outputs).items()
     sections = {
         "Assumed that there is": report.assumed,
@@ -193,3 +216,6 @@ def _show(report: "Report", replayed: "LoadReport | None") -> None:
     for title, lines in sections.items():
         if lines:
             click.echo("\n    ".join([click.style(f"{title}:", bold=True), *lines]) + "\n")
+    show_problems(it for it in report.problems if it.is_error)
+    if any(it.code == "missing-parameter" for it in report.problems):
+        click.echo("For an environment to fill in, run this again with --skeleton.\n")

@@ -1,7 +1,7 @@
 """What the commands that take a template share: their options, reading files, showing problems."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +87,13 @@ def read_bundle(template: str, environments: Sequence[str], parameters: dict[str
     return Bundle(Source(template, files, list(environments), parameters), limits, outside)
 
 
-def show_problem(problem: Problem) -> None:
+def show_problems(problems: Iterable[Problem]) -> None:
+    """Print the errors last, since a terminal shows the end of a long output."""
+    for problem in sorted(problems, key=lambda it: it.is_error):
+        _show_problem(problem)
+
+
+def _show_problem(problem: Problem) -> None:
     place = f"{problem.file}:{problem.line}" if problem.line else problem.file
     severity = click.style(f"{problem.severity}:", "red" if problem.is_error else "yellow")
     heading = click.style(f"{place}: ", bold=True) if place else ""

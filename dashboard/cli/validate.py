@@ -6,7 +6,7 @@ import click
 from orchestrator.engine.plan.validation import review
 from orchestrator.language.problems import TemplateError
 
-from .templates import read_bundle, show_problem, takes_a_template
+from .templates import read_bundle, show_problems, takes_a_template
 
 
 @click.command()
@@ -31,8 +31,7 @@ def validate(
     if as_json:
         click.echo(json.dumps({"valid": not errors, "problems": list(map(asdict, found))}))
     else:
-        for problem in found:
-            show_problem(problem)
+        show_problems(found)
         click.echo(_verdict(template, errors, warnings=len(found) - errors))
     raise SystemExit(1 if errors or (strict and found) else 0)
 

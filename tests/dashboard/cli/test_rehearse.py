@@ -3,7 +3,9 @@ import os
 import subprocess
 
 import pytest
+from click.testing import CliRunner
 
+from dashboard.cli import hearth
 from tests.support.served import HEARTH
 from tests.support.world import hot
 
@@ -75,7 +77,7 @@ def test_a_fault_that_only_a_cloud_would_find_is_shown_at_its_line(tmp_path):
     code, output = rehearse(tmp_path, {"twins.yaml": twins})
 
     assert (code, output.splitlines()[-1]) == (1, "twins.yaml failed its rehearsal.")
-    assert output.startswith("twins.yaml:4: error: The create failed: ")
+    assert "twins.yaml:4: error: The create failed: " in output
     assert "mac address 0a:1b:2c:3d:4e:5f is in use" in output
 
 
@@ -157,3 +159,50 @@ def test_a_replay_is_summarised_or_asks_what_the_load_is_for(tmp_path, options, 
 
     assert status == code
     assert words in output
+
+
+LACKING = {
+    "main.yaml": hot("""
+        parameters:
+          size: {type: number, description: "How\\nmany.", constraints: [range: {min: 1}]}
+          "on": {type: string, hidden: true}
+          given: {type: string}
+          idle: {type: string, default: a}
+        resources: {child: {type: child.yaml}}
+    """),
+    "child.yaml": hot("parameters: {zone: {type: string}}"),
+}
+
+
+@pytest.mark.slow
+def test_errors_come_last_and_lead_to_the_skeleton(tmp_path):
+    code, output = rehearse(tmp_path, LACKING)
+
+    assert (code, "--skeleton" in output) == (1, True)
+    assert output.rindex("warning:") < output.index("error:")
+
+
+def test_a_skeleton_lists_the_missing_parameters_and_works_once_filled_in(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in LACKING.items():
+        (tmp_path / name).write_text(text)
+
+    def skeleton(environment):
+        (tmp_path / "env.yaml").write_text(environment)
+        options = ["--skeleton", "-P", "given=x", "-e", "env.yaml"]
+        return CliRunner().invoke(hearth, ["rehearse", "main.yaml", *options])
+
+    printed = skeleton("").stdout
+
+    assert printed.splitlines() == [
+        "parameters:",
+        "  # How many. It must be at least 1.",
+        "  size:  # number",
+        "  'on':  # string, hidden",
+        "parameter_defaults:",
+        "  zone:  # string",
+    ]
+    assert skeleton(printed).stdout == printed
+    assert skeleton(printed.replace(":  #", ": 2  #")).stdout == "# Every parameter has a value.\n"
+    broken = skeleton("a: [")
+    assert (broken.exit_code, broken.stdout, "not valid YAML" in broken.stderr) == (1, "", True)
