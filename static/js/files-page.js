@@ -1,5 +1,6 @@
 import { autosave } from "./autosave.js";
 import { complete } from "./completion.js";
+import { confirm } from "./dialogs.js";
 import { byId, copyOf } from "./dom.js";
 import "./dropping.js";
 import { Editor } from "./editor.js";
@@ -63,6 +64,12 @@ byId("add-file")?.addEventListener("click", () => {
   byId("files")?.append(box);
   addEditor(box);
   box.querySelector("input").focus();
+});
+
+byId("drafts")?.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const discard = /** @type {HTMLFormElement} */ (event.target);
+  if (await confirm("Discard this draft?", "Its files and values will be lost. No stack changes.", "Discard")) discard.submit();
 });
 
 addEventListener("click", ({ target }) => {

@@ -122,6 +122,15 @@ def test_an_unrelated_update_leaves_a_files_bytes_and_its_server_alone(world, sc
     assert list(world.cloud.servers) == servers
 
 
+def test_a_windows_file_that_is_only_opened_in_the_editor_is_not_an_edit(world):
+    shop = Shop(world, ODD_BYTES)
+
+    page = go_on(go_on(shop.form(), file=upload("boot.sh", ODD_BYTES), arrange=""), arrange="")
+
+    assert not page.context["draft"].has_edited_files
+    assert "No resource will change" in submit(go_on(page)).text
+
+
 def test_editing_one_line_leaves_the_others_as_they_were(world):
     shop = Shop(world, ODD_BYTES)
 
