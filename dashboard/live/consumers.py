@@ -19,8 +19,8 @@ from django.http import HttpRequest
 from orchestrator.api.identity.errors import Unavailable
 from orchestrator.concurrency.work_pool import WorkPool
 from orchestrator.models import Project
-from orchestrator.models.consistent_reads import snapshot
 from orchestrator.ops import outages
+from orchestrator.ops.consistent_reads import snapshot
 from orchestrator.runtime import broadcast
 
 from . import feed, regions, subscriptions

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from orchestrator.api.heat.errors import error_response
 from orchestrator.api.heat.service import versions
 from orchestrator.language.limits import how_to_raise
-from orchestrator.models.consistent_reads import snapshot
+from orchestrator.ops.consistent_reads import snapshot
 
 from . import Handler
 

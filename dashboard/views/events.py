@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from dashboard.forms.events import EventsForm, OperationsForm
 from dashboard.live import feed
 from dashboard.presenters.operations import lines, newest_spans, summaries
-from orchestrator.models.consistent_reads import snapshot
+from orchestrator.ops.consistent_reads import snapshot
 
 from .access import about, find_stack
 

@@ -4,8 +4,7 @@ from typing import TypeVar
 from django.db import connections
 
 from orchestrator.concurrency.work_pool import release_hooks
-
-from .consistent_reads import end_snapshot
+from orchestrator.ops.consistent_reads import end_snapshot
 
 T = TypeVar("T")
 

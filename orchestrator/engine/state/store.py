@@ -24,11 +24,11 @@ from orchestrator.models import (
     Stack,
     UnconfirmedCreate,
 )
-from orchestrator.models.consistent_reads import snapshot
 from orchestrator.models.locking import writing
 from orchestrator.models.stacks import bare_stack
 from orchestrator.models.statements import Prepared, update_row, write_rows
 from orchestrator.ops.audit_log import note_ends
+from orchestrator.ops.consistent_reads import snapshot
 from orchestrator.resources.base import Site
 
 from .aborting import fail_commands, to_blame

@@ -8,7 +8,7 @@ from psycopg.types.json import Jsonb
 from psycopg.types.string import StrDumperUnknown
 from psycopg_pool import ConnectionPool
 
-from orchestrator.models.consistent_reads import end_snapshot
+from orchestrator.ops.consistent_reads import end_snapshot
 
 _ESCAPE = re.compile(r"\\u0000|\\.")
 _NUL_REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
