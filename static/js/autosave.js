@@ -24,7 +24,7 @@ export function autosave(form) {
   const [saved, unsaved] = /** @type {HTMLElement[]} */ ([byId("saved"), byId("unsaved")]);
   let [edits, savedEdits, timer] = [0, 0, 0];
   let queue = Promise.resolve(true);
-  let isSubmitting = false;
+  let [isSavingToSubmit, submittedEdits] = [false, -1];
 
   /** Resolves to whether the form was saved. */
   async function send() {
@@ -74,12 +74,17 @@ export function autosave(form) {
 
   // If the session has expired, the submit itself only leads to the sign-in page.
   form.addEventListener("submit", async (event) => {
-    if (isSubmitting) return;
+    // A second click must not save again, since that could land after the submit.
+    if (submittedEdits === edits) return;
     event.preventDefault();
-    if (!(await save())) return;
-    isSubmitting = true;
+    if (isSavingToSubmit) return;
+    isSavingToSubmit = true;
+    const isSaved = await save();
+    isSavingToSubmit = false;
+    if (!isSaved) return;
+    clearTimeout(timer);
+    submittedEdits = savedEdits = edits; // the submit carries whatever was typed meanwhile
     form.requestSubmit(event.submitter);
-    isSubmitting = false;
   });
 
   const flush = () => savedEdits !== edits && save();
