@@ -10,3 +10,8 @@ DATABASES = {
     for alias in ("default", "sandbox")
 }
 LOGGING_CONFIG = None
+
+# The feed, which the checker follows as a page would, links to the dashboard's pages.
+ROOT_URLCONF = "dashboard.urls"
+INSTALLED_APPS += ["dashboard"]  # noqa: F405
+MIGRATION_MODULES["dashboard"] = None  # noqa: F405

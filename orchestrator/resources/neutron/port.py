@@ -241,13 +241,15 @@ class Port(NeutronType, AltersOthers, HandsOver):
         if not former and "network" in target.attributes:
             former = self.fields(target, ["fixed_ips"]).get("fixed_ips", [])
         try:
-            if (self.get(target) or {}).get("fixed_ips") != former:
-                self.put(target, {"fixed_ips": former})
+            self.put(target, {"fixed_ips": former})  # a read might still show the released ones
         except Conflict:
             written = fixed_ips(target.properties.get("fixed_ips", []), target.cloud)
             anew = written or [{"subnet_id": it["subnet_id"]} for it in former]
             self.put(target, {"fixed_ips": anew})
             former = written
+        except CloudError as refusal:  # after a 403 in `release`, it still has them
+            if refusal.status != 403 or (self.get(target) or {}).get("fixed_ips") != former:
+                raise
         return {it["ip_address"] for it in former if "ip_address" in it}
 
 
