@@ -102,3 +102,15 @@ def test_a_deleted_port_that_still_shows_is_not_kept_when_it_is_wanted_again(wor
 
     assert stack.status == "UPDATE_COMPLETE"
     assert [it.uuid for it in world.cloud.ports] == [stack["port"].physical_id]
+
+
+def test_a_port_gets_its_address_back_though_a_read_still_shows_it(world):
+    stack = world.create(PORT)
+    before = world.api.network.get(f"/ports/{stack['port'].physical_id}")
+    world.cloud.fail("GET /network/ports/", lambda: (200, before), times=3)
+    world.cloud.fail("POST /network/ports", 400)
+
+    stack.update(PORT.replace("private", "private, replacement_policy: REPLACE_ALWAYS"))
+
+    assert stack.status == "UPDATE_FAILED"
+    assert [it.addresses.count() for it in world.cloud.ports] == [1]

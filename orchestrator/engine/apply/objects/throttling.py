@@ -48,8 +48,10 @@ async def lacks_room(op: Operation, rows: Iterable[ResourceRecord], times: int =
             if isinstance(kind := row.type, ThrottledByQuota) and row.exists:
                 ask = partial(op.caller.call, row, kind.quota_needed)
                 needed.update(await op.caller.retry(row, ask))
-                ask = partial(op.caller.submit, row, partial(kind.quota_left, op.caller.cloud(row)))
-                room = await op.caller.retry(row, ask)
+                read = partial(
+                    op.caller.submit, row, partial(kind.quota_left, op.caller.cloud(row))
+                )
+                room = await op.caller.retry(row, read)
                 if any(n * times > room.get(key, math.inf) for key, n in needed.items()):
                     return True
     except CloudError:  # a cloud may not reveal its quotas
