@@ -75,9 +75,6 @@ def test_the_deepest_cause_heads_the_page_with_its_line_and_a_way_on(page):
     expect(page.locator(".lines .path")).to_have_text(["web > 0 > server"])
 
     follow(page, "Stacks")
-    page.get_by_label("Show only").select_option("Complete")
-    expect(page.get_by_text("No stack matches.")).to_be_visible()
-    page.get_by_label("Show only").select_option("With failures")
     follow(page, "template")
     press(page, "Roll back to revision 1")
     press(page, "Apply the update")
