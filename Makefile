@@ -24,7 +24,7 @@ test-cluster: .venv/dev.stamp
 	$(BIN)/pytest tests/cluster $(ARGS)
 
 test-postgres: .venv/dev.stamp
-	$(BIN)/python -m tests.postgres --numprocesses auto --maxprocesses 4 -m "not slow" \
+	$(BIN)/python -m tests.postgres --migrations --numprocesses auto --maxprocesses 4 -m "not slow" \
 		tests/engine tests/commands tests/models tests/api tests/scenarios tests/ops \
 		tests/autoscaling tests/dashboard/site tests/dashboard/views/test_groups.py $(ARGS)
 

@@ -79,7 +79,8 @@ def test_staff_get_no_more_here_than_their_role_in_a_project_gives(world, sign_i
 
 
 @pytest.mark.django_db(databases="__all__")
-def test_the_migrations_match_the_models(capsys):
+def test_the_migrations_match_the_models(capsys, settings):
+    settings.MIGRATION_MODULES = {}  # the tests' databases are made without them
     call_command("makemigrations", check=True, dry_run=True)
 
     assert "No changes detected" in capsys.readouterr().out
