@@ -19,8 +19,10 @@ from .views import (
     metric_sources,
     monitoring,
     overview,
+    plans,
     resources,
     revisions,
+    safeguards,
     sandbox,
     search,
     sign_in,
@@ -86,6 +88,15 @@ urlpatterns = [
     path("projects/<project_id>/api/", api_access.page, name="api-access"),
     path(
         "projects/<project_id>/api/revoke/<slug:credential_id>/", api_access.revoke, name="revoke"
+    ),
+    path("projects/<project_id>/plans/", plans.listing, name="plans"),
+    path("projects/<project_id>/approval/", safeguards.require_approval, name="require-approval"),
+    path("plans/<slug:plan_id>/", plans.page, name="plan"),
+    path("stacks/<stack_id>/safeguards/", safeguards.page, name="safeguards"),
+    path(
+        "stacks/<stack_id>/resources/<resource_id>/protection/",
+        safeguards.protect_resource,
+        name="protect-resource",
     ),
     path("stacks/<stack_id>/", stacks.detail, name="stack"),
     path("stacks/<stack_id>/events/", events.page, name="events"),

@@ -126,6 +126,7 @@ def _stack(stack: Stack) -> Json:
     return {
         **_status({name: getattr(stack, name) for name in (*_STATUS, "description", "health")}),
         "is_deleted": stack.deleted_at is not None,
+        "is_protected": stack.is_protected,
         "refusals": refusals,
         "watch": monitor_of(stack.id),
         "work": _work(running) if running else "",

@@ -18,4 +18,4 @@ def of_stack_list(project_id: str, query: str) -> dict[str, str]:
     return {"stack_list": render_to_string("dashboard/parts/stack_list.html", context)}
 
 
-_OF_OVERVIEW = ("attention", "running")
+_OF_OVERVIEW = ("attention", "approvals", "running")

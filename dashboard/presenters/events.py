@@ -8,7 +8,8 @@ from orchestrator.models import Event
 
 _CONDITIONS: dict[type, str] = {
     **dict.fromkeys((events.DriftFound, events.ZoneFull, events.LeftUndone), "drifted"),
-    **dict.fromkeys((events.Protected, events.CanaryPassed, events.DriftEnded), "complete"),
+    **dict.fromkeys((events.Protected, events.ProtectedFromDeletion), "complete"),
+    **dict.fromkeys((events.CanaryPassed, events.DriftEnded), "complete"),
     **dict.fromkeys((events.HookCleared, events.Grown, events.Recounted), "complete"),
     **dict.fromkeys((events.Declined, events.SignalRefused, events.ReportIgnored), "pending"),
     events.HookReached: "suspended",
@@ -21,6 +22,7 @@ _LABELS: dict[type, str] = {
     events.Grown: "Growing",
     events.Recounted: "Recounted",
     events.Protected: "Protection",
+    events.ProtectedFromDeletion: "Protection",
     events.ZoneFull: "Zone full",
     events.CanaryPassed: "Canary",
     events.HookReached: "Paused",

@@ -34,7 +34,11 @@ def next_steps(stack: Stack, latest: CommandRecord | None) -> list[Step]:
     if stack.deleted_at or stack.state == State.IN_PROGRESS:
         return []
     if stack.action == Action.DELETE:
-        return [Step("Delete again", "Tries again to delete what is left.", command="delete")]
+        again = Step("Delete again", "Tries again to delete what is left.", command="delete")
+        if not (latest and latest.kind is Kind.CANCEL):
+            return [again]
+        effect = f"Makes again what was deleted, and keeps the rest. {_PLAN_FIRST}"
+        return [Step("Restore", effect, plan=reverse("retry", args=[stack.id])), again]
     if why_refused(stack, Kind.UPDATE):
         return _suspension(stack)
     failures = _failed_actions(stack)

@@ -7,16 +7,18 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Count, F, Q, QuerySet
 
+from orchestrator.datatypes.change_sets import Review
 from orchestrator.datatypes.status import Kind, Progress
-from orchestrator.models import Command, CredentialCheck, Project, Stack
+from orchestrator.models import ChangeSet, Command, CredentialCheck, Project, Stack
 from orchestrator.models.condition_queries import has_a_condition, severity, worst_since
 from orchestrator.models.credential_checks import EXPIRY_WARNING
 
+from .change_sets import shown_change_set, without_files
 from .conditions import ShownCondition, shown_conditions
 from .remedies import Remedy, remedy
 from .stack_list import live_roots
 
-TROUBLES_SHOWN, COMMANDS_SHOWN = 30, 12
+TROUBLES_SHOWN, PLANS_SHOWN, COMMANDS_SHOWN = 30, 10, 12
 _SEALED = ("parameters", "outputs", "project__cloud")
 
 
@@ -35,11 +37,18 @@ def overview(user: User, now: datetime) -> dict[str, Any]:
     counts = dict(troubled.values_list("project").annotate(Count("id")))
     names = dict(projects.values_list("id", "name"))
     running = _running(projects)
+    changeable = set(Project.objects.changeable_by(user).values_list("id", flat=True))
+    submitted = ChangeSet.objects.open(now).exclude(state=Review.PROPOSED)
+    plans = without_files(submitted.filter(project__in=projects)).order_by("-created_at")
     return {
+        "plans": [shown_change_set(it, now) for it in plans[:PLANS_SHOWN]],
+        "plan_count": plans.count(),
+        "changeable": changeable,
+        "username": user.get_username(),
         "stack_count": stacks.count(),
         "credential_checks": _failing_credentials(projects, now)[:TROUBLES_SHOWN],
         "may_connect": user.is_superuser,
-        "troubles": _troubles(troubled, user, now) if counts else [],
+        "troubles": _troubles(troubled, changeable, now) if counts else [],
         "trouble_count": sum(counts.values()),
         "troubled_projects": sorted((names[id], id, count) for id, count in counts.items()),
         "running": running[:COMMANDS_SHOWN],
@@ -48,11 +57,10 @@ def overview(user: User, now: datetime) -> dict[str, Any]:
     }
 
 
-def _troubles(troubled: QuerySet[Stack], user: User, now: datetime) -> list[Trouble]:
+def _troubles(troubled: QuerySet[Stack], changeable: set[str], now: datetime) -> list[Trouble]:
     """Worst first, and of those the newest, which is most likely what raised the alarm."""
     in_order = troubled.order_by(severity(now), worst_since().desc(), "name")
     stacks = in_order.select_related("project").defer(*_SEALED)[:TROUBLES_SHOWN]
-    changeable = set(Project.objects.changeable_by(user).values_list("id", flat=True))
     found = []
     for stack in stacks:
         if conditions := shown_conditions(stack.conditions, now):

@@ -9,7 +9,6 @@ import yaml
 from django.conf import settings
 
 from orchestrator.datatypes.change_sets import Verb
-from orchestrator.datatypes.status import State
 from orchestrator.engine.plan.explanations import Difference, Explanation
 from orchestrator.engine.plan.parameter_changes import parameter_changes
 from orchestrator.engine.plan.plans import Change, Plan
@@ -102,15 +101,8 @@ class PlanReport:
         for change in plan.changes:
             totals[change.verb, change.certain] += change.copies
         self.totals = [(it, totals[it, True], totals[it, False]) for it in _MOST_SEVERE_FIRST[::-1]]
-        self.destroyed = sum(map(self._has_object, plan.destroys))
+        self.destroyed = plan.destroyed_objects
         self.has_live_groups = any(size.before is not None for size in plan.sizes)
-
-    def _has_object(self, resource_id: str) -> bool:
-        """False if there is nothing to destroy: the object is missing, or its create made none."""
-        if (row := self.plan.graph.resources.get(resource_id)) is None:
-            return True
-        made_none = row.was_never_finished and row.state == State.FAILED and not row.physical_id
-        return not (made_none or row.is_gone)
 
     def _fold(self) -> list[Entry]:
         alike: dict[tuple[str, str, Change], list[Change]] = defaultdict(list)

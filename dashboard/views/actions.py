@@ -34,6 +34,9 @@ def _button(act: Callable[..., dict[str, Any] | None]) -> Callable[..., JsonResp
         except Unconfirmed as refusal:
             answer = {"error": str(refusal), "question": to_builtins(refusal.question)}
             return JsonResponse(answer, status=HTTPStatus.PRECONDITION_REQUIRED)
+        except commands.NeedsApproval as held:
+            answer = {"error": str(held), "plan": held.change_set.get_absolute_url()}
+            return JsonResponse(answer, status=HTTPStatus.CONFLICT)
         except commands.Refused as refusal:
             return JsonResponse({"error": str(refusal)}, status=HTTPStatus.CONFLICT)
 
@@ -47,7 +50,8 @@ def run(request: HttpRequest, stack: Stack, command: Callable[..., None]) -> Non
 
 @_button
 def delete(request: HttpRequest, stack: Stack) -> None:
-    require_name(request, stack, questions.before_delete(stack))
+    if not stack.is_protected:  # or it would ask, only to refuse
+        require_name(request, stack, questions.before_delete(stack))
     commands.delete_stack(runtime_of(request), stack, by=request.user.get_username())
 
 

@@ -1,20 +1,18 @@
 """The only way in for a change to a stack. Pages, the API and the admin all call these."""
 
+from .approval import NeedsApproval, require_in_project, require_in_stack
+from .change_sets import apply_change_set, approve, current_plan, needs_approval, propose, reject
+from .creation import STACK_NAME, NameTaken, check_name, create_stack, preview_create
 from .members import NoSuchMember, protect_member, remove_member, replace_member, resize_group
-from .preconditions import Refused
+from .preconditions import Busy, PlanChanged, Protected, Refused
+from .protection import protect_resource, protect_stack
 from .service import (
-    STACK_NAME,
-    Busy,
-    NameTaken,
     abandon_stack,
     cancel_stack,
-    check_name,
     check_stack,
     clear_hook,
-    create_stack,
     delete_stack,
     mark_resource,
-    preview_create,
     report_to_resource,
     resume_stack,
     rotate_webhook,
@@ -24,31 +22,41 @@ from .service import (
     suspend_stack,
     webhook_of,
 )
-from .updates import PlanChanged, apply_change_set, preview_update, propose_update, update_stack
+from .updates import preview_update, update_stack
 
 __all__ = [
     "STACK_NAME",
     "Busy",
     "NameTaken",
+    "NeedsApproval",
     "NoSuchMember",
     "PlanChanged",
+    "Protected",
     "Refused",
     "abandon_stack",
     "apply_change_set",
+    "approve",
     "cancel_stack",
     "check_name",
     "check_stack",
     "clear_hook",
     "create_stack",
+    "current_plan",
     "delete_stack",
     "mark_resource",
+    "needs_approval",
     "preview_create",
     "preview_update",
-    "propose_update",
+    "propose",
     "protect_member",
+    "protect_resource",
+    "protect_stack",
+    "reject",
     "remove_member",
     "replace_member",
     "report_to_resource",
+    "require_in_project",
+    "require_in_stack",
     "resize_group",
     "resume_stack",
     "rotate_webhook",

@@ -6,15 +6,20 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from orchestrator.datatypes import events
+from orchestrator.datatypes.change_sets import OPEN, Approval, Review
 from orchestrator.datatypes.commands import Apply, Cancel, Outcome
 from orchestrator.datatypes.status import Action, Kind, Progress, State
+from orchestrator.engine.conditions import update_conditions
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.graph import PATH_SEPARATOR
+from orchestrator.engine.state.graph import PATH_SEPARATOR, Graph
+from orchestrator.engine.state.journal import Journal
+from orchestrator.engine.state.store import Store, load_graph
 from orchestrator.language.bundle import Source
 from orchestrator.models import (
+    ChangeSet,
     Command,
     Control,
     DriftMonitor,
@@ -28,7 +33,7 @@ from orchestrator.models.stacks import latest_revision
 from orchestrator.models.statements import Prepared, update_row
 from orchestrator.ops import audit_log, tracing
 
-from .preconditions import Refused, why_refused
+from .preconditions import Busy, Refused, why_refused
 
 DEFAULT_TIMEOUT_MINUTES = 60
 _STATUS = ("command", "action", "state", "reason", "started_at", "finished_at")
@@ -70,9 +75,12 @@ def path_of(resource_id: str) -> str:
 class Admission:
     """Accepts one command for a root stack whose row is locked."""
 
-    def __init__(self, runtime: Runtime, stack: Stack, control: Control, author: str) -> None:
-        self.stack, self._control, self._author = stack, control, author
-        self._runtime = runtime
+    def __init__(
+        self, runtime: Runtime, stack: Stack, control: Control, author: str, approval: Approval
+    ) -> None:
+        """`approval` is the stricter of the stack's level and its project's."""
+        self.stack, self._control, self.author = stack, control, author
+        self.runtime, self.approval = runtime, approval
 
     def revise(self, source: Source, timeout_minutes: int | None, rollback: bool) -> int:
         """Store a new revision and return its number."""
@@ -81,14 +89,21 @@ class Admission:
         revision = Revision(
             root=self.stack,
             number=last.number + 1,
-            created_at=self._runtime.now(),
-            author=self._author,
+            created_at=self.runtime.now(),
+            author=self.author,
             timeout_minutes=timeout_minutes or last.timeout_minutes,
             rollback=rollback,
         )
         revision.source = source
         revision.save()
+        if revision.number > 1:
+            self.close_change_sets()
         return revision.number
+
+    def close_change_sets(self) -> None:
+        """Make the stack's open change sets stale, since what they were planned on is ending."""
+        if ids := _open_change_sets(self.stack.id):
+            ChangeSet.objects.filter(id__in=ids).close(Review.STALE)
 
     def tag(self, names: Sequence[str]) -> None:
         if (wanted := list(dict.fromkeys(names))) != _tags(self.stack.id):
@@ -99,8 +114,8 @@ class Admission:
         """Store a command and wake a worker after the commit, or raise `Refused`."""
         if reason := why_refused(self.stack, kind):
             raise Refused(reason)
-        stack, now = self.stack, self._runtime.now()
-        command = record(self._runtime, stack, kind, self._author, summary, **details)
+        stack, now = self.stack, self.runtime.now()
+        command = record(self.runtime, stack, kind, self.author, summary, **details)
         arguments = command.arguments
         if isinstance(arguments, Cancel):  # the action continues while it has work in flight
             stack.action = arguments.interrupts
@@ -120,13 +135,21 @@ class Admission:
         elif kind is Kind.PRUNE:  # plans must allow for it, so those made earlier are out of date
             self._publish()
         self._control.due_at = now
-        transaction.on_commit(partial(self._runtime.wake, stack.id, None), robust=True)
+        transaction.on_commit(partial(self.runtime.wake, stack.id, None), robust=True)
         return command
+
+    def configure(self, summary: str, **columns: Any) -> Command:
+        """Change the stack's own settings, and record that."""
+        if self.stack.deleted_at:
+            raise Refused("The stack has been deleted.")
+        update_row(Stack, columns, id=self.stack.id)
+        self._publish()
+        return self.record(Kind.CONFIGURE, summary, Outcome.COMPLETE)
 
     def record(self, kind: Kind, summary: str, outcome: Outcome, **details: Any) -> Command:
         """Store a command that has ended as soon as it is accepted."""
         details |= {"progress": Progress.DONE, "outcome": outcome}
-        return record(self._runtime, self.stack, kind, self._author, summary, **details)
+        return record(self.runtime, self.stack, kind, self.author, summary, **details)
 
     @property
     def sequence(self) -> int:
@@ -143,7 +166,7 @@ class Admission:
         """Add an event for a resource without changing the resource."""
         event = Event(
             root=self.stack,
-            time=self._runtime.now(),
+            time=self.runtime.now(),
             stack_id=resource.stack_id,
             resource_id=resource.id,
             name=resource.name,
@@ -162,13 +185,18 @@ class Admission:
         if self.stack.deleted_at:
             raise Refused("The stack has been deleted.")
         monitor = DriftMonitor.objects.filter(root=self.stack)
-        if not monitor.update(due_at=self._runtime.now(), **columns):
+        if not monitor.update(due_at=self.runtime.now(), **columns):
             raise Refused("The stack has nothing in a cloud that Hearth could watch.")
         self._publish()
 
     def _publish(self, *events: Event) -> None:
-        notify = partial(self._runtime.notify, self.stack.id, self.stack.project_id)
+        notify = partial(self.runtime.notify, self.stack.id, self.stack.project_id)
         self._control.publish(events, notify)
+
+
+@Prepared
+def _open_change_sets(root_id: str) -> QuerySet[ChangeSet, str]:
+    return ChangeSet.objects.filter(root_id=root_id, state__in=OPEN).values_list("id", flat=True)
 
 
 @Prepared
@@ -180,7 +208,8 @@ def _tags(stack_id: str) -> QuerySet[Tag, str]:
 def _admission_columns(stack_id: str) -> QuerySet[Any]:
     """The columns to read again under the lock, because they affect which commands are allowed."""
     stack: QuerySet[Any] = Stack.objects.filter(id=stack_id)
-    return stack.values(*_STATUS, "deleted_at", "revision", "good_revision", "health")
+    columns = ("deleted_at", "revision", "good_revision", "health", "is_protected", "approval")
+    return stack.values(*_STATUS, *columns, project_approval=F("project__approval"))
 
 
 @contextmanager
@@ -189,6 +218,22 @@ def accepting(runtime: Runtime, stack: Stack, author: str) -> Iterator[Admission
     if stack.parent_id:
         raise Refused(f"'{stack.name}' is a nested stack. Act on the stack that holds it.")
     with Control.locked(stack.id) as control:
-        for name, value in _admission_columns.one(stack.id).items():
+        columns = _admission_columns.one(stack.id)
+        approval = Approval(max(columns["approval"], columns.pop("project_approval")))
+        for name, value in columns.items():
             setattr(stack, name, value)
-        yield Admission(runtime, stack, control, author)
+        yield Admission(runtime, stack, control, author, approval)
+
+
+@contextmanager
+def editing(runtime: Runtime, root: Stack, kind: Kind) -> Iterator[tuple[Graph, Journal]]:
+    """Borrow an idle stack's lease to change its rows directly. Raises `Busy` if it is not idle."""
+    with Store.borrow(root.root_id, runtime) as store:
+        if store is None:
+            raise Busy("The stack is busy. Try again once the running work has ended.")
+        if refusal := why_refused(store.root, kind):
+            raise Refused(refusal)
+        graph = load_graph(store.root, runtime)
+        yield graph, (journal := Journal(graph, runtime))
+        update_conditions(graph, journal, runtime.now())
+        store.commit(journal.take())

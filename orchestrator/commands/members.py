@@ -11,6 +11,7 @@ from orchestrator.models.locking import writing
 
 from .admission import accepting, path_of
 from .preconditions import Refused, why_refused
+from .protection import check_contents, check_size
 from .service import mark_resource
 
 
@@ -30,6 +31,7 @@ def resize_group(runtime: Runtime, group: Resource, size: int, *, by: str) -> No
         protected = _members(group).filter(member_state__is_protected=True).count()
         if size < protected:
             raise Refused(f"{protected} of the members are protected. Lift that, or remove them.")
+        check_size(runtime, group, size)
         if size < (needed := min(_needed_by_targets(runtime, group), group.sizing.size, high)):
             raise Refused(
                 f"Its target needs {needed:,} members for the present load, and would build them"
@@ -45,6 +47,7 @@ def replace_member(runtime: Runtime, member: Resource, *, by: str) -> None:
     That also replaces any other member that has failed.
     """
     with writing():
+        check_contents(runtime, member.root, member.id)
         mark_resource(runtime, member, by=by, reason=f"To be replaced, as {by} asked")
         group = Resource.objects.filter(id=member.stack.owner_id).first()
         if not (group and group.sizing):
@@ -58,7 +61,7 @@ def replace_member(runtime: Runtime, member: Resource, *, by: str) -> None:
 def remove_member(runtime: Runtime, group: Resource, name: str, *, by: str) -> None:
     """Remove a member, even a protected one. A group at its minimum gets a new one instead."""
     with accepting(runtime, group.root, by) as admission:
-        _member(group, name)
+        check_contents(runtime, admission.stack, _member(group, name).id)
         assert group.sizing is not None
         summary = f"remove {name} from {path_of(group.id)}"
         arguments = Resize(group.sizing.size - 1, removes=name)

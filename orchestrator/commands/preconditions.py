@@ -9,6 +9,18 @@ class Refused(Exception):
     """A command was refused and nothing was changed. The message says why."""
 
 
+class Busy(Refused):
+    """The command was refused only because work is running. It can be retried afterwards."""
+
+
+class Protected(Refused):
+    pass
+
+
+class PlanChanged(Refused):
+    pass
+
+
 def why_refused(stack: Stack, kind: Kind) -> str:
     """Return why the stack's status rules out this kind of command, or "" if it does not."""
     if kind.is_notice:  # a delete or suspend may be waiting for this very notice
@@ -56,6 +68,10 @@ def why_no_rollback(stack: Stack) -> str:
     """Why the running create or update could not be cancelled with a rollback."""
     if (action := being_applied(stack)) == Action.ROLLBACK:
         return "The stack is already rolling back."
+    if action == Action.DELETE:
+        return "A delete cannot be rolled back. An update makes again what it has deleted."
+    if action == Action.CREATE and stack.is_protected:
+        return "The stack is protected, and a rollback would delete all that it has."
     if action == Action.ADOPT:
         return "A rollback would delete what has been adopted."
     if stack.good_revision == stack.latest_revision().number:
@@ -69,8 +85,11 @@ def being_applied(stack: Stack) -> str:
     """Return the action that a cancel would stop, or "". The stack's status may not show it,
     because the status is that of the newest command, which may still be queued.
     """
-    if stack.state != State.IN_PROGRESS or stack.action == Action.DELETE:
+    if stack.state != State.IN_PROGRESS:
         return ""
+    if stack.action == Action.DELETE:  # only while a hook holds it
+        held = Resource.objects.filter(root=stack, paused_at__endswith="-delete")
+        return stack.action if held.exists() else ""
     if stack.action in (*MAKING, Action.UPDATE, Action.ROLLBACK):
         return stack.action
     applying = stack.commands.filter(kind__in=[Kind.CREATE, Kind.UPDATE, Kind.CANCEL])

@@ -82,7 +82,9 @@ class Preflight:
                 audit = self.ask(region, lambda _: listed_drift(kind, targets))  # noqa: B023
                 for row, target in zip(rows, targets, strict=True):
                     found = self.ask(region, lambda _: inspect(kind, audit, target))  # noqa: B023
-                    row.observed = after_comparison(graph, row, found, self._runtime.now())
+                    seen = after_comparison(graph, row, found, self._runtime.now())
+                    if drift_in(seen) or row.drift:
+                        graph.take_note(row, seen)
             except CloudError as error:
                 what = f"The drift of {kind.name} is unchecked, so more may change."
                 cause = brief(scrub(str(error), [row.properties for row in rows]))

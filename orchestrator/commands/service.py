@@ -1,21 +1,17 @@
-"""One function for each command but those in `updates` and `members`.
+"""One function for each command that has no module of its own.
 
 Each function checks a request, and in one transaction puts it in the stack's inbox together
 with whatever the caller must see at once. A worker carries it out. Bad templates raise
 `TemplateError`; anything else that cannot be done raises `Refused`.
 """
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from django.db import IntegrityError
-
 from orchestrator.datatypes import events
+from orchestrator.datatypes.change_sets import Intent, Terms
 from orchestrator.datatypes.commands import (
-    Apply,
     Cancel,
     ClearHook,
     Outcome,
@@ -24,105 +20,30 @@ from orchestrator.datatypes.commands import (
 from orchestrator.datatypes.groups import APPROVAL
 from orchestrator.datatypes.status import Action, Kind, Progress, Role, State
 from orchestrator.engine.apply import notices
-from orchestrator.engine.conditions import update_conditions
-from orchestrator.engine.plan.plans import Plan
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
-from orchestrator.engine.state.journal import Journal
-from orchestrator.engine.state.records import StackRecord
 from orchestrator.engine.state.software_configs import as_instance, site_of
-from orchestrator.engine.state.store import Store, load_graph
-from orchestrator.language.bundle import Source
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.sizes import measure
 from orchestrator.language.values import reveal
-from orchestrator.models import Control, Project, Resource, Stack
-from orchestrator.models.locking import writing
+from orchestrator.models import Resource, Stack
 from orchestrator.models.stacks import bare_stack
 from orchestrator.resources.registry import implementation, names_of
 from orchestrator.resources.scaling import ScalingPolicy
 from orchestrator.resources.webhooks import SignalReceiver, new_key, webhook
 
-from .admission import DEFAULT_TIMEOUT_MINUTES, accepting, path_of, record
-from .adoption import faults, is_free
+from .admission import accepting, editing, path_of, record
+from .approval import once_approved, submitting
 from .preconditions import Refused, being_applied, why_no_rollback, why_refused
-from .preview import preview
+from .protection import check_deletion
 
 T = TypeVar("T")
-STACK_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,254}")
-
-
-class NameTaken(Refused):
-    pass
-
-
-class Busy(Refused):
-    """The command was refused only because work is running. It can be retried afterwards."""
-
-
-def check_name(project: Project, name: str) -> None:
-    if not STACK_NAME.fullmatch(name):
-        raise Refused("Start with a letter, and use up to 255 letters, digits, '_', '.' or '-'.")
-    if project.stacks.filter(name=name, parent=None, deleted_at=None).exists():
-        raise NameTaken(f"This project already has a stack named '{name}'. Choose another name.")
-
-
-def preview_create(runtime: Runtime, project: Project, name: str, source: Source) -> Plan:
-    return _plan_creation(runtime, project, name, runtime.new_id(), source)
-
-
-def create_stack(
-    runtime: Runtime,
-    project: Project,
-    name: str,
-    source: Source,
-    *,
-    by: str,
-    timeout_minutes: int = DEFAULT_TIMEOUT_MINUTES,
-    rollback: bool = False,
-    tags: Sequence[str] = (),
-    adopt: Mapping[str, Any] | None = None,
-    former_id: str = "",
-) -> Stack:
-    """Plan a new stack and accept its create command.
-
-    `adopt` is the `resources` of an export, to take over instead of creating any. The stack keeps
-    the export's `former_id` if that is free, since templates write the stack's id on objects.
-    """
-    if adopt is not None and rollback:
-        raise Refused("An adoption cannot be rolled back, since that would delete what it took.")
-    stack_id = former_id if is_free(former_id) else runtime.new_id()
-    plan = _plan_creation(runtime, project, name, stack_id, source, adopts=adopt is not None)
-    if adopt is not None:
-        for fault in faults(adopt, plan.outline, project):
-            raise Refused(fault)
-    try:
-        with writing():
-            stack = project.stacks.create(
-                id=stack_id,
-                root_id=stack_id,
-                name=name,
-                description=plan.description,
-                created_at=runtime.now(),
-            )
-            Control.objects.create(root=stack)
-            with accepting(runtime, stack, by) as admission:
-                admission.revise(plan.source, timeout_minutes, rollback)
-                admission.tag(tags)
-                admission.accept(
-                    Kind.CREATE,
-                    "" if adopt is None else "adopt",
-                    arguments=Apply(rollback=rollback, adopts=adopt is not None),
-                    payload=None if adopt is None else {"resources": adopt},
-                )
-    except IntegrityError:  # someone took the name since it was checked
-        check_name(project, name)
-        raise
-    return stack
 
 
 def cancel_stack(runtime: Runtime, stack: Stack, *, by: str, rollback: bool = False) -> None:
+    """Stop a create, an update, or a delete that a hook holds. A delete never rolls back."""
     with accepting(runtime, stack, by) as admission:
+        rollback = rollback and stack.action != Action.DELETE
         if reason := why_refused(stack, Kind.CANCEL) or (
             why_no_rollback(stack) if rollback else ""
         ):
@@ -156,37 +77,53 @@ def set_self_healing(runtime: Runtime, stack: Stack, heals: bool, *, by: str) ->
 
 def delete_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
     """Delete a root or nested stack. The root's next update recreates a nested one."""
-    with accepting(runtime, stack.root if stack.parent_id else stack, by) as admission:
-        if why_refused(admission.stack, Kind.DELETE):  # asking twice is no error
+    root, owner_id = stack.root if stack.parent_id else stack, stack.owner_id
+    with submitting(runtime), accepting(runtime, root, by) as admission:
+        if why_refused(root, Kind.DELETE):  # asking twice is no error
             return
-        if stack.parent_id:
-            admission.accept(
-                Kind.PRUNE, f"delete {path_of(stack.owner_id)}", resource_id=stack.owner_id
-            )
+        check_deletion(admission, owner_id)
+        if owner_id:
+            summary, terms = f"delete {path_of(owner_id)}", Terms(resource_id=owner_id)
+            with once_approved(admission, Intent.DELETE, f"{summary} in {root.name}", terms):
+                admission.accept(Kind.PRUNE, summary, resource_id=owner_id)
         else:
-            admission.accept(Kind.DELETE)
+            with once_approved(admission, Intent.DELETE, f"delete {root.name}"):
+                admission.close_change_sets()
+                admission.accept(Kind.DELETE)
 
 
 def abandon_stack(runtime: Runtime, stack: Stack, export: Callable[[Graph], T], *, by: str) -> T:
     """Export and delete the stack, but keep its cloud objects. If `export` fails, it stays."""
-    with _editing(runtime, stack, Kind.DELETE) as (graph, journal):
-        exported = export(graph)
-        for row in graph.resources.values():
-            row.external, row.hooks = not row.is_nested, {}
-            journal.save(row)
-        with accepting(runtime, stack, by) as admission:
+    with (
+        submitting(runtime),
+        editing(runtime, stack, Kind.DELETE) as (graph, journal),
+        accepting(runtime, stack, by) as admission,
+    ):
+        check_deletion(admission)
+        with once_approved(admission, Intent.ABANDON, f"abandon {stack.name}"):
+            exported = export(graph)
+            for row in graph.resources.values():
+                row.external, row.hooks = not row.is_nested, {}
+                journal.save(row)
+            admission.close_change_sets()
             admission.accept(Kind.DELETE, "abandon")
     return exported
 
 
 def suspend_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
-    with accepting(runtime, stack, by) as admission:
-        admission.accept(Kind.SUSPEND)
+    _switch(runtime, stack, Kind.SUSPEND, by)
 
 
 def resume_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
-    with accepting(runtime, stack, by) as admission:
-        admission.accept(Kind.RESUME)
+    _switch(runtime, stack, Kind.RESUME, by)
+
+
+def _switch(runtime: Runtime, stack: Stack, kind: Kind, by: str) -> None:
+    with submitting(runtime), accepting(runtime, stack, by) as admission:
+        if refusal := why_refused(stack, kind):
+            raise Refused(refusal)
+        with once_approved(admission, Intent(kind), f"{kind} {stack.name}"):
+            admission.accept(kind)
 
 
 def signal_resource(
@@ -267,7 +204,7 @@ def mark_resource(
 
     The mark is stored before this returns.
     """
-    with _editing(runtime, resource.root, Kind.MARK) as (graph, journal):
+    with editing(runtime, resource.root, Kind.MARK) as (graph, journal):
         row = graph.resources.get(resource.id)
         if row and unhealthy and row.has_failed and not row.exists:
             return  # the next update replaces it anyway
@@ -279,31 +216,3 @@ def mark_resource(
         command = record(runtime, resource.root, Kind.MARK, by, summary, resource_id=row.id, **done)
         journal = journal.for_command(command.id)
         notices.mark(graph, journal, row, unhealthy=unhealthy, reason=reason)
-
-
-@contextmanager
-def _editing(runtime: Runtime, root: Stack, kind: Kind) -> Iterator[tuple[Graph, Journal]]:
-    """Borrow an idle stack's lease to change its rows directly. Raises `Busy` if it is not idle."""
-    with Store.borrow(root.root_id, runtime) as store:
-        if store is None:
-            raise Busy("The stack is busy. Try again once the running work has ended.")
-        if refusal := why_refused(store.root, kind):
-            raise Refused(refusal)
-        graph = load_graph(store.root, runtime)
-        yield graph, (journal := Journal(graph, runtime))
-        update_conditions(graph, journal, runtime.now())
-        store.commit(journal.take())
-
-
-def _plan_creation(
-    runtime: Runtime,
-    project: Project,
-    name: str,
-    stack_id: str,
-    source: Source,
-    *,
-    adopts: bool = False,
-) -> Plan:
-    check_name(project, name)
-    graph = Graph([StackRecord(stack_id, name, runtime.now())], [], site_of(project, runtime))
-    return preview(runtime, project, graph, source, Apply(adopts=adopts))

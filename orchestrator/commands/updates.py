@@ -1,16 +1,18 @@
 """Plans an update, stores the plan as a change set, and accepts the command that carries it out.
 
-The API plans and accepts in one call, `update_stack`. The dashboard shows the plan in between:
-`propose_update` stores it, and `apply_change_set` accepts it once a person has approved.
+Heat's API plans and accepts in one call, `update_stack`. The dashboard and `hearth plan` show the
+plan in between, with the functions of `change_sets`.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from django.db.models import F, QuerySet
 from msgspec import structs
 
+from orchestrator.datatypes.change_sets import Review, Terms
 from orchestrator.datatypes.commands import Apply
 from orchestrator.datatypes.status import Kind, Progress
 from orchestrator.engine.plan import planner
@@ -23,21 +25,17 @@ from orchestrator.engine.state.store import load_graph
 from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.hiding import keeping_hidden
 from orchestrator.models import ChangeSet, Command, Revision, Stack
-from orchestrator.models.locking import writing
 from orchestrator.models.stacks import sequence_of
 from orchestrator.models.statements import Prepared, write_rows
 
 from .admission import Admission, accepting
-from .preconditions import Refused
+from .approval import NO_TERMS, level_for, permit, submitting
+from .preconditions import PlanChanged, Refused, why_refused
 from .preview import preview
+from .protection import check_plan
 
-PROPOSALS_KEPT = 20
 _OVERTAKEN = "The stack has been updated since that plan was made."
 _COLUMNS = [it.attname for it in ChangeSet._meta.fields]
-
-
-class PlanChanged(Refused):
-    pass
 
 
 def preview_update(runtime: Runtime, stack: Stack, source: Source, **options: bool) -> Plan:
@@ -47,6 +45,7 @@ def preview_update(runtime: Runtime, stack: Stack, source: Source, **options: bo
     # After a failed update, the hidden values of either revision may be in use.
     source = keeping_hidden(source, source, *(it.source for it in earlier), limits=runtime.limits)
     plan = preview(runtime, stack.project, _graph_to_plan(runtime, stack), source, chosen)
+    plan.problems += check_plan(plan)
     return replace(plan, based_on=max(it.number for it in earlier), sequence=sequence)
 
 
@@ -67,94 +66,109 @@ def update_stack(
     If `source` was derived from the revision in effect, pass that revision's number as `based_on`,
     so that a concurrent update or rollback is not silently undone.
     """
-    # With `converge` the worker reads every object, so this request need not wait for that.
-    plan = preview_update(
-        runtime, stack, source, **options | ({"repair": True} if converge else {})
-    )
-    change_set = _change_set(runtime, stack, plan, by)
-    change_set.options = structs.replace(plan.options, converge=converge)
-    with accepting(runtime, stack, by) as admission:
+    # With `converge` the worker reads every object, so this request need not wait for that. But
+    # where a person must approve the plan, it must list the drift, and the worker must add nothing.
+    is_reviewed = converge and bool(level_for(stack.project_id, stack.id))
+    options |= {"repair": True, "converge": is_reviewed} if converge else {}
+    plan = preview_update(runtime, stack, source, **options)
+    terms = Terms(timeout_minutes, None if tags is None else tuple(tags))
+    request = change_set_of(runtime, stack, plan, by, terms)
+    with submitting(runtime), accepting(runtime, stack, by) as admission:
         if based_on is not None and based_on != stack.effective_revision().number:
             raise PlanChanged(_OVERTAKEN)
-        if change_set.sequence != admission.sequence:
-            change_set.plan = to_store(_plan_again(runtime, stack, plan.source, change_set))
-        _accept(admission, change_set, plan.source, timeout_minutes)
-        if tags is not None:
-            admission.tag(tags)
-
-
-def propose_update(runtime: Runtime, stack: Stack, plan: Plan, *, by: str) -> ChangeSet:
-    """Store a plan from `preview_update`, so that exactly that plan can be applied later."""
-    change_set = _change_set(runtime, stack, plan, by)
-    change_set.source = plan.source
-    with writing():
-        older = _proposals(stack).order_by("-created_at").values_list("id", flat=True)
-        _proposals(stack).filter(id__in=list(older[PROPOSALS_KEPT - 1 :])).delete()
-        change_set.save(force_insert=True)
-    return change_set
-
-
-def apply_change_set(
-    runtime: Runtime,
-    stack: Stack,
-    change_set_id: str,
-    *,
-    by: str,
-    timeout_minutes: int | None = None,
-) -> None:
-    """Accept a proposed update, or raise `PlanChanged` if it would now do more than it listed."""
-    with accepting(runtime, stack, by) as admission:
-        change_set = _proposals(stack).filter(id=change_set_id).first()
-        if change_set is None or change_set.based_on != stack.latest_revision().number:
+        if request.sequence != admission.sequence:
+            _set_plan(request, plan := plan_again(runtime, stack, plan.source, request))
+        if admission.approval and request.based_on != stack.latest_revision().number:
             raise PlanChanged(_OVERTAKEN)
-        source = change_set.source
-        if change_set.sequence != admission.sequence:
-            plan = _plan_again(runtime, stack, source, change_set)
-            if more := list(Coverage(change_set.plan, plan.graph).uncovered(plan)):
-                verb = "destroy" if any(it.destroys for it in more) else "change"
-                raise PlanChanged(f"The stack has changed, and the update would now {verb} more.")
-            change_set.plan = to_store(plan)
-        _proposals(stack).delete()  # the others are out of date from now on
-        _accept(admission, change_set, source, timeout_minutes)
+        if refusal := why_refused(stack, Kind.UPDATE):
+            raise Refused(refusal)
+        if approved := permit(runtime, admission.approval, request, covers=partial(_covers, plan)):
+            approved.plan, request = request.plan, approved
+        elif converge and not admission.approval:
+            request.options = structs.replace(request.options, converge=True)
+        _accept(admission, request, plan.source)
 
 
-def _change_set(runtime: Runtime, stack: Stack, plan: Plan, author: str) -> ChangeSet:
-    return ChangeSet(
+def change_set_of(
+    runtime: Runtime, stack: Stack, plan: Plan, author: str, terms: Terms = NO_TERMS
+) -> ChangeSet:
+    """Describe a plan from `preview_update`. The result is not saved."""
+    change_set = ChangeSet(
         id=runtime.new_id(),
+        project_id=stack.project_id,
         root_id=stack.id,
+        name=stack.name,
+        summary=f"update {stack.name}",
         created_at=runtime.now(),
         author=author,
         based_on=plan.based_on,
         sequence=plan.sequence,
-        options=plan.options,
-        plan=to_store(plan),
+        options=structs.replace(plan.options, converge=False),  # the plan has read the drift
+        terms=terms,
     )
+    change_set.source = plan.source
+    _set_plan(change_set, plan)
+    return change_set
 
 
-def _plan_again(runtime: Runtime, stack: Stack, source: Source, earlier: ChangeSet) -> Plan:
-    """Plan for a stack that has changed. This asks no cloud, so it can run under the lock."""
+def accept_update(runtime: Runtime, change_set: ChangeSet, *, by: str) -> None:
+    """Accept a stored update, or raise `PlanChanged` if it would now do more than it listed."""
+    stack, source = change_set.root, change_set.source
+    assert stack is not None
+    with submitting(runtime), accepting(runtime, stack, by) as admission:
+        if change_set.sequence != admission.sequence:
+            _set_plan(change_set, plan_within(runtime, change_set))
+        stored = permit(runtime, admission.approval, change_set)
+        assert stored is not None
+        stored.plan = change_set.plan
+        _accept(admission, stored, source)
+
+
+def plan_within(runtime: Runtime, change_set: ChangeSet) -> Plan:
+    """Plan a stored update again, or raise `PlanChanged` if it would now do more than it listed."""
+    stack = change_set.root
+    assert stack is not None
+    if change_set.based_on != stack.latest_revision().number:
+        raise PlanChanged(_OVERTAKEN)
+    plan = plan_again(runtime, stack, change_set.source, change_set)
+    if more := list(Coverage(change_set.plan, plan.graph).uncovered(plan)):
+        verb = "destroy" if any(it.destroys for it in more) else "change"
+        raise PlanChanged(f"The stack has changed, and the update would now {verb} more.")
+    return plan
+
+
+def plan_again(runtime: Runtime, stack: Stack, source: Source, earlier: ChangeSet) -> Plan:
+    """Plan for a stack that may have changed. This asks no cloud, so it can run under the lock."""
     graph = _graph_to_plan(runtime, stack)
     graph.found_working = earlier.plan.found_working
     for row, seen in still_news(graph, earlier.plan.news):
         graph.take_note(row, seen)
-    return planner.plan(graph, Bundle(source, runtime.limits), earlier.options)
+    plan = planner.plan(graph, Bundle(source, runtime.limits), earlier.options)
+    plan.problems += check_plan(plan)
+    return plan
 
 
-def _accept(
-    admission: Admission, change_set: ChangeSet, source: Source, timeout_minutes: int | None
-) -> None:
-    options = change_set.options
-    number = admission.revise(source, timeout_minutes, options.rollback)
+def _covers(plan: Plan, earlier: ChangeSet) -> bool:
+    return next(Coverage(earlier.plan, plan.graph).uncovered(plan), None) is None
+
+
+def _set_plan(change_set: ChangeSet, plan: Plan) -> None:
+    change_set.plan = to_store(plan)
+    change_set.destroys = bool(plan.destroyed_objects) or not all(plan.restrictions.values())
+
+
+def _accept(admission: Admission, change_set: ChangeSet, source: Source) -> None:
+    options, terms = change_set.options, change_set.terms
+    number = admission.revise(source, terms.timeout_minutes, options.rollback)
     if not admission.stack.good_revision:  # a rollback would delete everything
         options = structs.replace(options, rollback=False)
     summary = f"update to revision {number}" + ", and repair drift" * options.repair
+    summary += ", and lift protection" * (not all(change_set.plan.restrictions.values()))
     change_set.command = admission.accept(Kind.UPDATE, summary, arguments=options)
-    change_set.content = None
+    change_set.state, change_set.content = Review.APPLIED, None
     write_rows(ChangeSet, [change_set], _COLUMNS)
-
-
-def _proposals(stack: Stack) -> QuerySet[ChangeSet]:
-    return ChangeSet.objects.filter(root_id=stack.id, command=None)
+    if terms.tags is not None:
+        admission.tag(terms.tags)
 
 
 def _graph_to_plan(runtime: Runtime, stack: Stack) -> Graph:

@@ -11,6 +11,8 @@ from typing import Any, ClassVar
 
 from msgspec import Struct
 
+from .change_sets import Approval
+
 
 class Topic(StrEnum):
     """What a change is about. Activity filters by it."""
@@ -21,6 +23,7 @@ class Topic(StrEnum):
     METRIC_SOURCES = auto()
     PROJECTS = auto()
     ACCOUNTS = auto()
+    APPROVALS = auto()
 
 
 class Change(Struct, frozen=True, tag=True, omit_defaults=True):
@@ -202,6 +205,25 @@ class SessionsEnded(Change, frozen=True):
 
     def __str__(self) -> str:
         return f"End {self.count:,} session{'s' * (self.count != 1)} of {self.user}"
+
+
+class PlanReviewed(Change, frozen=True):
+    topic = Topic.APPROVALS
+    verb: str
+    """Such as "Approve"."""
+    plan: str
+    summary: str
+
+    def __str__(self) -> str:
+        return f"{self.verb} the plan {self.plan[:8]}, to {self.summary}"
+
+
+class ApprovalChanged(Change, frozen=True):
+    topic = Topic.APPROVALS
+    level: Approval
+
+    def __str__(self) -> str:
+        return f"Require approval for {self.level.label.lower()}"
 
 
 def _naming(noun: str, old: str, new: str) -> str:

@@ -1,11 +1,65 @@
-"""An update's plan as it is stored. It holds no property values, and so no secrets."""
+"""A change set's parts: its plan, its terms and its approval. None holds a property's value."""
 
 from datetime import datetime
-from enum import StrEnum
+from enum import IntEnum, StrEnum, auto
 
 from msgspec import Struct
 
 from .observed import Observed
+
+
+class Approval(IntEnum):
+    """Which changes need a second person. Each level includes the one before."""
+
+    NONE = 0
+    DESTRUCTIVE = 1
+    ALL = 2
+
+    @property
+    def label(self) -> str:
+        return ("No change", "Destructive changes", "Every change")[self]
+
+
+class Intent(StrEnum):
+    """What a change set asks for."""
+
+    CREATE = auto()
+    UPDATE = auto()
+    DELETE = auto()
+    ABANDON = auto()
+    SUSPEND = auto()
+    RESUME = auto()
+    UNPROTECT = auto()
+    RELAX_APPROVAL = auto()
+
+
+class Review(StrEnum):
+    """How far a change set has come."""
+
+    PROPOSED = auto()
+    """It has not been submitted for approval, or needs none."""
+    PENDING = auto()
+    APPROVED = auto()
+    REJECTED = auto()
+    STALE = auto()
+    APPLIED = auto()
+
+
+OPEN = (Review.PROPOSED, Review.PENDING, Review.APPROVED)
+
+
+class Terms(Struct, frozen=True, omit_defaults=True):
+    """What a request gave beside its source and the options that shape its plan."""
+
+    timeout_minutes: int | None = None
+    tags: tuple[str, ...] | None = None
+    """None keeps the stack's timeout or tags."""
+    resource_id: str = ""
+    """The resource to unprotect, or the one that holds the nested stack to delete."""
+    stack_id: str = ""
+    """The id that a new stack was planned with."""
+    approval: Approval = Approval.NONE
+    """The level to relax to."""
 
 
 class Verb(StrEnum):
@@ -46,6 +100,8 @@ class StoredPlan(Struct, frozen=True, omit_defaults=True):
     """By the id of each group's row, the members that its removal policies name."""
     retained: tuple[str, ...] = ()
     """The rows that newly get `deletion_policy: Retain`."""
+    restrictions: dict[str, bool] = {}
+    """By row id, whether `delete` joins or leaves its restricted actions."""
     found_working: tuple[str, ...] = ()
     """The failed rows that the plan keeps, since their objects were seen to work."""
     altered: tuple[str, ...] = ()

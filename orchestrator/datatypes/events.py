@@ -87,6 +87,13 @@ class Protected(Detail, frozen=True):
         return "Protected from scale-in" if self.enabled else "No longer protected"
 
 
+class ProtectedFromDeletion(Detail, frozen=True):
+    enabled: bool
+
+    def __str__(self) -> str:
+        return "Protected from deletion" if self.enabled else "No longer protected from deletion"
+
+
 class ZoneFull(Detail, frozen=True):
     zone: str
 
@@ -186,6 +193,7 @@ AnyDetail = (
     | Grown
     | Assessed
     | Protected
+    | ProtectedFromDeletion
     | ZoneFull
     | CanaryPassed
     | Declined

@@ -31,6 +31,7 @@ class Trigger(Enum):
     BEGIN_DELETE = auto()
     APPLIED = auto()
     """A create, adoption or update succeeded."""
+    CALL_OFF_DELETE = auto()
     DELETED = auto()
     FAILED = auto()
     RELEASE = auto()
@@ -79,6 +80,7 @@ TRANSITIONS: dict[Stage, dict[Trigger, Stage]] = {
     },
     Stage.DELETING: {
         Trigger.BEGIN_DELETE: Stage.DELETING,
+        Trigger.CALL_OFF_DELETE: Stage.CREATED,  # only for a nested stack
         Trigger.DELETED: Stage.DELETED,
         Trigger.FAILED: Stage.DELETE_FAILED,
         Trigger.RELEASE: Stage.DELETING,

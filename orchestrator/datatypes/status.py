@@ -1,6 +1,6 @@
 """Enumerations of the statuses of stacks, resources and commands."""
 
-from enum import IntEnum, StrEnum
+from enum import IntEnum, IntFlag, StrEnum
 
 
 class Action(StrEnum):
@@ -39,6 +39,14 @@ class Role(StrEnum):
 class Deletion(StrEnum):
     DELETE = "Delete"
     RETAIN = "Retain"
+
+
+class Protection(IntFlag):
+    """Why a resource may not be deleted, removed or replaced."""
+
+    BY_HAND = 1
+    BY_ENVIRONMENT = 2
+    """Its `restricted_actions` have `delete`."""
 
 
 class Kind(StrEnum):

@@ -10,7 +10,7 @@ from .problems import Problems, suggest
 
 TEMPLATE_SUFFIXES = (".yaml", ".yml", ".template", ".json")
 HOOKS = tuple(f"{when}-{it}" for when in ("pre", "post") for it in ("create", "update", "delete"))
-_LISTS = {"hooks": HOOKS, "restricted_actions": ("update", "replace")}
+_LISTS = {"hooks": HOOKS, "restricted_actions": ("update", "replace", "delete")}
 
 
 def names_a_template(name: str) -> bool:

@@ -1,10 +1,11 @@
 from . import connections  # noqa: F401 - it registers with the thread pools
 from .audit import AuditRecord
 from .autoscalers import Autoscaler, Sample
+from .change_sets import ChangeSet
 from .counters import CommandCount
 from .credential_checks import CredentialCheck
 from .credentials import ApplicationCredential
-from .history import ChangeSet, Command, Event, Revision
+from .history import Command, Event, Revision
 from .installation import Installation
 from .invitations import Invitation
 from .keystone_mode import CloudUser, ServedCloud, Trust

@@ -5,8 +5,7 @@ from dataclasses import asdict
 from django.db import models
 from django.db.models import Q
 
-from orchestrator.datatypes.change_sets import StoredPlan
-from orchestrator.datatypes.commands import Apply, Arguments, Outcome, Scaling
+from orchestrator.datatypes.commands import Arguments, Outcome, Scaling
 from orchestrator.datatypes.events import AnyDetail
 from orchestrator.datatypes.rows import Sizing
 from orchestrator.datatypes.status import Kind, Progress
@@ -94,26 +93,6 @@ class Command(models.Model):
     def seconds(self) -> float:
         assert self.ended_at is not None
         return max(0, (self.ended_at - self.accepted_at).total_seconds())  # clocks may differ
-
-
-class ChangeSet(HoldsSource):
-    """An update's plan. It is a proposal until it has a command, which may do only this."""
-
-    id = models.CharField(primary_key=True, max_length=36)
-    root = models.ForeignKey("Stack", models.CASCADE, related_name="change_sets")
-    command = models.OneToOneField(Command, models.CASCADE, null=True, related_name="change_set")
-    created_at = models.DateTimeField()
-    author = models.CharField(max_length=255)
-    based_on = models.PositiveIntegerField()
-    sequence = models.BigIntegerField()
-    """The stack's latest revision and its sequence number when the plan was made."""
-    options = TypedJSONField(Apply)
-    plan = TypedJSONField(StoredPlan)
-    content = SealedJSONField(always=True, null=True)
-    """A proposal's source. Once it is accepted, the command's revision has that."""
-
-    def __str__(self) -> str:
-        return self.id
 
 
 class Event(models.Model):

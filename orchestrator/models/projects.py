@@ -5,6 +5,7 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 
 from orchestrator.cloud.entries import Entry, through_trust
+from orchestrator.datatypes.change_sets import Approval
 
 from .fields import SealedJSONField
 from .keystone_mode import ServedCloud
@@ -49,6 +50,8 @@ class Project(models.Model):
     name_in_cloud = models.CharField(max_length=255, default="", editable=False)
     is_served = models.BooleanField(default=False, editable=False)
     """Whether it mirrors a Keystone project, with the same id and members (Keystone mode)."""
+    approval = models.PositiveSmallIntegerField(default=Approval.NONE.value, editable=False)
+    """Which changes to its stacks need a second person's approval."""
 
     requested_by = ""
     """The user whose request loaded this object. A new stack is planned with their credentials."""

@@ -9,12 +9,13 @@ from django.db import models, transaction
 from django.db.models import Case, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 
+from orchestrator.datatypes.change_sets import Approval
 from orchestrator.datatypes.conditions import Condition
 from orchestrator.datatypes.groups import GroupState, MemberState
 from orchestrator.datatypes.observed import Observed, drift_in
 from orchestrator.datatypes.rows import Sizing, Wait
 from orchestrator.datatypes.stages import Stage
-from orchestrator.datatypes.status import Action, Deletion, Kind, Progress, Role, State
+from orchestrator.datatypes.status import Action, Deletion, Kind, Progress, Protection, Role, State
 from orchestrator.language.values import reveal
 
 from .fields import SealedJSONField, TypedJSONField
@@ -74,6 +75,10 @@ class Stack(Tracked):
     conditions = TypedJSONField(list[Condition], default=list)
     scan_problem = models.TextField(default="")
     is_rollback_requested = models.BooleanField(default=False)
+    is_protected = models.BooleanField(db_default=False)
+    """For a root stack, whether it refuses to be deleted or abandoned."""
+    approval = models.PositiveSmallIntegerField(db_default=Approval.NONE.value)
+    """For a root stack, which of its changes need approval. Its project may ask for more."""
 
     class Meta:
         constraints = (
@@ -145,6 +150,7 @@ class Resource(Tracked):
     metadata = SealedJSONField(default=dict)
     update_policy = SealedJSONField(default=dict)
     deletion_policy = models.CharField(max_length=16, default=Deletion.DELETE.value)
+    protection = models.PositiveSmallIntegerField(default=0)
     external = models.BooleanField(default=False)
     uses = models.JSONField(default=list)
     former_uses = models.JSONField(default=list)
@@ -172,6 +178,14 @@ class Resource(Tracked):
     @property
     def drift(self) -> Observed | None:
         return drift_in(self.observed)
+
+    @property
+    def is_protected_by_hand(self) -> bool:
+        return bool(self.protection & Protection.BY_HAND)
+
+    @property
+    def is_restricted(self) -> bool:
+        return bool(self.protection & Protection.BY_ENVIRONMENT)
 
     @property
     def id_in_cloud(self) -> str:

@@ -16,6 +16,7 @@ from django.urls.converters import UUIDConverter
 from orchestrator.datatypes.status import Kind, Progress
 from orchestrator.models import (
     AuditRecord,
+    ChangeSet,
     Command,
     Event,
     Resource,
@@ -39,6 +40,7 @@ def outdated(before: Mapping[str, datetime]) -> Iterator[QuerySet[Any]]:
         yield from _events(before["events"])
     if "commands" in before:
         yield _commands(before["commands"])
+        yield ChangeSet.objects.filter(command=None, created_at__lt=before["commands"])
         yield AuditRecord.objects.filter(time__lt=before["commands"])
     if "deleted" in before:
         yield from _deleted(before["deleted"])

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {Record<"label" | "effect" | "command" | "plan" | "edit", string>} Step
- * @typedef {{state: string, is_deleted: boolean, refusals: Record<string, string>, next_steps: Step[]}} Stack
+ * @typedef {{state: string, is_deleted: boolean, is_protected: boolean, refusals: Record<string, string>, next_steps: Step[]}} Stack
  */
 
 import { fill, reconcile } from "./dom.js";
@@ -13,6 +13,7 @@ const menu = document.querySelector("details#more");
 
 /** @param {{stack: Stack}} state */
 export function drawActions({ stack }) {
+  find("#protected", HTMLElement).hidden = !stack.is_protected;
   if (!menu) return; // a reader has none
   const { refusals, next_steps: steps } = stack;
   const isStep = (/** @type {string} */ command) => steps.some((step) => (step.edit ? "update" : step.command) === command);

@@ -24,6 +24,7 @@ export async function send(command, fields = {}) {
     const confirm = await askForName(answer.question);
     return confirm ? send(command, { ...fields, confirm }) : undefined;
   }
+  if (answer?.plan) return void location.assign(answer.plan); // it waits there for approval
   toast(answer?.error ?? explain(response), "error");
 }
 

@@ -15,7 +15,7 @@ from dashboard.middleware.content_policy import POLICY
 from dashboard.models import Draft
 from dashboard.urls import websocket_urlpatterns
 from orchestrator.commands import metric_sources
-from orchestrator.models import Project, Resource, Worker
+from orchestrator.models import ChangeSet, Project, Resource, Worker
 from orchestrator.runtime.heartbeat import Heartbeat
 from orchestrator.sandbox.models import Record
 
@@ -77,6 +77,11 @@ PAGES = {
     PROJECT + "/metrics/{name}/*": (NOBODY, NOBODY),
     PROJECT + "/api/": (READERS, READERS),  # each their own credentials
     PROJECT + "/api/revoke/{credential_id}/": (NOBODY, READERS),
+    PROJECT + "/plans/": (READERS, READERS),
+    PROJECT + "/approval/": (NOBODY, OWNERS),
+    "/plans/{plan_id}/": (READERS, MEMBERS),
+    STACK + "/safeguards/": (READERS, MEMBERS),
+    STACK + "/resources/{resource_id}/protection/": (NOBODY, MEMBERS),
     STACK + "/": (READERS, READERS),
     STACK + "/events/*": (READERS, READERS),
     STACK + "/resources/{resource_id}/replay/": (READERS, READERS),  # it stores nothing
@@ -202,12 +207,13 @@ def paths(world, people):
     heat = Heat(world)
     shop = heat.create(SHOP.replace("\n    outputs:", ALARM), files={"member.yaml": MEMBER})
     parts = parts_of(heat, shop)
-    people["member"].client.post(STACK.format_map(parts) + "/retry/")
+    people["member"].client.post(STACK.format_map(parts) + "/retry/", follow=True)
     draft = Draft.objects.get()
     metric_sources.store(world.project, "shop", f"http://127.0.0.1:{free_port()}")
     parts |= dict.fromkeys(("id", "object_id", "content_type_id", "user_id"), draft.author_id)
     parts |= {
         "draft_id": draft.id,
+        "plan_id": ChangeSet.objects.get().id,
         "credential_id": add_credential(draft.author, world.project)["id"],
         "alarm_id": Record.objects.get(kind="alarm").uuid,
         "resource_id": Resource.objects.get(name="web").id,

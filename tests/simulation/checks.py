@@ -20,7 +20,7 @@ _CAUSES = re.compile(
     "|Timed out after 2 min|[Cc]ancelled|stopped: the stack is being|Declined: "
     "|(Not started|Not finished|Stopped waiting), because|It has not been created"
     "|Its stack was deleted|It is suspended in the cloud|It is wanted again"
-    "|The canary failed|s to come up"
+    "|The canary failed|s to come up|is protected"
 )
 """Every failure reason that a story can legitimately cause."""
 _REMARKS = re.compile('"(hook_|signal_refused|drift_|assessed|protected|zone_full|grown)')
@@ -35,6 +35,8 @@ class StrictPromises(Promises):
         super().__init__(world)
         self._may_be_duplicated, self._ended, self._gone, self._last_event = set(), set(), set(), 0
         self._certain, self.changed_outside = {}, set()
+        self.protected = {}
+        """The physical id of each row that the story has protected, by the row's id."""
 
     def allow_duplicates(self, request):
         """Allow the rows whose tokens are in this request a duplicate, until orphans
@@ -55,6 +57,11 @@ class StrictPromises(Promises):
     def before_request(self, service, method, path, body):
         super().before_request(service, method, path, body)
         is_interruption = method == "DELETE" or "rebuild" in (body or ())
+        if (
+            is_interruption
+            and path.removesuffix("/action").split("/")[-1] in self.protected.values()
+        ):
+            raise Broken(f"{method} {path} destroys a protected object")
         if is_interruption and (server := re.fullmatch("/servers/([^/]+)(/action)?", path)):
             try:
                 self._it_has_left_its_pools(server[1])
@@ -87,6 +94,8 @@ class StrictPromises(Promises):
             late = [it for it in events if not _REMARKS.search(it.detail or "")]
             assert not late, f"work went on after its command had ended: {late}"
         self._nothing_is_undone(rows, commands)
+        for row in map(rows.get, self.protected):
+            assert row.action != "DELETE", f"{row.name} is protected, and is being deleted"
         self._nothing_ends_before_its_parts(rows, commands)
         for event in events:
             self._the_event_is_true(event, rows.get(event.resource_id))

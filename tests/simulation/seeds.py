@@ -17,6 +17,7 @@ from tests.support.promises import Broken
 
 from .autoscaled_story import AutoscaledStory
 from .drift_story import DriftStory
+from .guarded_story import GuardedStory
 from .patching import REMOVALS
 from .story import Story
 from .world import PROJECT, START, FaultyWorld
@@ -61,6 +62,8 @@ def prepared():
 
 
 def _story_of(seed):
+    if seed % 10 == 2:
+        return GuardedStory
     return DriftStory if seed % 4 == 1 else AutoscaledStory if seed % 20 == 7 else Story
 
 

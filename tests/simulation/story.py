@@ -6,6 +6,7 @@ from contextlib import suppress
 from random import Random
 
 from orchestrator import commands
+from orchestrator.datatypes.change_sets import Terms
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Command, Resource, Stack
 
@@ -17,6 +18,7 @@ BY = "a simulated user"
 
 class Story:
     design_class = Design
+    length = (2, 5)
 
     def __init__(self, world, seed):
         self._world, self._random = world, Random(f"story {seed}")
@@ -30,7 +32,7 @@ class Story:
             self._restrict_the_cloud()
             self._design.edit()
         self._create()
-        for _ in range(self._random.randint(2, 5)):
+        for _ in range(self._random.randint(*self.length)):
             self._pause()
             if self._stack.action == "DELETE" and self._random.random() < 0.7:
                 break
@@ -39,13 +41,16 @@ class Story:
             except commands.Refused as refusal:
                 world.note(f"USER is refused: {refusal}")
         self._pause()
-        self._clear_hooks()
-        world.settle()
+        self._wind_down()
         if not self._stack.deleted_at and self._random.random() < 0.5:
             self._recover()
         self._delete()
         world.settle()
         world.promises.at_the_end()
+
+    def _wind_down(self):
+        self._clear_hooks()
+        self._world.settle()
 
     @property
     def _stack(self):
@@ -63,11 +68,15 @@ class Story:
             self._world.await_end(100)
 
     def _anything(self):
+        weights = self._weights()
+        return self._random.choices(list(weights), weights.values())[0]
+
+    def _weights(self):
         stack = self._stack
         rows = Resource.objects.filter(deleted_at=None).order_by("position", "id")
         self._rows = list(rows.only("name", "implementation", "physical_id", "sizing", "paused_at"))
         is_busy, is_suspended = stack.state == "IN_PROGRESS", stack.action == "SUSPEND"
-        weights = {
+        return {
             self._edit: 8,
             self._signal: 6 * bool(self._having("ScalingPolicy")),
             self._resize: 3 * any(row.sizing for row in self._rows),
@@ -82,7 +91,6 @@ class Story:
             self._delete: 0.5,
             self._restrict_the_cloud: 2 * bool(self._having("Server") or self._having("Instance")),
         }
-        return self._random.choices(list(weights), weights.values())[0]
 
     def _having(self, ending):
         return [it for it in self._rows if it.implementation.endswith(ending) and it.physical_id]
@@ -127,12 +135,13 @@ class Story:
         for it in plan.changes:
             self._say(f"reads: {'will' if it.certain else 'may'} {it.verb} {it.path} {it.because}")
         runtime = self._world.runtime
-        change_set = commands.propose_update(runtime, stack, plan, by=BY).id
+        change_set = commands.propose(runtime, stack, plan, by=BY, terms=Terms(timeout_minutes))
         self._world.wait(self._pick([0, 0, 0, 0.5]))  # the stack may change while the plan is read
-        commands.apply_change_set(
-            runtime, stack, change_set, by=BY, timeout_minutes=timeout_minutes
-        )
+        self._apply(change_set, plan)
         self._world.promises.approved(stack.id, plan, was_idle=was_idle)
+
+    def _apply(self, change_set, plan):
+        commands.apply_change_set(self._world.runtime, change_set, by=BY)
 
     def _signal(self):
         for _ in range(self._pick([1, 1, 2, 3])):

@@ -4,11 +4,11 @@ import json
 from collections import Counter, defaultdict
 from random import Random
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from orchestrator import commands
 from orchestrator.datatypes.status import condition
-from orchestrator.models import Command, Control, Event, Resource, Stack
+from orchestrator.models import Command, Control, Event, Project, Resource, Stack
 from orchestrator.resources.base import CloudType
 from orchestrator.resources.registry import implementation
 
@@ -70,6 +70,7 @@ class Promises:
     def at_the_end(self):
         """Whatever a test left behind can be deleted, down to the last object."""
         self._clear_cloud_faults()
+        self._lift_safeguards()
         for stack in Stack.objects.filter(parent=None):
             commands.delete_stack(self._world.runtime, stack, by="test")
         self._world.settle()
@@ -78,6 +79,12 @@ class Promises:
         assert not Stack.objects.filter(deleted_at=None).exists()
         assert not Resource.objects.filter(deleted_at=None).exists()
         self._nothing_is_left_in_the_cloud()
+
+    def _lift_safeguards(self):
+        Project.objects.exclude(approval=0).update(approval=0)
+        Stack.objects.exclude(approval=0, is_protected=False).update(approval=0, is_protected=False)
+        if Resource.objects.exclude(protection=0).update(protection=0):
+            Control.objects.update(fence=F("fence") + 1)  # so that no worker keeps its copy
 
     def _clear_cloud_faults(self):
         self._world.cloud.heal()

@@ -22,7 +22,7 @@ from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.engine.state.store import Store, load_graph, read
 from orchestrator.language.bundle import Source
 from orchestrator.language.values import reveal
-from orchestrator.models import Event, Project, Resource, Stack
+from orchestrator.models import ChangeSet, Event, Project, Resource, Stack
 from orchestrator.rehearsal.simulation import Simulation
 from orchestrator.runtime.production import build_runtime
 from orchestrator.runtime.requests import RUNTIME_KEY
@@ -244,10 +244,12 @@ class StackView:
         self.world.promises.approved(self.id, plan)
 
     def propose(self, plan):
-        return commands.propose_update(self.world.runtime, self.row, plan, by="test").id
+        return commands.propose(self.world.runtime, self.row, plan, by="test").id
 
     def apply(self, change_set):
-        commands.apply_change_set(self.world.runtime, self.row, change_set, by="test")
+        commands.apply_change_set(
+            self.world.runtime, ChangeSet.objects.get(id=change_set), by="test"
+        )
 
     def update(self, template=None, **options):
         self.start_update(template, **options)

@@ -15,6 +15,7 @@ from dashboard.presenters.plans import PlanReport
 from orchestrator import commands
 from orchestrator.commands.preconditions import why_refused
 from orchestrator.commands.quota_check import check_quota
+from orchestrator.datatypes.change_sets import Approval, Terms
 from orchestrator.datatypes.status import Kind
 from orchestrator.language.problems import TemplateError
 from orchestrator.runtime.requests import runtime_of
@@ -51,11 +52,11 @@ def _show(request: HttpRequest, draft: Draft) -> HttpResponse:
         context["quota_check"] = room = check_quota(runtime_of(request), draft.project, drawn)
         context["is_short"] = any(need.is_short for need in room.needs)
         context["is_moving"] = drawn.is_moving
+        context["needs_approval"] = draft.project.approval == Approval.ALL
         if draft.stack:
-            author = request.user.get_username()
-            context["change_set"] = commands.propose_update(
-                runtime_of(request), draft.stack, drawn, by=author
-            )
+            terms, by = Terms(draft.timeout_minutes), request.user.get_username()
+            stored = commands.propose(runtime_of(request), draft.stack, drawn, by=by, terms=terms)
+            context |= {"change_set": stored, "needs_approval": commands.needs_approval(stored)}
     except TemplateError as error:
         context["problems"] = error.problems
     except commands.Refused as refusal:
@@ -67,6 +68,8 @@ def _submit(request: HttpRequest, draft: Draft) -> HttpResponse:
     try:
         if not draft.superseded_by():
             return _apply(request, draft)
+    except commands.NeedsApproval as held:
+        return redirect(held.change_set)  # the draft stays, in case the plan is rejected
     except commands.PlanChanged as change:
         messages.warning(request, f"{change} Nothing was done. This is the new plan.")
     except (commands.Refused, TemplateError) as refusal:
@@ -78,17 +81,20 @@ def _submit(request: HttpRequest, draft: Draft) -> HttpResponse:
 def _apply(request: HttpRequest, draft: Draft) -> HttpResponse:
     if request.POST.get("edition", draft.edition) != draft.edition:
         raise commands.PlanChanged("The files or parameters were edited after that plan was made.")
-    terms: dict[str, Any] = {"by": request.user.get_username()}
-    terms["timeout_minutes"] = draft.timeout_minutes
+    runtime, by = runtime_of(request), request.user.get_username()
     if stack := draft.stack:
         require_name(request, stack)  # the form of a harmless plan has it filled in
-        commands.apply_change_set(
-            runtime_of(request), stack, request.POST.get("change_set", ""), **terms
-        )
+        stored = stack.change_sets.filter(id=request.POST.get("change_set", ""), author=by).first()
+        if stored is None:
+            raise commands.PlanChanged("That plan is no longer kept.")
+        commands.apply_change_set(runtime, stored, by=by)
     else:
-        terms["rollback"] = draft.rollback
+        terms: dict[str, Any] = {
+            "timeout_minutes": draft.timeout_minutes,
+            "rollback": draft.rollback,
+        }
         stack = commands.create_stack(
-            runtime_of(request), draft.project, draft.name, draft.source, **terms
+            runtime, draft.project, draft.name, draft.source, by=by, **terms
         )
     draft.delete()
     return redirect("stack", stack.id)

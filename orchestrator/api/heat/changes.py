@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 from http import HTTPStatus
-from typing import Any
+from typing import Any, Literal
 
 from django.http import HttpResponse, JsonResponse
+from msgspec import Struct
 
 from orchestrator import commands
+from orchestrator.datatypes.change_sets import Approval
 from orchestrator.json_bodies import Shape
 from orchestrator.language.bundle import Source
 from orchestrator.models import Revision, Stack
@@ -15,7 +17,7 @@ from orchestrator.models.stacks import LONGEST_TAG, MOST_TAGS
 
 from .calls import Call, Json, link
 from .errors import bad_request, not_supported
-from .inputs import count, flag, words
+from .inputs import count, flag, typed_action, words
 from .sources import SOURCE, amended, source_from
 from .transfer import adoption
 
@@ -31,6 +33,17 @@ _ACTIONS: dict[str, Callable[..., None]] = {
     "cancel_update": partial(commands.cancel_stack, rollback=True),
     "cancel_without_rollback": commands.cancel_stack,
 }
+
+
+class _Protect(Struct, forbid_unknown_fields=True):
+    enabled: bool
+
+
+class _RequireApproval(Struct, forbid_unknown_fields=True):
+    level: Literal["none", "destructive", "all"]
+
+
+_SETTINGS = {"protect": _Protect, "approval": _RequireApproval}
 
 
 def create(call: Call) -> HttpResponse:
@@ -94,10 +107,16 @@ def delete(call: Call, name: str, stack_id: str) -> HttpResponse:
 
 
 def act(call: Call, name: str, stack_id: str) -> None:
-    stack, asked = call.stack(name, stack_id), list(call.body({}))
-    if len(asked) != 1 or asked[0] not in _ACTIONS:
-        raise bad_request(f"Send exactly one of these keys: {', '.join(_ACTIONS)}.")
-    _ACTIONS[asked[0]](call.runtime, stack, by=call.author)
+    stack, body = call.stack(name, stack_id), call.body({})
+    if len(body) != 1 or (asked := next(iter(body))) not in (*_ACTIONS, *_SETTINGS):
+        raise bad_request(f"Send exactly one of these keys: {', '.join([*_ACTIONS, *_SETTINGS])}.")
+    if asked in _ACTIONS:
+        _ACTIONS[asked](call.runtime, stack, by=call.author)
+    elif isinstance(setting := typed_action(body, _SETTINGS), _Protect):
+        commands.protect_stack(call.runtime, stack, setting.enabled, by=call.author)
+    else:
+        level = Approval[setting.level.upper()]
+        commands.require_in_stack(call.runtime, stack, level, by=call.author)
 
 
 def refuse_snapshots(call: Call, name: str, stack_id: str) -> None:

@@ -20,6 +20,7 @@ _REFUSALS = {
     commands.NameTaken: (HTTPStatus.CONFLICT, "StackExists"),
     commands.Busy: (HTTPStatus.CONFLICT, "ActionInProgress"),
     commands.PlanChanged: (HTTPStatus.CONFLICT, "ActionInProgress"),
+    commands.Protected: (HTTPStatus.CONFLICT, "Protected"),
 }
 _TYPES = {
     "bad-version": "InvalidTemplateVersion",
@@ -70,6 +71,9 @@ def response_to(error: Exception) -> JsonResponse:
         kind = _TYPES.get(first.code, "StackValidationFailed")
         problems = [asdict(it) for it in error.problems]
         return error_response(HTTPStatus.BAD_REQUEST, kind, _message(error), problems=problems)
+    if isinstance(error, commands.NeedsApproval):
+        plan = {"id": error.change_set.id, "url": error.link}
+        return error_response(HTTPStatus.CONFLICT, "ApprovalRequired", str(error), plan=plan)
     if isinstance(error, commands.Refused):
         status, kind = _REFUSALS.get(type(error), (HTTPStatus.BAD_REQUEST, "NotSupported"))
         return error_response(status, kind, str(error))

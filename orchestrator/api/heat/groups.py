@@ -1,15 +1,15 @@
-"""The actions on a scaling group. Heat has none of them."""
+"""The actions on a resource, most of which are for a scaling group. Heat has none of them."""
 
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from orchestrator import commands
 from orchestrator.datatypes.groups import APPROVAL
 
 from .calls import Call
-from .errors import bad_request, not_found
+from .errors import not_found
+from .inputs import typed_action
 from .resources import find_current
 
 
@@ -18,7 +18,8 @@ class _Resize(Struct, forbid_unknown_fields=True):
 
 
 class _Protect(Struct, forbid_unknown_fields=True):
-    member: str
+    member: str | None = None
+    """The member to protect from scale-in. Without one, the resource is protected from deletion."""
     enabled: bool = True
 
 
@@ -35,25 +36,19 @@ _ACTIONS: dict[str, Any] = {
 
 
 def act(call: Call, name: str, stack_id: str, resource: str) -> None:
-    group, action = find_current(call.stack(name, stack_id), resource), _action(call.body({}))
+    group = find_current(call.stack(name, stack_id), resource)
+    action = typed_action(call.body({}), _ACTIONS)
     runtime, by = call.runtime, call.author
     try:
         if isinstance(action, _Resize):
             commands.resize_group(runtime, group, action.size, by=by)
-        elif isinstance(action, _Protect):
+        elif isinstance(action, _Protect) and action.member is not None:
             commands.protect_member(runtime, group, action.member, action.enabled, by=by)
+        elif isinstance(action, _Protect):
+            commands.protect_resource(runtime, group, action.enabled, by=by)
         elif isinstance(action, _Remove):
             commands.remove_member(runtime, group, action.member, by=by)
         else:
             commands.clear_hook(runtime, group, APPROVAL, by=by)
     except commands.NoSuchMember:
         raise not_found("Member", action.member, f" in the group {resource}") from None
-
-
-def _action(body: dict[str, Any]) -> Any:
-    if len(body) != 1 or (name := next(iter(body))) not in _ACTIONS:
-        raise bad_request(f"Send one of these actions: {', '.join(_ACTIONS)}.")
-    try:
-        return msgspec.convert(body[name], _ACTIONS[name])
-    except msgspec.ValidationError as error:
-        raise bad_request(f"The action '{name}' is not valid: {error}.") from None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import msgspec
 from django.db.models import Q
 from django.http import QueryDict
 
@@ -56,3 +57,13 @@ def page(ids: Sequence[str], query: QueryDict) -> Sequence[str]:
     marker = query.get("marker")
     start = ids.index(marker) + 1 if marker in ids else 0
     return ids[start:][: count(query, "limit")]
+
+
+def typed_action(body: Mapping[str, Any], shapes: Mapping[str, Any]) -> Any:
+    """Read a body whose one key names an action, and whose value has that action's shape."""
+    if len(body) != 1 or (name := next(iter(body))) not in shapes:
+        raise bad_request(f"Send one of these actions: {', '.join(shapes)}.")
+    try:
+        return msgspec.convert(body[name], shapes[name])
+    except msgspec.ValidationError as error:
+        raise bad_request(f"The action '{name}' is not valid: {error}.") from None

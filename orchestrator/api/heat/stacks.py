@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 from django.http import HttpResponse, HttpResponseRedirect
 
+from orchestrator.datatypes.change_sets import Approval
 from orchestrator.datatypes.conditions import in_force
 from orchestrator.datatypes.status import MAKING, Action, Kind, Progress, State
 from orchestrator.engine.eval.scope import pseudo_parameters
@@ -225,6 +226,8 @@ def _details(call: Call, stack: Any, tags: list[str], *, with_outputs: bool) -> 
     shown = _summary(call, stack, tags) | {
         "template_description": stack.description or NO_DESCRIPTION,
         "parameters": pseudo | given,
+        "protected": stack.is_protected,
+        "approval": Approval(max(stack.approval, call.project.approval)).name.lower(),
         "disable_rollback": not stack.rollback,
         "timeout_mins": stack.timeout,
         "capabilities": [],

@@ -4,7 +4,8 @@ from collections.abc import Awaitable, Callable
 from datetime import timedelta
 
 from orchestrator.datatypes.commands import Cancel, Outcome
-from orchestrator.datatypes.status import Action, Kind, Role, State
+from orchestrator.datatypes.stages import Stage, Trigger
+from orchestrator.datatypes.status import Action, Kind, Protection, Role, State
 from orchestrator.engine.plan.coverage import caused_by_drift, to_store
 from orchestrator.engine.plan.planner import draft_plan
 from orchestrator.engine.state.records import StackRecord
@@ -133,6 +134,15 @@ async def _converge(root: StackRecord, lifecycle: Lifecycle, traversal: Traversa
                 row.provenance["obsolete_in"] = revision
                 op.journal.save(row)
         await traversal.clean(root)
+        _lift_restrictions(op)
+
+
+def _lift_restrictions(op: Operation) -> None:
+    """It comes last, so that the update that lifts a row's protection cannot destroy that row."""
+    plan = op.command.plan
+    for row_id, is_restricted in plan.restrictions.items() if plan else ():
+        if not (is_restricted or op.command.is_rolling_back) and row_id in op.graph.resources:
+            op.journal.set_protection(op.graph.resources[row_id], Protection.BY_ENVIRONMENT, False)
 
 
 async def _cancel(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
@@ -149,6 +159,10 @@ async def _cancel(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal)
             _end_root_status(op)
 
     op.loop.spawn(end_status_in_time())
+    for row in op.graph.resources.values() if op.command.action is Action.DELETE else ():
+        if row.is_nested and row.stage == Stage.DELETING and row.role == Role.CURRENT:
+            # Otherwise the next update would replace it, and all that is left in it.
+            op.journal.advance(row, Trigger.CALL_OFF_DELETE)
     await lifecycle.all_settled()
     for stack in [*filter(None, map(op.graph.nested, op.graph.below(root))), root]:
         await fall_back(lifecycle, stack)

@@ -7,8 +7,9 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from orchestrator.datatypes import events
+from orchestrator.datatypes.change_sets import StoredPlan
 from orchestrator.datatypes.commands import Autoscale, Outcome, Replace, Resize
-from orchestrator.datatypes.status import Action, Deletion, Kind, Progress, State
+from orchestrator.datatypes.status import Action, Deletion, Kind, Progress, Protection, State
 from orchestrator.engine.groups.controller import Declined
 from orchestrator.engine.groups.members import note_stable_definition
 from orchestrator.engine.groups.sizing import find_group
@@ -36,20 +37,23 @@ class Inbox:
         for command in commands:
             self._open.append(command)
             self.last_id = command.id
-            self._protect(command.plan.retained if command.plan else ())
+            if command.plan:
+                self._protect(command.plan)
             if command.progress == Progress.RUNNING:  # another worker began it
                 self._spawn(command, is_resumed=True)
             elif command.plan:  # so that the update sheds the members that its plan named
                 for row, seen in still_news(self._graph, command.plan.news):
                     self._journal.set_observed(row, seen)
 
-    def _protect(self, row_ids: Iterable[str]) -> None:
-        """Apply a new Retain policy at once, since the update may fail before it reaches the
-        row.
-        """
-        for row in filter(None, map(self._graph.resources.get, row_ids)):
+    def _protect(self, plan: StoredPlan) -> None:
+        """Apply new Retain policies and restrictions now: the update may fail before their rows."""
+        rows = self._graph.resources
+        for row in filter(None, map(rows.get, plan.retained)):
             row.deletion_policy = Deletion.RETAIN
             self._journal.save(row)
+        for row_id, is_restricted in plan.restrictions.items():
+            if is_restricted and row_id in rows:
+                self._journal.set_protection(rows[row_id], Protection.BY_ENVIRONMENT, True)
 
     @property
     def wants_to_supersede(self) -> bool:

@@ -11,7 +11,7 @@ from msgspec import structs
 from orchestrator.cloud.errors import CloudError
 from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.stages import Stage
-from orchestrator.datatypes.status import Action, Role, State
+from orchestrator.datatypes.status import Action, Protection, Role, State
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.groups.members import note_stable_definition
@@ -246,6 +246,8 @@ class ResourceApplier:
         row = self._new_row(name)
         if replaces:
             row.provenance["replaces"] = replaces
+        if decision.row and decision.row.protection & Protection.BY_HAND:  # its object is gone
+            self._journal.set_protection(row, Protection.BY_HAND, True)
         note_hooks(self._journal, row, self.frame.listed(name, "hooks"))
         if not await pass_hook(self._op, row, "pre-create"):
             return False
@@ -350,6 +352,8 @@ class ResourceApplier:
         for key, value in described.items():
             setattr(row, key, value)
         self._describe_id(row, desired)
+        if "delete" in self.frame.listed(row.name, "restricted_actions"):
+            self._journal.set_protection(row, Protection.BY_ENVIRONMENT, True)
         if (zone := self.frame.blueprint.zones.get(row.name, "")) != row.as_member.zone:
             row.member_state, is_changed = structs.replace(row.as_member, zone=zone), True
         if is_changed or row.secret_id != secret_id:  # a value may be newly hidden

@@ -10,6 +10,7 @@ from orchestrator.datatypes.observed import CloudStatus
 from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, Role, State
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.protection import protected_rows, protector
 from orchestrator.engine.state.provenance import StableDefinition
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.language.values import reveal
@@ -73,8 +74,18 @@ def desired_size(graph: Graph, group: ResourceRecord) -> int:
 
 
 def count_protected(graph: Graph, stack: StackRecord) -> int:
-    states = {it.name: it.member_state for it in graph.rows(stack) if it.member_state}
-    return sum(it.is_protected and not (it.is_named or it.canary_of) for it in states.values())
+    """Count the members that are protected from scale-in, or have a protected part."""
+    rows = graph.rows(stack)
+    if protected_rows(graph):
+        kept = [it for it in rows if it.as_member.is_protected or _has_protected_part(graph, it)]
+    else:
+        kept = [it for it in rows if it.member_state and it.member_state.is_protected]
+    return len({it.name for it in kept if not _why_it_must_go(it.as_member)})
+
+
+def _has_protected_part(graph: Graph, member: ResourceRecord) -> bool:
+    parts = parts_of(graph, member)
+    return any(it.protection for it in parts) and protector(graph, member) is not None
 
 
 def _describe(graph: Graph, row: ResourceRecord, command: int | None) -> Member:
@@ -93,7 +104,7 @@ def _describe(graph: Graph, row: ResourceRecord, command: int | None) -> Member:
         is_new=row.was_never_finished or row.name in assessment.starting,
         zone=state.zone,
         holds_data=bool(state.zone) and holds_data(graph, row),
-        is_protected=state.is_protected,
+        is_protected=state.is_protected or _has_protected_part(graph, row),
         is_down=row.name in assessment.down,
         is_late=state.added_during == command,
         must_go=_why_it_must_go(state),

@@ -39,6 +39,7 @@ def to_store(plan: Plan) -> StoredPlan:
         last_position=graph.last_position,
         removals=plan.removals,
         retained=tuple(plan.retained),
+        restrictions=plan.restrictions,
         news=graph.news,
         found_working=tuple(graph.found_working),
         altered=tuple(sorted(plan.altered)),

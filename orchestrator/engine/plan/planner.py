@@ -9,7 +9,7 @@ from typing import Any
 
 from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.commands import Apply
-from orchestrator.datatypes.status import Deletion, RepairScope, Role, State
+from orchestrator.datatypes.status import Deletion, Protection, RepairScope, Role, State
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.eval.scope import Setting
 from orchestrator.engine.groups.members import count_serving
@@ -145,6 +145,9 @@ class _Planner:
             else:
                 self._resources_of(frame, stack, place, instances)
             for row in self.graph.rows(stack) if stack else ():
+                is_restricted = "delete" in frame.listed(row.name, "restricted_actions")
+                if is_restricted != bool(row.protection & Protection.BY_ENVIRONMENT):
+                    self.plan.restrictions[row.id] = is_restricted
                 if row.name not in frame.definitions and row.id not in self._renamed:
                     self._delete(row, self._why_gone(row, blueprint))
         children = instances if are_known else None

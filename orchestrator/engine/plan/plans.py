@@ -131,6 +131,8 @@ class Plan:
     """By the id of each group's row, the members that its removal policies name."""
     retained: list[str] = field(default_factory=list)
     """The rows that newly get `deletion_policy: Retain`."""
+    restrictions: dict[str, bool] = field(default_factory=dict)
+    """By row id, whether `delete` joins or leaves its restricted actions."""
     altered: Collection[str] = ()
     """The rows whose attributes it takes as unknown, since a link to them changes."""
     has_canary: bool = False
@@ -148,6 +150,17 @@ class Plan:
     def destroys(self) -> frozenset[str]:
         """The rows that will or may be replaced, erased or deleted."""
         return frozenset(change.resource_id for change in self.changes if change.destroys)
+
+    @property
+    def destroyed_objects(self) -> int:
+        """Count those of them that have an object: it is not missing, and its create made one."""
+
+        def has_object(row: ResourceRecord) -> bool:
+            made_none = row.was_never_finished and row.state == State.FAILED and not row.physical_id
+            return not (made_none or row.is_gone)
+
+        rows = map(self.graph.resources.get, self.destroys)
+        return sum(row is None or has_object(row) for row in rows)
 
     @property
     def is_moving(self) -> bool:

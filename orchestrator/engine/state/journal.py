@@ -16,7 +16,7 @@ from orchestrator.datatypes import events
 from orchestrator.datatypes.observed import Observed
 from orchestrator.datatypes.rows import Wait
 from orchestrator.datatypes.stages import TRANSITIONS, Stage, Trigger, trigger_of
-from orchestrator.datatypes.status import Action, Role, State, condition
+from orchestrator.datatypes.status import Action, Protection, Role, State, condition
 from orchestrator.engine.runtime import Runtime
 from orchestrator.resources.base import ResourceType
 
@@ -207,6 +207,11 @@ class Journal:
             if (state := replace(row.as_member, **changes)) != row.as_member:
                 row.member_state = state
                 self.save(row)
+
+    def set_protection(self, row: ResourceRecord, kind: Protection, enabled: bool) -> None:
+        if bool(row.protection & kind) != enabled:
+            row.protection = int(row.protection ^ kind)
+            self.save(row)
 
     def set_paused(self, row: ResourceRecord, hook: str) -> None:
         """Record the hook at which the row waits, or "" once it no longer does."""

@@ -100,6 +100,8 @@ class ResourceRecord:
     metadata: dict[str, Any] = field(default_factory=dict)
     update_policy: dict[str, Any] = field(default_factory=dict)
     deletion_policy: str = Deletion.DELETE
+    protection: int = 0
+    """The flags of `Protection`."""
     external: bool = False
     uses: list[str] = field(default_factory=list)
     former_uses: list[str] = field(default_factory=list)

@@ -146,10 +146,10 @@ def test_a_plan_is_applied_once_and_not_after_another(world):
     world.settle()
 
     for approved in (first, second):
-        with pytest.raises(commands.PlanChanged, match="has been updated since"):
+        with pytest.raises(commands.PlanChanged, match=r"is stale|applied already"):
             stack.apply(approved)
     assert [it.name for it in world.cloud.servers] == ["b"]
-    assert [it.content for it in ChangeSet.objects.all()] == [None]
+    assert [it.content for it in ChangeSet.objects.all()] == [None, None]
 
 
 @pytest.mark.parametrize("where", ["metadata", "user_data"])

@@ -2,10 +2,11 @@
 
 It looks for the reason that allows the action: a step of the update's stored plan, a step of the
 group controller, or the command itself. With no reason, the action is refused. So a fault elsewhere
-in the engine fails an operation, and does not cost an object.
+in the engine fails an operation, and does not cost an object. No reason outweighs protection.
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from orchestrator.datatypes.change_sets import StoredPlan, Verb
 from orchestrator.datatypes.events import Allowed, Permit
@@ -15,6 +16,7 @@ from orchestrator.engine.groups.controller import MemberStep, Move
 from orchestrator.engine.plan.coverage import Coverage, is_guarded
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.protection import how_to_lift, protected_rows, protector
 from orchestrator.engine.state.records import ResourceRecord
 
 from .failures import Failure
@@ -45,6 +47,9 @@ class Guard:
 
     def allow(self, row: ResourceRecord, verb: Verb, *, erases: bool = False) -> Allowed | None:
         """Return why this may be done to the row, None if it needs no reason, or raise."""
+        if (erases or verb in (Verb.REPLACE, Verb.DELETE)) and (found := self._protector(row)):
+            refusal = how_to_lift(self._graph, found)
+            raise Forbidden(f"Hearth would have to {'erase' if erases else verb} it, but {refusal}")
         if not is_guarded(row, verb):
             return None
         if allowed := self._by_the_command(row, verb, erases) or self._always(row, verb):
@@ -76,6 +81,20 @@ class Guard:
         during = ((it.id, it.as_member.added_during) for it in rows)
         late = [key for key, it in during if it and (it == command.id or command.is_rolling_back)]
         return bool(late) and row.id in self._graph.affected_by(late)
+
+    @cached_property
+    def _has_protected_rows(self) -> bool:
+        return bool(protected_rows(self._graph))
+
+    def _protector(self, row: ResourceRecord) -> ResourceRecord | None:
+        if not self._has_protected_rows:
+            return None
+        command, made_after = self._command, None
+        if command.is_rolling_back:
+            made_after = command.target_revision
+        elif command.kind in (Kind.CREATE, Kind.UPDATE):
+            made_after = command.revision - 1
+        return protector(self._graph, row, made_after=made_after)
 
     def _by_the_command(self, row: ResourceRecord, verb: Verb, erases: bool) -> Allowed | None:
         command = self._command
