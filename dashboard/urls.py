@@ -29,7 +29,7 @@ from .views import (
     stacks,
     types,
 )
-from .views.drafts import autosave, files, parameters, plan, starting
+from .views.drafts import autosave, files, importing, parameters, plan, starting
 
 _ALARM = "projects/<project_id>/sandbox/alarms/<slug:alarm_id>"
 _MEMBERS = "projects/<project_id>/members"
@@ -63,6 +63,7 @@ urlpatterns = [
     path(f"{_MEMBERS}/<int:user_id>/remove/", members.remove, name="remove-person"),
     path(f"{_MEMBERS}/invitations/", members.invite, name="invite"),
     path(f"{_MEMBERS}/invitations/<int:number>/withdraw/", members.withdraw, name="withdraw"),
+    path("projects/<project_id>/import/", importing.page, name="import"),
     path("projects/<project_id>/new/", starting.new, name="new"),
     path("projects/<project_id>/editor/completions/", editor.completions, name="completions"),
     path("projects/<project_id>/editor/problems/", editor.problems, name="problems"),

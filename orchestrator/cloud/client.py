@@ -1,12 +1,13 @@
 """A cloud as resource types see it: JSON in, JSON out, and errors by class."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from threading import Lock
 from typing import Any, Protocol
 from urllib.parse import parse_qs, urlsplit
 
-from .errors import NotFound
+from .errors import CloudError, NotFound
 
 Json = dict[str, Any]
 
@@ -143,6 +144,15 @@ class Cloud:
             return named[0] if len(named) == 1 else self._look_up("network", name_or_id)
         finder = _FLAVOR_FINDERS.get(kind, (_FINDERS.get(kind, "network"), kind))
         return self._connect().find(*finder, name_or_id)
+
+    def name_of(self, kind: str, object_id: str) -> str:
+        """Return the object's name if that finds it and no other, or else its id."""
+        with suppress(CloudError):
+            if (name := self.find(kind, object_id).get("name")) and self.id_of(
+                kind, name
+            ) == object_id:
+                return str(name)
+        return object_id
 
     def id_of(self, kind: str, name_or_id: str) -> str:
         return str(self.find(kind, name_or_id)["id"])

@@ -29,7 +29,7 @@ def faults(
         if _was_never_made(entry):
             yield f"'{path}' was never made. Take it out of both the template and the data."
     ids = {entry.get("resource_id") for entry in entries.values()}
-    yield from _rival_claims(ids.difference(_external_ids(outline)), project)
+    yield from rival_claims(ids.difference(_external_ids(outline)), project)
 
 
 def _mismatches(
@@ -53,12 +53,15 @@ def _mismatches(
             yield from _mismatches(inside, each.inside, f"{at}{name}{PATH_SEPARATOR}")
 
 
-def _rival_claims(wanted: Collection[str | None], project: Project) -> Iterator[str]:
+def rival_claims(
+    wanted: Collection[str | None], project: Project, root_id: str = ""
+) -> Iterator[str]:
     """Yield an error for each object that another stack still owns.
 
     If two stacks owned an object, deleting either would take it from the other.
     """
     held = Resource.objects.filter(root__project=project, deleted_at=None, external=False)
+    held = held.exclude(root_id=root_id)
     in_cloud = held.filter(implementation__in=names_of(CloudType)).exclude(physical_id="")
     for shown, secret_id, stack in in_cloud.values_list("physical_id", "secret_id", "root__name"):
         if reveal(secret_id or shown) in wanted:

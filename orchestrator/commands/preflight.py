@@ -26,6 +26,7 @@ from orchestrator.engine.apply.objects.inspection import (
 )
 from orchestrator.engine.apply.operations.targets import make_target
 from orchestrator.engine.connections import Connections
+from orchestrator.engine.eval.frame import Desired
 from orchestrator.engine.plan.comparison import must_go_first
 from orchestrator.engine.plan.plans import Change, Plan, Planned
 from orchestrator.engine.runtime import Runtime
@@ -34,9 +35,9 @@ from orchestrator.engine.state.observations import after_comparison
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.engine.state.secrets import quotable
 from orchestrator.language.problems import Problem, Severity
-from orchestrator.language.values import describe, reveal, scrub
-from orchestrator.resources.base import CloudType, Phase, Seen, Target
-from orchestrator.resources.contract.protocols import ReportsBlockers
+from orchestrator.language.values import describe, is_known, reveal, scrub
+from orchestrator.resources.base import CloudType, Phase, Properties, Seen, Target
+from orchestrator.resources.contract.protocols import ReadsProperties, ReportsBlockers
 from orchestrator.resources.hearth.base import ScalingRule
 from orchestrator.resources.meaning import Reference, references
 from orchestrator.resources.plugins import is_plugin
@@ -127,6 +128,22 @@ class Preflight:
                 seen = self._observe(graph, row)
                 working += [row.id] if seen and seen.phase is Phase.READY else []
         return working
+
+    def actual_properties(
+        self, graph: Graph, row: ResourceRecord, desired: Desired
+    ) -> Properties | None:
+        """Read an external row's object. None if it is gone, and empty if its type cannot tell."""
+        defined = replace(
+            row, properties={k: it for k, it in desired.properties.items() if is_known(it)}
+        )
+        if (seen := self._observe(graph, defined)) is None:
+            return None
+        kind, shown = row.type, (seen.attributes or {}).get("show")
+        if not isinstance(kind, ReadsProperties):
+            return {}
+        if not shown:
+            raise CloudError(f"It is busy: {seen.detail}. Try again when that has ended.")
+        return self.ask(graph.region(row), partial(kind.actual_properties, shown))
 
     def problems(self, plan: Plan) -> Iterator[Problem]:
         working = [(it.planned, it.copies) for it in plan.changes if it.planned]

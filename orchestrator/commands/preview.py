@@ -26,6 +26,7 @@ from orchestrator.resources.queries import CLOUD_SOURCE
 from orchestrator.resources.scaling import ScalingGroup
 
 from .preflight import Preflight
+from .takeovers import read_takeovers
 
 
 def web() -> Web:
@@ -127,7 +128,8 @@ def preview(
     problems.add(*lookups.preflight.note_drift(graph) if options.converge else ())
     graph.found_working = lookups.preflight.find_working(graph)
     plan = planner.plan(graph, bundle, options)
-    if lookups.preflight.read_shrinking_groups(plan):
+    problems.add(*read_takeovers(plan, lookups.preflight, project))
+    if lookups.preflight.read_shrinking_groups(plan) or graph.takeovers:
         plan = planner.plan(graph, bundle, options)
     distinct = {
         (it.region, it.constraint, repr(reveal(it.value))): it for it in reversed(plan.lookups)

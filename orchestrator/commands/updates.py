@@ -140,7 +140,7 @@ def plan_within(runtime: Runtime, change_set: ChangeSet) -> Plan:
 def plan_again(runtime: Runtime, stack: Stack, source: Source, earlier: ChangeSet) -> Plan:
     """Plan for a stack that may have changed. This asks no cloud, so it can run under the lock."""
     graph = _graph_to_plan(runtime, stack)
-    graph.found_working = earlier.plan.found_working
+    graph.found_working, graph.takeovers = earlier.plan.found_working, earlier.plan.takeovers
     for row, seen in still_news(graph, earlier.plan.news):
         graph.take_note(row, seen)
     plan = planner.plan(graph, Bundle(source, runtime.limits), earlier.options)

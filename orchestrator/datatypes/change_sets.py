@@ -1,7 +1,8 @@
-"""A change set's parts: its plan, its terms and its approval. None holds a property's value."""
+"""A change set's parts: its plan, its terms and its approval. None holds a secret."""
 
 from datetime import datetime
 from enum import IntEnum, StrEnum, auto
+from typing import Any
 
 from msgspec import Struct
 
@@ -102,6 +103,11 @@ class StoredPlan(Struct, frozen=True, omit_defaults=True):
     """The rows that newly get `deletion_policy: Retain`."""
     restrictions: dict[str, bool] = {}
     """By row id, whether `delete` joins or leaves its restricted actions."""
+    takeovers: dict[str, dict[str, Any]] = {}
+    """By the id of each row that stops being external, the properties to apply.
+
+    Each has the value that the cloud showed, which is masked where the template's is secret.
+    """
     found_working: tuple[str, ...] = ()
     """The failed rows that the plan keeps, since their objects were seen to work."""
     altered: tuple[str, ...] = ()

@@ -121,6 +121,9 @@ async def _converge(root: StackRecord, lifecycle: Lifecycle, traversal: Traversa
     op, command = lifecycle.op, lifecycle.op.command
     options, revision = command.options, command.target_revision
     convergence = Convergence(lifecycle, traversal, revision, keep_sizes=options.keep_sizes)
+    op.graph.takeovers = (
+        command.plan.takeovers if command.plan and not command.is_rolling_back else {}
+    )
     if options.converge:
         await record_drift(op)
     if command.action is Action.UPDATE and (options.converge or command.plan is None):

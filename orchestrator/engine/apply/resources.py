@@ -212,6 +212,8 @@ class ResourceApplier:
         if has_work:
             applied = row.applied_properties
             row.provenance["before_update"] = {name: applied.get(name) for name in decision.changed}
+        if row.external and desired.external_id is None and row.is_in_cloud:
+            row.provenance["is_unclaimed"] = True
         self._describe(row, desired, uses, decision)
         self._journal.promote(row)
         for remark in decision.skipped.values():

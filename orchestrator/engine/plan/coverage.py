@@ -40,6 +40,7 @@ def to_store(plan: Plan) -> StoredPlan:
         removals=plan.removals,
         retained=tuple(plan.retained),
         restrictions=plan.restrictions,
+        takeovers={key: dict(it) for key, it in graph.takeovers.items()},
         news=graph.news,
         found_working=tuple(graph.found_working),
         altered=tuple(sorted(plan.altered)),

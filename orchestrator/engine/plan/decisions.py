@@ -12,6 +12,7 @@ from orchestrator.language.values import is_known, reveal, same
 from orchestrator.language.versions import FACADE_KEYS
 from orchestrator.resources.base import Properties
 
+from . import takeovers
 from .comparison import differing_properties, erases_data, follows_a_repair, must_go_first, outgrown
 
 
@@ -69,7 +70,8 @@ def decide(desired: Desired, rows: Sequence[ResourceRecord], graph: Graph) -> De
         because = "it is unhealthy" if old.tainted else because
         because = drift_of(old) if old.is_lost else because
         return Decision(Verb.REPLACE, old, because=because, is_broken=True)
-    return Decision(Verb.ADD)
+    is_external = desired.external_id is not None
+    return Decision(Verb.ADD, because="it exists already, and is only read" if is_external else "")
 
 
 def without_destruction(decision: Decision, desired: Desired, remark: str) -> Decision:
@@ -108,7 +110,7 @@ def _compare(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
     if row.implementation != kind.name:
         return Decision(Verb.REPLACE, row, because=f"it is now {desired.definition.type}")
     if desired.external_id is not None or row.external:
-        return _compare_external(desired, row)
+        return _compare_external(desired, row, graph)
     is_restored = desired.restores(row.revision)
     if kind.is_always_replaced and not is_restored:
         return Decision(Verb.REPLACE, row, because="every update renews it")
@@ -178,11 +180,12 @@ def _excused_in_rollback(
     return at_every_update | changed_in_place
 
 
-def _compare_external(desired: Desired, row: ResourceRecord) -> Decision:
+def _compare_external(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
     if desired.external_id is None:
-        settable = (name for name, spec in desired.type.properties.items() if spec.in_place)
-        changed = frozenset(desired.properties.keys() & settable)
-        return Decision(Verb.CHANGE, row, changed, "it is no longer external")
+        if (applied := graph.takeovers.get(row.id)) is None:  # it has not been read
+            applied = takeovers.compare(desired, {}).applied
+        what = _why(set(applied), set()) if applied else "nothing in it changes"
+        return Decision(Verb.CHANGE, row, frozenset(applied), f"the stack takes it over; {what}")
     if desired.external_id != row.physical_id:
         certain = is_known(desired.external_id)
         because = f"{'' if certain else 'if '}external_id differs"

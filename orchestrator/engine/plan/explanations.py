@@ -93,6 +93,7 @@ class Explanation:
             return []
         defaults = {name: it.default for name, it in desired.type.properties.items()}
         old, new = defaults | (row.applied_properties if row else {}), desired.properties
+        old |= self._plan.graph.takeovers.get(row.id, {}) if row else {}
         pairs = [(name, old.get(name), new.get(name)) for name in {**new, **old}]
         if row is None:
             given = (it for it in pairs if not _equal(it[1], it[2]))

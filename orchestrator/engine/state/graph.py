@@ -69,6 +69,8 @@ class Graph:
         """For a plan: by group, the members that an unfinished update has named for removal."""
         self.news: dict[str, tuple[Observed | None, Observed]] = {}
         """For a plan: as in `StoredPlan`."""
+        self.takeovers: Mapping[str, Mapping[str, Any]] = {}
+        """As in the `StoredPlan` that is being made or carried out."""
         self.deleting: set[str] = set()
         """The rows that the running operation has set out to delete."""
         self._shared_ids: set[str] = set()

@@ -30,6 +30,8 @@ class Provenance(TypedDict, total=False):
     """For each property that was changed in place, the id of the last command that did so."""
     before_update: dict[str, Any]
     """For each property in the row's `unapplied`, the last value that was applied in full."""
+    is_unclaimed: bool
+    """It was external, and has yet to get the stack's tokens."""
     stable: StableDefinition
     refreshed_by: int
     """The last command that read its attributes again because another object had changed."""

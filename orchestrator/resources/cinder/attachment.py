@@ -1,7 +1,8 @@
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 from typing import Any
 
+from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError, NotFound, NotYet
 from orchestrator.language.values import lift
 
@@ -12,6 +13,7 @@ from ..contract.protocols import (
     AttachesToServer,
     DeletesBeforeReplace,
     Locks,
+    ReadsProperties,
 )
 from ..schema import String
 from .link import IN_MOTION, Link, fetch_volume, servers_of
@@ -21,7 +23,13 @@ DETACH_TIMEOUT = timedelta(minutes=5)
 
 
 class VolumeAttachment(
-    CloudType, Association, AltersOthers, AttachesToServer, DeletesBeforeReplace, Locks
+    CloudType,
+    Association,
+    AltersOthers,
+    AttachesToServer,
+    DeletesBeforeReplace,
+    Locks,
+    ReadsProperties,
 ):
     """Attaches a volume to a server. A change detaches it first."""
 
@@ -55,6 +63,10 @@ class VolumeAttachment(
     def reference(self, me: Instance) -> Any:
         """As in Heat, the volume's id."""
         return lift(lambda both: both and both.rpartition(":")[2], me.physical_id)
+
+    def actual_properties(self, shown: Mapping[str, Any], cloud: Cloud) -> Properties:
+        ends = {"instance_uuid": shown["serverId"], "volume_id": shown["volumeId"]}
+        return ends | {"mountpoint": shown["device"]}
 
     def lock_id(self, target: Target) -> str:
         return link.server_id if (link := _link_if_any(target)) else ""

@@ -2,7 +2,7 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from orchestrator.cloud.client import Json
+from orchestrator.cloud.client import Cloud, Json
 from orchestrator.cloud.errors import CloudError, NotYet
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
@@ -14,6 +14,7 @@ from ..contract.protocols import (
     DetectsDrift,
     ObservesInBatch,
     Prepares,
+    ReadsProperties,
     ReportsBlockers,
     Restamps,
     UsesQuota,
@@ -58,6 +59,7 @@ class Volume(
     DetectsDrift,
     ObservesInBatch,
     Prepares,
+    ReadsProperties,
     ReportsBlockers,
     Restamps,
     UsesQuota,
@@ -157,6 +159,14 @@ class Volume(
         agrees = {it: wanted.get(it) == volume[it] for it in ("size", "name", "description")}
         agrees["metadata"] = changes.metadata(target).items() <= volume["metadata"].items()
         return [name for name, is_met in agrees.items() if wanted.get(name) and not is_met]
+
+    def actual_properties(self, shown: Mapping[str, Any], cloud: Cloud) -> Properties:
+        plain = ("name", "description", "size", "volume_type", "availability_zone")
+        metadata = {key: it for key, it in shown["metadata"].items() if not Target.is_token(it)}
+        is_read_only = metadata.pop("readonly", "") == "True"
+        for key in ("attached_mode", "src_backup_id"):  # Cinder's own
+            metadata.pop(key, None)
+        return {it: shown[it] for it in plain} | {"metadata": metadata, "read_only": is_read_only}
 
     def restamp(self, target: Target) -> None:
         path = f"/volumes/{target.id}/metadata"  # a POST leaves the other keys

@@ -239,6 +239,15 @@ class ComparesProperties(TypeProtocol):
         """
 
 
+class ReadsProperties(TypeProtocol):
+    @abstractmethod
+    def actual_properties(self, shown: Mapping[str, Any], cloud: Cloud) -> Properties:
+        """Return the properties that would define this object, as far as the cloud shows them.
+
+        `shown` is its `show` attribute. An import writes these, and a takeover compares with them.
+        """
+
+
 class Restamps(TypeProtocol):
     @abstractmethod
     def restamp(self, target: Target) -> Seen | None:

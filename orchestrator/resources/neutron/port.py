@@ -1,7 +1,8 @@
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from typing import Any
 
-from orchestrator.cloud.client import Json
+from orchestrator.cloud.client import Cloud, Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotOffered, NotYet
 
 from ..base import Claim, Phase, Properties, Seen, Target, adding, may_set
@@ -129,6 +130,12 @@ class Port(NeutronType, AltersOthers, HandsOver):
         yield Claim("MAC address", (network, properties.get("mac_address")))
         for address in properties.get("fixed_ips", ()):
             yield Claim("address", (network, address.get("ip_address")), is_released=True)
+
+    def actual_properties(self, shown: Mapping[str, Any], cloud: Cloud) -> Properties:
+        found = dict(super().actual_properties(shown, cloud))
+        if shown["device_owner"].startswith("compute:"):  # Nova's to set
+            del found["device_id"], found["device_owner"]
+        return found
 
     def altered_ids(self, target: Target) -> Collection[str]:
         floating = target.attributes.get(_MOVING, {}).get("ids", [])

@@ -1,4 +1,4 @@
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -8,11 +8,11 @@ from orchestrator.cloud.errors import NotFound
 from orchestrator.language.values import lift, select
 
 from ..base import Instance, Properties, Target, may_set
-from ..contract.protocols import AltersOthers, ComparesProperties
+from ..contract.protocols import AltersOthers, ComparesProperties, ReadsProperties
 from ..neutron.base import ports_among
 from ..neutron.values import filled
 from ..schema import Boolean, Ignored, List, Map, String, unsupported
-from . import boot, disks, nics
+from . import actual, boot, disks, nics
 from .addresses import Directory
 from .guest import GUEST_KEY, agent_settings
 from .machine import Machine
@@ -30,7 +30,7 @@ class _Hints(Map):
         return filled(value)
 
 
-class Server(Machine, AltersOthers, ComparesProperties):
+class Server(Machine, AltersOthers, ComparesProperties, ReadsProperties):
     """A virtual machine."""
 
     name = "OS::Nova::Server"
@@ -135,6 +135,9 @@ class Server(Machine, AltersOthers, ComparesProperties):
                 image = target.cloud.id_of("image", wanted["image"])
                 agrees["image"] = image == server["image"]["id"]
         return [name for name, is_met in agrees.items() if wanted.get(name) and not is_met]
+
+    def actual_properties(self, shown: Mapping[str, Any], cloud: Cloud) -> Properties:
+        return actual.properties_of(shown, cloud)
 
     def altered_ids(self, target: Target) -> Collection[str]:
         ports = ports_among(target.attributes.get("addresses", {}))

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
-from orchestrator.cloud.client import Json, Service
+from orchestrator.cloud.client import Cloud, Json, Service
 from orchestrator.cloud.errors import CloudError, NotFound, NotYet
 
 from ..base import CloudType, Phase, Properties, Seen, Target, may_set
-from ..contract.protocols import DeletesBeforeReplace
+from ..contract.protocols import DeletesBeforeReplace, ReadsProperties
 from .fields import FieldMapping
 from .markers import Marker
 
 
-class RestType(FieldMapping, CloudType, DeletesBeforeReplace):
+class RestType(FieldMapping, CloudType, DeletesBeforeReplace, ReadsProperties):
     """A type whose service has made each change by the time that it answers.
 
     A plain type only declares. Any other overrides the one method that differs, such as `fields`.
@@ -109,6 +109,9 @@ class RestType(FieldMapping, CloudType, DeletesBeforeReplace):
         attributes |= self.more_attributes(target, tidy)
         detail = self.describe(shown, phase)
         return Seen(phase, physical_id, detail, attributes, properties=self.properties_in(tidy))
+
+    def actual_properties(self, shown: Mapping[str, Any], cloud: Cloud) -> Properties:
+        return self.properties_in(dict(shown))
 
     def status(self, shown: Json) -> str:
         return str(shown[self.status_field]) if self.states else ""

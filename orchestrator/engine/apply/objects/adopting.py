@@ -1,4 +1,4 @@
-"""Adopts one object from a stack export."""
+"""Adopts one object from a stack export, or takes over one that was external."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,7 +11,7 @@ from orchestrator.engine.apply.operations.operation import Operation
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import reveal
 from orchestrator.resources.base import CloudType, Phase, Seen, Target
-from orchestrator.resources.contract.protocols import ComparesProperties, Restamps
+from orchestrator.resources.contract.protocols import ComparesProperties, Prepares, Restamps
 
 T = TypeVar("T")
 
@@ -50,13 +50,24 @@ async def claim(op: Operation, row: ResourceRecord, physical_id: str) -> str:
         kind.requires_replace(desired, desired, unmet) | kind.erases_data(desired)
     ):
         remarks.append(f"Not as in the template, and left so: {', '.join(sorted(costly))}.")
-    try:
-        if isinstance(kind, Restamps):
-            op.note(row, await _ask(op, row, physical_id, kind.restamp))
-    except CloudError as refusal:
-        remarks.append(f"Not marked: {op.failures.explain(row, refusal)}")
     row.unapplied = sorted(unmet - costly)
-    return " ".join(remarks)
+    return " ".join(filter(None, [*remarks, await _restamp(op, row, physical_id)]))
+
+
+async def claim_taken_over(op: Operation, row: ResourceRecord) -> str:
+    """Give an object that was external what a create would have, and return a remark as `claim`."""
+    if isinstance(row.type, Prepares):
+        op.note(row, Seen(attributes=row.type.prepare(op.caller.target(row))))
+    return await _restamp(op, row, row.physical_id)
+
+
+async def _restamp(op: Operation, row: ResourceRecord, physical_id: str) -> str:
+    try:
+        if isinstance(row.type, Restamps):
+            op.note(row, await _ask(op, row, physical_id, row.type.restamp))
+    except CloudError as refusal:
+        return f"Not marked: {op.failures.explain(row, refusal)}"
+    return ""
 
 
 async def _ask(

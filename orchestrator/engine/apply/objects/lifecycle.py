@@ -22,7 +22,7 @@ from orchestrator.resources.contract.protocols import (
     Suspendable,
 )
 
-from .adopting import claim, find_exported
+from .adopting import claim, claim_taken_over, find_exported
 from .alterations import Alterations
 from .draining import Draining
 from .driver import Driver
@@ -175,7 +175,7 @@ class Lifecycle:
         row.suspended = seen.phase is Phase.SUSPENDED
         return remark
 
-    async def _update(self, row: ResourceRecord) -> None:
+    async def _update(self, row: ResourceRecord) -> str:
         if row.suspended:
             await self._resume(row)
         if row.may_be_released:
@@ -185,6 +185,9 @@ class Lifecycle:
             raise Failure("Someone suspended it, so it takes no change. Repair resumes it.")
         row.unapplied = []
         row.provenance.pop("before_update", None)
+        remark = await claim_taken_over(self.op, row) if "is_unclaimed" in row.provenance else ""
+        row.provenance.pop("is_unclaimed", None)
+        return remark
 
     async def _delete(self, row: ResourceRecord) -> None:
         await self._driver.delete(row)
