@@ -12,7 +12,7 @@ from dashboard.forms.clouds_file import parse
 from orchestrator.cloud.entries import BadEntry, Entry, entry_from
 
 
-class _Files(OpenStackConfig):
+class CloudFiles(OpenStackConfig):
     def _load_yaml_json_file(self, filelist: list[str]) -> Any:
         """Load the first readable file, and raise if it is invalid.
 
@@ -30,7 +30,7 @@ def own_entry(name: str) -> Entry:
     This opens any file that the entry names, so use it only from the command line.
     """
     try:
-        files = _Files()
+        files = CloudFiles()
         if not files.config_filename:
             places = "this folder or ~/.config/openstack/, or set OS_CLIENT_CONFIG_FILE"
             raise BadEntry(f"There is no readable clouds.yaml. Put one in {places}.")
