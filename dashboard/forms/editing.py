@@ -18,12 +18,12 @@ from django.conf import settings
 from django.utils.crypto import salted_hmac
 from django.utils.text import normalize_newlines
 
-from dashboard.presenters.diffs import edits
 from orchestrator.language.document import BOM
 from orchestrator.language.problems import Problem, TemplateError
 from orchestrator.language.redaction import with_placeholders
 from orchestrator.language.values import MASK
 from orchestrator.models.fields import cipher
+from orchestrator.reports.diffs import edits
 
 _AS_SHOWN = "-"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")

@@ -23,8 +23,7 @@ from orchestrator.language.values import (
     secret,
 )
 from orchestrator.models import Command, Revision, Stack
-
-from .diffs import Diff, diff
+from orchestrator.reports.diffs import Diff, diff
 
 LINES_SHOWN = 3000
 """The limit for all files together."""

@@ -12,11 +12,11 @@ from django.views.decorators.cache import never_cache
 
 from dashboard.forms.safeguards import ApprovalForm
 from dashboard.presenters.change_sets import shown_change_set, without_files
-from dashboard.presenters.plans import ENTRIES_SHOWN, PlanReport
 from orchestrator import commands
 from orchestrator.datatypes.change_sets import OPEN, Review
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import ChangeSet
+from orchestrator.reports.plans import ENTRIES_SHOWN, PlanReport
 from orchestrator.runtime.requests import runtime_of
 
 from .access import about, find_project

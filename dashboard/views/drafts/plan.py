@@ -11,13 +11,13 @@ from django.views.decorators.cache import never_cache
 
 from dashboard.forms.parameters import adopt_typed_values
 from dashboard.models import Draft
-from dashboard.presenters.plans import PlanReport
 from orchestrator import commands
 from orchestrator.commands.preconditions import why_refused
 from orchestrator.commands.quota_check import check_quota
 from orchestrator.datatypes.change_sets import Approval, Terms
 from orchestrator.datatypes.status import Kind
 from orchestrator.language.problems import TemplateError
+from orchestrator.reports.plans import PlanReport
 from orchestrator.runtime.requests import runtime_of
 
 from ..confirmation import require_name

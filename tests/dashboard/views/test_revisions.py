@@ -3,9 +3,9 @@ from random import Random
 
 import pytest
 
-from dashboard.presenters.diffs import diff
 from orchestrator.language.values import MASK
 from orchestrator.models import Command
+from orchestrator.reports.diffs import diff
 from tests.support.forms import approve
 from tests.support.world import hot
 
