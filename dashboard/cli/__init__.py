@@ -7,6 +7,7 @@ from orchestrator.language.limits import Limits
 from .backups import backup, restore
 from .cloud import cloud
 from .cluster import web, worker
+from .importing import import_servers
 from .keys import rotate_key
 from .metrics import metrics
 from .passwords import reset_password
@@ -18,7 +19,7 @@ from .validate import validate
 @click.group(
     commands=[
         *(serve, web, worker, validate, rehearse, cloud, metrics),
-        *(backup, restore, rotate_key, reset_password),
+        *(backup, restore, rotate_key, reset_password, import_servers),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
