@@ -18,6 +18,7 @@ from .views import (
     members,
     metric_sources,
     monitoring,
+    notifications,
     overview,
     plans,
     resources,
@@ -34,6 +35,7 @@ from .views.drafts import autosave, files, importing, parameters, plan, starting
 _ALARM = "projects/<project_id>/sandbox/alarms/<slug:alarm_id>"
 _MEMBERS = "projects/<project_id>/members"
 _SOURCE = "projects/<project_id>/metrics/<name>"
+_TARGET = "projects/<project_id>/notifications/<name>"
 
 urlpatterns = [
     path("", overview.page, name="home"),
@@ -86,6 +88,9 @@ urlpatterns = [
     path("projects/<project_id>/metrics/", metric_sources.page, name="metric-sources"),
     path(f"{_SOURCE}/test/", metric_sources.test, name="test-metric-source"),
     path(f"{_SOURCE}/remove/", metric_sources.remove, name="remove-metric-source"),
+    path("projects/<project_id>/notifications/", notifications.page, name="notifications"),
+    path(f"{_TARGET}/test/", notifications.test, name="test-notification-target"),
+    path(f"{_TARGET}/remove/", notifications.remove, name="remove-notification-target"),
     path("projects/<project_id>/api/", api_access.page, name="api-access"),
     path(
         "projects/<project_id>/api/revoke/<slug:credential_id>/", api_access.revoke, name="revoke"

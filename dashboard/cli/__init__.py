@@ -10,6 +10,7 @@ from .cluster import web, worker
 from .importing import import_servers
 from .keys import rotate_key
 from .metrics import metrics
+from .notify import notify
 from .passwords import reset_password
 from .rehearse import rehearse
 from .serve import serve
@@ -18,7 +19,7 @@ from .validate import validate
 
 @click.group(
     commands=[
-        *(serve, web, worker, validate, rehearse, cloud, metrics),
+        *(serve, web, worker, validate, rehearse, cloud, metrics, notify),
         *(backup, restore, rotate_key, reset_password, import_servers),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -8,6 +8,7 @@ from dashboard.processes.progress import progress
 
 from .projects import find_project, project_option
 from .startup import open_data_directory
+from .tables import print_table
 
 if TYPE_CHECKING:
     from orchestrator.models import MetricSource
@@ -61,10 +62,7 @@ def list_sources(project: str | None) -> None:
     if not rows:
         click.echo("No metric source is stored. Add one with `hearth metrics add NAME URL`.")
         return
-    rows.insert(0, ("PROJECT", "NAME", "URL", "CREDENTIALS"))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    print_table(("PROJECT", "NAME", "URL", "CREDENTIALS"), rows)
 
 
 @metrics.command()

@@ -16,6 +16,7 @@ from orchestrator.concurrency.work_pool import WorkPool
 from orchestrator.drift import schedule
 from orchestrator.models.connections import releasing
 from orchestrator.models.workers import LONGEST_SILENCE, REPORT_INTERVAL
+from orchestrator.notifications import delivery
 from orchestrator.ops.outages import DATABASE_OUTAGE
 from orchestrator.rehearsal.guests import answer_for_guests
 from orchestrator.runtime.heartbeat import Heartbeat
@@ -45,6 +46,8 @@ class PeriodicJobs(bootsteps.StartStopStep):
         _repeat(
             parent, min(SWEEP_SECONDS, settings.HEARTH_SCALE_SECONDS / 4), partial(start_job, claim)
         )
+        deliveries = WorkPool("delivery", per_lane=1)  # a lane for each target
+        _repeat(parent, SWEEP_SECONDS, partial(delivery.sweep, runtime, deliveries.add))
         _repeat(parent, GUEST_SECONDS, partial(answer_for_guests, runtime))
         check_credentials = partial(credential_checks.sweep, start_job)
         _repeat(parent, CREDENTIALS_SECONDS, partial(start_job, check_credentials))

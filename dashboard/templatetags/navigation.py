@@ -9,10 +9,15 @@ register = template.Library()
 
 
 @register.simple_tag(takes_context=True)
-def nav_link(context: template.Context, label: str, name: str, *arguments: str) -> SafeString:
-    """A link to the named URL, marked as current on that page and on those beneath it."""
+def nav_link(
+    context: template.Context, label: str, name: str, *arguments: str, also: str = ""
+) -> SafeString:
+    """A link to the named URL, marked as current on that page and on those beneath it.
+
+    `also` names another page that belongs to the same entry.
+    """
     address, path = reverse(name, args=arguments), context["request"].path
-    is_current = path.startswith(address)
+    is_current = path.startswith((address, reverse(also or name, args=arguments)))
     if name == "home":
         is_current = path == address
     elif name == "stacks":  # the project's other pages are beneath it, and its stacks' are not

@@ -39,7 +39,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
     """Prometheus metrics. They cover all projects, so they need the token or a superuser."""
     if _has_the_token(request) or request.user.is_superuser:
         return HttpResponse(
-            generate_latest(Metrics(runtime_of(request).now())),
+            generate_latest(Metrics(runtime_of(request))),
             content_type=CONTENT_TYPE_PLAIN_0_0_4,
         )
     return HttpResponse(

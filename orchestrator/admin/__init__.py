@@ -10,6 +10,7 @@ from . import (
     credentials,
     memberships,
     metric_sources,
+    notifications,
     projects,
     stacks,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "credentials",
     "memberships",
     "metric_sources",
+    "notifications",
     "projects",
     "stacks",
 ]

@@ -9,7 +9,7 @@ from .base import ProjectRowsAdmin
 
 @admin.register(MetricSource)
 class MetricSourceAdmin(ProjectRowsAdmin):
-    rule = "A superuser stores sources on a project's Metrics page, and may remove them here too."
+    rule = "A superuser stores sources on a project's Integrations page, and may remove them here."
     list_display = fields = ("name", "project", "stored_at")
     list_filter = (("project", admin.RelatedOnlyFieldListFilter),)
     list_select_related = ("project",)

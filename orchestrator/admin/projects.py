@@ -54,6 +54,7 @@ class ProjectAdmin(BaseAdmin):
                 "Memberships": project.memberships,
                 "Application credentials": project.credentials,
                 "Metric sources": project.metric_sources,
+                "Notification targets": project.notification_targets,
                 "Software configs": project.configs,
             }
             counts = {name: it.count() for name, it in parts.items()}

@@ -22,6 +22,7 @@ from orchestrator.engine.runtime import Runtime
 from orchestrator.language.values import reveal
 from orchestrator.models import ChangeSet, Command, Project, Stack
 from orchestrator.models.locking import writing
+from orchestrator.notifications.outbox import report_pending_plan
 from orchestrator.ops import audit_log
 
 from .admission import Admission, accepting
@@ -139,6 +140,7 @@ def store(runtime: Runtime, change_set: ChangeSet, state: Review) -> None:
     change_set.save()
     if state is Review.PENDING:
         announce(runtime, change_set, "Submit")
+        report_pending_plan(change_set, runtime.now())
 
 
 def announce(runtime: Runtime, change_set: ChangeSet, verb: str) -> None:

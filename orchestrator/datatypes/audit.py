@@ -21,6 +21,7 @@ class Topic(StrEnum):
     CREDENTIALS = auto()
     CLOUDS = auto()
     METRIC_SOURCES = auto()
+    NOTIFICATIONS = auto()
     PROJECTS = auto()
     ACCOUNTS = auto()
     APPROVALS = auto()
@@ -130,6 +131,25 @@ class MetricSourceRemoved(Change, frozen=True):
 
     def __str__(self) -> str:
         return f"Remove the metric source {self.name}"
+
+
+class NotificationTargetStored(Change, frozen=True):
+    topic = Topic.NOTIFICATIONS
+    name: str
+    service: str
+    is_new: bool
+
+    def __str__(self) -> str:
+        verb = "Add" if self.is_new else "Replace"
+        return f"{verb} the notification target {self.name} ({self.service})"
+
+
+class NotificationTargetRemoved(Change, frozen=True):
+    topic = Topic.NOTIFICATIONS
+    name: str
+
+    def __str__(self) -> str:
+        return f"Remove the notification target {self.name}"
 
 
 class ProjectChanged(Change, frozen=True):

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
-from orchestrator.datatypes.conditions import Code, Condition, in_force
+from orchestrator.datatypes.conditions import OUTCOMES, Code, Condition, compare, in_force
 from orchestrator.datatypes.groups import APPROVAL
 from orchestrator.datatypes.observed import CloudStatus
 from orchestrator.datatypes.stages import Stage
@@ -13,7 +13,7 @@ from orchestrator.datatypes.status import Action, Role, State
 from orchestrator.engine.groups.members import count_serving, desired_size
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.journal import Journal
-from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.resources.nesting import NestedType
 
 AT_MAXIMUM_LASTS = timedelta(hours=1)
@@ -45,9 +45,25 @@ def update_conditions(graph: Graph, journal: Journal, now: datetime) -> None:
             since = before[code].since if code in before else now
             message = _first_of([it.sentence for it in faults])
             after.append(Condition(code, message, since, until, faults[0].resource))
-    if after != root.conditions:
-        root.conditions = after
+    changes, unresolved = compare(
+        list(before.values()),
+        root.unresolved_conditions,
+        after,
+        undecided=_undecided(root),
+        is_deleted=bool(root.deleted_at),
+    )
+    if (after, unresolved) != (root.conditions, root.unresolved_conditions):
+        root.conditions, root.unresolved_conditions = after, unresolved
         journal.save(root)
+    if changes:
+        journal.pending.batch.condition_changes.append(changes)
+
+
+def _undecided(root: StackRecord) -> Sequence[Code]:
+    """Return the codes whose absence does not yet show that the stack has recovered."""
+    if root.action == Action.DELETE:
+        return list(Code)
+    return OUTCOMES if root.state == State.IN_PROGRESS or root.health.get("in_progress") else ()
 
 
 def _findings(

@@ -11,6 +11,7 @@ from .invitations import Invitation
 from .keystone_mode import CloudUser, ServedCloud, Trust
 from .metric_sources import MetricSource
 from .monitors import DriftMonitor
+from .notifications import Notice, NotificationTarget
 from .oidc import OidcIdentity
 from .projects import Membership, Project
 from .revocations import Revocation
@@ -36,6 +37,8 @@ __all__ = [
     "Invitation",
     "Membership",
     "MetricSource",
+    "Notice",
+    "NotificationTarget",
     "OidcIdentity",
     "Project",
     "Resource",

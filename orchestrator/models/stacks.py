@@ -73,6 +73,7 @@ class Stack(Tracked):
     outputs_are_stale = models.BooleanField(default=False)
     health = models.JSONField(default=dict)
     conditions = TypedJSONField(list[Condition], default=list)
+    unresolved_conditions = TypedJSONField(list[Condition], default=list)
     scan_problem = models.TextField(default="")
     is_rollback_requested = models.BooleanField(default=False)
     is_protected = models.BooleanField(db_default=False)

@@ -1,4 +1,4 @@
-"""Records changes to people, projects, credentials and metric sources in the audit log.
+"""Records changes to people, projects, credentials and integrations in the audit log.
 
 These rows change through pages, the admin, `hearth`, `manage.py` and cascading deletes. Model
 signals see all of those, in the transaction that makes the change.
@@ -12,7 +12,13 @@ from django.db.models.signals import m2m_changed, post_save, pre_delete, pre_sav
 from django.dispatch import receiver
 
 from orchestrator.datatypes import audit
-from orchestrator.models import ApplicationCredential, Membership, MetricSource, Project
+from orchestrator.models import (
+    ApplicationCredential,
+    Membership,
+    MetricSource,
+    NotificationTarget,
+    Project,
+)
 
 from .audit_log import record
 
@@ -67,6 +73,18 @@ def _source_saved(instance: MetricSource, created: bool, raw: bool, **_: Any) ->
 @receiver(pre_delete, sender=MetricSource)
 def _source_deleted(instance: MetricSource, **_: Any) -> None:
     record(audit.MetricSourceRemoved(instance.name), instance.project)
+
+
+@receiver(post_save, sender=NotificationTarget)
+def _target_saved(instance: NotificationTarget, created: bool, raw: bool, **_: Any) -> None:
+    if not raw:
+        change = audit.NotificationTargetStored(instance.name, instance.service, created)
+        record(change, instance.project)
+
+
+@receiver(pre_delete, sender=NotificationTarget)
+def _target_deleted(instance: NotificationTarget, **_: Any) -> None:
+    record(audit.NotificationTargetRemoved(instance.name), instance.project)
 
 
 @receiver(post_save, sender=Project)

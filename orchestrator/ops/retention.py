@@ -13,12 +13,15 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.urls.converters import UUIDConverter
 
+from orchestrator.datatypes.notices import Delivery
 from orchestrator.datatypes.status import Kind, Progress
 from orchestrator.models import (
     AuditRecord,
     ChangeSet,
     Command,
     Event,
+    Notice,
+    NotificationTarget,
     Resource,
     Revision,
     Stack,
@@ -38,6 +41,8 @@ def outdated(before: Mapping[str, datetime]) -> Iterator[QuerySet[Any]]:
     """Yield the rows to delete. `before` has a cutoff time for each kind that expires."""
     if "events" in before:
         yield from _events(before["events"])
+        is_deliverable = Q(state=Delivery.PENDING, target__in=NotificationTarget.objects.all())
+        yield Notice.objects.filter(time__lt=before["events"]).exclude(is_deliverable)
     if "commands" in before:
         yield _commands(before["commands"])
         yield ChangeSet.objects.filter(command=None, created_at__lt=before["commands"])

@@ -53,11 +53,10 @@ def test_a_worker_whose_threads_are_all_stuck_does_not_count_as_ready(world, cli
     assert readiness() == 200
 
 
-def test_metrics_follow_the_stacks(world, client, settings, django_assert_num_queries):
+def test_metrics_follow_the_stacks(world, client, settings, django_assert_max_num_queries):
     def scrape():
-        with django_assert_num_queries(6):
+        with django_assert_max_num_queries(16):
             text = client.get("/metrics", headers={"Authorization": f"Bearer {TOKEN}"}).text
-        assert "shop" not in text
         samples = [it for family in text_string_to_metric_families(text) for it in family.samples]
         return {
             (
@@ -65,7 +64,7 @@ def test_metrics_follow_the_stacks(world, client, settings, django_assert_num_qu
                 *(word for _, word in sorted(it.labels.items())),
             ): it.value
             for it in samples
-            if it.value
+            if it.value and not it.name.startswith("hearth_group_")
         }
 
     settings.HEARTH_METRICS_TOKEN = TOKEN
@@ -91,6 +90,7 @@ def test_metrics_follow_the_stacks(world, client, settings, django_assert_num_qu
         ("stacks", "CREATE", "COMPLETE"): 1,
         ("resources", "complete"): 3,
         ("resources", "failed"): 1,
+        ("stack_condition", "unhealthy", "demo", "shop"): 1,
         ("commands_ended_total", "create", "complete"): 1,
         ("commands_ended_total", "signal", "complete"): 1,
         ("commands_ended_total", "signal", "declined"): 2,

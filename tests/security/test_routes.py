@@ -14,7 +14,7 @@ from django.utils import timezone
 from dashboard.middleware.content_policy import POLICY
 from dashboard.models import Draft
 from dashboard.urls import websocket_urlpatterns
-from orchestrator.commands import metric_sources
+from orchestrator.commands import metric_sources, notification_targets
 from orchestrator.models import ChangeSet, Project, Resource, Worker
 from orchestrator.runtime.heartbeat import Heartbeat
 from orchestrator.sandbox.models import Record
@@ -76,6 +76,8 @@ PAGES = {
     PROJECT + "/sandbox/servers/{server_id}/*": (NOBODY, MEMBERS),
     PROJECT + "/metrics/": (READERS, NOBODY),  # only an administrator changes or tests a source
     PROJECT + "/metrics/{name}/*": (NOBODY, NOBODY),
+    PROJECT + "/notifications/": (READERS, NOBODY),  # likewise for a notification target
+    PROJECT + "/notifications/{name}/*": (NOBODY, NOBODY),
     PROJECT + "/api/": (READERS, READERS),  # each their own credentials
     PROJECT + "/api/revoke/{credential_id}/": (NOBODY, READERS),
     PROJECT + "/plans/": (READERS, READERS),
@@ -212,6 +214,7 @@ def paths(world, people):
     people["member"].client.post(STACK.format_map(parts) + "/retry/", follow=True)
     draft = Draft.objects.get()
     metric_sources.store(world.project, "shop", f"http://127.0.0.1:{free_port()}")
+    notification_targets.store(world.project, "shop", f"webhook://127.0.0.1:{free_port()}")
     parts |= dict.fromkeys(("id", "object_id", "content_type_id", "user_id"), draft.author_id)
     parts |= {
         "draft_id": draft.id,

@@ -42,8 +42,9 @@ def answering(respond, tls=None):
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
 
-        def do_GET(self):
+        def do_GET(self, sent=b""):
             request = SimpleNamespace(path=self.path, headers=self.headers, of=self.client_address)
+            request.body = sent
             requests.append(request)
             status, body, headers = (*respond(request), {})[:3]
             if hasattr(body, "__next__"):
@@ -59,8 +60,7 @@ def answering(respond, tls=None):
                 self.wfile.writelines(body)
 
         def do_POST(self):
-            self.rfile.read(int(self.headers["Content-Length"]))
-            self.do_GET()
+            self.do_GET(self.rfile.read(int(self.headers["Content-Length"])))
 
         def log_message(self, *arguments):
             pass

@@ -23,6 +23,7 @@ from orchestrator.engine.state.store import Store, load_graph, read
 from orchestrator.language.bundle import Source
 from orchestrator.language.values import reveal
 from orchestrator.models import ChangeSet, Event, Project, Resource, Stack
+from orchestrator.notifications import delivery
 from orchestrator.rehearsal.simulation import Simulation
 from orchestrator.runtime.production import build_runtime
 from orchestrator.runtime.requests import RUNTIME_KEY
@@ -145,6 +146,10 @@ class World(Simulation):
     def scan_due_stacks(self):
         """Run every drift scan that is due, on this thread."""
         schedule.sweep(self.runtime, lambda work, *arguments, lane: work(*arguments))
+
+    def send_notices(self):
+        """Send every notice that is due, on this thread."""
+        delivery.sweep(self.runtime, lambda work, *arguments, lane: work(*arguments))
 
     def run_for(self, seconds):
         """Let time pass, with the autoscaler evaluating each group that is due."""

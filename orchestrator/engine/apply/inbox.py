@@ -126,6 +126,8 @@ class Inbox:
         if command.kind.is_for_whole_stack:
             if not earlier:
                 self._graph.root.state = State.IN_PROGRESS  # as admission has stored it
+                if command.kind is Kind.DELETE:  # so that no condition's end reads as a recovery
+                    self._graph.root.action = Action.DELETE
                 self._start(command)
             return
         try:

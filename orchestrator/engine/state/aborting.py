@@ -7,10 +7,11 @@ from django.db.models import Case, Value, When
 
 from orchestrator.datatypes import events
 from orchestrator.datatypes.commands import Outcome
-from orchestrator.datatypes.conditions import Code, Condition, replacing
+from orchestrator.datatypes.conditions import Code, Condition, compare, in_force, replacing
 from orchestrator.datatypes.stages import TRANSITIONS, Trigger
 from orchestrator.datatypes.status import Action, Kind, Progress, State
 from orchestrator.models import Command, Control, Event, Resource, Stack
+from orchestrator.notifications.outbox import report_conditions
 from orchestrator.ops.audit_log import note_ends
 
 from .commands import CommandRecord
@@ -40,7 +41,9 @@ def fail_commands(
 
     Call it in the transaction that locks `control`.
     """
-    root.refresh_from_db(fields=["action", "state", "command", "conditions"])
+    root.refresh_from_db(
+        fields=["action", "state", "command", "conditions", "unresolved_conditions"]
+    )
     control.publish([_event(root, it, cause, now) for it in commands], notify)
     failed = {"state": State.FAILED, "reason": cause, "finished_at": now}
     rows = Resource.objects.filter(root_id=root.id)
@@ -64,9 +67,18 @@ def fail_commands(
         if count := stack.health.pop("in_progress", 0):
             stack.health["failed"] = stack.health.get("failed", 0) + count
             stack.save(update_fields=["health"])
-    conditions = replacing(root.conditions, Code.FAILED, Condition(Code.FAILED, cause, now))
-    stacks.filter(id=root.id).update(conditions=replacing(conditions, Code.WAITING, None))
+    _set_failed(root, cause, now)
     note_ends(ids, now)
+
+
+def _set_failed(root: Stack, cause: str, now: datetime) -> None:
+    before = in_force(root.conditions, now)
+    after = replacing(before, Code.FAILED, Condition(Code.FAILED, cause, now))
+    after = replacing(after, Code.WAITING, None)
+    hidden = root.unresolved_conditions
+    changes, unresolved = compare(before, hidden, after, undecided=[it.code for it in hidden])
+    Stack.objects.filter(id=root.id).update(conditions=after, unresolved_conditions=unresolved)
+    report_conditions(root, changes, now)
 
 
 def _event(root: Stack, command: CommandRecord, cause: str, now: datetime) -> Event:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from orchestrator.cloud.errors import brief, printable
 from orchestrator.datatypes import events
+from orchestrator.datatypes.conditions import ConditionChanges
 from orchestrator.datatypes.observed import Observed
 from orchestrator.datatypes.rows import Wait
 from orchestrator.datatypes.stages import TRANSITIONS, Stage, Trigger, trigger_of
@@ -37,6 +38,7 @@ class Batch:
     events: list[EventRecord] = field(default_factory=list)
     unconfirmed_creates: set[str] = field(default_factory=set)
     """Resources whose create request may have made an object that is not on record."""
+    condition_changes: list[ConditionChanges] = field(default_factory=list)
     has_new_outputs: bool = False
     """Whether to write the root's outputs, which may list thousands of members."""
 

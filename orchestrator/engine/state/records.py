@@ -57,6 +57,8 @@ class StackRecord:
     """How many resources, at any depth, have each status."""
     conditions: list[Condition] = field(default_factory=list)
     """Only a root stack has any."""
+    unresolved_conditions: list[Condition] = field(default_factory=list)
+    """Those that an operation hides until its outcome is known, as a retry hides `failed`."""
     scan_problem: str = ""
     """For a root stack, why the last drift scan could not read the cloud."""
     is_rollback_requested: bool = False

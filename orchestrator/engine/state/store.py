@@ -27,6 +27,7 @@ from orchestrator.models import (
 from orchestrator.models.locking import writing
 from orchestrator.models.stacks import bare_stack
 from orchestrator.models.statements import Prepared, update_row, write_rows
+from orchestrator.notifications.outbox import report_conditions
 from orchestrator.ops.audit_log import note_ends
 from orchestrator.ops.consistent_reads import snapshot
 from orchestrator.resources.base import Site
@@ -47,7 +48,7 @@ _STATUS = ("action", "state", "reason", "finished_at", "deleted_at")
 _CONTENTS = (
     *("revision", "good_revision", "file", "is_hot"),
     *("description", "parameters", "json_parameters", "outputs_are_stale", "health"),
-    *("conditions", "scan_problem", "is_rollback_requested"),
+    *("conditions", "unresolved_conditions", "scan_problem", "is_rollback_requested"),
 )
 
 
@@ -186,6 +187,8 @@ class Store:
                 monitor = DriftMonitor(**owned, tried_at=self._runtime.now())
                 DriftMonitor.objects.bulk_create([monitor], ignore_conflicts=True)
             self._schedule_autoscalers(batch.resources.values())
+            for changes in batch.condition_changes:
+                report_conditions(root, changes, self._runtime.now())
             for command in batch.commands.values():
                 update_row(Command, _values(command, CHANGED_BY_THE_RUNNER), id=command.id)
             for resource_id in sorted(batch.unconfirmed_creates):

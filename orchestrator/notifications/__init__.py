@@ -1,0 +1,1 @@
+"""Tells chats, mailboxes and webhooks about conditions and plans. See docs/notifications.md."""
