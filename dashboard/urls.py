@@ -27,6 +27,7 @@ from .views import (
     sandbox,
     search,
     sign_in,
+    snapshots,
     stacks,
     types,
 )
@@ -98,6 +99,7 @@ urlpatterns = [
     path("projects/<project_id>/plans/", plans.listing, name="plans"),
     path("projects/<project_id>/approval/", safeguards.require_approval, name="require-approval"),
     path("plans/<slug:plan_id>/", plans.page, name="plan"),
+    path("stacks/<stack_id>/snapshots/", snapshots.page, name="snapshots"),
     path("stacks/<stack_id>/safeguards/", safeguards.page, name="safeguards"),
     path(
         "stacks/<stack_id>/resources/<resource_id>/protection/",

@@ -17,6 +17,8 @@ BY_AUTOSCALER = Q(author=AUTHOR, via="")
 _UNFINISHED = "unfinished"
 _KIND_LABELS = {
     Kind.PRUNE: "Delete a nested stack",
+    Kind.SNAPSHOT: "Take a snapshot",
+    Kind.DELETE_SNAPSHOT: "Delete a snapshot",
     Kind.REPORT: "Guest's report",
     Kind.UNHOOK: "Clear a hook",
     Kind.ROTATE: "Rotate a webhook",

@@ -44,9 +44,13 @@ class SandboxForm(forms.ModelForm):  # type: ignore[type-arg]
             "max_security_groups",
             "max_volumes",
             "max_gigabytes",
+            "max_backups",
+            "max_backup_gigabytes",
             "build_seconds",
             "app_seconds",
             "builds_fail",
+            "backups_fail",
+            "has_backup_service",
             "full_zones",
         )
 

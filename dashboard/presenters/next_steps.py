@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.urls import reverse
 
 from orchestrator.commands.preconditions import why_refused
+from orchestrator.datatypes.commands import Apply
 from orchestrator.datatypes.conditions import Code
 from orchestrator.datatypes.observed import CloudStatus
 from orchestrator.datatypes.status import Action, Kind, State
@@ -41,11 +42,16 @@ def next_steps(stack: Stack, latest: CommandRecord | None) -> list[Step]:
         return [Step("Restore", effect, plan=reverse("retry", args=[stack.id])), again]
     if why_refused(stack, Kind.UPDATE):
         return _suspension(stack)
+    if (stack.action, stack.state) == (Action.RESTORE, State.FAILED):  # an update restores no data
+        return [_restore_again(stack)]
     failures = _failed_actions(stack)
     changes = _changes(stack, latest, has_failed_change=not failures.issubset(_NO_CHANGE))
     repair = _repair(stack, has_failed_check=not failures.isdisjoint(_NO_CHANGE))
     if stack.action in _NO_CHANGE and stack.state == State.FAILED and not changes:
         return [*_suspension(stack), *repair]
+    if (stack.action, stack.state) == (Action.SNAPSHOT, State.FAILED):
+        effect = "Opens the snapshots, to delete the failed one and take another."
+        changes.insert(0, Step("Snapshots", effect, edit=reverse("snapshots", args=[stack.id])))
     return [*changes, *repair, *_suspension(stack)]
 
 
@@ -66,6 +72,8 @@ def _changes(stack: Stack, latest: CommandRecord | None, *, has_failed_change: b
         if not (stack.is_rollback_requested or has_failed_change):
             effect = "Opens the template and parameters, to correct what failed."
             edit = Step("Update", effect, edit=reverse("update", args=[stack.id]))
+            if latest and isinstance(latest.arguments, Apply) and latest.arguments.snapshot:
+                return [_restore_again(stack)]
             effect = f"Tries the same change again, in case the cause has passed. {_PLAN_FIRST}"
             return [edit, Step("Retry", effect, plan=retry)]
     elif stack.state == State.FAILED and stack.action == Action.ROLLBACK:
@@ -81,6 +89,11 @@ def _changes(stack: Stack, latest: CommandRecord | None, *, has_failed_change: b
         effect = f"Tries what failed again, with the same template. {_PLAN_FIRST}"
         return [Step("Retry", effect, plan=retry)]
     return []
+
+
+def _restore_again(stack: Stack) -> Step:
+    address = reverse("snapshots", args=[stack.id])
+    return Step("Restore again", f"Opens the snapshots. {_PLAN_FIRST}", edit=address)
 
 
 def _way_back(stack: Stack) -> list[Step]:

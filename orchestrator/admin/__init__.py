@@ -12,6 +12,7 @@ from . import (
     metric_sources,
     notifications,
     projects,
+    snapshots,
     stacks,
 )
 
@@ -25,6 +26,7 @@ __all__ = [
     "metric_sources",
     "notifications",
     "projects",
+    "snapshots",
     "stacks",
 ]
 

@@ -194,8 +194,8 @@ def _must_wait(request: Request, group: GroupSnapshot, others: Sequence[Any]) ->
     arguments = request.arguments
     if not (isinstance(arguments, Autoscale) and arguments.size > arguments.before):
         return bool(busy)
-    is_updating = all(it.kind == Kind.UPDATE or it.rollback_to for it in whole)
-    return not is_updating or any(it.progress == Progress.WAITING for it in busy)
+    allow_growth = all(it.kind in (Kind.UPDATE, Kind.SNAPSHOT) or it.rollback_to for it in whole)
+    return not allow_growth or any(it.progress == Progress.WAITING for it in busy)
 
 
 @Prepared

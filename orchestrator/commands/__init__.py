@@ -22,6 +22,13 @@ from .service import (
     suspend_stack,
     webhook_of,
 )
+from .snapshots import (
+    TooManySnapshots,
+    delete_snapshot,
+    preview_restore,
+    restore_snapshot,
+    take_snapshot,
+)
 from .updates import preview_update, update_stack
 
 __all__ = [
@@ -33,6 +40,7 @@ __all__ = [
     "PlanChanged",
     "Protected",
     "Refused",
+    "TooManySnapshots",
     "abandon_stack",
     "apply_change_set",
     "approve",
@@ -42,10 +50,12 @@ __all__ = [
     "clear_hook",
     "create_stack",
     "current_plan",
+    "delete_snapshot",
     "delete_stack",
     "mark_resource",
     "needs_approval",
     "preview_create",
+    "preview_restore",
     "preview_update",
     "propose",
     "protect_member",
@@ -58,12 +68,14 @@ __all__ = [
     "require_in_project",
     "require_in_stack",
     "resize_group",
+    "restore_snapshot",
     "resume_stack",
     "rotate_webhook",
     "scan_stack",
     "set_self_healing",
     "signal_resource",
     "suspend_stack",
+    "take_snapshot",
     "update_stack",
     "webhook_of",
 ]

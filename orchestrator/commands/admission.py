@@ -10,10 +10,11 @@ from django.db.models import F, QuerySet
 
 from orchestrator.datatypes import events
 from orchestrator.datatypes.change_sets import OPEN, Approval, Review
-from orchestrator.datatypes.commands import Apply, Cancel, Outcome
-from orchestrator.datatypes.status import Action, Kind, Progress, State
+from orchestrator.datatypes.commands import Cancel, Outcome
+from orchestrator.datatypes.status import Kind, Progress, State
 from orchestrator.engine.conditions import update_conditions
 from orchestrator.engine.runtime import Runtime
+from orchestrator.engine.state.commands import action_of
 from orchestrator.engine.state.graph import PATH_SEPARATOR, Graph
 from orchestrator.engine.state.journal import Journal
 from orchestrator.engine.state.store import Store, load_graph
@@ -121,9 +122,7 @@ class Admission:
             stack.action = arguments.interrupts
             stack.command, stack.reason = command.id, f"Stack {stack.action} is being cancelled"
         elif kind.is_for_whole_stack:
-            stack.action = (
-                Action.ADOPT if isinstance(arguments, Apply) and arguments.adopts else kind.name
-            )
+            stack.action = action_of(kind, arguments)
             stack.command, stack.state = command.id, State.IN_PROGRESS
             stack.reason = f"Stack {stack.action} started"
             stack.started_at, stack.finished_at = now, None

@@ -12,7 +12,7 @@ from orchestrator.language.bundle import Bundle
 from orchestrator.models import ChangeSet, Project, Resource, Stack
 from orchestrator.models.locking import writing
 
-from . import approval, creation, protection, service, updates
+from . import approval, creation, protection, service, snapshots, updates
 from .preconditions import PlanChanged, Refused
 
 _CLOSED = {
@@ -148,6 +148,10 @@ def _request_of(runtime: Runtime, change_set: ChangeSet) -> Callable[..., None]:
             return partial(protection.protect_resource, runtime, resource, False)
         case Intent.UNPROTECT:
             return partial(protection.protect_stack, runtime, root, False)
+        case Intent.DELETE_SNAPSHOT:
+            if (snapshot := root.snapshots.filter(id=terms.snapshot).first()) is None:
+                raise PlanChanged("That snapshot is gone already.")
+            return partial(snapshots.delete_snapshot, runtime, snapshot)
         case Intent.RELAX_APPROVAL:
             return partial(approval.require_in_stack, runtime, root, terms.approval)
     raise Refused("Run the abandon again, since its answer is the export that you need.")

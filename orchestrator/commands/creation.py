@@ -46,7 +46,7 @@ def preview_create(
     name: str,
     source: Source,
     stack_id: str = "",
-    **options: bool,
+    **options: Any,
 ) -> Plan:
     """Plan a new stack, and store nothing. `options` are those of `Apply`."""
     check_name(project, name)

@@ -30,14 +30,15 @@ from orchestrator.engine.eval.frame import Desired
 from orchestrator.engine.plan.comparison import must_go_first
 from orchestrator.engine.plan.plans import Change, Plan, Planned
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.graph import PATH_SEPARATOR, Graph
 from orchestrator.engine.state.observations import after_comparison
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.engine.state.secrets import quotable
 from orchestrator.language.problems import Problem, Severity
 from orchestrator.language.values import describe, is_known, reveal, scrub
 from orchestrator.resources.base import CloudType, Phase, Properties, Seen, Target
-from orchestrator.resources.contract.protocols import ReadsProperties, ReportsBlockers
+from orchestrator.resources.contract.protocols import BacksUp, ReadsProperties, ReportsBlockers
+from orchestrator.resources.contract.target import BackupTarget
 from orchestrator.resources.hearth.base import ScalingRule
 from orchestrator.resources.meaning import Reference, references
 from orchestrator.resources.plugins import is_plugin
@@ -155,12 +156,39 @@ class Preflight:
                 if names.isdisjoint(product(kinds, (reference.name, _any_index(reference.name)))):
                     for problem in self._absence(planned, reference, plan.graph):
                         yield problem if copies else replace(problem, severity=Severity.WARNING)
+        yield from self._trouble_with_backups(plan)
         going = (it for it in plan.changes if it.verb in (Verb.DELETE, Verb.REPLACE) and it.certain)
         rows = ((it, plan.graph.resources.get(it.resource_id)) for it in going if not it.retains)
         blockable = ((it, row) for it, row in rows if row and _may_be_blocked(row))
         for change, row in islice(blockable, MOST_OBJECTS_READ):
             with suppress(CloudError):  # the update itself will report the error
                 yield from self._blockage(plan, change, row)
+
+    def _trouble_with_backups(self, plan: Plan) -> Iterator[Problem]:
+        """Report each backup that a restore needs and the cloud lacks, or that it cannot use."""
+        restored = [it.planned for it in plan.changes if it.planned and it.planned.desired.backup]
+        for planned in restored[:MOST_OBJECTS_READ]:
+            with suppress(CloudError):  # the update itself will report the error
+                if isinstance(planned.region, str) and (trouble := self._unusable(planned)):
+                    what = f"'{planned.path}' cannot be restored. {trouble}"
+                    yield Problem(
+                        "not-in-cloud", what, "Choose another snapshot.", path=planned.path
+                    )
+        used = {it.desired.backup for it in restored}
+        for path, backup in plan.options.backups.items():
+            if backup not in used and not _may_be_added(plan, path):
+                what = f"'{path}' is not restored, since the stack will not hold it."
+                advice = f"Its data stays in the backup {backup}."
+                yield Problem("not-restored", what, advice, path=path, severity=Severity.WARNING)
+
+    def _unusable(self, planned: Planned) -> str:
+        kind, backup = planned.desired.type, planned.desired.backup
+        assert isinstance(kind, BacksUp)
+        target = partial(BackupTarget, name="", token="", source_id="", id=backup)
+        seen = self.ask(planned.region, lambda cloud: kind.observe_backup(target(cloud)))
+        if seen is None:
+            return f"Its backup {backup} is no longer in the cloud."
+        return seen.detail if seen.phase is Phase.FAILED else ""
 
     def _absence(self, planned: Planned, reference: Reference, graph: Graph) -> Iterator[Problem]:
         """Report a reference to an object that the cloud lacks.
@@ -231,12 +259,24 @@ def _needed(planned: Planned, graph: Graph) -> Iterator[Reference]:
     Unchanged properties are skipped: a server that stays may have outlived its image.
     """
     desired, decision = planned.desired, planned.decision
+    if desired.backup:  # it takes the place of the image or whatever else the object came from
+        return
     if isinstance(desired.type, CloudType | ScalingRule) and isinstance(planned.region, str):
         for reference in references(desired.type.properties, desired.properties):
             own = graph.in_cloud.get(reference.name)
             is_sent = not decision.kept or reference.path[0] in decision.changed
             if is_sent and (own is None or own.is_gone):
                 yield reference
+
+
+def _may_be_added(plan: Plan, path: str) -> bool:
+    """Whether this path is in a new member of an indexed group. One sample stands for all those."""
+    names, outline = path.split(PATH_SEPARATOR), plan.outline
+    for name in names:
+        if (found := next((it for it in outline if name in it.names), None)) is None:
+            return False
+        outline = found.inside
+    return True
 
 
 def _names_given(planned: Planned, *, is_sample: bool) -> set[tuple[str, str]]:

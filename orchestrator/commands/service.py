@@ -41,9 +41,12 @@ T = TypeVar("T")
 
 
 def cancel_stack(runtime: Runtime, stack: Stack, *, by: str, rollback: bool = False) -> None:
-    """Stop a create, an update, or a delete that a hook holds. A delete never rolls back."""
+    """Stop a create, an update, a snapshot, or a delete that a hook holds.
+
+    The last two never roll back.
+    """
     with accepting(runtime, stack, by) as admission:
-        rollback = rollback and stack.action != Action.DELETE
+        rollback = rollback and stack.action not in (Action.DELETE, Action.SNAPSHOT)
         if reason := why_refused(stack, Kind.CANCEL) or (
             why_no_rollback(stack) if rollback else ""
         ):
@@ -105,6 +108,7 @@ def abandon_stack(runtime: Runtime, stack: Stack, export: Callable[[Graph], T], 
             for row in graph.resources.values():
                 row.external, row.hooks = not row.is_nested, {}
                 journal.save(row)
+            stack.backups.update(snapshot_id="")  # they stay in the cloud too
             admission.close_change_sets()
             admission.accept(Kind.DELETE, "abandon")
     return exported

@@ -24,13 +24,13 @@ from orchestrator.engine.state.observations import still_news
 from orchestrator.engine.state.store import load_graph
 from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.hiding import keeping_hidden
-from orchestrator.models import ChangeSet, Command, Revision, Stack
+from orchestrator.models import ChangeSet, Command, Revision, Snapshot, Stack
 from orchestrator.models.stacks import sequence_of
 from orchestrator.models.statements import Prepared, write_rows
 
 from .admission import Admission, accepting
 from .approval import NO_TERMS, level_for, permit, submitting
-from .preconditions import PlanChanged, Refused, why_refused
+from .preconditions import PlanChanged, check_restorable, check_updatable
 from .preview import preview
 from .protection import check_plan
 
@@ -38,7 +38,7 @@ _OVERTAKEN = "The stack has been updated since that plan was made."
 _COLUMNS = [it.attname for it in ChangeSet._meta.fields]
 
 
-def preview_update(runtime: Runtime, stack: Stack, source: Source, **options: bool) -> Plan:
+def preview_update(runtime: Runtime, stack: Stack, source: Source, **options: Any) -> Plan:
     """Plan an update, and store nothing. `options` are those of `Apply`."""
     chosen = Apply(**options | ({"repair": True} if options.get("converge") else {}))
     sequence, earlier = sequence_of.one(stack.root_id), _since(stack.root_id, stack.good_revision)
@@ -59,7 +59,7 @@ def update_stack(
     tags: Sequence[str] | None = None,
     based_on: int | None = None,
     converge: bool = False,
-    **options: bool,
+    **options: Any,
 ) -> None:
     """Plan an update and accept its command. `options` are those of `Apply`.
 
@@ -80,8 +80,7 @@ def update_stack(
             _set_plan(request, plan := plan_again(runtime, stack, plan.source, request))
         if admission.approval and request.based_on != stack.latest_revision().number:
             raise PlanChanged(_OVERTAKEN)
-        if refusal := why_refused(stack, Kind.UPDATE):
-            raise Refused(refusal)
+        check_updatable(stack)
         if approved := permit(runtime, admission.approval, request, covers=partial(_covers, plan)):
             approved.plan, request = request.plan, approved
         elif converge and not admission.approval:
@@ -98,7 +97,7 @@ def change_set_of(
         project_id=stack.project_id,
         root_id=stack.id,
         name=stack.name,
-        summary=f"update {stack.name}",
+        summary=f"{_what(plan.options)}{' of' * bool(plan.options.snapshot)} {stack.name}",
         created_at=runtime.now(),
         author=author,
         based_on=plan.based_on,
@@ -130,6 +129,8 @@ def plan_within(runtime: Runtime, change_set: ChangeSet) -> Plan:
     assert stack is not None
     if change_set.based_on != stack.latest_revision().number:
         raise PlanChanged(_OVERTAKEN)
+    if change_set.options.snapshot:
+        check_restorable(change_set.options.snapshot)
     plan = plan_again(runtime, stack, change_set.source, change_set)
     if more := list(Coverage(change_set.plan, plan.graph).uncovered(plan)):
         verb = "destroy" if any(it.destroys for it in more) else "change"
@@ -148,6 +149,13 @@ def plan_again(runtime: Runtime, stack: Stack, source: Source, earlier: ChangeSe
     return plan
 
 
+def _what(options: Apply) -> str:
+    if not options.snapshot:
+        return "update"
+    snapshot = Snapshot.objects.filter(id=options.snapshot).only("name").first()
+    return f"restore the snapshot {snapshot or options.snapshot}"
+
+
 def _covers(plan: Plan, earlier: ChangeSet) -> bool:
     return next(Coverage(earlier.plan, plan.graph).uncovered(plan), None) is None
 
@@ -159,10 +167,14 @@ def _set_plan(change_set: ChangeSet, plan: Plan) -> None:
 
 def _accept(admission: Admission, change_set: ChangeSet, source: Source) -> None:
     options, terms = change_set.options, change_set.terms
+    check_updatable(admission.stack)
+    if options.snapshot:
+        check_restorable(options.snapshot)
     number = admission.revise(source, terms.timeout_minutes, options.rollback)
     if not admission.stack.good_revision:  # a rollback would delete everything
         options = structs.replace(options, rollback=False)
-    summary = f"update to revision {number}" + ", and repair drift" * options.repair
+    summary = f"{_what(options)} {'as' if options.snapshot else 'to'} revision {number}"
+    summary += ", and repair drift" * options.repair + ", with backups first" * options.back_up
     summary += ", and lift protection" * (not all(change_set.plan.restrictions.values()))
     change_set.command = admission.accept(Kind.UPDATE, summary, arguments=options)
     change_set.state, change_set.content = Review.APPLIED, None

@@ -32,6 +32,7 @@ class Intent(StrEnum):
     RESUME = auto()
     UNPROTECT = auto()
     RELAX_APPROVAL = auto()
+    DELETE_SNAPSHOT = auto()
 
 
 class Review(StrEnum):
@@ -61,6 +62,8 @@ class Terms(Struct, frozen=True, omit_defaults=True):
     """The id that a new stack was planned with."""
     approval: Approval = Approval.NONE
     """The level to relax to."""
+    snapshot: str = ""
+    """The id of the snapshot to delete."""
 
 
 class Verb(StrEnum):
@@ -101,6 +104,8 @@ class StoredPlan(Struct, frozen=True, omit_defaults=True):
     """By the id of each group's row, the members that its removal policies name."""
     retained: tuple[str, ...] = ()
     """The rows that newly get `deletion_policy: Retain`."""
+    backed_up: tuple[str, ...] = ()
+    """The rows that newly get `deletion_policy: Snapshot`."""
     restrictions: dict[str, bool] = {}
     """By row id, whether `delete` joins or leaves its restricted actions."""
     takeovers: dict[str, dict[str, Any]] = {}

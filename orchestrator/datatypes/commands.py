@@ -23,6 +23,12 @@ class Apply(_Arguments, frozen=True):
     """Also correct the drift that is on record."""
     converge: bool = False
     """Read every object first, to find drift."""
+    back_up: bool = False
+    """Back up each object that the update deletes or erases, if its type can."""
+    snapshot: str = ""
+    """The id of the snapshot that it restores, if it does."""
+    backups: dict[str, str] = {}
+    """That snapshot's backups, by the path of the resource that is made anew from each."""
 
 
 class Cancel(_Arguments, frozen=True):
@@ -80,7 +86,22 @@ class ClearHook(_Arguments, frozen=True):
     hook: str
 
 
-Arguments = Apply | Cancel | Signal | Resize | Autoscale | Replace | Protect | Assess | ClearHook
+class OnSnapshot(_Arguments, frozen=True):
+    snapshot: str
+
+
+Arguments = (
+    Apply
+    | Cancel
+    | Signal
+    | Resize
+    | Autoscale
+    | Replace
+    | Protect
+    | Assess
+    | ClearHook
+    | OnSnapshot
+)
 
 
 class Scaling(Struct, frozen=True):

@@ -186,6 +186,31 @@ class LeftUndone(Detail, frozen=True):
         return self.text
 
 
+class BackedUp(Detail, frozen=True):
+    backup_id: str
+
+    def __str__(self) -> str:
+        return f"Saved as the backup {self.backup_id}"
+
+
+class BackupDeleted(Detail, frozen=True):
+    backup_id: str
+    path: str
+
+    def __str__(self) -> str:
+        return f"Deleted the backup {self.backup_id} of {self.path}"
+
+
+class BackupLeft(Detail, frozen=True):
+    """A backup that failed, and so holds no data, could not be deleted."""
+
+    backup_id: str
+    because: str
+
+    def __str__(self) -> str:
+        return f"The failed backup {self.backup_id} is left in the cloud. {self.because}"
+
+
 AnyDetail = (
     Allowed
     | Scaled
@@ -207,4 +232,7 @@ AnyDetail = (
     | Renamed
     | WebhookRotated
     | LeftUndone
+    | BackedUp
+    | BackupDeleted
+    | BackupLeft
 )

@@ -14,6 +14,8 @@ class Action(StrEnum):
     CHECK = "CHECK"
     ROLLBACK = "ROLLBACK"
     SIGNAL = "SIGNAL"
+    SNAPSHOT = "SNAPSHOT"
+    RESTORE = "RESTORE"
 
 
 MAKING = (Action.CREATE, Action.ADOPT)
@@ -39,6 +41,7 @@ class Role(StrEnum):
 class Deletion(StrEnum):
     DELETE = "Delete"
     RETAIN = "Retain"
+    SNAPSHOT = "Snapshot"
 
 
 class Protection(IntFlag):
@@ -73,6 +76,9 @@ class Kind(StrEnum):
     """Replaces one group's lost or dead members."""
     CONFIGURE = "configure"
     """Changes a setting of the stack, at once."""
+    SNAPSHOT = "snapshot"
+    DELETE_SNAPSHOT = "delete_snapshot"
+    """It leaves the stack's status alone, and runs beside any other command."""
 
     @property
     def supersedes(self) -> bool:
@@ -89,7 +95,8 @@ class Kind(StrEnum):
     @property
     def is_for_whole_stack(self) -> bool:
         for_a_branch = (Kind.SIGNAL, Kind.RESIZE, Kind.PRUNE, Kind.HEAL)
-        return not self.is_notice and self not in (*for_a_branch, Kind.MARK, Kind.CONFIGURE)
+        others = (*for_a_branch, Kind.MARK, Kind.CONFIGURE, Kind.DELETE_SNAPSHOT)
+        return not self.is_notice and self not in others
 
 
 class RepairScope(IntEnum):

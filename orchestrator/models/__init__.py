@@ -16,6 +16,7 @@ from .oidc import OidcIdentity
 from .projects import Membership, Project
 from .revocations import Revocation
 from .sign_ins import FailedSignIn
+from .snapshots import Backup, Snapshot
 from .software import SoftwareConfig, SoftwareDeployment
 from .stacks import Control, Resource, Stack, Tag, UnconfirmedCreate
 from .workers import Worker
@@ -24,6 +25,7 @@ __all__ = [
     "ApplicationCredential",
     "AuditRecord",
     "Autoscaler",
+    "Backup",
     "ChangeSet",
     "CloudUser",
     "Command",
@@ -46,6 +48,7 @@ __all__ = [
     "Revocation",
     "Sample",
     "ServedCloud",
+    "Snapshot",
     "SoftwareConfig",
     "SoftwareDeployment",
     "Stack",

@@ -36,6 +36,8 @@ class Tenant(models.Model):
     max_security_groups = _quota("security groups", 10)
     max_volumes = _quota("volumes", 10)
     max_gigabytes = _quota("volumes' size in GiB", 1000)
+    max_backups = _quota("backups", 10)
+    max_backup_gigabytes = _quota("backups' size in GiB", 1000)
     is_permissive = models.BooleanField(default=False, editable=False)
     """Whether the sandbox stubs the objects that a template refers to."""
     build_seconds = models.FloatField(
@@ -44,6 +46,8 @@ class Tenant(models.Model):
         validators=[MinValueValidator(0), MaxValueValidator(86400)],
     )
     builds_fail = models.BooleanField("new servers end in ERROR", default=False)
+    backups_fail = models.BooleanField("new backups end in error", default=False)
+    has_backup_service = models.BooleanField("Cinder has a backup service", default=True)
     full_zones = models.JSONField(default=list, blank=True)
     """The names of the zones that have no host for a new server."""
     app_seconds = models.FloatField(

@@ -27,7 +27,8 @@ export function drawActions({ stack }) {
   menu.toggleAttribute("hidden", !menu.querySelector("li:not([hidden])"));
   find("[data-command=update]", HTMLElement, actions).classList.toggle("primary", !(steps.length || isBusy(stack)));
   const update = isOffered("update") ? "Update opens the template, then shows a plan." : "";
-  fill(actions, { effect: isOffered("cancel") ? "Cancel stops the work. Update takes over from it." : update });
+  const cancel = `Cancel stops the work.${isOffered("update") ? " Update takes over from it." : ""}`;
+  fill(actions, { effect: isOffered("cancel") ? cancel : update });
   drawSteps(steps);
 }
 

@@ -42,7 +42,8 @@ function drawProgress({ stack, isPartial }) {
   const deadline = stack.deadline && `deadline in ${duration(Date.parse(stack.deadline) - now())}`;
   const times = [`Running for ${elapsed(stack)}`, deadline].filter(Boolean).join(" · ");
   const cancelling = stack.work === "CANCEL" && `Cancelling: ${count(total - done)} still under way`;
-  fill(panel, { done: cancelling || `${count(done)} of ${count(total)} done`, times });
+  const saving = stack.work === "SNAPSHOT" && "Backing up its volumes";
+  fill(panel, { done: cancelling || saving || `${count(done)} of ${count(total)} done`, times });
 }
 
 function drawView() {

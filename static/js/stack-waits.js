@@ -5,7 +5,7 @@ import { duration, now } from "./time.js";
 import { count } from "./words.js";
 
 const MAKING = ["CREATE", "ADOPT"];
-export const APPLYING = [...MAKING, "UPDATE", "ROLLBACK"];
+export const APPLYING = [...MAKING, "UPDATE", "RESTORE", "ROLLBACK"];
 export const USERS_FIRST = ["DELETE", "SUSPEND"];
 const NAMES_LISTED = 3;
 
@@ -24,7 +24,7 @@ export function unfinished(state) {
   function scan(rows, { isRunning, isUntouched, isRolling }) {
     const isDue = (row) => {
       if (row.paused_at || isBusy(row)) return true;
-      if (stack.work === "CANCEL") return false; // nothing new starts
+      if (stack.work === "CANCEL" || stack.work === "SNAPSHOT") return false; // nothing new starts
       if (!isApplying) return !isReached(row) && (stack.work === "DELETE" || isStanding(row));
       const awaitsVisit = isBusy(stack) && (isUntouched || row.is_nested || (isRolling && row.batch));
       return isRunning && (row.action === "INIT" || row.role === "retired" || (awaitsVisit && !isReached(row)));

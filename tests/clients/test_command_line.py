@@ -1,5 +1,7 @@
 from collections import Counter
 
+from tests.support.served import eventually
+from tests.support.templates import template, volume
 from tests.support.world import hot
 
 SHOP = "-t shop/shop.yaml -e shop/env/base.yaml -e shop/env/paris.yaml"
@@ -109,3 +111,25 @@ def test_an_update_that_would_never_end_is_cancelled_and_rolled_back(openstack):
     stack = openstack.settled("stuck")
     assert (stack["stack_status"], stack["parameters"]["word"]) == ("ROLLBACK_COMPLETE", "before")
     assert openstack.output("stuck", "word") == "before"
+
+
+def test_a_snapshot_is_taken_shown_restored_and_deleted(openstack):
+    (openstack.folder / "disk.yaml").write_text(template(disk=volume()))
+    openstack("stack create --wait -t disk.yaml saved")
+
+    made = openstack.read("stack snapshot create saved --name monday")
+
+    assert openstack.settled("saved")["stack_status"] == "SNAPSHOT_COMPLETE"
+    (listed,) = openstack.read("stack snapshot list saved")
+    assert (listed["name"], listed["status"]) == (made["name"], "COMPLETE")
+    shown = openstack.read(f"stack snapshot show saved {listed['id']}")
+    disk = shown["snapshot"]["data"]["resources"]["disk"]
+    assert openstack.column("volume backup list", "ID") == [disk["resource_data"]["backup_id"]]
+
+    openstack(f"stack snapshot restore saved {listed['id']}")
+    assert openstack.settled("saved")["stack_status"] == "RESTORE_COMPLETE"
+    restored = openstack.read("stack resource show saved disk")
+    assert restored["physical_resource_id"] != disk["resource_id"]
+
+    openstack(f"stack snapshot delete --yes saved {listed['id']}")
+    eventually(lambda: openstack.read("stack snapshot list saved") == [])

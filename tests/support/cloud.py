@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import requests
 
+from orchestrator.models import Backup
 from orchestrator.resources.base import TOKEN_PREFIX, Target
 from orchestrator.sandbox.models import Tenant
 from orchestrator.sandbox.permissive import descriptions
@@ -99,10 +100,19 @@ class CloudView:
         return {each.uuid: each for each in everything}
 
     @property
+    def backups(self):
+        return [it.fields for it in self._tenant().records.filter(kind="backup")]
+
+    @property
+    def volumes(self):
+        return {it.uuid: it.fields for it in self._tenant().records.filter(kind="volume")}
+
+    @property
     def marked(self):
-        """Objects of any kind that bear a token."""
+        """Objects of any kind that bear a token, except the backups that are meant to stay."""
         rows = descriptions(self._tenant()) if self.is_used else ()
-        return [row for row in rows if TOKEN_PREFIX in row]
+        kept = Backup.objects.filter(snapshot_id="").values_list("id", flat=True)
+        return [it for it in rows if TOKEN_PREFIX in it and not any(each in it for each in kept)]
 
     @property
     def is_used(self):

@@ -342,7 +342,9 @@ class _Case:
         return {key for key, it in latest.items() if not it.summary.endswith(" healthy")}
 
     def _is_named(self, path):
-        """Whether a mark covers this path. A rollback may delete the replacement there."""
+        """Whether a mark or a restore covers this path. A rollback may delete the replacement."""
+        if any(" > ".join(path) in _arguments(it).get("backups", ()) for it in self._recent):
+            return True
         standing = (it for it in map(self._rows.get, self._marks) if it and not it.deleted_at)
         return any(path[: len(named)] == named for named in map(self._path, standing))
 

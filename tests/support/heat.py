@@ -43,6 +43,9 @@ class Heat:
         self.ask(method, stack, body, expect)
         self._world.settle()
 
+    def settle(self):
+        self._world.settle()
+
     def show(self, stack):
         return self.get(stack)["stack"]
 

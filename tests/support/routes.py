@@ -35,7 +35,10 @@ def parts_of(heat, shop):
     config = heat.ask("POST", "/software_configs", {"config": "sesame"})["software_config"]["id"]
     body = {"config_id": config, "server_id": "web-1", "input_values": {"key": "sesame"}}
     deployment = heat.ask("POST", "/software_deployments", body)["software_deployment"]
+    snapshot = heat.ask("POST", f"{shop}/snapshots", {})
+    heat.settle()
     return {
+        "snapshot_id": snapshot["id"],
         "project_id": heat.prefix.removeprefix("/v1/"),
         "name": "shop",
         "reference": "shop",

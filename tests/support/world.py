@@ -287,6 +287,15 @@ class StackView:
     def clear_hook(self, path):
         commands.clear_hook(self.world.runtime, self[path], self[path].paused_at, by="test")
 
+    def snapshot(self, name=""):
+        return commands.take_snapshot(self.world.runtime, self.row, name, by="test")
+
+    def restore(self, snapshot, **options):
+        commands.restore_snapshot(self.world.runtime, snapshot, by="test", **options)
+
+    def delete_snapshot(self, snapshot):
+        commands.delete_snapshot(self.world.runtime, snapshot, by="test")
+
     def suspend(self):
         commands.suspend_stack(self.world.runtime, self.row, by="test")
 

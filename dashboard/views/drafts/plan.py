@@ -23,6 +23,9 @@ from orchestrator.runtime.requests import runtime_of
 from ..confirmation import require_name
 from .steps import find_draft, preview, render_step
 
+_OPTIONS = ("keep_sizes", "back_up")
+"""The options of an update that have a checkbox on its plan."""
+
 
 @never_cache
 def page(request: HttpRequest, draft_id: UUID) -> HttpResponse:
@@ -35,15 +38,15 @@ def page(request: HttpRequest, draft_id: UUID) -> HttpResponse:
 
 
 def _show(request: HttpRequest, draft: Draft) -> HttpResponse:
-    keep_sizes = "keep_sizes" in request.GET
-    context: dict[str, Any] = {"keep_sizes": keep_sizes}
+    options = {name: name in request.GET for name in _OPTIONS}
+    context: dict[str, Any] = dict(options)
     context["unfinished"] = "unfinished" in request.GET and draft.based_on
     if draft.superseded_by():
         return render_step(request, draft, "plan", **context)
     try:
         if draft.stack:
             context["obstacle"] = why_refused(draft.stack, Kind.UPDATE)
-        drawn = preview(request, draft, keep_sizes=keep_sizes)
+        drawn = preview(request, draft, **options)
         if drawn.source != draft.source:  # Keep what the plan fetched, so that the same is applied.
             draft.source = drawn.source
             draft.save()
@@ -74,7 +77,7 @@ def _submit(request: HttpRequest, draft: Draft) -> HttpResponse:
         messages.warning(request, f"{change} Nothing was done. This is the new plan.")
     except (commands.Refused, TemplateError) as refusal:
         messages.error(request, f"Nothing was done. {refusal}")
-    query = request.GET.dict() | ({"keep_sizes": "on"} if "keep_sizes" in request.POST else {})
+    query = request.GET.dict() | {name: "on" for name in _OPTIONS if name in request.POST}
     return redirect(reverse("draft-plan", args=[draft.id], query=query))
 
 

@@ -24,9 +24,9 @@ def find_draft(request: HttpRequest, draft_id: UUID) -> Draft:
     return draft
 
 
-def preview(request: HttpRequest, draft: Draft, *, keep_sizes: bool = False) -> Plan:
+def preview(request: HttpRequest, draft: Draft, **options: bool) -> Plan:
     if draft.stack:
-        terms = {"keep_sizes": keep_sizes, "rollback": draft.rollback, "repair": draft.repair}
+        terms = {**options, "rollback": draft.rollback, "repair": draft.repair}
         return commands.preview_update(runtime_of(request), draft.stack, draft.source, **terms)
     return commands.preview_create(runtime_of(request), draft.project, draft.name, draft.source)
 

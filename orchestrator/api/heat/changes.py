@@ -80,7 +80,9 @@ def read_update(call: Call, stack: Stack) -> tuple[Source, dict[str, Any]]:
     if stack.parent_id:
         raise not_supported(f"'{stack.name}' is a nested stack. Update '{stack.root.name}'.")
     body, last = call.body(UPDATE), stack.latest_revision()
-    given = terms(body, last) | {name: flag(body, name) for name in ("keep_sizes", "converge")}
+    given = terms(body, last) | {
+        name: flag(body, name) for name in ("keep_sizes", "converge", "back_up")
+    }
     if call.request.method == "PUT":
         return source_from(body), given
     if body.get("tags") is None:
@@ -117,8 +119,3 @@ def act(call: Call, name: str, stack_id: str) -> None:
     else:
         level = Approval[setting.level.upper()]
         commands.require_in_stack(call.runtime, stack, level, by=call.author)
-
-
-def refuse_snapshots(call: Call, name: str, stack_id: str) -> None:
-    call.stack(name, stack_id)
-    raise not_supported("Stack snapshots are not supported.")

@@ -21,6 +21,7 @@ _REFUSALS = {
     commands.Busy: (HTTPStatus.CONFLICT, "ActionInProgress"),
     commands.PlanChanged: (HTTPStatus.CONFLICT, "ActionInProgress"),
     commands.Protected: (HTTPStatus.CONFLICT, "Protected"),
+    commands.TooManySnapshots: (HTTPStatus.BAD_REQUEST, "RequestLimitExceeded"),
 }
 _TYPES = {
     "bad-version": "InvalidTemplateVersion",

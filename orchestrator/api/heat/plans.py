@@ -91,7 +91,7 @@ def preview_create(call: Call) -> Json:
 def preview_update(call: Call, name: str, stack_id: str) -> Json:
     stack = call.stack(name, stack_id)
     source, given = read_update(call, stack)
-    options = {name: given[name] for name in ("keep_sizes", "rollback", "converge")}
+    options = {name: given[name] for name in ("keep_sizes", "rollback", "converge", "back_up")}
     plan = commands.preview_update(call.runtime, stack, source, **options)
     assert plan.root is not None
     home, show_nested = (

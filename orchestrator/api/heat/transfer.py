@@ -87,18 +87,23 @@ def _resources_of(stack: Json, where: str) -> Json:
     return kept
 
 
-def _exported(stack: Stack, graph: Graph) -> Json:
-    if stack.parent_id:
-        raise not_supported(f"'{stack.name}' is a nested stack. Name '{stack.root.name}'.")
-    source = stack.effective_revision().source
-    others = (it for it in graph.resources.values() if it.role != Role.CURRENT and it.is_in_cloud)
+def exported_source(source: Source) -> Json:
     return {
-        **_stack(graph, graph.root),
         "template": bundle_of(source).document(source.template).data,
         "template_file": source.template,
         **({"hidden_parameters": source.hidden} if source.hidden else {}),
         "environment": whole_environment(source),
         "files": sent_files(source),
+    }
+
+
+def _exported(stack: Stack, graph: Graph) -> Json:
+    if stack.parent_id:
+        raise not_supported(f"'{stack.name}' is a nested stack. Name '{stack.root.name}'.")
+    others = (it for it in graph.resources.values() if it.role != Role.CURRENT and it.is_in_cloud)
+    return {
+        **_stack(graph, graph.root),
+        **exported_source(stack.effective_revision().source),
         "project_id": stack.project_id,
         "stack_user_project_id": None,
         "tags": [tag.name for tag in stack.tags.all()],

@@ -16,6 +16,7 @@ from . import (
     resource_types,
     resources,
     service,
+    snapshots,
     stacks,
     template_versions,
     transfer,
@@ -25,6 +26,7 @@ from .calls import View, endpoint
 
 _STACK = f"stacks/(?P<name>[^/]+)/(?P<stack_id>{UUIDConverter.regex})"
 _RESOURCE = f"{_STACK}/resources/(?P<resource>[^/]+)"
+_SNAPSHOT = f"{_STACK}/snapshots/(?P<snapshot_id>[^/]+)"
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
 
@@ -53,7 +55,9 @@ urlpatterns = [
     _route(f"{_STACK}/outputs/(?P<key>.+?)", GET=stacks.show_output),
     _route(f"{_STACK}/export", GET=transfer.export),
     _route(f"{_STACK}/abandon", DELETE=transfer.abandon),
-    _route(f"{_STACK}/snapshots.*", **dict.fromkeys(_METHODS, changes.refuse_snapshots)),
+    _route(f"{_STACK}/snapshots", GET=snapshots.index, POST=snapshots.create),
+    _route(_SNAPSHOT, GET=snapshots.show, DELETE=snapshots.delete),
+    _route(f"{_SNAPSHOT}/restore", POST=snapshots.restore),
     _route(f"{_STACK}/events", GET=events.index),
     _route(f"{_STACK}/resources", GET=resources.index),
     _route(_RESOURCE, GET=resources.show, PATCH=resources.mark),

@@ -124,9 +124,15 @@ class Convergence:
 
     def _frame(self, stack: StackRecord, blueprint: Blueprint) -> Frame:
         command = self._op.command
-        rollback_to = self._revision if command.is_rolling_back else 0
         return self._op.workspace.frame(
-            stack, self.bundle, blueprint, rollback_to, command.repair_scope, command.dead_servers
+            stack,
+            self.bundle,
+            blueprint,
+            rollback_to=self._revision if command.is_rolling_back else 0,
+            repair_scope=command.repair_scope,
+            dead_servers=command.dead_servers,
+            backups=command.options.backups,
+            restored_in=self._revision,
         )
 
     def _full_zones(self, stack: StackRecord) -> set[str]:

@@ -19,6 +19,7 @@ from .operations.operation import Operation
 from .operations.outputs import refresh, refresh_above
 from .rollback import begin_rollback, fall_back, keep_the_best_members
 from .scaling import scale
+from .snapshots import delete_every_snapshot, delete_snapshot, take_snapshot
 from .traversal import Traversal
 from .zones import avoid_full_zones
 
@@ -31,7 +32,16 @@ Handler = Callable[[StackRecord, Lifecycle, Traversal], Awaitable[None]]
 async def carry_out(op: Operation) -> None:
     """Run a command to its end, with any rollback, and record its outcome."""
     command, root = op.command, op.graph.root
-    if command.kind.is_for_whole_stack:
+    if command.kind is Kind.SNAPSHOT:
+        await take_snapshot(op)
+        command.cause = op.failures.cause(root.id) if op.halted else ""
+        _end_root_status(op)
+    elif command.kind is Kind.DELETE_SNAPSHOT:
+        await delete_snapshot(op)
+        if op.halted:
+            command.cause = op.failures.cause(root.id)
+            op.journal.event(root, Action.SNAPSHOT, State.FAILED, command.cause)
+    elif command.kind.is_for_whole_stack:
         op = await _act(op, root, _handler(op))
         insists = op.halted and has_failed_canary(op.graph, command.id)
         if op.halted and (revision := command.rollback_target(root, insists=insists)) is not None:
@@ -67,12 +77,7 @@ def _end_root_status(op: Operation) -> None:
     if op.halted:
         op.journal.set_root_status(command, State.FAILED, op.failures.cause(root.id))
     else:
-        reason = f"Stack {command.action} completed successfully"
-        if command.is_rolling_back:
-            reason = f"Rolled back after: {command.cause}"
-        if command.remarks:
-            reason = " ".join([reason.rstrip(".") + ".", *command.remarks])
-        op.journal.set_root_status(command, State.COMPLETE, reason)
+        op.journal.set_root_status(command, State.COMPLETE, command.success)
     if command.is_rolling_back and isinstance(command.arguments, Cancel):
         # This event comes last, since a client waiting for the cancel stops at the first final
         # status.
@@ -176,6 +181,8 @@ async def _cancel(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal)
 async def _empty(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
     if await traversal.empty(root):
         root.outputs = {}
+        if lifecycle.op.command.kind is Kind.DELETE:  # last, so that a failed delete keeps them
+            await delete_every_snapshot(lifecycle.op)
 
 
 async def _switch(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from orchestrator.datatypes import events
 from orchestrator.datatypes.change_sets import StoredPlan
-from orchestrator.datatypes.commands import Autoscale, Outcome, Replace, Resize
+from orchestrator.datatypes.commands import Autoscale, OnSnapshot, Outcome, Replace, Resize
 from orchestrator.datatypes.status import Action, Deletion, Kind, Progress, Protection, State
 from orchestrator.engine.groups.controller import Declined
 from orchestrator.engine.groups.members import note_stable_definition
@@ -24,6 +24,7 @@ from .operations.operation import Operation
 from .operations.outputs import refresh_from
 from .operations.workspace import Workspace
 from .scale_requests import choose_scaling, record_scaling
+from .snapshots import begin_snapshot, holds_backed_up_objects
 
 
 class Inbox:
@@ -46,11 +47,12 @@ class Inbox:
                     self._journal.set_observed(row, seen)
 
     def _protect(self, plan: StoredPlan) -> None:
-        """Apply new Retain policies and restrictions now: the update may fail before their rows."""
+        """Apply new policies and restrictions now: the update may fail before their rows."""
         rows = self._graph.resources
-        for row in filter(None, map(rows.get, plan.retained)):
-            row.deletion_policy = Deletion.RETAIN
-            self._journal.save(row)
+        for policy, ids in ((Deletion.RETAIN, plan.retained), (Deletion.SNAPSHOT, plan.backed_up)):
+            for row in filter(None, map(rows.get, ids)):
+                row.deletion_policy = policy
+                self._journal.save(row)
         for row_id, is_restricted in plan.restrictions.items():
             if is_restricted and row_id in rows:
                 self._journal.set_protection(rows[row_id], Protection.BY_ENVIRONMENT, True)
@@ -74,7 +76,10 @@ class Inbox:
             for row in self._graph.resources.values():
                 self._journal.set_paused(row, "")
             for command in self._open[: self._open.index(newest)]:
-                if command.progress != Progress.DONE:
+                if command.kind is Kind.DELETE_SNAPSHOT and newest.kind is not Kind.DELETE:
+                    if command.progress == Progress.RUNNING:
+                        self._spawn(command, is_resumed=True)
+                elif command.progress != Progress.DONE:
                     self._supersede(command, newest)
         earlier: list[CommandRecord] = []
         for command in self._open:
@@ -107,7 +112,10 @@ class Inbox:
 
     def _supersede(self, command: CommandRecord, by: CommandRecord) -> None:
         is_removal = isinstance(command.arguments, Resize) and command.arguments.removes
-        if command.progress == Progress.WAITING and is_removal:
+        if isinstance(command.arguments, OnSnapshot):
+            is_cancel = by.kind is Kind.CANCEL
+            command.cause = "Cancelled." if is_cancel else f"Stopped, since {_busy_with(by)}."
+        elif command.progress == Progress.WAITING and is_removal:
             with suppress(Declined):  # the next command that reaches the group carries it out
                 group = self._branch(command)
                 scaling = choose_scaling(self._workspace, command, group, is_busy=False)
@@ -123,20 +131,31 @@ class Inbox:
             journal.event(self._graph.root, command.action, State.FAILED, reason)
 
     def _consider(self, command: CommandRecord, earlier: list[CommandRecord]) -> None:
+        if command.kind is Kind.DELETE_SNAPSHOT:
+            self._start(command)
+            return
+        earlier = [it for it in earlier if it.kind is not Kind.DELETE_SNAPSHOT]
         if command.kind.is_for_whole_stack:
             if not earlier:
                 self._graph.root.state = State.IN_PROGRESS  # as admission has stored it
                 if command.kind is Kind.DELETE:  # so that no condition's end reads as a recovery
                     self._graph.root.action = Action.DELETE
-                self._start(command)
+                operation = self._start(command)
+                if command.kind is Kind.SNAPSHOT:
+                    begin_snapshot(operation)
             return
+        is_saving = any(it.kind is Kind.SNAPSHOT for it in earlier)
+        earlier = [it for it in earlier if it.kind is not Kind.SNAPSHOT]
         try:
             arguments = command.arguments
             if isinstance(arguments, Autoscale | Replace) and self._now() > arguments.valid_until:
                 raise Declined("it had to wait, and its reading is out of date")
             whole = [it for it in earlier if it.kind.is_for_whole_stack]
             if not (whole or self._others_on(branch := self._branch(command))):
-                self._start_alone(command, branch)
+                if not (is_saving and holds_backed_up_objects(self._graph, branch)):
+                    self._start_alone(command, branch)
+                else:  # it may grow. Anything else waits for the snapshot, a signal too.
+                    self._join(command, earlier)
             elif not self._join(command, earlier) and command.kind is Kind.SIGNAL:
                 # Any other request waits.
                 raise Declined(_busy_with(whole[0]) if whole else "the group is already scaling")

@@ -268,6 +268,8 @@ class ResourceApplier:
             return False
         self._describe(row, desired, uses, decision)
         row.revision = row.provenance["made_in"] = self.revision
+        if desired.backup:
+            row.provenance["restored_from"] = desired.backup
         if not row.is_nested:
             return await self.lifecycle.perform(row, self._op.making)
         self._journal.add_stack(row, (self._op.export_entry(row) or {}).get("name"))

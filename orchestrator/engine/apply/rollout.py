@@ -47,13 +47,15 @@ class RolloutRunner:
         op, graph, stack = self._op, self._graph, self._stack
         members = self.progress(frame, keep_sizes)
         reserve = {it.name for it in graph.rows(stack) if it.is_in_service} - members.keys()
+        # In a restore every member counts as protected, since a spare would lack its data.
+        protected = {it.name for it in graph.rows(stack) if it.as_member.is_protected}
         assert frame.blueprint.group is not None
         rollout = arrange(
             frame.blueprint.group,
             members,
             reserve,
             is_new=stack.action == Action.CREATE,
-            protected={it.name for it in graph.rows(stack) if it.as_member.is_protected},
+            protected=members if frame.setting.backups else protected,
         )
         pauses = rollout.pause * (len(rollout.batches) - 1)
         if pauses > 0 and not op.is_resumed and later(op.now(), pauses) >= op.deadlines.overall:

@@ -7,6 +7,7 @@ from orchestrator.datatypes.status import Action, Role, State
 from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.eval.ordering import in_order
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
+from orchestrator.resources.contract.protocols import BacksUp
 
 from .objects.hooks import pass_delete_hook
 from .objects.lifecycle import Lifecycle
@@ -174,6 +175,8 @@ class Traversal:
         is_named = self._graph.regional_id(row) in self._op.workspace.external_ids
         if (is_worth_keeping or is_named) and row.action != Action.DELETE:
             row.external = True  # leave it in the cloud
+        if row.was_never_finished and isinstance(row.type, BacksUp):
+            row.provenance["unused"] = True  # its stage is about to stop showing that
         return await self._lifecycle.perform(row, Action.DELETE)
 
     async def _traverse(

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 from orchestrator.datatypes.status import Deletion, RepairScope
+from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Location
 from orchestrator.language.effort import spend_effort
@@ -24,7 +25,7 @@ from orchestrator.language.values import (
 )
 from orchestrator.language.versions import CONDITIONS_SINCE, HOT, IN_A_GROUP, dialect
 from orchestrator.resources.base import CloudType, Instance, Properties, ResourceType
-from orchestrator.resources.contract.protocols import DerivesProperties
+from orchestrator.resources.contract.protocols import BacksUp, DerivesProperties
 from orchestrator.resources.meaning import Identify
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
@@ -55,6 +56,9 @@ class Desired:
     """The rows to replace because a health rule found their application dead."""
     identify: Identify
     """Resolves a name to an id in the region of the resource's stack."""
+    backup: str = ""
+    """In a restore, the backup to make the object from."""
+    restored_in: int | None = None
 
     @property
     def external_id(self) -> Any:
@@ -123,7 +127,7 @@ class Frame(StackScope):
                 template,
                 metadata=self._tolerated(self._map, definition, "metadata"),
                 update_policy=self._tolerated(self._update_policy, definition, kind),
-                deletion_policy=self._tolerated(self._deletion_policy, definition),
+                deletion_policy=self._tolerated(self._deletion_policy, definition, kind),
                 marked_external_id=external_id,
                 rollback_to=self.setting.rollback_to,
                 repair_scope=self.setting.repair_scope,
@@ -131,7 +135,15 @@ class Frame(StackScope):
                 identify=self.identify,
                 properties=self._properties(definition, kind) if is_read else {},
             )
-        return self._desired[definition]
+        desired = self._desired[definition]
+        return self._restored(name, desired) if self.setting.backups else desired
+
+    def _restored(self, name: str, desired: Desired) -> Desired:
+        """Add the resource's own backup. A group's members share the rest."""
+        backup = self.setting.backups.get(PATH_SEPARATOR.join([*self.setting.path, name]))
+        if not backup or desired.external_id or not isinstance(desired.type, BacksUp):
+            return desired
+        return replace(desired, backup=backup, restored_in=self.setting.restored_in)
 
     def listed(self, name: str, key: str) -> set[str]:
         """Return the environment's "hooks" or "restricted_actions" for a resource."""
@@ -247,7 +259,7 @@ class Frame(StackScope):
         owner = f"The update policy of {kind.name}"
         return check_fields(kind.update_policy, policy, owner, definition.at("update_policy"))
 
-    def _deletion_policy(self, definition: Definition) -> Any:
+    def _deletion_policy(self, definition: Definition, kind: ResourceType) -> Any:
         if definition.deletion_policy is None:
             return Deletion.DELETE
         where = definition.at("deletion_policy")
@@ -260,8 +272,12 @@ class Frame(StackScope):
             and str(name).islower()
         ):
             name = str(name).title()
-        if name == "Snapshot":
-            raise where.unsupported("the deletion policy 'Snapshot'")
+        if name == Deletion.SNAPSHOT and not isinstance(kind, BacksUp):
+            what = f"Hearth does not support the deletion policy 'Snapshot' on {definition.type}."
+            advice = "Only a volume can be backed up. To keep anything else, use 'Retain'."
+            raise where.error(
+                "unsupported", what, advice, '"Snapshot" deletion policy not supported'
+            )
         if name not in list(Deletion):
             what = f"{describe(value)} is not a deletion policy."
             raise where.error("bad-value", what, suggest(str(name), Deletion))

@@ -1,7 +1,7 @@
 """The parameters, conditions and resources that a stack's template functions can read."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from orchestrator.datatypes.status import RepairScope
@@ -37,6 +37,12 @@ class Setting:
     """The metadata and policies of the resource that holds the stack, for `resource_facade`."""
     is_moved: bool = False
     """Whether an enclosing resource has set the stack's region."""
+    path: tuple[str, ...] = ()
+    """The names of the resources that hold the stack, outermost first."""
+    backups: Mapping[str, str] = field(default_factory=dict)
+    """In a restore, as in `Apply`."""
+    restored_in: int | None = None
+    """The revision of a restore that is running. What it has made already is not made again."""
 
     def inside(self, name: str, file: str, holder: Any, stack: Any) -> "Setting":
         """Return the setting of the nested stack of resource `name`, which is defined in `file`.
@@ -50,6 +56,7 @@ class Setting:
             is_moved=self.is_moved or bool(region),
             stack_id=stack.id if stack else UNKNOWN,
             stack_name=stack.name if stack else UNKNOWN,
+            path=(*self.path, name),
             registry=self.registry.inside(name),
             enclosing_files=self.enclosing_files | {file},
             facade={key: getattr(holder, key) for key in FACADE_KEYS},

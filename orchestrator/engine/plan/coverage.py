@@ -39,6 +39,7 @@ def to_store(plan: Plan) -> StoredPlan:
         last_position=graph.last_position,
         removals=plan.removals,
         retained=tuple(plan.retained),
+        backed_up=tuple(plan.backed_up),
         restrictions=plan.restrictions,
         takeovers={key: dict(it) for key, it in graph.takeovers.items()},
         news=graph.news,

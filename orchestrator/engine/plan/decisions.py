@@ -70,6 +70,8 @@ def decide(desired: Desired, rows: Sequence[ResourceRecord], graph: Graph) -> De
         because = "it is unhealthy" if old.tainted else because
         because = drift_of(old) if old.is_lost else because
         return Decision(Verb.REPLACE, old, because=because, is_broken=True)
+    if desired.backup:
+        return Decision(Verb.ADD, because=f"it is restored from the backup {desired.backup}")
     is_external = desired.external_id is not None
     return Decision(Verb.ADD, because="it exists already, and is only read" if is_external else "")
 
@@ -111,6 +113,10 @@ def _compare(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
         return Decision(Verb.REPLACE, row, because=f"it is now {desired.definition.type}")
     if desired.external_id is not None or row.external:
         return _compare_external(desired, row, graph)
+    if desired.backup and row.provenance.get("made_in", 0) != desired.restored_in:
+        return Decision(
+            Verb.REPLACE, row, because=f"it is restored from the backup {desired.backup}"
+        )
     is_restored = desired.restores(row.revision)
     if kind.is_always_replaced and not is_restored:
         return Decision(Verb.REPLACE, row, because="every update renews it")

@@ -68,6 +68,7 @@ def draft_plan(
         setting = Setting(
             planner.site, root.id, root.name, bundle.environment.registry, 0, repair_scope
         )
+        setting = replace(setting, backups=options.backups)
         resolver = Resolver(bundle, setting.registry, ())
         check_resource_count(resolver.fewest_resources(bundle.main, {}), bundle.main.where)
         planner.plan.root = Blueprint.main(bundle)
@@ -210,7 +211,7 @@ class _Planner:
         if blueprint.group and (spares := spares_needed(blueprint.group, len(changing))):
             because, path = "a spare, to keep the minimum in service", str(place.enter(NEW_MEMBER))
             changes.append(Change(Verb.ADD, path, changing[0].type_name, because, False, spares))
-            if not blueprint.group.has_fixed_names:
+            if not (blueprint.group.has_fixed_names or frame.setting.backups):
                 before = len(changes)
                 changing = [it for it in changing if not it.as_member.is_protected]
                 self._put_at_risk(changing, "if it is among the oldest, whose place spares take")
@@ -285,6 +286,9 @@ class _Planner:
             if self._is_in_empty_group and isinstance(frame, PlanFrame) and not frame.is_inactive:
                 self.plan.future_members.append(planned)
             me = replace(self._uncreated(desired.type, desired.properties), name=name)
+            if desired.deletion_policy == Deletion.SNAPSHOT:  # also for an object that it replaces
+                alike = (it for it in rows if it.type is desired.type and not it.is_retained)
+                self.plan.backed_up += (it.id for it in alike if not it.is_backed_up)
             if kept := decision.kept:
                 if desired.deletion_policy == Deletion.RETAIN and not kept.is_retained:
                     self.plan.retained.append(kept.id)

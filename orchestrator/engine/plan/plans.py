@@ -14,6 +14,7 @@ from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.bundle import Source
 from orchestrator.language.parameters import Parameter
 from orchestrator.language.problems import Problem
+from orchestrator.resources.contract.protocols import BacksUp
 from orchestrator.resources.nesting import Blueprint
 
 from .decisions import Decision
@@ -131,6 +132,8 @@ class Plan:
     """By the id of each group's row, the members that its removal policies name."""
     retained: list[str] = field(default_factory=list)
     """The rows that newly get `deletion_policy: Retain`."""
+    backed_up: list[str] = field(default_factory=list)
+    """The rows that newly get `deletion_policy: Snapshot`."""
     restrictions: dict[str, bool] = field(default_factory=dict)
     """By row id, whether `delete` joins or leaves its restricted actions."""
     altered: Collection[str] = ()
@@ -161,6 +164,24 @@ class Plan:
 
         rows = map(self.graph.resources.get, self.destroys)
         return sum(row is None or has_object(row) for row in rows)
+
+    @property
+    def could_back_up(self) -> list[Change]:
+        """The changes that lose data which only the option `back_up` would save."""
+
+        def is_unsaved(change: Change, row: ResourceRecord) -> bool:
+            has_data = isinstance(row.type, BacksUp) and not (row.was_never_finished or row.is_gone)
+            has_policy = row.is_backed_up or row.id in self.backed_up
+            return has_data and (change.erases or not (has_policy or change.retains))
+
+        rows = ((it, self.graph.resources.get(it.resource_id)) for it in self.changes)
+        return [it for it, row in rows if row and it.destroys and is_unsaved(it, row)]
+
+    @property
+    def has_backup_policy(self) -> bool:
+        """Whether it destroys an object whose deletion policy has it backed up first."""
+        rows = filter(None, map(self.graph.resources.get, self.destroys))
+        return any(it.is_backed_up or it.id in self.backed_up for it in rows)
 
     @property
     def is_moving(self) -> bool:

@@ -10,7 +10,7 @@ from orchestrator.datatypes.commands import Outcome
 from orchestrator.datatypes.conditions import Code, Condition, compare, in_force, replacing
 from orchestrator.datatypes.stages import TRANSITIONS, Trigger
 from orchestrator.datatypes.status import Action, Kind, Progress, State
-from orchestrator.models import Command, Control, Event, Resource, Stack
+from orchestrator.models import Command, Control, Event, Resource, Snapshot, Stack
 from orchestrator.notifications.outbox import report_conditions
 from orchestrator.ops.audit_log import note_ends
 
@@ -58,6 +58,7 @@ def fail_commands(
     Command.objects.filter(id__in=ids).update(
         progress=Progress.DONE, outcome=Outcome.FAILED, payload=None
     )
+    Snapshot.objects.filter(root=root, command__in=ids).update(state=State.FAILED, reason=cause)
     stacks = Stack.objects.filter(root_id=root.id)
     busy = stacks.filter(state=State.IN_PROGRESS)
     if Command.objects.filter(id=root.command).exclude(progress=Progress.DONE).exists():
@@ -92,6 +93,8 @@ def _event(root: Stack, command: CommandRecord, cause: str, now: datetime) -> Ev
         event.path, event.physical_id = row.name, row.physical_id
     if command.kind is Kind.PRUNE:
         event.action = Action.DELETE
+    elif command.kind is Kind.DELETE_SNAPSHOT:
+        event.action = Action.SNAPSHOT
     elif command.progress == Progress.RUNNING:  # the signal itself was already accepted
         event.action = Action.UPDATE
     else:

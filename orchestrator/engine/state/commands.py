@@ -21,6 +21,15 @@ COLUMNS = (
 )
 
 
+def action_of(kind: Kind, arguments: Arguments | None) -> Action:
+    """Return the action that a command for the whole stack shows in the stack's status."""
+    if isinstance(arguments, Cancel):
+        return arguments.interrupts
+    if isinstance(arguments, Apply) and (arguments.adopts or arguments.snapshot):
+        return Action.ADOPT if arguments.adopts else Action.RESTORE
+    return Action(kind.name)
+
+
 @dataclass(eq=False, slots=True)
 class CommandRecord:
     id: int
@@ -42,7 +51,7 @@ class CommandRecord:
     """What it has left undone, for the stack's status reason."""
     outcome: str = ""
     cause: str = ""
-    """Why it was declined, or why it rolls back."""
+    """Why it was declined, why it rolls back, or why its work on a snapshot failed."""
     plan: StoredPlan | None = None
     """For an update, the plan of its change set."""
 
@@ -106,9 +115,15 @@ class CommandRecord:
         """The action in the root stack's status. For a cancel, that is the interrupted action."""
         if self.is_rolling_back:
             return Action.ROLLBACK
-        if isinstance(self.arguments, Cancel):
-            return self.arguments.interrupts
-        return Action.ADOPT if self.is_adoption else Action(self.kind.name)
+        return action_of(self.kind, self.arguments)
+
+    @property
+    def success(self) -> str:
+        """The status reason for when it has succeeded."""
+        reason = f"Stack {self.action} completed successfully"
+        if self.is_rolling_back:
+            reason = f"Rolled back after: {self.cause}"
+        return " ".join([reason.rstrip(".") + ".", *self.remarks]) if self.remarks else reason
 
     @property
     def started_at(self) -> datetime:

@@ -23,7 +23,7 @@ from orchestrator.resources.base import ResourceType
 
 from .commands import CommandRecord
 from .graph import Graph
-from .records import EventRecord, ResourceRecord, StackRecord
+from .records import BackupRecord, EventRecord, ResourceRecord, StackRecord
 
 LONGEST_REASON = 1000
 
@@ -35,6 +35,7 @@ class Batch:
     stacks: dict[str, StackRecord] = field(default_factory=dict)
     resources: dict[str, ResourceRecord] = field(default_factory=dict)
     commands: dict[int, CommandRecord] = field(default_factory=dict)
+    backups: dict[str, BackupRecord] = field(default_factory=dict)
     events: list[EventRecord] = field(default_factory=list)
     unconfirmed_creates: set[str] = field(default_factory=set)
     """Resources whose create request may have made an object that is not on record."""
@@ -43,9 +44,8 @@ class Batch:
     """Whether to write the root's outputs, which may list thousands of members."""
 
     def __bool__(self) -> bool:
-        return any(
-            (self.stacks, self.resources, self.commands, self.events, self.unconfirmed_creates)
-        )
+        records = (self.stacks, self.resources, self.commands, self.backups)
+        return any((*records, self.events, self.unconfirmed_creates))
 
 
 @dataclass
@@ -77,11 +77,13 @@ class Journal:
             batch.has_new_outputs, pending.committed_outputs = True, root.outputs
         return batch
 
-    def save(self, record: ResourceRecord | StackRecord | CommandRecord) -> None:
+    def save(self, record: ResourceRecord | StackRecord | CommandRecord | BackupRecord) -> None:
         if isinstance(record, ResourceRecord):
             self.pending.batch.resources[record.id] = record
         elif isinstance(record, StackRecord):
             self.pending.batch.stacks[record.id] = record
+        elif isinstance(record, BackupRecord):
+            self.pending.batch.backups[record.id] = record
         else:
             self.pending.batch.commands[record.id] = record
             self.pending.conditions_are_stale = True

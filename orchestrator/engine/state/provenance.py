@@ -35,6 +35,12 @@ class Provenance(TypedDict, total=False):
     stable: StableDefinition
     refreshed_by: int
     """The last command that read its attributes again because another object had changed."""
+    restored_from: str
+    """The id of the snapshot's backup that it was made from."""
+    final_backup: str
+    """The backup that its last delete began, until an update puts it back in use."""
+    unused: bool
+    """Its create had not finished when its delete began, so it has no data to back up."""
 
 
 class Checkpoint(TypedDict, total=False):

@@ -188,6 +188,11 @@ class ResourceRecord:
         return self.deletion_policy == Deletion.RETAIN
 
     @property
+    def is_backed_up(self) -> bool:
+        """Whether its deletion policy asks for a backup first."""
+        return self.deletion_policy == Deletion.SNAPSHOT
+
+    @property
     def is_kept_in_cloud(self) -> bool:
         """Whether its object outlives the row: it is external, or retained and fully created."""
         is_worth_keeping = self.is_retained and not self.was_never_finished
@@ -292,6 +297,33 @@ class ResourceRecord:
     @property
     def is_in_service(self) -> bool:
         return self.is_settled and not self.is_lost
+
+
+@dataclass(eq=False, slots=True)
+class BackupRecord:
+    """A backup of one object. It has all that its delete needs, since it outlives the object."""
+
+    id: str
+    snapshot_id: str
+    """Empty for a backup that was made before a delete, which Hearth leaves in the cloud."""
+    resource_id: str
+    path: str
+    implementation: str
+    region: str
+    source_id: str
+    """The object's id in the cloud."""
+    created_at: datetime
+    physical_id: str = ""
+    sent_at: datetime | None = None
+    """When the last request was sent that may have made it."""
+    state: str = State.IN_PROGRESS
+    reason: str = ""
+    is_deleted: bool = False
+    """Whether the next commit deletes its row."""
+
+    @property
+    def type(self) -> ResourceType:
+        return implementation(self.implementation)
 
 
 @dataclass(frozen=True, slots=True)

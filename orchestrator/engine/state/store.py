@@ -38,6 +38,7 @@ from .commands import CHANGED_BY_THE_RUNNER, COLUMNS, CommandRecord
 from .graph import Graph, rule_types
 from .journal import Batch
 from .records import ResourceRecord, StackRecord
+from .snapshots import end_snapshots, write_backups
 from .software_configs import site_of
 
 EARLY_WAKE = timedelta(milliseconds=50)
@@ -194,8 +195,10 @@ class Store:
             for resource_id in sorted(batch.unconfirmed_creates):
                 search = {"due_at": self._runtime.now() + FIRST_SEARCH, "searches": 0}
                 UnconfirmedCreate.objects.update_or_create(resource_id=resource_id, defaults=search)
-            if ended := [it.id for it in batch.commands.values() if it.progress == Progress.DONE]:
-                note_ends(ended, self._runtime.now())
+            write_backups(root.id, batch.backups.values())
+            if ended := [it for it in batch.commands.values() if it.progress == Progress.DONE]:
+                end_snapshots(root.id, ended)
+                note_ends([it.id for it in ended], self._runtime.now())
             lease_until = control.lease_until = self._runtime.now() + self._runtime.lease
         self._lease_until = lease_until
 

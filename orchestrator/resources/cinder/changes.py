@@ -34,6 +34,11 @@ def labels(target: Target) -> Json:
     }
 
 
+def is_stamped(target: Target, volume: Json) -> bool:
+    """Whether its description still has the token, as after a create from a backup."""
+    return (volume["description"] or "").endswith(target.token)
+
+
 def next_step(target: Target, volume: Json) -> Seen | None:
     """Start the update's next step. Returns None once there is nothing left to wait for."""
     if (status := volume["status"]).startswith("error"):
@@ -44,7 +49,7 @@ def next_step(target: Target, volume: Json) -> Seen | None:
         if seen := step(target, volume):
             return seen
     stale = [it for it in labels(target) if {it, "backup_id"}.intersection(target.changed)]
-    if stale:
+    if stale := list(labels(target)) if is_stamped(target, volume) else stale:
         fresh = {key: it for key, it in labels(target).items() if key in stale}
         target.cloud.volume.put(f"/volumes/{target.id}", {"volume": fresh})
     return None

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from orchestrator.cloud.client import Cloud, Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotYet
 
+BUSY = {
+    *("creating", "downloading", "uploading", "managing", "maintenance", "deleting"),
+    *("attaching", "detaching", "extending", "retyping", "backing-up", "restoring-backup"),
+}
 IN_MOTION = ("reserved", "attaching", "detaching")
 
 

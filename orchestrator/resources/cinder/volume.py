@@ -22,8 +22,9 @@ from ..contract.protocols import (
 from ..differences import Difference, Drift, broken
 from ..schema import Boolean, Ignored, Integer, Map, String
 from . import changes, quota
+from .backups import VolumeBackups
 from .changes import STACK_KEY, TOKEN_KEY
-from .link import fetch_volume, servers_of
+from .link import BUSY, fetch_volume, servers_of
 
 _SOURCES = {
     "backup_id": ("backup", "backup_id"),
@@ -45,10 +46,6 @@ _AS_TEXT = {
     "multiattach": "Whether several servers can have it at once.",
     "attachments": "Its attachments, as text.",
 }
-_BUSY = {
-    *("creating", "downloading", "uploading", "managing", "maintenance", "deleting"),
-    *("attaching", "detaching", "extending", "retyping", "backing-up", "restoring-backup"),
-}
 # A volume in error_extending or error_restoring may still hold its data, so it is not replaced.
 _BROKEN = ("error", "error_deleting")
 
@@ -63,6 +60,7 @@ class Volume(
     ReportsBlockers,
     Restamps,
     UsesQuota,
+    VolumeBackups,
 ):
     """A disk: empty, or copied from an image, a snapshot, a backup or another volume."""
 
@@ -92,7 +90,7 @@ class Volume(
             "A snapshot to copy.", refers_to="snapshot", shown_as=["snapshot_id"]
         ),
         "source_volid": String("A volume to copy.", refers_to="volume", shown_as=["source_volid"]),
-        # A restore overwrites the name and metadata, so an update must follow the create.
+        # A restore overwrites the metadata, so an update must follow the create.
         "backup_id": String(
             "A backup to restore.",
             in_place=True,
@@ -143,16 +141,26 @@ class Volume(
         volume |= {it: wanted[it] for it in ("size", "availability_zone") if wanted.get(it)}
         if wanted.get("volume_type"):
             volume["volume_type"] = cloud.id_of("type", wanted["volume_type"])
-        if source := next(filter(wanted.get, _SOURCES), None):
+        if target.backup:
+            saved = cloud.find("backup", target.backup)  # it may have outgrown its template
+            volume |= {"backup_id": saved["id"], "size": max(saved["size"], volume.get("size", 0))}
+        elif source := next(filter(wanted.get, _SOURCES), None):
             kind, field = _SOURCES[source]
             volume[field] = cloud.id_of(kind, wanted[source])
+        if "backup_id" in volume:  # the backup's metadata will overwrite the token there
+            volume["description"] = target.stamped(volume["description"] or "")
         request = {"volume": volume}
         if wanted.get("scheduler_hints"):
             request["OS-SCH-HNT:scheduler_hints"] = wanted["scheduler_hints"]
         return Seen(Phase.BUSY, cloud.volume.post("/volumes", request)["volume"]["id"], "Creating")
 
     def find(self, target: Target) -> list[str]:
-        return [it["id"] for it in _labelled(target, TOKEN_KEY, target.token)]
+        found = _labelled(target, TOKEN_KEY, target.token)
+        if target.backup or target.properties.get("backup_id"):
+            name = changes.labels(target)["name"]
+            named = target.cloud.volume.list("/volumes/detail", "volumes", name=name)
+            found += (it for it in named if changes.is_stamped(target, it))
+        return list(dict.fromkeys(it["id"] for it in found))
 
     def differing_properties(self, target: Target) -> Collection[str]:
         wanted, volume = target.properties, target.attributes["show"]
@@ -228,7 +236,7 @@ def _snapshots_of(target: Target) -> str:
 
 
 def _differences(status: str) -> list[Difference] | None:
-    if status in _BUSY:
+    if status in BUSY:
         return None
     return [broken(status)] if status in _BROKEN else []
 
@@ -247,5 +255,5 @@ def _seen(volume: Json) -> Seen:
     }
     if status in _BROKEN:
         return Seen(Phase.FAILED, volume["id"], f"Cinder shows it as '{status}'.", attributes)
-    phase = Phase.BUSY if status in _BUSY else Phase.READY
+    phase = Phase.BUSY if status in BUSY else Phase.READY
     return Seen(phase, volume["id"], status.capitalize(), attributes)

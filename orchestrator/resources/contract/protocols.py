@@ -16,7 +16,7 @@ from ..differences import Drift
 from .instance import Properties, Site
 from .quotas import Find, Footprint
 from .seen import Seen
-from .target import Target
+from .target import BackupTarget, Target
 
 
 class TypeProtocol(ABC):  # noqa: B024
@@ -153,6 +153,41 @@ class ReportsBlockers(TypeProtocol):
     @abstractmethod
     def blockers(self, target: Target) -> list[Blocker]:
         """Return the users of the object that would block its deletion."""
+
+
+# Backups
+
+
+class BacksUp(TypeProtocol):
+    """Saves an object's data, for snapshots and `deletion_policy: Snapshot`.
+
+    To restore it, the type's `create` must make the object from `target.backup` if that is set.
+    `update` is called next.
+    """
+
+    @abstractmethod
+    def create_backup(self, backup: BackupTarget, *, while_in_use: bool) -> str | None:
+        """Start a backup that bears the token, and return its id. None if the object is gone.
+
+        Without `while_in_use`, raise `NotYet` until nothing can write to the object any more.
+        """
+
+    @abstractmethod
+    def find_backups(self, backup: BackupTarget) -> list[str]:
+        """Return the ids of all backups that bear the token."""
+
+    @abstractmethod
+    def observe_backup(self, backup: BackupTarget) -> Seen | None: ...
+
+    @abstractmethod
+    def delete_backup(self, backup: BackupTarget) -> None:
+        """Start the delete, unless it has begun."""
+
+
+class DeletesOthers(TypeProtocol):
+    @abstractmethod
+    def deleted_with_it(self, properties: Properties) -> Collection[str]:
+        """Return the ids of the objects that the cloud deletes with this one. No cloud calls."""
 
 
 # Objects that join or change others

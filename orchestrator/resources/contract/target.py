@@ -40,6 +40,8 @@ class Target:
     """Whether its stack has suspended it."""
     drifted: Collection[str] = ()
     """The `Difference.what` of each drift that a scan found. `update` must correct them."""
+    backup: str = ""
+    """The id of the backup that `create` makes it from, if a snapshot is or was restored."""
 
     @property
     def token(self) -> str:
@@ -64,3 +66,18 @@ class Target:
         """Strip any trailing token, since an adopted object may still carry its former one."""
         own, _, last = text.rpartition(" ")
         return own if Target.is_token(last) else text
+
+
+@dataclass(frozen=True)
+class BackupTarget:
+    """The argument of the methods of `BacksUp`. The resource itself may be long gone."""
+
+    cloud: Cloud
+    name: str
+    """A name for the backup."""
+    token: str
+    """A string unique to this backup."""
+    source_id: str
+    """The id of the object that it is a backup of."""
+    id: str
+    """The backup's own id, once it is known."""

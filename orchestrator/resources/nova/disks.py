@@ -84,6 +84,12 @@ def takes_a_volume_along(server: Properties) -> bool:
     return any(it.get("delete_on_termination") for it in volumes)
 
 
+def deleted_with_it(server: Properties) -> list[str]:
+    """The existing volumes that Nova deletes with the server."""
+    doomed = (it for it in _all(server) if it.get("delete_on_termination"))
+    return [it["volume_id"] for it in doomed if it.get("volume_id")]
+
+
 def footprint(server: Properties, *, only_if_deleted_with_it: bool = False) -> Footprint:
     """The quota used by the volumes that Nova creates for the server."""
     if not all(_has_shape(server.get(form, [])) for form in PROPERTIES):

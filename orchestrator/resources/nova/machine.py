@@ -16,6 +16,7 @@ from ..base import Claim, CloudType, Find, Footprint, Phase, Properties, Seen, T
 from ..contract.protocols import (
     DeletesBeforeReplace,
     DeletesLeftovers,
+    DeletesOthers,
     DetectsDrift,
     FreesPartOfQuota,
     HandsOver,
@@ -63,6 +64,7 @@ class Machine(
     CloudType,
     DeletesBeforeReplace,
     DeletesLeftovers,
+    DeletesOthers,
     DetectsDrift,
     FreesPartOfQuota,
     HandsOver,
@@ -116,6 +118,9 @@ class Machine(
 
     def is_irreplaceable(self, properties: Properties) -> bool:
         return disks.takes_a_volume_along(self.server_properties(properties))
+
+    def deleted_with_it(self, properties: Properties) -> list[str]:
+        return disks.deleted_with_it(self.server_properties(properties))
 
     def footprint(self, properties: Properties, find: Find) -> Footprint:
         known = {name: value for name, value in properties.items() if is_known(value)}

@@ -1,5 +1,5 @@
-from . import actions, attachments, volumes
+from . import actions, attachments, backups, volumes
 from .api import service
 from .stubs import STUBS
 
-__all__ = ["STUBS", "actions", "attachments", "service", "volumes"]
+__all__ = ["STUBS", "actions", "attachments", "backups", "service", "volumes"]

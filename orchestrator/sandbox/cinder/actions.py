@@ -1,9 +1,9 @@
-"""Cinder's volume actions and backup restore."""
+"""Cinder's volume actions."""
 
 from orchestrator.json_bodies import Shape
 
 from ..models import Record
-from ..rest import Json, Refusal, Request, change_record
+from ..rest import Refusal, Request, change_record
 from .api import find, find_type, service
 from .volumes import begin, check_room, of_type
 
@@ -49,13 +49,3 @@ def _extend(request: Request, volume: Record, size: int) -> None:
         raise Refusal(400, f"Invalid input received: {rule} {figures}.")
     check_room(request.tenant, gigabytes=size - present)
     begin(volume, request.now, "extending", {"size": size})
-
-
-@service.route("POST", "/backups/{}/restore", 202, body={"restore": {"volume_id": str}})
-def restore(request: Request, backup_id: str) -> Json:
-    find(request.tenant, "backup", backup_id)
-    volume = find(request.tenant, "volume", request.body["restore"]["volume_id"])
-    _require(volume, "be restored", "available")
-    metadata = volume.fields["metadata"] | {"src_backup_id": backup_id}
-    begin(volume, request.now, "restoring-backup", {"metadata": metadata})
-    return {"restore": {"backup_id": backup_id, "volume_id": volume.uuid}}

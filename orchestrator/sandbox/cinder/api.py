@@ -25,7 +25,7 @@ serve_quotas(
     service,
     "/os-quota-sets",
     "quota_set",
-    {"volumes": "max_volumes", "gigabytes": "max_gigabytes"},
+    {it: f"max_{it}" for it in ("volumes", "gigabytes", "backups", "backup_gigabytes")},
 )
 
 
@@ -68,12 +68,8 @@ def list_zones(request: Request) -> Json:
     return zone_listing()
 
 
-def _readable(noun: str) -> RecordCollection:
-    missing = f"{noun.capitalize()} {{}} could not be found."
-    collection = RecordCollection(f"/{noun}s", noun, noun, missing)
-    service.route("GET", f"/{noun}s/detail")(collection.listing)
-    collection.serve_reads(service)
-    return collection
-
-
-SNAPSHOTS, BACKUPS = _readable("snapshot"), _readable("backup")
+SNAPSHOTS = RecordCollection(
+    "/snapshots", "snapshot", "snapshot", "Snapshot {} could not be found."
+)
+service.route("GET", "/snapshots/detail")(SNAPSHOTS.listing)
+SNAPSHOTS.serve_reads(service)

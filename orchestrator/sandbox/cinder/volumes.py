@@ -57,12 +57,21 @@ def of_type(volume_type: Json) -> Json:
 
 
 def begin(volume: Record, now: datetime, status: str, outcome: Json | None) -> None:
-    """Start a slow operation on a volume. One that is still pending completes at once."""
+    """Start a slow operation on a volume or backup. One that is still pending completes at once."""
     volume.fields |= (volume.outcome or {}) if volume.due_at else {}
     if outcome is not None:
         outcome = {"status": volume.fields["status"], **outcome}
     volume.fields["status"] = status
     volume.schedule(now, 0.25, outcome)
+
+
+def begin_restore(backup: Record, volume: Record, now: datetime, status: str) -> None:
+    """Start filling a volume from a backup, whose metadata then replaces the volume's own."""
+    if backup.fields["status"] != "available":
+        raise Refusal(400, "Invalid backup: Backup status must be available")
+    saved = backup.fields.get("volume_metadata", volume.fields["metadata"])
+    begin(backup, now, "restoring", {})
+    begin(volume, now, status, {"metadata": saved | {"src_backup_id": backup.uuid}})
 
 
 def _sizes(tenant: Tenant) -> list[int]:
@@ -99,7 +108,10 @@ def create_volume(request: Request) -> Json:
             message = "Invalid image identifier or unable to access requested image."
             raise Refusal(400, message) from None
     volume = make_volume(request.tenant, request.now, wanted)
-    begin(volume, request.now, "creating", {})
+    if backup_id := wanted.get("backup_id"):
+        begin_restore(find(request.tenant, "backup", backup_id), volume, request.now, "creating")
+    else:
+        begin(volume, request.now, "creating", {})
     return {"volume": _show(volume)}
 
 

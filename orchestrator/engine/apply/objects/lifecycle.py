@@ -26,6 +26,7 @@ from .adopting import claim, claim_taken_over, find_exported
 from .alterations import Alterations
 from .draining import Draining
 from .driver import Driver
+from .final_backups import back_up_before_delete, back_up_before_update
 from .hand_over import HandOver
 from .hooks import pass_delete_hook
 from .polling import LAG
@@ -151,7 +152,8 @@ class Lifecycle:
                 seen = await self._poller.until_idle(row, await self._poller.observe_new(row))
             self._driver.accept(row, seen)
             specs = row.type.properties.items()
-            if late := [name for name, it in specs if it.after_create and row.properties.get(name)]:
+            late = [name for name, it in specs if it.after_create and row.properties.get(name)]
+            if late or "restored_from" in row.provenance:
                 row.unapplied = late
                 self._driver.accept(row, await self._driver.drive(row, row.type.update))
                 row.unapplied = []
@@ -176,6 +178,7 @@ class Lifecycle:
         return remark
 
     async def _update(self, row: ResourceRecord) -> str:
+        await back_up_before_update(self.op, row)
         if row.suspended:
             await self._resume(row)
         if row.may_be_released:
@@ -190,6 +193,7 @@ class Lifecycle:
         return remark
 
     async def _delete(self, row: ResourceRecord) -> None:
+        await back_up_before_delete(self.op, row)
         await self._driver.delete(row)
 
     async def _suspend(self, row: ResourceRecord) -> None:

@@ -45,13 +45,13 @@ class Caller:
         self._graph, self._journal, self._loop = workspace.graph, workspace.journal, workspace.loop
         self._runtime, self._command = workspace.runtime, command
         self._failures, self._deadlines = failures, deadlines
-        self._cloud_in = cache(workspace.connections.cloud)
+        self.cloud_in = cache(workspace.connections.cloud)
         self._call_deadlines: dict[str, datetime] = {}
         self.abandoned: set[str] = set()
         """The ids of the rows whose calls and waits should end with `Abandoned`."""
 
     def cloud(self, row: ResourceRecord) -> Cloud:
-        return self._cloud_in(self._graph.region(row))
+        return self.cloud_in(self._graph.region(row))
 
     def target(self, row: ResourceRecord) -> Target:
         name, runtime = self._graph.physical_name(row), self._runtime
@@ -164,7 +164,8 @@ class Caller:
         self._raise_if_abandoned(row)
         deadline = self._deadlines.check(row, doing)
         until = min(until or deadline, deadline)
-        if not row.has_failed:  # a failed row keeps the reason for its failure
+        # A failed row keeps the reason for its failure. A backup may wait on a row of no stack.
+        if not row.has_failed and row.id in self._graph.resources:
             self._journal.set_reason(row, scrub(doing, row.properties), retry_at, until)
         return until
 

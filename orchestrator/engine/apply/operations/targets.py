@@ -37,4 +37,5 @@ def make_target(
         metadata=reveal(row.metadata),
         suspended=row.suspended,
         drifted=row.drifted,
+        backup=row.provenance.get("restored_from", ""),
     )

@@ -1,9 +1,10 @@
 """What the operations on one root stack share while a worker has it in memory."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
-from orchestrator.datatypes.status import RepairScope
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.coroutines.locks import Locks
 from orchestrator.engine.coroutines.loop import Loop
@@ -13,7 +14,8 @@ from orchestrator.engine.eval.scope import Setting
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.journal import Journal
-from orchestrator.engine.state.records import StackRecord
+from orchestrator.engine.state.records import BackupRecord, StackRecord
+from orchestrator.engine.state.snapshots import read_backups
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.problems import Unacceptable
 from orchestrator.resources.base import Instance
@@ -51,6 +53,11 @@ class Workspace:
         self.loop = Loop(self.runtime)
         self.locks = Locks(self.loop)
 
+    @cached_property
+    def backups(self) -> dict[str, BackupRecord]:
+        """The root's backups, by id. Few commands need them, so they are read on first use."""
+        return read_backups(self.graph.root.id)
+
     def refresh_later(self, stack: StackRecord) -> None:
         """Have the stack's outputs evaluated again once no command is open."""
         stack.outputs_are_stale, self.stale_outputs[stack.id] = True, stack
@@ -61,24 +68,19 @@ class Workspace:
         stack: StackRecord,
         bundle: Bundle,
         blueprint: Blueprint,
-        rollback_to: int = 0,
-        repair_scope: RepairScope = RepairScope.NOTHING,
-        dead_servers: Collection[str] = (),
+        **terms: Any,
     ) -> Frame:
-        """Return a frame that evaluates the blueprint against the stack's current rows."""
+        """Return a frame that evaluates the blueprint against the stack's current rows.
+
+        `terms` are the fields of `Setting` that come from the command.
+        """
 
         def instance(name: str) -> Instance:
             if not (rows := self.graph.named(stack.id, name)):
                 raise Unacceptable(f"Resource '{name}' has been deleted.")
             return self.graph.instance(rows[0])
 
-        setting = replace(
-            self._setting(stack, bundle),
-            rollback_to=rollback_to,
-            repair_scope=repair_scope,
-            dead_servers=dead_servers,
-        )
-        return Frame(bundle, blueprint, setting, instance)
+        return Frame(bundle, blueprint, replace(self._setting(stack, bundle), **terms), instance)
 
     def _setting(self, stack: StackRecord, bundle: Bundle) -> Setting:
         if (owner := self.graph.owner(stack)) is None:
