@@ -181,7 +181,7 @@ class Inbox:
                 return False
             scaling = choose_scaling(self._workspace, command, group, is_busy=True)
         except Declined:
-            if command.kind is Kind.SIGNAL and whole:
+            if command.kind is Kind.SIGNAL:
                 raise
             return False
         if not scaling.added:
