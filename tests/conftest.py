@@ -9,6 +9,7 @@ from orchestrator.sandbox.tenants import open_tenant
 pytest.register_assert_rewrite("tests.support")
 
 from .support.real import RealWorld  # noqa: E402
+from .support.remote_commands import Terminal  # noqa: E402
 from .support.served import Served, User  # noqa: E402
 from .support.world import World  # noqa: E402
 
@@ -61,6 +62,11 @@ def served(new_server, first_started):
     new_server.start()
     yield new_server
     assert "Traceback" not in new_server.output
+
+
+@pytest.fixture
+def terminal(world, monkeypatch, tmp_path):
+    return Terminal(world, monkeypatch, tmp_path)
 
 
 @pytest.fixture

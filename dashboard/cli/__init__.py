@@ -4,6 +4,7 @@ import click
 
 from orchestrator.language.limits import Limits
 
+from .apply import apply
 from .backups import backup, restore
 from .cloud import cloud
 from .cluster import web, worker
@@ -12,6 +13,7 @@ from .keys import rotate_key
 from .metrics import metrics
 from .notify import notify
 from .passwords import reset_password
+from .plan import plan
 from .rehearse import rehearse
 from .serve import serve
 from .validate import validate
@@ -19,7 +21,7 @@ from .validate import validate
 
 @click.group(
     commands=[
-        *(serve, web, worker, validate, rehearse, cloud, metrics, notify),
+        *(serve, web, worker, validate, rehearse, plan, apply, cloud, metrics, notify),
         *(backup, restore, rotate_key, reset_password, import_servers),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

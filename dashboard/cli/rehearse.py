@@ -20,7 +20,7 @@ from orchestrator.language.values import masked, reveal
 
 from .skeleton import skeleton_environment
 from .startup import load_django
-from .templates import read_bundle, show_problems, takes_a_template
+from .templates import json_option, read_bundle, show_problems, takes_a_template
 
 if TYPE_CHECKING:
     from orchestrator.rehearsal.load import LoadReport
@@ -44,6 +44,7 @@ def _finite(context: click.Context, option: click.Parameter, value: float) -> fl
 
 @click.command()
 @takes_a_template
+@json_option
 @click.option(
     "--skeleton",
     is_flag=True,

@@ -53,6 +53,11 @@ def printable(text: str) -> str:
     return "".join(it if it.isprintable() else ascii(it)[1:-1] for it in text)
 
 
+def echo(styled: str) -> None:
+    """Print a line, with its colours only on a terminal and without NO_COLOR."""
+    click.echo(styled, color=False if os.environ.get("NO_COLOR") else None)
+
+
 class Client:
     """Calls paths under the project's orchestration endpoint, and raises only `Failure`.
 
@@ -60,7 +65,11 @@ class Client:
     """
 
     def __init__(self, cloud: str | None) -> None:
-        self._cloud = cloud
+        self.cloud = cloud
+
+    def sign_in(self) -> None:
+        """Sign in now, rather than at the first call."""
+        _ = self._endpoint
 
     def get(self, path: str, **query: Any) -> Json:
         return self._send("GET", path, params=query)
@@ -95,9 +104,9 @@ class Client:
         given = {it: value for it in _FILLED_IN if (value := os.environ.get(f"OS_{it.upper()}"))}
         try:
             files = CloudFiles(pw_func=_ask if sys.stdin.isatty() else None)
-            if not self._cloud and files.default_cloud == "defaults":
+            if not self.cloud and files.default_cloud == "defaults":
                 raise Failure(f"No cloud is named. Give --os-cloud, or set OS_*. {_ADVICE}")
-            region = files.get_one(self._cloud, validate=True, argparse=None, **given)
+            region = files.get_one(self.cloud, validate=True, argparse=None, **given)
             region.config["api_timeout"] = float(region.config["api_timeout"] or TIMEOUT_SECONDS)
         except (BadEntry, OSError, SDKException, ClientException) as error:
             raise Failure(f"Cannot sign in: {str(error).rstrip('.')}. {_ADVICE}") from None

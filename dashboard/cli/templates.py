@@ -63,8 +63,8 @@ _OPTIONS = (
         callback=_pairs,
         help="A parameter's value. Repeat it for more.",
     ),
-    click.option("--json", "as_json", is_flag=True, help="Print the outcome as JSON."),
 )
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the outcome as JSON.")
 
 
 def takes_a_template(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -6,11 +6,12 @@ import click
 from orchestrator.engine.plan.validation import review
 from orchestrator.language.problems import TemplateError
 
-from .templates import read_bundle, show_problems, takes_a_template
+from .templates import json_option, read_bundle, show_problems, takes_a_template
 
 
 @click.command()
 @takes_a_template
+@json_option
 @click.option("--strict", is_flag=True, help="Exit with 1 for a warning too.")
 def validate(
     template: str,

@@ -39,6 +39,12 @@ def progress(step: str) -> Iterator[Callable[[str], None]]:
         click.echo(_CLEAR_LINE, nl=False, err=True)
 
 
+def clear_progress() -> None:
+    """Make room for a line of output while `progress` runs. Its next tick draws it again."""
+    if sys.stderr.isatty():
+        click.echo(_CLEAR_LINE, nl=False, err=True)
+
+
 @contextmanager
 def progress_bar(step: str) -> Iterator[Callable[[float], None]]:
     """Shows a bar and the time left on a terminal. Yields a function to set the share done."""

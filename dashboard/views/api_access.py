@@ -58,7 +58,7 @@ def revoke(request: HttpRequest, project_id: str, credential_id: str) -> HttpRes
 def _form(sent: QueryDict | None, may_change: bool) -> CredentialForm:
     """A reader's credential is read only, and stays so if they are later made a member."""
     form = CredentialForm(sent, initial={"read_only": not may_change})
-    form.fields["read_only"].disabled = not may_change
+    form.fields["read_only"].disabled = form.fields["plan_only"].disabled = not may_change
     return form
 
 

@@ -14,10 +14,15 @@ class CredentialAdmin(ProjectRowsAdmin):
         " A member of the project may revoke one here."
     )
     list_display = (
-        *("name", "user", "project", "read_only"),
+        *("name", "user", "project", "read_only", "plan_only"),
         *("created_at", "last_used_at", "expires_at"),
     )
-    list_filter = (("project", admin.RelatedOnlyFieldListFilter), "read_only", "last_used_at")
+    list_filter = (
+        ("project", admin.RelatedOnlyFieldListFilter),
+        "read_only",
+        "plan_only",
+        "last_used_at",
+    )
     list_select_related = ("user", "project")
     search_fields = ("name", "id", "user__username")
     fields = ("id", *list_display)

@@ -5,6 +5,7 @@ from .change_sets import apply_change_set, approve, current_plan, needs_approval
 from .creation import STACK_NAME, NameTaken, check_name, create_stack, preview_create
 from .members import NoSuchMember, protect_member, remove_member, replace_member, resize_group
 from .preconditions import Busy, PlanChanged, Protected, Refused
+from .proposals import Proposal, propose_files
 from .protection import protect_resource, protect_stack
 from .service import (
     abandon_stack,
@@ -38,6 +39,7 @@ __all__ = [
     "NeedsApproval",
     "NoSuchMember",
     "PlanChanged",
+    "Proposal",
     "Protected",
     "Refused",
     "TooManySnapshots",
@@ -58,6 +60,7 @@ __all__ = [
     "preview_restore",
     "preview_update",
     "propose",
+    "propose_files",
     "protect_member",
     "protect_resource",
     "protect_stack",

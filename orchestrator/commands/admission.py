@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from orchestrator.datatypes import events
-from orchestrator.datatypes.change_sets import OPEN, Approval, Review
+from orchestrator.datatypes.change_sets import OPEN, Approval, Review, Terms
 from orchestrator.datatypes.commands import Cancel, Outcome
 from orchestrator.datatypes.status import Kind, Progress, State
 from orchestrator.engine.conditions import update_conditions
@@ -83,7 +83,7 @@ class Admission:
         self.stack, self._control, self.author = stack, control, author
         self.runtime, self.approval = runtime, approval
 
-    def revise(self, source: Source, timeout_minutes: int | None, rollback: bool) -> int:
+    def revise(self, source: Source, terms: Terms, rollback: bool) -> int:
         """Store a new revision and return its number."""
         last = latest_revision.first(self.stack.id)
         last = last or Revision(number=0, timeout_minutes=DEFAULT_TIMEOUT_MINUTES)
@@ -92,7 +92,8 @@ class Admission:
             number=last.number + 1,
             created_at=self.runtime.now(),
             author=self.author,
-            timeout_minutes=timeout_minutes or last.timeout_minutes,
+            timeout_minutes=terms.timeout_minutes or last.timeout_minutes,
+            commit=terms.commit,
             rollback=rollback,
         )
         revision.source = source

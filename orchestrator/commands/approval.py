@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 from msgspec import structs, to_builtins
 
@@ -41,6 +42,8 @@ class NeedsApproval(Refused):
 
 
 def is_required(level: int, change_set: ChangeSet) -> bool:
+    if change_set.terms.is_empty:
+        return False
     return level == Approval.ALL or (level == Approval.DESTRUCTIVE and change_set.destroys)
 
 
@@ -77,6 +80,12 @@ def permit(
     if Review.APPROVED not in equal:
         raise NeedsApproval(runtime, equal.get(Review.PENDING, request))
     return equal[Review.APPROVED]
+
+
+def submitted_before(runtime: Runtime, request: ChangeSet) -> QuerySet[ChangeSet]:
+    """Its author's equal requests that await approval or have it, the approved ones first."""
+    equal = ChangeSet.objects.open(runtime.now()).filter(digest=_digest(request))
+    return equal.filter(author=request.author).exclude(state=Review.PROPOSED).order_by("state")
 
 
 @contextmanager
@@ -173,7 +182,8 @@ def require_in_project(project: Project, level: Approval) -> None:
 
 def _digest(change_set: ChangeSet) -> str:
     """It is keyed, since a plain hash would let a hidden parameter be guessed."""
-    terms = structs.replace(change_set.terms, stack_id="")  # each plan of a create draws its own
+    # Each plan of a create draws its own id, and a merge gives the same files another commit.
+    terms = structs.replace(change_set.terms, stack_id="", commit=None)
     where = (change_set.project_id, change_set.root_id, change_set.name, change_set.based_on)
     request: Any = to_builtins([*where, change_set.intent, change_set.options, terms])
     text = json.dumps([request, reveal(change_set.content), reveal(change_set.payload)])

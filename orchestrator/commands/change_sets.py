@@ -36,6 +36,7 @@ def propose(
 
     `target` is the stack to update, or the project of one to create. With `submits`, a plan that
     needs approval is put up for it now, and otherwise only when someone tries to apply it.
+    If the same author has submitted the same plan already, that one is returned instead.
     """
     if isinstance(target, Stack):
         change_set = updates.change_set_of(runtime, target, plan, by, terms)
@@ -43,6 +44,9 @@ def propose(
         change_set = creation.change_set_of(runtime, target, plan, by, terms)
     with writing():
         is_held = submits and needs_approval(change_set)
+        for earlier in approval.submitted_before(runtime, change_set) if is_held else ():
+            if updates.covers(plan, earlier):
+                return earlier
         approval.store(runtime, change_set, Review.PENDING if is_held else Review.PROPOSED)
     return change_set
 
@@ -123,7 +127,10 @@ def apply_change_set(runtime: Runtime, change_set: ChangeSet, *, by: str) -> Sta
         plan = current_plan(runtime, change_set)
         assert plan is not None
         return creation.accept_creation(runtime, change_set.project, change_set, plan, by)
-    if change_set.intent == Intent.UPDATE:
+    if change_set.terms.is_empty:
+        current_plan(runtime, change_set)
+        ChangeSet.objects.filter(id=change_set.id).close(Review.APPLIED)
+    elif change_set.intent == Intent.UPDATE:
         updates.accept_update(runtime, change_set, by=by)
     else:
         _request_of(runtime, change_set)(by=by)  # repeating a request finds its approval

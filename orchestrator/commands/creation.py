@@ -129,7 +129,7 @@ def accept_creation(
             Control.objects.create(root=stack)
             with accepting(runtime, stack, by) as admission:
                 stored = permit(runtime, admission.approval, request)
-                admission.revise(plan.source, terms.timeout_minutes, request.options.rollback)
+                admission.revise(plan.source, terms, request.options.rollback)
                 admission.tag(terms.tags or ())
                 summary = "adopt" if request.options.adopts else ""
                 details = {"arguments": request.options, "payload": request.payload}

@@ -34,8 +34,10 @@ def web() -> Web:
 
 
 class WebAndCatalog(Web):
-    def __init__(self, runtime: Runtime, project: Project, root_id: str = "") -> None:
-        super().__init__(settings.HEARTH_FETCH_HOSTS, runtime.limits)
+    def __init__(
+        self, runtime: Runtime, project: Project, root_id: str = "", *, fetches: bool = True
+    ) -> None:
+        super().__init__(settings.HEARTH_FETCH_HOSTS if fetches else (), runtime.limits)
         self.connections, self._own_region = (
             Connections(runtime, project, root_id),
             project.region,
@@ -116,7 +118,7 @@ def preview(
     Callers must apply the plan's own `source`, which includes the fetched files. An adoption skips
     the preflight checks: nothing is created, so what the template names need not exist any more.
     """
-    lookups = _CloudLookups(runtime, project, graph.root.id)
+    lookups = _CloudLookups(runtime, project, graph.root.id, fetches=not graph.withholds_secrets)
     if not lookups.connections.has_credentials:
         advice = (
             "An application credential cannot give it a trust. Sign in with a password once, or "

@@ -4,7 +4,7 @@ Heat's API plans and accepts in one call, `update_stack`. The dashboard and `hea
 plan in between, with the functions of `change_sets`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -18,12 +18,13 @@ from orchestrator.datatypes.status import Kind, Progress
 from orchestrator.engine.plan import planner
 from orchestrator.engine.plan.coverage import Coverage, to_store
 from orchestrator.engine.plan.plans import Plan
+from orchestrator.engine.plan.withholding import baseline, without_values
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.observations import still_news
 from orchestrator.engine.state.store import load_graph
 from orchestrator.language.bundle import Bundle, Source
-from orchestrator.language.hiding import keeping_hidden
+from orchestrator.language.hiding import hidden_by_name, keeping_hidden
 from orchestrator.models import ChangeSet, Command, Revision, Snapshot, Stack
 from orchestrator.models.stacks import sequence_of
 from orchestrator.models.statements import Prepared, write_rows
@@ -35,6 +36,7 @@ from .preview import preview
 from .protection import check_plan
 
 _OVERTAKEN = "The stack has been updated since that plan was made."
+_AS_IT_IS = Apply(keep_sizes=True)
 _COLUMNS = [it.attname for it in ChangeSet._meta.fields]
 
 
@@ -47,6 +49,29 @@ def preview_update(runtime: Runtime, stack: Stack, source: Source, **options: An
     plan = preview(runtime, stack.project, _graph_to_plan(runtime, stack), source, chosen)
     plan.problems += check_plan(plan)
     return replace(plan, based_on=max(it.number for it in earlier), sequence=sequence)
+
+
+def preview_withholding(
+    runtime: Runtime, stack: Stack, source: Source, kept: Collection[str], options: Apply
+) -> Plan:
+    """Plan an update for someone who may learn none of the stack's secrets.
+
+    `kept` are the parameters of `source` whose values are the stack's own.
+    """
+    limits, earlier = runtime.limits, _since(stack.root_id, stack.good_revision)
+    sources, graph = [it.source for it in earlier], _graph_to_plan(runtime, stack)
+    present = stack.effective_revision().source
+    with_secrets = planner.draft_plan(graph, Bundle(present, limits), _AS_IT_IS)
+    graph.withholds_secrets = True
+    without = planner.draft_plan(graph, Bundle(without_values(present, kept), limits), _AS_IT_IS)
+    graph.baseline = baseline(without, with_secrets)
+    readable = without_values(hidden_by_name(source, *sources, limits=limits), kept)
+    plan = preview(runtime, stack.project, graph, readable, options)
+    plan.problems += check_plan(plan)
+    whole = replace(plan.source, parameters=source.parameters, hidden=[])
+    whole = keeping_hidden(whole, whole, *sources, limits=limits)
+    # It has no `sequence`, so it is planned again, with the secrets, before it is accepted.
+    return replace(plan, source=whole, based_on=max(it.number for it in earlier))
 
 
 def update_stack(
@@ -81,7 +106,7 @@ def update_stack(
         if admission.approval and request.based_on != stack.latest_revision().number:
             raise PlanChanged(_OVERTAKEN)
         check_updatable(stack)
-        if approved := permit(runtime, admission.approval, request, covers=partial(_covers, plan)):
+        if approved := permit(runtime, admission.approval, request, covers=partial(covers, plan)):
             approved.plan, request = request.plan, approved
         elif converge and not admission.approval:
             request.options = structs.replace(request.options, converge=True)
@@ -156,7 +181,7 @@ def _what(options: Apply) -> str:
     return f"restore the snapshot {snapshot or options.snapshot}"
 
 
-def _covers(plan: Plan, earlier: ChangeSet) -> bool:
+def covers(plan: Plan, earlier: ChangeSet) -> bool:
     return next(Coverage(earlier.plan, plan.graph).uncovered(plan), None) is None
 
 
@@ -170,7 +195,7 @@ def _accept(admission: Admission, change_set: ChangeSet, source: Source) -> None
     check_updatable(admission.stack)
     if options.snapshot:
         check_restorable(options.snapshot)
-    number = admission.revise(source, terms.timeout_minutes, options.rollback)
+    number = admission.revise(source, terms, options.rollback)
     if not admission.stack.good_revision:  # a rollback would delete everything
         options = structs.replace(options, rollback=False)
     summary = f"{_what(options)} {'as' if options.snapshot else 'to'} revision {number}"

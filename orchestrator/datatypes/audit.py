@@ -72,9 +72,10 @@ class CredentialCreated(Change, frozen=True):
     name: str
     user: str
     read_only: bool = False
+    plan_only: bool = False
 
     def __str__(self) -> str:
-        kind = "read-only credential" if self.read_only else "credential"
+        kind = "read-only " * self.read_only + "plan-only " * self.plan_only + "credential"
         return f"Create the {kind} {self.name} of {self.user}"
 
 

@@ -2,11 +2,13 @@
 
 from datetime import datetime
 from enum import IntEnum, StrEnum, auto
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from .observed import Observed
+
+LONGEST_COMMIT_MESSAGE = 500
 
 
 class Approval(IntEnum):
@@ -50,6 +52,15 @@ class Review(StrEnum):
 OPEN = (Review.PROPOSED, Review.PENDING, Review.APPROVED)
 
 
+class Commit(Struct, frozen=True, forbid_unknown_fields=True):
+    """Where in git a revision's files come from, as the client reported it."""
+
+    id: Annotated[str, Meta(pattern=r"\A([0-9a-f]{4,64})?\Z")] = ""
+    message: Annotated[str, Meta(max_length=LONGEST_COMMIT_MESSAGE)] = ""
+    is_dirty: bool = False
+    """Whether any of the files differs from the commit, or is not in it."""
+
+
 class Terms(Struct, frozen=True, omit_defaults=True):
     """What a request gave beside its source and the options that shape its plan."""
 
@@ -64,6 +75,9 @@ class Terms(Struct, frozen=True, omit_defaults=True):
     """The level to relax to."""
     snapshot: str = ""
     """The id of the snapshot to delete."""
+    commit: Commit | None = None
+    is_empty: bool = False
+    """The plan changes nothing, so applying it only closes it."""
 
 
 class Verb(StrEnum):

@@ -8,7 +8,7 @@ from .document import Location
 from .limits import Limits
 from .problems import TemplateError, Unacceptable
 from .sizes import Budget, measure
-from .values import UNKNOWN, is_known, leaves
+from .values import UNKNOWN, is_known, is_unknown, is_withheld, leaves, withheld
 
 _OMITTED = object()
 """What a two-argument `if` gives when its condition is false."""
@@ -147,6 +147,8 @@ def _apply(call: Call, scope: Scope, arguments: Any) -> Any:
             raise call.bad_arguments("bad-value") from None
         if function.builds:
             scope.budget.spend(*measure(result, scope.limits))
+            if is_unknown(result) and is_withheld(arguments):
+                return withheld(call.where.keys[-1], arguments)
         return result
 
 

@@ -5,9 +5,11 @@ Otherwise deleting `hidden: true` would publish a password that its owner never 
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
-from .bundle import Source
+from .bundle import Bundle, Source
 from .limits import Limits
+from .problems import TemplateError
 from .redaction import given_in, hidden_in
 from .values import SHORT_SECRET, leaves
 
@@ -24,6 +26,29 @@ def keeping_hidden(source: Source, *earlier: Source, limits: Limits) -> Source:
         telling = {it for name in exposed for it in before[name] if len(it) >= SHORT_SECRET}
         names.update(name for name, words in after.items() if words & telling)
     return replace(source, hidden=sorted(names))
+
+
+def hidden_by_name(source: Source, *earlier: Source, limits: Limits) -> Source:
+    """As `keeping_hidden`, but it compares no values, which would confirm a guess at one."""
+    exposed = (_no_longer_hidden(old, source, limits).union(old.hidden) for old in earlier)
+    return replace(source, hidden=sorted(set[str]().union(*exposed)))
+
+
+def omitted_hidden_values(new: Bundle, old: Bundle) -> dict[str, Any]:
+    """The values that `old` was given for hidden parameters, and that `new` is not given."""
+
+    def given(bundle: Bundle) -> set[str]:
+        written = bundle.environment
+        return {*bundle.source.parameters, *written.parameters, *written.parameter_defaults}
+
+    def hidden(bundle: Bundle) -> set[str]:
+        return {name for name, it in bundle.main.parameters.items() if it.hidden}
+
+    try:
+        names = hidden(old) & hidden(new) & (given(old) - given(new))
+    except TemplateError:  # the plan reports it, with the other errors
+        return {}
+    return {name: old.source.parameters.get(name, old.preset(name)) for name in sorted(names)}
 
 
 def _no_longer_hidden(old: Source, new: Source, limits: Limits) -> set[str]:

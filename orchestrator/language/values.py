@@ -8,6 +8,7 @@ import re
 from base64 import b64decode
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any
 from urllib.parse import quote
 
@@ -38,7 +39,26 @@ UNKNOWN = Marked(unknown=True)
 def secret(value: Any) -> Marked:
     if is_known(value):
         return Marked(reveal(value), secret=True)
+    if is_withheld(value):
+        return value if isinstance(value, Marked) else withheld(value)
     return Marked(unknown=True, secret=True)
+
+
+def withheld(*origin: Any) -> Marked:
+    """Stand in for a secret that a plan's template may not read.
+
+    It is unknown, but equals any other that has the same origin, so a plan can tell that an
+    expression is unchanged. The origin says where the secret is, and never what it is.
+    """
+    text = json.dumps(origin, default=lambda it: [it.value] if isinstance(it, Marked) else None)
+    return Marked(sha256(text.encode()).hexdigest(), unknown=True, secret=True)
+
+
+def is_withheld(*values: Any) -> bool:
+    """Whether the values would be known, were it not for secrets that are withheld."""
+    unknowns = (leaf for leaf in leaves(values) if is_unknown(leaf))
+    first = next(unknowns, UNKNOWN)
+    return bool(first.value) and all(it.value for it in unknowns)
 
 
 def leaves(value: Any) -> Iterator[Any]:
@@ -84,7 +104,12 @@ def masked(value: Any) -> Any:
 
 def lift(function: Callable[..., Any], *arguments: Any) -> Any:
     """Apply a function of plain values; the result inherits the arguments' marks."""
-    result = function(*map(reveal, arguments)) if is_known(*arguments) else UNKNOWN
+    if is_known(*arguments):
+        result = function(*map(reveal, arguments))
+    elif is_withheld(*arguments):
+        result = withheld(getattr(function, "__qualname__", ""), arguments)
+    else:
+        result = UNKNOWN
     return secret(result) if is_secret(*arguments) else result
 
 

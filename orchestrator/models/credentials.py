@@ -30,6 +30,8 @@ class ApplicationCredential(models.Model):
     name = models.CharField(max_length=64)
     secret_hash = models.CharField(max_length=64, editable=False)
     read_only = models.BooleanField(default=False)
+    plan_only = models.BooleanField(db_default=False, default=False)
+    """It can make plans, which withhold the stacks' secrets, and do nothing else."""
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(null=True, blank=True)
     last_used_at = models.DateTimeField(null=True, blank=True)

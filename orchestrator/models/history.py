@@ -5,6 +5,7 @@ from dataclasses import asdict
 from django.db import models
 from django.db.models import Q
 
+from orchestrator.datatypes.change_sets import Commit
 from orchestrator.datatypes.commands import Arguments, Outcome, Scaling
 from orchestrator.datatypes.events import AnyDetail
 from orchestrator.datatypes.rows import Sizing
@@ -40,6 +41,7 @@ class Revision(HoldsSource):
     timeout_minutes = models.PositiveIntegerField()
     rollback = models.BooleanField(default=False)
     """Whether to roll back if applying this revision fails."""
+    commit = TypedJSONField(Commit, null=True)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["root", "number"], name="revision_number"),)

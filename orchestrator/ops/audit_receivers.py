@@ -55,7 +55,9 @@ def _membership_deleted(instance: Membership, **_: Any) -> None:
 @receiver(post_save, sender=ApplicationCredential)
 def _credential_saved(instance: ApplicationCredential, created: bool, raw: bool, **_: Any) -> None:
     if created and not raw:
-        change = audit.CredentialCreated(instance.name, instance.user.username, instance.read_only)
+        change = audit.CredentialCreated(
+            instance.name, instance.user.username, instance.read_only, instance.plan_only
+        )
         record(change, instance.project)
 
 

@@ -67,6 +67,19 @@ def sign_in(name, password=None, domain="Default"):
     return browser
 
 
+def test_a_planners_role_lets_a_token_plan_and_do_nothing_else(world, keystone):
+    create(world, keystone.token("bob"))
+    keystone.roles["pat"] = {"shop": ["hearth_planner", "reader"]}
+    body = {"stack_name": "web", "template_file": "web.yaml", "files": {"web.yaml": GROUP}}
+    body["files"]["web.yaml"] = GROUP.replace("m1.tiny", "m1.small")
+
+    planner = client_with(token := keystone.token("pat"))
+    plan = planner.post("/v1/shop/plans", body, content_type="application/json").json()["plan"]
+
+    assert (plan["has_changes"], plan["warnings"]) == (True, [])
+    assert planner.post(f"/v1/shop/plans/{plan['id']}/apply").status_code == status(token) == 403
+
+
 def test_a_stack_scales_after_its_token_is_revoked_and_without_its_creators_rank(world, keystone):
     stack = create(world, token := keystone.token("ada"))
     del keystone.tokens[token]

@@ -185,6 +185,7 @@ def on_pages(world, stack, root):
 def told_to_a_reader(world, stack):
     reader = Heat(world, "reader", "rob")
     parts = parts_of(Heat(world, name="meg"), f"/stacks/shop/{stack.id}")
+    parts["plan_id"] = stack.row.change_sets.exclude(command=None).get().id
     paths = {route.path(parts) for route in routes(urlpatterns)}
     for it in Stack.objects.all():
         paths |= {f"/stacks/{it.name}/{it.id}{rest}" for rest in ("", "/events", "/outputs")}
@@ -205,6 +206,16 @@ def in_plans(stack):
     yield "a refusal", repr(refusal.value.problems)
 
 
+def told_to_a_planner(world):
+    """The plans of a template that drops everything, and of one that rewrites it all."""
+    planner = Heat.plan_only(world)
+    rewritten = MEMBER.replace("echo LINE", "say LINE").replace("IGNORE", "REPLACE")
+    for name, template in {"empty": hot(""), "other": SHOP.replace("for members only", "")}.items():
+        files = {"main.yaml": template.replace("Zq7planted", "x"), "member.yaml": rewritten}
+        body = {"stack_name": "shop", "template_file": "main.yaml", "files": files}
+        yield f"a planner's {name} plan", json.dumps(planner.ask("POST", "/plans", body, 201))
+
+
 def with_base64_decoded(text):
     for run in re.findall("[A-Za-z0-9+/]{24,}", text):
         text += b64decode(run[: len(run) // 4 * 4]).decode("latin-1")
@@ -220,7 +231,7 @@ def test_no_planted_secret_is_found_anywhere(world, monkeypatch, caplog):
 
     of_sources = dict(store_metric_sources(world, root))
 
-    places = dict(told_to_a_reader(world, stack))
+    places = dict([*told_to_a_planner(world), *told_to_a_reader(world, stack)])
     assert [place for place, text in places.items() if "for members only" in text] == []
     places |= dict(on_pages(world, stack, root))
     places |= dict([*in_plans(stack), *at_rest(), ("the log", caplog.text)])

@@ -20,7 +20,7 @@ from orchestrator.runtime.heartbeat import Heartbeat
 from orchestrator.sandbox.models import Record
 
 from ..support.heat import MEMBER, SHOP, Heat
-from ..support.identity import add_credential, add_user, token_for
+from ..support.identity import add_credential, add_user, ask_for_token, token_for
 from ..support.routes import parts_of, routes
 from ..support.served import free_port
 from ..support.sockets import watching
@@ -125,6 +125,9 @@ PAGES = {
     **{f"{API_STACK}/{it}*": (READERS, NOBODY) for it in ("outputs", "events", "resources")},
     API_STACK + "/.": (NOBODY, NOBODY),
     API + "/import": (MEMBERS, NOBODY),
+    API + "/plans": (NOBODY, MEMBERS),
+    API + "/plans/{plan_id}": (READERS, NOBODY),
+    API + "/plans/{plan_id}/apply": (NOBODY, MEMBERS),
     API + "/validate": (NOBODY, MEMBERS),
     API + "/software_deployments/metadata/{server_id}": (MEMBERS, NOBODY),
     API + "/software_deployments*": (MEMBERS, MEMBERS),
@@ -268,6 +271,23 @@ def test_every_route_lets_in_those_whom_the_table_names_and_no_one_else(people, 
 
     assert {shape: it for shape, it in found.items() if it != wanted[shape]} == {}
     assert not unused
+
+
+def test_a_plan_only_token_opens_one_route_more_than_no_token(world, people, paths):
+    given = add_credential(add_user(world.project, "owner", "ci"), world.project, plan_only=True)
+    first = ask_for_token("application_credential", given)["X-Subject-Token"]
+    token = ask_for_token("token", {"id": first}, {"id": world.project.id})["X-Subject-Token"]
+    planner = Person()
+    planner.client = Client(headers={"X-Auth-Token": token, "X-Subject-Token": token})
+
+    assert [
+        (method, route.shape)
+        for route, path in paths
+        if hasattr(route.view, "csrf_exempt")  # no other view reads a token
+        for method in ("GET", *writing_methods(route))
+        if is_let_in(planner.send(method, path))
+        and not is_let_in(people["anonymous"].send(method, path))
+    ] == [("POST", API + "/plans")]
 
 
 def test_a_cookie_without_the_csrf_token_changes_nothing_anywhere(world, people, paths):

@@ -2,7 +2,9 @@
 
 import json
 
-from .identity import add_user, client_with, token_for
+from django.contrib.auth.models import User
+
+from .identity import add_credential, add_user, ask_for_token, client_with, token_for
 from .world import hot
 
 
@@ -11,6 +13,13 @@ class Heat:
         project = project or world.project
         self._world, self.prefix = world, f"/v1/{project.id}"
         self.client = client_with(token_for(add_user(project, role, name, **traits), project))
+
+    @classmethod
+    def plan_only(cls, world):
+        heat = cls(world, name="ci")
+        given = add_credential(User.objects.get(username="ci"), world.project, plan_only=True)
+        heat.client = client_with(ask_for_token("application_credential", given)["X-Subject-Token"])
+        return heat
 
     def send(self, method, path, body=None, **query):
         url = path if path.startswith(("http", "/v1/")) else self.prefix + path

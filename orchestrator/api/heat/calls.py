@@ -39,6 +39,8 @@ _UNRESERVED = re.compile(r"[A-Za-z0-9_.~-]*")
 Json = dict[str, Any]
 View = Callable[..., Json | HttpResponse | None]
 
+_FOR_PLANS: set[View] = set()
+
 
 @dataclass(frozen=True)
 class Call:
@@ -91,6 +93,12 @@ class Call:
         return f"{base_url(self.request)}/v1/{quote(self.project.id)}"
 
 
+def admits_plan_only(view: View) -> View:
+    """Open a view to plan-only credentials. It must withhold every secret from them."""
+    _FOR_PLANS.add(view)
+    return view
+
+
 def endpoint(**views: View) -> Callable[..., HttpResponse]:
     """Build the Django view for one URL from a view per HTTP method. With none, it answers 404."""
 
@@ -99,7 +107,7 @@ def endpoint(**views: View) -> Callable[..., HttpResponse]:
     @never_cache
     def dispatch(request: HttpRequest, project_id: str, **arguments: str) -> HttpResponse:
         try:
-            call = _admit(request, project_id)
+            call = _admit(request, project_id, views.get(request.method or "") in _FOR_PLANS)
             author, credential = call.caller.user.username, call.caller.credential_name
             with tracing(via=Via.API, author=author, credential=credential):
                 answer = _choose(views, call)(call, **arguments)
@@ -128,8 +136,8 @@ def _as_json(answer: object) -> JsonResponse:
     return JsonResponse(answer, safe=False, json_dumps_params=tight)
 
 
-def _admit(request: HttpRequest, project_id: str) -> Call:
-    if (caller := caller_of(request)) is None:
+def _admit(request: HttpRequest, project_id: str, is_to_plan: bool) -> Call:
+    if (caller := caller_of(request, is_to_plan=is_to_plan)) is None:
         message = "The token is missing, expired or revoked. Sign in again, with a project."
         raise Fault(HTTPStatus.UNAUTHORIZED, "NotAuthenticated", message)
     if project_id != caller.project.id:
@@ -146,7 +154,7 @@ def _choose(views: dict[str, View], call: Call) -> View:
     if method not in views:
         message = f"Use {', '.join(views)}."
         raise Fault(HTTPStatus.METHOD_NOT_ALLOWED, "HTTPMethodNotAllowed", message)
-    if method != "GET":
+    if method != "GET" and not call.caller.is_plan_only:
         call.require_member("do that")
     return views[method]
 

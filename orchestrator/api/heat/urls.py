@@ -5,6 +5,7 @@ from django.urls import URLPattern, re_path
 from django.urls.converters import UUIDConverter
 
 from . import (
+    change_sets,
     changes,
     configs,
     contents,
@@ -73,6 +74,9 @@ urlpatterns = [
         **_lookups(),
     ),
     _route("import", GET=imports.template),
+    _route("plans", POST=change_sets.create),
+    _route("plans/(?P<plan_id>[^/]+)", GET=change_sets.show),
+    _route("plans/(?P<plan_id>[^/]+)/apply", POST=change_sets.apply),
     _route("validate", POST=validation.validate),
     _route("resource_types", GET=resource_types.index),
     _route("resource_types/(?P<type_name>[^/]+)", GET=resource_types.show),

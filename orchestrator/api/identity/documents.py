@@ -5,6 +5,7 @@ from typing import Any
 
 from orchestrator.models import Membership, Project
 
+from .keystone_mode import PLANNER_ROLE
 from .tokens import Token
 
 Json = dict[str, Any]
@@ -92,7 +93,10 @@ def show_token(token: Token, base: str, *, with_catalog: bool) -> Json:
     if caller := token.caller:
         # An owner's token is a member's: the API has nothing that only owners may do.
         roles = [Membership.Role.READER, *[Membership.Role.MEMBER] * caller.may_change]
-        shown["roles"] = [{"id": role, "name": role} for role in roles]
+        shown["roles"] = [
+            {"id": role, "name": role}
+            for role in ([PLANNER_ROLE] if caller.is_plan_only else roles)
+        ]
         shown["project"] = {"id": caller.project.id, "name": caller.project.name, "domain": DOMAIN}
         shown["is_domain"] = False
         if with_catalog:

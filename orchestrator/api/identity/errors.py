@@ -33,6 +33,10 @@ def no_valid_token() -> Denied:
     return Denied(401, f"The token is missing, expired or revoked. {advice}")
 
 
+def only_plans() -> Denied:
+    return Denied(403, "This credential can run `hearth plan`, and do nothing else.")
+
+
 def error_response(request: HttpRequest, status: int, message: str) -> JsonResponse:
     """An error response in Keystone's format."""
     error = {"code": status, "title": HTTPStatus(status).phrase, "message": message}

@@ -29,6 +29,8 @@ CACHE_SECONDS = 30
 LONGEST_USERNAME = 150
 KEYSTONE = "Keystone"
 """The author, in the audit log, of what Hearth copies from Keystone."""
+PLANNER_ROLE = "hearth_planner"
+"""Without a member's role beside it, it makes a token plan-only."""
 
 _MEMBER_ROLES = {"member", "_member_", "heat_stack_owner", "admin"}
 _IMPLIED_ROLES = {
@@ -53,13 +55,14 @@ def asking_keystone() -> Iterator[None]:
 
 
 @tracing(via=Via.API, author=KEYSTONE)
-def admit(token: str, *, to_change: bool) -> tuple[User, Project, bool] | None:
-    """Validate a Keystone token. Returns (user, project, may change), or None if it is invalid."""
+def admit(token: str, *, to_change: bool) -> tuple[User, Project, bool, bool] | None:
+    """Validate a Keystone token. Returns (user, project, may change, is plan-only), or None."""
     if not _KEYSTONE_TOKEN.fullmatch(token) or (served := ServedCloud.objects.first()) is None:
         return None
     if (access := _validated(served, token)) is None or access.project is None:
         return None
-    if (role := role_of(access)) is None:
+    role, plans = role_of(access), PLANNER_ROLE in map(str.lower, access.roles)
+    if role is None and not plans:
         raise Denied(HTTPStatus.FORBIDDEN, "You need the role member or reader in this project.")
     user, project = user_for(access.user).user, clouds.served_project(served, access.project)
     if project is None or not user.is_active:
@@ -67,7 +70,7 @@ def admit(token: str, *, to_change: bool) -> tuple[User, Project, bool] | None:
     may_change, project.requested_by = role == Membership.Role.MEMBER, user.username
     if may_change and to_change:
         delegate(served, access, user, project)
-    return user, project, may_change
+    return user, project, may_change, plans and not may_change
 
 
 def role_of(access: Access) -> Membership.Role | None:

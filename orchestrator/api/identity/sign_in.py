@@ -111,6 +111,10 @@ def _scoped(token: Token, scope: Json | str | None) -> Caller | None:
         return None
     if project and (caller := caller_in(token.user, token.credential, **project)):
         return caller
+    if token.credential and token.credential.plan_only:
+        raise Denied(
+            401, "A plan-only credential works only in its project, and only for a member."
+        )
     if token.credential:
         raise Denied(401, "A credential works only in its own project, while its user is in it.")
     raise Denied(401, "You have no role in that project. Check its name, or ask to be added.")

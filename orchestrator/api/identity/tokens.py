@@ -18,6 +18,7 @@ from orchestrator.models import ApplicationCredential, Project, Revocation
 from orchestrator.models.revocations import EVERYWHERE
 from orchestrator.models.statements import Prepared
 
+from .errors import only_plans
 from .keystone_mode import admit
 
 LIFETIME = timedelta(hours=8)
@@ -30,6 +31,7 @@ class Caller:
     project: Project
     may_change: bool
     credential_name: str = ""
+    is_plan_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,13 +53,22 @@ class Token:
         return not _local_user(self.user.pk, self.revocation, project_id)
 
 
-def caller_of(request: HttpRequest) -> Caller | None:
+def caller_of(request: HttpRequest, *, is_to_plan: bool = False) -> Caller | None:
     """None if X-Auth-Token is absent, bad, expired, revoked or unscoped. May raise `Denied`."""
+    caller = _bearer(request)
+    if caller and caller.is_plan_only and not is_to_plan:
+        raise only_plans()
+    return caller
+
+
+def _bearer(request: HttpRequest) -> Caller | None:
     text = request.headers.get("X-Auth-Token", "")
     if token := read_token(text):
         return token.caller
-    admitted = admit(text, to_change=request.method not in ("GET", "HEAD"))
-    return Caller(*admitted) if admitted else None
+    if (admitted := admit(text, to_change=request.method not in ("GET", "HEAD"))) is None:
+        return None
+    user, project, may_change, is_plan_only = admitted
+    return Caller(user, project, may_change, is_plan_only=is_plan_only)
 
 
 def caller_in(
@@ -73,6 +84,8 @@ def caller_in(
     )
     if found is None or (credential and credential.project_id != found.id):
         return None
+    if credential and credential.plan_only:  # it needs a member, and never acts as a reader
+        return Caller(user, found, False, credential.name, True) if found.is_member else None
     may_change = found.is_member and not (credential and credential.read_only)
     return Caller(user, found, may_change, credential.name if credential else "")
 

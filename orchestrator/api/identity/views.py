@@ -11,7 +11,7 @@ from orchestrator.models import Project
 
 from ..addresses import base_url
 from . import documents
-from .errors import Denied, Throttled, error_response, no_valid_token
+from .errors import Denied, Throttled, error_response, no_valid_token, only_plans
 from .sign_in import sign_in
 from .tokens import Token, read_token, write_token
 
@@ -98,6 +98,8 @@ def catalog(request: HttpRequest) -> HttpResponse:
 def _own_token(request: HttpRequest) -> Token:
     if (token := read_token(request.headers.get("X-Auth-Token", ""))) is None:
         raise no_valid_token()
+    if token.credential and token.credential.plan_only:
+        raise only_plans()
     return token
 
 

@@ -25,8 +25,10 @@ from orchestrator.language.values import (
     taint,
 )
 from orchestrator.language.versions import FACADE_KEYS
+from orchestrator.resources.contract.protocols import DerivesProperties
 
 from .plans import Change, Plan, Planned
+from .withholding import shown_of_property
 
 ANY_MEMBER = "*"
 _COMPARED = ("type", "properties", "applied_properties", "external_id", "drift", *FACADE_KEYS)
@@ -55,7 +57,9 @@ class Explanation:
         self._shapes: dict[Planned, str] = {}
         self._last: tuple[list[Any], list[Difference]] = [], []
         self._trace(plan.outline, "", is_group=False, inherited=None, replaced_above=None)
-        both = (plan.graph.root.parameters, plan.root.parameters if plan.root else {})
+        # Where secrets are withheld, masking one side because of the other would confirm a guess.
+        former = {} if plan.graph.withholds_secrets else plan.graph.root.parameters
+        both = (former, plan.root.parameters if plan.root else {})
         hidden = {name for values in both for name in values if is_secret(values[name])}
         self._secrets = [secret(values[name]) for values in both for name in hidden & values.keys()]
 
@@ -105,6 +109,11 @@ class Explanation:
             counted = {*planned.decision.changed, *forcing}
             if row.type is desired.type:  # drop differences that are only in spelling
                 pairs = [it for it in pairs if it[0] in counted or it[0] not in {**new, **old}]
+        withholds = self._plan.graph.withholds_secrets
+        if withholds and isinstance(desired.type, DerivesProperties):
+            # A derived property may come from a config of another stack.
+            written = {*desired.type.properties, *(f"resource {it}" for it in FACADE_KEYS)}
+            pairs = [it for it in pairs if it[0] in written]
         is_repaired = desired.repair_scope or not planned.decision.kept
         drifted = row.drift.differences if row and row.drift and is_repaired else ()
         found = [self._safe(f"{it.what}, as found", it.actual, it.expected) for it in drifted]
@@ -113,6 +122,8 @@ class Explanation:
             if name in forcing and not parts:
                 parts = [replace(self._safe(name, before, after), differs=False)]
             found += [replace(it, forces_replacement=name in forcing) for it in parts]
+        if withholds:
+            found = [replace(it, old=shown_of_property(it.old, row)) for it in found]
         return sorted(found, key=lambda it: not it.forces_replacement)
 
     def _safe(self, name: str, old: Any, new: Any) -> Difference:
@@ -129,7 +140,8 @@ class Explanation:
                 return MASK
             return map_leaves(masked(value), self._without_hidden_defaults)
 
-        old, new = taint([old, new], self._secrets)
+        new = taint(new, self._secrets)
+        old = old if self._plan.graph.withholds_secrets else taint(old, self._secrets)
         is_hidden = is_secret(old, new)
         return Difference(name, shown(old), shown(new), is_unknown(new))
 

@@ -1,7 +1,7 @@
 """Which parameters an update changes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from orchestrator.engine.state.graph import Graph
@@ -10,6 +10,7 @@ from orchestrator.language.redaction import without_hidden_values
 from orchestrator.language.values import MASK, is_known, is_secret, map_leaves, same
 
 from .plans import Plan, Planned
+from .withholding import shown_of_parameter
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ def parameter_changes(plan: Plan, limits: Limits) -> list[ParameterChange]:
         *_compare(root.parameters, plan.root.parameters, "", limits),
         *_of_children(plan.outline, plan.graph, limits),
     ]
+    if plan.graph.withholds_secrets:
+        changes = [replace(it, old=shown_of_parameter(it.old)) for it in changes]
     return list({repr(it): it for it in changes}.values())  # a group's members are alike
 
 

@@ -37,6 +37,7 @@ from .findings import Findings, Place, PlanFrame, StopPlanning
 from .kept_resources import warn_of_what_is_kept
 from .plans import Change, Lookup, Plan, Planned, Resize, Work
 from .rollback_risks import list_risks_of_rollback
+from .withholding import with_unchanged_secrets
 
 NEW_MEMBER = "(new member)"
 MOST_PLANNED_ALONE = 20
@@ -275,7 +276,8 @@ class _Planner:
         with self.findings.at(place):
             self._resources += place.copies
             check_resource_count(self._resources, definition.where)
-            needs, desired = frame.needs(name), frame.desired(name)
+            needs, readable = frame.needs(name), frame.desired(name)
+            desired = with_unchanged_secrets(readable, rows, self.graph)
             decision, listed = decide(desired, rows, self.graph), len(self.plan.changes)
             warn_of_what_is_kept(desired, decision, str(place))
             decision = self._allowing_for_new_inputs(decision, desired, needs)
@@ -285,14 +287,14 @@ class _Planner:
             place.outline.extend([planned] if place.copies else [])
             if self._is_in_empty_group and isinstance(frame, PlanFrame) and not frame.is_inactive:
                 self.plan.future_members.append(planned)
-            me = replace(self._uncreated(desired.type, desired.properties), name=name)
+            me = replace(self._uncreated(desired.type, readable.properties), name=name)
             if desired.deletion_policy == Deletion.SNAPSHOT:  # also for an object that it replaces
                 alike = (it for it in rows if it.type is desired.type and not it.is_retained)
                 self.plan.backed_up += (it.id for it in alike if not it.is_backed_up)
             if kept := decision.kept:
                 if desired.deletion_policy == Deletion.RETAIN and not kept.is_retained:
                     self.plan.retained.append(kept.id)
-                me = replace(self.graph.instance(kept), properties=desired.properties)
+                me = replace(self.graph.instance(kept), properties=readable.properties)
                 if self._may_get_new_attributes(kept):
                     me = replace(me, attributes=UNKNOWN)
             if isinstance(desired.type, NestedType):
@@ -362,7 +364,8 @@ class _Planner:
         )
 
     def _nested(self, frame: Frame, planned: Planned, me: Instance, place: Place) -> _Outcome:
-        name, desired, row = planned.names[0], planned.desired, planned.decision.kept
+        name, row = planned.names[0], planned.decision.kept
+        desired = frame.desired(name)  # `planned.desired` may hold secrets that are withheld
         if len(place.names) > (deepest := self.bundle.limits.nesting):
             what = f"Stacks nest more than {deepest} deep here. Does a template include itself?"
             raise desired.definition.where.error("too-big", what, how_to_raise("nesting"))

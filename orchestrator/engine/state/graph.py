@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Any
 
 from orchestrator.datatypes.observed import Observed
 from orchestrator.datatypes.status import Role, State
-from orchestrator.language.values import reveal, same
+from orchestrator.language.values import Marked, map_leaves, reveal, same, withheld
 from orchestrator.resources.base import Instance, Site
 from orchestrator.resources.contract.protocols import chosen_region
 from orchestrator.resources.hearth.base import ScalingRule
@@ -34,6 +34,13 @@ def region_below(holders: Iterable[ResourceRecord], own: str) -> str:
     """Return the region declared by the innermost of these owners that has one, or else `own`."""
     return next(
         filter(None, (reveal(chosen_region(it.type, it.properties)) for it in holders)), own
+    )
+
+
+def _without_secrets(value: Any, row_id: str) -> Any:
+    numbers = count()
+    return map_leaves(
+        value, lambda leaf: withheld(row_id, next(numbers)) if isinstance(leaf, Marked) else leaf
     )
 
 
@@ -71,6 +78,10 @@ class Graph:
         """For a plan: as in `StoredPlan`."""
         self.takeovers: Mapping[str, Mapping[str, Any]] = {}
         """As in the `StoredPlan` that is being made or carried out."""
+        self.withholds_secrets = False
+        """For a plan: whether its template is kept from reading the stack's secrets."""
+        self.baseline: Mapping[str, tuple[Any, Any]] = {}
+        """For such a plan: by row id, its present definition evaluated without and with them."""
         self.deleting: set[str] = set()
         """The rows that the running operation has set out to delete."""
         self._shared_ids: set[str] = set()
@@ -222,13 +233,17 @@ class Graph:
 
     def instance(self, row: ResourceRecord) -> Instance:
         nested, stack = self.nested(row), self.stacks[row.stack_id]
+        physical_id = row.secret_id or row.physical_id or None
+        attributes = nested.outputs if nested else row.attributes
+        if self.withholds_secrets:
+            physical_id, attributes = _without_secrets([physical_id, attributes], row.id)
         return Instance(
             type=row.type,
             id=row.id,
-            physical_id=row.secret_id or row.physical_id or None,
+            physical_id=physical_id,
             physical_name=self.physical_name(row),
             properties=row.properties,
-            attributes=nested.outputs if nested else row.attributes,
+            attributes=attributes,
             site=self.site,
             children=partial(self._working, nested) if nested else dict,
             memory=row.attributes,

@@ -64,6 +64,16 @@ def test_a_credential_is_read_only_if_asked_or_if_a_reader_made_it(world, member
     assert roles_from(asked) == roles_from(readers) == ["reader"]
 
 
+def test_only_a_member_can_make_a_plan_only_credential(world, member, sign_in, page):
+    both = member.post(page, {"name": "ci", "plan_only": "on", "read_only": "on"})
+    asked = member.post(page, {"name": "ci", "plan_only": "on"})
+    readers = sign_in("reader", "grace").post(page, {"name": "ci", "plan_only": "on"})
+
+    assert "not both" in both.text
+    assert (roles_from(asked), roles_from(readers)) == (["hearth_planner"], ["reader"])
+    assert "plan-only credential ci" in member.get(f"/projects/{world.project.id}/activity/").text
+
+
 def test_a_bad_or_taken_name_makes_nothing(member, page):
     member.post(page, {"name": "laptop"})
 
