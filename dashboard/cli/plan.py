@@ -56,6 +56,7 @@ def _commit_id(context: click.Context, option: click.Parameter, given: str | Non
     help="Whether to roll back after a failure. [default: as it is, or no]",
 )
 @click.option("--keep-sizes", is_flag=True, help="Keep the sizes that scaling groups have now.")
+@click.option("--back-up", is_flag=True, help="Back up each volume before it is destroyed.")
 @click.option("--repair", is_flag=True, help="Read every object first, and mend its drift too.")
 @click.option(
     "--commit", metavar="ID", callback=_commit_id, help="The git commit. [default: ask git]"
@@ -74,6 +75,7 @@ def plan(
     timeout: int | None,
     rollback: bool | None,
     keep_sizes: bool,
+    back_up: bool,
     repair: bool,
     commit: str | None,
     message: str | None,
@@ -99,6 +101,7 @@ def plan(
         "timeout_mins": timeout,
         "disable_rollback": None if rollback is None else not rollback,
         "keep_sizes": keep_sizes,
+        "back_up": back_up,
         "converge": repair,
         "commit": origin and msgspec.structs.asdict(origin),
     }

@@ -95,6 +95,10 @@ def _losses(plan: Json) -> Iterator[str]:
         mood, verb = "will" if loss["certain"] else "may", "erase" if loss["erases"] else "destroy"
         things = f"{loss['count']:,} {printable(loss['noun'])}{'s' * (loss['count'] > 1)}"
         yield f"Data {mood} be lost: this {mood} {verb} {things}."
+    if plan["could_back_up"] and plan["back_up"]:
+        yield "Each volume is backed up first."
+    elif plan["could_back_up"]:
+        yield "To back up each volume first, plan with --back-up."
 
 
 def _body(plan: Json) -> Iterator[Line]:

@@ -142,6 +142,7 @@ def test_its_plan_is_checked_and_applied_with_the_real_secrets(terminal, world):
     assert "only for a member" in terminal.run("plan shop main.yaml", 1, terminal.plan_only)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["web_tier", "autoscaled", "capacity_aws", "balanced"])
 def test_an_example_with_its_webhooks_and_keys_shows_no_change(world, planner, name):
     source = world.create(f"{name}.yaml").row.latest_revision().source

@@ -48,6 +48,7 @@ def create(call: Call) -> HttpResponse:
         Apply(
             rollback=given["rollback"],
             keep_sizes=flag(body, "keep_sizes"),
+            back_up=flag(body, "back_up"),
             repair=repairs,
             converge=repairs,
         ),

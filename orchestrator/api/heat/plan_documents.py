@@ -22,6 +22,8 @@ def describe_plan(call: Call, proposal: commands.Proposal) -> Json:
             {"noun": it.noun, "count": it.count, "certain": it.certain, "erases": it.erases}
             for it in report.losses
         ],
+        "could_back_up": bool(plan.could_back_up),
+        "back_up": plan.options.back_up,
         "changes": list(map(_entry, report.entries)),
         "unlisted": report.unlisted,
         "parameters": [_row(row) | {"template": it.template} for it, row in report.parameters],

@@ -103,6 +103,17 @@ def test_repair_mends_drift_that_no_scan_has_seen(terminal, shop, world):
     assert world.cloud.statuses == ["ACTIVE"] * 2
 
 
+def test_a_plan_that_destroys_a_volume_offers_to_back_it_up(terminal, world):
+    terminal.write(main=hot("resources: {data: {type: OS::Cinder::Volume, properties: {size: 1}}}"))
+    terminal.deploy()
+    terminal.write(main=hot(""))
+
+    assert "plan with --back-up" in terminal.run("plan shop main.yaml")
+    assert "is backed up first" in terminal.run("plan shop main.yaml --back-up")
+    terminal.deploy("--back-up")
+    assert len(world.api.volume.get("/backups")["backups"]) == 1
+
+
 def test_markdown_keeps_a_templates_text_in_its_block_and_fits_in_a_comment(terminal):
     def template(text):
         value = f'{{type: OS::Heat::Value, properties: {{value: "{text}"}}}}'
