@@ -6,12 +6,20 @@ const filter = find("#stack-filter", HTMLFormElement);
 const followAgain = followRegions();
 let timer = 0;
 
-function apply() {
+function chosenQuery() {
   const chosen = [...new FormData(filter)].filter(([, value]) => value);
-  const query = new URLSearchParams(chosen.map(([name, value]) => [name, String(value)]));
+  return new URLSearchParams(chosen.map(([name, value]) => [name, String(value)]));
+}
+
+function apply() {
+  const query = chosenQuery();
   history.replaceState(null, "", query.size ? `?${query}` : location.pathname);
   followAgain();
 }
+
+// A filter may have been changed before this script arrived.
+const loaded = new URLSearchParams(location.search);
+if ([...chosenQuery()].some(([name, value]) => loaded.get(name) !== value)) apply();
 
 filter.addEventListener("input", () => {
   clearTimeout(timer);

@@ -26,7 +26,7 @@ def open_tab(browser, served):
             errors.append(f"{message.page.url}: {message.text}")
 
     def open_tab():
-        page = browser.new_context(base_url=served.url).new_page()
+        page = chromium.new_page(browser, served.url)
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", note_violation)
         page.goto("/")

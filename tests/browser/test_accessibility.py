@@ -6,6 +6,7 @@ from tests.support.accessibility import faults_of
 from tests.support.pages import (
     await_status,
     create,
+    editor,
     follow,
     open_account_menu,
     open_operation,
@@ -63,7 +64,15 @@ HOOK = "resource_registry: {resources: {workers: {queue: {hooks: pre-create}}}}"
 def tour(page):
     """Stops at each page, and yields its name."""
     yield "no stacks"
-    for name in ("Activity", "Sandbox", "Metrics", "API access", "Clouds"):
+    for name in (
+        "Import",
+        "Approvals",
+        "Activity",
+        "Sandbox",
+        "Integrations",
+        "API access",
+        "Clouds",
+    ):
         follow(page, name)
         yield name
     page.goto("/types/")
@@ -104,11 +113,14 @@ def tour(page):
 
     page.goto(stack)
     press(page, "Update")
+    expect(editor(page)).to_be_visible()
     yield "the files"
     press(page, "Continue")
+    page.wait_for_url("**/parameters/")
     yield "the parameters"
     page.get_by_label("size").fill("2")
     press(page, "Show the plan")
+    page.wait_for_url("**/plan/")
     yield "the plan"
     press(page, "Apply the update")
     yield "a question"
@@ -143,6 +155,7 @@ def test_a_stack_is_made_scaled_and_deleted_by_keyboard_alone(page):
     reach("button", "Resize", "Enter", "ArrowUp", "Enter")
     expect(page.locator("#decisions")).to_contain_text("Grow from 4 to 5")
     reach("link", "capacity")
+    expect(page.locator("#more summary")).to_be_visible()
     page.locator("#more summary").press("Enter")
     reach("button", "Delete")
     expect(page.get_by_label("type the stack's name")).to_be_focused()

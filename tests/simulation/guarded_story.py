@@ -79,8 +79,8 @@ class GuardedStory(Story):
             return True
         return False
 
-    def _apply(self, change_set, plan):
-        had_review = self._with_review(partial(super()._apply, change_set, plan))
+    def _apply_plan(self, change_set, plan):
+        had_review = self._with_review(partial(super()._apply_plan, change_set, plan))
         assert had_review or not (self._level and plan.destroyed_objects), "it destroys unapproved"
 
     def _protect(self):

@@ -137,10 +137,10 @@ class Story:
         runtime = self._world.runtime
         change_set = commands.propose(runtime, stack, plan, by=BY, terms=Terms(timeout_minutes))
         self._world.wait(self._pick([0, 0, 0, 0.5]))  # the stack may change while the plan is read
-        self._apply(change_set, plan)
+        self._apply_plan(change_set, plan)
         self._world.promises.approved(stack.id, plan, was_idle=was_idle)
 
-    def _apply(self, change_set, plan):
+    def _apply_plan(self, change_set, plan):
         commands.apply_change_set(self._world.runtime, change_set, by=BY)
 
     def _signal(self):

@@ -1,12 +1,12 @@
 import shutil
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# The headless shell takes half the CPU of the whole browser.
+PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 
 
 def find():
-    return next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
+    return next(filter(None, map(shutil.which, PROGRAMS)), None)
 
 
 def is_violation(message):
@@ -14,4 +14,9 @@ def is_violation(message):
 
 
 def launch(playwright):
-    return playwright.chromium.launch(executable_path=find(), args=QUIET)
+    return playwright.chromium.launch(executable_path=find(), args=[*QUIET, "--disable-gpu"])
+
+
+def new_page(browser, url):
+    """A tab with a session of its own. Spinners stand still, since drawing them costs CPU."""
+    return browser.new_context(base_url=url, reduced_motion="reduce").new_page()
