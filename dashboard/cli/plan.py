@@ -80,7 +80,7 @@ def plan(
     commit: str | None,
     message: str | None,
 ) -> None:
-    """Show what it would take to create or update STACK, and store that plan.
+    """Show and store the plan to create or update STACK.
 
     Changes nothing. `hearth apply` carries the plan out. A parameter that is not given goes back
     to its default, except that a hidden one keeps its value. Any error exits with 1.
