@@ -31,10 +31,8 @@ def show(call: Call, name: str, stack_id: str, snapshot_id: str) -> Json:
 
 
 def restore(call: Call, name: str, stack_id: str, snapshot_id: str) -> HttpResponse:
-    snapshot, back_up = (
-        _find(call.stack(name, stack_id), snapshot_id),
-        flag(call.body({}), "back_up"),
-    )
+    snapshot = _find(call.stack(name, stack_id), snapshot_id)
+    back_up = flag(call.body({}), "back_up")
     commands.restore_snapshot(call.runtime, snapshot, by=call.author, back_up=back_up)
     return HttpResponse(status=HTTPStatus.ACCEPTED)
 

@@ -48,8 +48,8 @@ def next_step(target: Target, volume: Json) -> Seen | None:
     for step in (_extend, _retype, _restore, _set_read_only, _reattach):
         if seen := step(target, volume):
             return seen
-    stale = [it for it in labels(target) if {it, "backup_id"}.intersection(target.changed)]
-    if stale := list(labels(target)) if is_stamped(target, volume) else stale:
+    is_restored = "backup_id" in target.changed or is_stamped(target, volume)
+    if stale := [it for it in labels(target) if is_restored or it in target.changed]:
         fresh = {key: it for key, it in labels(target).items() if key in stale}
         target.cloud.volume.put(f"/volumes/{target.id}", {"volume": fresh})
     return None

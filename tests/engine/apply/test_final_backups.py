@@ -8,6 +8,8 @@ from orchestrator import commands
 from tests.support.templates import failing, of, ref, server, template, volume
 from tests.support.world import source_of
 
+pytestmark = pytest.mark.slow
+
 POLICY = {"deletion_policy": "Snapshot"}
 SAVED = volume() | POLICY
 MOVED = volume(size=1, availability_zone="az1")
@@ -164,7 +166,6 @@ def test_a_volume_that_is_wanted_again_during_its_backup_gets_a_new_one_later(wo
     assert saved(world) == [disk, disk]
 
 
-@pytest.mark.slow
 def test_a_worker_that_dies_at_any_commit_makes_one_backup(world):
     stack, disks = world.create(template()), []
     world.cloud.set(max_backups=-1)

@@ -7,6 +7,8 @@ from orchestrator.language.problems import TemplateError
 from orchestrator.models import Backup, Command, Snapshot
 from tests.support.templates import of, ref, server, template, volume
 
+pytestmark = pytest.mark.slow
+
 MOUNT = of("Cinder::VolumeAttachment", volume_id=ref("disk"), instance_uuid=ref("vm"))
 MOUNTED = {"vm": server(), "disk": volume(size=1, description="orders"), "mount": MOUNT}
 FILES = {"child.yaml": template(disk=volume()), "member.yaml": template(**MOUNTED)}
@@ -48,6 +50,7 @@ def test_a_restore_brings_back_the_template_and_each_volume_at_any_depth(world):
     named = [it.detail.backup_id for it in stack.events(detail__code="backed_up")]
     assert sorted(named) == sorted(it["id"] for it in world.cloud.backups)
     stack.update(template(**MOUNTED | {"disk": volume(size=5), "extra": volume()}))
+    assert commands.preview_restore(world.runtime, snapshot).problems == []
 
     for _ in range(2):
         before = stack["disk"].physical_id
@@ -68,6 +71,23 @@ def test_a_restore_brings_back_the_template_and_each_volume_at_any_depth(world):
     )
     assert disk["metadata"]["hearth_resource"] == f"hearth-{stack['disk'].id}"
     assert stack.plan(NESTED).changes == []
+
+
+@pytest.mark.parametrize("goes_with_it", [False, True])
+def test_a_server_that_boots_from_a_volume_is_restored_with_it(world, goes_with_it):
+    root = [{"volume_id": ref("disk"), "delete_on_termination": goes_with_it}]
+    vm = of("Nova::Server", flavor="m1.tiny", block_device_mapping_v2=root)
+    stack = world.create(template(disk=volume(size=1, image="cirros"), vm=vm))
+    disk = stack["disk"].physical_id
+
+    stack.restore(taken(stack), back_up=True)
+    world.settle()
+
+    assert (stack.status, origins(world)) == ("RESTORE_COMPLETE", {stack["disk"].physical_id: disk})
+    (attachment,) = world.cloud.volumes[stack["disk"].physical_id]["attachments"]
+    assert [it.uuid for it in world.cloud.servers] == [attachment["server_id"]]
+    assert [it["volume_id"] for it in world.cloud.backups] == [disk, disk]
+    assert stack.plan().changes == []
 
 
 def test_a_restore_keeps_the_members_of_a_group_and_names_those_that_are_gone(world):
@@ -93,7 +113,6 @@ def test_a_restore_keeps_the_members_of_a_group_and_names_those_that_are_gone(wo
     assert origins(world) == {stack[f"db/{it}/disk"].physical_id: saved[it] for it in staying}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("step", ["snapshot", "restore", "delete_snapshot"])
 def test_a_worker_that_dies_at_any_commit_leaks_and_doubles_nothing(world, step):
     stack = world.create(template(disk=volume()))
