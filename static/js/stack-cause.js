@@ -28,7 +28,8 @@ export class StackCause {
     const path = culprit ? state.path(culprit) : cause?.path;
     const title = hasEndedBadly ? statusLabel(stack) : (condition?.title ?? "Something has failed");
     const tone = condition?.tone ?? "failed";
-    fill(panel, { title, path, words: condition?.message ?? cause?.reason ?? stack.reason });
+    const words = condition?.message ?? cause?.reason ?? stack.reason;
+    fill(panel, { title, path, words: words.startsWith(`${path}: `) ? words.slice(path.length + 2) : words });
     panel.className = `cause ${tone}`;
     drawIcon(panel, tone);
     panel.querySelector(".since").hidden = !condition;

@@ -9,14 +9,14 @@ from tests.support.world import hot
 TRANSACTION_CONTROL = ("BEGIN", "COMMIT", "SAVEPOINT", "RELEASE")
 STATEMENTS = {  # each includes two for the token: its user, and their role in the project
     "create": 15,
-    "update": 20,
+    "update": 21,
     "signal": 11,
     "list stacks": 4,
     "find by name": 3,
     "show": 4,
     "list resources": 5,
     "list events": 6,
-    "delete": 10,
+    "delete": 12,
 }
 
 

@@ -3,8 +3,11 @@
 import pytest
 
 from dashboard.forms.examples import examples
+from orchestrator import commands
 from orchestrator.cloud.lookups import LISTINGS
+from orchestrator.models import Stack
 from tests.support.forms import address, apply, submit, upload
+from tests.support.troubles import SERVER
 from tests.support.world import example, hot
 
 MAIN = hot("""
@@ -207,3 +210,23 @@ def test_a_subfolder_replaces_only_its_own_files(blank):
     page = drop(drop(blank, SHOP | first | second, "shop/"), second)
 
     assert set(roles(page)) == {*SHOP, *second}
+
+
+def test_servers_that_no_stack_has_are_imported_through_a_draft(world, member):
+    old = world.create(SERVER, name="old")
+    server = old["server"].physical_id
+    page = f"/projects/{world.project.id}/import/"
+    assert server not in member.get(page).text
+    commands.abandon_stack(world.runtime, old.row, lambda graph: None, by="test")
+    world.settle()
+    assert server in member.get(page).text
+    assert "Give from 1 to 50 servers" in member.post(page, follow=True).text
+
+    files = member.post(page, {"server": server}, follow=True)
+    assert f"external_id: {server}" in files.text
+    plan = files.request["PATH_INFO"].replace("/files/", "/plan/")
+    assert "it exists already, and is only read" in member.get(plan).text
+    member.post(plan)
+    world.settle()
+    assert Stack.objects.get(name="imported").status == "CREATE_COMPLETE"
+    assert [it.uuid for it in world.cloud.servers] == [server]
