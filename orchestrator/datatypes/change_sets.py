@@ -20,7 +20,7 @@ class Approval(IntEnum):
 
     @property
     def label(self) -> str:
-        return ("No change", "Destructive changes", "Every change")[self]
+        return ("Nothing", "Destructive changes", "Every change")[self]
 
 
 class Intent(StrEnum):

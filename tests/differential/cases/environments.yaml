@@ -383,4 +383,4 @@ restricted-action-unknown:
       box: {type: OS::Heat::Value, properties: {value: 1}}
   environments:
     - |
-      resource_registry: {resources: {box: {restricted_actions: delete}}}
+      resource_registry: {resources: {box: {restricted_actions: suspend}}}
