@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 
 from orchestrator.datatypes import events
-from orchestrator.datatypes.change_sets import Intent, Terms
+from orchestrator.datatypes.change_sets import Intent, Terms, Verb
 from orchestrator.datatypes.commands import Outcome
 from orchestrator.datatypes.status import Kind, Protection, Role
 from orchestrator.engine.groups.members import count_protected
@@ -105,6 +105,7 @@ def _conflicts(plan: Plan) -> Iterator[tuple[str, str, bool, str]]:
             graph.resources[row_id].protection |= int(Protection.BY_ENVIRONMENT)
     for change in plan.changes if protected_rows(graph) else ():
         row = graph.resources.get(change.resource_id)
-        if row and change.destroys and (found := protector(graph, row)):
+        erases = change.verb is Verb.CHANGE
+        if row and change.destroys and (found := protector(graph, row, erases=erases)):
             verb = "erase" if change.erases else change.verb
             yield verb, change.path, change.certain, how_to_lift(graph, found)

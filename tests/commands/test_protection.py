@@ -115,6 +115,41 @@ def test_a_failed_create_rolls_back_what_it_had_just_restricted(world):
     assert not world.cloud.objects
 
 
+def test_a_rollback_keeps_what_an_earlier_failed_update_made_and_restricted(world):
+    template = (
+        STORE + "  bad: {type: OS::Heat::TestResource, properties: {fail: true}, depends_on: disk}"
+    )
+    environment = "resource_registry: {resources: {disk: {restricted_actions: delete}}}"
+    shop = world.create(NOTHING)
+    shop.update(template, environment=environment)
+    (volume,) = world.cloud.volumes
+
+    shop.update(template, environment=environment, rollback=True)
+    assert (shop.status, list(world.cloud.volumes)) == ("ROLLBACK_FAILED", [volume])
+    assert "'disk' is protected" in shop.reason
+    shop.update(STORE, environment=environment)
+    assert (shop.status, list(world.cloud.volumes)) == ("UPDATE_COMPLETE", [volume])
+
+
+def test_a_server_that_would_take_a_protected_volume_along_is_rebuilt_but_not_deleted(world):
+    vm = """\
+  vm:
+    type: OS::Nova::Server
+    properties:
+      image: cirros
+      flavor: m1.tiny
+      block_device_mapping_v2:
+        - {volume_id: {get_resource: disk}, boot_index: -1, delete_on_termination: true}
+"""
+    shop = world.create(STORE + vm)
+    commands.protect_resource(world.runtime, shop["disk"], True, by="test")
+
+    with pytest.raises(commands.Protected, match="delete 'vm', but 'disk' is protected"):
+        shop.update(STORE)
+    shop.update(STORE + vm.replace("cirros", "debian"))
+    assert (shop.status, len(world.cloud.volumes)) == ("UPDATE_COMPLETE", 1)
+
+
 def test_a_lost_object_is_made_again_and_stays_protected(world, inject_fault):
     shop = world.create(hot(SHOP), files=FILES)
     commands.protect_resource(world.runtime, shop["vm"], True, by="test")

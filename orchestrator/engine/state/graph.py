@@ -11,7 +11,7 @@ from orchestrator.datatypes.observed import Observed
 from orchestrator.datatypes.status import Role, State
 from orchestrator.language.values import Marked, map_leaves, reveal, same, withheld
 from orchestrator.resources.base import Instance, Site
-from orchestrator.resources.contract.protocols import chosen_region
+from orchestrator.resources.contract.protocols import DeletesOthers, chosen_region
 from orchestrator.resources.hearth.base import ScalingRule
 from orchestrator.resources.registry import names_of
 
@@ -169,6 +169,16 @@ class Graph:
     def with_contents(self, row: ResourceRecord) -> list[ResourceRecord]:
         """The row, and every row inside it at any depth."""
         return [row, *self.below(nested)] if (nested := self.nested(row)) else [row]
+
+    def deleted_along_with(self, row: ResourceRecord) -> list[ResourceRecord]:
+        """The other rows whose objects the cloud deletes with this one's, as a server's volumes."""
+        kind = row.type
+        if not isinstance(kind, DeletesOthers) or row.is_kept_in_cloud or row.is_gone:
+            return []
+        ids = kind.deleted_with_it(reveal(row.properties)) if row.physical_id else ()
+        if not self._shared_ids.isdisjoint(ids):
+            return [it for it in self.resources.values() if it.physical_id in ids]
+        return [it for it in map(self.in_cloud.get, ids) if it and it.id in self.resources]
 
     def affected_by(self, row_ids: Iterable[str]) -> set[str]:
         """Return these ids, and those of all rows whose values may depend on them."""

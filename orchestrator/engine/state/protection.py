@@ -17,14 +17,17 @@ def protected_rows(graph: Graph) -> list[ResourceRecord]:
 
 
 def protector(
-    graph: Graph, row: ResourceRecord, *, made_after: int | None = None
+    graph: Graph, row: ResourceRecord, *, erases: bool = False, made_after: int | None = None
 ) -> ResourceRecord | None:
     """Return the protected row that forbids destroying this one and its contents, if any does.
 
+    Unless the object is only erased, that includes what the cloud would delete along with it.
     A canary, and what was made after the revision `made_after`, is still on trial. It is protected
     only if a person has protected that very row.
     """
-    for part in filter(_has_an_object, graph.with_contents(row)):
+    parts = graph.with_contents(row)
+    along = [] if erases else [it for part in parts for it in graph.deleted_along_with(part)]
+    for part in filter(_has_an_object, [*parts, *along]):
         is_new = made_after is not None and part.provenance.get("made_in", 0) > made_after
         if is_new or any(it.as_member.canary_of for it in graph.lineage(part)):
             if part.protection & Protection.BY_HAND:

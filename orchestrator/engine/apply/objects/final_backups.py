@@ -12,18 +12,14 @@ from orchestrator.engine.apply.operations.failures import Failure
 from orchestrator.engine.apply.operations.operation import Operation
 from orchestrator.engine.plan.comparison import erases_data
 from orchestrator.engine.state.records import BackupRecord, ResourceRecord
-from orchestrator.language.values import reveal
-from orchestrator.resources.contract.protocols import BacksUp, DeletesOthers
+from orchestrator.resources.contract.protocols import BacksUp
 
 from .backups import BackupDriver, add_backup
 
 
 async def back_up_before_delete(op: Operation, row: ResourceRecord) -> None:
     """Back up the row's object, and those that the cloud would delete along with it."""
-    kind, graph = row.type, op.graph
-    ids = kind.deleted_with_it(reveal(row.properties)) if isinstance(kind, DeletesOthers) else ()
-    others = (it for it in map(graph.in_cloud.get, ids) if it and it.id in graph.resources)
-    for each in (row, *others) if row.physical_id else ():
+    for each in (row, *op.graph.deleted_along_with(row)) if row.physical_id else ():
         await _back_up(op, each, row, is_asked=each.is_backed_up)
 
 

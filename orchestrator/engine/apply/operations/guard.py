@@ -47,7 +47,8 @@ class Guard:
 
     def allow(self, row: ResourceRecord, verb: Verb, *, erases: bool = False) -> Allowed | None:
         """Return why this may be done to the row, None if it needs no reason, or raise."""
-        if (erases or verb in (Verb.REPLACE, Verb.DELETE)) and (found := self._protector(row)):
+        destroys = erases or verb in (Verb.REPLACE, Verb.DELETE)
+        if destroys and (found := self._protector(row, verb)):
             refusal = how_to_lift(self._graph, found)
             raise Forbidden(f"Hearth would have to {'erase' if erases else verb} it, but {refusal}")
         if not is_guarded(row, verb):
@@ -86,15 +87,14 @@ class Guard:
     def _has_protected_rows(self) -> bool:
         return bool(protected_rows(self._graph))
 
-    def _protector(self, row: ResourceRecord) -> ResourceRecord | None:
+    def _protector(self, row: ResourceRecord, verb: Verb) -> ResourceRecord | None:
         if not self._has_protected_rows:
             return None
-        command, made_after = self._command, None
-        if command.is_rolling_back:
-            made_after = command.target_revision
-        elif command.kind in (Kind.CREATE, Kind.UPDATE):
-            made_after = command.revision - 1
-        return protector(self._graph, row, made_after=made_after)
+        # A rollback may go back several revisions, but only the last one's work is still on trial.
+        command = self._command
+        has_own_work = command.is_rolling_back or command.kind in (Kind.CREATE, Kind.UPDATE)
+        made_after = command.revision - 1 if has_own_work else None
+        return protector(self._graph, row, erases=verb is Verb.CHANGE, made_after=made_after)
 
     def _by_the_command(self, row: ResourceRecord, verb: Verb, erases: bool) -> Allowed | None:
         command = self._command
