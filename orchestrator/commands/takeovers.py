@@ -1,19 +1,23 @@
 """Reads the objects that a plan takes over, so that it lists only what really differs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from orchestrator.cloud.errors import CloudError, brief
 from orchestrator.engine.plan import takeovers
 from orchestrator.engine.plan.plans import Plan, Planned
+from orchestrator.engine.runtime import Runtime
+from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.engine.state.store import load_graph
 from orchestrator.language.problems import Problem, Severity
 from orchestrator.language.values import scrub
-from orchestrator.models import Project
+from orchestrator.models import ChangeSet, Project
 
 from .adoption import rival_claims
+from .preconditions import PlanChanged
 from .preflight import Preflight
 
 
@@ -37,12 +41,33 @@ def read_takeovers(plan: Plan, preflight: Preflight, project: Project) -> list[P
         applied[row.id] = found.applied
         problems += _warnings(each, found.left)
     plan.graph.takeovers = applied
-    rivals = (
-        rival_claims({row.physical_id for _, row in taken}, project, plan.graph.root.id)
-        if taken
-        else ()
-    )
+    rivals = _other_owners(plan.graph, [row for _, row in taken], project)
     return [*problems, *(Problem("held", it, "") for it in rivals)]
+
+
+def check_still_unowned(change_set: ChangeSet, runtime: Runtime) -> None:
+    """Raise `PlanChanged` if an object that a stored plan takes over has got an owner since."""
+    if change_set.root and (row_ids := change_set.plan.takeovers):
+        graph = load_graph(change_set.root, runtime)
+        rows = [graph.resources[it] for it in row_ids if it in graph.resources]
+        for refusal in _other_owners(graph, rows, change_set.project):
+            raise PlanChanged(refusal)
+
+
+def _other_owners(graph: Graph, taken: Sequence[ResourceRecord], project: Project) -> Iterator[str]:
+    """If two resources managed one object, the removal of either would delete it."""
+    if not taken:
+        return
+    yield from rival_claims({it.physical_id for it in taken}, project, graph.root.id)
+    managed = (it for it in graph.resources.values() if it.is_in_cloud and not it.external)
+    owners = {(it.implementation, graph.regional_id(it)): it for it in managed}
+    for row in taken:
+        if (
+            owner := owners.setdefault((row.implementation, graph.regional_id(row)), row)
+        ) is not row:
+            what = f"'{graph.path(row)}' cannot take over {row.shown_id}"
+            advice = "Give that resource an external_id first, in an update of its own."
+            yield f"{what}, since '{graph.path(owner)}' manages that object. {advice}"
 
 
 def _is_taken_over(planned: Planned, row: ResourceRecord) -> bool:

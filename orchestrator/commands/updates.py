@@ -34,6 +34,7 @@ from .approval import NO_TERMS, level_for, permit, submitting
 from .preconditions import PlanChanged, check_restorable, check_updatable
 from .preview import preview
 from .protection import check_plan
+from .takeovers import check_still_unowned
 
 _OVERTAKEN = "The stack has been updated since that plan was made."
 _AS_IT_IS = Apply(keep_sizes=True)
@@ -142,6 +143,7 @@ def accept_update(runtime: Runtime, change_set: ChangeSet, *, by: str) -> None:
     with submitting(runtime), accepting(runtime, stack, by) as admission:
         if change_set.sequence != admission.sequence:
             _set_plan(change_set, plan_within(runtime, change_set))
+        check_still_unowned(change_set, runtime)
         stored = permit(runtime, admission.approval, change_set)
         assert stored is not None
         stored.plan = change_set.plan

@@ -123,3 +123,25 @@ def test_a_takeover_shows_real_values_and_erases_only_for_a_difference_that_it_s
 
     with pytest.raises(commands.Refused, match="has no server 'nothing'"):
         import_servers(world.runtime, world.project, ["nothing"])
+
+
+@pytest.mark.needs("sandbox")
+def test_no_takeover_gives_an_object_a_second_owner(world):
+    def disks(**lines):
+        volume = "  {}:\n    type: OS::Cinder::Volume\n    properties: {{size: 1}}\n{}"
+        return hot("resources:\n" + "".join(volume.format(*it) for it in lines.items()))
+
+    shop = world.create(disks(data=""))
+    external = f"    external_id: {shop['data'].physical_id}\n"
+    shop.update(disks(data="", twin=external))
+    for template in (disks(data="", twin=""), disks(twin="")):
+        with pytest.raises(TemplateError, match="'data' manages that object"):
+            shop.plan(template)
+
+    shop.update(disks(data=external, twin=external))
+    with pytest.raises(TemplateError, match="manages that object"):
+        shop.plan(disks(data="", twin=""))
+    stored = shop.propose(shop.plan(disks(twin="")))
+    world.create(disks(data=external), name="other").update(disks(data=""))
+    with pytest.raises(commands.PlanChanged, match="The stack 'other' still holds"):
+        shop.apply(stored)
