@@ -44,7 +44,10 @@ def claims_from_callback(provider: Provider, request: HttpRequest) -> Claims:
         claims = dict(token["userinfo"])
         # Some providers put the profile and the groups only in their UserInfo response.
         if provider.groups_claim not in claims and "userinfo_endpoint" in client.server_metadata:
-            claims = dict(client.userinfo(token=token)) | claims
+            profile = dict(client.userinfo(token=token))
+            if profile["sub"] != claims["sub"]:  # OpenID Connect Core, 5.3.2
+                raise ValueError("The UserInfo response is about someone else.")
+            claims = profile | claims
         return _read(provider, claims)
 
 
