@@ -5,7 +5,7 @@ from .change_sets import apply_change_set, approve, current_plan, needs_approval
 from .creation import STACK_NAME, NameTaken, check_name, create_stack, preview_create
 from .members import NoSuchMember, protect_member, remove_member, replace_member, resize_group
 from .preconditions import Busy, PlanChanged, Protected, Refused
-from .proposals import Proposal, propose_files
+from .proposals import Proposal, changed_settings, propose_files
 from .protection import protect_resource, protect_stack
 from .service import (
     abandon_stack,
@@ -47,6 +47,7 @@ __all__ = [
     "apply_change_set",
     "approve",
     "cancel_stack",
+    "changed_settings",
     "check_name",
     "check_stack",
     "clear_hook",

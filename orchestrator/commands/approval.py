@@ -17,9 +17,11 @@ from django.utils.crypto import salted_hmac
 from msgspec import structs, to_builtins
 
 from orchestrator.datatypes.audit import ApprovalChanged, PlanReviewed
-from orchestrator.datatypes.change_sets import Approval, Intent, Review, StoredPlan, Terms
+from orchestrator.datatypes.change_sets import Approval, Intent, Review, StoredPlan, Terms, Verb
 from orchestrator.datatypes.commands import Apply
+from orchestrator.engine.plan.coverage import Coverage
 from orchestrator.engine.runtime import Runtime
+from orchestrator.engine.state.store import load_graph
 from orchestrator.language.values import reveal
 from orchestrator.models import ChangeSet, Command, Project, Stack
 from orchestrator.models.locking import writing
@@ -128,6 +130,26 @@ def once_approved(
     yield
     if approved:
         mark_applied(approved, stack.commands.defer("payload").latest("id"))
+
+
+def check_rollback(admission: Admission) -> None:
+    """Refuse a cancel's rollback if it would delete what no approved plan has listed.
+
+    It goes back to the last good revision, so it also undoes any failed updates since that.
+    """
+    if not admission.approval:
+        return
+    stack = admission.stack
+    graph, latest = load_graph(stack, admission.runtime), stack.latest_revision().number
+    running = stack.change_sets.filter(intent=Intent.UPDATE, command__revision=latest).first()
+    listed = Coverage(running.plan if running else StoredPlan(), graph)
+    for row in graph.resources.values():
+        is_earlier = stack.good_revision < row.provenance.get("made_in", 0) < latest
+        if is_earlier and row.exists and not listed.step_for(row, Verb.DELETE):
+            what = (
+                f"A rollback would also delete '{graph.path(row)}', which an earlier update made."
+            )
+            raise Refused(f"{what} That needs approval, so cancel without rollback, then update.")
 
 
 def mark_applied(change_set: ChangeSet, command: Command) -> None:

@@ -50,7 +50,7 @@ def propose_files(
     others, kept = list[str](), list[str]()
     if isinstance(target, Stack):
         plan, others, kept = _plan_update(runtime, target, source, options, withholds_secrets)
-        others += _changed_settings(target, plan, terms)
+        others += changed_settings(target, plan, terms)
         is_empty = not (plan.changes or others or parameter_changes(plan, runtime.limits))
         terms = structs.replace(terms, is_empty=is_empty)
     else:
@@ -95,7 +95,8 @@ def _plan_update(
     return plan, [], list(kept)
 
 
-def _changed_settings(stack: Stack, plan: Plan, terms: Terms) -> Iterator[str]:
+def changed_settings(stack: Stack, plan: Plan, terms: Terms) -> Iterator[str]:
+    """Yield a sentence for each thing that an update changes beside resources and parameters."""
     last, tags = stack.latest_revision(), [it.name for it in stack.tags.all()]
     if terms.tags is not None and set(terms.tags) != set(tags):
         yield (

@@ -33,7 +33,7 @@ from orchestrator.resources.scaling import ScalingPolicy
 from orchestrator.resources.webhooks import SignalReceiver, new_key, webhook
 
 from .admission import accepting, editing, path_of, record
-from .approval import once_approved, submitting
+from .approval import check_rollback, once_approved, submitting
 from .preconditions import Refused, being_applied, why_no_rollback, why_refused
 from .protection import check_deletion
 
@@ -51,6 +51,8 @@ def cancel_stack(runtime: Runtime, stack: Stack, *, by: str, rollback: bool = Fa
             why_no_rollback(stack) if rollback else ""
         ):
             raise Refused(reason)
+        if rollback:
+            check_rollback(admission)
         summary, rejects = "cancel and roll back" if rollback else "", ""
         waiting = Resource.objects.filter(root=stack, paused_at=APPROVAL, deleted_at=None)
         if rollback and (group_id := waiting.values_list("id", flat=True).first()):

@@ -181,3 +181,33 @@ def test_the_pages_show_a_pending_plan_and_take_a_verdict(world, browser, monkey
     world.settle()
     assert world.cloud.servers == []
     assert "Applied" in rob.get(f"/projects/{world.project.id}/plans/").text
+
+
+def test_a_cancel_does_not_roll_back_what_an_earlier_update_made(world):
+    disk = "resources:\n  disk: {type: OS::Cinder::Volume, properties: {size: 1}}\n"
+    last = "  last: {type: OS::Heat::TestResource, properties: {%s}, depends_on: disk}"
+    shop = world.create(hot("resources: {}"))
+    shop.update(hot(disk + last % "fail: true"))
+    commands.require_in_stack(world.runtime, shop.row, Approval.DESTRUCTIVE, by="test")
+    with pytest.raises(commands.NeedsApproval) as held:
+        shop.start_update(hot(disk + last % "wait_secs: 100"))
+    commands.approve(world.runtime, held.value.change_set, by="bob")
+    commands.apply_change_set(world.runtime, held.value.change_set, by="test")
+    world.wait(5)
+
+    with pytest.raises(commands.Refused, match="would also delete 'disk'"):
+        shop.cancel(rollback=True)
+    shop.cancel()
+    world.settle()
+    assert len(world.cloud.volumes) == 1
+
+
+def test_the_approver_is_shown_that_a_plan_lifts_protection(world, heat, browser):
+    rule = {"resource_registry": {"resources": {"vm": {"restricted_actions": "delete"}}}}
+    shop = heat.create(SHOP, environment=rule)
+    require(heat, shop, "destructive")
+    plan = held(heat, "PUT", shop, {"template": hot(SHOP), "tags": "old"})
+
+    page = browser("bob").get(plan.get_absolute_url()).text
+    assert "vm is no longer protected from deletion." in page
+    assert "The tags become: old." in page

@@ -60,6 +60,7 @@ def _show(request: HttpRequest, draft: Draft) -> HttpResponse:
             terms, by = Terms(draft.timeout_minutes), request.user.get_username()
             stored = commands.propose(runtime_of(request), draft.stack, drawn, by=by, terms=terms)
             context |= {"change_set": stored, "needs_approval": commands.needs_approval(stored)}
+            context["changed_settings"] = list(commands.changed_settings(draft.stack, drawn, terms))
     except TemplateError as error:
         context["problems"] = error.problems
     except commands.Refused as refusal:
