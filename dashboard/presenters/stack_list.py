@@ -14,8 +14,7 @@ from dashboard.forms.stack_list import StackListForm
 from orchestrator.datatypes.rows import Sizing
 from orchestrator.datatypes.status import Role, condition
 from orchestrator.models import Resource, Stack
-from orchestrator.resources.nesting import NestedType
-from orchestrator.resources.registry import installed_types
+from orchestrator.ops.group_sizes import groups_holding
 
 from .conditions import ShownCondition, shown_conditions
 
@@ -78,11 +77,8 @@ def stack_list(project_id: str, query: str, now: datetime) -> dict[str, Any]:
 
 def _groups(root_ids: Collection[str]) -> dict[str, list[Group]]:
     """Each root's groups, those that scale first."""
-    types = installed_types().items()
-    kinds = [name for name, it in types if isinstance(it, NestedType) and it.is_group]
-    holders = Stack.objects.filter(root__in=list(root_ids), has_template=False).values("owner_id")
+    owners = groups_holding(Stack.objects.filter(root__in=list(root_ids), has_template=False))
     in_use = Resource.objects.filter(role=Role.CURRENT, deleted_at=None)
-    owners = in_use.filter(id__in=holders, implementation__in=kinds)
     members = in_use.filter(stack__in=owners.filter(sizing__isnull=True).values("physical_id"))
     counts = dict(members.values_list("stack").annotate(Count("id")))
     groups = defaultdict(list)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from orchestrator.datatypes.rows import Sizing
 from orchestrator.datatypes.status import Role
@@ -30,6 +30,14 @@ class GroupSize:
     sizing: Sizing | None
 
 
+def groups_holding(stacks: QuerySet[Stack]) -> QuerySet[Resource]:
+    """The groups in use whose members are in these nested stacks."""
+    types = installed_types().items()
+    kinds = [name for name, it in types if isinstance(it, NestedType) and it.is_group]
+    in_use = Resource.objects.filter(role=Role.CURRENT, deleted_at=None)
+    return in_use.filter(id__in=stacks.values("owner_id"), implementation__in=kinds)
+
+
 def group_sizes(runtime: Runtime) -> Iterator[GroupSize]:
     """A tree is loaded only if one of its groups has a member that is not simply complete, and
     then only once for each change to the tree.
@@ -37,9 +45,7 @@ def group_sizes(runtime: Runtime) -> Iterator[GroupSize]:
     global _counted
     holders = Stack.objects.filter(has_template=False, deleted_at=None, root__deleted_at=None)
     in_use = Resource.objects.filter(role=Role.CURRENT, deleted_at=None)
-    types = installed_types().items()
-    kinds = [name for name, it in types if isinstance(it, NestedType) and it.is_group]
-    owners = in_use.filter(id__in=holders.values("owner_id"), implementation__in=kinds)
+    owners = groups_holding(holders)
     columns = ("name", "stack_id", "root_id", "physical_id", "sizing")
     of_root = ("root__name", "root__project__name", "root__control__sequence")
     groups: list[Any] = list(owners.values_list(*columns, *of_root, named=True))
