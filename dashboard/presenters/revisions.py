@@ -1,7 +1,7 @@
 """A stack's revisions: how each ended, and how two of them differ."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.conf import settings
@@ -22,7 +22,7 @@ from orchestrator.language.values import (
     scrub,
     secret,
 )
-from orchestrator.models import Command, Revision, Stack
+from orchestrator.models import ChangeSet, Command, Revision, Stack
 from orchestrator.reports.diffs import Diff, diff
 
 LINES_SHOWN = 3000
@@ -110,6 +110,17 @@ class Comparison:
 
     def _safe(self, text: str) -> str:
         return scrub(self._redactor.redact(text), self._secrets)
+
+
+def files_changed_by(change_set: ChangeSet) -> list[FileChange]:
+    """Compare the files of an open create or update with those in effect, which a create lacks."""
+    planned, stack = Revision(), change_set.root
+    planned.source = change_set.source
+    if stack:
+        return Comparison(stack.effective_revision(), planned, stack.latest_revision()).files
+    nothing = Revision()
+    nothing.source = Source(planned.source.template, {planned.source.template: ""}, [], {})
+    return [replace(it, verb="add") for it in Comparison(nothing, planned, planned).files]
 
 
 def _parameters(source: Source) -> dict[str, Any]:

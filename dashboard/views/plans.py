@@ -12,6 +12,7 @@ from django.views.decorators.cache import never_cache
 
 from dashboard.forms.safeguards import ApprovalForm
 from dashboard.presenters.change_sets import shown_change_set, without_files
+from dashboard.presenters.revisions import files_changed_by
 from orchestrator import commands
 from orchestrator.datatypes.change_sets import OPEN, Intent, Review
 from orchestrator.language.problems import TemplateError
@@ -65,6 +66,8 @@ def _as_it_is_now(request: HttpRequest, change_set: ChangeSet) -> dict[str, Any]
     try:
         if plan := commands.current_plan(runtime_of(request), change_set):
             context |= {"report": PlanReport(plan), "warnings": plan.problems}
+            if change_set.content:
+                context["files"] = files_changed_by(change_set)
             if change_set.root and change_set.intent == Intent.UPDATE:
                 changed = commands.changed_settings(change_set.root, plan, change_set.terms)
                 context["changed_settings"] = list(changed)

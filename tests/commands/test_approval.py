@@ -202,12 +202,19 @@ def test_a_cancel_does_not_roll_back_what_an_earlier_update_made(world):
     assert len(world.cloud.volumes) == 1
 
 
-def test_the_approver_is_shown_that_a_plan_lifts_protection(world, heat, browser):
+def test_the_approver_is_shown_the_changes_that_no_resource_shows(world, heat, browser):
     rule = {"resource_registry": {"resources": {"vm": {"restricted_actions": "delete"}}}}
     shop = heat.create(SHOP, environment=rule)
     require(heat, shop, "destructive")
-    plan = held(heat, "PUT", shop, {"template": hot(SHOP), "tags": "old"})
+    template = hot(SHOP) + "outputs: {telltale: {value: {get_param: password}}}"
+    plan = held(heat, "PUT", shop, {"template": template, "tags": "old"})
+    commands.require_in_project(world.project, Approval.ALL)
+    new = held(heat, "POST", "/stacks", {"stack_name": "lab", "template": template})
+    bob, reader = browser("bob"), browser("eve", "reader")
 
-    page = browser("bob").get(plan.get_absolute_url()).text
+    for address in (it.get_absolute_url() for it in (new, plan)):
+        assert "telltale" in (page := bob.get(address).text)
+        assert "open-sesame" not in page
+        assert "telltale" not in reader.get(address).text
     assert "vm is no longer protected from deletion." in page
     assert "The tags become: old." in page
