@@ -19,12 +19,12 @@ export function drawActions({ stack }) {
   const isStep = (/** @type {string} */ command) => steps.some((step) => (step.edit ? "update" : step.command) === command);
   const isOffered = (/** @type {string} */ command) => !(refusals[command] || isStep(command));
   const actions = find("#actions", HTMLElement);
-  actions.hidden = Boolean(refusals.delete);
+  actions.hidden = Boolean(refusals.delete && refusals.cancel);
   for (const command of ["cancel", "update", "check", "suspend", "delete"]) {
     const button = find(`[data-command=${command}]`, HTMLButtonElement, actions);
     (button.closest("li, form") ?? button).toggleAttribute("hidden", !isOffered(command));
   }
-  menu.toggleAttribute("hidden", !menu.querySelector("li:not([hidden])"));
+  menu.toggleAttribute("hidden", Boolean(refusals.delete));
   find("[data-command=update]", HTMLElement, actions).classList.toggle("primary", !(steps.length || isBusy(stack)));
   const update = isOffered("update") ? "Update opens the template, then shows a plan." : "";
   const cancel = `Cancel stops the work.${isOffered("update") ? " Update takes over from it." : ""}`;

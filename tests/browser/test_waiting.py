@@ -78,6 +78,11 @@ def test_each_row_says_what_it_awaits_and_the_timeline_and_graph_show_the_chain(
     page.reload()
     expect(page.locator("#progress")).to_contain_text("1 of 7 done")
 
+    press(page.locator("#actions"), "Cancel")
+    expect(page.get_by_label("Roll back as well")).to_be_disabled()
+    press(page.get_by_role("dialog"), "Stop it")
+    await_status(page, "Delete failed")
+
 
 def test_a_cancel_awaits_only_what_is_under_way_and_undoing_a_create_awaits_all(page, served):
     chain = hot("""
