@@ -38,7 +38,7 @@ def test_a_snapshot_has_heats_document_and_a_reader_sees_no_secret(heat, shop, s
     assert shown["status_reason"] == "Stack SNAPSHOT completed successfully"
     disk = shown["data"]["resources"]["child"]["resources"]["disk"]
     assert disk["resource_data"] == {"backup_id": world.cloud.backups[0]["id"]}
-    assert shown["data"]["environment"]["parameters"] == {"password": "open-sesame"}
+    assert shown["data"]["environment"]["parameters"] == {"password": "******"}
     seen = [reader.get(snapshot), reader.get(f"{shop}/snapshots")]
     assert "open-sesame" not in json.dumps(seen)
     assert seen[0]["snapshot"]["data"]["resources"] == shown["data"]["resources"]

@@ -1,21 +1,16 @@
 """A stack's template, files and environment. Members only, since any file may hold a password."""
 
-from contextlib import suppress
-from typing import Any
-
 from orchestrator.datatypes.status import Role
-from orchestrator.language.bundle import Bundle, Source
+from orchestrator.language.bundle import Source
 from orchestrator.language.document import Document
-from orchestrator.language.problems import TemplateError
-from orchestrator.language.registry import names_a_template
-from orchestrator.language.values import MASK, masked
+from orchestrator.language.values import masked
 from orchestrator.language.versions import HOT, IN_A_GROUP
 from orchestrator.models import Resource, Revision, Stack
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
 
 from .calls import Call, Json
-from .sources import bundle_of, sent_files, whole_environment
+from .sources import bundle_of, sent_files, whole_environment, without_hidden_values
 
 
 def template(call: Call, name: str, stack_id: str) -> Json:
@@ -42,13 +37,10 @@ def files(call: Call, name: str, stack_id: str) -> Json:
 
 def environment(call: Call, name: str, stack_id: str) -> Json:
     stack, source = _open(call, name, stack_id)
-    shown: dict[str, Any] = whole_environment(source)
+    shown = whole_environment(source)
     if stack.parent_id:
         shown["parameters"] = masked(stack.parameters)
-    hidden = _hidden_names(bundle_of(source))
-    for section in ("parameters", "parameter_defaults"):
-        shown[section] |= dict.fromkeys(hidden & shown[section].keys(), MASK)
-    return shown
+    return without_hidden_values(shown, source)
 
 
 def _open(call: Call, name: str, stack_id: str) -> tuple[Stack, Source]:
@@ -62,11 +54,3 @@ def _open(call: Call, name: str, stack_id: str) -> tuple[Stack, Source]:
     revisions = Revision.objects.filter(root_id=stack.root_id)
     applied = revisions.filter(number=stack.revision).first() if stack.parent_id else None
     return stack, (applied or stack.effective_revision()).source
-
-
-def _hidden_names(bundle: Bundle) -> set[str]:
-    hidden = set(bundle.source.hidden)
-    for key in (bundle.source.template, *filter(names_a_template, bundle.files)):
-        with suppress(TemplateError):  # not every such file is a template
-            hidden.update(n for n, it in bundle.template(key).parameters.items() if it.hidden)
-    return hidden

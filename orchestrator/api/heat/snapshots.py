@@ -13,6 +13,7 @@ from orchestrator.models import Snapshot, Stack
 from .calls import Call, Json, timestamp
 from .errors import not_found
 from .inputs import flag
+from .sources import without_hidden_values
 from .transfer import exported_source
 
 
@@ -52,7 +53,7 @@ def _find(stack: Stack, snapshot_id: str) -> Snapshot:
 def _document(call: Call, snapshot: Snapshot) -> Json:
     stack = snapshot.root
     backups = stack.backups.filter(snapshot_id=snapshot.id).exclude(physical_id="")
-    data = {
+    data: Json = {
         "name": stack.name,
         "id": stack.id,
         "action": Action.SNAPSHOT,
@@ -63,7 +64,9 @@ def _document(call: Call, snapshot: Snapshot) -> Json:
         ),
     }
     if call.caller.may_change:  # any file may hold a password
-        data |= exported_source(stack.revisions.get(number=snapshot.revision).source)
+        source = stack.revisions.get(number=snapshot.revision).source
+        data |= exported_source(source)
+        data["environment"] = without_hidden_values(data["environment"], source)
     return {
         "id": snapshot.id,
         "name": snapshot.name or None,

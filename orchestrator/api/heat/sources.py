@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,9 @@ from orchestrator.language.bundle import Bundle, Source, check_file_size
 from orchestrator.language.document import decode
 from orchestrator.language.file_names import INLINE_TEMPLATE
 from orchestrator.language.flattening import flatten, overlay
+from orchestrator.language.problems import TemplateError
+from orchestrator.language.registry import names_a_template
+from orchestrator.language.values import MASK
 
 from .calls import Json
 from .errors import bad_request, not_supported
@@ -46,6 +50,23 @@ def whole_environment(source: Source) -> Json:
     """The flattened environment, including the parameters that were passed separately."""
     flat = flatten(bundle_of(source))
     return {**flat, "parameters": flat["parameters"] | source.parameters}
+
+
+def without_hidden_values(environment: Json, source: Source) -> Json:
+    """Mask each parameter that any template of `source` hides."""
+    hidden = _hidden_names(bundle_of(source))
+    return environment | {
+        title: environment[title] | dict.fromkeys(hidden & environment[title].keys(), MASK)
+        for title in ("parameters", "parameter_defaults")
+    }
+
+
+def _hidden_names(bundle: Bundle) -> set[str]:
+    hidden = set(bundle.source.hidden)
+    for key in (bundle.source.template, *filter(names_a_template, bundle.files)):
+        with suppress(TemplateError):  # not every such file is a template
+            hidden.update(n for n, it in bundle.template(key).parameters.items() if it.hidden)
+    return hidden
 
 
 def source_from(body: Json, main: str = TEMPLATE) -> Source:
