@@ -30,7 +30,7 @@ def warn_of_clashes(plan: Plan, identify_in: Callable[[str], Identify]) -> None:
         return
     plans = {it.decision.row.id: it for it in outline if it.decision.row}
     holders: dict[_RegionalClaim, list[ResourceRecord]] = defaultdict(list)
-    for row in graph.resources.values():
+    for row in (it for it in graph.resources.values() if not it.is_gone):
         for claim in claims_held(row, identify_in(region := graph.region(row))):
             holders[region, claim].append(row)
     first: dict[_RegionalClaim, Planned] = {}

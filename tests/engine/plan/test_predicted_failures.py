@@ -128,6 +128,18 @@ def test_a_replacement_that_needs_what_the_old_object_holds_is_foreseen(world):
     assert balanced.plan(balancer(provider="ovn")).problems == []  # the old one goes first
 
 
+def test_an_object_that_has_vanished_holds_nothing_that_its_replacement_needs(world):
+    mac = "fa:16:3e:00:00:99"
+    stack = world.create(template(a=of("Neutron::Port", network="private", mac_address=mac)))
+    world.api.network.delete(f"/ports/{stack['a'].physical_id}")
+    stack.check()
+
+    plan = stack.plan()
+    assert ([it.verb for it in plan.changes], plan.problems) == (["replace"], [])
+    stack.update()
+    assert stack.status == "UPDATE_COMPLETE"
+
+
 def test_a_subnet_with_ports_is_not_widened_but_an_empty_one_is(world):
     wider = NETWORK | {"subnet": of("Neutron::Subnet", network=ref("net"), cidr="10.8.0.0/23")}
     moved = NETWORK | {"subnet": of("Neutron::Subnet", network=ref("net"), cidr="10.9.0.0/24")}
