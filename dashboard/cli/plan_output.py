@@ -39,7 +39,7 @@ def as_text(plan: Json, cloud: str | None) -> str:
         lines += ["", *body, ""]
     lines += [click.style(_totals(plan), bold=True), f"Plan: {printable(plan['url'])}"]
     if plan["has_changes"]:
-        option = f" --os-cloud {shlex.quote(cloud)}" if cloud else ""
+        option = f" --os-cloud {shlex.quote(cloud)}" if cloud and plan["may_apply"] else ""
         lines.append(printable(f"{_approval(plan)} hearth apply {plan['id']}{option}"))
     return "\n".join(lines)
 
@@ -73,9 +73,11 @@ def _within_bounds(lines: Sequence[Line]) -> Iterator[str]:
 
 
 def _approval(plan: Json) -> str:
+    how = "" if plan["may_apply"] else ", with a full credential"
     if plan["needs_approval"]:
-        return "It needs approval by a second person, on that page. Then run:"
-    return f"{'It is approved' if plan['state'] == 'approved' else 'It needs no approval'}. Run:"
+        return f"It needs approval by a second person, on that page. Then run{how}:"
+    state = "It is approved" if plan["state"] == "approved" else "It needs no approval"
+    return f"{state}. Run{how}:"
 
 
 def _totals(plan: Json) -> str:

@@ -18,7 +18,7 @@ from .preconditions import PlanChanged, Refused
 _CLOSED = {
     Review.APPLIED: "That plan has been applied already.",
     Review.REJECTED: "That plan was rejected. Make a new one.",
-    Review.STALE: "That plan is stale: the stack has been updated since, or the plan has expired.",
+    Review.STALE: "That plan is stale: its stack has changed, or it has expired. Make a new one.",
 }
 LONGEST_COMMENT = 2000
 

@@ -35,7 +35,8 @@ class NameTaken(Refused):
 
 def check_name(project: Project, name: str) -> None:
     if not STACK_NAME.fullmatch(name):
-        raise Refused("Start with a letter, and use up to 255 letters, digits, '_', '.' or '-'.")
+        rule = "Start with a letter, and use up to 255 letters, digits, '_', '.' or '-'."
+        raise Refused(f"That is not a valid name for a stack. {rule}")
     if project.stacks.filter(name=name, parent=None, deleted_at=None).exists():
         raise NameTaken(f"This project already has a stack named '{name}'. Choose another name.")
 

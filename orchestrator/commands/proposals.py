@@ -83,7 +83,7 @@ def _plan_update(
     plan = plan_of(replace(source, parameters=source.parameters | kept))
     changes_parameters = bool(parameter_changes(plan, runtime.limits))
     if not define_the_same(Bundle(plan.source, runtime.limits), old):
-        is_unexplained = not (plan.changes or changes_parameters)
+        is_unexplained = not (plan.changes or plan.restrictions or changes_parameters)
         note = "The files change in a way that no resource shows, such as an output or a hook."
         return plan, [note] * is_unexplained, list(kept)
     # A group's definition holds the name of its members' template, which another client respells.

@@ -1,6 +1,6 @@
 """An environment's `resource_registry`: aliases for types, hooks, and restricted actions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any
@@ -53,13 +53,26 @@ class Registry:
     wildcards: tuple[Alias, ...] = ()
     resources: Mapping[str, Any] = field(default_factory=dict)
     """An `Entry` for each name, or pattern of names."""
+    where: Location | None = field(default=None, compare=False)
+    """Where `resources` is written. None if a pattern made it, since it then serves many stacks."""
 
     def inside(self, resource: str) -> "Registry":
         """The registry of that resource's nested stack."""
         if not self.resources:
             return self
-        entries = [*self._entries(resource), self._own_entry(resource)]
-        return replace(self, resources={key: it[key] for it in entries for key in it})
+        own = self._own_entry(resource)
+        entries = [*self._entries(resource), own]
+        where = self.where / resource if self.where and all(it is own for it in entries) else None
+        return replace(self, resources={key: it[key] for it in entries for key in it}, where=where)
+
+    def warn_of_unknown_resources(self, names: Collection[str]) -> None:
+        """Warn of hooks and restrictions for a resource that is not among the stack's `names`."""
+        for pattern, entry in self.resources.items():
+            if not (self.where and _is_guarded(entry)):
+                continue
+            if not any(fnmatchcase(it, pattern) for it in names):
+                what = f"No resource matches '{pattern}', so this entry guards nothing."
+                (self.where / pattern).warn("ignored", what, suggest(pattern, names))
 
     def listed(self, resource: str, key: str) -> set[str]:
         """A resource's "hooks" or "restricted_actions"."""
@@ -99,10 +112,20 @@ def extend_registry(known: Registry, data: Any, where: Location, problems: Probl
             what = f"'{name}' maps to no type or file, so it is ignored."
             (where / name).warn("ignored", what, "Entries for one resource go under 'resources'.")
     aliases = {**known.aliases, **{k: v for k, v in entries.items() if isinstance(v, Alias)}}
-    return Registry(
-        aliases,
-        tuple(alias for alias in aliases.values() if alias.is_wildcard),
-        resources if isinstance(resources, dict) else known.resources,
+    wildcards = tuple(alias for alias in aliases.values() if alias.is_wildcard)
+    if not isinstance(resources, dict):
+        return replace(known, aliases=aliases, wildcards=wildcards)
+    for name, entry in known.resources.items():
+        if _is_guarded(entry) and not _is_guarded(resources.get(name)):
+            what = f"This drops the hooks and restrictions that an earlier file gives '{name}'."
+            (where / "resources").warn("ignored", what, "To keep them, repeat them here.")
+    return Registry(aliases, wildcards, resources, where / "resources")
+
+
+def _is_guarded(entry: Any) -> bool:
+    """Whether an `Entry` has hooks or restricted actions, at any depth."""
+    return isinstance(entry, dict) and any(
+        it if key in _LISTS else _is_guarded(it) for key, it in entry.items()
     )
 
 

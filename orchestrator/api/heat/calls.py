@@ -75,7 +75,9 @@ class Call:
 
     def require_member(self, to: str) -> None:
         if not self.caller.may_change:
-            raise forbidden(f"Only a member of '{self.project}' may {to}. You are a reader.")
+            name = self.caller.credential_name
+            why = f"The credential '{name}' acts as a reader." if name else "You are a reader."
+            raise forbidden(f"Only a member of '{self.project}' may {to}. {why}")
 
     def stack(self, name: str, stack_id: str, *, or_deleted: bool = False) -> Stack:
         stack = bare_stack.first(stack_id)

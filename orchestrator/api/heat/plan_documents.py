@@ -16,6 +16,7 @@ def describe_plan(call: Call, proposal: commands.Proposal) -> Json:
         "has_changes": not proposal.change_set.terms.is_empty,
         "destroys": bool(report.destroyed),
         "needs_approval": commands.needs_approval(proposal.change_set),
+        "may_apply": call.caller.may_change,
         "totals": {verb: {"certain": n, "possible": more} for verb, n, more in report.totals},
         "unchanged": plan.unchanged,
         "losses": [

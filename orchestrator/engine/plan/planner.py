@@ -145,6 +145,8 @@ class _Planner:
             if blueprint.member:
                 are_known = self._members(frame, stack, place, instances)
             else:
+                if blueprint.is_known:
+                    setting.registry.warn_of_unknown_resources(blueprint.definitions)
                 self._resources_of(frame, stack, place, instances)
             for row in self.graph.rows(stack) if stack else ():
                 is_restricted = "delete" in frame.listed(row.name, "restricted_actions")

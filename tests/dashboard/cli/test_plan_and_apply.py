@@ -78,6 +78,26 @@ def test_what_no_resource_shows_is_a_change_too_but_a_comment_is_not(terminal, s
     assert shop.row.latest_revision().number == 1
 
 
+def test_a_restriction_that_would_guard_nothing_gets_a_warning(terminal, shop):
+    def restricting(entry):
+        return f"resource_registry:\n  resources:\n    {entry}"
+
+    rule = "{restricted_actions: delete}"
+    terminal.write(
+        login=restricting(f"login: {rule}"),
+        typo=restricting(f"logn: {rule}"),
+        servers=restricting(f"web: {{'*': {{server: {rule}}}}}"),
+    )
+
+    def plan(*names):
+        return terminal.run("plan shop main.yaml" + "".join(f" -e {it}.yaml" for it in names))
+
+    assert re.search(r"typo.yaml:3: No resource matches 'logn'.* mean 'login'", plan("typo"))
+    assert "an earlier file gives 'login'" in plan("login", "servers")
+    assert "Warning" not in plan("servers")
+    assert plan("login").splitlines()[2:4] == ["~ login becomes protected from deletion.", ""]
+
+
 def test_a_hidden_value_and_the_tags_stay_but_other_values_and_sizes_go_back(terminal, shop, world):
     terminal.deploy("-P password=sesame-1 -P size=3")
     shop.resize("web", 4)
@@ -141,7 +161,7 @@ def test_markdown_keeps_a_templates_text_in_its_block_and_fits_in_a_comment(term
         ("shop main.yaml -P image=gone", "member.yaml:7: The cloud has no image 'gone'"),
         ("shop main.yaml --commit HEAD", "rev-parse"),
         ("shop main.yaml --tags " + "x" * 300, "tags"),
-        ("1shop main.yaml", "Start with a letter"),
+        ("1shop main.yaml", "not a valid name for a stack. Start with a letter"),
     ],
 )
 def test_bad_input_is_one_line_and_stores_nothing(terminal, arguments, said):
@@ -156,7 +176,10 @@ def test_bad_input_is_one_line_and_stores_nothing(terminal, arguments, said):
 def test_a_plan_is_applied_once_and_only_while_it_is_fresh_and_approved(terminal, shop, world):
     first, second = (terminal.plan(f"-P size={it}")["id"] for it in (3, 4))
     assert "nothing else" in terminal.run(f"apply {first}", 1, terminal.plan_only)
-    assert "reader" in terminal.run(f"apply {first}", 1, terminal.credential("r", read_only=True))
+    read_only = terminal.credential("r", read_only=True)
+    assert "credential 'r' acts as a reader" in terminal.run(f"apply {first}", 1, read_only)
+    hint = last_line(terminal.run("plan shop main.yaml -P size=3", 0, terminal.plan_only))
+    assert "Run, with a full credential: hearth apply" in hint
     terminal.run(f"apply {first}")
     assert "applied already" in terminal.run(f"apply {first}", 1)
     assert "stale" in terminal.run(f"apply {second}", 1)
