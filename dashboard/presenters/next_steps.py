@@ -39,7 +39,7 @@ def next_steps(stack: Stack, latest: CommandRecord | None) -> list[Step]:
         if not (latest and latest.kind is Kind.CANCEL):
             return [again]
         effect = f"Makes again what was deleted, and keeps the rest. {_PLAN_FIRST}"
-        return [Step("Restore", effect, plan=reverse("retry", args=[stack.id])), again]
+        return [Step("Keep the stack", effect, plan=reverse("retry", args=[stack.id])), again]
     if why_refused(stack, Kind.UPDATE):
         return _suspension(stack)
     if (stack.action, stack.state) == (Action.RESTORE, State.FAILED):  # an update restores no data

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from orchestrator.datatypes.change_sets import Terms
 from orchestrator.datatypes.commands import Apply
-from orchestrator.datatypes.status import State
+from orchestrator.datatypes.status import Action, State
 from orchestrator.engine.plan.parameter_changes import parameter_changes
 from orchestrator.engine.plan.plans import Plan
 from orchestrator.engine.runtime import Runtime
@@ -110,5 +110,7 @@ def changed_settings(stack: Stack, plan: Plan, terms: Terms) -> Iterator[str]:
         path = plan.graph.path(plan.graph.resources[row_id])
         yield f"{path} {'becomes' if is_restricted else 'is no longer'} protected from deletion."
     is_unfinished = stack.good_revision != stack.effective_revision().number
-    if is_unfinished and stack.state == State.FAILED:
+    if (stack.action, stack.state) == (Action.DELETE, State.FAILED):
+        yield f"The stack is {stack.status}, and this update puts it back in use."
+    elif is_unfinished and stack.state == State.FAILED:
         yield f"The stack is {stack.status}, and this update finishes it."

@@ -114,6 +114,20 @@ def test_a_hidden_value_and_the_tags_stay_but_other_values_and_sizes_go_back(ter
     assert (len(shop.members("web")), shop.row.tags.get().name) == (4, "web")
 
 
+def test_after_a_cancelled_delete_the_same_files_put_the_stack_back_in_use(terminal, shop, world):
+    terminal.write(hooks="resource_registry: {resources: {'*': {hooks: pre-delete}}}")
+    terminal.deploy("-e hooks.yaml")
+    commands.delete_stack(world.runtime, shop.row, by="ada")
+    world.wait(5)
+    commands.cancel_stack(world.runtime, shop.row, by="ada")
+    world.settle()
+    assert (shop.status, len(world.cloud.servers)) == ("DELETE_FAILED", 2)
+
+    terminal.deploy("-e hooks.yaml")
+    assert shop.status == "UPDATE_COMPLETE"
+    terminal.deploy()  # without the hooks, which would hold the test's cleanup
+
+
 def test_repair_mends_drift_that_no_scan_has_seen(terminal, shop, world):
     world.api.compute.delete(f"/servers/{world.cloud.servers[0].uuid}")
     world.wait(60)
