@@ -21,7 +21,10 @@ QUERY_KEYS = (
 @pytest.fixture
 def paths(heat, shop):
     """One for each route, naming things that exist."""
-    parts = parts_of(heat, shop)
+    files = {"shop.yaml": hot(SHOP), "member.yaml": MEMBER}
+    body = {"stack_name": "shop", "template_file": "shop.yaml", "files": files}
+    plan = heat.ask("POST", "/plans", body, 201)["plan"]
+    parts = parts_of(heat, shop) | {"plan_id": plan["id"]}
     return [route.path(parts) for route in routes(urlpatterns[1:])]
 
 

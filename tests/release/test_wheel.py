@@ -18,6 +18,6 @@ def test_the_wheel_holds_the_code_the_pages_the_examples_and_the_licence_and_no_
 
     metadata = {it for it in names if ".dist-info/" in it}
     code = paths("orchestrator/**/*.py", "dashboard/**/*.py")
-    bundled = paths("static/**/*.*", "templates/**/*.*", "examples/**/*.yaml")
+    bundled = paths("static/**/*.*", "templates/**/*.*", "examples/**/*.y*ml")
     assert names - metadata == code | {f"dashboard/bundled/{it}" for it in bundled}
     assert {"LICENSE", "entry_points.txt"} <= {Path(it).name for it in metadata}
