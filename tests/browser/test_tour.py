@@ -73,6 +73,7 @@ def test_the_tour_goes_as_written(served, page, tmp_path):
         expect(decisions).to_contain_text(
             re.compile("Shrink from [5-9] to [2-4]"), timeout=3 * TWO_MINUTES
         )
+        expect(decisions).not_to_contain_text("Under way")  # or the plan's counts are ranges
     picture("group.png")
 
     page.get_by_text("Replay this history").click()
