@@ -73,8 +73,13 @@ def test_the_tour_goes_as_written(served, page, tmp_path):
         expect(decisions).to_contain_text(
             re.compile("Shrink from [5-9] to [2-4]"), timeout=3 * TWO_MINUTES
         )
-        expect(decisions).not_to_contain_text("Under way")  # or the plan's counts are ranges
     picture("group.png")
+    if SCREENSHOTS:  # keep the wave's resizes out of the plan's picture
+        page.locator("[name=connections]").fill("400")
+        page.get_by_label("Pattern").select_option("")
+        press(page, "Set traffic")
+        expect(decisions).to_contain_text("400 connections ÷ 80 = 5", timeout=TWO_MINUTES)
+        expect(decisions).not_to_contain_text("Under way")
 
     page.get_by_text("Replay this history").click()
     page.get_by_label("Per member").fill("120")
