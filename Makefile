@@ -26,7 +26,8 @@ test-cluster: .venv/dev.stamp
 test-postgres: .venv/dev.stamp
 	$(BIN)/python -m tests.postgres --migrations --numprocesses auto --maxprocesses 4 -m "not slow" \
 		tests/engine tests/commands tests/models tests/api tests/scenarios tests/ops tests/notifications \
-		tests/autoscaling tests/dashboard/site tests/dashboard/views/test_groups.py $(ARGS)
+		tests/autoscaling tests/dashboard/site tests/dashboard/views/test_groups.py \
+		tests/dashboard/views/test_operations.py tests/dashboard/views/test_overview.py $(ARGS)
 
 # The plug-in stays installed, so `make run` has its types too.
 test-plugin: .venv/dev.stamp

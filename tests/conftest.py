@@ -3,6 +3,7 @@ import shutil
 import pytest
 from django.core.signals import request_started
 
+from dashboard.processes.startup import tune_garbage_collector
 from orchestrator.sandbox.nova.server_faults import server_faults
 from orchestrator.sandbox.tenants import open_tenant
 
@@ -14,7 +15,7 @@ from .support.served import Served, User  # noqa: E402
 from .support.world import World  # noqa: E402
 
 REAL_ONLY = {"identity", "heartbeats"}
-SLOW_FOLDERS = ("autoscaling", "cloud", "drift", "simulation")
+SLOW_FOLDERS = ("autoscaling", "cloud", "differential", "drift", "simulation")
 
 
 @pytest.fixture
@@ -27,6 +28,10 @@ def world(request, transactional_db, monkeypatch):
     yield world
     request_started.disconnect(world.add_runtime_to_request)
     world.promises.at_the_end()
+
+
+def pytest_collection_finish():
+    tune_garbage_collector()
 
 
 def needs_of(test):

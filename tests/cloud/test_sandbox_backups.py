@@ -6,6 +6,7 @@ from orchestrator.cloud.errors import CloudError
 from tests.support.templates import of, ref, server, template, volume
 
 
+@pytest.mark.needs("sandbox")
 def test_backups_are_refused_and_listed_as_in_cinder(world):
     mount = of("Cinder::VolumeAttachment", volume_id=ref("used"), instance_uuid=ref("vm"))
     stack = world.create(template(vm=server(), used=volume(size=2), mount=mount, free=volume()))

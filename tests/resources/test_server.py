@@ -11,6 +11,8 @@ from orchestrator.sandbox.glance import IMAGES
 from orchestrator.sandbox.models import Address
 from tests.support.world import hot
 
+pytestmark = pytest.mark.slow
+
 
 def server(**properties):
     properties = {"image": "cirros", "flavor": "m1.tiny", **properties}

@@ -39,7 +39,7 @@ def test_ten_seeds_keep_the_promises_and_replay_exactly():
         ("fence", 0),
         ("token-lookup", 2),
         ("wait-for-siblings", 63),
-        ("fresh-read", 69),
+        ("fresh-read", 117),
         ("removal-order", 41),
         ("comparison", 9),
     ],

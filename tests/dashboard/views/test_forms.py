@@ -11,6 +11,8 @@ from orchestrator.models import Stack
 from tests.support.forms import address, apply, approve, submit, update, upload
 from tests.support.world import example, hot
 
+pytestmark = pytest.mark.slow
+
 QUOTA = example("quota.yaml")
 KINDS = hot("""
     parameters:

@@ -13,6 +13,8 @@ from tests.support.forms import address, approve, submit
 from tests.support.heat import Heat
 from tests.support.world import example, hot, source_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def plan_for(member):

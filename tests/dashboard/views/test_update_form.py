@@ -12,6 +12,8 @@ from tests.support.forms import address, apply, approve, submit, upload
 from tests.support.heat import Heat
 from tests.support.world import hot
 
+pytestmark = pytest.mark.slow
+
 SHOP = hot("""
     description: A shop
     parameters:

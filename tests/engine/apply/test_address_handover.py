@@ -1,7 +1,5 @@
 """A port's address goes to its replacement and back, whatever comes between."""
 
-from itertools import count
-
 import pytest
 
 from tests.support.templates import server, template
@@ -61,20 +59,27 @@ def test_a_replacement_that_was_made_unheard_and_failed_gives_the_address_back(w
 def test_a_cancel_gives_the_address_back_wherever_its_worker_dies(world):
     stack = world.create(PORT)
     before = addresses(world)
-    for commits in count(1):
+
+    def cancel_an_update(kill_after=None):
         world.cloud.fail("POST /network/ports", 503, times=float("inf"))
         stack.start_update(mac=OTHER_MAC)
         world.wait(3)
         assert addresses(world) != before
 
         stack.cancel()
-        world.after_commits(commits, world.kill_worker)
+        first = world.commits
+        if kill_after:
+            world.after_commits(kill_after, world.kill_worker)
         world.settle()
+        world.forget_pending_actions()
 
         assert addresses(world) == before
-        if world.has_pending_actions:
-            break
-    assert commits > 2
+        return world.commits - first
+
+    last = cancel_an_update()
+    assert last > 12
+    for commits in (*range(1, 5), *range(last - 8, last + 1)):  # those between are all retries
+        cancel_an_update(kill_after=commits)
 
 
 def test_a_server_that_is_deleted_for_its_address_while_it_builds_records_why(world):

@@ -11,6 +11,8 @@ from tests.support.groups import scaling
 from tests.support.templates import of, template
 from tests.support.world import hot
 
+pytestmark = pytest.mark.slow
+
 SHOP = hot("""
     parameters:
       drive: {type: boolean, default: false}
@@ -117,7 +119,6 @@ def test_the_original_is_reused_when_the_earlier_template_follows_a_failed_repla
 
 @pytest.mark.parametrize("rollback", [False, True])
 @pytest.mark.parametrize("commits", [1, 2, 4, 6])
-@pytest.mark.slow
 def test_a_cancel_before_a_replacement_exists_keeps_the_old_one(world, commits, rollback):
     stack = world.create(SHOP)
     before, original = servers(world), stack["server"]

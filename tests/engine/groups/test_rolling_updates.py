@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.world import example, hot
 
+pytestmark = pytest.mark.slow
+
 SERVER = "{image: cirros, flavor: {get_param: flavor}, config_drive: {get_param: drive}}"
 PARAMETERS = """
 parameters:
@@ -149,7 +151,6 @@ def test_a_member_that_had_already_failed_is_replaced_and_the_group_ends_full(wo
     assert extremes(stack, since) == (1, 3)
 
 
-@pytest.mark.slow
 @both_kinds
 @pytest.mark.parametrize("commits", [2, 9, 15, 21])
 def test_a_roll_goes_on_where_a_dead_worker_left_it(world, template, commits):
@@ -165,7 +166,6 @@ def test_a_roll_goes_on_where_a_dead_worker_left_it(world, template, commits):
     assert world.cloud.count("POST /compute/servers$") - boots == 2
 
 
-@pytest.mark.slow
 def test_spares_of_a_numbered_group_go_again_and_those_of_a_scaling_group_stay(world):
     world.cloud.set(max_instances=20, max_cores=99)
     numbered = world.create(GROUPS["ResourceGroup"], name="numbered", least=4)
@@ -254,7 +254,6 @@ def test_members_that_still_wait_keep_their_own_files_when_a_child_is_renamed(wo
 
 @both_kinds
 @pytest.mark.parametrize("stop", ["failure", "cancel"])
-@pytest.mark.slow
 def test_a_roll_that_stops_at_its_spare_keeps_every_original_in_use(world, template, stop):
     outputs = "outputs: {refs: {value: {get_attr: [group, refs]}}}"
     stack = world.create(template + outputs, size=2, least=2, batch=1)

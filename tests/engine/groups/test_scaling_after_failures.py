@@ -10,6 +10,8 @@ from tests.support.drift import drift_of, server_ids
 from tests.support.groups import bare, scaling, signal
 from tests.support.templates import failing, of, ref, server, template, volume
 
+pytestmark = pytest.mark.slow
+
 MEMBER = json.dumps(
     {
         "heat_template_version": "2021-04-16",

@@ -7,6 +7,8 @@ import pytest
 from orchestrator.sandbox.models import Record
 from tests.support import templates as short
 
+pytestmark = pytest.mark.slow
+
 SERVER, PORT = "OS::Nova::Server", "OS::Neutron::Port"
 BOOT = {"image": "cirros", "flavor": "m1.tiny"}
 

@@ -11,6 +11,8 @@ from tests.support.heat import Heat
 from tests.support.templates import BOOT, failing, of, port, ref, server, template, volume
 from tests.support.world import source_of
 
+pytestmark = pytest.mark.slow
+
 
 def said(plan):
     return " ".join(map(str, plan.problems))
