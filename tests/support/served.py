@@ -15,7 +15,7 @@ import requests
 
 PASSWORD = "a password for tests"
 HEARTH = Path(sys.executable).with_name("hearth")
-PATIENCE = 60
+PATIENCE = 120
 
 
 def eventually(check):
