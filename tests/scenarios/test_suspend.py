@@ -7,7 +7,7 @@ from orchestrator.commands import Refused
 
 @pytest.mark.slow
 def test_a_member_being_added_is_suspended_with_the_rest_whenever_the_suspend_comes(world):
-    for commits in count():
+    for commits in count(step=4 if world.cloud.is_real else 1):  # real servers take minutes
         stack = world.create("suspend.yaml", name=f"race{commits}")
         stack.signal("grow")
         if commits:
