@@ -90,8 +90,12 @@ def test_the_tour_goes_as_written(served, page, tmp_path):
     plan_update("Release", "broken")
     expect(page.locator("#losses")).to_contain_text("servers")
     picture("plan.png")
-    press(page, "Apply the update")
-    confirm(page, "Apply and destroy")
+    for _ in range(9):  # each time that the group grows meanwhile, the plan is shown anew
+        press(page, "Apply the update")
+        with page.expect_navigation():
+            confirm(page, "Apply and destroy")
+        if not page.get_by_text("This is the new plan").count():
+            break
     expect(page.locator("#status")).to_have_text("Rollback complete", timeout=TWO_MINUTES)
     expect(page.locator("#cause")).to_contain_text("The canary failed")
     picture("failure.png")
