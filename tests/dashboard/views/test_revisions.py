@@ -9,6 +9,8 @@ from orchestrator.reports.diffs import diff
 from tests.support.forms import approve
 from tests.support.world import hot
 
+pytestmark = pytest.mark.slow
+
 NOTE = hot("""
     parameters:
       word: {type: string, default: one}

@@ -10,6 +10,8 @@ from tests.support.forms import address, apply, submit, upload
 from tests.support.troubles import SERVER
 from tests.support.world import example, hot
 
+pytestmark = pytest.mark.slow
+
 MAIN = hot("""
     # openstack stack create -t shop.yaml -e env/prod.yaml
     parameters: {size: {type: number, default: 1}, word: {type: string, default: a}}

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.world import example, hot
 
+pytestmark = pytest.mark.slow
+
 GROUP = hot("""
     parameters:
       flavor: {type: string, default: m1.tiny}

@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.world import hot
 
+pytestmark = pytest.mark.slow
+
 BOOT = "POST /compute/servers$"
 SERVER = hot("""
     resources:
