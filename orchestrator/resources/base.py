@@ -84,6 +84,14 @@ class CloudType(ResourceType, ABC):
     synchronous: ClassVar[bool] = False
     """Whether creation is quick, so that the engine observes a new object without a delay."""
 
+    @property
+    def carries_token(self) -> bool:
+        """If not, `find` goes by what is unique, and so may find someone else's object.
+
+        The engine then refuses to create one that exists, and never deletes one as an orphan.
+        """
+        return True
+
     @abstractmethod
     def find(self, target: Target) -> list[str]:
         """The ids of all objects that bear the target's token."""

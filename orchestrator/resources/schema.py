@@ -9,7 +9,15 @@ from orchestrator.language.constraints import between
 from orchestrator.language.document import Location
 from orchestrator.language.nulls import why_null
 from orchestrator.language.problems import Problems, TemplateError, Unacceptable, closest, suggest
-from orchestrator.language.values import UNKNOWN, describe, is_known, is_unknown, opened, reveal
+from orchestrator.language.values import (
+    UNKNOWN,
+    describe,
+    is_known,
+    is_unknown,
+    opened,
+    reveal,
+    secret,
+)
 
 LONGEST_SECONDS = 366 * 86_400
 
@@ -76,6 +84,13 @@ class String(Scalar):
     kind = coercion.TEXT
     refers_to: str = ""
     """For a name or id of a cloud object: the object's kind, as `Cloud.find` takes it."""
+
+
+class SecretString(String):
+    """Text such as a password, which is secret even if it comes from no hidden parameter."""
+
+    def check(self, value: Any, subject: str, where: Location) -> Any:
+        return secret(super().check(secret(value), subject, where))
 
 
 class DomainName(String):

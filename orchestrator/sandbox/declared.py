@@ -1,7 +1,7 @@
 """Serves the collection of each `RestType` that the sandbox has no code for, a plug-in's too.
 
 The type's declarations give the routes, the defaults and what is refused. Such a collection has no
-quota and no policy, and its objects affect nothing else in the sandbox.
+quota and no policy, and its objects affect nothing else unless the service gives it a `Behaviour`.
 """
 
 import re
@@ -11,14 +11,15 @@ from functools import lru_cache
 from typing import Any
 
 from orchestrator.json_bodies import Shape
+from orchestrator.language.values import MASK
 from orchestrator.resources import schema
 from orchestrator.resources.base import Phase, ResourceType
 from orchestrator.resources.registry import installed_types
-from orchestrator.resources.rest import AsyncRestType, InTags, RestType
+from orchestrator.resources.rest import AsyncRestType, InTags, InText, RestType
 
 from .collection import RecordCollection
 from .models import Record, Tenant
-from .rest import Answer, Json, Refusal, Request, Service, add_record, change_record
+from .rest import Answer, Behaviour, Json, Refusal, Request, Service, add_record, change_record
 from .services import SERVICES
 
 _SHAPES: dict[type, tuple[Shape, ...]] = {
@@ -40,6 +41,7 @@ class DeclaredCollection:
         self.kind = kind = kinds[0]
         self.service = SERVICES[kind.service.replace("_", "-")]
         self._path = re.sub(r"\{\w+\}", "{}", kind.path)
+        self._behaviour = self.service.behaviours.get(self._path, Behaviour())
         self._parents = [kind.field_name(it) for it in kind.parents]
         sent = [_sent_properties(it) for it in kinds]
         self.specs = {field: spec for each in sent for field, spec in each.items()}
@@ -78,14 +80,21 @@ class DeclaredCollection:
         if marker.filter == "wildcard":  # `find` checks the token itself
             query = {key: it for key, it in request.query.items() if key != marker.field}
             request = replace(request, query=query)
-        return self.objects.listing(request, **self._under(request, parent_ids))
+        return self._visible(request).listing(request, **self._under(request, parent_ids))
 
     def _read(self, request: Request, *ids: str) -> Json:
-        return self.objects.one(self._find(request, ids))
+        return self._visible(request).one(self._find(request, ids))
+
+    def _visible(self, request: Request) -> RecordCollection:
+        """The objects as the caller may see them. A reader is shown no secrets."""
+        if request.may_change:
+            return self.objects
+        masks = {key: MASK for key, it in self.specs.items() if isinstance(it, schema.SecretString)}
+        return replace(self.objects, show=lambda record: self._show(record) | masks)
 
     def _create(self, request: Request, *parent_ids: str) -> Json:
         fields = self._sent(request) | self._under(request, parent_ids)
-        self._store(record := add_record(request.tenant, self.objects.kind, fields))
+        self._store(record := add_record(request.tenant, self.objects.kind, fields), {})
         is_doomed = request.tenant.builds_fail and Phase.FAILED in self.kind.states.values()
         self._settle(request, record, Phase.FAILED if is_doomed else Phase.READY)
         return self.objects.one(record)
@@ -99,7 +108,7 @@ class DeclaredCollection:
             if spec.only_grows and field in changes and (changes[field] or 0) < (shown[field] or 0):
                 raise Refusal(400, f"'{field}' cannot be lowered.")
         record.fields |= changes
-        self._store(record)
+        self._store(record, shown)
         self._settle(request, record, Phase.READY)
         return self.objects.one(record)
 
@@ -108,7 +117,7 @@ class DeclaredCollection:
         return tags
 
     def _delete(self, request: Request, *ids: str) -> None:
-        record = self._find(request, ids)
+        self._behaviour.on_delete(record := self._find(request, ids))
         for other in declared_collections():
             for field in other._fields_naming(self.kind):
                 users = other.objects.records(request.tenant, **{field: record.uuid})
@@ -124,15 +133,18 @@ class DeclaredCollection:
         return [self.kind.field_name(it) for it, kind in references if kind == named.findable_as]
 
     def _show(self, record: Record) -> Json:
+        return self._stored(record) | self._behaviour.computed(record)
+
+    def _stored(self, record: Record) -> Json:
         kind = self.kind
         usual = {field: _usual(spec) for field, spec in self.specs.items()}
         usual |= dict.fromkeys(("project_id", "tenant_id"), record.tenant_id)
         usual |= {kind.status_field: self._status(Phase.READY)} if kind.states else {}
-        usual |= {"tags": [], kind.marker.field: [] if isinstance(kind.marker, InTags) else ""}
+        usual |= {kind.marker.field: ""} if isinstance(kind.marker, InText) else {}
+        usual |= {"tags": []} | ({kind.marker.field: []} if isinstance(kind.marker, InTags) else {})
         given = {key: it for key, it in record.fields.items() if it is not None}
-        return (
-            usual | {"name": record.name} | given | {"id": record.uuid, kind.id_field: record.uuid}
-        )
+        own_id = {} if kind.id_field in self.specs else {kind.id_field: record.uuid}
+        return usual | {"name": record.name} | given | {"id": record.uuid, **own_id}
 
     def _status(self, phase: Phase) -> str:
         usual = "PENDING" if phase is Phase.BUSY else "ACTIVE"
@@ -150,7 +162,8 @@ class DeclaredCollection:
     def _find(self, request: Request, ids: Sequence[str]) -> Record:
         *parent_ids, uuid = ids
         siblings = self.objects.records(request.tenant, **self._under(request, parent_ids))
-        if (record := siblings.filter(uuid=uuid).first()) is None:
+        key = f"fields__{self.kind.id_field}" if self.kind.id_field in self.specs else "uuid"
+        if (record := siblings.filter(**{key: uuid}).first()) is None:
             raise Refusal(404, self.objects.missing.format(uuid))
         return record
 
@@ -164,7 +177,8 @@ class DeclaredCollection:
     def _body(self, required: set[str]) -> Shape:
         marker = self.kind.marker
         shape: dict[str, Shape] = {"name?": (str, None), "tags?": ([str], None)}
-        shape[f"{marker.field}?"] = ([str] if isinstance(marker, InTags) else str, None)
+        if marker.field:
+            shape[f"{marker.field}?"] = ([str] if isinstance(marker, InTags) else str, None)
         for field, spec in self.specs.items():
             known = next((it for base, it in _SHAPES.items() if isinstance(spec, base)), None)
             if known and field in required:
@@ -177,23 +191,25 @@ class DeclaredCollection:
         fields = request.body[self.kind.envelope] if self.kind.envelope else request.body
         for field, value in fields.items():
             choices = getattr(self.specs.get(field), "choices", ())
-            if field in ("id", self.kind.id_field, *self._parents):
+            if field in ("id", self.kind.id_field, *self._parents) and field not in self.specs:
                 raise Refusal(400, f"Attribute '{field}' is not allowed in a request.")
             if choices and value is not None and value not in choices:
                 raise Refusal(400, f"'{field}' must be one of: {', '.join(map(str, choices))}.")
         return dict(fields)
 
-    def _store(self, record: Record) -> None:
+    def _store(self, record: Record, before: Json) -> None:
         """Save the record with defaults in place of nulls, unless it is a duplicate."""
 
         def key(it: Record) -> list[Any]:
-            return [self._show(it).get(self.kind.field_name(name)) for name in self.kind.unique]
+            return [self._stored(it).get(self.kind.field_name(name)) for name in self.kind.unique]
 
         others = self.objects.records(record.tenant).exclude(id=record.id)
         if (own := key(record)) and None not in own and own in map(key, others):
             same = " and ".join(self.kind.unique)
             raise Refusal(409, f"Another {self._title} has the same {same}.")
-        change_record(record, self._show(record))
+        record.fields = self._stored(record)
+        self._behaviour.check(record, before)
+        change_record(record, record.fields)
 
 
 def _sent_properties(kind: RestType) -> dict[str, schema.Property]:

@@ -59,6 +59,18 @@ class _Route:
     is_polled: bool
 
 
+@dataclass(frozen=True)
+class Behaviour:
+    """What a service does with a declared collection, beyond what the type's declarations say."""
+
+    check: Callable[[Record, Json], None] = lambda record, before: None
+    """Refuses or completes a created or changed record. `before` is empty in a create."""
+    computed: Callable[[Record], Json] = lambda record: {}
+    """The fields that are shown but not stored."""
+    on_delete: Callable[[Record], None] = lambda record: None
+    """Refuses the delete of an object that is in use, or undoes what it did to others."""
+
+
 @dataclass(eq=False)
 class Service:
     prefix: str
@@ -70,6 +82,8 @@ class Service:
     headers: Mapping[str, str] = field(default_factory=dict)
     """The headers to add to every response."""
     routes: list[_Route] = field(default_factory=list)
+    behaviours: dict[str, Behaviour] = field(default_factory=dict)
+    """For declared collections, by path."""
 
     def route(
         self,

@@ -2,6 +2,6 @@
 
 from .asynchronous import AsyncRestType
 from .base import RestType
-from .markers import InTags, InText
+from .markers import InTags, InText, NoMarker
 
-__all__ = ["AsyncRestType", "InTags", "InText", "RestType"]
+__all__ = ["AsyncRestType", "InTags", "InText", "NoMarker", "RestType"]

@@ -41,6 +41,10 @@ class RestType(FieldMapping, CloudType, DeletesBeforeReplace, ReadsProperties):
 
     # The core of the contract
 
+    @property
+    def carries_token(self) -> bool:
+        return bool(self.marker.field)
+
     def create(self, target: Target) -> Seen:
         made = self.post(target, self.fields_to_create(target))
         if self.synchronous:  # the engine observes it next
@@ -50,8 +54,11 @@ class RestType(FieldMapping, CloudType, DeletesBeforeReplace, ReadsProperties):
     def find(self, target: Target) -> list[str]:
         try:
             found = self.list_all(target, **self.token_query(target))
+            if not self.carries_token:
+                key = self.fields(target, {*self.unique} - {*self.parents})
+                return [it[self.id_field] for it in found if key.items() <= it.items()]
         except NotFound:
-            if self.parents:  # its parent is gone
+            if self.parents or not self.carries_token:  # what it belongs to is gone
                 return []
             raise
         # A service ignores a filter that it does not know.
@@ -81,7 +88,7 @@ class RestType(FieldMapping, CloudType, DeletesBeforeReplace, ReadsProperties):
         specs = self.properties
         names = {it for it in target.properties if it in specs and not specs[it].after_create}
         fields = self.fields(target, (names | {"name"} & specs.keys()) - {*self.parents})
-        return fields | {self.marker.field: self.stamped(target)}
+        return fields | ({self.marker.field: self.stamped(target)} if self.carries_token else {})
 
     def fields_to_update(self, target: Target) -> Json:
         fields = self.fields(target, target.changed)
@@ -126,8 +133,9 @@ class RestType(FieldMapping, CloudType, DeletesBeforeReplace, ReadsProperties):
     def tidy(self, shown: Json, target: Target) -> Json:
         """The `show` attribute: the object without the token, and with the ids of its parents."""
         parents = {self.field_name(it): self._parent_id(target, it) for it in self.parents}
-        field = self.marker.field
-        return {**parents, **shown, field: self.marker.unstamp(shown.get(field))}
+        if field := self.marker.field:
+            shown = {**shown, field: self.marker.unstamp(shown.get(field))}
+        return {**parents, **shown}
 
     def more_attributes(self, target: Target, shown: Json) -> Json:
         """The attributes that are not simply the field of the same name."""

@@ -55,4 +55,24 @@ class InTags:
         return {self.filter: target.token}
 
 
-Marker = InText | InTags
+@dataclass(frozen=True)
+class NoMarker:
+    """No field can carry the token, so the object is found by its type's `unique` properties."""
+
+    field: str = ""
+    filter: str = "none"
+
+    def stamp(self, value: Any, target: Target) -> Any:
+        return value
+
+    def unstamp(self, value: Any) -> Any:
+        return value
+
+    def has_token(self, value: Any, target: Target) -> bool:
+        return False
+
+    def query(self, stamped: Any, target: Target) -> Json:
+        return {}
+
+
+Marker = InText | InTags | NoMarker

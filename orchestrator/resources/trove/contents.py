@@ -1,24 +1,14 @@
 """Manages an instance's databases and users. Those that no template named are left alone."""
 
-from typing import Any
 from urllib.parse import quote
 
 from orchestrator.cloud.client import Json
-from orchestrator.language.document import Location
-from orchestrator.language.values import secret
 
 from ..base import Target
-from ..schema import List, Property, String
+from ..schema import List, Property, SecretString, String
 
 NAMED = "named"
 """The attribute that stores which databases and users the template has named."""
-
-
-class _Password(String):
-    """A password, which is secret even if it comes from no hidden parameter."""
-
-    def check(self, value: Any, subject: str, where: Location) -> Any:
-        return secret(super().check(value, subject, where))
 
 
 DATABASE: dict[str, Property] = {
@@ -28,7 +18,7 @@ DATABASE: dict[str, Property] = {
 }
 USER: dict[str, Property] = {
     "name": String(required=True),
-    "password": _Password(required=True),
+    "password": SecretString(required=True),
     "host": String("From where the user may connect.", default="%"),
     "databases": List(of=String(), required=True),
 }

@@ -44,6 +44,7 @@ class Driver:
             return (
                 Seen(Phase.BUSY, detail=row.reason) if is_polled else await self.poller.observe(row)
             )
+        await self._refuse_if_present(row)
         if isinstance(row.type, Prepares) and not row.attributes:
             self._op.note(row, Seen(attributes=row.type.prepare(self._op.caller.target(row))))
         try:
@@ -58,6 +59,13 @@ class Driver:
         self._op.observe(row, seen)
         note_request(False)
         return seen
+
+    async def _refuse_if_present(self, row: ResourceRecord) -> None:
+        """Make sure that an object with no token is ours, should a search find it after a crash."""
+        if not isinstance(row.type, CloudType) or row.type.carries_token:
+            return
+        if await self._op.caller.call(row, row.type.find):
+            raise Failure("It exists already, and this resource did not create it.")
 
     async def find_by_token(self, row: ResourceRecord) -> None:
         """Find the object, if any, that an unconfirmed create made."""

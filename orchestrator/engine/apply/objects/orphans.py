@@ -61,6 +61,8 @@ def _delete_orphans_of(resource_id: str, runtime: Runtime) -> bool:
     root = stored.get().root
     row = ResourceRecord(**next(read(stored, ResourceRecord)))
     assert isinstance(row.type, CloudType)
+    if not row.type.carries_token:
+        return True  # what a search finds now may be someone else's
     if not row.deleted_at and not row.physical_id and (row.is_busy or row.sent_at):
         return False  # the runner has yet to choose its object
 
@@ -74,7 +76,7 @@ def _delete_orphans_of(resource_id: str, runtime: Runtime) -> bool:
     # The row's own object is never an orphan. Even if the row is deleted, it may have been
     # retained.
     found = [it for it in row.type.find(target) if it != row.physical_id]
-    # A type that cannot carry a token may find the object of a later row.
+    # An association is found by what it joins, so it may be that of a later row.
     held = Resource.objects.filter(root__project=root.project_id, physical_id__in=[*found, MASK])
     claims = held.filter(Q(deleted_at=None) | Q(external=True))
     claimed = {it.id_in_cloud for it in claims if region_in(it.stack_id) == region}
