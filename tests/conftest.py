@@ -93,6 +93,8 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if item.path.parent.name in SLOW_FOLDERS and not item.get_closest_marker("sample"):
             item.add_marker(pytest.mark.slow)
+        if "admin" in needs_of(item):
+            item.add_marker(pytest.mark.admin)
         if "world" in item.fixturenames:
             item.add_marker(pytest.mark.django_db(transaction=True, databases="__all__"))
 

@@ -16,7 +16,8 @@ _FINDERS = {
     **dict.fromkeys(("volume", "snapshot", "backup", "type"), "block_storage"),
     **dict.fromkeys(("load_balancer", "listener", "pool"), "load_balancer"),
     "image": "image",
-    "user": "identity",
+    **dict.fromkeys(("domain", "project", "user", "group", "role"), "identity"),
+    **dict.fromkeys(("region", "service"), "identity"),
     "zone": "dns",
 }
 _FLAVOR_FINDERS = {f"{it}_flavor": (it, "flavor") for it in ("load_balancer", "database")}
@@ -42,9 +43,11 @@ class Head:
 class Service:
     name: str
     connect: Callable[[], Connection]
+    microversion: str | None = None
+    """The microversion to ask for, in place of the one that Hearth usually does."""
 
     def get(self, path: str, **query: Any) -> Any:
-        return self.connect().request(self.name, "GET", path, params=query)
+        return self._request("GET", path, params=query)
 
     def get_if_present(self, path: str) -> Any:
         try:
@@ -71,27 +74,32 @@ class Service:
         self, path: str, body: Json | None, microversion: str | None = None, **options: Any
     ) -> Any:
         options |= {"json": body, "microversion": microversion}
-        return self.connect().request(self.name, "POST", path, **options)
+        return self._request("POST", path, **options)
 
-    def put(self, path: str, body: Json, **options: Any) -> Any:
-        return self.connect().request(self.name, "PUT", path, json=body, **options)
+    def put(self, path: str, body: Json | None, **options: Any) -> Any:
+        return self._request("PUT", path, json=body, **options)
 
     def exchange(self, method: str, path: str, headers: Mapping[str, str] | None = None) -> Head:
         """Send a request and return only the headers, for a service such as Swift."""
         options = {"headers": headers, "head_only": True}
-        head: Head = self.connect().request(self.name, method, path, **options)
+        head: Head = self._request(method, path, **options)
         return head
 
     def patch(self, path: str, body: Any, **options: Any) -> Any:
-        return self.connect().request(self.name, "PATCH", path, json=body, **options)
+        return self._request("PATCH", path, json=body, **options)
 
     def delete(self, path: str) -> bool:
         """Delete an object. Returns False if it was already gone."""
         try:
-            self.connect().request(self.name, "DELETE", path)
+            self._request("DELETE", path)
         except NotFound:
             return False
         return True
+
+    def _request(self, method: str, path: str, **options: Any) -> Any:
+        if self.microversion and not options.get("microversion"):
+            options["microversion"] = self.microversion
+        return self.connect().request(self.name, method, path, **options)
 
 
 class Cloud:
@@ -106,6 +114,7 @@ class Cloud:
         self.volume = Service("block_storage", connect)
         self.object_store = Service("object_store", connect)
         self.image = Service("image", connect)
+        self.identity = Service("identity", connect)
         self.dns = Service("dns", connect)
         self.database = Service("database", connect)
         self.load_balancer = Service("load_balancer", connect)

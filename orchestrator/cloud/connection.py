@@ -32,7 +32,7 @@ from .errors import (
 )
 from .extensions import extension_for
 from .sessions import Session
-from .shared_names import OWNER_FIELDS, best_matches
+from .shared_names import OWNER_FIELDS, best_matches, split_domain
 
 # 2.52 brought tags at boot, and 2.64 a server group's single policy.
 # Cinder's 3.42 extends an attached volume, and 3.47 makes one from a backup.
@@ -42,6 +42,7 @@ _ONCE = {"connect_retries": 0, "status_code_retries": 0}
 """Turns retries off. The SDK would resend a POST whose response was lost, creating a duplicate."""
 _PLAIN_NAME = re.compile(r"[\w-]+", re.ASCII)
 """A name that is safe to try as an id. One with a dot or a slash may match no route."""
+_IN_DOMAINS = ("project", "user", "group", "role")
 _VERSION_AND_PROJECT = re.compile(r"(/v[0-9.]+(/[^/]+)?)?/*$")
 
 
@@ -85,12 +86,15 @@ class SdkConnection:
         noun = kind.replace("_", " ")
         if not name_or_id:  # the SDK would list everything
             raise NotFound(f"No {noun} is named: the value is empty.")
+        name, filters = name_or_id, {}
+        if service == "identity" and kind in _IN_DOMAINS and (parts := split_domain(name))[1]:
+            name, filters = parts[0], {"domain_id": self.find(service, "domain", parts[1])["id"]}
         with self._talking_to(service) as proxy, _translated(service, writing=False):
             listings: list[tuple[str, Json]] = []
             finder = copy(proxy)
-            finder.request = partial(self._ask_for_finder, service, proxy, name_or_id, listings)
+            finder.request = partial(self._ask_for_finder, service, proxy, name, listings)
             try:
-                found = getattr(finder, f"find_{kind}")(name_or_id)
+                found = getattr(finder, f"find_{kind}")(name, **filters)
             except sdk.DuplicateResource:
                 if len(matches := self._matching_ids(service, name_or_id, *listings[-1])) != 1:
                     what = f"More than one {noun} is named '{name_or_id}'. Give its id instead."

@@ -21,6 +21,7 @@ FINDERS = {
     "octavia.l7policy": ("load_balancer", "l7_policy"),
     "trove.flavor": ("database", "flavor"),
     **{f"keystone.{it}": ("identity", it) for it in ("domain", "group", "project", "role", "user")},
+    **{f"keystone.{it}": ("identity", it) for it in ("region", "service")},
     **{f"nova.{it}": ("compute", it) for it in ("flavor", "keypair", "server")},
     **{f"octavia.{it}": ("load_balancer", it) for it in ("flavor", "listener", "pool")},
     **{f"neutron.{it}": ("network", it) for it in ("network", "subnet", "port", "router")},

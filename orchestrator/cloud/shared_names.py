@@ -3,6 +3,7 @@
 An administrator's listings hold every project's objects, and a member's those that are shared.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 
 from .client import Json
@@ -23,6 +24,12 @@ def best_matches(listed: Iterable[Json], name: str, owner_field: str, project_id
     named = [it for it in listed if it.get("name") == name]
     own = [it for it in named if it.get(owner_field) == project_id]
     return {it["id"] for it in own or filter(_is_offered, named)}
+
+
+def split_domain(written: str) -> tuple[str, str]:
+    """Read Heat's `NAME{DOMAIN}`, which names one of Keystone's objects in that domain."""
+    match = re.fullmatch(r"([^{]+)\{(.+)\}", written)
+    return (match[1], match[2]) if match else (written, "")
 
 
 def _is_offered(shown: Json) -> bool:

@@ -1,7 +1,7 @@
 """Serves the collection of each `RestType` that the sandbox has no code for, a plug-in's too.
 
 The type's declarations give the routes, the defaults and what is refused. Such a collection has no
-quota and no policy, and its objects affect nothing else unless the service gives it a `Behaviour`.
+quota, and its objects affect nothing else unless the service gives it a `Behaviour`.
 """
 
 import re
@@ -93,6 +93,7 @@ class DeclaredCollection:
         return replace(self.objects, show=lambda record: self._show(record) | masks)
 
     def _create(self, request: Request, *parent_ids: str) -> Json:
+        self._check_policy(request)
         fields = self._sent(request) | self._under(request, parent_ids)
         self._store(record := add_record(request.tenant, self.objects.kind, fields), {})
         is_doomed = request.tenant.builds_fail and Phase.FAILED in self.kind.states.values()
@@ -100,6 +101,7 @@ class DeclaredCollection:
         return self.objects.one(record)
 
     def _update(self, request: Request, *ids: str) -> Json:
+        self._check_policy(request)
         record, changes = self._find(request, ids), self._sent(request)
         shown = self._show(record)
         for field, spec in self.specs.items():
@@ -117,6 +119,7 @@ class DeclaredCollection:
         return tags
 
     def _delete(self, request: Request, *ids: str) -> None:
+        self._check_policy(request)
         self._behaviour.on_delete(record := self._find(request, ids))
         for other in declared_collections():
             for field in other._fields_naming(self.kind):
@@ -127,6 +130,10 @@ class DeclaredCollection:
                     what = f"The {self._title} {record.uuid} is in use by the {other._title}"
                     raise Refusal(409, f"{what} {user.uuid}.")
         self._settle(request, record, None)
+
+    def _check_policy(self, request: Request) -> None:
+        if self.kind.is_admin_only:
+            request.require_admin()
 
     def _fields_naming(self, named: RestType) -> list[str]:
         references = self.kind.references.items()

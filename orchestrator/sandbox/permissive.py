@@ -9,7 +9,7 @@ from typing import Any
 from orchestrator.cloud.client import Connection
 from orchestrator.cloud.errors import NotFound
 
-from . import cinder, designate, glance, neutron, nova, octavia, trove
+from . import cinder, designate, glance, keystone, neutron, nova, octavia, trove
 from .declared import declared_stub
 from .models import Tenant, owned_tables
 from .tenants import open_tenant
@@ -22,6 +22,7 @@ _STUBS = {
     "load_balancer": octavia.STUBS,
     "dns": designate.STUBS,
     "database": trove.STUBS,
+    "identity": keystone.STUBS,
 }
 _UNNAMED = "(name left empty)"
 _NOUNS = {"ip": "floating IP", "keypair": "key pair", "type": "volume type", "zone": "DNS zone"}

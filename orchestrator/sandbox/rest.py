@@ -39,6 +39,11 @@ class Request:
     """Header names are in lower case."""
     is_admin: bool = False
 
+    def require_admin(self) -> None:
+        if not (self.is_admin or self.tenant.assume("an administrator's rights")):
+            what = "Only an administrator may do that. A permissive sandbox takes you for one."
+            raise Refusal(403, what, "PolicyNotAuthorized")
+
 
 class Refusal(Exception):
     def __init__(self, status: int, message: str, kind: str = "") -> None:

@@ -1,6 +1,6 @@
 """The sandbox's services, by their type in the catalog."""
 
-from . import aetos, aodh, cinder, designate, glance, neutron, nova, octavia, swift, trove
+from . import aetos, aodh, cinder, designate, glance, keystone, neutron, nova, octavia, swift, trove
 
 SERVICES = {
     "compute": nova.service,
@@ -13,4 +13,5 @@ SERVICES = {
     "load-balancer": octavia.service,
     "alarming": aodh.service,
     "metric-storage": aetos.service,
+    "identity": keystone.service,
 }

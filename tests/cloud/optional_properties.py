@@ -24,6 +24,10 @@ ALARM = {
 NETWORK = {**NAME, **OFF, **TAGS, "port_security_enabled": False}
 PAIRS = {"allowed_address_pairs": [{"ip_address": "192.0.2.7"}]}
 GATEWAY = {"external_gateway_info": {"network": {"get_param": "external_network"}}}
+UNIQUE = {"name": {"get_param": "OS::stack_id"}}
+IN_KEYSTONE = {**LABELS, **UNIQUE}
+DISABLED = {"enabled": False}
+READER = {"roles": [{"role": "reader", "domain": "default"}]}
 AMI_PART = {"get_param": "image"}
 
 ON_ANY_CLOUD = {
@@ -33,6 +37,9 @@ ON_ANY_CLOUD = {
         {"Tags": [{"Key": "tier", "Value": "gold"}]},
     ],
     "OS::Aodh::EventAlarm": [{"query": [{"field": "traits.state", "op": "eq", "value": "error"}]}],
+    "OS::Cinder::Quota": [
+        {"snapshots": 0, "gigabytes": 7, "backups": -1, "backup_gigabytes": 9, "volumes": 4}
+    ],
     "OS::Cinder::Volume": [{**LABELS, "metadata": {"tier": 1, "team": "web"}, "read_only": True}],
     "OS::Designate::RecordSet": [{"ttl": 60, "description": "For the shop"}],
     "OS::Designate::Zone": [{"ttl": 60, "description": "For the shop"}],
@@ -41,6 +48,21 @@ ON_ANY_CLOUD = {
         {"architecture": "x86_64", "os_distro": "debian", "os_version": "13"},
         {"kernel_id": AMI_PART, "ramdisk_id": AMI_PART, "visibility": "shared", "members": ["b"]},
     ],
+    "OS::Keystone::Domain": [{**IN_KEYSTONE, **DISABLED}],
+    "OS::Keystone::Endpoint": [{**NAME, **DISABLED, "region": {"get_resource": "region"}}],
+    "OS::Keystone::Group": [{**IN_KEYSTONE, **READER}],
+    "OS::Keystone::GroupRoleAssignment": [READER],
+    "OS::Keystone::Project": [{**IN_KEYSTONE, **DISABLED, **TAGS}],
+    "OS::Keystone::Region": [
+        {**DISABLED, "description": "Oslo", "parent_region": {"get_resource": "parent"}}
+    ],
+    "OS::Keystone::Role": [UNIQUE],
+    "OS::Keystone::Service": [{**LABELS, **DISABLED}],
+    "OS::Keystone::User": [
+        {**IN_KEYSTONE, **DISABLED, **READER, "email": "ada@shop.example"},
+        {"default_project": {"get_resource": "project"}, "groups": [{"get_resource": "group"}]},
+    ],
+    "OS::Keystone::UserRoleAssignment": [{"roles": []}],
     "OS::Neutron::FloatingIP": [{"port_id": {"get_resource": "port"}}],
     "OS::Neutron::Net": [{**NETWORK, "value_specs": {"mtu": 1300}}],
     "OS::Neutron::Port": [
@@ -58,6 +80,11 @@ ON_ANY_CLOUD = {
             "dns_nameservers": ["10.71.0.53"],
             "host_routes": [{"destination": "192.0.2.0/24", "nexthop": "10.71.0.2"}],
         },
+    ],
+    "OS::Nova::Quota": [
+        dict.fromkeys(("instances", "cores", "ram", "key_pairs", "metadata_items"), 7)
+        | dict.fromkeys(("server_groups", "server_group_members", "injected_files"), 7)
+        | dict.fromkeys(("injected_file_content_bytes", "injected_file_path_bytes"), -1)
     ],
     "OS::Nova::Server": [{**NAME, **TAGS, "metadata": {"team": "web"}}],
     "OS::Octavia::HealthMonitor": [
@@ -94,6 +121,7 @@ NOT_TRIED = {
     *("email", "image", "physical_network", "segmentation_id"),  # the cloud must have one
     *("availability_zone_hints", "segment"),  # Neutron refuses their removal by name
     *("admin_pass", "backup_id", "X-Account-Meta"),  # what they did cannot be undone
+    *("domain", "password"),  # Keystone changes no domain, and shows no password
     *("flavor_update_policy", "image_update_policy", "user_data_update_policy"),  # Hearth's own
     *("replacement_policy", "software_config_transport", "PurgeOnDelete"),
     # The cloud picks another value each time, or `show` leaves them out.

@@ -3,7 +3,9 @@
 import re
 
 import pytest
+import yaml
 
+from orchestrator.cloud.extensions import extension_for
 from orchestrator.language.values import reveal
 from orchestrator.resources.base import CloudType
 from orchestrator.resources.meaning import canonical
@@ -13,24 +15,26 @@ from orchestrator.resources.rest import RestType
 from ..support.stories import template
 from .optional_properties import NOT_TRIED, ON_A_PERMISSIVE_SANDBOX, ON_ANY_CLOUD, samples
 
-SERVICES = {
-    "Octavia": "load-balancer",
-    "Aodh": "alarming",
-    "Swift": "object-store",
-    "S3": "object-store",
-    "Designate": "dns",
-    "Trove": "database",
-    "ProviderNet": "admin",
-    "WebImage": "sandbox",  # its example's URL is no one's
-}
 VOLATILE = (
     "updated|created_at|timestamp|revision_number|^(serial|version|id|date|last-modified)$|-id$"
 )
 
 
+def needs_of(kind):
+    """What a real cloud must have to make an object of this type."""
+    service = getattr(kind, "service", "")
+    if service not in ("", "identity"):  # every cloud has Keystone
+        yield service.replace("_", "-")
+    if service == "network" and (alias := extension_for(getattr(kind, "path", ""))):
+        yield f"network:{alias}"
+    if kind.is_admin_only:
+        yield "admin"
+
+
 def needs(kind):
-    named = sum(re.findall(r"type: \w+::(\w+)::(\w+)", kind.example), ())
-    return pytest.mark.needs(*filter(None, map(SERVICES.get, named)))
+    resources = yaml.safe_load(kind.example) or {}
+    used = filter(None, (installed_types().get(it["type"]) for it in resources.values()))
+    return pytest.mark.needs(*{need for it in used for need in needs_of(it)}, *kind.example_needs)
 
 
 def marks(kind):

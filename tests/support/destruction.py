@@ -41,6 +41,8 @@ _LABELS = {
 """Properties whose change is no reason to destroy anything."""
 _HOLDING_DATA = ("volumes", "floatingips", "instances", "zones")
 """Collections whose objects are worth keeping even in error."""
+_SETTINGS = r"/(os-quota-sets|quotas)/[^/]+|/(projects|domains|groups)/[^/]+/(users|groups)/.+"
+"""The paths whose DELETE undoes a setting, and leaves alone the objects that they name."""
 _RENEWING = (("CREATE", "IN_PROGRESS"), ("CHECK", "FAILED"))
 _APPLYING, _SCALING = ("create", "update", "cancel"), ("signal", "resize", "heal")
 
@@ -59,7 +61,7 @@ class DestructionCheck:
 
     def judge(self, service, method, path, body):
         """Fail unless this request of Hearth's is harmless, or was asked for."""
-        if method == "DELETE":
+        if method == "DELETE" and not re.fullmatch(_SETTINGS, path):
             verb = "delete"
         elif re.fullmatch("/servers/[^/]+/action", path) and (verb := next(iter(body))) in _ACTIONS:
             path = path.removesuffix("/action")

@@ -40,8 +40,10 @@ class RealWorld(World):
     def services(cloud):
         access = _region(cloud).get_auth().get_access(_region(cloud).get_session())
         types = {entry["type"] for entry in access.service_catalog.catalog}
+        extensions = openstack.connect(cloud=cloud).network.extensions()
         return (
             types
+            | {f"network:{it.alias}" for it in extensions}
             | {*access.role_names}
             | ({"heartbeats"} if "TEST_HEARTBEAT" in os.environ else set())
         )

@@ -1,6 +1,7 @@
 """The OS::Cinder types."""
 
 from .attachment import VolumeAttachment
+from .project_quota import Quota
 from .volume import Volume
 
-TYPES = [Volume, VolumeAttachment]
+TYPES = [Quota, Volume, VolumeAttachment]

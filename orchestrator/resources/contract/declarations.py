@@ -63,6 +63,10 @@ class Declarations:
     """The kind by which other types' `refers_to` name its objects, such as "port"."""
     is_server: ClassVar[bool] = False
     """A group judges a member's health by its servers, if it has any."""
+    is_admin_only: ClassVar[bool] = False
+    """Whether a cloud's usual policy lets only an administrator make it."""
+    is_updated_after_create: ClassVar[bool] = False
+    """Whether `update` follows every `create`, even if no `after_create` property is set."""
     unique: ClassVar[Collection[str]] = ()
     """The cloud refuses a second object that agrees in all these properties."""
     example: ClassVar[str] = ""
@@ -72,6 +76,12 @@ class Declarations:
     """
     example_change: ClassVar[Mapping[str, Any]] = {}
     """Properties that an update of the example can set in place."""
+    example_needs: ClassVar[Collection[str]] = ()
+    """What else a real cloud must have to run the example.
+
+    That is a type in its catalog, a Neutron extension as "network:ALIAS", "admin", or "sandbox" if
+    no real cloud can. The types' `service` and `is_admin_only`, and a Neutron `path`, count anyway.
+    """
     portable: ClassVar[Mapping[str, str]] = {}
     """Stored attributes that adoption must copy from an export, each with its exported name."""
 

@@ -59,6 +59,7 @@ class WebImage(RestType):
         "active": Boolean("Whether its data can be used.", default=True, in_place=True),
     }
     unique = ("id",)
+    example_needs = ("sandbox",)  # its URL is no one's
     example = """
         it:
           type: OS::Glance::WebImage

@@ -94,6 +94,7 @@ class ProviderNet(_Network, DeletesBeforeReplace):
     """A network that maps to a physical one. Most clouds let only administrators make it."""
 
     name = "OS::Neutron::ProviderNet"
+    is_admin_only = True
     properties = {
         **_PROPERTIES,
         "network_type": String(

@@ -62,7 +62,7 @@ class RestType(FieldMapping, CloudType, DeletesBeforeReplace, ReadsProperties):
                 return []
             raise
         # A service ignores a filter that it does not know.
-        ours = (it for it in found if self.marker.has_token(it[self.marker.field], target))
+        ours = (it for it in found if self.marker.has_token(it.get(self.marker.field), target))
         return [it[self.id_field] for it in ours]
 
     def observe(self, target: Target) -> Seen | None:

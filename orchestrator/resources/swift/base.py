@@ -26,6 +26,7 @@ _KEYS = (f"{META}temp-url-key", "x-container-sync-key")
 
 
 class InSwift(CloudType, Prepares):
+    service = "object_store"
     synchronous = True
     holds_data = "container"
     attributes = {"DomainName": "The host in its URL.", "WebsiteURL": "Its URL."}

@@ -26,6 +26,7 @@ serve_quotas(
     "/os-quota-sets",
     "quota_set",
     {it: f"max_{it}" for it in ("volumes", "gigabytes", "backups", "backup_gigabytes")},
+    {"snapshots": 10},
 )
 
 

@@ -9,8 +9,17 @@ from .api import flavors, service
 
 _NOUNS = {"instances": "servers", "cores": "cores", "ram": "MiB of memory"}
 _QUOTAS = (*_NOUNS, "server_groups", "server_group_members")
+_UNENFORCED = {
+    "key_pairs": 100,
+    "metadata_items": 128,
+    "injected_files": 5,
+    "injected_file_content_bytes": 10240,
+    "injected_file_path_bytes": 255,
+}
 
-serve_quotas(service, "/os-quota-sets", "quota_set", {it: f"max_{it}" for it in _QUOTAS})
+serve_quotas(
+    service, "/os-quota-sets", "quota_set", {it: f"max_{it}" for it in _QUOTAS}, _UNENFORCED
+)
 
 
 def usage(tenant: Tenant) -> Counter[str]:

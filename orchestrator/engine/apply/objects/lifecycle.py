@@ -153,7 +153,7 @@ class Lifecycle:
             self._driver.accept(row, seen)
             specs = row.type.properties.items()
             late = [name for name, it in specs if it.after_create and row.properties.get(name)]
-            if late or "restored_from" in row.provenance:
+            if late or row.type.is_updated_after_create or "restored_from" in row.provenance:
                 row.unapplied = late
                 self._driver.accept(row, await self._driver.drive(row, row.type.update))
                 row.unapplied = []
