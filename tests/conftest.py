@@ -7,7 +7,7 @@ from dashboard.processes.startup import tune_garbage_collector
 from orchestrator.sandbox.nova.server_faults import server_faults
 from orchestrator.sandbox.tenants import open_tenant
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.cloud.drift_checks")
 
 from .support.real import RealWorld  # noqa: E402
 from .support.remote_commands import Terminal  # noqa: E402

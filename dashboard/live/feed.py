@@ -23,7 +23,6 @@ from orchestrator.language.values import is_secret, masked, reveal
 from orchestrator.models import Event, Resource, Stack
 from orchestrator.models.stacks import sequence_of
 from orchestrator.resources.base import CloudType
-from orchestrator.resources.contract.protocols import DetectsDrift
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation, names_of
 from orchestrator.resources.scaling import ScalingPolicy
@@ -178,7 +177,7 @@ def _resource(row: Any, files: FileNames) -> Json:
     shown["is_nested"] = isinstance(kind, NestedType)
     shown["is_group"] = isinstance(kind, NestedType) and kind.is_group
     if isinstance(kind, CloudType):
-        shown["is_watched"] = isinstance(kind, DetectsDrift) and not row["external"]
+        shown["is_watched"] = not row["external"]
     if isinstance(kind, ScalingPolicy) and row["physical_id"]:
         adjustment = kind.adjustment(properties := row["policy"])
         effect = "Resizes its group" if is_secret(properties) else str(adjustment)

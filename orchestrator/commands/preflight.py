@@ -17,13 +17,8 @@ from orchestrator.cloud.errors import (
     brief,
 )
 from orchestrator.datatypes.change_sets import Verb
-from orchestrator.datatypes.observed import drift_in
-from orchestrator.engine.apply.objects.inspection import (
-    compare_with_listing,
-    inspect,
-    inspectable,
-    listed_drift,
-)
+from orchestrator.datatypes.observed import Observed, drift_in
+from orchestrator.engine.apply.objects.inspection import inspectable, listed_rows
 from orchestrator.engine.apply.operations.targets import make_target
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.eval.frame import Desired
@@ -39,6 +34,7 @@ from orchestrator.language.values import describe, is_known, reveal, scrub
 from orchestrator.resources.base import CloudType, Phase, Properties, Seen, Target
 from orchestrator.resources.contract.protocols import BacksUp, ReadsProperties, ReportsBlockers
 from orchestrator.resources.contract.target import BackupTarget
+from orchestrator.resources.drift import find_drift
 from orchestrator.resources.hearth.base import ScalingRule
 from orchestrator.resources.meaning import Reference, references
 from orchestrator.resources.plugins import is_plugin
@@ -78,13 +74,8 @@ class Preflight:
     def note_drift(self, graph: Graph) -> Iterator[Problem]:
         """Set on the graph's rows the drift that `converge` would find, without storing it."""
         for kind, rows in inspectable(graph, graph.resources.values()):
-            targets = [self._target(graph, row) for row in rows]
             try:
-                region = graph.region(rows[0])
-                audit = self.ask(region, lambda _: listed_drift(kind, targets))  # noqa: B023
-                for row, target in zip(rows, targets, strict=True):
-                    found = self.ask(region, lambda _: inspect(kind, audit, target))  # noqa: B023
-                    seen = after_comparison(graph, row, found, self._runtime.now())
+                for row, seen in self._scan(graph, kind, rows):
                     if drift_in(seen) or row.drift:
                         graph.take_note(row, seen)
             except CloudError as error:
@@ -105,15 +96,20 @@ class Preflight:
         )
         stacks = {it.stack_id for it in going if it and graph.scaling_group(it.stack_id)}
         rows = (it for each in sorted(stacks) for it in graph.below(graph.stacks[each]))
-        for kind, alike in inspectable(graph, (it for it in rows if it.is_monitored)):
-            listing = partial(compare_with_listing, kind, [self._target(graph, it) for it in alike])
+        for kind, alike in inspectable(graph, listed_rows(rows)):
             with suppress(CloudError):
-                found = self.ask(graph.region(alike[0]), lambda _: listing())  # noqa: B023
-                for row in (it for it in alike if it.id in found):
-                    seen = after_comparison(graph, row, found[row.id], self._runtime.now())
+                for row, seen in self._scan(graph, kind, alike):
                     if drift_in(seen) != row.drift:
                         graph.take_note(row, seen)
         return bool(graph.news)
+
+    def _scan(
+        self, graph: Graph, kind: CloudType, rows: list[ResourceRecord]
+    ) -> Iterator[tuple[ResourceRecord, Observed]]:
+        targets = [self._target(graph, row) for row in rows]
+        found = self.ask(graph.region(rows[0]), lambda _: find_drift(kind, targets))
+        for row in (it for it in rows if it.id in found):
+            yield row, after_comparison(graph, row, found[row.id], self._runtime.now())
 
     def find_working(self, graph: Graph) -> list[str]:
         """Read the objects whose last action failed, and return the row ids of those that work.

@@ -5,6 +5,8 @@ from enum import StrEnum, auto
 
 from msgspec import Struct
 
+CHANGED = "changed"
+
 
 class CloudStatus(StrEnum):
     ABSENT = auto()
@@ -18,12 +20,16 @@ class CloudStatus(StrEnum):
         return self in (CloudStatus.ABSENT, CloudStatus.ERROR)
 
 
-class Mismatch(Struct, frozen=True):
+class Mismatch(Struct, frozen=True, omit_defaults=True):
     """One way in which an object differs from its definition, with any secret masked."""
 
     what: str
     expected: str
     actual: str
+    """A list or a map has a line for each entry."""
+    is_repairable: bool = True
+    word: str = CHANGED
+    """What has become of the object, such as "stopped"."""
 
 
 class Observed(Struct, frozen=True, omit_defaults=True):

@@ -1,4 +1,4 @@
-"""Reads a stack's objects from the cloud, with one listing for each type and region."""
+"""Reads a stack's objects from the cloud, type by type, and compares each with its row."""
 
 import logging
 from collections import defaultdict
@@ -10,7 +10,6 @@ from django.db.models import Q
 
 from orchestrator.cloud.errors import CloudError, brief, printable
 from orchestrator.datatypes.stages import Stage
-from orchestrator.engine.apply.objects.inspection import compare_with_listing
 from orchestrator.engine.apply.operations.targets import make_target
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
@@ -23,9 +22,9 @@ from orchestrator.models import Resource, Stack
 from orchestrator.ops.outages import DATABASE_OUTAGE
 from orchestrator.ops.tracing import frames_of
 from orchestrator.resources.base import CloudType
-from orchestrator.resources.contract.protocols import DetectsDrift
 from orchestrator.resources.differences import Difference
-from orchestrator.resources.registry import installed_types
+from orchestrator.resources.drift import find_drift
+from orchestrator.resources.registry import names_of
 
 logger = logging.getLogger(__name__)
 
@@ -51,11 +50,11 @@ class ScanResult:
 
 def monitored_branches(root: Stack, runtime: Runtime) -> Graph:
     """Load only the monitored rows and their owners, which may be a small part of the tree."""
-    types = installed_types().items()
-    audited = [name for name, it in types if isinstance(it, DetectsDrift)]
     stacks = Stack.objects.filter(Q(deleted_at=None) | Q(id=root.id), root=root)
     live = Resource.objects.filter(root=root, deleted_at=None)
-    rows = live.filter(implementation__in=audited) | live.filter(id__in=stacks.values("owner_id"))
+    rows = live.filter(
+        Q(implementation__in=names_of(CloudType)) | Q(id__in=stacks.values("owner_id"))
+    )
     return load_branch(stacks, rows, site_of(root.project, runtime, root.id))
 
 
@@ -66,13 +65,12 @@ def gather(root: Stack, graph: Graph, runtime: Runtime) -> ScanResult:
         if isinstance(kind := row.type, CloudType) and _is_comparable(row):
             alike[graph.region(row), kind].append(row)
     for (region, kind), rows in alike.items():
-        assert isinstance(kind, DetectsDrift)
         if (service := (region, kind.service_name)) in found.problems:
             continue  # each further request might take the whole timeout
         cloud = cloud_in(region)
         targets = [make_target(row, row.name, graph, cloud, runtime) for row in rows]
         try:
-            differences = compare_with_listing(kind, targets)
+            differences = find_drift(kind, targets)
         except DATABASE_OUTAGE:
             raise
         except Exception as error:

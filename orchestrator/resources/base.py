@@ -81,6 +81,8 @@ class ResourceType(Declarations):
 class CloudType(ResourceType, ABC):
     """A type whose methods call a cloud, and so run on the thread pool."""
 
+    service_name: ClassVar[str] = "The cloud"
+    """The service that holds its objects, as users know it, such as "Nova"."""
     synchronous: ClassVar[bool] = False
     """Whether creation is quick, so that the engine observes a new object without a delay."""
 

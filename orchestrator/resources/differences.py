@@ -12,7 +12,11 @@ class Difference:
     word: str
     """What has become of the object, such as "stopped"."""
     is_fatal: bool = False
-    """Whether only a replacement can fix it."""
+    """Whether the object is of no use as it is, so that a repair replaces it."""
+    is_repairable: bool = True
+    """False if no update could correct it without loss. A repair then leaves it."""
+    is_secret: bool = False
+    """Whether the values must stay hidden, even if the template hides neither."""
 
 
 Drift = Mapping[str, Sequence[Difference] | None]
@@ -22,9 +26,16 @@ Audit = Drift
 
 RUNNING = "running"
 """The word for an object that runs though its stack has suspended it."""
+UNREAD = "unread"
+STATUS = "status"
 MISSING = Difference("existence", "present", "missing", "missing", is_fatal=True)
+
+
+def unread(what: str) -> Difference:
+    """Stands for whatever is on record about something that could not be read this time."""
+    return Difference(what, "", "", UNREAD)
 
 
 def broken(status: str, cause: str = "", expected: str = "working") -> Difference:
     actual = f"{status}: {cause}" if cause else status
-    return Difference("status", expected, actual, "broken", is_fatal=True)
+    return Difference(STATUS, expected, actual, "broken", is_fatal=True)

@@ -11,6 +11,7 @@ from .schema import List, Map, Property, String
 
 Identify = Callable[[str, str], str | None]
 """Resolves (kind of object, name or id) to an id, or to None if it cannot."""
+_SHAPES = {String: str, List: list, Map: dict}
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ def canonical(spec: Property, value: Any, identify: Identify) -> Any:
         if spec.implied is None:
             return None
         value = spec.implied
+    if any(isinstance(spec, kind) and not isinstance(value, it) for kind, it in _SHAPES.items()):
+        return value  # a cloud may show a value in another shape than the template's
     if isinstance(spec, String) and spec.refers_to:
         return identify(spec.refers_to, value) or value
     if isinstance(spec, List):
@@ -95,7 +98,8 @@ def canonical_fields(
 def _is_empty(spec: Property, value: Any) -> bool:
     if spec.required or spec.default or spec.empty_is_a_value or type(spec) is Property:
         return value is None
-    is_blank_list = isinstance(spec, List) and isinstance(spec.of, String) and not any(value or ())
+    is_blank_list = isinstance(spec, List) and isinstance(spec.of, String)
+    is_blank_list &= isinstance(value, list) and not any(value)
     return is_blank_list or value in (None, "", [], {})
 
 

@@ -26,7 +26,10 @@ In an operation, the stack's timeout applies instead.
 CPU_SECONDS = 5
 """The CPU time allowed for one call of any method in a worker."""
 
-_ACTIONS = ("audit", "detect_drift", "observe", "find", "delete", "delete_leftovers")
+_ACTIONS = (
+    *("observe", "find", "delete", "delete_leftovers"),
+    *("list_objects", "audit", "detect_drift", "differing_properties"),
+)
 
 
 def is_plugin(kind: ResourceType) -> bool:

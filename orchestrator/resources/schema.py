@@ -50,6 +50,8 @@ class Property:
     """Whether an empty text or list means something other than leaving it out."""
     shown_as: Sequence[str | int] = field(default=(), kw_only=True)
     """Its path in the `show` attribute, for a value that the cloud chooses if it is omitted."""
+    computed: bool = field(default=False, kw_only=True)
+    """Whether the cloud or another resource may fill it in or add to it, which is then no drift."""
 
     def check(self, value: Any, subject: str, where: Location) -> Any:
         return value

@@ -89,7 +89,8 @@ def test_adopted_objects_are_marked_and_keep_their_own_labels(world, heat, expor
     world.cloud.requests.clear()
     view.scan()
 
-    assert (drift_of(view), world.cloud.count("/servers/detail")) == ({"db": "Stopped"}, 1)
+    assert drift_of(view) == {"db": "Stopped and changed", "disk": "Changed"}  # those labels
+    assert world.cloud.count("/servers/detail") == 1
 
 
 def test_what_differs_from_the_template_is_told_and_the_next_update_mends_what_it_safely_can(
@@ -116,7 +117,7 @@ def test_what_differs_from_the_template_is_told_and_the_next_update_mends_what_i
 
 def test_a_server_that_cannot_be_compared_or_tagged_is_adopted_all_the_same(world, heat, export):
     world.cloud.fail(f"PUT .*/servers/{id_in(export, 'db')}/tags", 409)
-    world.after_commits(1, lambda: world.cloud.fail("GET .*/images", 403, times=99))
+    world.after_commits(1, lambda: world.cloud.fail("GET .*/servers/detail", 403, times=99))
 
     stack = taken_over(world, heat, export)
 

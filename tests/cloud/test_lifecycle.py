@@ -8,11 +8,11 @@ import yaml
 from orchestrator.cloud.extensions import extension_for
 from orchestrator.language.values import reveal
 from orchestrator.resources.base import CloudType
-from orchestrator.resources.meaning import canonical
+from orchestrator.resources.contract.protocols import Suspendable
 from orchestrator.resources.registry import installed_types
-from orchestrator.resources.rest import RestType
 
 from ..support.stories import template
+from .drift_checks import assert_drift_is_found_and_repaired, assert_no_drift
 from .optional_properties import NOT_TRIED, ON_A_PERMISSIVE_SANDBOX, ON_ANY_CLOUD, samples
 
 VOLATILE = (
@@ -53,19 +53,6 @@ def exists(world, kind, row):
     return kind.observe(world.target(row)) is not None
 
 
-def assert_observed_as_written(world, kind, row):
-    """What `observe` reads back means the same as what the template says."""
-    target = world.target(row)
-    observed = kind.observe(target).properties
-    assert observed or not isinstance(kind, RestType)
-    for name in (observed or {}).keys() & target.properties.keys():
-        both = (observed[name], target.properties[name])
-        actual, expected = (canonical(kind.properties[name], it, target.cloud.id_of) for it in both)
-        if isinstance(expected, dict):  # the cloud fills in the keys that a template leaves out
-            actual = {key: actual.get(key) for key in expected}
-        assert actual == expected, name
-
-
 def test_it_is_made_changed_suspended_checked_and_replaced(world, kind):
     outputs = {name: {"get_attr": ["it", name]} for name in kind.attributes}
     stack = world.create(template(world, kind.example, outputs))
@@ -76,15 +63,18 @@ def test_it_is_made_changed_suspended_checked_and_replaced(world, kind):
     )
     assert [it for it in stack.row.outputs.values() if "error" in it] == []
     assert stack.plan().changes == []
+    assert_no_drift(stack)
 
     if kind.example_change:
         stack.update(template(world, kind.example, it=kind.example_change))
         assert (stack["it"].status, stack["it"].id) == ("UPDATE_COMPLETE", first.id), stack.reason
-    assert_observed_as_written(world, kind, stack["it"])
+        assert_drift_is_found_and_repaired(stack, kind, first.properties)
     for action in (stack.suspend, stack.resume, stack.check):
         action()
         world.settle()
         assert stack.row.state == "COMPLETE", stack.reason
+        if action == stack.suspend and isinstance(kind, Suspendable):
+            assert_no_drift(stack)
 
     stack.mark("it")
     stack.update()
@@ -113,7 +103,7 @@ def test_it_is_made_once_if_its_worker_dies_before_saving_the_id_and_may_vanish_
     kind.delete(world.target(stack["it"]))
     world.eventually(lambda: not exists(world, kind, stack["it"]))
     stack.check()
-    assert stack["it"].status == "CHECK_FAILED"
+    assert (stack["it"].status, stack["it"].drift.summary) == ("CHECK_FAILED", "Missing")
 
     stack.delete()
     world.settle()
@@ -151,6 +141,7 @@ def test_removing_an_optional_property_undoes_it(world, kind):
         stack.update(template(world, kind.example, it=properties))
         assert stack.status == "UPDATE_COMPLETE", stack.reason
         assert settings_of(world, kind, stack["it"]) != before
+        assert_no_drift(stack)
         stack.update(plain)
 
         assert (stack.status, stack["it"].id) == ("UPDATE_COMPLETE", first.id), stack.reason

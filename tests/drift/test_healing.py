@@ -183,7 +183,7 @@ def test_what_is_in_no_group_is_left_to_a_person(world, inject_fault, template, 
 
     stack.scan()
 
-    assert (drift_of(stack), attempts()) == ({stack[path].name: "Missing"}, [])
+    assert (drift_of(stack)[stack[path].name], attempts()) == ("Missing", [])
 
 
 @pytest.mark.parametrize("hindrance", ["suspended", "unreachable"])

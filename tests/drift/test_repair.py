@@ -57,7 +57,8 @@ def test_what_uses_a_lost_object_moves_to_its_replacement(world, inject_fault, v
         world.wait(5)
         world.api.volume.delete(f"/volumes/{ids['disk']}")
     stack.scan()
-    assert drift_of(stack) == {victim: "Missing"}
+    also = {} if victim == "port" else {"attached": "Missing"}
+    assert drift_of(stack) == {victim: "Missing", **also}
 
     stack.repair()
 

@@ -13,7 +13,7 @@ from orchestrator.resources.nesting import Blueprint
 
 from .canary import has_failed_canary
 from .converge import Convergence
-from .objects.inspection import record_drift, record_listed_drift
+from .objects.inspection import record_drift, record_scan
 from .objects.lifecycle import Lifecycle
 from .operations.operation import Operation
 from .operations.outputs import refresh, refresh_above
@@ -191,7 +191,7 @@ async def _switch(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal)
 
 async def _check(root: StackRecord, lifecycle: Lifecycle, traversal: Traversal) -> None:
     op = lifecycle.op
-    await record_listed_drift(op, root)
+    await record_scan(op, root)
     await traversal.check(root)
     nested = filter(None, map(op.graph.nested, op.graph.below(root)))
     refresh(op.workspace, [*nested, root])

@@ -21,7 +21,7 @@ from orchestrator.language.document import Location
 from orchestrator.resources.nesting import Blueprint
 
 from .converge import Convergence
-from .objects.inspection import record_listed_drift
+from .objects.inspection import record_scan
 from .objects.lifecycle import Lifecycle
 from .operations.operation import Operation
 from .stable_definitions import recover_stable_definition
@@ -101,7 +101,7 @@ async def _read_members(lifecycle: Lifecycle, members: StackRecord) -> None:
     while started != growth.started[members.id]:
         await growth.ended(members.id)
         started = growth.started[members.id]
-        await record_listed_drift(lifecycle.op, members)
+        await record_scan(lifecycle.op, members)
 
 
 def _count_again(op: Operation, group: ResourceRecord) -> None:

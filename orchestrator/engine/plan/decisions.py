@@ -39,7 +39,7 @@ class Decision:
     @property
     def is_repair(self) -> bool:
         """Whether this is a repair: it follows from the object's state, not a new definition."""
-        if (row := self.row) is None or self.verb is Verb.KEEP or self.changed - set(row.drifted):
+        if (row := self.row) is None or self.verb is Verb.KEEP or self.changed:
             return False
         return bool(self.is_broken or row.drift or row.may_be_released or not row.is_settled)
 
@@ -143,10 +143,9 @@ def _compare(desired: Desired, row: ResourceRecord, graph: Graph) -> Decision:
             elif value != getattr(row, key) and not same(value, getattr(row, key)):
                 differing.add(key)
     change = Decision(Verb.CHANGE, row, changed, skipped=skipped)
-    if desired.repair_scope is RepairScope.ALL and row.drift and not row.is_broken:
+    if desired.repair_scope is RepairScope.ALL and row.drifted and not row.is_broken:
         also = f"; {_why(differing, unknown)}" if differing or unknown else ""
-        changed |= kind.properties.keys() & row.drifted
-        return replace(change, changed=changed, because=drift_of(row) + also)
+        return replace(change, because=drift_of(row) + also)
     if differing or unknown:
         return replace(change, because=_why(differing, unknown), certain=bool(differing))
     if row.suspended or row.may_be_released or (row.has_failed and not row.is_nested):

@@ -116,7 +116,11 @@ class Explanation:
             pairs = [it for it in pairs if it[0] in written]
         is_repaired = desired.repair_scope or not planned.decision.kept
         drifted = row.drift.differences if row and row.drift and is_repaired else ()
-        found = [self._safe(f"{it.what}, as found", it.actual, it.expected) for it in drifted]
+        found = [
+            self._safe(f"{it.what}, as found", it.actual, it.expected)
+            for it in drifted
+            if it.is_repairable
+        ]
         for name, before, after in pairs:
             parts = [self._safe(*it) for it in _unequal_parts(name, before, after)]
             if name in forcing and not parts:

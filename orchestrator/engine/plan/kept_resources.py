@@ -6,6 +6,10 @@ from orchestrator.language.values import reveal
 from .comparison import outgrown
 from .decisions import Decision
 
+_IF_NOT_REPAIRABLE = (
+    "Accept the difference, put the new value in the template, or mark it unhealthy to replace it."
+)
+
 
 def warn_of_what_is_kept(desired: Desired, decision: Decision, path: str) -> None:
     """Warn of skipped changes and of drift. Raises `TemplateError` for an impossible shrink."""
@@ -35,6 +39,10 @@ def warn_of_what_is_kept(desired: Desired, decision: Decision, path: str) -> Non
         way_out = "Have the cloud's operator reset it, or mark it unhealthy and lose what it holds."
         if desired.repair_scope and not decision.changed:
             where.warn("kept", f"{found}, and is kept, since a new one would be empty.", way_out)
+    left = [it.what for it in row.drift.differences if not it.is_repairable]
+    if desired.repair_scope and (left := [it for it in left if it not in decision.changed]):
+        what = f"{path} differs in {', '.join(left)}, which no repair can set back in place."
+        where.warn("kept", what, _IF_NOT_REPAIRABLE)
     is_suspended = any(it.actual == "SUSPENDED" for it in row.drift.differences)
     if decision.changed and (row.is_broken or (is_suspended and not desired.repair_scope)):
         where.warn("drifted", f"{found}. While it is, this change will fail.", way_out)

@@ -27,6 +27,10 @@ def as_seen_by(row: ResourceRecord, identify: Identify) -> Identify:
     return seen_by_row
 
 
+def recorded_id(row: ResourceRecord, kind: str, name: str) -> str | None:
+    return _recorded(row).get((kind, name))
+
+
 def unidentified(
     row: ResourceRecord, new: Properties, identify: Identify
 ) -> Iterator[tuple[str, str]]:

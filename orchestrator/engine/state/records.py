@@ -13,7 +13,6 @@ from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, Deletion, Role, State
 from orchestrator.language.values import MASK, is_secret, reveal, taint
 from orchestrator.resources.base import CloudType, Properties, ResourceType
-from orchestrator.resources.contract.protocols import DetectsDrift
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
 
@@ -170,7 +169,7 @@ class ResourceRecord:
 
     @property
     def is_monitored(self) -> bool:
-        return isinstance(self.type, DetectsDrift) and not self.external
+        return self.is_in_cloud and not self.external
 
     @property
     def is_irreplaceable(self) -> bool:
@@ -241,8 +240,9 @@ class ResourceRecord:
 
     @property
     def drifted(self) -> list[str]:
-        """The names of what differs, such as "status" and "flavor"."""
-        return [it.what for it in self.observed.differences] if self.observed else []
+        """The names of the differences that a repair corrects, such as "status" and "flavor"."""
+        differences = self.observed.differences if self.observed else ()
+        return [it.what for it in differences if it.is_repairable]
 
     @property
     def is_gone(self) -> bool:

@@ -1,17 +1,18 @@
 """What all alarms share. Each type adds the properties of its rule."""
 
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 from urllib.parse import urlencode
 
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError
-from orchestrator.language.values import opened, secret
+from orchestrator.language.values import opened, reveal, secret
 
 from ..base import Properties, Seen, Site, Target
 from ..contract.protocols import DerivesProperties, Restamps, Suspendable
 from ..rest import InText, RestType
 from ..schema import Boolean, Integer, List, Map, Property, String
-from .actions import lends_token, own_webhook
+from .actions import TRUST, lends_token, own_webhook
 
 WEBHOOKS = "webhooks"
 """A derived property: pairs of a `trust+` action and the webhook that is called in its place."""
@@ -47,6 +48,8 @@ COMMON = _SETTINGS | {
 class Alarm(RestType, DerivesProperties, Restamps, Suspendable):
     service, path, plural, id_field = "alarming", "/alarms", "", "alarm_id"
     marker = InText("name")  # the only free-text field that Aodh does not fill in itself
+    service_name = "Aodh"
+    repairs_in_place = ("time_constraints",)
     aodh_type: ClassVar[str]
 
     def rule(self, target: Target) -> Json:
@@ -82,6 +85,20 @@ class Alarm(RestType, DerivesProperties, Restamps, Suspendable):
         """Leave out the actions, which hold the queues and webhooks in another form."""
         settings = {key: it for key, it in shown.items() if key in _SETTINGS}
         return super().properties_in(settings | (shown.get(f"{self.aodh_type}_rule") or {}))
+
+    def listing_query(self, targets: Sequence[Target]) -> Json:
+        return self.token_query(targets[0])
+
+    def expected_properties(self, target: Target) -> Properties:
+        expected = super().expected_properties(target)
+        webhooks = dict(expected.get(WEBHOOKS, ()))
+        for key in _ACTIONS:
+            expected[key] = _without_trusts(webhooks.get(it, it) for it in expected[key] or ())
+        return expected | ({"enabled": False} if target.suspended else {})
+
+    def read_back(self, shown: Json, target: Target) -> Properties:
+        actions = {key: secret(_without_trusts(reveal(shown[key]))) for key in _ACTIONS}
+        return super().read_back(shown, target) | actions
 
     def restamp(self, target: Target) -> Seen | None:
         """Rewrite an adopted alarm, whose actions still hold its former stack's webhooks."""
@@ -128,6 +145,11 @@ class Alarm(RestType, DerivesProperties, Restamps, Suspendable):
             kept[_EVALUATED] = present[_EVALUATED] or present["timestamp"]
         alarm = self._whole(target) | kept | overrides
         return self.seen(self.put(target, alarm, **_terms(alarm, target)), target)
+
+
+def _without_trusts(actions: Iterable[str]) -> list[str]:
+    """Leave out the actions that Aodh rewrites, to put a trust's id in them."""
+    return [it for it in actions if not it.startswith(TRUST)]
 
 
 def _terms(alarm: Json, target: Target) -> Json:

@@ -200,6 +200,10 @@ class ThresholdAlarm(Alarm):
         where.warn("old-spelling", what, f"Use {GnocchiAggregationByResourcesAlarm.name}.")
         return super().check(given, where)
 
+    def properties_in(self, shown: Json) -> Properties:
+        """Leave out the query, to which the metadata and the project are added."""
+        return {key: it for key, it in super().properties_in(shown).items() if key != "query"}
+
     def rule(self, target: Target) -> Json:
         rule = super().rule(target)
         section = (

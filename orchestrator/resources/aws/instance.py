@@ -4,7 +4,8 @@ from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
 
-from ..base import Properties
+from ..base import Properties, Target
+from ..nova import drift
 from ..nova.addresses import first_address
 from ..nova.boot import SECURITY_GROUPS, ZONE
 from ..nova.machine import Machine
@@ -21,6 +22,7 @@ _SERVER_SPELLING = {
     "Tags": "metadata",
 }
 _NETWORKING = ("SubnetId", "NetworkInterfaces")
+_GROUPS = ("SecurityGroups", "SecurityGroupIds")
 
 
 class Ec2Instance(Machine):
@@ -56,6 +58,7 @@ class Ec2Instance(Machine):
         "PrivateDnsName": "Its first address.",
         "PublicDnsName": "Its first address.",
     }
+    repairs_in_place = ("SecurityGroups",)
     example = """
         it:
           type: AWS::EC2::Instance
@@ -85,7 +88,25 @@ class Ec2Instance(Machine):
 
     def server_changes(self, changed: Collection[str]) -> Collection[str]:
         # The names of drift, such as "status", are Nova's already.
-        return {"networks" if it in _NETWORKING else _SERVER_SPELLING.get(it, it) for it in changed}
+        spelling = _SERVER_SPELLING | dict.fromkeys(_NETWORKING, "networks")
+        spelling |= dict.fromkeys(_GROUPS, "security_groups")
+        return {spelling.get(it, it) for it in changed}
+
+    def expected_properties(self, target: Target) -> Properties:
+        server = drift.expected_properties(self.server_properties(target.properties))
+        return self.own_properties(server, target)
+
+    def own_properties(self, server: Properties, target: Target) -> Properties:
+        found = {aws: server[ours] for aws, ours in _SERVER_SPELLING.items() if ours in server}
+        found["Tags"] = [{"Key": key, "Value": it} for key, it in server["metadata"].items()]
+        if "security_groups" in server:
+            found["SecurityGroups"] = server["security_groups"]
+        if (nics := server.get("networks")) is not None:
+            if target.properties.get("NetworkInterfaces"):
+                found["NetworkInterfaces"] = [it["port"] for it in nics]
+            else:
+                found["SubnetId"] = next((it.get("subnet") for it in nics), None)
+        return found
 
     def describe(self, servers: list[Json], cloud: Cloud) -> list[dict[str, Any]]:
         return [

@@ -34,6 +34,7 @@ class VolumeAttachment(
     """Attaches a volume to a server. A change detaches it first."""
 
     name = "OS::Cinder::VolumeAttachment"
+    service_name = "Nova"
     properties = {
         "instance_uuid": String("The server.", required=True, refers_to="server"),
         "volume_id": String("The volume.", required=True, refers_to="volume"),

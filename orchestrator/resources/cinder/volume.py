@@ -1,5 +1,5 @@
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
@@ -10,8 +10,7 @@ from orchestrator.language.values import is_known
 from ..base import CloudType, Find, Footprint, Phase, Properties, Seen, Target
 from ..contract.protocols import (
     Blocker,
-    ComparesProperties,
-    DetectsDrift,
+    ListsObjects,
     ObservesInBatch,
     Prepares,
     ReadsProperties,
@@ -19,7 +18,6 @@ from ..contract.protocols import (
     Restamps,
     UsesQuota,
 )
-from ..differences import Difference, Drift, broken
 from ..schema import Boolean, Ignored, Integer, Map, String
 from . import changes, quota
 from .backups import VolumeBackups
@@ -48,12 +46,13 @@ _AS_TEXT = {
 }
 # A volume in error_extending or error_restoring may still hold its data, so it is not replaced.
 _BROKEN = ("error", "error_deleting")
+_CINDERS_KEYS = ("readonly", "attached_mode", "src_backup_id")
+"""The keys that Cinder itself puts in a volume's metadata."""
 
 
 class Volume(
     CloudType,
-    ComparesProperties,
-    DetectsDrift,
+    ListsObjects,
     ObservesInBatch,
     Prepares,
     ReadsProperties,
@@ -162,19 +161,15 @@ class Volume(
             found += (it for it in named if changes.is_stamped(target, it))
         return list(dict.fromkeys(it["id"] for it in found))
 
-    def differing_properties(self, target: Target) -> Collection[str]:
-        wanted, volume = target.properties, target.attributes["show"]
-        agrees = {it: wanted.get(it) == volume[it] for it in ("size", "name", "description")}
-        agrees["metadata"] = changes.metadata(target).items() <= volume["metadata"].items()
-        return [name for name, is_met in agrees.items() if wanted.get(name) and not is_met]
-
     def actual_properties(self, shown: Mapping[str, Any], cloud: Cloud) -> Properties:
-        plain = ("name", "description", "size", "volume_type", "availability_zone")
-        metadata = {key: it for key, it in shown["metadata"].items() if not Target.is_token(it)}
-        is_read_only = metadata.pop("readonly", "") == "True"
-        for key in ("attached_mode", "src_backup_id"):  # Cinder's own
-            metadata.pop(key, None)
-        return {it: shown[it] for it in plain} | {"metadata": metadata, "read_only": is_read_only}
+        return _properties_in(shown)
+
+    def expected_properties(self, target: Target) -> Properties:
+        expected, metadata = super().expected_properties(target), changes.metadata(target)
+        if "readonly" in metadata:
+            del expected["read_only"]
+        own = {key: it for key, it in metadata.items() if key not in _CINDERS_KEYS}
+        return expected | {"metadata": own}
 
     def restamp(self, target: Target) -> None:
         path = f"/volumes/{target.id}/metadata"  # a POST leaves the other keys
@@ -186,12 +181,15 @@ class Volume(
     def observe_all(self, target: Target) -> dict[str, Seen | None]:
         return {it["id"]: _seen(it) for it in _labelled(target, STACK_KEY, target.stack_token)}
 
-    def detect_drift(self, targets: Sequence[Target]) -> Drift:
+    def list_objects(self, targets: Sequence[Target]) -> Mapping[str, Json]:
         ids, first = {it.id for it in targets}, targets[0]
         volumes = _labelled(first, STACK_KEY, first.stack_token)
         if ids - {it["id"] for it in volumes}:  # its token may have been removed
             volumes = list(first.cloud.volume.list("/volumes/detail", "volumes"))
-        return {it["id"]: _differences(it["status"]) for it in volumes if it["id"] in ids}
+        return {it["id"]: it for it in volumes}
+
+    def read_listed(self, listed: Json, target: Target) -> Seen:
+        return _seen(listed)
 
     def update(self, target: Target) -> Seen | None:
         if (volume := fetch_volume(target.cloud, target.id)) is None:
@@ -235,10 +233,12 @@ def _snapshots_of(target: Target) -> str:
     return f"It still has the snapshot {ids[0]}." if ids else ""
 
 
-def _differences(status: str) -> list[Difference] | None:
-    if status in BUSY:
-        return None
-    return [broken(status)] if status in _BROKEN else []
+def _properties_in(volume: Mapping[str, Any]) -> Properties:
+    plain = ("name", "description", "size", "volume_type", "availability_zone")
+    metadata = {key: it for key, it in volume["metadata"].items() if not Target.is_token(it)}
+    own = {key: it for key, it in metadata.items() if key not in _CINDERS_KEYS}
+    is_read_only = metadata.get("readonly") == "True"
+    return {it: volume[it] for it in plain} | {"metadata": own, "read_only": is_read_only}
 
 
 def _seen(volume: Json) -> Seen:
@@ -256,4 +256,6 @@ def _seen(volume: Json) -> Seen:
     if status in _BROKEN:
         return Seen(Phase.FAILED, volume["id"], f"Cinder shows it as '{status}'.", attributes)
     phase = Phase.BUSY if status in BUSY else Phase.READY
-    return Seen(phase, volume["id"], status.capitalize(), attributes)
+    return Seen(
+        phase, volume["id"], status.capitalize(), attributes, properties=_properties_in(volume)
+    )

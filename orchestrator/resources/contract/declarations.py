@@ -10,6 +10,7 @@ from orchestrator.language.values import is_known, reveal, select
 
 from ..schema import Property, check_fields
 from .instance import Instance, Properties
+from .target import Target
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,8 @@ class Declarations:
     """Whether `update` follows every `create`, even if no `after_create` property is set."""
     unique: ClassVar[Collection[str]] = ()
     """The cloud refuses a second object that agrees in all these properties."""
+    repairs_in_place: ClassVar[Collection[str]] = ()
+    """Properties whose drift `update` can correct, though a new value replaces the object."""
     example: ClassVar[str] = ""
     """YAML for a `resources` section, in which the one named `it` is of this type.
 
@@ -104,6 +107,24 @@ class Declarations:
     def erases_data(self, new: Properties) -> set[str]:
         """Return the properties whose in-place update erases the object's data."""
         return {name for name, spec in self.properties.items() if spec.erases}
+
+    def expected_properties(self, target: Target) -> Properties:
+        """Return what a drift scan should read back, where None stands for an omitted property.
+
+        A property that is left out of the result is not compared.
+        """
+        return {name: it.default for name, it in self.properties.items()} | target.properties
+
+    def can_repair(self, name: str, properties: Properties) -> bool:
+        """Whether `update` can correct this property's drift, and lose nothing by it."""
+        if name in self.repairs_in_place:
+            return True
+        costly = self.requires_replace(properties, properties, {name}) | self.erases_data(
+            properties
+        )
+        return name not in costly and not (
+            name in self.properties and self.properties[name].only_grows
+        )
 
     def claims(self, properties: Properties) -> Iterable[Claim]:
         """Yield what no other object can have at the same time, such as an address.

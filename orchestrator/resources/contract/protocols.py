@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from inspect import get_annotations
 from typing import Any, ClassVar
 
-from orchestrator.cloud.client import Cloud
+from orchestrator.cloud.client import Cloud, Json
 
 from ..differences import Drift
 from .instance import Properties, Site
@@ -256,7 +256,24 @@ class ObservesInBatch(TypeProtocol):
         """Observe all objects of this type with the stack's token in one listing, keyed by id."""
 
 
+class ListsObjects(TypeProtocol):
+    """Lets a drift scan read many objects at once. Without it, each one is observed."""
+
+    @abstractmethod
+    def list_objects(self, targets: Sequence[Target]) -> Mapping[str, Json]:
+        """Return, by id, the objects of these targets of one stack and region.
+
+        It may hold others too. One that it lacks is observed.
+        """
+
+    @abstractmethod
+    def read_listed(self, listed: Json, target: Target) -> Seen | None:
+        """Return the phase and `properties` of one listed object, with no request for it."""
+
+
 class DetectsDrift(TypeProtocol):
+    """Takes the place of the generic comparison. Hearth's own types do not use it."""
+
     service_name: ClassVar[str]
     """The service that `detect_drift` calls, as users know it, such as "Nova"."""
 
@@ -266,11 +283,13 @@ class DetectsDrift(TypeProtocol):
 
 
 class ComparesProperties(TypeProtocol):
+    """For a type whose `observe` gives no `Seen.properties`. Hearth's own types do not use it."""
+
     @abstractmethod
     def differing_properties(self, target: Target) -> Collection[str]:
         """Return the properties in which the object differs from the template.
 
-        It is called in an adoption and a repair, with freshly observed `target.attributes`.
+        It is called in an adoption and a drift scan, with freshly observed `target.attributes`.
         """
 
 

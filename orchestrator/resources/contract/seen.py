@@ -1,10 +1,12 @@
 """What a type reports about an object."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
 from typing import Any
+
+from ..differences import Difference
 
 
 class Phase(Enum):
@@ -34,6 +36,8 @@ class Seen:
 
     It holds only the properties that the cloud shows. None if the type reads none back.
     """
+    differences: Sequence[Difference] = ()
+    """For a drift scan, how it differs in anything but a property, such as being stopped."""
 
 
 def adding(seen: Seen | None, **attributes: Any) -> Seen | None:

@@ -1,7 +1,7 @@
 """The argument of a type's actions."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from random import Random
@@ -39,7 +39,16 @@ class Target:
     suspended: bool = False
     """Whether its stack has suspended it."""
     drifted: Collection[str] = ()
-    """The `Difference.what` of each drift that a scan found. `update` must correct them."""
+    """In a repair, the `Difference.what` of each drift that `update` must correct.
+
+    Those that are properties are in `changed` too.
+    """
+    is_missing: bool = False
+    """Whether the object was missing when it was last read."""
+    is_drained: bool = False
+    """For an entry in a pool, whether Hearth has stopped its new connections."""
+    referent: Callable[[str, str], str | None] = lambda kind, name: None
+    """Returns the id that a name in `properties` had when it was applied, if that is on record."""
     backup: str = ""
     """The id of the backup that `create` makes it from, if a snapshot is or was restored."""
 
@@ -52,6 +61,12 @@ class Target:
     def stack_token(self) -> str:
         """A string on all objects of the root stack, so that one listing finds them."""
         return TOKEN_PREFIX + self.root_id
+
+    def id_of(self, kind: str, name_or_id: str) -> str:
+        """Like `Cloud.id_of`, but with no request for a UUID or for a name that is on record."""
+        is_id = re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", name_or_id)
+        known = self.referent(kind, name_or_id) or (is_id and name_or_id)
+        return known or self.cloud.id_of(kind, name_or_id)
 
     @staticmethod
     def is_token(text: str) -> bool:

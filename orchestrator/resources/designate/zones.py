@@ -54,13 +54,17 @@ class Zone(DesignateType):
 
     def fields(self, target: Target, names: Collection[str]) -> Json:
         wanted = target.properties
-        unused = {"email", "ttl"} if wanted["type"] == "SECONDARY" else {"primaries"}
-        fields = super().fields(target, set(names) - unused)
-        if "masters" in fields:  # Designate omits the default port
-            fields["masters"] = [it.removesuffix(":53") for it in fields["masters"]]
+        fields = super().fields(target, set(names) - _unused(wanted))
+        if "masters" in fields:
+            fields["masters"] = _without_usual_port(fields["masters"])
         if "ttl" in fields and "ttl" not in wanted:
             fields["ttl"] = target.attributes.get(_USUAL_TTL, DEFAULT_TTL)
         return fields
+
+    def expected_properties(self, target: Target) -> Properties:
+        expected = super().expected_properties(target)
+        expected["primaries"] = _without_usual_port(expected["primaries"] or [])
+        return {name: it for name, it in expected.items() if name not in _unused(expected)}
 
     def create(self, target: Target) -> Seen:
         """Create the zone and store its default TTL, which Designate can neither report nor reset
@@ -70,6 +74,15 @@ class Zone(DesignateType):
         made = dict(seen.attributes or {})
         usual = {} if "ttl" in target.properties else {_USUAL_TTL: made["show"]["ttl"]}
         return replace(seen, attributes=made | usual)
+
+
+def _unused(zone: Properties) -> set[str]:
+    return {"email", "ttl"} if zone["type"] == "SECONDARY" else {"primaries"}
+
+
+def _without_usual_port(servers: list[str]) -> list[str]:
+    """As Designate shows them."""
+    return [it.removesuffix(":53") for it in servers]
 
 
 class RecordSet(DesignateType):

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
@@ -41,6 +41,8 @@ _FIELDS: dict[str, Property] = {
 """The properties that are sent as the image field of the same name."""
 _MARKER = InTags(filter="tag")
 """The token is a tag, since a server's snapshot would inherit any other field."""
+_PAGE = 25
+"""How many images one listing holds, unless an operator has changed that."""
 _EXTRA_KEYS = "extra_keys"
 _USUAL_OWNER = "usual_owner"
 
@@ -50,6 +52,7 @@ class WebImage(RestType):
 
     name = "OS::Glance::WebImage"
     service, path, marker = "image", "/images", _MARKER
+    service_name = "Glance"
     findable_as = "image"
     properties = {
         "location": String("The URL to download.", required=True, after_create=True),
@@ -60,6 +63,7 @@ class WebImage(RestType):
     }
     unique = ("id",)
     example_needs = ("sandbox",)  # its URL is no one's
+    repairs_in_place = ("name", "min_disk", "min_ram")
     example = """
         it:
           type: OS::Glance::WebImage
@@ -105,6 +109,15 @@ class WebImage(RestType):
             action = "reactivate" if wanted["active"] else "deactivate"
             glance.post(f"{path}/actions/{action}", None)
         return adding(self.observe(target), **_named(target))
+
+    def listing_query(self, targets: Sequence[Target]) -> Json:
+        return {"id": f"in:{','.join(sorted(it.id for it in targets[:_PAGE]))}"}
+
+    def read_back(self, shown: Json, target: Target) -> Properties:
+        keys = map(json_key, target.properties.get("extra_properties", ()))
+        extra = {key: shown[key] for key in keys if key in shown}
+        found = dict.fromkeys(_FIELDS) | super().read_back(shown, target)  # unset ones are absent
+        return found | {"extra_properties": extra, "active": shown["status"] != "deactivated"}
 
     def phase(self, shown: Json) -> Phase:
         status = shown["status"]

@@ -27,6 +27,7 @@ class KeystoneType(RestType):
     marker = InText("description", longest=65535)
     synchronous = True
     is_admin_only = True
+    is_listed_in_full = False  # a listing has no roles, and a directory may be huge
 
     def token_query(self, target: Target) -> Json:
         """Keystone cannot filter by description, and a directory may hold very many users."""

@@ -7,7 +7,6 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from ipaddress import ip_network
 from typing import Any
 
 from orchestrator.cloud.client import Json
@@ -18,13 +17,10 @@ from ..base import CloudType, Phase, Properties, Seen, Target, adding
 from ..contract.protocols import (
     Association,
     Blocker,
-    ComparesProperties,
-    DetectsDrift,
     Prepares,
     ReportsBlockers,
     Restamps,
 )
-from ..differences import Difference, Drift, broken
 from ..rest import InText, RestType
 from .defaults import USUAL, without_usual
 
@@ -34,7 +30,7 @@ MOST_BLOCKERS_NAMED = 3
 _OVERRIDDEN = "before_value_specs"
 
 
-class NeutronType(RestType, ComparesProperties, DetectsDrift, Prepares, Restamps):
+class NeutronType(RestType, Prepares, Restamps):
     """A Neutron object. It may have the properties `tags` and `value_specs`."""
 
     service, service_name = "network", "Neutron"
@@ -70,36 +66,19 @@ class NeutronType(RestType, ComparesProperties, DetectsDrift, Prepares, Restamps
     def describe(self, shown: Json, phase: Phase) -> str:
         return f"The {self.envelope} is in {self.status(shown)}."
 
-    def differing_properties(self, target: Target) -> Collection[str]:
-        shown, unmet = target.attributes["show"], []
-        for name, value in target.properties.items():
-            if value in ("", []) or (field := self.field_name(name)) not in shown:
-                continue
-            with suppress(NotFound):  # the named object has since been renamed
-                if name in self.references and value != shown[field]:
-                    is_met = target.cloud.id_of(self.references[name], value) == shown[field]
-                elif field == self.marker.field:  # it may have been cut to fit the token
-                    stamp = self.marker.stamp
-                    is_met = stamp(value, target) == stamp(shown[field], target)
-                else:
-                    is_met = name in self.unsent or _may_be(value, shown[field])
-                unmet += [] if is_met else [name]
-        return unmet
+    def listing_query(self, targets: Sequence[Target]) -> Json:
+        return among("id", {it.id for it in targets})
+
+    def read_back(self, shown: Json, target: Target) -> Properties:
+        found = super().read_back(shown, target)
+        if "value_specs" in self.properties:  # a field that Neutron does not show counts as set
+            specs = target.properties.get("value_specs", {})
+            found["value_specs"] = {key: shown.get(key, it) for key, it in specs.items()}
+        return found
 
     def restamp(self, target: Target) -> None:
         field = self.marker.field
         self.put(target, {field: self.marker.stamp(target.attributes["show"][field], target)})
-
-    def detect_drift(self, targets: Sequence[Target]) -> Drift:
-        def differences(shown: Json) -> list[Difference] | None:
-            if (phase := self.phase(shown)) is Phase.BUSY:
-                return None
-            return [broken(shown["status"])] if phase is Phase.FAILED else []
-
-        ids = {it.id for it in targets}
-        query = {"id": sorted(ids)} if len(ids) <= LONGEST_FILTER else {}
-        listed = self.list_all(targets[0], **query)
-        return {it["id"]: differences(it) for it in listed if it["id"] in ids}
 
     def update(self, target: Target) -> Seen | None:
         if fields := self.fields_to_update(target):
@@ -117,6 +96,9 @@ class NeutronType(RestType, ComparesProperties, DetectsDrift, Prepares, Restamps
         if "value_specs" in names:
             # Many of these fields can be set only once, so unchanged ones are not resent.
             sent = target.attributes.get("value_specs", {}) if target.id else {}
+            if "value_specs" in target.drifted:
+                present = self.tidy(self.get(target) or {}, target)
+                sent = {key: present.get(key, it) for key, it in sent.items()}
             specs = wanted.get("value_specs", {})
             former = {**USUAL, "mtu": 0, **target.attributes.get(_OVERRIDDEN, {})}
             fields = {key: former.get(key) for key in sent.keys() - specs.keys()} | fields
@@ -159,6 +141,7 @@ class Link(CloudType, Association):
     Its id is built from theirs, so it needs no token to be found.
     """
 
+    service_name = "Neutron"
     synchronous = True
 
     @abstractmethod
@@ -181,7 +164,12 @@ class Link(CloudType, Association):
         return super().adopt(replace(target, id=found[0]), data)
 
 
-def list_ports(target: Target, **query: str) -> list[Json]:
+def among(field: str, ids: Collection[str]) -> Json:
+    """The filter for a listing that must hold these ids, and may hold others."""
+    return {field: sorted(ids)} if len(ids) <= LONGEST_FILTER else {}
+
+
+def list_ports(target: Target, **query: Any) -> list[Json]:
     return list(target.cloud.network.list("/ports", "ports", **query))
 
 
@@ -216,21 +204,6 @@ def _overridden(target: Target) -> Json:
     shown, sent = known.get("show", {}), known.get("value_specs", {})
     newly = {key: shown[key] for key in specs if key in shown and key not in sent}
     return {_OVERRIDDEN: known.get(_OVERRIDDEN, {}) | newly} if newly else {}
-
-
-def _may_be(written: Any, shown: Any) -> bool:
-    """Whether Neutron's value could come from the written one.
-
-    Neutron adds keys to maps, sorts some lists and normalises addresses.
-    """
-    if isinstance(written, list):
-        held = shown or ()
-        return all(any(_may_be(item, it) for it in held) for item in filter(None, written))
-    if isinstance(written, dict):
-        return True
-    with suppress(ValueError):
-        return ip_network(str(written), strict=False) == ip_network(str(shown), strict=False)
-    return str(written).lower() == str(shown).lower()
 
 
 def _title(port: Json) -> str:

@@ -104,7 +104,9 @@ class ProviderNet(_Network, DeletesBeforeReplace):
         "segmentation_id": String("Its VLAN's or tunnel's number.", in_place=True),
         "shared": Boolean("Whether all projects may use it.", default=True, in_place=True),
         "router_external": Boolean("Whether it leads outside.", default=False, in_place=True),
-        "availability_zone_hints": List("The zones to prefer.", of=String(), in_place=True),
+        "availability_zone_hints": List(
+            "The zones to prefer.", of=String(), in_place=True, computed=True
+        ),
     }
     attributes = _ATTRIBUTES
     renamed = {

@@ -1,8 +1,7 @@
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from contextlib import suppress
-from typing import Any
 
-from orchestrator.cloud.client import Cloud, Json
+from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotOffered, NotYet
 
 from ..base import Claim, Phase, Properties, Seen, Target, adding, may_set
@@ -53,7 +52,7 @@ class Port(NeutronType, AltersOthers, HandsOver):
             shown_as=["network_id"],
         ),
         "mac_address": Formatted("Its MAC address.", format="mac_addr", shown_as=["mac_address"]),
-        "fixed_ips": List("Its addresses.", of=_ADDRESS, in_place=True),
+        "fixed_ips": List("Its addresses.", of=_ADDRESS, in_place=True, computed=True),
         "no_fixed_ips": Boolean("Give it no address.", default=False, in_place=True),
         "security_groups": List(
             "Security groups, by name or id.",
@@ -65,8 +64,10 @@ class Port(NeutronType, AltersOthers, HandsOver):
         "allowed_address_pairs": List("Other addresses it may use.", of=_PAIR, in_place=True),
         "port_security_enabled": Boolean("Whether traffic is filtered.", in_place=True),
         "admin_state_up": ADMIN_STATE,
-        "device_id": String("The device that uses it.", default="", in_place=True),
-        "device_owner": String("The kind of that device.", default="", in_place=True),
+        "device_id": String("The device that uses it.", default="", in_place=True, computed=True),
+        "device_owner": String(
+            "The kind of that device.", default="", in_place=True, computed=True
+        ),
         "binding:vnic_type": String("The kind of interface.", default="normal", in_place=True),
         "dns_name": Formatted("Its name in DNS.", format="dns_name", in_place=True),
         "qos_policy": QOS_POLICY,
@@ -131,10 +132,16 @@ class Port(NeutronType, AltersOthers, HandsOver):
         for address in properties.get("fixed_ips", ()):
             yield Claim("address", (network, address.get("ip_address")), is_released=True)
 
-    def actual_properties(self, shown: Mapping[str, Any], cloud: Cloud) -> Properties:
-        found = dict(super().actual_properties(shown, cloud))
+    def properties_in(self, shown: Json) -> Properties:
+        found = super().properties_in(shown)
         if shown["device_owner"].startswith("compute:"):  # Nova's to set
             del found["device_id"], found["device_owner"]
+        return found
+
+    def read_back(self, shown: Json, target: Target) -> Properties:
+        found = super().read_back(shown, target)
+        if target.properties.get("no_fixed_ips"):
+            found["no_fixed_ips"] = not shown["fixed_ips"]
         return found
 
     def altered_ids(self, target: Target) -> Collection[str]:

@@ -30,6 +30,7 @@ _GATEWAY = {
         "Its addresses on that network.",
         of=Map(fields={"subnet": String(refers_to="subnet"), "ip_address": IP_ADDRESS}),
         in_place=True,
+        computed=True,
     ),
 }
 
@@ -48,7 +49,9 @@ class Router(NeutronType):
             "Whether it runs on every compute host.", shown_as=["distributed"], implied=False
         ),
         "ha": Boolean("Whether it has standbys.", shown_as=["ha"], implied=False),
-        "availability_zone_hints": List("The zones to prefer.", of=String(), in_place=True),
+        "availability_zone_hints": List(
+            "The zones to prefer.", of=String(), in_place=True, computed=True
+        ),
         "l3_agent_ids": List(
             "The L3 agents that run it.", of=String(), in_place=True, after_create=True
         ),

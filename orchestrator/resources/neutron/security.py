@@ -1,5 +1,4 @@
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable
 from ipaddress import ip_network
 from typing import Any
 
@@ -10,7 +9,7 @@ from orchestrator.language.document import Location
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import describe, is_known, reveal
 
-from ..base import Claim, Properties, Seen, Target
+from ..base import Claim, Phase, Properties, Seen, Target, adding
 from ..contract.protocols import AltersOthers, DeletesBeforeReplace
 from ..schema import Boolean, Integer, List, Map, String
 from .base import NeutronType, UsedByPorts, bears_token, list_ports, unmarked
@@ -23,6 +22,9 @@ _HEADERS = {"ipv6-route": 43, "ipv6-frag": 44, "ipv6-nonxt": 59, "ipv6-opts": 60
 _OTHERS = {"igmp": 2, "egp": 8, "rsvp": 46, "ospf": 89, "vrrp": 112, "pgm": 113}
 _NUMBERS = {str(number): number for number in range(256)}
 _PROTOCOLS = _ICMP | _WITH_PORTS | _TUNNELS | _HEADERS | _OTHERS | _NUMBERS
+_PROTOCOL_NAMES = {number: name for name, number in reversed(_PROTOCOLS.items())}
+_USUAL_RULES = "usual_rules"
+"""The attribute that holds the rules which the group has without the template's asking."""
 _ALL_EGRESS = [{"direction": "egress", "ethertype": it} for it in ("IPv4", "IPv6")]
 
 
@@ -93,17 +95,36 @@ class SecurityGroup(UsedByPorts):
             raise Unacceptable(what, "Choose another name.", at="name")
 
     def update(self, target: Target) -> Seen | None:
-        if "rules" in target.changed and (group := self.get(target)):
-            _set_rules(target, group["security_group_rules"])
-        return super().update(target)
+        if "rules" not in target.changed or not (group := self.get(target)):
+            return super().update(target)
+        _set_rules(target, group["security_group_rules"])
+        usual = [it for it in target.attributes.get(_USUAL_RULES, ()) if it.startswith("ingress")]
+        usual = [*usual * (target.action == Action.CREATE), *map(_sentence, _ALL_EGRESS)]
+        return adding(super().update(target), **{_USUAL_RULES: usual})
 
-    def differing_properties(self, target: Target) -> Collection[str]:
-        present = set(map(_meaning, target.attributes["show"]["security_group_rules"]))
-        lacks_some = True
-        with suppress(NotFound):  # a remote group no longer exists
-            wanted = (_own_rule(target, it) for it in target.properties["rules"])
-            lacks_some = not present.issuperset(map(_meaning, wanted))
-        return [*super().differing_properties(target), *["rules"] * lacks_some]
+    def create(self, target: Target) -> Seen:
+        made = self.post(target, self.fields_to_create(target))
+        usual = list(map(_sentence, made["security_group_rules"]))
+        return Seen(Phase.BUSY, made["id"], attributes={_USUAL_RULES: usual})
+
+    def expected_properties(self, target: Target) -> Properties:
+        expected = super().expected_properties(target)
+        try:
+            return expected | {"rules": _expected_rules(target)}
+        except NotFound:  # a remote group was renamed, so its rules cannot be recognised
+            return {name: it for name, it in expected.items() if name != "rules"}
+
+    def read_back(self, shown: Json, target: Target) -> Properties:
+        """Leave out the rules of other resources, and those that the cloud gives every group."""
+        expected = self.expected_properties(target).get("rules", ())
+        usual = target.attributes.get(_USUAL_RULES, ())
+
+        def counts(rule: Json) -> bool:
+            is_usual = rule["direction"] == "ingress" and _sentence(rule) in usual
+            return _sentence(rule) in expected or not (is_usual or _is_anothers(rule, target))
+
+        rules = list(map(_sentence, filter(counts, shown["security_group_rules"])))
+        return super().read_back(shown, target) | {"rules": rules}
 
     def more_attributes(self, target: Target, shown: Json) -> Json:
         rules = list(map(unmarked, shown["security_group_rules"]))
@@ -153,11 +174,12 @@ class SecurityGroupRule(NeutronType, AltersOthers, DeletesBeforeReplace):
         is_same = all(filled(old).get(it) == filled(new).get(it) for it in self.references)
         return is_same and _meaning(old) == _meaning(new)
 
-    def differing_properties(self, target: Target) -> Collection[str]:
-        wanted, shown = filled(target.properties), target.attributes["show"]
-        unmet = set(super().differing_properties(target))
-        is_same = _meaning(wanted) == _meaning(shown | {"remote_group_id": None})
-        return unmet & self.references.keys() if is_same else unmet
+    def expected_properties(self, target: Target) -> Properties:
+        """Neutron rewrites some spellings, such as the ports 1 to 65535, which is no difference."""
+        expected, shown = super().expected_properties(target), target.attributes.get("show")
+        if shown and _meaning(filled(expected)) != _meaning(shown | {"remote_group_id": None}):
+            return expected
+        return {name: expected[name] for name in self.references}
 
     def restamp(self, target: Target) -> None:
         """Do nothing: Neutron's rules are immutable, so an adopted one cannot get a token."""
@@ -171,18 +193,13 @@ def _set_rules(target: Target, present: list[Json]) -> None:
 
     Rules that match already, or that belong to other resources, are left alone.
     """
-    rules = [_own_rule(target, it) for it in target.properties["rules"]]
-    if not any(rule["direction"] == "egress" for rule in rules):
-        rules += _ALL_EGRESS
-    missing = {_meaning(rule): rule for rule in rules}
+    missing = {_meaning(rule): rule for rule in _wanted_rules(target, target.cloud.id_of)}
     for rule in present:
         wanted = missing.get(meaning := _meaning(rule))
         is_right = wanted and wanted.get("description") in (None, rule.get("description"))
         # An operator can configure default rules for every new group.
         is_clouds_own = target.action == Action.CREATE and rule["direction"] == "ingress"
-        # An adopted rule has no token, but is on record.
-        is_anothers = bears_token(rule) or target.site.attributes_of(rule["id"])
-        if is_right or is_anothers or (is_clouds_own and not wanted):
+        if is_right or _is_anothers(rule, target) or (is_clouds_own and not wanted):
             missing.pop(meaning, None)
         else:
             target.cloud.network.delete(f"/security-group-rules/{rule['id']}")
@@ -190,13 +207,49 @@ def _set_rules(target: Target, present: list[Json]) -> None:
         target.cloud.network.post("/security-group-rules", {"security_group_rules": added})
 
 
-def _own_rule(target: Target, written: Properties) -> Json:
+def _is_anothers(rule: Json, target: Target) -> bool:
+    """Whether the rule is a resource of its own. An adopted one has no token, but is on record."""
+    return bears_token(rule) or bool(target.site.attributes_of(rule["id"]))
+
+
+def _expected_rules(target: Target) -> list[str]:
+    usual = target.attributes.get(_USUAL_RULES)
+    if usual is not None and not target.properties["rules"]:
+        return [it for it in usual if it.startswith("egress")]
+    return list(dict.fromkeys(map(_sentence, _wanted_rules(target, target.id_of))))
+
+
+def _wanted_rules(target: Target, id_of: Callable[[str, str], str]) -> list[Json]:
+    rules = [_own_rule(target, it, id_of) for it in target.properties["rules"]]
+    return rules if any(it["direction"] == "egress" for it in rules) else rules + _ALL_EGRESS
+
+
+def _own_rule(target: Target, written: Properties, id_of: Callable[[str, str], str]) -> Json:
     rule = filled(written)
     remote = rule.pop("remote_group_id", None)
     if rule.pop("remote_mode") == "remote_group_id":
         rule.pop("remote_ip_prefix", None)
-        rule["remote_group_id"] = target.cloud.id_of("security_group", remote or target.id)
+        rule["remote_group_id"] = id_of("security_group", remote) if remote else target.id
     return rule
+
+
+def _sentence(rule: Json) -> str:
+    """Such as "ingress IPv4 tcp 22 from anywhere". Rules that mean the same get the same."""
+    direction, ethertype, number, (low, high), block, group = _meaning(rule)
+    protocol = "any protocol" if number is None else _PROTOCOL_NAMES[number]
+    ports = "-".join(str(it) for it in dict.fromkeys((low, high)) if it is not None)
+    if number in _ICMP.values():
+        ports = "" if low is None else f"type {low}" + ("" if high is None else f" code {high}")
+    remote = f"the group {group}" if group else str(block or "anywhere")
+    words = (
+        direction,
+        ethertype,
+        protocol,
+        ports,
+        "from" if direction == "ingress" else "to",
+        remote,
+    )
+    return " ".join(filter(None, words))
 
 
 def _meaning(rule: Json) -> tuple[Any, ...]:

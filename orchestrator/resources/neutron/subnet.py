@@ -144,6 +144,19 @@ class Subnet(UsedByPorts, AltersOthers, DeletesBeforeReplace):
                 fields["allocation_pools"] = _all_but(gateway, cidr)
         return fields
 
+    def expected_properties(self, target: Target) -> Properties:
+        expected = super().expected_properties(target)
+        if expected["gateway_ip"] in _NO_GATEWAY:
+            expected["gateway_ip"] = ""
+        elif expected["gateway_ip"] in (None, _USUAL_GATEWAY):
+            del expected["gateway_ip"]
+        if not expected["allocation_pools"]:
+            del expected["allocation_pools"]
+        return expected
+
+    def read_back(self, shown: Json, target: Target) -> Properties:
+        return super().read_back(shown, target) | {"gateway_ip": shown["gateway_ip"] or ""}
+
     def blocking_ports(self, target: Target) -> Iterable[Json]:
         if target.properties.get("ipv6_address_mode") in ("slaac", "dhcpv6-stateless"):
             return  # Neutron releases such addresses itself

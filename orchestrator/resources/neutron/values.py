@@ -47,7 +47,7 @@ SUBNET_DETAILS = ("name", "gateway_ip", "dns_nameservers", "host_routes", "alloc
 """What can change in a subnet, and shows in the attributes of its ports and their servers."""
 OWNER = String("The project that owns it, if that is another one.", shown_as=["tenant_id"])
 TAGS = List("Its tags.", of=String(), in_place=True, after_create=True, is_set=True)
-VALUE_SPECS = Map("Further fields for Neutron.", default={}, in_place=True)
+VALUE_SPECS = Map("Further fields for Neutron.", default={}, in_place=True, computed=True)
 QOS_POLICY = String("A QoS policy's name or id.", in_place=True, refers_to="qos_policy")
 DNS_DOMAIN = Formatted("Its DNS domain.", format="dns_domain", in_place=True)
 IP_ADDRESS = Formatted(format="ip_addr")

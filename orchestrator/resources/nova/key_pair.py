@@ -23,6 +23,7 @@ class KeyPair(CloudType, DeletesBeforeReplace, Prepares):
     """A public key for servers to trust. It belongs to a user, and its name is its id."""
 
     name = "OS::Nova::KeyPair"
+    service_name = "Nova"
     findable_as = "keypair"
     properties = {
         "name": String("Its name.", required=True),

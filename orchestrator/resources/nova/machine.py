@@ -1,10 +1,10 @@
 """The lifecycle of a Nova server, shared by OS::Nova::Server and AWS::EC2::Instance."""
 
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from hashlib import sha256
 from typing import Any
 
@@ -17,9 +17,9 @@ from ..contract.protocols import (
     DeletesBeforeReplace,
     DeletesLeftovers,
     DeletesOthers,
-    DetectsDrift,
     FreesPartOfQuota,
     HandsOver,
+    ListsObjects,
     Locks,
     ObservesInBatch,
     Prepares,
@@ -28,7 +28,8 @@ from ..contract.protocols import (
     ThrottledByQuota,
     UsesQuota,
 )
-from ..differences import Difference, Drift
+from ..differences import STATUS, unread
+from ..neutron.base import among, list_ports
 from ..neutron.values import SUBNET_DETAILS
 from . import boot, disks, drift
 from .guest import GUEST_KEY
@@ -65,9 +66,9 @@ class Machine(
     DeletesBeforeReplace,
     DeletesLeftovers,
     DeletesOthers,
-    DetectsDrift,
     FreesPartOfQuota,
     HandsOver,
+    ListsObjects,
     Locks,
     ObservesInBatch,
     Prepares,
@@ -91,6 +92,10 @@ class Machine(
     def server_properties(self, properties: Properties) -> Properties:
         """The properties as OS::Nova::Server spells them."""
         return properties
+
+    def own_properties(self, server: Properties, target: Target) -> Properties:
+        """The inverse of `server_properties`, for what a drift scan has read."""
+        return server
 
     def server_changes(self, changed: Collection[str]) -> Collection[str]:
         return changed
@@ -182,45 +187,56 @@ class Machine(
         servers = self._tagged(target, target.stack_token)
         return self._seen([it for it in servers if it["status"] not in _GONE], target)
 
-    def detect_drift(self, targets: Sequence[Target]) -> Drift:
-        cloud, wanted = targets[0].cloud, {it.id: it for it in targets}
-        servers = self._tagged(targets[0], targets[0].stack_token)
-        if wanted.keys() - {it["id"] for it in servers}:  # its tags may have been removed
-            servers = list(cloud.compute.list("/servers/detail", "servers"))
+    def list_objects(self, targets: Sequence[Target]) -> Mapping[str, Json]:
+        first, ids = targets[0], {it.id for it in targets}
+        servers = self._tagged(first, first.stack_token)
+        if ids - {it["id"] for it in servers}:  # its tags may have been removed
+            servers = list(first.cloud.compute.list("/servers/detail", "servers"))
+        found = {it["id"]: it for it in servers if it["status"] not in _GONE}
+        present = ids & found.keys()
+        with suppress(CloudError):  # a lost server must be noticed while Neutron is down, too
+            ports = defaultdict(list)
+            for port in list_ports(first, **among("device_id", present)) if present else ():
+                ports[port["device_id"]].append(port)
+            found = {key: it | {drift.PORTS: ports[key]} for key, it in found.items()}
+        return found
 
-        @cache
-        def name_of(flavor: str) -> str | None:
-            with suppress(NotFound):
-                return str(cloud.find("flavor", flavor)["name"])
-            return None
-
-        def compare(server: Json) -> list[Difference] | None:
-            if _state(server).phase is Phase.BUSY:
-                return None
-            target = wanted[server["id"]]
-            flavor = self.server_properties(target.properties)["flavor"]
-            return drift.differences(server, target, flavor, name_of)
-
-        present = (it for it in servers if it["id"] in wanted and it["status"] not in _GONE)
-        return {it["id"]: compare(it) for it in present}
+    def read_listed(self, listed: Json, target: Target) -> Seen:
+        wanted = self.server_properties(target.properties)
+        properties = self.own_properties(drift.properties_in(listed, wanted, target), target)
+        differences = drift.differences(listed, wanted, target)
+        if drift.PORTS not in listed:
+            differences += map(unread, self.expected_properties(target).keys() - properties.keys())
+        return replace(_state(listed), properties=properties, differences=differences)
 
     def update(self, target: Target) -> Seen | None:
         server = self._fetch(target)
         is_idle = server and _state(server).phase is not Phase.BUSY
-        if server and is_idle and target.drifted and (step := drift.start(server, target)):
+        if (
+            server
+            and is_idle
+            and STATUS in target.drifted
+            and (step := drift.start(server, target))
+        ):
             return step
         if server is None or _state(server).phase is not Phase.READY:
             return _state(server) if server else None
         wanted, cloud = self.server_properties(target.properties), target.cloud
         changed, wiring = self.server_changes(target.changed), self._wiring(target)
-        if "flavor" in changed or drift.FLAVOR in target.drifted:
+        changed = {*changed, *target.drifted}  # a former release stored EC2's drift in Nova's words
+        is_resizing = "flavor" in changed or target.attributes.get(_RESIZE_ASKED) == str(
+            target.started_at
+        )
+        if is_resizing and server["status"] == "VERIFY_RESIZE":
+            return self._confirm_resize(target)
+        if "flavor" in changed:
             flavor = cloud.find("flavor", wanted["flavor"])
-            if server["status"] == "VERIFY_RESIZE":
-                return self._confirm_resize(target)
             if server["flavor"]["original_name"] != flavor["name"]:
                 return self._resize(target, flavor["id"])
         if "networks" in changed and (step := wiring.converge(wiring.wanted())):
             return step
+        if "security_groups" in changed:
+            drift.set_security_groups(wanted, target)
         renews_data = "user_data" in changed and _renews_data(wanted, target)
         if step := self._rebuild(server, wanted, target, renews_data=renews_data):
             return step

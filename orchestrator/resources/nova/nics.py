@@ -1,6 +1,6 @@
 """The entries of a server's `networks`, and how they are matched to ports."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 
@@ -11,6 +11,7 @@ from orchestrator.language.values import is_known
 from ..base import Properties
 from ..schema import Boolean, List, Map, String
 
+_IdOf = Callable[[str, str], str]
 _PAIR = Map(fields={"ip_address": String(required=True), "mac_address": String()})
 _EXTRAS = {
     "mac_address": String("Its MAC address."),
@@ -126,15 +127,15 @@ def changeable_fields(entry: Properties) -> Json:
     }
 
 
-def resolve(entries: Iterable[Properties], cloud: Cloud) -> list[Nic]:
+def resolve(entries: Iterable[Properties], cloud: Cloud, id_of: _IdOf | None = None) -> list[Nic]:
     named = (it for it in entries if any(map(it.get, ("port", "network", "subnet"))))
-    return [_resolve(entry, cloud) for entry in named]
+    return [_resolve(entry, cloud, id_of or cloud.id_of) for entry in named]
 
 
-def _resolve(entry: Properties, cloud: Cloud) -> Nic:
+def _resolve(entry: Properties, cloud: Cloud, id_of: _IdOf) -> Nic:
     if entry.get("port"):
-        return Nic(entry, port=cloud.id_of("port", entry["port"]))
-    network = cloud.id_of("network", entry["network"]) if entry.get("network") else ""
+        return Nic(entry, port=id_of("port", entry["port"]))
+    network = id_of("network", entry["network"]) if entry.get("network") else ""
     address = {"ip_address": _canonical(entry["fixed_ip"])} if entry.get("fixed_ip") else {}
     if entry.get("subnet"):
         subnet = cloud.find("subnet", entry["subnet"])

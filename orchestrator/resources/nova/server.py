@@ -1,18 +1,16 @@
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
-from orchestrator.cloud.errors import NotFound
 from orchestrator.language.values import lift, select
 
 from ..base import Instance, Properties, Target, may_set
-from ..contract.protocols import AltersOthers, ComparesProperties, ReadsProperties
+from ..contract.protocols import AltersOthers, ReadsProperties
 from ..neutron.base import ports_among
 from ..neutron.values import filled
 from ..schema import Boolean, Ignored, List, Map, String, unsupported
-from . import actual, boot, disks, nics
+from . import actual, boot, disks, drift, nics
 from .addresses import Directory
 from .guest import GUEST_KEY, agent_settings
 from .machine import Machine
@@ -30,7 +28,7 @@ class _Hints(Map):
         return filled(value)
 
 
-class Server(Machine, AltersOthers, ComparesProperties, ReadsProperties):
+class Server(Machine, AltersOthers, ReadsProperties):
     """A virtual machine."""
 
     name = "OS::Nova::Server"
@@ -46,7 +44,9 @@ class Server(Machine, AltersOthers, ComparesProperties, ReadsProperties):
         "flavor": String(
             "The flavor's name or id.", required=True, in_place=True, refers_to="flavor"
         ),
-        "networks": List("Its interfaces; Nova chooses if left out.", of=nics.NIC, in_place=True),
+        "networks": List(
+            "Its interfaces; Nova chooses if left out.", of=nics.NIC, in_place=True, computed=True
+        ),
         **disks.PROPERTIES,
         "key_name": String("The key pair to install.", refers_to="keypair"),
         "admin_pass": String("The administrator's password.", in_place=True),
@@ -85,6 +85,7 @@ class Server(Machine, AltersOthers, ComparesProperties, ReadsProperties):
         "tags": "Its tags.",
         "os_collect_config": "With SOFTWARE_CONFIG: the settings of the guest's agent.",
     }
+    repairs_in_place = ("flavor", "security_groups")  # whatever `flavor_update_policy` says
     old_attributes = {"first_address": "networks"}
     unsupported_attributes = ("console_urls",)
     example = """
@@ -120,21 +121,8 @@ class Server(Machine, AltersOthers, ComparesProperties, ReadsProperties):
         rebuilds = may_set(new, "user_data_update_policy", "REBUILD")
         return super().erases_data(new) | ({"user_data"} if rebuilds else set())
 
-    def differing_properties(self, target: Target) -> Collection[str]:
-        wanted, server = target.properties, target.attributes["show"]
-        agrees = {
-            "name": wanted.get("name") == server["name"],
-            "metadata": boot.server_metadata(wanted).items() <= server["metadata"].items(),
-            "tags": set(wanted.get("tags", ())) <= {"", *server["tags"]},
-        }
-        with suppress(NotFound):  # a withdrawn flavor cannot be compared
-            flavor = target.cloud.find("flavor", wanted["flavor"])
-            agrees["flavor"] = flavor["name"] == server["flavor"]["original_name"]
-        if wanted.get("image") and server["image"]:
-            with suppress(NotFound):
-                image = target.cloud.id_of("image", wanted["image"])
-                agrees["image"] = image == server["image"]["id"]
-        return [name for name, is_met in agrees.items() if wanted.get(name) and not is_met]
+    def expected_properties(self, target: Target) -> Properties:
+        return drift.expected_properties(super().expected_properties(target))
 
     def actual_properties(self, shown: Mapping[str, Any], cloud: Cloud) -> Properties:
         return actual.properties_of(shown, cloud)

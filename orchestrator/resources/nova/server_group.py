@@ -14,7 +14,7 @@ class ServerGroup(RestType):
     """Keeps servers together on one host, or apart."""
 
     name = "OS::Nova::ServerGroup"
-    service, path = "compute", "/os-server-groups"
+    service, service_name, path = "compute", "Nova", "/os-server-groups"
     envelope, plural = "server_group", "server_groups"
     marker = InText("name")
     properties = {

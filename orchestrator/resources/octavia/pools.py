@@ -51,7 +51,9 @@ class Pool(Part):
         "lb_algorithm": String(
             "How to pick one.", required=True, choices=_ALGORITHMS, in_place=True
         ),
-        "session_persistence": Map("Keeps a client on one.", fields=_PERSISTENCE, in_place=True),
+        "session_persistence": Map(
+            "Keeps a client on one.", fields=_PERSISTENCE, in_place=True, implied={}
+        ),
         "tls_enabled": Boolean("Whether to encrypt to members.", default=False, in_place=True),
         **LABELS,
         **ENABLED,
@@ -123,6 +125,9 @@ class PoolMember(_OfPool, Backend):
     """
     )
     example_change = {"weight": 0, "tags": ["draining"]}
+
+    def expected_properties(self, target: Target) -> Properties:
+        return super().expected_properties(target) | ({"weight": None} if target.is_drained else {})
 
     def backend_address(self, properties: Properties) -> str:
         return str(properties["address"])

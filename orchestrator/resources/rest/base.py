@@ -1,21 +1,28 @@
 """The base class for a type whose objects are the items of one REST collection."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 from orchestrator.cloud.client import Cloud, Json, Service
-from orchestrator.cloud.errors import CloudError, NotFound, NotYet
+from orchestrator.cloud.errors import (
+    CloudError,
+    CredentialsRefused,
+    NotFound,
+    NotYet,
+    TemporaryError,
+)
 
 from ..base import CloudType, Phase, Properties, Seen, Target, may_set
-from ..contract.protocols import DeletesBeforeReplace, ReadsProperties
+from ..contract.protocols import DeletesBeforeReplace, ListsObjects, ReadsProperties
 from .fields import FieldMapping
 from .markers import Marker
 
 
-class RestType(FieldMapping, CloudType, DeletesBeforeReplace, ReadsProperties):
+class RestType(FieldMapping, CloudType, DeletesBeforeReplace, ListsObjects, ReadsProperties):
     """A type whose service has made each change by the time that it answers.
 
     A plain type only declares. Any other overrides the one method that differs, such as `fields`.
@@ -23,13 +30,14 @@ class RestType(FieldMapping, CloudType, DeletesBeforeReplace, ReadsProperties):
 
     service: ClassVar[str]
     """openstacksdk's name for the service, such as "network"."""
-    service_name: ClassVar[str] = "The cloud"
     path: ClassVar[str]
     """The collection's path. `{NAME}` in it is the id of the reference property NAME."""
     envelope: ClassVar[str] = ""
     """The key that wraps one object in requests and responses, if any."""
     plural: ClassVar[str | None] = None
     """The key that holds a listing, if it does not follow from `path`. Empty for a bare list."""
+    is_listed_in_full: ClassVar[bool] = True
+    """False if a listing shows fewer properties than `observe`. A scan then reads each object."""
     id_field: ClassVar[str] = "id"
     update_method: ClassVar[Literal["PUT", "PATCH"]] = "PUT"
     marker: ClassVar[Marker]
@@ -115,7 +123,46 @@ class RestType(FieldMapping, CloudType, DeletesBeforeReplace, ReadsProperties):
         attributes = {name: tidy.get(name) for name in self.attributes} | {"show": tidy}
         attributes |= self.more_attributes(target, tidy)
         detail = self.describe(shown, phase)
-        return Seen(phase, physical_id, detail, attributes, properties=self.properties_in(tidy))
+        return Seen(phase, physical_id, detail, attributes, properties=self.read_back(tidy, target))
+
+    def list_objects(self, targets: Sequence[Target]) -> Mapping[str, Json]:
+        siblings: dict[str, list[Target]] = defaultdict(list)
+        for target in targets if self.is_listed_in_full else ():
+            with suppress(NotFound):  # its parent is gone
+                siblings[self.collection_path(target)].append(target)
+        found: dict[str, Json] = {}
+        for each in siblings.values():
+            try:
+                listed = self.list_all(each[0], **self.listing_query(each))
+            except (TemporaryError, CredentialsRefused):
+                raise
+            except CloudError as refusal:  # the parent is gone, or a policy forbids the listing
+                if isinstance(refusal, NotFound) and not self.parents:
+                    raise
+                continue
+            found |= {str(it.get(self.id_field)): it for it in listed}
+        return found
+
+    def listing_query(self, targets: Sequence[Target]) -> Json:
+        """The filter for the listing in which a drift scan looks for these objects."""
+        return {}
+
+    def read_listed(self, listed: Json, target: Target) -> Seen | None:
+        if (phase := self.phase(listed)) is None:
+            return None
+        properties = self.read_back(self.tidy(listed, target), target)
+        return Seen(phase, target.id, self.describe(listed, phase), properties=properties)
+
+    def read_back(self, shown: Json, target: Target) -> Properties:
+        """`properties_in`, without what is not this resource's doing. A drift scan compares it."""
+        return self.properties_in(shown)
+
+    def expected_properties(self, target: Target) -> Properties:
+        expected = super().expected_properties(target)
+        for name, value in expected.items():
+            if value and self.field_name(name) == self.marker.field:  # cut to fit the token
+                expected[name] = self.marker.unstamp(self.marker.stamp(value, target))
+        return expected
 
     def actual_properties(self, shown: Mapping[str, Any], cloud: Cloud) -> Properties:
         return self.properties_in(dict(shown))

@@ -16,7 +16,7 @@ from orchestrator.cloud.client import Head
 from orchestrator.cloud.errors import NotFound
 from orchestrator.language.values import secret
 
-from ..base import CloudType, Phase, Seen, Target, adding
+from ..base import CloudType, Phase, Properties, Seen, Target, adding
 from ..contract.protocols import Prepares
 
 META = "x-container-meta-"
@@ -27,12 +27,17 @@ _KEYS = (f"{META}temp-url-key", "x-container-sync-key")
 
 class InSwift(CloudType, Prepares):
     service = "object_store"
+    service_name = "Swift"
     synchronous = True
     holds_data = "container"
     attributes = {"DomainName": "The host in its URL.", "WebsiteURL": "Its URL."}
 
     @abstractmethod
     def headers(self, target: Target) -> Mapping[str, Any]: ...
+
+    @abstractmethod
+    def properties_in(self, headers: Mapping[str, Any], target: Target) -> Properties:
+        """The inverse of `headers`. Metadata that the template does not name is left out."""
 
     def prepare(self, target: Target) -> Mapping[str, Any]:
         """Store the name, and in `written` the template's headers, so an update removes
@@ -76,7 +81,12 @@ class InSwift(CloudType, Prepares):
             "HeadContainer": shown,
         }
         declared = {name: attributes[name] for name in self.attributes}
-        return Seen(id=target.id, attributes=declared | {"show": shown})
+        properties = self.properties_in(shown, target)
+        if [head.headers[it] for it in marks] != [_HOLDER]:  # others may set what it leaves out
+            properties = {
+                name: it for name, it in properties.items() if target.properties.get(name)
+            }
+        return Seen(id=target.id, attributes=declared | {"show": shown}, properties=properties)
 
     def update(self, target: Target) -> Seen | None:
         if (head := _own_head(target)) is None:
@@ -115,15 +125,24 @@ class InSwift(CloudType, Prepares):
         return adding(self.observe(target), **self.prepare(target))
 
 
+def on_one_line(value: Any) -> str:
+    return "" if value is None else re.sub(r"\s*[\r\n]\s*", " ", str(value).strip())
+
+
 def encoded(headers: Mapping[str, Any]) -> dict[str, str]:
     """Encode headers for HTTP: on one line, in UTF-8. An empty value removes its header."""
     return {
-        quote(name, safe="!#$%&'*+^`|").lower(): (
-            re.sub(r"\s*[\r\n]\s*", " ", str(value).strip()).encode().decode("latin-1")
-        )
+        quote(name, safe="!#$%&'*+^`|").lower(): (on_one_line(value).encode().decode("latin-1"))
         for name, value in headers.items()
         if value is not None
     }
+
+
+def header(headers: Mapping[str, Any], name: str) -> Any:
+    """The value of the header that was sent under this name, or "" if there is none."""
+    (key,) = encoded({name: ""})
+    # Some servers in front of Swift turn "_" into "-".
+    return headers.get(key, headers.get(key.replace("_", "-"), ""))
 
 
 def _decoded(headers: Mapping[str, str]) -> dict[str, str]:

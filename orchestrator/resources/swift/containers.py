@@ -1,5 +1,6 @@
 """Heat replaces these at any change, which loses their objects. Here only a new name does."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,7 +8,7 @@ from orchestrator.language.problems import Unacceptable
 
 from ..base import Properties, Seen, Target
 from ..schema import Boolean, List, Map, String
-from .base import META, InSwift, encoded
+from .base import META, InSwift, encoded, header, on_one_line
 
 _ACLS = ("X-Container-Read", "X-Container-Write")
 _PRIVATE = ("Private", "AuthenticatedRead", "BucketOwnerRead", "BucketOwnerFullControl")
@@ -48,6 +49,16 @@ class Container(InSwift):
         acls = {it: wanted.get(it, "") for it in _ACLS if it in wanted or it in target.changed}
         return acls | {f"{META}{key}": it for key, it in wanted["X-Container-Meta"].items()}
 
+    def expected_properties(self, target: Target) -> Properties:
+        metadata = target.properties["X-Container-Meta"].items()
+        acls = {it: _tidy_acl(target.properties.get(it, "")) for it in _ACLS}
+        return acls | {"X-Container-Meta": {key: on_one_line(it) for key, it in metadata}}
+
+    def properties_in(self, headers: Mapping[str, Any], target: Target) -> Properties:
+        keys = target.properties.get("X-Container-Meta", ())
+        acls = {it: _tidy_acl(header(headers, it)) for it in _ACLS}
+        return acls | {"X-Container-Meta": {key: header(headers, f"{META}{key}") for key in keys}}
+
     def create(self, target: Target) -> Seen:
         _set_account(target)
         return super().create(target)
@@ -56,6 +67,13 @@ class Container(InSwift):
         if "X-Account-Meta" in target.changed:
             _set_account(target)
         return super().update(target)
+
+
+def _tidy_acl(acl: str) -> str:
+    """The ACL as Swift stores it: with no spaces around its parts, and one name for a referrer."""
+    short = re.sub(r"\.ref(er|erer|errer)?\s*:", ".r:", acl)
+    parts = (re.sub(r"\s*:\s*", ":", it.strip()) for it in short.split(","))
+    return ",".join(re.sub(r"^(\.r:-?)\*(?=.)", r"\1", it) for it in parts if it)
 
 
 def _set_account(target: Target) -> None:
@@ -100,4 +118,22 @@ class Bucket(InSwift):
             f"{META}web-index": site.get("IndexDocument"),
             f"{META}web-error": site.get("ErrorDocument"),
             **{f"{META}s3-tag-{it['Key']}": it["Value"] for it in wanted.get("Tags", ())},
+        }
+
+    def expected_properties(self, target: Target) -> Properties:
+        wanted = target.properties
+        tags = [it | {"Value": on_one_line(it["Value"])} for it in wanted.get("Tags", ())]
+        access = "PublicRead" if wanted.get("AccessControl") == "PublicRead" else "Private"
+        return super().expected_properties(target) | {"AccessControl": access, "Tags": tags}
+
+    def properties_in(self, headers: Mapping[str, Any], target: Target) -> Properties:
+        acl = header(headers, "x-container-read")
+        keys = (it["Key"] for it in target.properties.get("Tags", ()))
+        return {
+            "AccessControl": {"": "Private", ".r:*": "PublicRead"}.get(acl, acl),
+            "WebsiteConfiguration": {
+                "IndexDocument": header(headers, f"{META}web-index"),
+                "ErrorDocument": header(headers, f"{META}web-error"),
+            },
+            "Tags": [{"Key": it, "Value": header(headers, f"{META}s3-tag-{it}")} for it in keys],
         }

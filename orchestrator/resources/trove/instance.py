@@ -133,6 +133,11 @@ class Instance(AsyncRestType, Prepares):
         fault = shown.get("fault", {}).get("message", "") if phase is Phase.FAILED else ""
         return f"{super().describe(shown, phase)} {fault}".strip()
 
+    def read_back(self, shown: Json, target: Target) -> Properties:
+        """Leave out the datastore, which cannot change, and which a template may give by id."""
+        found = super().read_back(shown, target) | {"flavor": str(shown["flavor"]["id"])}
+        return {name: it for name, it in found.items() if not name.startswith("datastore_")}
+
     def more_attributes(self, target: Target, shown: Json) -> Json:
         hostname = shown.get("hostname") or next(iter(shown.get("ip", ())), None)
         links = {it["rel"]: it["href"] for it in shown["links"]}

@@ -1,6 +1,7 @@
 """Reading and changing servers that exist."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from ..applications import RESTARTED
 from ..cinder import attachments
@@ -41,7 +42,11 @@ def _addresses(server: Server) -> dict[str, list[Json]]:
 
 def _shown(tenant: Tenant, servers: Iterable[Server]) -> Iterator[Json]:
     sizes, volumes = flavors(tenant), attachments.held(tenant)
+    group_names = cache(lambda: dict(tenant.securitygroups.values_list("uuid", "name")))
     for server in servers:
+        groups = (
+            it for port in server.ports.all() for it in port.options.get("security_groups", ())
+        )
         flavor = {key: sizes[server.flavor][key] for key in ("vcpus", "ram", "disk")}
         fault = {"code": 500, "message": server.fault}
         yield {
@@ -57,6 +62,7 @@ def _shown(tenant: Tenant, servers: Iterable[Server]) -> Iterator[Json]:
             "flavor": {"original_name": server.flavor, **flavor},
             "image": {"id": server.image} if server.image else "",
             "addresses": _addresses(server),
+            "security_groups": [{"name": group_names().get(it, it)} for it in groups],
             "accessIPv4": "",
             "accessIPv6": "",
             "os-extended-volumes:volumes_attached": [

@@ -11,7 +11,8 @@ from orchestrator.engine.apply.operations.operation import Operation
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import reveal
 from orchestrator.resources.base import CloudType, Phase, Seen, Target
-from orchestrator.resources.contract.protocols import ComparesProperties, Prepares, Restamps
+from orchestrator.resources.contract.protocols import Prepares, Restamps
+from orchestrator.resources.drift import unmet_properties
 
 T = TypeVar("T")
 
@@ -38,11 +39,11 @@ async def claim(op: Operation, row: ResourceRecord, physical_id: str) -> str:
     """
     if not isinstance(kind := row.type, CloudType):
         return ""
-    desired, remarks = reveal(row.properties), []
+    # Stamp it first, which may rewrite some of it, as it does an alarm's webhooks.
+    desired, remarks, stamping = reveal(row.properties), [], await _restamp(op, row, physical_id)
     unmet: set[str] = set()
     try:
-        if isinstance(kind, ComparesProperties):
-            unmet.update(await _ask(op, row, physical_id, kind.differing_properties))
+        unmet = await _ask(op, row, physical_id, partial(unmet_properties, kind))
     except CloudError as refusal:
         remarks.append(f"Not compared with its template: {op.failures.explain(row, refusal)}")
     # Never replace or erase over a difference: an image's name may just have moved to a newer one.
@@ -51,7 +52,7 @@ async def claim(op: Operation, row: ResourceRecord, physical_id: str) -> str:
     ):
         remarks.append(f"Not as in the template, and left so: {', '.join(sorted(costly))}.")
     row.unapplied = sorted(unmet - costly)
-    return " ".join(filter(None, [*remarks, await _restamp(op, row, physical_id)]))
+    return " ".join(filter(None, [*remarks, stamping]))
 
 
 async def claim_taken_over(op: Operation, row: ResourceRecord) -> str:

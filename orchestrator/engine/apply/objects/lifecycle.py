@@ -183,6 +183,8 @@ class Lifecycle:
             await self._resume(row)
         if row.may_be_released:
             await self.hand_over.give_to(row)
+        elif row.drifted:  # `update` may go by attributes from before the object was changed
+            await self.observe_again(row)
         self._driver.accept(row, seen := await self._driver.drive(row, row.type.update))
         if seen and seen.phase is Phase.SUSPENDED and row.unapplied:
             raise Failure("Someone suspended it, so it takes no change. Repair resumes it.")

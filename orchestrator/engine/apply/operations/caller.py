@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError, NotYet, TemporaryError
-from orchestrator.datatypes.status import RepairScope
+from orchestrator.datatypes.status import Action, RepairScope
 from orchestrator.engine.coroutines.loop import Promise
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.records import ResourceRecord
@@ -57,8 +57,12 @@ class Caller:
         name, runtime = self._graph.physical_name(row), self._runtime
         cloud, started_at = self.cloud(row), self._command.started_at
         target = make_target(row, name, self._graph, cloud, runtime, started_at)
-        is_left = row.drift and self._command.repair_scope is not RepairScope.ALL
-        return replace(target, drifted=()) if is_left else target
+        if not (row.drifted and row.action == Action.UPDATE and row.is_busy):
+            return target
+        # Drift never enters `unapplied`, or the update after a failed repair would correct it too.
+        drifted = row.drifted if self._command.repair_scope is RepairScope.ALL else []
+        changed = row.type.properties.keys() & drifted
+        return replace(target, drifted=drifted, changed=changed.union(target.changed))
 
     async def call(
         self,

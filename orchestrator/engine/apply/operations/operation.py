@@ -10,7 +10,7 @@ from orchestrator.engine.eval.frame import Desired
 from orchestrator.engine.plan.comparison import erases_data
 from orchestrator.engine.plan.decisions import Decision, without_destruction
 from orchestrator.engine.state.commands import CommandRecord
-from orchestrator.engine.state.observations import after_comparison, after_read
+from orchestrator.engine.state.observations import after_read, after_repair
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import select, taint
 from orchestrator.resources.base import Seen
@@ -99,8 +99,7 @@ class Operation:
             and row.action == Action.UPDATE
             and self.command.repair_scope is RepairScope.ALL
         ):
-            repaired = after_comparison(self.graph, row, [], self.now())
-            self.journal.set_observed(row, repaired, quiet=True)
+            self.journal.set_observed(row, after_repair(row, self.now()), quiet=True)
         self.journal.set_status(row, row.action, State.COMPLETE, remark)
         if row.action == Action.DELETE:
             self.journal.forget(row)

@@ -1,10 +1,12 @@
 """Builds the `Target` that a resource type's methods are given."""
 
 from datetime import datetime
+from functools import partial
 
 from orchestrator.cloud.client import Cloud
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.identities import recorded_id
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import reveal
 from orchestrator.resources.base import Target
@@ -36,6 +38,8 @@ def make_target(
         operation_started_at=operation_started_at or now,
         metadata=reveal(row.metadata),
         suspended=row.suspended,
-        drifted=row.drifted,
+        is_missing=row.is_gone,
+        is_drained=row.drained_at is not None,
+        referent=partial(recorded_id, row),
         backup=row.provenance.get("restored_from", ""),
     )
