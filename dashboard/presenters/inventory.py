@@ -17,7 +17,7 @@ from orchestrator.resources.base import Target
 from orchestrator.sandbox.applications import app_state
 from orchestrator.sandbox.glance import IMAGES
 from orchestrator.sandbox.models import Owned, Record, Tenant, owned_tables
-from orchestrator.sandbox.nova.api import FLAVORS
+from orchestrator.sandbox.nova.flavors import FLAVORS
 from orchestrator.sandbox.nova.quotas import usage
 from orchestrator.sandbox.nova.server_faults import server_faults
 from orchestrator.sandbox.permissive import assumptions

@@ -110,7 +110,7 @@ def document(service: str, response: Response) -> Any:
         raise wrong_answer(response) from None
     if method == "GET" and _answers_with_list(service, response):
         is_right = isinstance(body, list)
-    elif method != "GET" and REQUEST_ID in response.headers:
+    elif REQUEST_ID in response.headers and (method != "GET" or _is_flat(service, response)):
         is_right = True
     else:  # Every real response holds a map or a list, unlike a proxy's {"status": "ok"}.
         is_right = isinstance(body, dict) and any(
@@ -128,11 +128,16 @@ def document(service: str, response: Response) -> Any:
 def _may_be_empty(service: str, response: Response) -> bool:
     if service == "object_store":  # `check` has seen its transaction id
         return True
-    if response.request.method == "GET":
-        return False
+    if response.request.method == "GET":  # Cinder associates QoS specs on a GET
+        return response.status_code == HTTPStatus.ACCEPTED and REQUEST_ID in response.headers
     if REQUEST_ID in response.headers or response.status_code == HTTPStatus.ACCEPTED:
         return True
     return response.request.method == "DELETE" or "/action" in response.url
+
+
+def _is_flat(service: str, response: Response) -> bool:
+    """Whether the right answer holds neither a map nor a list."""
+    return service == "block_storage" and urlsplit(response.url).path.endswith("/encryption")
 
 
 def _answers_with_list(service: str, response: Response) -> bool:

@@ -11,9 +11,11 @@ from .errors import CloudError, NotFound
 
 Json = dict[str, Any]
 
+OWN_PROJECT = "own_project"
+"""The kind that `find` answers with the project that the connection is signed in to."""
 _FINDERS = {
     **dict.fromkeys(("flavor", "keypair", "server"), "compute"),
-    **dict.fromkeys(("volume", "snapshot", "backup", "type"), "block_storage"),
+    **dict.fromkeys(("volume", "snapshot", "backup", "type", "qos_spec"), "block_storage"),
     **dict.fromkeys(("load_balancer", "listener", "pool"), "load_balancer"),
     "image": "image",
     **dict.fromkeys(("domain", "project", "user", "group", "role"), "identity"),
@@ -137,6 +139,11 @@ class Cloud:
             if (key := (kind, name_or_id)) not in self._found:
                 self._found[key] = self._look_up(kind, name_or_id)
             return self._found[key]
+
+    @property
+    def project_id(self) -> str:
+        """The id that the cloud has for the project, which need not be Hearth's."""
+        return self.id_of(OWN_PROJECT, "")
 
     def id_if_found(self, kind: str, name_or_id: str) -> str | None:
         """The id from an earlier `find`, or None. Makes no request."""

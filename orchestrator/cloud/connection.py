@@ -20,7 +20,7 @@ from requests.adapters import BaseAdapter
 
 from . import answers
 from .catalog import regions_in
-from .client import Head, Json
+from .client import OWN_PROJECT, Head, Json
 from .errors import (
     CloudError,
     CredentialsRefused,
@@ -84,6 +84,9 @@ class SdkConnection:
 
     def find(self, service: str, kind: str, name_or_id: str) -> Mapping[str, Any]:
         noun = kind.replace("_", " ")
+        if kind == OWN_PROJECT:
+            with _translated("identity", writing=False):
+                return {"id": self._sdk.session.get_project_id()}
         if not name_or_id:  # the SDK would list everything
             raise NotFound(f"No {noun} is named: the value is empty.")
         name, filters = name_or_id, {}

@@ -10,6 +10,7 @@ FINDERS = {
     "barbican.container": ("key_manager", "container"),
     "barbican.secret": ("key_manager", "secret"),
     "cinder.backup": ("block_storage", "backup"),
+    "cinder.qos_specs": ("block_storage", "qos_spec"),
     "cinder.snapshot": ("block_storage", "snapshot"),
     "cinder.volume": ("block_storage", "volume"),
     "cinder.vtype": ("block_storage", "type"),

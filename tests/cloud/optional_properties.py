@@ -37,10 +37,17 @@ ON_ANY_CLOUD = {
         {"Tags": [{"Key": "tier", "Value": "gold"}]},
     ],
     "OS::Aodh::EventAlarm": [{"query": [{"field": "traits.state", "op": "eq", "value": "error"}]}],
+    "OS::Cinder::EncryptedVolumeType": [
+        {"cipher": "aes-cbc-essiv", "key_size": 128, "control_location": "back-end"}
+    ],
     "OS::Cinder::Quota": [
         {"snapshots": 0, "gigabytes": 7, "backups": -1, "backup_gigabytes": 9, "volumes": 4}
     ],
     "OS::Cinder::Volume": [{**LABELS, "metadata": {"tier": 1, "team": "web"}, "read_only": True}],
+    "OS::Cinder::VolumeType": [
+        {"description": "Fast", "metadata": {}, "projects": [{"get_resource": "project"}]},
+        {"is_public": True},
+    ],
     "OS::Designate::RecordSet": [{"ttl": 60, "description": "For the shop"}],
     "OS::Designate::Zone": [{"ttl": 60, "description": "For the shop"}],
     "OS::Glance::WebImage": [
@@ -81,6 +88,8 @@ ON_ANY_CLOUD = {
             "host_routes": [{"destination": "192.0.2.0/24", "nexthop": "10.71.0.2"}],
         },
     ],
+    "OS::Nova::Flavor": [{"extra_specs": {}, "tenants": [{"get_resource": "project"}]}],
+    "OS::Nova::HostAggregate": [{"availability_zone": "north", "metadata": {}}],
     "OS::Nova::Quota": [
         dict.fromkeys(("instances", "cores", "ram", "key_pairs", "metadata_items"), 7)
         | dict.fromkeys(("server_groups", "server_group_members", "injected_files"), 7)
@@ -113,6 +122,7 @@ ON_A_PERMISSIVE_SANDBOX = {
     "OS::Neutron::Port": [{"dns_name": "www", "qos_policy": "slow"}],
     "OS::Neutron::ProviderNet": [{"shared": True, "dns_domain": "shop.example."}],
     "OS::Neutron::SecurityGroup": [{"stateful": False}],
+    "OS::Nova::HostAggregate": [{"hosts": ["compute-1"]}],
     "OS::Octavia::Listener": [{"default_tls_container_ref": "a", "sni_container_refs": ["b"]}],
 }
 """These take an extension, an administrator, or an object that a cloud may not have."""

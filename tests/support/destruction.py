@@ -41,7 +41,10 @@ _LABELS = {
 """Properties whose change is no reason to destroy anything."""
 _HOLDING_DATA = ("volumes", "floatingips", "instances", "zones")
 """Collections whose objects are worth keeping even in error."""
-_SETTINGS = r"/(os-quota-sets|quotas)/[^/]+|/(projects|domains|groups)/[^/]+/(users|groups)/.+"
+_SETTINGS = (
+    "/(os-quota-sets|quotas)/[^/]+|/(projects|domains|groups)/[^/]+/(users|groups)/.+"
+    "|/(flavors|types)/[^/]+/(os-extra_specs|extra_specs|encryption)/.+"
+)
 """The paths whose DELETE undoes a setting, and leaves alone the objects that they name."""
 _RENEWING = (("CREATE", "IN_PROGRESS"), ("CHECK", "FAILED"))
 _APPLYING, _SCALING = ("create", "update", "cancel"), ("signal", "resize", "heal")

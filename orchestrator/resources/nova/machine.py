@@ -231,7 +231,9 @@ class Machine(
             return self._confirm_resize(target)
         if "flavor" in changed:
             flavor = cloud.find("flavor", wanted["flavor"])
-            if server["flavor"]["original_name"] != flavor["name"]:
+            # A flavor that a stack replaces keeps its name.
+            present = server["flavor"] | {"name": server["flavor"]["original_name"]}
+            if any(present[it] != flavor[it] for it in ("name", "vcpus", "ram", "disk")):
                 return self._resize(target, flavor["id"])
         if "networks" in changed and (step := wiring.converge(wiring.wanted())):
             return step

@@ -2,6 +2,6 @@
 
 from .asynchronous import AsyncRestType
 from .base import RestType
-from .markers import InTags, InText, NoMarker
+from .markers import InMap, InTags, InText, NoMarker
 
-__all__ = ["AsyncRestType", "InTags", "InText", "NoMarker", "RestType"]
+__all__ = ["AsyncRestType", "InMap", "InTags", "InText", "NoMarker", "RestType"]

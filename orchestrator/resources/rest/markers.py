@@ -56,6 +56,27 @@ class InTags:
 
 
 @dataclass(frozen=True)
+class InMap:
+    """The token is under one key of a map, such as the object's labels."""
+
+    field: str
+    key: str = "hearth_token"
+    filter: str = "none"
+
+    def stamp(self, value: Any, target: Target) -> Json:
+        return {**(value or {}), self.key: target.token}
+
+    def unstamp(self, value: Any) -> Any:
+        return value and {key: it for key, it in value.items() if key != self.key}
+
+    def has_token(self, value: Any, target: Target) -> bool:
+        return bool((value or {}).get(self.key) == target.token)
+
+    def query(self, stamped: Any, target: Target) -> Json:
+        return {}
+
+
+@dataclass(frozen=True)
 class NoMarker:
     """No field can carry the token, so the object is found by its type's `unique` properties."""
 
@@ -75,4 +96,4 @@ class NoMarker:
         return {}
 
 
-Marker = InText | InTags | NoMarker
+Marker = InText | InTags | InMap | NoMarker

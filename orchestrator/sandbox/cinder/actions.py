@@ -4,7 +4,8 @@ from orchestrator.json_bodies import Shape
 
 from ..models import Record
 from ..rest import Refusal, Request, change_record
-from .api import find, find_type, service
+from .api import find, service
+from .types import find_type
 from .volumes import begin, check_room, of_type
 
 _ACTIONS: Shape = {

@@ -11,7 +11,7 @@ from string import ascii_lowercase
 
 from ..models import Record, Server, Tenant
 from ..rest import Json, Refusal
-from .api import DEFAULT_TYPE
+from .types import DEFAULT_TYPE
 from .volumes import begin
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from ..models import Tenant
 from ..rest import Json, add_record, known_as
 from .api import SNAPSHOTS
+from .qos import QOS_SPECS, USUAL_SPECS
 from .volumes import make_volume
 
 _LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
@@ -30,4 +31,5 @@ STUBS: dict[str, Callable[[Tenant, str], None]] = {
     "snapshot": partial(SNAPSHOTS.stub, **_COPY),
     "backup": _stub_backup,
     "type": _stub_type,
+    "qos_spec": partial(QOS_SPECS.stub, **USUAL_SPECS),
 }

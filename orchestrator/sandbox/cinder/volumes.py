@@ -7,7 +7,8 @@ from .. import glance
 from ..models import Record, Tenant
 from ..rest import Json, Refusal, Request, add_record, change_record, matching, page
 from ..zones import DEFAULT_ZONE, ZONES
-from .api import DEFAULT_TYPE, MULTIATTACH, find, find_type, service
+from .api import find, service
+from .types import DEFAULT_TYPE, MULTIATTACH, find_type
 
 _SOURCES = {"snapshot_id": "snapshot", "source_volid": "volume", "backup_id": "backup"}
 _TEXT: Shape = (str, None)
@@ -42,7 +43,6 @@ def make_volume(tenant: Tenant, now: datetime, wanted: Json) -> Record:
         "availability_zone": zone,
         "metadata": wanted.get("metadata") or {},
         "bootable": "true" if wanted.get("imageRef") else source.get("bootable", "false"),
-        "encrypted": False,
         "created_at": f"{now:%Y-%m-%dT%H:%M:%S.%f}",
         "attachments": [],
         "holders": [],
@@ -52,8 +52,11 @@ def make_volume(tenant: Tenant, now: datetime, wanted: Json) -> Record:
 
 
 def of_type(volume_type: Json) -> Json:
-    is_shared = volume_type["extra_specs"] == MULTIATTACH
-    return {"volume_type": volume_type["name"], "multiattach": is_shared}
+    return {
+        "volume_type": volume_type["name"],
+        "multiattach": MULTIATTACH.items() <= volume_type["extra_specs"].items(),
+        "encrypted": bool(volume_type.get("encryption")),
+    }
 
 
 def begin(volume: Record, now: datetime, status: str, outcome: Json | None) -> None:

@@ -1,10 +1,22 @@
-from . import actions, boot, groups, interfaces, key_pairs, quotas, servers, tasks, volumes
+from . import (
+    actions,
+    aggregates,
+    boot,
+    groups,
+    interfaces,
+    key_pairs,
+    quotas,
+    servers,
+    tasks,
+    volumes,
+)
 from .api import service
 from .stubs import STUBS
 
 __all__ = [
     "STUBS",
     "actions",
+    "aggregates",
     "boot",
     "groups",
     "interfaces",

@@ -3,7 +3,8 @@ from orchestrator.json_bodies import Shape
 from ..models import Server
 from ..rest import Json, Refusal, Request
 from . import tasks
-from .api import find_flavor, find_image, flavors, service
+from .api import find_image, service
+from .flavors import find_flavor, server_sizes
 from .quotas import check_room, demand
 from .servers import delete_server
 from .states import find_idle, find_server
@@ -61,7 +62,7 @@ def _resize(server: Server, fields: Json, request: Request) -> None:
     flavor = find_flavor(request.tenant, fields["flavorRef"])
     if flavor["name"] == server.flavor:
         raise Refusal(400, "When resizing, instances must change flavor!")
-    before, after = demand(flavors(request.tenant)[server.flavor]), demand(flavor)
+    before, after = demand(server_sizes(request.tenant)[server.flavor]), demand(flavor)
     check_room(request.tenant, {name: after[name] - before[name] for name in after})
     server.flavor = flavor["name"]
     tasks.begin(server, "resize_migrating", request.now)

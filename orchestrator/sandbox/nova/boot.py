@@ -4,7 +4,8 @@ from ..models import Server, ServerGroup, Tenant
 from ..rest import Json, Refusal, Request
 from ..zones import DEFAULT_ZONE, ZONES
 from . import disks, interfaces, key_pairs, tasks
-from .api import find_flavor, find_image, service
+from .api import find_image, service
+from .flavors import find_flavor
 from .groups import find_group
 from .quotas import check_room, demand
 

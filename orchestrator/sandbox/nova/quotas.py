@@ -5,7 +5,8 @@ from django.db.models import Count
 from ..models import UNLIMITED, Tenant
 from ..quota_sets import serve_quotas
 from ..rest import Json, Refusal, Request
-from .api import flavors, service
+from .api import service
+from .flavors import server_sizes
 
 _NOUNS = {"instances": "servers", "cores": "cores", "ram": "MiB of memory"}
 _QUOTAS = (*_NOUNS, "server_groups", "server_group_members")
@@ -24,7 +25,7 @@ serve_quotas(
 
 def usage(tenant: Tenant) -> Counter[str]:
     """Quota usage. As in Nova, a server counts once it is scheduled, and still counts in ERROR."""
-    used, sizes = Counter[str](), flavors(tenant)
+    used, sizes = Counter[str](), server_sizes(tenant)
     scheduled = tenant.servers.exclude(task="scheduling").order_by()
     for flavor, count in scheduled.values_list("flavor").annotate(Count("id")):
         used.update({name: amount * count for name, amount in demand(sizes[flavor]).items()})

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ..models import Server
 from . import tasks
-from .api import FLAVORS
+from .flavors import FLAVORS
 
 Fault = Callable[[Server, datetime], str]
 """Applies a fault, and returns a phrase such as "is being stopped"."""

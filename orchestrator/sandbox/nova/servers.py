@@ -10,7 +10,8 @@ from ..neutron import floating_addresses
 from ..rest import Json, Request, page
 from ..zones import DEFAULT_ZONE
 from . import tasks
-from .api import find_flavor, flavors, service
+from .api import service
+from .flavors import find_flavor, server_sizes
 from .states import find_built, find_server, find_unlocked, vm_state
 
 _SERVERS = Server.objects.prefetch_related("ports__addresses__floating_ips", "ports__network")
@@ -41,7 +42,7 @@ def _addresses(server: Server) -> dict[str, list[Json]]:
 
 
 def _shown(tenant: Tenant, servers: Iterable[Server]) -> Iterator[Json]:
-    sizes, volumes = flavors(tenant), attachments.held(tenant)
+    sizes, volumes = server_sizes(tenant), attachments.held(tenant)
     group_names = cache(lambda: dict(tenant.securitygroups.values_list("uuid", "name")))
     for server in servers:
         groups = (
@@ -59,7 +60,7 @@ def _shown(tenant: Tenant, servers: Iterable[Server]) -> Iterator[Json]:
             "status": server.status,
             "OS-EXT-STS:task_state": None if server.task in _UNREPORTED else server.task,
             "OS-EXT-STS:vm_state": vm_state(server),
-            "flavor": {"original_name": server.flavor, **flavor},
+            "flavor": {"original_name": sizes[server.flavor]["name"], **flavor},
             "image": {"id": server.image} if server.image else "",
             "addresses": _addresses(server),
             "security_groups": [{"name": group_names().get(it, it)} for it in groups],

@@ -7,7 +7,7 @@ from ..glance import IMAGES
 from ..models import Tenant
 from ..neutron.networks import PRIVATE_NETWORK
 from ..rest import add_record, known_as
-from .api import FLAVORS
+from .flavors import FLAVORS
 from .interfaces import plug_in
 
 _LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)

@@ -6,7 +6,7 @@ from ..applications import start_app
 from ..cinder import attachments
 from ..models import Server, Tenant
 from ..rest import Refusal
-from .api import flavors
+from .flavors import server_sizes
 from .quotas import check_room, demand
 
 STAYS_OFF = "stays_off"
@@ -53,7 +53,7 @@ def _finish(server: Server) -> None:
         server.delete()
     elif server.task == "scheduling":
         try:  # Like Nova, check the quota again: concurrent boots all passed the first check.
-            check_room(server.tenant, demand(flavors(server.tenant)[server.flavor]))
+            check_room(server.tenant, demand(server_sizes(server.tenant)[server.flavor]))
         except Refusal as refusal:
             server.fault = refusal.message
         begin(server, "spawning", server.due_at)

@@ -7,7 +7,7 @@ from orchestrator.json_bodies import Shape
 from .. import nova
 from ..collection import RecordCollection
 from ..models import Record, Tenant
-from ..nova.api import find_flavor, flavors
+from ..nova.flavors import find_flavor, flavors
 from ..rest import Json, Refusal, Request, Service, add_record, change_record
 from ..zones import DEFAULT_ZONE, ZONES
 
