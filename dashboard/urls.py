@@ -125,6 +125,8 @@ urlpatterns = [
     path("stacks/<stack_id>/check/", actions.run, {"command": commands.check_stack}, "check"),
     path("stacks/<stack_id>/scan/", actions.run, {"command": commands.scan_stack}, "scan"),
     path("stacks/<stack_id>/heal/", actions.heal, name="heal"),
+    path("stacks/<stack_id>/accept/", actions.accept_difference, name="accept"),
+    path("stacks/<stack_id>/ignore/", actions.ignore_property, name="ignore"),
     path("stacks/<stack_id>/repair/", starting.repair, name="repair"),
     path("stacks/<stack_id>/cancel/", actions.cancel, name="cancel"),
     path("stacks/<stack_id>/unhook/", actions.unhook, name="unhook"),

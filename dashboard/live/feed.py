@@ -23,6 +23,7 @@ from orchestrator.language.values import is_secret, masked, reveal
 from orchestrator.models import Event, Resource, Stack
 from orchestrator.models.stacks import sequence_of
 from orchestrator.resources.base import CloudType
+from orchestrator.resources.missing import MissingType
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation, names_of
 from orchestrator.resources.scaling import ScalingPolicy
@@ -37,7 +38,7 @@ _RESOURCE = (
     *("paused_at", "tainted", "external", "needs", "batch", "wait", "observed"),
     *("is_secondary_failure", "revision", "created_at"),
 )
-_IF_SET = ("group_state", "member_state", "drained_at")
+_IF_SET = ("group_state", "member_state", "drained_at", "ignored")
 """Few rows have these, so the others leave them out."""
 
 
@@ -173,11 +174,13 @@ def _resource(row: Any, files: FileNames) -> Json:
     shown["type_name"] = files.shorten(row["type_name"])
     shown |= to_builtins({"drift": drift_of(row), "sizing": row["sizing"], "wait": row["wait"]})
     shown |= {name: to_builtins(row[name]) for name in _IF_SET if row[name]}
+    if row["observed"] and row["observed"].accepted:
+        shown["accepted"] = to_builtins(row["observed"].accepted)
     kind = implementation(row["implementation"])
     shown["is_nested"] = isinstance(kind, NestedType)
     shown["is_group"] = isinstance(kind, NestedType) and kind.is_group
     if isinstance(kind, CloudType):
-        shown["is_watched"] = not row["external"]
+        shown["is_watched"] = not (row["external"] or isinstance(kind, MissingType))
     if isinstance(kind, ScalingPolicy) and row["physical_id"]:
         adjustment = kind.adjustment(properties := row["policy"])
         effect = "Resizes its group" if is_secret(properties) else str(adjustment)

@@ -12,12 +12,15 @@ _CONDITIONS: dict[type, str] = {
     **dict.fromkeys((events.CanaryPassed, events.DriftEnded), "complete"),
     **dict.fromkeys((events.HookCleared, events.Grown, events.Recounted), "complete"),
     **dict.fromkeys((events.Declined, events.SignalRefused, events.ReportIgnored), "pending"),
+    **dict.fromkeys((events.DifferenceAccepted, events.PropertyIgnored), "complete"),
     events.HookReached: "suspended",
 }
 """The events whose badge is not that of their status."""
 _LABELS: dict[type, str] = {
     events.DriftFound: "Drifted",
     events.DriftEnded: "No drift",
+    events.DifferenceAccepted: "Drift",
+    events.PropertyIgnored: "Drift",
     events.Assessed: "Autoscaler",
     events.Grown: "Growing",
     events.Recounted: "Recounted",

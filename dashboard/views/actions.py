@@ -116,10 +116,32 @@ def mark(request: HttpRequest, stack: Stack) -> None:
 
 @_button
 def heal(request: HttpRequest, stack: Stack) -> None:
-    if (heals := request.POST.get("heals")) not in ("true", "false"):
-        raise commands.Refused("Give 'heals' as true or false.")
     commands.set_self_healing(
-        runtime_of(request), stack, heals == "true", by=request.user.get_username()
+        runtime_of(request), stack, _flag(request, "heals"), by=request.user.get_username()
+    )
+
+
+@_button
+def accept_difference(request: HttpRequest, stack: Stack) -> None:
+    commands.accept_difference(
+        runtime_of(request),
+        _resource(request, stack),
+        request.POST.get("what", ""),
+        _flag(request, "enabled"),
+        by=request.user.get_username(),
+        actual=request.POST.get("actual"),
+    )
+
+
+@_button
+def ignore_property(request: HttpRequest, stack: Stack) -> None:
+    resource, what = _resource(request, stack), request.POST.get("what", "")
+    commands.ignore_property(
+        runtime_of(request),
+        resource,
+        what,
+        _flag(request, "enabled"),
+        by=request.user.get_username(),
     )
 
 
@@ -139,11 +161,10 @@ def remove_member(request: HttpRequest, stack: Stack) -> None:
 
 @_button
 def protect_member(request: HttpRequest, stack: Stack) -> None:
-    if (enabled := request.POST.get("enabled")) not in ("true", "false"):
-        raise commands.Refused("Give 'enabled' as true or false.")
+    enabled = _flag(request, "enabled")
     group, name = _resource(request, stack), request.POST.get("member", "")
     commands.protect_member(
-        runtime_of(request), group, name, enabled == "true", by=request.user.get_username()
+        runtime_of(request), group, name, enabled, by=request.user.get_username()
     )
 
 
@@ -152,6 +173,12 @@ def reveal_output(request: HttpRequest, stack: Stack) -> dict[str, Any]:
     if (output := stack.outputs.get(request.POST.get("output"))) is None:
         raise commands.Refused("The stack no longer has this output.")
     return {"value": reveal(output["value"])}
+
+
+def _flag(request: HttpRequest, name: str) -> bool:
+    if (value := request.POST.get(name)) not in ("true", "false"):
+        raise commands.Refused(f"Give '{name}' as true or false.")
+    return value == "true"
 
 
 def _resource(request: HttpRequest, stack: Stack) -> Resource:

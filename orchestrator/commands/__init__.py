@@ -3,6 +3,7 @@
 from .approval import NeedsApproval, require_in_project, require_in_stack
 from .change_sets import apply_change_set, approve, current_plan, needs_approval, propose, reject
 from .creation import STACK_NAME, NameTaken, check_name, create_stack, preview_create
+from .drift import accept_difference, ignore_property, scan_stack, set_self_healing
 from .members import NoSuchMember, protect_member, remove_member, replace_member, resize_group
 from .preconditions import Busy, PlanChanged, Protected, Refused
 from .proposals import Proposal, changed_settings, propose_files
@@ -17,8 +18,6 @@ from .service import (
     report_to_resource,
     resume_stack,
     rotate_webhook,
-    scan_stack,
-    set_self_healing,
     signal_resource,
     suspend_stack,
     webhook_of,
@@ -44,6 +43,7 @@ __all__ = [
     "Refused",
     "TooManySnapshots",
     "abandon_stack",
+    "accept_difference",
     "apply_change_set",
     "approve",
     "cancel_stack",
@@ -55,6 +55,7 @@ __all__ = [
     "current_plan",
     "delete_snapshot",
     "delete_stack",
+    "ignore_property",
     "mark_resource",
     "needs_approval",
     "preview_create",

@@ -107,7 +107,7 @@ class Preflight:
         self, graph: Graph, kind: CloudType, rows: list[ResourceRecord]
     ) -> Iterator[tuple[ResourceRecord, Observed]]:
         targets = [self._target(graph, row) for row in rows]
-        found = self.ask(graph.region(rows[0]), lambda _: find_drift(kind, targets))
+        found = self.ask(graph.region(rows[0]), lambda _: find_drift(kind, targets)).differences
         for row in (it for it in rows if it.id in found):
             yield row, after_comparison(graph, row, found[row.id], self._runtime.now())
 

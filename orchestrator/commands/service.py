@@ -67,19 +67,6 @@ def check_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
         admission.accept(Kind.CHECK)
 
 
-def scan_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
-    """Request a drift scan. It changes nothing in the cloud, so no command is recorded."""
-    with accepting(runtime, stack, by) as admission:
-        admission.set_monitor(is_requested=True)
-
-
-def set_self_healing(runtime: Runtime, stack: Stack, heals: bool, *, by: str) -> None:
-    with accepting(runtime, stack, by) as admission:
-        admission.set_monitor(heals=heals, healed_at=None, heals_in_a_row=0, heals_next_at=None)
-        summary = f"turn self-healing {'on' if heals else 'off'}"
-        admission.record(Kind.CONFIGURE, summary, Outcome.COMPLETE)
-
-
 def delete_stack(runtime: Runtime, stack: Stack, *, by: str) -> None:
     """Delete a root or nested stack. The root's next update recreates a nested one."""
     root, owner_id = stack.root if stack.parent_id else stack, stack.owner_id

@@ -146,6 +146,25 @@ class DriftEnded(Detail, frozen=True):
         return "The cloud agrees again"
 
 
+class DifferenceAccepted(Detail, frozen=True):
+    what: str
+    enabled: bool
+    by: str
+
+    def __str__(self) -> str:
+        verb = "accepted" if self.enabled else "no longer accepts"
+        return f"{self.by} {verb} the difference in {self.what}"
+
+
+class PropertyIgnored(Detail, frozen=True):
+    what: str
+    enabled: bool
+    by: str
+
+    def __str__(self) -> str:
+        return f"{self.by} had drift scans {'ignore' if self.enabled else 'compare'} {self.what}"
+
+
 class HookReached(Detail, frozen=True):
     hook: str
     action: str
@@ -227,6 +246,8 @@ AnyDetail = (
     | ReportIgnored
     | DriftFound
     | DriftEnded
+    | DifferenceAccepted
+    | PropertyIgnored
     | HookReached
     | HookCleared
     | Renamed

@@ -30,6 +30,25 @@ class Mismatch(Struct, frozen=True, omit_defaults=True):
     is_repairable: bool = True
     word: str = CHANGED
     """What has become of the object, such as "stopped"."""
+    digest: str = ""
+    """Tells values apart that are masked or shortened here."""
+
+    def has_values_of(self, other: "Mismatch") -> bool:
+        return (self.expected, self.actual, self.digest) == (
+            other.expected,
+            other.actual,
+            other.digest,
+        )
+
+
+class Waiver(Struct, frozen=True, omit_defaults=True):
+    """Someone's decision that a difference is no drift, so that no repair corrects it."""
+
+    what: str
+    by: str
+    at: datetime
+    difference: Mismatch | None = None
+    """The difference that is accepted. None for a property that is ignored, whatever its value."""
 
 
 class Observed(Struct, frozen=True, omit_defaults=True):
@@ -39,6 +58,8 @@ class Observed(Struct, frozen=True, omit_defaults=True):
     differences: tuple[Mismatch, ...] = ()
     summary: str = ""
     """The differences in a few words, such as "Stopped and resized"."""
+    accepted: tuple[Waiver, ...] = ()
+    """The other ways in which it differs."""
 
 
 def drift_in(observed: Observed | None) -> Observed | None:

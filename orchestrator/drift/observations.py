@@ -42,6 +42,8 @@ class ScanResult:
     """Observations of the rows that have drift now, or had it before."""
     problems: dict[tuple[str, str], str] = field(default_factory=dict)
     """An error message for each (region, service) that did not answer."""
+    unwatched: dict[str, dict[str, str]] = field(default_factory=dict)
+    """As in `DriftMonitor`."""
 
     @property
     def problem(self) -> str:
@@ -70,16 +72,25 @@ def gather(root: Stack, graph: Graph, runtime: Runtime) -> ScanResult:
         cloud = cloud_in(region)
         targets = [make_target(row, row.name, graph, cloud, runtime) for row in rows]
         try:
-            differences = find_drift(kind, targets)
+            findings = find_drift(kind, targets)
         except DATABASE_OUTAGE:
             raise
         except Exception as error:
             place = f"{kind.service_name} in {region}" if region else kind.service_name
             found.problems[service] = f"{place}: {_explain(error, rows)}"
         else:
+            differences = findings.differences
+            if findings.unwatched:
+                found.unwatched[kind.name] = found.unwatched.get(kind.name, {}) | findings.unwatched
             seen = (Observation(it, differences[it.id]) for it in rows if it.id in differences)
-            found.news += (it for it in seen if it.differences or it.row.drift)
+            found.news += (it for it in seen if _may_be_news(it, graph))
     return found
+
+
+def _may_be_news(seen: Observation, graph: Graph) -> bool:
+    row = seen.row
+    ignored = graph.ignored_in(row) if seen.differences else ()
+    return bool(row.drift or row.accepted or any(it.what not in ignored for it in seen.differences))
 
 
 def _is_comparable(row: ResourceRecord) -> bool:

@@ -102,5 +102,7 @@ def _note_answers(monitor: DriftMonitor, found: ScanResult) -> None:
     monitor.problem = found.problem
     if found.problems:
         monitor.unknown_since = monitor.unknown_since or monitor.tried_at
+        monitor.unwatched |= found.unwatched
     else:
+        monitor.unwatched = found.unwatched
         monitor.scanned_at, monitor.unknown_since = monitor.tried_at, None

@@ -15,6 +15,8 @@ class DriftMonitor(models.Model):
     """When the last scan that reached every service started."""
     unknown_since = models.DateTimeField(null=True)
     problem = models.TextField(default="")
+    unwatched = models.JSONField(default=dict)
+    """For each type, the properties that the stack sets and no scan can read, each with why."""
 
     heals = models.BooleanField(default=False)
     healed_at = models.DateTimeField(null=True)

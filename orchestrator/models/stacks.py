@@ -12,7 +12,7 @@ from django.db.models.functions import Coalesce
 from orchestrator.datatypes.change_sets import Approval
 from orchestrator.datatypes.conditions import Condition
 from orchestrator.datatypes.groups import GroupState, MemberState
-from orchestrator.datatypes.observed import Observed, drift_in
+from orchestrator.datatypes.observed import Observed, Waiver, drift_in
 from orchestrator.datatypes.rows import Sizing, Wait
 from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, Deletion, Kind, Progress, Protection, Role, State
@@ -163,6 +163,7 @@ class Resource(Tracked):
     suspended = models.BooleanField(default=False)
     tainted = models.BooleanField(default=False)
     observed = TypedJSONField(Observed, null=True)
+    ignored = TypedJSONField(tuple[Waiver, ...], null=True)
     hooks = models.JSONField(default=dict)
     paused_at = models.CharField(max_length=16, default="")
     sizing = TypedJSONField(Sizing, null=True)

@@ -26,6 +26,8 @@ Audit = Drift
 
 RUNNING = "running"
 """The word for an object that runs though its stack has suspended it."""
+NOT_IN_CLOUD = "It tells Hearth what to do, and is not in the cloud."
+"""A reason for `why_unwatched`."""
 UNREAD = "unread"
 STATUS = "status"
 MISSING = Difference("existence", "present", "missing", "missing", is_fatal=True)

@@ -1,7 +1,7 @@
 """Finds the drift of any type's objects: first it reads them, and then it compares each one."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from orchestrator.cloud.client import Json
@@ -9,8 +9,11 @@ from orchestrator.language.values import reveal
 
 from .base import CloudType, Phase, Seen, Target
 from .comparison import property_differences
-from .contract.protocols import ComparesProperties, DetectsDrift, ListsObjects
+from .contract.protocols import Association, ComparesProperties, DetectsDrift, ListsObjects
 from .differences import MISSING, Difference, Drift, broken
+
+_NOT_SHOWN = "The cloud does not show it in a form that can be compared."
+_AT_CREATE = "It is used only to create the object, which does not show it."
 
 
 def is_listed(kind: object) -> bool:
@@ -18,27 +21,48 @@ def is_listed(kind: object) -> bool:
     return isinstance(kind, DetectsDrift | ListsObjects)
 
 
-def find_drift(kind: CloudType, targets: Sequence[Target]) -> dict[str, list[Difference]]:
-    """Return the differences of objects of one type, stack and region, by row id.
+@dataclass
+class Findings:
+    """What a scan found out about objects of one type."""
 
-    An object that is changing is left out.
-    """
-    listed: Drift = {}
-    if isinstance(kind, DetectsDrift):
-        listed = kind.detect_drift(targets)
-    elif isinstance(kind, ListsObjects):
-        listed = compare_listed(kind, targets, kind.list_objects(targets))
-    found = {it.row_id: _drift_of(kind, it, listed) for it in targets}
-    return {row_id: list(it) for row_id, it in found.items() if it is not None}
+    differences: dict[str, list[Difference]] = field(default_factory=dict)
+    """By row id. An object that is changing is left out."""
+    unwatched: dict[str, str] = field(default_factory=dict)
+    """The properties that a template sets and that were not read back, each with the reason."""
+
+    def add(self, kind: CloudType, target: Target, seen: Seen) -> None:
+        """Compare one object that was read."""
+        if (differences := compare(kind, target, seen)) is None:
+            return
+        self.differences[target.row_id] = differences
+        if seen.phase is not Phase.FAILED and not isinstance(kind, Association):  # its id says all
+            read = {*(seen.properties or ()), *(it.what for it in differences)}
+            self.unwatched |= _unwatched(kind, target, read)
 
 
-def compare_listed(
-    kind: CloudType, targets: Sequence[Target], objects: Mapping[str, Json]
-) -> Drift:
-    """Compare each target that the listing `objects` holds. It may hold any others too."""
-    assert isinstance(kind, ListsObjects)
-    present = ((it, kind.read_listed(objects[it.id], it)) for it in targets if it.id in objects)
-    return {target.id: compare(kind, target, seen) for target, seen in present if seen}
+def find_drift(kind: CloudType, targets: Sequence[Target]) -> Findings:
+    """Read and compare objects of one type, stack and region."""
+    if isinstance(kind, DetectsDrift | ComparesProperties):
+        return _found_by_type(kind, targets)
+    listing = kind.list_objects(targets) if isinstance(kind, ListsObjects) else {}
+    return compare_with_listing(kind, targets, listing)
+
+
+def compare_with_listing(
+    kind: CloudType, targets: Sequence[Target], listing: Mapping[str, Json]
+) -> Findings:
+    """Compare each target with its object. `listing` may hold any other objects too."""
+    found, lists = Findings(), kind if isinstance(kind, ListsObjects) else None
+    for target in targets:
+        listed = listing.get(target.id)
+        if lists and listed and (seen := lists.read_listed(listed, target)):
+            found.add(kind, target, seen)
+        # A listing may skip objects, so only the object's own 404 shows that it is gone.
+        elif (listing and target.is_missing) or (seen := kind.observe(target)) is None:
+            found.differences[target.row_id] = [MISSING]
+        elif not lists or seen.properties is not None or seen.phase is Phase.FAILED:
+            found.add(kind, target, seen)
+    return found
 
 
 def compare(kind: CloudType, target: Target, seen: Seen) -> list[Difference] | None:
@@ -67,19 +91,32 @@ def read_properties(kind: CloudType, target: Target) -> Mapping[str, Any]:
     return (seen and seen.properties) or {}
 
 
-def _drift_of(kind: CloudType, target: Target, listed: Drift) -> Sequence[Difference] | None:
-    if target.id in listed and not isinstance(kind, ComparesProperties):
-        return listed[target.id]
-    if target.is_missing and target.id not in listed and is_listed(kind):
-        return [MISSING]
-    # A listing may skip objects, so only the object's own 404 shows that it is gone.
+def _unwatched(kind: CloudType, target: Target, read: Collection[str]) -> dict[str, str]:
+    specs = kind.properties
+    return {
+        name: kind.why_unwatched.get(name) or (_NOT_SHOWN if specs[name].in_place else _AT_CREATE)
+        for name, value in target.properties.items()
+        if name in specs and name not in read and value not in (specs[name].default, "", [], {})
+    }
+
+
+def _found_by_type(kind: CloudType, targets: Sequence[Target]) -> Findings:
+    """Ask a plug-in's type that does its own comparing."""
+    listed = kind.detect_drift(targets) if isinstance(kind, DetectsDrift) else {}
+    found = {it.row_id: _ask_type(kind, it, listed) for it in targets}
+    return Findings({row_id: list(it) for row_id, it in found.items() if it is not None})
+
+
+def _ask_type(kind: CloudType, target: Target, listed: Drift) -> Sequence[Difference] | None:
+    if not isinstance(kind, ComparesProperties):
+        if target.id in listed:
+            return listed[target.id]
+        return [MISSING] if target.is_missing or kind.observe(target) is None else None
     if (seen := kind.observe(target)) is None:
         return [MISSING]
-    if isinstance(kind, ComparesProperties) and seen.phase in (Phase.READY, Phase.SUSPENDED):
-        return [*(listed.get(target.id) or ()), *_named_by_type(kind, target, seen)]
-    if seen.phase is not Phase.FAILED and seen.properties is None and is_listed(kind):
-        return None  # only the listing tells how it differs
-    return compare(kind, target, seen)
+    if seen.phase in (Phase.BUSY, Phase.FAILED):
+        return compare(kind, target, seen)
+    return [*(listed.get(target.id) or ()), *_named_by_type(kind, target, seen)]
 
 
 def _named_by_type(kind: CloudType, target: Target, seen: Seen) -> list[Difference]:

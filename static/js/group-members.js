@@ -143,7 +143,7 @@ function healthOf(state, row, { healthy, down, canary }) {
   }
   if (row.paused_at) return { condition: "pending", health: "Paused", reason: describeWait(state, row)?.what };
   if (isBusy(row)) return { condition, health: row.action === "CREATE" ? "Starting" : statusLabel(row) };
-  const drift = parts.find((part) => part.drift)?.drift;
+  const drift = parts.find((part) => part.drift && !(part.action === "UPDATE" && part.state === "FAILED"))?.drift;
   if (drift) return { condition: "drifted", health: drift.summary };
   if (row.role === "retired") return { condition: "pending", health: "Leaving" };
   if (condition !== "complete") return { condition, health: condition === "suspended" ? "Suspended" : statusLabel(row) };

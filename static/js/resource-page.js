@@ -1,4 +1,5 @@
-import { byId, fill, reconcile } from "./dom.js";
+import { byId, fill } from "./dom.js";
+import { drawDifferences, drawWaivers } from "./drift-tables.js";
 import { Facts } from "./facts.js";
 import { Operations } from "./operations.js";
 import { drawOrigin } from "./stack-cause.js";
@@ -26,10 +27,13 @@ function drawSuccessor(resource) {
 }
 
 function drawDrift(resource) {
-  const differences = resource?.drift?.differences ?? [];
-  byId("differences-card").hidden = differences.length === 0;
-  const item = (each) => ({ key: each.what, template: "difference", draw: (row) => fill(row, each) });
-  reconcile(byId("differences"), differences.map(item));
+  const shown = resource ? [resource] : [];
+  const differences = drawDifferences(byId("drift-rows"), state, shown);
+  const waivers = drawWaivers(byId("waiver-rows"), state, shown);
+  byId("differences-card").hidden = !(differences || waivers);
+  byId("drift-table").hidden = !differences;
+  byId("waivers").hidden = !waivers;
+  fill(byId("waivers"), { waivers: "Accepted or ignored" });
 }
 
 function drawFacts({ origin, properties, attributes }, resource) {

@@ -1,6 +1,7 @@
 // Whether the cloud still agrees with the stack: one line if it does, and the differences if not.
 
 import { byId, fill, reconcile, setText } from "./dom.js";
+import { drawDifferences, drawWaivers } from "./drift-tables.js";
 import { send } from "./stack-requests.js";
 import { oldestFirst } from "./stack-state.js";
 import { drawIcon, isBusy } from "./status.js";
@@ -23,8 +24,8 @@ export function drawDrift(state) {
   if (panel.hidden) return;
   const drifted = health.failed ? state.derive(countDrifted) : (health.drifted ?? 0);
   drawVerdict(watch, drifted, state.isPartial ? null : watched);
-  drawScope(unwatched, state.isPartial);
-  drawDifferences(state, drifted);
+  drawScope(unwatched, watch.unwatched ?? {}, state.isPartial);
+  drawTables(state, drifted);
   if (!scanButton) return; // a reader has no controls
   byId("drift-controls").hidden = !state.stack.watch;
   setText(scanButton, watch.is_asked ? (isBusy(state.stack) ? "Scans when the work ends" : "Scanning…") : "Scan now");
@@ -60,12 +61,24 @@ function coverage({ resources }) {
   return { watched: inCloud.length - unwatched.length, unwatched };
 }
 
-function drawScope(unwatched, isPartial) {
-  const kinds = Map.groupBy(unwatched, ({ type_name, external }) => (external ? `external ${type_name}` : type_name));
-  const listed = [...kinds].map(([kind, rows]) => `${count(rows.length)} × ${kind}`).sort();
-  const skipped = unwatched.length ? `${plural(unwatched.length, "resource")}, and most properties,` : "Most properties";
+function drawScope(unwatched, properties, isPartial) {
+  const kinds = Map.groupBy(unwatched, ({ type_name, external }) => JSON.stringify([type_name, external]));
+  const lines = [...kinds.values()].map(([{ type_name, external }, ...others]) => ({
+    subject: `${count(others.length + 1)} × ${type_name}`,
+    why: external ? "It has an external_id, so the stack does not define it." : "Its plug-in is not installed.",
+  }));
+  let names = 0;
+  for (const [type, reasons] of Object.entries(properties)) {
+    for (const [why, alike] of Map.groupBy(Object.keys(reasons).sort(), (name) => reasons[name])) {
+      lines.push({ subject: `${type}: ${alike.join(", ")}`, why });
+      names += alike.length;
+    }
+  }
+  const skipped = [unwatched.length && plural(unwatched.length, "resource"), names && `${count(names)} ${names === 1 ? "property" : "properties"}`];
+  const scope = skipped.some(Boolean) ? `${skipped.filter(Boolean).join(" and ")} cannot be watched` : "What is watched";
   byId("drift-scope").hidden = isPartial;
-  fill(panel, { scope: `${skipped} are not watched`, unwatched: listed.length ? `Not watched: ${listed.join(", ")}.` : "" });
+  fill(panel, { scope });
+  reconcile(byId("drift-unwatched"), lines.map((line) => ({ key: line.subject + line.why, template: "unwatched-row", draw: (row) => fill(row, line) })));
 }
 
 const hasGroup = ({ resources }) => [...resources.values()].some(({ is_group }) => is_group);
@@ -77,23 +90,15 @@ function firstDrifted({ resources }) {
   return [...resources.values()].filter(({ drift }) => drift).sort(oldestFirst).slice(0, ROWS_SHOWN);
 }
 
-function drawDifferences(state, drifted) {
+const withWaivers = ({ resources }) => [...resources.values()].filter((row) => (row.accepted || row.ignored) && row.role === "current").sort(oldestFirst);
+
+function drawTables(state, drifted) {
   const shown = drifted ? state.derive(firstDrifted) : [];
-  const lines = shown.flatMap((resource) =>
-    resource.drift.differences.map((difference) => ({
-      key: `${resource.id} ${difference.what}`,
-      template: "drift-row",
-      draw(row) {
-        fill(row, { ...difference, path: state.path(resource), summary: resource.drift.summary });
-        row.querySelector("a").href = state.link(resource);
-        drawTime(row.querySelector("time"), resource.drift.since);
-      },
-    })),
-  );
-  reconcile(byId("drift-rows"), lines);
-  byId("drift-table").hidden = !lines.length;
+  byId("drift-table").hidden = !drawDifferences(byId("drift-rows"), state, shown);
   const others = drifted - shown.length;
-  fill(panel, { others: others > 0 ? `And ${count(others)} more, which Repair also lists.` : "" });
+  const waivers = drawWaivers(byId("waiver-rows"), state, state.derive(withWaivers));
+  byId("waivers").hidden = !waivers;
+  fill(panel, { others: others > 0 ? `And ${count(others)} more, which Repair also lists.` : "", waivers: `${count(waivers)} accepted or ignored` });
 }
 
 scanButton?.addEventListener("click", () => send("scan"));

@@ -11,7 +11,8 @@ import { count } from "./words.js";
 export function drawStanding(element, state, resource) {
   const wait = describeWait(state, resource);
   const trouble = resource.condition === "complete" && state.isTroubled(resource) && describeHealth(state.health(resource));
-  const reason = wait?.what || resource.drift?.summary || trouble || resource.reason || resource.policy?.effect;
+  const hasFailedUpdate = resource.action === "UPDATE" && resource.state === "FAILED";
+  const reason = wait?.what || (!hasFailedUpdate && resource.drift?.summary) || trouble || resource.reason || resource.policy?.effect;
   fill(element, { reason, times: wait?.times });
   element.querySelector(".reason").title = reason ?? "";
   element.dataset.worst = state.worst(resource);

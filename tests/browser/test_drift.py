@@ -31,6 +31,14 @@ def test_faults_in_the_sandbox_show_on_the_open_page_and_are_repaired_or_healed(
     await_status(page, "Create complete")
     assert Axe().run(page, context="#drift").response["violations"] == []
 
+    press(panel.locator("tr", has_text="Resized"), "Accept")
+    expect(panel).to_contain_text("2 resources differ from the cloud")
+    panel.get_by_text("1 accepted or ignored").click()
+    expect(panel.locator("#waiver-rows")).to_contain_text("m1.small")
+    assert Axe().run(page, context="#drift").response["violations"] == []
+    press(panel, "Undo")
+    expect(panel).to_contain_text("3 resources differ from the cloud")
+
     press(page, "Repair")
     for reason in ("stopped", "resized", "broken"):
         expect(page.locator("main")).to_contain_text(f"it was found {reason}")
@@ -38,8 +46,8 @@ def test_faults_in_the_sandbox_show_on_the_open_page_and_are_repaired_or_healed(
     confirm(page, "Apply and destroy")
     await_status(page, "Update complete")
     expect(panel).to_contain_text("No drift found")
-    panel.get_by_text("are not watched").click()
-    expect(panel.get_by_text("It compares no other property")).to_be_visible()
+    panel.get_by_text("cannot be watched").click()
+    expect(panel.get_by_text("Nova shows it only to administrators")).to_be_visible()
     expect(servers.filter(has_text="ACTIVE").filter(has_text="m1.tiny")).to_have_count(3)
 
     press(servers.nth(0), "Delete")

@@ -124,7 +124,7 @@ def test_a_server_that_will_not_start_fails_the_repair_and_the_next_one_tries_ag
 
     stack.repair()
     assert stack.reason.startswith("it: It is still stopped.")
-    assert (stack.row.health, drift_of(stack)) == ({"failed": 1}, {})
+    assert (stack.row.health, drift_of(stack)) == ({"failed": 1}, {"it": "Stopped"})
     let_time_pass(world, 10)
     stack.repair()
 

@@ -1,7 +1,7 @@
 """Patches for the product, including removals of safeguards to prove that the checks can fail."""
 
 from orchestrator.engine.apply.objects.driver import Driver
-from orchestrator.engine.apply.objects.inspection import record_listed_drift
+from orchestrator.engine.apply.objects.inspection import record_scan
 from orchestrator.engine.coroutines import loop
 from orchestrator.engine.state.store import Store
 from orchestrator.models import Command, Control
@@ -53,7 +53,7 @@ def _remove_fresh_read(monkeypatch):
     async def trust_the_record(op, group):
         pass
 
-    patch_everywhere(monkeypatch, record_listed_drift, trust_the_record)
+    patch_everywhere(monkeypatch, record_scan, trust_the_record)
 
 
 def _without_the_guard(fault):

@@ -39,6 +39,17 @@ def drift_of(stack):
     return {it["name"]: it["drift"]["summary"] for it in rows if it["drift"]}
 
 
+def differences_of(stack):
+    """Scan, and return the expected and the actual value for each "resource.what"."""
+    stack.scan()
+    assert monitor_of(stack)["problem"] == ""
+    return {
+        f"{row['name']}.{it['what']}": (it["expected"], it["actual"])
+        for row in page_of(stack)["resources"]
+        for it in (row["drift"] or {}).get("differences", ())
+    }
+
+
 def server_ids(world):
     return {server.uuid for server in world.cloud.servers}
 

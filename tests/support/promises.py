@@ -145,7 +145,8 @@ class Promises:
             assert in_cloud.keys() <= {row.physical_id for row in rows}, "an object has leaked"
         for row in rows:
             status = getattr(in_cloud.get(row.physical_id), "status", None)
-            if status and row.status in SERVER_STATUSES and not row.drift:
+            is_known_to_differ = row.drift or (row.observed and row.observed.accepted)
+            if status and row.status in SERVER_STATUSES and not is_known_to_differ:
                 assert status == SERVER_STATUSES[row.status]
             if row.status == "CREATE_FAILED" and not row.reason.startswith(
                 ("Timed out", "Cancelled")

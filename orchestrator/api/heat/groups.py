@@ -27,10 +27,23 @@ class _Remove(Struct, forbid_unknown_fields=True):
     member: str
 
 
+class _Accept(Struct, forbid_unknown_fields=True):
+    difference: str
+    enabled: bool = True
+    actual: str | None = None
+
+
+class _Ignore(Struct, forbid_unknown_fields=True):
+    property: str
+    enabled: bool = True
+
+
 _ACTIONS: dict[str, Any] = {
     "resize": _Resize,
     "protect": _Protect,
     "remove": _Remove,
+    "accept": _Accept,
+    "ignore": _Ignore,
     "approve": dict[str, None] | None,
 }
 
@@ -48,6 +61,11 @@ def act(call: Call, name: str, stack_id: str, resource: str) -> None:
             commands.protect_resource(runtime, group, action.enabled, by=by)
         elif isinstance(action, _Remove):
             commands.remove_member(runtime, group, action.member, by=by)
+        elif isinstance(action, _Accept):
+            what, enabled = action.difference, action.enabled
+            commands.accept_difference(runtime, group, what, enabled, by=by, actual=action.actual)
+        elif isinstance(action, _Ignore):
+            commands.ignore_property(runtime, group, action.property, action.enabled, by=by)
         else:
             commands.clear_hook(runtime, group, APPROVAL, by=by)
     except commands.NoSuchMember:

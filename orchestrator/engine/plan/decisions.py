@@ -161,9 +161,12 @@ def _skipped_changes(
         name: f"'{name}' stays {actual}, since it cannot be lowered."
         for name, actual in outgrown(desired, row, names).items()
     }
-    if names and row.is_irreplaceable and not row.is_gone:
+    kind = desired.type
+    if names and not row.is_gone and (row.is_irreplaceable or names.intersection(kind.made_from)):
         before, after = reveal([row.properties, desired.properties])
-        for name in sorted(desired.type.requires_replace(before, after, names)):
+        costly = kind.requires_replace(before, after, names)
+        at_risk = (costly | kind.erases_data(after)) & names.intersection(kind.made_from)
+        for name in sorted(at_risk | costly if row.is_irreplaceable else at_risk):
             if follows_a_repair(name, desired, row, graph):
                 skipped[name] = f"It is kept, though what '{name}' named was lost and made anew."
     return skipped

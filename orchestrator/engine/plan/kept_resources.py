@@ -7,7 +7,8 @@ from .comparison import outgrown
 from .decisions import Decision
 
 _IF_NOT_REPAIRABLE = (
-    "Accept the difference, put the new value in the template, or mark it unhealthy to replace it."
+    "Undo it in the cloud, accept it, or put it in the template. To have the object replaced, mark"
+    " it unhealthy."
 )
 
 

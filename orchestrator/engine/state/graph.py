@@ -220,6 +220,10 @@ class Graph:
         owner = self.owner(self.stacks[row.stack_id])
         return [row, *self.lineage(owner)] if owner else [row]
 
+    def ignored_in(self, row: ResourceRecord) -> set[str]:
+        """The properties of the row that no drift scan compares."""
+        return {each.what for it in self.lineage(row) for each in it.ignored or ()}
+
     def region(self, row: ResourceRecord) -> str:
         return region_below(self.lineage(row)[1:], self.site.region)
 

@@ -103,7 +103,7 @@ class Journal:
         )
         if others:
             row.needs, row.batch = others[0].needs, others[0].batch
-            row.member_state = others[0].member_state
+            row.member_state, row.ignored = others[0].member_state, others[0].ignored
         self._graph.add(row)
         self._count(row, +1)
         self.save(row)
@@ -196,7 +196,7 @@ class Journal:
         self.save(row)
         if had_drift or row.drift:
             self.pending.conditions_are_stale = True
-            if not quiet:
+            if not quiet and _values(had_drift) != _values(row.drift):
                 found = events.DriftFound(observed.summary)
                 self.remark(row, found if row.drift else events.DriftEnded())
 
@@ -312,6 +312,10 @@ class Journal:
             if not stack.health[heading]:
                 del stack.health[heading]
             self.save(stack)
+
+
+def _values(drift: Observed | None) -> set[tuple[str, ...]]:
+    return {(it.what, it.expected, it.actual) for it in drift.differences} if drift else set()
 
 
 def _fit(reason: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from orchestrator.datatypes.conditions import Condition
 from orchestrator.datatypes.events import AnyDetail
 from orchestrator.datatypes.groups import GroupState, MemberState
-from orchestrator.datatypes.observed import CloudStatus, Observed, drift_in
+from orchestrator.datatypes.observed import CloudStatus, Observed, Waiver, drift_in
 from orchestrator.datatypes.rows import Sizing, Wait
 from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, Deletion, Role, State
@@ -124,6 +124,8 @@ class ResourceRecord:
     tainted: bool = False
     """Whether it is marked unhealthy, so that the next update replaces it."""
     observed: Observed | None = None
+    ignored: tuple[Waiver, ...] | None = None
+    """The properties that no drift scan compares, in it or in any resource inside it."""
     hooks: dict[str, int] = field(default_factory=dict)
     """Its hooks, each with the id of the last command that paused at it."""
     paused_at: str = ""
@@ -243,6 +245,16 @@ class ResourceRecord:
         """The names of the differences that a repair corrects, such as "status" and "flavor"."""
         differences = self.observed.differences if self.observed else ()
         return [it.what for it in differences if it.is_repairable]
+
+    @property
+    def accepted(self) -> tuple[Waiver, ...]:
+        return self.observed.accepted if self.observed else ()
+
+    @property
+    def differing(self) -> set[str]:
+        """The names of all its differences, whether or not they are repairable or accepted."""
+        differences = self.observed.differences if self.observed else ()
+        return {it.what for it in differences} | {it.what for it in self.accepted}
 
     @property
     def is_gone(self) -> bool:

@@ -1,6 +1,7 @@
 """What all alarms share. Each type adds the properties of its rule."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import ClassVar
 from urllib.parse import urlencode
 
@@ -111,7 +112,7 @@ class Alarm(RestType, DerivesProperties, Restamps, Suspendable):
         return self._replace(target, enabled=False)
 
     def resume(self, target: Target) -> Seen | None:
-        return self._replace(target)
+        return self._replace(target, enabled=target.properties["enabled"])
 
     def delete(self, target: Target) -> None:
         try:
@@ -143,7 +144,10 @@ class Alarm(RestType, DerivesProperties, Restamps, Suspendable):
         kept = {key: present[key] for key in ("name", "state")}
         if _EVALUATED in present:  # an alarm without it is never evaluated again
             kept[_EVALUATED] = present[_EVALUATED] or present["timestamp"]
-        alarm = self._whole(target) | kept | overrides
+        kept |= {key: present[key] for key in _ACTIONS if key in target.kept}
+        actual = self.properties_in(present).items()
+        left = {name: it for name, it in actual if name in target.kept and it is not None}
+        alarm = self._whole(replace(target, properties=target.properties | left)) | kept | overrides
         return self.seen(self.put(target, alarm, **_terms(alarm, target)), target)
 
 

@@ -58,6 +58,11 @@ class Ec2Instance(Machine):
         "PrivateDnsName": "Its first address.",
         "PublicDnsName": "Its first address.",
     }
+    why_unwatched = {
+        "UserData": "Nova shows it only to administrators.",
+        "SecurityGroupIds": "It is compared as a part of SecurityGroups.",
+    }
+    made_from = ("ImageId", "KeyName", "NovaSchedulerHints")
     repairs_in_place = ("SecurityGroups",)
     example = """
         it:

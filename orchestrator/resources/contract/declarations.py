@@ -70,8 +70,15 @@ class Declarations:
     """Whether `update` follows every `create`, even if no `after_create` property is set."""
     unique: ClassVar[Collection[str]] = ()
     """The cloud refuses a second object that agrees in all these properties."""
+    made_from: ClassVar[Collection[str]] = ()
+    """Properties that name what it needs only at first, such as an image.
+
+    If a repair makes that object anew, this one is neither replaced nor erased for it.
+    """
     repairs_in_place: ClassVar[Collection[str]] = ()
     """Properties whose drift `update` can correct, though a new value replaces the object."""
+    why_unwatched: ClassVar[Mapping[str, str]] = {}
+    """For a property that is not read back, the reason, if the usual one does not fit."""
     example: ClassVar[str] = ""
     """YAML for a `resources` section, in which the one named `it` is of this type.
 

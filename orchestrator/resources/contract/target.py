@@ -43,6 +43,12 @@ class Target:
 
     Those that are properties are in `changed` too.
     """
+    kept: Collection[str] = ()
+    """The properties that `update` must leave as they are in the cloud, though they may differ.
+
+    They are accepted or ignored, or have drift that no one has asked to repair. This matters only
+    to a type that writes more than what has `changed`.
+    """
     is_missing: bool = False
     """Whether the object was missing when it was last read."""
     is_drained: bool = False

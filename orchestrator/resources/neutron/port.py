@@ -6,6 +6,7 @@ from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotOffered
 
 from ..base import Claim, Phase, Properties, Seen, Target, adding, may_set
 from ..contract.protocols import AltersOthers, HandsOver
+from ..differences import NOT_IN_CLOUD
 from ..schema import Boolean, List, Map, String
 from .base import NeutronType, unmarked
 from .floating_ip import DETACHED, floating_ip, point
@@ -109,6 +110,10 @@ class Port(NeutronType, AltersOthers, HandsOver):
         "propagate_uplink_status": True,
     }
     unsent = ("fixed_ips", "no_fixed_ips", "security_groups", "replacement_policy")
+    why_unwatched = {
+        "replacement_policy": NOT_IN_CLOUD,
+        **dict.fromkeys(("device_id", "device_owner"), "Nova sets it while a server has the port."),
+    }
     awaits = ("addresses",)
     reflects = {"network": ("name",), "subnet": SUBNET_DETAILS}
     example = "it: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}"

@@ -36,6 +36,7 @@ class KeyPair(CloudType, DeletesBeforeReplace, Prepares):
         "public_key": "The public key.",
         "private_key": "The private key, if it was generated and saved.",
     }
+    why_unwatched = dict.fromkeys(properties, "Nova lets no one change a key pair.")
     portable = {"private_key": "private_key"}
     example = """
         it:

@@ -349,6 +349,8 @@ class Machine(
         )
         if not (renews_data or renews_image):
             return None
+        kept = {"name", "metadata"}.intersection(self.server_changes(target.kept))
+        wanted = wanted | {name: server[name] for name in kept}  # a rebuild sets these too
         boot.rebuild(wanted, target, with_user_data=renews_data)
         attributes = {_USER_DATA_DIGEST: digest, _USER_DATA_IGNORED: False} if renews_data else None
         return Seen(Phase.BUSY, detail="Rebuilding", attributes=attributes)

@@ -7,6 +7,7 @@ from orchestrator.language.values import lift, select
 
 from ..base import Instance, Properties, Target, may_set
 from ..contract.protocols import AltersOthers, ReadsProperties
+from ..differences import NOT_IN_CLOUD
 from ..neutron.base import ports_among
 from ..neutron.values import filled
 from ..schema import Boolean, Ignored, List, Map, String, unsupported
@@ -85,7 +86,17 @@ class Server(Machine, AltersOthers, ReadsProperties):
         "tags": "Its tags.",
         "os_collect_config": "With SOFTWARE_CONFIG: the settings of the guest's agent.",
     }
+    made_from = ("image", "flavor", "key_name", "scheduler_hints")
     repairs_in_place = ("flavor", "security_groups")  # whatever `flavor_update_policy` says
+    why_unwatched = {
+        "user_data": "Nova shows it only to administrators.",
+        "admin_pass": "A password cannot be read back.",
+        "security_groups": "None of its ports filters traffic.",
+        **dict.fromkeys(
+            (it for it in properties if it.endswith(("_policy", "_format", "_transport"))),
+            NOT_IN_CLOUD,
+        ),
+    }
     old_attributes = {"first_address": "networks"}
     unsupported_attributes = ("console_urls",)
     example = """

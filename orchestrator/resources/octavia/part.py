@@ -6,7 +6,7 @@ from collections.abc import Collection
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, Conflict, TemporaryError
 
-from ..base import Phase, Seen, Target
+from ..base import Phase, Properties, Seen, Target
 from ..contract.protocols import AltersOthers, Locks
 from ..rest import AsyncRestType, InTags
 from ..schema import Boolean, String
@@ -38,6 +38,12 @@ class Part(AsyncRestType, AltersOthers, Locks):
         usual = {self.field_name(name): it.default for name, it in self.properties.items()}
         fields = {"name": target.name, **super().fields_to_create(target)}
         return {key: it for key, it in fields.items() if it not in (usual.get(key), [])}
+
+    def read_back(self, shown: Json, target: Target) -> Properties:
+        """Octavia shows what a part belongs to as a list."""
+        holders = (it for it in ("loadbalancer", "pool") if it in self.properties)
+        ids = {name: each["id"] for name in holders for each in shown.get(f"{name}s") or ()}
+        return ids | super().read_back(shown, target)
 
     def describe(self, shown: Json, phase: Phase) -> str:
         if phase is Phase.FAILED:

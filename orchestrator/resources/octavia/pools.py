@@ -1,7 +1,10 @@
 from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from orchestrator.cloud.client import Json
+from orchestrator.cloud.errors import NotFound, NotYet
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
@@ -40,6 +43,7 @@ class Pool(Part):
     path, envelope = "/lbaas/pools", "pool"
     findable_as = "pool"
     unique = ("listener",)
+    repairs_in_place = ("listener",)
     properties = {
         "listener": String("The listener whose default pool it is.", refers_to="listener"),
         "loadbalancer": String(
@@ -76,11 +80,28 @@ class Pool(Part):
             if kind == "SOURCE_IP" and cookie:
                 raise Unacceptable("SOURCE_IP uses no cookie.", "Remove 'cookie_name'.", at=at)
 
+    def update(self, target: Target) -> Seen | None:
+        if "listener" in target.drifted and (shown := self.get(target)):
+            listener = target.cloud.id_of("listener", target.properties["listener"])
+            if listener not in (it["id"] for it in shown["listeners"]):
+                with self.changing(target):
+                    change = {"listener": {"default_pool_id": target.id}}
+                    self.api(target).put(f"/lbaas/listeners/{listener}", change)
+                raise NotYet("Joining its listener")
+        return super().update(replace(target, changed={*target.changed} - {"listener"}))
+
     def fields(self, target: Target, names: Collection[str]) -> Json:
         fields = super().fields(target, names)
         if persistence := fields.get("session_persistence"):
             fields["session_persistence"] = {key: it for key, it in persistence.items() if it}
         return fields
+
+    def read_back(self, shown: Json, target: Target) -> Properties:
+        """A pool may serve further listeners, so only the loss of its own is drift."""
+        ids, own = [it["id"] for it in shown["listeners"]], target.properties.get("listener")
+        with suppress(NotFound):
+            own = own and target.id_of("listener", own)
+        return super().read_back(shown, target) | {"listener": own if own in ids else None}
 
     def balancer_id(self, target: Target) -> str:
         if balancer := target.properties.get("loadbalancer"):

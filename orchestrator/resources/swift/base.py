@@ -8,7 +8,7 @@ that existed before any resource is marked "guest", and is never deleted.
 
 import re
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -33,24 +33,30 @@ class InSwift(CloudType, Prepares):
     attributes = {"DomainName": "The host in its URL.", "WebsiteURL": "Its URL."}
 
     @abstractmethod
-    def headers(self, target: Target) -> Mapping[str, Any]: ...
+    def headers_by_property(self, target: Target) -> Mapping[str, Mapping[str, Any]]: ...
 
     @abstractmethod
     def properties_in(self, headers: Mapping[str, Any], target: Target) -> Properties:
-        """The inverse of `headers`. Metadata that the template does not name is left out."""
+        """The inverse of that. Metadata that the template does not name is left out."""
+
+    def headers(self, target: Target, names: Collection[str] | None = None) -> dict[str, str]:
+        """The encoded headers of these properties, or else of all."""
+        groups = self.headers_by_property(target).items()
+        chosen = (it for name, it in groups if names is None or name in names)
+        return encoded({key: value for it in chosen for key, value in it.items()})
 
     def prepare(self, target: Target) -> Mapping[str, Any]:
         """Store the name, and in `written` the template's headers, so an update removes
         no others.
         """
         name = target.id or target.properties.get("name") or target.name
-        return {"name": name, "written": sorted(encoded(self.headers(target)))}
+        return {"name": name, "written": sorted(self.headers(target))}
 
     def create(self, target: Target) -> Seen:
         head = _head(target, name := target.attributes["name"])
         is_anothers = head and not {head.headers[it] for it in _marks(head)} - {_GUEST}
         mark = {META + target.token: _GUEST if is_anothers else _HOLDER}
-        target.cloud.object_store.exchange("PUT", _path(name), encoded(self.headers(target)) | mark)
+        target.cloud.object_store.exchange("PUT", _path(name), self.headers(target) | mark)
         return Seen(id=name)
 
     def find(self, target: Target) -> list[str]:
@@ -94,7 +100,8 @@ class InSwift(CloudType, Prepares):
         dropped = dict.fromkeys(target.attributes.get("written", ()), "")
         if META + target.token not in head.headers:  # it was external until now
             dropped |= _mark(target)
-        _post(target, dropped | encoded(self.headers(target)))
+        kept, wanted = self.headers(target, target.kept), dropped | self.headers(target)
+        _post(target, {name: it for name, it in wanted.items() if name not in kept})
         return self._seen_as_written(target)
 
     def delete(self, target: Target) -> Seen | None:

@@ -7,6 +7,7 @@ from typing import Any
 from orchestrator.language.problems import Unacceptable
 
 from ..base import Properties, Seen, Target
+from ..differences import NOT_IN_CLOUD
 from ..schema import Boolean, List, Map, String
 from .base import META, InSwift, encoded, header, on_one_line
 
@@ -37,6 +38,10 @@ class Container(InSwift):
         "BytesUsed": "Their size in all.",
         "HeadContainer": "Its headers.",
     }
+    why_unwatched = {
+        "PurgeOnDelete": NOT_IN_CLOUD,
+        "X-Account-Meta": "It belongs to the account, where others may set it too.",
+    }
     example = "it: {type: OS::Swift::Container, properties: {X-Container-Meta: {Colour: red}}}"
     example_change = {"X-Container-Read": ".r:*"}
 
@@ -44,10 +49,11 @@ class Container(InSwift):
         if isinstance(name := properties.get("name"), str) and ("/" in name or name in (".", "..")):
             raise Unacceptable("A container's name cannot hold '/', or be '.' or '..'.", at="name")
 
-    def headers(self, target: Target) -> Mapping[str, Any]:
+    def headers_by_property(self, target: Target) -> Mapping[str, Mapping[str, Any]]:
         wanted = target.properties
-        acls = {it: wanted.get(it, "") for it in _ACLS if it in wanted or it in target.changed}
-        return acls | {f"{META}{key}": it for key, it in wanted["X-Container-Meta"].items()}
+        acls = {it: {it: wanted.get(it, "")} for it in _ACLS if it in (*wanted, *target.changed)}
+        metadata = {f"{META}{key}": it for key, it in wanted["X-Container-Meta"].items()}
+        return acls | {"X-Container-Meta": metadata}
 
     def expected_properties(self, target: Target) -> Properties:
         metadata = target.properties["X-Container-Meta"].items()
@@ -57,7 +63,8 @@ class Container(InSwift):
     def properties_in(self, headers: Mapping[str, Any], target: Target) -> Properties:
         keys = target.properties.get("X-Container-Meta", ())
         acls = {it: _tidy_acl(header(headers, it)) for it in _ACLS}
-        return acls | {"X-Container-Meta": {key: header(headers, f"{META}{key}") for key in keys}}
+        metadata = {key: header(headers, f"{META}{key}") for key in keys}
+        return acls | {"name": target.id, "X-Container-Meta": metadata}
 
     def create(self, target: Target) -> Seen:
         _set_account(target)
@@ -111,13 +118,16 @@ class Bucket(InSwift):
             what = "Swift lets no one write anonymously, so a bucket cannot be PublicReadWrite."
             raise Unacceptable(what, "Use PublicRead.", code="unsupported", at="AccessControl")
 
-    def headers(self, target: Target) -> Mapping[str, Any]:
+    def headers_by_property(self, target: Target) -> Mapping[str, Mapping[str, Any]]:
         wanted, site = target.properties, target.properties.get("WebsiteConfiguration", {})
+        is_public = wanted.get("AccessControl") == "PublicRead"
         return {
-            "x-container-read": ".r:*" if wanted.get("AccessControl") == "PublicRead" else "",
-            f"{META}web-index": site.get("IndexDocument"),
-            f"{META}web-error": site.get("ErrorDocument"),
-            **{f"{META}s3-tag-{it['Key']}": it["Value"] for it in wanted.get("Tags", ())},
+            "AccessControl": {"x-container-read": ".r:*" if is_public else ""},
+            "WebsiteConfiguration": {
+                f"{META}web-index": site.get("IndexDocument"),
+                f"{META}web-error": site.get("ErrorDocument"),
+            },
+            "Tags": {f"{META}s3-tag-{it['Key']}": it["Value"] for it in wanted.get("Tags", ())},
         }
 
     def expected_properties(self, target: Target) -> Properties:

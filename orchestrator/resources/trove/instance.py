@@ -59,6 +59,9 @@ class Instance(AsyncRestType, Prepares):
         **unsupported("replica_of replica_count"),
     }
     attributes = {"hostname": "Its name in DNS, or else its address.", "href": "Its URL in Trove."}
+    why_unwatched = dict.fromkeys(
+        ("databases", "users"), "Reading it would query the database server at every scan."
+    )
     holds_data = "database server"
     awaits = ("addresses",)
     example = """

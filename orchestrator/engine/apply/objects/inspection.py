@@ -1,7 +1,7 @@
 """Compares objects in the cloud with their rows, and records how they differ as drift."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -11,8 +11,7 @@ from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.observations import after_comparison
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.resources.base import CloudType
-from orchestrator.resources.differences import Difference
-from orchestrator.resources.drift import find_drift, is_listed
+from orchestrator.resources.drift import Findings, find_drift, is_listed
 
 
 def inspectable(
@@ -32,9 +31,8 @@ def listed_rows(rows: Iterable[ResourceRecord]) -> Iterator[ResourceRecord]:
     return (it for it in rows if is_listed(it.type))
 
 
-def _note(
-    op: Operation, rows: Sequence[ResourceRecord], found: Mapping[str, list[Difference]]
-) -> None:
+def _note(op: Operation, rows: Sequence[ResourceRecord], findings: Findings) -> None:
+    found = findings.differences
     for row in (it for it in rows if it.id in found):
         op.journal.set_observed(row, after_comparison(op.graph, row, found[row.id], op.now()))
 
@@ -48,7 +46,7 @@ async def record_scan(op: Operation, stack: StackRecord) -> None:
         if group:
             _note(op, alike, await op.caller.retry(group, attempt))
             continue
-        found = {}
+        found = Findings()
         with suppress(Exception):  # the check goes on to read each object, and reports the error
             found = await attempt()
         _note(op, alike, found)

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError, NotYet, TemporaryError
+from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, RepairScope
 from orchestrator.engine.coroutines.loop import Promise
 from orchestrator.engine.state.commands import CommandRecord
@@ -57,12 +58,15 @@ class Caller:
         name, runtime = self._graph.physical_name(row), self._runtime
         cloud, started_at = self.cloud(row), self._command.started_at
         target = make_target(row, name, self._graph, cloud, runtime, started_at)
-        if not (row.drifted and row.action == Action.UPDATE and row.is_busy):
+        if not (row.is_in_cloud and row.is_busy and row.stage == Stage.CREATED):
+            return target
+        if not (left := self._graph.ignored_in(row) | row.differing):
             return target
         # Drift never enters `unapplied`, or the update after a failed repair would correct it too.
-        drifted = row.drifted if self._command.repair_scope is RepairScope.ALL else []
-        changed = row.type.properties.keys() & drifted
-        return replace(target, drifted=drifted, changed=changed.union(target.changed))
+        is_repair = row.action == Action.UPDATE and self._command.repair_scope is RepairScope.ALL
+        drifted = row.drifted if is_repair else []
+        changed = (row.type.properties.keys() & drifted).union(target.changed)
+        return replace(target, drifted=drifted, changed=changed, kept=left - changed)
 
     async def call(
         self,
