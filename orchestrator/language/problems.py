@@ -12,7 +12,8 @@ from .limits import how_to_raise
 
 MOST_PROBLEMS = 200
 MOST_CHOICES = 12
-MOST_COMPARED = 500
+MOST_COMPARED = 1000
+"""Bounds the cost of a suggestion. It is above the number of time zones."""
 
 
 class Severity(StrEnum):

@@ -103,7 +103,7 @@ def test_a_pasted_template_is_mended_in_the_form_and_its_text_stays_text(page):
     page.get_by_label("Path", exact=True).fill("lib/child.yaml")
     write(page.locator("#files"), hot("resources: {inner: {type: OS::Heat::None}}"))
     press(page, "Continue")
-    page.wait_for_load_state()
+    page.wait_for_url("**/parameters/")  # until its scripts have run
     page.get_by_label("key").evaluate(PASTE, "two\nlines")
     press(page, "Show the plan", "Create template")
 
