@@ -17,7 +17,7 @@ test-slow: .venv/dev.stamp
 test-served: .venv/dev.stamp tests/javascript/node_modules/.package-lock.json
 	$(BIN)/pytest --numprocesses 3 tests/serve tests/browser $(ARGS)
 
-test-clients: .venv/clients.stamp
+test-clients: .venv/clients.stamp .venv/other-clients.stamp .venv/terraform
 	$(BIN)/pytest --numprocesses 4 tests/clients $(ARGS)
 
 test-cluster: .venv/dev.stamp
@@ -117,3 +117,13 @@ $(BIN)/pip:
 .venv/clients.stamp: .venv/dev.stamp
 	$(PIP) --constraint constraints.txt --editable '.[dev,clients]'
 	@touch $@
+
+.venv/other-clients.stamp: tests/clients/requirements.txt | .venv/clients.stamp
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/other-clients
+	$(BIN)/uv pip install --quiet --python .venv/other-clients --requirement $<
+	@touch $@
+
+# Without micromamba, Terraform's test is skipped.
+.venv/terraform:
+	! command -v micromamba || micromamba create --quiet --yes --prefix $(CURDIR)/$@ \
+		--channel conda-forge terraform terraform-provider-openstack

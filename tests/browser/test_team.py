@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from tests.support import chromium
 from tests.support.accessibility import faults_of
-from tests.support.command_line import plain_environment
 from tests.support.pages import await_status, follow, press
+from tests.support.programs import plain_environment
 from tests.support.receiver import receiving
 from tests.support.remote import Remote
 from tests.support.served import HEARTH, PASSWORD, PATIENCE

@@ -6,8 +6,7 @@ from datetime import UTC, datetime, timedelta
 import requests
 import yaml
 
-from tests.support.command_line import plain_environment
-from tests.support.programs import need
+from tests.support.programs import need, plain_environment
 from tests.support.served import PATIENCE, eventually, free_port
 
 ALARM_URL = "outputs: {alarm_url: {value: {get_attr: [grow, alarm_url]}}}\n"

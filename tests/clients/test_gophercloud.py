@@ -2,15 +2,12 @@
 
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
 
-from tests.support.command_line import plain_environment
-from tests.support.programs import need
-from tests.support.served import PATIENCE
+from tests.support.programs import need, run
 
 SOURCE = Path(__file__).with_name("gophercloud")
 GOPATH = Path("/usr/share/gocode")
@@ -24,15 +21,6 @@ AS_TEXT = {
     "rows": '[1, "two"]',
     "password": "******",
 }
-
-
-def run(*command, **variables):
-    environment = plain_environment() | variables
-    done = subprocess.run(
-        command, env=environment, capture_output=True, text=True, timeout=3 * PATIENCE
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
 
 
 @pytest.fixture

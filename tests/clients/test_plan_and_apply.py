@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.command_line import plain_environment
 from tests.support.identity import downloads
+from tests.support.programs import plain_environment
 from tests.support.served import HEARTH, PATIENCE, User
 
 MANUAL = Path(__file__).parents[2] / "docs" / "ci.md"

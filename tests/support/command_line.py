@@ -1,23 +1,13 @@
 """The real `openstack` command, run in a folder that holds a clouds.yaml."""
 
 import json
-import os
 import shlex
 import subprocess
 
-from .programs import need
+from .programs import need, plain_environment
 from .served import HEARTH, PATIENCE, eventually
 
 OPENSTACK = HEARTH.with_name("openstack")
-
-
-def plain_environment():
-    """The process's environment without the developer's own clouds and proxies."""
-    return {
-        name: value
-        for name, value in os.environ.items()
-        if not name.upper().startswith(("OS_", "HEAT_")) and not name.upper().endswith("_PROXY")
-    }
 
 
 class CommandLine:

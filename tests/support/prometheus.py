@@ -13,8 +13,7 @@ import yaml
 from prometheus_client import CollectorRegistry, start_http_server
 from prometheus_client.core import Metric
 
-from .command_line import plain_environment
-from .programs import need
+from .programs import need, plain_environment
 from .served import PATIENCE, eventually, free_port
 
 _VERSION = "exporter_version"

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from http import HTTPStatus
 
 from django.contrib.auth.decorators import login_not_required
@@ -77,22 +77,26 @@ def projects(request: HttpRequest, user_id: str | None = None) -> HttpResponse:
     token, base = _own_token(request), base_url(request)
     if user_id not in (None, str(token.user.pk)):
         raise Denied(403, "You can list only your own projects.")
-    found = Project.objects.readable_by(token.user)
-    if token.credential:
-        found = found.filter(id=token.credential.project_id)
+    found = (it for it in _own_projects(token) if request.GET.get("name", it.name) == it.name)
     return _listing(request, projects=[documents.show_project(it, base) for it in found])
 
 
-def all_projects(request: HttpRequest) -> HttpResponse:
-    """Answer 403, which makes `openstack project list` fall back to the user's own projects."""
-    _own_token(request)
-    raise Denied(403, "You can list only your own projects, at /identity/v3/auth/projects.")
+def project(request: HttpRequest, project_id: str) -> HttpResponse:
+    found = (it for it in _own_projects(_own_token(request)) if it.id == project_id)
+    if (own := next(found, None)) is None:
+        raise Denied(404, "None of your projects has that id.")
+    return JsonResponse({"project": documents.show_project(own, base_url(request))})
 
 
 def catalog(request: HttpRequest) -> HttpResponse:
     if (caller := _own_token(request).caller) is None:
         raise Denied(403, "A catalog is a project's. Sign in with a project's scope.")
     return _listing(request, catalog=documents.catalog(caller.project, base_url(request)))
+
+
+def _own_projects(token: Token) -> Iterable[Project]:
+    found = Project.objects.readable_by(token.user)
+    return found.filter(id=token.credential.project_id) if token.credential else found
 
 
 def _own_token(request: HttpRequest) -> Token:
