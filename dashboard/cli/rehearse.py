@@ -14,9 +14,10 @@ from click.core import ParameterSource
 
 from dashboard.processes.progress import progress, progress_bar
 from orchestrator.engine.plan.validation import review
-from orchestrator.language.bundle import Source
+from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import masked, reveal
+from orchestrator.rehearsal.values import with_assumed_values
 
 from .skeleton import skeleton_environment
 from .startup import load_django
@@ -50,6 +51,8 @@ def _finite(context: click.Context, option: click.Parameter, value: float) -> fl
     is_flag=True,
     help="Only print an environment to fill in, with the parameters that have no value.",
 )
+@click.option("--assume-values", is_flag=True, help="Make up values for parameters that have none.")
+@click.option("--dual-stack", is_flag=True, help="Give the sandbox's networks IPv6 subnets too.")
 @click.option(
     "--load",
     type=click.Path(exists=True, dir_okay=False),
@@ -86,6 +89,8 @@ def rehearse(
     parameters: dict[str, str],
     as_json: bool,
     skeleton: bool,
+    assume_values: bool,
+    dual_stack: bool,
     load: str | None,
     boot_seconds: float,
     group: str | None,
@@ -108,17 +113,20 @@ def rehearse(
     with TemporaryDirectory(prefix="hearth-rehearsal-") as directory:
         with progress("Setting up a sandbox"):
             _set_up(directory)
+        from orchestrator.rehearsal.blame import blame_values, only_the_sandbox_failed  # noqa: PLC0415
         from orchestrator.rehearsal.load import choose_target, replay_load  # noqa: PLC0415
         from orchestrator.rehearsal.load_file import Notation, read_load  # noqa: PLC0415
         from orchestrator.rehearsal.run import Report, rehearse  # noqa: PLC0415
         from orchestrator.runtime.production import build_runtime  # noqa: PLC0415
 
-        report = Report()
+        report, values = Report(), dict[str, Any]()
         try:
             with progress("Reading the files") as tell:
                 recorded = read_load(load, Notation(**notation)) if load else None
-                source = _gathered(template, environments, parameters)
-                report = rehearse(build_runtime(), source, tell)
+                bundle = read_bundle(template, environments, parameters)
+                if assume_values:
+                    bundle, values = with_assumed_values(bundle)
+                report = rehearse(build_runtime(), _gathered(bundle), tell, dual_stack=dual_stack)
             if recorded and not any(problem.is_error for problem in report.problems):
                 path, sizing = choose_target(report.groups, group, target)
                 with progress_bar("Replaying the load") as show:
@@ -127,6 +135,8 @@ def rehearse(
                 report.assumed += replayed.assumed
         except TemplateError as error:
             report.problems += error.problems
+    report.assumed += (f"the value {json.dumps(it)} of '{name}'" for name, it in values.items())
+    report.problems = [blame_values(it, values) for it in report.problems]
     has_failed = any(problem.is_error for problem in report.problems)
     if as_json:
         click.echo(json.dumps(_as_json(report, replayed)))
@@ -134,7 +144,10 @@ def rehearse(
         _show(report, replayed)
         count = len(report.resources)
         done = f"was created with {count:,} resource{'s' * (count != 1)}, updated and deleted"
-        click.echo(f"{template} {'failed its rehearsal' if has_failed else done}.")
+        failed = "failed its rehearsal"
+        if only_the_sandbox_failed(report.problems):
+            failed = "could not be rehearsed to the end. No fault was found in it so far"
+        click.echo(f"{template} {failed if has_failed else done}.")
     raise SystemExit(int(has_failed))
 
 
@@ -165,9 +178,9 @@ def _set_up(directory: str) -> None:
         call_command("migrate", database=alias, run_syncdb=True, verbosity=0, skip_checks=True)
 
 
-def _gathered(template: str, environments: tuple[str, ...], parameters: dict[str, str]) -> Source:
+def _gathered(bundle: Bundle) -> Source:
     """The source with every file that it refers to read in, since the engine opens no files."""
-    bundle = read_bundle(template, environments, parameters)
+    parameters = bundle.source.parameters
     found = review(bundle)
     if any(problem.is_error for problem in found):
         raise TemplateError(*found)

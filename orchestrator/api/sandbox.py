@@ -48,8 +48,8 @@ def call(request: HttpRequest, name: str, path: str = "") -> HttpResponse:
         headers=request.headers,
     )
     reply = unpack(body)
-    if reply.body is None:
-        return HttpResponse(status=status, headers=reply.headers)
+    if reply.body is None or isinstance(reply.body, bytes):
+        return HttpResponse(reply.body or b"", status=status, headers=reply.headers)
     return JsonResponse(reply.body, status=status, headers=reply.headers, safe=False)
 
 

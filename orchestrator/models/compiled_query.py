@@ -10,13 +10,14 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import connections
 from django.db.models import QuerySet, query
 
 
 class CompiledQuery:
     def __init__(self, queryset: QuerySet[Any, Any]) -> None:
-        compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        self._alias = queryset.db
+        compiler: Any = queryset.query.get_compiler(self._alias)
         self._sql, self.parameters = compiler.as_sql()
         self._width = len(compiler.select)
         self._converters = [
@@ -29,7 +30,7 @@ class CompiledQuery:
         self._make_row = _row_factory(queryset, names)
 
     def run(self, parameters: Sequence[Any]) -> list[Any]:
-        connection = connections[DEFAULT_DB_ALIAS]
+        connection = connections[self._alias]
         with connection.cursor() as cursor:
             cursor.execute(self._sql, parameters)
             # DISTINCT adds the columns of ORDER BY to those that were asked for.
@@ -56,7 +57,7 @@ def _row_factory(queryset: Any, names: list[str]) -> Callable[[list[Any]], Any]:
     annotations = names[len(fields) :]
 
     def instance(row: list[Any]) -> Any:
-        made = queryset.model.from_db(DEFAULT_DB_ALIAS, fields, row[: len(fields)])
+        made = queryset.model.from_db(queryset.db, fields, row[: len(fields)])
         for name, value in zip(annotations, row[len(fields) :], strict=True):
             setattr(made, name, value)
         return made

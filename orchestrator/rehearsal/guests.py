@@ -18,8 +18,8 @@ from orchestrator.sandbox.models import Tenant
 from orchestrator.sandbox.tenants import open_tenant
 
 AUTHOR = "simulated guest"
-_TEXT = "rehearsal"
-_SAMPLES = {"Number": 1, "Boolean": True, "CommaDelimitedList": [_TEXT], "Json": {}}
+SAMPLE = "rehearsal"
+_SAMPLES = {"Number": 1, "Boolean": True, "CommaDelimitedList": [SAMPLE], "Json": {}}
 
 
 def answer_for_guests(runtime: Runtime) -> bool:
@@ -53,9 +53,9 @@ def _reports(row: Resource) -> Iterator[tuple[Resource, dict[str, Any]]]:
         for handle in Resource.objects.filter(root=row.root_id, id=handle_id(reference)):
             if isinstance(listener := implementation(handle.implementation), Handle):
                 for number in range(len(handle.attributes.get("signals", ())), wanted):
-                    values = ("SUCCESS", "Simulated", _TEXT, str(number + 1))
+                    values = ("SUCCESS", "Simulated", SAMPLE, str(number + 1))
                     yield handle, dict(zip(listener.keys, values, strict=True))
     elif known.get("failure", "") is None:
         declared = (it for it in known["offer"]["outputs"] if not it["error_output"])
-        outputs = {it["name"]: _SAMPLES.get(it["type"], _TEXT) for it in declared}
+        outputs = {it["name"]: _SAMPLES.get(it["type"], SAMPLE) for it in declared}
         yield row, {"deploy_stdout": "", "deploy_stderr": "", "deploy_status_code": 0, **outputs}

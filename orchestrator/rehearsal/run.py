@@ -17,11 +17,14 @@ from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.engine.state.store import load_graph
 from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.problems import Problem, TemplateError
-from orchestrator.models import Event, Project, Resource, Stack
+from orchestrator.models import Project, Resource, Stack
 from orchestrator.resources.base import TOKEN_PREFIX
+from orchestrator.sandbox.models import LACK
+from orchestrator.sandbox.neutron.given import assume_dual_stack
 from orchestrator.sandbox.permissive import assumptions, descriptions, set_permissive
 from orchestrator.sandbox.tenants import open_tenant
 
+from .blame import blame_sandbox
 from .guests import answer_for_guests
 from .simulation import Simulation
 from .updates import touched_unasked
@@ -42,29 +45,43 @@ class Report:
 
 
 def rehearse(
-    runtime: Runtime, source: Source, tell: Callable[[str], None] = lambda step: None
+    runtime: Runtime,
+    source: Source,
+    tell: Callable[[str], None] = lambda step: None,
+    *,
+    dual_stack: bool = False,
 ) -> Report:
-    rehearsal = _Rehearsal(runtime, source)
-    try:
-        for number, step in enumerate((rehearsal.create, rehearsal.update, rehearsal.delete), 1):
-            tell(f"Step {number} of 3: {step.__name__}")
-            if faults := list(step()):
-                raise TemplateError(*faults, *rehearsal.report.problems)
-    except TemplateError as error:
-        rehearsal.report.problems = list(error.problems)
-    rehearsal.report.assumed = assumptions(rehearsal.tenant)
-    return rehearsal.report
+    """A create that fails is tried again on dual-stack networks, which the template may expect."""
+    report = _Rehearsal(runtime, source, dual_stack).run(tell)
+    if report.status == "CREATE_FAILED" and not dual_stack:
+        second = _Rehearsal(runtime, source, dual_stack=True).run(tell)
+        return report if second.status == report.status else second
+    return report
 
 
 class _Rehearsal:
     _stack: Stack
 
-    def __init__(self, runtime: Runtime, source: Source) -> None:
+    def __init__(self, runtime: Runtime, source: Source, dual_stack: bool) -> None:
         self._runtime, self._source, self.report = runtime, source, Report()
         self._simulation = Simulation(self._runtime, timezone.now(), SystemRandom())
-        self._project = Project.objects.create(name=STACK_NAME)
-        self.tenant = set_permissive(self._project.id, self._runtime.now(), True)
+        self._project = Project.objects.create(name=runtime.new_id())
+        self._tenant = set_permissive(self._project.id, self._runtime.now(), True)
         self._runtime.assumes = self._assume
+        if dual_stack:
+            assume_dual_stack(self._tenant)
+
+    def run(self, tell: Callable[[str], None]) -> Report:
+        try:
+            for number, step in enumerate((self.create, self.update, self.delete), 1):
+                tell(f"Step {number} of 3: {step.__name__}")
+                if faults := list(step()):
+                    raise TemplateError(*faults, *self.report.problems)
+        except TemplateError as error:
+            lacks = self._tenant.notes(LACK)
+            self.report.problems = [blame_sandbox(it, lacks) for it in error.problems]
+        self.report.assumed = assumptions(self._tenant)
+        return self.report
 
     def create(self) -> Iterator[Problem]:
         plan = commands.preview_create(self._runtime, self._project, STACK_NAME, self._source)
@@ -117,7 +134,7 @@ class _Rehearsal:
 
     def _help(self) -> bool:
         """Clear a hook or send the guests' signals. Returns False if the stack awaits neither."""
-        paused = Resource.objects.exclude(paused_at="").first()
+        paused = Resource.objects.filter(root=self._stack).exclude(paused_at="").first()
         if paused is None:
             return answer_for_guests(self._runtime)
         self._assume(f"someone who clears the {paused.paused_at} hook of '{paused.name}'")
@@ -132,7 +149,7 @@ class _Rehearsal:
         if self._stack.state != State.FAILED:
             return
         self.report.status = self._stack.status
-        first = Event.objects.filter(state=State.FAILED).earliest("number")
+        first = self._stack.events.filter(state=State.FAILED).earliest("number")
         what = f"The {self._stack.action.lower()} failed: {first.reason}"
         row = graph.resources.get(first.resource_id)
         yield self._problem(graph, row, "failed", what) if row else Problem("failed", what)

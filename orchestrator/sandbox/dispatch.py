@@ -8,7 +8,8 @@ from urllib.parse import parse_qs
 from orchestrator.ops import outages
 
 from .declared import with_declared
-from .rest import Answer, Headed, Refusal, Request, Service, unpack
+from .models import LACK
+from .rest import Answer, Headed, NotSimulated, Refusal, Request, Service, unpack
 from .tenants import open_tenant, read_tenant
 
 
@@ -35,6 +36,9 @@ def answer(
             status, reply = handler.answer(method, path, request)
     except Refusal as refusal:
         status, reply = refusal.status, service.error_body(refusal)
+        if isinstance(refusal, NotSimulated) and may_change:
+            with open_tenant(project_id, now) as tenant:
+                tenant.note(LACK, refusal.lacks)
     except outages.DATABASE_OUTAGE as error:
         status, reply = 503, service.error_body(Refusal(503, outages.report(error)))
     if service.headers:

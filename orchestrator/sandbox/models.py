@@ -12,6 +12,8 @@ from .zones import DEFAULT_ZONE
 
 UNLIMITED = -1
 MOST_QUOTA = 2**31 - 1
+ASSUMPTION, LACK = "assumption", "lack"
+"""The kinds of notes: what a permissive sandbox has made up, and what it could not."""
 
 
 def _quota(noun: str, default: int) -> "models.IntegerField[int, int]":
@@ -69,9 +71,15 @@ class Tenant(models.Model):
         """If the sandbox is permissive, record an assumption such as "the zone 'north'" and return
         True.
         """
-        if self.is_permissive and not self.records.filter(kind="assumption", name=what[:255]):
-            self.records.create(uuid=self.new_id(), kind="assumption", name=what[:255])
+        self.note(ASSUMPTION, what)
         return self.is_permissive
+
+    def note(self, kind: str, what: str) -> None:
+        if self.is_permissive and not self.records.filter(kind=kind, name=what[:255]):
+            self.records.create(uuid=self.new_id(), kind=kind, name=what[:255])
+
+    def notes(self, kind: str) -> list[str]:
+        return list(self.records.filter(kind=kind).values_list("name", flat=True))
 
     def is_over_quota(self, wanted: int, most: int, noun: str) -> bool:
         is_over = most != UNLIMITED and wanted > most

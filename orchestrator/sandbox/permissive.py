@@ -11,7 +11,7 @@ from orchestrator.cloud.errors import NotFound
 
 from . import cinder, designate, glance, keystone, neutron, nova, octavia, trove
 from .declared import declared_stub
-from .models import Tenant, owned_tables
+from .models import ASSUMPTION, LACK, Tenant, owned_tables
 from .tenants import open_tenant
 
 _STUBS = {
@@ -49,9 +49,11 @@ class PermissiveConnection:
             with open_tenant(self._project_id, self._now()) as tenant:
                 make_stub = _STUBS.get(service, {}).get(kind) or declared_stub(service, kind)
                 noun = _NOUNS.get(kind, kind.replace("_", " "))
-                if not (make_stub and tenant.assume(f"the {noun} '{name_or_id}'")):
-                    raise
-                make_stub(tenant, name_or_id)
+                tenant.note(ASSUMPTION if make_stub else LACK, f"the {noun} '{name_or_id}'")
+                if make_stub and tenant.is_permissive:
+                    make_stub(tenant, name_or_id)
+            if not (make_stub and tenant.is_permissive):
+                raise
         return self._inner.find(service, kind, name_or_id)
 
     def regions(self, wanted: str) -> set[str]:
@@ -76,7 +78,7 @@ def set_permissive(project_id: str, now: datetime, value: bool) -> Tenant:
 
 
 def assumptions(tenant: Tenant) -> list[str]:
-    return list(tenant.records.filter(kind="assumption").values_list("name", flat=True))
+    return tenant.notes(ASSUMPTION)
 
 
 def descriptions(tenant: Tenant) -> Iterator[str]:

@@ -11,6 +11,7 @@ from django.urls.converters import UUIDConverter
 from orchestrator.json_bodies import BadBody, Shape, check_shape
 
 from .models import Record, Tenant
+from .queries import by_uuid
 
 Json = dict[str, Any]
 LONGEST_NAME = 255
@@ -21,7 +22,7 @@ class Headed:
     """An answer that has headers of its own."""
 
     headers: Mapping[str, str]
-    body: Json | list[Json] | None = None
+    body: Json | list[Json] | bytes | None = None
 
 
 Answer = Json | list[Json] | Headed | None
@@ -49,6 +50,14 @@ class Refusal(Exception):
     def __init__(self, status: int, message: str, kind: str = "") -> None:
         super().__init__(message)
         self.status, self.message, self.kind = status, message, kind
+
+
+class NotSimulated(Refusal):
+    """A refusal that a real cloud might not give."""
+
+    def __init__(self, status: int, message: str, kind: str, *, lacks: str) -> None:
+        super().__init__(status, message, kind)
+        self.lacks = lacks
 
 
 Handler = TypeVar("Handler", bound=Callable[..., Answer])
@@ -138,7 +147,10 @@ class Service:
                 if route.body:
                     _check(request.body, route.body)
                 return route.status, route.handler(request, *match.groups())
-        raise Refusal(404, "The resource could not be found.", "HTTPNotFound")
+        absent = (404, "The resource could not be found.", "HTTPNotFound")
+        if method == "GET":  # a client may try any name as an id
+            raise Refusal(*absent)
+        raise NotSimulated(*absent, lacks=f"the request {method} {path}")
 
 
 def unpack(answer: Answer) -> Headed:
@@ -181,7 +193,7 @@ def matching(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:
 
 def find_record(tenant: Tenant, kind: str, uuid: str, absent: str, status: int = 404) -> Record:
     """Find a record, or refuse with the message `absent`, in which `{}` stands for the id."""
-    if (record := tenant.records.filter(kind=kind, uuid=uuid).first()) is None:
+    if (record := by_uuid(Record, tenant, uuid)) is None or record.kind != kind:
         raise Refusal(status, absent.format(uuid))
     return record
 

@@ -8,6 +8,7 @@ from django.db import connections, transaction
 from . import neutron, nova
 from .database import ALIAS
 from .models import Record, Server, Tenant
+from .queries import tenant_of
 
 # Threads that queue here get their turn sooner than by SQLite's own polling.
 _sqlite_lock = RLock()
@@ -21,9 +22,10 @@ _DUE = " UNION ALL ".join(
 def open_tenant(project_id: str, now: datetime) -> Iterator[Tenant]:
     """A project's cloud as it is at `now`, locked, and set up on first use."""
     with _turn(), transaction.atomic(ALIAS):
-        tenant, is_new = Tenant.objects.select_for_update().get_or_create(id=project_id)
-        if is_new:
-            neutron.provision(tenant)
+        if (tenant := tenant_of.first(project_id, locked=True)) is None:
+            tenant, is_new = Tenant.objects.select_for_update().get_or_create(id=project_id)
+            if is_new:
+                neutron.provision(tenant)
         if _has_work_due(tenant, now):
             nova.tasks.catch_up(tenant, now)
             Record.catch_up(tenant, now)
@@ -34,7 +36,7 @@ def open_tenant(project_id: str, now: datetime) -> Iterator[Tenant]:
 def read_tenant(project_id: str, now: datetime) -> Iterator[Tenant]:
     """Like `open_tenant`, for a reader. It takes no write lock unless a task is due."""
     with _turn():
-        found = next(iter(Tenant.objects.filter(id=project_id)), None)
+        found = tenant_of.first(project_id, locked=False)
         if found and not _has_work_due(found, now):
             yield found
         else:

@@ -43,7 +43,10 @@ class Transport(BaseAdapter):
         response.headers["X-Openstack-Request-Id"] = "req-sandbox"
         reply = unpack(body)
         response.headers.update(reply.headers)
-        response.raw = BytesIO(b"" if reply.body is None else json.dumps(reply.body).encode())
+        content = b"" if reply.body is None else reply.body
+        response.raw = BytesIO(
+            content if isinstance(content, bytes) else json.dumps(content).encode()
+        )
         return response
 
     def close(self) -> None:

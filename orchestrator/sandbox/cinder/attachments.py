@@ -10,6 +10,7 @@ from itertools import count
 from string import ascii_lowercase
 
 from ..models import Record, Server, Tenant
+from ..queries import records_of
 from ..rest import Json, Refusal
 from .types import DEFAULT_TYPE
 from .volumes import begin
@@ -20,7 +21,7 @@ def held(tenant: Tenant) -> defaultdict[str, list[Json]]:
     `delete_on_termination`.
     """
     found = defaultdict(list)
-    for volume in tenant.records.filter(kind="volume"):
+    for volume in records_of(tenant, "volume"):
         for holder in volume.fields["holders"]:
             found[holder["server_id"]].append(holder)
     return found

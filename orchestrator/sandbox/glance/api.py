@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ..models import Tenant
+from ..queries import records_of
 from ..rest import Json, Refusal, Request, Service, add_record, known_as, matching, page
 
 _PLAIN: Json = {"status": "active", "disk_format": "qcow2", "os_hidden": False, "tags": []}
@@ -20,7 +21,7 @@ service = Service(
 
 
 def images(tenant: Tenant) -> dict[str, Json]:
-    return IMAGES | {it.uuid: it.fields for it in tenant.records.filter(kind="image")}
+    return IMAGES | {it.uuid: it.fields for it in records_of(tenant, "image")}
 
 
 @service.route("GET", "/images")

@@ -6,7 +6,7 @@ from ipaddress import ip_address, ip_network
 from orchestrator.json_bodies import Shape
 
 from ..models import Address, FloatingIP, Network, Origin, Port, Router, Subnet
-from ..rest import Json, Refusal
+from ..rest import Json, NotSimulated, Refusal
 from .api import bad_request, invalid_input
 from .subnets import IP, SUBNETS, Block, give_subnet, host_range, layout, parse_ip
 
@@ -114,7 +114,10 @@ def _take_any(holder: Holder, network: Network, subnets: Sequence[Subnet]) -> No
                 holder.addresses.create(subnet=subnet, ip=ip)
                 return
     message = f"No more IP addresses available on network {network.uuid}."
-    raise Refusal(409, message, "IpAddressGenerationFailure")
+    full = (409, message, "IpAddressGenerationFailure")
+    if any(it.origin != Origin.MADE for it in subnets):  # their sizes are the sandbox's choice
+        raise NotSimulated(*full, lacks=f"more addresses on the network '{network}'")
+    raise Refusal(*full)
 
 
 def _version(subnet: Subnet) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from orchestrator.json_bodies import Shape
 
@@ -110,14 +110,21 @@ class Collection(Generic[T]):
     """The fields that only a create accepts."""
     for_admins: Sequence[str] = ()
     """The fields that only an administrator may set."""
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For a listing's filter, the columns that may hold its value. It spares reading every row."""
 
     def __post_init__(self) -> None:
         _collections.append(self)
 
         @service.route("GET", self.path)
         def list_all(request: Request) -> Json:
-            everything = [self.show(row) for row in self.rows.filter(tenant=request.tenant)]
-            return {f"{self.noun}s": page(_filtered(everything, request.query), request.query)}
+            rows = self.rows.filter(tenant=request.tenant)
+            for name, columns in {"id": ["uuid"], **self.columns}.items():
+                if all(values := request.query.get(name, [""])):
+                    either = {f"{it}__in": [*values, *map(str.lower, values)] for it in columns}
+                    rows = rows.filter(Q(**either, _connector=Q.OR))
+            shown = _filtered(list(map(self.show, rows)), request.query)
+            return {f"{self.noun}s": page(shown, request.query)}
 
         @service.route("GET", self.path + "/{}")
         def show_one(request: Request, uuid: str) -> Json:

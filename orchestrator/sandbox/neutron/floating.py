@@ -28,6 +28,7 @@ FLOATING_IPS = Collection(
     FloatingIP.objects.select_related("network", "router", "fixed__port"),
     _floating_ip,
     lambda tenant: tenant.max_floating_ips,
+    columns={"port_id": ["fixed__port__uuid"]},
     changeable={"port_id?": TEXT_OR_NULL, "fixed_ip_address?": TEXT_OR_NULL},
     fixed={"floating_network_id": str, "subnet_id?": str, "floating_ip_address?": str},
 )

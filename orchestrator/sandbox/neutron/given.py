@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ipaddress import ip_address, ip_network
 
 from ..collection import RecordCollection
-from ..models import Network, Origin, Tenant
+from ..models import ASSUMPTION, Network, Origin, Tenant
 from .addresses import assign
 from .api import LONGEST_TEXT, service
 from .networks import PRIVATE_NETWORK
@@ -13,6 +13,8 @@ from .ports import make_port
 from .routers import connect, make_router
 from .security import DEFAULT_GROUP, allow_all
 from .subnets import give_subnet, spare_block
+
+DUAL_STACK = "an IPv6 subnet on each network that the template does not make"
 
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 
@@ -33,6 +35,12 @@ def provision(tenant: Tenant) -> None:
     connect(router, inside)
 
 
+def assume_dual_stack(tenant: Tenant) -> None:
+    tenant.assume(DUAL_STACK)
+    for network in tenant.networks.exclude(origin=Origin.MADE):
+        give_subnet(network, spare_block(tenant, 6))
+
+
 def _named(tenant: Tenant, text: str) -> dict[str, str]:
     return {"uuid": text if _UUID.fullmatch(text) else tenant.new_id(), "name": text[:LONGEST_TEXT]}
 
@@ -43,7 +51,8 @@ def _stub_columns(tenant: Tenant, text: str) -> dict[str, str]:
 
 def _network(tenant: Tenant, text: str) -> Network:
     network = tenant.networks.create(**_stub_columns(tenant, text))
-    give_subnet(network, spare_block(tenant))
+    for version in (4, 6) if DUAL_STACK in tenant.notes(ASSUMPTION) else (4,):
+        give_subnet(network, spare_block(tenant, version))
     return network
 
 

@@ -30,6 +30,7 @@ PORTS = Collection(
     ),
     _port,
     lambda tenant: tenant.max_ports,
+    columns={"device_id": ["server__uuid", "router__uuid", "options__device_id"]},
     options={
         "device_id": "",
         "device_owner": "",

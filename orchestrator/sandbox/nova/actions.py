@@ -66,3 +66,10 @@ def _resize(server: Server, fields: Json, request: Request) -> None:
     check_room(request.tenant, {name: after[name] - before[name] for name in after})
     server.flavor = flavor["name"]
     tasks.begin(server, "resize_migrating", request.now)
+
+
+@service.route("POST", "/servers/{}/remote-consoles", body={"remote_console": {"type": str}})
+def open_console(request: Request, uuid: str) -> None:
+    """Answer as a Nova does that has no console proxy."""
+    find_server(request, uuid)
+    raise Refusal(400, f"Unavailable console type {request.body['remote_console']['type'][:32]}.")

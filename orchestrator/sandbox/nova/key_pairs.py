@@ -4,7 +4,14 @@ import re
 from hashlib import md5
 
 from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives.serialization import load_ssh_public_key
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    PublicFormat,
+    load_ssh_public_key,
+)
 from cryptography.x509 import load_pem_x509_certificate
 
 from orchestrator.json_bodies import Shape
@@ -14,7 +21,7 @@ from ..rest import Json, Refusal, Request, add_record
 from .api import service
 
 MOST = 100
-_FIELDS: Shape = {"name": str, "public_key": str, "type?": str, "user_id?": str}
+_FIELDS: Shape = {"name": str, "public_key?": str, "type?": str, "user_id?": str}
 _READERS = {"ssh": load_ssh_public_key, "x509": load_pem_x509_certificate}
 
 
@@ -44,8 +51,19 @@ def _is_key(kind: str, text: str) -> bool:
 
 
 @service.route("POST", "/os-keypairs", 201, body={"keypair": _FIELDS})
-def import_key_pair(request: Request) -> Json:
-    tenant, fields = request.tenant, {"type": "ssh"} | request.body["keypair"]
+def add_key_pair(request: Request) -> Json:
+    """Without a public key, generate the pair, as Nova does below version 2.92."""
+    if "public_key" in (fields := {"type": "ssh"} | request.body["keypair"]):
+        return _import(request, fields)
+    key = Ed25519PrivateKey.generate()
+    public = key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode()
+    private = key.private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption()).decode()
+    shown = _import(request, fields | {"public_key": public})["keypair"]
+    return {"keypair": shown | {"private_key": private}}
+
+
+def _import(request: Request, fields: Json) -> Json:
+    tenant = request.tenant
     if not re.fullmatch(r"[\w@. -]{1,255}", name := fields["name"], re.ASCII):
         raise Refusal(400, f"Invalid input for field/attribute name. Value: {name[:255]}.")
     if "user_id" in fields and not tenant.assume("an administrator's rights"):

@@ -1,6 +1,7 @@
 """Finds a server, and refuses what its state rules out."""
 
 from ..models import Server
+from ..queries import by_uuid
 from ..rest import Refusal, Request
 
 _VM_STATES = {
@@ -28,7 +29,7 @@ def vm_state(server: Server) -> str:
 
 
 def find_server(request: Request, uuid: str) -> Server:
-    if (server := request.tenant.servers.filter(uuid=uuid).first()) is None:
+    if (server := by_uuid(Server, request.tenant, uuid)) is None:
         raise Refusal(404, f"Instance {uuid} could not be found.")
     return server
 

@@ -9,6 +9,7 @@ from ..cinder.api import find
 from ..models import Server
 from ..rest import Json, Refusal, Request
 from .api import service
+from .states import find_server
 
 _PATH = "/servers/{}/os-volume_attachments"
 _ATTACHMENT: Shape = {"volumeAttachment": {"volumeId": str, "device?": (str, None)}}
@@ -18,8 +19,7 @@ _BLOCKING_STATES = {"BUILD": "building", "SUSPENDED": "suspended", "ERROR": "err
 
 def _server(request: Request, uuid: str, verb: str = "") -> Server:
     """Find a server. With `verb`, refuse if its state does not allow that action."""
-    if (server := request.tenant.servers.filter(uuid=uuid).first()) is None:
-        raise Refusal(404, f"Instance {uuid} could not be found.")
+    server = find_server(request, uuid)
     if verb and server.options.get("locked"):
         raise Refusal(409, f"Instance {uuid} is locked")
     vm_state = _BLOCKING_STATES.get(server.status)

@@ -1,5 +1,6 @@
-"""Swift's API. Of an object it keeps the name, size and hash, and not the content."""
+"""Swift's API."""
 
+from base64 import b64decode, b64encode
 from hashlib import md5
 
 from django.db.models import QuerySet
@@ -7,6 +8,9 @@ from django.db.models import QuerySet
 from ..models import Record
 from ..rest import Headed, Json, Refusal, Request, Service, add_record, change_record, page
 from .headers import merged, visible
+
+LONGEST_KEPT = 256 * 1024
+"""Of a larger object, the sandbox keeps only the name, size and hash."""
 
 service = Service(
     "",
@@ -84,14 +88,18 @@ def put_object(request: Request, container: str, name: str) -> Headed:
         "last_modified": f"{request.now:%Y-%m-%dT%H:%M:%S.%f}",
     }
     record = _record(request, "object", f"{container}/{name}")
-    change_record(record, {"container": container, "listed": listed})
+    content = b64encode(request.body).decode() if len(request.body) <= LONGEST_KEPT else None
+    change_record(record, {"container": container, "listed": listed, "content": content})
     return Headed({"etag": digest})
 
 
 @service.route("GET", "/{}/*")
-def get_object(request: Request, container: str, name: str) -> None:
-    _find(request, "object", f"{container}/{name}")
-    raise Refusal(405, "The simulated cloud does not keep an object's content.")
+def get_object(request: Request, container: str, name: str) -> Headed:
+    content = _find(request, "object", f"{container}/{name}").fields.get("content")
+    if content is None:
+        raise Refusal(405, "The simulated cloud has not kept this object's content.")
+    # Never its own type, which a browser might run.
+    return Headed({"content-type": "application/octet-stream"}, b64decode(content))
 
 
 @service.route("DELETE", "/{}/*", 204)

@@ -206,3 +206,65 @@ def test_a_skeleton_lists_the_missing_parameters_and_works_once_filled_in(tmp_pa
     assert skeleton(printed.replace(":  #", ": 2  #")).stdout == "# Every parameter has a value.\n"
     broken = skeleton("a: [")
     assert (broken.exit_code, broken.stdout, "not valid YAML" in broken.stderr) == (1, "", True)
+
+
+UNFILLED = hot("""
+    parameters:
+      backbone: {type: string}
+      lan_cidr: {type: string}
+      resolver: {type: string}
+      size: {type: number, constraints: [{range: {min: 3}}]}
+    resources:
+      lan: {type: OS::Neutron::Net}
+      subnet:
+        type: OS::Neutron::Subnet
+        properties: {network: {get_resource: lan}, cidr: {get_param: lan_cidr}}
+      port:
+        type: OS::Neutron::Port
+        properties:
+          network: {get_param: backbone}
+          allowed_address_pairs: [{ip_address: {get_param: resolver}}]
+      peer:
+        type: OS::Neutron::Port
+        properties:
+          network: {get_param: backbone}
+          allowed_address_pairs: [{ip_address: {get_attr: [port, fixed_ips, 1, ip_address]}}]
+      child: {type: child.yaml}
+    outputs:
+      size: {value: {get_param: size}}
+""")
+
+
+@pytest.mark.slow
+def test_values_and_dual_stack_networks_are_assumed(tmp_path):
+    child = hot("parameters: {tier: {type: string, constraints: [{allowed_values: [gold]}]}}")
+    files = {"main.yaml": UNFILLED, "child.yaml": child}
+
+    code, output = rehearse(tmp_path, files, "--assume-values", "--json")
+
+    report = json.loads(output)
+    assert (code, report["outputs"]) == (0, {"size": 3}), report["problems"]
+    assert "the value \"gold\" of 'tier'" in report["assumed"]
+    assert any("IPv6" in it for it in report["assumed"])
+
+
+@pytest.mark.slow
+def test_what_only_the_sandbox_lacks_is_not_held_against_the_template(tmp_path):
+    template = hot("""
+        resources:
+          handle: {type: OS::Heat::WaitConditionHandle}
+          booted:
+            type: OS::Heat::WaitCondition
+            properties: {handle: {get_resource: handle}, timeout: 9}
+          port:
+            type: OS::Neutron::Port
+            properties:
+              network: private
+              mac_address: {str_split: ['"', {get_attr: [booted, data]}, 3]}
+    """)
+
+    code, output = rehearse(tmp_path, {"main.yaml": template})
+
+    assert code == 1
+    assert "The template may be right. No guest runs here" in output
+    assert "could not be rehearsed to the end" in output
