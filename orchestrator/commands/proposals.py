@@ -14,7 +14,7 @@ from orchestrator.engine.plan.plans import Plan
 from orchestrator.engine.runtime import Runtime
 from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.equivalence import define_the_same
-from orchestrator.language.hiding import omitted_hidden_values
+from orchestrator.language.hiding import changes_a_hidden_value, omitted_hidden_values
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import ChangeSet, Project, Stack
 
@@ -65,6 +65,12 @@ def propose_files(
     return Proposal(stored, plan, others, kept)
 
 
+def guesses_a_secret(runtime: Runtime, stack: Stack, source: Source) -> bool:
+    """Whether a plan of this source would tell that a hidden parameter has another value."""
+    present = stack.effective_revision().source
+    return changes_a_hidden_value(Bundle(source, runtime.limits), Bundle(present, runtime.limits))
+
+
 def _plan_update(
     runtime: Runtime, stack: Stack, source: Source, options: Apply, withholds_secrets: bool
 ) -> tuple[Plan, list[str], list[str]]:
@@ -77,7 +83,7 @@ def _plan_update(
 
     def plan_of(source: Source) -> Plan:
         if withholds_secrets:
-            return preview_withholding(runtime, stack, source, kept, options)
+            return preview_withholding(runtime, stack, source, options)
         return preview_update(runtime, stack, source, **structs.asdict(options))
 
     plan = plan_of(replace(source, parameters=source.parameters | kept))

@@ -4,7 +4,7 @@ Heat's API plans and accepts in one call, `update_stack`. The dashboard and `hea
 plan in between, with the functions of `change_sets`.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -24,7 +24,12 @@ from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.observations import still_news
 from orchestrator.engine.state.store import load_graph
 from orchestrator.language.bundle import Bundle, Source
-from orchestrator.language.hiding import hidden_by_name, keeping_hidden
+from orchestrator.language.hiding import (
+    hidden_by_name,
+    hidden_values,
+    keeping_hidden,
+    unchanged_hidden_values,
+)
 from orchestrator.models import ChangeSet, Command, Revision, Snapshot, Stack
 from orchestrator.models.stacks import sequence_of
 from orchestrator.models.statements import Prepared, write_rows
@@ -52,19 +57,16 @@ def preview_update(runtime: Runtime, stack: Stack, source: Source, **options: An
     return replace(plan, based_on=max(it.number for it in earlier), sequence=sequence)
 
 
-def preview_withholding(
-    runtime: Runtime, stack: Stack, source: Source, kept: Collection[str], options: Apply
-) -> Plan:
-    """Plan an update for someone who may learn none of the stack's secrets.
-
-    `kept` are the parameters of `source` whose values are the stack's own.
-    """
+def preview_withholding(runtime: Runtime, stack: Stack, source: Source, options: Apply) -> Plan:
+    """Plan an update for someone who may learn none of the stack's secrets."""
     limits, earlier = runtime.limits, _since(stack.root_id, stack.good_revision)
     sources, graph = [it.source for it in earlier], _graph_to_plan(runtime, stack)
     present = stack.effective_revision().source
-    with_secrets = planner.draft_plan(graph, Bundle(present, limits), _AS_IT_IS)
+    new, old = Bundle(source, limits), Bundle(present, limits)
+    with_secrets, hidden = planner.draft_plan(graph, old, _AS_IT_IS), hidden_values(old).keys()
+    kept = unchanged_hidden_values(new, old)
     graph.withholds_secrets = True
-    without = planner.draft_plan(graph, Bundle(without_values(present, kept), limits), _AS_IT_IS)
+    without = planner.draft_plan(graph, Bundle(without_values(present, hidden), limits), _AS_IT_IS)
     graph.baseline = baseline(without, with_secrets)
     readable = without_values(hidden_by_name(source, *sources, limits=limits), kept)
     plan = preview(runtime, stack.project, graph, readable, options)

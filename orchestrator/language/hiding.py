@@ -36,19 +36,47 @@ def hidden_by_name(source: Source, *earlier: Source, limits: Limits) -> Source:
 
 def omitted_hidden_values(new: Bundle, old: Bundle) -> dict[str, Any]:
     """The values that `old` was given for hidden parameters, and that `new` is not given."""
-
-    def given(bundle: Bundle) -> set[str]:
-        written = bundle.environment
-        return {*bundle.source.parameters, *written.parameters, *written.parameter_defaults}
-
-    def hidden(bundle: Bundle) -> set[str]:
-        return {name for name, it in bundle.main.parameters.items() if it.hidden}
-
     try:
-        names = hidden(old) & hidden(new) & (given(old) - given(new))
+        omitted = _hidden_names(new) - _given_names(new)
+        return {name: it for name, it in hidden_values(old).items() if name in omitted}
     except TemplateError:  # the plan reports it, with the other errors
         return {}
-    return {name: old.source.parameters.get(name, old.preset(name)) for name in sorted(names)}
+
+
+def unchanged_hidden_values(new: Bundle, old: Bundle) -> set[str]:
+    """The hidden parameters that `old` was given a value for, and that have the same in `new`."""
+    return {name for name, is_same in _compared(new, old).items() if is_same}
+
+
+def changes_a_hidden_value(new: Bundle, old: Bundle) -> bool:
+    return not all(_compared(new, old).values())
+
+
+def _compared(new: Bundle, old: Bundle) -> dict[str, bool]:
+    try:
+        kept, declared = omitted_hidden_values(new, old), new.main.parameters
+        both = ((name, it) for name, it in hidden_values(old).items() if name in declared)
+        return {name: name in kept or it == _value(new, name) for name, it in both}
+    except TemplateError:
+        return {}
+
+
+def hidden_values(bundle: Bundle) -> dict[str, Any]:
+    """The values that are given for the main template's hidden parameters."""
+    return {it: _value(bundle, it) for it in sorted(_hidden_names(bundle) & _given_names(bundle))}
+
+
+def _value(bundle: Bundle, name: str) -> Any:
+    return bundle.source.parameters.get(name, bundle.preset(name))
+
+
+def _hidden_names(bundle: Bundle) -> set[str]:
+    return {name for name, it in bundle.main.parameters.items() if it.hidden}
+
+
+def _given_names(bundle: Bundle) -> set[str]:
+    written = bundle.environment
+    return {*bundle.source.parameters, *written.parameters, *written.parameter_defaults}
 
 
 def _no_longer_hidden(old: Source, new: Source, limits: Limits) -> set[str]:

@@ -1,6 +1,7 @@
 """A plan-only credential's answers must not depend on a stack's secrets."""
 
 import json
+import re
 from textwrap import indent
 
 import pytest
@@ -92,6 +93,8 @@ def test_hostile_templates_get_the_same_answers_whatever_the_secrets_are(world, 
     # This keeps the server's user_data only if the key starts with "a".
     swap = "{yaql: {expression: \"$.data.replace('z', 'a')\", data: {get_resource: key}}}"
     hostile.append(SHOP.replace("{get_resource: key}", swap))
+    hostile.append(SHOP.replace("{word: {get_param: password}}", "{word: aaaaaaaa}"))
+    hostile.append(re.sub("user_data: .*", "user_data: 'aaaaaaaa:aaaaaaaa'", SHOP))
     unhidden = SHOP.replace(
         ", hidden: true}", ", default: x}\n  guess: {type: string, default: aaaaaaaa}"
     )
@@ -115,6 +118,15 @@ def test_the_old_side_of_a_text_is_neither_shown_nor_searched(world, planner):
     assert right == wrong
     assert "Zq7" not in json.dumps(right)
     assert '"old": "m1.tiny", "new": "m1.small"' in json.dumps(right["changes"])
+
+
+def test_guesses_at_a_hidden_parameter_are_limited_like_those_at_a_password(world, planner):
+    world.create(SHOP, password="open-sesame")
+    assert not ask(planner, SHOP, password="open-sesame")["has_changes"]
+
+    assert all(ask(planner, SHOP, password=f"guess-{n}")["has_changes"] for n in range(10))
+
+    assert "Too many plans" in ask(planner, SHOP, password="open-sesame")["message"]
 
 
 def test_the_server_fetches_nothing_for_it(world, planner, settings):

@@ -1,5 +1,6 @@
 """Stored plans: making one, applying it, and following its command. Heat has no such routes."""
 
+from contextlib import suppress
 from http import HTTPStatus
 
 import msgspec
@@ -12,11 +13,13 @@ from orchestrator.datatypes.commands import Apply, Outcome
 from orchestrator.datatypes.status import Action, Kind, Progress, State
 from orchestrator.json_bodies import Shape
 from orchestrator.language.bundle import Source
-from orchestrator.models import ChangeSet, Command, Event
+from orchestrator.models import ChangeSet, Command, Event, Stack
 
+from ..identity.errors import Throttled
+from ..identity.throttle import throttled
 from .calls import Call, Json, admits_plan_only, timestamp
 from .changes import terms
-from .errors import bad_request, not_found
+from .errors import Fault, bad_request, not_found
 from .inputs import count, flag
 from .plan_documents import describe_plan
 
@@ -38,13 +41,16 @@ def create(call: Call) -> HttpResponse:
     body = call.body(_REQUEST)
     name, roots = body["stack_name"], call.project.stacks.filter(parent=None, deleted_at=None)
     stack = roots.filter(name=name).first() or roots.filter(id=name).first()
+    source = _source(body)
+    if stack and not call.caller.may_change:
+        _limit_guesses(call, stack, source)
     given = terms(body, stack.latest_revision() if stack else None)
     tags, repairs = None if body.get("tags") is None else given["tags"], flag(body, "converge")
     proposal = commands.propose_files(
         call.runtime,
         stack or call.project,
         name,
-        _source(body),
+        source,
         Apply(
             rollback=given["rollback"],
             keep_sizes=flag(body, "keep_sizes"),
@@ -74,6 +80,22 @@ def apply(call: Call, plan_id: str) -> HttpResponse:
     commands.apply_change_set(call.runtime, _find(call, plan_id), by=call.author)
     answer = {"plan": _summary(call, _find(call, plan_id))}
     return JsonResponse(answer, status=HTTPStatus.ACCEPTED)
+
+
+class _WrongGuess(Exception):
+    pass
+
+
+def _limit_guesses(call: Call, stack: Stack, source: Source) -> None:
+    """A plan tells whether a hidden parameter changes, so a change counts as a wrong password."""
+    try:
+        with suppress(_WrongGuess), throttled(call.request, stack.id, failure=_WrongGuess):
+            if commands.guesses_a_secret(call.runtime, stack, source):
+                raise _WrongGuess
+    except Throttled as wait:
+        what = "Too many plans from your address have changed a hidden parameter of this stack."
+        message = f"{what} Try again in {wait.seconds} s."
+        raise Fault(wait.status, wait.kind, message) from None
 
 
 def _source(body: Json) -> Source:

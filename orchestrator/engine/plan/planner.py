@@ -22,7 +22,7 @@ from orchestrator.language.effort import bounded_effort
 from orchestrator.language.limits import how_to_raise
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.template import check_resource_count
-from orchestrator.language.values import UNKNOWN, is_known, opened, same
+from orchestrator.language.values import UNKNOWN, is_known, is_secret, opened, same
 from orchestrator.resources.base import Instance, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
@@ -495,9 +495,12 @@ class _Planner:
         blueprint, region = frame.blueprint, frame.setting.site.region
         for name, parameter in blueprint.template.parameters.items() if blueprint.template else ():
             value = blueprint.parameters[name]
-            if not (place.copies and is_known(value)) or (name in old and same(value, old[name])):
+            is_comparable = name in old and not (
+                self.graph.withholds_secrets and is_secret(old[name])
+            )
+            if not (place.copies and is_known(value)) or (is_comparable and same(value, old[name])):
                 continue
-            if parameter.immutable and name in old:
+            if parameter.immutable and is_comparable:
                 what = f"Parameter '{name}' is immutable, and its value would change."
                 heat = f"The following parameters are immutable and may not be updated: {name}"
                 self.findings.add(parameter.where.error("immutable", what, "Keep its value.", heat))

@@ -16,7 +16,9 @@ from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.bundle import Source
 from orchestrator.language.values import (
     MASK,
+    UNKNOWN,
     is_known,
+    is_secret,
     is_unknown,
     is_withheld,
     opened,
@@ -75,7 +77,7 @@ def _by_row(outline: Sequence[Planned]) -> Iterator[tuple[str, Desired]]:
 
 
 def _restored(new: Any, old: Any, real: Any) -> Any:
-    if is_known(new):
+    if is_known(new) and (is_known(old) or not is_secret(real)):
         return new
     if new == old and is_withheld(new):
         return secret(real) if is_unknown(new) else real
@@ -84,4 +86,4 @@ def _restored(new: Any, old: Any, real: Any) -> Any:
         return {key: _restored(it, old.get(key), real.get(key)) for key, it in new.items()}
     if all(isinstance(it, list) for it in (new, old, real)) and len(new) == len(old) == len(real):
         return list(map(_restored, new, old, real))
-    return new
+    return UNKNOWN if is_known(new) else new  # comparing it would confirm a guess at the secret
