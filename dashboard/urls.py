@@ -4,6 +4,7 @@ from django.urls import path, re_path
 
 from dashboard.live.consumers import OverviewFeed, StackFeed, StackListFeed
 from orchestrator import commands
+from orchestrator.resources.nova.consoles import CONSOLE_PATH
 
 from .views import (
     account,
@@ -11,6 +12,7 @@ from .views import (
     activity,
     api_access,
     clouds,
+    consoles,
     editor,
     events,
     groups,
@@ -106,6 +108,7 @@ urlpatterns = [
         safeguards.protect_resource,
         name="protect-resource",
     ),
+    path(CONSOLE_PATH.format(resource_id="<resource_id>", kind="<kind>"), consoles.console),
     path("stacks/<stack_id>/", stacks.detail, name="stack"),
     path("stacks/<stack_id>/events/", events.page, name="events"),
     path("stacks/<stack_id>/events/operations/", events.operations, name="operations"),

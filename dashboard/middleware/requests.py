@@ -58,14 +58,20 @@ def read_from_one_snapshot(get_response: Handler) -> Handler:
 
 
 def tell_programs_the_versions(get_response: Handler) -> Handler:
-    """Answer a JSON request for `/` with the API versions, as Heat's clients expect."""
+    """Answer a program's request for `/` with the API versions, as Heat's clients expect."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if request.path == "/" and _wants_json(request):
+        if request.path == "/" and not _is_from_a_browser(request):
             return versions(request)
         return get_response(request)
 
     return middleware
+
+
+def _is_from_a_browser(request: HttpRequest) -> bool:
+    """A browser names HTML when it opens a page, and sends its cookies when a script asks."""
+    names_html = "text/html" in request.headers.get("Accept", "")
+    return not _wants_json(request) and (names_html or bool(request.COOKIES))
 
 
 def _wants_json(request: HttpRequest) -> bool:

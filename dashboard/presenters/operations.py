@@ -25,7 +25,7 @@ from .events import event_of
 
 Json = dict[str, Any]
 
-_IS_TRANSITION = Q(detail__isnull=True) | Q(detail__code="allowed")
+_IS_TRANSITION = Q(detail__isnull=True) | Q(detail__code__in=("allowed", "failed_inside"))
 """A change of status, as opposed to a remark, which only repeats the status."""
 _COUNTED: dict[str, str] = {
     Action.CREATE: "created",

@@ -8,7 +8,7 @@ from django.db.models import Case, Q, QuerySet, When
 from django.urls import reverse
 
 from orchestrator.commands.admission import path_of
-from orchestrator.engine.state.graph import PATH_SEPARATOR
+from orchestrator.datatypes.events import PATH_SEPARATOR
 from orchestrator.models import Project, Resource, Stack, Tag
 
 from .conditions import ShownCondition, shown_conditions

@@ -87,6 +87,12 @@ class Service:
         head: Head = self._request(method, path, **options)
         return head
 
+    def download(self, path: str, most_bytes: int) -> bytes:
+        """The start of an object's content. A result longer than `most_bytes` is incomplete."""
+        options = {"headers": {"Range": f"bytes=0-{most_bytes}"}, "content_only": True}
+        content: bytes = self.connect().request(self.name, "GET", path, **options)
+        return content
+
     def patch(self, path: str, body: Any, **options: Any) -> Any:
         return self._request("PATCH", path, json=body, **options)
 

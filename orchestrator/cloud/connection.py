@@ -71,13 +71,14 @@ class SdkConnection:
             )
         options["microversion"] = options.get("microversion") or MICROVERSIONS.get(service)
         head_only, writing = options.pop("head_only", False), method not in ("GET", "HEAD")
+        content_only = options.pop("content_only", False)
         with self._talking_to(service) as proxy, _translated(service, writing=writing):
             response = proxy.request(path, method, **_ONCE, **options)
             self._check(service, path, response)
             sdk.raise_from_response(response)
             if head_only:
                 return Head(response.url, dict(response.headers.lower_items()))
-            body = answers.document(service, response)
+            body = response.content if content_only else answers.document(service, response)
         if method == "DELETE" and response.status_code != HTTPStatus.ACCEPTED:
             self._confirm_delete(service, path, response)
         return body

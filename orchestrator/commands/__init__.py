@@ -2,11 +2,13 @@
 
 from .approval import NeedsApproval, require_in_project, require_in_stack
 from .change_sets import apply_change_set, approve, current_plan, needs_approval, propose, reject
+from .consoles import console_url
+from .containers import files_in_container
 from .creation import STACK_NAME, NameTaken, check_name, create_stack, preview_create
 from .drift import accept_difference, ignore_property, scan_stack, set_self_healing
 from .members import NoSuchMember, protect_member, remove_member, replace_member, resize_group
 from .preconditions import Busy, PlanChanged, Protected, Refused
-from .proposals import Proposal, changed_settings, propose_files
+from .proposals import Proposal, changed_settings, guesses_a_secret, propose_files
 from .protection import protect_resource, protect_stack
 from .service import (
     abandon_stack,
@@ -51,10 +53,13 @@ __all__ = [
     "check_name",
     "check_stack",
     "clear_hook",
+    "console_url",
     "create_stack",
     "current_plan",
     "delete_snapshot",
     "delete_stack",
+    "files_in_container",
+    "guesses_a_secret",
     "ignore_property",
     "mark_resource",
     "needs_approval",

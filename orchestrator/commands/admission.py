@@ -11,11 +11,12 @@ from django.db.models import F, QuerySet
 from orchestrator.datatypes import events
 from orchestrator.datatypes.change_sets import OPEN, Approval, Review, Terms
 from orchestrator.datatypes.commands import Cancel, Outcome
+from orchestrator.datatypes.events import PATH_SEPARATOR
 from orchestrator.datatypes.status import Kind, Progress, State
 from orchestrator.engine.conditions import update_conditions
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.commands import action_of
-from orchestrator.engine.state.graph import PATH_SEPARATOR, Graph
+from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.journal import Journal
 from orchestrator.engine.state.store import Store, load_graph
 from orchestrator.language.bundle import Source
@@ -37,7 +38,7 @@ from orchestrator.ops import audit_log, tracing
 from .preconditions import Busy, Refused, why_refused
 
 DEFAULT_TIMEOUT_MINUTES = 60
-_STATUS = ("command", "action", "state", "reason", "started_at", "finished_at")
+_STATUS = ("command", "action", "state", "reason", "failure", "started_at", "finished_at")
 
 
 def record(
@@ -125,7 +126,7 @@ class Admission:
         elif kind.is_for_whole_stack:
             stack.action = action_of(kind, arguments)
             stack.command, stack.state = command.id, State.IN_PROGRESS
-            stack.reason = f"Stack {stack.action} started"
+            stack.reason, stack.failure = f"Stack {stack.action} started", None
             stack.started_at, stack.finished_at = now, None
         if kind.is_for_whole_stack:
             update_row(Stack, {it: getattr(stack, it) for it in _STATUS}, id=stack.id)

@@ -6,9 +6,9 @@ from typing import Any
 
 from django.urls.converters import UUIDConverter
 
+from orchestrator.datatypes.events import PATH_SEPARATOR
 from orchestrator.datatypes.status import Action, State
 from orchestrator.engine.plan.plans import Planned
-from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.language.values import reveal
 from orchestrator.models import Project, Resource, Stack
 from orchestrator.resources.base import CloudType
@@ -28,8 +28,7 @@ def faults(
     for path, entry in entries.items():
         if _was_never_made(entry):
             yield f"'{path}' was never made. Take it out of both the template and the data."
-    ids = {entry.get("resource_id") for entry in entries.values()}
-    yield from rival_claims(ids.difference(_external_ids(outline)), project)
+    yield from rival_claims(set(_managed_ids(exported, outline)), project)
 
 
 def _mismatches(
@@ -81,8 +80,11 @@ def _entries(exported: Mapping[str, Any], at: str = "") -> Iterator[tuple[str, M
         yield from _entries(entry.get("resources") or {}, f"{at}{name}{PATH_SEPARATOR}")
 
 
-def _external_ids(outline: Sequence[Planned]) -> Iterator[str]:
-    for each in outline:
-        if isinstance(each.desired.external_id, str):
-            yield each.desired.external_id
-        yield from _external_ids(each.inside)
+def _managed_ids(exported: Mapping[str, Any], outline: Sequence[Planned]) -> Iterator[str | None]:
+    """Yield the id of each exported resource that the template does not make external."""
+    planned = {name: it for it in outline for name in it.names}
+    for name, entry in exported.items():
+        each = planned.get(name) or next(iter(outline), None)  # a sample stands for any member
+        if each is None or each.desired.external_id is None:
+            yield entry.get("resource_id")
+        yield from _managed_ids(entry.get("resources") or {}, each.inside if each else ())

@@ -17,6 +17,7 @@ from orchestrator.cloud.errors import (
     brief,
 )
 from orchestrator.datatypes.change_sets import Verb
+from orchestrator.datatypes.events import PATH_SEPARATOR
 from orchestrator.datatypes.observed import Observed, drift_in
 from orchestrator.engine.apply.objects.inspection import inspectable, listed_rows
 from orchestrator.engine.apply.operations.targets import make_target
@@ -25,7 +26,7 @@ from orchestrator.engine.eval.frame import Desired
 from orchestrator.engine.plan.comparison import must_go_first
 from orchestrator.engine.plan.plans import Change, Plan, Planned
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.graph import PATH_SEPARATOR, Graph
+from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.observations import after_comparison
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.engine.state.secrets import quotable

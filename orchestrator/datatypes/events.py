@@ -1,6 +1,6 @@
 """The details of events. Each has a code and data, and its sentence is made from those.
 
-An event without details is a plain change of status, and its reason is the cause of any failure.
+An event without details is a plain change of status. Its reason says why a resource failed.
 """
 
 import re
@@ -9,6 +9,8 @@ from enum import StrEnum, auto
 from msgspec import Struct
 
 from .groups import APPROVAL, Finding
+
+PATH_SEPARATOR = " > "
 
 
 def _code(class_name: str) -> str:
@@ -44,6 +46,20 @@ class Allowed(Detail, frozen=True):
 
     def __str__(self) -> str:
         return f"Because {self.because}"
+
+
+class FailedInside(Detail, frozen=True):
+    """A stack failed because of a resource in it, at any depth."""
+
+    path: tuple[str, ...]
+    """The names that lead from the stack to that resource."""
+    action: str
+    """The action of the first resource on that path."""
+    implementation: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{PATH_SEPARATOR.join(self.path)}: {self.message}"
 
 
 class Scaled(Detail, frozen=True):
@@ -232,6 +248,7 @@ class BackupLeft(Detail, frozen=True):
 
 AnyDetail = (
     Allowed
+    | FailedInside
     | Scaled
     | Recounted
     | Grown

@@ -117,6 +117,9 @@ class Bundle:
             self.identities[key] = found
         return self.identities.get(key)
 
+    def with_source(self, source: Source) -> "Bundle":
+        return Bundle(source, self.limits, self._outside)
+
     def source_with_identities(self) -> Source:
         listed = [[*key, found] for key, found in sorted(self.identities.items())]
         return replace(self.source, identities=listed)
@@ -137,10 +140,13 @@ class Bundle:
 
     def _with_hidden(self, template: Template) -> Template:
         parameters = dict(template.parameters)
-        for name in self.source.hidden:
+        encrypted = self.environment.encrypted
+        for name in (*encrypted, *self.source.hidden):
             if (parameter := parameters.get(name)) and not parameter.hidden:
                 parameters[name] = replace(parameter, hidden=True)
                 (parameter.where / template.dialect.spell("default")).conceal()
+                if name in encrypted:
+                    continue
                 what = f"Parameter '{name}' stays hidden, since its value was given as a secret."
                 parameter.where.warn("still-hidden", what, "To show it, give it a new value.")
         return replace(template, parameters=parameters)

@@ -13,9 +13,10 @@ from .problems import Problems, Unacceptable, suggest
 from .registry import Registry, extend_registry
 
 _VALUE_SECTIONS = ("parameters", "parameter_defaults")
-_REFUSED = ("encrypted_param_names", "event_sinks")
+_REFUSED = ("event_sinks",)
+ENCRYPTED = "encrypted_param_names"
 _STRATEGIES_KEY = "parameter_merge_strategies"
-SECTIONS = (*_VALUE_SECTIONS, "resource_registry", _STRATEGIES_KEY)
+SECTIONS = (*_VALUE_SECTIONS, "resource_registry", _STRATEGIES_KEY, ENCRYPTED)
 _STRATEGIES = ("overwrite", "merge", "deep_merge")
 
 
@@ -40,6 +41,8 @@ class Environment:
     parameters: Assignments = field(default_factory=lambda: defaultdict(list))
     parameter_defaults: Assignments = field(default_factory=lambda: defaultdict(list))
     strategies: dict[str, str] = field(default_factory=dict)
+    encrypted: list[str] = field(default_factory=list)
+    """Parameters to treat as hidden, which has their values encrypted wherever they go."""
     registry: Registry = field(default_factory=Registry)
     problems: Problems = field(default_factory=Problems)
 
@@ -71,6 +74,8 @@ class Environment:
                     if value is not None:
                         getattr(self, title)[name].append(Assignment(value, top / title / name))
                         self._choose_strategy(name, strategies, top / _STRATEGIES_KEY)
+        with self.problems.gathered():
+            self.encrypted += _names(written.get(ENCRYPTED), top / ENCRYPTED)
         where, entries = top / "resource_registry", written.get("resource_registry")
         self.registry = extend_registry(self.registry, entries, where, self.problems)
 
@@ -83,6 +88,13 @@ class Environment:
                 what = f"An earlier environment gives '{name}' the strategy '{settled}'."
                 advice = "Name the strategy in the first file that sets the parameter."
                 raise (where / name).error("bad-value", what, advice)
+
+
+def _names(data: Any, where: Location) -> list[str]:
+    names = data or []
+    if not (isinstance(names, list) and all(isinstance(it, str) for it in names)):
+        raise where.error("bad-shape", f"'{ENCRYPTED}' must be a list of parameters' names.")
+    return names
 
 
 def _strategies(data: Any, where: Location) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from .bundle import Bundle
 from .coercion import JSON, LIST, NUMBER, STRING, Kind
-from .environment import Assignments
+from .environment import ENCRYPTED, Assignments
 from .parameters import Parameter
 from .problems import TemplateError
 from .registry import Alias, names_a_template
@@ -51,6 +51,7 @@ def flatten(bundle: Bundle) -> dict[str, Any]:
         "parameter_defaults": values(environment.parameter_defaults),
         "resource_registry": written({**registry.aliases, "resources": registry.resources}),
         "event_sinks": [],
+        **({ENCRYPTED: sorted(set(environment.encrypted))} if environment.encrypted else {}),
     }
 
 
@@ -62,7 +63,9 @@ def overlay(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]
             return new
         return old | {key: merged(old.get(key), item) for key, item in new.items()}
 
+    encrypted = sorted({*under.get(ENCRYPTED, ()), *over.get(ENCRYPTED, ())})
     return {
+        **({ENCRYPTED: encrypted} if encrypted else {}),
         **{it: under[it] | over[it] for it in ("parameters", "parameter_defaults")},
         "resource_registry": merged(under["resource_registry"], over["resource_registry"]),
     }

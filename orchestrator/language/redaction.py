@@ -12,6 +12,7 @@ import yaml
 
 from .coercion import BOOLEAN
 from .document import BOM
+from .environment import ENCRYPTED
 from .limits import Limits
 from .problems import Unacceptable
 from .sizes import measure_yaml
@@ -21,7 +22,7 @@ _DECLARING = ("parameters", "Parameters")
 _GIVING = ("parameters", "parameter_defaults")
 _MARKS_OF_A_TEMPLATE = re.compile("heat_template_version|(Heat|AWS)TemplateFormatVersion")
 _STACK_FILE = re.compile("|".join([_MARKS_OF_A_TEMPLATE.pattern, *_GIVING]))
-_HIDING = re.compile(r"\b(hidden|NoEcho)\b")
+_HIDING = re.compile(rf"\b(hidden|NoEcho|{ENCRYPTED})\b")
 _PLACEHOLDER = re.compile("\0[0-9]+\0")
 
 
@@ -52,9 +53,10 @@ class Redactor:
 
 
 def hidden_in(text: str, limits: Limits) -> set[str]:
-    """The parameters that this text declares hidden."""
+    """The parameters that this text declares hidden, as a template or as an environment."""
     tree = _read(text, limits)[1] if _HIDING.search(text) else None
-    return {
+    listed = _nodes(_under([tree], (ENCRYPTED,)))
+    return {it.value for it in listed if isinstance(it, yaml.ScalarNode)} | {
         name
         for name, declaration in _entries(_under([tree], _DECLARING))
         if any(map(_is_on, _under([declaration], ("hidden", "NoEcho"))))

@@ -11,6 +11,7 @@ from django.db.models.functions import Coalesce
 
 from orchestrator.datatypes.change_sets import Approval
 from orchestrator.datatypes.conditions import Condition
+from orchestrator.datatypes.events import FailedInside
 from orchestrator.datatypes.groups import GroupState, MemberState
 from orchestrator.datatypes.observed import Observed, Waiver, drift_in
 from orchestrator.datatypes.rows import Sizing, Wait
@@ -27,7 +28,7 @@ from .statements import Prepared, update_row, write_rows
 LONGEST_TAG, MOST_TAGS = 80, 100
 _OF_AN_EVENT = (
     *("time", "stack_id", "resource_id", "name", "path", "physical_id"),
-    *("action", "state", "reason", "detail", "sizing", "command"),
+    *("action", "state", "reason", "detail", "sizing", "command", "former_properties"),
 )
 
 
@@ -62,6 +63,7 @@ class Stack(Tracked):
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     owner_id = models.CharField(max_length=36, default="")
     created_at = models.DateTimeField()
+    failure = TypedJSONField(FailedInside, null=True)
     good_revision = models.PositiveIntegerField(default=0)
     file = models.TextField(default="")
     has_template = models.BooleanField(default=True)

@@ -163,6 +163,7 @@ class NoSuchMember(Unacceptable):
 class NestedType(ResourceType, ABC):
     """A type whose resource holds a nested stack, with the contents that `blueprint` returns."""
 
+    has_outputs = True
     is_group: ClassVar[bool] = False
     """Whether it holds members, and no template."""
     member_properties: ClassVar[Collection[str]] = ()
@@ -201,7 +202,6 @@ class TemplateResource(NestedType):
 
     name = "template"
     update_policy = None
-    has_outputs = True
 
     def check(self, given: Any, where: Location) -> Properties:
         if is_unknown(given := opened(given)):
@@ -316,7 +316,7 @@ def gather(
     if members is None:
         return UNKNOWN
     spend_effort(len(members) * _VALUES_AS_COSTLY_AS_AN_ATTRIBUTE)
-    gathered = {key: each.attribute(str(path[0]), path[1:]) for key, each in members.items()}
+    gathered = {key: _read_inside(each, path) for key, each in members.items()}
     return list(gathered.values()) if as_list else gathered
 
 
@@ -335,7 +335,17 @@ def reach_inside(
     except (LookupError, ValueError):
         raise NoSuchMember(f"The group has no member '{key}'.", suggest(key, children)) from None
     attribute = [*rest, *path]
-    return child.attribute(str(attribute[0]), attribute[1:]) if attribute else child.reference
+    return _read_inside(child, attribute) if attribute else child.reference
+
+
+def _read_inside(child: Instance, path: Sequence[Any]) -> Any:
+    """Read an attribute of a nested resource. To Heat, that is an output of the nested stack."""
+    try:
+        return child.attribute(str(path[0]), path[1:])
+    except Unacceptable as error:
+        if error.code == "unknown-attribute":
+            error.code = "unknown-output"
+        raise
 
 
 def substituted(marker: str, text: str, properties: Any) -> Any:

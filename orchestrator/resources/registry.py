@@ -14,6 +14,7 @@ from orchestrator.language.registry import Alias, Registry, names_a_template
 from orchestrator.language.template import Template
 
 from .base import ResourceType
+from .facades import check_provider
 from .missing import MissingType
 from .nesting import TemplateResource
 from .plugins import instantiate
@@ -85,16 +86,14 @@ class Resolver:
         return kind, template
 
     def _check_against_facade(self, template: Template, type_name: str, where: Location) -> None:
-        """Check that a per-resource template has every output of the type's usual template."""
+        """Check that a per-resource template can stand in for the type's usual template."""
         try:
             _, facade = self._resolve(type_name, "", where)
         except TemplateError:  # the type has no general mapping
             return
-        if facade and (lacking := [it for it in facade.outputs if it not in template.outputs]):
-            what = f"{template.where.file} lacks the output '{lacking[0]}' of {facade.where.file}."
-            advice = f"Add it, since both stand for {type_name}."
-            heat = f"Attribute {lacking[0]} for facade {type_name} missing in provider"
-            raise where.error("unlike-facade", what, advice, heat)
+        if facade:
+            preset = self.bundle.environment.parameter_defaults
+            check_provider(template, facade, type_name, where, preset)
 
     def _resolve(
         self, type_name: str, resource: str, where: Location

@@ -108,7 +108,6 @@ def test_no_body_gets_a_500(heat, shop, paths):
     ("method", "path", "body", "words"),
     [
         ("POST", "/snapshots", {"name": "a\nb"}, "printable characters"),
-        ("PATCH", "", {"files_container": "c"}, "'files_container' is not supported"),
         ("PUT", "", {"template_url": "file:///etc/passwd"}, "must start with http"),
         ("PUT", "", {"template_url": "http://templates.invalid/a"}, "HEARTH_FETCH_HOSTS"),
         ("PUT", "", {"files": {"member.yaml": MEMBER}}, "No template specified"),

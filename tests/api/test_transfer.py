@@ -107,7 +107,7 @@ def test_an_object_that_could_not_be_adopted_is_never_deleted(world, heat):
     heir = adopt(heat, data)
     world.settle()
 
-    assert heat.show(heir)["stack_status_reason"] == "a: Its host is down."
+    assert heat.show(heir)["stack_status_reason"].endswith(" resources.a: Its host is down.")
     heat.change("DELETE", heir, expect=204)
     assert len(world.cloud.servers) == 1
 
@@ -117,6 +117,11 @@ def test_what_a_live_stack_holds_or_the_template_lacks_is_not_adopted(world, hea
     data = heat.get(f"{stack}/export")
 
     assert "'shop' still holds" in adopt(heat, data, 400)["message"]
+    entry = data["resources"]["a"]
+    external = f"{{type: OS::Nova::Server, external_id: {entry['resource_id']}}}"
+    twice = {"template": hot(f"resources: {{a: {SERVER}, b: {external}}}")}
+    twice["resources"] = {"a": entry, "b": entry}
+    assert "'shop' still holds" in adopt(heat, data | twice, 400)["message"]
     abandon(world, heat, stack)
     assert "makes no 'a'" in adopt(heat, {**data, "template": hot("")}, 400)["message"]
 

@@ -150,6 +150,24 @@ def test_a_server_that_would_take_a_protected_volume_along_is_rebuilt_but_not_de
     assert (shop.status, len(world.cloud.volumes)) == ("UPDATE_COMPLETE", 1)
 
 
+def test_another_stacks_server_does_not_take_a_protected_volume_along(world):
+    store = world.create(STORE, name="store")
+    disk = (
+        f"{{volume_id: {store['disk'].physical_id}, boot_index: -1, delete_on_termination: true}}"
+    )
+    properties = f"{{image: cirros, flavor: m1.tiny, block_device_mapping_v2: [{disk}]}}"
+    shop = world.create(
+        hot(f"resources: {{vm: {{type: OS::Nova::Server, properties: {properties}}}}}")
+    )
+    commands.protect_resource(world.runtime, store["disk"], True, by="test")
+
+    shop.delete()
+    world.settle()
+
+    assert (shop.status, len(world.cloud.volumes)) == ("DELETE_FAILED", 1)
+    assert "in the stack 'store', 'disk' is protected" in shop.reason
+
+
 def test_a_lost_object_is_made_again_and_stays_protected(world, inject_fault):
     shop = world.create(hot(SHOP), files=FILES)
     commands.protect_resource(world.runtime, shop["vm"], True, by="test")

@@ -86,6 +86,7 @@ PAGES = {
     STACK + "/snapshots/": (READERS, MEMBERS),
     STACK + "/safeguards/": (READERS, MEMBERS),
     STACK + "/resources/{resource_id}/protection/": (NOBODY, MEMBERS),
+    "/consoles/{resource_id}/{kind}/": (NOBODY, NOBODY),  # that resource is no server
     STACK + "/": (READERS, READERS),
     STACK + "/events/*": (READERS, READERS),
     STACK + "/resources/{resource_id}/replay/": (READERS, READERS),  # it stores nothing
@@ -104,6 +105,8 @@ PAGES = {
     "/identity/v3/auth/tokens": (USERS, ANYONE),
     "/identity/v3/auth/*": (USERS, NOBODY),
     "/identity/v3/users/{user_id}/projects": (AUTHOR, NOBODY),
+    "/identity/v3/projects": (USERS, NOBODY),
+    "/identity/v3/projects/{project_id}": (READERS, NOBODY),
     "/identity/*": (NOBODY, NOBODY),
     "/sandbox/{name}{path}": (USERS, MEMBERS | {"outsider"}),  # each their own project's
     "/v1": (ANYONE, ANYONE),
@@ -228,6 +231,7 @@ def paths(world, people):
         "alarm_id": Record.objects.get(kind="alarm").uuid,
         "resource_id": Resource.objects.get(name="web").id,
         "number": 1,
+        "kind": "novnc",
         "token": "guess",
         "app_label": "auth",
         "url": "nothing/",

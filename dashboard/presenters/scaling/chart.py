@@ -10,8 +10,8 @@ from django.db.models import Q
 from orchestrator.commands.admission import path_of
 from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.commands import Outcome
+from orchestrator.datatypes.events import PATH_SEPARATOR
 from orchestrator.datatypes.status import Kind
-from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.models import Resource
 from orchestrator.resources.hearth.target import TargetRule
 

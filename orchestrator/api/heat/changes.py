@@ -18,7 +18,7 @@ from orchestrator.models.stacks import LONGEST_TAG, MOST_TAGS
 from .calls import Call, Json, link
 from .errors import bad_request, not_supported
 from .inputs import count, flag, typed_action, words
-from .sources import SOURCE, amended, source_from
+from .sources import SOURCE, amended, body_with_files, source_from
 from .transfer import adoption
 
 LONGEST_TIMEOUT_MINUTES = 10_000_000
@@ -47,7 +47,7 @@ _SETTINGS = {"protect": _Protect, "approval": _RequireApproval}
 
 
 def create(call: Call) -> HttpResponse:
-    body = call.body(CREATE)
+    body = body_with_files(call, CREATE)
     source, export = adoption(body) if body.get("adopt_stack_data") else (source_from(body), {})
     stack = commands.create_stack(
         call.runtime,
@@ -79,7 +79,7 @@ def read_update(call: Call, stack: Stack) -> tuple[Source, dict[str, Any]]:
     """
     if stack.parent_id:
         raise not_supported(f"'{stack.name}' is a nested stack. Update '{stack.root.name}'.")
-    body, last = call.body(UPDATE), stack.latest_revision()
+    body, last = body_with_files(call, UPDATE), stack.latest_revision()
     given = terms(body, last) | {
         name: flag(body, name) for name in ("keep_sizes", "converge", "back_up")
     }

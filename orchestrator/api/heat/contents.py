@@ -1,7 +1,10 @@
 """A stack's template, files and environment. Members only, since any file may hold a password."""
 
+from collections.abc import Iterable
+
 from orchestrator.datatypes.status import Role
-from orchestrator.language.bundle import Source
+from orchestrator.engine.state.records import ResourceRecord
+from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.document import Document
 from orchestrator.language.values import masked
 from orchestrator.language.versions import HOT, IN_A_GROUP
@@ -18,17 +21,24 @@ def template(call: Call, name: str, stack_id: str) -> Json:
     bundle = bundle_of(source)
     if stack.parent_id is None:
         return dict(bundle.document(source.template).data)
-    if not stack.has_template:
-        rows = stack.resources.filter(deleted_at=None, role=Role.CURRENT).order_by("position")
-        members = {
-            row.name: {"type": row.type_name, "properties": masked(row.properties)} for row in rows
-        }
-        return {HOT: IN_A_GROUP, "resources": members}
-    owner = Resource.objects.get(id=stack.owner_id)
+    if stack.has_template:
+        return child_template(bundle, stack.file, Resource.objects.get(id=stack.owner_id))
+    rows = stack.resources.filter(deleted_at=None, role=Role.CURRENT).order_by("position")
+    return dict(masked(group_template(rows)))
+
+
+def child_template(bundle: Bundle, file: str, owner: Resource | ResourceRecord) -> Json:
     kind = implementation(owner.implementation)
     assert isinstance(kind, NestedType)
-    text = kind.inline_template(owner.properties) or bundle.files.get(stack.file, "")
-    return dict(Document(stack.file, text, bundle.limits).data or {})
+    if text := kind.inline_template(owner.properties):
+        return dict(Document(file, text, bundle.limits).data or {})
+    return dict(bundle.document(file).data or {}) if file in bundle.files else {}
+
+
+def group_template(members: Iterable[Resource | ResourceRecord]) -> Json:
+    """The template that Heat would generate for a group. It may hold secrets."""
+    resources = {it.name: {"type": it.type_name, "properties": it.properties} for it in members}
+    return {HOT: IN_A_GROUP, "resources": resources}
 
 
 def files(call: Call, name: str, stack_id: str) -> Json:

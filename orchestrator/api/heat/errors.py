@@ -31,7 +31,7 @@ _TYPES = {
     "too-big": "RequestLimitExceeded",
     "unknown-resource": "InvalidTemplateReference",
 }
-_COMPARED_WHOLE = ("Attribute ", "Failed validating ")
+_COMPARED_WHOLE = ("Attribute ", "Required property ", "Failed validating ")
 _PROPERTY = re.compile(r"(?P<resource>.*?)(?P<section>\.[Pp]roperties)(?P<name>\.[^.\[]*)?")
 
 

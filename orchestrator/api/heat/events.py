@@ -14,6 +14,7 @@ from django.conf import settings
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from orchestrator.datatypes.status import MAKING, State
+from orchestrator.language.values import masked, taint
 from orchestrator.models import Event, Resource
 from orchestrator.models.stacks import sequence_of
 from orchestrator.models.statements import Prepared
@@ -21,7 +22,8 @@ from orchestrator.models.statements import Prepared
 from .calls import DEFAULT_REASON, Call, Json, link, resource_url, timestamp
 from .errors import not_found
 from .inputs import by_status, count, is_ascending, values
-from .stacks import usual_reason, within
+from .reasons import stack_reason
+from .stacks import within
 
 _STACK_TYPE = "OS::Heat::Stack"
 _SERIAL_DIGITS = 12
@@ -29,7 +31,7 @@ _FEW_ROWS, _MANY_ROWS = 20, 2000
 """How many events one query reads. A client that asks for few is usually polling for the newest."""
 _COLUMNS = (
     *("number", "time", "stack_id", "resource_id", "name", "type_name"),
-    *("physical_id", "action", "state", "reason"),
+    *("physical_id", "action", "state", "reason", "detail"),
 )
 
 
@@ -82,7 +84,8 @@ def show(call: Call, name: str, stack_id: str, resource: str, event_id: str) -> 
     serial = history.serial_of(event_id) or 0
     for entry in islice(history.entries(Q(), rising=True, start=serial // 2, limit=2), 2):
         if (entry.serial, entry.name) == (serial, resource):
-            details = {"resource_type": entry.type_name, "resource_properties": {}}
+            properties = history.properties_at(entry) if call.caller.may_change else {}
+            details = {"resource_type": entry.type_name, "resource_properties": properties}
             return {"event": history.show(entry) | details}
     raise not_found("Event", event_id)
 
@@ -136,6 +139,21 @@ class _History:
         first = Event.objects.filter(root_id=self._stack.root_id, number=1)
         return standing.exists() and not first.exists()
 
+    def properties_at(self, entry: _Entry) -> Json:
+        """The properties that the resource had at this event, with secrets masked."""
+        if entry.is_of_a_stack:
+            return {}
+        root_id, row = self._stack.root_id, entry.row
+        later = Event.objects.filter(
+            root_id=root_id, resource_id=row.resource_id, number__gt=row.number
+        )
+        changes = later.exclude(former_properties=None).order_by("number")
+        former = changes.values_list("former_properties", flat=True).first()
+        stored = Resource.objects.filter(id=row.resource_id).values_list("properties", flat=True)
+        now = stored.first() or {}
+        # A value that has been hidden since must not show in an older event.
+        return dict(masked(now if former is None else taint(former, [now])))
+
     def entries(
         self, wanted: Q, *, rising: bool, start: int | None = None, limit: int | None = None
     ) -> Iterator[_Entry]:
@@ -180,7 +198,9 @@ class _History:
             # At this point Heat reports a nested stack's name instead of its id, and its client
             # builds paths from that.
             physical_id = self._names.get(physical_id, physical_id)
-        usual = usual_reason(row.action, row.state) if entry.is_of_a_stack else DEFAULT_REASON
+        reason = row.reason or DEFAULT_REASON
+        if entry.is_of_a_stack:
+            reason = stack_reason(row.action, row.state, row.reason, row.detail)
         return {
             "id": event_id,
             "event_time": timestamp(row.time),
@@ -188,6 +208,6 @@ class _History:
             "logical_resource_id": entry.name,
             "physical_resource_id": physical_id,
             "resource_status": f"{row.action}_{row.state}",
-            "resource_status_reason": row.reason or usual,
+            "resource_status_reason": reason,
             "links": links,
         }

@@ -8,13 +8,13 @@ from orchestrator import commands
 from orchestrator.commands.admission import DEFAULT_TIMEOUT_MINUTES
 from orchestrator.commands.quota_check import check_quota
 from orchestrator.datatypes.change_sets import Verb
+from orchestrator.datatypes.events import PATH_SEPARATOR
 from orchestrator.datatypes.status import Action, State
 from orchestrator.engine.eval.scope import pseudo_parameters
 from orchestrator.engine.plan.explanations import Explanation
 from orchestrator.engine.plan.parameter_changes import parameter_changes
 from orchestrator.engine.plan.planner import NEW_MEMBER
 from orchestrator.engine.plan.plans import Change, Plan, Planned
-from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.language.coercion import JSON
 from orchestrator.language.values import masked
@@ -24,7 +24,7 @@ from orchestrator.resources.nesting import Blueprint
 from .calls import Call, Json, link, timestamp
 from .changes import CREATE, read_update, terms
 from .inputs import flag
-from .sources import source_from
+from .sources import body_with_files, source_from
 from .stacks import NO_DESCRIPTION, as_text
 
 _NO_ID = "None"
@@ -59,7 +59,7 @@ class _Home:
 
 
 def preview_create(call: Call) -> Json:
-    body = call.body(CREATE)
+    body = body_with_files(call, CREATE)
     name, given = body["stack_name"], terms(body)
     plan = commands.preview_create(call.runtime, call.project, name, source_from(body))
     assert plan.root is not None

@@ -6,8 +6,8 @@ from http import HTTPStatus
 from django.http import HttpResponse
 
 from orchestrator import commands
+from orchestrator.datatypes.events import PATH_SEPARATOR
 from orchestrator.datatypes.status import Action
-from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.models import Snapshot, Stack
 
 from .calls import Call, Json, timestamp

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.conf import settings
 
+from orchestrator.commands import files_in_container
 from orchestrator.commands.preview import web
 from orchestrator.json_bodies import Shape
 from orchestrator.language.bundle import Bundle, Source, check_file_size
@@ -18,8 +19,8 @@ from orchestrator.language.problems import TemplateError
 from orchestrator.language.registry import names_a_template
 from orchestrator.language.values import MASK
 
-from .calls import Json
-from .errors import bad_request, not_supported
+from .calls import Call, Json
+from .errors import bad_request
 
 # File keys for a template and an environment that are sent inline instead of in `files`.
 TEMPLATE, ENVIRONMENT = INLINE_TEMPLATE, "(environment)"
@@ -31,9 +32,19 @@ SOURCE: dict[str, Shape] = {
     "environment?": _DOCUMENT,
     "environment_files?": ([str], None),
     "files?": ({str: (str, dict)}, None),
+    "files_container?": (str, None),
     "parameters?": (dict, None),
     "clear_parameters?": ([str], None),
 }
+
+
+def body_with_files(call: Call, shape: dict[str, Shape]) -> Json:
+    """The request's body, with the objects of its `files_container` added to its `files`."""
+    body = call.body(shape)
+    if not (container := body.get("files_container")):
+        return body
+    sent = body.get("files") or {}
+    return body | {"files": files_in_container(call.runtime, call.project, container, sent) | sent}
 
 
 def bundle_of(source: Source) -> Bundle:
@@ -97,8 +108,6 @@ def amended(old: Source, body: Json) -> Source:
 
 
 def _as_sent(body: Json, main: str) -> Source:
-    if body.get("files_container"):
-        raise not_supported("'files_container' is not supported. Send the files in 'files'.")
     files = {key: _text(content) for key, content in (body.get("files") or {}).items()}
     if template := body.get("template"):
         files[main] = _text(template)

@@ -21,6 +21,7 @@ from orchestrator.models.statements import Prepared
 from .calls import Call, Json, link, timestamp
 from .errors import not_found
 from .inputs import by_status, count, flag, is_ascending, page, values, words
+from .reasons import stack_reason
 
 NO_DESCRIPTION = "No description"
 
@@ -117,10 +118,6 @@ def show_output(call: Call, name: str, stack_id: str, key: str) -> Json:
     return {"output": _output(call, key, output)}
 
 
-def usual_reason(action: str, state: str) -> str:
-    return f"Stack {action} {'started' if state == State.IN_PROGRESS else 'completed successfully'}"
-
-
 def as_text(value: Any, *, is_json: bool) -> str:
     """A parameter's value as Heat shows it: a string, since strict clients accept no other."""
     if is_secret(value):
@@ -201,7 +198,7 @@ def _summary(call: Call, stack: Any, tags: list[str]) -> Json:
         "stack_name": stack.name,
         "description": stack.description or NO_DESCRIPTION,
         "stack_status": stack.status,
-        "stack_status_reason": stack.reason or usual_reason(stack.action, stack.state),
+        "stack_status_reason": stack_reason(stack.action, stack.state, stack.reason, stack.failure),
         "creation_time": timestamp(stack.created_at),
         "updated_time": timestamp(stack.updated_at),
         "deletion_time": timestamp(stack.deleted_at),

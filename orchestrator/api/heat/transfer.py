@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from django.conf import settings
 
@@ -12,13 +11,14 @@ from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.engine.state.store import load_graph
 from orchestrator.json_bodies import Shape, check_shape
-from orchestrator.language.bundle import Source
+from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.document import Document
 from orchestrator.language.hiding import keeping_hidden
 from orchestrator.language.values import reveal, select
 from orchestrator.models import Stack
 
 from .calls import Call, Json
+from .contents import child_template, group_template
 from .errors import not_supported
 from .sources import TEMPLATE, amended, bundle_of, sent_files, source_from, whole_environment
 
@@ -101,39 +101,57 @@ def _exported(stack: Stack, graph: Graph) -> Json:
     if stack.parent_id:
         raise not_supported(f"'{stack.name}' is a nested stack. Name '{stack.root.name}'.")
     others = (it for it in graph.resources.values() if it.role != Role.CURRENT and it.is_in_cloud)
+    tree, source = _Tree(stack, graph), stack.effective_revision().source
     return {
-        **_stack(graph, graph.root),
-        **exported_source(stack.effective_revision().source),
+        **tree.stack(graph.root),
+        **exported_source(source),
         "project_id": stack.project_id,
         "stack_user_project_id": None,
         "tags": [tag.name for tag in stack.tags.all()],
-        "leftovers": [_resource(graph, it) for it in others if it.physical_id],
+        "leftovers": [tree.resource(it) for it in others if it.physical_id],
     }
 
 
-def _stack(graph: Graph, stack: StackRecord) -> Json:
-    made = [it for it in graph.rows(stack) if it.role == Role.CURRENT and it.physical_id]
-    made.sort(key=lambda row: row.position)
-    return {
-        "name": stack.name,
-        "id": stack.id,
-        "action": stack.action,
-        "status": stack.state,
-        "resources": {row.name: _resource(graph, row) for row in made},
-    }
+class _Tree:
+    """Describes the stacks and resources of one root stack, as an export has them."""
 
+    def __init__(self, root: Stack, graph: Graph) -> None:
+        self._root, self._graph = root, graph
+        self._bundles: dict[int, Bundle] = {}
 
-def _resource(graph: Graph, row: ResourceRecord) -> Json:
-    portable = row.type.portable.items()
-    entry: dict[str, Any] = {
-        "name": row.name,
-        "type": row.type_name,
-        "resource_id": row.physical_id,
-        "action": row.action,
-        "status": row.state,
-        "metadata": reveal(row.metadata),
-        "resource_data": {
-            key: reveal(row.attributes[name]) for name, key in portable if name in row.attributes
-        },
-    }
-    return entry | (_stack(graph, nested) if (nested := graph.nested(row)) else {})
+    def stack(self, stack: StackRecord) -> Json:
+        return {
+            "name": stack.name,
+            "id": stack.id,
+            "action": stack.action,
+            "status": stack.state,
+            "resources": {row.name: self.resource(row) for row in self._made(stack)},
+        }
+
+    def resource(self, row: ResourceRecord) -> Json:
+        portable, stored = row.type.portable.items(), row.attributes
+        entry = {
+            "name": row.name,
+            "type": row.type_name,
+            "resource_id": row.physical_id,
+            "action": row.action,
+            "status": row.state,
+            "metadata": reveal(row.metadata),
+            "resource_data": {key: reveal(stored[it]) for it, key in portable if it in stored},
+        }
+        if nested := self._graph.nested(row):
+            entry |= self.stack(nested) | {"template": self._template(row, nested)}
+        return entry
+
+    def _template(self, owner: ResourceRecord, stack: StackRecord) -> Json:
+        if not stack.has_template:
+            return dict(reveal(group_template(self._made(stack))))
+        if stack.revision not in self._bundles:
+            applied = self._root.revisions.filter(number=stack.revision).first()
+            source = (applied or self._root.effective_revision()).source
+            self._bundles[stack.revision] = bundle_of(source)
+        return child_template(self._bundles[stack.revision], stack.file, owner)
+
+    def _made(self, stack: StackRecord) -> list[ResourceRecord]:
+        rows = (it for it in self._graph.rows(stack) if it.role == Role.CURRENT and it.physical_id)
+        return sorted(rows, key=lambda row: row.position)

@@ -19,7 +19,7 @@ from orchestrator.language.values import is_known, masked
 
 from .calls import Call, Json
 from .inputs import flag
-from .sources import SOURCE, source_from, whole_environment
+from .sources import SOURCE, body_with_files, source_from, whole_environment
 from .stacks import NO_DESCRIPTION
 
 _TYPE_NAMES = {kind: name for name, kind in CFN_KINDS.items()}
@@ -36,7 +36,10 @@ _IN_PARTS = {
 
 
 def validate(call: Call) -> Json:
-    source, show_nested = source_from(call.body(SOURCE)), flag(call.query, "show_nested")
+    source, show_nested = (
+        source_from(body_with_files(call, SOURCE)),
+        flag(call.query, "show_nested"),
+    )
     bundle = Bundle(source, settings.HEARTH_LIMITS, WebAndCatalog(call.runtime, call.project))
     plan = trial_plan(bundle, site_of(call.project, call.runtime))
     # With `show_nested`, Heat describes child templates without validating them, and callers rely

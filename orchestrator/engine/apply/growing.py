@@ -82,6 +82,6 @@ def _keep_those_built(op: Operation, group: ResourceRecord) -> None:
             op.journal.set_role(row, Role.RETIRED)
     group.sizing = replace(group.sizing, size=group.sizing.size - len(rows) + len(built))
     scope = group.physical_id if op.failures.has_cause(group.physical_id) else group.stack_id
-    command.cause = op.failures.cause(scope)
+    command.cause = str(op.failures.cause(scope))
     op.journal.save(group)
     op.journal.save(command)

@@ -34,12 +34,12 @@ async def carry_out(op: Operation) -> None:
     command, root = op.command, op.graph.root
     if command.kind is Kind.SNAPSHOT:
         await take_snapshot(op)
-        command.cause = op.failures.cause(root.id) if op.halted else ""
+        command.cause = str(op.failures.cause(root.id)) if op.halted else ""
         _end_root_status(op)
     elif command.kind is Kind.DELETE_SNAPSHOT:
         await delete_snapshot(op)
         if op.halted:
-            command.cause = op.failures.cause(root.id)
+            command.cause = str(op.failures.cause(root.id))
             op.journal.event(root, Action.SNAPSHOT, State.FAILED, command.cause)
     elif command.kind.is_for_whole_stack:
         op = await _act(op, root, _handler(op))

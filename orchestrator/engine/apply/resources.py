@@ -340,19 +340,20 @@ class ResourceApplier:
         properties = desired.properties | skipped if skipped else desired.properties
         described = {
             "type_name": desired.definition.type,
-            "properties": properties,
             "uses": uses,
             "external": desired.external_id is not None,
             **{key: getattr(desired, key) for key in FACADE_KEYS},
         }
         secret_id = row.secret_id
-        if is_changed := any(getattr(row, key) != value for key, value in described.items()):
+        is_changed = any(getattr(row, key) != value for key, value in described.items())
+        if is_changed := is_changed or row.properties != properties:
             if row.uses != uses and not row.is_unstarted:
                 row.former_uses = list(dict.fromkeys(row.former_uses + row.uses))
             if not row.is_unstarted and not row.is_nested:
                 identities.record(row, properties, desired.identify)
             if row.is_in_cloud:
                 note_new_properties(desired, row, decision.changed)
+        self._journal.set_properties(row, properties)
         for key, value in described.items():
             setattr(row, key, value)
         self._describe_id(row, desired)

@@ -49,7 +49,7 @@ def begin_rollback(op: Operation, revision: int) -> None:
         if op.owns(row):  # or the rollback would skip it as done
             row.command = 0
             journal.save(row)
-    command.start_rollback(revision, op.failures.cause(graph.root.id), op.now())
+    command.start_rollback(revision, str(op.failures.cause(graph.root.id)), op.now())
     journal.save(command)
     graph.root.is_rollback_requested = command.kind is Kind.CANCEL
     journal.set_root_status(command, State.IN_PROGRESS, "Stack ROLLBACK started")

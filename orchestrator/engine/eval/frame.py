@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
+from orchestrator.datatypes.events import PATH_SEPARATOR
 from orchestrator.datatypes.status import Deletion, RepairScope
-from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.document import Location
 from orchestrator.language.effort import spend_effort

@@ -8,7 +8,8 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from orchestrator.datatypes.change_sets import Step, StoredPlan, Verb
-from orchestrator.engine.state.graph import PATH_SEPARATOR, Graph
+from orchestrator.datatypes.events import PATH_SEPARATOR
+from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.records import ResourceRecord
 
 from .plans import Change, Plan

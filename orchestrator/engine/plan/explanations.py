@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from orchestrator.datatypes.change_sets import Verb
-from orchestrator.engine.state.graph import PATH_SEPARATOR
+from orchestrator.datatypes.events import PATH_SEPARATOR
 from orchestrator.language.expressions import calls_in
 from orchestrator.language.limits import Limits
 from orchestrator.language.redaction import without_hidden_values

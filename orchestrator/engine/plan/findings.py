@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from orchestrator.datatypes.events import PATH_SEPARATOR
 from orchestrator.engine.eval.frame import Frame
 from orchestrator.engine.eval.scope import Setting
-from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.language.bundle import Bundle
 from orchestrator.language.expressions import evaluate
 from orchestrator.language.problems import MOST_PROBLEMS, Problem, Problems, Severity, TemplateError

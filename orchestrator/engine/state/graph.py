@@ -7,18 +7,18 @@ from functools import cache, partial
 from itertools import count, pairwise
 from typing import Any
 
+from orchestrator.datatypes.events import PATH_SEPARATOR
 from orchestrator.datatypes.observed import Observed
 from orchestrator.datatypes.status import Role, State
 from orchestrator.language.values import Marked, map_leaves, reveal, same, withheld
 from orchestrator.resources.base import Instance, Site
-from orchestrator.resources.contract.protocols import DeletesOthers, chosen_region
+from orchestrator.resources.contract.protocols import chosen_region
 from orchestrator.resources.hearth.base import ScalingRule
 from orchestrator.resources.registry import names_of
 
 from .records import ResourceRecord, StackRecord
 
 LONGEST_NAME = 255
-PATH_SEPARATOR = " > "
 
 
 @cache
@@ -172,10 +172,7 @@ class Graph:
 
     def deleted_along_with(self, row: ResourceRecord) -> list[ResourceRecord]:
         """The other rows whose objects the cloud deletes with this one's, as a server's volumes."""
-        kind = row.type
-        if not isinstance(kind, DeletesOthers) or row.is_kept_in_cloud or row.is_gone:
-            return []
-        ids = kind.deleted_with_it(reveal(row.properties)) if row.physical_id else ()
+        ids = row.ids_deleted_with_it
         if not self._shared_ids.isdisjoint(ids):
             return [it for it in self.resources.values() if it.physical_id in ids]
         return [it for it in map(self.in_cloud.get, ids) if it and it.id in self.resources]

@@ -19,13 +19,15 @@ from orchestrator.datatypes.rows import Wait
 from orchestrator.datatypes.stages import TRANSITIONS, Stage, Trigger, trigger_of
 from orchestrator.datatypes.status import Action, Protection, Role, State, condition
 from orchestrator.engine.runtime import Runtime
-from orchestrator.resources.base import ResourceType
+from orchestrator.resources.base import Properties, ResourceType
 
 from .commands import CommandRecord
 from .graph import Graph
 from .records import BackupRecord, EventRecord, ResourceRecord, StackRecord
 
 LONGEST_REASON = 1000
+
+Reason = str | events.FailedInside
 
 
 @dataclass
@@ -55,6 +57,8 @@ class Pending:
     committed_outputs: dict[str, Any]
     batch: Batch = field(default_factory=Batch)
     conditions_are_stale: bool = True
+    former_properties: dict[str, Properties] = field(default_factory=dict)
+    """By row id, the properties that a row had at its last event, if they have changed since."""
 
 
 class Journal:
@@ -163,7 +167,7 @@ class Journal:
         row: ResourceRecord,
         action: str,
         state: State,
-        reason: str = "",
+        reason: Reason = "",
         *,
         is_secondary_failure: bool = False,
         allowed: events.Allowed | None = None,
@@ -176,7 +180,13 @@ class Journal:
             self.advance(row, trigger)
         self._count(row, +1)
         row.created_at = row.created_at or row.started_at
-        self._add_event(row, action, state, row.reason, allowed)
+        self._add_event(row, action, state, row.reason, allowed or _failure_in(reason))
+
+    def set_properties(self, row: ResourceRecord, properties: Properties) -> None:
+        """Change the row's properties. Its next event keeps those that its earlier events had."""
+        if properties != row.properties and not row.is_unstarted:
+            self.pending.former_properties.setdefault(row.id, row.properties)
+        row.properties = properties
 
     def set_mark(self, row: ResourceRecord, is_unhealthy: bool) -> None:
         if row.tainted != is_unhealthy:
@@ -261,7 +271,7 @@ class Journal:
         """Add an event that repeats the row's status."""
         self.event(row, row.action, row.state, detail)
 
-    def set_root_status(self, command: CommandRecord, state: State, reason: str) -> None:
+    def set_root_status(self, command: CommandRecord, state: State, reason: Reason) -> None:
         root, action = self._graph.root, command.action
         self._stamp(root, action, state, reason)
         root.command, self.pending.conditions_are_stale = command.id, True
@@ -282,9 +292,9 @@ class Journal:
         else:
             about = (of.stack_id, of.id, of.name, self._graph.path(of), of.shown_id)
             sizing = of.sizing
-        now = self._runtime.now()
+        now, former = self._runtime.now(), self.pending.former_properties.pop(of.id, None)
         event = EventRecord(
-            now, *about, action, state, _fit(reason), detail, sizing, self._command_id
+            now, *about, action, state, _fit(reason), detail, sizing, self._command_id, former
         )
         self.pending.batch.events.append(event)
 
@@ -292,14 +302,16 @@ class Journal:
         return [row, nested] if (nested := self._graph.nested(row)) else [row]
 
     def _stamp(
-        self, record: ResourceRecord | StackRecord, action: str, state: State, reason: str
+        self, record: ResourceRecord | StackRecord, action: str, state: State, reason: Reason
     ) -> None:
         now = self._runtime.now()
         if state is State.IN_PROGRESS:
             record.started_at, record.finished_at = now, None
         else:
             record.finished_at = now
-        record.action, record.state, record.reason = action, state, _fit(reason)
+        record.action, record.state, record.reason = action, state, _fit(str(reason))
+        if isinstance(record, StackRecord):
+            record.failure = _failure_in(reason)
         self.save(record)
 
     def _count(self, row: ResourceRecord, step: int) -> None:
@@ -316,6 +328,10 @@ class Journal:
 
 def _values(drift: Observed | None) -> set[tuple[str, ...]]:
     return {(it.what, it.expected, it.actual) for it in drift.differences} if drift else set()
+
+
+def _failure_in(reason: Reason) -> events.FailedInside | None:
+    return None if isinstance(reason, str) else reason
 
 
 def _fit(reason: str) -> str:

@@ -1,11 +1,12 @@
 """In-memory copies of a stack's rows. Each field is a column of the corresponding model."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from orchestrator.datatypes.conditions import Condition
-from orchestrator.datatypes.events import AnyDetail
+from orchestrator.datatypes.events import AnyDetail, FailedInside
 from orchestrator.datatypes.groups import GroupState, MemberState
 from orchestrator.datatypes.observed import CloudStatus, Observed, Waiver, drift_in
 from orchestrator.datatypes.rows import Sizing, Wait
@@ -13,6 +14,7 @@ from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, Deletion, Role, State
 from orchestrator.language.values import MASK, is_secret, reveal, taint
 from orchestrator.resources.base import CloudType, Properties, ResourceType
+from orchestrator.resources.contract.protocols import DeletesOthers
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
 
@@ -35,6 +37,8 @@ class StackRecord:
     action: str = Action.INIT
     state: str = State.COMPLETE
     reason: str = ""
+    failure: FailedInside | None = None
+    """The data behind `reason`, if one of its resources made it fail."""
     command: int = 0
     revision: int = 0
     good_revision: int = 0
@@ -172,6 +176,13 @@ class ResourceRecord:
     @property
     def is_monitored(self) -> bool:
         return self.is_in_cloud and not self.external
+
+    @property
+    def ids_deleted_with_it(self) -> Collection[str]:
+        """The objects that the cloud deletes along with this row's."""
+        if not isinstance(self.type, DeletesOthers) or self.is_kept_in_cloud or self.is_gone:
+            return ()
+        return self.type.deleted_with_it(reveal(self.properties)) if self.physical_id else ()
 
     @property
     def is_irreplaceable(self) -> bool:
@@ -355,3 +366,5 @@ class EventRecord:
     """For a group, its `sizing` at the time of the event."""
     command: int = 0
     """The id of the command that caused it, or 0 if none did, as in a drift scan."""
+    former_properties: Properties | None = None
+    """The resource's properties at its previous event, if they have changed since."""

@@ -45,7 +45,7 @@ EARLY_WAKE = timedelta(milliseconds=50)
 FIRST_SEARCH = timedelta(minutes=1)
 
 # On a root, these columns belong to the newest command, which the runner may not have read yet.
-_STATUS = ("action", "state", "reason", "finished_at", "deleted_at")
+_STATUS = ("action", "state", "reason", "failure", "finished_at", "deleted_at")
 _CONTENTS = (
     *("revision", "good_revision", "file", "is_hot"),
     *("description", "parameters", "json_parameters", "outputs_are_stale", "health"),

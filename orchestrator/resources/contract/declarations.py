@@ -41,7 +41,7 @@ class Declarations:
     """Deprecated attributes, which Heat hides, each with the name of its successor."""
     unsupported_attributes: ClassVar[Collection[str]] = ()
     has_outputs: ClassVar[bool] = False
-    """Whether users declare its attributes. Heat then reports a wrong name only when it is read."""
+    """Whether Heat reports a wrong attribute only when it is read, as for a child's outputs."""
     reads_properties: ClassVar[bool] = True
     is_always_replaced: ClassVar[bool] = False
     """Whether every update replaces it."""

@@ -13,6 +13,7 @@ from ..neutron.values import filled
 from ..schema import Boolean, Ignored, List, Map, String, unsupported
 from . import actual, boot, disks, drift, nics
 from .addresses import Directory
+from .consoles import console_urls
 from .guest import GUEST_KEY, agent_settings
 from .machine import Machine
 
@@ -84,6 +85,7 @@ class Server(Machine, AltersOthers, ReadsProperties):
         "accessIPv6": "The IPv6 address that was set for reaching it.",
         "instance_name": "The hypervisor's name for it, where the cloud tells.",
         "tags": "Its tags.",
+        "console_urls": "For each kind of console, an address at which a member opens it.",
         "os_collect_config": "With SOFTWARE_CONFIG: the settings of the guest's agent.",
     }
     made_from = ("image", "flavor", "key_name", "scheduler_hints")
@@ -98,7 +100,6 @@ class Server(Machine, AltersOthers, ReadsProperties):
         ),
     }
     old_attributes = {"first_address": "networks"}
-    unsupported_attributes = ("console_urls",)
     example = """
         it:
           type: OS::Nova::Server
@@ -154,6 +155,8 @@ class Server(Machine, AltersOthers, ReadsProperties):
         ]
 
     def read(self, me: Instance, name: str) -> Any:
+        if name == "console_urls":
+            return console_urls(me)
         if name != "os_collect_config":
             return super().read(me, name)
         key = select(me.attributes, [GUEST_KEY])

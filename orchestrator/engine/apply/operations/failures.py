@@ -5,9 +5,9 @@ from datetime import datetime
 
 from orchestrator.cloud.errors import CloudError
 from orchestrator.datatypes.commands import Cancel
+from orchestrator.datatypes.events import FailedInside
 from orchestrator.datatypes.status import Kind
 from orchestrator.engine.state.commands import CommandRecord
-from orchestrator.engine.state.graph import PATH_SEPARATOR
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.engine.state.secrets import quotable
 from orchestrator.language.problems import TemplateError
@@ -33,17 +33,18 @@ class Failures:
         self.halted_at = command.started_at
         self.topic = f"command {command.id}"
         """Sleepers on this topic are woken when the operation halts."""
-        self._causes: dict[str, str] = {}
+        self._causes: dict[str, str | FailedInside] = {}
         if command.is_cancel:  # a cancel runs as an operation that has already failed
             root = self._graph.root
             self.halt_reason = f"because the {command.action.lower()} was cancelled."
-            self._causes[root.id] = f"Stack {command.action} cancelled"
+            cause = f"Stack {command.action} cancelled"
             if isinstance(command.arguments, Cancel) and (group := command.arguments.rejects):
-                self._causes[root.id] += f", since the canary of {group} was rejected"
+                cause += f", since the canary of {group} was rejected"
             if command.asks_for_rollback and command.rollback_target(root) is None:
-                self._causes[root.id] += ", too late to roll back"
+                cause += ", too late to roll back"
+            self._causes[root.id] = cause
 
-    def cause(self, stack_id: str) -> str:
+    def cause(self, stack_id: str) -> str | FailedInside:
         """The first failure inside a stack, at any depth, with its path from that stack."""
         return self._causes.get(stack_id) or f"Not finished, {self.halt_reason}"
 
@@ -65,10 +66,12 @@ class Failures:
             self.halt_reason = f"because {self._graph.path(row)} failed."
             self.halted_at = when or self._now()
             self._loop.wake(self.topic)
-        names: list[str] = []
+        path: tuple[str, ...] = ()
         for each in self._graph.lineage(row):
-            names.insert(0, each.name)
-            self._causes.setdefault(each.stack_id, f"{PATH_SEPARATOR.join(names)}: {cause}")
+            path = (each.name, *path)
+            action = each.action if each is not row or row.has_failed else self._command.action
+            failure = FailedInside(path, action, row.implementation, cause)
+            self._causes.setdefault(each.stack_id, failure)
 
     def explain(self, row: ResourceRecord, error: Exception) -> str:
         """Turn an exception into a reason with secrets masked.

@@ -14,7 +14,9 @@ from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, Kind, Role
 from orchestrator.engine.groups.controller import MemberStep, Move
 from orchestrator.engine.plan.coverage import Coverage, is_guarded
+from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.commands import CommandRecord
+from orchestrator.engine.state.foreign_protection import refusal_by_another_stack
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.protection import how_to_lift, protected_rows, protector
 from orchestrator.engine.state.records import ResourceRecord
@@ -33,8 +35,8 @@ class Forbidden(Failure):
 
 
 class Guard:
-    def __init__(self, graph: Graph, command: CommandRecord) -> None:
-        self._graph, self._command = graph, command
+    def __init__(self, graph: Graph, command: CommandRecord, runtime: Runtime) -> None:
+        self._graph, self._command, self._runtime = graph, command, runtime
         self._plans = [Coverage(command.plan, graph)] if command.plan else []
         self._member_steps: dict[str, MemberStep] = {}
 
@@ -48,8 +50,7 @@ class Guard:
     def allow(self, row: ResourceRecord, verb: Verb, *, erases: bool = False) -> Allowed | None:
         """Return why this may be done to the row, None if it needs no reason, or raise."""
         destroys = erases or verb in (Verb.REPLACE, Verb.DELETE)
-        if destroys and (found := self._protector(row, verb)):
-            refusal = how_to_lift(self._graph, found)
+        if destroys and (refusal := self._protection(row, verb)):
             raise Forbidden(f"Hearth would have to {'erase' if erases else verb} it, but {refusal}")
         if not is_guarded(row, verb):
             return None
@@ -86,6 +87,13 @@ class Guard:
     @cached_property
     def _has_protected_rows(self) -> bool:
         return bool(protected_rows(self._graph))
+
+    def _protection(self, row: ResourceRecord, verb: Verb) -> str:
+        if found := self._protector(row, verb):
+            return how_to_lift(self._graph, found)
+        if verb is Verb.CHANGE:
+            return ""
+        return refusal_by_another_stack(self._graph, row, self._runtime)
 
     def _protector(self, row: ResourceRecord, verb: Verb) -> ResourceRecord | None:
         if not self._has_protected_rows:

@@ -37,7 +37,7 @@ class Operation:
         self.making = Action.ADOPT if command.is_adoption else Action.CREATE
         self.failures = Failures(workspace, command)
         self.deadlines = Deadlines(workspace, command, self.failures)
-        self.guard = Guard(self.graph, command)
+        self.guard = Guard(self.graph, command, workspace.runtime)
         self.caller = Caller(workspace, command, self.failures, self.deadlines)
 
     @property
