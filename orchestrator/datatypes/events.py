@@ -9,6 +9,7 @@ from enum import StrEnum, auto
 from msgspec import Struct
 
 from .groups import APPROVAL, Finding
+from .observed import phrase
 
 PATH_SEPARATOR = " > "
 
@@ -152,9 +153,10 @@ class ReportIgnored(Detail, frozen=True):
 
 class DriftFound(Detail, frozen=True):
     summary: str
+    changed: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return f"Found {self.summary.lower()}"
+        return f"Found {phrase(self.summary, self.changed)}"
 
 
 class DriftEnded(Detail, frozen=True):

@@ -1,5 +1,6 @@
 """What the cloud last said about an object. Its properties are in the row's `attributes`."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum, auto
 
@@ -60,6 +61,21 @@ class Observed(Struct, frozen=True, omit_defaults=True):
     """The differences in a few words, such as "Stopped and resized"."""
     accepted: tuple[Waiver, ...] = ()
     """The other ways in which it differs."""
+
+    @property
+    def changed(self) -> tuple[str, ...]:
+        """The properties that the summary does not name. An earlier release stored no `word`."""
+        is_told = self.summary.lower().endswith(CHANGED)
+        return tuple(it.what for it in self.differences if it.word == CHANGED and is_told)
+
+    @property
+    def phrase(self) -> str:
+        return phrase(self.summary, self.changed)
+
+
+def phrase(summary: str, changed: Sequence[str]) -> str:
+    """What follows "found", such as "stopped and changed in metadata, name"."""
+    return summary.lower() + (f" in {', '.join(changed)}" if changed else "")
 
 
 def drift_in(observed: Observed | None) -> Observed | None:

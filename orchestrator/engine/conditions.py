@@ -87,9 +87,7 @@ def _findings(
         Code.WAITING: [about(it, f"waits for {_awaited(it)}") for it in paused],
         Code.ROLLED_BACK: [_Fault(root.reason)] if is_rolled_back else [],
         Code.UNREACHABLE: [_Fault(root.scan_problem)] if root.scan_problem else [],
-        Code.DRIFTED: [
-            about(it, f"was found {it.drift.summary.lower()}") for it in in_use if it.drift
-        ],
+        Code.DRIFTED: [about(it, f"was found {it.drift.phrase}") for it in in_use if it.drift],
     }
 
 

@@ -26,8 +26,8 @@ Audit = Drift
 
 RUNNING = "running"
 """The word for an object that runs though its stack has suspended it."""
-NOT_IN_CLOUD = "It tells Hearth what to do, and is not in the cloud."
-"""A reason for `why_unwatched`."""
+NOT_IN_CLOUD = "not in the cloud"
+"""In `why_unwatched`, marks a property that only tells Hearth what to do, and so cannot drift."""
 UNREAD = "unread"
 STATUS = "status"
 MISSING = Difference("existence", "present", "missing", "missing", is_fatal=True)

@@ -10,7 +10,7 @@ from orchestrator.language.values import reveal
 from .base import CloudType, Phase, Seen, Target
 from .comparison import property_differences
 from .contract.protocols import Association, ComparesProperties, DetectsDrift, ListsObjects
-from .differences import MISSING, Difference, Drift, broken
+from .differences import MISSING, NOT_IN_CLOUD, Difference, Drift, broken
 
 _NOT_SHOWN = "The cloud does not show it in a form that can be compared."
 _AT_CREATE = "It is used only to create the object, which does not show it."
@@ -97,6 +97,7 @@ def _unwatched(kind: CloudType, target: Target, read: Collection[str]) -> dict[s
         name: kind.why_unwatched.get(name) or (_NOT_SHOWN if specs[name].in_place else _AT_CREATE)
         for name, value in target.properties.items()
         if name in specs and name not in read and value not in (specs[name].default, "", [], {})
+        if kind.why_unwatched.get(name) != NOT_IN_CLOUD
     }
 
 

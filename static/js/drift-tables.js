@@ -8,7 +8,7 @@ import { drawTime } from "./time.js";
 /**
  * @typedef {{what: string, expected: string, actual: string, word?: string, is_repairable?: boolean}} Difference
  * @typedef {{what: string, by: string, at: string, difference?: Difference}} Waiver
- * @typedef {{status: string, since: string, summary: string, differences: Difference[]}} Drift
+ * @typedef {{status: string, since: string, differences: Difference[]}} Drift
  * @typedef {{id: string, is_group: boolean, drift: Drift | null, accepted?: Waiver[], ignored?: Waiver[]}} Resource
  * @typedef {{
  *   path(resource: Resource): string,
@@ -58,9 +58,9 @@ export function drawWaivers(body, state, resources) {
  * @param {Difference} difference
  */
 function drawDifference(row, state, resource, difference) {
-  const { what, expected, actual, word, is_repairable } = difference;
-  const { status, since, summary } = /** @type {Drift} */ (resource.drift);
-  fill(row, { what, path: state.path(resource), word: word ? word[0].toUpperCase() + word.slice(1) : summary });
+  const { what, expected, actual, word = "changed", is_repairable } = difference;
+  const { status, since } = /** @type {Drift} */ (resource.drift);
+  fill(row, { what, path: state.path(resource), word: word[0].toUpperCase() + word.slice(1) });
   find("a", HTMLAnchorElement, row).href = state.link(resource);
   drawTime(find("time", HTMLTimeElement, row), since);
   drawValue(find("[data-slot=expected]", HTMLElement, row), expected, actual);

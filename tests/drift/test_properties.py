@@ -39,6 +39,7 @@ def test_a_security_group_that_was_opened_to_the_world_is_closed_again(world):
     assert differences_of(stack) == {
         "group.rules": (own, f"{own}\ningress IPv4 tcp 22 from anywhere")
     }
+    assert stack.events()[-1].reason == "Found changed in rules"
     assert repaired_in_place(stack)
 
 
@@ -133,6 +134,22 @@ def test_a_failed_repair_does_not_make_the_next_update_replace_the_server(world,
 
     assert (server_ids(world), world.cloud.servers[0].flavor) == (before, "m1.small")
     assert repaired_in_place(stack)
+
+
+@pytest.mark.parametrize("rollback", [False, True])
+def test_a_cancelled_repair_leaves_no_resize_half_done(world, inject_fault, rollback):
+    stack = world.create(template(it=server()))
+    inject_fault(stack["it"], "resize")
+    stack.scan()
+    world.cloud.set(build_seconds=10)
+    stack.start_update(repair=True)
+    world.eventually(lambda: world.cloud.statuses == ["RESIZE"])
+
+    stack.cancel(rollback)
+    world.settle()
+
+    assert [(it.status, it.flavor) for it in world.cloud.servers] == [("ACTIVE", "m1.tiny")]
+    assert differences_of(stack) == {}
 
 
 def test_healing_a_lost_server_group_keeps_the_server_that_was_in_it(world):

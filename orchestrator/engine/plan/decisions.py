@@ -215,7 +215,7 @@ def restriction(decision: Decision, restricted: Collection[str]) -> str:
 
 def drift_of(row: ResourceRecord) -> str:
     assert row.drift is not None
-    return f"it was found {row.drift.summary.lower()}"
+    return f"it was found {row.drift.phrase}"
 
 
 def _why(certain: set[str], possible: set[str]) -> str:

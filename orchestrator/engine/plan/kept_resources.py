@@ -34,7 +34,7 @@ def warn_of_what_is_kept(desired: Desired, decision: Decision, path: str) -> Non
         (where / name).warn("irreversible", f"{path}: {remark}", advice)
     if not row.drift:
         return
-    found, where = f"{path} was found {row.drift.summary.lower()}", desired.definition.where
+    found, where = f"{path} was found {row.drift.phrase}", desired.definition.where
     way_out = "Repair the stack, or update it with 'converge'."
     if row.is_broken and not row.is_lost:
         way_out = "Have the cloud's operator reset it, or mark it unhealthy and lose what it holds."

@@ -207,7 +207,7 @@ class Journal:
         if had_drift or row.drift:
             self.pending.conditions_are_stale = True
             if not quiet and _values(had_drift) != _values(row.drift):
-                found = events.DriftFound(observed.summary)
+                found = events.DriftFound(observed.summary, observed.changed)
                 self.remark(row, found if row.drift else events.DriftEnded())
 
     def set_group_state(self, group: ResourceRecord, **changes: Any) -> None:
