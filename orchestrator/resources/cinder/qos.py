@@ -97,7 +97,7 @@ class QoSAssociation(Setting):
         return {f"{specs_id}:{id_of('type', it)}": True for it in wanted["volume_types"] if it}
 
     def read_settings(self, target: Target, keys: Collection[str]) -> Json:
-        found = {}
+        found: Json = {}
         for specs_id in {key.partition(":")[0] for key in keys}:
             with suppress(NotFound):
                 listed = target.cloud.volume.get(f"/qos-specs/{specs_id}/associations")

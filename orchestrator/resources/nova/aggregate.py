@@ -22,7 +22,9 @@ class HostAggregate(RestType):
     unique = ("name",)
     properties = {
         "name": String("Its name.", required=True, in_place=True, after_create=True),
-        _ZONE: String("The zone that its hosts form.", in_place=True, after_create=True),
+        _ZONE: String(
+            "The zone that its hosts form. Nova cannot remove it.", in_place=True, after_create=True
+        ),
         "hosts": List(
             "The names of its hosts.", of=String(), in_place=True, is_set=True, after_create=True
         ),
@@ -31,7 +33,10 @@ class HostAggregate(RestType):
     example = """
         it:
           type: OS::Nova::HostAggregate
-          properties: {name: {get_param: "OS::stack_id"}, metadata: {ssd: true}}
+          properties:
+            name: {get_param: "OS::stack_id"}
+            availability_zone: south
+            metadata: {ssd: true}
     """
     example_change = {"metadata": {"gpu": "a100"}}
 
@@ -42,15 +47,13 @@ class HostAggregate(RestType):
         return [str(it["id"]) for it in self.list_all(target) if it["name"] == target.token]
 
     def get(self, target: Target) -> Json | None:
-        """Nova keeps the zone in the metadata. Show it only where the template has it."""
+        """Nova keeps the zone in the metadata. Show it there only if the template has it there."""
         if (shown := super().get(target)) is None:
             return None
-        metadata, zone = dict(shown["metadata"]), shown[_ZONE]
+        metadata = dict(shown["metadata"])
         if _ZONE not in target.properties.get("metadata", ()):
             metadata.pop(_ZONE, None)
-        elif not target.properties.get(_ZONE):
-            zone = None
-        return shown | {"id": str(shown["id"]), "metadata": metadata, _ZONE: zone}
+        return shown | {"id": str(shown["id"]), "metadata": metadata}
 
     def update(self, target: Target) -> Seen | None:
         if (shown := super().get(target)) is None:
@@ -62,7 +65,7 @@ class HostAggregate(RestType):
         if "hosts" in target.changed:
             self._move_hosts(target, "remove_host", {*shown["hosts"]} - hosts)
         if {_ZONE, "metadata"}.intersection(target.changed):
-            metadata = as_text({_ZONE: wanted.get(_ZONE) or None} | wanted["metadata"])
+            metadata = as_text({_ZONE: wanted.get(_ZONE) or shown[_ZONE]} | wanted["metadata"])
             if metadata != shown["metadata"]:
                 changes = dict.fromkeys(shown["metadata"]) | metadata
                 self._act(target, {"set_metadata": {"metadata": changes}})

@@ -16,7 +16,7 @@ _ACTIONS: Shape = {
 
 
 def _show(record: Record) -> Json:
-    return record.fields | {"uuid": record.uuid, _ZONE: record.fields["metadata"].get(_ZONE)}
+    return {**record.fields, "uuid": record.uuid, _ZONE: record.fields["metadata"].get(_ZONE)}
 
 
 def _find(request: Request, number: str) -> Record:
@@ -33,11 +33,13 @@ def _change(record: Record, fields: Json) -> Json:
     if record.tenant.records.filter(kind="aggregate", name=name).exclude(id=record.id):
         raise Refusal(409, f"Aggregate {name} already exists.")
     change_record(record, {"name": name})
-    _set_metadata(record, {key: it for key, it in fields.items() if key == _ZONE})
+    _set_metadata(record, {key: it for key, it in fields.items() if key == _ZONE and it})
     return {"aggregate": _show(record)}
 
 
 def _set_metadata(record: Record, changes: Json) -> None:
+    if not changes.get(_ZONE, True):
+        raise Refusal(400, "An aggregate does not support empty named availability zone.")
     merged = record.fields["metadata"] | changes
     change_record(record, {"metadata": {key: it for key, it in merged.items() if it is not None}})
 
