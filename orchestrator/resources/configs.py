@@ -8,6 +8,8 @@ from orchestrator.language.values import reveal
 from .base import Instance, Properties, ResourceType, Seen, Site, Target
 
 UNGROUPED = "Heat::Ungrouped"
+COMPONENT = "component"
+"""The group of a config that holds one script for each of several actions."""
 
 
 class Config(ResourceType, ABC):

@@ -247,15 +247,20 @@ class TemplateResource(NestedType):
         return f"The template of '{me.name}'"
 
     def read(self, me: Instance, name: str) -> Any:
-        if error := select(me.attributes, [name, "error"]):
-            cause = select(me.attributes, [name, "heat_error"]) or error
-            heat = f"Error in {me.name} output {name}: {cause}"
-            raise Unacceptable(f"The child's output '{name}' has no value: {error}", heat=heat)
-        return select(me.attributes, [name, "value"])
+        return output_of(me, name)
 
 
 _ALL_UNKNOWN = ""
 _VALUES_AS_COSTLY_AS_AN_ATTRIBUTE = 4
+
+
+def output_of(me: Instance, name: str) -> Any:
+    """The value of one output of the resource's nested stack."""
+    if error := select(me.attributes, [name, "error"]):
+        cause = select(me.attributes, [name, "heat_error"]) or error
+        heat = f"Error in {me.name} output {name}: {cause}"
+        raise Unacceptable(f"The child's output '{name}' has no value: {error}", heat=heat)
+    return select(me.attributes, [name, "value"])
 
 
 def stack_arn(project_id: str, name: str, stack_id: str) -> str:

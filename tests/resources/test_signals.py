@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from orchestrator import commands
+from orchestrator.language.problems import TemplateError
 from orchestrator.language.values import reveal
 from orchestrator.models import Event
 from tests.support.world import hot
@@ -256,6 +257,41 @@ def test_a_group_deploys_to_its_servers_in_batches_and_gathers_their_output(worl
 
     assert stack.outputs == {"said": {"db": "db", "web": "web"}}
     assert "SoftwareDeploymentGroup" in stack.plan().problems[0].advice
+
+
+COMPONENT = hot("""
+    resources:
+      box: {type: OS::Heat::DeployedServer}
+      app:
+        type: OS::Heat::SoftwareComponent
+        properties:
+          configs:
+            - {tool: script, config: install}
+            - {tool: script, config: stop, actions: [SUSPEND]}
+      deploy:
+        type: OS::Heat::SoftwareDeployment
+        properties:
+          config: {get_resource: app}
+          server: {get_resource: box}
+          signal_transport: NO_SIGNAL
+    outputs:
+      url: {value: {get_attr: [box, os_collect_config, request, metadata_url]}}
+      tool: {value: {get_attr: [app, configs, 0, tool]}}
+""")
+
+
+def test_a_machine_that_exists_gets_a_component_on_the_components_own_actions(world, client):
+    stack = started(world, COMPONENT)
+    stack.suspend()
+    world.settle()
+
+    (offered,) = client.get(stack.outputs["url"]).json()["deployments"]
+    inputs = {it["name"]: it["value"] for it in offered["inputs"]}
+    assert (offered["group"], inputs["deploy_action"]) == ("component", "SUSPEND")
+    assert [it["config"] for it in offered["config"]["configs"]] == ["install", "stop"]
+    assert stack.outputs["tool"] == "script"
+    with pytest.raises(TemplateError, match="More than one config is for the action UPDATE"):
+        stack.plan(COMPONENT.replace("SUSPEND", "UPDATE"))
 
 
 def test_a_report_that_echoes_its_configs_secret_is_masked(world, agent):

@@ -2,5 +2,13 @@
 
 from .autoscaling import AutoScalingGroup, AwsScalingPolicy, InstanceGroup, LaunchConfiguration
 from .instance import Ec2Instance
+from .stack import NestedStack
 
-TYPES = [AutoScalingGroup, AwsScalingPolicy, Ec2Instance, InstanceGroup, LaunchConfiguration]
+TYPES = [
+    AutoScalingGroup,
+    AwsScalingPolicy,
+    Ec2Instance,
+    InstanceGroup,
+    LaunchConfiguration,
+    NestedStack,
+]

@@ -1,6 +1,7 @@
 """The OS::Heat types."""
 
 from . import autoscaling, configs, deployments, groups, timed, values, waiting
+from .deployed_server import DeployedServer
 from .random_string import RandomString
 from .stack import Stack
 
@@ -9,8 +10,10 @@ TYPES = [
     autoscaling.HeatScalingPolicy,
     configs.CloudConfig,
     configs.MultipartMime,
+    configs.SoftwareComponent,
     configs.SoftwareConfig,
     configs.StructuredConfig,
+    DeployedServer,
     deployments.SoftwareDeployment,
     deployments.SoftwareDeploymentGroup,
     deployments.StructuredDeployment,

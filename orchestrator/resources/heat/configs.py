@@ -1,5 +1,6 @@
 """Content for guests: scripts, cloud-init's files, and structured data."""
 
+from collections import Counter
 from collections.abc import Iterator
 from email import message_from_string
 from email.message import Message
@@ -11,10 +12,11 @@ from typing import Any
 
 import yaml
 
-from orchestrator.language.values import lift, secret, select
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.values import is_known, lift, secret, select
 
 from ..base import Instance, Properties, Seen, Target
-from ..configs import UNGROUPED, Config, marked_text_of
+from ..configs import COMPONENT, UNGROUPED, Config, marked_text_of
 from ..schema import Boolean, List, Map, Property, String
 
 _GROUP = String("Which of the guest's agents applies it.", default=UNGROUPED)
@@ -53,6 +55,48 @@ class StructuredConfig(SoftwareConfig):
 
     name = "OS::Heat::StructuredConfig"
     properties = {**SoftwareConfig.properties, "config": Map("The data.")}
+
+
+class SoftwareComponent(SoftwareConfig):
+    """A script for each of some actions. A deployment runs on those, whatever its `actions`."""
+
+    name = "OS::Heat::SoftwareComponent"
+    properties = {
+        "configs": List(
+            "The scripts.",
+            required=True,
+            of=Map(
+                fields={
+                    "actions": List("When it runs.", of=String(), default=["CREATE", "UPDATE"]),
+                    "config": String("The script or manifest."),
+                    "tool": String("Which of the guest's agents applies it.", required=True),
+                }
+            ),
+        ),
+        **{it: SoftwareConfig.properties[it] for it in ("options", "inputs", "outputs")},
+    }
+    attributes = {**SoftwareConfig.attributes, "configs": "The scripts."}
+
+    def validate(self, properties: Properties) -> None:
+        if not isinstance(configs := properties["configs"], list):
+            return
+        lists = [select(it, ["actions"]) for it in configs]
+        if not lists or [] in lists:
+            what = "A component needs at least one config, and each config an action."
+            raise Unacceptable(what, at="configs")
+        counts = Counter(it for each in lists if is_known(each) for it in set(each))
+        if repeated := sorted(action for action, count in counts.items() if count > 1):
+            what = f"More than one config is for the action {repeated[0]}."
+            raise Unacceptable(what, "Merge them, or give each its own 'actions'.", at="configs")
+
+    def content(self, me: Instance) -> Any:
+        return {"configs": me.properties["configs"]}
+
+    def read(self, me: Instance, name: str) -> Any:
+        return me.properties[name] if name == "configs" else super().read(me, name)
+
+    def describe(self, me: Instance) -> Properties:
+        return super().describe(me) | {"group": COMPONENT}
 
 
 class CloudConfig(Config):

@@ -21,7 +21,7 @@ from orchestrator.language.values import (
 )
 
 from ..base import Instance, Phase, Properties, Seen, Site, Target
-from ..configs import UNGROUPED, find_config
+from ..configs import COMPONENT, UNGROUPED, find_config
 from ..contract.protocols import DerivesProperties
 from ..nesting import Blueprint, GroupSpec, Nest, NestedType, Rolling, gather, rolling_fields
 from ..schema import List, Map, String
@@ -100,7 +100,7 @@ class SoftwareDeployment(Waiter, SignalReceiver, DerivesProperties):
 
     def progress(self, target: Target) -> Seen:
         given, known, run = target.properties, target.attributes, target.started_at.isoformat()
-        if target.action not in given["actions"]:
+        if target.action not in _actions(target):
             return Seen()
         waiting = Seen(Phase.BUSY, detail=f"Waiting for the agent on server {given['server']}")
         if known.get("run") == run:
@@ -172,6 +172,15 @@ class SoftwareDeployment(Waiter, SignalReceiver, DerivesProperties):
                 for name, value in values.items()
             ],
         }
+
+
+def _actions(target: Target) -> Collection[str]:
+    """The actions on which to deploy. A component names its own."""
+    config = reveal(find_config(target.properties.get("config"), target.site)) or {}
+    scripts = select(config, ["config", "configs"]) if config.get("group") == COMPONENT else None
+    if not isinstance(scripts, list):
+        return list(target.properties["actions"])
+    return [action for it in scripts for action in select(it, ["actions"]) or ()]
 
 
 class StructuredDeployment(SoftwareDeployment):

@@ -18,6 +18,7 @@ from ..configs import text_of
 
 GUEST_PATH = "v1/guest/{resource_id}/{key}"
 GUEST_KEY = "guest_key"
+TRANSPORTS = ("POLL_SERVER_CFN", "POLL_SERVER_HEAT", "POLL_TEMP_URL", "ZAQAR_MESSAGE")
 LONGEST_USER_DATA = 65535
 
 # Images and scripts that were made for Heat look for their files under these names.

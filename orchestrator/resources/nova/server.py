@@ -14,11 +14,10 @@ from ..schema import Boolean, Ignored, List, Map, String, unsupported
 from . import actual, boot, disks, drift, nics
 from .addresses import Directory
 from .consoles import console_urls
-from .guest import GUEST_KEY, agent_settings
+from .guest import GUEST_KEY, TRANSPORTS, agent_settings
 from .machine import Machine
 
 _FORMATS = ("HEAT_CFNTOOLS", "RAW", "SOFTWARE_CONFIG")
-_TRANSPORTS = ("POLL_SERVER_CFN", "POLL_SERVER_HEAT", "POLL_TEMP_URL", "ZAQAR_MESSAGE")
 
 
 def _policy(*choices: str) -> String:
@@ -67,8 +66,8 @@ class Server(Machine, AltersOthers, ReadsProperties):
         "user_data_format": String("How it is wrapped.", default=_FORMATS[0], choices=_FORMATS),
         "software_config_transport": String(
             "With any of them, the guest's agent polls a secret address.",
-            default=_TRANSPORTS[0],
-            choices=_TRANSPORTS,
+            default=TRANSPORTS[0],
+            choices=TRANSPORTS,
             in_place=True,
         ),
         "flavor_update_policy": _policy("RESIZE", "REPLACE"),
