@@ -25,7 +25,7 @@ _GLANCE_ABSENCE = re.compile(
 )
 
 
-def _at(response: Response, *keys: str) -> str:
+def _at(response: Response, *keys: str | int) -> str:
     """The string under these keys of a JSON body, or ""."""
     try:
         found = response.json()
@@ -56,6 +56,8 @@ def _swift(response: Response) -> str:
 
 _ERROR_TEXT: Mapping[str, Callable[[Response], str]] = {
     **dict.fromkeys(("compute", "block_storage", "database"), _item_not_found),
+    "shared_file_system": _item_not_found,
+    "container_infrastructure_management": lambda it: _at(it, "errors", 0, "detail"),
     "network": lambda it: _at(it, "NeutronError", "message"),
     "load_balancer": lambda it: _at(it, "faultstring") or _described(it),
     "alarming": lambda it: _at(it, "error_message", "faultstring"),

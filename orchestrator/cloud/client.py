@@ -21,6 +21,9 @@ _FINDERS = {
     **dict.fromkeys(("domain", "project", "user", "group", "role"), "identity"),
     **dict.fromkeys(("region", "service"), "identity"),
     "zone": "dns",
+    **dict.fromkeys(("share_network", "share_snapshot", "share_type"), "shared_file_system"),
+    "security_service": "shared_file_system",
+    "cluster_template": "container_infrastructure_management",
 }
 _FLAVOR_FINDERS = {f"{it}_flavor": (it, "flavor") for it in ("load_balancer", "database")}
 """The service and kind, for kinds whose openstacksdk name is also used by another service."""

@@ -31,12 +31,14 @@ from .errors import (
     error_for,
 )
 from .extensions import extension_for
+from .listed_kinds import LISTED_KINDS, find_listed
 from .sessions import Session
 from .shared_names import OWNER_FIELDS, best_matches, split_domain
 
 # 2.52 brought tags at boot, and 2.64 a server group's single policy.
 # Cinder's 3.42 extends an attached volume, and 3.47 makes one from a backup.
-MICROVERSIONS = {"compute": "2.64", "block_storage": "3.47"}
+# Manila's 2.45 lists access rules, and 2.51 would move a share network's fields to its subnets.
+MICROVERSIONS = {"compute": "2.64", "block_storage": "3.47", "shared_file_system": "2.50"}
 
 _ONCE = {"connect_retries": 0, "status_code_retries": 0}
 """Turns retries off. The SDK would resend a POST whose response was lost, creating a duplicate."""
@@ -90,6 +92,8 @@ class SdkConnection:
                 return {"id": self._sdk.session.get_project_id()}
         if not name_or_id:  # the SDK would list everything
             raise NotFound(f"No {noun} is named: the value is empty.")
+        if kind in LISTED_KINDS:
+            return find_listed(self, service, kind, name_or_id)
         name, filters = name_or_id, {}
         if service == "identity" and kind in _IN_DOMAINS and (parts := split_domain(name))[1]:
             name, filters = parts[0], {"domain_id": self.find(service, "domain", parts[1])["id"]}
@@ -277,6 +281,8 @@ def _translated(service: str, *, writing: bool) -> Iterator[None]:
 def _refusal(service: str, error: sdk.HttpException, *, writing: bool) -> CloudError:
     response, status = error.response, error.status_code or 500
     said = _plain_text(response) or str(error.details or error.message)
+    if response is not None and service == "container_infrastructure_management":
+        said = answers.error_text(service, response) or said  # the SDK cannot read Magnum's errors
     message = said.replace("<br />", " ").strip()  # Glance writes those
     if response is None:
         return error_for(status, message, writing=writing)

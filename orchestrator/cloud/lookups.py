@@ -16,6 +16,11 @@ FINDERS = {
     "cinder.vtype": ("block_storage", "type"),
     "designate.zone": ("dns", "zone"),
     "glance.image": ("image", "image"),
+    "magnum.cluster_template": ("container_infrastructure_management", "cluster_template"),
+    **{
+        f"manila.{it}": ("shared_file_system", it)
+        for it in ("share_network", "share_snapshot", "share_type")
+    },
     "neutron.subnetpool": ("network", "subnet_pool"),
     "nova.network": ("network", "network"),
     "octavia.loadbalancer": ("load_balancer", "load_balancer"),

@@ -15,11 +15,21 @@ from orchestrator.language.values import MASK
 from orchestrator.resources import schema
 from orchestrator.resources.base import Phase, ResourceType
 from orchestrator.resources.registry import installed_types
-from orchestrator.resources.rest import AsyncRestType, InTags, InText, RestType
+from orchestrator.resources.rest import AsyncRestType, InMap, InTags, InText, RestType
 
 from .collection import RecordCollection
 from .models import Record, Tenant
-from .rest import Answer, Behaviour, Json, Refusal, Request, Service, add_record, change_record
+from .rest import (
+    Answer,
+    Behaviour,
+    Json,
+    Refusal,
+    Request,
+    Service,
+    add_record,
+    change_record,
+    check_body,
+)
 from .services import SERVICES
 
 _SHAPES: dict[type, tuple[Shape, ...]] = {
@@ -30,6 +40,7 @@ _SHAPES: dict[type, tuple[Shape, ...]] = {
     schema.List: (list,),
     schema.Map: (dict,),
 }
+_MARKER_TYPES: dict[type, type] = {InText: str, InTags: list, InMap: dict}
 _STEP = 0.25
 """How long a change is pending, as a share of a server's build time."""
 
@@ -64,10 +75,14 @@ class DeclaredCollection:
 
     def add_routes(self, routes: Service) -> None:
         is_async, one = isinstance(self.kind, AsyncRestType), self._path + "/{}"
-        routes.route("GET", self._path)(self._list)
+        for path in {self._path, self._path + self.kind.listing_suffix}:
+            routes.route("GET", path)(self._list)
         routes.route("GET", one)(self._read)
         routes.route("POST", self._path, 201, self._body(self._required))(self._create)
-        routes.route(self.kind.update_method, one, body=self._body(set()))(self._update)
+        if self.kind.takes_json_patch:
+            routes.route("PATCH", one, body=[{"op": str, "path": str}])(self._patch)
+        else:
+            routes.route(self.kind.update_method, one, body=self._body(set()))(self._update)
         routes.route("DELETE", one, 202 if is_async else 204)(self._delete)
         if self.kind.service == "network" and "tags" in self.kind.properties:
             routes.route("PUT", one + "/tags", body={"tags": [str]})(self._replace_tags)
@@ -114,6 +129,11 @@ class DeclaredCollection:
         self._settle(request, record, Phase.READY)
         return self.objects.one(record)
 
+    def _patch(self, request: Request, *ids: str) -> Json:
+        changes = {it["path"].removeprefix("/"): it.get("value") for it in request.body}
+        check_body(changes, self._body(set()))
+        return self._update(replace(request, body=changes), *ids)
+
     def _replace_tags(self, request: Request, *ids: str) -> Json:
         change_record(self._find(request, ids), tags := {"tags": sorted({*request.body["tags"]})})
         return tags
@@ -147,8 +167,9 @@ class DeclaredCollection:
         usual = {field: _usual(spec) for field, spec in self.specs.items()}
         usual |= dict.fromkeys(("project_id", "tenant_id"), record.tenant_id)
         usual |= {kind.status_field: self._status(Phase.READY)} if kind.states else {}
-        usual |= {kind.marker.field: ""} if isinstance(kind.marker, InText) else {}
-        usual |= {"tags": []} | ({kind.marker.field: []} if isinstance(kind.marker, InTags) else {})
+        usual |= {"tags": []}
+        if field := kind.marker.field:
+            usual[field] = _MARKER_TYPES[type(kind.marker)]()
         given = {key: it for key, it in record.fields.items() if it is not None}
         own_id = {} if kind.id_field in self.specs else {kind.id_field: record.uuid}
         return usual | {"name": record.name} | given | {"id": record.uuid, **own_id}
@@ -185,7 +206,10 @@ class DeclaredCollection:
         marker = self.kind.marker
         shape: dict[str, Shape] = {"name?": (str, None), "tags?": ([str], None)}
         if marker.field:
-            shape[f"{marker.field}?"] = ([str] if isinstance(marker, InTags) else str, None)
+            shape[f"{marker.field}?"] = (
+                [str] if isinstance(marker, InTags) else _MARKER_TYPES[type(marker)],
+                None,
+            )
         for field, spec in self.specs.items():
             known = next((it for base, it in _SHAPES.items() if isinstance(spec, base)), None)
             if known and field in required:

@@ -9,12 +9,12 @@ from typing import Any
 from orchestrator.cloud.client import Connection
 from orchestrator.cloud.errors import NotFound
 
-from . import cinder, designate, glance, keystone, neutron, nova, octavia, trove
+from . import cinder, designate, glance, keystone, manila, neutron, nova, octavia, trove
 from .declared import declared_stub
 from .models import ASSUMPTION, LACK, Tenant, owned_tables
 from .tenants import open_tenant
 
-_STUBS = {
+_STUBS: Mapping[str, Mapping[str, Callable[[Tenant, str], None]]] = {
     "compute": nova.STUBS,
     "network": neutron.STUBS,
     "image": glance.STUBS,
@@ -23,6 +23,7 @@ _STUBS = {
     "dns": designate.STUBS,
     "database": trove.STUBS,
     "identity": keystone.STUBS,
+    "shared_file_system": manila.STUBS,
 }
 _UNNAMED = "(name left empty)"
 _NOUNS = {"ip": "floating IP", "keypair": "key pair", "type": "volume type", "zone": "DNS zone"}

@@ -145,7 +145,7 @@ class Service:
         for route in self.routes:
             if route.method == method and (match := route.pattern.fullmatch(path)):
                 if route.body:
-                    _check(request.body, route.body)
+                    check_body(request.body, route.body)
                 return route.status, route.handler(request, *match.groups())
         absent = (404, "The resource could not be found.", "HTTPNotFound")
         if method == "GET":  # a client may try any name as an id
@@ -157,7 +157,7 @@ def unpack(answer: Answer) -> Headed:
     return answer if isinstance(answer, Headed) else Headed({}, answer)
 
 
-def _check(body: Any, shape: Shape) -> None:
+def check_body(body: Any, shape: Shape) -> None:
     try:
         check_shape(body, shape)
     except BadBody as fault:

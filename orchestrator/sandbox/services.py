@@ -1,6 +1,20 @@
 """The sandbox's services, by their type in the catalog."""
 
-from . import aetos, aodh, cinder, designate, glance, keystone, neutron, nova, octavia, swift, trove
+from . import (
+    aetos,
+    aodh,
+    cinder,
+    designate,
+    glance,
+    keystone,
+    magnum,
+    manila,
+    neutron,
+    nova,
+    octavia,
+    swift,
+    trove,
+)
 
 SERVICES = {
     "compute": nova.service,
@@ -14,4 +28,6 @@ SERVICES = {
     "alarming": aodh.service,
     "metric-storage": aetos.service,
     "identity": keystone.service,
+    "shared-file-system": manila.service,
+    "container-infrastructure-management": magnum.service,
 }

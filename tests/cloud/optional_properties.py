@@ -70,6 +70,16 @@ ON_ANY_CLOUD = {
         {"default_project": {"get_resource": "project"}, "groups": [{"get_resource": "group"}]},
     ],
     "OS::Keystone::UserRoleAssignment": [{"roles": []}],
+    "OS::Manila::SecurityService": [
+        {**LABELS, "server": "ldap", "dns_ip": "192.0.2.53", "domain": "shop", "user": "manila"}
+    ],
+    "OS::Manila::Share": [{**LABELS, "metadata": {"tier": 1}, "access_rules": []}],
+    "OS::Manila::ShareNetwork": [
+        {**LABELS, "security_services": [{"get_resource": "ldap"}]},
+        {"neutron_network": {"get_param": "network"}, "neutron_subnet": {"get_param": "subnet"}},
+    ],
+    "OS::Manila::ShareType": [{"extra_specs": {"snapshot_support": False}}],
+    "OS::Magnum::Cluster": [{"node_count": 3}],
     "OS::Neutron::FloatingIP": [{"port_id": {"get_resource": "port"}}],
     "OS::Neutron::Net": [{**NETWORK, "value_specs": {"mtu": 1300}}],
     "OS::Neutron::Port": [
@@ -122,6 +132,8 @@ ON_A_PERMISSIVE_SANDBOX = {
     "OS::Neutron::Port": [{"dns_name": "www", "qos_policy": "slow"}],
     "OS::Neutron::ProviderNet": [{"shared": True, "dns_domain": "shop.example."}],
     "OS::Neutron::SecurityGroup": [{"stateful": False}],
+    "OS::Magnum::ClusterTemplate": [{"public": True}],
+    "OS::Manila::Share": [{"is_public": True}],
     "OS::Nova::HostAggregate": [{"hosts": ["compute-1"]}],
     "OS::Octavia::Listener": [{"default_tls_container_ref": "a", "sni_container_refs": ["b"]}],
 }
@@ -132,6 +144,7 @@ NOT_TRIED = {
     *("availability_zone_hints", "segment"),  # Neutron refuses their removal by name
     *("admin_pass", "backup_id", "X-Account-Meta"),  # what they did cannot be undone
     *("domain", "password"),  # Keystone changes no domain, and shows no password
+    *("master_count", "discovery_url", "create_timeout"),  # Magnum changes none of them
     *("flavor_update_policy", "image_update_policy", "user_data_update_policy"),  # Hearth's own
     *("replacement_policy", "software_config_transport", "PurgeOnDelete"),
     # The cloud picks another value each time, or `show` leaves them out.

@@ -12,6 +12,7 @@ Json = dict[str, Any]
 
 DOMAIN = {"id": "default", "name": "Default"}
 REGION = "RegionOne"
+_MAGNUM = "container-infrastructure-management"
 _INTERFACES = ("public", "internal", "admin")
 
 
@@ -43,6 +44,8 @@ def services(project: Project, base: str) -> list[tuple[str, str, str]]:
         ("database", "simulated-trove", f"{base}/sandbox/database/v1.0"),
         ("load-balancer", "simulated-octavia", f"{base}/sandbox/load-balancer"),
         ("alarming", "simulated-aodh", f"{base}/sandbox/alarming"),
+        ("shared-file-system", "simulated-manila", f"{base}/sandbox/shared-file-system/v2"),
+        (_MAGNUM, "simulated-magnum", f"{base}/sandbox/{_MAGNUM}/v1"),
         ("metric-storage", "simulated-aetos", f"{base}/sandbox/metric-storage"),
     ]
     return own + simulated if project.is_simulated else own

@@ -38,8 +38,12 @@ class RestType(FieldMapping, CloudType, DeletesBeforeReplace, ListsObjects, Read
     """The key that holds a listing, if it does not follow from `path`. Empty for a bare list."""
     is_listed_in_full: ClassVar[bool] = True
     """False if a listing shows fewer properties than `observe`. A scan then reads each object."""
+    listing_suffix: ClassVar[str] = ""
+    """What follows `path` for a listing that shows the marker's field, such as "/detail"."""
     id_field: ClassVar[str] = "id"
     update_method: ClassVar[Literal["PUT", "PATCH"]] = "PUT"
+    takes_json_patch: ClassVar[bool] = False
+    """Whether an update is a list of JSON Patch operations, and not the changed fields."""
     marker: ClassVar[Marker]
     """The field that carries the token."""
     status_field: ClassVar[str] = "status"
@@ -212,7 +216,8 @@ class RestType(FieldMapping, CloudType, DeletesBeforeReplace, ListsObjects, Read
         return f"{self.collection_path(target)}/{target.id}"
 
     def list_all(self, target: Target, **query: Any) -> list[Json]:
-        return list(self.api(target).list(self.collection_path(target), self.listing_key, **query))
+        path = self.collection_path(target) + self.listing_suffix
+        return list(self.api(target).list(path, self.listing_key, **query))
 
     def get(self, target: Target) -> Json | None:
         try:
@@ -231,7 +236,8 @@ class RestType(FieldMapping, CloudType, DeletesBeforeReplace, ListsObjects, Read
         api = self.api(target)
         with self.changing(target):
             send = api.put if self.update_method == "PUT" else api.patch
-            return send(self.object_path(target), self._wrap(fields), **options)
+            body: Any = _as_patch(fields) if self.takes_json_patch else self._wrap(fields)
+            return send(self.object_path(target), body, **options)
 
     def send_delete(self, target: Target) -> bool:
         """Returns False if the object or its parent was already gone."""
@@ -264,3 +270,10 @@ class RestType(FieldMapping, CloudType, DeletesBeforeReplace, ListsObjects, Read
 
     def _unwrap(self, response: Json) -> Json:
         return response[self.envelope] if self.envelope else response
+
+
+def _as_patch(fields: Json) -> list[Json]:
+    return [
+        {"path": f"/{key}"} | ({"op": "remove"} if it is None else {"op": "replace", "value": it})
+        for key, it in fields.items()
+    ]
