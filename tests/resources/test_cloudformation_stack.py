@@ -32,8 +32,8 @@ def test_a_cloudformation_stack_takes_its_template_from_the_files(world):
 
     with pytest.raises(TemplateError, match=r"The file 'absent\.yaml' is missing"):
         stack.plan(url="absent.yaml")
-    with pytest.raises(TemplateError, match=r"Did you mean 'Outputs\.said'"):
-        stack.plan(PARENT.replace("Outputs.said", "Outputs.sad"))
+    (warning,) = stack.plan(PARENT.replace("Outputs.said", "Outputs.sad")).problems
+    assert warning.advice == "Did you mean 'Outputs.said'?"
     endless = PARENT.replace("Parameters: {", "Parameters: {url: main.yaml, ")
     with pytest.raises(TemplateError, match="deep"):
         stack.plan(endless, url="main.yaml")
