@@ -29,4 +29,9 @@ def _addresses(cluster: Record) -> Json:
     }
 
 
+def _links(template: Record) -> Json:
+    return {"links": [{"rel": "self", "href": f"/v1/clustertemplates/{template.uuid}"}]}
+
+
+service.behaviours["/clustertemplates"] = Behaviour(computed=_links)
 service.behaviours["/clusters"] = Behaviour(check=_check_cluster, computed=_addresses)

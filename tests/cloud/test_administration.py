@@ -130,7 +130,11 @@ def test_a_rehearsal_assumes_what_such_templates_name(world):
           properties: {group: "ops{corp}", roles: [{role: auditor, project: "web{corp}"}]}
         limit:
           type: OS::Cinder::QoSAssociation
-          properties: {qos_specs: slow, volume_types: [bronze]}
+          properties: {qos_specs: slow, volume_types: [bronze, ssd]}
+        tiny: {type: OS::Nova::Flavor, properties: {name: m1.tiny, flavorid: 2, ram: 64, vcpus: 1}}
+        shared: {type: OS::Cinder::VolumeType, properties: {name: shared}}
+        member: {type: OS::Keystone::Role, properties: {name: member}}
+        region: {type: OS::Keystone::Region, properties: {id: RegionOne}}
         files:
           type: OS::Manila::Share
           properties:

@@ -19,7 +19,6 @@ EXAMPLE = """
             image: {get_param: image}
             flavor: {get_param: flavor}
             external_network: {get_param: external_network}
-            labels: {auto_healing_enabled: false}
 """
 
 
@@ -61,7 +60,7 @@ class ClusterTemplate(MagnumType):
         "public": Boolean("Whether all projects may use it.", default=False, in_place=True),
     }
     renamed = {it: it for it in ("fixed_network", "fixed_subnet")}
-    example = f"        it:{EXAMPLE}"
+    example = f"        it:{EXAMPLE}            labels: {{auto_healing_enabled: false}}"
 
     def validate(self, properties: Properties) -> None:
         coe, driver = properties["coe"], properties.get("volume_driver")

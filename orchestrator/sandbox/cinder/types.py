@@ -32,8 +32,11 @@ _ENCRYPTION: dict[str, Shape] = {
 
 
 def _types(tenant: Tenant) -> list[Json]:
-    added = [it.fields for it in tenant.records.filter(kind="volume_type")]
-    return [_USUAL | it for it in _GIVEN + added]
+    """A stored type hides a given one of the same name or id."""
+    stored = [it.fields for it in tenant.records.filter(kind="volume_type")]
+    taken = {it[key] for it in stored for key in ("id", "name")}
+    given = [it for it in _GIVEN if taken.isdisjoint((it["id"], it["name"]))]
+    return [_USUAL | it for it in given + stored]
 
 
 def find_type(tenant: Tenant, name_or_id: str) -> Json:
@@ -46,9 +49,8 @@ def find_type(tenant: Tenant, name_or_id: str) -> Json:
 def changeable_type(request: Request, type_id: str) -> Record:
     request.require_admin()
     found = find_type(request.tenant, type_id)
-    if record := request.tenant.records.filter(kind="volume_type", uuid=found["id"]).first():
-        return record
-    raise Refusal(403, f"The type {found['name']} is part of the sandbox, and stays as it is.")
+    record = request.tenant.records.filter(kind="volume_type", uuid=found["id"]).first()
+    return record or add_record(request.tenant, "volume_type", found)
 
 
 def _show(volume_type: Json) -> Json:
@@ -57,7 +59,10 @@ def _show(volume_type: Json) -> Json:
 
 
 def _require_free(tenant: Tenant, name: str) -> None:
-    if name in (it["name"] for it in _types(tenant)):
+    is_given = name in (it["name"] for it in _GIVEN)
+    if tenant.records.filter(kind="volume_type", name=name) or (
+        is_given and not tenant.assume(f"no volume type '{name}' yet")
+    ):
         raise Refusal(409, f"Volume Type {name} already exists.")
 
 
@@ -111,7 +116,9 @@ def update_type(request: Request, type_id: str) -> Json:
 
 @service.route("DELETE", "/types/{}", 202)
 def delete_type(request: Request, type_id: str) -> None:
-    _unused(request, type_id).delete()
+    if (record := _unused(request, type_id)).uuid in (it["id"] for it in _GIVEN):
+        raise Refusal(403, f"The type {record.name} is part of the sandbox, and stays.")
+    record.delete()
 
 
 serve_extra_specs(service, "/types/{}/extra_specs", changeable_type)

@@ -47,8 +47,10 @@ class Collection:
         return tenant.records.filter(kind=f"identity:{self.noun}")
 
     def all(self, tenant: Tenant) -> list[Json]:
-        given = [self.usual | it for it in _given(tenant).get(self.noun, ())]
-        return given + [it.fields for it in self.records(tenant)]
+        """A stored object hides a given one that it would clash with."""
+        stored = [it.fields for it in self.records(tenant)]
+        taken = list(map(self._key, stored))
+        return [it for it in self._given(tenant) if self._key(it) not in taken] + stored
 
     def find(self, tenant: Tenant, object_id: str, status: int = 404) -> Json:
         if found := next((it for it in self.all(tenant) if it["id"] == object_id), None):
@@ -80,6 +82,12 @@ class Collection:
         service.route("POST", path, 201, body)(self._create)
         service.route("PATCH", path + "/{}", body=body)(self._update)
         service.route("DELETE", path + "/{}", 204)(self._delete)
+
+    def _given(self, tenant: Tenant) -> list[Json]:
+        return [self.usual | it for it in _given_objects(tenant).get(self.noun, ())]
+
+    def _key(self, fields: Json) -> list[object]:
+        return [fields.get(it) for it in self.unique]
 
     def _list(self, request: Request) -> Json:
         # Like Keystone, list a domain's own roles only for who names that domain.
@@ -129,9 +137,11 @@ class Collection:
         for name, noun in _REFERENCES.items():
             if fields.get(name) and (name, fields[name]) != ("parent_id", fields.get("domain_id")):
                 COLLECTIONS[noun].find(tenant, fields[name], status=400)
-        key = [fields.get(it) for it in self.unique]
-        others = (it for it in self.all(tenant) if it["id"] != record.fields.get("id"))
-        if key and key in ([it.get(name) for name in self.unique] for it in others):
+        key, others = self._key(fields), self.records(tenant).exclude(id=record.id)
+        is_given = key in map(self._key, self._given(tenant))
+        if (key and key in (self._key(it.fields) for it in others)) or (
+            is_given and not tenant.assume(f"no {self.noun} '{key[0]}' yet")
+        ):
             raise Refusal(409, f"Duplicate entry: another {self.noun} has that {self.unique[0]}.")
         change_record(record, {key: it for key, it in fields.items() if key != "password"})
         return dict(record.fields)
@@ -158,7 +168,7 @@ for collection in COLLECTIONS.values():
     collection.serve()
 
 
-def _given(tenant: Tenant) -> Mapping[str, list[Json]]:
+def _given_objects(tenant: Tenant) -> Mapping[str, list[Json]]:
     """What every Keystone starts with, and the sandbox's own project."""
     roles = ("admin", "manager", "member", "reader", "service")
     return {

@@ -45,8 +45,10 @@ _ACCESS: Shape = {"tenant": str}
 
 
 def flavors(tenant: Tenant) -> dict[str, Json]:
-    """The tenant's flavors by name."""
-    return FLAVORS | {it.name: it.fields for it in tenant.records.filter(kind="flavor")}
+    """The tenant's flavors by name. An added one hides a given one of the same name or id."""
+    added = {it.name: it.fields for it in tenant.records.filter(kind="flavor")}
+    ids = {it["id"] for it in added.values()}
+    return {name: it for name, it in FLAVORS.items() if it["id"] not in ids} | added
 
 
 def server_sizes(tenant: Tenant) -> dict[str, Json]:
@@ -94,7 +96,11 @@ def create_flavor(request: Request) -> Json:
     if min(fields["ram"] - 1, fields["vcpus"] - 1, fields["disk"]) < 0:
         raise Refusal(400, "'ram' and 'vcpus' must be at least 1, and 'disk' at least 0.")
     for key in ("name", "id"):
-        if fields.get(key) in (it[key] for it in flavors(request.tenant).values()):
+        same = next(
+            (it for it in flavors(request.tenant).values() if it[key] == fields.get(key)), None
+        )
+        is_given = same in FLAVORS.values()
+        if same and not (is_given and request.tenant.assume(f"no flavor '{fields[key]}' yet")):
             raise Refusal(409, f"Flavor with {key} {fields[key]} already exists.")
     record = add_record(request.tenant, "flavor", fields | {"id": None})
     change_record(record, {"id": fields.get("id") or record.uuid})
