@@ -42,7 +42,9 @@ class Request:
 
     def require_admin(self) -> None:
         if not (self.is_admin or self.tenant.assume("an administrator's rights")):
-            what = "Only an administrator may do that. A permissive sandbox takes you for one."
+            what = (
+                "That takes an administrator, or a sandbox that makes up what a template expects."
+            )
             raise Refusal(403, what, "PolicyNotAuthorized")
 
 

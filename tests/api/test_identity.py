@@ -96,6 +96,8 @@ def test_only_a_sandbox_projects_catalog_has_the_simulated_services(ada, demo, o
         "trove",
         "octavia",
         "aodh",
+        "manila",
+        "magnum",
         "aetos",
     )
     assert names(demo)[2:] == [f"simulated-{it}" for it in simulated]

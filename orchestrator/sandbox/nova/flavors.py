@@ -4,6 +4,7 @@ from orchestrator.json_bodies import Shape
 
 from ..extra_specs import serve_extra_specs
 from ..models import Record, Tenant
+from ..queries import records_of
 from ..rest import LONGEST_NAME, Json, Refusal, Request, add_record, change_record, page
 from .api import service
 
@@ -46,14 +47,14 @@ _ACCESS: Shape = {"tenant": str}
 
 def flavors(tenant: Tenant) -> dict[str, Json]:
     """The tenant's flavors by name. An added one hides a given one of the same name or id."""
-    added = {it.name: it.fields for it in tenant.records.filter(kind="flavor")}
+    added = {it.name: it.fields for it in records_of(tenant, "flavor")}
     ids = {it["id"] for it in added.values()}
     return {name: it for name, it in FLAVORS.items() if it["id"] not in ids} | added
 
 
 def server_sizes(tenant: Tenant) -> dict[str, Json]:
     """The flavor for each value of `Server.flavor`. A server keeps one that has been deleted."""
-    records = tenant.records.filter(kind__in=("flavor", "deleted_flavor"))
+    records = records_of(tenant, "flavor") + records_of(tenant, "deleted_flavor")
     return FLAVORS | {it.name: it.fields for it in records}
 
 
