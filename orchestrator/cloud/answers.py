@@ -99,6 +99,10 @@ def check(service: str, response: Response) -> None:
         raise wrong_answer(response)
     if status < 300 and service == "object_store" and not _swift(response):
         raise wrong_answer(response)
+    # A secret's payload may be anything, so only a header tells it from a proxy's page.
+    is_payload = service == "key_manager" and response.url.endswith("/payload")
+    if status < 300 and is_payload and REQUEST_ID not in response.headers:
+        raise wrong_answer(response)
 
 
 def document(service: str, response: Response) -> Any:
@@ -114,6 +118,8 @@ def document(service: str, response: Response) -> Any:
         is_right = isinstance(body, list)
     elif REQUEST_ID in response.headers and (method != "GET" or _is_flat(service, response)):
         is_right = True
+    elif service == "key_manager" and REQUEST_ID in response.headers:
+        is_right = isinstance(body, dict)  # a secret with no payload holds only text
     else:  # Every real response holds a map or a list, unlike a proxy's {"status": "ok"}.
         is_right = isinstance(body, dict) and any(
             isinstance(it, dict | list) for it in body.values()

@@ -17,6 +17,8 @@ _FINDERS = {
     **dict.fromkeys(("flavor", "keypair", "server"), "compute"),
     **dict.fromkeys(("volume", "snapshot", "backup", "type", "qos_spec"), "block_storage"),
     **dict.fromkeys(("load_balancer", "listener", "pool"), "load_balancer"),
+    **dict.fromkeys(("l7_policy", "flavor_profile", "availability_zone_profile"), "load_balancer"),
+    **dict.fromkeys(("secret", "container"), "key_manager"),
     "image": "image",
     **dict.fromkeys(("domain", "project", "user", "group", "role"), "identity"),
     **dict.fromkeys(("region", "service"), "identity"),
@@ -27,6 +29,11 @@ _FINDERS = {
 }
 _FLAVOR_FINDERS = {f"{it}_flavor": (it, "flavor") for it in ("load_balancer", "database")}
 """The service and kind, for kinds whose openstacksdk name is also used by another service."""
+
+
+def id_in_reference(reference: str) -> str:
+    """The id at the end of one of Barbican's URLs. Hearth never calls the URL itself."""
+    return reference.rstrip("/").rpartition("/")[2]
 
 
 class Connection(Protocol):
@@ -71,9 +78,9 @@ class Service:
             # Trove calls them "links". So does Designate, where they are a map.
             listed = page.get(f"{collection}_links") or page.get("links", ())
             links = listed if isinstance(listed, dict) else {it["rel"]: it["href"] for it in listed}
-            if not links.get("next"):
+            if not (following := links.get("next") or page.get("next")):  # Barbican's way
                 return
-            query = parse_qs(urlsplit(links["next"]).query)
+            query = parse_qs(urlsplit(following).query)
 
     def post(
         self, path: str, body: Json | None, microversion: str | None = None, **options: Any
@@ -94,6 +101,11 @@ class Service:
         """The start of an object's content. A result longer than `most_bytes` is incomplete."""
         options = {"headers": {"Range": f"bytes=0-{most_bytes}"}, "content_only": True}
         content: bytes = self.connect().request(self.name, "GET", path, **options)
+        return content
+
+    def get_as(self, path: str, content_type: str) -> bytes:
+        options = {"headers": {"Accept": content_type}, "content_only": True}
+        content: bytes = self._request("GET", path, **options)
         return content
 
     def patch(self, path: str, body: Any, **options: Any) -> Any:

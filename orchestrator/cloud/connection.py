@@ -20,7 +20,7 @@ from requests.adapters import BaseAdapter
 
 from . import answers
 from .catalog import regions_in
-from .client import OWN_PROJECT, Head, Json
+from .client import OWN_PROJECT, Head, Json, id_in_reference
 from .errors import (
     CloudError,
     CredentialsRefused,
@@ -87,6 +87,8 @@ class SdkConnection:
 
     def find(self, service: str, kind: str, name_or_id: str) -> Mapping[str, Any]:
         noun = kind.replace("_", " ")
+        if service == "key_manager" and "://" in name_or_id:
+            name_or_id = id_in_reference(name_or_id)
         if kind == OWN_PROJECT:
             with _translated("identity", writing=False):
                 return {"id": self._sdk.session.get_project_id()}
@@ -112,7 +114,8 @@ class SdkConnection:
                 raise WrongAnswer(f"The {service} service's answer lists no {noun}.") from None
         if found is None:
             raise NotFound(f"The cloud has no {noun} '{name_or_id}'.")
-        return dict(found.to_dict())
+        shown = dict(found.to_dict())
+        return shown | {"id": shown[f"{kind}_ref"]} if service == "key_manager" else shown
 
     def regions(self, wanted: str) -> set[str]:
         session, interface = self._sdk.session, str(self._sdk.config.get_interface())

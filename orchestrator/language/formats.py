@@ -34,7 +34,7 @@ def _is_cidr(text: str) -> bool:
     return text.partition("/")[2].isdecimal() and bool(ip_network(text, strict=False))
 
 
-def _time(text: str) -> datetime:
+def parse_time(text: str) -> datetime:
     from dateutil.parser import isoparse  # noqa: PLC0415 - rarely needed
 
     time = isoparse(text)
@@ -58,8 +58,8 @@ FORMATS: dict[str, tuple[str, Callable[[str], object]]] = {
         "a DNS name with a dot at the end",
         lambda it: _is_dns_name(it) and it[-1:] in ".",
     ),
-    "iso_8601": ("a time, such as 2030-01-31T12:00:00Z", _time),
-    "expiration": ("a time still to come", lambda it: not it or _time(it) > datetime.now(UTC)),
+    "iso_8601": ("a time, such as 2030-01-31T12:00:00Z", parse_time),
+    "expiration": ("a time still to come", lambda it: not it or parse_time(it) > datetime.now(UTC)),
     "cron_expression": ("a cron expression", _is_cron),
     "timezone": ("a time zone, such as Europe/Paris", lambda it: not it or ZoneInfo(it)),
     "json_string": ("JSON", lambda it: not it or [json.loads(it)]),

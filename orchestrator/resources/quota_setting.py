@@ -32,6 +32,8 @@ class QuotaSetting(Setting):
     envelope: ClassVar[str] = "quota_set"
     defaults_path: ClassVar[str] = "defaults"
     """What follows a project's path to get the quotas that it would have by default."""
+    other_fields: ClassVar[Collection[str]] = ("id",)
+    """What the service shows beside the quotas."""
     microversion: ClassVar[str | None] = None
     force: ClassVar[Json] = {}
     """The fields with which the service takes a quota that is below the project's usage."""
@@ -80,7 +82,7 @@ class QuotaSetting(Setting):
 
     def _read(self, target: Target, *below: str) -> dict[str, Any]:
         shown = self._api(target).get("/".join([self._path(target), *below]))[self.envelope]
-        return {name: it for name, it in shown.items() if name != "id"}
+        return {name: it for name, it in shown.items() if name not in self.other_fields}
 
     def _path(self, target: Target) -> str:
         return f"{self.path}/{self._stored_id(target)}"

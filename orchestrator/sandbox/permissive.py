@@ -9,7 +9,7 @@ from typing import Any
 from orchestrator.cloud.client import Connection
 from orchestrator.cloud.errors import NotFound
 
-from . import cinder, designate, glance, keystone, manila, neutron, nova, octavia, trove
+from . import barbican, cinder, designate, glance, keystone, manila, neutron, nova, octavia, trove
 from .declared import declared_stub
 from .models import ASSUMPTION, LACK, Tenant, owned_tables
 from .tenants import open_tenant
@@ -20,6 +20,7 @@ _STUBS: Mapping[str, Mapping[str, Callable[[Tenant, str], None]]] = {
     "image": glance.STUBS,
     "block_storage": cinder.STUBS,
     "load_balancer": octavia.STUBS,
+    "key_manager": barbican.STUBS,
     "dns": designate.STUBS,
     "database": trove.STUBS,
     "identity": keystone.STUBS,

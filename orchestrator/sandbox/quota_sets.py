@@ -27,7 +27,7 @@ def serve_quotas(
     the rights that a permissive sandbox assumes, is recorded and shown but binds nothing.
     """
     defaults = {name: getattr(Tenant(), it) for name, it in columns.items()} | {**unenforced}
-    kind = f"identity:quotas:{service.prefix}"  # so that they go with their project
+    kind = f"identity:quotas:{service.prefix}{path}"  # so that they go with their project
 
     def recorded(request: Request, project_id: str) -> QuerySet[Record]:
         if all(it["id"] != project_id for it in PROJECTS.all(request.tenant)):

@@ -3,6 +3,7 @@
 from . import (
     aetos,
     aodh,
+    barbican,
     cinder,
     designate,
     glance,
@@ -26,6 +27,7 @@ SERVICES = {
     "database": trove.service,
     "load-balancer": octavia.service,
     "alarming": aodh.service,
+    "key-manager": barbican.service,
     "metric-storage": aetos.service,
     "identity": keystone.service,
     "shared-file-system": manila.service,

@@ -1,11 +1,14 @@
 """A value for each optional property that changes in place, to be set and then removed."""
 
 from orchestrator.resources.aodh.alarm import Alarm
+from orchestrator.resources.neutron import Trunk
+from orchestrator.resources.octavia import L7Policy
 
 STATES = ("alarm", "ok", "insufficient_data")
 NAME = {"name": "renamed"}
 LABELS = {**NAME, "description": "For the shop"}
 OFF = {"admin_state_up": False}
+INGRESS = {"direction": "ingress"}
 TAGS = {"tags": ["a"]}
 SPECS = {"value_specs": {"description": "Back end"}}
 DNS = {"dns_name": "www", "dns_domain": "shop.example."}
@@ -81,6 +84,14 @@ ON_ANY_CLOUD = {
     "OS::Manila::ShareType": [{"extra_specs": {"snapshot_support": False}}],
     "OS::Magnum::Cluster": [{"node_count": 3}],
     "OS::Neutron::FloatingIP": [{"port_id": {"get_resource": "port"}}],
+    "OS::Neutron::ExtraRouteSet": [{"routes": []}],
+    "OS::Neutron::FloatingIPPortForward": [{"internal_port_number": 80}],
+    "OS::Neutron::IKEPolicy": [
+        {**LABELS, "auth_algorithm": "sha512", "encryption_algorithm": "aes-256", "pfs": "group14"},
+        {"ike_version": "v2", "lifetime": {"value": 60}},
+    ],
+    "OS::Neutron::IPsecPolicy": [LABELS],
+    "OS::Neutron::IPsecSiteConnection": [{**LABELS, **OFF}],
     "OS::Neutron::Net": [{**NETWORK, "value_specs": {"mtu": 1300}}],
     "OS::Neutron::Port": [
         {**NAME, **OFF, **TAGS, **SPECS, **PAIRS, "device_id": "a", "device_owner": "shop"},
@@ -88,8 +99,17 @@ ON_ANY_CLOUD = {
         {"port_security_enabled": False},
     ],
     "OS::Neutron::ProviderNet": [NETWORK, {"router_external": True}],
+    "OS::Neutron::QoSBandwidthLimitRule": [{**INGRESS, "max_burst_kbps": 800}],
+    "OS::Neutron::QoSMinimumBandwidthRule": [INGRESS],
+    "OS::Neutron::QoSMinimumPacketRateRule": [INGRESS],
+    "OS::Neutron::QoSPolicy": [{**LABELS, "shared": True}],
+    "OS::Neutron::Quota": [
+        dict.fromkeys(("network", "subnet", "subnetpool", "port", "router", "floatingip"), 7)
+        | dict.fromkeys(("security_group", "security_group_rule", "rbac_policy"), 7)
+    ],
     "OS::Neutron::Router": [{**NAME, **OFF, **TAGS, **SPECS, **GATEWAY}],
     "OS::Neutron::SecurityGroup": [{**LABELS, "rules": [{"protocol": "icmp"}]}],
+    "OS::Neutron::Segment": [LABELS],
     "OS::Neutron::Subnet": [
         {**NAME, **TAGS, **SPECS, "gateway_ip": "10.71.0.254", "enable_dhcp": False},
         {
@@ -98,6 +118,11 @@ ON_ANY_CLOUD = {
             "host_routes": [{"destination": "192.0.2.0/24", "nexthop": "10.71.0.2"}],
         },
     ],
+    "OS::Neutron::SubnetPool": [
+        {**NAME, **TAGS, "address_scope": {"get_resource": "scope"}, "default_quota": 512},
+        {"min_prefixlen": 20, "default_prefixlen": 24, "max_prefixlen": 28},
+    ],
+    "OS::Neutron::Trunk": [{**LABELS, **OFF, **Trunk.example_change}],
     "OS::Nova::Flavor": [{"extra_specs": {}, "tenants": [{"get_resource": "project"}]}],
     "OS::Nova::HostAggregate": [{"availability_zone": "north", "metadata": {}}],
     "OS::Nova::Quota": [
@@ -106,9 +131,15 @@ ON_ANY_CLOUD = {
         | dict.fromkeys(("injected_file_content_bytes", "injected_file_path_bytes"), -1)
     ],
     "OS::Nova::Server": [{**NAME, **TAGS, "metadata": {"team": "web"}}],
+    "OS::Octavia::AvailabilityZone": [{"description": "For the shop", "enabled": False}],
+    "OS::Octavia::AvailabilityZoneProfile": [NAME],
+    "OS::Octavia::Flavor": [{**LABELS, "enabled": False}],
+    "OS::Octavia::FlavorProfile": [NAME],
     "OS::Octavia::HealthMonitor": [
         {**OFF, "http_method": "HEAD", "url_path": "/healthz", "expected_codes": "204"}
     ],
+    "OS::Octavia::L7Policy": [{**LABELS, **OFF, **L7Policy.example_change}],
+    "OS::Octavia::L7Rule": [{**OFF, "invert": True, "type": "HEADER", "key": "X-Team"}],
     "OS::Octavia::Listener": [
         {**LABELS, **OFF, "connection_limit": 100, "allowed_cidrs": ["192.0.2.0/24"]}
     ],
@@ -117,6 +148,9 @@ ON_ANY_CLOUD = {
         {**LABELS, **OFF, "session_persistence": {"type": "SOURCE_IP"}, "tls_enabled": True}
     ],
     "OS::Octavia::PoolMember": [{**OFF, **TAGS, "weight": 5}],
+    "OS::Octavia::Quota": [
+        dict.fromkeys(("loadbalancer", "listener", "pool", "member", "healthmonitor"), 7)
+    ],
     "OS::Swift::Container": [
         {"X-Container-Read": ".r:*", "X-Container-Write": "a:b", "X-Container-Meta": {"Size": 2}}
     ],
@@ -132,6 +166,8 @@ ON_A_PERMISSIVE_SANDBOX = {
     "OS::Neutron::Port": [{"dns_name": "www", "qos_policy": "slow"}],
     "OS::Neutron::ProviderNet": [{"shared": True, "dns_domain": "shop.example."}],
     "OS::Neutron::SecurityGroup": [{"stateful": False}],
+    "OS::Neutron::SubnetPool": [{"is_default": True}],
+    "OS::Neutron::VPNService": [{**LABELS, **OFF}],
     "OS::Magnum::ClusterTemplate": [{"public": True}],
     "OS::Manila::Share": [{"is_public": True}],
     "OS::Nova::HostAggregate": [{"hosts": ["compute-1"]}],
@@ -151,6 +187,7 @@ NOT_TRIED = {
     *("networks", "SubnetId", "NetworkInterfaces", "user_data", "databases", "users"),
     *("fixed_ips", "no_fixed_ips", "fixed_ip_address", "propagate_uplink_status"),
     *("dhcp_agent_ids", "l3_agent_id", "l3_agent_ids"),
+    *("position", "redirect_pool", "provider_name"),  # they need a second policy, pool or driver
     *("primaries", "aggregation_method", "default_pool"),  # they go with another definition
 }
 

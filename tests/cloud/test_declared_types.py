@@ -47,63 +47,63 @@ def test_a_plugins_type_passes_the_lifecycle_suite(world, name, monkeypatch):
 
 
 def test_removing_a_property_brings_back_its_default(world):
-    plain = template(world, example := rest_plugin.QosPolicy.example)
-    stack = world.create(template(world, example, it={"is_default": True, "description": "Slow"}))
+    plain = template(world, example := rest_plugin.FirewallPolicy.example)
+    stack = world.create(template(world, example, it={"audited": True, "description": "Strict"}))
 
     stack.update(plain)
 
     shown = stack["it"].attributes["show"]
-    assert (shown["is_default"], shown["description"]) == (False, "")
+    assert (shown["audited"], shown["description"]) == (False, "")
 
 
 def test_an_asynchronous_type_is_pending_at_first_and_can_fail(world):
     world.cloud.set(builds_fail=True)
 
-    stack = world.create(template(world, rest_plugin.Vpn.example))
+    stack = world.create(template(world, rest_plugin.TapService.example))
 
     assert stack["it"].reason == "The cloud shows it as ERROR."
-    assert world.cloud.count("GET /network/vpn/vpnservices/") >= 1
+    assert world.cloud.count("GET /network/taas/tap_services/") >= 1
 
 
 @pytest.mark.parametrize(
     ("fields", "status", "message"),
     [
-        ({"external_port": 80}, 409, "has the same floatingip and external_port"),
-        ({}, 400, "needs 'external_port'"),
-        ({"external_port": "81"}, 400, "must be a whole number"),
-        ({"external_port": 81, "protocol": "icmp"}, 400, "must be one of: tcp, udp"),
-        ({"external_port": 81, "id": "mine"}, 400, "'id' is not allowed"),
+        ({"port": 21}, 409, "has the same router and port"),
+        ({}, 400, "needs 'port'"),
+        ({"port": "81"}, 400, "must be a whole number"),
+        ({"port": 81, "protocol": "icmp"}, 400, "must be one of: tcp, udp"),
+        ({"port": 81, "id": "mine"}, 400, "'id' is not allowed"),
     ],
 )
 def test_the_sandbox_refuses_what_the_declarations_rule_out(world, fields, status, message):
-    stack = world.create(template(world, rest_plugin.PortForward.example))
-    path = f"/floatingips/{stack['ip'].physical_id}/port_forwardings"
+    stack = world.create(template(world, rest_plugin.ConntrackHelper.example))
+    path = f"/routers/{stack['router'].physical_id}/conntrack_helpers"
 
     with pytest.raises(CloudError, match=message) as refusal:
-        world.api.network.post(path, {"port_forwarding": {"internal_port": 1, **fields}})
+        world.api.network.post(path, {"conntrack_helper": {"helper": "sip", **fields}})
 
     assert refusal.value.status == status
-    assert len(world.api.network.get(path)["port_forwardings"]) == 1
+    assert len(world.api.network.get(path)["conntrack_helpers"]) == 1
 
 
 def test_an_object_keeps_its_fixed_fields_and_stays_while_another_uses_it(world):
-    stack = world.create(template(world, rest_plugin.Connection.example))
-    path = f"/vpn/vpnservices/{stack['vpn'].physical_id}"
+    stack = world.create(template(world, rest_plugin.TapFlow.example))
+    path = f"/taas/tap_services/{stack['tap'].physical_id}"
 
     with pytest.raises(CloudError, match="read-only attribute router_id"):
-        world.api.network.put(path, {"vpnservice": {"router_id": "another"}})
+        world.api.network.put(path, {"tap_service": {"router_id": "another"}})
     with pytest.raises(CloudError, match=f"in use by the .* {stack['it'].physical_id}"):
         world.api.network.delete(path)
 
 
 def test_a_permissive_sandbox_stubs_an_object_of_a_declared_type(world):
     world.cloud.set(is_permissive=True)
-    theirs = "resources: {it: {type: Plugin::Connection, properties: {vpnservice: theirs}}}"
+    theirs = "resources: {it: {type: Plugin::TapFlow, properties: {tap_service: theirs}}}"
 
     stack = world.create(hot(theirs))
 
-    vpn = world.api.find("vpn_service", "theirs")
-    assert stack["it"].attributes["show"]["vpnservice_id"] == vpn["id"]
+    tap = world.api.find("tap_service", "theirs")
+    assert stack["it"].attributes["show"]["tap_service_id"] == tap["id"]
 
 
 def test_the_plan_foresees_that_sharing_an_address_scope_cannot_be_undone(world):

@@ -1,5 +1,12 @@
+import os
+from datetime import UTC, datetime
+
 import pytest
 
+from orchestrator.resources.nova.keys import generate
+from orchestrator.resources.octavia import AvailabilityZone, Flavor
+from orchestrator.resources.octavia.balancer import BALANCER_EXAMPLE
+from orchestrator.sandbox.rest import change_record
 from orchestrator.sandbox.tenants import open_tenant
 
 from ..support.stories import template
@@ -28,6 +35,33 @@ MEMBER = """
     member:
       type: OS::Octavia::PoolMember
       properties: {pool: {get_resource: pool}, address: 192.0.2.99, protocol_port: 80}
+"""
+POLICIES = """
+    third:
+      type: OS::Octavia::L7Policy
+      properties: {listener: {get_resource: listener}, name: c, action: REJECT, position: 3}
+    second:
+      type: OS::Octavia::L7Policy
+      depends_on: third
+      properties:
+        listener: {get_resource: listener}
+        name: b
+        action: REDIRECT_TO_POOL
+        redirect_pool: {get_resource: pool}
+        position: 2
+    first:
+      type: OS::Neutron::LBaaS::L7Policy
+      depends_on: second
+      properties: {listener: {get_resource: listener}, name: a, action: REJECT, position: 1}
+"""
+TLS = """
+    certificate: {type: OS::Barbican::Secret}
+    key: {type: OS::Barbican::Secret}
+    tls:
+      type: OS::Barbican::CertificateContainer
+      properties:
+        certificate_ref: {get_resource: certificate}
+        private_key_ref: {get_resource: key}
 """
 
 
@@ -79,20 +113,27 @@ def test_a_duplicate_fails_at_once_with_octavias_words(world):
     assert "Timed out" not in stack.reason
 
 
-@pytest.mark.needs("sandbox")
+def put_in_error(world, balancer):
+    """On a real cloud, `TEST_BALANCER_FAULT` is a description that makes Octavia's driver fail."""
+    if world.cloud.is_real:
+        change = {"loadbalancer": {"description": os.environ["TEST_BALANCER_FAULT"]}}
+        world.api.load_balancer.put(f"/lbaas/loadbalancers/{balancer.physical_id}", change)
+        return
+    with open_tenant(world.project.id, world.time) as tenant:
+        change_record(tenant.records.get(kind="loadbalancer"), {"provisioning_status": "ERROR"})
+
+
+@pytest.mark.needs("balancer-faults")
 def test_a_balancer_in_error_takes_no_member_but_can_be_deleted(world):
     stack = world.create(template(world, FRONT + MEMBERS))
-    with open_tenant(world.project.id, world.time) as tenant:
-        balancer = tenant.records.get(kind="loadbalancer")
-        balancer.fields["provisioning_status"] = "ERROR"
-        balancer.save()
+    put_in_error(world, stack["balancer"])
 
     stack.update(template(world, FRONT + MEMBERS + MEMBER))
     assert stack.reason.endswith("is in ERROR, and takes no changes.")
     stack.delete()
     world.settle()
 
-    assert (stack.status, world.cloud.marked) == ("DELETE_COMPLETE", [])
+    assert stack.status == "DELETE_COMPLETE", stack.reason
 
 
 @pytest.mark.needs("sandbox")
@@ -133,7 +174,6 @@ def test_a_balancer_waits_for_another_stacks_listener_to_go(world):
     assert stack.status == "DELETE_COMPLETE", stack.reason
 
 
-@pytest.mark.needs("sandbox")
 def test_a_member_that_octavia_fails_to_delete_is_reported_or_goes_with_its_pool(world, proxy):
     stack = world.create(template(world, FRONT + MEMBER))
     proxy.answer("DELETE .*/members/", (204, "", {"X-Openstack-Request-Id": "req-1"}))
@@ -145,3 +185,44 @@ def test_a_member_that_octavia_fails_to_delete_is_reported_or_goes_with_its_pool
     world.settle()
 
     assert stack.status == "DELETE_COMPLETE", stack.reason
+
+
+def test_l7_policies_end_in_order_whichever_is_made_first(world):
+    def order():
+        listed = world.api.load_balancer.list("/lbaas/l7policies", "l7policies", **of_listener)
+        return "".join(it["name"] for it in sorted(listed, key=lambda it: it["position"]))
+
+    stack = world.create(template(world, FRONT + POLICIES))
+    of_listener = {"listener_id": stack["listener"].physical_id}
+    assert order() == "abc", stack.reason
+
+    stack.update(template(world, FRONT + POLICIES, first={"position": None}))
+
+    assert order() == "bca", stack.reason
+
+
+@pytest.mark.needs("key-manager")
+def test_a_listener_takes_its_certificate_from_a_container_of_the_stack(world):
+    certificate, key = generate("x509", datetime.now(UTC))
+    https = {"protocol": "TERMINATED_HTTPS", "default_tls_container_ref": {"get_resource": "tls"}}
+    payloads = {"certificate": {"payload": certificate}, "key": {"payload": key}}
+
+    stack = world.create(template(world, FRONT + TLS, listener=https, **payloads))
+
+    assert stack.status == "CREATE_COMPLETE", stack.reason
+    shown = stack["listener"].attributes["show"]
+    assert shown["default_tls_container_ref"] == stack["tls"].physical_id
+
+
+@pytest.mark.needs("admin")
+def test_a_balancer_has_the_flavor_and_the_zone_of_its_stack(world):
+    offers = Flavor.example.replace("profile}", "settings}").replace(" profile:", " settings:")
+    resources = offers.replace(" it:", " flavor:").rstrip() + AvailabilityZone.example.rstrip()
+    chosen = {"flavor": {"get_resource": "flavor"}, "availability_zone": {"get_resource": "it"}}
+
+    stack = world.create(template(world, resources + BALANCER_EXAMPLE, balancer=chosen))
+
+    assert stack.status == "CREATE_COMPLETE", stack.reason
+    shown = stack["balancer"].attributes["show"]
+    assert shown["flavor_id"] == stack["flavor"].physical_id
+    assert shown["availability_zone"] == stack["it"].physical_id

@@ -39,10 +39,10 @@ _LABELS = {
     "OS::Cinder::Volume": ("name", "description", "metadata"),
 }
 """Properties whose change is no reason to destroy anything."""
-_HOLDING_DATA = ("volumes", "floatingips", "instances", "zones")
+_HOLDING_DATA = ("volumes", "floatingips", "instances", "zones", "secrets")
 """Collections whose objects are worth keeping even in error."""
 _SETTINGS = (
-    "/(os-quota-sets|quotas)/[^/]+|/(projects|domains|groups)/[^/]+/(users|groups)/.+"
+    "/(os-quota-sets|(lbaas/)?quotas)/[^/]+|/(projects|domains|groups)/[^/]+/(users|groups)/.+"
     "|/(flavors|types)/[^/]+/(os-extra_specs|extra_specs|encryption)/.+"
 )
 """The paths whose DELETE undoes a setting, and leaves alone the objects that they name."""
@@ -104,7 +104,7 @@ class _Cloud:
             for row in select(
                 Resource, "id root_id physical_id", "physical_id LIKE %s", f"%{each}%"
             )
-            if row.physical_id in ids or ids == set(row.physical_id.split(":"))
+            if row.physical_id.rpartition("/")[2] in ids or ids == set(row.physical_id.split(":"))
         ]
         if found or segments[0] != "ports":
             return found

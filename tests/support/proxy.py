@@ -1,4 +1,4 @@
-"""A proxy in front of the sandbox, to imitate broken proxies and other clouds' responses."""
+"""A proxy in front of the cloud, to imitate broken proxies and other clouds' responses."""
 
 import json
 import re
@@ -12,9 +12,9 @@ LOST_ROUTE = (404, "<html><body><h1>404 Not Found</h1></body></html>")
 
 
 class Proxy:
-    def __init__(self, monkeypatch):
+    def __init__(self, monkeypatch, adapter=Transport):
         self._rules, self.heard = [], []
-        send = Transport.send
+        send = adapter.send
 
         def intercept(transport, request, *args, **options):
             line = f"{request.method} {re.sub(r'/v[0-9.]+/', '/', request.path_url)}"
@@ -30,7 +30,7 @@ class Proxy:
                         return _response(request, *answer) if isinstance(answer, tuple) else answer
             return forward()
 
-        monkeypatch.setattr(Transport, "send", intercept)
+        monkeypatch.setattr(adapter, "send", intercept)
 
     def answer(self, pattern, rule):
         """`rule` is (status, body[, headers]), or a function of the request and `forward`.

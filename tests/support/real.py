@@ -46,6 +46,7 @@ class RealWorld(World):
             | {f"network:{it.alias}" for it in extensions}
             | {*access.role_names}
             | ({"heartbeats"} if "TEST_HEARTBEAT" in os.environ else set())
+            | ({"balancer-faults"} if "TEST_BALANCER_FAULT" in os.environ else set())
         )
 
     def pass_time(self, until):

@@ -6,59 +6,58 @@ from orchestrator.resources.schema import Boolean, Integer, String
 
 MARKER = InText("description", filter="exact")
 LABELS = {"name": String(in_place=True), "description": String(in_place=True)}
-VPN = "{type: Plugin::Vpn, properties: {router: router1}}"
+TAP = "{type: Plugin::TapService, properties: {router: router1}}"
 
 
-class QosPolicy(RestType):
-    name = "Plugin::QosPolicy"
-    service, path, envelope, marker = "network", "/qos/policies", "policy", MARKER
-    findable_as = "qos_policy"
-    properties = {**LABELS, "is_default": Boolean(default=False, in_place=True)}
-    example = "it: {type: Plugin::QosPolicy}"
-    example_change = {"description": "Slow", "is_default": True}
+class FirewallPolicy(RestType):
+    name = "Plugin::FirewallPolicy"
+    service, marker = "network", MARKER
+    path, envelope = "/fwaas/firewall_policies", "firewall_policy"
+    properties = {**LABELS, "audited": Boolean(default=False, in_place=True)}
+    example = "it: {type: Plugin::FirewallPolicy}"
+    example_change = {"description": "Strict", "audited": True}
 
 
-class PortForward(RestType):
-    name = "Plugin::PortForward"
-    service, envelope, marker = "network", "port_forwarding", MARKER
-    path = "/floatingips/{floatingip}/port_forwardings"
+class ConntrackHelper(RestType):
+    name = "Plugin::ConntrackHelper"
+    service, envelope, marker = "network", "conntrack_helper", MARKER
+    path = "/routers/{router}/conntrack_helpers"
     properties = {
-        "floatingip": String(required=True, refers_to="ip"),
+        "router": String(required=True, refers_to="router"),
         "protocol": String(choices=("tcp", "udp"), default="tcp"),
-        "external_port": Integer(required=True),
-        "internal_port": Integer(required=True, in_place=True),
+        "port": Integer(required=True),
+        "helper": String(required=True, in_place=True),
     }
-    unique = ("floatingip", "external_port")
+    unique = ("router", "port")
     example = """
-        ip: {type: OS::Neutron::FloatingIP, properties: {floating_network: public}}
+        router: {type: OS::Neutron::Router}
         it:
-          type: Plugin::PortForward
-          properties: {floatingip: {get_resource: ip}, external_port: 80, internal_port: 8000}
+          type: Plugin::ConntrackHelper
+          properties: {router: {get_resource: router}, port: 21, helper: ftp}
     """
-    example_change = {"internal_port": 8080}
+    example_change = {"helper": "tftp"}
 
 
-class Vpn(AsyncRestType):
-    name = "Plugin::Vpn"
-    service, path, envelope, marker = "network", "/vpn/vpnservices", "vpnservice", MARKER
+class TapService(AsyncRestType):
+    name = "Plugin::TapService"
+    service, path, envelope, marker = "network", "/taas/tap_services", "tap_service", MARKER
     states = {"ACTIVE": Phase.READY, "ERROR": Phase.FAILED}
     other_states = Phase.BUSY
-    findable_as = "vpn_service"
+    findable_as = "tap_service"
     properties = {**LABELS, "router": String(required=True, refers_to="router")}
     attributes = {"status": "Its status."}
-    example = f"it: {VPN}"
+    example = f"it: {TAP}"
     example_change = {"name": "office"}
 
 
-class Connection(RestType):
-    name = "Plugin::Connection"
-    service, marker = "network", MARKER
-    path, envelope = "/vpn/ipsec-site-connections", "ipsec_site_connection"
-    properties = {**LABELS, "vpnservice": String(required=True, refers_to="vpn_service")}
+class TapFlow(RestType):
+    name = "Plugin::TapFlow"
+    service, path, envelope, marker = "network", "/taas/tap_flows", "tap_flow", MARKER
+    properties = {**LABELS, "tap_service": String(required=True, refers_to="tap_service")}
     example = f"""
-        vpn: {VPN}
-        it: {{type: Plugin::Connection, properties: {{vpnservice: {{get_resource: vpn}}}}}}
+        tap: {TAP}
+        it: {{type: Plugin::TapFlow, properties: {{tap_service: {{get_resource: tap}}}}}}
     """
 
 
-TYPES = [QosPolicy, PortForward, Vpn, Connection]
+TYPES = [FirewallPolicy, ConntrackHelper, TapService, TapFlow]

@@ -3,6 +3,7 @@
 from . import rules
 
 TYPES = [
+    rules.CompositeAlarm,
     rules.EventAlarm,
     rules.GnocchiAggregationByMetricsAlarm,
     rules.GnocchiAggregationByResourcesAlarm,

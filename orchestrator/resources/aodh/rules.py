@@ -1,8 +1,11 @@
 import re
+from contextlib import suppress
 from typing import Any
 
 from orchestrator.cloud.client import Json
 from orchestrator.language.document import Location
+from orchestrator.language.problems import Unacceptable
+from orchestrator.language.values import select
 
 from ..base import Properties, Target
 from ..octavia.pools import POOL_EXAMPLE
@@ -32,6 +35,7 @@ _CONDITION = {
     "type": String(choices=("integer", "float", "string", "boolean", "datetime"), default="string"),
 }
 _QUERY = {"query": List("Conditions that must all hold.", of=Map(fields=_CONDITION), in_place=True)}
+_FILLED_IN = {"comparison_operator": "eq", "evaluation_periods": 1, "granularity": 60}
 _NOVA_METER = re.compile(
     r"instance|vcpus|cpu(_util)?|memory(\.usage|\.resident)?|disk\.(root|ephemeral)\.size"
     r"|(disk(\.device)?\.(read|write)\.(requests|bytes)"
@@ -174,6 +178,73 @@ class LBMemberHealthAlarm(Alarm):
             "stack_id": wanted["stack"],
             "autoscaling_group_id": wanted["autoscaling_group_id"],
         }
+
+
+class _SubRule(Map):
+    def canonical(self, value: Any) -> Any:
+        """Leave out what Aodh fills in, also in the rules of a nested "and" or "or"."""
+        if len(value) == 1 and isinstance(nested := next(iter(value.values())), list):
+            rules = [self.canonical(it) if isinstance(it, dict) else it for it in nested]
+            return dict.fromkeys(value, rules)
+        rule = {key: it for key, it in value.items() if it not in (None, _FILLED_IN.get(key))}
+        with suppress(KeyError, TypeError, ValueError):
+            rule["threshold"] = float(rule["threshold"])
+        return rule
+
+
+class CompositeAlarm(Alarm):
+    """Joins several threshold rules with "and" or "or"."""
+
+    name = "OS::Aodh::CompositeAlarm"
+    aodh_type = "composite"
+    properties = {
+        "composite_rule": Map(
+            "The rules, and how they are joined.",
+            fields={
+                "operator": String(required=True, choices=("or", "and"), in_place=True),
+                "rules": List(
+                    "Each has a 'type' and that type's fields, or is a nested 'and' or 'or'.",
+                    of=_SubRule(),
+                    required=True,
+                    in_place=True,
+                ),
+            },
+            required=True,
+            in_place=True,
+        ),
+        **COMMON,
+    }
+    example = """
+        it:
+          type: OS::Aodh::CompositeAlarm
+          properties:
+            composite_rule:
+              operator: or
+              rules:
+              - &busy
+                type: gnocchi_aggregation_by_metrics_threshold
+                metrics: [911fce07-e0d7-4210-8c8c-4a9d811fcabc]
+                aggregation_method: mean
+                threshold: 80
+              - and: [{<<: *busy, threshold: 60}, {<<: *busy, granularity: 600}]
+    """
+    example_change = {"severity": "moderate"}
+
+    def validate(self, properties: Properties) -> None:
+        rules = select(properties, ["composite_rule", "rules"])
+        if isinstance(rules, list) and len(rules) < 2:
+            what = "A composite alarm needs at least two rules."
+            raise Unacceptable(what, "Add one, or use another type of alarm.", at="composite_rule")
+
+    def rule(self, target: Target) -> Json:
+        written = target.properties["composite_rule"]
+        return {written["operator"]: written["rules"]}
+
+    def properties_in(self, shown: Json) -> Properties:
+        found = super().properties_in(shown)
+        for operator, rules in (shown.get("composite_rule") or {}).items():
+            found["composite_rule"] = {"operator": operator, "rules": rules}
+        return found
 
 
 class ThresholdAlarm(Alarm):

@@ -94,7 +94,9 @@ class RecordSet(DesignateType):
         "zone": String("The name or id of its zone.", required=True, refers_to="zone"),
         "name": DomainName("Without a final dot, the zone's name is appended."),
         "type": String("The type of its records.", required=True, choices=_RECORD_TYPES),
-        "records": List("The data of each.", of=String(), required=True, in_place=True),
+        "records": List(
+            "The data of each.", of=String(), required=True, in_place=True, is_set=True
+        ),
         **COMMON,
     }
     unique = ("zone", "name", "type")

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound
@@ -22,6 +22,7 @@ from ..contract.protocols import (
     Restamps,
 )
 from ..rest import InText, RestType
+from ..rest.markers import Marker
 from .defaults import USUAL, without_usual
 
 LONGEST_FILTER = 50
@@ -35,7 +36,7 @@ class NeutronType(RestType, Prepares, Restamps):
 
     service, service_name = "network", "Neutron"
     synchronous = True
-    marker = InText("description", filter="exact")
+    marker: ClassVar[Marker] = InText("description", filter="exact")
     states = {"BUILD": Phase.BUSY, "ERROR": Phase.FAILED, "DEGRADED": Phase.FAILED}
     null_resets = False
 
@@ -77,8 +78,8 @@ class NeutronType(RestType, Prepares, Restamps):
         return found
 
     def restamp(self, target: Target) -> None:
-        field = self.marker.field
-        self.put(target, {field: self.marker.stamp(target.attributes["show"][field], target)})
+        if field := self.marker.field:
+            self.put(target, {field: self.marker.stamp(target.attributes["show"][field], target)})
 
     def update(self, target: Target) -> Seen | None:
         if fields := self.fields_to_update(target):

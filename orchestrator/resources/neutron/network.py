@@ -6,7 +6,7 @@ from orchestrator.language.problems import Unacceptable
 from ..base import Claim, Properties, Seen, Target
 from ..contract.protocols import DeletesBeforeReplace
 from ..schema import Boolean, List, String
-from .base import UsedByPorts, list_ports, place_on_agents
+from .base import UsedByPorts, list_ports, place_on_agents, unmarked
 from .values import (
     ADMIN_STATE,
     DNS_DOMAIN,
@@ -31,7 +31,7 @@ _ATTRIBUTES = {
     "subnets": "The ids of its subnets.",
     "segments": "Its segments, where the cloud has routed networks.",
 }
-_NETWORK_TYPES = {
+NETWORK_TYPES = {
     "local": (),
     "flat": ("physical_network",),
     "vlan": ("physical_network", "segmentation_id"),
@@ -50,7 +50,7 @@ class _Network(UsedByPorts):
         if "l2_adjacency" not in shown:  # this field comes with the segments plug-in
             return {"segments": []}
         segments = target.cloud.network.list("/segments", "segments", network_id=target.id)
-        return {"segments": sorted(segments, key=lambda it: it["name"] is not None)}
+        return {"segments": sorted(map(unmarked, segments), key=lambda it: it["name"] is not None)}
 
     def blocking_ports(self, target: Target) -> Iterable[Json]:
         ports = list_ports(target, network_id=target.id)
@@ -98,7 +98,7 @@ class ProviderNet(_Network, DeletesBeforeReplace):
     properties = {
         **_PROPERTIES,
         "network_type": String(
-            "How it is carried.", required=True, choices=tuple(_NETWORK_TYPES), in_place=True
+            "How it is carried.", required=True, choices=tuple(NETWORK_TYPES), in_place=True
         ),
         "physical_network": String("The physical network that carries it.", in_place=True),
         "segmentation_id": String("Its VLAN's or tunnel's number.", in_place=True),
@@ -120,20 +120,32 @@ class ProviderNet(_Network, DeletesBeforeReplace):
     )
 
     def validate(self, properties: Properties) -> None:
-        if not is_surely_set(properties, "network_type"):
-            return
-        kind = properties["network_type"]
-        for name in ("physical_network", "segmentation_id"):
-            if is_surely_set(properties, name) and name not in _NETWORK_TYPES[kind]:
-                raise Unacceptable(f"A {kind} network has no '{name}'.", "Remove it.", at=name)
+        check_segment(properties)
 
     def claims(self, properties: Properties) -> Iterable[Claim]:
-        kind, physical = properties.get("network_type"), properties.get("physical_network", "")
-        number = "" if kind == "flat" else properties.get("segmentation_id")
-        yield Claim("segment", (kind, physical, number))
+        yield segment_claim(properties)
 
     def delete_before_replace(self, old: Properties, new: Properties) -> bool:
-        """Whether both use the same VLAN, tunnel or flat physical network, which fits only one."""
-        where = ("network_type", "physical_network", "segmentation_id")
-        is_exclusive = old["network_type"] == "flat" or bool(old.get("segmentation_id"))
-        return is_exclusive and all(old.get(it) == new.get(it) for it in where)
+        return is_same_segment(old, new)
+
+
+def check_segment(properties: Properties) -> None:
+    if not is_surely_set(properties, "network_type"):
+        return
+    kind = properties["network_type"]
+    for name in ("physical_network", "segmentation_id"):
+        if is_surely_set(properties, name) and name not in NETWORK_TYPES[kind]:
+            raise Unacceptable(f"A {kind} network has no '{name}'.", "Remove it.", at=name)
+
+
+def segment_claim(properties: Properties) -> Claim:
+    kind, physical = properties.get("network_type"), properties.get("physical_network", "")
+    number = "" if kind == "flat" else properties.get("segmentation_id")
+    return Claim("segment", (kind, physical, number and str(number)))
+
+
+def is_same_segment(old: Properties, new: Properties) -> bool:
+    """Whether both use the same VLAN, tunnel or flat physical network, which fits only one."""
+    where = ("network_type", "physical_network", "segmentation_id")
+    is_exclusive = old["network_type"] == "flat" or bool(old.get("segmentation_id"))
+    return is_exclusive and all(old.get(it) == new.get(it) for it in where)

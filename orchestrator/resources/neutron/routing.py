@@ -24,7 +24,7 @@ _ROUTED_SUBNET = """
 
 class _OnRouter(Link, AltersOthers, DeletesBeforeReplace):
     def altered_ids(self, target: Target) -> Collection[str]:
-        return [_router_id(target.id)]
+        return [router_id_of(target.id)]
 
     def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         return old == new
@@ -74,19 +74,22 @@ class RouterInterface(_OnRouter):
 
     def create(self, target: Target) -> Seen:
         made = self.identify(target)
-        _call(target, made, "/add_router_interface", _interface(made))
+        call_router(target, made, "/add_router_interface", _interface(made))
         return Seen(Phase.BUSY, made)
 
     def observe(self, target: Target) -> Seen | None:
         (wanted,) = _interface(target.id).values()
-        for port in list_ports(target, device_id=_router_id(target.id)):
+        for port in list_ports(target, device_id=router_id_of(target.id)):
             if wanted in (port["id"], *(it["subnet_id"] for it in port["fixed_ips"])):
                 return Seen(id=target.id)
         return None
 
     def delete(self, target: Target) -> None:
         with suppress(NotFound):
-            _call(target, target.id, "/remove_router_interface", _interface(target.id))
+            call_router(target, target.id, "/remove_router_interface", _interface(target.id))
+
+
+ROUTED_EXAMPLE = RouterInterface.example.replace(" it:", " interface:").rstrip()
 
 
 class RouterGateway(_OnRouter):
@@ -123,17 +126,17 @@ class RouterGateway(_OnRouter):
     def create(self, target: Target) -> Seen:
         made = self.identify(target)
         gateway = {"network_id": made.partition(":")[2]}
-        _call(target, made, "", {"router": {"external_gateway_info": gateway}})
+        call_router(target, made, "", {"router": {"external_gateway_info": gateway}})
         return Seen(Phase.BUSY, made)
 
     def observe(self, target: Target) -> Seen | None:
-        gateway = _router(target, target.id).get("external_gateway_info") or {}
+        gateway = get_router(target, target.id).get("external_gateway_info") or {}
         is_there = gateway.get("network_id") == target.id.partition(":")[2]
         return Seen(id=target.id) if is_there else None
 
     def delete(self, target: Target) -> None:
         if self.observe(target):
-            _call(target, target.id, "", {"router": {"external_gateway_info": {}}})
+            call_router(target, target.id, "", {"router": {"external_gateway_info": {}}})
 
 
 class ExtraRoute(_OnRouter):
@@ -145,9 +148,8 @@ class ExtraRoute(_OnRouter):
         "destination": Formatted("The addresses it is for.", format="ip_or_cidr", required=True),
         "nexthop": Formatted("Where it sends them.", format="ip_addr", required=True),
     }
-    unique = ("router_id", "destination", "nexthop")
     awaits = ("routes",)
-    example = f"""{RouterInterface.example.replace(" it:", " interface:").rstrip()}
+    example = f"""{ROUTED_EXAMPLE}
         it:
           type: OS::Neutron::ExtraRoute
           properties:
@@ -156,15 +158,18 @@ class ExtraRoute(_OnRouter):
             nexthop: 10.72.0.9
     """
 
+    def claims(self, properties: Properties) -> Iterable[Claim]:
+        yield route_claim(properties.get("router_id"), properties)
+
     def identify(self, target: Target) -> str:
         router_id = target.cloud.id_of("router", target.properties["router_id"])
-        return f"{router_id}:{_spelt(target.properties)}"
+        return f"{router_id}:{spell_route(target.properties)}"
 
     def create(self, target: Target) -> Seen:
         if _routes(target, made := self.identify(target)):
             raise CloudError("The router has that route already.")
         route = {name: target.properties[name] for name in ("destination", "nexthop")}
-        _call(target, made, "/add_extraroutes", {"router": {"routes": [route]}})
+        call_router(target, made, "/add_extraroutes", {"router": {"routes": [route]}})
         return Seen(Phase.BUSY, made)
 
     def observe(self, target: Target) -> Seen | None:
@@ -172,21 +177,25 @@ class ExtraRoute(_OnRouter):
 
     def delete(self, target: Target) -> None:
         if routes := _routes(target, target.id):
-            _call(target, target.id, "/remove_extraroutes", {"router": {"routes": routes}})
+            call_router(target, target.id, "/remove_extraroutes", {"router": {"routes": routes}})
 
 
-def _router_id(link: str) -> str:
+def route_claim(router: str | None, route: Json) -> Claim:
+    return Claim("route", (router, route.get("destination"), route.get("nexthop")))
+
+
+def router_id_of(link: str) -> str:
     return link.partition(":")[0]
 
 
-def _router(target: Target, link: str) -> Json:
+def get_router(target: Target, link: str) -> Json:
     """The link's router, or an empty dict if it is gone."""
-    found = target.cloud.network.get_if_present(f"/routers/{_router_id(link)}")
+    found = target.cloud.network.get_if_present(f"/routers/{router_id_of(link)}")
     return found["router"] if found else {}
 
 
-def _call(target: Target, link: str, action: str, body: Json) -> None:
-    target.cloud.network.put(f"/routers/{_router_id(link)}{action}", body)
+def call_router(target: Target, link: str, action: str, body: Json) -> None:
+    target.cloud.network.put(f"/routers/{router_id_of(link)}{action}", body)
 
 
 def _interface(link: str) -> dict[str, str]:
@@ -195,9 +204,9 @@ def _interface(link: str) -> dict[str, str]:
 
 
 def _routes(target: Target, link: str) -> list[Json]:
-    routes = _router(target, link).get("routes", ())
-    return [route for route in routes if _spelt(route) == link.partition(":")[2]]
+    routes = get_router(target, link).get("routes", ())
+    return [route for route in routes if spell_route(route) == link.partition(":")[2]]
 
 
-def _spelt(route: Json) -> str:
+def spell_route(route: Json) -> str:
     return f"{ip_interface(route['destination'])}:{ip_address(route['nexthop'])}"

@@ -42,6 +42,7 @@ def _whole(address: str) -> str:
 
 
 NAME = String("Its name.", in_place=True)
+DESCRIPTION = String("What it is for; Hearth's token is appended.", in_place=True)
 ADMIN_STATE = Boolean("Whether it is switched on.", default=True, in_place=True)
 SUBNET_DETAILS = ("name", "gateway_ip", "dns_nameservers", "host_routes", "allocation_pools")
 """What can change in a subnet, and shows in the attributes of its ports and their servers."""

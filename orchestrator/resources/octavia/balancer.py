@@ -91,6 +91,10 @@ def _parts(target: Target, balancer: Json) -> Iterator[tuple[str, Json]]:
                 yield noun, found[noun]
 
 
+def balancer_of_listener(target: Target, listener: str) -> str:
+    return str(target.cloud.find("listener", listener)["load_balancers"][0]["id"])
+
+
 class Listener(Part):
     """A port on which a load balancer takes connections."""
 

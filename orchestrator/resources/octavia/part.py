@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection
+from typing import ClassVar
 
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, Conflict, TemporaryError
@@ -29,6 +30,7 @@ class Part(AsyncRestType, AltersOthers, Locks):
     states = {"ACTIVE": Phase.READY, "ERROR": Phase.FAILED, "DELETED": None}
     other_states = Phase.BUSY
     renamed = {"tenant_id": "project_id"}
+    has_name: ClassVar[bool] = True
 
     @abstractmethod
     def balancer_id(self, target: Target) -> str: ...
@@ -36,7 +38,10 @@ class Part(AsyncRestType, AltersOthers, Locks):
     def fields_to_create(self, target: Target) -> Json:
         """Omit the defaults. They are Octavia's own, and an older version may lack the field."""
         usual = {self.field_name(name): it.default for name, it in self.properties.items()}
-        fields = {"name": target.name, **super().fields_to_create(target)}
+        fields = {
+            "name": target.name if self.has_name else None,
+            **super().fields_to_create(target),
+        }
         return {key: it for key, it in fields.items() if it not in (usual.get(key), [])}
 
     def read_back(self, shown: Json, target: Target) -> Properties:
@@ -63,7 +68,8 @@ class Part(AsyncRestType, AltersOthers, Locks):
         above = [
             it["id"] for key in ("loadbalancers", "listeners", "pools") for it in shown.get(key, ())
         ]
-        return [*above, *filter(None, [shown.get("default_pool_id"), shown.get("pool_id")])]
+        named = map(shown.get, ("default_pool_id", "pool_id", "listener_id", "l7policy_id"))
+        return [*above, *filter(None, named)]
 
     def delete(self, target: Target) -> Seen | None:
         if (seen := self.observe(target)) is None or seen.phase is Phase.BUSY:

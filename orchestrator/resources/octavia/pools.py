@@ -11,7 +11,7 @@ from orchestrator.language.values import is_known
 from ..base import Phase, Properties, Seen, Target
 from ..contract.protocols import Backend
 from ..schema import Boolean, Integer, List, Map, String
-from .balancer import BALANCER_EXAMPLE
+from .balancer import BALANCER_EXAMPLE, balancer_of_listener
 from .part import ENABLED, LABELS, PROTOCOLS, Part
 
 _ALGORITHMS = ("ROUND_ROBIN", "LEAST_CONNECTIONS", "SOURCE_IP", "SOURCE_IP_PORT")
@@ -107,7 +107,7 @@ class Pool(Part):
         if balancer := target.properties.get("loadbalancer"):
             return target.cloud.id_of("load_balancer", balancer)
         if listener := target.properties.get("listener"):
-            return str(target.cloud.find("listener", listener)["load_balancers"][0]["id"])
+            return balancer_of_listener(target, listener)
         return ""
 
 

@@ -68,19 +68,41 @@ def _invalid(field: str, value: str, choices: str = "") -> Refusal:
 def _rule(tenant: Tenant, sent: Json) -> Json:
     kind, key = sent["type"], f"{sent['type']}_rule"
     is_vintage = kind == "threshold" and tenant.assume("an Aodh that still has threshold alarms")
-    if kind not in _RULES and not is_vintage:
-        raise _invalid("type", kind, ", ".join(_RULES))
+    if kind not in (*_RULES, "composite") and not is_vintage:
+        raise _invalid("type", kind, ", ".join(["composite", *_RULES]))
     if sent.get(key) is None:
         raise Refusal(400, f"{key} must be set for {kind} type alarm")
     try:
         check_shape(sent[key], _RULES.get(kind, dict), key)
+        if kind == "composite":
+            return {key: _composite(sent[key])}
         if kind == "gnocchi_aggregation_by_resources_threshold":
-            json.loads(sent[key]["query"])
+            own = {"=": {"created_by_project_id": tenant.id}}  # Aodh adds this at every write
+            scoped = json.dumps({"and": [own, json.loads(sent[key]["query"])]})
+            return {key: sent[key] | {"query": scoped}}
     except BadBody as fault:
         raise Refusal(400, str(fault)) from None
     except (ValueError, RecursionError):
-        raise _invalid("rule/query", sent[key]["query"]) from None
+        raise _invalid("rule/query", sent[key].get("query", "")) from None
     return {key: sent[key]}
+
+
+def _composite(rule: Json) -> Json:
+    """Check a threshold rule, or an "and" or "or" of others, and fill in its defaults."""
+    if len(rule) == 1:
+        ((operator, rules),) = rule.items()
+        if operator not in ("and", "or"):
+            raise Refusal(400, 'Threshold rules should be combined with "and" or "or"')
+        check_shape(rules, [dict], operator)
+        return {operator: list(map(_composite, rules))}
+    if (
+        not (kind := str(rule.get("type"))).startswith(("gnocchi", "prometheus"))
+        or kind not in _RULES
+    ):
+        raise Refusal(400, f"Unsupported sub-rule type :{kind} in composite rule")
+    check_shape(rule, _RULES[kind], kind)
+    periods = {} if kind == "prometheus" else {"evaluation_periods": 1, "granularity": 60}
+    return {"comparison_operator": "eq", **periods, **rule}
 
 
 def _actions(tenant: Tenant, sent: list[str]) -> list[str]:

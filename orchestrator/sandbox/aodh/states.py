@@ -38,6 +38,8 @@ def enter(alarm: Record, state: str) -> Notice:
 def _evidence(kind: str, rule: Json, state: str) -> Json:
     if kind == "event":
         return {"type": kind, "event": {"event_type": rule.get("event_type", "*"), "traits": []}}
+    if kind == "composite":
+        return {"type": kind, "composition_form": "", "causative_rules": {}}
     if kind == "loadbalancer_member_health":
         ids = {key: rule[key] for key in ("pool_id", "stack_id")}
         members: Json = {"count": 0, "most_recent": None, "unhealthy_members": []}

@@ -1,4 +1,4 @@
-from . import agents, floating, networks, ports, routers, security, subnets
+from . import agents, extensions, floating, networks, ports, routers, security, subnets, trunks
 from .api import service
 from .floating import floating_addresses
 from .given import STUBS, provision
@@ -6,6 +6,7 @@ from .given import STUBS, provision
 __all__ = [
     "STUBS",
     "agents",
+    "extensions",
     "floating",
     "floating_addresses",
     "networks",
@@ -15,4 +16,5 @@ __all__ = [
     "security",
     "service",
     "subnets",
+    "trunks",
 ]

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from orchestrator.json_bodies import Shape
 
-from ..models import NeutronObject, Tenant
+from ..models import NeutronObject, Record, Tenant
 from ..quota_sets import require_own, serve_quotas
 from ..rest import Json, Refusal, Request, Service, matching, page
 
@@ -20,7 +20,8 @@ _EXTENSIONS = (
     *("address-scope", "allowed-address-pairs", "binding", "dhcp_agent_scheduler", "external-net"),
     *("extraroute", "extraroute-atomic", "l3_agent_scheduler", "port-security", "qos", "router"),
     *("security-group", "segment", "standard-attr-description", "standard-attr-tag"),
-    "quota_details",
+    *("quota_details", "floating-ip-port-forwarding", "qos-pps-minimum", "rbac-policies"),
+    *("subnet_allocation", "trunk", "vpnaas"),
 )
 
 service = Service(
@@ -42,6 +43,7 @@ serve_quotas(
         "floatingip": "max_floating_ips",
         "security_group": "max_security_groups",
     },
+    {"subnet": 100, "security_group_rule": 100, "subnetpool": -1, "rbac_policy": 10},
 )
 
 
@@ -82,6 +84,12 @@ def require_admin(tenant: Tenant, rule: str) -> None:
         raise Refusal(403, f"{rule} is disallowed by policy", "PolicyNotAuthorized")
 
 
+def declared(tenant: Tenant, noun: str, **fields: object) -> QuerySet[Record]:
+    """The objects of one of Neutron's declared collections that have these values."""
+    having = {f"fields__{key}": it for key, it in fields.items()}
+    return tenant.records.filter(kind=f"network:{noun}", **having)
+
+
 def _filtered(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:
     """Filter a listing, including by `fixed_ips=subnet_id=ID`."""
     plain = dict(query)
@@ -96,7 +104,7 @@ def _filtered(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:
 
 @dataclass(frozen=True)
 class Collection(Generic[T]):
-    """A Neutron collection with list, show and tag routes. Its decorators add the write routes."""
+    """A Neutron collection that can be read, tagged and deleted. Its decorators add the rest."""
 
     noun: str
     rows: QuerySet[T]
@@ -112,6 +120,8 @@ class Collection(Generic[T]):
     """The fields that only an administrator may set."""
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For a listing's filter, the columns that may hold its value. It spares reading every row."""
+
+    _before_delete: list[Callable[[T], None]] = field(default_factory=list, init=False)
 
     def __post_init__(self) -> None:
         _collections.append(self)
@@ -129,6 +139,13 @@ class Collection(Generic[T]):
         @service.route("GET", self.path + "/{}")
         def show_one(request: Request, uuid: str) -> Json:
             return {self.noun: self.show(self.find(request.tenant, uuid))}
+
+        @service.route("DELETE", self.path + "/{}", 204)
+        def delete(request: Request, uuid: str) -> None:
+            row = self.find(request.tenant, uuid)
+            for check in self._before_delete:
+                check(row)
+            row.delete()
 
         @service.route("PUT", self.path + "/{}/tags", body={"tags": [str]})
         def replace_tags(request: Request, uuid: str) -> Json:
@@ -208,13 +225,8 @@ class Collection(Generic[T]):
         return change
 
     def deletes(self, check: Callable[[T], None]) -> Callable[[T], None]:
-        """Add the delete route. `check` raises if the object is in use."""
-
-        @service.route("DELETE", self.path + "/{}", 204)
-        def delete(request: Request, uuid: str) -> None:
-            check(row := self.find(request.tenant, uuid))
-            row.delete()
-
+        """Add a step to a delete, which raises if the object is in use."""
+        self._before_delete.append(check)
         return check
 
     @property

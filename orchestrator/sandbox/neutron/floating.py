@@ -54,8 +54,8 @@ def _associate(floating: FloatingIP, fields: Json) -> None:
     floating.name = floating.addresses.get().ip
     if port_id := fields.get("port_id"):
         port = PORTS.find(floating.tenant, port_id)
-        fixed = floating.fixed = _fixed_address(port, fields.get("fixed_ip_address"))
-        floating.router = _router_between(floating, fixed, port)
+        fixed = floating.fixed = fixed_address(port, fields.get("fixed_ip_address"))
+        floating.router = router_between(floating, fixed, port)
         if fixed.floating_ips.filter(network=floating.network).exclude(id=floating.id).exists():
             message = (
                 f"Cannot associate floating IP {floating.name} ({floating.uuid}) with port "
@@ -70,10 +70,7 @@ def _associate(floating: FloatingIP, fields: Json) -> None:
     floating.save()
 
 
-FLOATING_IPS.deletes(lambda floating: None)
-
-
-def _fixed_address(port: Port, ip: str | None) -> Address:
+def fixed_address(port: Port, ip: str | None) -> Address:
     choices = [it for it in port.addresses.all() if "." in it.ip and ip in (None, it.ip)]
     if len(choices) == 1:
         return choices[0]
@@ -91,7 +88,7 @@ def _fixed_address(port: Port, ip: str | None) -> Address:
     raise bad_request("floatingip", reason)
 
 
-def _router_between(floating: FloatingIP, fixed: Address, port: Port) -> Router | None:
+def router_between(floating: FloatingIP, fixed: Address, port: Port) -> Router | None:
     """The router from the port's subnet to the external network. None if the route is assumed."""
     subnet, outside = fixed.subnet, floating.network
     what = f"a route from the subnet '{subnet}' to the network '{outside}'"

@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable
 from ipaddress import ip_address, ip_network
 
-from ..collection import RecordCollection
 from ..models import ASSUMPTION, Network, Origin, Tenant
 from .addresses import assign
-from .api import LONGEST_TEXT, service
+from .api import LONGEST_TEXT
 from .networks import PRIVATE_NETWORK
 from .ports import make_port
 from .routers import connect, make_router
@@ -92,17 +91,6 @@ def _stub_floating_ip(tenant: Tenant, text: str) -> None:
         floating.save()
 
 
-def _only_named(path: str, noun: str) -> Callable[[Tenant, str], None]:
-    """Serve a collection whose objects are only referred to. Returns the function that stubs one.
-
-    Its records are of the kind that `declared.py` would use, so a type can be added for it.
-    """
-    missing = f"{noun.title()} {{}} could not be found."
-    collection = RecordCollection(path, noun, f"network:{noun}", missing)
-    collection.serve_reads(service)
-    return collection.stub
-
-
 STUBS: dict[str, Callable[[Tenant, str], None]] = {
     "network": _stub_network,
     "subnet": _stub_subnet,
@@ -110,7 +98,4 @@ STUBS: dict[str, Callable[[Tenant, str], None]] = {
     "router": _stub_router,
     "security_group": _stub_security_group,
     "ip": _stub_floating_ip,
-    "qos_policy": _only_named("/qos/policies", "policy"),
-    "subnet_pool": _only_named("/subnetpools", "subnetpool"),
-    "segment": _only_named("/segments", "segment"),
 }

@@ -1,6 +1,6 @@
 from ..models import Address, Network, Tenant
 from ..rest import Json, Refusal
-from .api import Collection
+from .api import TEXT_OR_NULL, Collection
 
 PRIVATE_NETWORK = "3447dd80-14ef-4059-8ea6-35f4fd60ba26"
 
@@ -25,8 +25,9 @@ NETWORKS = Collection(
         "port_security_enabled": True,
         "router:external": False,
         "availability_zone_hints": [],
+        "qos_policy_id": None,
     },
-    changeable={"mtu?": (int, str)},
+    changeable={"mtu?": (int, str), "qos_policy_id?": TEXT_OR_NULL},
     fixed={"availability_zone_hints?": [str]},
     for_admins=(
         "shared",

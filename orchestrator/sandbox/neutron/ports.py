@@ -40,11 +40,13 @@ PORTS = Collection(
         "security_groups": [],
         "extra_dhcp_opts": [],
         "binding:vnic_type": "normal",
+        "qos_policy_id": None,
     },
     changeable={
         "security_groups?": [str],
         "allowed_address_pairs?": [{"ip_address": str, "mac_address?": TEXT_OR_NULL}],
         "fixed_ips?": FIXED_IPS,
+        "qos_policy_id?": TEXT_OR_NULL,
     },
     fixed={"network_id": str, "mac_address?": str},
     for_admins=("binding:profile", "binding:host_id"),

@@ -12,8 +12,9 @@ from orchestrator.json_bodies import Shape
 
 from ..models import Network, Origin, Subnet, Tenant
 from ..rest import Json, Refusal
-from .api import TEXT_OR_NULL, Collection, bad_request, invalid, invalid_input
+from .api import TEXT_OR_NULL, Collection, bad_request, declared, invalid, invalid_input
 from .networks import NETWORKS
+from .subnet_pools import allocate
 
 IP = IPv4Address | IPv6Address
 Block = IPv4Network | IPv6Network
@@ -134,10 +135,13 @@ def _block_for(tenant: Tenant, fields: Json) -> Block:
         return parse_block(fields["cidr"], "cidr")
     if not (pool := fields.get("subnetpool_id")):
         raise bad_request("subnets", "a subnetpool must be specified in the absence of a cidr")
-    if not tenant.records.filter(kind="network:subnetpool", uuid=pool).exists():
+    if (found := declared(tenant, "subnetpool").filter(uuid=pool).first()) is None:
         raise Refusal(404, f"Subnet pool {pool} could not be found.", "SubnetPoolNotFound")
     try:
-        return spare_block(tenant, fields["ip_version"], int(fields.get("prefixlen", 0)))
+        length = int(fields.get("prefixlen", 0))
+        if found.fields.get("prefixes"):
+            return allocate(found, length)
+        return spare_block(tenant, fields["ip_version"], length)  # the pool is a stub
     except ValueError:
         raise invalid("prefixlen", f"'{fields['prefixlen']}' is not a prefix length") from None
 

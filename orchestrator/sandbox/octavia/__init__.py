@@ -1,5 +1,5 @@
-from . import balancers, pools, statistics
+from . import balancers, l7, pools, statistics
 from .api import service
 from .stubs import STUBS
 
-__all__ = ["STUBS", "balancers", "pools", "service", "statistics"]
+__all__ = ["STUBS", "balancers", "l7", "pools", "service", "statistics"]

@@ -8,20 +8,33 @@ from django.db.models import QuerySet
 from orchestrator.json_bodies import Shape
 
 from ..collection import RecordCollection
-from ..models import Record, Tenant
+from ..models import UNLIMITED, Record, Tenant
+from ..quota_sets import serve_quotas
 from ..rest import Json, Refusal, Request, Service, add_record, change_record, find_record
 
 TEXT: Shape = (str, None)
 _LABELS: dict[str, Shape] = {"name?": TEXT, "admin_state_up?": (bool, None), "tags?": ([str], None)}
 _BLANK: Json = {"name": "", "admin_state_up": True, "tags": []}
-_RANGES = {"protocol_port": (1, 65535), "weight": (0, 256), "max_retries": (1, 10)}
+_RANGES = {
+    "protocol_port": (1, 65535),
+    "weight": (0, 256),
+    "max_retries": (1, 10),
+    "position": (1, 2**31 - 1),
+}
 _STEP = 0.1
+_QUOTAS = ("loadbalancer", "listener", "pool", "member", "healthmonitor", "l7policy", "l7rule")
+NO_PARENT = "NoParent"
+"""The kind of a 404 for the pool in a member's path, which Octavia's router words differently."""
 
-service = Service(
-    "/v2.0",
-    {"id": "v2.5"},
-    lambda refusal: {"faultcode": "Client", "faultstring": refusal.message, "debuginfo": None},
-)
+
+def _error_body(refusal: Refusal) -> Json:
+    if refusal.kind == NO_PARENT:
+        return {"code": 404, "title": "Not Found", "description": refusal.message}
+    return {"faultcode": "Client", "faultstring": refusal.message, "debuginfo": None}
+
+
+service = Service("/v2.0", {"id": "v2.5"}, _error_body)
+serve_quotas(service, "/lbaas/quotas", "quota", {}, dict.fromkeys(_QUOTAS, UNLIMITED))
 
 
 def invalid(detail: str) -> Refusal:
@@ -42,12 +55,21 @@ def work_on(record: Record, request: Request, status: str, share: float = _STEP)
     record.schedule(request.now, share, outcome)
 
 
-def occupy(request: Request, balancer_id: str) -> None:
-    """Put the load balancer in PENDING_UPDATE, as any change to a part does. 409 unless ACTIVE."""
-    balancer = find_balancer(request.tenant, balancer_id)
+def occupy(request: Request, balancer_id: str, pool_id: str | None = None) -> None:
+    """Put the load balancer in PENDING_UPDATE, as any change to a part does. 409 unless ACTIVE.
+
+    A change within a pool does the same to that pool and its listeners.
+    """
+    tenant = request.tenant
+    balancer = find_balancer(tenant, balancer_id)
+    pools = list(parts(tenant, "pool").filter(uuid=pool_id)) if pool_id else []
+    if any(it.fields["provisioning_status"].startswith("PENDING") for it in pools):
+        raise Refusal(409, f"Pool {pool_id} is immutable and cannot be updated.")
     if balancer.fields["provisioning_status"] != "ACTIVE":
         raise Refusal(409, f"Load Balancer {balancer_id} is immutable and cannot be updated.")
-    work_on(balancer, request, "PENDING_UPDATE")
+    listeners = parts(tenant, "listener", default_pool_id=pool_id) if pool_id else ()
+    for each in (balancer, *pools, *listeners):
+        work_on(each, request, "PENDING_UPDATE")
 
 
 def find_balancer(tenant: Tenant, uuid: str) -> Record:
@@ -75,7 +97,8 @@ class Collection:
     @property
     def objects(self) -> RecordCollection:
         missing = f"{self.title} {{}} not found."
-        return RecordCollection(f"/lbaas/{self.noun}s", self.noun, self.noun, missing, self.show)
+        path = f"/lbaas/{self.noun}s".replace("policys", "policies")
+        return RecordCollection(path, self.noun, self.noun, missing, self.show)
 
     def find(self, tenant: Tenant, uuid: str) -> Record:
         return self.objects.find(tenant, uuid)
@@ -96,13 +119,15 @@ class Collection:
 
     def change(self, request: Request, record: Record) -> Json:
         changes = self._sent(request, {})
-        occupy(request, record.fields.get("loadbalancer_id", record.uuid))
+        occupy(
+            request, record.fields.get("loadbalancer_id", record.uuid), record.fields.get("pool_id")
+        )
         change_record(record, changes)
         work_on(record, request, "PENDING_UPDATE")
         return {self.noun: self.show(record)}
 
     def remove(self, request: Request, record: Record, *with_it: Record) -> None:
-        occupy(request, record.fields["loadbalancer_id"])
+        occupy(request, record.fields["loadbalancer_id"], record.fields.get("pool_id"))
         for each in (record, *with_it):
             work_on(each, request, "PENDING_DELETE")
 

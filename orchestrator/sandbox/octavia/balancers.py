@@ -1,14 +1,13 @@
-"""Load balancers, their flavors and their listeners."""
+"""Load balancers and their listeners."""
 
 from ipaddress import ip_network
 
-from ..collection import RecordCollection
 from ..models import Port, Record, Tenant
 from ..neutron.ports import make_port
 from ..rest import Json, Refusal, Request, find_record
 from .api import TEXT, Collection, ids, invalid, occupy, parts, service, work_on
+from .offerings import check_choices
 
-_PROVIDERS = ("amphora", "octavia", "ovn")
 _POOL_PROTOCOLS = {
     "TCP": ("HTTP", "HTTPS", "PROXY", "PROXYV2", "TCP"),
     "HTTP": ("HTTP", "PROXY", "PROXYV2"),
@@ -67,15 +66,11 @@ LISTENERS = Collection(
     relations=lambda it: {
         "loadbalancers": [{"id": it.fields["loadbalancer_id"]}],
         "default_pool_id": pool_of(it),
-        "l7policies": [],
+        "l7policies": ids(parts(it.tenant, "l7policy", listener_id=it.uuid)),
     },
 )
 BALANCERS.objects.serve_reads(service)
 LISTENERS.objects.serve_reads(service)
-FLAVORS = RecordCollection(
-    "/lbaas/flavors", "flavor", "load_balancer_flavor", "Flavor {} not found."
-)
-FLAVORS.serve_reads(service)
 
 
 @service.route("POST", "/lbaas/loadbalancers", 201, body=BALANCERS.post_body)
@@ -96,15 +91,7 @@ def _check_options(tenant: Tenant, wanted: Json) -> None:
     is_anothers = wanted.get("project_id") not in (None, tenant.id)
     if is_anothers and not tenant.assume("an administrator's rights"):
         raise Refusal(403, "Policy does not allow this request to be performed.")
-    provider = wanted.get("provider") or _PROVIDERS[0]
-    if provider not in _PROVIDERS and not tenant.assume(f"the load balancer provider '{provider}'"):
-        raise Refusal(400, f"Provider '{provider}' is not enabled.")
-    zone = wanted.get("availability_zone")
-    if zone and not tenant.assume(f"the load balancer zone '{zone}'"):
-        raise invalid("Invalid availability zone.")
-    if flavor := wanted.get("flavor_id"):
-        absent = "Validation failure: Invalid flavor_id."
-        find_record(tenant, "load_balancer_flavor", flavor, absent, 400)
+    check_choices(tenant, wanted)
 
 
 def _vip_port(tenant: Tenant, balancer_id: str, wanted: Json) -> Port:
@@ -123,7 +110,13 @@ def _vip_port(tenant: Tenant, balancer_id: str, wanted: Json) -> Port:
 
 @service.route("PUT", "/lbaas/loadbalancers/{}", body=BALANCERS.put_body)
 def update_balancer(request: Request, uuid: str) -> Json:
-    return BALANCERS.change(request, BALANCERS.find(request.tenant, uuid))
+    _require_status(balancer := BALANCERS.find(request.tenant, uuid), "ACTIVE")
+    return BALANCERS.change(request, balancer)
+
+
+def _require_status(balancer: Record, *allowed: str) -> None:
+    if (status := balancer.fields["provisioning_status"]) not in allowed:
+        raise Refusal(409, f"Invalid state {status} of loadbalancer resource {balancer.uuid}")
 
 
 @service.route("DELETE", "/lbaas/loadbalancers/{}", 204)
@@ -135,8 +128,7 @@ def delete_balancer(request: Request, uuid: str) -> None:
     )
     if below and request.query.get("cascade", [""])[0].lower() != "true":
         raise invalid(f"Cannot delete Load Balancer {uuid} - it has children")
-    if (status := balancer.fields["provisioning_status"]) not in ("ACTIVE", "ERROR"):
-        raise Refusal(409, f"Invalid state {status} of loadbalancer resource {uuid}")
+    _require_status(balancer, "ACTIVE", "ERROR")
     tenant.ports.filter(uuid=balancer.fields["vip_port_id"]).delete()
     for each in (balancer, *below):
         work_on(each, request, "PENDING_DELETE")
@@ -199,4 +191,7 @@ def update_listener(request: Request, uuid: str) -> Json:
 
 @service.route("DELETE", "/lbaas/listeners/{}", 204)
 def delete_listener(request: Request, uuid: str) -> None:
-    LISTENERS.remove(request, LISTENERS.find(request.tenant, uuid))
+    below = (
+        it for noun in ("l7policy", "rule") for it in parts(request.tenant, noun, listener_id=uuid)
+    )
+    LISTENERS.remove(request, LISTENERS.find(request.tenant, uuid), *below)

@@ -4,7 +4,7 @@ from ipaddress import ip_address
 
 from ..models import Record
 from ..rest import Json, Refusal, Request, change_record, matching, page
-from .api import TEXT, Collection, ids, invalid, occupy, parts, service
+from .api import NO_PARENT, TEXT, Collection, ids, invalid, occupy, parts, service
 from .balancers import LISTENERS, check_protocols, pool_of
 from .probes import FOLLOWS_SERVER, is_in_sandbox, operating_statuses
 
@@ -89,17 +89,26 @@ def update_pool(request: Request, uuid: str) -> Json:
 
 @service.route("DELETE", "/lbaas/pools/{}", 204)
 def delete_pool(request: Request, uuid: str) -> None:
+    if policy := parts(request.tenant, "l7policy", redirect_pool_id=uuid).first():
+        raise Refusal(409, f"Pool {uuid} is in use by L7 policy {policy.uuid}")
     below = request.tenant.records.filter(fields__pool_id=uuid)
     POOLS.remove(request, POOLS.find(request.tenant, uuid), *below)
 
 
 def _join(request: Request, pool_id: str) -> Json:
     """Mark the pool's load balancer pending, and return the ids that link a new part to both."""
-    occupy(request, balancer_id := POOLS.find(request.tenant, pool_id).fields["loadbalancer_id"])
+    balancer_id = POOLS.find(request.tenant, pool_id).fields["loadbalancer_id"]
+    occupy(request, balancer_id, pool_id)
     return {"pool_id": pool_id, "loadbalancer_id": balancer_id}
 
 
+def _check_pool(request: Request, pool_id: str) -> None:
+    if not parts(request.tenant, "pool").filter(uuid=pool_id).exists():
+        raise Refusal(404, f"Pool {pool_id} not found.", NO_PARENT)
+
+
 def _member(request: Request, pool_id: str, uuid: str) -> Record:
+    _check_pool(request, pool_id)
     if (member := MEMBERS.find(request.tenant, uuid)).fields["pool_id"] != pool_id:
         raise Refusal(404, f"Member {uuid} not found.")
     return member
@@ -139,7 +148,7 @@ def create_member(request: Request, pool_id: str) -> Json:
 
 @service.route("GET", _MEMBERS_PATH, is_polled=True)
 def list_members(request: Request, pool_id: str) -> Json:
-    POOLS.find(request.tenant, pool_id)
+    _check_pool(request, pool_id)
     shown = _shown(request, pool_id, list(parts(request.tenant, "member", pool_id=pool_id)))
     return {"members": page(matching(shown, request.query), request.query)}
 
