@@ -23,11 +23,14 @@ test-clients: .venv/clients.stamp .venv/other-clients.stamp .venv/terraform
 test-cluster: .venv/dev.stamp
 	$(BIN)/pytest tests/cluster $(ARGS)
 
+# The tests of code with queries of its own. The engine's other tests only repeat the same few.
+OWN_QUERIES := tests/engine/state tests/commands tests/models tests/api tests/scenarios tests/ops \
+	tests/notifications tests/autoscaling tests/drift tests/dashboard/site \
+	$(addprefix tests/dashboard/views/test_,groups.py operations.py overview.py)
+
 test-postgres: .venv/dev.stamp
 	$(BIN)/python -m tests.postgres --migrations --numprocesses auto --maxprocesses 4 -m "not slow" \
-		tests/engine tests/commands tests/models tests/api tests/scenarios tests/ops tests/notifications \
-		tests/autoscaling tests/dashboard/site tests/dashboard/views/test_groups.py \
-		tests/dashboard/views/test_operations.py tests/dashboard/views/test_overview.py $(ARGS)
+		$(or $(ARGS),$(OWN_QUERIES))
 
 # The plug-in stays installed, so `make run` has its types too.
 test-plugin: .venv/dev.stamp

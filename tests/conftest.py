@@ -1,3 +1,4 @@
+import fcntl
 import shutil
 
 import pytest
@@ -53,20 +54,30 @@ def new_server(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def first_started(tmp_path_factory):
-    server = Served(tmp_path_factory.mktemp("first"))
-    server.start()
-    server.stop()
+def first_started(request, tmp_path_factory):
+    """The data of a first start, which is quicker to copy than to migrate. Workers share it."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if hasattr(request.config, "workerinput") else folder
+    server = Served(folder)
+    with (folder / "first.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "data").exists():
+            server.start()
+            server.stop()
     return server.environment["HEARTH_DATA_DIR"]
 
 
 @pytest.fixture
-def served(new_server, first_started):
-    """Copies the data of a first start, which is quicker than migrating."""
+def unstarted(new_server, first_started):
     shutil.copytree(first_started, new_server.environment["HEARTH_DATA_DIR"])
-    new_server.start()
-    yield new_server
-    assert "Traceback" not in new_server.output
+    return new_server
+
+
+@pytest.fixture
+def served(unstarted):
+    unstarted.start()
+    yield unstarted
+    assert "Traceback" not in unstarted.output
 
 
 @pytest.fixture

@@ -30,15 +30,14 @@ def press(within, *names):
 
 
 @pytest.fixture
-def served(new_server, first_started):
+def served(unstarted):
     """On a free port, but otherwise as the page says."""
-    shutil.copytree(first_started, new_server.environment["HEARTH_DATA_DIR"])
-    new_server.environment["PATH"] = f"{HEARTH.parent}{os.pathsep}{os.environ['PATH']}"
+    unstarted.environment["PATH"] = f"{HEARTH.parent}{os.pathsep}{os.environ['PATH']}"
     if not SCREENSHOTS:
-        new_server.environment["HEARTH_SCALE_SECONDS"] = "1"
-    new_server.start(*shlex.split(START), "--port", str(new_server.port))
-    assert reads_as(GREETING.replace("8000", str(new_server.port)), new_server.output)
-    return new_server
+        unstarted.environment["HEARTH_SCALE_SECONDS"] = "1"
+    unstarted.start(*shlex.split(START), "--port", str(unstarted.port))
+    assert reads_as(GREETING.replace("8000", str(unstarted.port)), unstarted.output)
+    return unstarted
 
 
 def test_the_tour_goes_as_written(served, page, tmp_path):

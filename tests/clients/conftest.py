@@ -15,8 +15,9 @@ from tests.support.served import Served, User
 
 
 @pytest.fixture(scope="session")
-def served(tmp_path_factory):
+def served(first_started, tmp_path_factory):
     server = Served(tmp_path_factory.mktemp("served"))
+    shutil.copytree(first_started, server.environment["HEARTH_DATA_DIR"])
     try:
         server.start()
         yield server

@@ -1,16 +1,9 @@
-import shutil
 import socket
 
 import pytest
 import requests
 
 from tests.support.served import HEARTH, PATIENCE, User
-
-
-@pytest.fixture
-def unstarted(new_server, first_started):
-    shutil.copytree(first_started, new_server.environment["HEARTH_DATA_DIR"])
-    return new_server
 
 
 def test_an_ipv6_host_may_be_written_in_brackets(unstarted):

@@ -1,7 +1,6 @@
 """One project's silent cloud or hung plug-in, beside another project, in a real process."""
 
 import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.isolation import PLAN_THAT_ASKS_THE_CLOUD
@@ -24,12 +23,11 @@ def statuses(api, stacks):
     return {api.show(it)["stack_status"] for it in stacks}
 
 
-def test_a_silent_cloud_holds_up_no_other_project_and_no_plan(new_server, first_started):
-    shutil.copytree(first_started, new_server.environment["HEARTH_DATA_DIR"])
-    new_server.environment["HEARTH_CALL_TIMEOUT"] = "300"  # no call ends during the test
-    new_server.start()
-    with silent_project(new_server.environment) as cloud, ThreadPoolExecutor(MANY) as pool:
-        api, silent = Remote(new_server.url), Remote(new_server.url, PROJECT)
+def test_a_silent_cloud_holds_up_no_other_project_and_no_plan(unstarted):
+    unstarted.environment["HEARTH_CALL_TIMEOUT"] = "300"  # no call ends during the test
+    unstarted.start()
+    with silent_project(unstarted.environment) as cloud, ThreadPoolExecutor(MANY) as pool:
+        api, silent = Remote(unstarted.url), Remote(unstarted.url, PROJECT)
         stuck = list(pool.map(lambda n: silent.start(f"stuck{n}", NETWORK), range(MANY)))
         eventually(lambda: len(cloud.unanswered) >= MANY)
         plans = [
@@ -43,18 +41,15 @@ def test_a_silent_cloud_holds_up_no_other_project_and_no_plan(new_server, first_
         assert any(path.startswith("/compute") for path in cloud.unanswered)
         assert statuses(silent, stuck) == {"CREATE_IN_PROGRESS"}
         assert api.send("GET", "/readyz").status_code == 200
-    assert "Traceback" not in new_server.output
+    assert "Traceback" not in unstarted.output
 
 
-def test_hung_plugins_stop_no_other_stack_no_delete_and_no_sigterm(
-    new_server, first_started, tmp_path
-):
-    shutil.copytree(first_started, new_server.environment["HEARTH_DATA_DIR"])
+def test_hung_plugins_stop_no_other_stack_no_delete_and_no_sigterm(unstarted, tmp_path):
     faulty_plugin.install(plugins := tmp_path / "plugins")
     paths = [str(plugins), *filter(None, [os.environ.get("PYTHONPATH")])]
-    new_server.environment["PYTHONPATH"] = os.pathsep.join(paths)
-    new_server.start()
-    api = Remote(new_server.url)
+    unstarted.environment["PYTHONPATH"] = os.pathsep.join(paths)
+    unstarted.start()
+    api = Remote(unstarted.url)
     hung = [
         api.start(f"hung{n}", faulty_plugin.template(("Plain", "InCloud")[n % 2], "create"))
         for n in range(MANY)
@@ -67,6 +62,6 @@ def test_hung_plugins_stop_no_other_stack_no_delete_and_no_sigterm(
         api.ask("DELETE", stack)
     eventually(lambda: statuses(api, hung[:2]) == {"DELETE_COMPLETE"})
 
-    new_server.stop()
-    assert new_server.process.returncode == 0
-    assert "Traceback" not in new_server.output
+    unstarted.stop()
+    assert unstarted.process.returncode == 0
+    assert "Traceback" not in unstarted.output

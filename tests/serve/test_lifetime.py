@@ -68,19 +68,19 @@ def test_an_alarm_url_works_as_printed_and_stays_out_of_the_log(served, user):
     assert alarm_url[-20:-1] not in served.output
 
 
-def test_runserver_has_a_worker_too(new_server):
-    new_server.start(sys.executable, MANAGE, "runserver", str(new_server.port), "--noreload")
-    user = User(new_server)
+def test_runserver_has_a_worker_too(unstarted):
+    unstarted.start(sys.executable, MANAGE, "runserver", str(unstarted.port), "--noreload")
+    user = User(unstarted)
 
     assert user.settled(user.run_example("capacity"))["stack"]["state"] == "COMPLETE"
 
 
-def test_no_python_file_of_the_current_directory_is_run(new_server, tmp_path, monkeypatch):
+def test_no_python_file_of_the_current_directory_is_run(unstarted, tmp_path, monkeypatch):
     for name in ("h2", "priority", "celeryconfig", "eventlet", "gevent", "openstack", "yaql"):
         (tmp_path / f"{name}.py").write_text(f"open('{name}.ran', 'w')")
     monkeypatch.chdir(tmp_path)
-    new_server.start()
-    user = User(new_server)
+    unstarted.start()
+    user = User(unstarted)
 
     assert user.settled(user.run_example("port"))["stack"]["state"] == "COMPLETE"
     assert list(tmp_path.glob("*.ran")) == []

@@ -6,19 +6,19 @@ import requests
 from tests.support.served import PATIENCE, eventually
 
 
-def test_it_ends_though_requests_are_in_flight(new_server):
+def test_it_ends_though_requests_are_in_flight(unstarted):
     answers = []
 
     def keep_asking(_):
         with requests.Session() as session, suppress(requests.RequestException):
             session.trust_env = False
             for _ in range(2000):
-                answers.append(session.get(f"{new_server.url}/healthz", timeout=PATIENCE))
+                answers.append(session.get(f"{unstarted.url}/healthz", timeout=PATIENCE))
 
-    new_server.start()
+    unstarted.start()
     with ThreadPoolExecutor(8) as pool:
         pool.map(keep_asking, range(8))
         eventually(lambda: len(answers) > 40)
-        new_server.stop()
+        unstarted.stop()
 
-    assert new_server.process.returncode == 0
+    assert unstarted.process.returncode == 0
