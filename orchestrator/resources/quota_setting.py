@@ -45,6 +45,10 @@ class QuotaSetting(Setting):
             usable = (name for name, it in self.properties.items() if it.in_place)
             raise Unacceptable("It sets no quota.", f"Give one of: {', '.join(usable)}.")
 
+    def create(self, target: Target) -> Seen:
+        """Look the project up here, where a refusal fails at once. A refused read is retried."""
+        return replace(super().create(target), attributes={"project_id": self._stored_id(target)})
+
     def observe(self, target: Target) -> Seen | None:
         if not (project_id := self._project_id(target)):
             return None
