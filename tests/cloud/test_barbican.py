@@ -1,3 +1,4 @@
+import re
 from base64 import b64encode
 from uuid import uuid4
 
@@ -11,6 +12,7 @@ from orchestrator.sandbox.dispatch import answer
 
 from ..support.stories import template
 from ..support.world import hot
+from .test_aodh import signed_in
 
 pytestmark = pytest.mark.needs("key-manager")
 
@@ -35,7 +37,12 @@ BINARY = {"payload_content_type": "application/octet-stream", "payload_content_e
 
 def shown_to_users(stack):
     rows = [masked([it.properties, it.attributes]) for it in stack.row.resources.all()]
-    return str([rows, list(Event.objects.values())])
+    client = signed_in(stack.world, "member")
+    pages = [
+        client.get(f"/stacks/{stack.id}/resources/{it.id}/") for it in stack.row.resources.all()
+    ]
+    assert {it.status_code for it in pages} == {200}
+    return str([rows, [it.text for it in pages], list(Event.objects.values())])
 
 
 @pytest.mark.sample
@@ -55,7 +62,7 @@ def test_a_payload_is_read_back_but_never_shown(world):
     stack.update(changed)
 
     assert reveal(stack["it"].attributes["decrypted_payload"]) == key, stack.reason
-    assert not any(it in shown_to_users(stack) for it in ("correct-horse", key))
+    assert not re.search(f"correct-horse|{re.escape(key)}", shown_to_users(stack))
 
 
 def test_another_stack_uses_a_secret_by_its_reference(world):
@@ -76,7 +83,7 @@ def test_an_order_yields_keys_that_go_with_it(world):
     held = barbican.get(made[1].partition("/v1")[2])["secret_refs"]
     assert pair["public_key"].startswith("-----BEGIN PUBLIC KEY-----")
     assert reveal(pair["private_key"]).startswith("-----BEGIN ENCRYPTED PRIVATE KEY-----")
-    assert not any(it in shown_to_users(stack) for it in ("correct-horse", "PRIVATE KEY"))
+    assert not re.search("correct-horse|PRIVATE KEY", shown_to_users(stack))
 
     stack.delete()
     world.settle()

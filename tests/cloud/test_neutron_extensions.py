@@ -123,9 +123,10 @@ def test_a_set_of_routes_leaves_the_routers_other_routes_alone(world):
 
 @pytest.mark.needs("network:trunk")
 def test_a_disabled_trunk_changes_its_own_subports_and_keeps_others(world):
-    def with_child_on(vlan):
+    def with_child_on(vlan, **others):
         ports = [sub_port({"get_resource": "child"}, vlan)]
-        return template(world, Trunk.example, it={"sub_ports": ports, "admin_state_up": vlan == 7})
+        wanted = {"sub_ports": ports, "admin_state_up": vlan == 7, **others}
+        return template(world, Trunk.example, it=wanted)
 
     pod = world.create(template(world, Trunk.example.split("  it:")[0]), name="pod")["child"]
     stack = world.create(with_child_on(7))
@@ -139,6 +140,10 @@ def test_a_disabled_trunk_changes_its_own_subports_and_keeps_others(world):
     trunk = world.api.network.get(path)["trunk"]
     assert sorted(it["segmentation_id"] for it in trunk["sub_ports"]) == [9, 99], stack.reason
     assert trunk["admin_state_up"] is False
+
+    stack.update(with_child_on(9, port=pod.physical_id))  # the new trunk needs the old one's child
+
+    assert stack["it"].attributes["port_id"] == pod.physical_id, stack.reason
 
 
 @pytest.mark.needs("sandbox")

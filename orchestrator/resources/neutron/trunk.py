@@ -1,8 +1,9 @@
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from typing import Any
 
 from orchestrator.cloud.client import Json
 
-from ..base import Phase, Properties, Seen, Target, adding
+from ..base import Claim, Phase, Properties, Seen, Target, adding
 from ..schema import Boolean, Integer, List, Map, String
 from .base import NeutronType
 from .values import DESCRIPTION, NAME
@@ -33,7 +34,6 @@ class Trunk(NeutronType):
     }
     attributes = {"port_id": "The parent port. A server that reads this waits for the trunk."}
     unset = {"description": "", "admin_state_up": True}
-    unique = ("port",)
     example = """
         parent: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}
         child: {type: OS::Neutron::Port, properties: {network: {get_param: network}}}
@@ -44,6 +44,13 @@ class Trunk(NeutronType):
             {"port": {"get_resource": "child"}, "segmentation_type": "vlan", "segmentation_id": 7}
         ]
     }
+
+    def claims(self, properties: Properties) -> Iterable[Claim]:
+        return [Claim("port", (self.name, it)) for it in _ports_named(properties)]
+
+    def delete_before_replace(self, old: Properties, new: Properties) -> bool:
+        """Whether the two share a port, which can be in only one trunk."""
+        return any(it in _ports_named(new) for it in _ports_named(old))
 
     def fields(self, target: Target, names: Collection[str]) -> Json:
         fields = super().fields(target, {*names} - {"sub_ports"})
@@ -91,6 +98,10 @@ class Trunk(NeutronType):
         """Neutron neither deletes a disabled trunk nor changes its subports."""
         if not trunk["admin_state_up"]:
             self.put(target, {"admin_state_up": True})
+
+
+def _ports_named(properties: Properties) -> list[Any]:
+    return [it.get("port") for it in (properties, *properties.get("sub_ports", ()))]
 
 
 def _sub_ports(target: Target) -> list[Json]:
