@@ -5,6 +5,7 @@ leaves out, sorts lists, and stores numbers as text.
 """
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from .schema import List, Map, Property
 MOST_LINES = 8
 """A longer list or map is shown without the entries that are as expected."""
 _ANY = Property()
+_MAY_BE_ADDRESS = re.compile(r"[0-9a-fA-F:./]+")
 
 
 def property_differences(
@@ -97,7 +99,8 @@ class _Comparison:
     allows_extras: bool
 
     def agrees(self, spec: Property, expected: Any, actual: Any) -> bool:
-        if actual is None and expected == spec.default:  # some services show a default as null
+        # Some services show a default as null.
+        if expected == (spec.default if actual is None else actual):
             return True
         return self._fits(spec, *(canonical(spec, it, self.identify) for it in (expected, actual)))
 
@@ -166,8 +169,9 @@ def _spelling(value: Any) -> Any:
     text = "" if value is None else value if isinstance(value, str) else json.dumps(value)
     if text.lower() in ("true", "false", "", "null"):
         return text.lower() == "true"
-    with suppress(ValueError):
-        return ip_interface(text)
+    if _MAY_BE_ADDRESS.fullmatch(text):
+        with suppress(ValueError):
+            return ip_interface(text)
     return text
 
 
