@@ -10,8 +10,9 @@ needs = pytest.mark.needs
 @pytest.mark.parametrize(
     "example",
     [
-        *("port.yaml", "quota.yaml", "rolling.yaml", "suspend.yaml", "web_tier.yaml"),
-        pytest.param("autoscaled.yaml", marks=needs("load-balancer")),
+        *("quota.yaml", "rolling.yaml", "suspend.yaml", "web_tier.yaml"),
+        # These name a network by its id, and the zones az1 to az3.
+        *(pytest.param(it, marks=needs("sandbox")) for it in ("port.yaml", "autoscaled.yaml")),
         pytest.param("balanced.yaml", marks=needs("load-balancer", "alarming")),
     ],
 )

@@ -175,6 +175,9 @@ def test_neither_value_of_a_secret_property_is_shown(world):
         parameters: {key: {type: string, hidden: true}}
         resources:
           disk: {type: OS::Cinder::Volume, properties: {size: 1, metadata: {key: {get_param: key}}}}
+          box:
+            type: OS::Swift::Container
+            properties: {name: box, X-Container-Meta: {Temp-URL-Key: third-secret}}
           alarm: {type: OS::Aodh::EventAlarm, properties: {alarm_actions: ["http://a.invalid/one"]}}
     """)
     stack = world.create(written, key="first-secret")
@@ -182,9 +185,10 @@ def test_neither_value_of_a_secret_property_is_shown(world):
     world.api.volume.put(f"/volumes/{stack['disk'].physical_id}", change)
     alarm = world.api.alarming.get(path := f"/alarms/{stack['alarm'].physical_id}")
     world.api.alarming.put(path, alarm | {"alarm_actions": ["http://a.invalid/two"]})
+    world.api.object_store.exchange("POST", "/box", {"X-Container-Meta-Temp-URL-Key": ""})
 
-    hidden = ("******", "******")
-    assert differences_of(stack) == {"disk.metadata": hidden, "alarm.alarm_actions": hidden}
+    names = ("disk.metadata", "alarm.alarm_actions", "box.X-Container-Meta")
+    assert differences_of(stack) == dict.fromkeys(names, ("******", "******"))
     told = str([page_of(stack), [it.reason for it in stack.events()], stack.row.conditions])
     assert "-secret" not in told
     assert "a.invalid" not in told

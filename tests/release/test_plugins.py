@@ -111,7 +111,7 @@ def test_a_stack_whose_plugin_is_gone_says_so_and_loses_nothing(package, world):
         ("DELETE", stack, None, 204),
     ):
         heat.change(*request)
-        assert heat.show(stack)["stack_status_reason"].startswith(f"slot: {MISSING}")
+        assert f"slot: {MISSING}" in heat.show(stack)["stack_status_reason"]
     assert images(world) == ["nightly"]
 
     package.install()

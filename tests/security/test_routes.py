@@ -119,6 +119,7 @@ PAGES = {
     API_STACK: (READERS, MEMBERS),
     **{f"{API_STACK}/{it}": (NOBODY, MEMBERS) for it in ("preview", "actions", "abandon")},
     **{f"{API_STACK}/{it}": (MEMBERS, NOBODY) for it in ("template", "environment", "files")},
+    API_STACK + "/drift": (READERS, MEMBERS),
     API_STACK + "/export": (MEMBERS, NOBODY),
     API_STACK + "/snapshots/{snapshot_id}/restore": (NOBODY, MEMBERS),
     API_STACK + "/snapshots*": (READERS, MEMBERS),

@@ -149,7 +149,8 @@ def header(headers: Mapping[str, Any], name: str) -> Any:
     """The value of the header that was sent under this name, or "" if there is none."""
     (key,) = encoded({name: ""})
     # Some servers in front of Swift turn "_" into "-".
-    return headers.get(key, headers.get(key.replace("_", "-"), ""))
+    value = headers.get(key, headers.get(dashed := key.replace("_", "-"), ""))
+    return secret(value) if dashed.startswith(_KEYS) else value  # so is what it should have been
 
 
 def _decoded(headers: Mapping[str, str]) -> dict[str, str]:
