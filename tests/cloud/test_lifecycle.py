@@ -53,7 +53,23 @@ def exists(world, kind, row):
     return kind.observe(world.target(row)) is not None
 
 
-def test_it_is_made_changed_suspended_checked_and_replaced(world, kind):
+def die_after_the_first_create(world, kind, monkeypatch):
+    """Kill the worker before it can save the id of `it`. Returns a list of the ids made for it."""
+    made, create = [], type(kind).create
+
+    def create_and_die(self, target):
+        seen = create(self, target)
+        if target.site.find(target.row_id).name != "it":
+            return seen
+        made.append(seen.id)
+        return world.kill_worker() if len(made) == 1 else seen
+
+    monkeypatch.setattr(type(kind), "create", create_and_die)
+    return made
+
+
+def test_it_is_made_once_despite_a_crash_then_changed_replaced_and_lost(world, kind, monkeypatch):
+    made = die_after_the_first_create(world, kind, monkeypatch)
     outputs = {name: {"get_attr": ["it", name]} for name in kind.attributes}
     stack = world.create(template(world, kind.example, outputs))
     first = stack["it"]
@@ -61,6 +77,7 @@ def test_it_is_made_changed_suspended_checked_and_replaced(world, kind):
         "Stack CREATE completed successfully",
         kind.name,
     )
+    assert made == [first.physical_id]
     assert [it for it in stack.row.outputs.values() if "error" in it] == []
     assert stack.plan().changes == []
     assert_no_drift(stack)
@@ -83,28 +100,10 @@ def test_it_is_made_changed_suspended_checked_and_replaced(world, kind):
     assert stack["it"].id != first.id
     assert exists(world, kind, stack["it"])
 
-
-def test_it_is_made_once_if_its_worker_dies_before_saving_the_id_and_may_vanish_later(
-    world, kind, monkeypatch
-):
-    made, create = [], type(kind).create
-
-    def create_and_die(self, target):
-        seen = create(self, target)
-        if target.site.find(target.row_id).name != "it":
-            return seen
-        made.append(seen.id)
-        return world.kill_worker() if len(made) == 1 else seen
-
-    monkeypatch.setattr(type(kind), "create", create_and_die)
-    stack = world.create(template(world, kind.example))
-    assert (stack.status, made) == ("CREATE_COMPLETE", [stack["it"].physical_id]), stack.reason
-
     kind.delete(world.target(stack["it"]))
     world.eventually(lambda: not exists(world, kind, stack["it"]))
     stack.check()
     assert (stack["it"].status, stack["it"].drift.summary) == ("CHECK_FAILED", "Missing")
-
     stack.delete()
     world.settle()
     assert stack.status == "DELETE_COMPLETE", stack.reason
