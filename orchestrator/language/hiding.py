@@ -37,14 +37,14 @@ def hidden_by_name(source: Source, *earlier: Source, limits: Limits) -> Source:
 def omitted_hidden_values(new: Bundle, old: Bundle) -> dict[str, Any]:
     """The values that `old` was given for hidden parameters, and that `new` is not given."""
     try:
-        omitted = _hidden_names(new) - _given_names(new)
-        return {name: it for name, it in hidden_values(old).items() if name in omitted}
+        names = _hidden_names(old) & _hidden_names(new) & (_given_names(old) - _given_names(new))
+        return {name: _value(old, name) for name in sorted(names)}
     except TemplateError:  # the plan reports it, with the other errors
         return {}
 
 
 def unchanged_hidden_values(new: Bundle, old: Bundle) -> set[str]:
-    """The hidden parameters that `old` was given a value for, and that have the same in `new`."""
+    """The hidden parameters of `old` that have the same value in `new`."""
     return {name for name, is_same in _compared(new, old).items() if is_same}
 
 
@@ -62,8 +62,9 @@ def _compared(new: Bundle, old: Bundle) -> dict[str, bool]:
 
 
 def hidden_values(bundle: Bundle) -> dict[str, Any]:
-    """The values that are given for the main template's hidden parameters."""
-    return {it: _value(bundle, it) for it in sorted(_hidden_names(bundle) & _given_names(bundle))}
+    """The values of the main template's hidden parameters. An empty default is no secret."""
+    values = {name: _value(bundle, name) for name in sorted(_hidden_names(bundle))}
+    return {name: it for name, it in values.items() if it or name in _given_names(bundle)}
 
 
 def _value(bundle: Bundle, name: str) -> Any:

@@ -120,13 +120,15 @@ def test_the_old_side_of_a_text_is_neither_shown_nor_searched(world, planner):
     assert '"old": "m1.tiny", "new": "m1.small"' in json.dumps(right["changes"])
 
 
-def test_guesses_at_a_hidden_parameter_are_limited_like_those_at_a_password(world, planner):
-    world.create(SHOP, password="open-sesame")
-    assert not ask(planner, SHOP, password="open-sesame")["has_changes"]
+@pytest.mark.parametrize("given", [{"password": "open-sesame"}, {}])
+def test_guesses_at_a_hidden_parameter_are_limited_like_those_at_a_password(world, planner, given):
+    shop = SHOP.replace("hidden: true", "hidden: true, default: open-sesame")
+    world.create(shop, **given)
+    assert not ask(planner, shop, password="open-sesame")["has_changes"]
 
-    assert all(ask(planner, SHOP, password=f"guess-{n}")["has_changes"] for n in range(10))
+    assert all(ask(planner, shop, password=f"guess-{n}")["has_changes"] for n in range(10))
 
-    assert "Too many plans" in ask(planner, SHOP, password="open-sesame")["message"]
+    assert "Too many plans" in ask(planner, shop, password="open-sesame")["message"]
 
 
 def test_the_server_fetches_nothing_for_it(world, planner, settings):
