@@ -49,6 +49,9 @@ class Grants(AppliesSettings):
     def wanted_settings(self, target: Target) -> Json:
         return dict.fromkeys(self._wanted_paths(target), True)
 
+    def is_asked_for(self, key: str, target: Target) -> bool:
+        return ("groups" if _is_membership(key) else "roles") not in target.kept
+
     def read_settings(self, target: Target, keys: Collection[str]) -> Json:
         keystone, held = target.cloud.identity, []
         for actor_id in sorted({key.split("/")[4] for key in keys}):
