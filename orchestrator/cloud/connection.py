@@ -117,6 +117,10 @@ class SdkConnection:
         shown = dict(found.to_dict())
         return shown | {"id": shown[f"{kind}_ref"]} if service == "key_manager" else shown
 
+    def discover(self, service: str) -> None:
+        with self._talking_to(service):
+            pass
+
     def regions(self, wanted: str) -> set[str]:
         session, interface = self._sdk.session, str(self._sdk.config.get_interface())
         auth: Any = session.auth

@@ -30,6 +30,9 @@ class FirstAccepted:
     def find(self, service: str, kind: str, name_or_id: str) -> Mapping[str, Any]:
         return self._attempt(lambda it: it.find(service, kind, name_or_id))
 
+    def discover(self, service: str) -> None:
+        self._attempt(lambda it: it.discover(service))
+
     def regions(self, wanted: str) -> set[str]:
         return self._attempt(lambda it: it.regions(wanted))
 

@@ -1,7 +1,7 @@
 """Checks a plan against the cloud, to find failures that are certain before they happen."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -13,6 +13,7 @@ from orchestrator.cloud.errors import (
     CloudError,
     CredentialsRefused,
     NotFound,
+    NotOffered,
     TemporaryError,
     brief,
 )
@@ -39,6 +40,7 @@ from orchestrator.resources.drift import find_drift
 from orchestrator.resources.hearth.base import ScalingRule
 from orchestrator.resources.meaning import Reference, references
 from orchestrator.resources.plugins import is_plugin
+from orchestrator.resources.rest import RestType
 
 T = TypeVar("T")
 MOST_OBJECTS_READ = 50
@@ -160,6 +162,26 @@ class Preflight:
         for change, row in islice(blockable, MOST_OBJECTS_READ):
             with suppress(CloudError):  # the update itself will report the error
                 yield from self._blockage(plan, change, row)
+        yield from self._missing_services(it for it, copies in working if copies)
+
+    def _missing_services(self, working: Iterable[Planned]) -> Iterator[Problem]:
+        """Report each service that a new object needs, and that the cloud lacks."""
+        first_users: dict[tuple[str, str], Planned] = {}
+        for planned in working:
+            kind, decision = planned.desired.type, planned.decision
+            is_new = decision.verb is Verb.ADD and decision.certain
+            if is_new and isinstance(kind, RestType) and isinstance(planned.region, str):
+                first_users.setdefault((planned.region, kind.service), planned)
+        for (region, service), planned in first_users.items():
+            try:
+                self.ask(region, lambda cloud: cloud.service(service).connect().discover(service))  # noqa: B023
+            except NotOffered as error:
+                what = f"{planned.desired.type.name} is not available here."
+                where = planned.desired.definition.at("type")
+                (problem,) = where.error("type-unavailable", what, str(error)).problems
+                yield replace(problem, path=planned.path)
+            except CloudError:  # the update itself will report it
+                continue
 
     def _trouble_with_backups(self, plan: Plan) -> Iterator[Problem]:
         """Report each backup that a restore needs and the cloud lacks, or that it cannot use."""

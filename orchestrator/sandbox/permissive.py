@@ -58,6 +58,9 @@ class PermissiveConnection:
                 raise
         return self._inner.find(service, kind, name_or_id)
 
+    def discover(self, service: str) -> None:
+        self._inner.discover(service)
+
     def regions(self, wanted: str) -> set[str]:
         """Accept the region if the sandbox is permissive or assumed it earlier.
 

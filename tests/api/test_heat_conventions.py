@@ -3,6 +3,8 @@
 import pytest
 from django.test import Client
 
+from orchestrator.sandbox.services import SERVICES
+
 from ..support.heat import MEMBER, SERVER, SHOP, linked
 from ..support.identity import add_user
 from ..support.world import hot
@@ -98,6 +100,17 @@ def test_a_provider_must_match_its_facade(heat, provider, message):
     }
 
     assert message in heat.refusal("POST", "/stacks", body)["message"]
+
+
+def test_a_type_whose_service_the_cloud_lacks_is_refused_before_anything_is_made(heat, monkeypatch):
+    monkeypatch.delitem(SERVICES, "dns")
+    zone = "{type: OS::Designate::Zone, properties: {name: a.example., email: a@a.example}}"
+    body = {"stack_name": "shop", "template": hot(f"resources: {{a: {SERVER}, b: {zone}}}")}
+
+    refusal = heat.refusal("POST", "/stacks", body)
+
+    assert refusal["type"] == "ResourceTypeUnavailable"
+    assert "OS::Designate::Zone is not available here. The cloud's catalog" in refusal["message"]
 
 
 def test_an_output_that_reads_what_a_group_lacks_fails_alone(heat):

@@ -159,7 +159,8 @@ class Person:
 
     def __init__(self, user=None, project=None, **options):
         token = token_for(user, project) if project else ""
-        self.client = Client(headers={"X-Auth-Token": token, "X-Subject-Token": token}, **options)
+        headers = {"X-Auth-Token": token, "X-Subject-Token": token, "Accept": "text/html, */*"}
+        self.client = Client(headers=headers, **options)
         if user:
             self.client.force_login(user)
         self._cookies = self.client.cookies.output(header="")

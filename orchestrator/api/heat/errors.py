@@ -29,6 +29,7 @@ _TYPES = {
     "immutable": "ImmutableParameterModified",
     "missing-parameter": "UserParameterMissing",
     "too-big": "RequestLimitExceeded",
+    "type-unavailable": "ResourceTypeUnavailable",
     "unknown-resource": "InvalidTemplateReference",
 }
 _COMPARED_WHOLE = ("Attribute ", "Required property ", "Failed validating ")
