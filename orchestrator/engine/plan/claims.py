@@ -52,8 +52,8 @@ class Renames:
         if desired.external_id or not self._holders:
             return ""
         claims = claims_of(desired.type, desired.properties, self._identify)
-        holders = (row for claim in claims for row in self._holders.get(claim, ()))
-        rows = [it for it in holders if it.type is desired.type and it.name not in self._taken]
+        holders = (it for claim in claims for it in self._holders.get(claim, ()))
+        rows = [it for name, it in holders if it.type is desired.type and name not in self._taken]
         # An object that was to be retained must not be changed under another name.
         rows = [it for it in rows if not (it.is_retained and differing_properties(desired, it))]
         if not rows:
@@ -63,9 +63,10 @@ class Renames:
         return closest.name
 
     @cached_property
-    def _holders(self) -> dict[Claim, list[ResourceRecord]]:
+    def _holders(self) -> dict[Claim, list[tuple[str, ResourceRecord]]]:
+        """Each row comes with its former name, since an update renames the row that it takes."""
         holders = defaultdict(list)
         for row in self._removed():
             for claim in claims_held(row, self._identify):
-                holders[claim].append(row)
+                holders[claim].append((row.name, row))
         return holders
