@@ -24,6 +24,11 @@ _SNAPSHOTS.serve_reads(service)
 STUBS = {"share_snapshot": partial(_SNAPSHOTS.stub, status="available")}
 
 _RULE: Shape = {"access_type": str, "access_to": str, "access_level?": str}
+_SHARE_ACTIONS: Shape = {
+    "allow_access?": _RULE,
+    "deny_access?": {"access_id": str},
+    "extend?": {"new_size": int},
+}
 _SECURITY_SERVICE: Shape = {"security_service_id": str}
 
 
@@ -72,11 +77,20 @@ def list_rules(request: Request) -> Json:
     return {"access_list": _find(request, "share", _asked(request, "share_id")).fields["rules"]}
 
 
-@service.route(
-    "POST", "/shares/{}/action", 202, {"allow_access?": _RULE, "deny_access?": {"access_id": str}}
-)
-def change_access(request: Request, uuid: str) -> None:
-    share, denied = _find(request, "share", uuid), request.body.get("deny_access", {})
+@service.route("POST", "/shares/{}/action", 202, _SHARE_ACTIONS)
+def act_on_share(request: Request, uuid: str) -> None:
+    act = _extend if "extend" in request.body else _change_access
+    act(request, _find(request, "share", uuid))
+
+
+def _extend(request: Request, share: Record) -> None:
+    if (size := request.body["extend"]["new_size"]) <= share.fields["size"]:
+        raise Refusal(400, "New size for extend must be greater than current size.")
+    change_record(share, {"size": size})
+
+
+def _change_access(request: Request, share: Record) -> None:
+    denied = request.body.get("deny_access", {})
     rules = [it for it in share.fields["rules"] if it["id"] != denied.get("access_id")]
     if new := request.body.get("allow_access"):
         client = {it: new[it] for it in ("access_type", "access_to")}

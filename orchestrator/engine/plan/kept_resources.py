@@ -7,8 +7,7 @@ from .comparison import outgrown
 from .decisions import Decision
 
 _IF_NOT_REPAIRABLE = (
-    "Undo it in the cloud, accept it, or put it in the template. To have the object replaced, mark"
-    " it unhealthy."
+    "Undo it in the cloud, or accept it. To have the object replaced, mark it unhealthy."
 )
 
 

@@ -16,6 +16,7 @@ _RULE = {
 }
 _ALLOWED_IN = "rules_allowed_in"
 """The attribute that tells which action last added access rules."""
+_EXTENDED_IN = "extended_in"
 
 
 class _Protocol(String):
@@ -35,6 +36,7 @@ class Share(ManilaType, AsyncRestType):
         **dict.fromkeys(("creating", "creating_from_snapshot", "deleting"), Phase.BUSY),
         **dict.fromkeys(("error", "error_deleting", "manage_error"), Phase.FAILED),
         **dict.fromkeys(("extending", "shrinking", "reverting", "migrating"), Phase.BUSY),
+        "extending_error": Phase.FAILED,
         "deleted": None,
     }
     properties = {
@@ -45,7 +47,9 @@ class Share(ManilaType, AsyncRestType):
             required=True,
             choices=("NFS", "CIFS", "GlusterFS", "HDFS", "CEPHFS"),
         ),
-        "size": Integer("Its size in GiB.", required=True),
+        "size": Integer(
+            "In GiB. It can grow.", required=True, in_place=True, only_grows=True, shown_as=["size"]
+        ),
         "snapshot": String("The snapshot to make it from.", refers_to="share_snapshot"),
         "share_network": String("Its share network's name or id.", refers_to="share_network"),
         "share_type": String(
@@ -83,6 +87,7 @@ class Share(ManilaType, AsyncRestType):
     """
     example_change = {
         "name": "uploads",
+        "size": 2,
         "access_rules": [{"access_type": "ip", "access_to": "192.0.2.0/24", "access_level": "ro"}],
     }
 
@@ -92,6 +97,7 @@ class Share(ManilaType, AsyncRestType):
 
     def fields_to_update(self, target: Target) -> Json:
         fields = super().fields_to_update(target)
+        fields.pop("size", None)
         return {key if key == "is_public" else f"display_{key}": it for key, it in fields.items()}
 
     def get(self, target: Target) -> Json | None:
@@ -115,12 +121,22 @@ class Share(ManilaType, AsyncRestType):
     def update(self, target: Target) -> Seen | None:
         if (seen := self.observe(target)) is None or seen.phase is not Phase.READY:
             return seen
+        size = (seen.properties or {})["size"]
+        if "size" in target.changed and size < target.properties["size"]:
+            return self._extend(target)
         if "access_rules" in target.changed and (step := self._change_access(target)):
             return step
         if "metadata" in target.changed:
             metadata = {"metadata": as_text(target.properties.get("metadata"))}
             self.api(target).put(f"{self.object_path(target)}/metadata", metadata)
         return super().update(target)
+
+    def _extend(self, target: Target) -> Seen:
+        size, now = target.properties["size"], str(target.started_at)
+        if target.attributes.get(_EXTENDED_IN) == now:  # it is available again, and no larger
+            raise CloudError(f"Manila could not extend it to {size} GiB.")
+        self.api(target).post(f"{self.object_path(target)}/action", {"extend": {"new_size": size}})
+        return Seen(Phase.BUSY, detail="Extending", attributes={_EXTENDED_IN: now})
 
     def _rules(self, target: Target) -> list[Json]:
         return list(self.api(target).get("/share-access-rules", share_id=target.id)["access_list"])
