@@ -36,6 +36,8 @@ class Property:
     """Whether a change can be made without replacing the resource."""
     erases: bool = field(default=False, kw_only=True)
     """Whether an in-place change loses the data stored on the resource."""
+    erases_if_lowered: bool = field(default=False, kw_only=True)
+    """Whether a lower number loses data, as fewer nodes do. Requires `shown_as`."""
     only_grows: bool = field(default=False, kw_only=True)
     """Whether the cloud cannot lower this number, or turn this flag off. Requires `shown_as`."""
     after_create: bool = field(default=False, kw_only=True)

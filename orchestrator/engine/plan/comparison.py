@@ -9,7 +9,7 @@ from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.identities import as_seen_by
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import is_known, map_leaves, reveal, same, select, texts_in
-from orchestrator.resources.base import Properties, ResourceType
+from orchestrator.resources.base import Properties
 from orchestrator.resources.contract.protocols import DeletesBeforeReplace
 from orchestrator.resources.meaning import canonical_fields, means_the_same
 
@@ -91,6 +91,19 @@ def follows_a_repair(name: str, desired: Desired, row: ResourceRecord, graph: Gr
     return not same(old, new) and same(old, map_leaves(new, before_the_repair))
 
 
-def erases_data(kind: ResourceType, properties: Properties, changed: Collection[str]) -> bool:
+def erases_data(row: ResourceRecord, properties: Properties, changed: Collection[str]) -> bool:
     """Whether changing these properties in place erases what the object holds."""
-    return not kind.erases_data(reveal(properties)).isdisjoint(changed)
+    specs, new = row.type.properties, reveal(properties)
+    return any(
+        not specs[name].erases_if_lowered or _may_lower(row, name, new.get(name))
+        for name in row.type.erases_data(new).intersection(changed)
+    )
+
+
+def _may_lower(row: ResourceRecord, name: str, new: Any) -> bool:
+    """Go by what a scan found, if anything, since a scan does not refresh the attributes."""
+    stored = reveal(select(row.attributes, ["show", *row.type.properties[name].shown_as]))
+    found = [it.difference for it in row.accepted if it.difference]
+    found += row.observed.differences if row.observed else ()
+    actual = str(next((it.actual for it in found if it.what == name), stored))
+    return not (actual.isdecimal() and isinstance(new, int) and new >= int(actual))

@@ -80,10 +80,11 @@ def without_destruction(decision: Decision, desired: Desired, remark: str) -> De
     """Return the decision without the changes that would replace or erase the object."""
     if decision.verb is Verb.REPLACE and not decision.forcing:
         return decision
-    erasing = (it for it in decision.changed if erases_data(desired.type, desired.properties, {it}))
+    row = decision.row
+    erasing = (it for it in decision.changed if row and erases_data(row, desired.properties, {it}))
     left = {*decision.forcing, *erasing}
     changed, skipped = decision.changed - left, {**decision.skipped, **dict.fromkeys(left, remark)}
-    return Decision(Verb.CHANGE if changed else Verb.KEEP, decision.row, changed, skipped=skipped)
+    return Decision(Verb.CHANGE if changed else Verb.KEEP, row, changed, skipped=skipped)
 
 
 def goes_first(old: ResourceRecord, desired: Desired, is_broken_member: bool) -> bool:

@@ -423,7 +423,7 @@ class _Planner:
         if decision.verb is Verb.KEEP:
             self.plan.unchanged += 1
         elif place.copies:
-            erases = erases_data(desired.type, desired.properties, decision.changed)
+            erases = row is not None and erases_data(row, desired.properties, decision.changed)
             self.plan.changes.append(
                 Change(
                     decision.verb,

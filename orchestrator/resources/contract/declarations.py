@@ -112,8 +112,8 @@ class Declarations:
         return fixed.intersection(changed)
 
     def erases_data(self, new: Properties) -> set[str]:
-        """Return the properties whose in-place update erases the object's data."""
-        return {name for name, spec in self.properties.items() if spec.erases}
+        """Return the properties whose in-place update may erase the object's data."""
+        return {name for name, it in self.properties.items() if it.erases or it.erases_if_lowered}
 
     def expected_properties(self, target: Target) -> Properties:
         """Return what a drift scan should read back, where None stands for an omitted property.

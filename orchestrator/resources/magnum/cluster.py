@@ -34,7 +34,14 @@ class Cluster(MagnumType, AsyncRestType):
         "keypair": String(
             "A key pair, in place of the template's.", refers_to="keypair", shown_as=["keypair"]
         ),
-        "node_count": Integer("The number of workers.", default=1, min=1, in_place=True),
+        "node_count": Integer(
+            "The number of workers. Lowering it deletes some, with what they hold.",
+            default=1,
+            min=1,
+            in_place=True,
+            erases_if_lowered=True,
+            shown_as=["node_count"],
+        ),
         "master_count": Integer("The number of masters.", default=1, min=1, in_place=True),
         "discovery_url": String(
             "Where etcd's members find each other.", in_place=True, shown_as=["discovery_url"]

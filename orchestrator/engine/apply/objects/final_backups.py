@@ -25,7 +25,7 @@ async def back_up_before_delete(op: Operation, row: ResourceRecord) -> None:
 
 async def back_up_before_update(op: Operation, row: ResourceRecord) -> None:
     row.provenance.pop("final_backup", None)  # it is in use again, so that backup will be outdated
-    if isinstance(row.type, BacksUp) and erases_data(row.type, row.properties, row.unapplied):
+    if isinstance(row.type, BacksUp) and erases_data(row, row.properties, row.unapplied):
         await _back_up(op, row, row, is_asked=False)
 
 

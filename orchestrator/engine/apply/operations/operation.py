@@ -123,7 +123,7 @@ class Operation:
         assert row is not None
 
         def erases(it: Decision) -> bool:
-            return bool(it.kept) and erases_data(desired.type, desired.properties, it.changed)
+            return bool(it.kept) and erases_data(row, desired.properties, it.changed)
 
         if self.guard.would_allow(row, decision.verb, erases=erases(decision)):
             return decision
@@ -144,9 +144,7 @@ class Operation:
             if action is Action.DELETE:
                 allowed = self.guard.allow(row, Verb.DELETE)
             else:
-                erases = action is Action.UPDATE and erases_data(
-                    row.type, row.properties, row.unapplied
-                )
+                erases = action is Action.UPDATE and erases_data(row, row.properties, row.unapplied)
                 allowed = self.guard.allow(row, Verb.CHANGE, erases=erases)
         except Forbidden as refusal:
             self.refuse(row, action, str(refusal))
