@@ -55,9 +55,10 @@ class ShareType(ManilaType):
         return shown | flags | {"extra_specs": specs}
 
     def update(self, target: Target) -> Seen | None:
-        if shown := super().get(target):
-            path = f"{self.object_path(target)}/extra_specs"
-            set_extra_specs(self.api(target), path, shown["extra_specs"], _all_specs(target))
+        if "extra_specs" in target.changed and (shown := super().get(target)):
+            path, present = f"{self.object_path(target)}/extra_specs", shown["extra_specs"]
+            kept = {it: present[it] for it in _FLAGS if it in target.kept and it in present}
+            set_extra_specs(self.api(target), path, present, _all_specs(target) | kept)
         return self.observe(target)
 
 

@@ -86,8 +86,8 @@ class ExtraRouteSet(CloudType, AltersOthers, DeletesBeforeReplace, Prepares):
         return Seen(id=target.id, attributes={"show": shown}, properties=shown)
 
     def update(self, target: Target) -> Seen | None:
-        if not (router := get_router(target, target.id)):
-            return None
+        if "routes" in target.kept or not (router := get_router(target, target.id)):
+            return self.observe(target)
         wanted, present, own = target.properties["routes"], router["routes"], _own(target)
         if new := {*_spelt(wanted)} - own:  # on record before they are added
             if taken := _among(present, new):

@@ -78,6 +78,7 @@ class Trunk(NeutronType):
             "remove": [{"port_id": it["port_id"]} for it in ours if it not in wanted],
             "add": [it for it in wanted if it not in ours],
         }
+        source = trunk if "admin_state_up" in target.kept else target.properties
         self._unlock(target, trunk)
         try:
             for verb, ports in steps.items():
@@ -85,7 +86,7 @@ class Trunk(NeutronType):
                     path = f"{self.object_path(target)}/{verb}_subports"
                     self.api(target).put(path, {"sub_ports": ports})
         finally:
-            if target.properties.get("admin_state_up") is False:
+            if source.get("admin_state_up") is False:
                 self.put(target, {"admin_state_up": False})
         return adding(super().update(target), **_named(target))
 

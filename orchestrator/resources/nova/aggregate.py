@@ -65,7 +65,10 @@ class HostAggregate(RestType):
         if "hosts" in target.changed:
             self._move_hosts(target, "remove_host", {*shown["hosts"]} - hosts)
         if {_ZONE, "metadata"}.intersection(target.changed):
-            metadata = as_text({_ZONE: wanted.get(_ZONE) or shown[_ZONE]} | wanted["metadata"])
+            zone = (_ZONE in target.changed and wanted.get(_ZONE)) or shown[_ZONE]
+            others = {key: it for key, it in shown["metadata"].items() if key != _ZONE}
+            others = wanted["metadata"] if "metadata" in target.changed else others
+            metadata = as_text({_ZONE: zone} | others)
             if metadata != shown["metadata"]:
                 changes = dict.fromkeys(shown["metadata"]) | metadata
                 self._act(target, {"set_metadata": {"metadata": changes}})
