@@ -98,7 +98,7 @@ class SecurityGroup(UsedByPorts):
         if "rules" not in target.changed or not (group := self.get(target)):
             return super().update(target)
         _set_rules(target, group["security_group_rules"])
-        usual = [it for it in target.attributes.get(_USUAL_RULES, ()) if it.startswith("ingress")]
+        usual = [it for it in _usual_rules(target) if it.startswith("ingress")]
         usual = [*usual * (target.action == Action.CREATE), *map(_sentence, _ALL_EGRESS)]
         return adding(super().update(target), **{_USUAL_RULES: usual})
 
@@ -117,7 +117,7 @@ class SecurityGroup(UsedByPorts):
     def read_back(self, shown: Json, target: Target) -> Properties:
         """Leave out the rules of other resources, and those that the cloud gives every group."""
         expected = self.expected_properties(target).get("rules", ())
-        usual = target.attributes.get(_USUAL_RULES, ())
+        usual = _usual_rules(target)
 
         def counts(rule: Json) -> bool:
             is_usual = rule["direction"] == "ingress" and _sentence(rule) in usual
@@ -128,7 +128,8 @@ class SecurityGroup(UsedByPorts):
 
     def more_attributes(self, target: Target, shown: Json) -> Json:
         rules = list(map(unmarked, shown["security_group_rules"]))
-        return {"show": shown | {"security_group_rules": rules}}
+        usual = _usual_rules(target, shown if target.action == Action.CREATE else None)
+        return {"show": shown | {"security_group_rules": rules}, _USUAL_RULES: usual}
 
     def blocking_ports(self, target: Target) -> Iterable[Json]:
         return [it for it in list_ports(target) if target.id in it.get("security_groups", ())]
@@ -212,10 +213,18 @@ def _is_anothers(rule: Json, target: Target) -> bool:
     return bears_token(rule) or bool(target.site.attributes_of(rule["id"]))
 
 
+def _usual_rules(target: Target, new_group: Json | None = None) -> list[str]:
+    """If none are on record, as after an upgrade or a crash, go by the group as it was read."""
+    if _USUAL_RULES in target.attributes:
+        return list(target.attributes[_USUAL_RULES])
+    if not (group := target.attributes.get("show") or new_group):
+        return list(map(_sentence, _ALL_EGRESS))
+    return [_sentence(it) for it in group["security_group_rules"] if not _is_anothers(it, target)]
+
+
 def _expected_rules(target: Target) -> list[str]:
-    usual = target.attributes.get(_USUAL_RULES)
-    if usual is not None and not target.properties["rules"]:
-        return [it for it in usual if it.startswith("egress")]
+    if not target.properties["rules"]:
+        return [it for it in _usual_rules(target) if it.startswith("egress")]
     return list(dict.fromkeys(map(_sentence, _wanted_rules(target, target.id_of))))
 
 
