@@ -8,7 +8,7 @@ from orchestrator.cloud.client import Json, Service
 from orchestrator.cloud.errors import NotFound
 from orchestrator.language.problems import Unacceptable
 
-from .base import Properties, Seen, Target, adding
+from .base import Instance, Properties, Seen, Target, adding
 from .schema import Integer, Property, String
 from .settings import BEFORE, Setting
 
@@ -38,7 +38,7 @@ class QuotaSetting(Setting):
     force: ClassVar[Json] = {}
     """The fields with which the service takes a quota that is below the project's usage."""
     is_admin_only = True
-    unique = ("project",)
+    unique, subject = ("project",), "project"
 
     def validate(self, properties: Properties) -> None:
         if properties.keys() <= {"project"}:
@@ -50,9 +50,16 @@ class QuotaSetting(Setting):
         return replace(super().create(target), attributes={"project_id": self._stored_id(target)})
 
     def observe(self, target: Target) -> Seen | None:
-        if not (project_id := self._project_id(target)):
-            return None
-        return adding(super().observe(target), project_id=project_id)
+        seen = super().observe(target)
+        return seen and adding(seen, project_id=self._stored_id(target))
+
+    def is_subject_gone(self, target: Target) -> bool:
+        """Ask Keystone, since most services go on showing quotas for a deleted project."""
+        try:
+            target.cloud.identity.get(f"/projects/{self._stored_id(target)}")
+        except NotFound:
+            return True
+        return False
 
     def wanted_settings(self, target: Target) -> Json:
         return {name: it for name, it in target.properties.items() if name != "project"}
@@ -62,11 +69,14 @@ class QuotaSetting(Setting):
         defaults, stored = self._read(target, self.defaults_path), super().adopted_settings(target)
         return stored | {BEFORE: {name: defaults.get(name) for name in stored[BEFORE]}}
 
-    def is_asked_for(self, key: str, target: Target) -> bool:
-        return key in target.changed
+    def property_for(self, key: str) -> str:
+        return key
+
+    def shares_keys_with(self, other: Instance, target: Target) -> bool:
+        return other.type is self and other.attributes.get("project_id") == self._stored_id(target)
 
     def read_settings(self, target: Target, keys: Collection[str]) -> Json:
-        return self._read(target) if keys and self._project_id(target) else {}
+        return self._read(target) if keys and not self.is_subject_gone(target) else {}
 
     def write_settings(self, target: Target, changes: Json) -> None:
         self._api(target).put(self._path(target), {self.envelope: changes})
@@ -95,11 +105,3 @@ class QuotaSetting(Setting):
         # The project's name may by now belong to another one.
         stored: str = target.attributes.get("project_id", "")
         return stored or target.cloud.id_of("project", target.properties["project"])
-
-    def _project_id(self, target: Target) -> str:
-        """Empty if the project is gone. Most services would go on showing quotas for it."""
-        try:
-            target.cloud.identity.get(f"/projects/{self._stored_id(target)}")
-        except NotFound:
-            return ""
-        return self._stored_id(target)

@@ -42,7 +42,7 @@ def assert_drift_is_found_and_repaired(stack, kind, former):
     actual = reveal(read_properties(kind, target))
 
     found, names = scanned(stack).get("it", ()), names & actual.keys()
-    is_gone = kind.observe(target) is None  # as a setting is, once all of it is undone
+    is_gone = kind.observe(target) is None  # as a route set is, once all its routes are gone
     changed = {"existence"} if is_gone else {it for it in names if actual[it] != wanted[it]}
     assert {it.what for it in found} == changed
     assert found or not names

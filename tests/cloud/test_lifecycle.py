@@ -10,6 +10,7 @@ from orchestrator.language.values import reveal
 from orchestrator.resources.base import CloudType
 from orchestrator.resources.contract.protocols import Suspendable
 from orchestrator.resources.registry import installed_types
+from orchestrator.resources.settings import Setting
 
 from ..support.stories import template
 from .drift_checks import assert_drift_is_found_and_repaired, assert_no_drift
@@ -101,9 +102,13 @@ def test_it_is_made_once_despite_a_crash_then_changed_replaced_and_lost(world, k
     assert exists(world, kind, stack["it"])
 
     kind.delete(world.target(stack["it"]))
-    world.eventually(lambda: not exists(world, kind, stack["it"]))
-    stack.check()
-    assert (stack["it"].status, stack["it"].drift.summary) == ("CHECK_FAILED", "Missing")
+    if isinstance(kind, Setting):  # what it was set on is still there
+        stack.scan()
+        assert {it.what for it in stack["it"].drift.differences} <= kind.properties.keys()
+    else:
+        world.eventually(lambda: not exists(world, kind, stack["it"]))
+        stack.check()
+        assert (stack["it"].status, stack["it"].drift.summary) == ("CHECK_FAILED", "Missing")
     stack.delete()
     world.settle()
     assert stack.status == "DELETE_COMPLETE", stack.reason

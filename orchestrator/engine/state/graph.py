@@ -56,6 +56,7 @@ class Graph:
             is_being_deleted=self._is_being_deleted,
             properties_of=self._properties_of,
             is_scaling_group=lambda physical_id: self.scaling_group(physical_id) is not None,
+            others_with=self._others_with,
         )
         self._find_elsewhere = site.find
         self.stacks = {stack.id: stack for stack in stacks}
@@ -274,6 +275,12 @@ class Graph:
     def _named(self, stack_id: str, name: str) -> Instance | None:
         rows = self.named(stack_id, name) if stack_id in self.stacks else ()
         return self.instance(rows[0]) if rows else None
+
+    def _others_with(self, row_id: str, attribute: str) -> list[tuple[Instance, bool]]:
+        own, rows = self.resources.get(row_id), list(self.resources.values())
+        others = (it for it in rows if it is not own and attribute in it.attributes)
+        nearby = (it for it in others if own and self.region(it) == self.region(own))
+        return [(self.instance(it), it.exists) for it in nearby]
 
     def _owned(self, physical_id: str) -> ResourceRecord | None:
         """Return an object's row if deleting the row would delete the object, and otherwise

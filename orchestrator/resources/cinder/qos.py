@@ -9,7 +9,7 @@ from orchestrator.cloud.errors import NotFound
 from ..base import Claim, Properties, Seen, Target
 from ..rest import InMap, RestType
 from ..schema import List, String
-from ..settings import Setting
+from ..settings import BEFORE, Setting
 from ..text_maps import TextMap, as_text
 from .volume_type import EXAMPLE_TYPE
 
@@ -45,8 +45,8 @@ class QoSSpecs(RestType):
         return shown
 
     def update(self, target: Target) -> Seen | None:
-        if (shown := super().get(target)) is None:
-            return None
+        if "specs" in target.kept or (shown := super().get(target)) is None:
+            return self.observe(target)
         wanted = {"consumer": _USUAL_CONSUMER} | as_text(target.properties["specs"])
         self.put(target, wanted)
         if dropped := sorted(shown["specs"].keys() - wanted.keys()):
@@ -64,6 +64,7 @@ class QoSAssociation(Setting):
     name = "OS::Cinder::QoSAssociation"
     service, service_name = "block_storage", "Cinder"
     is_admin_only = True
+    subject = "qos_specs"
     properties = {
         "qos_specs": String("The specs' name or id.", required=True, refers_to="qos_spec"),
         "volume_types": List(
@@ -95,6 +96,13 @@ class QoSAssociation(Setting):
         id_of, wanted = target.cloud.id_of, target.properties
         specs_id = id_of("qos_spec", wanted["qos_specs"])
         return {f"{specs_id}:{id_of('type', it)}": True for it in wanted["volume_types"] if it}
+
+    def property_for(self, key: str) -> str:
+        return "volume_types"
+
+    def is_subject_gone(self, target: Target) -> bool:
+        ids = {key.partition(":")[0] for key in target.attributes.get(BEFORE, ())}
+        return any(not target.cloud.volume.get_if_present(f"/qos-specs/{it}") for it in ids)
 
     def read_settings(self, target: Target, keys: Collection[str]) -> Json:
         found: Json = {}

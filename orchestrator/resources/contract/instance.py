@@ -32,6 +32,10 @@ class Site:
     """Returns the properties of an object of the same root stack, unless retained or external."""
     is_scaling_group: Callable[[str], bool] = lambda physical_id: False
     """Whether this is the id of a scaling group in the same root stack."""
+    others_with: Callable[[str, str], Sequence[tuple["Instance", bool]]] = lambda row_id, name: ()
+    """Given a row id and an attribute's name, returns the other resources of the same root stack
+    and region that have stored it, each with whether its delete has yet to begin.
+    """
 
 
 @dataclass(frozen=True)

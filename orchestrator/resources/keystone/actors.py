@@ -22,6 +22,10 @@ class _Actor(Grants, KeystoneType):
     unique = ("name", "domain")
     unsent = ("roles", "groups")
 
+    def lock_id(self, target: Target) -> str:
+        """It takes turns with the role assignments that name it."""
+        return target.id
+
     def get(self, target: Target) -> Json | None:
         if (shown := super().get(target)) is None:
             return None

@@ -9,9 +9,9 @@ from orchestrator.language.values import is_known
 from ..base import Claim, Properties, Target
 from ..rest import InText
 from ..schema import String
-from ..settings import Setting
+from ..settings import BEFORE, Setting
 from .base import NAME, KeystoneType
-from .grants import ROLES, Grants, roles_among
+from .grants import ROLES, Grants, are_orphaned, roles_among
 
 
 class Role(KeystoneType):
@@ -49,6 +49,9 @@ class _Assignment(Grants, Setting):
     def actor_id(self, target: Target) -> str:
         return target.cloud.id_of(self.actor, target.properties[self.actor])
 
+    def is_subject_gone(self, target: Target) -> bool:
+        return are_orphaned(target.attributes.get(BEFORE, ()), target)
+
     def properties_in(self, settings: Json, target: Target) -> Properties:
         return {"roles": roles_among(settings)}
 
@@ -57,7 +60,7 @@ class UserRoleAssignment(_Assignment):
     """Gives roles to a user."""
 
     name = "OS::Keystone::UserRoleAssignment"
-    actor = "user"
+    actor = subject = "user"
     properties = {
         "user": String("The user's name or id.", required=True, in_place=True, refers_to="user"),
         "roles": ROLES,
@@ -79,7 +82,7 @@ class GroupRoleAssignment(_Assignment):
     """Gives roles to a group."""
 
     name = "OS::Keystone::GroupRoleAssignment"
-    actor = "group"
+    actor = subject = "group"
     properties = {
         "group": String("The group's name or id.", required=True, in_place=True, refers_to="group"),
         "roles": ROLES,

@@ -49,8 +49,8 @@ class Grants(AppliesSettings):
     def wanted_settings(self, target: Target) -> Json:
         return dict.fromkeys(self._wanted_paths(target), True)
 
-    def is_asked_for(self, key: str, target: Target) -> bool:
-        return ("groups" if _is_membership(key) else "roles") not in target.kept
+    def property_for(self, key: str) -> str:
+        return "groups" if _is_membership(key) else "roles"
 
     def read_settings(self, target: Target, keys: Collection[str]) -> Json:
         keystone, held = target.cloud.identity, []
@@ -87,6 +87,16 @@ class Grants(AppliesSettings):
 def roles_among(paths: Collection[str]) -> list[Json]:
     split = (it.split("/") for it in sorted(paths) if not _is_membership(it))
     return [{"role": it[6], it[1].removesuffix("s"): it[2]} for it in split]
+
+
+def are_orphaned(paths: Collection[str], target: Target) -> bool:
+    """Whether all the actors of these roles are gone, or all their projects and domains."""
+
+    def are_gone(part: slice) -> bool:
+        objects = sorted({"/" + "/".join(it.split("/")[part]) for it in paths})
+        return not any(map(target.cloud.identity.get_if_present, objects))
+
+    return bool(paths) and (are_gone(slice(3, 5)) or are_gone(slice(1, 3)))
 
 
 def groups_among(paths: Collection[str]) -> list[str]:
