@@ -232,4 +232,6 @@ def _show(report: "Report", replayed: "LoadReport | None") -> None:
             click.echo("\n    ".join([click.style(f"{title}:", bold=True), *lines]) + "\n")
     show_problems(it for it in report.problems if it.is_error)
     if any(it.code == "missing-parameter" for it in report.problems):
-        click.echo("For an environment to fill in, run this again with --skeleton.\n")
+        click.echo(
+            "Run this again with --assume-values, or with --skeleton for a file to fill in.\n"
+        )

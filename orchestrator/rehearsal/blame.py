@@ -9,6 +9,7 @@ from orchestrator.language.problems import Problem
 from .guests import SAMPLE
 
 SANDBOX_LACKS = "sandbox-lacks"
+_MAY_COME_FROM_A_VALUE = ("failed", "bad-value", "bad-format")
 
 
 def blame_sandbox(problem: Problem, lacks: Sequence[str]) -> Problem:
@@ -26,6 +27,9 @@ def blame_values(problem: Problem, assumed: Mapping[str, Any]) -> Problem:
     named = (it for it in assumed if f"'{it}'" in problem.what or _quotes(problem, assumed[it]))
     if problem.is_error and (name := next(named, None)):
         return _excused(problem, f"The value of '{name}' was made up. Give it one.")
+    if assumed and problem.is_error and problem.code in _MAY_COME_FROM_A_VALUE:
+        doubt = "A value that was made up may be the cause. Give the real ones to be sure."
+        return replace(problem, advice=f"{problem.advice} {doubt}".strip())
     return problem
 
 

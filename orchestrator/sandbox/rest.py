@@ -42,9 +42,8 @@ class Request:
 
     def require_admin(self) -> None:
         if not (self.is_admin or self.tenant.assume("an administrator's rights")):
-            what = (
-                "That takes an administrator, or a sandbox that makes up what a template expects."
-            )
+            advice = "On the Sandbox page, tick 'Make up what the template expects'."
+            what = f"That takes an administrator of the cloud. {advice}"
             raise Refusal(403, what, "PolicyNotAuthorized")
 
 

@@ -139,7 +139,7 @@ def test_a_console_url_leads_a_member_to_a_fresh_console(world, heat):
     member.force_login(add_user(world.project, name="meg"))
     reader.force_login(add_user(world.project, "reader", "rob"))
 
-    assert b"Unavailable console type novnc" in member.get(url).content  # the sandbox has none
+    assert b"A simulated server has no console" in member.get(url).content
     console = {"remote_console": {"url": "https://vnc.example/?token=1"}}
     world.cloud.fail("POST .*/remote-consoles", lambda: (200, console))
     assert reader.get(url).status_code == 403

@@ -96,6 +96,7 @@ def test_only_a_sandbox_projects_catalog_has_the_simulated_services(ada, demo, o
         "trove",
         "octavia",
         "aodh",
+        "barbican",
         "manila",
         "magnum",
         "aetos",

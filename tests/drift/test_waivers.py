@@ -75,6 +75,17 @@ def test_an_ignored_property_outlasts_its_object_and_an_accepted_value_does_not(
     assert differences_of(stack).keys() == {"it.name", "it.metadata"}
 
 
+def test_a_group_is_short_though_the_stop_of_its_member_is_accepted(world, inject_fault):
+    group = of("Heat::AutoScalingGroup", min_size=2, max_size=2, resource=server())
+    stack = world.create(template(web=group))
+    inject_fault(member := stack.members("web")[0], "stop")
+    stack.scan()
+
+    accept(stack, f"web/{member.name}", "status")
+
+    assert [it.message for it in stack.row.conditions] == ["web has 1 of 2 members working."]
+
+
 def test_what_a_group_ignores_counts_for_its_later_members_too(world):
     group = of("Heat::AutoScalingGroup", min_size=1, max_size=2, resource=server())
     stack = world.create(template(web=group))

@@ -44,6 +44,7 @@ def services(project: Project, base: str) -> list[tuple[str, str, str]]:
         ("database", "simulated-trove", f"{base}/sandbox/database/v1.0"),
         ("load-balancer", "simulated-octavia", f"{base}/sandbox/load-balancer"),
         ("alarming", "simulated-aodh", f"{base}/sandbox/alarming"),
+        ("key-manager", "simulated-barbican", f"{base}/sandbox/key-manager"),
         ("shared-file-system", "simulated-manila", f"{base}/sandbox/shared-file-system/v2"),
         (_MAGNUM, "simulated-magnum", f"{base}/sandbox/{_MAGNUM}/v1"),
         ("metric-storage", "simulated-aetos", f"{base}/sandbox/metric-storage"),

@@ -55,7 +55,8 @@ def count_serving(graph: Graph, stack: StackRecord) -> int:
     """Count the members that do what their stack wants: they run, or it has suspended them."""
     root = graph.root  # what a failed resume leaves suspended is no longer meant to be
     is_intended = root.action in (Action.SUSPEND, Action.ADOPT) or root.state == State.IN_PROGRESS
-    if stack.health.keys() <= ({"complete", "suspended"} if is_intended else {"complete"}):
+    is_well = stack.health.keys() <= ({"complete", "suspended"} if is_intended else {"complete"})
+    if is_well and not any(it.accepted for it in graph.below(stack)):  # it may be an accepted stop
         return len(graph.names(stack))
 
     def serves(row: ResourceRecord) -> bool:

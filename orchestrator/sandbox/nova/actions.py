@@ -70,6 +70,5 @@ def _resize(server: Server, fields: Json, request: Request) -> None:
 
 @service.route("POST", "/servers/{}/remote-consoles", body={"remote_console": {"type": str}})
 def open_console(request: Request, uuid: str) -> None:
-    """Answer as a Nova does that has no console proxy."""
     find_server(request, uuid)
-    raise Refusal(400, f"Unavailable console type {request.body['remote_console']['type'][:32]}.")
+    raise Refusal(400, "A simulated server has no console.")

@@ -1,13 +1,13 @@
 """Reading and changing servers that exist."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from ..applications import RESTARTED
 from ..cinder import attachments
 from ..models import Server, Tenant
 from ..neutron import floating_addresses
-from ..rest import Json, Request, page
+from ..rest import Json, Refusal, Request, page
 from ..zones import DEFAULT_ZONE
 from . import tasks
 from .api import service
@@ -109,9 +109,25 @@ def rename_server(request: Request, uuid: str) -> Json:
 
 @service.route("PUT", "/servers/{}/metadata", body={"metadata": {str: str}})
 def replace_metadata(request: Request, uuid: str) -> Json:
+    return _change_metadata(request, uuid, lambda old: request.body["metadata"])
+
+
+@service.route("POST", "/servers/{}/metadata", body={"metadata": {str: str}})
+def add_metadata(request: Request, uuid: str) -> Json:
+    return _change_metadata(request, uuid, lambda old: old | request.body["metadata"])
+
+
+@service.route("DELETE", "/servers/{}/metadata/{}", 204)
+def delete_metadata(request: Request, uuid: str, key: str) -> None:
+    if key not in find_server(request, uuid).metadata:
+        raise Refusal(404, "Metadata item was not found")
+    _change_metadata(request, uuid, lambda old: {it: old[it] for it in old if it != key})
+
+
+def _change_metadata(request: Request, uuid: str, change: Callable[[Json], Json]) -> Json:
     find_unlocked(request, uuid)
     server = find_built(request, uuid, "update metadata")
-    server.metadata = request.body["metadata"]
+    server.metadata = change(server.metadata)
     server.save()
     return {"metadata": server.metadata}
 
