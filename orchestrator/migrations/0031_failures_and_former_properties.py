@@ -14,7 +14,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="event",
             name="former_properties",
-            field=orchestrator.models.fields.SealedJSONField(null=True),
+            field=orchestrator.models.fields.SealedJSONField(always=True, null=True),
         ),
         migrations.AddField(
             model_name="stack",

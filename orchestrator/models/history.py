@@ -112,7 +112,7 @@ class Event(models.Model):
     detail = TypedJSONField(AnyDetail, null=True)
     sizing = TypedJSONField(Sizing, null=True)
     command = models.BigIntegerField(default=0)
-    former_properties = SealedJSONField(null=True)
+    former_properties = SealedJSONField(always=True, null=True)  # a value may be hidden later
 
     class Meta:
         indexes = (models.Index(fields=["root", "command", "number"], name="events_of_command"),)

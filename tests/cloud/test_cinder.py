@@ -33,6 +33,7 @@ def volume(world, stack):
 
 
 @pytest.mark.sample
+@pytest.mark.long
 def test_a_volume_moves_to_another_server(world):
     outputs = {
         "holder": {"get_attr": ["data", "attachments_list", 0, "server_id"]},
@@ -85,6 +86,7 @@ def test_an_extension_that_cinder_drops_in_silence_fails_the_update(world):
 
 
 @pytest.mark.parametrize("is_named_by_id", [False, True])
+@pytest.mark.long
 def test_an_attach_waits_for_the_resize_in_the_same_update(world, is_named_by_id):
     stack = world.create(template(world, BLUE))
     server = stack["blue"].physical_id
@@ -98,6 +100,7 @@ def test_an_attach_waits_for_the_resize_in_the_same_update(world, is_named_by_id
     assert stack["blue"].finished_at <= stack["mount"].started_at
 
 
+@pytest.mark.long
 def test_an_attach_waits_while_someone_else_resizes_the_server(world):
     server = world.create(template(world, BLUE), name="theirs")["blue"].physical_id
     action, flavor = (
@@ -143,6 +146,7 @@ def test_a_volume_that_another_server_keeps_fails_its_attachment_by_name(world):
     assert stack.reason.endswith(f"attached to the server {stack['blue'].physical_id}.")
 
 
+@pytest.mark.long
 def test_a_suspended_stack_with_an_attached_volume_can_be_deleted(world):
     stack = world.create(template(world, MOUNTED))
     stack.suspend()

@@ -132,6 +132,7 @@ def test_a_replaced_port_hands_on_its_addresses_and_gets_them_back_on_rollback(w
     assert (port["id"] == old.physical_id) == then_fails
 
 
+@pytest.mark.long
 def test_a_replacement_port_that_fails_leaves_the_old_one_its_floating_ip(world):
     stack = world.create(template(world, SITE))
     old = stack["port"]
@@ -186,6 +187,7 @@ def test_a_delete_names_who_is_in_the_way_until_the_deadline_and_ends_when_they_
     assert stack.status == "DELETE_COMPLETE", stack.reason
 
 
+@pytest.mark.long
 def test_a_port_waits_for_the_server_of_another_stack_to_let_go(world):
     owner = world.create(template(world, PORT))
     borrowed = {"name": "borrower", "networks": [{"port": owner["port"].physical_id}]}
@@ -336,6 +338,7 @@ def test_a_port_whose_network_comes_out_empty_says_so(world):
     assert stack["port"].reason == "No network is named: the value is empty."
 
 
+@pytest.mark.long
 def test_a_floating_ip_shows_last_among_its_servers_addresses(world):
     outputs = {"networks": {"get_attr": ["server", "networks"]}}
 
@@ -354,6 +357,7 @@ def port_made_since_the_plan(world, stack):
 
 
 @pytest.mark.parametrize("rollback", [False, True])
+@pytest.mark.long
 def test_a_subnet_that_could_not_make_way_for_a_wider_one_is_kept(world, rollback):
     stack = world.create(template(world, SUBNET), timeout_minutes=1)
     old, wider = stack["subnet"].physical_id, {"cidr": "10.83.0.0/23"}
@@ -369,6 +373,7 @@ def test_a_subnet_that_could_not_make_way_for_a_wider_one_is_kept(world, rollbac
     assert (stack.status, stack["subnet"].physical_id) == ("UPDATE_COMPLETE", old), stack.reason
 
 
+@pytest.mark.long
 def test_a_port_that_is_restored_draws_another_address_if_its_own_was_taken(world):
     stack = world.create(template(world, SITE, port={"fixed_ips": []}))
     old, ip = stack["port"], stack["ip"]
@@ -386,6 +391,7 @@ def test_a_port_that_is_restored_draws_another_address_if_its_own_was_taken(worl
     theirs.delete()
 
 
+@pytest.mark.long
 def test_a_floating_ip_that_leads_to_a_server_follows_it_to_a_new_port(world):
     stack = world.create(template(world, PORT + SERVER + ASSOCIATION))
     assert stack.plan().changes == []
@@ -400,6 +406,7 @@ def test_a_floating_ip_that_leads_to_a_server_follows_it_to_a_new_port(world):
 
 
 @pytest.mark.parametrize("then_fails", [False, True])
+@pytest.mark.long
 def test_a_link_that_the_template_renames_stays(world, then_fails):
     gateway = """
     router: {type: OS::Neutron::Router}
@@ -428,6 +435,7 @@ def test_a_rollback_to_replace_always_keeps_the_port_that_the_plan_kept(world):
 
 
 @pytest.mark.parametrize("is_cancelled", [False, True])
+@pytest.mark.long
 def test_a_subnet_stops_making_way_once_it_is_wanted_again(world, is_cancelled):
     stack = world.create(template(world, SUBNET), timeout_minutes=2)
     old = stack["subnet"].physical_id

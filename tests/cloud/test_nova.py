@@ -71,6 +71,7 @@ def test_a_replacement_is_handed_the_port_with_its_id_and_address(world):
 
 
 @pytest.mark.parametrize("fault", [{"metadata": FAILING}, {"availability_zone": "nowhere"}])
+@pytest.mark.long
 def test_a_replacement_that_fails_hands_back_the_port_and_the_address(world, fault):
     networks = [*ON_PORT, ON_BACK]
     stack = world.create(server(world, PORT + BACK, networks=networks))
@@ -103,6 +104,7 @@ def test_a_boot_that_is_refused_leaves_no_port(world):
 
 
 @pytest.mark.parametrize("is_deleted", [False, True])
+@pytest.mark.long
 def test_a_port_is_not_lost_if_the_worker_dies_before_the_boot(world, monkeypatch, is_deleted):
     def die_once(server):
         monkeypatch.setattr(boot, "_microversion", choose)
@@ -141,6 +143,7 @@ def test_a_delete_shows_that_the_server_is_locked_and_tries_until_the_deadline(w
     assert stack.status == "DELETE_COMPLETE", stack.reason
 
 
+@pytest.mark.long
 def test_networks_change_in_place_and_a_port_that_someone_else_attached_stays(world):
     others, front = PORT + BACK, {"network": NETWORK}
     stack = world.create(server(world, others))
@@ -165,6 +168,7 @@ def test_networks_change_in_place_and_a_port_that_someone_else_attached_stays(wo
     assert (stack["vm"].physical_id, made_for(world, stack["vm"])) == (same, [])
 
 
+@pytest.mark.long
 def test_a_rollback_undoes_half_a_change_of_networks(world):
     stack = world.create(server(world, PORT + BACK))
     before = plugged(world, stack)
@@ -309,6 +313,7 @@ def test_a_stopped_server_is_resized_and_relabelled_and_stays_stopped(world):
     assert (after["status"], after["flavor"]["original_name"]) == ("SHUTOFF", flavor)
 
 
+@pytest.mark.long
 def test_a_field_that_a_servers_port_no_longer_sets_is_undone(world):
     def with_extras(**extras):
         return server(world, networks=[{"subnet": SUBNET, "port_extra_properties": extras}])
@@ -331,6 +336,7 @@ def test_a_field_that_a_servers_port_no_longer_sets_is_undone(world):
         assert port() == before, stack.reason
 
 
+@pytest.mark.long
 def test_a_server_and_its_port_each_show_what_the_other_did_to_it(world):
     def on(address):
         outputs = OUTPUTS | {"device": {"get_attr": ["port", "device_id"]}}
@@ -344,6 +350,7 @@ def test_a_server_and_its_port_each_show_what_the_other_did_to_it(world):
     assert stack.outputs["first_address"] == "10.77.0.10"
 
 
+@pytest.mark.long
 def test_a_server_shows_its_address_after_it_and_its_port_were_to_be_replaced(world):
     stack = world.create(server(world, PORT, networks=ON_PORT))
     vm = {"networks": ON_PORT, "availability_zone": "nowhere"}
@@ -366,6 +373,7 @@ def test_a_resize_that_nova_drops_in_silence_fails_the_update_and_can_be_tried_a
     update(stack, larger)
 
 
+@pytest.mark.long
 def test_a_rollback_never_reads_a_server_whose_port_has_given_up_its_address(world):
     others = """
     link:
@@ -393,6 +401,7 @@ def test_a_volume_shows_that_a_server_was_booted_with_it(world):
     assert stack.outputs == {"status": "in-use"}
 
 
+@pytest.mark.long
 def test_a_server_that_is_still_suspended_hands_its_port_to_its_replacement(world):
     stack = world.create(server(world, PORT, networks=ON_PORT))
     stack.suspend()

@@ -63,21 +63,21 @@ def images(world):
     return [it["name"] for it in world.api.image.get("/images", name="nightly")["images"]]
 
 
-def test_the_example_is_short_and_passes_the_lifecycle_suite(package, world):
-    assert sum(it.read_text().count("\n") for it in EXAMPLE.glob("[!.]*.*")) < 60
-    lifecycle.test_it_is_made_changed_suspended_checked_and_replaced(world, installed_types()[NAME])
-
-
-def test_the_example_survives_a_crash(package, world, monkeypatch):
-    lifecycle.test_it_is_made_once_if_its_worker_dies_before_saving_the_id_and_may_vanish_later(
+def pass_the_lifecycle_suite(world, monkeypatch):
+    lifecycle.test_it_is_made_once_despite_a_crash_then_changed_replaced_and_lost(
         world, installed_types()[NAME], monkeypatch
     )
+
+
+def test_the_example_is_short_and_passes_the_lifecycle_suite(package, world, monkeypatch):
+    assert sum(it.read_text().count("\n") for it in EXAMPLE.glob("[!.]*.*")) < 60
+    pass_the_lifecycle_suite(world, monkeypatch)
 
 
 def test_a_plugin_written_for_the_first_release_works_unchanged(package, world, monkeypatch):
     monkeypatch.syspath_prepend(RELEASED)
     package.install({"released": "counted_slot:TYPES"})
-    lifecycle.test_it_is_made_changed_suspended_checked_and_replaced(world, installed_types()[NAME])
+    pass_the_lifecycle_suite(world, monkeypatch)
     counted = hot(PIPELINE.replace("ImageSlot", "CountedSlot").replace("status]", "key]"))
     stack = world.create(hot("resources: {}"), name="counted")
 

@@ -26,6 +26,7 @@ def test_an_update_keeps_the_live_size_when_asked_to(stack):
     assert stack.members("group") == before
 
 
+@pytest.mark.long
 def test_a_plain_update_returns_to_the_template_and_its_plan_names_who_goes(stack):
     stack.update(keep_sizes=True)
     before = stack.members("group")
@@ -41,6 +42,7 @@ def test_a_plain_update_returns_to_the_template_and_its_plan_names_who_goes(stac
     assert stack.members("group") == before[2:]
 
 
+@pytest.mark.long
 def test_zero_is_a_size(stack, world):
     stack.update(size=0)
 
@@ -48,6 +50,7 @@ def test_zero_is_a_size(stack, world):
     assert stack.members("group") == world.cloud.servers == []
 
 
+@pytest.mark.long
 def test_zero_below_the_minimum_is_refused_before_anything_changes(stack):
     events = stack.events()
 

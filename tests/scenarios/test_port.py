@@ -34,6 +34,7 @@ def test_a_replacement_that_fails_on_the_mac_leaves_the_old_port_whole(stack, wo
     assert (stack["port"].physical_id, stack["port"].status) == (original["id"], "CREATE_COMPLETE")
 
 
+@pytest.mark.long
 def test_the_next_update_prepares_only_the_port_that_exists(stack, world, monkeypatch):
     (original,) = ports(world)
     stack.update()
@@ -47,6 +48,7 @@ def test_the_next_update_prepares_only_the_port_that_exists(stack, world, monkey
     assert [port["mac_address"] for port in ports(world)] == ["00:b0:d0:86:bb:f1"]
 
 
+@pytest.mark.long
 def test_an_exception_while_preparing_fails_the_port_and_the_stack(stack, world, monkeypatch):
     (original,) = ports(world)
     monkeypatch.setattr(Port, "release", raising("prepare broke"))
@@ -58,6 +60,7 @@ def test_an_exception_while_preparing_fails_the_port_and_the_stack(stack, world,
     assert ports(world) == [original]
 
 
+@pytest.mark.long
 def test_an_exception_while_restoring_fails_them_too_and_can_be_mended(stack, world, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Port, "restore", raising("restore broke"))

@@ -6,6 +6,7 @@ from orchestrator.commands import Refused
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_a_member_being_added_is_suspended_with_the_rest_whenever_the_suspend_comes(world):
     for commits in count(step=4 if world.cloud.is_real else 1):  # real servers take minutes
         stack = world.create("suspend.yaml", name=f"race{commits}")
@@ -60,6 +61,7 @@ def test_a_signal_at_any_point_of_a_suspend_is_declined_and_changes_nothing(worl
     assert world.cloud.statuses == ["ACTIVE"] * 2
 
 
+@pytest.mark.long
 def test_a_suspended_stack_can_be_deleted_but_not_updated_or_resized(world):
     stack = world.create("suspend.yaml")
     stack.suspend()
