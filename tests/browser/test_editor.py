@@ -117,7 +117,7 @@ def test_a_template_is_written_with_help_and_survives_back_a_reload_and_a_lost_s
     expect(page.locator("#drafts")).to_have_count(0)
     page.route("**/autosave/", lambda route: route.abort())
     write(page, SHOP)
-    press(page, "Continue")
+    page.get_by_role("button", name="Continue").click()  # it leads nowhere
     expect(page.locator("#unsaved")).to_contain_text("Hearth is not answering")
     page.unroute("**/autosave/")
     expect(page.get_by_text("Draft saved")).to_be_visible()

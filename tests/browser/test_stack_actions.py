@@ -8,6 +8,7 @@ from tests.support.pages import (
     confirm,
     follow,
     group,
+    loaded,
     press,
     row,
     run_example,
@@ -103,8 +104,7 @@ def test_a_pasted_template_is_mended_in_the_form_and_its_text_stays_text(page):
     page.get_by_label("Path", exact=True).fill("lib/child.yaml")
     write(page.locator("#files"), hot("resources: {inner: {type: OS::Heat::None}}"))
     press(page, "Continue")
-    page.wait_for_url("**/parameters/")  # until its scripts have run
-    page.get_by_label("key").evaluate(PASTE, "two\nlines")
+    loaded(page.get_by_label("key")).evaluate(PASTE, "two\nlines")
     press(page, "Show the plan", "Create template")
 
     expect(row(page, "inner")).to_contain_text("Create complete")

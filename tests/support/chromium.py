@@ -1,5 +1,7 @@
 import shutil
 
+from .served import PATIENCE
+
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 # The headless shell takes half the CPU of the whole browser.
 PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
@@ -19,4 +21,6 @@ def launch(playwright):
 
 def new_page(browser, url):
     """A tab with a session of its own. Spinners stand still, since drawing them costs CPU."""
-    return browser.new_context(base_url=url, reduced_motion="reduce").new_page()
+    context = browser.new_context(base_url=url, reduced_motion="reduce")
+    context.set_default_timeout(PATIENCE * 1000 / 2)
+    return context.new_page()

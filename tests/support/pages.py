@@ -1,6 +1,7 @@
 """Things that a person does in the dashboard."""
 
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -8,9 +9,22 @@ from playwright.sync_api import expect
 SCREENSHOTS = os.environ.get("TEST_SCREENSHOTS")
 
 
+def loaded(locator):
+    """Wait for an element, and then for the scripts of the page that it is on."""
+    locator.wait_for()
+    locator.page.wait_for_load_state()
+    return locator
+
+
 def press(within, *names):
     for name in names:
-        within.get_by_role("button", name=name, exact=True).click()
+        button = loaded(within.get_by_role("button", name=name, exact=True))
+        # A draft is saved before it is submitted, so the click itself would not wait.
+        is_of_a_draft = button.evaluate(
+            "it => it.type === 'submit' && !!it.form?.elements.autosave"
+        )
+        with button.page.expect_event("load") if is_of_a_draft else nullcontext():
+            button.click()
 
 
 def confirm(page, verb):
@@ -45,7 +59,7 @@ def editor(within):
 
 def write(within, text):
     """Replace the text in the first editor."""
-    editor(within).press("ControlOrMeta+a")
+    loaded(editor(within)).press("ControlOrMeta+a")
     editor(within).page.keyboard.insert_text(text)
 
 
