@@ -321,7 +321,7 @@ def gather(
     if members is None:
         return UNKNOWN
     spend_effort(len(members) * _VALUES_AS_COSTLY_AS_AN_ATTRIBUTE)
-    gathered = {key: _read_inside(each, path) for key, each in members.items()}
+    gathered = {key: each.attribute(str(path[0]), path[1:]) for key, each in members.items()}
     return list(gathered.values()) if as_list else gathered
 
 
@@ -340,17 +340,7 @@ def reach_inside(
     except (LookupError, ValueError):
         raise NoSuchMember(f"The group has no member '{key}'.", suggest(key, children)) from None
     attribute = [*rest, *path]
-    return _read_inside(child, attribute) if attribute else child.reference
-
-
-def _read_inside(child: Instance, path: Sequence[Any]) -> Any:
-    """Read an attribute of a nested resource. To Heat, that is an output of the nested stack."""
-    try:
-        return child.attribute(str(path[0]), path[1:])
-    except Unacceptable as error:
-        if error.code == "unknown-attribute":
-            error.code = "unknown-output"
-        raise
+    return child.attribute(str(attribute[0]), attribute[1:]) if attribute else child.reference
 
 
 def substituted(marker: str, text: str, properties: Any) -> Any:

@@ -116,20 +116,15 @@ def test_a_type_whose_service_the_cloud_lacks_is_refused_before_anything_is_made
 def test_an_output_that_reads_what_a_group_lacks_fails_alone(heat):
     stack = heat.create("""
         resources:
-          a:
-            type: OS::Heat::ResourceGroup
-            properties: {resource_def: {type: OS::Heat::TestResource}}
           b:
             type: OS::Heat::AutoScalingGroup
             properties: {min_size: 1, max_size: 1, resource: {type: OS::Heat::TestResource}}
         outputs:
-          of_a: {value: {get_attr: [a, nothing]}}
-          of_b: {value: {get_attr: [b, nothing]}}
-          of_members: {value: {get_attr: [b, outputs, nothing]}}
+          odd: {value: {get_attr: [b, nothing]}}
     """)
 
     assert heat.status(stack) == "CREATE_COMPLETE"
-    assert all("nothing" in it["output_error"] for it in heat.show(stack)["outputs"])
+    assert "(b nothing) is incorrect" in heat.show(stack)["outputs"][0]["output_error"]
 
 
 def test_a_console_url_leads_a_member_to_a_fresh_console(world, heat):

@@ -40,10 +40,9 @@ def _plugins(tmp_path, monkeypatch):
 def test_a_plugins_type_passes_the_lifecycle_suite(world, name, monkeypatch):
     kind = installed_types()[name]
 
-    lifecycle.test_it_is_made_once_if_its_worker_dies_before_saving_the_id_and_may_vanish_later(
+    lifecycle.test_it_is_made_once_despite_a_crash_then_changed_replaced_and_lost(
         world, kind, monkeypatch
     )
-    lifecycle.test_it_is_made_changed_suspended_checked_and_replaced(world, kind)
 
 
 def test_removing_a_property_brings_back_its_default(world):

@@ -69,7 +69,7 @@ class Failures:
         path: tuple[str, ...] = ()
         for each in self._graph.lineage(row):
             path = (each.name, *path)
-            action = each.action if each is not row or row.has_failed else self._command.action
+            action = each.action if each is not row or row.has_failed else self._graph.root.action
             failure = FailedInside(path, action, row.implementation, cause)
             self._causes.setdefault(each.stack_id, failure)
 
