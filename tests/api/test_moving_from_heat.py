@@ -10,6 +10,8 @@ from ..support.made_by_heat import make_shop
 from ..support.world import StackView
 from .test_transfer import adopt
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def export(world):

@@ -9,6 +9,8 @@ from ..support.heat import SERVER
 from ..support.stories import template
 from ..support.world import hot
 
+pytestmark = pytest.mark.slow
+
 
 def adopt(heat, data, expect=201, **fields):
     body = {"stack_name": "heir", "adopt_stack_data": json.dumps(data), **fields}

@@ -5,6 +5,8 @@ import pytest
 from orchestrator import commands
 from orchestrator.sandbox.models import Server
 
+pytestmark = pytest.mark.slow
+
 
 def ids(world):
     return {server.uuid for server in world.cloud.servers}

@@ -10,6 +10,8 @@ from orchestrator.language.values import reveal
 from orchestrator.models import ChangeSet, Stack
 from tests.support.world import StackView, hot
 
+pytestmark = pytest.mark.slow
+
 MEMBER = hot("""
     parameters: {image: {type: string}}
     resources:

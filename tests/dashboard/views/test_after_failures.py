@@ -3,6 +3,7 @@
 import re
 from html import unescape
 
+import pytest
 from django.utils.html import strip_tags
 
 from orchestrator import commands
@@ -10,6 +11,8 @@ from tests.support.drift import page_of, server_ids
 from tests.support.forms import approve
 from tests.support.groups import bare, scaling
 from tests.support.templates import server, template
+
+pytestmark = pytest.mark.slow
 
 
 def press(member, stack, button):

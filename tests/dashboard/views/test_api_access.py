@@ -11,6 +11,8 @@ from keystoneauth1.exceptions import Unauthorized
 from orchestrator.models import ApplicationCredential, Project
 from tests.support.identity import add_credential, add_user, ask_for_token, downloads
 
+pytestmark = pytest.mark.slow
+
 ADMIN = "/admin/orchestrator/applicationcredential/"
 
 

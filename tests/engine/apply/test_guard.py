@@ -18,6 +18,8 @@ from tests.support.groups import scaling as group_of
 from tests.support.templates import failing, of, ref, server, template, volume
 from tests.support.world import source_of
 
+pytestmark = pytest.mark.slow
+
 MEMBER = {"type": "member.yaml"}
 
 
