@@ -55,7 +55,9 @@ def test_a_protected_stack_is_updated_but_not_deleted_until_that_is_lifted(world
     heat.ask("POST", f"{shop}/actions", {"protect": {"enabled": False}})
     heat.change("DELETE", shop, expect=204)
     assert world.cloud.servers == []
-    recorded = Command.objects.filter(kind="configure").values_list("summary", "author")
+    recorded = (
+        Command.objects.filter(kind="configure").order_by("id").values_list("summary", "author")
+    )
     assert list(recorded) == [("protect the stack", "ada"), ("unprotect the stack", "ada")]
 
 
