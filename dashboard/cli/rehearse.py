@@ -174,6 +174,9 @@ def _set_up(directory: str) -> None:
     os.environ.update(HEARTH_DATA_DIR=directory, HEARTH_DATABASE_URL="", HEARTH_REDIS_URL="")
     os.environ["DJANGO_SETTINGS_MODULE"] = "dashboard.site.rehearsal_settings"
     load_django()
+    from dashboard.processes.startup import tune_garbage_collector  # noqa: PLC0415
+
+    tune_garbage_collector()
     for alias in ("default", "sandbox"):
         call_command("migrate", database=alias, run_syncdb=True, verbosity=0, skip_checks=True)
 
