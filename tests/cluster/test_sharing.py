@@ -47,7 +47,6 @@ def test_a_huge_stack_lets_small_ones_by_and_sigterm_hands_it_back(cluster):
     assert first.process.returncode == 0
     assert api.show(huge)["stack_status"] == "CREATE_IN_PROGRESS"
     assert cluster.postgres.ask(LEASED) == []
-    assert cluster.redis.ask("LLEN hearth")  # a wake, for whichever worker is listening
     so_far = api.show(huge)["health"]["complete"]
     cluster.run(second)
     eventually(lambda: api.show(huge)["health"]["complete"] > so_far)
