@@ -1,6 +1,6 @@
 """Opens the overview, the list and the search in Chromium, with many stacks in one project.
 
-It starts its own `hearth serve`. One stack in ten has failed.
+It starts its own `hearth serve`. It creates 40 stacks, and copies them. One in ten has failed.
 """
 
 import time
@@ -11,8 +11,9 @@ import click
 from playwright.sync_api import Page, sync_playwright
 
 from .api import Api, Stack, wait_until
+from .filling import fill
 from .large_group import open_page
-from .processes import fresh_hearth
+from .processes import new_settings, serve
 
 TEMPLATE = """
 heat_template_version: 2021-04-16
@@ -24,13 +25,13 @@ resources:
     properties: {min_size: 2, max_size: 4, resource: {type: OS::Heat::None}}
   check: {type: OS::Heat::TestResource, properties: {fail: {get_param: fails}}}
 """
-REPEATS = 7
+REPEATS, TEAMS = 7, 40
 QUERIES = ("", "?sort=name&page=100", "?show=failed", "?search=team-7")
 
 
-def create(api: Api, count: int) -> None:
-    for number in range(count):
-        body = {"parameters": {"fails": number % 10 == 0}, "tags": f"team-{number % 40}"}
+def create(api: Api) -> None:
+    for number in range(TEAMS):
+        body = {"parameters": {"fails": number % 10 == 0}, "tags": f"team-{number}"}
         api.create(Stack(f"stack-{number}"), {"template": TEMPLATE, **body})
     wait_until(lambda: not api.get("/stacks", status="IN_PROGRESS", limit=1)["stacks"])
 
@@ -54,15 +55,16 @@ def measure(page: Page, url: str, project_id: str) -> dict[str, float]:
     return {
         "the overview": opening("/"),
         **{f"the list {it}": opening(f"/projects/{project_id}/{it}") for it in QUERIES},
-        **{f"a search for {it}": searching(it) for it in ("stack-4711", "web", "10.0.0.7")},
+        **{f"a search for {it}": searching(it) for it in ("copy-4711", "web", "10.0.0.7")},
     }
 
 
 @click.command(help=__doc__)
 @click.option("--stacks", default=10_000, show_default=True)
 def main(stacks: int) -> None:
-    with fresh_hearth() as hearth, sync_playwright() as playwright:
-        create(hearth.api(), stacks)
+    with new_settings() as settings, serve(settings) as hearth, sync_playwright() as playwright:
+        create(hearth.api())
+        fill(settings, stacks)
         page = open_page(playwright, hearth.link)
         for what, figure in measure(page, hearth.url, hearth.sign_in()[0]).items():
             click.echo(f"{figure:6.0f} ms  {what}")
