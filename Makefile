@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint lint-js codemirror bench bench-heat bench-scale bench-isolation bench-cloud bench-workers bench-page bench-list bench-validate bench-sizing bench-autoscaler constraints
+.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint lint-js codemirror bench bench-heat bench-scale bench-isolation bench-growth bench-cloud bench-workers bench-page bench-list bench-validate bench-sizing bench-autoscaler constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
@@ -72,6 +72,10 @@ bench-scale: .venv/dev.stamp
 bench-isolation: .venv/dev.stamp
 	for each in $(or $(ONLY),cloud body); do \
 		$(BIN)/python -m benchmarks.isolation $$each $(ARGS) || exit; done
+
+bench-growth: .venv/dev.stamp
+	for each in $(or $(ONLY),create updates); do \
+		$(BIN)/python -m benchmarks.growth $$each $(ARGS) || exit; done
 
 bench-cloud: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.cloud $(ARGS)

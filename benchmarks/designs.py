@@ -103,6 +103,11 @@ def one_server() -> Design:
     return Design({"server": SERVER}, LABEL, lambda label: label, 1)
 
 
+def with_file(text: str) -> Design:
+    resources = {"script": _own("None", text={"get_file": "script.sh"}), "label": _value(LABEL)}
+    return Design(resources, _read("label"), lambda label: label, 2, files={"script.sh": text})
+
+
 def network_of(servers: int, image: str, flavor: str) -> Design:
     subnet = {"network": {"get_resource": "net"}, "cidr": "10.77.0.0/24"}
     machine = {

@@ -107,7 +107,8 @@ def _alias(table: Table) -> str:
 
 
 def _rows(label: str, **where: object) -> QuerySet[Any]:
-    return apps.get_model(label)._base_manager.filter(**where)
+    table: Table = apps.get_model(label)
+    return table._base_manager.filter(**where)
 
 
 def _read(rows: QuerySet[Any]) -> list[tuple[Any, ...]]:

@@ -117,6 +117,12 @@ class Record(Owned):
     outcome = models.JSONField(null=True)
     """The field changes to apply at `due_at`. None means that the record is deleted then."""
 
+    class Meta(Owned.Meta):
+        indexes = (
+            models.Index(fields=["tenant", "kind"], name="records_of_a_kind"),
+            models.Index(fields=["tenant", "due_at"], name="records_with_work_due"),
+        )
+
     def schedule(self, now: datetime, share: float, outcome: dict[str, Any] | None) -> None:
         """Save the record with `outcome` due after `share` times a server's build time."""
         self.due_at = now + timedelta(seconds=self.tenant.build_seconds * share)
@@ -203,6 +209,14 @@ class Server(Owned):
     app_up_at = models.DateTimeField(null=True)
     """When its application has started, after the latest boot."""
     app_fails = models.BooleanField(default=False)
+    volume_ids = models.JSONField(default=list)
+    """Every volume that it was ever given. Their `holders` say which of them it still holds."""
+
+    class Meta(Owned.Meta):
+        indexes = (
+            models.Index(fields=["tenant", "due_at"], name="servers_with_work_due"),
+            models.Index(fields=["tenant", "flavor", "task"], name="servers_by_flavor"),
+        )
 
     @property
     def zone(self) -> str:
@@ -216,6 +230,9 @@ class Port(NeutronObject):
     made_by_nova = models.BooleanField(default=False)
     """Whether Nova created the port, and so deletes it with its server."""
     router = models.ForeignKey(Router, models.CASCADE, null=True, related_name="ports")
+
+    class Meta(NeutronObject.Meta):
+        indexes = (models.Index(fields=["network", "mac_address"], name="ports_by_mac"),)
 
 
 class FloatingIP(NeutronObject):
@@ -237,6 +254,7 @@ class Address(models.Model):
 
     class Meta:
         ordering = ("id",)
+        indexes = (models.Index(fields=["subnet", "ip"], name="addresses_by_ip"),)
 
     def __str__(self) -> str:
         return self.ip

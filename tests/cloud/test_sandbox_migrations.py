@@ -1,4 +1,4 @@
-"""A sandbox database of the first release keeps its settings and its stubs."""
+"""A sandbox database of the first release keeps its settings, stubs and attachments."""
 
 import os
 import sqlite3
@@ -15,15 +15,21 @@ AS_AFTER_A_REHEARSAL = """
     UPDATE sandbox_network SET origin = 'invented' WHERE name = 'public';
     INSERT INTO sandbox_record (tenant_id, uuid, name, kind, fields)
     SELECT id, 'theirs', 'theirs', 'address_scope', '{}' FROM sandbox_tenant;
+    INSERT INTO sandbox_record (tenant_id, uuid, name, kind, fields)
+    SELECT tenant_id, 'disk', '', 'volume',
+        json_object('holders', json_array(json_object('id', 'disk', 'server_id', uuid)))
+    FROM sandbox_server ORDER BY id LIMIT 1;
 """
 READ = """
 from datetime import UTC, datetime
 from orchestrator.sandbox import dispatch, models, services
+from orchestrator.sandbox.cinder.attachments import held
 tenant = models.Tenant.objects.first()
 asked = datetime.now(UTC), "GET", "/v2.0/address-scopes/theirs", "", None
 _, reply = dispatch.answer(services.SERVICES["network"], tenant.id, *asked)
 is_stub = tenant.networks.get(name="public").origin == models.Origin.STUB
 print(tenant.is_permissive, is_stub, reply["address_scope"]["name"])
+print(held(server := models.Server.objects.first())[server.uuid][0]["id"])
 """
 
 
@@ -39,4 +45,4 @@ def test_stubs_and_the_permissive_setting_survive(tmp_path):
 
     manage("migrate", "sandbox", "--database", "sandbox")
 
-    assert manage("shell", "-v", "0", "-c", READ).split() == ["True", "True", "theirs"]
+    assert manage("shell", "-v", "0", "-c", READ).split() == ["True", "True", "theirs", "disk"]

@@ -9,19 +9,19 @@ from datetime import datetime
 from itertools import count
 from string import ascii_lowercase
 
-from ..models import Record, Server, Tenant
-from ..queries import records_of
+from ..models import Record, Server
 from ..rest import Json, Refusal
 from .types import DEFAULT_TYPE
 from .volumes import begin
 
 
-def held(tenant: Tenant) -> defaultdict[str, list[Json]]:
-    """The volumes that each server holds, as `id`, `server_id`, `device` and
+def held(*servers: Server) -> defaultdict[str, list[Json]]:
+    """The volumes that each of a tenant's servers holds, as `id`, `server_id`, `device` and
     `delete_on_termination`.
     """
     found = defaultdict(list)
-    for volume in records_of(tenant, "volume"):
+    ids = [it for server in servers for it in server.volume_ids]
+    for volume in Record.objects.filter(tenant=servers[0].tenant_id, uuid__in=ids) if ids else ():
         for holder in volume.fields["holders"]:
             found[holder["server_id"]].append(holder)
     return found
@@ -37,7 +37,7 @@ def take(
 ) -> Json:
     """Start attaching a volume. If `device` is absent or taken, use the first free one from vdb."""
     _check_free(volume, server)
-    in_use = {it["device"] for it in held(server.tenant)[server.uuid]}
+    in_use = {it["device"] for it in held(server)[server.uuid]}
     if not device or device in in_use:
         device = next(it for it in map(_device, count(1)) if it not in in_use)
     holder = {
@@ -47,6 +47,8 @@ def take(
         "delete_on_termination": delete_on_termination,
     }
     volume.fields["holders"].append(holder)
+    server.volume_ids = sorted({*server.volume_ids, volume.uuid})
+    server.save(update_fields=["volume_ids"])
     begin(volume, now, "attaching", _held_by(volume.fields["holders"]))
     return holder
 
@@ -60,7 +62,7 @@ def detach(server: Server, volume: Record, now: datetime) -> None:
 
 def release_volumes(server: Server) -> None:
     """Detach a deleted server's volumes, and delete those with `delete_on_termination`."""
-    for holder in held(server.tenant)[server.uuid]:
+    for holder in held(server)[server.uuid]:
         volume = server.tenant.records.get(uuid=holder["id"])
         volume.fields |= (volume.outcome or {}) if volume.due_at else {}
         volume.fields, volume.due_at = volume.fields | _without(volume, server), None

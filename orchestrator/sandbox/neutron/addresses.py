@@ -11,6 +11,7 @@ from .api import bad_request, invalid_input
 from .subnets import IP, SUBNETS, Block, give_subnet, host_range, layout, parse_ip
 
 FIXED_IPS: Shape = [{"subnet_id?": str, "ip_address?": str}]
+CROWDED = 256
 Holder = Port | Router | FloatingIP
 
 
@@ -106,18 +107,32 @@ def _holds(subnet: Subnet, ip: IP) -> bool:
 
 def _take_any(holder: Holder, network: Network, subnets: Sequence[Subnet]) -> None:
     for subnet in subnets:
-        taken = set(subnet.addresses.values_list("ip", flat=True))
-        for pool in subnet.options["allocation_pools"]:
-            start, end = ip_address(pool["start"]), ip_address(pool["end"])
-            every = (str(start + step) for step in range(int(end) - int(start) + 1))
-            if ip := next((it for it in every if it not in taken), None):
-                holder.addresses.create(subnet=subnet, ip=ip)
-                return
+        if ip := _free_address(subnet):
+            holder.addresses.create(subnet=subnet, ip=ip)
+            return
     message = f"No more IP addresses available on network {network.uuid}."
     full = (409, message, "IpAddressGenerationFailure")
     if any(it.origin != Origin.MADE for it in subnets):  # their sizes are the sandbox's choice
         raise NotSimulated(*full, lacks=f"more addresses on the network '{network}'")
     raise Refusal(*full)
+
+
+def _free_address(subnet: Subnet) -> str | None:
+    """The lowest that is free.
+
+    In a crowded subnet that is slow to find, so there the one after the newest goes first.
+    """
+    pools = subnet.options["allocation_pools"]
+    ranges = [(ip_address(it["start"]), ip_address(it["end"])) for it in pools]
+    in_use = subnet.addresses.values_list("ip", flat=True)
+    if len(taken := set(newest := in_use.reverse()[:CROWDED])) == CROWDED:
+        last = ip_address(newest[0])
+        has_next = any(int(start) <= int(last) < int(end) for start, end in ranges)
+        if has_next and not in_use.filter(ip=str(last + 1)).exists():
+            return str(last + 1)
+        taken = set(in_use)
+    every = (str(start + n) for start, end in ranges for n in range(int(end) - int(start) + 1))
+    return next((it for it in every if it not in taken), None)
 
 
 def _version(subnet: Subnet) -> int:

@@ -1,8 +1,11 @@
 from collections import Counter
+from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
-from ..models import UNLIMITED, Tenant
+from orchestrator.models.statements import Prepared
+
+from ..models import UNLIMITED, Server, Tenant
 from ..quota_sets import serve_quotas
 from ..rest import Json, Refusal, Request
 from .api import service
@@ -26,10 +29,15 @@ serve_quotas(
 def usage(tenant: Tenant) -> Counter[str]:
     """Quota usage. As in Nova, a server counts once it is scheduled, and still counts in ERROR."""
     used, sizes = Counter[str](), server_sizes(tenant)
-    scheduled = tenant.servers.exclude(task="scheduling").order_by()
-    for flavor, count in scheduled.values_list("flavor").annotate(Count("id")):
+    for flavor, count in _scheduled(tenant.id):
         used.update({name: amount * count for name, amount in demand(sizes[flavor]).items()})
     return used
+
+
+@Prepared
+def _scheduled(tenant_id: str) -> QuerySet[Any]:
+    servers = Server.objects.filter(tenant_id=tenant_id).exclude(task="scheduling")
+    return servers.order_by().values_list("flavor").annotate(count=Count("*"))
 
 
 def demand(flavor: Json) -> dict[str, int]:

@@ -42,7 +42,8 @@ def _addresses(server: Server) -> dict[str, list[Json]]:
 
 
 def _shown(tenant: Tenant, servers: Iterable[Server]) -> Iterator[Json]:
-    sizes, volumes = server_sizes(tenant), attachments.held(tenant)
+    servers = list(servers)
+    sizes, volumes = server_sizes(tenant), attachments.held(*servers)
     group_names = cache(lambda: dict(tenant.securitygroups.values_list("uuid", "name")))
     for server in servers:
         groups = (

@@ -30,7 +30,7 @@ def _server(request: Request, uuid: str, verb: str = "") -> Server:
 
 
 def _holder(server: Server, volume_id: str) -> Json:
-    for holder in attachments.held(server.tenant)[server.uuid]:
+    for holder in attachments.held(server)[server.uuid]:
         if holder["id"] == volume_id:
             return holder
     raise Refusal(404, f"Instance {server.uuid} is not attached to volume {volume_id}")
@@ -54,7 +54,8 @@ def attach_volume(request: Request, uuid: str) -> Json:
 
 @service.route("GET", _PATH)
 def list_attachments(request: Request, uuid: str) -> Json:
-    holders = attachments.held(request.tenant)[_server(request, uuid).uuid]
+    server = _server(request, uuid)
+    holders = attachments.held(server)[server.uuid]
     return {"volumeAttachments": [_show(it) for it in holders]}
 
 
