@@ -106,6 +106,8 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.slow)
         if "admin" in needs_of(item):
             item.add_marker(pytest.mark.admin)
+        if cloud and "dns" in needs_of(item):  # a zone's name is unique in the whole cloud
+            item.add_marker(pytest.mark.xdist_group("dns"))
         if "world" in item.fixturenames:
             item.add_marker(pytest.mark.django_db(transaction=True, databases="__all__"))
 

@@ -18,6 +18,7 @@ from .optional_properties import NOT_TRIED, ON_A_PERMISSIVE_SANDBOX, ON_ANY_CLOU
 
 VOLATILE = (
     "updated|created_at|timestamp|revision_number|^(serial|version|id|date|last-modified)$|-id$"
+    "|^(state|state_reason|status|operating_status)$"  # a real service changes these by itself
 )
 
 
