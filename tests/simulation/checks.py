@@ -1,4 +1,4 @@
-"""Extra invariants that hold in the simulation, where only the stack touches the cloud."""
+"""Extra invariants that hold in the simulation, where only the stacks touch the cloud."""
 
 import json
 import re
@@ -54,8 +54,8 @@ class StrictPromises(Promises):
             going = (it for it in plan.changes if it.verb in (Verb.REPLACE, Verb.DELETE))
             self._certain[max(self._may_destroy)] = {it.resource_id for it in going if it.certain}
 
-    def before_request(self, service, method, path, body):
-        super().before_request(service, method, path, body)
+    def before_request(self, service, method, path, body, project):
+        super().before_request(service, method, path, body, project)
         is_interruption = method == "DELETE" or "rebuild" in (body or ())
         if (
             is_interruption
@@ -129,7 +129,8 @@ class StrictPromises(Promises):
             )
         is_latest = row and status == f"{row.action}_{row.state}"
         if is_latest and row.implementation in _SERVERS and status in _SHOWN:
-            self._world.cloud.catch_up()
+            for cloud in self._world.clouds:
+                cloud.catch_up()
             shown = [it.status for it in select(Server, "status", "uuid = %s", row.physical_id)]
             assert shown == _SHOWN[status], f"{event.path} is {status}, but Nova has {shown}"
 
@@ -182,18 +183,20 @@ class StrictPromises(Promises):
             assert facts[key] == row.properties[key], f"{row.name} has {key} {facts[key]}"
 
     def _cloud_as_it_is(self):
-        tenant = self._world.cloud.catch_up()
+        for cloud in self._world.clouds:
+            cloud.catch_up()
+        ports = Port.objects.filter(made_by_nova=False, router=None)
         everything = (
-            *tenant.servers.all(),
-            *tenant.ports.filter(made_by_nova=False, router=None).exclude(
-                name__startswith="octavia-lb-"
-            ),
-            *tenant.records.filter(kind="volume"),
+            *Server.objects.all(),
+            *ports.exclude(name__startswith="octavia-lb-"),
+            *Record.objects.filter(kind="volume"),
         )
         return {it.uuid: it for it in everything}
 
     def _clear_cloud_faults(self):
-        super()._clear_cloud_faults()
+        for cloud in self._world.clouds:
+            cloud.heal()
+            cloud.set(build_seconds=2)
         if self.expects_orphans:  # an orphan may hold a port until it is deleted
             self._world.wait_for_orphan_cleanup()
 

@@ -140,6 +140,15 @@ class Design:
         return Source("main.yaml", files, ["env.yaml"], dict(self.values))
 
 
+class OneServerDesign(Design):
+    """Starts as one server, so that the stacks of a project have a listing to share."""
+
+    def __init__(self, random):
+        super().__init__(random)
+        self.parts, self._cloud_left = [self._part(3)], 0
+        self.parts[0].kind = "server"
+
+
 class ServedDesign(Design):
     """One group, whose members are servers or templates that hold one, and maybe a lone server."""
 

@@ -36,10 +36,9 @@ class GuardedStory(Story):
 
     def _weights(self):
         weights = super()._weights()
-        is_idle = not Command.objects.exclude(progress="done").exists()
         guarded = self._world.promises.protected
         return weights | {
-            self._protect: 25 * bool(is_idle and self._rows) // (1 + 2 * len(guarded)),
+            self._protect: 25 * bool(self._is_idle and self._rows) // (1 + 2 * len(guarded)),
             self._unprotect: 2 * bool(guarded),
             self._protect_stack: 1,
             self._delete: 3,

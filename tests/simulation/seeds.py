@@ -19,8 +19,9 @@ from .autoscaled_story import AutoscaledStory
 from .drift_story import DriftStory
 from .guarded_story import GuardedStory
 from .patching import REMOVALS
+from .shared_story import SharedStory
 from .story import Story
-from .world import PROJECT, START, FaultyWorld
+from .world import PROJECTS, START, FaultyWorld
 
 _FAULTS_BY_LOG_TEXT = {
     "went to another worker": "woke to find its lease gone",
@@ -53,9 +54,10 @@ class _Log(logging.Handler):
 def prepared():
     for alias in connections:
         call_command("migrate", database=alias, run_syncdb=True, verbosity=0)
-    Project.objects.create(id=PROJECT, name="demo")
-    with open_tenant(PROJECT, START):
-        pass
+    for number, project_id in enumerate(PROJECTS):
+        Project.objects.create(id=project_id, name=f"project{number}")
+        with open_tenant(project_id, START):
+            pass
     gc.freeze()
     gc.set_threshold(20_000)  # the ORM creates many short-lived objects
     return {alias: connections[alias].connection.serialize() for alias in connections}
@@ -64,6 +66,8 @@ def prepared():
 def _story_of(seed):
     if seed % 10 == 2:
         return GuardedStory
+    if seed % 10 == 4:
+        return SharedStory
     return DriftStory if seed % 4 == 1 else AutoscaledStory if seed % 20 == 7 else Story
 
 
@@ -77,7 +81,7 @@ def run_seed(seed, without=None):
             REMOVALS[without](monkeypatch)
         run = Run(seed, world.trace, {"Faults met": world.faults.met})
         try:
-            _story_of(seed)(world, seed).tell()
+            _story_of(seed)(world.within(), seed).tell()
         except (Exception, Broken) as error:
             cause = error.__cause__ if isinstance(error, Broken) else error
             run.failure = str(cause) or traceback.extract_tb(cause.__traceback__)[-1].line

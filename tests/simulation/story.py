@@ -20,33 +20,38 @@ class Story:
     design_class = Design
     length = (2, 5)
 
-    def __init__(self, world, seed):
-        self._world, self._random = world, Random(f"story {seed}")
+    def __init__(self, world, seed, name="shop"):
+        self._world, self._name, self._random = world, name, Random(f"story {seed}")
         self._design = self.design_class(Random(f"design {seed}"))
         self._pick, self._read_at = self._random.choice, None
 
     def tell(self):
-        world, pick = self._world, self._pick
-        world.cloud.set(build_seconds=pick([0.4, 0.4, 0.4, 2]))
-        if self._random.random() < 0.25:
-            self._restrict_the_cloud()
-            self._design.edit()
-        self._create()
+        self._begin()
         for _ in range(self._random.randint(*self.length)):
             self._pause()
             if self._stack.action == "DELETE" and self._random.random() < 0.7:
                 break
-            try:
-                self._anything()()
-            except commands.Refused as refusal:
-                world.note(f"USER is refused: {refusal}")
+            self._act()
         self._pause()
         self._wind_down()
         if not self._stack.deleted_at and self._random.random() < 0.5:
             self._recover()
         self._delete()
-        world.settle()
-        world.promises.at_the_end()
+        self._world.settle()
+        self._world.promises.at_the_end()
+
+    def _begin(self):
+        self._world.cloud.set(build_seconds=self._pick([0.4, 0.4, 0.4, 2]))
+        if self._random.random() < 0.25:
+            self._restrict_the_cloud()
+            self._design.edit()
+        self._create()
+
+    def _act(self):
+        try:
+            self._anything()()
+        except commands.Refused as refusal:
+            self._say(f"is refused: {refusal}")
 
     def _wind_down(self):
         self._clear_hooks()
@@ -58,8 +63,20 @@ class Story:
             self._read_at, self._row = self._world.commits, Stack.objects.get(id=self._id)
         return self._row
 
+    @property
+    def _resources(self):
+        return Resource.objects.filter(root_id=self._id, deleted_at=None)
+
+    @property
+    def _nested(self):
+        return Stack.objects.filter(root_id=self._id, deleted_at=None).exclude(parent=None)
+
+    @property
+    def _is_idle(self):
+        return not Command.objects.filter(root_id=self._id).exclude(progress="done").exists()
+
     def _say(self, what):
-        self._world.note(f"USER {what}")
+        self._world.note(f"USER of {self._name} {what}")
 
     def _pause(self):
         if seconds := self._pick([0, 0.02, 0.1, 0.3, 0.6, 1.2, 3, None, None, None, None, None]):
@@ -73,7 +90,7 @@ class Story:
 
     def _weights(self):
         stack = self._stack
-        rows = Resource.objects.filter(deleted_at=None).order_by("position", "id")
+        rows = self._resources.order_by("position", "id")
         self._rows = list(rows.only("name", "implementation", "physical_id", "sizing", "paused_at"))
         is_busy, is_suspended = stack.state == "IN_PROGRESS", stack.action == "SUSPEND"
         return {
@@ -87,7 +104,7 @@ class Story:
             self._resume: 20 * is_suspended,
             self._check: 1,
             self._mark: 2 * bool(self._rows and not is_busy),
-            self._prune: Stack.objects.filter(deleted_at=None).exclude(parent=None).exists(),
+            self._prune: self._nested.exists(),
             self._delete: 0.5,
             self._restrict_the_cloud: 2 * bool(self._having("Server") or self._having("Instance")),
         }
@@ -108,7 +125,7 @@ class Story:
         source, terms = self._source(), self._terms()
         self._say(f"creates with {source.parameters} {terms}")
         self._id = commands.create_stack(
-            self._world.runtime, self._world.project, "shop", source, by=BY, **terms
+            self._world.runtime, self._world.project, self._name, source, by=BY, **terms
         ).id
 
     def _edit(self):
@@ -130,7 +147,7 @@ class Story:
     def _plan_and_apply(self, timeout_minutes, **terms):
         stack, source = self._stack, self._source()
         self._say(f"updates with {source.parameters} {terms}")
-        was_idle = not Command.objects.exclude(progress="done").exists()
+        was_idle = self._is_idle
         plan = commands.preview_update(self._world.runtime, stack, source, **terms)
         for it in plan.changes:
             self._say(f"reads: {'will' if it.certain else 'may'} {it.verb} {it.path} {it.because}")
@@ -160,7 +177,7 @@ class Story:
         commands.report_to_resource(self._world.runtime, handle, {}, by=BY)
 
     def _clear_hooks(self):
-        for row in Resource.objects.exclude(paused_at="").order_by("id"):
+        for row in self._resources.exclude(paused_at="").order_by("id"):
             self._say(f"clears {row.paused_at} of {row}")
             commands.clear_hook(self._world.runtime, row, row.paused_at, by=BY)
 
@@ -185,7 +202,7 @@ class Story:
         commands.mark_resource(self._world.runtime, row, by=BY)
 
     def _prune(self):
-        nested = Stack.objects.filter(deleted_at=None).exclude(parent=None).order_by("id")
+        nested = self._nested.order_by("id")
         self._say(f"deletes the nested {(stack := self._pick(list(nested)))}")
         commands.delete_stack(self._world.runtime, stack, by=BY)
 
@@ -215,7 +232,7 @@ class Story:
         self._update(timeout_minutes=60)
         world.settle()
 
-        stack, rows = self._stack, Resource.objects.filter(deleted_at=None)
+        stack, rows = self._stack, self._resources
         assert stack.status == "UPDATE_COMPLETE", f"no update brings it back: {stack.reason}"
         assert set(stack.health) <= {"complete"}, f"it is complete with {stack.health}"
         assert not rows.exclude(role="current"), "the update left old resources behind"

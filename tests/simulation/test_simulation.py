@@ -50,5 +50,5 @@ def test_an_engine_without_a_safeguard_is_caught(safeguard, seed):
     run = simulate(f"--without {safeguard} --exit-first {seed}-199")
 
     assert run.returncode == 1, run.stderr
-    assert "USER creates" in run.stdout
+    assert "USER of shop creates" in run.stdout
     assert f"To replay: python -m tests.simulation --trace --without {safeguard} " in run.stdout

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from functools import partial
 from urllib.parse import urlencode
 
 from django.db import connections
@@ -27,7 +28,7 @@ _MISHAPS = (
 
 
 class Sandbox(CloudView):
-    """The simulated cloud, which all workers share."""
+    """One project of the simulated cloud, which all workers share."""
 
     def __init__(self, world):
         self._world, self._clock = world, world.clock
@@ -52,9 +53,9 @@ class Sandbox(CloudView):
     def answer(self, service, method, path, query, body):
         request = (service, method, path, query, body)
         if method == "GET" and path.startswith(_UNCHANGING):
-            if request not in _known:
-                _known[request] = self._answer(self._clock.now, *request)
-            status, reply = _known[request]
+            if (key := (self._world.project.id, request)) not in _known:
+                _known[key] = self._answer(self._clock.now, *request)
+            status, reply = _known[key]
         else:
             with self._as_seen_by(method) as now:
                 status, reply = self._answer(now, *request)
@@ -88,10 +89,13 @@ class Sandbox(CloudView):
 
 
 class Wire:
-    """One worker's connection to the cloud."""
+    """The web process's connection to one project. It takes no time, and meets only stale reads."""
 
-    def __init__(self, world, worker):
-        self._world, self._worker, self._faults = world, worker, world.faults
+    def __init__(self, world):
+        self._world = world
+
+    def discover(self, service):
+        """The sandbox has every service."""
 
     def find(self, service, kind, name_or_id):
         if kind in ("server", "volume", "port"):  # these are only ever named by their ids
@@ -108,26 +112,37 @@ class Wire:
 
     def request(self, service, method, path, **options):
         check_permit()
-        self._world.promises.before_request(
-            service.replace("_", "-"), method, path, options.get("json")
-        )
-        is_write, is_making = method != "GET", method == "POST" and path in _MAKING
-        query, body = urlencode(options.get("params", {}), True), json.dumps(options.get("json"))
+        world, body = self._world, options.get("json")
+        world.promises.before_request(service.replace("_", "-"), method, path, body, world.project)
+        query = urlencode(options.get("params", {}), True)
+        status, reply = self._send(service, method, path, query, json.dumps(body))
+        if status >= 400:
+            raise error_for(status, _message_in(reply), writing=method != "GET")
+        return reply
 
-        def send():
-            return self._world.cloud.answer(service, method, path, query, body)
+    def _send(self, *request):
+        return self._world.cloud.answer(*request)
 
-        if is_making:
+
+class FaultyWire(Wire):
+    """A worker's connection to one project."""
+
+    def __init__(self, world, worker):
+        super().__init__(world)
+        self._worker, self._faults = worker, world.faults
+
+    def _send(self, service, method, path, query, body):
+        send, is_write = partial(super()._send, service, method, path, query, body), method != "GET"
+        if method == "POST" and path in _MAKING:
             self._delay(send, body)
         if is_write and self._faults.occurs("stale reads"):
             self._world.cloud.lag(self._faults.random.uniform(0.3, LONGEST_LAG))
         status, reply = self._exchange(send, is_write)
-        if status >= 400:
-            raise error_for(status, _message_in(reply), writing=is_write)
-        if path == "/servers/detail" and self._faults.occurs("listing skips servers"):
+        is_listing = status == 200 and path == "/servers/detail"
+        if is_listing and self._faults.occurs("listing skips servers"):
             self._world.promises.allow_duplicates(query)
             reply["servers"] = reply["servers"][1:]
-        return reply
+        return status, reply
 
     def _delay(self, send, body):
         """Maybe delay a create request. No fence can stop it then, so it may create a duplicate."""

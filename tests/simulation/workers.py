@@ -3,6 +3,7 @@
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from threading import Event
 
 from django.db import OperationalError
@@ -12,7 +13,7 @@ from orchestrator.autoscaling.scheduler import Evaluator
 from orchestrator.engine.apply.runner import Runner
 from tests.support.world import WorkerDied
 
-from .wire import Wire
+from .wire import FaultyWire
 
 
 def current_worker():
@@ -22,8 +23,13 @@ def current_worker():
 class Worker:
     def __init__(self, world, name):
         self._world, self._clock, self.name = world, world.clock, name
-        wire = Wire(world, self)
-        self.runtime = replace(world.runtime, pool=self, connect=lambda *_: wire, stopping=Event())
+        wire = cache(lambda project_id: FaultyWire(world.within(project_id), self))
+        self.runtime = replace(
+            world.runtime,
+            pool=self,
+            connect=lambda project_id, entry: wire(project_id),
+            stopping=Event(),
+        )
         self.runner = Runner(self.runtime)
         self.evaluator = Evaluator(self.runtime)
         self._is_dead, self._paused_until, self._waiting = False, self._clock.now, []

@@ -10,8 +10,7 @@ from random import Random
 from django.db import OperationalError, connection, transaction
 
 from orchestrator.cloud import client
-from orchestrator.drift.scan import scan
-from orchestrator.drift.schedule import claim_next
+from orchestrator.drift import schedule
 from orchestrator.engine.apply.objects.orphans import delete_orphans
 from orchestrator.engine.apply.objects.polling import LAG
 from orchestrator.engine.state.store import due_roots
@@ -26,29 +25,41 @@ from .checks import StrictPromises
 from .clock import Clock
 from .faults import Faults
 from .patching import peek_before_reading_the_inbox
-from .wire import Sandbox
+from .wire import Sandbox, Wire
 from .workers import Worker, current_worker
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 NEVER = datetime.max.replace(tzinfo=UTC)
-PROJECT = "0" * 32
+PROJECTS = ("0" * 32, "1" * 32)
 SWEEP_SECONDS = 1
+
+
+class ProjectView:
+    """The world as one project has it, with its own objects and quota in the cloud."""
+
+    def __init__(self, world, project):
+        self._world, self.project = world, project
+        self.cloud, self.wire = Sandbox(self), Wire(self)
+
+    def __getattr__(self, name):
+        return getattr(self._world, name)
 
 
 class FaultyWorld:
     def __init__(self, monkeypatch, seed):
         self.clock, self.trace, self.commits = Clock(START), [], 0
-        self.project = Project.objects.get(id=PROJECT)
+        self._views = {}
         self.faults = Faults(Random(f"faults {seed}"), self.note)
         self.runtime = replace(
             build_runtime(),
             now=lambda: self.clock.now,
             random=Random(f"engine {seed}"),
+            connect=lambda project_id, entry: self.within(project_id).wire,
             wake=self._send,
             notify=lambda root_id, project_id: None,
             public_url="http://testserver",
         )
-        self.cloud, self.promises = Sandbox(self), StrictPromises(self)
+        self.promises = StrictPromises(self)
         self._names = (f"worker {number}" for number in count(1))
         self._workers = [Worker(self, next(self._names)) for _ in range(2)]
         self._sweeps, self._roots_due, self._orphans_due = set(), NEVER, NEVER
@@ -60,6 +71,15 @@ class FaultyWorld:
     @property
     def time(self):
         return self.clock.now
+
+    def within(self, project_id=PROJECTS[0]):
+        if project_id not in self._views:
+            self._views[project_id] = ProjectView(self, Project.objects.get(id=project_id))
+        return self._views[project_id]
+
+    @property
+    def clouds(self):
+        return [it.cloud for it in self._views.values()]
 
     def note(self, what):
         who = worker.name if (worker := current_worker()) else ""
@@ -82,12 +102,12 @@ class FaultyWorld:
         self.clock.run(self.time + LONGEST_WAIT, lambda: self.clock.is_idle)
 
     def scan_for_drift(self):
-        def scan_if_due():
-            if monitor := claim_next(PROJECT, self.time):
-                scan(monitor, worker.runtime)
+        def start(work, *arguments, lane):
+            worker.start(partial(work, *arguments))
 
         self.wait(LAG.total_seconds())
-        (worker := self._free_worker()).start(scan_if_due)
+        worker = self._free_worker()
+        worker.start(partial(schedule.sweep, worker.runtime, start))
         self.wait(1)
 
     def autoscale(self, seconds):
@@ -116,8 +136,9 @@ class FaultyWorld:
             yield
         self.commits += 1
         controls = select(Control, "root_id sequence")
-        for control in controls if controls != self._published else ():  # else only a lease moved
-            self.promises.after_commit(control.root_id)
+        for control in controls:
+            if control not in self._published:  # else at most its lease moved
+                self.promises.after_commit(control.root_id)
         self._published = controls
         self._plan_sweeps()
         self._inject_write_faults("after")

@@ -133,7 +133,8 @@ class CloudView:
         if sent.method != "GET" and not _is_by_hand.get():
             _, service, path = unquote(unversioned.partition("?")[0]).split("/", 2)
             body = json.loads(sent.body) if path.endswith("/action") else None
-            self._world.promises.before_request(service, sent.method, f"/{path}", body)
+            world = self._world
+            world.promises.before_request(service, sent.method, f"/{path}", body, world.project)
         fault = next((it for it in self._faults if it.times and re.search(it.request, line)), None)
         if fault is None:
             return self._answer(transport, sent)

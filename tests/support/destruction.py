@@ -62,7 +62,7 @@ class DestructionCheck:
         self.world = world
         self.texts, self.counted, self.shed, self.suspended = {}, {}, set(), set()
 
-    def judge(self, service, method, path, body):
+    def judge(self, service, method, path, body, project):
         """Fail unless this request of Hearth's is harmless, or was asked for."""
         if method == "DELETE" and not re.fullmatch(_SETTINGS, path):
             verb = "delete"
@@ -70,7 +70,7 @@ class DestructionCheck:
             path = path.removesuffix("/action")
         else:
             return
-        cloud = _Cloud(self.world, service, path)
+        cloud = _Cloud(project.id, self.world.time, service, path)
         owners = cloud.owners()
         cases = [_Case(self, cloud, *it) for it in owners]
         if cases and not any(it.allows(verb) for it in cases) and cloud.is_worth_keeping(verb):
@@ -82,12 +82,13 @@ class DestructionCheck:
 class _Cloud:
     """The cloud's own records, at the time of one request."""
 
-    def __init__(self, world, service, path):
-        self._world, self._service, self.path = world, SERVICES[service], path
+    def __init__(self, project_id, now, service, path):
+        self._project_id, self._now = project_id, now
+        self._service, self.path = SERVICES[service], path
 
     @cached_property
     def _tenant(self):
-        with open_tenant(self._world.project.id, self._world.time) as tenant:
+        with open_tenant(self._project_id, self._now) as tenant:
             return tenant
 
     @cached_property
@@ -128,8 +129,8 @@ class _Cloud:
                 return False
             disks = attachments.held(self._tenant)[server.uuid]
             return server.status != "ERROR" or any(it["delete_on_termination"] for it in disks)
-        world, path = self._world, self._service.prefix + self.path
-        status, reply = answer(self._service, world.project.id, world.time, "GET", path, "", None)
+        path = self._service.prefix + self.path
+        status, reply = answer(self._service, self._project_id, self._now, "GET", path, "", None)
         is_broken = re.search('status": "(ERROR|DEGRADED)"', json.dumps(unpack(reply).body))
         return status < 400 and (collection in _HOLDING_DATA or not is_broken)
 

@@ -45,9 +45,9 @@ class Promises:
             standing = standing.filter(id__in=list(plan.graph.resources))
         self._may_destroy[command] = set(standing.values_list("id", flat=True)) - plan.destroys
 
-    def before_request(self, service, method, path, body):
+    def before_request(self, service, method, path, body, project):
         try:
-            self._destruction.judge(service, method, path, body)
+            self._destruction.judge(service, method, path, body, project)
         except Exception as error:  # or the engine would take it for a failed request
             raise Broken(f"at {method} {path}") from error
 
