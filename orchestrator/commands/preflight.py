@@ -119,7 +119,9 @@ class Preflight:
 
         The plan need not then list their replacement as possible.
         """
-        failed = (it for it in graph.resources.values() if it.has_failed and it.exists)
+        failed = (
+            it for it in graph.resources.values() if it.has_failed and it.physical_id and it.exists
+        )
         working = []
         for row in islice(
             (it for it in failed if it.is_in_cloud and not is_plugin(it.type)), MOST_OBJECTS_READ
@@ -316,7 +318,7 @@ def _any_index(name: str) -> str:
 
 
 def _may_be_blocked(row: ResourceRecord) -> bool:
-    is_there = row.exists and not (row.is_gone or row.external)
+    is_there = row.exists and bool(row.physical_id) and not (row.is_gone or row.external)
     return is_there and isinstance(row.type, ReportsBlockers)
 
 

@@ -142,6 +142,15 @@ def test_an_object_that_has_vanished_holds_nothing_that_its_replacement_needs(wo
     assert stack.status == "UPDATE_COMPLETE"
 
 
+def test_a_volume_whose_create_has_no_answer_yet_can_be_planned_away(world):
+    world.cloud.fail("POST .*/volumes", world.cloud.time_out)
+    stack = world.start(template(disk=of("Cinder::Volume", size=1)))
+    world.wait(1)
+
+    assert stack.plan(template()).problems == []
+    assert world.cloud.count("GET .*/volumes/$") == 0
+
+
 def test_a_subnet_with_ports_is_not_widened_but_an_empty_one_is(world):
     wider = NETWORK | {"subnet": of("Neutron::Subnet", network=ref("net"), cidr="10.8.0.0/23")}
     moved = NETWORK | {"subnet": of("Neutron::Subnet", network=ref("net"), cidr="10.9.0.0/24")}
