@@ -89,6 +89,9 @@ bench-page: .venv/dev.stamp
 bench-list: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.many_stacks $(ARGS)
 
+bench-readers: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.readers $(ARGS)
+
 bench-validate: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.validation $(ARGS)
 

@@ -88,6 +88,30 @@ def nested(members: int) -> Design:
     )
 
 
+def readers(members: int) -> Design:
+    """Each member of one group joins the list of another group's values to its own name."""
+    address = _value("10.0.0.%index%")
+    peers = {"get_param": "peers"}
+    child = _template(
+        {"name": "string", "peers": "comma_delimited_list"},
+        {"config": _value(_joined({"get_param": "name"}, {"list_join": [" ", peers]}))},
+        _read("config"),
+    )
+    client = {"type": "client.yaml", "properties": {"name": "c%index%", "peers": _read("servers")}}
+    everyone = " ".join(f"10.0.0.{n}" for n in range(members))
+    return Design(
+        {
+            "servers": _own("ResourceGroup", count=members, resource_def=address),
+            "clients": _own("ResourceGroup", count=members, resource_def=client),
+        },
+        _read("clients", "resource.0.result"),
+        lambda _: f"c0.{everyone}",
+        size=2 + 3 * members,
+        depth=2,
+        files={"client.yaml": json.dumps(child)},
+    )
+
+
 def scaling_group(members: int) -> Design:
     """Its policy `grow` adds one."""
     bounds = {"min_size": 0, "max_size": 2 * members + 100, "desired_capacity": members}

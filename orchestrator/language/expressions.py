@@ -8,7 +8,7 @@ from .document import Location
 from .limits import Limits
 from .problems import TemplateError, Unacceptable
 from .sizes import Budget, measure
-from .values import UNKNOWN, is_known, is_unknown, is_withheld, leaves, withheld
+from .values import UNKNOWN, is_flat, is_known, is_unknown, is_withheld, leaves, withheld
 
 _OMITTED = object()
 """What a two-argument `if` gives when its condition is false."""
@@ -85,6 +85,8 @@ class Vocabulary:
     """Called for each map that is not a function call, to warn if it looks like one."""
 
     def compile(self, data: Any, where: Location) -> Any:
+        if isinstance(data, list) and is_flat(data):
+            return list(data)
         if isinstance(data, list):
             return [self._compile_item(item, where, n) for n, item in enumerate(data)]
         if not isinstance(data, dict):
@@ -115,6 +117,8 @@ def evaluate(expression: Any, scope: Scope) -> Any:
 
 
 def _evaluate(expression: Any, scope: Scope) -> Any:
+    if isinstance(expression, list) and is_flat(expression):
+        return list(expression)
     if isinstance(expression, list):
         return [value for it in expression if (value := _evaluate(it, scope)) is not _OMITTED]
     if isinstance(expression, dict):

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import yaml
@@ -9,7 +10,7 @@ import yaml
 from .effort import spend_effort
 from .limits import Limits
 from .problems import TooBig
-from .values import Marked
+from .values import Marked, is_flat
 
 _CHARACTERS_AS_COSTLY_AS_A_VALUE = 4096
 _SECTION_DEPTH = 2
@@ -27,15 +28,17 @@ def measure(value: Any, limits: Limits) -> tuple[int, int]:
     level: list[Any] = [value]
     nodes = characters = 0
     for _ in range(limits.yaml_depth + 1):
-        level = [it.value if isinstance(it, Marked) else it for it in level]
-        containers = [it for it in level if isinstance(it, dict | list)]
+        containers = []
+        if not is_flat(level):
+            level = [it.value if isinstance(it, Marked) else it for it in level]
+            containers = [it for it in level if isinstance(it, dict | list)]
         nodes += sum(map(len, containers))
-        characters += sum(len(it) for it in level if isinstance(it, str))
+        characters += sum([len(it) for it in level if isinstance(it, str)])
         _check_totals("This", nodes, characters, limits)
         if not containers:
             spend_effort(nodes + characters // _CHARACTERS_AS_COSTLY_AS_A_VALUE)
             return nodes, characters
-        level = [item for it in containers for item in it]
+        level = list(chain.from_iterable(containers))
         level += (item for it in containers if isinstance(it, dict) for item in it.values())
     raise too_deep(limits)
 

@@ -20,6 +20,7 @@ SHORTEST_IN_A_WORD = 4
 _SHORTEST_PREFIX = 8
 _CUT = r"\.{3}|\N{HORIZONTAL ELLIPSIS}|\Z"
 
+_PLAIN = frozenset({str, int, float, bool, type(None)})
 _BASE64 = re.compile("([A-Za-z0-9+/]{8,})=*")
 
 
@@ -56,9 +57,28 @@ def withheld(*origin: Any) -> Marked:
 
 def is_withheld(*values: Any) -> bool:
     """Whether the values would be known, were it not for secrets that are withheld."""
-    unknowns = (leaf for leaf in leaves(values) if is_unknown(leaf))
-    first = next(unknowns, UNKNOWN)
-    return bool(first.value) and all(it.value for it in unknowns)
+    origins = [it.value for it in marks_in(values) if it.unknown]
+    return bool(origins) and all(origins)
+
+
+def is_flat(container: Any) -> bool:
+    """Whether a list or map holds only plain text, numbers, booleans and nulls.
+
+    This runs in C. So walks skip a long list cheaply, which each member of a group may hold.
+    """
+    items = container.values() if isinstance(container, dict) else container
+    return _PLAIN.issuperset(map(type, items))
+
+
+def marks_in(value: Any) -> list[Marked]:
+    """The marked parts of a value, in no particular order."""
+    found, parts = [], [value]
+    for part in parts:
+        if isinstance(part, Marked):
+            found.append(part)
+        elif isinstance(part, dict | list | tuple) and not is_flat(part):
+            parts += part.values() if isinstance(part, dict) else part
+    return found
 
 
 def leaves(value: Any) -> Iterator[Any]:
@@ -82,35 +102,44 @@ def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
     return change(value)
 
 
+def map_marks(value: Any, change: Callable[[Marked], Any]) -> Any:
+    if not isinstance(value, dict | list):
+        return change(value) if isinstance(value, Marked) else value
+    if is_flat(value):
+        return dict(value) if isinstance(value, dict) else list(value)
+    if isinstance(value, dict):
+        return {key: map_marks(item, change) for key, item in value.items()}
+    return [map_marks(item, change) for item in value]
+
+
 def is_known(*values: Any) -> bool:
-    return not any(isinstance(leaf, Marked) and leaf.unknown for leaf in leaves(values))
+    return not any(it.unknown for it in marks_in(values))
 
 
 def is_secret(*values: Any) -> bool:
-    return any(isinstance(leaf, Marked) and leaf.secret for leaf in leaves(values))
+    return any(it.secret for it in marks_in(values))
 
 
 def reveal(value: Any) -> Any:
     """The value with its secrets unwrapped. What is unknown stays marked."""
-    return map_leaves(
-        value, lambda leaf: leaf.value if isinstance(leaf, Marked) and not leaf.unknown else leaf
-    )
+    return map_marks(value, lambda it: it if it.unknown else it.value)
 
 
 def masked(value: Any) -> Any:
     """Plain JSON that is safe to show."""
-    return map_leaves(value, lambda leaf: repr(leaf) if isinstance(leaf, Marked) else leaf)
+    return map_marks(value, repr)
 
 
 def lift(function: Callable[..., Any], *arguments: Any) -> Any:
     """Apply a function of plain values; the result inherits the arguments' marks."""
-    if is_known(*arguments):
+    marks = marks_in(arguments)
+    if is_known(marks):
         result = function(*map(reveal, arguments))
-    elif is_withheld(*arguments):
+    elif is_withheld(marks):
         result = withheld(getattr(function, "__qualname__", ""), arguments)
     else:
         result = UNKNOWN
-    return secret(result) if is_secret(*arguments) else result
+    return secret(result) if is_secret(marks) else result
 
 
 def is_unknown(value: Any) -> bool:
@@ -216,7 +245,7 @@ def _mask_truncated(text: str, word: str) -> str:
 
 
 def _secret_words(source: Any) -> list[str]:
-    hidden = [leaf.value for leaf in leaves(source) if isinstance(leaf, Marked)]
+    hidden = [it.value for it in marks_in(source)]
     words = {str(leaf) for leaf in leaves(hidden) if leaf not in (None, "")}
     spelled = {it for word in words for it in _spellings(word)}
     return sorted(spelled, key=lambda it: (-len(it), it))

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import models
 from django.utils.crypto import salted_hmac
 
-from orchestrator.language.values import Marked, reveal
+from orchestrator.language.values import Marked, is_flat, reveal
 
 SEALED_PREFIX = "gAAAA"  # no JSON text starts with it
 
@@ -96,7 +96,7 @@ class SealedJSONField(models.Field):  # type: ignore[type-arg]
 def _secret_paths(value: Any, path: Path) -> Iterator[Path]:
     if isinstance(value, Marked):
         yield path
-    elif isinstance(value, dict | list):
+    elif isinstance(value, dict | list) and not is_flat(value):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _secret_paths(item, [*path, key])
 

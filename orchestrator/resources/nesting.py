@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, ClassVar
 
 from orchestrator.datatypes.rows import Sizing
@@ -24,10 +23,10 @@ from orchestrator.language.problems import Problem, Problems, Unacceptable, clos
 from orchestrator.language.template import Definition, Template
 from orchestrator.language.values import (
     UNKNOWN,
+    Marked,
     is_known,
     is_unknown,
     lift,
-    map_leaves,
     opened,
     reveal,
     select,
@@ -288,7 +287,7 @@ def _as_delimited_text(value: Any) -> Any:
         return value
     if value and all(isinstance(item, dict) for item in value):
         value = [f".member.{n}.{k}={v}" for n, item in enumerate(value) for k, v in item.items()]
-    return ",".join("" if item is None else str(item) for item in value)
+    return ",".join(["" if item is None else str(item) for item in value])
 
 
 def child_blueprint(template: Template, given: Any, where: Location, nest: Nest) -> Blueprint:
@@ -346,10 +345,13 @@ def reach_inside(
 def substituted(marker: str, text: str, properties: Any) -> Any:
     """Replace a marker, such as "%index%", in every string of a member's properties."""
 
-    def fill(leaf: Any) -> Any:
-        return leaf.replace(marker, text) if isinstance(leaf, str) else leaf
+    def fill(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: fill(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [it.replace(marker, text) if type(it) is str else fill(it) for it in value]
+        if isinstance(value, Marked):
+            return lift(fill, value)
+        return value.replace(marker, text) if isinstance(value, str) else value
 
-    def fill_marked(leaf: Any) -> Any:
-        return fill(leaf) if isinstance(leaf, str) else lift(partial(map_leaves, change=fill), leaf)
-
-    return map_leaves(properties, fill_marked)
+    return fill(properties)

@@ -10,7 +10,7 @@ from typing import Any
 from orchestrator.datatypes.events import PATH_SEPARATOR
 from orchestrator.datatypes.observed import Observed
 from orchestrator.datatypes.status import Role, State
-from orchestrator.language.values import Marked, map_leaves, reveal, same, withheld
+from orchestrator.language.values import map_marks, reveal, same, withheld
 from orchestrator.resources.base import Instance, Site
 from orchestrator.resources.contract.protocols import chosen_region
 from orchestrator.resources.hearth.base import ScalingRule
@@ -39,9 +39,7 @@ def region_below(holders: Iterable[ResourceRecord], own: str) -> str:
 
 def _without_secrets(value: Any, row_id: str) -> Any:
     numbers = count()
-    return map_leaves(
-        value, lambda leaf: withheld(row_id, next(numbers)) if isinstance(leaf, Marked) else leaf
-    )
+    return map_marks(value, lambda _: withheld(row_id, next(numbers)))
 
 
 class Graph:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from orchestrator.language.values import Marked, leaves, secret, select
+from orchestrator.language.values import Marked, leaves, marks_in, secret, select
 from orchestrator.resources.webhooks import WEBHOOK_KEY, SignalReceiver
 
 from .graph import Graph
@@ -22,7 +22,7 @@ def quotable(graph: Graph, row: ResourceRecord) -> list[Any]:
         near += stack.parameters.values()
         if stack.has_template:  # a group's members cannot refer to each other
             near += (it for other in graph.rows(stack) for it in _yielded(graph, other))
-    hidden = [it.value for it in leaves(near) if isinstance(it, Marked)]
+    hidden = [it.value for it in marks_in(near)]
     words = [it for it in leaves(hidden) if not _is_common(it)]
     return [row.properties, row.secret_id, *map(secret, words)]
 

@@ -96,9 +96,9 @@ def list_join(*, takes_json: bool) -> Function:
         delimiter, *lists = arguments or [None]
         filled = [each for each in lists if (each if takes_json else each is not None)]
         items = [item for each in filled for item in expect(each, list)]
-        if any(isinstance(item, int | float) for item in items):
+        if any(issubclass(kind, int | float) for kind in set(map(type, items))):
             raise Unacceptable("This joins text, not numbers or booleans.", "Quote the item.")
-        texts = [_as_text(item, takes_json=takes_json) for item in items]
+        texts = [it if type(it) is str else _as_text(it, takes_json=takes_json) for it in items]
         return _joined(expect(delimiter, str), texts, scope)
 
     form = "[delimiter, [item, item, ...]]"
