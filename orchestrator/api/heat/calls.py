@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote
 
+import msgspec
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import SuspiciousOperation
@@ -138,6 +139,11 @@ def _as_json(answer: object) -> JsonResponse:
     return JsonResponse(answer, safe=False, json_dumps_params=tight)
 
 
+def long_list(name: str, items: list[Json]) -> HttpResponse:
+    """Answer with a list of stored texts. msgspec is quicker, but cannot encode every value."""
+    return HttpResponse(msgspec.json.encode({name: items}), content_type="application/json")
+
+
 def _admit(request: HttpRequest, project_id: str, is_to_plan: bool) -> Call:
     if (caller := caller_of(request, is_to_plan=is_to_plan)) is None:
         message = "The token is missing, expired or revoked. Sign in again, with a project."
@@ -169,8 +175,9 @@ def resource_url(stack_url: str, name: str) -> str:
     return f"{stack_url}/resources/{_quoted(name)}"
 
 
+@lru_cache(maxsize=1024)
 def _quoted(part: str) -> str:
-    """Percent-encode a part of a path. Most need none, and `quote` is slow to find that out."""
+    """Percent-encode a part of a path. A list repeats the same few, and `quote` is slow."""
     return part if _UNRESERVED.fullmatch(part) else quote(part, safe="")
 
 

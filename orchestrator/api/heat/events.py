@@ -12,6 +12,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.http import HttpResponse
 
 from orchestrator.datatypes.status import MAKING, State
 from orchestrator.language.values import masked, taint
@@ -19,7 +20,7 @@ from orchestrator.models import Event, Resource
 from orchestrator.models.stacks import sequence_of
 from orchestrator.models.statements import Prepared
 
-from .calls import DEFAULT_REASON, Call, Json, link, resource_url, timestamp
+from .calls import DEFAULT_REASON, Call, Json, link, long_list, resource_url, timestamp
 from .errors import not_found
 from .inputs import by_status, count, is_ascending, values
 from .reasons import stack_reason
@@ -51,7 +52,7 @@ class _Entry:
         return _STACK_TYPE if self.is_of_a_stack else str(self.row.type_name)
 
 
-def index(call: Call, name: str, stack_id: str, resource: str = "") -> Json:
+def index(call: Call, name: str, stack_id: str, resource: str = "") -> HttpResponse:
     query = call.query
     history = _History(call, name, stack_id, depth=count(query, "nested_depth") or 0)
     names = [resource] if resource else values(query, "resource_name")
@@ -76,7 +77,7 @@ def index(call: Call, name: str, stack_id: str, resource: str = "") -> Json:
         found = (
             it for it in matching(wanted, marker // 2) if _is_beyond(it.serial, marker, rising)
         )
-    return {"events": [history.show(entry) for entry in islice(found, limit)]}
+    return long_list("events", [history.show(entry) for entry in islice(found, limit)])
 
 
 def show(call: Call, name: str, stack_id: str, resource: str, event_id: str) -> Json:

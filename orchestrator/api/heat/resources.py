@@ -7,6 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
+from django.http import HttpResponse
 
 from orchestrator import commands
 from orchestrator.datatypes.status import Action, Role, State
@@ -20,7 +21,7 @@ from orchestrator.resources.base import ResourceType
 from orchestrator.resources.configs import Config
 
 from ..signals import deliver, read_report
-from .calls import DEFAULT_REASON, Call, Json, link, resource_url, timestamp
+from .calls import DEFAULT_REASON, Call, Json, link, long_list, resource_url, timestamp
 from .errors import Fault, bad_request, not_found
 from .inputs import by_status, count, flag, values
 from .stacks import within
@@ -33,7 +34,7 @@ _COLUMNS = (
 )
 
 
-def index(call: Call, name: str, stack_id: str) -> Json:
+def index(call: Call, name: str, stack_id: str) -> Json | HttpResponse:
     stack, query = call.stack(name, stack_id, or_deleted=True), call.query
     if unknown := [key for key in query if key not in _QUERY_KEYS]:
         advice = f"Choose from: {', '.join(_QUERY_KEYS)}."
@@ -48,7 +49,9 @@ def index(call: Call, name: str, stack_id: str) -> Json:
         rows = [row for row in rows if row.id in matching]
     if types := values(query, "type"):
         rows = [row for row in rows if any(part in row.type_name for part in types)]
-    graph = _branch(call, stack, listing.stored, stack.id) if flag(query, "with_detail") else None
+    if not flag(query, "with_detail"):
+        return long_list("resources", [listing.show(row, None) for row in rows])
+    graph = _branch(call, stack, listing.stored, stack.id)
     return {"resources": [listing.show(row, graph) for row in rows]}
 
 
@@ -198,6 +201,9 @@ def _branch(call: Call, stack: Stack, rows: QuerySet[Resource], below: str) -> G
 
 def _rows_to_show(rows: list[Any]) -> list[Any]:
     """Of the rows that share a name, the one Heat would show, then any whose delete failed."""
+
+    if len(rows) == 1:
+        return rows
 
     def rank(row: Any) -> tuple[bool, bool, bool]:
         has_begun = row.role == Role.INCOMING and row.action != Action.INIT
