@@ -43,6 +43,8 @@ class Target:
 
     Those that are properties are in `changed` too.
     """
+    redefined: Collection[str] = ()
+    """Those of `changed` that the template changes, whether or not they have drifted too."""
     kept: Collection[str] = ()
     """The properties that `update` must leave as they are in the cloud, though they may differ.
 

@@ -99,7 +99,7 @@ class SecurityGroup(UsedByPorts):
             return super().update(target)
         _set_rules(target, group["security_group_rules"])
         usual = [it for it in _usual_rules(target) if it.startswith("ingress")]
-        usual = [*usual * (target.action == Action.CREATE), *map(_sentence, _ALL_EGRESS)]
+        usual = [*usual * _keeps_usual_rules(target), *map(_sentence, _ALL_EGRESS)]
         return adding(super().update(target), **{_USUAL_RULES: usual})
 
     def create(self, target: Target) -> Seen:
@@ -199,13 +199,19 @@ def _set_rules(target: Target, present: list[Json]) -> None:
         wanted = missing.get(meaning := _meaning(rule))
         is_right = wanted and wanted.get("description") in (None, rule.get("description"))
         # An operator can configure default rules for every new group.
-        is_clouds_own = target.action == Action.CREATE and rule["direction"] == "ingress"
+        is_usual = target.action == Action.CREATE or _sentence(rule) in _usual_rules(target)
+        is_clouds_own = is_usual and rule["direction"] == "ingress" and _keeps_usual_rules(target)
         if is_right or _is_anothers(rule, target) or (is_clouds_own and not wanted):
             missing.pop(meaning, None)
         else:
             target.cloud.network.delete(f"/security-group-rules/{rule['id']}")
     if added := [rule | {"security_group_id": target.id} for rule in missing.values()]:
         target.cloud.network.post("/security-group-rules", {"security_group_rules": added})
+
+
+def _keeps_usual_rules(target: Target) -> bool:
+    """As in Heat, new `rules` in the template replace the cloud's. A repair does not."""
+    return target.action == Action.CREATE or "rules" not in target.redefined
 
 
 def _is_anothers(rule: Json, target: Target) -> bool:

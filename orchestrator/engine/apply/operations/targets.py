@@ -31,6 +31,7 @@ def make_target(
         root_id=graph.root.id,
         properties=reveal(row.properties),
         changed=frozenset(row.unapplied),
+        redefined=frozenset(row.unapplied),
         attributes=reveal(row.attributes),
         action=row.action,
         now=now,
