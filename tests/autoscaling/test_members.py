@@ -48,7 +48,11 @@ def test_a_new_label_and_the_delete_of_the_stack_drain_nothing(world):
 @pytest.mark.parametrize("ending", ["failure", "cancel", "cancel and roll back"])
 def test_a_drained_member_serves_again_if_its_replacement_does_not_come(world, ending):
     shop = WebTier.create(world, web=NO_CANARY, **PLAIN)
-    servers = shop.server_ids
+    servers, entries = shop.server_ids, f"/lbaas/pools/{shop['pool'].physical_id}/members"
+    for name in shop.names:  # an operator's choice, which a drain must not undo
+        entry = shop[f"web/{name}/member"].physical_id
+        world.api.load_balancer.put(f"{entries}/{entry}", {"member": {"weight": 3}})
+        world.wait(5)
     shop.start_update(release="v2")
     world.wait(30)
     if ending == "failure":
@@ -58,7 +62,7 @@ def test_a_drained_member_serves_again_if_its_replacement_does_not_come(world, e
     world.settle()
 
     assert servers <= shop.server_ids
-    assert list(shop.weights.values()) == [1, 1]
+    assert list(shop.weights.values()) == [3, 3]
 
 
 @pytest.mark.sample

@@ -19,6 +19,8 @@ _METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE", "TRACE", "OPTIONS", "CONNECT
 _PROBES = ("PING", "TCP", "HTTP", "HTTPS", "UDP-CONNECT")
 PROBE_RESULTS = {"ONLINE": True, "DRAINING": True, "NO_MONITOR": True, "ERROR": False}
 """Whether a pool member's operating status means that it works. OFFLINE says neither."""
+_WEIGHTS = "weight_before_drain"
+"""The attribute that maps the template's weight to the one that a member had at its last drain."""
 _POOL = String("Its pool.", required=True, refers_to="pool")
 _PERSISTENCE = {
     "type": String(required=True, choices=("SOURCE_IP", "HTTP_COOKIE", "APP_COOKIE")),
@@ -160,7 +162,11 @@ class PoolMember(_OfPool, Backend):
         return self._set_weight(target, 0)
 
     def rejoin(self, target: Target) -> Seen | None:
-        return self._set_weight(target, target.properties["weight"])
+        """Restore the weight that it had, unless the template has set another since."""
+        wanted = target.properties["weight"]
+        return self._set_weight(
+            target, target.attributes.get(_WEIGHTS, {}).get(str(wanted), wanted)
+        )
 
     def _set_weight(self, target: Target, weight: int) -> Seen | None:
         if (shown := self.get(target)) is None:
@@ -168,7 +174,8 @@ class PoolMember(_OfPool, Backend):
         if (seen := self.seen(shown, target)).phase is not Phase.READY or shown["weight"] == weight:
             return seen
         self.put(target, {"weight": weight})
-        return Seen(Phase.BUSY, detail="Pending update")
+        before = {_WEIGHTS: {str(target.properties["weight"]): shown["weight"]}}
+        return Seen(Phase.BUSY, detail="Pending update", attributes=None if weight else before)
 
 
 class HealthMonitor(_OfPool):
