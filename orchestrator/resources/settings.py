@@ -6,7 +6,7 @@ Resources of one root stack may share a setting, and the last of them restores i
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -45,6 +45,10 @@ class AppliesSettings(ABC):
     @abstractmethod
     def property_for(self, key: str) -> str:
         """The property that asks for this setting."""
+
+    def possible_sharers(self, target: Target) -> Sequence[tuple[Instance, bool]]:
+        """The resources that may hold the same settings, each with whether it is staying."""
+        return target.site.others_with(target.row_id, BEFORE)
 
     def shares_keys_with(self, other: Instance, target: Target) -> bool:
         """Whether a key stands for the same setting in both. It does if it holds all the ids."""
@@ -93,7 +97,7 @@ class AppliesSettings(ABC):
         return {key: None if present.get(key) is None else found[key] for key in keys}
 
     def _others(self, target: Target) -> list[tuple[Json, bool]]:
-        others = target.site.others_with(target.row_id, BEFORE)
+        others = (it for it in self.possible_sharers(target) if BEFORE in it[0].attributes)
         alike = (it for it in others if self.shares_keys_with(it[0], target))
         return [(reveal(other.attributes), is_staying) for other, is_staying in alike]
 

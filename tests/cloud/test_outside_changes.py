@@ -143,3 +143,23 @@ def test_a_group_from_an_earlier_release_keeps_the_rules_that_it_had(world):
     allow("udp")
     stack.check()
     assert differences_of(stack).keys() == {"it.rules"}
+
+    stack.repair()
+    rules = world.api.network.get(f"/security-groups/{row.physical_id}")["security_group"]
+    assert {it["protocol"] for it in rules["security_group_rules"]} == {None, "icmp"}
+    assert differences_of(stack) == {}
+
+
+def test_a_role_that_two_stacks_grant_goes_with_the_second(world):
+    people = world.create(team(world))
+    ada, project = people["ada"].physical_id, people["project"].physical_id
+    grant = {"user": ada, "roles": [{"role": "member", "project": project}]}
+    text = template(world, "it: {type: OS::Keystone::UserRoleAssignment}", it=grant)
+
+    left = []
+    for stack in [world.create(text, name=it) for it in ("first", "second")]:
+        stack.delete()
+        world.settle()
+        left.append(roles_of(world, ada))
+
+    assert left == [{"member"}, set()]

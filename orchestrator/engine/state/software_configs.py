@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from django.db.models import QuerySet
 
+from orchestrator.datatypes.status import Action
 from orchestrator.engine.runtime import Runtime
 from orchestrator.models import Project, Resource, SoftwareConfig
 from orchestrator.resources.base import Instance, Site
@@ -34,7 +35,15 @@ def site_of(project: Project, runtime: Runtime, root_id: str = "", finds: type =
         found = loose.first() or held.first()
         return as_instance(found, site) if found else None
 
-    return replace(site, find=lambda text: find(text) if _ID.fullmatch(text) else None)
+    def in_other_stacks(base: type) -> list[tuple[Instance, bool]]:
+        rows = _ever_made(project, base).filter(deleted_at=None).exclude(root_id=root_id)
+        return [(as_instance(it, site), it.action != Action.DELETE) for it in rows.order_by("id")]
+
+    return replace(
+        site,
+        find=lambda text: find(text) if _ID.fullmatch(text) else None,
+        in_other_stacks=in_other_stacks,
+    )
 
 
 def loose_configs(project: Project) -> QuerySet[SoftwareConfig]:

@@ -36,6 +36,8 @@ class Site:
     """Given a row id and an attribute's name, returns the other resources of the same root stack
     and region that have stored it, each with whether its delete has yet to begin.
     """
+    in_other_stacks: Callable[[type], Sequence[tuple["Instance", bool]]] = lambda base: ()
+    """Like `others_with`, for the types with this base in the project's other root stacks."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Role assignments and group memberships. Each is a setting whose key is its path in Keystone."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import ClassVar
 
@@ -9,7 +9,7 @@ from orchestrator.cloud.errors import NotFound
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
-from ..base import Properties, Target
+from ..base import Instance, Properties, Target
 from ..schema import List, Map, String
 from ..settings import AppliesSettings
 
@@ -45,6 +45,10 @@ class Grants(AppliesSettings):
 
     def actor_id(self, target: Target) -> str:
         return target.id
+
+    def possible_sharers(self, target: Target) -> Sequence[tuple[Instance, bool]]:
+        """Other stacks count too, whatever their region, since all regions share Keystone."""
+        return [*super().possible_sharers(target), *target.site.in_other_stacks(Grants)]
 
     def wanted_settings(self, target: Target) -> Json:
         return dict.fromkeys(self._wanted_paths(target), True)
