@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -15,6 +15,7 @@ from orchestrator.engine.runtime import Runtime
 from orchestrator.models import Invitation, Sample
 from orchestrator.models.locking import writing
 from orchestrator.ops import retention
+from orchestrator.ops.old_revisions import prune_revisions
 
 logger = logging.getLogger(__name__)
 
@@ -25,24 +26,27 @@ ROWS_PER_ROUND = 50_000
 
 def delete_expired_rows(runtime: Runtime) -> None:
     removed = Counter[str]()
-    for batch in _batches(runtime.now()):
-        with writing():
-            removed.update(batch.only("pk").delete()[1])
+    for batch in _delete_in_batches(runtime.now()):
+        removed.update(batch)
         if removed.total() >= ROWS_PER_ROUND or runtime.stopping.is_set():
             break
     if removed:
         logger.info("Removed old rows: %s", ", ".join(f"{n} {it}" for it, n in removed.items()))
 
 
-def _batches(now: datetime) -> Iterator[QuerySet[Any]]:
+def _delete_in_batches(now: datetime) -> Iterator[Mapping[str, int]]:
     """Finds the rows outside any transaction, so that a slow search blocks no writer."""
-    for rows in _expired(now):
-        while keys := list(rows.values_list("pk", flat=True)[:ROWS_PER_COMMIT]):
-            yield rows.filter(pk__in=keys)
-
-
-def _expired(now: datetime) -> Iterator[QuerySet[Any]]:
     before = {what: now - span for what, span in settings.HEARTH_RETENTION.items()}
+    for rows in _expired(now, before):
+        while keys := list(rows.values_list("pk", flat=True)[:ROWS_PER_COMMIT]):
+            with writing():
+                _, removed = rows.filter(pk__in=keys).only("pk").delete()
+            yield removed
+    if "revisions" in before:
+        yield from prune_revisions(before["revisions"])
+
+
+def _expired(now: datetime, before: Mapping[str, datetime]) -> Iterator[QuerySet[Any]]:
     yield Session.objects.filter(expire_date__lt=now)
     yield Invitation.objects.filter(expires_at__lt=now)
     yield Sample.objects.filter(keep_until__lt=now)

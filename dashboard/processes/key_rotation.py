@@ -19,6 +19,7 @@ from django.db import connection, models, router
 from dashboard.site import storage
 from dashboard.site.environment import read_environment
 from orchestrator.models import fields
+from orchestrator.models.files import renew_digests
 from orchestrator.models.locking import writing
 
 from .databases import check_secret_key, explain_database_errors, migrate
@@ -47,6 +48,7 @@ def rotate() -> int:
         _use_keys(new, old)
         with writing():
             count = sum(map(_reencrypt, encrypted_columns()))
+            renew_digests()
             Session.objects.all().delete()  # the old key signed them
         if is_in_file:
             storage.move(pending, pending.with_name(storage.KEY_FILE))

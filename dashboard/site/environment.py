@@ -16,6 +16,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from dashboard.oidc.provider import Provider
 
 MAX_KEEP_DAYS = 36_500
+MAX_LIMIT = 1_000_000
 MAX_SCAN_SECONDS = 7 * 86_400
 MAX_CALL_SECONDS = MAX_SCALE_SECONDS = 3600
 URL_ADVICE = "Write {{}} as {}, with the password percent-encoded."
@@ -37,6 +38,9 @@ GroupRoles = Annotated[
 Days = Annotated[
     Annotated[int, Field(ge=1, le=MAX_KEEP_DAYS)] | Literal["forever"],
     Field(description=f"Set {{}} to a whole number from 1 to {MAX_KEEP_DAYS}, or to 'forever'."),
+]
+ProjectLimit = Annotated[
+    int, Field(ge=1, le=MAX_LIMIT, description=f"Set {{}} to a whole number from 1 to {MAX_LIMIT}.")
 ]
 
 
@@ -82,6 +86,9 @@ class Environment(BaseSettings):
         " A role is reader, member or owner.",
     )
 
+    project_stacks: ProjectLimit = 20_000
+    project_commands_per_second: ProjectLimit = 100
+
     hidden_tags: Words = ["hidden"]
     delegated_roles: Words = [
         *("member", "_member_", "heat_stack_owner", "load-balancer_member", "creator")
@@ -113,6 +120,7 @@ class Environment(BaseSettings):
     keep_events_days: Days = 90
     keep_commands_days: Days = 365
     keep_deleted_days: Days = 90
+    keep_revisions_days: Days = 365
     keep_drafts_days: Days = 7
 
     @property
@@ -122,6 +130,7 @@ class Environment(BaseSettings):
             "events": self.keep_events_days,
             "commands": self.keep_commands_days,
             "deleted": self.keep_deleted_days,
+            "revisions": self.keep_revisions_days,
             "drafts": self.keep_drafts_days,
         }
         return {kind: timedelta(days=it) for kind, it in days.items() if it != "forever"}

@@ -24,6 +24,8 @@ HEARTH_LIMITS = Limits.from_environment()
 HEARTH_FETCH_HOSTS = hosts_from_environment()
 HEARTH_HIDDEN_TAGS = _environment.hidden_tags
 HEARTH_DELEGATED_ROLES = _environment.delegated_roles
+HEARTH_PROJECT_STACKS = _environment.project_stacks
+HEARTH_PROJECT_COMMANDS_PER_SECOND = _environment.project_commands_per_second
 HEARTH_RETENTION = _environment.retention
 HEARTH_SCALE_SECONDS = _environment.scale_seconds
 HEARTH_SCAN_INTERVAL = timedelta(seconds=_environment.look_seconds)

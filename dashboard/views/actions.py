@@ -37,6 +37,9 @@ def _button(act: Callable[..., dict[str, Any] | None]) -> Callable[..., JsonResp
         except commands.NeedsApproval as held:
             answer = {"error": str(held), "plan": held.change_set.get_absolute_url()}
             return JsonResponse(answer, status=HTTPStatus.CONFLICT)
+        except commands.OverLimit as refusal:
+            status, wait = HTTPStatus.TOO_MANY_REQUESTS, {"Retry-After": refusal.retry_after}
+            return JsonResponse({"error": str(refusal)}, status=status, headers=wait)
         except commands.Refused as refusal:
             return JsonResponse({"error": str(refusal)}, status=HTTPStatus.CONFLICT)
 

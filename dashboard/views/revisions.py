@@ -28,13 +28,15 @@ def page(request: HttpRequest, stack_id: str) -> HttpResponse:
     revisions = stack.revisions.defer("content").order_by("-number")
     listed = Paginator(revisions, REVISIONS_SHOWN).get_page(request.GET.get("page"))
 
+    numbers = list(revisions.values_list("number", flat=True))
+
     def chosen(key: str, otherwise: int) -> Revision:
         given = request.GET.get(key, "")
         is_number = given.isdecimal() and len(given) < 10
         return get_object_or_404(stack.revisions, number=int(given) if is_number else otherwise)
 
     new = chosen("to", listed[0].number)
-    old = chosen("from", max(1, new.number - 1))
+    old = chosen("from", next((it for it in numbers if it < new.number), 1))
     commands = commands_by_revision(stack, listed[-1])
     rows = []
     for revision in listed:
@@ -44,7 +46,8 @@ def page(request: HttpRequest, stack_id: str) -> HttpResponse:
         "stack": stack,
         "page": listed,
         "rows": rows,
-        "numbers": range(latest.number, 0, -1),
+        "numbers": numbers,
+        "pruned": latest.number - len(numbers),
         "standing": stack.effective_revision().number,
         "obstacle": why_refused(stack, Kind.UPDATE),
         "comparison": Comparison(old, new, latest) if latest.number > 1 else None,

@@ -30,6 +30,10 @@ class ProjectAdmin(BaseAdmin):
         readable = Project.objects.readable_by(request.user)
         return super().get_queryset(request).filter(id__in=readable.values("id"))
 
+    def get_readonly_fields(self, request: HttpRequest, obj: Project | None = None) -> Any:
+        """A project's own people must not be able to raise its limits."""
+        return () if request.user.is_superuser else ("max_stacks", "max_commands_per_second")
+
     def get_inlines(self, request: HttpRequest, obj: Project | None) -> Any:
         return () if obj and obj.is_served else self.inlines
 

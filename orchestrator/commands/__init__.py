@@ -8,6 +8,7 @@ from .creation import STACK_NAME, NameTaken, check_name, create_stack, preview_c
 from .drift import accept_difference, ignore_property, scan_stack, set_self_healing
 from .members import NoSuchMember, protect_member, remove_member, replace_member, resize_group
 from .preconditions import Busy, PlanChanged, Protected, Refused
+from .project_limits import OverLimit
 from .proposals import Proposal, changed_settings, guesses_a_secret, propose_files
 from .protection import protect_resource, protect_stack
 from .service import (
@@ -39,6 +40,7 @@ __all__ = [
     "NameTaken",
     "NeedsApproval",
     "NoSuchMember",
+    "OverLimit",
     "PlanChanged",
     "Proposal",
     "Protected",

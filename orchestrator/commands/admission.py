@@ -36,6 +36,7 @@ from orchestrator.models.statements import Prepared, update_row
 from orchestrator.ops import audit_log, tracing
 
 from .preconditions import Busy, Refused, why_refused
+from .project_limits import count_command
 
 DEFAULT_TIMEOUT_MINUTES = 60
 _STATUS = ("command", "action", "state", "reason", "failure", "started_at", "finished_at")
@@ -46,6 +47,7 @@ def record(
 ) -> Command:
     """Store a command. `summary` must hold no secret, since all project users can read it."""
     revision, trace = stack.latest_revision(), tracing.current()
+    count_command(stack, kind, runtime.now())
     command = Command.objects.create(
         root=stack,
         kind=kind,
@@ -91,14 +93,14 @@ class Admission:
         revision = Revision(
             root=self.stack,
             number=last.number + 1,
-            created_at=self.runtime.now(),
+            created_at=(now := self.runtime.now()),
+            retained_from=now,
             author=self.author,
             timeout_minutes=terms.timeout_minutes or last.timeout_minutes,
             commit=terms.commit,
             rollback=rollback,
         )
-        revision.source = source
-        revision.save()
+        revision.store(source)
         if revision.number > 1:
             self.close_change_sets()
         return revision.number

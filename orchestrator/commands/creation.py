@@ -25,6 +25,7 @@ from .adoption import faults, is_free
 from .approval import mark_applied, permit, submitting
 from .preconditions import Refused
 from .preview import preview
+from .project_limits import check_rate, check_stack_count
 
 STACK_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,254}")
 
@@ -51,6 +52,7 @@ def preview_create(
 ) -> Plan:
     """Plan a new stack, and store nothing. `options` are those of `Apply`."""
     check_name(project, name)
+    check_stack_count(project, adding=1)
     graph = empty_graph(runtime, project, name, stack_id or runtime.new_id())
     return preview(runtime, project, graph, source, Apply(**options))
 
@@ -79,6 +81,7 @@ def create_stack(
     """
     if adopt is not None and rollback:
         raise Refused("An adoption cannot be rolled back, since that would delete what it took.")
+    check_rate(project, Kind.CREATE, runtime.now())
     stack_id, options = former_id if is_free(former_id) else "", {"adopts": adopt is not None}
     plan = preview_create(runtime, project, name, source, stack_id, rollback=rollback, **options)
     request = change_set_of(runtime, project, plan, by, Terms(timeout_minutes, tuple(tags)))
@@ -135,6 +138,7 @@ def accept_creation(
                 summary = "adopt" if request.options.adopts else ""
                 details = {"arguments": request.options, "payload": request.payload}
                 command = admission.accept(Kind.CREATE, summary, **details)
+                check_stack_count(project, adding=0)
                 if stored:
                     mark_applied(stored, command)
     except IntegrityError:  # someone took the name since it was checked

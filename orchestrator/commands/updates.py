@@ -38,6 +38,7 @@ from .admission import Admission, accepting
 from .approval import NO_TERMS, level_for, permit, submitting
 from .preconditions import PlanChanged, check_restorable, check_updatable
 from .preview import preview
+from .project_limits import check_rate
 from .protection import check_plan
 from .takeovers import check_still_unowned
 
@@ -94,6 +95,7 @@ def update_stack(
     If `source` was derived from the revision in effect, pass that revision's number as `based_on`,
     so that a concurrent update or rollback is not silently undone.
     """
+    check_rate(stack.project, Kind.UPDATE, runtime.now())
     # With `converge` the worker reads every object, so this request need not wait for that. But
     # where a person must approve the plan, it must list the drift, and the worker must add nothing.
     is_reviewed = converge and bool(level_for(stack.project_id, stack.id))

@@ -164,6 +164,19 @@ class ProjectChanged(Change, frozen=True):
         return _naming("project", self.old, self.new)
 
 
+class LimitsChanged(Change, frozen=True):
+    """A project's limits. None stands for the server's default."""
+
+    topic = Topic.PROJECTS
+    stacks: int | None
+    commands_per_second: int | None
+
+    def __str__(self) -> str:
+        limits = (self.stacks, self.commands_per_second)
+        stacks, rate = ("the default" if it is None else f"{it:,}" for it in limits)
+        return f"Set the limit on stacks to {stacks}, and on commands a second to {rate}"
+
+
 class UserChanged(Change, frozen=True):
     """Holds their names. `old` is empty for a new user, and `new` for a deleted one."""
 

@@ -5,6 +5,7 @@ from .change_sets import ChangeSet
 from .counters import CommandCount
 from .credential_checks import CredentialCheck
 from .credentials import ApplicationCredential
+from .files import StoredFile
 from .history import Command, Event, Revision
 from .installation import Installation
 from .invitations import Invitation
@@ -14,6 +15,7 @@ from .monitors import DriftMonitor
 from .notifications import Notice, NotificationTarget
 from .oidc import OidcIdentity
 from .projects import Membership, Project
+from .rates import CommandRate
 from .revocations import Revocation
 from .sign_ins import FailedSignIn
 from .snapshots import Backup, Snapshot
@@ -30,6 +32,7 @@ __all__ = [
     "CloudUser",
     "Command",
     "CommandCount",
+    "CommandRate",
     "Control",
     "CredentialCheck",
     "DriftMonitor",
@@ -52,6 +55,7 @@ __all__ = [
     "SoftwareConfig",
     "SoftwareDeployment",
     "Stack",
+    "StoredFile",
     "Tag",
     "Trust",
     "UnconfirmedCreate",

@@ -12,19 +12,19 @@ from django.db.models.lookups import GreaterThan
 from orchestrator.datatypes.conditions import Code
 
 _WORST_FIRST = " ".join(Code)
-_HAS_ANY = ~Q(conditions=[])
-"""A cheap test that comes first, so that a healthy stack's JSON is not parsed."""
+HAS_CONDITIONS = ~Q(conditions=[])
+"""It comes first, since an index serves it and a healthy stack's JSON is then not parsed."""
 
 
 def has_a_condition(now: datetime) -> Q:
     """Only the mildest code can expire, so the first condition decides."""
-    return _HAS_ANY & _is_in_force(0, now)
+    return HAS_CONDITIONS & _is_in_force(0, now)
 
 
 def has_condition(code: Code, now: datetime) -> Q:
     places = range(list(Code).index(code) + 1)  # they are stored worst first
     at_each = (Q(**{f"conditions__{it}__code": code}) & _is_in_force(it, now) for it in places)
-    return _HAS_ANY & reduce(operator.or_, at_each)
+    return HAS_CONDITIONS & reduce(operator.or_, at_each)
 
 
 def severity(now: datetime) -> Case:

@@ -1,9 +1,11 @@
 """What was asked of a stack, and what happened to it."""
 
 from dataclasses import asdict
+from functools import cached_property
 
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from orchestrator.datatypes.change_sets import Commit
 from orchestrator.datatypes.commands import Arguments, Outcome, Scaling
@@ -13,9 +15,13 @@ from orchestrator.datatypes.status import Kind, Progress
 from orchestrator.language.bundle import Source
 
 from .fields import SealedJSONField, TypedJSONField
+from .files import read_files, store_files
 
 APPLYING = Q(kind__in=(Kind.CREATE, Kind.UPDATE)) | Q(rollback_to__isnull=False)
 """The commands that take a stack to a revision."""
+LONGEST_INLINE = 2000
+"""Files with no more characters than this in all stay in their revision, which saves a query."""
+_FILE_MAPS = ("files", "fetched")
 
 
 class HoldsSource(models.Model):
@@ -34,6 +40,8 @@ class HoldsSource(models.Model):
 
 
 class Revision(HoldsSource):
+    """If `content` has `stored`, its maps of files hold keys of `StoredFile` in place of texts."""
+
     root = models.ForeignKey("Stack", models.CASCADE, related_name="revisions", db_index=False)
     number = models.PositiveIntegerField()
     created_at = models.DateTimeField()
@@ -42,12 +50,48 @@ class Revision(HoldsSource):
     rollback = models.BooleanField(default=False)
     """Whether to roll back if applying this revision fails."""
     commit = TypedJSONField(Commit, null=True)
+    retained_from = models.DateTimeField(default=timezone.now)
+    """Its age counts from here: from its creation, or from the upgrade that brought pruning."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["root", "number"], name="revision_number"),)
 
     def __str__(self) -> str:
         return f"revision {self.number}"
+
+    @property
+    def source(self) -> Source:
+        content = dict(self.content)
+        if content.pop("stored", False):
+            for name in _FILE_MAPS:
+                content[name] = {path: self._texts[key] for path, key in content[name].items()}
+        return Source(**content)
+
+    @source.setter
+    def source(self, source: Source) -> None:
+        self.content = asdict(source)
+
+    @property
+    def file_keys(self) -> set[str]:
+        return set(self._file_entries) if self.content.get("stored") else set()
+
+    def store(self, source: Source) -> None:
+        """Save a new revision, with only the files that are new. The root must be locked."""
+        self.source = source
+        if sum(map(len, texts := self._file_entries)) > LONGEST_INLINE:
+            keys = store_files(self.root_id, self.number, texts)
+            for name in _FILE_MAPS:
+                self.content[name] = {path: keys[it] for path, it in self.content[name].items()}
+            self.content["stored"] = True
+        self.save()
+
+    @property
+    def _file_entries(self) -> list[str]:
+        return [it for name in _FILE_MAPS for it in self.content[name].values()]
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        return read_files(self.root_id, self.file_keys)
 
 
 class Command(models.Model):

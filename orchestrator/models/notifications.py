@@ -57,6 +57,7 @@ class Notice(models.Model):
     class Meta:
         indexes = (
             models.Index(fields=["state", "due_at"], name="notices_by_state"),
+            models.Index(fields=["target", "state", "due_at"], name="due_notices_of_a_target"),
             models.Index(fields=["target", "sent_at"], name="notices_of_a_target"),
         )
 

@@ -2,6 +2,7 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from orchestrator.cloud.entries import Entry, through_trust
@@ -11,10 +12,21 @@ from .fields import SealedJSONField
 from .keystone_mode import ServedCloud
 
 SANDBOX_REGION = "RegionOne"
+HIGHEST_LIMIT = 1_000_000
 
 
 def new_project_id() -> str:
     return uuid4().hex
+
+
+def _limit(name: str, variable: str) -> "models.PositiveIntegerField[int | None, int | None]":
+    return models.PositiveIntegerField(
+        name,
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(HIGHEST_LIMIT)],
+        help_text=f"Leave it empty to use {variable}.",
+    )
 
 
 class ProjectQuerySet(models.QuerySet["Project"]):
@@ -52,6 +64,10 @@ class Project(models.Model):
     """Whether it mirrors a Keystone project, with the same id and members (Keystone mode)."""
     approval = models.PositiveSmallIntegerField(default=Approval.NONE.value, editable=False)
     """Which changes to its stacks need a second person's approval."""
+    max_stacks = _limit("limit on stacks", "HEARTH_PROJECT_STACKS")
+    max_commands_per_second = _limit(
+        "limit on commands a second", "HEARTH_PROJECT_COMMANDS_PER_SECOND"
+    )
 
     requested_by = ""
     """The user whose request loaded this object. A new stack is planned with their credentials."""

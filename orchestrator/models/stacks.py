@@ -19,6 +19,7 @@ from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, Deletion, Kind, Progress, Protection, Role, State
 from orchestrator.language.values import reveal
 
+from .condition_queries import HAS_CONDITIONS
 from .fields import SealedJSONField, TypedJSONField
 from .history import APPLYING, Command, Event, Revision
 from .locking import writing
@@ -93,6 +94,11 @@ class Stack(Tracked):
         )
         indexes = (
             models.Index(fields=["root"], condition=Q(has_template=False), name="groups_of_a_root"),
+            models.Index(fields=["project", "name"], name="stacks_by_name"),
+            models.Index(fields=["project"], condition=HAS_CONDITIONS, name="troubled_stacks"),
+            models.Index(
+                fields=["project", "finished_at"], condition=Q(state="FAILED"), name="failed_stacks"
+            ),
         )
 
     def latest_revision(self) -> Revision:
@@ -262,3 +268,8 @@ def _locked_control(root_id: str) -> QuerySet[Control]:
 @Prepared
 def sequence_of(root_id: str) -> QuerySet[Control, int]:
     return Control.objects.filter(root_id=root_id).values_list("sequence", flat=True)
+
+
+@Prepared
+def project_of(stack_id: str) -> QuerySet[Stack, str]:
+    return Stack.objects.filter(id=stack_id).values_list("project_id", flat=True)

@@ -91,8 +91,14 @@ def _target_deleted(instance: NotificationTarget, **_: Any) -> None:
 
 @receiver(post_save, sender=Project)
 def _project_saved(instance: Any, raw: bool, **_: Any) -> None:
-    if not raw and (name := str(instance.before_save or "")) != instance.name:
-        record(audit.ProjectChanged(name, instance.name), instance)
+    if raw:
+        return
+    old = instance.before_save or Project()
+    if old.name != instance.name:
+        record(audit.ProjectChanged(old.name, instance.name), instance)
+    limits = (instance.max_stacks, instance.max_commands_per_second)
+    if limits != (old.max_stacks, old.max_commands_per_second):
+        record(audit.LimitsChanged(*limits), instance)
 
 
 @receiver(pre_delete, sender=Project)

@@ -59,9 +59,10 @@ class Metrics(Collector):
 def _stacks() -> Iterator[Metric]:
     statuses, health = Counter[tuple[str, str]](), Counter[str]()
     roots = Stack.objects.filter(parent=None, deleted_at=None)
-    for action, state, counts in roots.values_list("action", "state", "health"):
-        statuses[action, state] += 1
-        health.update(counts)
+    alike = roots.values_list("action", "state", "health").annotate(number=Count("*"))
+    for action, state, counts, number in alike:
+        statuses[action, state] += number
+        health.update({heading: number * it for heading, it in counts.items()})
     stacks = GaugeMetricFamily("hearth_stacks", "Root stacks.", labels=["action", "state"])
     for status in product(_ROOT_ACTIONS, State):
         stacks.add_metric(status, statuses[status])

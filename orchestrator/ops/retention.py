@@ -25,6 +25,7 @@ from orchestrator.models import (
     Resource,
     Revision,
     Stack,
+    StoredFile,
     UnconfirmedCreate,
 )
 from orchestrator.models.history import APPLYING
@@ -53,7 +54,7 @@ def outdated(before: Mapping[str, datetime]) -> Iterator[QuerySet[Any]]:
 
 def _events(before: datetime) -> Iterator[QuerySet[Event]]:
     own = Event.objects.filter(root=OuterRef("id")).order_by("number")
-    roots = Stack.objects.filter(parent=None).annotate(
+    roots = Stack.objects.filter(control__sequence__gt=EVENTS_ALWAYS_KEPT).annotate(
         oldest=Subquery(own.values("time")[:1]),
         last_spare=Subquery(own.reverse().values("number")[EVENTS_ALWAYS_KEPT:][:1]),
     )
@@ -113,8 +114,10 @@ def _unneeded(
 
 
 def _ids_named_in(project_id: str) -> set[str]:
-    standing = Revision.objects.filter(root__project=project_id, root__deleted_at=None)
-    contents = standing.values_list("content", flat=True).iterator(chunk_size=10)
+    live = Q(root__project=project_id, root__deleted_at=None)
+    revisions = Revision.objects.filter(live).values_list("content", flat=True)
+    files = StoredFile.objects.filter(live).values_list("text", flat=True)
+    contents = (it for rows in (revisions, files) for it in rows.iterator(chunk_size=10))
     return {found for content in contents for found in _ID.findall(str(content))}
 
 

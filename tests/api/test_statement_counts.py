@@ -8,9 +8,9 @@ from tests.support.world import hot
 
 TRANSACTION_CONTROL = ("BEGIN", "COMMIT", "SAVEPOINT", "RELEASE")
 STATEMENTS = {  # each includes two for the token: its user, and their role in the project
-    "create": 15,
-    "update": 21,
-    "signal": 11,
+    "create": 19,
+    "update": 23,
+    "signal": 12,
     "list stacks": 4,
     "find by name": 3,
     "show": 4,

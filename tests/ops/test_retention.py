@@ -120,15 +120,18 @@ def test_what_a_doubt_or_another_stack_needs_outstays_its_time(world, after):
     retaining, lending = world.create(hot(kept), name="retaining"), world.create(CONFIG)
     idle = world.create(CONFIG, name="idle")
     borrowing = world.create(BOOTING, name="borrowing", script=lending["script"].physical_id)
+    in_a_file = f"{(quoted := world.create(CONFIG, name='quoted'))['script'].physical_id:9999}"
+    borrowing.update(files={"long.txt": in_a_file})
     UnconfirmedCreate.objects.create(
         resource=doubted["server"], due_at=world.time, searches=SEARCHES - 1
     )
-    for stack in (doubted, retaining, lending, idle):
+    for stack in (doubted, retaining, lending, idle, quoted):
         stack.delete()
     world.settle()
 
     after(91)
-    assert {it.name for it in Stack.objects.all()} == {"doubted", "retaining", "shop", "borrowing"}
+    kept = {"doubted", "retaining", "shop", "quoted", "borrowing"}
+    assert {it.name for it in Stack.objects.all()} == kept
 
     world.wait(1)
     borrowing.delete()

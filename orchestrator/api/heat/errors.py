@@ -76,6 +76,10 @@ def response_to(error: Exception) -> JsonResponse:
     if isinstance(error, commands.NeedsApproval):
         plan = {"id": error.change_set.id, "url": error.link}
         return error_response(HTTPStatus.CONFLICT, "ApprovalRequired", str(error), plan=plan)
+    if isinstance(error, commands.OverLimit):
+        response = error_response(HTTPStatus.TOO_MANY_REQUESTS, "RequestLimitExceeded", str(error))
+        response["Retry-After"] = error.retry_after
+        return response
     if isinstance(error, commands.Refused):
         status, kind = _REFUSALS.get(type(error), (HTTPStatus.BAD_REQUEST, "NotSupported"))
         return error_response(status, kind, str(error))

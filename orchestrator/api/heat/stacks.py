@@ -81,7 +81,8 @@ def index(call: Call) -> Json:
     )
     ordered = placed.order_by(*order)
     if marker or "limit" in query:
-        ids = page(list(ordered.values_list("id", flat=True)), query)
+        in_order = ordered.values_list("id", flat=True)
+        ids = page(list(in_order if marker else in_order[: count(query, "limit")]), query)
         found = everything.in_bulk(ids)
         stacks = [found[it] for it in ids]
     else:
