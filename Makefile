@@ -25,7 +25,7 @@ test-cluster: .venv/dev.stamp
 
 # The tests of code with queries of its own. The engine's other tests only repeat the same few.
 OWN_QUERIES := tests/engine/state tests/commands tests/models tests/api tests/scenarios tests/ops \
-	tests/notifications tests/autoscaling tests/drift tests/dashboard/site \
+	tests/runtime tests/notifications tests/autoscaling tests/drift tests/dashboard/site \
 	$(addprefix tests/dashboard/views/test_,groups.py operations.py overview.py)
 
 test-postgres: .venv/dev.stamp
@@ -70,7 +70,7 @@ bench-scale: .venv/dev.stamp
 		$(BIN)/python -m benchmarks.scale $$each $(ARGS) || exit; done
 
 bench-isolation: .venv/dev.stamp
-	for each in $(or $(ONLY),cloud body); do \
+	for each in $(or $(ONLY),cloud flood body); do \
 		$(BIN)/python -m benchmarks.isolation $$each $(ARGS) || exit; done
 
 bench-growth: .venv/dev.stamp

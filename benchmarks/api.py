@@ -75,6 +75,9 @@ class Api:
         except (OSError, http.client.HTTPException) as error:
             raise click.ClickException(f"{self._url.netloc} did not answer: {error}") from None
         mine.used = time.monotonic()
+        if answer.status == http.client.TOO_MANY_REQUESTS and answer.headers["Retry-After"] == "1":
+            time.sleep(1)  # the project's rate of commands
+            return self.send(method, path, body)
         if answer.status >= http.client.MULTIPLE_CHOICES:
             raise click.ClickException(f"{method} {path:.80} got {answer.status}: {content!r:.300}")
         return content

@@ -1,4 +1,4 @@
-"""What a silent cloud costs another project, and what an endless request costs the server."""
+"""What a silent cloud or a flood costs another project, and an endless request the server."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +13,7 @@ import requests
 from . import designs
 from .api import Api, expect, timed, wait_until
 from .designs import Design, new_stacks
+from .filling import fill
 from .processes import MIB, fresh_hearth, new_settings, serve
 from .silent_cloud import PROJECT, silent_project
 
@@ -67,6 +68,36 @@ def cloud(stacks: int, planners: int, runs: int) -> None:
         statuses = [it["stack_status"] for it in silent.get("/stacks")["stacks"]]
         expect("statuses on the silent cloud", statuses, ["CREATE_IN_PROGRESS"] * stacks)
         fake.closing.set()  # or the stop would wait for its calls to time out
+    _compare(alone, beside)
+
+
+@main.command()
+@click.option("--stacks", default=400, show_default=True, help="That the flood creates.")
+@click.option("--members", default=200, show_default=True, help="Of each of those stacks.")
+@click.option("--runs", default=7, show_default=True)
+def flood(stacks: int, members: int, runs: int) -> None:
+    """Create stacks in one project, alone and then behind the backlog of another."""
+    with new_settings() as settings, serve(settings) as hearth:
+        _measure(api := hearth.api(), 1)  # which loads the code
+        fill(settings, stacks=0, projects=2)
+        alone, flooder = _measure(api, runs), hearth.api("project-1")
+
+        def backlog() -> int:
+            waiting = flooder.get("/stacks", status="IN_PROGRESS", limit=1, with_count=True)
+            return int(waiting["count"])
+
+        with ThreadPoolExecutor(20) as threads:
+            start = partial(flooder.create, body=designs.scaling_group(members).body())
+            list(threads.map(start, new_stacks(stacks)))
+        first, rounds = backlog(), list[dict[str, list[float]]]()
+        while len(rounds) < runs and backlog():
+            rounds.append(_measure(api, 1))
+        click.echo(f"The backlog went from {first} stacks to {backlog()}, in {len(rounds)} runs.")
+    expect("whether there was a backlog", bool(rounds), True)
+    _compare(alone, {name: [it[name][0] for it in rounds] for name in WORK})
+
+
+def _compare(alone: dict[str, list[float]], beside: dict[str, list[float]]) -> None:
     click.echo(f"{'':16}{'alone s':>9}{'worst':>7}{'beside s':>10}{'worst':>7}{'ratio':>7}")
     for name in WORK:
         usual, now = median(alone[name]), median(beside[name])

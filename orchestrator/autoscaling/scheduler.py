@@ -67,8 +67,9 @@ class Evaluator:
         self._roots: OrderedDict[str, _Root] = OrderedDict()
 
     def sweep(self, start: Callable[..., None]) -> None:
-        while not self._runtime.stopping.is_set() and (claims := claim_due(self._runtime.now())):
-            for claim in claims:
+        """Claim one batch, and leave the rest of a backlog to other workers and later sweeps."""
+        if not self._runtime.stopping.is_set():
+            for claim in claim_due(self._runtime.now()):
                 start(self.run, claim, lane=self._lane(claim))
 
     def run(self, claim: Claim) -> None:

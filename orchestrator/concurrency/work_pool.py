@@ -44,7 +44,8 @@ class WorkPool:
     """Jobs queue in lanes, such as one for each project, and the lanes take turns.
 
     `at_once` limits the jobs that run, not counting those in `waiting`. `per_lane` limits those
-    of one lane, not counting those that have run for `overdue` seconds.
+    of one lane, not counting those that have run for `overdue` seconds. `spare` more may run,
+    but only of lanes that have none running, so that one busy lane does not make the others wait.
     """
 
     def __init__(
@@ -52,11 +53,12 @@ class WorkPool:
         name: str,
         *,
         at_once: float = math.inf,
+        spare: int = 0,
         per_lane: float = math.inf,
         overdue: float = math.inf,
     ) -> None:
         self._name, self._at_once, self._per_lane, self._overdue = name, at_once, per_lane, overdue
-        self._lock = Lock()
+        self._spare, self._lock = spare, Lock()
         self._queued: dict[Hashable, dict[Hashable, Job]] = {}
         self._running: dict[Hashable, set[Job]] = {}
         self._active: set[Job] = set()
@@ -114,7 +116,7 @@ class WorkPool:
             self._start_jobs()
 
     def _start_jobs(self) -> None:
-        while len(self._active) < self._at_once and (job := self._next_job()):
+        while len(self._active) < self._at_once + self._spare and (job := self._next_job()):
             if not job.set_running_or_notify_cancel():
                 continue
             job.started_at = job.active_since = time.monotonic()
@@ -141,7 +143,11 @@ class WorkPool:
         return None
 
     def _has_room(self, lane: Hashable) -> bool:
-        if len(running := self._running.get(lane, ())) < self._per_lane:
+        if (running := self._running.get(lane)) is None:
+            return True
+        if len(self._active) >= self._at_once:
+            return False
+        if len(running) < self._per_lane:
             return True
         long_ago = time.monotonic() - self._overdue
         return sum(it.started_at > long_ago for it in running) < self._per_lane

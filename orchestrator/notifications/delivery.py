@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from orchestrator.datatypes.notices import Delivery, NoticeType, Report
 from orchestrator.engine.runtime import Runtime
@@ -126,7 +126,8 @@ def _summary(notices: Sequence[Notice], now: datetime) -> Report:
 
 
 @Prepared
-def _due_targets(now: datetime) -> QuerySet[Notice, int]:
-    free = Q(target__lease_until=None) | Q(target__lease_until__lte=now)
-    due = Notice.objects.filter(free, state=Delivery.PENDING, due_at__lte=now)
-    return due.values_list("target", flat=True).distinct()
+def _due_targets(now: datetime) -> QuerySet[NotificationTarget, int]:
+    """It reads one notice of each target, however many are waiting."""
+    free = Q(lease_until=None) | Q(lease_until__lte=now)
+    due = Notice.objects.filter(target=OuterRef("id"), state=Delivery.PENDING, due_at__lte=now)
+    return NotificationTarget.objects.filter(free, Exists(due)).values_list("id", flat=True)

@@ -1,15 +1,25 @@
 """Gives each stack that has work a turn on one of a worker's threads."""
 
+from contextlib import suppress
+from functools import lru_cache
+
 from orchestrator.concurrency.cpu_limits import enforce_cpu_limits
 from orchestrator.concurrency.work_pool import WorkPool
 from orchestrator.engine.apply.objects.orphans import delete_orphans
 from orchestrator.engine.apply.runner import Runner
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.store import due_roots
 from orchestrator.models import UnconfirmedCreate
+from orchestrator.models.connections import releasing
+from orchestrator.models.stacks import project_of
+from orchestrator.ops.outages import DATABASE_OUTAGE
 from orchestrator.ops.tracing import tracing
 
+from .backlog import Backlog
+
 STACKS_AT_ONCE = 8
+SPARE_THREADS = 2
+"""For projects that have no stack on a thread, while others occupy all the rest."""
+PROJECT_IDS_KEPT = 10_000
 JOBS_AT_ONCE = 4
 
 
@@ -18,15 +28,18 @@ class Scheduler:
         """`calls` is the runtime's pool for cloud calls."""
         self.runtime, self._calls = runtime, calls
         self.runner = Runner(runtime, self.queue_turn)
-        self.turns = WorkPool("stack", at_once=STACKS_AT_ONCE)
+        self.turns = WorkPool("stack", at_once=STACKS_AT_ONCE, spare=SPARE_THREADS)
+        """Each project has two lanes, so that its new commands do not queue behind its polls."""
         self.jobs = WorkPool("job", at_once=JOBS_AT_ONCE, per_lane=JOBS_AT_ONCE, overdue=5)
         """Runs drift scans, orphan searches and retention, so that they delay no command."""
+        self._backlog = Backlog()
+        self._read_project = lru_cache(maxsize=PROJECT_IDS_KEPT)(project_of.first)
 
     def queue_new_command(self, root_id: str) -> None:
-        self.turns.add(self._take_turn, root_id, lane="new commands")
+        self.turns.add(self._take_turn, root_id, lane=(self._project_of(root_id), "new commands"))
 
     def queue_turn(self, root_id: str) -> None:
-        self.turns.add(self._take_turn, root_id, lane=self.runner.project_of(root_id))
+        self.turns.add(self._take_turn, root_id, lane=self._project_of(root_id))
 
     def tend_turns(self) -> None:
         """Renew this worker's leases, and resume its paused turns that are due."""
@@ -43,11 +56,16 @@ class Scheduler:
         """
         self.jobs.tick()
         now = self.runtime.now()
-        for root_id in due_roots(now):
-            self.queue_turn(root_id)
+        for root_id, project_id in self._backlog.next_roots(now):
+            self.turns.add(self._take_turn, root_id, lane=project_id)
         due = UnconfirmedCreate.objects.filter(due_at__lte=now)
         for project_id in due.values_list("resource__root__project", flat=True).distinct():
             self.jobs.add(self._delete_orphans, project_id, lane=project_id)
+
+    def _project_of(self, root_id: str) -> str | None:
+        with suppress(*DATABASE_OUTAGE):  # the turn reports it
+            return self.runner.project_of(root_id) or releasing(self._read_project, root_id)
+        return None
 
     def _take_turn(self, root_id: str) -> None:
         with tracing(stack_id=root_id):
