@@ -14,6 +14,7 @@ from orchestrator.runtime.production import Notify, Wake, build_runtime, call_po
 from orchestrator.runtime.scheduler import Scheduler
 
 from .startup import condense_outages, tune_garbage_collector
+from .worker_locks import register_worker
 
 JOB_GRACE_SECONDS = 2
 """How long shutdown waits for background jobs, such as drift scans. They run again later."""
@@ -49,6 +50,7 @@ def work(
         raise SystemExit
 
     runtime = build_runtime(wake=schedule, notify=notify, pool=(calls := call_pool()))
+    runtime.worker_id = register_worker()
     app.scheduler = scheduler = Scheduler(runtime, calls)
     worker: Any = app.WorkController(
         pool_cls="threads",
@@ -68,8 +70,8 @@ def work(
 
 
 def _drain(scheduler: Scheduler) -> None:
-    """Waits for work in flight, but no longer than a lease lasts, since a call may hang."""
-    began, longest = time.monotonic(), scheduler.runtime.lease.total_seconds()
+    """Waits for work in flight, but only until the engine must have given up on a hung call."""
+    began, longest = time.monotonic(), scheduler.runtime.call_timeout.total_seconds() * 1.4
     while (waited := time.monotonic() - began) < longest:
         has_turns = scheduler.runner.holds_leases or not scheduler.turns.is_idle
         if not has_turns and (scheduler.jobs.is_idle or waited > JOB_GRACE_SECONDS):

@@ -10,6 +10,7 @@ from celery.loaders.app import AppLoader
 from django.conf import settings
 
 from dashboard.processes.housekeeping import CLEANUP_SECONDS, delete_expired_rows
+from dashboard.processes.worker_locks import take_over_from_dead_workers
 from orchestrator.autoscaling.scheduler import Evaluator
 from orchestrator.commands import credential_checks
 from orchestrator.concurrency.work_pool import WorkPool
@@ -37,8 +38,8 @@ class PeriodicJobs(bootsteps.StartStopStep):
         scheduler: Scheduler = parent.app.scheduler
         runtime, start_job = scheduler.runtime, scheduler.jobs.add
         clean_up = partial(delete_expired_rows, runtime)
-        # A lease is renewed when it has a fifth of the call timeout to spare. Check twice as often.
-        _repeat(parent, min(SWEEP_SECONDS, settings.HEARTH_CALL_TIMEOUT / 10), scheduler.tend_turns)
+        _repeat(parent, SWEEP_SECONDS, scheduler.tend_turns)
+        _repeat(parent, SWEEP_SECONDS, partial(take_over_from_dead_workers, runtime))
         _repeat(parent, SWEEP_SECONDS, scheduler.sweep)
         _repeat(parent, SWEEP_SECONDS, partial(schedule.sweep, runtime, start_job))
         evaluations = WorkPool("evaluation", at_once=2, per_lane=EVALUATIONS_PER_LANE)
@@ -60,7 +61,8 @@ class ReportHeartbeat(bootsteps.StartStopStep):
     requires = ("celery.worker.components:Timer",)
 
     def start(self, parent: Any) -> None:
-        self.heartbeat, self._turns = Heartbeat(), parent.app.scheduler.turns
+        scheduler: Scheduler = parent.app.scheduler
+        self.heartbeat, self._turns = Heartbeat(scheduler.runtime.worker_id), scheduler.turns
         _repeat(parent, REPORT_INTERVAL.total_seconds(), self._report)
 
     def _report(self) -> None:

@@ -1,7 +1,7 @@
-"""Stops a call from sending more cloud requests once its lease may end or it was abandoned.
+"""Stops a call from sending more cloud requests once its lease has ended or it was abandoned.
 
 The fencing number protects the database but not the cloud, so each request first checks that the
-lease will outlast it. Stacks share connections, so the check is kept in a context variable.
+lease is still held. Stacks share connections, so the check is kept in a context variable.
 """
 
 from collections.abc import Callable

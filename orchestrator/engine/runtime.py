@@ -39,14 +39,11 @@ class Runtime:
     call_timeout: timedelta
     scale_interval: timedelta
     """The time between two evaluations of a group, and between two checks of a canary."""
+    worker_id: str = ""
+    """Names this process in the leases that it holds, if it is a worker."""
     stopping: Event = field(default_factory=Event)
     assumes: Callable[[str], bool] = lambda what: False
     """Whether to pretend that something of Hearth's own exists, as a rehearsal does."""
-
-    @property
-    def lease(self) -> timedelta:
-        """A lease's duration: long enough to start a call, and short enough for quick recovery."""
-        return self.call_timeout * 1.4
 
     def new_id(self) -> str:
         return str(UUID(int=self.random.getrandbits(128), version=4))

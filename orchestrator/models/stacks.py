@@ -209,6 +209,11 @@ class Control(models.Model):
     fence = models.BigIntegerField(default=0)
     """The fencing number. It rises with each new lease, and a commit with an older one fails."""
     lease_until = models.DateTimeField(null=True)
+    holder = models.CharField(max_length=36, default="")
+    """The id of the worker that took the last lease."""
+    in_flight = models.JSONField(default=dict)
+    """What a request to the cloud may be changing: the ids of rows, backups and locks. Each has
+    the time by which that request has ended, or None if the lease's holder may still send one."""
     due_at = models.DateTimeField(null=True, db_index=True)
     sequence = models.BigIntegerField(default=0)
     """Numbers events and changes, so that a page can ask for all that follow a number."""
@@ -224,7 +229,7 @@ class Control(models.Model):
             control.store()
 
     def store(self) -> None:
-        names = ("fence", "lease_until", "due_at", "sequence")
+        names = ("fence", "lease_until", "holder", "in_flight", "due_at", "sequence")
         update_row(Control, {it: getattr(self, it) for it in names}, root_id=self.root_id)
 
     def publish(self, events: Sequence[object], notify: Callable[[], None]) -> None:

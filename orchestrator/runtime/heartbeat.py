@@ -2,7 +2,6 @@
 
 import socket
 from datetime import timedelta
-from uuid import uuid4
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -19,9 +18,8 @@ def living_workers() -> QuerySet[Worker]:
 
 
 class Heartbeat:
-    def __init__(self) -> None:
-        now = timezone.now()
-        self._row = Worker(id=str(uuid4()), host=socket.gethostname(), started_at=now)
+    def __init__(self, worker_id: str) -> None:
+        self._row = Worker(id=worker_id, host=socket.gethostname(), started_at=timezone.now())
 
     def report(self) -> None:
         self._row.seen_at = timezone.now()

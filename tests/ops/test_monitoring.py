@@ -19,7 +19,7 @@ def test_hearth_is_ready_only_while_a_worker_keeps_reporting(world, client, memb
         page = member.get(f"/projects/{world.project.id}/").text
         return client.get("/readyz").status_code, "hidden><strong>No worker" in page
 
-    worker = Heartbeat()
+    worker = Heartbeat("one")
     worker.report()
     assert verdicts() == (200, True)
     Worker.objects.update(seen_at=F("seen_at") - timedelta(seconds=31))
@@ -35,6 +35,7 @@ def test_hearth_is_ready_only_while_a_worker_keeps_reporting(world, client, memb
 def test_a_worker_whose_threads_are_all_stuck_does_not_count_as_ready(world, client, monkeypatch):
     monkeypatch.setattr(celery, "LONGEST_SILENCE", timedelta(0))
     worker = Mock()
+    worker.app.scheduler.runtime.worker_id = "one"
     worker.app.scheduler.turns = turns = WorkPool("stack", at_once=2)
     celery.ReportHeartbeat(worker).start(worker)
     _, call, arguments = worker.timer.call_repeatedly.call_args.args
@@ -77,7 +78,7 @@ def test_metrics_follow_the_stacks(world, client, settings, django_assert_max_nu
         ("unattended_seconds",): 40,
     }
 
-    Heartbeat().report()
+    Heartbeat("one").report()
     world.settle()
     for _ in range(3):
         stack.signal("grow")

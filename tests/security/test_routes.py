@@ -216,7 +216,7 @@ def people(world):
 @pytest.fixture
 def paths(world, people):
     """Each route, with an address that leads to it."""
-    Heartbeat().report()  # or /readyz would be 503
+    Heartbeat("one").report()  # or /readyz would be 503
     Worker.objects.update(seen_at=timezone.now() + timedelta(days=1))  # however slow the walk
     heat = Heat(world)
     shop = heat.create(SHOP.replace("\n    outputs:", ALARM), files={"member.yaml": MEMBER})

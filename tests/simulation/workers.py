@@ -11,6 +11,7 @@ from greenlet import getcurrent
 
 from orchestrator.autoscaling.scheduler import Evaluator
 from orchestrator.engine.apply.runner import Runner
+from orchestrator.engine.state.store import LEASE
 from tests.support.world import WorkerDied
 
 from .wire import FaultyWire
@@ -71,8 +72,8 @@ class Worker:
         """Freeze all the worker's threads, usually until another worker has taken over
         the stack.
         """
-        leases = self._world.faults.random.choice([0.3, 0.9, 1.1, 1.1, 1.2, 1.5, 3])
-        self._paused_until = self._clock.now + self.runtime.lease * leases
+        leases = self._world.faults.random.choice([0.8, 1.1, 1.2, 2, 3.1, 4, 8])
+        self._paused_until = self._clock.now + LEASE * leases
         self._hold()
 
     # As the engine's pool
@@ -96,9 +97,8 @@ class Worker:
         """Sleep until a call ends, skipping idle polls, but wake in time to renew the lease."""
         if any(future.done() for future in futures):
             return
-        spare = (self.runtime.lease - self.runtime.call_timeout).total_seconds()
         self._waiting.append(thread := getcurrent())
-        self.sleep(seconds and spare * 0.6)
+        self.sleep(seconds and LEASE.total_seconds() * 0.48)
         with suppress(ValueError):
             self._waiting.remove(thread)
 

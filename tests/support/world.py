@@ -78,8 +78,8 @@ class World(Simulation):
         self.promises, self.evaluator = Promises(self), Evaluator(self.runtime)
         commit = Store.commit
 
-        def commit_and_check(store, batch):
-            commit(store, batch)
+        def commit_and_check(store, batch, *changing):
+            commit(store, batch, *changing)
             self.commits += 1
             self.promises.after_commit(store.root.id)
             if action := self._after_commit.pop(self.commits, None):

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import lru_cache, partial
+from functools import lru_cache
 from threading import Lock
 from typing import Any
 
 from orchestrator.engine.conditions import update_conditions
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.store import LeaseLost, Store, load_graph, newest_commands
+from orchestrator.engine.state.store import LEASE, LeaseLost, Store, load_graph, newest_commands
 from orchestrator.language.problems import TemplateError
 from orchestrator.ops.outages import DATABASE_FAULT, DATABASE_OUTAGE, first_line, is_disk_full
 from orchestrator.ops.tracing import frames_of
@@ -24,6 +24,7 @@ from .operations.workspace import Workspace
 logger = logging.getLogger(__name__)
 
 TIME_SLICE = timedelta(seconds=5)
+RENEW_BELOW = LEASE * 0.7
 LEFT_TO_THE_SWEEP = timedelta(minutes=1)
 """Waits this long get no wake-up message. Most end early, so it would only clog the queue."""
 STEPS_PER_COMMIT = 400
@@ -71,7 +72,6 @@ class Runner:
         self._keeping = Lock()
         self._leased: set[Store] = set()
         self._outages: Counter[str] = Counter()
-        self._renew_below = (runtime.call_timeout + runtime.lease) / 2
 
     def run(self, root_id: str) -> None:
         """Take a turn on a root stack, or resume its paused one. Does nothing if it is not due."""
@@ -107,7 +107,7 @@ class Runner:
     def keep_leases(self) -> None:
         """Renew the leases of paused turns, and of steps so long that they would outlast theirs."""
         stores = self._leased.copy()
-        if not all(it.lease_outlasts(self._renew_below) for it in stores):
+        if not all(it.lease_outlasts(RENEW_BELOW) for it in stores):
             Store.renew(stores, self._runtime)
 
     def paused_and_due(self) -> list[str]:
@@ -188,7 +188,7 @@ class Runner:
         runtime, store, workspace, inbox = self._runtime, turn.store, loaded.workspace, loaded.inbox
         slice_ends = runtime.now() + TIME_SLICE
         is_slow = turn.paused_at and runtime.now() - turn.paused_at > SLOW_PAUSE
-        has_lease = partial(store.lease_outlasts, runtime.call_timeout)
+        workspace.quiet_from = store.quiet_from
         while True:
             inbox.receive(commands := store.commands(after=inbox.last_id))
             workspace.connections.refresh(
@@ -205,9 +205,10 @@ class Runner:
                 calls = workspace.loop.prepare_calls()
             update_conditions(workspace.graph, workspace.journal, runtime.now())
             loop, batch = workspace.loop, workspace.journal.take()
-            if batch or not store.lease_outlasts(self._renew_below):
-                store.commit(batch)
-            loop.launch(calls, has_lease)
+            changing = loop.changing(calls)
+            if batch or changing - store.changing or not store.lease_outlasts(RENEW_BELOW):
+                store.commit(batch, changing)
+            loop.launch(calls, store.lease_outlasts)
 
             can_go_on = loop.has_work or inbox.has_ended_any
             if not loop.has_calls_in_flight:

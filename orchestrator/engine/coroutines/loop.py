@@ -6,7 +6,7 @@ Celery tasks, be replayed from a seed, or be dropped at any await.
 
 import heapq
 from collections import defaultdict, deque
-from collections.abc import Callable, Coroutine, Generator, Hashable, Iterable
+from collections.abc import Callable, Coroutine, Generator, Hashable, Iterable, Set
 from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import datetime
@@ -49,6 +49,7 @@ class Call:
     at_launch: Callable[[], None]
     lane: Hashable
     deadline: Deadline
+    changes: Set[str]
     promise: Promise[Any]
 
 
@@ -63,7 +64,7 @@ class Loop:
         self._vacancies: deque[Promise[None]] = deque()
         self._after_commit: list[Promise[None]] = []
         self._queued: deque[Call] = deque()
-        self._running: dict[Future[Any], tuple[RunningCall, Promise[Any]]] = {}
+        self._running: dict[Future[Any], tuple[RunningCall, Call]] = {}
 
     # For coroutines:
 
@@ -98,9 +99,13 @@ class Loop:
         at_launch: Callable[[], None],
         lane: Hashable,
         deadline: Deadline,
+        changes: Set[str] = frozenset(),
     ) -> Promise[T]:
-        """Run `work` on the pool. What `at_launch` records is committed before it starts."""
-        self._queued.append(call := Call(work, at_launch, lane, deadline, Promise()))
+        """Run `work` on the pool.
+
+        What `at_launch` records is committed before it starts, and so are the names in `changes`.
+        """
+        self._queued.append(call := Call(work, at_launch, lane, deadline, changes, Promise()))
         return call.promise
 
     def free_slot(self) -> Promise[None]:
@@ -164,13 +169,18 @@ class Loop:
                 calls.append(call)
         return calls
 
+    def changing(self, prepared: Iterable[Call]) -> set[str]:
+        """Name all that the calls in flight, and those about to be launched, may change."""
+        calls = (*prepared, *(call for _, call in self._running.values()))
+        return {name for call in calls for name in call.changes}
+
     def launch(self, calls: Iterable[Call], has_lease: Callable[[], bool]) -> None:
         """Start the calls, and wake those waiting in `commit`. Call this after each commit."""
         while self._after_commit:
             self.resolve(self._after_commit.pop(0), None)
         for call in calls:
             running = RunningCall(call.work, call.deadline, has_lease, self._runtime)
-            self._running[self._runtime.pool.submit(running.run, call.lane)] = running, call.promise
+            self._running[self._runtime.pool.submit(running.run, call.lane)] = running, call
 
     def collect(self, seconds: float, *, is_draining: bool) -> bool:
         """Wait up to `seconds` for calls to end, and return whether any has.
@@ -180,7 +190,8 @@ class Loop:
         """
         self._runtime.pool.wait(self._running, seconds)
         before = len(self._running)
-        for future, (running, promise) in list(self._running.items()):
+        for future, (running, call) in list(self._running.items()):
+            promise = call.promise
             if future.done():
                 del self._running[future]
                 try:

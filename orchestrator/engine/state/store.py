@@ -1,6 +1,6 @@
 """The runner's database access: a lease on a root stack, and commits fenced by that lease."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Set
 from contextlib import contextmanager
 from dataclasses import fields
 from datetime import datetime, timedelta
@@ -41,6 +41,7 @@ from .records import ResourceRecord, StackRecord
 from .snapshots import end_snapshots, write_backups
 from .software_configs import site_of
 
+LEASE = timedelta(seconds=10)
 EARLY_WAKE = timedelta(milliseconds=50)
 FIRST_SEARCH = timedelta(minutes=1)
 
@@ -92,6 +93,12 @@ def newest_commands(root_ids: Collection[str]) -> dict[str, int]:
     return dict(commands.values_list("root_id").annotate(Max("id")))
 
 
+def end_leases(worker_id: str, now: datetime) -> None:
+    """Free the roots of a worker that is known to be dead, without waiting for its leases."""
+    with writing():
+        Control.objects.filter(holder=worker_id, lease_until__gt=now).update(lease_until=now)
+
+
 class Store:
     """A held lease on a root stack. Its writes raise `LeaseLost` once another has taken it."""
 
@@ -100,6 +107,12 @@ class Store:
         self.root = bare_stack.one(control.root_id)
         self.fence, self._lease_until = control.fence, control.lease_until
         self._runtime = runtime
+        self.quiet_from = {
+            name: datetime.fromisoformat(at) for name, at in control.in_flight.items()
+        }
+        """When the requests of earlier holders have ended, by what they may be changing."""
+        self.changing: Set[str] = frozenset()
+        """What this holder's own requests may be changing, as last committed."""
 
     @classmethod
     def acquire(cls, root_id: str, runtime: Runtime) -> Self | None:
@@ -111,8 +124,7 @@ class Store:
         with writing():
             if (control := _free_and_due.first(*wanted, locks=True)) is None:
                 return None
-            control.fence += 1
-            control.lease_until = runtime.now() + runtime.lease
+            _take_lease(control, runtime)
             control.store()
         return cls(control, runtime)
 
@@ -125,8 +137,7 @@ class Store:
         """
         with writing():
             control = Control.objects.select_for_update().get(root_id=root_id)
-            control.fence += 1
-            control.lease_until = runtime.now() + runtime.lease
+            _take_lease(control, runtime)
             if (store := cls(control, runtime)).commands(after=0):
                 yield None
                 return
@@ -134,8 +145,8 @@ class Store:
             yield store
             store.release(None, last_command=0)
 
-    def lease_outlasts(self, span: timedelta) -> bool:
-        return self._runtime.now() + span <= self._lease_until
+    def lease_outlasts(self, span: timedelta = timedelta(0)) -> bool:
+        return self._runtime.now() + span < self._lease_until
 
     @staticmethod
     def renew(stores: Collection["Store"], runtime: Runtime) -> None:
@@ -145,7 +156,7 @@ class Store:
         with writing():
             free = leased.exclude(lease_until=None).select_for_update(skip_locked=True)
             held = [by_lease[it] for it in free.values_list("root_id", "fence") if it in by_lease]
-            until = runtime.now() + runtime.lease
+            until = runtime.now() + LEASE
             Control.objects.filter(root_id__in=[it.root.id for it in held]).update(
                 lease_until=until
             )
@@ -155,8 +166,11 @@ class Store:
     def commands(self, after: int) -> list[CommandRecord]:
         return list(map(CommandRecord.of, _commands_after(self.root.id, after)))
 
-    def commit(self, batch: Batch) -> None:
-        """Write the batch, all or nothing, and renew the lease."""
+    def commit(self, batch: Batch, changing: Set[str] = frozenset()) -> None:
+        """Write the batch, all or nothing, and renew the lease.
+
+        `changing` names what the calls that are in flight, or start next, may change in the cloud.
+        """
         root = self.root
         root_record = batch.stacks.pop(root.id, None)
         owned = {"root_id": root.id}
@@ -199,8 +213,9 @@ class Store:
             if ended := [it for it in batch.commands.values() if it.progress == Progress.DONE]:
                 end_snapshots(root.id, ended)
                 note_ends([it.id for it in ended], self._runtime.now())
-            lease_until = control.lease_until = self._runtime.now() + self._runtime.lease
-        self._lease_until = lease_until
+            control.in_flight = _inherited(control) | dict.fromkeys(sorted(changing))
+            lease_until = control.lease_until = self._runtime.now() + LEASE
+        self._lease_until, self.changing = lease_until, changing
 
     def _schedule_autoscalers(self, rows: Iterable[ResourceRecord]) -> None:
         """Start evaluating each group that has just got a rule. An evaluation ends that itself."""
@@ -215,7 +230,7 @@ class Store:
         with self._fenced() as control:
             has_new_commands = bool(self.commands(after=last_command))
             control.due_at = self._runtime.now() if has_new_commands else due_at
-            control.lease_until = None
+            control.lease_until, control.in_flight = None, _inherited(control)
         return control.due_at
 
     def abort(self, cause: str, last_command: int | None) -> datetime | None:
@@ -231,7 +246,7 @@ class Store:
             notify = partial(self._runtime.notify, root.id, root.project_id)
             fail_commands(root, blamed, cause, now, control, notify)
             control.due_at = now if len(blamed) < len(commands) else None
-            control.lease_until = None
+            _end_lease(control, self._runtime)
         return control.due_at
 
     def bundle(self, revision: int) -> Bundle:
@@ -243,6 +258,28 @@ class Store:
             if control.fence != self.fence:
                 raise LeaseLost
             yield control
+
+
+def _take_lease(control: Control, runtime: Runtime) -> None:
+    _end_lease(control, runtime)
+    control.fence += 1
+    control.lease_until, control.holder = runtime.now() + LEASE, runtime.worker_id
+
+
+def _end_lease(control: Control, runtime: Runtime) -> None:
+    """End any lease that was not released, and note until when its requests may be in flight.
+
+    Its holder starts no request after the lease's end, and a request lasts for one call timeout.
+    """
+    now = runtime.now()
+    last = ((control.lease_until or now) + runtime.call_timeout).isoformat()
+    ends = {name: at or last for name, at in control.in_flight.items()}
+    control.in_flight = {name: at for name, at in ends.items() if datetime.fromisoformat(at) > now}
+    control.lease_until = None
+
+
+def _inherited(control: Control) -> dict[str, str | None]:
+    return {name: at for name, at in control.in_flight.items() if at}
 
 
 @Prepared

@@ -310,10 +310,10 @@ def test_a_rollback_passes_the_hooks_and_restrictions_that_the_update_lifted(wor
 def test_a_cancel_that_lands_as_the_update_takes_effect_does_not_roll_back(world, monkeypatch):
     stack, commit = world.create(SHOP), Store.commit
 
-    def cancel_first(store, batch):
+    def cancel_first(store, batch, *changing):
         if getattr(batch.stacks.get(stack.id), "good_revision", 0) > stack.row.good_revision:
             stack.cancel(rollback=True)
-        commit(store, batch)
+        commit(store, batch, *changing)
 
     monkeypatch.setattr(Store, "commit", cancel_first)
     stack.update(drive=True)

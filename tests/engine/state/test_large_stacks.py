@@ -31,9 +31,9 @@ def queries(world, monkeypatch):
     """Yields a list that will hold their number, and that of the engine's commits."""
     batches, counts = [], []
 
-    def commit(store, batch):
+    def commit(store, batch, *changing):
         batches.append(batch)
-        UNCHECKED_COMMIT(store, batch)
+        UNCHECKED_COMMIT(store, batch, *changing)
 
     with monkeypatch.context() as patch, CaptureQueriesContext(connection) as seen:
         patch.setattr(Store, "commit", commit)  # the promises' checks would be counted too

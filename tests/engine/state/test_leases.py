@@ -1,8 +1,24 @@
 from datetime import timedelta
 
+import pytest
+
 from orchestrator.engine.apply import inbox, resources
 from orchestrator.engine.apply.runner import Runner
+from orchestrator.engine.state.store import LEASE, end_leases
 from tests.support.remote import STRINGS
+
+NETWORK = """
+heat_template_version: 2021-04-16
+resources:
+  network: {type: OS::Neutron::Net, properties: {name: old}}
+"""
+RENAMED_AND_ANOTHER = """
+heat_template_version: 2021-04-16
+resources:
+  network: {type: OS::Neutron::Net, properties: {name: new}}
+  delay: {type: OS::Heat::Delay, properties: {min_wait: 2}}
+  another: {type: OS::Neutron::Net, depends_on: delay}
+"""
 
 
 def test_a_second_worker_leaves_a_leased_stack_alone(world):
@@ -39,8 +55,8 @@ def test_a_living_worker_keeps_its_lease_through_a_step_that_outlasts_it(world, 
     stack = world.start("port.yaml")
 
     def take_long_while_another_looks_for_work():
-        for _ in range(3):
-            world.time += timedelta(seconds=15)
+        for _ in range(9):
+            world.time += LEASE / 2
             world.runner.keep_leases()
             Runner(world.runtime).run(stack.id)
 
@@ -49,6 +65,29 @@ def test_a_living_worker_keeps_its_lease_through_a_step_that_outlasts_it(world, 
 
     assert stack.status == "CREATE_COMPLETE"
     assert "went to another worker" not in caplog.text
+
+
+@pytest.mark.parametrize("is_known_dead", [False, True])
+def test_after_a_death_only_the_resource_with_a_request_in_flight_waits(world, is_known_dead):
+    def die():
+        if is_known_dead:
+            end_leases(world.runtime.worker_id, world.time)
+        world.kill_worker()
+
+    stack = world.create(NETWORK)
+    world.cloud.fail("PUT /network/networks", die)
+    stack.start_update(RENAMED_AND_ANOTHER)
+    world.wait(0.5 if is_known_dead else LEASE.total_seconds() + 0.5)
+    assert "Its worker stopped" in stack["network"].reason
+
+    world.restart_worker()  # the next worker must wait too
+    world.wait(world.runtime.call_timeout.total_seconds() - 1)
+    assert stack["another"].state == "COMPLETE"
+    assert world.cloud.count("PUT /network/networks") == 1
+
+    world.settle()
+    assert stack.status == "UPDATE_COMPLETE"
+    assert world.cloud.count("PUT /network/networks") == 2
 
 
 def test_a_fault_in_the_engine_itself_fails_the_stack_and_a_retry_mends_it(world, monkeypatch):

@@ -65,7 +65,8 @@ async def claim_taken_over(op: Operation, row: ResourceRecord) -> str:
 async def _restamp(op: Operation, row: ResourceRecord, physical_id: str) -> str:
     try:
         if isinstance(row.type, Restamps):
-            op.note(row, await _ask(op, row, physical_id, row.type.restamp))
+            restamp = partial(op.caller.change, row, _for_id(physical_id, row.type.restamp))
+            op.note(row, await op.caller.retry(row, restamp))
     except CloudError as refusal:
         return f"Not marked: {op.failures.explain(row, refusal)}"
     return ""
@@ -74,5 +75,8 @@ async def _restamp(op: Operation, row: ResourceRecord, physical_id: str) -> str:
 async def _ask(
     op: Operation, row: ResourceRecord, physical_id: str, method: Callable[[Target], T]
 ) -> T:
-    attempt = partial(op.caller.call, row, lambda target: method(replace(target, id=physical_id)))
-    return await op.caller.retry(row, attempt)
+    return await op.caller.retry(row, partial(op.caller.call, row, _for_id(physical_id, method)))
+
+
+def _for_id(physical_id: str, method: Callable[[Target], T]) -> Callable[[Target], T]:
+    return lambda target: method(replace(target, id=physical_id))

@@ -86,7 +86,8 @@ class BackupDriver:
             # With no backup service, a cloud can neither make a backup nor delete the failed one.
             is_empty = seen.phase is Phase.FAILED and backup.state != State.COMPLETE
             try:
-                await op.caller.retry(self._waiter, partial(self._call, self._kind.delete_backup))
+                delete = partial(self._call, self._kind.delete_backup, is_change=True)
+                await op.caller.retry(self._waiter, delete)
                 await self._until_gone()
             except CloudError as error:
                 if not is_empty:
@@ -111,7 +112,9 @@ class BackupDriver:
             earlier = backup.sent_at
             create = partial(self._kind.create_backup, while_in_use=while_in_use)
             try:
-                made = await self._call(create, lambda: self._note_request(op.now()))
+                made = await self._call(
+                    create, lambda: self._note_request(op.now()), is_change=True
+                )
             except CloudError as error:
                 if not error.may_have_acted:
                     self._note_request(earlier)
@@ -147,9 +150,14 @@ class BackupDriver:
             await op.caller.pause(self._waiter, doing)
 
     async def _call(
-        self, method: Callable[[BackupTarget], T], intent: Callable[[], None] = lambda: None
+        self,
+        method: Callable[[BackupTarget], T],
+        intent: Callable[[], None] = lambda: None,
+        *,
+        is_change: bool = False,
     ) -> T:
         op, backup = self._op, self._backup
+        await op.caller.wait_until_quiet(self._waiter, backup.id)
         target = BackupTarget(
             cloud=op.caller.cloud_in(backup.region),
             name=f"{op.graph.root.name}: {backup.path}"[-LONGEST_NAME:],
@@ -157,7 +165,8 @@ class BackupDriver:
             source_id=backup.source_id,
             id=backup.physical_id,
         )
-        return await op.caller.submit(self._waiter, partial(method, target), intent)
+        changes = {backup.id} if is_change else set()
+        return await op.caller.submit(self._waiter, partial(method, target), intent, changes)
 
     def forget(self) -> None:
         self._backup.is_deleted = True

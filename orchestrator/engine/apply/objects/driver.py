@@ -48,7 +48,7 @@ class Driver:
         if isinstance(row.type, Prepares) and not row.attributes:
             self._op.note(row, Seen(attributes=row.type.prepare(self._op.caller.target(row))))
         try:
-            seen = await self._op.caller.call(
+            seen = await self._op.caller.change(
                 row, row.type.create, intent=lambda: note_request(True)
             )
         except CloudError as error:
@@ -124,7 +124,7 @@ class Driver:
             raise Failure(seen.detail)
         if isinstance(row.type, DeletesLeftovers):
             await self._op.caller.retry(
-                row, partial(self._op.caller.call, row, row.type.delete_leftovers), _IN_THE_WAY
+                row, partial(self._op.caller.change, row, row.type.delete_leftovers), _IN_THE_WAY
             )
 
     async def resume_if_suspended(

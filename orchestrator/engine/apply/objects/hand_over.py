@@ -93,7 +93,7 @@ class HandOver:
         if row.was_never_finished:
             with suppress(TemporaryError):  # the retries are below
                 try:
-                    await self._op.caller.call(row, kind.release)
+                    await self._op.caller.change(row, kind.release)
                 except NotYet:
                     if allowed := self._op.guard.allow(row, Verb.DELETE):
                         self._journal.event(row, Action.DELETE, State.IN_PROGRESS, allowed)

@@ -44,6 +44,7 @@ class Poller:
             # A listing may skip objects, so an absence from it proves nothing.
             return listing.get(row.physical_id) or await self._op.caller.call(row, row.type.observe)
 
+        await self._op.caller.wait_until_quiet(row)
         # A refused read says nothing about the object, so retry it and do not fail the resource.
         seen = await self._op.caller.retry(row, attempt, through=CloudError)
         self._op.observe(row, seen)
@@ -104,12 +105,12 @@ class ActionStep:
         has_begun: bool,
     ) -> None:
         self._op, self._row, self._act = op, row, act
-        self._last_step = op.now() if has_begun else None
+        self._last_step = op.caller.quiet_from(row.id) if has_begun else None
 
     async def __call__(self) -> Seen | None:
         may_be_stale = self._last_step and self._op.now() < self._last_step + LAG
         try:
-            seen = await self._op.caller.call(self._row, self._act)
+            seen = await self._op.caller.change(self._row, self._act)
         except CloudError as error:
             if error.may_have_acted:
                 self._last_step = self._op.now()

@@ -32,8 +32,7 @@ async def wait_for_room(
     if isinstance(kind, Locks) and (
         key := await op.caller.retry(row, partial(op.caller.call, row, kind.lock_id))
     ):
-        say = partial(op.journal.set_reason, row, f"Waiting for its turn at {key}")
-        await held.enter_async_context(op.workspace.locks.at(key, on_wait=say))
+        await held.enter_async_context(op.caller.locking(row, key))
         return row.id not in op.caller.abandoned and (
             row.is_busy or not op.holds_back(row.stack_id)
         )

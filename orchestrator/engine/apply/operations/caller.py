@@ -1,8 +1,8 @@
 """Calls a resource type's methods for an operation, with retries, and waits between calls."""
 
 import math
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Set
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -34,6 +34,8 @@ Each interval divides the next, so that the polls of different resources coincid
 """
 LONGEST_BACKOFF = 32.0
 
+_INTERRUPTED = "Its worker stopped. Waiting until any request that it sent has ended"
+
 
 class Abandoned(Exception):
     """Ends a call or wait for a resource that is about to be deleted."""
@@ -47,6 +49,8 @@ class Caller:
         self._runtime, self._command = workspace.runtime, command
         self._failures, self._deadlines = failures, deadlines
         self.cloud_in = cache(workspace.connections.cloud)
+        self._workspace = workspace
+        self._locks_held: dict[str, str] = {}
         self._call_deadlines: dict[str, datetime] = {}
         self.abandoned: set[str] = set()
         """The ids of the rows whose calls and waits should end with `Abandoned`."""
@@ -68,28 +72,69 @@ class Caller:
         changed = (row.type.properties.keys() & drifted).union(target.changed)
         return replace(target, drifted=drifted, changed=changed, kept=left - changed)
 
-    async def call(
+    async def call(self, row: ResourceRecord, method: Callable[[Target], T]) -> T:
+        """Call a method of the row's type that only reads."""
+        return await self._call(row, method, lambda: None, frozenset())
+
+    async def change(
         self,
         row: ResourceRecord,
         method: Callable[[Target], T],
         intent: Callable[[], None] = lambda: None,
     ) -> T:
-        """Call a method of the row's type. What `intent` records is committed before the call."""
+        """Call a method that may change the cloud. What `intent` records is committed first."""
+        return await self._call(row, method, intent, {row.id, self._locks_held.get(row.id, row.id)})
 
+    async def _call(
+        self,
+        row: ResourceRecord,
+        method: Callable[[Target], T],
+        intent: Callable[[], None],
+        changes: Set[str],
+    ) -> T:
         def at_launch() -> None:
             self._raise_if_abandoned(row)
             if row.is_in_cloud:
                 intent()
 
         if row.is_in_cloud or is_plugin(row.type):
-            return await self.submit(row, partial(method, self.target(row)), at_launch)
+            await self.wait_until_quiet(row)
+            return await self.submit(row, partial(method, self.target(row)), at_launch, changes)
         return method(self.target(row))
+
+    def quiet_from(self, name: str) -> datetime:
+        """When no earlier worker's request can change this row, backup or lock any more."""
+        now = self._runtime.now()
+        return max(now, self._workspace.quiet_from.get(name, now))
+
+    async def wait_until_quiet(self, row: ResourceRecord, name: str = "") -> None:
+        """Wait out any request that a dead or stalled worker sent for the row, or for `name`.
+
+        It may still take effect, so until then a read proves nothing, and a change may be undone.
+        """
+        if (until := self.quiet_from(name or row.id)) > self._runtime.now():
+            if row.is_busy and row.id in self._graph.resources:
+                self._journal.set_reason(row, _INTERRUPTED, until=until)
+            await self._loop.sleep_until(until)
+
+    @asynccontextmanager
+    async def locking(self, row: ResourceRecord, key: str) -> AsyncIterator[None]:
+        """Hold a lock for the row's action. Its requests keep the lock, should this worker die."""
+        say = partial(self._journal.set_reason, row, f"Waiting for its turn at {key}")
+        async with self._workspace.locks.at(key, on_wait=say):
+            await self.wait_until_quiet(row, key)
+            self._locks_held[row.id] = key
+            try:
+                yield
+            finally:
+                self._locks_held.pop(row.id, None)
 
     def submit(
         self,
         row: ResourceRecord,
         work: Callable[[], T],
         at_launch: Callable[[], None] = lambda: None,
+        changes: Set[str] = frozenset(),
     ) -> Promise[T]:
         """Run `work` on another thread. If it hangs, the row times out as in any other wait."""
 
@@ -100,7 +145,8 @@ class Caller:
             failure = Failure(f"{verdict} A call of {row.type.name} did not return.")
             return min(when, self._call_deadlines.get(row.id, when)), failure
 
-        return self._loop.call(work, at_launch, (self._graph.site.project_id, row.type), deadline)
+        lane = self._graph.site.project_id, row.type
+        return self._loop.call(work, at_launch, lane, deadline, changes)
 
     @contextmanager
     def calls_ending_soon(self, row: ResourceRecord) -> Iterator[None]:

@@ -1,7 +1,8 @@
 """What the operations on one root stack share while a worker has it in memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -37,6 +38,8 @@ class Workspace:
     external_ids: set[tuple[str, str]] = field(init=False)
     gates: dict[tuple[str, str], Gate] = field(default_factory=dict)
     """The quota gates, by region and service."""
+    quiet_from: Mapping[str, datetime] = field(default_factory=dict)
+    """When the requests of workers that lost the lease have ended, by what they may be changing."""
     growth: Growth = field(default_factory=Growth)
     drained: set[str] = field(init=False)
     """The ids of the rows that have `drained_at`."""
