@@ -47,8 +47,8 @@ def prepare() -> str | None:
 
 
 def migrate() -> None:
-    for alias in settings.DATABASES:
-        call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+    call_command("migrate", verbosity=0, skip_checks=True)
+    call_command("migrate", "sandbox", database="sandbox", verbosity=0, skip_checks=True)
 
 
 @contextmanager
