@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from threading import Lock
 from typing import Any
 
 from dashboard.site.celery import app
@@ -31,17 +32,25 @@ def work(
 ) -> None:
     """Runs stacks until SIGTERM or SIGINT.
 
-    On shutdown, each stack is released once its cloud calls have returned. It is then passed to
-    `requeue`, so that another worker can continue it.
+    On shutdown, each stack is released once its cloud calls have returned. Every stack whose next
+    turn was to be here is then passed to `requeue`, so that another worker can continue it.
     """
+    next_turns: dict[str, datetime | None] = {}
+    scheduling = Lock()
 
     def schedule(root_id: str, at: datetime | None) -> None:
         """Schedules the stack's next turn on this worker, which has its graph in memory."""
-        if runtime.stopping.is_set():
-            requeue(root_id, at)
-        else:
+        with scheduling:
+            next_turns[root_id] = at
+        if not runtime.stopping.is_set():
             delay = (at - runtime.now()).total_seconds() if at else 0
-            worker.timer.call_after(max(delay, 0), scheduler.queue_turn, (root_id,))
+            worker.timer.call_after(max(delay, 0), queue_turn, (root_id, at))
+
+    def queue_turn(root_id: str, at: datetime | None) -> None:
+        with scheduling:
+            if root_id in next_turns and next_turns[root_id] == at:
+                del next_turns[root_id]
+        scheduler.queue_turn(root_id)
 
     def stop(*_: object) -> None:
         for number in _STOP_SIGNALS:
@@ -67,6 +76,8 @@ def work(
     ready()
     worker.start()
     _drain(scheduler)
+    for root_id, at in next_turns.copy().items():  # only now, or this worker might receive them
+        requeue(root_id, at)
 
 
 def _drain(scheduler: Scheduler) -> None:

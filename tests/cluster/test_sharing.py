@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from threading import Barrier
@@ -7,6 +8,12 @@ from tests.support.remote import STRINGS
 from tests.support.served import PATIENCE, eventually
 
 LEASED = "SELECT 1 FROM orchestrator_control WHERE lease_until IS NOT NULL"
+
+
+def wake_ups(cluster):
+    """The arguments of the messages that wait in Redis for a worker."""
+    messages = map(json.loads, cluster.redis.ask("LRANGE hearth 0 -1"))
+    return [message["headers"]["argsrepr"] for message in messages]
 
 
 def test_a_hundred_signals_at_once_leave_a_hundred_outcomes_and_a_size_that_matches(cluster):
@@ -47,6 +54,7 @@ def test_a_huge_stack_lets_small_ones_by_and_sigterm_hands_it_back(cluster):
     assert first.process.returncode == 0
     assert api.show(huge)["stack_status"] == "CREATE_IN_PROGRESS"
     assert cluster.postgres.ask(LEASED) == []
+    assert huge.rpartition("/")[2] in str(wake_ups(cluster))
     so_far = api.show(huge)["health"]["complete"]
     cluster.run(second)
     eventually(lambda: api.show(huge)["health"]["complete"] > so_far)

@@ -24,12 +24,18 @@ def run_web(host: str, port: int) -> bool:
 
     publisher = _join_cluster()
     runtime = build_runtime(wake=publisher.schedule, notify=publisher.notify)
-    return listen(runtime, host, port, ready=_announce(f"Hearth is listening on {host}:{port}."))
+    try:
+        return listen(
+            runtime, host, port, ready=_announce(f"Hearth is listening on {host}:{port}.")
+        )
+    finally:
+        publisher.flush()
 
 
 def run_worker() -> None:
     publisher, ready = _join_cluster(), _announce("Hearth's worker is running.")
     worker.work(notify=publisher.notify, requeue=publisher.schedule, ready=ready)
+    publisher.flush()
 
 
 def _join_cluster() -> "Publisher":

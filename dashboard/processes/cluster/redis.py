@@ -23,6 +23,7 @@ LAYER_TIMEOUT_SECONDS = 2
 """The channel layer makes one call to Redis at a time. Without this limit on the whole wait, each
 page would also wait for the timeouts of all the pages before it."""
 RETRY_SECONDS = 1
+FLUSH_SECONDS = 2
 
 _OUTAGE = (RedisError, OperationalError)
 _RECONNECTING_LOGGERS = ("celery.worker.consumer.consumer", "channels_redis.pubsub")
@@ -55,6 +56,10 @@ class Publisher:
 
     def notify(self, root_id: str, project_id: str) -> None:
         self._queue.add(self._notify, root_id, project_id)
+
+    def flush(self) -> None:
+        """Waits briefly for what is queued, which would be lost when the process ends."""
+        self._queue.wait([self._queue.submit(lambda: None)], FLUSH_SECONDS)
 
     def _schedule(self, root_id: str, at: datetime | None) -> None:
         with _tolerate_outage():
