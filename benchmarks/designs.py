@@ -132,6 +132,10 @@ def with_file(text: str) -> Design:
     return Design(resources, _read("label"), lambda label: label, 2, files={"script.sh": text})
 
 
+def network() -> Design:
+    return Design({"net": {"type": "OS::Neutron::Net"}}, LABEL, lambda label: label, 1)
+
+
 def network_of(servers: int, image: str, flavor: str) -> Design:
     subnet = {"network": {"get_resource": "net"}, "cidr": "10.77.0.0/24"}
     machine = {

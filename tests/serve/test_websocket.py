@@ -1,14 +1,6 @@
 import json
 
-from websockets.sync.client import connect
-
 from tests.support.served import PATIENCE
-
-
-def watch(user, path):
-    cookie = f"sessionid={user.session.cookies['sessionid']}"
-    url = f"{user.url.replace('http', 'ws')}/live{path}"
-    return connect(url, origin=user.url, additional_headers={"Cookie": cookie}, proxy=None)
 
 
 def test_a_feed_resumes_from_a_number_and_starts_afresh_from_one_it_never_gave(user):
@@ -17,9 +9,9 @@ def test_a_feed_resumes_from_a_number_and_starts_afresh_from_one_it_never_gave(u
     before = user.snapshot(page)  # the first one at rest may have read its number a moment sooner
     user.post(f"{page}signal/", resource=user.resource(page, "grow")["id"])
 
-    with watch(user, f"{page}?since={before['sequence']}") as socket:
+    with user.watch(f"{page}?since={before['sequence']}") as socket:
         first = next(filter(None, map(json.loads, socket)))
-    with watch(user, f"{page}?since=999999") as socket:
+    with user.watch(f"{page}?since=999999") as socket:
         afresh = json.loads(socket.recv(PATIENCE))
 
     assert not first["is_snapshot"]

@@ -31,16 +31,16 @@ class Remote:
     """A thread-safe API client. Set `url` to switch to another web process."""
 
     def __init__(self, url, project="demo"):
-        self.url, self._token, domain = url, "", {"id": "default"}
+        self.url, self.token, domain = url, "", {"id": "default"}
         user = {"user": {"name": "admin", "domain": domain, "password": PASSWORD}}
         self.sign_in = auth_body("password", user, {"name": project, "domain": domain})
         answer = self.send("POST", TOKENS, self.sign_in)
-        self._token = answer.headers["X-Subject-Token"]
+        self.token = answer.headers["X-Subject-Token"]
         self.stacks = f"/v1/{answer.json()['token']['project']['id']}/stacks"
 
     def send(self, method, path, body=None):
         with requests.Session() as session:
-            session.trust_env, session.headers["X-Auth-Token"] = False, self._token
+            session.trust_env, session.headers["X-Auth-Token"] = False, self.token
             return session.request(method, self.url + path, json=body, timeout=PATIENCE)
 
     def ask(self, method, path, body=None):

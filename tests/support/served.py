@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 import requests
+from websockets.sync.client import connect
 
 PASSWORD = "a password for tests"
 HEARTH = Path(sys.executable).with_name("hearth")
@@ -104,6 +105,12 @@ class User:
         response = self.session.post(self.url + path, fields, timeout=PATIENCE)
         response.raise_for_status()
         return response
+
+    def watch(self, page, **options):
+        """Open the websocket that keeps a page current."""
+        cookies = {"Cookie": "; ".join(f"{it.name}={it.value}" for it in self.session.cookies)}
+        url = f"{self.url.replace('http', 'ws')}/live{page}"
+        return connect(url, origin=self.url, additional_headers=cookies, proxy=None, **options)
 
     def run_example(self, name):
         """Run an example, and return the path of the new stack's page."""

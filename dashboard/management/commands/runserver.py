@@ -13,7 +13,7 @@ class Command(runserver.Command):
 
     def inner_run(self, *args: Any, **options: Any) -> None:
         """Django's own server has neither websockets nor a worker."""
-        from dashboard.processes.embedded.server import run  # noqa: PLC0415 - installs Twisted's reactor
+        from dashboard.processes.embedded.server import run  # noqa: PLC0415 - needs the apps loaded
 
         autoreload.raise_last_exception()
         settings.WHITENOISE_AUTOREFRESH = True  # static files change too

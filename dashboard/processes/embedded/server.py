@@ -1,15 +1,12 @@
 import asyncio
 
-from daphne.server import twisted_loop
 from django.conf import settings
 from django.contrib.auth.models import User
 
 from dashboard.processes.databases import ADMIN
-from dashboard.processes.startup import start
-from dashboard.processes.web import listen
+from dashboard.processes.startup import close_databases, start
 from dashboard.site.environment import host_in_url, read_environment
 from dashboard.views.sign_in import link_for
-from orchestrator.models.connections import releasing
 from orchestrator.runtime import broadcast
 from orchestrator.runtime.production import build_runtime
 
@@ -25,22 +22,29 @@ def run(host: str, port: int, *, handle_signals: bool = True) -> bool:
         settings.ALLOWED_HOSTS.append(name)
         settings.CSRF_TRUSTED_ORIGINS = [settings.HEARTH_PUBLIC_URL]  # replaces the default
     start()
-    greeting = releasing(_greeting)
+    greeting = _greeting()
+    close_databases()
+    worker = Supervisor()  # it forks, so before Twisted opens its event loop
+    from daphne.server import twisted_loop  # noqa: PLC0415
+
+    from dashboard.processes.web import listen  # noqa: PLC0415
 
     def notify(root_id: str, project_id: str) -> None:
         # The in-memory channel layer is not thread-safe, so this runs on the server's event loop.
         asyncio.run_coroutine_threadsafe(broadcast.notify_async(root_id, project_id), twisted_loop)
 
     def ready() -> None:
-        worker.start()
+        worker.watch(notify)
         print(greeting, flush=True)
 
-    worker = Supervisor(notify)
     runtime = build_runtime(wake=worker.schedule, notify=notify)
     try:
-        return listen(runtime, host, port, ready=ready, handle_signals=handle_signals)
+        return listen(
+            runtime, host, port, ready=ready, stopping=worker.stop, handle_signals=handle_signals
+        )
     finally:
         worker.stop()
+        worker.wait()
 
 
 def _greeting() -> str:

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from contextlib import suppress
 from threading import Thread
 
@@ -11,12 +10,12 @@ from django.conf import settings
 
 
 def main() -> None:
-    django.setup()
+    os.environ["CELERY_BROKER_URL"] = settings.CELERY_BROKER_URL  # never an inherited one
     from dashboard.processes.worker import work  # noqa: PLC0415 - both need the apps loaded
     from orchestrator.runtime import tasks  # noqa: PLC0415
 
-    to_parent = os.dup(sys.stdout.fileno())
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # keeps print() out of the pipe
+    to_parent = os.dup(1)
+    os.dup2(2, 1)  # keeps print() out of the pipe
     os.set_blocking(to_parent, False)
 
     def notify(root_id: str, project_id: str) -> None:
@@ -25,8 +24,9 @@ def main() -> None:
 
     def enqueue_from_stdin() -> None:
         try:
-            for line in sys.stdin:
-                enqueue_stack(line.strip(), None)
+            with os.fdopen(0, closefd=False) as lines:
+                for line in lines:
+                    enqueue_stack(line.strip(), None)
         finally:
             os.kill(os.getpid(), signal.SIGTERM)
 
@@ -39,4 +39,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    django.setup()
     main()

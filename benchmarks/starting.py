@@ -1,0 +1,53 @@
+"""Starts `hearth serve`, and at once sends a first command. Prints what the start and that cost.
+
+The command is the create of a stack, timed until the API shows it complete.
+"""
+
+import time
+from functools import partial
+from statistics import median
+
+import click
+
+from .api import Api, timed
+from .designs import Design, independent, network, new_stacks
+from .processes import new_settings, serve
+
+REST_SECONDS = 2
+
+
+@click.command(help=__doc__)
+@click.option("--runs", default=5, show_default=True)
+def main(runs: int) -> None:
+    with new_settings() as settings:
+        began = time.perf_counter()
+        with serve(settings) as hearth:
+            seconds = time.perf_counter() - began
+            project_id, token = hearth.sign_in()
+            time.sleep(REST_SECONDS)
+            cpu, memory = hearth.usage.cpu_seconds(), hearth.usage.mebibytes()
+        click.echo(f"New data: start {seconds:.1f} s, {cpu:.1f} s of CPU, {memory:.0f} MiB at rest")
+        for name, design in {"10 values": independent(10), "A network": network()}.items():
+            samples = [_restart(settings, project_id, token, design) for _ in range(runs)]
+            start, first, second, cpu, memory = map(median, zip(*samples, strict=True))
+            click.echo(
+                f"{name}: start {start:.2f} s, first create {first:.2f} s, second {second:.2f} s,"
+                f" {cpu:.1f} s of CPU in all, then {memory:.0f} MiB"
+            )
+
+
+def _restart(settings: dict[str, str], project_id: str, token: str, design: Design) -> list[float]:
+    began = time.perf_counter()
+    with serve(settings) as hearth:
+        times = [time.perf_counter() - began]
+        api = Api(f"{hearth.url}/v1/{project_id}", token)
+        create = partial(api.create, body=design.body())
+        with api.deleting_afterwards(stacks := new_stacks(2)):
+            times += [timed(partial(api.drive, [it], create, "CREATE")) for it in stacks]
+            for stack in stacks:
+                design.check(api, stack)
+            return [*times, hearth.usage.cpu_seconds(), hearth.usage.mebibytes()]
+
+
+if __name__ == "__main__":
+    main()
