@@ -56,7 +56,7 @@ def test_a_file_is_stored_once_for_each_stack_and_its_digest_tells_nothing(world
 
 
 def test_old_revisions_go_with_their_files_and_the_stack_can_still_go_back(
-    world, member, kept_after
+    world, sign_in, kept_after
 ):
     stack = world.create(SHOP, files={"boot.sh": SCRIPT})
     stack.update(files={"boot.sh": OTHER})
@@ -70,7 +70,7 @@ def test_old_revisions_go_with_their_files_and_the_stack_can_still_go_back(
     assert kept_after(2) == [1, 3, 4, 6, 7]  # the snapshot's is 3, and the member's is 4
 
     assert scripts() == [SCRIPT, SCRIPT + "third"]
-    page = member.get(f"/stacks/{stack.id}/revisions/?to=6").text
+    page = sign_in("member").get(f"/stacks/{stack.id}/revisions/?to=6").text
     assert "From revision 4 to 6" in page
     assert "2 old revisions are no longer kept" in page
     stack.restore(stack.row.snapshots.get())
