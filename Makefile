@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint lint-js codemirror bench bench-heat bench-scale bench-isolation bench-growth bench-cloud bench-workers bench-page bench-list bench-validate bench-sizing bench-autoscaler constraints
+.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint lint-js codemirror bench bench-heat bench-scale bench-listings bench-isolation bench-growth bench-cloud bench-workers bench-page bench-list bench-validate bench-sizing bench-autoscaler constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
@@ -65,8 +65,12 @@ bench: .venv/dev.stamp
 bench-heat: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.race $(ARGS)
 
+bench-listings: .venv/dev.stamp
+	for each in $(or $(ONLY),idle waiting); do \
+		$(BIN)/python -m benchmarks.listings $$each $(ARGS) || exit; done
+
 bench-scale: .venv/dev.stamp
-	for each in $(or $(ONLY),members signal watchers waiting); do \
+	for each in $(or $(ONLY),members signal watchers); do \
 		$(BIN)/python -m benchmarks.scale $$each $(ARGS) || exit; done
 
 bench-isolation: .venv/dev.stamp

@@ -2,14 +2,12 @@
 
 import asyncio
 import json
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack
 from datetime import datetime
 from functools import partial
-from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
 
@@ -22,10 +20,6 @@ from . import designs
 from .api import Api, Stack, expect, timed, wait_until
 from .designs import Design, new_stacks
 from .processes import Served, fresh_hearth, new_settings, serve
-
-SECONDS_TO_BUILD = 3600
-"""So that every server is still building at the end."""
-PLENTY = 10**9
 
 
 @click.group(help=__doc__)
@@ -133,58 +127,6 @@ async def _watch(hearth: Served, stack: Stack, pages: int, signals: int) -> list
     events = [(at, it) for at, message in received for it in json.loads(message).get("events", ())]
     expect("number of events", len(events), pages * len({it["number"] for _, it in events}))
     return [at - datetime.fromisoformat(it["time"]).timestamp() for at, it in events]
-
-
-@main.command()
-@click.option("--stacks", "count", default=1000, show_default=True)
-def waiting(count: int) -> None:
-    """Create a small stack while many others each wait for a server of the sandbox."""
-    with new_settings() as settings, serve(settings) as hearth:
-        api, small = hearth.api(), partial(_made, design=designs.independent(10))
-        _slow_down_the_sandbox(hearth)
-        alone = [timed(partial(small, api)) for _ in range(10)]
-        for stack in new_stacks(count):
-            api.create(stack, designs.one_server().body())
-        with closing(sqlite3.connect(Path(settings["HEARTH_DATA_DIR"], "hearth.sqlite3"))) as data:
-
-            def number(table: str, condition: str) -> int:
-                query = f"SELECT count(*) FROM orchestrator_{table} WHERE {condition}"
-                return int(data.execute(query).fetchone()[0])
-
-            building = "state = 'IN_PROGRESS' AND physical_id <> ''"
-            wait_until(lambda: number("resource", building) == count)
-            time.sleep(65)  # by then every stack is down to its slowest rate of polling
-            turns = "SELECT sum(fence) FROM orchestrator_control"
-            before = (
-                time.perf_counter(),
-                hearth.usage.cpu_seconds(),
-                *data.execute(turns).fetchone(),
-            )
-            held = []
-            for _ in range(200):
-                held.append(number("control", "lease_until IS NOT NULL"))
-                time.sleep(0.1)
-            after = time.perf_counter(), hearth.usage.cpu_seconds(), *data.execute(turns).fetchone()
-            seconds, cpu, polls = (late - early for early, late in zip(before, after, strict=True))
-            beside = [timed(partial(small, api)) for _ in range(20)]
-            expect("number of servers that still build", number("resource", building), count)
-        memory = hearth.usage.mebibytes()
-    click.echo(f"{count:,} waiting stacks: {memory:.0f} MiB, {cpu / seconds:.2f} cores")
-    click.echo(f"{polls / seconds:.0f} polls a second, {1000 * cpu / polls:.1f} ms of CPU each")
-    click.echo(f"stacks on a thread at any moment: median {median(held):.0f}, at most {max(held)}")
-    for name, times in (("alone", alone), ("beside them", beside)):
-        click.echo(f"a stack of 10, {name}: median {median(times):.2f} s, worst {max(times):.2f}")
-
-
-def _slow_down_the_sandbox(hearth: Served) -> None:
-    limits = "instances cores ram ports server_groups server_group_members networks routers"
-    limits += " floating_ips security_groups volumes gigabytes"
-    session, form = _session(hearth), {f"max_{it}": PLENTY for it in limits.split()}
-    address = f"{hearth.url}/projects/{hearth.sign_in()[0]}/sandbox/"
-    session.get(address)
-    token = {"X-CSRFToken": session.cookies["csrftoken"] or ""}
-    saved = session.post(address, form | {"build_seconds": SECONDS_TO_BUILD}, headers=token)
-    expect("answer to the sandbox's form", "settings are saved" in saved.text, True)
 
 
 def _session(hearth: Served) -> requests.Session:

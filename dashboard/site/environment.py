@@ -105,6 +105,9 @@ class Environment(BaseSettings):
         le=MAX_SCALE_SECONDS,
         description=f"Set {{}} to a number from 1 to {MAX_SCALE_SECONDS}.",
     )
+    cloud_reads_per_second: float = Field(
+        default=50, ge=1, le=100_000, description="Set {} to a number from 1 to 100,000."
+    )
     look_seconds: int = Field(
         default=60,
         ge=0,

@@ -28,6 +28,7 @@ HEARTH_PROJECT_STACKS = _environment.project_stacks
 HEARTH_PROJECT_COMMANDS_PER_SECOND = _environment.project_commands_per_second
 HEARTH_RETENTION = _environment.retention
 HEARTH_SCALE_SECONDS = _environment.scale_seconds
+HEARTH_CLOUD_READS_PER_SECOND = _environment.cloud_reads_per_second
 HEARTH_SCAN_INTERVAL = timedelta(seconds=_environment.look_seconds)
 HEARTH_METRICS_TOKEN = _environment.metrics_token
 HEARTH_OIDC = _environment.oidc

@@ -61,7 +61,10 @@ def monitored_branches(root: Stack, runtime: Runtime) -> Graph:
 
 
 def gather(root: Stack, graph: Graph, runtime: Runtime) -> ScanResult:
-    found, cloud_in = ScanResult(), cache(Connections(runtime, root.project, root.id).cloud)
+    found, cloud_in = (
+        ScanResult(),
+        cache(Connections(runtime, root.project, root.id).budgeted_cloud),
+    )
     alike: dict[tuple[str, CloudType], list[ResourceRecord]] = defaultdict(list)
     for row in graph.resources.values():
         if isinstance(kind := row.type, CloudType) and _is_comparable(row):

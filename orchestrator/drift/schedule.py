@@ -1,4 +1,4 @@
-"""Chooses which stack to scan next. The schedule is in the database, shared by all workers."""
+"""Chooses what to scan next. The schedule is in the database, shared by all workers."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -7,29 +7,71 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from orchestrator.engine.apply.objects.polling import LAG
+from orchestrator.engine.connections import cloud_id
 from orchestrator.engine.runtime import Runtime
-from orchestrator.models import DriftMonitor, Resource
+from orchestrator.models import DriftMonitor, DriftPass, Project, Resource
 from orchestrator.models.locking import writing
 from orchestrator.ops.tracing import tracing
 
+from .passes import run_pass
 from .scan import scan
 
 LONGEST_SCAN = timedelta(minutes=5)
-"""After this long, the scan's worker is presumed dead and the scan is due again."""
+"""After this long, the worker of a scan or a pass is presumed dead, and it is due again."""
+MISSED_PASSES = 3
+"""A stack that passes cover is scanned on its own once so many have failed to."""
+SCANS_PER_JOB = 20
 
 
 def sweep(runtime: Runtime, start: Callable[..., None]) -> None:
-    """Start the due scans, in one lane per project so that a hung cloud delays no other."""
-    due = _due(runtime.now())
-    for project_id in due.values_list("root__project", flat=True).distinct():
-        start(_scan_next, runtime, project_id, start, lane=project_id)
+    """Start what is due, in one lane per project so that a hung cloud delays no other."""
+    now = runtime.now()
+    runtime.listings.forget_unused(now)
+    if settings.HEARTH_SCAN_INTERVAL:
+        passes = DriftPass.objects.filter(due_at__lte=now).order_by("due_at", "pk")
+        for project_id in passes.values_list("pk", flat=True):
+            start(_pass_over, runtime, project_id, lane=project_id)
+    projects = sorted(_due(now).values_list("root__project", flat=True).distinct())
+    runtime.random.shuffle(projects)  # none is always first to a budget that they share
+    for project_id in projects:
+        start(_scan_some, runtime, project_id, start, lane=project_id)
 
 
-def _scan_next(runtime: Runtime, project_id: str, start: Callable[..., None]) -> None:
-    if not runtime.stopping.is_set() and (monitor := claim_next(project_id, runtime.now())):
-        with tracing(stack_id=monitor.root_id):
-            scan(monitor, runtime)
-        start(_scan_next, runtime, project_id, start, lane=project_id)
+def _pass_over(runtime: Runtime, project_id: str) -> None:
+    began, project = runtime.now(), Project.objects.filter(id=project_id).first()
+    if not project or runtime.stopping.is_set():
+        return
+    if not runtime.budget.allows_listing(cloud_id(project), began):
+        return
+    own = DriftPass.objects.filter(project=project)
+    with writing():
+        if not own.filter(due_at__lte=began).update(due_at=began + LONGEST_SCAN):
+            return
+    run_pass(project, runtime)
+    with writing():
+        if DriftMonitor.objects.filter(root__project=project).exists():
+            own.update(due_at=began + settings.HEARTH_SCAN_INTERVAL)
+        else:
+            own.delete()
+
+
+def _scan_some(runtime: Runtime, project_id: str, start: Callable[..., None]) -> None:
+    if (project := Project.objects.filter(id=project_id).first()) is None:
+        return
+    if not DriftPass.objects.filter(project=project).exists():
+        with writing():
+            first = DriftPass(project=project, due_at=runtime.now())
+            DriftPass.objects.bulk_create([first], ignore_conflicts=True)
+    cloud, monitors = cloud_id(project), list(_in_order(project_id, runtime.now())[:SCANS_PER_JOB])
+    for monitor in monitors:
+        is_allowed = monitor.is_requested or runtime.budget.allows_scan(cloud, runtime.now())
+        if runtime.stopping.is_set() or not is_allowed:
+            return
+        if _claim(monitor, runtime.now()):
+            with tracing(stack_id=monitor.root_id):
+                scan(monitor, runtime)
+    if monitors:
+        start(_scan_some, runtime, project_id, start, lane=project_id)
 
 
 def _due(now: datetime) -> QuerySet[DriftMonitor]:
@@ -40,19 +82,24 @@ def _due(now: datetime) -> QuerySet[DriftMonitor]:
     """
     is_time = Q(due_at__lte=now) | Q(due_at=None, heals_next_at__lte=now)
     if interval := settings.HEARTH_SCAN_INTERVAL:
-        is_time |= Q(due_at=None, tried_at__lte=now - interval)
+        is_time |= Q(due_at=None, digest=None, tried_at__lte=now - interval)
+        is_time |= Q(due_at=None, tried_at__lte=now - MISSED_PASSES * interval)
     fresh = Resource.objects.filter(root=OuterRef("root"), finished_at__gt=now - LAG)
     return DriftMonitor.objects.filter(is_time, ~Exists(fresh), root__control__due_at=None)
 
 
+def _in_order(project_id: str, now: datetime) -> QuerySet[DriftMonitor]:
+    return _due(now).filter(root__project=project_id).order_by("-is_requested", "tried_at", "pk")
+
+
+def _claim(monitor: DriftMonitor, now: datetime) -> bool:
+    unclaimed = DriftMonitor.objects.filter(
+        pk=monitor.pk, tried_at=monitor.tried_at, due_at=monitor.due_at
+    )
+    monitor.tried_at, monitor.due_at = now, now + LONGEST_SCAN
+    with writing():
+        return bool(unclaimed.update(tried_at=monitor.tried_at, due_at=monitor.due_at))
+
+
 def claim_next(project_id: str, now: datetime) -> DriftMonitor | None:
-    due = _due(now).filter(root__project=project_id)
-    while monitor := due.order_by("-is_requested", "tried_at").first():
-        unclaimed = DriftMonitor.objects.filter(
-            pk=monitor.pk, tried_at=monitor.tried_at, due_at=monitor.due_at
-        )
-        monitor.tried_at, monitor.due_at = now, now + LONGEST_SCAN
-        with writing():
-            if unclaimed.update(tried_at=monitor.tried_at, due_at=monitor.due_at):
-                return monitor
-    return None
+    return next((it for it in _in_order(project_id, now) if _claim(it, now)), None)

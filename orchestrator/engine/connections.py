@@ -2,12 +2,21 @@
 
 from functools import partial
 
+from orchestrator.cloud.budget import Metered
 from orchestrator.cloud.client import Cloud, Connection
 from orchestrator.cloud.entries import Entry, in_region
 from orchestrator.cloud.fallback import FirstAccepted
+from orchestrator.cloud.listings import Listable, Listing, digest_of
 from orchestrator.models import Project, Revision
 
 from .runtime import Runtime
+
+
+def cloud_id(project: Project) -> str:
+    """What the projects of one cloud have in common. Each project has a sandbox to itself."""
+    if project.is_served:
+        return "served"
+    return project.id if project.is_simulated else str(project.cloud["auth"].get("auth_url"))
 
 
 class Connections:
@@ -34,6 +43,25 @@ class Connections:
     def cloud(self, region: str) -> Cloud:
         connection = self.to(region)
         return Cloud(lambda: connection)
+
+    def budgeted_cloud(self, region: str) -> Cloud:
+        """Like `cloud`, for requests that no command asked for. They count against the budget."""
+        runtime, cloud = self._runtime, self.cloud_id
+        connection = Metered(self.to(region), lambda: runtime.budget.spend(cloud, runtime.now()))
+        return Cloud(lambda: connection)
+
+    def listing(self, region: str, listable: Listable) -> Listing:
+        """The listing that this stack shares with those that have the very same credentials."""
+        viewer = self._project.id, region, self.credentials_digest
+        return self._runtime.listings.of(viewer, listable, self._runtime.now)
+
+    @property
+    def cloud_id(self) -> str:
+        return cloud_id(self._project)
+
+    @property
+    def credentials_digest(self) -> int:
+        return digest_of(self._entries)
 
     def regions_instead_of(self, wanted: str) -> list[str]:
         """Return the catalog's regions if `wanted` is not among them, or []. May call the cloud."""

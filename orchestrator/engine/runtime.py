@@ -9,7 +9,9 @@ from threading import Event
 from typing import Any, Protocol
 from uuid import UUID
 
+from orchestrator.cloud.budget import Budget
 from orchestrator.cloud.client import Connection
+from orchestrator.cloud.listings import Listings
 from orchestrator.language.limits import Limits
 
 
@@ -39,6 +41,8 @@ class Runtime:
     call_timeout: timedelta
     scale_interval: timedelta
     """The time between two evaluations of a group, and between two checks of a canary."""
+    budget: Budget
+    listings: Listings = field(default_factory=Listings)
     worker_id: str = ""
     """Names this process in the leases that it holds, if it is a worker."""
     stopping: Event = field(default_factory=Event)

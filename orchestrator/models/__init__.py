@@ -11,7 +11,7 @@ from .installation import Installation
 from .invitations import Invitation
 from .keystone_mode import CloudUser, ServedCloud, Trust
 from .metric_sources import MetricSource
-from .monitors import DriftMonitor
+from .monitors import DriftMonitor, DriftPass
 from .notifications import Notice, NotificationTarget
 from .oidc import OidcIdentity
 from .projects import Membership, Project
@@ -36,6 +36,7 @@ __all__ = [
     "Control",
     "CredentialCheck",
     "DriftMonitor",
+    "DriftPass",
     "Event",
     "FailedSignIn",
     "Installation",

@@ -13,6 +13,8 @@ class DriftMonitor(models.Model):
     """Whether a user requested a scan and is waiting for it."""
     scanned_at = models.DateTimeField(null=True)
     """When the last scan that reached every service started."""
+    digest = models.BigIntegerField(null=True)
+    """Of the stack as the last pass saw it. None if passes do not cover the stack."""
     unknown_since = models.DateTimeField(null=True)
     problem = models.TextField(default="")
     unwatched = models.JSONField(default=dict)
@@ -24,5 +26,19 @@ class DriftMonitor(models.Model):
     heals_next_at = models.DateTimeField(null=True)
     """Set while lost members wait for the backoff to end."""
 
+    class Meta:
+        indexes = (models.Index(fields=["digest", "tried_at"], name="monitors_outside_passes"),)
+
     def __str__(self) -> str:
         return self.root_id
+
+
+class DriftPass(models.Model):
+    """The schedule of the passes over a project, which is created with its first scan."""
+
+    project = models.OneToOneField("Project", models.CASCADE, primary_key=True, related_name="+")
+    due_at = models.DateTimeField(db_index=True)
+    """During a pass, when that pass is presumed dead."""
+
+    def __str__(self) -> str:
+        return self.project_id

@@ -84,6 +84,18 @@ def update_row(model: type[models.Model], values: Mapping[str, Any], **where: An
     _run(sql, model, [*values, *where], [[*values.values(), *where.values()]])
 
 
+def update_rows(
+    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], unless_set: str
+) -> None:
+    """Update each row whose column `unless_set` is null. `rows` have values, then a key."""
+    key = model._meta.pk.name
+    changes = ", ".join(f"{it} = %s" for it in _columns(model, names))
+    condition = "{} = %s AND {} IS NULL".format(*_columns(model, [key, unless_set]))
+    sql = f'UPDATE "{model._meta.db_table}" SET {changes} WHERE {condition}'
+    if values := list(map(list, rows)):
+        _run(sql, model, [*names, key], values)
+
+
 def _columns(model: Any, names: Iterable[str]) -> list[str]:
     return [f'"{model._meta.get_field(name).column}"' for name in names]
 

@@ -5,13 +5,22 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from orchestrator.cloud.client import Json
+from orchestrator.cloud.listings import Listable
 from orchestrator.language.values import reveal
 
 from .base import CloudType, Phase, Seen, Target
 from .comparison import property_differences
-from .contract.protocols import Association, ComparesProperties, DetectsDrift, ListsObjects
+from .contract.protocols import (
+    Association,
+    ComparesProperties,
+    DetectsDrift,
+    ListsObjects,
+    SharesListings,
+)
 from .differences import MISSING, NOT_IN_CLOUD, Difference, Drift, broken
 
+FEW = 3
+"""Up to this many objects that a stack's listing lacks are read singly, not by listing all."""
 _NOT_SHOWN = "The cloud does not show it in a form that can be compared."
 _AT_CREATE = "It is used only to create the object, which does not show it."
 
@@ -19,6 +28,11 @@ _AT_CREATE = "It is used only to create the object, which does not show it."
 def is_listed(kind: object) -> bool:
     """Whether a scan reads the type's objects together, rather than one by one."""
     return isinstance(kind, DetectsDrift | ListsObjects)
+
+
+def listed_as(kind: object, physical_id: str) -> Sequence[tuple[Listable, str]]:
+    """Where shared listings show an object. Empty if only its own read can."""
+    return kind.listed_as(physical_id) if isinstance(kind, SharesListings) else ()
 
 
 @dataclass

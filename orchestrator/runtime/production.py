@@ -11,6 +11,7 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from orchestrator.cloud.budget import Budget
 from orchestrator.cloud.client import Connection
 from orchestrator.concurrency.work_pool import WorkPool
 from orchestrator.engine.runtime import Runtime
@@ -41,6 +42,7 @@ def build_runtime(
         public_url=settings.HEARTH_PUBLIC_URL,
         call_timeout=timedelta(seconds=settings.HEARTH_CALL_TIMEOUT),
         scale_interval=timedelta(seconds=settings.HEARTH_SCALE_SECONDS),
+        budget=Budget(settings.HEARTH_CLOUD_READS_PER_SECOND),
     )
 
 

@@ -206,6 +206,8 @@ class Server(Owned):
     options = models.JSONField(default=dict)
     """Fields of the boot request that are stored but have no effect, and the server's lock."""
     created_at = models.DateTimeField()
+    updated_at = models.DateTimeField(null=True)
+    """As in Nova, it does not move with the server's tags, metadata, ports or volumes."""
     app_up_at = models.DateTimeField(null=True)
     """When its application has started, after the latest boot."""
     app_fails = models.BooleanField(default=False)
@@ -216,11 +218,24 @@ class Server(Owned):
         indexes = (
             models.Index(fields=["tenant", "due_at"], name="servers_with_work_due"),
             models.Index(fields=["tenant", "flavor", "task"], name="servers_by_flavor"),
+            models.Index(fields=["tenant", "updated_at"], name="changed_servers"),
         )
 
     @property
     def zone(self) -> str:
         return str(self.options.get("OS-EXT-AZ:availability_zone", DEFAULT_ZONE))
+
+
+class DeletedServer(models.Model):
+    """Nova still lists a deleted server among the changes."""
+
+    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="deleted_servers")
+    uuid = models.CharField(max_length=36)
+    name = models.CharField(max_length=255)
+    deleted_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Port(NeutronObject):

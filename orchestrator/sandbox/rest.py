@@ -5,13 +5,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
+from django.db.models import QuerySet
 from django.urls.converters import UUIDConverter
 
 from orchestrator.json_bodies import BadBody, Shape, check_shape
 
 from .models import Record, Tenant
-from .queries import by_uuid
+from .queries import Row, by_uuid
 
 Json = dict[str, Any]
 LONGEST_NAME = 255
@@ -172,9 +174,31 @@ def page(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:
         if marker[0] not in ids:
             raise Refusal(400, f"marker [{marker[0]}] not found", "HTTPBadRequest")
         items = items[ids.index(marker[0]) + 1 :]
+    return items[: limit_in(query) or None]
+
+
+def limit_in(query: Mapping[str, list[str]]) -> int:
+    """The size of a page, or 0 for no limit."""
     if not re.fullmatch("[0-9]{1,10}", limit := query.get("limit", ["0"])[0]):
         raise Refusal(400, "limit must be a whole number, and not negative", "HTTPBadRequest")
-    return items[: int(limit) or None]
+    return int(limit)
+
+
+def after_marker(rows: QuerySet[Row], request: Request) -> QuerySet[Row]:
+    """Like `page`, in the database."""
+    if not (marker := request.query.get("marker")):
+        return rows
+    if (last := by_uuid(rows.model, request.tenant, marker[0])) is None:
+        raise Refusal(400, f"marker [{marker[0]}] not found", "HTTPBadRequest")
+    return rows.filter(pk__gt=last.pk)
+
+
+def linked(plural: str, path: str, items: list[Json], query: Mapping[str, list[str]]) -> Json:
+    """A page's body. A full page has a link to the next, relative to the service's endpoint."""
+    if not items or len(items) != limit_in(query):
+        return {plural: items}
+    following = urlencode({**query, "marker": items[-1]["id"]}, doseq=True)
+    return {plural: items, f"{plural}_links": [{"rel": "next", "href": f"{path}?{following}"}]}
 
 
 def matching(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:

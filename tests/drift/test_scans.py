@@ -94,7 +94,7 @@ def test_a_stack_with_nothing_in_a_cloud_is_never_looked_at(world, django_assert
     stack = world.create("capacity.yaml")
     world.wait(3600)
 
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(2):
         schedule.sweep(world.runtime, pytest.fail)
 
     assert monitor_of(stack) is None

@@ -6,10 +6,13 @@ from dataclasses import replace
 from functools import cache
 from threading import Event
 
+from django.conf import settings
 from django.db import OperationalError
 from greenlet import getcurrent
 
 from orchestrator.autoscaling.scheduler import Evaluator
+from orchestrator.cloud.budget import Budget
+from orchestrator.cloud.listings import Listings
 from orchestrator.engine.apply.runner import Runner
 from orchestrator.engine.state.store import LEASE
 from tests.support.world import WorkerDied
@@ -30,6 +33,8 @@ class Worker:
             pool=self,
             connect=lambda project_id, entry: wire(project_id),
             stopping=Event(),
+            listings=Listings(),
+            budget=Budget(settings.HEARTH_CLOUD_READS_PER_SECOND),
         )
         self.runner = Runner(self.runtime)
         self.evaluator = Evaluator(self.runtime)

@@ -158,6 +158,13 @@ class World(Simulation):
             self.evaluator.sweep(lambda work, claim, lane: work(claim))
             self.wait(min(self.runtime.scale_interval, end - self.time).total_seconds())
 
+    def run_worker(self, seconds):
+        """Let time pass, with the listings and scans that a worker starts each second."""
+        for _ in range(seconds):
+            self.runner.parking.tend(lambda work, listing, lane: work(listing))
+            self.scan_due_stacks()
+            self.wait(1)
+
     def run_until(self, check, seconds=900):
         """Run, a second at a time, until `check` is true."""
         for _ in range(seconds):

@@ -20,6 +20,7 @@ from orchestrator.ops.tracing import frames_of
 
 from .inbox import Inbox
 from .operations.workspace import Workspace
+from .parking import Parking
 
 logger = logging.getLogger(__name__)
 
@@ -35,8 +36,8 @@ SLOW_PAUSE = timedelta(seconds=1)
 MOST_OUTAGES = 10
 """After this many database errors in a row on one root, they count as a bug and not an outage."""
 ROOTS_KEPT = 64
-WAITING_ROOTS_KEPT = 2000
-"""How many roots with unfinished work stay in memory. They run again every few seconds."""
+WAITING_ROOTS_KEPT = 10_000
+"""How many roots with unfinished work stay in memory."""
 
 
 @dataclass
@@ -51,11 +52,15 @@ class _Turn:
     """The time from taking a root's lease to releasing it. It may resume on another thread."""
 
     store: Store
+    began_at: datetime
     loaded: _Loaded | None = None
     is_paused: bool = False
     paused_at: datetime | None = None
     resume_at: datetime | None = None
     knows_of_stop: bool = False
+    has_news: bool = False
+    """Whether it has read a command or committed a change, which a sleeper may have to notice."""
+    is_parked: bool = False
     watched: set[Future[Any]] = field(default_factory=set)
     """The calls whose end resumes it."""
 
@@ -66,6 +71,7 @@ class Runner:
     def __init__(self, runtime: Runtime, requeue: Callable[[str], None] | None = None) -> None:
         """`requeue` schedules another `run` in this process. Without it, turns never pause."""
         self._runtime, self._requeue = runtime, requeue
+        self.parking = Parking(runtime, requeue or (lambda root_id: runtime.wake(root_id, None)))
         self._idle: OrderedDict[str, _Loaded] = OrderedDict()
         self._waiting: OrderedDict[str, _Loaded] = OrderedDict()
         self._paused: dict[str, _Turn] = {}
@@ -78,7 +84,7 @@ class Runner:
         if (turn := self._paused.pop(root_id, None)) is None:
             if (store := Store.acquire(root_id, self._runtime)) is None:
                 return
-            turn = _Turn(store)
+            turn = _Turn(store, self._runtime.now())
             self._leased.add(store)
         turn.is_paused = False
         try:
@@ -91,7 +97,7 @@ class Runner:
                 self._leased.remove(turn.store)
         if turn.is_paused:
             self._pause(turn, due_at)
-        elif due_at and due_at < self._runtime.now() + LEFT_TO_THE_SWEEP:
+        elif due_at and not turn.is_parked and due_at < self._runtime.now() + LEFT_TO_THE_SWEEP:
             self._runtime.wake(root_id, due_at)
 
     @property
@@ -150,10 +156,13 @@ class Runner:
             self._outages.pop(store.root.id, None)
             if turn.is_paused:
                 return due_at
+            parked_until = self._park(turn, turn.loaded.workspace)
             # Cache it first: the next turn may begin on another thread as soon as we release.
             last_command, kept, turn.loaded = turn.loaded.inbox.last_id, turn.loaded, None
             self._keep(store, kept, is_waiting=due_at is not None)
-            return store.release(due_at, last_command)
+            due_at = store.release(parked_until or due_at, last_command)
+            turn.is_parked = due_at == parked_until
+            return due_at
         except LeaseLost:
             raise
         except Exception as error:
@@ -170,6 +179,15 @@ class Runner:
         finally:
             if turn.loaded and not turn.is_paused:
                 turn.loaded.workspace.drop_routines()
+
+    def _park(self, turn: _Turn, workspace: Workspace) -> datetime | None:
+        """Park the root if its polls have all just found nothing new. Returns its due time then."""
+        loop, polls = workspace.loop, workspace.loop.polls
+        until = loop.next_timer_without_polls if polls else turn.began_at
+        is_quiet = not (turn.has_news or loop.has_work or self._runtime.stopping.is_set())
+        may_park = is_quiet and all(it.seen_at >= turn.began_at for it in polls)
+        root_id = turn.store.root.id
+        return self.parking.note(root_id, workspace.connections, polls, until, may_park=may_park)
 
     def _may_pass(self, root_id: str, outage: Exception) -> bool:
         """Count a database error, and return whether it may still be a passing outage.
@@ -205,6 +223,7 @@ class Runner:
                 calls = workspace.loop.prepare_calls()
             update_conditions(workspace.graph, workspace.journal, runtime.now())
             loop, batch = workspace.loop, workspace.journal.take()
+            turn.has_news |= bool(batch or commands)
             changing = loop.changing(calls)
             if batch or changing - store.changing or not store.lease_outlasts(RENEW_BELOW):
                 store.commit(batch, changing)

@@ -13,6 +13,7 @@ from datetime import datetime
 from itertools import count
 from typing import Any, Generic, TypeVar
 
+from orchestrator.cloud.listings import Listing
 from orchestrator.engine.runtime import Runtime
 
 from .calls import Deadline, RunningCall
@@ -53,12 +54,24 @@ class Call:
     promise: Promise[Any]
 
 
+@dataclass(frozen=True)
+class Poll:
+    """What a sleep is for: reading a busy object again. It may wait while that is unchanged."""
+
+    listing: Listing
+    region: str
+    key: str
+    seen_at: datetime
+    """When the read that last found it busy began."""
+
+
 class Loop:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._routines: dict[Routine, Promise[Any]] = {}
         self._ready: deque[Routine] = deque()
         self._timers: list[tuple[datetime, int, Promise[None], tuple[str, ...]]] = []
+        self._polls: dict[Promise[None], tuple[Poll, datetime]] = {}
         self._tickets = count()
         self._sleepers: dict[str, dict[Promise[None], None]] = defaultdict(dict)
         self._vacancies: deque[Promise[None]] = deque()
@@ -86,6 +99,11 @@ class Loop:
         )
         for topic in topics:
             self._sleepers[topic][promise] = None
+        return promise
+
+    def sleep_until_poll(self, poll: Poll, when: datetime, latest: datetime) -> Promise[None]:
+        """Sleep until `when`, or up to `latest` if the poll would find nothing new."""
+        self._polls[promise := self.sleep_until(when)] = poll, latest
         return promise
 
     def wake(self, topic: str) -> None:
@@ -143,6 +161,16 @@ class Loop:
         while self._timers and self._timers[0][2].done:
             self._end_first_timer()
         return self._timers[0][0] if self._timers else None
+
+    @property
+    def polls(self) -> list[Poll]:
+        return [poll for poll, _ in self._polls.values()]
+
+    @property
+    def next_timer_without_polls(self) -> datetime:
+        """When the first timer ends if each poll is put off for as long as it may be."""
+        live = ((when, it) for when, _, it, _ in self._timers if not it.done)
+        return min(self._polls[it][1] if it in self._polls else when for when, it in live)
 
     def advance(self, steps: int) -> None:
         now = self._runtime.now()
@@ -219,6 +247,7 @@ class Loop:
 
     def _end_first_timer(self) -> None:
         _, _, promise, topics = heapq.heappop(self._timers)
+        self._polls.pop(promise, None)
         for topic in topics:
             self._sleepers[topic].pop(promise, None)
             if not self._sleepers[topic]:

@@ -87,6 +87,15 @@ def due_roots(now: datetime) -> list[str]:
     return list(without_a_worker(now).order_by("due_at").values_list("root_id", flat=True))
 
 
+def reschedule(root_ids: Collection[str], old: datetime, new: datetime) -> list[str]:
+    """Move the due time of those roots that still have `old` and no worker. Returns their ids."""
+    unchanged = Control.objects.filter(root_id__in=list(root_ids), due_at=old, lease_until=None)
+    with writing():
+        moved = sorted(unchanged.select_for_update(skip_locked=True).values_list("pk", flat=True))
+        Control.objects.filter(root_id__in=moved).update(due_at=new)
+    return moved
+
+
 def newest_commands(root_ids: Collection[str]) -> dict[str, int]:
     """For each of these roots that has an open command, the id of the newest."""
     commands = Command.objects.filter(root_id__in=list(root_ids)).exclude(progress=Progress.DONE)

@@ -1,9 +1,10 @@
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
 from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError, NotFound, NotYet
+from orchestrator.cloud.listings import Listable
 from orchestrator.language.values import lift
 
 from ..base import Claim, CloudType, Instance, Phase, Properties, Seen, Target
@@ -17,6 +18,7 @@ from ..contract.protocols import (
 )
 from ..schema import String
 from .link import IN_MOTION, Link, fetch_volume, servers_of
+from .volume import VOLUMES
 
 DETACH_TIMEOUT = timedelta(minutes=5)
 """How long to wait for another server to detach the volume, as when two attachments swap."""
@@ -94,6 +96,10 @@ class VolumeAttachment(
     def find(self, target: Target) -> list[str]:
         """Find the attachment by its server and volume. It cannot carry a token, but is unique."""
         return [str(link)] if (link := _link_if_any(target)) and link.fetch() else []
+
+    def listed_as(self, physical_id: str) -> Sequence[tuple[Listable, str]]:
+        _, is_whole, volume_id = physical_id.partition(":")
+        return [(VOLUMES, volume_id)] if is_whole else []
 
     def observe(self, target: Target) -> Seen | None:
         if not (link := _link_if_any(target)) or not (shown := link.fetch()):

@@ -4,6 +4,7 @@ from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
 from orchestrator.cloud.errors import CloudError, NotYet
+from orchestrator.cloud.listings import Listable
 from orchestrator.language.problems import Unacceptable
 from orchestrator.language.values import is_known
 
@@ -18,6 +19,7 @@ from ..contract.protocols import (
     Restamps,
     UsesQuota,
 )
+from ..drift import FEW
 from ..schema import Boolean, Ignored, Integer, Map, String
 from . import changes, quota
 from .backups import VolumeBackups
@@ -48,6 +50,10 @@ _AS_TEXT = {
 _BROKEN = ("error", "error_deleting")
 _CINDERS_KEYS = ("readonly", "attached_mode", "src_backup_id")
 """The keys that Cinder itself puts in a volume's metadata."""
+
+VOLUMES = Listable(
+    "block_storage", "/volumes/detail", "volumes", is_busy=lambda it: _seen(it).phase is Phase.BUSY
+)
 
 
 class Volume(
@@ -182,11 +188,14 @@ class Volume(
         return {it["id"]: _seen(it) for it in _labelled(target, STACK_KEY, target.stack_token)}
 
     def list_objects(self, targets: Sequence[Target]) -> Mapping[str, Json]:
-        ids, first = {it.id for it in targets}, targets[0]
+        ids, first = {it.id for it in targets if not it.is_missing}, targets[0]
         volumes = _labelled(first, STACK_KEY, first.stack_token)
-        if ids - {it["id"] for it in volumes}:  # its token may have been removed
+        if len(ids - {it["id"] for it in volumes}) > FEW:  # their tokens may have been removed
             volumes = list(first.cloud.volume.list("/volumes/detail", "volumes"))
         return {it["id"]: it for it in volumes}
+
+    def listed_as(self, physical_id: str) -> Sequence[tuple[Listable, str]]:
+        return [(VOLUMES, physical_id)]
 
     def read_listed(self, listed: Json, target: Target) -> Seen:
         return _seen(listed)

@@ -11,6 +11,7 @@ from inspect import get_annotations
 from typing import Any, ClassVar
 
 from orchestrator.cloud.client import Cloud, Json
+from orchestrator.cloud.listings import Listable
 
 from ..differences import Drift
 from .instance import Properties, Site
@@ -269,6 +270,17 @@ class ListsObjects(TypeProtocol):
     @abstractmethod
     def read_listed(self, listed: Json, target: Target) -> Seen | None:
         """Return the phase and `properties` of one listed object, with no request for it."""
+
+
+class SharesListings(TypeProtocol):
+    """Lets scans and polls pass over an object while its project's listings show no change."""
+
+    @abstractmethod
+    def listed_as(self, physical_id: str) -> Sequence[tuple[Listable, str]]:
+        """Return each collection and key that a scan's result depends on, the object's own first.
+
+        Return none if the result depends on anything else.
+        """
 
 
 class DetectsDrift(TypeProtocol):

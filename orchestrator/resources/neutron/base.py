@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound
+from orchestrator.cloud.listings import Listable
 from orchestrator.language.problems import Unacceptable
 
 from ..base import CloudType, Phase, Properties, Seen, Target, adding
@@ -28,6 +29,7 @@ from .defaults import USUAL, without_usual
 LONGEST_FILTER = 50
 """The most ids to put in a query filter. More would make the URL too long."""
 MOST_BLOCKERS_NAMED = 3
+PORTS_OF_DEVICES = Listable("network", "/ports", "ports", by="device_id")
 _OVERRIDDEN = "before_value_specs"
 
 
@@ -66,6 +68,11 @@ class NeutronType(RestType, Prepares, Restamps):
 
     def describe(self, shown: Json, phase: Phase) -> str:
         return f"The {self.envelope} is in {self.status(shown)}."
+
+    def listed_as(self, physical_id: str) -> Sequence[tuple[Listable, str]]:
+        if self.parents or not self.is_listed_in_full:
+            return ()
+        return [(Listable(self.service, self.path, self.listing_key), physical_id)]
 
     def listing_query(self, targets: Sequence[Target]) -> Json:
         return among("id", {it.id for it in targets})

@@ -1,16 +1,17 @@
 """Router interfaces, gateways and routes. As in Heat, their ids start with "ROUTER_ID:"."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from ipaddress import ip_address, ip_interface
 
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, NotFound
+from orchestrator.cloud.listings import Listable
 
 from ..base import Claim, Phase, Properties, Seen, Target
 from ..contract.protocols import AltersOthers, DeletesBeforeReplace
 from ..schema import String
-from .base import Link, list_ports
+from .base import PORTS_OF_DEVICES, Link, list_ports
 from .values import Formatted, exactly_one
 
 _ROUTER = String("A router's name or id.", required=True, refers_to="router")
@@ -21,10 +22,15 @@ _ROUTED_SUBNET = """
           properties: {network: {get_resource: net}, cidr: 10.72.0.0/24}
         router: {type: OS::Neutron::Router}"""
 
+_ROUTERS = Listable("network", "/routers", "routers")
+
 
 class _OnRouter(Link, AltersOthers, DeletesBeforeReplace):
     def altered_ids(self, target: Target) -> Collection[str]:
         return [router_id_of(target.id)]
+
+    def listed_as(self, physical_id: str) -> Sequence[tuple[Listable, str]]:
+        return [(it, router_id_of(physical_id)) for it in (_ROUTERS, PORTS_OF_DEVICES)]
 
     def delete_before_replace(self, old: Properties, new: Properties) -> bool:
         return old == new

@@ -10,6 +10,7 @@ from typing import Any
 
 from orchestrator.cloud.client import Cloud, Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotYet, TemporaryError
+from orchestrator.cloud.listings import Listable
 from orchestrator.language.values import is_known, reveal, secret
 
 from ..base import Claim, CloudType, Find, Footprint, Phase, Properties, Seen, Target, adding
@@ -24,12 +25,14 @@ from ..contract.protocols import (
     ObservesInBatch,
     Prepares,
     Restamps,
+    SharesListings,
     Suspendable,
     ThrottledByQuota,
     UsesQuota,
 )
 from ..differences import STATUS, unread
-from ..neutron.base import among, list_ports
+from ..drift import FEW
+from ..neutron.base import PORTS_OF_DEVICES, among, list_ports
 from ..neutron.values import SUBNET_DETAILS
 from . import boot, disks, drift
 from .guest import GUEST_KEY
@@ -59,6 +62,13 @@ _DELETE_ASKED = "delete_asked"
 _USER_DATA_DIGEST = "user_data_digest"
 _USER_DATA_IGNORED = "user_data_ignored"
 _RESIZE_ASKED = "resize_asked"
+SERVERS = Listable(
+    "compute",
+    "/servers/detail",
+    "servers",
+    has_changes_since=True,
+    is_busy=lambda server: _state(server).phase is Phase.BUSY,
+)
 
 
 class Machine(
@@ -73,6 +83,7 @@ class Machine(
     ObservesInBatch,
     Prepares,
     Restamps,
+    SharesListings,
     Suspendable,
     ThrottledByQuota,
     UsesQuota,
@@ -190,8 +201,12 @@ class Machine(
     def list_objects(self, targets: Sequence[Target]) -> Mapping[str, Json]:
         first, ids = targets[0], {it.id for it in targets}
         servers = self._tagged(first, first.stack_token)
-        if ids - {it["id"] for it in servers}:  # its tags may have been removed
+        listed = {it["id"] for it in servers}
+        # Their tags may have been removed. The project's full listing may be very long.
+        if len(others := [it for it in targets if not (it.is_missing or it.id in listed)]) > FEW:
             servers = list(first.cloud.compute.list("/servers/detail", "servers"))
+        else:
+            servers += filter(None, map(self._fetch, others))
         found = {it["id"]: it for it in servers if it["status"] not in _GONE}
         present = ids & found.keys()
         with suppress(CloudError):  # a lost server must be noticed while Neutron is down, too
@@ -200,6 +215,9 @@ class Machine(
                 ports[port["device_id"]].append(port)
             found = {key: it | {drift.PORTS: ports[key]} for key, it in found.items()}
         return found
+
+    def listed_as(self, physical_id: str) -> Sequence[tuple[Listable, str]]:
+        return (SERVERS, physical_id), (PORTS_OF_DEVICES, physical_id)
 
     def read_listed(self, listed: Json, target: Target) -> Seen:
         wanted = self.server_properties(target.properties)

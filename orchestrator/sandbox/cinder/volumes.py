@@ -5,7 +5,7 @@ from orchestrator.json_bodies import Shape
 
 from .. import glance
 from ..models import Record, Tenant
-from ..rest import Json, Refusal, Request, add_record, change_record, matching, page
+from ..rest import Json, Refusal, Request, add_record, change_record, linked, matching, page
 from ..zones import DEFAULT_ZONE, ZONES
 from .api import find, service
 from .types import DEFAULT_TYPE, MULTIATTACH, find_type
@@ -128,7 +128,7 @@ def list_volumes(request: Request) -> Json:
         raise Refusal(400, "The metadata filter must be an object.") from None
     shown = map(_show, request.tenant.records.filter(kind="volume"))
     labelled = [it for it in shown if all(it["metadata"].get(key) == to for key, to in labels)]
-    return {"volumes": page(matching(labelled, query), query)}
+    return linked("volumes", "/volumes/detail", page(matching(labelled, query), query), query)
 
 
 @service.route("GET", "/volumes/{}")

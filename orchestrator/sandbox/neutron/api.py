@@ -10,7 +10,7 @@ from orchestrator.json_bodies import Shape
 
 from ..models import NeutronObject, Record, Tenant
 from ..quota_sets import require_own, serve_quotas
-from ..rest import Json, Refusal, Request, Service, matching, page
+from ..rest import Json, Refusal, Request, Service, after_marker, limit_in, linked, matching
 
 T = TypeVar("T", bound=NeutronObject)
 
@@ -133,8 +133,11 @@ class Collection(Generic[T]):
                 if all(values := request.query.get(name, [""])):
                     either = {f"{it}__in": [*values, *map(str.lower, values)] for it in columns}
                     rows = rows.filter(Q(**either, _connector=Q.OR))
+            rows, limit = after_marker(rows, request), limit_in(request.query)
+            if limit and request.query.keys() <= {"limit", "marker"}:
+                rows = rows[:limit]
             shown = _filtered(list(map(self.show, rows)), request.query)
-            return {f"{self.noun}s": page(shown, request.query)}
+            return linked(f"{self.noun}s", self.path, shown[: limit or None], request.query)
 
         @service.route("GET", self.path + "/{}")
         def show_one(request: Request, uuid: str) -> Json:

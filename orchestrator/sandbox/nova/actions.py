@@ -43,6 +43,7 @@ def act(request: Request, uuid: str) -> None:
     elif verb in ("lock", "unlock"):
         server = find_server(request, uuid)
         server.options["locked"] = verb == "lock"
+        server.updated_at = request.now
         server.save()
     else:
         raise Refusal(400, f"There is no such action: {verb}")

@@ -24,12 +24,14 @@ def _start(server: Server, now: datetime) -> str:
 
 def _resize(server: Server, now: datetime) -> str:
     server.flavor = dict(pairwise(FLAVORS)).get(server.flavor, next(iter(FLAVORS)))
+    server.updated_at = now
     server.save()
     return f"has been resized to {server.flavor}"
 
 
 def _break(server: Server, now: datetime) -> str:
     server.status, server.fault = "ERROR", "Its host has failed."
+    server.updated_at = now
     server.save()
     return "is now in ERROR"
 

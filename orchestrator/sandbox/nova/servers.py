@@ -1,111 +1,20 @@
-"""Reading and changing servers that exist."""
+"""Changing and deleting servers that exist."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Callable
 
-from ..applications import RESTARTED
-from ..cinder import attachments
-from ..models import Server, Tenant
-from ..neutron import floating_addresses
-from ..rest import Json, Refusal, Request, page
-from ..zones import DEFAULT_ZONE
+from ..rest import Json, Refusal, Request
 from . import tasks
 from .api import service
-from .flavors import find_flavor, server_sizes
-from .states import find_built, find_server, find_unlocked, vm_state
-
-_SERVERS = Server.objects.prefetch_related("ports__addresses__floating_ips", "ports__network")
-_UNREPORTED = ("", "confirming")
-_UNSHOWN = ("user_data", tasks.STAYS_OFF, RESTARTED)
-"""As in Nova, a project's users cannot read user data back."""
-_USUAL = {"OS-EXT-AZ:availability_zone": DEFAULT_ZONE, "key_name": None, "locked": False}
-
-
-def _addresses(server: Server) -> dict[str, list[Json]]:
-    addresses: dict[str, list[Json]] = {}
-    for port in server.ports.all() if server.status != "BUILD" else ():
-        kinds = {
-            "fixed": [it.ip for it in port.addresses.all()],
-            "floating": floating_addresses(port),
-        }
-        addresses.setdefault(port.network.name, []).extend(
-            {
-                "version": 6 if ":" in ip else 4,
-                "addr": ip,
-                "OS-EXT-IPS:type": kind,
-                "OS-EXT-IPS-MAC:mac_addr": port.mac_address,
-            }
-            for kind, ips in kinds.items()
-            for ip in ips
-        )
-    return addresses
-
-
-def _shown(tenant: Tenant, servers: Iterable[Server]) -> Iterator[Json]:
-    servers = list(servers)
-    sizes, volumes = server_sizes(tenant), attachments.held(*servers)
-    group_names = cache(lambda: dict(tenant.securitygroups.values_list("uuid", "name")))
-    for server in servers:
-        groups = (
-            it for port in server.ports.all() for it in port.options.get("security_groups", ())
-        )
-        flavor = {key: sizes[server.flavor][key] for key in ("vcpus", "ram", "disk")}
-        fault = {"code": 500, "message": server.fault}
-        yield {
-            **_USUAL,
-            **{key: value for key, value in server.options.items() if key not in _UNSHOWN},
-            **({"fault": fault} if server.status == "ERROR" else {}),
-            "id": server.uuid,
-            "name": server.name,
-            "tenant_id": server.tenant_id,
-            "status": server.status,
-            "OS-EXT-STS:task_state": None if server.task in _UNREPORTED else server.task,
-            "OS-EXT-STS:vm_state": vm_state(server),
-            "flavor": {"original_name": sizes[server.flavor]["name"], **flavor},
-            "image": {"id": server.image} if server.image else "",
-            "addresses": _addresses(server),
-            "security_groups": [{"name": group_names().get(it, it)} for it in groups],
-            "accessIPv4": "",
-            "accessIPv6": "",
-            "os-extended-volumes:volumes_attached": [
-                {key: it[key] for key in ("id", "delete_on_termination")}
-                for it in volumes[server.uuid]
-            ],
-            "metadata": server.metadata,
-            "tags": server.tags,
-            "created": f"{server.created_at:%Y-%m-%dT%H:%M:%SZ}",
-        }
-
-
-@service.route("GET", "/servers")
-@service.route("GET", "/servers/detail")
-def list_servers(request: Request) -> Json:
-    tags = {tag for each in request.query.get("tags", ()) for tag in each.split(",")}
-    servers = _SERVERS.filter(tenant=request.tenant)
-    # Match a substring. Nova takes a regular expression, which could run for ever.
-    if name := request.query.get("name"):
-        servers = servers.filter(name__contains=name[0])
-    if statuses := request.query.get("status"):
-        servers = servers.filter(status__in=[it.upper() for it in statuses])
-    if flavor := request.query.get("flavor"):
-        servers = servers.filter(flavor=find_flavor(request.tenant, flavor[0])["name"])
-    if image := request.query.get("image"):
-        servers = servers.filter(image=image[0])
-    shown = list(_shown(request.tenant, (it for it in servers if tags.issubset(it.tags))))
-    return {"servers": page(shown, request.query)}
-
-
-@service.route("GET", "/servers/{}")
-def show_server(request: Request, uuid: str) -> Json:
-    return {"server": next(_shown(request.tenant, [find_server(request, uuid)]))}
+from .listing import shown
+from .states import find_built, find_server, find_unlocked
 
 
 @service.route("PUT", "/servers/{}", body={"server": {"name": str}})
 def rename_server(request: Request, uuid: str) -> Json:
     server = find_server(request, uuid)
-    server.name = request.body["server"]["name"]
+    server.name, server.updated_at = request.body["server"]["name"], request.now
     server.save()
-    return {"server": next(_shown(request.tenant, [server]))}
+    return {"server": next(shown(request.tenant, [server]))}
 
 
 @service.route("PUT", "/servers/{}/metadata", body={"metadata": {str: str}})

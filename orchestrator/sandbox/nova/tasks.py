@@ -27,6 +27,7 @@ _TASKS = {
     "rebuilding": ("REBUILD", "ACTIVE", 0.5),
     "deleting": (None, "DELETED", 0.25),
 }
+_DELETED_KEPT = timedelta(days=1)
 _BOOTS = ("spawning", "powering-on", "resize_migrating", "rebuilding")
 
 
@@ -36,6 +37,7 @@ def begin(server: Server, task: str, now: datetime) -> None:
         server.options[STAYS_OFF] = True
     server.task, server.status = task, during or server.status
     server.due_at = now + timedelta(seconds=server.tenant.build_seconds * share)
+    server.updated_at = now
     server.save()
 
 
@@ -50,6 +52,7 @@ def _finish(server: Server) -> None:
     if server.task == "deleting":
         _unplug(server)
         attachments.release_volumes(server)
+        _remember_deleted(server, server.due_at)
         server.delete()
     elif server.task == "scheduling":
         try:  # Like Nova, check the quota again: concurrent boots all passed the first check.
@@ -65,8 +68,14 @@ def _finish(server: Server) -> None:
             start_app(server, server.due_at, is_first_boot=server.task == "spawning")
         if server.fault and server.task == "spawning":
             _unplug(server)
-        server.task, server.due_at = "", None
+        server.task, server.updated_at, server.due_at = "", server.due_at, None
         server.save()
+
+
+def _remember_deleted(server: Server, now: datetime) -> None:
+    deleted = server.tenant.deleted_servers
+    deleted.filter(deleted_at__lt=now - _DELETED_KEPT).delete()
+    deleted.create(uuid=server.uuid, name=server.name, deleted_at=now)
 
 
 def _unplug(server: Server) -> None:

@@ -11,10 +11,11 @@ from datetime import timedelta
 from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.engine.apply.operations.caller import Abandoned
 from orchestrator.engine.apply.operations.operation import Operation
-from orchestrator.engine.coroutines.loop import Promise
+from orchestrator.engine.coroutines.loop import Poll, Promise
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.resources.base import Phase, Seen, Target
 from orchestrator.resources.contract.protocols import ObservesInBatch
+from orchestrator.resources.drift import listed_as
 
 LAG = timedelta(seconds=5)
 """How far a cloud's reads may be behind its writes."""
@@ -62,13 +63,24 @@ class Poller:
             await self._op.caller.pause(row, "Waiting for the cloud to show it")
 
     async def until_idle(self, row: ResourceRecord, seen: Seen | None) -> Seen | None:
+        poll = None  # `seen` may be the answer to a write, which no listing has shown yet
         while seen and seen.phase is Phase.BUSY:
             if row.is_in_cloud:
-                await self._op.caller.pause(row, seen.detail)
+                await self._op.caller.pause(row, seen.detail, poll=poll)
             else:
                 await self._op.caller.wait(row, seen)
+            poll = self._next_poll(row)
             seen = await self.observe(row)
         return seen
+
+    def _next_poll(self, row: ResourceRecord) -> Poll | None:
+        """Describe the poll after the read that begins now, if a listing shows the object."""
+        for listable, key in listed_as(row.type, row.physical_id)[:1]:
+            if listable.is_busy:
+                region = self._op.graph.region(row)
+                listing = self._op.workspace.connections.listing(region, listable)
+                return Poll(listing, region, key, self._op.now())
+        return None
 
     def _join_round(self, row: ResourceRecord) -> Promise[Mapping[str, Seen | None]]:
         """Share a listing that has not been sent yet, so that no row gets a stale answer."""

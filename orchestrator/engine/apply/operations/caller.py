@@ -12,7 +12,7 @@ from orchestrator.cloud.client import Cloud
 from orchestrator.cloud.errors import CloudError, NotYet, TemporaryError
 from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, RepairScope
-from orchestrator.engine.coroutines.loop import Promise
+from orchestrator.engine.coroutines.loop import Poll, Promise
 from orchestrator.engine.state.commands import CommandRecord
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.language.values import scrub
@@ -176,7 +176,12 @@ class Caller:
                 backoff = min(backoff * 2, LONGEST_BACKOFF)
 
     async def pause(
-        self, row: ResourceRecord, doing: str, seconds: float = 0, at_least: float = 0
+        self,
+        row: ResourceRecord,
+        doing: str,
+        seconds: float = 0,
+        at_least: float = 0,
+        poll: Poll | None = None,
     ) -> None:
         """Sleep until the next poll, with `doing` as the row's reason.
 
@@ -190,7 +195,8 @@ class Caller:
         )
         # Showing each poll's time would cost a write for every row in every round.
         deadline = self._show_wait(row, doing, retry_at=next_round if seconds else None)
-        await self._loop.sleep_until(min(next_round, deadline))
+        when, loop = min(next_round, deadline), self._loop
+        await (loop.sleep_until_poll(poll, when, deadline) if poll else loop.sleep_until(when))
         self._raise_if_abandoned(row)
 
     async def wait(self, row: ResourceRecord, seen: Seen) -> None:
