@@ -24,8 +24,11 @@ test-cluster: .venv/dev.stamp
 	$(BIN)/pytest tests/cluster $(ARGS)
 
 # The tests of code with queries of its own. The engine's other tests only repeat the same few.
-OWN_QUERIES := tests/engine/state tests/commands tests/models tests/api tests/scenarios tests/ops \
-	tests/runtime tests/notifications tests/autoscaling tests/drift tests/dashboard/site \
+OWN_QUERIES := tests/engine/state tests/commands tests/models tests/ops tests/notifications \
+	tests/runtime tests/autoscaling tests/drift tests/dashboard/site \
+	$(addprefix tests/api/test_,consistent_reads.py database_outage.py identity.py stacks.py) \
+	$(addprefix tests/api/test_,resources_and_events.py sandbox_over_http.py software.py) \
+	$(addprefix tests/api/test_,unusual_characters.py webhooks.py) \
 	$(addprefix tests/dashboard/views/test_,groups.py operations.py overview.py)
 
 test-postgres: .venv/dev.stamp

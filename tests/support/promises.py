@@ -29,7 +29,7 @@ class Broken(BaseException):
 
 
 class Promises:
-    attention = 0.3
+    attention = 0.1
     """The chance that an open page is notified of a commit."""
 
     def __init__(self, world):
