@@ -65,14 +65,14 @@ def whole_environment(source: Source) -> Json:
 
 def without_hidden_values(environment: Json, source: Source) -> Json:
     """Mask each parameter that any template of `source` hides."""
-    hidden = _hidden_names(bundle_of(source))
+    hidden = _hidden_in_any_template(bundle_of(source))
     return environment | {
         title: environment[title] | dict.fromkeys(hidden & environment[title].keys(), MASK)
         for title in ("parameters", "parameter_defaults")
     }
 
 
-def _hidden_names(bundle: Bundle) -> set[str]:
+def _hidden_in_any_template(bundle: Bundle) -> set[str]:
     hidden = set(bundle.source.hidden)
     for key in (bundle.source.template, *filter(names_a_template, bundle.files)):
         with suppress(TemplateError):  # not every such file is a template

@@ -1,6 +1,6 @@
 """Works out a plan over the whole tree. Planning is also validation."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,7 +9,7 @@ from typing import Any
 
 from orchestrator.datatypes.change_sets import Verb
 from orchestrator.datatypes.commands import Apply
-from orchestrator.datatypes.status import Deletion, Protection, RepairScope, Role, State
+from orchestrator.datatypes.status import Deletion, Protection, RepairScope, Role
 from orchestrator.engine.eval.frame import Desired, Frame
 from orchestrator.engine.eval.scope import Setting
 from orchestrator.engine.groups.members import count_serving
@@ -22,21 +22,22 @@ from orchestrator.language.effort import bounded_effort
 from orchestrator.language.limits import how_to_raise
 from orchestrator.language.problems import TemplateError
 from orchestrator.language.template import check_resource_count
-from orchestrator.language.values import UNKNOWN, is_known, is_secret, opened, same
+from orchestrator.language.values import UNKNOWN, is_known
 from orchestrator.resources.base import Instance, ResourceType
 from orchestrator.resources.nesting import Blueprint, NestedType
 from orchestrator.resources.registry import Resolver
 
 from .alterations import altered_and_read
 from .blueprints import describe_members, draw_blueprint, with_members
+from .change_list import ChangeList
 from .claims import Renames
 from .clashes import warn_of_clashes
-from .comparison import erases_data
 from .decisions import Decision, decide, drift_of, restriction
 from .findings import Findings, Place, PlanFrame, StopPlanning
 from .kept_resources import warn_of_what_is_kept
-from .plans import Change, Lookup, Plan, Planned, Resize, Work
+from .plans import Change, Plan, Planned, Resize, Work
 from .rollback_risks import list_risks_of_rollback
+from .stack_values import check_parameters, planned_outputs
 from .withholding import with_unchanged_secrets
 
 NEW_MEMBER = "(new member)"
@@ -116,6 +117,7 @@ class _Planner:
     def __init__(self, graph: Graph, bundle: Bundle, keep_sizes: bool) -> None:
         self.graph, self.bundle, self.keep_sizes = graph, bundle, keep_sizes
         self.plan, self.findings = Plan(bundle.source, graph), Findings()
+        self._changes = ChangeList(self.plan)
         self.site = replace(graph.site, attributes_of=self._attributes_after_the_update)
         self._resources, self._is_in_empty_group = 0, False
         self._new_names = (f"/{number}" for number in count())  # no real name has a slash
@@ -141,7 +143,8 @@ class _Planner:
         )
         with self.findings.at(place):
             self.findings.add(TemplateError(*blueprint.problems))
-            self._check_parameters(frame, stack.parameters if stack else {}, place)
+            old = stack.parameters if stack else {}
+            check_parameters(frame, old, place, self.plan, self.findings)
             if blueprint.member:
                 are_known = self._members(frame, stack, place, instances)
             else:
@@ -153,9 +156,9 @@ class _Planner:
                 if is_restricted != bool(row.protection & Protection.BY_ENVIRONMENT):
                     self.plan.restrictions[row.id] = is_restricted
                 if row.name not in frame.definitions and row.id not in self._renamed:
-                    self._delete(row, self._why_gone(row, blueprint))
+                    self._changes.add_deletion(row, self._why_gone(row, blueprint))
         children = instances if are_known else None
-        return _Outcome(children, self._outputs(frame, place), blueprint.memory)
+        return _Outcome(children, planned_outputs(frame, place, self.findings), blueprint.memory)
 
     def _resources_of(
         self, frame: PlanFrame, stack: StackRecord | None, place: Place, found: dict[str, Instance]
@@ -172,7 +175,7 @@ class _Planner:
                     self._renamed.update(row.id for row in rows)
                 found[name] = self.resource(frame, name, rows, place.enter(name))
                 continue
-            self._put_at_risk(rows, "its condition is known only after apply")
+            self._changes.put_at_risk(rows, "its condition is known only after apply")
             if not rows and place.copies:
                 maybe = Change(Verb.ADD, str(place.enter(name)), definition.type, certain=False)
                 self.plan.changes.append(replace(maybe, because="if its condition holds"))
@@ -217,7 +220,9 @@ class _Planner:
             if not (blueprint.group.has_fixed_names or frame.setting.backups):
                 before = len(changes)
                 changing = [it for it in changing if not it.as_member.is_protected]
-                self._put_at_risk(changing, "if it is among the oldest, whose place spares take")
+                self._changes.put_at_risk(
+                    changing, "if it is among the oldest, whose place spares take"
+                )
                 self._note_rollout(blueprint, before)
                 return not changing
         return True
@@ -285,7 +290,7 @@ class _Planner:
             decision = self._allowing_for_new_inputs(decision, desired, needs)
             decision, region = self._allowing_for_chance(decision, name), frame.setting.site.region
             planned = Planned(stands_for or [name], desired, decision, needs, str(place), region)
-            self._list(planned, rows, place)
+            self._changes.add(planned, rows, place)
             place.outline.extend([planned] if place.copies else [])
             if self._is_in_empty_group and isinstance(frame, PlanFrame) and not frame.is_inactive:
                 self.plan.future_members.append(planned)
@@ -401,7 +406,7 @@ class _Planner:
         if not blueprint.is_known:
             if blueprint.member and place.copies:
                 self.plan.sizes.append(Resize(str(place), before, None, working=working))
-            self._put_at_risk(rows, f"what {name} holds is known only after apply")
+            self._changes.put_at_risk(rows, f"what {name} holds is known only after apply")
             self.stack(blueprint, None, place, setting)  # lists no change, but validates a member
             return _Outcome()
         may_keep_others = False
@@ -411,102 +416,14 @@ class _Planner:
             self.plan.sizes.append(Resize(str(place), before, sizing.size, undoes_scaling, working))
             if row and row.is_busy and sizing.size < (before or 0):
                 staying = [it for it in rows if it.name in blueprint.definitions]
-                self._put_at_risk(staying, "if it fails or lags while the group is still scaling")
+                self._changes.put_at_risk(
+                    staying, "if it fails or lags while the group is still scaling"
+                )
                 may_keep_others = True
         # An existing stack gets its own effort budget, so that one that grew can still be updated.
         with bounded_effort(self.bundle.limits) if stack else nullcontext():
             after = self.stack(blueprint, stack, place, setting)
         return replace(after, children=None) if may_keep_others else after
-
-    def _list(self, planned: Planned, rows: list[ResourceRecord], place: Place) -> None:
-        decision, desired, row = planned.decision, planned.desired, planned.decision.row
-        if decision.verb is Verb.KEEP:
-            self.plan.unchanged += 1
-        elif place.copies:
-            erases = row is not None and erases_data(row, desired.properties, decision.changed)
-            self.plan.changes.append(
-                Change(
-                    decision.verb,
-                    str(place),
-                    desired.definition.type,
-                    decision.because,
-                    decision.certain,
-                    place.copies,
-                    resource_id=row.id if row else "",
-                    physical_id=row.shown_id if row else "",
-                    erases=decision.verb is Verb.CHANGE and erases,
-                    retains=decision.verb is Verb.REPLACE
-                    and row is not None
-                    and row.is_kept_in_cloud,
-                    is_repair=decision.is_repair,
-                    planned=planned,
-                )
-            )
-        if row and decision.verb is Verb.REPLACE and (nested := self.graph.nested(row)):
-            for inner in self.graph.rows(nested):
-                self._delete(inner, f"{row.name} is replaced", decision.certain, row.is_retained)
-        for other in rows:
-            if other is not row:
-                changes, first = self.plan.changes, len(self.plan.changes)
-                self._delete(other, "an earlier update left it behind", decision.certain)
-                changes[first:] = [replace(it, is_repair=True) for it in changes[first:]]
-
-    def _delete(
-        self, row: ResourceRecord, because: str, certain: bool = True, retained: bool = False
-    ) -> None:
-        if row.is_unstarted and not self._may_yet_start(row):
-            return  # nothing was ever made for it
-        change = Change.deletion(self.graph.path(row), row, because, certain=certain)
-        self.plan.changes.append(
-            replace(change, retains=True) if retained and row.is_in_cloud else change
-        )
-        if nested := self.graph.nested(row):
-            for inner in self.graph.rows(nested):
-                self._delete(
-                    inner, f"it is part of {row.name}", certain, retained or row.is_retained
-                )
-
-    def _may_yet_start(self, row: ResourceRecord) -> bool:
-        is_running = self.graph.root.state == State.IN_PROGRESS
-        return is_running or any(it.is_busy for it in self.graph.lineage(row))
-
-    def _put_at_risk(self, rows: Iterable[ResourceRecord], because: str) -> None:
-        for row in rows:
-            self._delete(row, because, certain=False)
-
-    def _outputs(self, frame: PlanFrame, place: Place) -> dict[str, Any]:
-        outputs: dict[str, dict[str, Any]] = {}
-        template = frame.blueprint.template
-        for name, output in template.outputs.items() if template else ():
-            entry = outputs.setdefault(name, {"value": UNKNOWN})
-            with self.findings.at(place):
-                is_on = frame.allows(output.condition, output.where)
-                with self.findings.at(place, is_output=True):
-                    if is_on is True:
-                        entry["value"] = frame.evaluate(output.value, output.where)
-                    else:
-                        entry["value"] = is_on or None
-                        frame.check_inactive(output.value)
-                    if self.findings.recent:
-                        entry["error"] = str(self.findings.recent[0])
-        return outputs
-
-    def _check_parameters(self, frame: Frame, old: Mapping[str, Any], place: Place) -> None:
-        blueprint, region = frame.blueprint, frame.setting.site.region
-        for name, parameter in blueprint.template.parameters.items() if blueprint.template else ():
-            value = blueprint.parameters[name]
-            is_comparable = name in old and not (
-                self.graph.withholds_secrets and is_secret(old[name])
-            )
-            if not (place.copies and is_known(value)) or (is_comparable and same(value, old[name])):
-                continue
-            if parameter.immutable and is_comparable:
-                what = f"Parameter '{name}' is immutable, and its value would change."
-                heat = f"The following parameters are immutable and may not be updated: {name}"
-                self.findings.add(parameter.where.error("immutable", what, "Keep its value.", heat))
-            items = each if isinstance(each := opened(value), list) else [value]
-            for rule in (it for it in parameter.constraints if it.lookup and is_known(region)):
-                self.plan.lookups += (Lookup(rule.lookup, it, parameter, region) for it in items)
 
     def _should_check_inactive(self, where: object) -> bool:
         """Whether to check a dormant definition. Only once, since a template may include itself."""
