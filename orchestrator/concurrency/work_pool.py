@@ -122,16 +122,19 @@ class WorkPool:
             job.started_at = job.active_since = time.monotonic()
             self._running.setdefault(job.lane, set()).add(job)
             self._active.add(job)
-            if self._idle_threads:
-                self._idle_threads.pop().put(job)
-                continue
-            (inbox := SimpleQueue[Job]()).put(job)
             try:
-                Thread(target=self._serve, args=(inbox,), name=self._name, daemon=True).start()
+                self._give_to_a_thread(job)
             except RuntimeError as error:  # the thread limit is reached, or the process is exiting
                 self._remove(job)
                 job.set_exception(error)
                 return
+
+    def _give_to_a_thread(self, job: Job) -> None:
+        if self._idle_threads:
+            self._idle_threads.pop().put(job)
+        else:
+            (inbox := SimpleQueue[Job]()).put(job)
+            Thread(target=self._serve, args=(inbox,), name=self._name, daemon=True).start()
 
     def _next_job(self) -> Job | None:
         for lane in filter(self._has_room, self._queued):

@@ -9,7 +9,7 @@ from functools import cache
 
 import pytest
 from django.core.management import call_command
-from django.db import connections
+from django.db import OperationalError, connections
 
 from orchestrator.models import Command, Project, Resource
 from orchestrator.sandbox.tenants import open_tenant
@@ -45,6 +45,8 @@ class _Log(logging.Handler):
 
     def emit(self, record):
         self._world.note(f"LOG {record.getMessage()}")
+        if record.exc_info and not isinstance(record.exc_info[1], OperationalError):
+            raise Broken("in a worker's job") from record.exc_info[1]
         for words, fault in _FAULTS_BY_LOG_TEXT.items():
             if words in record.msg:
                 self._world.faults.meet(fault)

@@ -8,7 +8,6 @@ from orchestrator.sandbox.nova.server_faults import server_faults
 
 from .designs import OneServerDesign
 from .story import Story
-from .wire import LONGEST_LAG
 from .world import PROJECTS
 
 
@@ -29,6 +28,7 @@ class SharedStory:
         world, users = self._world, self._users
         for user in users:
             user._begin()
+        world.cloud.set(build_seconds=self._random.choice([2, 15]))
         for _ in range(self._random.randint(2, 6)):
             world.wait(self._random.choice([0, 0, 0.02, 0.3, 1.2, 3, 10]))
             if (user := self._random.choice(users))._stack.action != "DELETE":
@@ -47,9 +47,10 @@ class SharedStory:
     def _lose_a_server(self):
         """The periodic scans find that one server is gone, and take no other for gone."""
         world, live = self._world, Resource.objects.filter(deleted_at=None)
-        world.scan_for_drift()
+        self._scan_for_a_minute()
         world.faults.end()
-        world.wait(LONGEST_LAG)
+        world.wait(LONGEST_SCAN.total_seconds())  # a worker may have died in that scan
+        self._scan_for_a_minute()
         rows = live.filter(implementation="OS::Nova::Server", state="COMPLETE", stage="created")
         if not (rows := list(rows.order_by("id"))):
             return
@@ -62,8 +63,13 @@ class SharedStory:
         )
         world.promises.changed_outside.add(server.uuid)
 
-        world.wait(LONGEST_SCAN.total_seconds())  # a worker may have died in the first scan
-        world.scan_for_drift()
+        self._scan_for_a_minute()
 
         missing = {it.id for it in live if it.drift and it.drift.summary == "Missing"}
         assert missing & {it.id for it in rows} == {row.id}, f"the scans miss {missing}"
+
+    def _scan_for_a_minute(self):
+        """A project's pass comes first, and then the scans that it has found to be needed."""
+        self._world.wait(60)
+        for _ in range(3):
+            self._world.scan_for_drift()

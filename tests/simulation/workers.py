@@ -1,9 +1,9 @@
-"""A worker's process: the production runner, on threads that a fault can hold up or kill."""
+"""A worker's process: the production scheduler, on threads that a fault can hold up or kill."""
 
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from threading import Event
 
 from django.conf import settings
@@ -13,8 +13,9 @@ from greenlet import getcurrent
 from orchestrator.autoscaling.scheduler import Evaluator
 from orchestrator.cloud.budget import Budget
 from orchestrator.cloud.listings import Listings
-from orchestrator.engine.apply.runner import Runner
+from orchestrator.concurrency.work_pool import WorkPool
 from orchestrator.engine.state.store import LEASE
+from orchestrator.runtime.scheduler import Scheduler
 from tests.support.world import WorkerDied
 
 from .wire import FaultyWire
@@ -22,6 +23,23 @@ from .wire import FaultyWire
 
 def current_worker():
     return getattr(getcurrent(), "worker", None)
+
+
+class SimulatedPool(WorkPool):
+    """The production pool's lanes and limits, on a worker's simulated threads."""
+
+    def __init__(self, worker, **limits):
+        super().__init__("simulated", **limits)
+        self._worker = worker
+
+    def _give_to_a_thread(self, job):
+        self._worker.start(partial(self._run_and_go_on, job))
+
+    def _run_and_go_on(self, job):
+        job.work()
+        self._remove(job)
+        self._start_jobs()
+        self._worker.keep_time()
 
 
 class Worker:
@@ -36,7 +54,10 @@ class Worker:
             listings=Listings(),
             budget=Budget(settings.HEARTH_CLOUD_READS_PER_SECOND),
         )
-        self.runner = Runner(self.runtime)
+        self.scheduler = Scheduler(self.runtime, self)
+        self.scheduler.turns = SimulatedPool(self, at_once=1, spare=1)  # few, so that stacks queue
+        self.scheduler.jobs = SimulatedPool(self, at_once=2)
+        self._has_timer = False
         self.evaluator = Evaluator(self.runtime)
         self._is_dead, self._paused_until, self._waiting = False, self._clock.now, []
 
@@ -51,6 +72,29 @@ class Worker:
                 work()
 
         self._clock.spawn(run).worker = self
+
+    def keep_time(self):
+        """Run the scheduler's timers, but only while they have work, since each tick costs time."""
+        if not self._has_timer and self._needs_timer:
+            self._has_timer = True
+            self.start(self._tick)
+
+    @property
+    def _needs_timer(self):
+        return self.scheduler.runner.holds_leases or self._has_waiters
+
+    @property
+    def _has_waiters(self):
+        return bool(self.scheduler.runner.parking._waiters) and not self.runtime.stopping.is_set()
+
+    def _tick(self):
+        while self._needs_timer:
+            self.sleep(1)
+            with suppress(OperationalError):
+                self.scheduler.tend_turns()
+                if self._has_waiters:
+                    self.scheduler.runner.parking.tend(self.scheduler.jobs.add)
+        self._has_timer = False
 
     def sleep(self, seconds):
         self._clock.sleep_until(self._clock.after(seconds))
@@ -89,7 +133,7 @@ class Worker:
                 future.set_result(work())
             except Exception as error:
                 future.set_exception(error)
-            self.wake_waiters(0.02)
+            self._wake_waiters()
 
         future = Future()
         self.start(call)
@@ -98,16 +142,17 @@ class Worker:
     def abandon(self, future):
         """Do nothing: the thread runs on, like a real one that is blocked outside Python code."""
 
-    def wait(self, futures, seconds):
-        """Sleep until a call ends, skipping idle polls, but wake in time to renew the lease."""
-        if any(future.done() for future in futures):
-            return
-        self._waiting.append(thread := getcurrent())
-        self.sleep(seconds and LEASE.total_seconds() * 0.48)
-        with suppress(ValueError):
-            self._waiting.remove(thread)
+    def tick(self):
+        """Do nothing: calls have no limit here."""
 
-    def wake_waiters(self, seconds):
+    def wait(self, futures, seconds):
+        if not any(future.done() for future in futures):
+            self._waiting.append(thread := getcurrent())
+            self.sleep(seconds)
+            with suppress(ValueError):
+                self._waiting.remove(thread)
+
+    def _wake_waiters(self):
         while self._waiting:
             if thread := self._waiting.pop():
-                self._clock.wake(thread, self._clock.after(seconds))
+                self._clock.wake(thread, self._clock.after(0.02))

@@ -10,10 +10,9 @@ from random import Random
 from django.db import OperationalError, connection, transaction
 
 from orchestrator.cloud import client
-from orchestrator.drift import schedule
-from orchestrator.engine.apply.objects.orphans import delete_orphans
+from orchestrator.drift import passes, schedule
+from orchestrator.engine.apply import parking
 from orchestrator.engine.apply.objects.polling import LAG
-from orchestrator.engine.state.store import due_roots
 from orchestrator.models import Control, Project, UnconfirmedCreate
 from orchestrator.models.locking import writing
 from orchestrator.runtime.production import build_runtime
@@ -62,10 +61,12 @@ class FaultyWorld:
         self.promises = StrictPromises(self)
         self._names = (f"worker {number}" for number in count(1))
         self._workers = [Worker(self, next(self._names)) for _ in range(2)]
-        self._sweeps, self._roots_due, self._orphans_due = set(), NEVER, NEVER
+        self._sweeps, self._first_due = set(), NEVER
         self._is_busy, self._checked, self._published = False, 0, []
         patch_everywhere(monkeypatch, writing, self._writing)
         peek_before_reading_the_inbox(monkeypatch)
+        for module in (parking, passes):  # so that a few stacks share listings as many would
+            monkeypatch.setattr(module, "FEWEST_STACKS", self.faults.random.choice([1, 2]))
         monkeypatch.setattr(client, "Lock", nullcontext)  # a real one would hold up every thread
 
     @property
@@ -102,12 +103,9 @@ class FaultyWorld:
         self.clock.run(self.time + LONGEST_WAIT, lambda: self.clock.is_idle)
 
     def scan_for_drift(self):
-        def start(work, *arguments, lane):
-            worker.start(partial(work, *arguments))
-
         self.wait(LAG.total_seconds())
         worker = self._free_worker()
-        worker.start(partial(schedule.sweep, worker.runtime, start))
+        worker.start(partial(schedule.sweep, worker.runtime, worker.scheduler.jobs.add))
         self.wait(1)
 
     def autoscale(self, seconds):
@@ -158,9 +156,6 @@ class FaultyWorld:
     # The queue
 
     def _send(self, root_id, at):
-        for worker in self._workers:
-            # A worker that is waiting for the cloud polls for commands that often.
-            worker.wake_waiters(0.1)
         at, faults = max(at or self.time, self.time), self.faults
         fault = faults.first_of(("lost message", "doubled message", "late message"))
         late = at + timedelta(seconds=faults.random.choice([0, 0.01, 0.5, 30]))
@@ -170,7 +165,7 @@ class FaultyWorld:
 
     def _deliver(self, root_id):
         worker = self._free_worker()
-        worker.start(partial(worker.runner.run, root_id))
+        worker.start(partial(worker.scheduler.queue_new_command, root_id))
 
     def _free_worker(self):
         """Pick a worker: usually the same one, so that it reuses its cached graph."""
@@ -185,23 +180,17 @@ class FaultyWorld:
         controls = select(Control, "due_at lease_until")
         self._is_busy = any(map(any, controls))
         times = [max(due, lease or due) for due, lease in controls if due]
-        self._roots_due = _earliest(times)
-        self._orphans_due = _earliest(it.due_at for it in select(UnconfirmedCreate, "due_at"))
-        if (due := min(self._roots_due, self._orphans_due)) < NEVER:
-            at = max(due, self.time) + timedelta(seconds=SWEEP_SECONDS)
+        times += (it.due_at for it in select(UnconfirmedCreate, "due_at"))
+        self._first_due = min((it.replace(tzinfo=UTC) for it in times), default=NEVER)
+        if self._first_due < NEVER:
+            at = max(self._first_due, self.time) + timedelta(seconds=SWEEP_SECONDS)
             if not any(planned <= at for planned in self._sweeps):
                 self._sweeps.add(at)
                 self.clock.spawn(self._sweep, at)
 
     def _sweep(self):
         self._sweeps.remove(self.time)
-        for root_id in due_roots(self.time) if self._roots_due <= self.time else ():
-            self._send(root_id, None)
-        if self._orphans_due <= self.time:
+        if self._first_due <= self.time:
             worker = self._free_worker()
-            worker.start(partial(delete_orphans, worker.runtime))
+            worker.start(worker.scheduler.sweep)
         self._plan_sweeps()
-
-
-def _earliest(times):
-    return min((it.replace(tzinfo=UTC) for it in times), default=NEVER)

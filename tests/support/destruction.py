@@ -127,7 +127,7 @@ class _Cloud:
         if collection == "servers":
             if not (server := self.servers.get(ids[0])):
                 return False
-            disks = attachments.held(self._tenant)[server.uuid]
+            disks = attachments.held(server)[server.uuid]
             return server.status != "ERROR" or any(it["delete_on_termination"] for it in disks)
         path = self._service.prefix + self.path
         status, reply = answer(self._service, self._project_id, self._now, "GET", path, "", None)
