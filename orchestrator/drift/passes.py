@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from importlib.metadata import version
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db.models import F, Q
@@ -30,9 +31,19 @@ from orchestrator.resources.registry import implementation, names_of
 
 FEWEST_STACKS = 3
 """A collection in which fewer stacks have objects is not listed for them."""
+MOST_IDS = 30_000
+"""SQLite may refuse a statement with more than 32,766 parameters."""
 _UNKNOWN = -1
 """In place of a digest, for a stack that is left to the next pass."""
 _release = cache(lambda: version("hearth-orchestrator"))
+"""It is part of each digest, since another release may compare other things."""
+
+
+class _Object(NamedTuple):
+    listable: Listable
+    key: str
+    may_be_absent: bool
+    """True if it is on record as missing, or stands for a set such as a server's ports."""
 
 
 @dataclass
@@ -43,11 +54,11 @@ class _Stack:
     tried_at: datetime
     needs_scan: bool
     """Whether it must read the cloud itself, whatever the listings show."""
-    objects: list[tuple[Listable, str, bool]] = field(default_factory=list)
-    """Each has its collection, its key there, and whether the listing may lack it."""
+    objects: list[_Object] = field(default_factory=list)
 
 
 def run_pass(project: Project, runtime: Runtime) -> None:
+    """Count each unchanged stack as scanned, and make a scan due for each that has changed."""
     began, stacks = runtime.now(), _idle_stacks(project)
     digests: dict[str, int | None] = {it.id: None for it in stacks}
     for group in _by_credentials(project, [it for it in stacks if not it.needs_scan]):
@@ -97,7 +108,10 @@ def _add_objects(project: Project, stacks: Mapping[str, _Stack]) -> None:
         if stack := stacks.get(root_id):
             places = () if secret_id else listed_as(kinds(name), physical_id)
             stack.needs_scan |= not places
-            stack.objects += ((it, key, it.by != "id" or row_id in missing) for it, key in places)
+            for listable, key in places:
+                stack.objects.append(
+                    _Object(listable, key, listable.by != "id" or row_id in missing)
+                )
 
 
 def _by_credentials(project: Project, stacks: Sequence[_Stack]) -> Iterable[Sequence[_Stack]]:
@@ -115,7 +129,8 @@ def _by_credentials(project: Project, stacks: Sequence[_Stack]) -> Iterable[Sequ
 def _digests(
     stacks: Sequence[_Stack], connections: Connections, project: Project, began: datetime
 ) -> dict[str, int | None]:
-    users = Counter(it for stack in stacks for it in dict.fromkeys(o[0] for o in stack.objects))
+    """Read the listings that these stacks share. The digest is None if those do not cover one."""
+    users = Counter(it for stack in stacks for it in {each.listable for each in stack.objects})
     listings: dict[Listable, Listing] = {}
     failed: set[str] = set()
     for listable in sorted(users, key=lambda it: (it.service, it.path, it.by)):
@@ -126,7 +141,6 @@ def _digests(
                 listings[listable] = listing
         except CloudError:
             failed.add(listable.service)  # each further request might take the whole timeout
-    context = _release(), connections.credentials_digest
     missed_one = began - 1.5 * settings.HEARTH_SCAN_INTERVAL
 
     def digest(stack: _Stack) -> int | None:
@@ -139,7 +153,7 @@ def _digests(
             if not ((part := listing.digest(key)) or may_be_absent):
                 return None  # it may be in another region, or the listing may have skipped it
             parts.append(part)
-        return digest_of((context, stack.fence, sorted(parts)))
+        return digest_of((_release(), stack.fence, sorted(parts)))
 
     return {it.id: digest(it) for it in stacks}
 
@@ -161,6 +175,7 @@ def _confirm(project: Project, stacks: Collection[_Stack], began: datetime) -> N
     idle = Control.objects.filter(root__project=project, due_at=None)
     fences = dict(idle.select_for_update(skip_locked=True, of=["self"]).values_list("pk", "fence"))
     ids = [it.id for it in stacks if fences.get(it.id) == it.fence]
-    monitors = DriftMonitor.objects.filter(pk__in=ids, due_at=None, tried_at__lte=began)
-    monitors.update(tried_at=began, scanned_at=began)
-    Control.objects.filter(pk__in=ids).update(sequence=F("sequence") + 1)  # for open pages
+    for some in (ids[at : at + MOST_IDS] for at in range(0, len(ids), MOST_IDS)):
+        monitors = DriftMonitor.objects.filter(pk__in=some, due_at=None, tried_at__lte=began)
+        monitors.update(tried_at=began, scanned_at=began)
+        Control.objects.filter(pk__in=some).update(sequence=F("sequence") + 1)  # for open pages

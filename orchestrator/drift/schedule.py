@@ -11,6 +11,7 @@ from orchestrator.engine.connections import cloud_id
 from orchestrator.engine.runtime import Runtime
 from orchestrator.models import DriftMonitor, DriftPass, Project, Resource
 from orchestrator.models.locking import writing
+from orchestrator.models.monitors import MISSED_PASSES
 from orchestrator.ops.tracing import tracing
 
 from .passes import run_pass
@@ -18,8 +19,6 @@ from .scan import scan
 
 LONGEST_SCAN = timedelta(minutes=5)
 """After this long, the worker of a scan or a pass is presumed dead, and it is due again."""
-MISSED_PASSES = 3
-"""A stack that passes cover is scanned on its own once so many have failed to."""
 SCANS_PER_JOB = 20
 
 

@@ -52,16 +52,12 @@ class Connections:
 
     def listing(self, region: str, listable: Listable) -> Listing:
         """The listing that this stack shares with those that have the very same credentials."""
-        viewer = self._project.id, region, self.credentials_digest
+        viewer = self._project.id, region, digest_of(self._entries)
         return self._runtime.listings.of(viewer, listable, self._runtime.now)
 
     @property
     def cloud_id(self) -> str:
         return cloud_id(self._project)
-
-    @property
-    def credentials_digest(self) -> int:
-        return digest_of(self._entries)
 
     def regions_instead_of(self, wanted: str) -> list[str]:
         """Return the catalog's regions if `wanted` is not among them, or []. May call the cloud."""

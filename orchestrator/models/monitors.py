@@ -1,4 +1,10 @@
+from datetime import datetime
+
+from django.conf import settings
 from django.db import models
+
+MISSED_PASSES = 3
+"""A stack that passes cover is scanned on its own once so many have failed to."""
 
 
 class DriftMonitor(models.Model):
@@ -42,3 +48,11 @@ class DriftPass(models.Model):
 
     def __str__(self) -> str:
         return self.project_id
+
+
+def scans_behind(now: datetime) -> int:
+    """Count the idle stacks that no scan or pass has reached for longer than one may be missed."""
+    if not (interval := settings.HEARTH_SCAN_INTERVAL):
+        return 0
+    idle = DriftMonitor.objects.filter(root__control__due_at=None)
+    return idle.filter(tried_at__lt=now - (MISSED_PASSES + 1) * interval).count()

@@ -27,6 +27,7 @@ from orchestrator.engine.state.store import without_a_worker
 from orchestrator.models import Command, CommandCount, Notice, Stack, UnconfirmedCreate
 from orchestrator.models.condition_queries import has_a_condition
 from orchestrator.models.counters import BOUNDS
+from orchestrator.models.monitors import scans_behind
 from orchestrator.runtime.heartbeat import living_workers
 
 from .group_sizes import group_sizes
@@ -129,6 +130,9 @@ def _backlog(now: datetime) -> Iterator[Metric]:
         commands.add_metric([progress], counts.get(progress, 0))
     yield commands
     due = without_a_worker(now).aggregate(count=Count("pk"), since=Min("due_at"))
+    yield GaugeMetricFamily(
+        "hearth_scans_behind", "Idle root stacks whose drift scan is overdue.", scans_behind(now)
+    )
     yield GaugeMetricFamily(
         "hearth_stacks_unattended", "Root stacks with work to do and no worker on it.", due["count"]
     )

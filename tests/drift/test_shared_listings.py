@@ -10,6 +10,7 @@ from orchestrator.cloud.budget import Budget
 from orchestrator.drift import passes
 from orchestrator.engine.connections import Connections
 from orchestrator.models import Control, Project
+from orchestrator.models.monitors import scans_behind
 from orchestrator.resources.nova.machine import SERVERS
 from orchestrator.sandbox.models import Server
 
@@ -127,14 +128,14 @@ def test_a_failed_listing_confirms_no_stack_and_an_outage_reaches_them_all(world
 def test_scans_keep_to_the_budget_but_commands_and_requested_scans_do_not_wait(world):
     stacks = [world.create(ONE_SERVER, name=f"idle-{n}") for n in range(9)]
     world.runtime.budget = Budget(per_second=1)  # ten saved up, of which scans may use five
-    world.wait(60)
+    world.wait(300)
     world.cloud.requests.clear()
 
     world.scan_due_stacks()
 
     assert len(world.cloud.requests) == 6
     *_, late = behind = [it for it in stacks if not monitor_of(it)["looked_at"]]
-    assert len(behind) == 6
+    assert len(behind) == scans_behind(world.time) == 6
     late.scan()
     assert monitor_of(late)["looked_at"]
     assert world.create(ONE_SERVER).status == "CREATE_COMPLETE"
