@@ -3,14 +3,13 @@
 import secrets
 import sqlite3
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
 
 import click
-import requests
 
 from . import designs
 from .api import Api, Stack, expect, timed, wait_until
@@ -21,6 +20,9 @@ from .processes import Served, Usage, new_settings, running, serve
 NO_SCANS = {"HEARTH_LOOK_SECONDS": "0"}
 CREATES_AT_ONCE = 20
 PAGE = 50
+IDLE_SECONDS = 20
+
+Requests = dict[str, Callable[[], object]]
 
 
 @click.group(help=__doc__)
@@ -60,13 +62,37 @@ def _create_some(hearth: Served) -> tuple[float, float]:
 
 
 @main.command()
-@click.option("--database", required=True, metavar="URL", help="An empty one. Its rows stay.")
-@click.option("--redis", required=True, metavar="URL")
+@click.option("--databases", required=True, nargs=2, metavar="URL URL", help="Two empty ones.")
+@click.option("--redis", required=True, nargs=2, metavar="URL URL")
 @click.option("--stacks", default=100_000, show_default=True)
 @click.option("--projects", default=1000, show_default=True)
 @click.option("--runs", default=21, show_default=True)
-def cluster(database: str, redis: str, stacks: int, projects: int, runs: int) -> None:
-    """Time requests to one project, alone and then among many, on a web process and a worker."""
+def cluster(databases: list[str], redis: list[str], stacks: int, projects: int, runs: int) -> None:
+    """Send requests in turn to a cluster that has one project, and to one that has many."""
+    with (
+        _cluster(databases[0], redis[0], stacks // projects, 1) as (alone, lone_worker),
+        _cluster(databases[1], redis[1], stacks, projects) as (among, worker),
+    ):
+        click.echo(f"{'ms':32}{'alone':>8}{'among':>8}{'ratio':>7}")
+        for name in alone:
+            pairs = [(timed(alone[name]), timed(among[name])) for _ in range(runs)]
+            _compare(name, *map(median, zip(*pairs, strict=True)))
+        before = [it.cpu_seconds() for it in (lone_worker, worker)]
+        time.sleep(IDLE_SECONDS)
+        after = [it.cpu_seconds() for it in (lone_worker, worker)]
+        used = ((late - early) / IDLE_SECONDS for early, late in zip(before, after, strict=True))
+        _compare("an idle worker's CPU a second", *used)
+
+
+def _compare(name: str, alone: float, among: float) -> None:
+    click.echo(f"{name:32}{1000 * alone:8.1f}{1000 * among:8.1f}{among / alone:7.2f}")
+
+
+@contextmanager
+def _cluster(
+    database: str, redis: str, stacks: int, projects: int
+) -> Iterator[tuple[Requests, Usage]]:
+    """Start a web process and a worker. Yields the requests to time, and the worker's usage."""
     shared = {"HEARTH_DATABASE_URL": database, "HEARTH_REDIS_URL": redis, **NO_SCANS}
     shared["HEARTH_SECRET_KEY"] = secrets.token_hex()
     with (
@@ -75,49 +101,31 @@ def cluster(database: str, redis: str, stacks: int, projects: int, runs: int) ->
         running(settings | {"HEARTH_PUBLIC_URL": web.url}, "worker") as (_, worker),
     ):
         _made(web.api(), designs.one_server())
-        fill(settings, stacks // projects)
-        alone = _time_requests(web, worker, runs, stacks // projects)
-        click.echo(f"Filled in {timed(partial(fill, settings, stacks, projects)):.0f} s.")
-        among = _time_requests(web, worker, runs, stacks)
-    click.echo(f"{'ms':32}{'alone':>8}{'among':>8}{'ratio':>7}")
-    for name, first in alone.items():
-        last = among[name]
-        click.echo(f"{name:32}{1000 * first:8.1f}{1000 * last:8.1f}{last / first:7.2f}")
+        fill(settings, stacks, projects)
+        metrics = web.session().get(f"{web.url}/metrics").text.splitlines()
+        counts = (float(it.split()[-1]) for it in metrics if it.startswith("hearth_stacks{"))
+        expect("number of stacks", sum(counts), stacks)
+        yield _requests(web, stacks // projects), Usage([worker])
 
 
-def _time_requests(web: Served, worker: int, runs: int, total: int) -> dict[str, float]:
-    api, (project_id, _) = web.api(), web.sign_in()
-    (browser := requests.Session()).get(web.link)
+def _requests(web: Served, stacks: int) -> Requests:
+    api, browser, (project_id, _) = web.api(), web.session(), web.sign_in()
 
     def page(path: str, text: str) -> None:
         expect(f"page {path}", text in browser.get(web.url + path).text, True)
 
-    def listing(**query: object) -> None:
-        expect("length of the list", len(api.get("/stacks", **query)["stacks"]), PAGE)
-
-    def create() -> None:
-        made.append(_made(api, designs.independent(10)))
+    def listing(length: int, **query: object) -> None:
+        expect("length of the list", len(api.get("/stacks", **query)["stacks"]), length)
 
     group = _made(api, designs.scaling_group(1))
-    made = [group]
-    acts: dict[str, Callable[[], object]] = {
-        "the API's list": partial(api.get, "/stacks"),
-        f"the API's list, a page of {PAGE}": partial(listing, limit=PAGE),
+    return {
+        "the API's list": partial(listing, stacks + 1),
+        f"the API's list, a page of {PAGE}": partial(listing, min(PAGE, stacks + 1), limit=PAGE),
         "the dashboard's list": partial(page, f"/projects/{project_id}/", "copy-"),
         "a signal": partial(_grow, api, group),
-        "a create": create,
+        "a create": partial(_made, api, designs.independent(10)),
         "a superuser's overview": partial(page, "/", "demo"),
         "a scrape": partial(page, "/metrics", "hearth_stacks"),
-    }
-    figures = {name: median(timed(act) for _ in range(runs)) for name, act in acts.items()}
-    api.drive(made, api.delete, "DELETE")
-    counts = (it for it in browser.get(f"{web.url}/metrics").text.splitlines())
-    counted = sum(float(it.split()[-1]) for it in counts if it.startswith("hearth_stacks{"))
-    expect("number of stacks", counted, total)
-    before = Usage([worker]).cpu_seconds()
-    time.sleep(10)
-    return figures | {
-        "an idle worker's CPU a second": (Usage([worker]).cpu_seconds() - before) / 10
     }
 
 

@@ -78,6 +78,15 @@ class Served:
         answer.raise_for_status()
         return answer.json()["token"]["project"]["id"], answer.headers["X-Subject-Token"]
 
+    def session(self) -> requests.Session:
+        """Signed in to the pages, as admin."""
+        session, address = requests.Session(), f"{self.url}/accounts/login/"
+        session.get(address)
+        form = {"username": "admin", "password": PASSWORD}
+        token = {"X-CSRFToken": session.cookies["csrftoken"] or ""}
+        session.post(address, form, headers=token).raise_for_status()
+        return session
+
     def api(self, project: str = "demo") -> Api:
         project_id, token = self.sign_in(project)
         return Api(f"{self.url}/v1/{project_id}", token)

@@ -12,7 +12,6 @@ from statistics import median, quantiles
 from typing import Any
 
 import click
-import requests
 from websockets import Origin
 from websockets.asyncio.client import connect
 
@@ -104,7 +103,7 @@ def watchers(pages: int, signals: int) -> None:
 
 async def _watch(hearth: Served, stack: Stack, pages: int, signals: int) -> list[float]:
     address = f"{hearth.url.replace('http', 'ws')}/live/stacks/{stack.id}/"
-    cookie = {"Cookie": f"sessionid={_session(hearth).cookies['sessionid']}"}
+    cookie = {"Cookie": f"sessionid={hearth.session().cookies['sessionid']}"}
     api, received = hearth.api(), list[tuple[float, Any]]()
 
     async def listen(socket: Any) -> None:
@@ -127,11 +126,6 @@ async def _watch(hearth: Served, stack: Stack, pages: int, signals: int) -> list
     events = [(at, it) for at, message in received for it in json.loads(message).get("events", ())]
     expect("number of events", len(events), pages * len({it["number"] for _, it in events}))
     return [at - datetime.fromisoformat(it["time"]).timestamp() for at, it in events]
-
-
-def _session(hearth: Served) -> requests.Session:
-    (session := requests.Session()).get(hearth.link).raise_for_status()
-    return session
 
 
 def _made(api: Api, design: Design) -> Stack:

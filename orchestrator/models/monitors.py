@@ -33,7 +33,10 @@ class DriftMonitor(models.Model):
     """Set while lost members wait for the backoff to end."""
 
     class Meta:
-        indexes = (models.Index(fields=["digest", "tried_at"], name="monitors_outside_passes"),)
+        indexes = (
+            models.Index(fields=["digest", "tried_at"], name="monitors_outside_passes"),
+            models.Index(fields=["heals_next_at"], name="monitors_in_backoff"),
+        )
 
     def __str__(self) -> str:
         return self.root_id

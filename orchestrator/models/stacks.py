@@ -27,6 +27,7 @@ from .projects import Project
 from .statements import Prepared, update_row, write_rows
 
 LONGEST_TAG, MOST_TAGS = 80, 100
+_IS_DELETED = Q(deleted_at__isnull=False)
 _OF_AN_EVENT = (
     *("time", "stack_id", "resource_id", "name", "path", "physical_id"),
     *("action", "state", "reason", "detail", "sizing", "command", "former_properties"),
@@ -95,6 +96,12 @@ class Stack(Tracked):
         indexes = (
             models.Index(fields=["root"], condition=Q(has_template=False), name="groups_of_a_root"),
             models.Index(fields=["project", "name"], name="stacks_by_name"),
+            models.Index(  # SQLite counts from an index alone only if it has every column named
+                fields=["project", "parent", "deleted_at", "name"],
+                condition=Q(parent=None, deleted_at=None),
+                name="live_roots",
+            ),
+            models.Index(fields=["deleted_at"], condition=_IS_DELETED, name="deleted_stacks"),
             models.Index(fields=["project"], condition=HAS_CONDITIONS, name="troubled_stacks"),
             models.Index(
                 fields=["project", "finished_at"], condition=Q(state="FAILED"), name="failed_stacks"
@@ -183,7 +190,10 @@ class Resource(Tracked):
     created_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = (models.Index(fields=["root", "sequence"]),)
+        indexes = (
+            models.Index(fields=["root", "sequence"]),
+            models.Index(fields=["deleted_at"], condition=_IS_DELETED, name="deleted_resources"),
+        )
 
     @property
     def drift(self) -> Observed | None:

@@ -82,7 +82,8 @@ def _deleted(before: datetime) -> Iterator[QuerySet[Any]]:
     """Deleted root stacks, and the deleted resources of live stacks once their events are gone."""
     first_event = Event.objects.filter(root=OuterRef("root")).order_by("number").values("number")
     lost = Resource.objects.filter(deleted_at__lt=before, sequence__lt=Subquery(first_event[:1]))
-    roots = Stack.objects.filter(Q(deleted_at__lt=before) | Q(id__in=lost.values("root")))
+    ended = Stack.objects.filter(deleted_at__lt=before).values("id")
+    roots = Stack.objects.filter(id__in=ended.union(lost.values("root")))
     roots = roots.filter(parent=None).exclude(
         id__in=UnconfirmedCreate.objects.values("resource__root")
     )

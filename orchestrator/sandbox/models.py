@@ -247,7 +247,10 @@ class Port(NeutronObject):
     router = models.ForeignKey(Router, models.CASCADE, null=True, related_name="ports")
 
     class Meta(NeutronObject.Meta):
-        indexes = (models.Index(fields=["network", "mac_address"], name="ports_by_mac"),)
+        indexes = (
+            models.Index(fields=["network", "mac_address"], name="ports_by_mac"),
+            models.Index(fields=["tenant", "server"], name="ports_by_server"),
+        )
 
 
 class FloatingIP(NeutronObject):

@@ -52,11 +52,11 @@ def lookup(call: Call, reference: str, rest: str = "") -> HttpResponse:
 @Prepared
 def _referred_to(project_id: str, reference: str) -> QuerySet[Any]:
     """The stack with this id, or else a live one with this name, preferring a root stack."""
-    by_id = Stack.objects.filter(id=reference).values("id")
+    by_id = Stack.objects.filter(project_id=project_id, id=reference).values("id")
     by_name = Stack.objects.filter(project_id=project_id, name=reference, deleted_at=None)
     either = Stack.objects.filter(id__in=by_id.union(by_name.values("id"), all=True))
     order = Case(When(id=reference, then=0), default=1), F("parent").asc(nulls_first=True)
-    return either.filter(project_id=project_id).order_by(*order).values_list("name", "id")[:1]
+    return either.order_by(*order).values_list("name", "id")[:1]
 
 
 def within(stack_id: str, depth: int) -> QuerySet[Stack]:

@@ -102,6 +102,10 @@ def _filtered(items: list[Json], query: Mapping[str, list[str]]) -> list[Json]:
     return [it for it in matching(items, plain) if parts <= address_parts(it)]
 
 
+def _with_ids(tenant: Tenant, ids: list[str]) -> Q:
+    return Q(tenant=tenant, uuid__in=ids)
+
+
 @dataclass(frozen=True)
 class Collection(Generic[T]):
     """A Neutron collection that can be read, tagged and deleted. Its decorators add the rest."""
@@ -118,8 +122,8 @@ class Collection(Generic[T]):
     """The fields that only a create accepts."""
     for_admins: Sequence[str] = ()
     """The fields that only an administrator may set."""
-    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """For a listing's filter, the columns that may hold its value. It spares reading every row."""
+    filters: Mapping[str, Callable[[Tenant, list[str]], Q]] = field(default_factory=dict)
+    """For a listing's filter, the tenant's rows that may match. It spares reading every row."""
 
     _before_delete: list[Callable[[T], None]] = field(default_factory=list, init=False)
 
@@ -128,11 +132,13 @@ class Collection(Generic[T]):
 
         @service.route("GET", self.path)
         def list_all(request: Request) -> Json:
-            rows = self.rows.filter(tenant=request.tenant)
-            for name, columns in {"id": ["uuid"], **self.columns}.items():
-                if all(values := request.query.get(name, [""])):
-                    either = {f"{it}__in": [*values, *map(str.lower, values)] for it in columns}
-                    rows = rows.filter(Q(**either, _connector=Q.OR))
+            wanted = [
+                select(request.tenant, [*values, *map(str.lower, values)])
+                for name, select in {"id": _with_ids, **self.filters}.items()
+                if all(values := request.query.get(name, [""]))
+            ]
+            # Given the tenant as well, SQLite would go through all its rows.
+            rows = self.rows.filter(*wanted or [Q(tenant=request.tenant)])
             rows, limit = after_marker(rows, request), limit_in(request.query)
             if limit and request.query.keys() <= {"limit", "marker"}:
                 rows = rows[:limit]

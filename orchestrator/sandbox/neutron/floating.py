@@ -1,3 +1,5 @@
+from django.db.models import Q
+
 from ..models import Address, FloatingIP, Origin, Port, Router, Tenant
 from ..rest import Json, Refusal
 from .addresses import assign
@@ -28,7 +30,9 @@ FLOATING_IPS = Collection(
     FloatingIP.objects.select_related("network", "router", "fixed__port"),
     _floating_ip,
     lambda tenant: tenant.max_floating_ips,
-    columns={"port_id": ["fixed__port__uuid"]},
+    filters={
+        "port_id": lambda tenant, ids: Q(fixed__port__tenant=tenant, fixed__port__uuid__in=ids)
+    },
     changeable={"port_id?": TEXT_OR_NULL, "fixed_ip_address?": TEXT_OR_NULL},
     fixed={"floating_network_id": str, "subnet_id?": str, "floating_ip_address?": str},
 )

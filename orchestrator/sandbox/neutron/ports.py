@@ -1,5 +1,7 @@
 import re
 
+from django.db.models import Q
+
 from ..models import Network, Port, Tenant
 from ..rest import Json, Refusal
 from .addresses import FIXED_IPS, assign, show_addresses, usual_addresses
@@ -23,6 +25,13 @@ def _port(port: Port) -> Json:
     }
 
 
+def _of_devices(tenant: Tenant, ids: list[str]) -> Q:
+    of_servers = Port.objects.filter(server__tenant=tenant, server__uuid__in=ids)
+    is_named = Q(router__uuid__in=ids) | Q(options__device_id__in=ids)
+    others = tenant.ports.filter(is_named, server=None)
+    return Q(id__in=of_servers.order_by().values("id").union(others.order_by().values("id")))
+
+
 PORTS = Collection(
     "port",
     Port.objects.select_related("network", "server", "router").prefetch_related(
@@ -30,7 +39,7 @@ PORTS = Collection(
     ),
     _port,
     lambda tenant: tenant.max_ports,
-    columns={"device_id": ["server__uuid", "router__uuid", "options__device_id"]},
+    filters={"device_id": _of_devices},
     options={
         "device_id": "",
         "device_owner": "",
