@@ -1,5 +1,6 @@
 """Runs a Celery worker on threads. Both `hearth serve` and `hearth worker` use it."""
 
+import logging
 import signal
 import time
 from collections.abc import Callable
@@ -7,6 +8,8 @@ from contextlib import suppress
 from datetime import datetime
 from threading import Lock
 from typing import Any
+
+from celery.worker.consumer import consumer
 
 from dashboard.site.celery import app
 from orchestrator.models.connections import releasing
@@ -70,6 +73,7 @@ def work(
         without_mingle=True,
     )
     condense_outages()
+    logging.getLogger(consumer.__name__).addFilter(_is_not_about_an_old_message)
     for number in _STOP_SIGNALS:
         signal.signal(number, stop)
     tune_garbage_collector()
@@ -78,6 +82,11 @@ def work(
     _drain(scheduler)
     for root_id, at in next_turns.copy().items():  # only now, or this worker might receive them
         requeue(root_id, at)
+
+
+def _is_not_about_an_old_message(record: logging.LogRecord) -> bool:
+    """An upgrade may leave tasks that Celery no longer knows. The sweep finds their stacks."""
+    return record.msg != consumer.UNKNOWN_TASK_ERROR
 
 
 def _drain(scheduler: Scheduler) -> None:

@@ -87,6 +87,11 @@ def redis_transport() -> dict[str, Any]:
     return {**dict.fromkeys(timeouts, CONNECT_SECONDS), "socket_keepalive": True, "max_retries": 0}
 
 
+def redis_tls(url: str) -> dict[str, Any] | None:
+    """The broker's TLS options, unless the URL has its own. Celery would accept any certificate."""
+    return {"ssl_cert_reqs": "required"} if url.startswith("rediss:") else None
+
+
 def _require_drivers(variable: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
         raise ImproperlyConfigured(
