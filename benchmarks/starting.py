@@ -14,6 +14,10 @@ from .designs import Design, independent, network, new_stacks
 from .processes import new_settings, serve
 
 REST_SECONDS = 2
+FIGURES = (
+    "{}: start {:.2f} s ({:.2f} of CPU), first create {:.2f} s ({:.2f}), second {:.2f} s ({:.2f}),"
+    " then {:.0f} MiB"
+)
 
 
 @click.command(help=__doc__)
@@ -29,24 +33,23 @@ def main(runs: int) -> None:
         click.echo(f"New data: start {seconds:.1f} s, {cpu:.1f} s of CPU, {memory:.0f} MiB at rest")
         for name, design in {"10 values": independent(10), "A network": network()}.items():
             samples = [_restart(settings, project_id, token, design) for _ in range(runs)]
-            start, first, second, cpu, memory = map(median, zip(*samples, strict=True))
-            click.echo(
-                f"{name}: start {start:.2f} s, first create {first:.2f} s, second {second:.2f} s,"
-                f" {cpu:.1f} s of CPU in all, then {memory:.0f} MiB"
-            )
+            click.echo(FIGURES.format(name, *map(median, zip(*samples, strict=True))))
 
 
 def _restart(settings: dict[str, str], project_id: str, token: str, design: Design) -> list[float]:
     began = time.perf_counter()
     with serve(settings) as hearth:
-        times = [time.perf_counter() - began]
+        figures = [time.perf_counter() - began, hearth.usage.cpu_seconds()]
         api = Api(f"{hearth.url}/v1/{project_id}", token)
         create = partial(api.create, body=design.body())
         with api.deleting_afterwards(stacks := new_stacks(2)):
-            times += [timed(partial(api.drive, [it], create, "CREATE")) for it in stacks]
+            for stack in stacks:
+                before = hearth.usage.cpu_seconds()
+                figures.append(timed(partial(api.drive, [stack], create, "CREATE")))
+                figures.append(hearth.usage.cpu_seconds() - before)
             for stack in stacks:
                 design.check(api, stack)
-            return [*times, hearth.usage.cpu_seconds(), hearth.usage.mebibytes()]
+            return [*figures, hearth.usage.mebibytes()]
 
 
 if __name__ == "__main__":
