@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-slow test-served test-clients test-cluster test-postgres test-plugin reference screenshots simulate lint lint-js codemirror bench bench-heat bench-scale bench-listings bench-isolation bench-growth bench-cloud bench-workers bench-page bench-list bench-validate bench-sizing bench-autoscaler constraints
+.PHONY: run test test-slow test-served test-clients test-cluster test-deployment test-postgres test-plugin reference screenshots simulate lint lint-js codemirror bench bench-heat bench-scale bench-listings bench-isolation bench-growth bench-cloud bench-workers bench-start bench-recovery bench-page bench-list bench-validate bench-sizing bench-autoscaler constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
@@ -22,6 +22,9 @@ test-clients: .venv/clients.stamp .venv/other-clients.stamp .venv/terraform
 
 test-cluster: .venv/dev.stamp
 	$(BIN)/pytest tests/cluster $(ARGS)
+
+test-deployment: .venv/clients.stamp
+	$(BIN)/pytest tests/deployment $(ARGS)
 
 # The tests of code with queries of its own. The engine's other tests only repeat the same few.
 OWN_QUERIES := tests/engine/state tests/commands tests/models tests/ops tests/notifications \
@@ -89,6 +92,12 @@ bench-cloud: .venv/dev.stamp
 
 bench-workers: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.workers $(ARGS)
+
+bench-start: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.starting $(ARGS)
+
+bench-recovery: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.recovery $(ARGS)
 
 bench-page: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.large_page $(ARGS)

@@ -14,16 +14,6 @@ def complaint(process, command, **settings):
     return line
 
 
-def test_serve_runs_on_postgres_and_a_process_with_another_key_is_turned_away(new_cluster):
-    server = new_cluster.new_process()
-    server.start()
-    user = User(server)
-
-    assert user.settled(user.run_example("web_tier"))["stack"]["state"] == "COMPLETE"
-    assert new_cluster.postgres.ask("SELECT count(*) FROM sandbox.sandbox_server") == [(3,)]
-    assert "another secret key" in complaint(server, "worker", HEARTH_SECRET_KEY="x" * 50)
-
-
 def test_a_bad_setting_or_an_absent_server_gets_one_line_without_the_password(new_cluster):
     process, postgres, redis = new_cluster.new_process(), new_cluster.postgres, new_cluster.redis
     wrong = postgres.url.replace(postgres.password, "hunter2")

@@ -30,7 +30,8 @@ STRINGS = GROUP % "{type: OS::Heat::RandomString}"
 class Remote:
     """A thread-safe API client. Set `url` to switch to another web process."""
 
-    def __init__(self, url, project="demo"):
+    def __init__(self, url, project="demo", *, verify=True):
+        self._verify = verify
         self.url, self.token, domain = url, "", {"id": "default"}
         user = {"user": {"name": "admin", "domain": domain, "password": PASSWORD}}
         self.sign_in = auth_body("password", user, {"name": project, "domain": domain})
@@ -41,7 +42,9 @@ class Remote:
     def send(self, method, path, body=None):
         with requests.Session() as session:
             session.trust_env, session.headers["X-Auth-Token"] = False, self.token
-            return session.request(method, self.url + path, json=body, timeout=PATIENCE)
+            return session.request(
+                method, self.url + path, json=body, timeout=PATIENCE, verify=self._verify
+            )
 
     def ask(self, method, path, body=None):
         answer = self.send(method, path, body)

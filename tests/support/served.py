@@ -88,9 +88,10 @@ def is_running(process):
 class User:
     """Sends what the pages' forms and buttons send."""
 
-    def __init__(self, served, password=PASSWORD):
+    def __init__(self, served, password=PASSWORD, *, verify=True):
         self.url, self.session = served.url, requests.Session()
-        self.session.trust_env = False
+        self.session.trust_env, self.session.verify = False, verify
+        self.session.headers["Origin"] = self.url
         self.get("/accounts/login/")
         home = self.post("/accounts/login/", username="admin", password=password)
         self.project = re.search(r'href="(/projects/\w+/)"', home.text)[1]

@@ -65,6 +65,7 @@ class Postgres(Server):
         flags = f"-D data -h 127.0.0.1 -p {self.port} --unix_socket_directories= --fsync=off"
         self.command = [initdb.with_name("postgres"), *flags.split()]
         self.url = f"postgresql://hearth:{self.password}@127.0.0.1:{self.port}/postgres"
+        self.programs = initdb.parent
 
     def answers(self):
         try:
@@ -80,12 +81,26 @@ class Postgres(Server):
 class Redis(Server):
     fatal_signal = signal.SIGKILL
 
-    def __init__(self):
+    def __init__(self, certificate=None):
+        """With a `Certificate`, it speaks only TLS."""
         program = need(shutil.which("redis-server"), "Redis: sudo apt-get install redis-server")
         super().__init__()
         flags = f"--bind 127.0.0.1 --port {self.port} --requirepass {self.password}"
         self.command = [program, *flags.split(), "--save", ""]
         self.url = f"redis://:{self.password}@127.0.0.1:{self.port}/0"
+        self._trust = {}
+        if certificate:
+            self.command += [
+                "--port",
+                "0",
+                "--tls-port",
+                str(self.port),
+                "--tls-auth-clients",
+                "no",
+            ]
+            self.command += ["--tls-cert-file", certificate.path, "--tls-key-file", certificate.key]
+            self.url = self.url.replace("redis:", "rediss:")
+            self._trust = {"ssl_ca_certs": certificate.path}
 
     def answers(self):
         try:
@@ -94,5 +109,5 @@ class Redis(Server):
             return False
 
     def ask(self, command):
-        with redis.Redis.from_url(self.url) as client:
+        with redis.Redis.from_url(self.url, **self._trust) as client:
             return client.execute_command(*command.split())
