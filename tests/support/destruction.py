@@ -168,7 +168,7 @@ class _Case:
         if is_applying and (
             (verb in ("resize", *_STARTING) and self._is_repairing())
             or (verb == "resize" and self._is_as_adopted())
-            or (not self._settled and any(map(_rolls_back, self._open)))
+            or self._is_undoing_its_create()
         ):
             return True
         if self._is_removed_by_name() or ("heal" in kinds and self._is_dead()):
@@ -324,6 +324,12 @@ class _Case:
             return False
         ids = (it.physical_id for it in self._parts(member) if it.implementation in _SERVERS)
         return any(self._cloud.is_dead(it) for it in ids)
+
+    def _is_undoing_its_create(self):
+        """A cancel lets the deletes finish that the rollback before it had begun."""
+        is_cancel = self._open[0].kind == "cancel"
+        commands = self._recent if is_cancel else self._open
+        return not self._settled and any(map(_rolls_back, commands))
 
     def _is_repairing(self):
         return any(_arguments(it).get("repair") for it in self._recent)
