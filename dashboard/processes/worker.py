@@ -86,7 +86,7 @@ def work(
 
 def _is_not_about_an_old_message(record: logging.LogRecord) -> bool:
     """An upgrade may leave tasks that Celery no longer knows. The sweep finds their stacks."""
-    return record.msg != consumer.UNKNOWN_TASK_ERROR
+    return record.msg is not consumer.UNKNOWN_TASK_ERROR  # type: ignore[attr-defined]
 
 
 def _drain(scheduler: Scheduler) -> None:

@@ -5,8 +5,10 @@ import resource
 import shutil
 import ssl
 import subprocess
+import time
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Thread
 
 from tests.support.programs import need, run
 from tests.support.served import PATIENCE, eventually
@@ -93,12 +95,23 @@ class Podman:
         socket = self._folder / "api.sock"
         command = ["podman", "system", "service", "--time=0", f"unix://{socket}"]
         with subprocess.Popen(command, env=os.environ | self.environment) as service:
+            checker = Thread(target=self._check_health, args=(service,))
             try:
                 eventually(socket.exists)
+                checker.start()
                 yield {"DOCKER_HOST": f"unix://{socket}"}
             finally:
                 service.terminate()
                 service.wait(PATIENCE)
+                checker.join()
+
+    def _check_health(self, service):
+        """Podman leaves health checks to systemd, which may not be running."""
+        while service.poll() is None:
+            for container in self("ps", "--quiet", "--filter=health=starting").split():
+                check = ["podman", "healthcheck", "run", container]
+                subprocess.run(check, env=os.environ | self.environment, check=False)
+            time.sleep(2)
 
     def _build_from(self, tag, files):
         (context := self._folder / tag.partition(":")[0]).mkdir()
