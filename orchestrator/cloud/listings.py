@@ -7,7 +7,7 @@ of each. A stack whose object has changed reads that object itself.
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from hashlib import blake2b
 from threading import Lock
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ FULL_EVERY = timedelta(minutes=10)
 OVERLAP = timedelta(seconds=10)
 """How far a request for changes reaches back, for lagging reads and for clocks that differ."""
 UNUSED_FOR = timedelta(minutes=15)
+_NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Entry(NamedTuple):
     asked_at: datetime
     """When the request that first showed it like this was sent."""
     noticed_at: datetime
-    """When that request was answered."""
+    """When it was last found to have changed."""
 
 
 class Listing:
@@ -86,6 +87,9 @@ class Listing:
             self.size = 2 * stacks * OBJECTS_PER_READ  # try again once the stacks have doubled
             return False
         with self._lock:
+            # That a busy object is listed for the first time is no news to its stack.
+            for key in found.keys() - self.entries.keys():
+                self.entries[key] = Entry(*found[key], asked_at, _NEVER)
             self._store(
                 {key: (0, False) for key, it in self.entries.items() if it.digest} | found, asked_at
             )

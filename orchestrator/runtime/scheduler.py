@@ -29,7 +29,8 @@ class Scheduler:
         self.runtime, self._calls = runtime, calls
         self.runner = Runner(runtime, self.queue_turn)
         self.turns = WorkPool("stack", at_once=STACKS_AT_ONCE, spare=SPARE_THREADS)
-        """Each project has two lanes, so that its new commands do not queue behind its polls."""
+        """A project's new commands have a lane apart from its backlog. So do its paused turns, or
+        a backlog would leave thousands of them holding leases."""
         self.jobs = WorkPool("job", at_once=JOBS_AT_ONCE, per_lane=JOBS_AT_ONCE, overdue=5)
         """Runs drift scans, orphan searches and retention, so that they delay no command."""
         self._backlog = Backlog()
@@ -39,7 +40,7 @@ class Scheduler:
         self.turns.add(self._take_turn, root_id, lane=(self._project_of(root_id), "new commands"))
 
     def queue_turn(self, root_id: str) -> None:
-        self.turns.add(self._take_turn, root_id, lane=self._project_of(root_id))
+        self.turns.add(self._take_turn, root_id, lane=(self._project_of(root_id), "resumed"))
 
     def tend_turns(self) -> None:
         """Renew this worker's leases, and resume its paused turns that are due."""

@@ -1,5 +1,7 @@
 """What shared listings rely on in a cloud: paging, `changes-since`, and answers that hold still."""
 
+from django.utils import timezone
+
 from orchestrator.cloud import listings
 from orchestrator.resources.neutron.base import PORTS_OF_DEVICES
 from orchestrator.resources.nova.machine import SERVERS
@@ -25,7 +27,8 @@ def test_a_listing_changes_only_for_the_server_that_is_deleted(world, monkeypatc
         TWO_SERVERS, **{it: world.names[it] for it in ("image", "flavor", "network")}
     )
     kept, deleted = stack["kept"].physical_id, stack["deleted"].physical_id
-    servers, ports = (listings.Listing(it, world.runtime.now) for it in (SERVERS, PORTS_OF_DEVICES))
+    now = timezone.now if world.cloud.is_real else world.runtime.now  # the cloud's own clock
+    servers, ports = (listings.Listing(it, now) for it in (SERVERS, PORTS_OF_DEVICES))
     for listing in (servers, ports):
         assert listing.read_all(world.api, stacks=10)
         assert all(map(listing.digest, (kept, deleted)))
