@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from threading import Lock
+from threading import Lock, Thread
 from typing import Any
 
 from celery.worker.consumer import consumer
 
-from dashboard.site.celery import app
+from dashboard.site.celery import SWEEP_SECONDS, app
 from orchestrator.models.connections import releasing
 from orchestrator.ops.outages import DATABASE_OUTAGE
 from orchestrator.runtime.production import Notify, Wake, build_runtime, call_pool
@@ -19,6 +19,8 @@ from orchestrator.runtime.scheduler import Scheduler
 
 from .startup import condense_outages, tune_garbage_collector
 from .worker_locks import register_worker
+
+logger = logging.getLogger(__name__)
 
 JOB_GRACE_SECONDS = 2
 """How long shutdown waits for background jobs, such as drift scans. They run again later."""
@@ -78,6 +80,7 @@ def work(
         signal.signal(number, stop)
     tune_garbage_collector()
     ready()
+    Thread(target=_tend_turns, args=(scheduler,), name="leases", daemon=True).start()
     worker.start()
     _drain(scheduler)
     for root_id, at in next_turns.copy().items():  # only now, or this worker might receive them
@@ -87,6 +90,15 @@ def work(
 def _is_not_about_an_old_message(record: logging.LogRecord) -> bool:
     """An upgrade may leave tasks that Celery no longer knows. The sweep finds their stacks."""
     return record.msg is not consumer.UNKNOWN_TASK_ERROR  # type: ignore[attr-defined]
+
+
+def _tend_turns(scheduler: Scheduler) -> None:
+    """Runs on a thread of its own, so that a slow sweep cannot cost the worker its leases."""
+    while not scheduler.runtime.stopping.wait(SWEEP_SECONDS):
+        try:
+            releasing(scheduler.tend_turns)
+        except Exception:
+            logger.exception("Leases could not be renewed.")
 
 
 def _drain(scheduler: Scheduler) -> None:

@@ -38,7 +38,6 @@ class PeriodicJobs(bootsteps.StartStopStep):
         scheduler: Scheduler = parent.app.scheduler
         runtime, start_job = scheduler.runtime, scheduler.jobs.add
         clean_up = partial(delete_expired_rows, runtime)
-        _repeat(parent, SWEEP_SECONDS, scheduler.tend_turns)
         _repeat(parent, SWEEP_SECONDS, partial(take_over_from_dead_workers, runtime))
         _repeat(parent, SWEEP_SECONDS, scheduler.sweep)
         _repeat(parent, SWEEP_SECONDS, partial(schedule.sweep, runtime, start_job))
