@@ -25,7 +25,7 @@ class StoredFile(models.Model):
 
 
 def digest_of(root_id: str, text: str) -> str:
-    """It is keyed, so it confirms no guess of a password, and differs from stack to stack."""
+    """A keyed digest, so that someone who reads the database cannot test a guess at a file."""
     message = f"{root_id} {text}".encode(errors="surrogatepass")
     return salted_hmac("hearth.file", message, algorithm="sha256").hexdigest()
 

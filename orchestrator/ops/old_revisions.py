@@ -18,7 +18,8 @@ REVISIONS_PER_COMMIT = 500
 def prune_revisions(before: datetime) -> Iterator[Counter[str]]:
     """Yield what each transaction has deleted. The caller may stop at any point."""
     for root_id in list(_expired(before).values_list("root_id", flat=True).distinct()):
-        while removed := _prune(root_id, before):
+        file_keys = _file_keys(root_id, after=0)  # decrypting them all is too slow for the lock
+        while removed := _prune(root_id, before, file_keys):
             yield removed
 
 
@@ -36,8 +37,14 @@ def _expired(before: datetime) -> QuerySet[Revision]:
     )
 
 
-def _prune(root_id: str, before: datetime) -> Counter[str]:
-    """It holds the root's lock, so that no new revision can take up a file that it deletes."""
+def _file_keys(root_id: str, after: int) -> dict[int, set[str]]:
+    """The keys of each later revision's files, by the revision's number."""
+    later = Revision.objects.filter(root=root_id, number__gt=after)
+    return {it.number: it.file_keys for it in later.iterator(chunk_size=10)}
+
+
+def _prune(root_id: str, before: datetime, file_keys: dict[int, set[str]]) -> Counter[str]:
+    """Delete a batch under the root's lock, so that no update takes up a file as it is deleted."""
     with writing():
         if not Control.objects.select_for_update().filter(root_id=root_id):
             return Counter()  # another worker has just deleted the whole stack
@@ -45,8 +52,9 @@ def _prune(root_id: str, before: datetime) -> Counter[str]:
         if not (ids := list(expired.values_list("id", flat=True)[:REVISIONS_PER_COMMIT])):
             return Counter()
         removed = Counter(Revision.objects.filter(id__in=ids).delete()[1])
-        kept = Revision.objects.filter(root=root_id).iterator(chunk_size=10)
-        used = {key for revision in kept for key in revision.file_keys}
+        file_keys |= _file_keys(root_id, after=max(file_keys, default=0))
+        kept = Revision.objects.filter(root=root_id).values_list("number", flat=True)
+        used = {key for number in kept for key in file_keys[number]}
         files = StoredFile.objects.filter(root=root_id)
         unused = [pk for pk, key in files.values_list("id", "key") if key not in used]
         return removed + Counter(files.filter(id__in=unused).delete()[1])
