@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 from django.db.models import Q
 
@@ -63,7 +63,7 @@ def monitored_branches(root: Stack, runtime: Runtime) -> Graph:
 def gather(root: Stack, graph: Graph, runtime: Runtime) -> ScanResult:
     found, cloud_in = (
         ScanResult(),
-        cache(Connections(runtime, root.project, root.id).budgeted_cloud),
+        cache(partial(Connections(runtime, root.project, root.id).budgeted_cloud, is_scan=True)),
     )
     alike: dict[tuple[str, CloudType], list[ResourceRecord]] = defaultdict(list)
     for row in graph.resources.values():

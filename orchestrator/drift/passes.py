@@ -33,6 +33,7 @@ FEWEST_STACKS = 3
 """A collection in which fewer stacks have objects is not listed for them."""
 MOST_IDS = 30_000
 """SQLite may refuse a statement with more than 32,766 parameters."""
+STACKS_PER_COMMIT = 500
 _UNKNOWN = -1
 """In place of a digest, for a stack that is left to the next pass."""
 _release = cache(lambda: version("hearth-orchestrator"))
@@ -66,8 +67,9 @@ def run_pass(project: Project, runtime: Runtime) -> None:
             digests |= _digests(group, Connections(runtime, project, group[0].id), project, began)
     same = [it for it in stacks if it.digest and digests[it.id] == it.digest]
     changed = [it for it in stacks if digests[it.id] not in (it.digest, _UNKNOWN)]
+    for start in range(0, len(same), STACKS_PER_COMMIT):
+        _confirm(same[start : start + STACKS_PER_COMMIT], began)
     with writing():
-        _confirm(project, same, began)
         # The scan must not read what is older than the listing.
         soon = runtime.now() + LAG
         rows = [(digests[it.id], soon if digests[it.id] else None, it.id) for it in changed]
@@ -118,8 +120,8 @@ def _by_credentials(project: Project, stacks: Sequence[_Stack]) -> Iterable[Sequ
     """In Keystone mode a stack acts as its creator, who may see other objects than others do."""
     if not project.is_served:
         return [stacks]
-    revisions = Revision.objects.filter(root__project=project).order_by("-number")
-    creators = dict(revisions.values_list("root_id", "author"))  # the first comes last, and stays
+    firsts = Revision.objects.filter(root__project=project, root__deleted_at=None, number=1)
+    creators = dict(firsts.values_list("root_id", "author"))
     groups = defaultdict(list)
     for stack in stacks:
         groups[creators.get(stack.id)].append(stack)
@@ -168,14 +170,12 @@ def _read(listable: Listable, stacks: int, connections: Connections, region: str
     return listing
 
 
-def _confirm(project: Project, stacks: Collection[_Stack], began: datetime) -> None:
+def _confirm(stacks: Collection[_Stack], began: datetime) -> None:
     """Record the pass as a scan of each of these stacks, unless a command has come meanwhile."""
-    if not stacks:
-        return
-    idle = Control.objects.filter(root__project=project, due_at=None)
-    fences = dict(idle.select_for_update(skip_locked=True, of=["self"]).values_list("pk", "fence"))
-    ids = [it.id for it in stacks if fences.get(it.id) == it.fence]
-    for some in (ids[at : at + MOST_IDS] for at in range(0, len(ids), MOST_IDS)):
-        monitors = DriftMonitor.objects.filter(pk__in=some, due_at=None, tried_at__lte=began)
+    idle = Control.objects.filter(pk__in=[it.id for it in stacks], due_at=None)
+    with writing():
+        fences = dict(idle.select_for_update(skip_locked=True).values_list("pk", "fence"))
+        ids = [it.id for it in stacks if fences.get(it.id) == it.fence]
+        monitors = DriftMonitor.objects.filter(pk__in=ids, due_at=None, tried_at__lte=began)
         monitors.update(tried_at=began, scanned_at=began)
-        Control.objects.filter(pk__in=some).update(sequence=F("sequence") + 1)  # for open pages
+        Control.objects.filter(pk__in=ids).update(sequence=F("sequence") + 1)  # for open pages

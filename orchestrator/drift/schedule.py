@@ -1,6 +1,7 @@
 """Chooses what to scan next. The schedule is in the database, shared by all workers."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -28,12 +29,27 @@ def sweep(runtime: Runtime, start: Callable[..., None]) -> None:
     runtime.listings.forget_unused(now)
     if settings.HEARTH_SCAN_INTERVAL:
         passes = DriftPass.objects.filter(due_at__lte=now).order_by("due_at", "pk")
-        for project_id in passes.values_list("pk", flat=True):
+        due = list(passes.values_list("pk", flat=True))
+        for project_id in _affordable(due, runtime, runtime.budget.allows_listing):
             start(_pass_over, runtime, project_id, lane=project_id)
-    projects = sorted(_due(now).values_list("root__project", flat=True).distinct())
+    scans = sorted(_due(now).values_list("root__project", "is_requested").distinct())
+    requested = [project_id for project_id, is_requested in scans if is_requested]
+    projects = [project_id for project_id, is_requested in scans if not is_requested]
     runtime.random.shuffle(projects)  # none is always first to a budget that they share
-    for project_id in projects:
+    for project_id in (*requested, *_affordable(projects, runtime, runtime.budget.allows_scan)):
         start(_scan_some, runtime, project_id, start, lane=project_id)
+
+
+def _affordable(
+    project_ids: Sequence[str], runtime: Runtime, allows: Callable[[str, datetime], bool]
+) -> Iterator[str]:
+    """Yield no more projects of a cloud than its budget could pay one request for, this second."""
+    projects, taken = Project.objects.in_bulk(project_ids), Counter[str]()
+    for project in filter(None, map(projects.get, project_ids)):
+        cloud = cloud_id(project)
+        if taken[cloud] < runtime.budget.per_second and allows(cloud, runtime.now()):
+            taken[cloud] += 1
+            yield project.id
 
 
 def _pass_over(runtime: Runtime, project_id: str) -> None:
@@ -98,7 +114,3 @@ def _claim(monitor: DriftMonitor, now: datetime) -> bool:
     monitor.tried_at, monitor.due_at = now, now + LONGEST_SCAN
     with writing():
         return bool(unclaimed.update(tried_at=monitor.tried_at, due_at=monitor.due_at))
-
-
-def claim_next(project_id: str, now: datetime) -> DriftMonitor | None:
-    return next((it for it in _in_order(project_id, now) if _claim(it, now)), None)

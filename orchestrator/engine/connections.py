@@ -44,10 +44,12 @@ class Connections:
         connection = self.to(region)
         return Cloud(lambda: connection)
 
-    def budgeted_cloud(self, region: str) -> Cloud:
+    def budgeted_cloud(self, region: str, *, is_scan: bool = False) -> Cloud:
         """Like `cloud`, for requests that no command asked for. They count against the budget."""
         runtime, cloud = self._runtime, self.cloud_id
-        connection = Metered(self.to(region), lambda: runtime.budget.spend(cloud, runtime.now()))
+        connection = Metered(
+            self.to(region), lambda: runtime.budget.spend(cloud, runtime.now(), is_scan=is_scan)
+        )
         return Cloud(lambda: connection)
 
     def listing(self, region: str, listable: Listable) -> Listing:

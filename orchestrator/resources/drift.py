@@ -19,7 +19,7 @@ from .contract.protocols import (
 )
 from .differences import MISSING, NOT_IN_CLOUD, Difference, Drift, broken
 
-FEW = 3
+MOST_READ_ALONE = 3
 """Up to this many objects that a stack's listing lacks are read singly, not by listing all."""
 _NOT_SHOWN = "The cloud does not show it in a form that can be compared."
 _AT_CREATE = "It is used only to create the object, which does not show it."

@@ -127,20 +127,36 @@ def test_a_failed_listing_confirms_no_stack_and_an_outage_reaches_them_all(world
 
 def test_scans_keep_to_the_budget_but_commands_and_requested_scans_do_not_wait(world):
     stacks = [world.create(ONE_SERVER, name=f"idle-{n}") for n in range(9)]
-    world.runtime.budget = Budget(per_second=1)  # ten saved up, of which scans may use five
+    world.runtime.budget = Budget(
+        per_second=1
+    )  # ten saved up, of which scans may use five, and their two
     world.wait(300)
     world.cloud.requests.clear()
 
     world.scan_due_stacks()
 
-    assert len(world.cloud.requests) == 6
+    assert len(world.cloud.requests) == 8
     *_, late = behind = [it for it in stacks if not monitor_of(it)["looked_at"]]
-    assert len(behind) == scans_behind(world.time) == 6
+    assert len(behind) == scans_behind(world.time) == 5
     late.scan()
     assert monitor_of(late)["looked_at"]
     assert world.create(ONE_SERVER).status == "CREATE_COMPLETE"
     let_time_pass(world, 40)
     assert all(monitor_of(it)["looked_at"] for it in stacks)
+
+
+def test_drift_is_found_though_listings_use_up_the_budget(world, inject_fault):
+    stack, *_ = idle_stacks(world)
+    budget = world.runtime.budget = Budget(per_second=1)
+    inject_fault(stack["it"], "delete")
+
+    for _ in range(30):
+        while budget.allows_listing(world.project.id, world.time):  # as other projects' passes do
+            budget.spend(world.project.id, world.time, is_scan=False)
+        world.scan_due_stacks()
+        world.wait(10)
+
+    assert drift_of(stack) == {"it": "Missing"}
 
 
 def test_listings_are_not_shared_across_credentials_or_regions(world):

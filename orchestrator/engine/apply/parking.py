@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 FEWEST_STACKS = 3
 """Fewer stacks than this poll for themselves."""
 MANY_STACKS = 100
-"""So many are worth a full listing now and then, in case a request for changes missed one."""
+"""With this many waiting stacks, Nova gets a full listing now and then, for missed changes."""
 READ_EVERY = timedelta(seconds=2)
 OBJECTS_PER_SECOND = 500
 """A large collection that has no `changes-since` is listed only as often as this allows."""

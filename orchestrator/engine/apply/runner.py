@@ -206,7 +206,7 @@ class Runner:
         runtime, store, workspace, inbox = self._runtime, turn.store, loaded.workspace, loaded.inbox
         slice_ends = runtime.now() + TIME_SLICE
         is_slow = turn.paused_at and runtime.now() - turn.paused_at > SLOW_PAUSE
-        workspace.quiet_from = store.quiet_from
+        workspace.in_flight_until = store.in_flight_until
         while True:
             inbox.receive(commands := store.commands(after=inbox.last_id))
             workspace.connections.refresh(

@@ -30,7 +30,7 @@ class RunningCall:
         self._work, self.deadline, self._has_lease = work, deadline, has_lease
         self._now, self._timeout = runtime.now, runtime.call_timeout
         self._launched_at = self._now()
-        self._quiet_from = self._launched_at + self._timeout
+        self._in_flight_until = self._launched_at + self._timeout
         self.is_overdue = False
 
     def run(self) -> Any:
@@ -40,11 +40,11 @@ class RunningCall:
 
     def is_given_up(self, *, is_draining: bool) -> bool:
         self.is_overdue |= self._now() >= self.next_review(is_draining=is_draining)
-        return self.is_overdue and self._now() >= self._quiet_from
+        return self.is_overdue and self._now() >= self._in_flight_until
 
     def next_review(self, *, is_draining: bool) -> datetime:
         if self.is_overdue:
-            return self._quiet_from
+            return self._in_flight_until
         if is_draining:
             return self._launched_at + self._timeout / 4
         soonest = self._launched_at + self._timeout
@@ -53,5 +53,5 @@ class RunningCall:
     def _may_request(self) -> bool:
         if self.is_overdue or not self._has_lease():
             return False
-        self._quiet_from = self._now() + self._timeout + _TO_REPORT_A_TIMEOUT
+        self._in_flight_until = self._now() + self._timeout + _TO_REPORT_A_TIMEOUT
         return True

@@ -116,7 +116,7 @@ class Store:
         self.root = bare_stack.one(control.root_id)
         self.fence, self._lease_until = control.fence, control.lease_until
         self._runtime = runtime
-        self.quiet_from = {
+        self.in_flight_until = {
             name: datetime.fromisoformat(at) for name, at in control.in_flight.items()
         }
         """When the requests of earlier holders have ended, by what they may be changing."""

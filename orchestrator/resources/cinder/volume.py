@@ -19,7 +19,7 @@ from ..contract.protocols import (
     Restamps,
     UsesQuota,
 )
-from ..drift import FEW
+from ..drift import MOST_READ_ALONE
 from ..schema import Boolean, Ignored, Integer, Map, String
 from . import changes, quota
 from .backups import VolumeBackups
@@ -190,7 +190,9 @@ class Volume(
     def list_objects(self, targets: Sequence[Target]) -> Mapping[str, Json]:
         ids, first = {it.id for it in targets if not it.is_missing}, targets[0]
         volumes = _labelled(first, STACK_KEY, first.stack_token)
-        if len(ids - {it["id"] for it in volumes}) > FEW:  # their tokens may have been removed
+        if (
+            len(ids - {it["id"] for it in volumes}) > MOST_READ_ALONE
+        ):  # their tokens may have been removed
             volumes = list(first.cloud.volume.list("/volumes/detail", "volumes"))
         return {it["id"]: it for it in volumes}
 

@@ -31,7 +31,7 @@ from ..contract.protocols import (
     UsesQuota,
 )
 from ..differences import STATUS, unread
-from ..drift import FEW
+from ..drift import MOST_READ_ALONE
 from ..neutron.base import PORTS_OF_DEVICES, among, list_ports
 from ..neutron.values import SUBNET_DETAILS
 from . import boot, disks, drift
@@ -203,7 +203,10 @@ class Machine(
         servers = self._tagged(first, first.stack_token)
         listed = {it["id"] for it in servers}
         # Their tags may have been removed. The project's full listing may be very long.
-        if len(others := [it for it in targets if not (it.is_missing or it.id in listed)]) > FEW:
+        if (
+            len(others := [it for it in targets if not (it.is_missing or it.id in listed)])
+            > MOST_READ_ALONE
+        ):
             servers = list(first.cloud.compute.list("/servers/detail", "servers"))
         else:
             servers += filter(None, map(self._fetch, others))

@@ -117,7 +117,7 @@ class ActionStep:
         has_begun: bool,
     ) -> None:
         self._op, self._row, self._act = op, row, act
-        self._last_step = op.caller.quiet_from(row.id) if has_begun else None
+        self._last_step = op.caller.in_flight_until(row.id) if has_begun else None
 
     async def __call__(self) -> Seen | None:
         may_be_stale = self._last_step and self._op.now() < self._last_step + LAG

@@ -102,17 +102,17 @@ class Caller:
             return await self.submit(row, partial(method, self.target(row)), at_launch, changes)
         return method(self.target(row))
 
-    def quiet_from(self, name: str) -> datetime:
+    def in_flight_until(self, name: str) -> datetime:
         """When no earlier worker's request can change this row, backup or lock any more."""
         now = self._runtime.now()
-        return max(now, self._workspace.quiet_from.get(name, now))
+        return max(now, self._workspace.in_flight_until.get(name, now))
 
     async def wait_until_quiet(self, row: ResourceRecord, name: str = "") -> None:
         """Wait out any request that a dead or stalled worker sent for the row, or for `name`.
 
         It may still take effect, so until then a read proves nothing, and a change may be undone.
         """
-        if (until := self.quiet_from(name or row.id)) > self._runtime.now():
+        if (until := self.in_flight_until(name or row.id)) > self._runtime.now():
             if row.is_busy and row.id in self._graph.resources:
                 self._journal.set_reason(row, _INTERRUPTED, until=until)
             await self._loop.sleep_until(until)

@@ -38,7 +38,7 @@ class Workspace:
     external_ids: set[tuple[str, str]] = field(init=False)
     gates: dict[tuple[str, str], Gate] = field(default_factory=dict)
     """The quota gates, by region and service."""
-    quiet_from: Mapping[str, datetime] = field(default_factory=dict)
+    in_flight_until: Mapping[str, datetime] = field(default_factory=dict)
     """When the requests of workers that lost the lease have ended, by what they may be changing."""
     growth: Growth = field(default_factory=Growth)
     drained: set[str] = field(init=False)
