@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-slow test-served test-clients test-cluster test-deployment test-postgres test-plugin reference screenshots simulate lint lint-js codemirror bench bench-heat bench-scale bench-listings bench-isolation bench-growth bench-cloud bench-workers bench-start bench-recovery bench-page bench-list bench-validate bench-sizing bench-autoscaler constraints
+.PHONY: run test test-slow test-served test-clients test-cluster test-deployment test-containers test-postgres test-plugin reference screenshots simulate lint lint-js codemirror bench bench-heat bench-scale bench-listings bench-isolation bench-growth bench-cloud bench-workers bench-start bench-recovery bench-page bench-list bench-readers bench-validate bench-sizing bench-autoscaler constraints
 
 run: .venv/run.stamp
 	@exec $(BIN)/hearth serve $(ARGS)
@@ -24,7 +24,10 @@ test-cluster: .venv/dev.stamp
 	$(BIN)/pytest tests/cluster $(ARGS)
 
 test-deployment: .venv/clients.stamp
-	$(BIN)/pytest tests/deployment $(ARGS)
+	$(BIN)/pytest --numprocesses 2 tests/deployment --ignore tests/deployment/test_containers.py $(ARGS)
+
+test-containers: .venv/dev.stamp
+	$(BIN)/pytest tests/deployment/test_containers.py $(ARGS)
 
 # The tests of code with queries of its own. The engine's other tests only repeat the same few.
 OWN_QUERIES := tests/engine/state tests/commands tests/models tests/ops tests/notifications \

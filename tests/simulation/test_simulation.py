@@ -36,8 +36,8 @@ def test_ten_seeds_keep_the_promises_and_replay_exactly():
 @pytest.mark.parametrize(
     ("safeguard", "seed"),
     [
-        ("fence", 0),
-        ("token-lookup", 2),
+        ("fence", 1),
+        ("token-lookup", 1),
         ("wait-for-siblings", 63),
         ("fresh-read", 117),
         ("removal-order", 41),
