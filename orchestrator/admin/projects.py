@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import PositiveIntegerField, QuerySet
 from django.http import HttpRequest
 
 from ..commands import projects
@@ -19,6 +19,7 @@ class ProjectAdmin(BaseAdmin):
     list_filter = (("memberships__user", admin.RelatedOnlyFieldListFilter),)
     search_fields = ("name", "id", "name_in_cloud", "id_in_cloud")
     inlines = (MembershipInline,)
+    formfield_overrides = {PositiveIntegerField: {"min_value": 1}}
 
     @admin.display(description="cloud")
     def kind_of_cloud(self, project: Project) -> str:

@@ -22,6 +22,7 @@ from .change_sets import propose
 from .creation import check_name, empty_graph
 from .preconditions import check_updatable
 from .preview import preview
+from .project_limits import check_stack_count
 from .updates import preview_update, preview_withholding
 
 
@@ -55,6 +56,7 @@ def propose_files(
         terms = structs.replace(terms, is_empty=is_empty)
     else:
         check_name(target, name)
+        check_stack_count(target, adding=1)
         graph = empty_graph(runtime, target, name, runtime.new_id())
         graph.withholds_secrets = withholds_secrets
         plan = preview(runtime, target, graph, source, Apply(rollback=options.rollback))

@@ -102,6 +102,8 @@ def test_only_an_operator_gives_a_full_project_more_room(world, heat, sign_in, s
     planned = commands.propose(world.runtime, world.project, plan, by="ada")
     first = heat.create(EMPTY, "first")
     assert "limit of 1 stacks" in heat.refusal("POST", "/stacks", ANOTHER, 429)["message"]
+    files = {"template_file": "main.yaml", "files": {"main.yaml": hot(EMPTY)}}
+    heat.refusal("POST", "/plans", {"stack_name": "another", **files}, 429)
     heat.refusal("POST", f"/plans/{planned.id}/apply", expect=429)
     heat.change("PUT", first, {"template": hot(EMPTY)})
 
@@ -112,7 +114,7 @@ def test_only_an_operator_gives_a_full_project_more_room(world, heat, sign_in, s
     heat.refusal("POST", "/stacks", ANOTHER, 429)
 
     operator = sign_in(None, "root", is_staff=True, is_superuser=True)
-    assert "greater than or equal to 1" in set_limit(operator, 0).text
+    assert "greater than or equal to 1" in set_limit(operator, -1).text
     set_limit(operator, 2)
     heat.create(EMPTY, "second")
     assert "limit on stacks to 2" in str(AuditRecord.objects.latest("id").change)
