@@ -14,7 +14,7 @@ from dashboard.presenters.scaling.replay import MOST_RULES, compare
 from dashboard.presenters.scaling.rules import describe, in_words, rules_of
 from orchestrator.autoscaling.snapshot import snapshot_of
 from orchestrator.datatypes.autoscaler import AutoscalerMemory
-from orchestrator.engine.state.store import load_graph
+from orchestrator.engine.state.loading import load_graph
 from orchestrator.models import Autoscaler, Resource
 from orchestrator.runtime.requests import runtime_of
 

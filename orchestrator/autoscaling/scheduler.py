@@ -18,7 +18,7 @@ from orchestrator.datatypes.groups import Assessment
 from orchestrator.datatypes.status import Action, Kind, Progress, State
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.store import load_graph
+from orchestrator.engine.state.loading import load_graph
 from orchestrator.models import Autoscaler, Command, Control, Project
 from orchestrator.models.locking import writing
 from orchestrator.models.stacks import bare_stack, sequence_of

@@ -18,7 +18,8 @@ from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.commands import action_of
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.journal import Journal
-from orchestrator.engine.state.store import Store, load_graph
+from orchestrator.engine.state.loading import load_graph
+from orchestrator.engine.state.store import Store
 from orchestrator.language.bundle import Source
 from orchestrator.models import (
     ChangeSet,

@@ -21,7 +21,7 @@ from orchestrator.datatypes.change_sets import Approval, Intent, Review, StoredP
 from orchestrator.datatypes.commands import Apply
 from orchestrator.engine.plan.coverage import Coverage
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.store import load_graph
+from orchestrator.engine.state.loading import load_graph
 from orchestrator.language.values import reveal
 from orchestrator.models import ChangeSet, Command, Project, Stack
 from orchestrator.models.locking import writing

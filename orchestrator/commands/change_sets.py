@@ -7,7 +7,7 @@ from orchestrator.datatypes.change_sets import Intent, Review, Terms
 from orchestrator.engine.plan import planner
 from orchestrator.engine.plan.plans import Change, Plan
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.store import load_graph
+from orchestrator.engine.state.loading import load_graph
 from orchestrator.language.bundle import Bundle
 from orchestrator.models import ChangeSet, Project, Resource, Stack
 from orchestrator.models.locking import writing

@@ -3,7 +3,7 @@
 from orchestrator.cloud.errors import CloudError, brief
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.store import load_graph
+from orchestrator.engine.state.loading import load_graph
 from orchestrator.models import Resource, Stack
 from orchestrator.resources.nova.consoles import open_console
 

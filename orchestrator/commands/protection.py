@@ -14,8 +14,8 @@ from orchestrator.engine.groups.members import count_protected
 from orchestrator.engine.plan.plans import Plan
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.loading import load_graph
 from orchestrator.engine.state.protection import how_to_lift, protected_rows, protector
-from orchestrator.engine.state.store import load_graph
 from orchestrator.language.problems import Problem, Severity
 from orchestrator.models import Resource, Stack
 

@@ -8,8 +8,8 @@ from orchestrator.datatypes.status import Action, Kind, Progress, Role, State
 from orchestrator.engine.plan.plans import Plan
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.loading import load_graph
 from orchestrator.engine.state.records import StackRecord
-from orchestrator.engine.state.store import load_graph
 from orchestrator.language.bundle import Source
 from orchestrator.language.values import masked
 from orchestrator.models import Snapshot, Stack

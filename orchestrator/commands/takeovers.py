@@ -10,8 +10,8 @@ from orchestrator.engine.plan import takeovers
 from orchestrator.engine.plan.plans import Plan, Planned
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.loading import load_graph
 from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.engine.state.store import load_graph
 from orchestrator.language.problems import Problem, Severity
 from orchestrator.language.values import scrub
 from orchestrator.models import ChangeSet, Project

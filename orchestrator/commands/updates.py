@@ -21,8 +21,8 @@ from orchestrator.engine.plan.plans import Plan
 from orchestrator.engine.plan.withholding import baseline, without_values
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.loading import load_graph
 from orchestrator.engine.state.observations import still_news
-from orchestrator.engine.state.store import load_graph
 from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.hiding import (
     hidden_by_name,

@@ -14,9 +14,9 @@ from orchestrator.engine.apply.operations.targets import make_target
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.loading import load_branch
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.engine.state.software_configs import site_of
-from orchestrator.engine.state.store import load_branch
 from orchestrator.language.values import scrub
 from orchestrator.models import Resource, Stack
 from orchestrator.ops.outages import DATABASE_OUTAGE

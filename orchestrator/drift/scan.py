@@ -9,8 +9,9 @@ from orchestrator.engine.conditions import update_conditions
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.journal import Batch, Journal
+from orchestrator.engine.state.loading import load_graph
 from orchestrator.engine.state.observations import after_comparison
-from orchestrator.engine.state.store import Store, load_graph
+from orchestrator.engine.state.store import Store
 from orchestrator.models import Control, DriftMonitor, Stack
 from orchestrator.models.locking import writing
 

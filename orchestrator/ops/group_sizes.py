@@ -10,7 +10,7 @@ from orchestrator.datatypes.rows import Sizing
 from orchestrator.datatypes.status import Role
 from orchestrator.engine.groups.members import count_serving
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.store import load_graph
+from orchestrator.engine.state.loading import load_graph
 from orchestrator.models import Resource, Stack
 from orchestrator.models.stacks import bare_stack
 from orchestrator.resources.nesting import NestedType

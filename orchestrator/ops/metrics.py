@@ -23,7 +23,7 @@ from orchestrator.datatypes.conditions import in_force
 from orchestrator.datatypes.notices import Delivery
 from orchestrator.datatypes.status import Action, Progress, State, condition
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.store import without_a_worker
+from orchestrator.engine.state.due_times import without_a_worker
 from orchestrator.models import Command, CommandCount, Notice, Stack, UnconfirmedCreate
 from orchestrator.models.condition_queries import has_a_condition
 from orchestrator.models.counters import BOUNDS

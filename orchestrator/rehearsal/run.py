@@ -13,8 +13,8 @@ from orchestrator.autoscaling.snapshot import snapshots
 from orchestrator.datatypes.status import State
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.loading import load_graph
 from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.engine.state.store import load_graph
 from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.problems import Problem, TemplateError
 from orchestrator.models import Project, Resource, Stack

@@ -9,7 +9,7 @@ from typing import Any
 
 from orchestrator.engine.apply.runner import Runner
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.store import due_roots
+from orchestrator.engine.state.due_times import due_roots
 from orchestrator.models import Control
 from orchestrator.runtime.production import connector
 

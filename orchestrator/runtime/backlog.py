@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django.db.models import Q
 
-from orchestrator.engine.state.store import without_a_worker
+from orchestrator.engine.state.due_times import without_a_worker
 
 PAGE = 250
 

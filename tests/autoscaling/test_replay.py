@@ -7,7 +7,7 @@ import pytest
 from orchestrator.autoscaling.replay import replay
 from orchestrator.autoscaling.sizing import Group
 from orchestrator.autoscaling.snapshot import snapshot_of
-from orchestrator.engine.state.store import load_graph
+from orchestrator.engine.state.loading import load_graph
 from orchestrator.resources.hearth.schedule import ScheduleRule
 from orchestrator.resources.hearth.target import TargetRule
 from tests.support.web_tier import WebTier

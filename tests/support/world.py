@@ -18,8 +18,9 @@ from orchestrator.engine.apply.objects.orphans import delete_orphans
 from orchestrator.engine.apply.objects.polling import LAG
 from orchestrator.engine.apply.operations.targets import make_target
 from orchestrator.engine.apply.runner import Runner
+from orchestrator.engine.state.loading import load_graph, read
 from orchestrator.engine.state.records import ResourceRecord
-from orchestrator.engine.state.store import Store, load_graph, read
+from orchestrator.engine.state.store import Store
 from orchestrator.language.bundle import Source
 from orchestrator.language.values import reveal
 from orchestrator.models import ChangeSet, Event, Project, Resource, Stack

@@ -12,8 +12,8 @@ from django.http import HttpResponse
 from orchestrator import commands
 from orchestrator.datatypes.status import Action, Role, State
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.loading import load_branch
 from orchestrator.engine.state.software_configs import site_of
-from orchestrator.engine.state.store import load_branch
 from orchestrator.language.problems import Unacceptable
 from orchestrator.models import Resource, Stack
 from orchestrator.models.statements import Prepared

@@ -8,8 +8,8 @@ from django.conf import settings
 from orchestrator import commands
 from orchestrator.datatypes.status import Role
 from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.loading import load_graph
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
-from orchestrator.engine.state.store import load_graph
 from orchestrator.json_bodies import Shape, check_shape
 from orchestrator.language.bundle import Bundle, Source
 from orchestrator.language.document import Document

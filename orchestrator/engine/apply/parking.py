@@ -17,7 +17,7 @@ from orchestrator.cloud.listings import Listing
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.coroutines.loop import Poll
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.store import reschedule
+from orchestrator.engine.state.due_times import reschedule
 
 logger = logging.getLogger(__name__)
 

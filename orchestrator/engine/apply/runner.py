@@ -13,7 +13,8 @@ from typing import Any
 from orchestrator.engine.conditions import update_conditions
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.store import LEASE, LeaseLost, Store, load_graph, newest_commands
+from orchestrator.engine.state.loading import load_graph
+from orchestrator.engine.state.store import LEASE, LeaseLost, Store, newest_commands
 from orchestrator.language.problems import TemplateError
 from orchestrator.ops.outages import DATABASE_FAULT, DATABASE_OUTAGE, first_line, is_disk_full
 from orchestrator.ops.tracing import frames_of

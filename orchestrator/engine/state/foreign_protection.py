@@ -4,9 +4,9 @@ from orchestrator.engine.runtime import Runtime
 from orchestrator.models import Resource
 
 from .graph import Graph
+from .loading import load_graph
 from .protection import how_to_lift, protector
 from .records import ResourceRecord
-from .store import load_graph
 
 
 def refusal_by_another_stack(graph: Graph, row: ResourceRecord, runtime: Runtime) -> str:

@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Iterable, Iterator, Set
 from contextlib import contextmanager
-from dataclasses import fields
 from datetime import datetime, timedelta
 from functools import partial
-from itertools import repeat, starmap
+from itertools import repeat
 from typing import Any, Self
 
-from django.db.models import F, Max, Q, QuerySet
+from django.db.models import F, Max, QuerySet
 
 from orchestrator.datatypes.status import MAKING, Action, Progress, State
 from orchestrator.engine.runtime import Runtime
@@ -29,17 +28,16 @@ from orchestrator.models.stacks import bare_stack
 from orchestrator.models.statements import Prepared, update_row, write_rows
 from orchestrator.notifications.outbox import report_conditions
 from orchestrator.ops.audit_log import note_ends
-from orchestrator.ops.consistent_reads import snapshot
-from orchestrator.resources.base import Site
 
 from .aborting import fail_commands, to_blame
 from .aliases import aliases_in
 from .commands import CHANGED_BY_THE_RUNNER, COLUMNS, CommandRecord
-from .graph import Graph, rule_types
+from .due_times import is_free
+from .graph import rule_types
 from .journal import Batch
+from .loading import columns_of
 from .records import ResourceRecord, StackRecord
 from .snapshots import end_snapshots, write_backups
-from .software_configs import site_of
 
 LEASE = timedelta(seconds=10)
 EARLY_WAKE = timedelta(milliseconds=50)
@@ -56,44 +54,6 @@ _CONTENTS = (
 
 class LeaseLost(Exception):
     pass
-
-
-def load_graph(root: Stack, runtime: Runtime) -> Graph:
-    with snapshot():
-        stacks, rows = _live_stacks(root.id), _live_rows(root.id)
-    return _graph_of(stacks, rows, site_of(root.project, runtime, root.id))
-
-
-def load_branch(stacks: QuerySet[Stack], rows: QuerySet[Resource], site: Site) -> Graph:
-    """Load part of a tree. `stacks` must include the root and the stack of each row."""
-    with snapshot():
-        return _graph_of(_as(StackRecord, stacks), _as(ResourceRecord, _in_order(rows)), site)
-
-
-def _graph_of(stacks: Iterable[Any], rows: Iterable[Any], site: Site) -> Graph:
-    return Graph(starmap(StackRecord, stacks), starmap(ResourceRecord, rows), site)
-
-
-def read(rows: QuerySet[Any], record: type) -> Iterator[dict[str, Any]]:
-    return iter(rows.values(*_columns(record)))
-
-
-def without_a_worker(now: datetime) -> QuerySet[Control]:
-    """Roots with work to do and no worker on them."""
-    return Control.objects.filter(_is_free(now), due_at__lte=now)
-
-
-def due_roots(now: datetime) -> list[str]:
-    return list(without_a_worker(now).order_by("due_at").values_list("root_id", flat=True))
-
-
-def reschedule(root_ids: Collection[str], old: datetime, new: datetime) -> list[str]:
-    """Move the due time of those roots that still have `old` and no worker. Returns their ids."""
-    unchanged = Control.objects.filter(root_id__in=list(root_ids), due_at=old, lease_until=None)
-    with writing():
-        moved = sorted(unchanged.select_for_update(skip_locked=True).values_list("pk", flat=True))
-        Control.objects.filter(root_id__in=moved).update(due_at=new)
-    return moved
 
 
 def newest_commands(root_ids: Collection[str]) -> dict[str, int]:
@@ -192,9 +152,9 @@ class Store:
             stacks, rows = batch.stacks.values(), batch.resources.values()
             sequences = repeat(control.sequence)
             write_rows(
-                Stack, stacks, _columns(StackRecord), root_id=root_ids, project_id=project_ids
+                Stack, stacks, columns_of(StackRecord), root_id=root_ids, project_id=project_ids
             )
-            columns = [it for it in _columns(ResourceRecord) if it != "physical_id"]
+            columns = [it for it in columns_of(ResourceRecord) if it != "physical_id"]
             derived = {
                 "physical_id": (row.shown_id for row in rows),
                 "aliases": (aliases_in(row.attributes) for row in rows),
@@ -293,19 +253,8 @@ def _inherited(control: Control) -> dict[str, str | None]:
 
 @Prepared
 def _free_and_due(root_id: str, now: datetime, soon: datetime, *, locks: bool) -> QuerySet[Control]:
-    wanted = Control.objects.filter(_is_free(now), root_id=root_id, due_at__lte=soon)
+    wanted = Control.objects.filter(is_free(now), root_id=root_id, due_at__lte=soon)
     return wanted.select_for_update(skip_locked=True) if locks else wanted
-
-
-@Prepared
-def _live_stacks(root_id: str) -> QuerySet[Any]:
-    live = Q(deleted_at=None) | Q(id=root_id)
-    return _as(StackRecord, Stack.objects.filter(live, root_id=root_id))
-
-
-@Prepared
-def _live_rows(root_id: str) -> QuerySet[Any]:
-    return _as(ResourceRecord, _in_order(Resource.objects.filter(root_id=root_id, deleted_at=None)))
 
 
 @Prepared
@@ -323,26 +272,10 @@ def _open_commands(root_id: str) -> QuerySet[Command]:
     return Command.objects.filter(root_id=root_id).exclude(progress=Progress.DONE)
 
 
-def _in_order(rows: QuerySet[Resource]) -> QuerySet[Resource]:
-    return rows.order_by("position", "id")
-
-
-def _as(record: type, rows: QuerySet[Any]) -> QuerySet[Any]:
-    return rows.values_list(*_columns(record))
-
-
-def _is_free(now: datetime) -> Q:
-    return Q(lease_until=None) | Q(lease_until__lte=now)
-
-
 def _is_new_to_monitor(row: ResourceRecord) -> bool:
     return (
         row.state == State.COMPLETE and row.action in (*MAKING, Action.UPDATE) and row.is_monitored
     )
-
-
-def _columns(record: Any) -> list[str]:
-    return [field.name for field in fields(record)]
 
 
 def _values(record: Any, names: Iterable[str]) -> dict[str, Any]:

@@ -14,8 +14,9 @@ from orchestrator.engine.apply.operations.targets import make_target
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
 from orchestrator.engine.state.graph import Graph, region_below
+from orchestrator.engine.state.loading import read
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
-from orchestrator.engine.state.store import FIRST_SEARCH, read
+from orchestrator.engine.state.store import FIRST_SEARCH
 from orchestrator.language.values import MASK, scrub
 from orchestrator.models import Resource, Stack, UnconfirmedCreate
 from orchestrator.models.locking import writing
