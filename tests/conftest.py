@@ -20,7 +20,7 @@ SLOW_FOLDERS = ("autoscaling", "cloud", "differential", "drift", "simulation")
 
 
 @pytest.fixture
-def world(request, transactional_db, monkeypatch):
+def world(request, transactional_db, monkeypatch, sole_use_of_dns):
     cloud = request.config.getoption("--cloud")
     world = RealWorld(monkeypatch, cloud) if cloud else World(monkeypatch)
     if not cloud and "admin" in needs_of(request.node):
@@ -29,6 +29,22 @@ def world(request, transactional_db, monkeypatch):
     yield world
     request_started.disconnect(world.add_runtime_to_request)
     world.promises.at_the_end()
+
+
+@pytest.fixture
+def sole_use_of_dns(request, shared_folder):
+    """A zone's name is unique in a whole cloud, so tests that make zones there take turns."""
+    with (shared_folder / "dns.lock").open("a") as lock:
+        if request.config.getoption("--cloud") and "dns" in needs_of(request.node):
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared_folder(request, tmp_path_factory):
+    """The same folder for all the processes of a run."""
+    folder = tmp_path_factory.getbasetemp()
+    return folder.parent if hasattr(request.config, "workerinput") else folder
 
 
 def pytest_collection_finish():
@@ -54,14 +70,12 @@ def new_server(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def first_started(request, tmp_path_factory):
-    """The data of a first start, which is quicker to copy than to migrate. Workers share it."""
-    folder = tmp_path_factory.getbasetemp()
-    folder = folder.parent if hasattr(request.config, "workerinput") else folder
-    server = Served(folder)
-    with (folder / "first.lock").open("a") as lock:
+def first_started(shared_folder):
+    """The data of a first start, which is quicker to copy than to migrate."""
+    server = Served(shared_folder)
+    with (shared_folder / "first.lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (folder / "data").exists():
+        if not (shared_folder / "data").exists():
             server.start()
             server.stop()
     return server.environment["HEARTH_DATA_DIR"]
@@ -106,8 +120,6 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.slow)
         if "admin" in needs_of(item):
             item.add_marker(pytest.mark.admin)
-        if cloud and "dns" in needs_of(item):  # a zone's name is unique in the whole cloud
-            item.add_marker(pytest.mark.xdist_group("dns"))
         if "world" in item.fixturenames:
             item.add_marker(pytest.mark.django_db(transaction=True, databases="__all__"))
 
