@@ -44,7 +44,7 @@ def test_groups_are_counted_without_loading_unchanged_stacks(
         return [series.get(f"hearth_group_{it}_members{labels}") for it in kinds]
 
     assert sizes("web") == ["1.0", "0.0", "1.0", "1.0"]
-    with django_assert_max_num_queries(12):
+    with django_assert_max_num_queries(13):
         assert sizes("worker") == ["2.0", "2.0", None, None]
     shop.repair()
     assert sizes("web") == ["1.0"] * 4

@@ -154,7 +154,8 @@ class Runner:
         try:
             turn.loaded = turn.loaded or self._recall(store) or self._load(store)
             due_at = self._work(turn, turn.loaded)
-            self._outages.pop(store.root.id, None)
+            if not store.in_flight_until:  # else it has not yet repeated the step that failed
+                self._outages.pop(store.root.id, None)
             if turn.is_paused:
                 return due_at
             parked_until = self._park(turn, turn.loaded.workspace)
