@@ -6,7 +6,6 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import Permission, User
-from django.db import connection
 
 from orchestrator import commands
 from orchestrator.models import AuditRecord, Command, CommandRate, Project, Resource, Stack, rates
@@ -124,7 +123,6 @@ def test_only_an_operator_gives_a_full_project_more_room(world, heat, sign_in, s
     heat.ask("POST", f"/plans/{planned.id}/apply", expect=202)
 
 
-@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
 def test_creates_at_once_do_not_pass_the_limit_together(world, settings):
     def create(number):
         with tracing(via=Via.API), suppress(commands.OverLimit):

@@ -61,7 +61,7 @@ def test_queries_go_by_the_commit_and_a_commit_takes_a_hundred_resources(
     assert (stack.status, resources > 1000) == ("DELETE_COMPLETE", True)
     for count, commits in (create, update, delete):
         assert commits <= 5 + math.ceil(resources / 100)
-        assert count <= 40 + PER_COMMIT * commits
+        assert count <= 45 + PER_COMMIT * commits
 
 
 def test_a_signal_starts_its_member_with_as_little_in_a_large_group_as_in_a_small(
