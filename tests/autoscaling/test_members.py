@@ -172,3 +172,32 @@ def test_a_queued_removal_survives_an_update_that_supersedes_it(world):
     world.wait(5)
     shop.update(release="v3")
     assert name not in shop.names
+
+
+@pytest.mark.parametrize(("member", "step"), [({}, "scale in"), ({}, "roll"), (REBUILT, "roll")])
+@pytest.mark.parametrize("is_answered", [True, False])
+def test_a_member_whose_joining_failed_after_it_took_effect_is_drained_too(
+    world, member, step, is_answered
+):
+    web = NO_CANARY | {"min_size": 0, "desired_capacity": None}
+    shop = WebTier.create(world, member_template(**member), web=web, **PLAIN)
+    if not is_answered:
+        world.cloud.fail("POST .*/members", world.cloud.time_out, lands=True)
+    world.cloud.fail("GET .*/members" + "/" * is_answered, 403, times=float("inf"))
+    shop.resize("web", 1)
+    world.settle()
+    world.cloud.heal()
+    assert shop[f"web/{shop.names[0]}/member"].state == "FAILED"
+    assert list(shop.weights.values()) == [1]
+
+    if step == "roll":
+        shop.start_update(release="v2")
+    else:
+        shop.resize("web", 0)
+    world.wait(55)
+    assert 0 in shop.weights.values()
+    assert world.cloud.count(INTERRUPTIONS) == 0
+
+    world.settle()
+    assert shop.releases == ["v2"] * (step == "roll")
+    assert list(shop.weights.values()) == [1] * (step == "roll")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from functools import partial
 
 from orchestrator.cloud.errors import CloudError, NotFound
 from orchestrator.datatypes.status import Action, Kind, Role
@@ -93,8 +94,12 @@ class Draining:
             was_serving |= seen is not None and seen.phase is Phase.BUSY
             return seen
 
-        self._note(backend, backend.drained_at or self._op.now())  # committed before the request
         try:
+            if backend.sent_at:  # its create got no answer, and may have put it in the pool
+                await self._op.caller.retry(backend, partial(self._driver.find_by_token, backend))
+            if not backend.physical_id:
+                return None
+            self._note(backend, backend.drained_at or self._op.now())  # stored before the request
             seen = await self._driver.drive(backend, drain)
         except (NotFound, Abandoned):
             seen = None
@@ -121,7 +126,8 @@ class Draining:
     def _stays(self, backend: ResourceRecord, stack: StackRecord) -> bool:
         lineage = self._graph.lineage(backend)
         is_inside = any(it.stack_id == stack.id for it in lineage)
-        if not (is_inside and backend.exists and all(it.role != Role.RETIRED for it in lineage)):
+        is_in_pool = backend.exists or backend.was_never_finished
+        if not (is_inside and is_in_pool and all(it.role != Role.RETIRED for it in lineage)):
             return False
         found = self._graph.group_and_member(backend)
         servers = (
@@ -153,9 +159,9 @@ class Draining:
 
 def _is_cut_off(row: ResourceRecord, affected: list[ResourceRecord]) -> bool:
     """Whether the row is a backend, and is one of the affected or has the address of one."""
-    if not isinstance(row.type, Backend) or row.external or not row.physical_id:
+    if not isinstance(row.type, Backend) or row.external or not (row.physical_id or row.sent_at):
         return False
-    if row.was_never_finished or (row.is_busy and row.action != Action.DELETE):
+    if row.is_busy and row.action != Action.DELETE:
         return False
     address = row.type.backend_address(reveal(row.properties))
     return any(
