@@ -129,7 +129,7 @@ class Listing:
             if count > most:
                 return None
             key, is_gone = listed[self.listable.by], listed.get("status") == "DELETED"
-            digests[key] += 0 if is_gone else digest_of(listed)  # a sum, since order varies
+            digests[key] += 0 if is_gone else checksum(listed)  # a sum, since order varies
             if is_busy and not is_gone and is_busy(listed):
                 busy.add(key)
         return {key: (digest, key in busy) for key, digest in digests.items()}
@@ -168,5 +168,5 @@ class Listings:
             self._listings = {key: it for key, it in listings if it.used_at > now - UNUSED_FOR}
 
 
-def digest_of(value: object) -> int:
+def checksum(value: object) -> int:
     return int.from_bytes(blake2b(json.encode(value, order="sorted"), digest_size=7).digest())

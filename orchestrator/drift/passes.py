@@ -17,7 +17,7 @@ from django.conf import settings
 from django.db.models import F, Q
 
 from orchestrator.cloud.errors import CloudError
-from orchestrator.cloud.listings import PAGE, Listable, Listing, digest_of
+from orchestrator.cloud.listings import PAGE, Listable, Listing, checksum
 from orchestrator.datatypes.observed import CloudStatus
 from orchestrator.engine.apply.objects.polling import LAG
 from orchestrator.engine.connections import Connections
@@ -155,7 +155,7 @@ def _digests(
             if not ((part := listing.digest(key)) or may_be_absent):
                 return None  # it may be in another region, or the listing may have skipped it
             parts.append(part)
-        return digest_of((_release(), stack.fence, sorted(parts)))
+        return checksum((_release(), stack.fence, sorted(parts)))
 
     return {it.id: digest(it) for it in stacks}
 

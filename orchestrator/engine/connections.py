@@ -6,7 +6,7 @@ from orchestrator.cloud.budget import Metered
 from orchestrator.cloud.client import Cloud, Connection
 from orchestrator.cloud.entries import Entry, in_region
 from orchestrator.cloud.fallback import FirstAccepted
-from orchestrator.cloud.listings import Listable, Listing, digest_of
+from orchestrator.cloud.listings import Listable, Listing, checksum
 from orchestrator.models import Project, Revision
 
 from .runtime import Runtime
@@ -54,7 +54,7 @@ class Connections:
 
     def listing(self, region: str, listable: Listable) -> Listing:
         """The listing that this stack shares with those that have the very same credentials."""
-        viewer = self._project.id, region, digest_of(self._entries)
+        viewer = self._project.id, region, checksum(self._entries)
         return self._runtime.listings.of(viewer, listable, self._runtime.now)
 
     @property

@@ -56,7 +56,7 @@ class Scheduler:
         Every worker calls this on a timer, which makes up for lost wake-ups and dead workers.
         """
         self.jobs.tick()
-        self.runner.parking.tend(self.jobs.add)
+        self.runner.parking.refresh(self.jobs.add)
         now = self.runtime.now()
         for root_id, project_id in self._backlog.next_roots(now):
             self.turns.add(self._take_turn, root_id, lane=project_id)

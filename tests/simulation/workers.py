@@ -93,7 +93,7 @@ class Worker:
             with suppress(OperationalError):
                 self.scheduler.tend_turns()
                 if self._has_waiters:
-                    self.scheduler.runner.parking.tend(self.scheduler.jobs.add)
+                    self.scheduler.runner.parking.refresh(self.scheduler.jobs.add)
         self._has_timer = False
 
     def sleep(self, seconds):

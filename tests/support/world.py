@@ -162,7 +162,7 @@ class World(Simulation):
     def run_worker(self, seconds):
         """Let time pass, with the listings and scans that a worker starts each second."""
         for _ in range(seconds):
-            self.runner.parking.tend(lambda work, listing, lane: work(listing))
+            self.runner.parking.refresh(lambda work, listing, lane: work(listing))
             self.scan_due_stacks()
             self.wait(1)
 

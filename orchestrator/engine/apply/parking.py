@@ -53,7 +53,7 @@ class Parking:
     def __init__(self, runtime: Runtime, wake: Callable[[str], None]) -> None:
         self._runtime, self._wake, self._lock = runtime, wake, Lock()
         self._waiters: dict[str, _Waiter] = {}
-        self._crowds: dict[Listing, dict[str, _Waiter]] = {}
+        self._by_listing: dict[Listing, dict[str, _Waiter]] = {}
         self._reading: dict[Listing, datetime] = {}
         """When each listing may next be read."""
         self._held_until = runtime.now()
@@ -75,20 +75,20 @@ class Parking:
                 return None
             self._waiters[root_id] = waiter = _Waiter(polls, connections, until)
             for listing in listings:
-                self._crowds.setdefault(listing, {})[root_id] = waiter
-            crowd = min(len(self._crowds[it]) for it in listings)
-            fallback = min(max(SHORTEST_FALLBACK, crowd * FALLBACK_PER_STACK), LONGEST_FALLBACK)
+                self._by_listing.setdefault(listing, {})[root_id] = waiter
+            sharers = min(len(self._by_listing[it]) for it in listings)
+            fallback = min(max(SHORTEST_FALLBACK, sharers * FALLBACK_PER_STACK), LONGEST_FALLBACK)
             waiter.until = min(until, now + fallback)
-            if may_park and crowd >= FEWEST_STACKS and waiter.until > now + HOLD:
+            if may_park and sharers >= FEWEST_STACKS and waiter.until > now + HOLD:
                 live = {it for it in listings if _is_live(it, now)}
                 waiter.due_at = self._next_hold(now) if _has_no_news(waiter, live) else None
             return waiter.due_at
 
-    def tend(self, start: Callable[..., None]) -> None:
+    def refresh(self, start: Callable[..., None]) -> None:
         """Start the listings that are due, and hold or wake each parked root. Call every second."""
         now = self._runtime.now()
         with self._lock:
-            shared = [it for it, crowd in self._crowds.items() if len(crowd) >= FEWEST_STACKS]
+            shared = [it for it, roots in self._by_listing.items() if len(roots) >= FEWEST_STACKS]
             self._reading = {it: self._reading.get(it, now) for it in shared}
             due = [it for it in shared if self._reading[it] <= now]
             self._reading |= dict.fromkeys(due, now + self._runtime.call_timeout)
@@ -99,12 +99,12 @@ class Parking:
 
     def _read(self, listing: Listing) -> None:
         with self._lock:
-            crowd = list(self._crowds.get(listing, {}).values())
+            waiters = list(self._by_listing.get(listing, {}).values())
         # Timers fire a little late, so aim early, or every other round would be missed.
         again_at = self._runtime.now() + _interval(listing) * 0.9
         try:
-            if crowd:
-                self._refresh(listing, crowd[-1], len(crowd))
+            if waiters:
+                self._list(listing, waiters[-1], len(waiters))
         except CloudError as error:
             logger.debug("A shared listing of %s failed.", listing.listable.plural)
             again_at = max(again_at, self._runtime.now() + timedelta(seconds=error.retry_after))
@@ -113,7 +113,7 @@ class Parking:
                 self._reading[listing] = again_at
         self._wake_those_with_news()
 
-    def _refresh(self, listing: Listing, waiter: _Waiter, stacks: int) -> None:
+    def _list(self, listing: Listing, waiter: _Waiter, stacks: int) -> None:
         connections, has_changes = waiter.connections, listing.listable.has_changes_since
         region = next(it.region for it in waiter.polls if it.listing is listing)
         if not self._runtime.budget.allows_listing(connections.cloud_id, self._runtime.now()):
@@ -128,7 +128,7 @@ class Parking:
     def _wake_those_with_news(self) -> None:
         now, woken = self._runtime.now(), defaultdict(list)
         with self._lock:
-            live = {it for it in self._crowds if it in self._reading and _is_live(it, now)}
+            live = {it for it in self._by_listing if it in self._reading and _is_live(it, now)}
             for root_id, waiter in list(self._waiters.items()):
                 if waiter.due_at and not (now < waiter.until and _has_no_news(waiter, live)):
                     woken[waiter.due_at].append(root_id)
@@ -164,9 +164,9 @@ class Parking:
     def _forget(self, root_id: str) -> None:
         if waiter := self._waiters.pop(root_id, None):
             for listing in {it.listing for it in waiter.polls}:
-                del self._crowds[listing][root_id]
-                if not self._crowds[listing]:
-                    del self._crowds[listing]
+                del self._by_listing[listing][root_id]
+                if not self._by_listing[listing]:
+                    del self._by_listing[listing]
 
 
 def _has_no_news(waiter: _Waiter, live: Collection[Listing]) -> bool:
