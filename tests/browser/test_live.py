@@ -4,13 +4,13 @@ from playwright.sync_api import expect
 from tests.support.pages import (
     await_status,
     choose,
+    expect_same_as_a_new_tab,
     follow,
     group,
     open_operation,
     press,
     row,
     run_example,
-    what_it_shows,
 )
 
 
@@ -50,13 +50,8 @@ def test_a_group_outgrows_its_quota_before_our_eyes_and_an_offline_tab_catches_u
         expect(tab.locator("#events")).to_contain_text("3 created, 1 failed")
         expect(tab.locator("#events .outcome").first).to_have_text("Failed")
         assert tab.evaluate("window.wasNeverReloaded")
-    caught_up = what_it_shows(other)
-    assert caught_up == what_it_shows(page)
-    other.reload()
-    expect(other.locator("#live")).to_have_text("Live")
-    expect(other.locator("#cause")).to_contain_text("quota.yaml, line")
-    expect(other.locator("#events > li")).to_have_count(2)
-    assert caught_up == what_it_shows(other)
+        expect(tab.locator("#events > li")).to_have_count(2)
+        expect_same_as_a_new_tab(tab)
 
     follow(other, "Sandbox")
     other.get_by_label("Servers", exact=True).and_(other.locator("input")).fill("11")

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.pages import await_status, group, what_it_shows
+from tests.support.pages import await_status, expect_same_as_a_new_tab, group
 from tests.support.remote import SERVERS
 from tests.support.served import eventually
 
@@ -70,7 +70,4 @@ def test_fifty_stacks_outlive_workers_a_web_process_redis_and_postgres(cluster, 
     assert page.evaluate("window.wasNeverReloaded")
     eventually(lambda: redis.ask("PUBSUB CHANNELS *stack*"))  # the page listens for rings again
     eventually(lambda: redis.ask("INFO clients")["blocked_clients"] == 2)  # and workers for wakes
-    followed = what_it_shows(page)
-    page.reload()
-    expect(page.locator("#live")).to_have_text("Live")
-    assert followed == what_it_shows(page)
+    expect_same_as_a_new_tab(page)

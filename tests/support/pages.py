@@ -6,6 +6,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from .served import eventually
+
 SCREENSHOTS = os.environ.get("TEST_SCREENSHOTS")
 
 
@@ -75,8 +77,12 @@ def group(page, name):
     return page.locator(f'tr.group[data-name="{name}"]')
 
 
-def what_it_shows(page):
-    return page.locator("main").inner_text()
+def expect_same_as_a_new_tab(page):
+    """Both stay open, since a periodic scan can change what they show at any moment."""
+    with page.context.new_page() as new:
+        new.goto(page.url)
+        expect(new.locator("#live")).to_have_text("Live")
+        eventually(lambda: page.inner_text("main") == new.inner_text("main"))
 
 
 def create(page, template, environment=None, files=None):
