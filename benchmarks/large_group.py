@@ -4,7 +4,6 @@ It starts its own `hearth serve` and Chromium. With --heat, Heat creates the sam
 """
 
 import os
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,12 +14,12 @@ from statistics import median
 import click
 from playwright.sync_api import Page, Playwright, sync_playwright
 
+from . import chromium
 from .api import Api, timed
 from .designs import new_stacks
 from .processes import fresh_hearth
 
 TEMPLATE = Path(__file__).parent.parent / "examples" / "thousand.yaml"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 # A page that draws no frame cannot answer a click either.
 WATCH_FRAMES = """addEventListener("DOMContentLoaded", () => {
@@ -42,8 +41,7 @@ def serving() -> Iterator[str]:
 
 
 def open_page(playwright: Playwright, link: str) -> Page:
-    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    page = chromium.launch(playwright).new_page(viewport={"width": 1440, "height": 900})
     page.add_init_script(WATCH_FRAMES)
     page.goto(link)
     return page

@@ -30,9 +30,8 @@ AFTER_A_FRAME = "new Promise((done) => requestAnimationFrame(() => setTimeout(do
 def create(page: Page, size: int) -> None:
     page.get_by_role("link", name="Stacks", exact=True).click()
     page.get_by_role("link", name="New stack").click()
-    page.get_by_role("textbox", name="Or paste it here").fill(
-        TEMPLATE % (max(1, size // BATCHES), size)
-    )
+    page.locator(".cm-content").first.click()
+    page.keyboard.insert_text(TEMPLATE % (max(1, size // BATCHES), size))
     for button in ("Continue", "Show the plan", "Create"):
         page.get_by_role("button", name=button).click()
     page.locator("tr.more button").wait_for(timeout=120_000)

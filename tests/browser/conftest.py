@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import chromium
+from benchmarks import chromium
+from tests.support.chromium import is_violation, new_page
 from tests.support.programs import need
 from tests.support.served import PASSWORD, PATIENCE
 
@@ -22,11 +23,11 @@ def open_tab(browser, served):
     errors = []
 
     def note_violation(message):
-        if chromium.is_violation(message):
+        if is_violation(message):
             errors.append(f"{message.page.url}: {message.text}")
 
     def open_tab():
-        page = chromium.new_page(browser, served.url)
+        page = new_page(browser, served.url)
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", note_violation)
         page.goto("/")

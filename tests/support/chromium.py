@@ -1,22 +1,8 @@
-import shutil
-
 from .served import PATIENCE
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-# The headless shell takes half the CPU of the whole browser.
-PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
-
-
-def find():
-    return next(filter(None, map(shutil.which, PROGRAMS)), None)
 
 
 def is_violation(message):
     return "Content Security Policy" in message.text
-
-
-def launch(playwright):
-    return playwright.chromium.launch(executable_path=find(), args=[*QUIET, "--disable-gpu"])
 
 
 def new_page(browser, url):
