@@ -1,5 +1,6 @@
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from orchestrator.cloud.client import Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotOffered, NotYet
@@ -243,6 +244,9 @@ class Port(NeutronType, AltersOthers, HandsOver):
         return Seen()
 
     def restore(self, target: Target) -> Seen | None:
+        # If its create was cut short, only the cloud knows which addresses it has.
+        if "network" not in target.attributes and (seen := self.observe(target)):
+            target = replace(target, attributes={**target.attributes, **(seen.attributes or {})})
         regained = self._take_addresses_back(target)
         for floating_id, address in target.attributes.get("floating_ips", {}).items():
             if (floating := floating_ip(target, floating_id)) and not floating["port_id"]:

@@ -104,6 +104,25 @@ def test_a_deleted_port_that_still_shows_is_not_kept_when_it_is_wanted_again(wor
     assert [it.uuid for it in world.cloud.ports] == [stack["port"].physical_id]
 
 
+def test_a_port_that_was_never_read_keeps_its_address_when_it_is_wanted_again(world):
+    world.cloud.fail("GET /network/(subnets|ports/)", 503, times=99)
+    world.cloud.fail("DELETE /network/ports/", 503, times=99)
+    stack = world.start(PORT)
+    world.wait(1)
+    (port,) = world.cloud.ports
+    address = port.addresses.get().ip
+    stack.cancel(rollback=True)
+    world.wait(1)
+
+    stack.start_update(PORT)
+    world.wait(1)
+    world.cloud.heal()
+    world.settle()
+
+    assert (stack.status, stack["port"].physical_id) == ("UPDATE_COMPLETE", port.uuid)
+    assert [it.ip for it in port.addresses.all()] == [address]
+
+
 def test_a_port_gets_its_address_back_though_a_read_still_shows_it(world):
     stack = world.create(PORT)
     before = world.api.network.get(f"/ports/{stack['port'].physical_id}")
