@@ -2,6 +2,7 @@
 
 from orchestrator import commands
 from orchestrator.engine.apply.objects.polling import LAG
+from orchestrator.language.problems import TemplateError
 from orchestrator.models import Resource
 from orchestrator.sandbox.nova.server_faults import server_faults
 
@@ -83,6 +84,16 @@ class DriftStory(Story):
         self._say("scans")
         commands.scan_stack(self._world.runtime, self._stack, by=BY)
         self._world.scan_for_drift()
+
+    def _update(self, **terms):
+        """Follow the advice to repair, if the update needs an object that has vanished."""
+        try:
+            super()._update(**terms)
+        except TemplateError as error:
+            if terms.get("repair") or "Repair the stack" not in str(error):
+                raise
+            self._say(f"is refused: {error}")
+            super()._update(**terms, repair=True)
 
     def _apply(self):
         self._update(timeout_minutes=30, keep_sizes=True)

@@ -169,6 +169,7 @@ class _Case:
             (verb in ("resize", *_STARTING) and self._is_repairing())
             or (verb == "resize" and self._is_as_adopted())
             or self._is_undoing_its_create()
+            or (verb == "delete" and self._is_left_by_a_delete())
         ):
             return True
         if self._is_removed_by_name() or ("heal" in kinds and self._is_dead()):
@@ -331,6 +332,10 @@ class _Case:
         commands = self._recent if is_cancel else self._open
         return not self._settled and any(map(_rolls_back, commands))
 
+    def _is_left_by_a_delete(self):
+        """Whether its stack's delete failed, and an update has since built another in its place."""
+        return any(it.kind == "delete" for it in self._recent) and self._is_replaced()
+
     def _is_repairing(self):
         return any(_arguments(it).get("repair") for it in self._recent)
 
@@ -400,13 +405,20 @@ class _Case:
     def _worth(self, member):
         parts = self._parts(member)
         servers = defaultdict(list)  # a server and its replacement count as one
-        for it in parts:
+        for it in (*parts, *self._never_built_in(member)):
             if it.implementation in _SERVERS:
                 servers[it.stack_id, it.name].append(self._worth_of_server(it))
         worth = min(map(max, servers.values()), default=_Worth.RUNNING)
         if any(it.id in self._marks for it in parts):
             worth = min(worth, _Worth.MARKED)
         return worth if member.id in self._ready_at else _Worth.LOST
+
+    def _never_built_in(self, member):
+        """What its delete has already dropped without a request, so that no verdict was kept."""
+        if not any(it.resource_id == member.id and it.action == "DELETE" for it in self._events):
+            return []
+        inside = (it for it in self._rows.values() if it.stack_id == member.physical_id)
+        return [it for it in inside if it.deleted_at and it.id not in self._ready_at]
 
     def _worth_of_server(self, row):
         server = self._cloud.servers.get(row.physical_id)
