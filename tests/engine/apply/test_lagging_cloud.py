@@ -133,3 +133,34 @@ def test_a_port_gets_its_address_back_though_a_read_still_shows_it(world):
 
     assert stack.status == "UPDATE_FAILED"
     assert [it.addresses.count() for it in world.cloud.ports] == [1]
+
+
+def test_a_check_right_after_an_update_does_not_take_a_stale_read_for_drift(world):
+    stack = world.create(PORT)
+    before = world.api.network.get("/ports")
+    stack.update(PORT.replace("private", "private, admin_state_up: false"))
+    world.cloud.fail(r"GET /network/ports(\?|$)", lambda: (200, before))
+
+    stack.check()
+
+    assert (stack.status, stack["port"].drift) == ("CHECK_COMPLETE", None)
+
+
+@pytest.mark.parametrize(("policy", "ports_left"), [("Delete", 0), ("Retain", 2)])
+def test_a_servers_port_that_lands_after_its_delete_is_swept_up(world, policy, ports_left):
+    text = SERVER.replace("properties:", f"deletion_policy: {policy}, properties:")
+    stack = world.create(text)
+    world.cloud.fail("POST /network/ports", world.cloud.time_out)
+    two = "networks: [{network: private}, {subnet: private-subnet}]"
+    stack.update(text.replace("m1.tiny", f"m1.tiny, {two}"))
+    (port,) = world.cloud.ports
+    late = world.api.network.get(f"/ports/{port.uuid}")["port"]
+    stack.delete()
+    world.settle()
+
+    world.api.network.post(
+        "/ports", {"port": {it: late[it] for it in ("network_id", "description")}}
+    )
+    world.wait(120)
+
+    assert (stack.status, len(world.cloud.ports)) == ("DELETE_COMPLETE", ports_left)

@@ -13,6 +13,8 @@ from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.resources.base import CloudType
 from orchestrator.resources.drift import Findings, find_drift, is_listed
 
+from .polling import LAG
+
 
 def inspectable(
     graph: Graph, rows: Iterable[ResourceRecord]
@@ -49,6 +51,11 @@ async def record_scan(op: Operation, stack: StackRecord) -> None:
         found = Findings()
         with suppress(Exception):  # the check goes on to read each object, and reports the error
             found = await attempt()
+            differing = (it for it in alike if found.differences.get(it.id))
+            changed_at = max((it.finished_at for it in differing if it.finished_at), default=None)
+            if changed_at and op.now() < changed_at + LAG:  # the read may predate Hearth's change
+                await op.loop.sleep_until(changed_at + LAG)
+                found = await attempt()
         _note(op, alike, found)
 
 
