@@ -109,7 +109,7 @@ def idle(stacks: int, projects: int, minutes: int) -> None:
         with serve(data.settings) as hearth:
             _create(hearth.api(), designs.one_server())
         fill(data.settings, stacks, projects)
-        # A listing of changes overlaps the one before, so it would show servers this new again.
+        # Listings of changes overlap by 10 s, so the second pass would list new servers again.
         data.sql("UPDATE sandbox_server SET updated_at = datetime('now', '-1 hour')", "sandbox")
         first_passes = f"(project_id, due_at) SELECT id, {_NOW} FROM orchestrator_project"
         monitors = "UPDATE orchestrator_driftmonitor SET"

@@ -414,7 +414,7 @@ class _Case:
         return worth if member.id in self._ready_at else _Worth.LOST
 
     def _never_built_in(self, member):
-        """What its delete has already dropped without a request, so that no verdict was kept."""
+        """The parts of a member being deleted that were never built, and are gone already."""
         if not any(it.resource_id == member.id and it.action == "DELETE" for it in self._events):
             return []
         inside = (it for it in self._rows.values() if it.stack_id == member.physical_id)

@@ -135,7 +135,7 @@ class ActionStep:
         return seen
 
     def _note_unanswered_request(self) -> None:
-        """An update's request for an extra object, such as a port, may land after a delete."""
+        """Schedule a search for orphans, since a port that an update asked for may appear late."""
         if isinstance(self._row.type, DeletesLeftovers) and self._row.action == Action.UPDATE:
             self._op.journal.note_unconfirmed_create(self._row)
 
