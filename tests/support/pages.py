@@ -82,7 +82,10 @@ def expect_same_as_a_new_tab(page):
     with page.context.new_page() as new:
         new.goto(page.url)
         expect(new.locator("#live")).to_have_text("Live")
-        eventually(lambda: page.inner_text("main") == new.inner_text("main"))
+        try:
+            eventually(lambda: page.inner_text("main") == new.inner_text("main"))
+        except AssertionError:
+            assert page.inner_text("main") == new.inner_text("main")  # to show the difference
 
 
 def create(page, template, environment=None, files=None):
