@@ -8,15 +8,12 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from orchestrator.engine.runtime import Runtime
-from orchestrator.models import (
-    Resource,
-    Stack,
-)
+from orchestrator.models import Resource, Stack
 from orchestrator.models.statements import Prepared
 from orchestrator.ops.consistent_reads import snapshot
 from orchestrator.resources.base import Site
 
-from .graph import Graph
+from .graph import Graph, region_below
 from .records import ResourceRecord, StackRecord
 from .software_configs import site_of
 
@@ -31,6 +28,19 @@ def load_branch(stacks: QuerySet[Stack], rows: QuerySet[Resource], site: Site) -
     """Load part of a tree. `stacks` must include the root and the stack of each row."""
     with snapshot():
         return _graph_of(_as(StackRecord, stacks), _as(ResourceRecord, _in_order(rows)), site)
+
+
+def region_of(stack_id: str, default: str) -> str:
+    """Return the region of a stack's objects, without loading its tree. It may be deleted."""
+    return region_below(_owners(stack_id), default)
+
+
+def _owners(stack_id: str) -> Iterator[ResourceRecord]:
+    """Yield a stack's owners, innermost first."""
+    while owner_id := Stack.objects.values_list("owner_id", flat=True).get(id=stack_id):
+        owner = ResourceRecord(**next(read(Resource.objects.filter(id=owner_id), ResourceRecord)))
+        yield owner
+        stack_id = owner.stack_id
 
 
 def _graph_of(stacks: Iterable[Any], rows: Iterable[Any], site: Site) -> Graph:

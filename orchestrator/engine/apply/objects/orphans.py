@@ -4,8 +4,8 @@ A request whose answer was lost can take effect late, so its token is searched f
 """
 
 import logging
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from django.db.models import Q
 
@@ -13,12 +13,12 @@ from orchestrator.cloud.errors import CloudError
 from orchestrator.engine.apply.operations.targets import make_target
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
-from orchestrator.engine.state.graph import Graph, region_below
-from orchestrator.engine.state.loading import read
+from orchestrator.engine.state.graph import Graph
+from orchestrator.engine.state.loading import read, region_of
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.engine.state.store import FIRST_SEARCH
 from orchestrator.language.values import MASK, scrub
-from orchestrator.models import Resource, Stack, UnconfirmedCreate
+from orchestrator.models import Resource, UnconfirmedCreate
 from orchestrator.models.locking import writing
 from orchestrator.ops.tracing import tracing
 from orchestrator.resources.base import CloudType, Site
@@ -67,9 +67,7 @@ def _delete_orphans_of(resource_id: str, runtime: Runtime) -> bool:
     if not row.deleted_at and not row.physical_id and (row.is_busy or row.sent_at):
         return False  # the runner has yet to choose its object
 
-    def region_in(stack_id: str) -> str:
-        return region_below(_holders(stack_id), root.project.region)
-
+    region_in = partial(region_of, default=root.project.region)
     region = region_in(row.stack_id)
     cloud = Connections(runtime, root.project, root.id).cloud(region)
     graph = Graph([StackRecord(root.id, root.name, root.created_at)], [], Site(root.project_id, ""))
@@ -89,11 +87,3 @@ def _delete_orphans_of(resource_id: str, runtime: Runtime) -> bool:
     if row.deleted_at and isinstance(row.type, DeletesLeftovers) and not (row.external or orphans):
         row.type.delete_leftovers(target)
     return not orphans
-
-
-def _holders(stack_id: str) -> Iterator[ResourceRecord]:
-    """Yield a stack's owners, innermost first, from the database since they may be deleted."""
-    while owner_id := Stack.objects.values_list("owner_id", flat=True).get(id=stack_id):
-        owner = ResourceRecord(**next(read(Resource.objects.filter(id=owner_id), ResourceRecord)))
-        yield owner
-        stack_id = owner.stack_id
