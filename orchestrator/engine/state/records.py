@@ -14,7 +14,7 @@ from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, Deletion, Role, State
 from orchestrator.language.values import MASK, is_secret, reveal, taint
 from orchestrator.resources.base import CloudType, Properties, ResourceType
-from orchestrator.resources.contract.protocols import DeletesOthers
+from orchestrator.resources.contract.protocols import DeletesLeftovers, DeletesOthers
 from orchestrator.resources.nesting import NestedType
 from orchestrator.resources.registry import implementation
 
@@ -183,6 +183,14 @@ class ResourceRecord:
         if not isinstance(self.type, DeletesOthers) or self.is_kept_in_cloud or self.is_gone:
             return ()
         return self.type.deleted_with_it(reveal(self.properties)) if self.physical_id else ()
+
+    @property
+    def may_be_adding_objects(self) -> bool:
+        """Whether its update may create objects beside its own, such as a server's ports.
+
+        If such a request goes unanswered, the object may appear even after the row's delete.
+        """
+        return isinstance(self.type, DeletesLeftovers) and self.action == Action.UPDATE
 
     @property
     def is_irreplaceable(self) -> bool:

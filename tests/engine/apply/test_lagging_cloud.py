@@ -2,12 +2,22 @@
 
 import pytest
 
+from orchestrator import commands
 from orchestrator.sandbox.models import Record
-from tests.support.world import hot
+from tests.support.world import hot, source_of
 
 SERVER = hot("""
     resources:
       vm: {type: OS::Nova::Server, properties: {image: cirros, flavor: m1.tiny}}
+""")
+GROUP = hot("""
+    resources:
+      web:
+        type: OS::Heat::AutoScalingGroup
+        properties:
+          min_size: 1
+          max_size: 2
+          resource: {type: OS::Nova::Server, properties: {image: cirros, flavor: m1.tiny}}
 """)
 VOLUME = hot("resources: {disk: {type: OS::Cinder::Volume, properties: {size: 1}}}")
 PORT = hot("resources: {port: {type: OS::Neutron::Port, properties: {network: private}}}")
@@ -146,11 +156,48 @@ def test_a_check_right_after_an_update_does_not_take_a_stale_read_for_drift(worl
     assert (stack.status, stack["port"].drift) == ("CHECK_COMPLETE", None)
 
 
+def test_a_converge_right_after_an_update_does_not_take_a_stale_read_for_drift(world):
+    stack = world.create(PORT)
+    before = world.api.network.get("/ports")
+    stack.update(down := PORT.replace("private", "private, admin_state_up: false"))
+    world.cloud.fail(r"GET /network/ports(\?|$)", lambda: (200, before))
+    told = stack.events(path="port")
+
+    commands.update_stack(world.runtime, stack.row, source_of(down), by="test", converge=True)
+    world.settle()
+
+    assert (stack.status, stack.events(path="port")) == ("UPDATE_COMPLETE", told)
+
+
+def test_a_scale_in_right_after_a_resume_does_not_shed_by_a_stale_read(world):
+    stack = world.create(GROUP)
+    stack.resize("web", 2)
+    world.settle()
+    _, newest = stack.members("web")
+    stack.suspend()
+    world.settle()
+    stack.resume()
+    world.settle()
+    stale = world.api.compute.get("/servers/detail")
+    (shown,) = (it for it in stale["servers"] if it["id"] == newest.physical_id)
+    shown["status"] = "SUSPENDED"
+    world.cloud.fail("GET /compute/servers/detail", lambda: (200, stale))
+
+    stack.resize("web", 1)
+    world.settle()
+
+    assert [it.uuid for it in world.cloud.servers] == [newest.physical_id]
+
+
+@pytest.mark.parametrize("worker_dies", [False, True])
 @pytest.mark.parametrize(("policy", "ports_left"), [("Delete", 0), ("Retain", 2)])
-def test_a_servers_port_that_lands_after_its_delete_is_swept_up(world, policy, ports_left):
+def test_a_servers_port_that_lands_after_its_delete_is_swept_up(
+    world, policy, ports_left, worker_dies
+):
     text = SERVER.replace("properties:", f"deletion_policy: {policy}, properties:")
     stack = world.create(text)
-    world.cloud.fail("POST /network/ports", world.cloud.time_out)
+    lose_the_answer = world.kill_worker if worker_dies else world.cloud.time_out
+    world.cloud.fail("POST /network/ports", lose_the_answer)
     two = "networks: [{network: private}, {subnet: private-subnet}]"
     stack.update(text.replace("m1.tiny", f"m1.tiny, {two}"))
     (port,) = world.cloud.ports

@@ -11,7 +11,7 @@ from orchestrator.engine.state.graph import Graph
 from orchestrator.engine.state.observations import after_comparison
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.resources.base import CloudType
-from orchestrator.resources.drift import Findings, find_drift, is_listed
+from orchestrator.resources.drift import find_drift, is_listed
 
 from .polling import LAG
 
@@ -33,30 +33,16 @@ def listed_rows(rows: Iterable[ResourceRecord]) -> Iterator[ResourceRecord]:
     return (it for it in rows if is_listed(it.type))
 
 
-def _note(op: Operation, rows: Sequence[ResourceRecord], findings: Findings) -> None:
-    found = findings.differences
-    for row in (it for it in rows if it.id in found):
-        op.journal.set_observed(row, after_comparison(op.graph, row, found[row.id], op.now()))
-
-
 async def record_scan(op: Operation, stack: StackRecord) -> None:
     """Run a drift scan inside an operation: of the root for a check, or of a group's members."""
     group, rows = op.graph.owner(stack), op.graph.below(stack)
     for kind, alike in inspectable(op.graph, listed_rows(rows) if group else rows):
-        reading = partial(find_drift, kind, [op.caller.target(row) for row in alike])
-        attempt = partial(op.caller.submit, alike[0], reading)
+        attempt = partial(_compare, op, kind, alike)
         if group:
-            _note(op, alike, await op.caller.retry(group, attempt))
+            await op.caller.retry(group, attempt)
             continue
-        found = Findings()
         with suppress(Exception):  # the check goes on to read each object, and reports the error
-            found = await attempt()
-            differing = (it for it in alike if found.differences.get(it.id))
-            changed_at = max((it.finished_at for it in differing if it.finished_at), default=None)
-            if changed_at and op.now() < changed_at + LAG:  # the read may predate Hearth's change
-                await op.loop.sleep_until(changed_at + LAG)
-                found = await attempt()
-        _note(op, alike, found)
+            await attempt()
 
 
 async def record_drift(op: Operation) -> None:
@@ -66,14 +52,28 @@ async def record_drift(op: Operation) -> None:
     """
 
     async def of_type(kind: CloudType, rows: list[ResourceRecord]) -> bool:
-        reading = partial(find_drift, kind, [op.caller.target(row) for row in rows])
         try:
-            found = await op.caller.retry(rows[0], partial(op.caller.submit, rows[0], reading))
+            await op.caller.retry(rows[0], partial(_compare, op, kind, rows))
         except Exception as error:
             op.refuse(rows[0], op.command.action, op.failures.explain(rows[0], error))
             return False
-        _note(op, rows, found)
         return True
 
     rows = (it for it in op.graph.resources.values() if not op.owns(it))
     await all_succeed([op.loop.spawn(of_type(*each)) for each in inspectable(op.graph, rows)])
+
+
+async def _compare(op: Operation, kind: CloudType, rows: Sequence[ResourceRecord]) -> None:
+    """Read the objects, and record how they differ from their rows.
+
+    A read may predate Hearth's own last change, so a difference soon after one is read again.
+    """
+    reading = partial(find_drift, kind, [op.caller.target(row) for row in rows])
+    asked_at = op.now()
+    found = (await op.caller.submit(rows[0], reading)).differences
+    changes = [it.finished_at for it in rows if it.finished_at and found.get(it.id)]
+    if changes and asked_at < (certain_from := max(changes) + LAG):
+        await op.loop.sleep_until(certain_from)
+        found = (await op.caller.submit(rows[0], reading)).differences
+    for row in (it for it in rows if it.id in found):
+        op.journal.set_observed(row, after_comparison(op.graph, row, found[row.id], op.now()))

@@ -18,9 +18,7 @@ from orchestrator.engine.coroutines.loop import Promise, all_succeed
 from orchestrator.engine.state import identities
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.resources.base import CloudType, Phase, Seen
-from orchestrator.resources.contract.protocols import (
-    Suspendable,
-)
+from orchestrator.resources.contract.protocols import Suspendable
 
 from .adopting import claim, claim_taken_over, find_exported
 from .alterations import Alterations
@@ -50,6 +48,8 @@ class Lifecycle:
         """Continue the actions that another worker or a superseded command left in progress."""
         for row in self.op.graph.below(scope) if scope.health.get("in_progress") else ():
             is_left = row.is_busy and not (row.is_nested or self.op.leaves_alone(row))
+            if is_left and row.may_be_adding_objects:
+                self._journal.note_unconfirmed_create(row)
             if is_left and (in_cloud_too or not row.is_in_cloud):
                 self._inherited[row.id] = self.op.loop.spawn(self._finish(row, row.action))
 

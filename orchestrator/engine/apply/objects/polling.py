@@ -9,13 +9,12 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from orchestrator.cloud.errors import CloudError, TemporaryError
-from orchestrator.datatypes.status import Action
 from orchestrator.engine.apply.operations.caller import Abandoned
 from orchestrator.engine.apply.operations.operation import Operation
 from orchestrator.engine.coroutines.loop import Poll, Promise
 from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.resources.base import Phase, Seen, Target
-from orchestrator.resources.contract.protocols import DeletesLeftovers, ObservesInBatch
+from orchestrator.resources.contract.protocols import ObservesInBatch
 from orchestrator.resources.drift import listed_as
 
 LAG = timedelta(seconds=5)
@@ -127,17 +126,13 @@ class ActionStep:
         except CloudError as error:
             if error.may_have_acted:
                 self._last_step = self._op.now()
-                self._note_unanswered_request()
+                if self._row.may_be_adding_objects:
+                    self._op.journal.note_unconfirmed_create(self._row)
             elif may_be_stale and _is_verdict(error):
                 raise TemporaryError(str(error)) from None
             raise
         self._last_step = self._op.now()
         return seen
-
-    def _note_unanswered_request(self) -> None:
-        """Schedule a search for orphans, since a port that an update asked for may appear late."""
-        if isinstance(self._row.type, DeletesLeftovers) and self._row.action == Action.UPDATE:
-            self._op.journal.note_unconfirmed_create(self._row)
 
 
 def _is_verdict(error: CloudError) -> bool:
