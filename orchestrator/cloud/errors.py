@@ -30,6 +30,10 @@ class CredentialsRefused(CloudError):
     """The credentials are wrong, expired or revoked. This says nothing about the object."""
 
 
+class PluginLoops(CloudError):
+    """A plug-in's method used up its processor time. Not even a read is worth repeating."""
+
+
 class TemporaryError(CloudError):
     """Worth trying again: throttled, unreachable, timed out or broken for now."""
 

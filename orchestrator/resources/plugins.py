@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
-from orchestrator.cloud.errors import CloudError, TemporaryError
+from orchestrator.cloud.errors import PluginLoops, TemporaryError
 from orchestrator.cloud.permit import has_permit
 from orchestrator.cloud.time_limits import TimeLimitExceeded, call_with_limit
 from orchestrator.concurrency.cpu_limits import CpuLimitExceeded, call_with_cpu_limit
@@ -91,5 +91,5 @@ def _without_looping(kind: ResourceType, name: str, work: Callable[[], Any]) -> 
     except CpuLimitExceeded:
         what = f"The plug-in for {kind.name} hangs: its '{name}' computed for {CPU_SECONDS} s."
         if name in _ACTIONS:
-            raise CloudError(what) from None
+            raise PluginLoops(what) from None
         raise Unacceptable(what, "Tell its author.", code="plugin-hangs") from None

@@ -100,6 +100,7 @@ def test_an_endless_loop_is_stopped_long_before_the_timeout(world, monkeypatch, 
 
     assert stack.status == "CREATE_FAILED"
     assert f"Faulty::{kind} hangs: its '{method}' computed for 0.1 s" in stack.reason
+    assert world.time - stack.row.created_at < timedelta(minutes=1)
 
     stack.delete()
     world.settle()

@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import TypeVar
 
 from orchestrator.cloud.client import Cloud
-from orchestrator.cloud.errors import CloudError, NotYet, TemporaryError
+from orchestrator.cloud.errors import CloudError, NotYet, PluginLoops, TemporaryError
 from orchestrator.datatypes.stages import Stage
 from orchestrator.datatypes.status import Action, RepairScope
 from orchestrator.engine.coroutines.loop import Poll, Promise
@@ -168,6 +168,8 @@ class Caller:
         while True:
             try:
                 return await attempt()
+            except PluginLoops as error:  # ends the row as a call that hangs does
+                raise Failure(self._failures.explain(row, error)) from None
             except NotYet as blocker:
                 await self.pause(row, str(blocker))
             except through as error:
