@@ -57,10 +57,9 @@ class StrictPromises(Promises):
     def before_request(self, service, method, path, body, project):
         super().before_request(service, method, path, body, project)
         is_interruption = method == "DELETE" or "rebuild" in (body or ())
-        if (
-            is_interruption
-            and path.removesuffix("/action").split("/")[-1] in self.protected.values()
-        ):
+        *_, collection, uuid = path.removesuffix("/action").split("/")
+        is_detach = collection in ("os-interface", "os-volume_attachments")
+        if is_interruption and not is_detach and uuid in self.protected.values():
             raise Broken(f"{method} {path} destroys a protected object")
         if is_interruption and (server := re.fullmatch("/servers/([^/]+)(/action)?", path)):
             try:

@@ -85,7 +85,7 @@ def run_seed(seed, without=None):
         try:
             _story_of(seed)(world.within(), seed).tell()
         except (Exception, Broken) as error:
-            cause = error.__cause__ if isinstance(error, Broken) else error
+            cause = (isinstance(error, Broken) and error.__cause__) or error
             run.failure = str(cause) or traceback.extract_tb(cause.__traceback__)[-1].line
             run.traceback = "".join(traceback.format_exception(error))
         world.clock.stop()
