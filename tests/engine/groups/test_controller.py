@@ -1,11 +1,19 @@
 """The controller's rules hold for any members, with no database or cloud."""
 
+from dataclasses import replace
 from itertools import count
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orchestrator.engine.groups.controller import Health, Member, Move, Occasion, reconcile
+from orchestrator.engine.groups.controller import (
+    Health,
+    Member,
+    Move,
+    Occasion,
+    reconcile,
+    removal_order,
+)
 from orchestrator.resources.nesting import GroupSpec
 
 healths = st.lists(st.sampled_from(Health), max_size=8)
@@ -45,6 +53,15 @@ def test_scaling_rebuilds_only_members_that_cannot_serve_and_says_why(healths, s
         if step.move is Move.APPLY:
             assert healths[int(step.name)] <= Health.UNHEALTHY
         assert bool(step.because) == (step.move in (Move.APPLY, Move.REMOVE))
+
+
+def test_a_member_that_was_about_to_leave_outlasts_one_that_has_since_been_lost():
+    leaving = Member("leaving", Health.WORKING, True, True, 0)
+    lost = Member("lost", Health.ABSENT, False, True, 1)
+    rebuilding = replace(lost, is_busy=True)
+
+    assert removal_order([leaving, lost]) == [lost, leaving]
+    assert removal_order([leaving, rebuilding]) == [leaving, rebuilding]
 
 
 def test_a_numbered_group_sheds_the_named_and_then_the_highest_whatever_their_health():
