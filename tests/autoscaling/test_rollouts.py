@@ -95,6 +95,9 @@ def test_with_a_health_rule_a_rollout_stops_at_the_first_member_that_does_not_co
     assert shop.status == "UPDATE_FAILED"
     assert "It had 30 s to come up" in shop.reason
 
+    ends = [it.path for it in shop.events(action="UPDATE") if it.state != "IN_PROGRESS"]
+    assert not [it for it in ends[ends.index("web") :] if it.startswith("web > ")]
+
     world.run_for(180)  # the rule then mends that member, with the stable definition
     assert shop.releases == ["v1"] * 3
 

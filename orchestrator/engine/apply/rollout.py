@@ -141,9 +141,11 @@ class RolloutRunner:
             return
         try:
             await readiness.wait_for(changed, readiness.grace)
-        except Unhealthy as trouble:
-            if not self._op.command.is_rolling_back:  # a rollback has nothing better to offer
-                raise Failure(str(trouble)) from None
+        except (Unhealthy, Failure) as trouble:
+            if isinstance(trouble, Unhealthy) and self._op.command.is_rolling_back:
+                return  # a rollback has nothing better to offer
+            self._op.end_waits_for_clean_up(group)
+            raise Failure(str(trouble)) from None
 
     def _is_changed(self, part: ResourceRecord) -> bool:
         return self._op.owns(part) and not part.is_nested

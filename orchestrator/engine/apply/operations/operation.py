@@ -194,14 +194,14 @@ class Operation:
         if succeeded:
             self.complete(owner)
         else:
-            self._end_waits_for_clean_up(owner)
+            self.end_waits_for_clean_up(owner)
             cause = self.failures.cause(owner.physical_id)
             self.journal.set_status(
                 owner, owner.action, State.FAILED, cause, is_secondary_failure=True
             )
         return succeeded
 
-    def _end_waits_for_clean_up(self, failed: ResourceRecord) -> None:
+    def end_waits_for_clean_up(self, failed: ResourceRecord) -> None:
         """Complete the nested stacks inside a failed one that are only waiting for the cleanup.
 
         No cleanup will come, and they must not stay in progress after their parent has ended.
