@@ -155,7 +155,10 @@ class AutoscaledStory(Story):
         self._protect(enabled=False)
         world.settle()
         self._design.release = "last"
-        self._plan_and_apply(timeout_minutes=60)
+        try:
+            self._plan_and_apply(timeout_minutes=60)
+        except commands.PlanChanged:  # the autoscaler added members while the plan was read
+            self._plan_and_apply(timeout_minutes=60)
         self._finish_the_release()
         assert self._stack.status == "UPDATE_COMPLETE", self._stack.reason
 
