@@ -122,10 +122,12 @@ class Text:
             context = (around.type, around.properties, *around.context)
             return Definition(member["type"], _properties(member.get("properties")), context)
         if kind == "OS::Heat::ResourceChain" and isinstance(types := given.get("resources"), list):
-            if int(name) >= len(types):
+            if not name.isdigit() or int(name) >= len(types):
                 return None
             properties = _properties(given.get("resource_properties"))
-            return Definition(types[int(name)], properties, (kind, *holder.context))
+            around = holder.without({"resources"})  # a change to any other replaces the chain
+            context = (kind, around.properties, *around.context)
+            return Definition(types[int(name)], properties, context)
         files = self._named(self.aliases.get(kind, kind))
         if len(files) != 1 or "" in given or any(_is_function(it) for it in given):
             whole = holder.without(_OF_THE_GROUP)  # its members can only be told by all of it
