@@ -68,6 +68,8 @@ class Part:
 class Design:
     """A random stack design. It is kept small: resources cost time, while faults find the bugs."""
 
+    first_address = 100
+
     def __init__(self, random):
         self._random, self._names = random, 0
         self._cloud_left = random.choice([0, 1, 1, 1, 2])
@@ -136,7 +138,7 @@ class Design:
 
     def source(self):
         files = {"env.yaml": json.dumps({"resource_registry": {"resources": self.registry}})}
-        Template(files, is_root=True).write("main.yaml", self.parts)
+        Template(files, first_address=self.first_address).write("main.yaml", self.parts)
         return Source("main.yaml", files, ["env.yaml"], dict(self.values))
 
 

@@ -23,6 +23,7 @@ class SharedStory:
             Neighbour(world.within(project), f"{name} {seed}", name)
             for name, project in homes.items()
         ]
+        self._users[1]._design.first_address += 50  # it shares a subnet with the first
 
     def tell(self):
         world, users = self._world, self._users

@@ -16,9 +16,9 @@ class Template:
     The method named after a part's kind returns its resource, and may add others.
     """
 
-    def __init__(self, files, *, is_root):
+    def __init__(self, files, *, first_address):
         self._files, self._resources, self._outputs = files, {}, {}
-        self._is_root = is_root
+        self._first_address = first_address
         self._latest = {"get_param": "word"}
         self._is_member = False
 
@@ -92,8 +92,8 @@ class Template:
     def _port(self, part):
         port = {"network": "private", "name": self._word(part)}
         # A fixed address only in the root, or two ports might ask for it.
-        if part.has_address and self._is_root and not self._is_member:
-            port["fixed_ips"] = [{"ip_address": f"10.0.0.{100 + part.number}"}]
+        if part.has_address and self._first_address and not self._is_member:
+            port["fixed_ips"] = [{"ip_address": f"10.0.0.{self._first_address + part.number}"}]
         if part.replaces:
             port["replacement_policy"] = {"if": ["broken", "REPLACE_ALWAYS", "AUTO"]}
         return _resource("OS::Neutron::Port", **port)
@@ -106,7 +106,7 @@ class Template:
 
     def _child(self, part):
         file = f"{part.name}{part.file}.yaml"
-        Template(self._files, is_root=False).write(file, part.inside)
+        Template(self._files, first_address=None).write(file, part.inside)
         given = {name: {"get_param": name} for name in _PARAMETERS}
         return _resource(file, **given | {"word": self._word(part)})
 
