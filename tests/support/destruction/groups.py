@@ -175,11 +175,17 @@ class Groups:
         if amount >= 0:
             return math.inf
         members = self._tree.contents[group.physical_id]
-        working = len({it.name for it in members if self._worth(it) > _Worth.LOST})
+        working = len({it.name for it in members if self._counts_for_a_signal(it)})
         working = min(size, self._memory.counted.setdefault((command.id, group.id), working))
         if kind.startswith("percent"):
             return working - max(step, int(working * -amount / 100))
         return working + amount
+
+    def _counts_for_a_signal(self, member):
+        """A cancel may have put it back on a server in error, though the replacement runs."""
+        servers = (self._cloud.servers.get(it.physical_id) for it in self._tree.parts(member))
+        is_in_error = any(it and it.status == "ERROR" for it in servers)
+        return self._worth(member) > _Worth.LOST and not is_in_error
 
 
 def _leaves_out(group, member):

@@ -46,6 +46,8 @@ class Case:
         if verb in (*STOPPING, *STARTING):
             if ("suspend" if verb in STOPPING else "resume") in kinds:
                 return True
+            if verb == "suspend" and self._is_being_suspended():
+                return True
             if verb == "resume" and self._cloud.path in self._check.suspended:
                 return bool(kinds)  # an update or a delete ends a suspension
         if "delete" in kinds or not self._has_served():
@@ -94,6 +96,12 @@ class Case:
             for other in self._tree.contents[row.stack_id]
         )
 
+    def _is_being_suspended(self):
+        """Whether a suspend had begun on it. The command that supersedes one lets that finish."""
+        last = [it for it in self._tree.events if it.resource_id == self._row_id][-1]
+        was_asked = any(it.kind == "suspend" for it in self._asked.recent)
+        return was_asked and (last.action, last.state) == ("SUSPEND", "IN_PROGRESS")
+
     def _is_removed_by_name(self):
         return any(arguments(it).get("removes") in self._path for it in self._asked.accepted)
 
@@ -104,8 +112,11 @@ class Case:
         return not self._asked.settled and any(map(rolls_back, commands))
 
     def _is_left_by_a_delete(self):
-        """Whether its stack's delete failed, and an update has since built another in its place."""
-        return any(it.kind == "delete" for it in self._asked.recent) and self._is_replaced()
+        """Whether a delete or a create's rollback failed, and an update has since replaced it."""
+        asked = self._asked
+        return self._is_replaced() and any(
+            it.kind == "delete" or (rolls_back(it) and not asked.settled) for it in asked.recent
+        )
 
     def _is_repairing(self):
         return any(arguments(it).get("repair") for it in self._asked.recent)
