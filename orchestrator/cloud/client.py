@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from threading import Lock
 from typing import Any, Protocol
 from urllib.parse import parse_qs, urlsplit
@@ -11,6 +12,8 @@ from .errors import CloudError, NotFound
 
 Json = dict[str, Any]
 
+LAG = timedelta(seconds=5)
+"""How far a cloud's reads may be behind its writes."""
 OWN_PROJECT = "own_project"
 """The kind that `find` answers with the project that the connection is signed in to."""
 _FINDERS = {

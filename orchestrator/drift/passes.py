@@ -16,10 +16,10 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db.models import F, Q
 
+from orchestrator.cloud.client import LAG
 from orchestrator.cloud.errors import CloudError
 from orchestrator.cloud.listings import PAGE, Listable, Listing, checksum
 from orchestrator.datatypes.observed import CloudStatus
-from orchestrator.engine.apply.objects.polling import LAG
 from orchestrator.engine.connections import Connections
 from orchestrator.engine.runtime import Runtime
 from orchestrator.models import Control, DriftMonitor, Project, Resource, Revision

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from orchestrator.engine.apply.objects.polling import LAG
+from orchestrator.cloud.client import LAG
 from orchestrator.engine.connections import cloud_id
 from orchestrator.engine.runtime import Runtime
 from orchestrator.models import DriftMonitor, DriftPass, Project, Resource

@@ -1,7 +1,7 @@
 """A user whose servers stop, break and vanish, and who scales, repairs and updates all the same."""
 
 from orchestrator import commands
-from orchestrator.engine.apply.objects.polling import LAG
+from orchestrator.cloud.client import LAG
 from orchestrator.language.problems import TemplateError
 from orchestrator.models import Resource
 from orchestrator.sandbox.nova.server_faults import server_faults

@@ -10,9 +10,9 @@ from random import Random
 from django.db import OperationalError, connection, transaction
 
 from orchestrator.cloud import client
+from orchestrator.cloud.client import LAG
 from orchestrator.drift import passes, schedule
 from orchestrator.engine.apply import parking
-from orchestrator.engine.apply.objects.polling import LAG
 from orchestrator.models import Control, Project, UnconfirmedCreate
 from orchestrator.models.locking import writing
 from orchestrator.runtime.production import build_runtime

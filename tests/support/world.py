@@ -12,10 +12,9 @@ from django.conf import settings
 from dashboard.forms.examples import examples
 from orchestrator import commands
 from orchestrator.autoscaling.scheduler import Evaluator
-from orchestrator.cloud.client import Cloud
+from orchestrator.cloud.client import LAG, Cloud
 from orchestrator.drift import schedule
 from orchestrator.engine.apply.objects.orphans import delete_orphans
-from orchestrator.engine.apply.objects.polling import LAG
 from orchestrator.engine.apply.operations.targets import make_target
 from orchestrator.engine.apply.runner import Runner
 from orchestrator.engine.state.loading import load_graph, read

@@ -8,7 +8,7 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
-from orchestrator.cloud.client import Cloud, Json
+from orchestrator.cloud.client import LAG, Cloud, Json
 from orchestrator.cloud.errors import CloudError, Conflict, NotFound, NotYet, TemporaryError
 from orchestrator.cloud.listings import Listable
 from orchestrator.language.values import is_known, reveal, secret
@@ -61,6 +61,7 @@ _GONE = ("DELETED", _SOFT_DELETED)
 _DELETE_ASKED = "delete_asked"
 _USER_DATA_DIGEST = "user_data_digest"
 _USER_DATA_IGNORED = "user_data_ignored"
+_REBUILD_SHOWS_BY = "rebuild_shows_by"
 _RESIZE_ASKED = "resize_asked"
 SERVERS = Listable(
     "compute",
@@ -368,12 +369,15 @@ class Machine(
         renews_image = "image" in target.changed and (
             (server["image"] or {}).get("id") != target.cloud.id_of("image", wanted["image"])
         )
+        if target.now.timestamp() < target.attributes.get(_REBUILD_SHOWS_BY, 0):
+            return Seen(Phase.BUSY, detail="Rebuilding")  # the read may be from before the request
         if not (renews_data or renews_image):
             return None
         kept = {"name", "metadata"}.intersection(self.server_changes(target.kept))
         wanted = wanted | {name: server[name] for name in kept}  # a rebuild sets these too
         boot.rebuild(wanted, target, with_user_data=renews_data)
-        attributes = {_USER_DATA_DIGEST: digest, _USER_DATA_IGNORED: False} if renews_data else None
+        attributes = {_USER_DATA_DIGEST: digest, _USER_DATA_IGNORED: False} if renews_data else {}
+        attributes[_REBUILD_SHOWS_BY] = (target.now + LAG).timestamp()
         return Seen(Phase.BUSY, detail="Rebuilding", attributes=attributes)
 
     def _seen(self, servers: list[Json], target: Target) -> dict[str, Seen]:

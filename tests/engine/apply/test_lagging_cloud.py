@@ -95,6 +95,27 @@ def test_a_resize_that_does_not_show_yet_is_not_taken_for_dropped(
     assert getattr(world.api, service).get(path) != before
 
 
+def test_a_rebuild_that_does_not_show_yet_is_not_taken_for_done(world):
+    def with_data(text):
+        more = f"user_data_update_policy: REBUILD, user_data: {text}"
+        return SERVER.replace("m1.tiny", f"m1.tiny, {more}")
+
+    stack = world.create(with_data("old"))
+    world.cloud.set(build_seconds=20)
+    path = f"/servers/{stack['vm'].physical_id}"
+    before = world.api.compute.get(path)
+    world.cloud.fail(f"GET .*{path}", lambda: (200, before), times=99)
+
+    stack.start_update(with_data("new"))
+    world.wait(3)
+    world.cloud.heal()
+    assert stack.status == "UPDATE_IN_PROGRESS"
+    world.settle()
+
+    assert (stack.status, world.cloud.statuses) == ("UPDATE_COMPLETE", ["ACTIVE"])
+    assert world.cloud.count("POST .*action") == 1
+
+
 def test_a_deleted_port_that_still_shows_is_not_kept_when_it_is_wanted_again(world):
     stack = world.create(PORT)
     path = f"/ports/{stack['port'].physical_id}"

@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import partial
 from typing import TypeVar
 
+from orchestrator.cloud.client import LAG
 from orchestrator.cloud.errors import CloudError
 from orchestrator.datatypes import events
 from orchestrator.datatypes.status import State
@@ -18,8 +19,6 @@ from orchestrator.engine.state.records import BackupRecord, ResourceRecord
 from orchestrator.resources.base import TOKEN_PREFIX, Phase, Seen
 from orchestrator.resources.contract.protocols import BacksUp
 from orchestrator.resources.contract.target import BackupTarget
-
-from .polling import LAG
 
 T = TypeVar("T")
 Removal = events.BackupDeleted | events.BackupLeft

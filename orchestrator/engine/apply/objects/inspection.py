@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
+from orchestrator.cloud.client import LAG
 from orchestrator.engine.apply.operations.operation import Operation
 from orchestrator.engine.coroutines.loop import all_succeed
 from orchestrator.engine.state.graph import Graph
@@ -12,8 +13,6 @@ from orchestrator.engine.state.observations import after_comparison
 from orchestrator.engine.state.records import ResourceRecord, StackRecord
 from orchestrator.resources.base import CloudType
 from orchestrator.resources.drift import find_drift, is_listed
-
-from .polling import LAG
 
 
 def inspectable(

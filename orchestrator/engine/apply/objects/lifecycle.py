@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
 
+from orchestrator.cloud.client import LAG
 from orchestrator.cloud.errors import CloudError
 from orchestrator.datatypes.status import MAKING, Action, Role, State
 from orchestrator.engine.apply.operations.caller import Abandoned
@@ -27,7 +28,6 @@ from .driver import Driver
 from .final_backups import back_up_before_delete, back_up_before_update
 from .hand_over import HandOver
 from .hooks import pass_delete_hook
-from .polling import LAG
 from .throttling import wait_for_room
 
 _ALTERING = (Action.CREATE, Action.UPDATE, Action.DELETE)

@@ -6,8 +6,8 @@ A read may be slightly out of date.
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
 
+from orchestrator.cloud.client import LAG
 from orchestrator.cloud.errors import CloudError, TemporaryError
 from orchestrator.engine.apply.operations.caller import Abandoned
 from orchestrator.engine.apply.operations.operation import Operation
@@ -16,9 +16,6 @@ from orchestrator.engine.state.records import ResourceRecord
 from orchestrator.resources.base import Phase, Seen, Target
 from orchestrator.resources.contract.protocols import ObservesInBatch
 from orchestrator.resources.drift import listed_as
-
-LAG = timedelta(seconds=5)
-"""How far a cloud's reads may be behind its writes."""
 
 
 @dataclass
