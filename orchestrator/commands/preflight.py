@@ -102,7 +102,8 @@ class Preflight:
         for kind, alike in inspectable(graph, listed_rows(rows)):
             with suppress(CloudError):
                 for row, seen in self._scan(graph, kind, alike):
-                    if drift_in(seen) != row.drift:
+                    has_new_status = row.observed and row.observed.status is not seen.status
+                    if has_new_status or drift_in(seen) != row.drift:
                         graph.take_note(row, seen)
         return bool(graph.news)
 

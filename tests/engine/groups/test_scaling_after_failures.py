@@ -261,6 +261,28 @@ def test_an_update_that_shrinks_a_group_reads_its_members_first(world):
     assert (stack.status, world.cloud.statuses) == ("UPDATE_COMPLETE", ["ACTIVE"])
 
 
+@pytest.mark.parametrize("is_resumed", [True, False])
+def test_a_member_that_runs_again_is_not_shed_as_stopped(world, is_resumed):
+    stack = world.create(scaling(bare(), desired_capacity=2))
+    _, newest = stack.members("web")
+    if is_resumed:
+        stack.suspend()
+        world.settle()
+        set_status(world, [newest], "ACTIVE")  # as after a request whose answer was lost
+        stack.resume()
+        world.settle()
+    else:
+        set_status(world, [newest], "SHUTOFF")
+        stack.scan()
+        row = stack[f"web/{newest.name}"]
+        commands.accept_difference(world.runtime, row, "status", True, by="test")
+        world.settle()
+        set_status(world, [newest], "ACTIVE")
+
+    stack.update(scaling(bare(), desired_capacity=1))
+    assert running(world) == {newest.physical_id}
+
+
 def test_an_update_that_shrinks_a_growing_group_sheds_the_member_that_still_boots(world):
     stack = world.create(scaling(bare(), desired_capacity=1))
     before = server_ids(world)

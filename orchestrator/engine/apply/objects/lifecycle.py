@@ -220,7 +220,7 @@ class Lifecycle:
     def _accept_switch(self, row: ResourceRecord, seen: Seen | None) -> None:
         if seen is None or seen.phase is Phase.FAILED:  # there is nothing to resume
             row.suspended = False
-            self.op.observe(row, seen)
+        self.op.observe(row, seen)
         self._driver.accept(row, seen)
 
     async def _check(self, row: ResourceRecord) -> None:
