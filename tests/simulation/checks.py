@@ -136,6 +136,10 @@ class StrictPromises(Promises):
     def at_rest(self):
         super().at_rest()
         for command in Command.objects.filter(id__in=self._certain, outcome="complete"):
+            # A resize that is accepted meanwhile has the last word on its group's size.
+            later = Command.objects.filter(root_id=command.root_id, id__gt=command.id)
+            if later.filter(kind__in=("resize", "signal"), accepted_at__lt=command.ended_at):
+                continue
             assert self._certain[command.id] <= self._gone, "what the plan was sure of is not done"
         self._certain.clear()
 
