@@ -44,9 +44,11 @@ class Asked:
     def definitions(self, row):
         return [it.definition(self._tree.path(row)) for it in self.texts]
 
-    def is_protected(self, member):
+    def is_protected(self, member, by=None):
+        """`by` leaves out the commands that were accepted later than that."""
         rows = {it.id for it in self._tree.rows.values() if it.name == member.name}
         told = [it for it in self.accepted if it.kind == "protect" and it.resource_id in rows]
+        told = [it for it in told if by is None or it.accepted_at <= by]
         return bool(told) and arguments(told[-1])["enabled"]
 
     @cached_property

@@ -79,7 +79,12 @@ class Groups:
     def is_in_dead_member(self, row):
         """Whether a health rule is on, and a server of its member has no working application."""
         member = next(filter(self._tree.group_of, reversed(self._tree.lineage(row))), None)
-        if not (member and self._tree.has_health_rule) or self._asked.is_protected(member):
+        if not (member and self._tree.has_health_rule):
+            return False
+        since = self._asked.open[0].accepted_at
+        events = (it for it in self._tree.events if it.resource_id == member.id)
+        begun = (it.time for it in events if it.time >= since and it.state == "IN_PROGRESS")
+        if self._asked.is_protected(member, by=next(begun, None)):  # what has begun is finished
             return False
         ids = (it.physical_id for it in self._tree.parts(member) if it.implementation in SERVERS)
         return any(self._cloud.is_dead(it) for it in ids)
