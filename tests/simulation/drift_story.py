@@ -105,6 +105,7 @@ class DriftStory(Story):
             self._world.settle()
             if is_done := self._stack.status == "UPDATE_COMPLETE":
                 break
+            self._scan()  # a fault may have cut the last one short
         assert is_done or self._has_bad_volume, f"no repair: {self._stack.reason}"
 
     def _heal(self):
