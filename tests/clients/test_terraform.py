@@ -2,6 +2,7 @@ import shutil
 from pathlib import Path
 
 from tests.support.programs import TERRAFORM, need, run
+from tests.support.served import eventually
 
 
 def test_terraform_creates_updates_and_destroys_a_stack_with_no_lasting_difference(folder, cloud):
@@ -19,6 +20,8 @@ def test_terraform_creates_updates_and_destroys_a_stack_with_no_lasting_differen
     terraform("plan", "-detailed-exitcode")
 
     terraform("apply", "-auto-approve", word="bye")
+    # The provider waits for a create and a delete, but not for an update.
+    eventually(lambda: cloud.get_stack("terraformed").status != "UPDATE_IN_PROGRESS")
     stack = cloud.get_stack("terraformed")
     assert (stack.status, stack.outputs[0]["output_value"]) == ("UPDATE_COMPLETE", "bye")
 
