@@ -4,20 +4,12 @@ import pytest
 
 from orchestrator import commands
 from orchestrator.sandbox.models import Record
+from tests.support.groups import bare, scaling
 from tests.support.world import hot, source_of
 
 SERVER = hot("""
     resources:
       vm: {type: OS::Nova::Server, properties: {image: cirros, flavor: m1.tiny}}
-""")
-GROUP = hot("""
-    resources:
-      web:
-        type: OS::Heat::AutoScalingGroup
-        properties:
-          min_size: 1
-          max_size: 2
-          resource: {type: OS::Nova::Server, properties: {image: cirros, flavor: m1.tiny}}
 """)
 VOLUME = hot("resources: {disk: {type: OS::Cinder::Volume, properties: {size: 1}}}")
 PORT = hot("resources: {port: {type: OS::Neutron::Port, properties: {network: private}}}")
@@ -191,7 +183,7 @@ def test_a_converge_right_after_an_update_does_not_take_a_stale_read_for_drift(w
 
 
 def test_a_scale_in_right_after_a_resume_does_not_shed_by_a_stale_read(world):
-    stack = world.create(GROUP)
+    stack = world.create(scaling(bare(), max_size=2))
     stack.resize("web", 2)
     world.settle()
     _, newest = stack.members("web")

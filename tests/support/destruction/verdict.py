@@ -34,9 +34,9 @@ class Case:
     def _lineage(self):
         return self._tree.lineage(self._row)
 
-    @property
+    @cached_property
     def _path(self):
-        return tuple(it.name for it in self._lineage)
+        return self._tree.path(self._row)
 
     def __str__(self):
         return f"{' > '.join(self._path)}, during {[it.kind for it in self._asked.open]}"
