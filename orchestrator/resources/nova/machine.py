@@ -364,13 +364,13 @@ class Machine(
     def _rebuild(
         self, server: Json, wanted: Properties, target: Target, *, renews_data: bool
     ) -> Seen | None:
+        if target.now.timestamp() < target.attributes.get(_REBUILD_SHOWS_BY, 0):
+            return Seen(Phase.BUSY, detail="Rebuilding")  # the read may be from before the request
         digest = _digest(wanted)  # Nova shows user data only to administrators
         renews_data = renews_data and reveal(digest) != target.attributes.get(_USER_DATA_DIGEST)
         renews_image = "image" in target.changed and (
             (server["image"] or {}).get("id") != target.cloud.id_of("image", wanted["image"])
         )
-        if target.now.timestamp() < target.attributes.get(_REBUILD_SHOWS_BY, 0):
-            return Seen(Phase.BUSY, detail="Rebuilding")  # the read may be from before the request
         if not (renews_data or renews_image):
             return None
         kept = {"name", "metadata"}.intersection(self.server_changes(target.kept))
