@@ -150,7 +150,7 @@ def removal_order(members: Iterable[Member]) -> list[Member]:
             not it.must_go,
             it.is_protected,
             health > Health.NEVER_BUILT,
-            health > Health.LOST or it.is_busy,
+            health > Health.LOST or it.is_busy,  # a lost member that is busy may be on its way back
             not it.is_leaving,
             health > Health.LOST and not it.is_new,
             health,
